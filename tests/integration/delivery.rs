@@ -1,0 +1,113 @@
+//! Who is told what, when nothing goes wrong.
+
+use serde_json::json;
+
+use crate::support::prelude::*;
+
+#[test]
+fn new_update_and_all_clear_reach_every_channel_in_order() {
+    let [alert] = samples();
+    let alert = alert.described("Engineers are on their way.").linking_to("https://metro.example/alerts/1");
+    let revised = alert.revised();
+    let (feed, channels) = (Feed::start(&[&alert]), Channels::start());
+    let mut service = Service::start(&channels.following(&feed, Config::fresh()));
+
+    channels.wait_for(New, &alert);
+    service.wait_for_output(&alert.header);
+
+    feed.publish(&[&revised]);
+    channels.wait_for(Update, &revised);
+    channels.slack.wait_for_edit(&revised);
+    service.wait_for_output(&revised.header);
+
+    feed.publish(&[]);
+    channels.wait_for(Cleared, &revised);
+    service.wait_for_output("no longer reports");
+    feed.wait_for_polls(2);
+    channels.slack.wait_for_requests(5);
+    service.stop(SIGTERM);
+
+    channels.assert_story(&alert, &[New, Update, Cleared]);
+    for inbox in channels.chats() {
+        let first = inbox.messages()[0].payload.to_string();
+        assert!(first.contains("Red") && first.contains("https://metro.example/alerts/1"), "{first}");
+    }
+
+    // In Slack it is one thread, whose first message is edited after each reply.
+    let calls: Vec<String> = channels.slack.requests().iter().map(|call| call.path.replace("/api/chat.", "")).collect();
+    assert_eq!(calls, ["postMessage", "postMessage", "update", "postMessage", "update"]);
+    let posts = channels.slack_channel.messages();
+    let threads: Vec<_> = posts.iter().map(|post| post.payload["thread_ts"].as_str()).collect();
+    assert_eq!(threads, [None, posts[0].id.as_deref(), posts[0].id.as_deref()]);
+    assert!(channels.slack.edits().iter().all(|edit| edit.id == posts[0].id));
+    assert!(posts.iter().all(|post| post.payload["text"].as_str().unwrap().contains(&alert.header)));
+
+    // To a webhook it is three events about one incident.
+    let events = channels.signed.inbox.messages();
+    let incident = &events[0].payload["data"]["incident"];
+    assert!(!incident.is_null());
+    for event in &events {
+        let data = &event.payload["data"];
+        assert_eq!((&data["operator"], &data["routes"]), (&json!("metro"), &json!(["Red"])));
+        assert_eq!(&data["incident"], incident);
+    }
+
+    let console = service.output();
+    let places = [&alert.header, "Update", "no longer reports"].map(|text| console.find(text).unwrap());
+    assert!(places.is_sorted(), "{console}");
+}
+
+#[test]
+fn a_subscription_gets_its_own_operator_and_routes_once() {
+    let [red, blue, on_another_operator] = samples();
+    let on_another_operator = on_another_operator.on("Red");
+    let everywhere = Alert::new("strike", "Staff walk out across the network until noon");
+    let (metro, ferry) = (Feed::start(&[&red, &blue, &everywhere]), Feed::start(&[&on_another_operator]));
+    let slack = Slack::start();
+    let (red_riders, office) = (slack.channel("C0RED"), slack.channel("C0OFFICE"));
+    let config = Config::fresh()
+        .operator("metro", &metro)
+        .operator("ferry", &ferry)
+        .slack(&slack)
+        .slack_channel("red-riders", "C0RED")
+        .slack_channel("office", "C0OFFICE")
+        .subscribe_with("red-riders", "metro", r#"routes = ["Red"]"#)
+        .subscribe_with("office", "metro", r#"routes = ["Red", "Blue"]"#)
+        .subscribe_with("office", "metro", r#"routes = ["Blue"]"#)
+        .subscribe("office", "ferry");
+    let _service = Service::start(&config);
+
+    let all = [&red, &blue, &everywhere, &on_another_operator];
+    for alert in all {
+        office.wait_for(New, alert);
+    }
+    red_riders.wait_for(New, &red);
+    red_riders.wait_for(New, &everywhere);
+
+    metro.publish(&[&red, &everywhere]);
+    office.wait_for(Cleared, &blue);
+    metro.wait_for_polls(2);
+
+    assert_eq!(all.map(|alert| office.story(alert)), [vec![New], vec![New, Cleared], vec![New], vec![New]]);
+    assert_eq!(all.map(|alert| red_riders.story(alert)), [vec![New], vec![], vec![New], vec![]]);
+}
+
+#[test]
+fn a_burst_is_one_briefing_for_people_and_its_updates_keep_to_the_rate_limits() {
+    let alerts: [Alert; 7] = samples();
+    let revised = alerts.each_ref().map(Alert::revised);
+    let (feed, channels) = (Feed::start(&alerts.each_ref()), Channels::start());
+    let _service = Service::start(&channels.following(&feed, Config::fresh()));
+
+    for alert in &alerts {
+        channels.wait_for(New, alert);
+    }
+    assert_eq!(channels.inboxes().map(|inbox| inbox.messages().len()), [1, 1, 1, alerts.len()]);
+
+    // Seven at once are more than the Slack stand-ins take in one burst.
+    feed.publish(&revised.each_ref());
+    for alert in &revised {
+        channels.wait_for(Update, alert);
+        channels.assert_story(alert, &[New, Update]);
+    }
+}

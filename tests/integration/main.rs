@@ -1,0 +1,20 @@
+//! Tests that drive the real binary from outside, against real PostgreSQL and stand-ins on loopback.
+//!
+//! They make one test binary, since each more would be linked on its own. `support` has the tools; every other file
+//! is one topic.
+
+mod support;
+
+mod captured_feeds;
+mod check;
+mod crashes;
+mod database;
+mod delivery;
+mod demo;
+mod failing_destinations;
+mod feed_text;
+mod fetching;
+mod layering;
+mod logs;
+mod reload;
+mod validate;

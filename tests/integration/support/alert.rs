@@ -1,0 +1,170 @@
+//! Alerts for test feeds, and their two GTFS-Realtime encodings.
+//!
+//! The encoders follow the specification's field numbers and share no code with the program's decoder.
+
+use jiff::Timestamp;
+use prost::encoding::{bytes, string, uint64};
+use serde_json::{Value, json};
+
+/// An effect's number and name.
+type Effect = (u64, &'static str);
+
+const NO_SERVICE: Effect = (1, "NO_SERVICE");
+const SIGNIFICANT_DELAYS: Effect = (3, "SIGNIFICANT_DELAYS");
+
+#[derive(Clone, Debug)]
+pub struct Alert {
+    pub id: String,
+    /// The header as first written. Every later header starts with it, so it finds all messages about this alert.
+    pub subject: String,
+    pub header: String,
+    description: Option<String>,
+    url: Option<String>,
+    routes: Vec<String>,
+    effect: Effect,
+    periods: Vec<(Timestamp, Timestamp)>,
+}
+
+/// Up to eight delays, each on a route of its own and worded so differently that none can pass for another.
+pub fn samples<const N: usize>() -> [Alert; N] {
+    const SAMPLES: [(&str, &str); 8] = [
+        ("Red", "Signal fault at Central is holding trains"),
+        ("Blue", "Flooding near Harbour slows all journeys"),
+        ("Green", "A fallen tree blocks one track outside Orchard"),
+        ("Yellow", "Police are attending Museum Square"),
+        ("Purple", "Fewer drivers than usual on Airport runs"),
+        ("Silver", "Swing bridge stuck open by Canal Wharf"),
+        ("Brown", "Overhead wires damaged beyond Quarry Hill"),
+        ("Pink", "Football crowds queueing for Stadium"),
+    ];
+    std::array::from_fn(|index| {
+        let (route, header) = SAMPLES[index];
+        Alert::new(&format!("alert-{index}"), header).on(route)
+    })
+}
+
+impl Alert {
+    /// Delays, in effect now, across the whole operator.
+    pub fn new(id: &str, header: &str) -> Self {
+        Self {
+            id: id.to_owned(),
+            subject: header.to_owned(),
+            header: header.to_owned(),
+            description: None,
+            url: None,
+            routes: Vec::new(),
+            effect: SIGNIFICANT_DELAYS,
+            periods: Vec::new(),
+        }
+    }
+
+    pub fn on(mut self, route: &str) -> Self {
+        self.routes.push(route.to_owned());
+        self
+    }
+
+    pub fn described(mut self, description: &str) -> Self {
+        self.description = Some(description.to_owned());
+        self
+    }
+
+    pub fn linking_to(mut self, url: &str) -> Self {
+        self.url = Some(url.to_owned());
+        self
+    }
+
+    pub fn with_no_service(mut self) -> Self {
+        self.effect = NO_SERVICE;
+        self
+    }
+
+    /// Adds an active period, in RFC 3339.
+    pub fn during(mut self, start: &str, end: &str) -> Self {
+        self.periods.push((start.parse().unwrap(), end.parse().unwrap()));
+        self
+    }
+
+    /// The same alert, with a sentence added to its header.
+    pub fn adding(&self, sentence: &str) -> Self {
+        Self { header: format!("{}. {sentence}", self.header), ..self.clone() }
+    }
+
+    /// The same alert, changed in a way that is worth telling.
+    pub fn revised(&self) -> Self {
+        self.adding("Expect waits of 25 minutes")
+    }
+
+    fn texts(&self) -> impl Iterator<Item = (u32, &'static str, &String)> {
+        let fields = [
+            (8, "url", self.url.as_ref()),
+            (10, "header_text", Some(&self.header)),
+            (11, "description_text", self.description.as_ref()),
+        ];
+        fields.into_iter().filter_map(|(number, name, text)| Some((number, name, text?)))
+    }
+
+    fn to_protobuf(&self) -> Protobuf {
+        let mut alert = Protobuf::default().number(7, self.effect.0);
+        for (start, end) in &self.periods {
+            alert = alert.message(1, Protobuf::default().number(1, seconds(*start)).number(2, seconds(*end)));
+        }
+        for route in &self.routes {
+            alert = alert.message(5, Protobuf::default().text(2, route));
+        }
+        for (number, _, text) in self.texts() {
+            let translation = Protobuf::default().text(1, text).text(2, "en");
+            alert = alert.message(number, Protobuf::default().message(1, translation));
+        }
+        Protobuf::default().text(1, &self.id).message(5, alert)
+    }
+
+    fn to_json(&self) -> Value {
+        let period = |(start, end): &(Timestamp, Timestamp)| json!({"start": seconds(*start), "end": seconds(*end)});
+        let mut alert = json!({
+            "effect": self.effect.1,
+            "active_period": self.periods.iter().map(period).collect::<Value>(),
+            "informed_entity": self.routes.iter().map(|route| json!({"route_id": route})).collect::<Value>(),
+        });
+        for (_, name, text) in self.texts() {
+            alert[name] = json!({"translation": [{"text": text, "language": "en"}]});
+        }
+        json!({"id": self.id, "alert": alert})
+    }
+}
+
+/// A whole feed in the binary encoding, stamped with the present time.
+pub fn protobuf_feed(alerts: &[&Alert]) -> Vec<u8> {
+    let header = Protobuf::default().text(1, "2.0").number(3, seconds(Timestamp::now()));
+    alerts.iter().fold(Protobuf::default().message(1, header), |feed, alert| feed.message(2, alert.to_protobuf())).0
+}
+
+/// The same in JSON.
+pub fn json_feed(alerts: &[&Alert]) -> Vec<u8> {
+    let header = json!({"gtfs_realtime_version": "2.0", "timestamp": seconds(Timestamp::now())});
+    let entities: Value = alerts.iter().map(|alert| alert.to_json()).collect();
+    json!({"header": header, "entity": entities}).to_string().into_bytes()
+}
+
+fn seconds(time: Timestamp) -> u64 {
+    time.as_second().try_into().unwrap()
+}
+
+#[derive(Default)]
+struct Protobuf(Vec<u8>);
+
+impl Protobuf {
+    fn number(mut self, field: u32, value: u64) -> Self {
+        uint64::encode(field, &value, &mut self.0);
+        self
+    }
+
+    fn text(mut self, field: u32, value: &str) -> Self {
+        string::encode(field, &value.to_owned(), &mut self.0);
+        self
+    }
+
+    fn message(mut self, field: u32, value: Self) -> Self {
+        bytes::encode(field, &value.0, &mut self.0);
+        self
+    }
+}

@@ -1,0 +1,72 @@
+//! One destination of every kind, for tests that put them all through the same timeline.
+
+use super::alert::Alert;
+use super::config::Config;
+use super::endpoint::Endpoint;
+use super::feed::Feed;
+use super::inbox::{Inbox, Kind};
+use super::slack::Slack;
+use super::webhook::Webhook;
+
+const SLACK_CHANNEL: &str = "C0COMMUTE";
+
+pub struct Channels {
+    pub slack: Slack,
+    pub slack_channel: Inbox,
+    pub slack_webhook: Webhook,
+    pub teams: Webhook,
+    pub signed: Webhook,
+}
+
+impl Channels {
+    /// The ids of the destinations, in the order of `endpoints` and `inboxes`. The console's is `terminal`.
+    pub const IDS: [&str; 4] = ["commuters", "office", "depot", "signage"];
+
+    pub fn start() -> Self {
+        let slack = Slack::start();
+        let slack_channel = slack.channel(SLACK_CHANNEL);
+        let (slack_webhook, teams, signed) = (Webhook::slack(), Webhook::teams(), Webhook::signed());
+        Self { slack, slack_channel, slack_webhook, teams, signed }
+    }
+
+    /// Subscribes all of them, and the console, to everything in `feed`, as the operator `metro`.
+    pub fn following(&self, feed: &Feed, config: Config) -> Config {
+        let [slack, slack_webhook, teams, signed] = Self::IDS;
+        let config = config
+            .operator("metro", feed)
+            .slack(&self.slack)
+            .slack_channel(slack, SLACK_CHANNEL)
+            .webhook(slack_webhook, &self.slack_webhook)
+            .webhook(teams, &self.teams)
+            .webhook(signed, &self.signed)
+            .destination("terminal", "console", "");
+        Self::IDS.into_iter().chain(["terminal"]).fold(config, |config, id| config.subscribe(id, "metro"))
+    }
+
+    pub fn endpoints(&self) -> [&Endpoint; 4] {
+        [&self.slack, &self.slack_webhook, &self.teams, &self.signed]
+    }
+
+    pub fn inboxes(&self) -> [&Inbox; 4] {
+        [&self.slack_channel, &self.slack_webhook.inbox, &self.teams.inbox, &self.signed.inbox]
+    }
+
+    /// The inboxes that people read.
+    pub fn chats(&self) -> [&Inbox; 3] {
+        [&self.slack_channel, &self.slack_webhook.inbox, &self.teams.inbox]
+    }
+
+    #[track_caller]
+    pub fn wait_for(&self, kind: Kind, alert: &Alert) {
+        for inbox in self.inboxes() {
+            inbox.wait_for(kind, alert);
+        }
+    }
+
+    #[track_caller]
+    pub fn assert_story(&self, alert: &Alert, expected: &[Kind]) {
+        for inbox in self.inboxes() {
+            assert_eq!(inbox.story(alert), expected, "what {} was told of {:?}", inbox.name(), alert.subject);
+        }
+    }
+}

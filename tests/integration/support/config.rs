@@ -1,0 +1,90 @@
+//! A configuration file, with the environment and flags that go with it.
+
+use std::path::Path;
+
+use super::feed::Feed;
+use super::postgres::Postgres;
+use super::slack::Slack;
+use super::webhook::Webhook;
+
+/// The `keys` that some methods take are more lines of TOML for the same table.
+#[derive(Clone)]
+pub struct Config {
+    pub text: String,
+    pub env: Vec<(String, String)>,
+    pub flags: Vec<String>,
+}
+
+impl Config {
+    /// Starts from an empty database in the shared cluster. Clones share that database.
+    pub fn fresh() -> Self {
+        Self::on(Postgres::shared())
+    }
+
+    pub fn on(postgres: &Postgres) -> Self {
+        Self::with_database(&format!("url = {:?}", postgres.create_database()))
+    }
+
+    /// Has the program start a private cluster.
+    pub fn with_data_dir(data_dir: &Path) -> Self {
+        Self::with_database(&format!("data_dir = {data_dir:?}"))
+    }
+
+    fn with_database(keys: &str) -> Self {
+        Self { text: String::new(), env: Vec::new(), flags: Vec::new() }
+            .table("[server]", "listen = \"127.0.0.1:0\"")
+            .table("[cluster]", "lease = \"2s\"")
+            .table("[database]", keys)
+    }
+
+    pub fn table(mut self, heading: &str, keys: &str) -> Self {
+        self.text += &format!("{heading}\n{keys}\n\n");
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: &str) -> Self {
+        self.env.push((name.to_owned(), value.to_owned()));
+        self
+    }
+
+    pub fn flag(mut self, name: &str, value: &str) -> Self {
+        self.flags.extend([name.to_owned(), value.to_owned()]);
+        self
+    }
+
+    pub fn operator(self, id: &str, feed: &Feed) -> Self {
+        self.operator_at(id, &feed.alerts_url(), "")
+    }
+
+    /// Polled every second, unless `keys` set an interval.
+    pub fn operator_at(self, id: &str, url: &str, keys: &str) -> Self {
+        let interval = if keys.contains("interval =") { "" } else { "interval = \"1s\"\n" };
+        self.table("[[operators]]", &format!("id = {id:?}\nurl = {url:?}\n{interval}{keys}"))
+    }
+
+    pub fn slack(self, slack: &Slack) -> Self {
+        self.env("SLACK_BOT_TOKEN", &Slack::bot_token())
+            .table("[slack]", &format!("bot_token = \"${{SLACK_BOT_TOKEN}}\"\napi_url = {:?}", slack.url("/api")))
+    }
+
+    pub fn destination(self, id: &str, kind: &str, keys: &str) -> Self {
+        self.table("[[destinations]]", &format!("id = {id:?}\nkind = {kind:?}\n{keys}"))
+    }
+
+    pub fn slack_channel(self, id: &str, channel: &str) -> Self {
+        self.destination(id, "slack", &format!("channel = {channel:?}"))
+    }
+
+    pub fn webhook(self, id: &str, webhook: &Webhook) -> Self {
+        let secret = webhook.secret.as_ref().map(|secret| format!("\nsecret = {secret:?}")).unwrap_or_default();
+        self.destination(id, webhook.kind, &format!("url = {:?}{secret}", webhook.url))
+    }
+
+    pub fn subscribe(self, destination: &str, operator: &str) -> Self {
+        self.subscribe_with(destination, operator, "")
+    }
+
+    pub fn subscribe_with(self, destination: &str, operator: &str, keys: &str) -> Self {
+        self.table("[[subscriptions]]", &format!("destination = {destination:?}\noperator = {operator:?}\n{keys}"))
+    }
+}

@@ -1,0 +1,44 @@
+//! Everything around the program in a test: its database, its feeds and the services that it talks to.
+//!
+//! The API is synchronous, so that a test reads as a timeline. Three checks apply to every test without being asked
+//! for: a stand-in fails the test if it had to refuse a request, and a process fails it if it panicked or printed a
+//! secret. Declare stand-ins before the service, so that the service stops first.
+
+pub mod alert;
+pub mod block_kit;
+pub mod channels;
+pub mod config;
+pub mod endpoint;
+pub mod feed;
+pub mod http;
+pub mod inbox;
+pub mod postgres;
+pub mod process;
+pub mod rate_limit;
+pub mod scratch;
+pub mod service;
+pub mod signed_webhook;
+pub mod slack;
+pub mod teams;
+pub mod wait;
+pub mod webhook;
+
+/// What most timelines need.
+pub mod prelude {
+    pub use nix::sys::signal::Signal::{SIGHUP, SIGINT, SIGTERM};
+
+    pub use super::SECRET;
+    pub use super::alert::{Alert, samples};
+    pub use super::channels::Channels;
+    pub use super::config::Config;
+    pub use super::feed::Feed;
+    pub use super::http::Reply;
+    pub use super::inbox::Kind::{Cleared, New, Update};
+    pub use super::service::Service;
+    pub use super::slack::Slack;
+    pub use super::wait::eventually;
+    pub use super::webhook::Webhook;
+}
+
+/// Part of every key, token, password and webhook URL in the tests, so that one search finds any leak.
+pub const SECRET: &str = "s3cr3t";

@@ -1,0 +1,62 @@
+//! Real PostgreSQL, started by the program's own code for private clusters.
+
+#[path = "../../../src/store/cluster/mod.rs"]
+pub mod cluster;
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use cluster::PrivateCluster;
+use tokio_postgres::NoTls;
+
+use super::wait::block_on;
+use super::{SECRET, scratch};
+
+/// Never dropped: it stops by itself when the test process has gone.
+static SHARED: LazyLock<Postgres> = LazyLock::new(|| {
+    let postgres = Postgres::start();
+    let (_, socket_dir) = postgres.url.split_once("?host=").expect("the URL should name the socket's folder");
+    scratch::remove_at_exit(socket_dir);
+    postgres
+});
+
+/// A cluster. Only a test that stops the database needs one of its own.
+pub struct Postgres {
+    pub data_dir: PathBuf,
+    pub url: String,
+    running: Option<PrivateCluster>,
+}
+
+impl Postgres {
+    pub fn shared() -> &'static Self {
+        &SHARED
+    }
+
+    pub fn start() -> Self {
+        let data_dir = scratch::folder().join("data");
+        let cluster = PrivateCluster::start(&data_dir).expect("PostgreSQL should start");
+        Self { data_dir, url: cluster.url(), running: Some(cluster) }
+    }
+
+    pub fn stop(&mut self) {
+        self.running = None;
+    }
+
+    /// Comes back with the same data, at the same URL.
+    pub fn start_again(&mut self) {
+        self.running = Some(PrivateCluster::start(&self.data_dir).expect("PostgreSQL should start again"));
+    }
+
+    /// Creates an empty database and returns its URL, with a password that is never asked for but could leak.
+    pub fn create_database(&self) -> String {
+        static NEXT: AtomicUsize = AtomicUsize::new(0);
+        let name = format!("test_{}", NEXT.fetch_add(1, Ordering::Relaxed));
+        block_on(async {
+            let (client, connection) = tokio_postgres::connect(&self.url, NoTls).await.unwrap();
+            tokio::spawn(connection);
+            client.batch_execute(&format!("CREATE DATABASE {name} TEMPLATE template0")).await.unwrap();
+        });
+        format!("{}&dbname={name}&password={SECRET}", self.url)
+    }
+}
