@@ -1,0 +1,73 @@
+//! Sends one message to one destination, and says what to do next if that fails.
+
+mod console;
+mod error;
+mod fit;
+mod http;
+mod pace;
+#[cfg(test)]
+mod samples;
+mod slack;
+mod teams;
+mod webhook;
+
+use std::time::Duration;
+
+pub use error::{Next, SendError};
+pub use pace::{Pace, pacing};
+
+use crate::commute::{Placement, Posted};
+use crate::config::{Config, Target};
+use crate::message::Card;
+
+const TIMEOUT: Duration = Duration::from_secs(15);
+
+#[derive(Clone, Debug)]
+pub enum Content {
+    /// For people. `plain` means that the rich form was refused, so only text is sent.
+    Card { card: Card, placement: Placement, plain: bool },
+    /// For a `webhook` destination. Both are the same on every attempt.
+    Event { id: String, body: String },
+}
+
+#[derive(Clone)]
+pub struct Channels {
+    client: reqwest::Client,
+}
+
+impl Channels {
+    pub fn new(client: reqwest::Client) -> Self {
+        Self { client }
+    }
+
+    /// Makes one attempt. Only a channel with threads says where the message ended up.
+    pub async fn send(
+        &self,
+        config: &Config,
+        destination: &str,
+        target: &Target,
+        content: &Content,
+    ) -> Result<Option<Posted>, SendError> {
+        let client = &self.client;
+        let outcome = match (target, content) {
+            (Target::Slack { channel }, Content::Card { card, placement, plain }) => {
+                slack::api::send(client, &config.slack, channel, placement, slack::render(card, *plain)).await
+            }
+            (Target::SlackWebhook { url }, Content::Card { card, plain, .. }) => {
+                slack::webhook::send(client, url, slack::render(card, *plain)).await.map(|()| None)
+            }
+            (Target::TeamsWebhook { url }, Content::Card { card, plain, .. }) => {
+                teams::webhook::send(client, url, &teams::render(card, *plain)).await.map(|()| None)
+            }
+            (Target::Console, Content::Card { card, .. }) => console::send(destination, card).await.map(|()| None),
+            (Target::Webhook { url, secret }, Content::Event { id, body }) => {
+                webhook::send(client, url, secret.as_ref(), id, body).await.map(|()| None)
+            }
+            (Target::Webhook { .. }, Content::Card { .. }) | (_, Content::Event { .. }) => Err(SendError::refused(
+                Next::BackOff,
+                format!("this message is not for a {} destination", target.kind()),
+            )),
+        };
+        outcome.map_err(|error| error.given(content))
+    }
+}

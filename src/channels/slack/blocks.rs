@@ -1,0 +1,99 @@
+//! A card as a Slack message. Feed text goes only where Slack reads no markup: rich text runs and plain text.
+
+use serde_json::{Value, json};
+
+use crate::channels::fit;
+use crate::message::Card;
+
+/// The limit for an edit, which any post may get.
+const MAX_TEXT: usize = 4_000;
+const MAX_TEXT_OBJECT: usize = 3_000;
+/// Slack documents no limit on the blocks together, but has refused a little over 11,000 characters.
+const MAX_BLOCKS: usize = 10_000;
+
+/// The arguments that a post, an edit and an incoming webhook have in common.
+pub fn render(card: &Card, plain: bool) -> Value {
+    fit::within(card, if plain { text_only } else { with_blocks }, fits)
+}
+
+/// A link's preview would be taller than the alert. An edit takes no such arguments.
+pub fn without_previews(mut message: Value) -> Value {
+    message["unfurl_links"] = false.into();
+    message["unfurl_media"] = false.into();
+    message
+}
+
+fn text_only(card: &Card) -> Value {
+    message(&card.to_string())
+}
+
+fn with_blocks(card: &Card) -> Value {
+    let mut blocks =
+        vec![json!({"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": runs(card)}]})];
+    if !card.facts.is_empty() {
+        let facts = json!({"type": "plain_text", "text": card.facts.join(" · "), "emoji": false});
+        blocks.push(json!({"type": "context", "elements": [facts]}));
+    }
+    let mut message = message(&card.summary());
+    message["blocks"] = blocks.into();
+    message
+}
+
+fn message(text: &str) -> Value {
+    let escaped = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    json!({"text": escaped, "mrkdwn": false, "parse": "none"})
+}
+
+fn runs(card: &Card) -> Vec<Value> {
+    let normal = |text: String| json!({"type": "text", "text": text});
+    let bold = |text: String| json!({"type": "text", "text": text, "style": {"bold": true}});
+    let details = |url: &String| [normal(" ".into()), json!({"type": "link", "url": url, "text": "Details"})];
+
+    let mut runs = vec![bold(card.heading())];
+    for line in &card.lines {
+        runs.push(bold(format!("\n{} {}", line.tone.symbol(), line.title)));
+        runs.push(normal(format!(" — {}", line.text)));
+        runs.extend(line.link.iter().flat_map(details));
+    }
+    runs.extend(card.paragraphs.iter().map(|paragraph| normal(format!("\n{paragraph}"))));
+    runs.extend(card.link.iter().flat_map(details));
+    runs
+}
+
+fn fits(message: &Value) -> bool {
+    let text_of = |object: &Value| object["text"].as_str().map_or(0, length);
+    let blocks = &message["blocks"];
+    let facts = &blocks[1]["elements"][0];
+    text_of(message) <= MAX_TEXT && text_of(facts) <= MAX_TEXT_OBJECT && length(&blocks.to_string()) <= MAX_BLOCKS
+}
+
+/// Slack's limits are in "characters". UTF-16 units are the strictest likely reading.
+fn length(text: &str) -> usize {
+    text.encode_utf16().count()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::channels::samples;
+
+    #[test]
+    fn a_card_in_block_kit() {
+        insta::assert_snapshot!("card", format!("{:#}", render(&samples::delay(), false)));
+    }
+
+    proptest! {
+        #![proptest_config(crate::fixtures::seeded(48))]
+
+        #[test]
+        fn any_card_fits_with_every_line_and_no_mention(card in samples::bulky_card(), plain: bool) {
+            let message = render(&card, plain);
+            prop_assert!(fits(&message));
+            prop_assert_eq!(message.to_string().matches('⛔').count(), card.lines.len());
+            prop_assert!(!message["text"].to_string().contains('<'));
+            prop_assert_eq!(message["blocks"].is_null(), plain);
+        }
+    }
+}

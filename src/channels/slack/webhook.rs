@@ -1,0 +1,46 @@
+//! Slack's incoming webhooks, which return no message id and so allow no threads or edits.
+
+use reqwest::Client;
+use serde_json::Value;
+
+use super::{blocks, codes};
+use crate::channels::http::{self, Answer};
+use crate::channels::{Next, SendError};
+use crate::config::SecretUrl;
+
+pub async fn send(client: &Client, url: &SecretUrl, message: Value) -> Result<(), SendError> {
+    let body = blocks::without_previews(message).to_string();
+    read(&http::post_json(client.post(url.expose().clone()), body).await?)
+}
+
+fn read(answer: &Answer) -> Result<(), SendError> {
+    if answer.status.is_success() {
+        return Ok(());
+    }
+    if !answer.is_rejection() {
+        return Err(answer.try_later("Slack"));
+    }
+    let code = str::from_utf8(&answer.body).ok().and_then(http::error_code);
+    let cause = answer.describe("Slack", code);
+    if code.map_or(matches!(answer.status.as_u16(), 400 | 413), codes::blames_payload) {
+        return Err(SendError::refused(Next::PlainText, cause));
+    }
+    Err(SendError::refused(Next::Suspend, format!("{cause}; check that the webhook and its channel still exist")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::channels::samples::{answer, class};
+
+    #[test]
+    fn failures_are_sorted_by_what_to_do_next() {
+        let outcome = |status, body| class(read(&answer(status, body)));
+        assert_eq!(outcome(200, "ok"), None);
+        assert_eq!(outcome(400, "invalid_blocks"), Some((Next::PlainText, false)));
+        assert_eq!(outcome(400, "user_not_found"), Some((Next::Suspend, false)));
+        assert_eq!(outcome(404, "no_service"), Some((Next::Suspend, false)));
+        assert_eq!(outcome(500, "rollup_error"), Some((Next::BackOff, true)));
+        assert!(matches!(outcome(429, ""), Some((Next::Wait(_), false))));
+    }
+}
