@@ -1,0 +1,158 @@
+//! The protobuf encoding. The numbers are the field numbers of gtfs-realtime.proto.
+
+use super::wire::{Fields, Malformed, Value};
+use super::{DIFFERENTIAL, EFFECTS, MAX_REPEATS, SEVERITIES, numbered};
+use crate::feeds::FeedError;
+use crate::feeds::listing::{Decoded, Listing};
+use crate::feeds::normal::{Draft, Span, Translation};
+use crate::transit::Selector;
+
+impl From<Malformed> for FeedError {
+    fn from(_: Malformed) -> Self {
+        Self::Damaged("protobuf")
+    }
+}
+
+pub fn read(body: &[u8], listing: &mut Listing) -> Result<(), FeedError> {
+    let mut has_header = false;
+    for field in Fields(body) {
+        match field? {
+            (1, header) => has_header |= read_header(header.fields()?, listing)?,
+            (2, entity) => {
+                let raw = entity.bytes()?;
+                listing.add(raw, |source| {
+                    decode(raw, source).unwrap_or_else(|Malformed| Decoded::Unreadable { id: id_of(raw), source })
+                })?;
+            }
+            _ => {}
+        }
+    }
+    if has_header { Ok(()) } else { Err(FeedError::NoHeader) }
+}
+
+/// Whether it has a version or a time, without which it could be any message's first field.
+fn read_header(fields: Fields, listing: &mut Listing) -> Result<bool, FeedError> {
+    let mut is_header = false;
+    for field in fields {
+        match field? {
+            (1, Value::Bytes(_)) => is_header = true,
+            (2, Value::Number(DIFFERENTIAL)) => return Err(FeedError::Differential),
+            (3, Value::Number(time)) => {
+                is_header = true;
+                listing.stamp(Some(time));
+            }
+            _ => {}
+        }
+    }
+    Ok(is_header)
+}
+
+fn id_of(entity: &[u8]) -> Option<String> {
+    Fields(entity).flatten().find(|(number, _)| *number == 1)?.1.text().ok()
+}
+
+fn decode(entity: &[u8], source: u64) -> Result<Decoded, Malformed> {
+    let (mut alert, mut is_deleted, mut has_other_content) = (None, false, false);
+    for field in Fields(entity) {
+        match field? {
+            (1, _) => {}
+            (2, flag) => is_deleted = flag.number()? != 0,
+            (5, value) => alert = Some(value.fields()?),
+            _ => has_other_content = true,
+        }
+    }
+    match alert {
+        Some(fields) => {
+            Ok(Decoded::Alert(Box::new(Draft { id: id_of(entity), closed: is_deleted, source, ..draft(fields)? })))
+        }
+        None if is_deleted || has_other_content => Ok(Decoded::NotAnAlert),
+        None => Err(Malformed),
+    }
+}
+
+fn draft(fields: Fields) -> Result<Draft, Malformed> {
+    let mut draft = Draft::default();
+    for field in fields {
+        match field? {
+            (1, value) => push(&mut draft.active, span(value)?)?,
+            (2, value) => push(&mut draft.communication, span(value)?)?,
+            (3, value) => push(&mut draft.impact, span(value)?)?,
+            (5, value) => push(&mut draft.selectors, selector(value)?)?,
+            (7, value) => draft.effect = numbered(&EFFECTS, value.number()?),
+            (8, value) => add_translations(&mut draft.url, value)?,
+            (10, value) => add_translations(&mut draft.header, value)?,
+            (11, value) => add_translations(&mut draft.description, value)?,
+            (14, value) => draft.severity = numbered(&SEVERITIES, value.number()?),
+            _ => {}
+        }
+    }
+    Ok(draft)
+}
+
+fn push<T>(list: &mut Vec<T>, item: T) -> Result<(), Malformed> {
+    list.push(item);
+    if list.len() > MAX_REPEATS { Err(Malformed) } else { Ok(()) }
+}
+
+fn span(message: Value) -> Result<Span, Malformed> {
+    let mut span = Span::default();
+    for field in message.fields()? {
+        match field? {
+            (1, value) => span.start = Some(value.number()?),
+            (2, value) => span.end = Some(value.number()?),
+            _ => {}
+        }
+    }
+    Ok(span)
+}
+
+fn selector(message: Value) -> Result<Selector, Malformed> {
+    let (mut selector, mut of_trip) = (Selector::default(), Selector::default());
+    for field in message.fields()? {
+        match field? {
+            (1, value) => selector.agency = Some(value.text()?),
+            (2, value) => selector.route = Some(value.text()?).filter(|id| !id.is_empty()),
+            (3, value) => selector.route_type = value.number()?.try_into().ok(),
+            (4, value) => of_trip = trip(value)?,
+            (5, value) => selector.stop = Some(value.text()?),
+            (6, value) => selector.direction = value.number()?.try_into().ok(),
+            _ => {}
+        }
+    }
+    let (route, direction) = (selector.route.or(of_trip.route), selector.direction.or(of_trip.direction));
+    Ok(Selector { route, direction, trip: of_trip.trip, ..selector })
+}
+
+fn trip(message: Value) -> Result<Selector, Malformed> {
+    let mut selector = Selector::default();
+    for field in message.fields()? {
+        match field? {
+            (1, value) => selector.trip = Some(value.text()?),
+            (5, value) => selector.route = Some(value.text()?),
+            (6, value) => selector.direction = value.number()?.try_into().ok(),
+            _ => {}
+        }
+    }
+    Ok(selector)
+}
+
+fn add_translations(translations: &mut Vec<Translation>, message: Value) -> Result<(), Malformed> {
+    for field in message.fields()? {
+        if let (1, value) = field? {
+            push(translations, translation(value)?)?;
+        }
+    }
+    Ok(())
+}
+
+fn translation(message: Value) -> Result<Translation, Malformed> {
+    let mut translation = Translation::default();
+    for field in message.fields()? {
+        match field? {
+            (1, value) => translation.text = value.text()?,
+            (2, value) => translation.language = value.text()?,
+            _ => {}
+        }
+    }
+    Ok(translation)
+}

@@ -1,0 +1,103 @@
+//! Gathers the entries of one body into a feed, reusing those that the last body had too.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::normal::{self, Draft, Normal, Oddity};
+use super::{Feed, FeedError};
+use crate::config::Reading;
+use crate::transit::{Snapshot, text};
+
+const MAX_ENTRIES: usize = 100_000;
+
+/// What a format makes of one entry.
+pub enum Decoded {
+    Alert(Box<Draft>),
+    Unreadable {
+        id: Option<String>,
+        source: u64,
+    },
+    /// Such as a trip update in a mixed feed.
+    NotAnAlert,
+}
+
+/// Entries by the digest of their bytes.
+#[derive(Default)]
+pub struct Memory(HashMap<u64, Arc<Normal>>);
+
+pub struct Listing<'a> {
+    reading: &'a Reading,
+    previous: &'a Memory,
+    current: Memory,
+    entries: Vec<Arc<Normal>>,
+    other_entries: usize,
+    generated_at: Option<Timestamp>,
+}
+
+impl<'a> Listing<'a> {
+    pub fn new(reading: &'a Reading, previous: &'a Memory) -> Self {
+        let current = Memory(HashMap::with_capacity(previous.0.len()));
+        Self { reading, previous, current, entries: Vec::new(), other_entries: 0, generated_at: None }
+    }
+
+    /// Sets the feed's own clock, in POSIX seconds.
+    pub fn stamp(&mut self, time: Option<u64>) {
+        self.generated_at = time.and_then(normal::instant);
+    }
+
+    /// Adds the entry that was sent as `raw`. Only if it is new is `decode` called, with the digest of `raw`.
+    pub fn add(&mut self, raw: &[u8], decode: impl FnOnce(u64) -> Decoded) -> Result<(), FeedError> {
+        if self.entries.len() + self.other_entries >= MAX_ENTRIES {
+            return Err(FeedError::TooManyEntries(MAX_ENTRIES));
+        }
+        let digest = xxh3_64(raw);
+        let entry = match self.previous.0.get(&digest) {
+            Some(known) => known.clone(),
+            None => Arc::new(match decode(digest) {
+                Decoded::Alert(draft) => Normal::alert(*draft, self.reading),
+                Decoded::Unreadable { id, source } => Normal::unreadable(id.as_deref(), source),
+                Decoded::NotAnAlert => {
+                    self.other_entries += 1;
+                    return Ok(());
+                }
+            }),
+        };
+        self.current.0.insert(digest, entry.clone());
+        self.entries.push(entry);
+        Ok(())
+    }
+
+    pub fn finish(self, format: &'static str) -> Result<(Feed, Memory), FeedError> {
+        if !self.entries.is_empty() && self.entries.iter().all(|normal| normal.oddities.contains(&Oddity::Unreadable)) {
+            return Err(FeedError::AllUnreadable);
+        }
+        let (entries, sharing_an_id) = normal::with_unique_ids(&self.entries);
+        let feed = Feed {
+            format,
+            snapshot: Snapshot { generated_at: self.generated_at, entries },
+            digest: self.entries.iter().fold(0, |sum, normal| normal.source.wrapping_add(sum)),
+            warnings: self.warnings(sharing_an_id),
+        };
+        Ok((feed, self.current))
+    }
+
+    fn warnings(&self, sharing_an_id: usize) -> Vec<String> {
+        let mut counts = BTreeMap::from([(Oddity::SharedId, sharing_an_id)]);
+        for oddity in self.entries.iter().flat_map(|normal| &normal.oddities) {
+            *counts.entry(*oddity).or_default() += 1;
+        }
+        counts.retain(|_, count| *count > 0);
+        let mut warnings: Vec<String> = counts
+            .iter()
+            .map(|(oddity, count)| format!("{}: {}", text::count(*count, "alert"), oddity.label()))
+            .collect();
+        // Not an error: a mixed feed looks like this whenever all is well.
+        if self.entries.is_empty() && self.other_entries > 0 {
+            warnings.push("the feed holds trip updates or other entries, but no alerts".to_owned());
+        }
+        warnings
+    }
+}

@@ -1,0 +1,135 @@
+//! The one place where what a feed says becomes an alert in normal form.
+
+mod html;
+mod ids;
+mod language;
+mod plain;
+mod times;
+mod wording;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use url::Url;
+
+pub use ids::with_unique_ids;
+pub use language::Translation;
+pub use times::{Span, instant};
+
+use crate::config::Reading;
+use crate::transit::{Alert, Effect, Entry, Selector, Severity, Topic};
+
+const MAX_URL_BYTES: usize = 2_000;
+
+/// An alert as a format found it, with nothing cleaned or checked.
+#[derive(Debug, Default)]
+pub struct Draft {
+    pub id: Option<String>,
+    pub header: Vec<Translation>,
+    pub description: Vec<Translation>,
+    pub url: Vec<Translation>,
+    pub effect: Effect,
+    pub severity: Severity,
+    pub closed: bool,
+    pub selectors: Vec<Selector>,
+    pub active: Vec<Span>,
+    pub impact: Vec<Span>,
+    pub communication: Vec<Span>,
+    pub source: u64,
+}
+
+/// Something wrong with an entry, which was worked around.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Oddity {
+    Unreadable,
+    NoId,
+    SharedId,
+    NoHeader,
+    BadUrl,
+    Milliseconds,
+    AbsurdTime,
+    EndBeforeStart,
+}
+
+impl Oddity {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Unreadable => "unreadable",
+            Self::NoId => "no id, so one was made from the content",
+            Self::SharedId => "a duplicate id, so a suffix was added",
+            Self::NoHeader => "no header, so one was made",
+            Self::BadUrl => "a link that is too long or not http(s), which was left out",
+            Self::Milliseconds => "a time in milliseconds, which was converted",
+            Self::AbsurdTime => "a time of zero or in the far past or future, which was left open",
+            Self::EndBeforeStart => "a period that does not end after it starts, which was repaired",
+        }
+    }
+}
+
+/// An entry in normal form, but for an id that another may share.
+#[derive(Debug)]
+pub struct Normal {
+    entry: Entry,
+    /// Tells apart the alerts that share an id.
+    content: u64,
+    pub source: u64,
+    pub oddities: BTreeSet<Oddity>,
+}
+
+impl Normal {
+    pub fn unreadable(id: Option<&str>, source: u64) -> Self {
+        let entry = Entry::Unreadable { id: id.and_then(ids::clean) };
+        Self { entry, content: source, source, oddities: BTreeSet::from([Oddity::Unreadable]) }
+    }
+
+    pub fn alert(draft: Draft, reading: &Reading) -> Self {
+        let mut oddities = BTreeSet::new();
+        let language = reading.language.as_deref();
+        let selectors = selectors(&draft.selectors);
+        let content = ids::content_digest(&draft, &selectors);
+        let id = draft.id.as_deref().and_then(ids::clean).unwrap_or_else(|| {
+            oddities.insert(Oddity::NoId);
+            format!("{content:016x}")
+        });
+        let (header, description) = wording::header_and_description(&draft, &selectors, language, &mut oddities);
+        let url = language::choose(&draft.url, language, web_link);
+        if url.is_none() && draft.url.iter().any(|link| !link.text.trim().is_empty()) {
+            oddities.insert(Oddity::BadUrl);
+        }
+        let affected = [&draft.impact, &draft.active].into_iter().find(|spans| !spans.is_empty());
+        let alert = Alert {
+            id,
+            topic: Topic::of(draft.effect, &header),
+            header,
+            description,
+            url,
+            effect: draft.effect,
+            severity: draft.severity,
+            closed: draft.closed,
+            selectors,
+            periods: times::periods(affected.unwrap_or(&draft.communication), &mut oddities),
+            communication: times::periods(&draft.communication, &mut oddities),
+            source: draft.source,
+            ..Alert::default()
+        };
+        Self { entry: Entry::Alert(Arc::new(alert)), content, source: draft.source, oddities }
+    }
+}
+
+fn selectors(written: &[Selector]) -> Vec<Selector> {
+    let id = |id: &Option<String>| id.as_deref().and_then(ids::clean);
+    let cleaned = written.iter().map(|selector| Selector {
+        agency: id(&selector.agency),
+        route: id(&selector.route),
+        trip: id(&selector.trip),
+        stop: id(&selector.stop),
+        route_type: selector.route_type.filter(|kind| *kind >= 0),
+        direction: selector.direction.filter(|direction| *direction <= 1),
+    });
+    cleaned.filter(|selector| *selector != Selector::default()).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+fn web_link(written: &str) -> Option<String> {
+    let url = Url::parse(&plain::one_line(written)).ok()?;
+    (matches!(url.scheme(), "http" | "https") && url.as_str().len() <= MAX_URL_BYTES).then(|| url.into())
+}

@@ -1,0 +1,40 @@
+//! Reads the bodies of one feed, poll after poll.
+
+use super::body::{self, Content};
+use super::listing::{Listing, Memory};
+use super::{FeedError, gtfs_rt};
+use crate::config::{Format, Reading};
+use crate::transit::Snapshot;
+
+#[derive(Clone, Debug)]
+pub struct Feed {
+    pub format: &'static str,
+    pub snapshot: Snapshot,
+    /// Covers the entries as they were sent, but not their order, the feed's timestamp or our settings.
+    pub digest: u64,
+    pub warnings: Vec<String>,
+}
+
+/// Remembers the entries of the last good body, and decodes only those that differ.
+pub struct Reader {
+    reading: Reading,
+    memory: Memory,
+}
+
+impl Reader {
+    pub fn new(reading: Reading) -> Self {
+        Self { reading, memory: Memory::default() }
+    }
+
+    pub fn read(&mut self, body: &[u8]) -> Result<Feed, FeedError> {
+        let unpacked = body::unpack(body, self.reading.max_size)?;
+        let content = Content::of(&unpacked);
+        let mut listing = Listing::new(&self.reading, &self.memory);
+        let format = match self.reading.format {
+            Format::Auto | Format::GtfsRt => gtfs_rt::read(&content, &mut listing).map(|()| gtfs_rt::NAME)?,
+        };
+        let (feed, memory) = listing.finish(format)?;
+        self.memory = memory;
+        Ok(feed)
+    }
+}
