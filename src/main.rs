@@ -1,1 +1,24 @@
-fn main(){}
+//! linewatch tells commuters in Slack and Microsoft Teams about the transit disruptions that touch their ride.
+//!
+//! Imports run one way, down this list: cli, web, actors, then feeds, store and channels, then net, config, message,
+//! commute, incident and transit. The last four are pure.
+
+#[path = "../actors/mod.rs"]
+mod actors;
+mod channels;
+mod cli;
+mod commute;
+mod config;
+mod feeds;
+#[cfg(test)]
+mod fixtures;
+mod incident;
+mod message;
+mod net;
+mod store;
+mod transit;
+mod web;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

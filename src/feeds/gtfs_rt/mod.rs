@@ -23,7 +23,7 @@ const EFFECTS: [(&str, Effect); 11] = [
     ("OTHER_EFFECT", Effect::Other),
     ("UNKNOWN_EFFECT", Effect::Unknown),
     ("STOP_MOVED", Effect::StopMoved),
-    ("NO_EFFECT", Effect::NoEffect),
+    ("NO_EFFECT", Effect::Nothing),
     ("ACCESSIBILITY_ISSUE", Effect::AccessibilityIssue),
 ];
 const SEVERITIES: [(&str, Severity); 4] = [

@@ -1,0 +1,29 @@
+//! When things happen. What they mean is decided in `src/`.
+//!
+//! ```text
+//! Supervisor ── starts, watches and restarts ──> Operator × N, Storage, Notifier
+//! Operator:  timer -> fetch -> parse -> Storage -> Notifier -> schedule the next run
+//! ```
+
+mod backoff;
+mod keeper;
+mod notifier;
+mod operator;
+mod ports;
+mod storage;
+mod supervisor;
+#[cfg(test)]
+mod tests;
+
+pub use ports::Ports;
+pub use supervisor::{Drain, Probe, Reload, State, Supervisor};
+
+/// Runs work that would block the actors' thread. A panic in it is the calling actor's own.
+async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    match tokio::task::spawn_blocking(work).await.map_err(tokio::task::JoinError::try_into_panic) {
+        Ok(result) => result,
+        Err(Ok(panic)) => std::panic::resume_unwind(panic),
+        // The runtime is shutting down.
+        Err(Err(_)) => std::future::pending().await,
+    }
+}

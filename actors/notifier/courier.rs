@@ -1,0 +1,250 @@
+//! Works through what one claimed destination is owed: commit the attempt, send, settle.
+
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use tokio::sync::watch;
+use tokio::time::Instant;
+use tracing::Instrument;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::journal::Journal;
+use super::pacer::Pacer;
+use crate::actors::backoff::Backoff;
+use crate::actors::keeper::{HUNG_AFTER, Pulse};
+use crate::actors::ports::patiently;
+use crate::actors::{Ports, off_thread};
+use crate::channels::{self, Content, Next, Pace, SendError};
+use crate::commute::{self, Audience, Kind, Message, Posted, Situation, Thread, World};
+use crate::config::Config;
+use crate::message;
+use crate::store::{Attempt, Claim, Delivery, Outcome, Progress, Release};
+
+/// News goes stale, so the cap is short.
+const RETRY: Backoff = Backoff { first: Duration::from_secs(1), cap: Duration::from_secs(300) };
+/// After this long the rest of a plan is made afresh, so that what is sent is the present.
+const PLAN_KEEPS: Duration = Duration::from_secs(1);
+/// A plan over more incidents than this is made off the actors' thread.
+const SMALL_WORLD: usize = 100;
+
+/// What all couriers share.
+pub struct Depot {
+    pub ports: Ports,
+    pub pulse: Pulse,
+    pub journal: Journal,
+    pub pacer: Pacer,
+    pub finishing: watch::Receiver<bool>,
+}
+
+pub struct Courier {
+    depot: Rc<Depot>,
+    config: Arc<Config>,
+    claim: Claim,
+    /// What the next write will carry. Settling one message and attempting the next share a commit.
+    unwritten: Progress,
+}
+
+/// Why a courier stops before the end of its plan.
+enum Halt {
+    Release(Release),
+    /// Another replica has taken the destination over.
+    Dispossessed,
+}
+
+impl Courier {
+    pub fn new(depot: Rc<Depot>, config: Arc<Config>, mut claim: Claim) -> Self {
+        let (destination, epoch) = (claim.destination.id.clone(), claim.epoch);
+        let mut unwritten = Progress { destination, epoch, attempt: claim.attempt.take(), ..Progress::default() };
+        for incident in &claim.doubted {
+            if let Some(thread) = claim.destination.threads.get_mut(incident) {
+                *thread = thread.clone().doubted();
+                unwritten.threads.insert(incident.clone(), thread.clone());
+            }
+        }
+        unwritten.absorbed = std::mem::take(&mut claim.doubted);
+        Self { depot, config, claim, unwritten }
+    }
+
+    pub async fn deliver(mut self, world: Arc<World>) {
+        let span = tracing::info_span!("deliver", destination = %self.unwritten.destination);
+        self.unwritten.release = match self.work(world).instrument(span).await {
+            Ok(look_again) => Some(Release { due_at: look_again, ..Release::default() }),
+            Err(Halt::Release(release)) => Some(release),
+            Err(Halt::Dispossessed) => return,
+        };
+        let _ = self.commit().await;
+    }
+
+    async fn work(&mut self, world: Arc<World>) -> Result<Option<Timestamp>, Halt> {
+        if let Some(attempt) = self.unwritten.attempt.clone() {
+            self.send_event(attempt).await?;
+            return Ok(Some(self.now()));
+        }
+        let (destination, now) = (std::mem::take(&mut self.claim.destination), self.now());
+        let is_small = world.values().map(|operator| operator.incidents.len()).sum::<usize>() <= SMALL_WORLD;
+        let decide = move || {
+            let plan = commute::plan(Situation { destination: &destination, world: &world, now });
+            (plan.messages, plan.notes, plan.look_again)
+        };
+        let (messages, notes, look_again) = if is_small { decide() } else { off_thread(decide).await };
+        self.keep(notes);
+
+        let planned = Instant::now();
+        for message in messages {
+            if planned.elapsed() > PLAN_KEEPS || *self.depot.finishing.borrow() {
+                return Ok(Some(self.now()));
+            }
+            if self.claim.target.audience() == Audience::Machine {
+                self.send_event(self.event(&message)).await?;
+            } else {
+                self.send_card(&message).await?;
+            }
+        }
+        Ok(look_again)
+    }
+
+    fn event(&self, message: &Message) -> Attempt {
+        let (body, threads) = (message::event(message), message.if_sent(None));
+        let digest = xxh3_128(format!("{} {} {body}", self.unwritten.destination, self.claim.epoch).as_bytes());
+        Attempt { id: format!("msg_{digest:032x}"), kind: message.kind, body, threads }
+    }
+
+    async fn send_event(&mut self, attempt: Attempt) -> Result<(), Halt> {
+        let content = Content::Event { id: attempt.id.clone(), body: attempt.body.clone() };
+        let incidents = attempt.threads.iter().map(|thread| thread.incident.clone()).collect();
+        self.unwritten.attempt = Some(attempt.clone());
+        match self.send(&content, attempt.kind, incidents).await? {
+            Ok(_) => {
+                self.unwritten.attempt = None;
+                self.keep(attempt.threads);
+                Ok(())
+            }
+            Err(error) => Err(self.give_way(error, attempt.kind, &[]).await),
+        }
+    }
+
+    async fn send_card(&mut self, message: &Message) -> Result<(), Halt> {
+        let paces = channels::pacing(&self.unwritten.destination, &self.claim.target, &message.placement);
+        if !paces.is_empty() && self.unwritten.delivery.is_some() {
+            // Waiting for a token must not leave the last message unsettled.
+            self.commit().await?;
+        }
+        self.depot.pacer.take(&paces).await.map_err(|token_at| self.come_back(token_at))?;
+        let mut plain = false;
+        loop {
+            // Until it is settled, and for good if we die first, the message counts as perhaps told.
+            self.keep(message.if_unknown());
+            let content = Content::Card { card: message::card(message), placement: message.placement.clone(), plain };
+            let error = match self.send(&content, message.kind, message.incidents()).await? {
+                Ok(posted) => {
+                    self.keep(message.if_sent(posted.as_ref()));
+                    return Ok(());
+                }
+                Err(error) => error,
+            };
+            match error.next {
+                Next::PlainText if !plain => plain = true,
+                Next::RootGone if message.placement != commute::Placement::TopLevel => {
+                    self.keep(message.if_root_is_gone());
+                    return Err(self.come_back(self.now()));
+                }
+                _ => {
+                    if !error.perhaps_arrived {
+                        self.keep(message.if_refused());
+                    }
+                    return Err(self.give_way(error, message.kind, &paces).await);
+                }
+            }
+        }
+    }
+
+    /// Commits, then makes the one request, and logs it for the next write.
+    async fn send(
+        &mut self,
+        content: &Content,
+        kind: Kind,
+        incidents: Vec<String>,
+    ) -> Result<Result<Option<Posted>, SendError>, Halt> {
+        // A commit that took long, or a freeze after it, is no proof that the claim is still ours.
+        loop {
+            let asked = Instant::now();
+            self.commit().await?;
+            if asked.elapsed() < self.config.cluster.lease.get() / 2 {
+                break;
+            }
+        }
+        let _deadline = self.depot.pulse.expect_within(HUNG_AFTER);
+        let sent =
+            self.depot.ports.send.send(&self.config, &self.unwritten.destination, &self.claim.target, content).await;
+        let (outcome, detail) = match &sent {
+            Ok(_) => (Outcome::Sent, None),
+            Err(error) if error.perhaps_arrived => (Outcome::Unknown, Some(error.cause.clone())),
+            Err(error) => (Outcome::Refused, Some(error.cause.clone())),
+        };
+        tracing::debug!(kind = kind.name(), ?incidents, ?outcome, detail, "sent a message");
+        self.claim.failures = if sent.is_ok() { 0 } else { self.claim.failures };
+        self.unwritten.delivery = Some(Delivery { at: self.now(), kind, incidents, outcome, detail });
+        Ok(sent)
+    }
+
+    async fn give_way(&mut self, SendError { next, cause, .. }: SendError, kind: Kind, paces: &[Pace]) -> Halt {
+        let (now, failures) = (self.now(), self.claim.failures + 1);
+        let destination = &self.unwritten.destination;
+        let wait = match next {
+            Next::Suspend => {
+                tracing::error!(%cause, "the destination is suspended; once it is mended, run `linewatch resume {destination}`");
+                return Halt::Release(Release {
+                    due_at: Some(now),
+                    not_before: None,
+                    failures,
+                    suspended: Some(cause),
+                });
+            }
+            Next::Wait(wait) => {
+                self.depot.pacer.hold(paces, now + wait).await;
+                wait
+            }
+            Next::BackOff | Next::PlainText | Next::RootGone => {
+                RETRY.after(failures).mul_f64(1.0 - fastrand::f64() / 10.0).max(RETRY.first)
+            }
+        };
+        if failures.is_power_of_two() {
+            tracing::warn!(%cause, failures, "a message could not be sent; trying again in {}s", wait.as_secs());
+        }
+        // An edit that has to wait must not hold up news.
+        let not_before = (kind != Kind::Edit).then_some(now + wait);
+        Halt::Release(Release { due_at: Some(now + wait), not_before, failures, suspended: None })
+    }
+
+    fn come_back(&self, at: Timestamp) -> Halt {
+        Halt::Release(Release { due_at: Some(at), failures: self.claim.failures, ..Release::default() })
+    }
+
+    fn keep(&mut self, threads: Vec<Thread>) {
+        self.unwritten.threads.extend(threads.into_iter().map(|thread| (thread.incident.clone(), thread)));
+    }
+
+    async fn commit(&mut self) -> Result<(), Halt> {
+        let Progress { destination, epoch, step, attempt, .. } = &self.unwritten;
+        let next = Progress {
+            destination: destination.clone(),
+            epoch: *epoch,
+            step: step + 1,
+            attempt: attempt.clone(),
+            ..Progress::default()
+        };
+        let Err(refused) = self.depot.journal.write(std::mem::replace(&mut self.unwritten, next)).await else {
+            return Ok(());
+        };
+        if let Some(late) = refused.delivery.as_ref().filter(|delivery| delivery.outcome != Outcome::Refused) {
+            let _ = patiently(async || self.depot.ports.store.cast_doubt(&refused, late.incidents.clone()).await).await;
+        }
+        Err(Halt::Dispossessed)
+    }
+
+    fn now(&self) -> Timestamp {
+        self.depot.ports.now()
+    }
+}

@@ -1,0 +1,75 @@
+//! Bounds the bodies and snapshots in flight, without letting slow feeds use up the bound.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures_util::{Stream, StreamExt};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::time::{Instant, timeout_at};
+
+use crate::feeds::FetchError;
+
+pub const QUICK_BODIES: usize = 32;
+pub const SLOW_BODIES: usize = 64;
+/// A body that takes longer gives its place to a quick one.
+const QUICK: Duration = Duration::from_millis(500);
+
+#[derive(Clone)]
+pub struct Permits {
+    quick: Arc<Semaphore>,
+    slow: Arc<Semaphore>,
+}
+
+/// Leave to hold one body, and then its snapshot, in memory.
+pub struct Permit {
+    _held: Option<OwnedSemaphorePermit>,
+}
+
+impl Default for Permits {
+    fn default() -> Self {
+        Self { quick: Arc::new(Semaphore::new(QUICK_BODIES)), slow: Arc::new(Semaphore::new(SLOW_BODIES)) }
+    }
+}
+
+impl Permits {
+    /// Waiting here is the backpressure: a slow database keeps the permits, and polling slows down.
+    pub async fn acquire(&self, is_slow: bool) -> Permit {
+        let pool = if is_slow { &self.slow } else { &self.quick };
+        Permit { _held: pool.clone().acquire_owned().await.ok() }
+    }
+
+    /// Reads a body within `patience`. `is_slow` tells which pool `permit` is from, and then how this body turned out.
+    pub async fn read(
+        &self,
+        mut chunks: impl Stream<Item = Result<Bytes, FetchError>> + Unpin,
+        permit: &mut Permit,
+        is_slow: &mut bool,
+        patience: Duration,
+    ) -> Result<Vec<u8>, FetchError> {
+        let (started, mut body) = (Instant::now(), Vec::new());
+        loop {
+            let may_turn_slow = !*is_slow && patience > QUICK;
+            match timeout_at(started + if may_turn_slow { QUICK } else { patience }, chunks.next()).await {
+                Ok(Some(chunk)) => body.extend_from_slice(&chunk?),
+                Ok(None) => {
+                    *is_slow = started.elapsed() >= QUICK;
+                    return Ok(body);
+                }
+                Err(_) if may_turn_slow => {
+                    *is_slow = true;
+                    let moved = self.slow.clone().try_acquire_owned();
+                    let full = |_| {
+                        failure("the body is slow and so are too many others; it will queue for its turn next time")
+                    };
+                    *permit = Permit { _held: Some(moved.map_err(full)?) };
+                }
+                Err(_) => return Err(failure("timed out in the middle of the body")),
+            }
+        }
+    }
+}
+
+pub fn failure(cause: impl ToString) -> FetchError {
+    FetchError { cause: cause.to_string(), retry_after: None }
+}

@@ -1,0 +1,155 @@
+//! One actor per feed. It schedules its own next run when a run ends, so runs never overlap and nobody waits for it.
+
+mod cadence;
+mod download;
+mod poller;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use actix::prelude::*;
+use jiff::Timestamp;
+use tokio::time::Instant;
+use tracing::Instrument;
+
+pub use cadence::Phase;
+pub use download::{Permit, Permits};
+
+use self::poller::Poller;
+use super::Ports;
+use super::keeper::{Child, Pulse};
+use super::notifier::Notifier;
+use super::storage::{Report, Storage};
+use crate::config::OperatorConfig;
+use crate::feeds::FetchError;
+use crate::store::{Health, Lease};
+
+const RECENT_POLLS: usize = 20;
+
+/// What every operator shares.
+#[derive(Clone)]
+pub struct Links {
+    pub ports: Ports,
+    pub storage: Child<Storage>,
+    pub notifier: Child<Notifier>,
+    pub permits: Permits,
+}
+
+/// What outlives a restart of the actor.
+#[derive(Clone)]
+pub struct Assignment {
+    pub lease: Lease,
+    pub config: Arc<OperatorConfig>,
+    pub phase: Phase,
+    pub health: Rc<RefCell<Health>>,
+}
+
+pub struct Operator {
+    assignment: Assignment,
+    links: Links,
+    /// Away while a poll runs.
+    poller: Option<Box<Poller>>,
+}
+
+#[derive(Message)]
+#[rtype("()")]
+struct Tick;
+
+impl Operator {
+    pub fn new(assignment: Assignment, links: Links, pulse: Pulse, restarts: u32) -> Self {
+        assignment.health.borrow_mut().restarts += u32::from(restarts > 0);
+        let poller = Poller::new(assignment.lease.clone(), assignment.config.clone(), links.clone(), pulse);
+        Self { assignment, links, poller: Some(Box::new(poller)) }
+    }
+
+    fn finish(
+        &mut self,
+        started: Instant,
+        outcome: Result<Option<Timestamp>, FetchError>,
+        context: &mut Context<Self>,
+    ) {
+        let Assignment { config, phase, health, .. } = &self.assignment;
+        let was_failing = health.borrow().failing_since.is_some();
+        note(&mut health.borrow_mut(), &config.id, started, outcome, self.links.ports.now());
+
+        let failures = health.borrow().failures;
+        let run = cadence::Run { started, ended: Instant::now(), not_before: self.not_before(), failures };
+        let next = cadence::next_run(config.cadence, config.interval.get(), *phase, run);
+        let is_urgent = was_failing != (failures > 0) || health.borrow().retry_after.is_some();
+        self.schedule(next, is_urgent, context);
+    }
+
+    /// Now, or else the time that the feed asked us to wait for.
+    fn not_before(&self) -> Instant {
+        let asked = self.assignment.health.borrow().retry_after;
+        let wait = asked.and_then(|until| until.duration_since(self.links.ports.now()).try_into().ok());
+        Instant::now() + wait.unwrap_or_default()
+    }
+
+    fn schedule(&self, at: Instant, is_urgent: bool, context: &mut Context<Self>) {
+        let wait = at.saturating_duration_since(Instant::now());
+        context.notify_later(Tick, wait);
+        let mut health = self.assignment.health.borrow_mut();
+        health.next_poll = Some(self.links.ports.now() + wait);
+        if let Some(storage) = self.links.storage.address() {
+            storage.do_send(Report { lease: self.assignment.lease.clone(), health: health.clone(), is_urgent });
+        }
+    }
+}
+
+/// Adds a poll to the operator's health, and logs only when its state changes.
+fn note(
+    health: &mut Health,
+    operator: &str,
+    started: Instant,
+    outcome: Result<Option<Timestamp>, FetchError>,
+    now: Timestamp,
+) {
+    let took = started.elapsed();
+    health.recent.drain(..health.recent.len().saturating_sub(RECENT_POLLS - 1));
+    health.recent.push_back((now - took, took.as_millis() as u32, outcome.is_ok()));
+    match outcome {
+        Ok(feed_time) => {
+            if health.failing_since.take().is_some() {
+                tracing::info!(%operator, failed_polls = health.failures, "the feed is back");
+            }
+            (health.last_good_poll, health.feed_time) = (Some(now), feed_time);
+            (health.failures, health.retry_after) = (0, None);
+        }
+        Err(FetchError { cause, retry_after }) => {
+            if health.failures == 0 || health.last_error.as_ref() != Some(&cause) {
+                tracing::warn!(%operator, %cause, "the poll failed; its incidents stay as they are");
+            }
+            health.failures += 1;
+            health.failing_since.get_or_insert(now);
+            (health.last_error, health.retry_after) = (Some(cause), retry_after.map(|wait| now + wait));
+        }
+    }
+}
+
+impl Actor for Operator {
+    type Context = Context<Self>;
+
+    fn started(&mut self, context: &mut Context<Self>) {
+        self.schedule(self.assignment.phase.first_run.max(self.not_before()), false, context);
+    }
+}
+
+impl Handler<Tick> for Operator {
+    type Result = ();
+
+    fn handle(&mut self, _: Tick, context: &mut Context<Self>) {
+        let Some(mut poller) = self.poller.take() else { return };
+        let span = tracing::info_span!("poll", operator = %self.assignment.config.id);
+        let started = Instant::now();
+        let run = async move {
+            let outcome = poller.poll().instrument(span).await;
+            (poller, outcome)
+        };
+        context.spawn(run.into_actor(self).map(move |(poller, outcome), operator, context| {
+            operator.poller = Some(poller);
+            operator.finish(started, outcome, context);
+        }));
+    }
+}

@@ -1,0 +1,112 @@
+//! One poll: fetch, parse, and hand what is new to storage and then the notifier.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use tokio::time::{Instant, timeout};
+
+use super::download::failure;
+use super::{Links, Permit};
+use crate::actors::keeper::{HUNG_AFTER, Pulse};
+use crate::actors::notifier::Announce;
+use crate::actors::off_thread;
+use crate::actors::storage::Submit;
+use crate::config::OperatorConfig;
+use crate::feeds::{FetchError, Opened, Reader, Validators};
+use crate::incident::Poll;
+use crate::store::{Lease, Versioned};
+use crate::transit::Snapshot;
+
+pub struct Poller {
+    lease: Lease,
+    config: Arc<OperatorConfig>,
+    links: Links,
+    pulse: Pulse,
+    reader: Option<Reader>,
+    is_slow: bool,
+    /// Set only once storage has answered, so that a snapshot that was not stored is fetched again.
+    stored: Option<Stored>,
+}
+
+struct Stored {
+    fetched: Fetched,
+    known: Versioned,
+    look_again: Option<Timestamp>,
+}
+
+#[derive(Clone)]
+struct Fetched {
+    validators: Validators,
+    digest: u64,
+    snapshot: Arc<Snapshot>,
+}
+
+impl Poller {
+    pub fn new(lease: Lease, config: Arc<OperatorConfig>, links: Links, pulse: Pulse) -> Self {
+        Self { lease, config, links, pulse, reader: None, is_slow: false, stored: None }
+    }
+
+    /// Gives the feed's own clock.
+    pub async fn poll(&mut self) -> Result<Option<Timestamp>, FetchError> {
+        let (fetched, permit) = self.fetch().await?;
+        let (now, feed_time) = (self.links.ports.now(), fetched.snapshot.generated_at);
+        match &mut self.stored {
+            Some(stored) if stored.fetched.digest == fetched.digest && stored.look_again.is_none_or(|at| now < at) => {
+                stored.known.ledger.clock.advance(feed_time, now);
+                stored.fetched = fetched;
+            }
+            _ => self.submit(fetched, permit, now).await?,
+        }
+        Ok(feed_time)
+    }
+
+    async fn fetch(&mut self) -> Result<(Fetched, Option<Permit>), FetchError> {
+        let (started, patience) = (Instant::now(), self.config.timeout.get());
+        let last = self.stored.as_ref().map(|stored| &stored.fetched);
+        let validators = last.map(|last| last.validators.clone()).unwrap_or_default();
+        let opened = timeout(patience, self.links.ports.fetch.open(&self.config, &validators)).await;
+        let timed_out = |_| failure(format!("timed out: no answer within {}", self.config.timeout));
+        let Opened::Body { validators, chunks } = opened.map_err(timed_out)?? else {
+            return Ok((last.cloned().ok_or_else(|| failure("it answered 304 Not Modified unasked"))?, None));
+        };
+
+        // The time spent waiting for a permit is ours, and does not count against the feed.
+        let patience = patience.saturating_sub(started.elapsed());
+        let mut permit = self.links.permits.acquire(self.is_slow).await;
+        let _deadline = self.pulse.expect_within(patience + HUNG_AFTER);
+        let body = self.links.permits.read(chunks, &mut permit, &mut self.is_slow, patience).await?;
+
+        let mut reader = self.reader.take().unwrap_or_else(|| Reader::new(self.config.reading.clone()));
+        let (reader, feed) = off_thread(move || {
+            let feed = reader.read(&body);
+            (reader, feed)
+        })
+        .await;
+        self.reader = Some(reader);
+        let feed = feed.map_err(failure)?;
+        Ok((Fetched { validators, digest: feed.digest, snapshot: Arc::new(feed.snapshot) }, Some(permit)))
+    }
+
+    async fn submit(&mut self, fetched: Fetched, permit: Option<Permit>, now: Timestamp) -> Result<(), FetchError> {
+        let permit = Arc::new(match permit {
+            Some(permit) => permit,
+            None => self.links.permits.acquire(false).await,
+        });
+        let mut known = self.stored.take().map(|stored| stored.known);
+        let submit = || Submit {
+            lease: self.lease.clone(),
+            snapshot: fetched.snapshot.clone(),
+            poll: Poll { at: now, interval: self.config.interval.signed() },
+            known: known.take(),
+            span: tracing::Span::current(),
+            permit: permit.clone(),
+        };
+        let receipt = self.links.storage.ask(submit).await;
+        let receipt = receipt.map_err(|error| failure(format!("its alerts could not be stored: {error}")))?;
+        if receipt.is_news {
+            self.links.notifier.ask(|| Announce).await;
+        }
+        self.stored = Some(Stored { fetched, known: receipt.known, look_again: receipt.look_again });
+        Ok(())
+    }
+}

@@ -1,0 +1,203 @@
+//! Starts the other actors, runs one operator for each lease, applies reloads, and drains.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use actix::prelude::*;
+use tokio::sync::watch;
+use tokio::time::{Instant, timeout};
+
+use super::Ports;
+use super::keeper::{Task, keep};
+use super::notifier::{self, Notifier};
+use super::operator::{Assignment, Links, Operator, Permits, Phase};
+use super::storage::{self, Storage};
+use crate::config::{Config, OperatorConfig};
+use crate::store::Grant;
+
+/// With the stop of a private cluster, these add up to less than ten seconds.
+const FINISH_WORK_WITHIN: Duration = Duration::from_secs(6);
+const LEAVE_WITHIN: Duration = Duration::from_secs(1);
+
+pub struct Supervisor {
+    config: watch::Sender<Arc<Config>>,
+    links: Links,
+    operators: HashMap<String, (Assignment, Task)>,
+    heartbeat: Option<Task>,
+    _storage_and_notifier: [Task; 2],
+    state: State,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, MessageResponse)]
+pub enum State {
+    WaitingForDatabase,
+    Running,
+    Draining,
+}
+
+#[derive(Message)]
+#[rtype("State")]
+pub struct Probe;
+
+#[derive(Message)]
+#[rtype("()")]
+pub struct Reload(pub Arc<Config>);
+
+/// Answered when the process may exit.
+#[derive(Message)]
+#[rtype("()")]
+pub struct Drain;
+
+/// What one heartbeat found: nothing new, our leases under a configuration, or no database.
+#[derive(Message)]
+#[rtype("()")]
+enum Beat {
+    Steady,
+    Leases(Arc<Config>, Vec<Grant>),
+    Missed,
+}
+
+impl Supervisor {
+    pub fn new(config: Arc<Config>, ports: Ports) -> Self {
+        let (for_storage, for_notifier) = (ports.clone(), ports.clone());
+        let (storage_task, storage) = keep("storage".into(), move |pulse, _| Storage::new(for_storage.clone(), pulse));
+        let (notifier_task, notifier) =
+            keep("notifier".into(), move |pulse, _| Notifier::new(for_notifier.clone(), pulse));
+        Self {
+            config: watch::Sender::new(config),
+            links: Links { ports, storage, notifier, permits: Permits::default() },
+            operators: HashMap::new(),
+            heartbeat: None,
+            _storage_and_notifier: [storage_task, notifier_task],
+            state: State::WaitingForDatabase,
+        }
+    }
+
+    /// Leaves alone every operator whose lease and settings are as they were.
+    fn assign(&mut self, config: &Config, grants: Vec<Grant>) {
+        let configs: HashMap<&str, &Arc<OperatorConfig>> =
+            config.operators.iter().map(|o| (o.id.as_str(), o)).collect();
+        let mut former = std::mem::take(&mut self.operators);
+        let mut starting = Vec::new();
+        for Grant { lease, mut health } in grants {
+            let Some(&config) = configs.get(lease.operator.as_str()) else { continue };
+            match former.remove(&lease.operator) {
+                Some(running) if running.0.lease == lease && running.0.config == *config => {
+                    self.operators.insert(lease.operator, running);
+                    continue;
+                }
+                // New settings may be the cure, so the old ones' wait is dropped.
+                Some((old, _)) if old.config != *config => (health.retry_after, health.failures) = (None, 0),
+                _ => {}
+            }
+            starting.push((lease, config.clone(), health));
+        }
+        let (count, now) = (starting.len(), Instant::now());
+        for (index, (lease, config, health)) in starting.into_iter().enumerate() {
+            let phase = Phase::spread(index, count, config.interval.get(), now);
+            let assignment = Assignment { lease, config, phase, health: Rc::new(RefCell::new(health)) };
+            let (own, links) = (assignment.clone(), self.links.clone());
+            let make = move |pulse, restarts| Operator::new(own.clone(), links.clone(), pulse, restarts);
+            let (task, _) = keep(format!("operator {}", assignment.config.id), make);
+            self.operators.insert(assignment.config.id.clone(), (assignment, task));
+        }
+        if count > 0 || !former.is_empty() {
+            tracing::info!(started = count, stopped = former.len(), "watching {} operators", self.operators.len());
+        }
+    }
+}
+
+impl Actor for Supervisor {
+    type Context = Context<Self>;
+
+    fn started(&mut self, context: &mut Context<Self>) {
+        let beats = beat(self.links.ports.clone(), self.config.subscribe(), context.address());
+        self.heartbeat = Some(Task::spawn(beats));
+    }
+}
+
+async fn beat(ports: Ports, mut configs: watch::Receiver<Arc<Config>>, supervisor: Addr<Supervisor>) {
+    let period = (configs.borrow().cluster.lease.get() / 5).min(Duration::from_secs(3));
+    let mut last_cause = None;
+    loop {
+        let config = configs.borrow_and_update().clone();
+        let outcome = ports.store.renew(&config).await;
+        let cause = outcome.as_ref().err().map(ToString::to_string);
+        match (&last_cause, &cause) {
+            (before, Some(cause)) if before.as_ref() != Some(cause) => {
+                tracing::warn!(%cause, "waiting for the database")
+            }
+            (Some(_), None) => tracing::info!("the database answers"),
+            _ => {}
+        }
+        supervisor.do_send(match outcome {
+            Ok(None) => Beat::Steady,
+            Ok(Some(grants)) => Beat::Leases(config, grants),
+            Err(_) => Beat::Missed,
+        });
+        let wait = if cause.is_some() { period.min(Duration::from_secs(1)) } else { period };
+        last_cause = cause;
+        let _ = timeout(wait, configs.changed()).await;
+    }
+}
+
+impl Handler<Beat> for Supervisor {
+    type Result = ();
+
+    fn handle(&mut self, beat: Beat, _: &mut Context<Self>) {
+        if self.state == State::Draining {
+            return;
+        }
+        self.state = if matches!(beat, Beat::Missed) { State::WaitingForDatabase } else { State::Running };
+        if let Beat::Leases(config, grants) = beat {
+            self.assign(&config, grants);
+            self.links.notifier.address().inspect(|notifier| notifier.do_send(notifier::Wake));
+        }
+    }
+}
+
+impl Handler<Probe> for Supervisor {
+    type Result = State;
+
+    fn handle(&mut self, _: Probe, _: &mut Context<Self>) -> State {
+        self.state
+    }
+}
+
+impl Handler<Reload> for Supervisor {
+    type Result = ();
+
+    fn handle(&mut self, Reload(config): Reload, _: &mut Context<Self>) {
+        self.config.send_replace(config);
+    }
+}
+
+impl Handler<Drain> for Supervisor {
+    type Result = ResponseActFuture<Self, ()>;
+
+    fn handle(&mut self, _: Drain, _: &mut Context<Self>) -> Self::Result {
+        let has_database = self.state == State::Running;
+        self.state = State::Draining;
+        self.operators.clear();
+        let Links { ports, storage, notifier, .. } = self.links.clone();
+        let finish = async move {
+            let stored = async {
+                if has_database {
+                    storage.ask(|| storage::Flush).await;
+                }
+            };
+            let all = async { tokio::join!(stored, notifier.ask(|| notifier::Finish)) };
+            if timeout(FINISH_WORK_WITHIN, all).await.is_err() {
+                tracing::warn!("some work was still in flight; the next start takes it up");
+            }
+        };
+        let leave = move |(), supervisor: &mut Self, _: &mut Context<Self>| {
+            supervisor.heartbeat = None;
+            async move { drop(timeout(LEAVE_WITHIN, ports.store.leave()).await) }.into_actor(supervisor)
+        };
+        Box::pin(finish.into_actor(self).then(leave))
+    }
+}

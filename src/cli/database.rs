@@ -1,0 +1,40 @@
+//! Finds the database: the configured one, or else a private cluster.
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+
+use crate::config::{Config, ConfigError, Secret};
+use crate::store::Db;
+use crate::store::cluster::{self, PrivateCluster};
+
+/// For the service, which starts the private cluster if there is to be one.
+pub async fn start(config: &Config) -> anyhow::Result<(Db, Option<PrivateCluster>)> {
+    if let Some(url) = &config.database.url {
+        return Ok((open(url, config)?, None));
+    }
+    let folder = data_dir(config)?;
+    tracing::info!("no database URL is set, so a private PostgreSQL runs in {}", folder.display());
+    let cluster = tokio::task::spawn_blocking(move || PrivateCluster::start(&folder)).await??;
+    Ok((open(&cluster.url().into(), config)?, Some(cluster)))
+}
+
+/// For commands that look into a running service's database.
+pub fn attach(config: &Config) -> anyhow::Result<Db> {
+    if let Some(url) = &config.database.url {
+        return open(url, config);
+    }
+    let folder = data_dir(config)?;
+    let url = cluster::running_url(&folder).with_context(|| {
+        format!("the private database in {} is not running; start `linewatch run` first", folder.display())
+    })?;
+    open(&url.into(), config)
+}
+
+pub fn open(url: &Secret, config: &Config) -> anyhow::Result<Db> {
+    Db::new(url, config.cluster.lease.get()).map_err(|error| ConfigError(format!("database.url: {error:#}")).into())
+}
+
+fn data_dir(config: &Config) -> anyhow::Result<PathBuf> {
+    config.database.data_dir.clone().map_or_else(cluster::default_data_dir, Ok)
+}

@@ -1,0 +1,98 @@
+//! The subcommands, and the one place where the parts are wired together.
+
+mod check;
+mod database;
+mod demo;
+mod logging;
+mod reload;
+mod service;
+mod validate;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::config::{self, Config, ConfigError};
+
+/// Tells commuters in Slack and Microsoft Teams about the transit disruptions that touch their ride.
+#[derive(Parser)]
+#[command(name = "linewatch", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    logging: logging::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the service. It reloads on SIGHUP and when the file changes
+    Run(ConfigFile),
+    /// Run the service against built-in feeds that act out a morning
+    Demo(demo::Args),
+    /// Check a configuration file and say what it would do
+    Validate(ConfigFile),
+    /// Read one feed, and show its alerts and what is odd about it
+    Check(check::Args),
+    /// Start sending again to a suspended destination
+    Resume {
+        destination: String,
+        #[command(flatten)]
+        file: ConfigFile,
+    },
+}
+
+#[derive(Args)]
+struct ConfigFile {
+    /// The configuration file
+    #[arg(long, short, value_name = "FILE", env = "LINEWATCH_CONFIG", default_value = "linewatch.toml")]
+    config: PathBuf,
+}
+
+impl ConfigFile {
+    fn load(&self) -> Result<Config, ConfigError> {
+        config::load(&self.config)
+    }
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    logging::start(&cli.logging);
+    match runtime().map_err(anyhow::Error::from).and_then(|runtime| {
+        let outcome = actix_rt::System::with_tokio_rt(|| runtime.clone()).block_on(cli.command.run());
+        // A parse or a name lookup that is still running must not hold up the exit.
+        std::mem::forget(runtime);
+        outcome
+    }) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "linewatch: {error:#}");
+            ExitCode::from(if error.is::<ConfigError>() { 2 } else { 1 })
+        }
+    }
+}
+
+fn runtime() -> io::Result<std::sync::Arc<tokio::runtime::Runtime>> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().map(Into::into)
+}
+
+impl Command {
+    async fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Run(file) => service::run(Some(&file.config), || Ok(file.load()?), |_| ()).await,
+            Self::Demo(args) => demo::run(args).await,
+            Self::Validate(file) => validate::run(&file.load()?),
+            Self::Check(args) => check::run(args).await,
+            Self::Resume { destination, file } => {
+                let is_known = database::attach(&file.load()?)?.resume(&destination).await?;
+                anyhow::ensure!(is_known, "there is no destination \"{destination}\"");
+                Ok(writeln!(io::stdout(), "{destination} is resumed.")?)
+            }
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Reads the configuration again on SIGHUP and when its file changes.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::time::sleep;
+
+use crate::config::{self, Config};
+
+const LOOK_EVERY: Duration = Duration::from_millis(500);
+
+pub struct Watcher {
+    file: Option<PathBuf>,
+    hangup: Signal,
+    loaded: Option<Stamp>,
+}
+
+/// Taken through symbolic links, so that it also changes when Kubernetes swaps a ConfigMap's.
+type Stamp = (u64, u64, i64, i64);
+
+fn stamp(file: &Path) -> Option<Stamp> {
+    std::fs::metadata(file).ok().map(|meta| (meta.ino(), meta.size(), meta.ctime(), meta.ctime_nsec()))
+}
+
+impl Watcher {
+    pub fn new(file: Option<&Path>) -> std::io::Result<Self> {
+        Ok(Self { file: file.map(Path::to_owned), hangup: signal(SignalKind::hangup())?, loaded: file.and_then(stamp) })
+    }
+
+    /// The next good configuration. What only a restart can change is kept from `running`.
+    pub async fn next(&mut self, running: &Config) -> Config {
+        let Some(file) = self.file.clone() else {
+            return std::future::pending().await;
+        };
+        loop {
+            tokio::select! {
+                _ = self.hangup.recv() => {}
+                () = changed(&file, self.loaded) => {}
+            }
+            self.loaded = stamp(&file);
+            let path = file.clone();
+            match tokio::task::spawn_blocking(move || config::load(&path)).await {
+                Ok(Ok(config)) => return keep_fixed_settings(config, running),
+                Ok(Err(error)) => {
+                    tracing::error!(%error, "the configuration is not valid; keeping the previous configuration")
+                }
+                Err(error) => tracing::error!(%error, "keeping the previous configuration"),
+            }
+        }
+    }
+}
+
+/// Waits until the file differs and has stood still for a moment, so that a half-written one is not read.
+async fn changed(file: &Path, loaded: Option<Stamp>) {
+    let mut seen = loaded;
+    loop {
+        sleep(LOOK_EVERY).await;
+        let previous = std::mem::replace(&mut seen, stamp(file));
+        if seen != loaded && seen == previous {
+            return;
+        }
+    }
+}
+
+fn keep_fixed_settings(mut config: Config, running: &Config) -> Config {
+    if (config.server.listen, &config.database, &config.cluster)
+        != (running.server.listen, &running.database, &running.cluster)
+    {
+        tracing::warn!("changes to `listen`, [database] and [cluster] take effect at the next start");
+    }
+    config.server.listen = running.server.listen;
+    config.database = running.database.clone();
+    config.cluster = running.cluster.clone();
+    tracing::info!("configuration reloaded");
+    config
+}

@@ -1,0 +1,67 @@
+//! `linewatch run`: wires the actors, the database and the server together, and runs until a signal.
+
+use std::net::SocketAddr;
+use std::path::Path;
+use std::sync::Arc;
+
+use actix::Actor;
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::database;
+use super::reload::Watcher;
+use crate::actors::{Drain, Ports, Reload, Supervisor};
+use crate::channels::Channels;
+use crate::config::Config;
+use crate::store::Replica;
+use crate::{net, web};
+
+/// `file` is watched for changes, and `on_listening` hears the server's address.
+pub async fn run(
+    file: Option<&Path>,
+    load: impl FnOnce() -> anyhow::Result<Config>,
+    on_listening: impl FnOnce(SocketAddr),
+) -> anyhow::Result<()> {
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut stop = Box::pin(async move {
+        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+    });
+    // The watcher comes before the first read, so that no change falls between them.
+    let mut watcher = Watcher::new(file)?;
+    let config = Arc::new(load()?);
+    allow_many_connections();
+
+    let listener = web::bind(config.server.listen)?;
+    let address = listener.local_addr()?;
+    let (db, cluster) = tokio::select! {
+        started = database::start(&config) => started?,
+        () = &mut stop => return Ok(()),
+    };
+    let client = net::client()?;
+    let ports = Ports::real(client.clone(), Replica::new(db.clone(), cluster.is_some())?, Channels::new(client));
+    let supervisor = Supervisor::new(config.clone(), ports).start();
+    actix_rt::spawn(web::serve(listener, web::Site { db, supervisor: supervisor.clone() })?);
+    tracing::info!(version = env!("CARGO_PKG_VERSION"), "listening on http://{address}");
+    on_listening(address);
+
+    loop {
+        tokio::select! {
+            reloaded = watcher.next(&config) => supervisor.send(Reload(Arc::new(reloaded))).await?,
+            () = &mut stop => break,
+        }
+    }
+    tracing::info!("draining");
+    supervisor.send(Drain).await?;
+    drop(cluster);
+    tracing::info!("stopped");
+    Ok(())
+}
+
+/// Each feed and each destination in hand takes a socket, and the usual soft limit is 1,024 or less.
+fn allow_many_connections() {
+    if let Ok((soft, hard)) = getrlimit(Resource::RLIMIT_NOFILE) {
+        let _ = [65_536, 10_240]
+            .into_iter()
+            .find(|wanted| setrlimit(Resource::RLIMIT_NOFILE, hard.min(*wanted).max(soft), hard).is_ok());
+    }
+}

@@ -1,0 +1,30 @@
+//! What a destination is owed now, and why. Pure: `plan` makes every decision.
+
+mod filter;
+mod follow_up;
+mod matching;
+mod message;
+mod news;
+mod outage;
+mod plan;
+mod rider;
+mod situation;
+mod story;
+mod subscription;
+#[cfg(test)]
+mod tests;
+mod thread;
+mod timing;
+mod verdict;
+mod window;
+
+pub use filter::Filter;
+pub use message::{Kind, Message, Placement, Subject};
+pub use news::Change;
+pub use plan::{Plan, plan};
+pub use situation::{Audience, Destination, OperatorView, Situation, World};
+pub use story::Story;
+pub use subscription::{Spec, Subscription};
+pub use thread::{Posted, Thread};
+pub use verdict::{Mismatch, Reason, Verdict};
+pub use window::Window;

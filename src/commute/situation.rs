@@ -1,0 +1,58 @@
+//! Everything that a plan is made from.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::{Subscription, Thread};
+use crate::incident::Incident;
+use crate::transit::{Network, Zone};
+
+/// What kind of reader is at the other end, and what the channel can do for them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Audience {
+    /// People, where messages can be answered and edited.
+    Threaded,
+    /// People, where a message is sent and that is that.
+    #[default]
+    Flat,
+    /// A program.
+    Machine,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Destination {
+    pub id: String,
+    pub audience: Audience,
+    /// It hears of every operator's failing feed, and sooner than riders do.
+    pub admin: bool,
+    pub subscriptions: Vec<Subscription>,
+    /// By incident.
+    pub threads: BTreeMap<String, Thread>,
+    pub muted: BTreeSet<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct OperatorView {
+    pub id: String,
+    pub name: String,
+    pub zone: Zone,
+    /// Empty when there is no static GTFS.
+    pub network: Arc<Network>,
+    /// Static GTFS is configured, and has not been loaded yet.
+    pub awaits_network: bool,
+    pub failing_since: Option<Timestamp>,
+    /// Every open incident, and the ended ones that a thread may still need. By id.
+    pub incidents: BTreeMap<String, Arc<Incident>>,
+}
+
+/// By operator id.
+pub type World = HashMap<String, Arc<OperatorView>>;
+
+#[derive(Clone, Copy)]
+pub struct Situation<'a> {
+    pub destination: &'a Destination,
+    pub world: &'a World,
+    pub now: Timestamp,
+}

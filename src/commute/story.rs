@@ -1,0 +1,174 @@
+//! What the alerts that match one destination say, taken together.
+
+use std::collections::BTreeSet;
+use std::hash::{Hash, Hasher};
+
+use jiff::Timestamp;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
+
+use super::matching::Touch;
+use super::rider::Rider;
+use super::thread::{Reach, Said, Told};
+use crate::incident::{Ending, Incident, Tracked};
+use crate::transit::{Effect, Period, Severity, Zone, text};
+
+/// One alert that touches one rider.
+pub struct Match<'a> {
+    pub tracked: &'a Tracked,
+    pub rider: &'a Rider<'a>,
+    pub touch: Touch<'a>,
+}
+
+/// The content of a message, with ids turned into names.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Story {
+    pub incident: String,
+    pub revision: u32,
+    pub operator: String,
+    pub operator_name: String,
+    pub zone: Zone,
+    pub header: String,
+    pub description: Option<String>,
+    /// The headers of other listed alerts that say something else.
+    pub also: Vec<String>,
+    pub url: Option<String>,
+    pub effect: Effect,
+    pub severity: Severity,
+    /// Ids and names, the reader's own first.
+    pub routes: Vec<(String, String)>,
+    pub stops: Vec<(String, String)>,
+    /// What is left of the present period, or else the next.
+    pub impact: Option<Period>,
+    pub later_periods: usize,
+    pub last_end: Option<Timestamp>,
+    pub since: Timestamp,
+    pub ending: Option<Ending>,
+}
+
+/// Matches, the one that speaks for them first. Never empty.
+pub struct Matches<'a>(Vec<Match<'a>>);
+
+impl<'a> Matches<'a> {
+    pub fn new(mut matches: Vec<Match<'a>>, now: Timestamp) -> Option<Self> {
+        // Of alerts that changed together, the one whose impact comes first speaks.
+        matches.reverse();
+        matches.sort_by(|a, b| {
+            let start = |m: &Match| m.tracked.next_impact(now).map(|impact| impact.start);
+            b.tracked.precedence().cmp(&a.tracked.precedence()).then(start(a).cmp(&start(b)))
+        });
+        (!matches.is_empty()).then_some(Self(matches))
+    }
+
+    pub fn lead(&self) -> &Match<'a> {
+        &self.0[0]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Match<'a>> {
+        self.0.iter()
+    }
+
+    pub fn routes(&self) -> BTreeSet<&'a str> {
+        self.iter().flat_map(|m| m.touch.routes.iter().copied()).collect()
+    }
+
+    pub fn stations(&self) -> BTreeSet<&'a str> {
+        self.iter().flat_map(|m| m.touch.stations.iter().copied()).collect()
+    }
+
+    pub fn said(&self) -> Vec<Said> {
+        let said = |t: &Tracked| Said { id: t.alert.id.clone(), revision: t.revision, wording: t.wording };
+        let mut all: Vec<Said> = self.iter().map(|m| said(m.tracked)).collect();
+        all.sort_by(|a, b| a.id.cmp(&b.id));
+        all.dedup();
+        all
+    }
+
+    pub fn told(&self, now: Timestamp) -> Told {
+        let lead = self.lead().tracked;
+        let subscriptions: BTreeSet<&str> = self.iter().map(|m| m.rider.id).collect();
+        Told {
+            at: now,
+            subscriptions: subscriptions.into_iter().map(str::to_owned).collect(),
+            alerts: self.said(),
+            header: lead.alert.header.clone(),
+            wording: lead.wording,
+            sentences: text::sentences(&lead.alert.full_text()).take(64).map(sentence_digest).collect(),
+            effect: lead.alert.effect,
+            severity: lead.alert.severity,
+            routes: self.routes().into_iter().map(str::to_owned).collect(),
+            stations: self.stations().into_iter().map(station_digest).collect(),
+            impact: lead.next_impact(now),
+            last_end: lead.firm_end(),
+            reach: self.iter().map(|m| m.rider.reach(m.tracked)).max().unwrap_or(Reach::NotYet),
+            folded: false,
+            cleared: false,
+        }
+    }
+
+    /// Changes when the first message would need an edit, but not with the clock or with new names.
+    pub fn appearance(&self, ending: Option<Ending>) -> u64 {
+        let lead = self.lead().tracked;
+        let mut digest = Xxh3Default::new();
+        if let Some(ending) = ending {
+            (ending as u8).hash(&mut digest);
+        } else {
+            let end = lead.firm_end().map(Timestamp::as_second);
+            (lead.wording, lead.revision, lead.alert.effect as u8, end).hash(&mut digest);
+            self.iter().flat_map(|m| m.tracked.alert.routes()).collect::<BTreeSet<_>>().hash(&mut digest);
+            self.other_headers().hash(&mut digest);
+        }
+        digest.finish()
+    }
+
+    fn other_headers(&self) -> Vec<&'a str> {
+        let mut seen = BTreeSet::from([text::fingerprint(&self.lead().tracked.alert.header)]);
+        let listed = self.iter().skip(1).map(|m| m.tracked).filter(|t| t.absence.is_none() && t.ended.is_none());
+        listed.map(|t| t.alert.header.as_str()).filter(|header| seen.insert(text::fingerprint(header))).collect()
+    }
+
+    pub fn story(&self, incident: &Incident, ending: Option<Ending>, now: Timestamp) -> Story {
+        let Match { tracked: lead, rider, .. } = *self.lead();
+        let network = &*rider.operator.network;
+        let selectors = || self.iter().flat_map(|m| &m.tracked.alert.selectors);
+        let routes = selectors().filter_map(|selector| network.service_of(selector).0);
+        let stations = selectors().filter_map(|selector| Some(network.station(selector.stop.as_deref()?)));
+        let started = lead.alert.periods.first().and_then(|period| period.start);
+        Story {
+            incident: incident.id.clone(),
+            revision: incident.revision,
+            operator: rider.operator.id.clone(),
+            operator_name: rider.operator.name.clone(),
+            zone: rider.zone.clone(),
+            header: lead.alert.header.clone(),
+            description: lead.alert.description.clone(),
+            also: self.other_headers().into_iter().map(str::to_owned).collect(),
+            url: lead.alert.url.clone(),
+            effect: lead.alert.effect,
+            severity: lead.alert.severity,
+            routes: own_first(self.routes(), routes, |id| network.route_name(id)),
+            stops: own_first(self.stations(), stations, |id| network.stop_name(id)),
+            impact: lead.next_impact(now),
+            later_periods: lead.impact().filter(|period| !period.has_ended(now)).count().saturating_sub(1),
+            last_end: lead.firm_end(),
+            since: started.map_or(incident.opened_at, |start| start.min(incident.opened_at)),
+            ending,
+        }
+    }
+}
+
+fn own_first<'a>(
+    own: BTreeSet<&'a str>,
+    all: impl Iterator<Item = &'a str>,
+    name: impl Fn(&'a str) -> &'a str,
+) -> Vec<(String, String)> {
+    let others: BTreeSet<&str> = all.filter(|id| !own.contains(id)).collect();
+    own.into_iter().chain(others).map(|id| (id.to_owned(), name(id).to_owned())).collect()
+}
+
+pub fn sentence_digest(sentence: &str) -> u32 {
+    text::fingerprint(sentence) as u32
+}
+
+pub fn station_digest(id: &str) -> u32 {
+    xxh3_64(id.as_bytes()) as u32
+}

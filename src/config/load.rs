@@ -1,0 +1,121 @@
+//! From the file's bytes to a `Config` in which every reference holds.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use super::destination::DestinationTable;
+use super::environment::{self, Environment};
+use super::error::{Fault, line_at};
+use super::operator::OperatorTable;
+use super::{Cluster, Config, ConfigError, Database, Secret, Server, Slack, Target};
+use crate::commute::{Spec, Subscription};
+use crate::transit::{Length, text};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    server: Server,
+    database: Database,
+    cluster: Cluster,
+    slack: Slack,
+    operators: Vec<OperatorTable>,
+    destinations: Vec<DestinationTable>,
+    subscriptions: Vec<Spec>,
+}
+
+pub fn load(path: &Path) -> Result<Config, ConfigError> {
+    let bytes = std::fs::read(path).map_err(|error| ConfigError(format!("cannot read {}: {error}", path.display())))?;
+    let (source, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    if is_damaged {
+        let line = line_at(&source, source.find(char::REPLACEMENT_CHARACTER).unwrap_or_default());
+        return Err(ConfigError(format!("{}:{line}: this is not UTF-8; save the file as UTF-8", path.display())));
+    }
+    parse(&source, path, &|name| std::env::var(name).ok())
+}
+
+/// Relative paths in `source` start from the folder of `path`.
+pub fn parse(source: &str, path: &Path, environment: Environment) -> Result<Config, ConfigError> {
+    let file = path.display().to_string();
+    let table: toml::Table = source.parse().map_err(|error: toml::de::Error| {
+        let line = line_at(source, error.span().map_or(0, |span| span.start));
+        let has_curly_quotes = source.lines().nth(line - 1).is_some_and(|text| text.contains(['“', '”', '‘', '’']));
+        let hint = if has_curly_quotes { "; use straight quotes (\") in place of curly ones" } else { "" };
+        ConfigError(format!("{file}:{line}: this is not valid TOML: {}{hint}", error.message().trim()))
+    })?;
+    let folder = path.parent().unwrap_or(Path::new(""));
+    build(table, folder, environment).map_err(|fault| fault.place(&file, source))
+}
+
+fn build(table: toml::Table, folder: &Path, environment: Environment) -> Result<Config, Fault> {
+    let expanded = environment::expand(table.into(), environment)?;
+    let file: File = serde_path_to_error::deserialize(expanded)
+        .map_err(|error| Fault::from_serde(error.path(), &error.inner().to_string()))?;
+
+    let mut database = file.database;
+    database.data_dir = database.data_dir.map(|path| folder.join(path));
+    if database.url.is_none() {
+        let url = environment::variable("DATABASE_URL", environment).map_err(|why| Fault::new("database", why))?;
+        database.url = url.map(Secret::from);
+    }
+    let mut config = Config {
+        server: file.server,
+        database,
+        cluster: file.cluster,
+        slack: file.slack,
+        operators: each("operators", file.operators, |table| table.validate().map(Arc::new))?,
+        destinations: each("destinations", file.destinations, DestinationTable::validate)?,
+        subscriptions: file.subscriptions.into_iter().map(Subscription::new).collect(),
+    };
+    check_settings(&config)?;
+    check_references(&config)?;
+    let mut seen = HashSet::new();
+    config.subscriptions.retain(|subscription| seen.insert(subscription.id.clone()));
+    Ok(config)
+}
+
+fn each<T, U>(list: &str, tables: Vec<T>, validate: impl Fn(T) -> Result<U, Fault>) -> Result<Vec<U>, Fault> {
+    let entry = |(index, table)| validate(table).map_err(|fault| fault.in_entry(list, index));
+    tables.into_iter().enumerate().map(entry).collect()
+}
+
+fn check_settings(config: &Config) -> Result<(), Fault> {
+    Fault::unless(!config.operators.is_empty(), "operators", "there is nothing to watch; add an [[operators]] table")?;
+    Fault::unless(config.cluster.lease >= Length::seconds(1), "lease", "it must be 1s or more")
+        .map_err(|fault| fault.in_table("cluster"))?;
+    for (index, destination) in config.destinations.iter().enumerate() {
+        let lacks_token = matches!(destination.target, Target::Slack { .. }) && config.slack.bot_token.is_none();
+        Fault::unless(!lacks_token, "kind", "a slack destination needs `bot_token` in the [slack] table")
+            .map_err(|fault| fault.in_entry("destinations", index))?;
+    }
+    Ok(())
+}
+
+fn check_references(config: &Config) -> Result<(), Fault> {
+    let operators = unique_ids("operators", config.operators.iter().map(|operator| operator.id.as_str()))?;
+    let destinations = unique_ids("destinations", config.destinations.iter().map(|each| each.id.as_str()))?;
+    let check = |spec: &Spec| {
+        for (key, id, known) in
+            [("operator", &spec.operator, &operators), ("destination", &spec.destination, &destinations)]
+        {
+            if !known.contains(id.as_str()) {
+                let hint = text::did_you_mean(id, known.iter().copied());
+                return Err(Fault::new(key, format!("no [[{key}s]] table has the id \"{id}\"{hint}")));
+            }
+        }
+        spec.check().map_err(|(key, why)| Fault::new(key, why))
+    };
+    each("subscriptions", config.subscriptions.iter().map(|subscription| &subscription.spec).collect(), check).map(drop)
+}
+
+fn unique_ids<'a>(list: &str, ids: impl Iterator<Item = &'a str>) -> Result<HashSet<&'a str>, Fault> {
+    let mut seen = HashSet::new();
+    for (index, id) in ids.enumerate() {
+        if !seen.insert(id) {
+            return Err(Fault::new("id", format!("\"{id}\" is used twice")).in_entry(list, index));
+        }
+    }
+    Ok(seen)
+}

@@ -1,0 +1,65 @@
+//! The tables that set up the process as a whole.
+
+use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+
+use super::{Secret, SecretUrl};
+use crate::transit::Length;
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Server {
+    #[serde(deserialize_with = "address")]
+    pub listen: SocketAddr,
+    pub admin_token: Option<Secret>,
+}
+
+impl Default for Server {
+    fn default() -> Self {
+        Self { listen: (Ipv4Addr::LOCALHOST, 8080).into(), admin_token: None }
+    }
+}
+
+fn address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<SocketAddr, D::Error> {
+    let written = String::deserialize(deserializer)?;
+    let found = written.to_socket_addrs().ok().and_then(|addresses| addresses.min());
+    found.ok_or_else(|| D::Error::custom(format!("\"{written}\" is not an address such as \"127.0.0.1:8080\"")))
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Database {
+    pub url: Option<Secret>,
+    pub data_dir: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Cluster {
+    pub lease: Length,
+}
+
+impl Default for Cluster {
+    fn default() -> Self {
+        Self { lease: Length::seconds(15) }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Slack {
+    pub bot_token: Option<Secret>,
+    pub signing_secret: Option<Secret>,
+    pub app_token: Option<Secret>,
+    api_url: Option<SecretUrl>,
+}
+
+impl Slack {
+    pub fn method_url(&self, method: &str) -> String {
+        let base = self.api_url.as_ref().map_or("https://slack.com/api", |url| url.expose().as_str());
+        format!("{}/{method}", base.trim_end_matches('/'))
+    }
+}

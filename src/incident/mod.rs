@@ -1,0 +1,14 @@
+//! From snapshots to incidents. Pure: `reconcile` makes every decision.
+
+mod change;
+mod history;
+mod ledger;
+mod model;
+mod reconcile;
+mod resumed;
+#[cfg(test)]
+mod tests;
+
+pub use ledger::{Changes, Event, EventKind, Ledger, Sighting};
+pub use model::{Ended, Ending, Incident, REOPEN_WITHIN, Tracked};
+pub use reconcile::{Poll, reconcile};

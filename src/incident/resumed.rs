@@ -1,0 +1,167 @@
+//! Whether an operator's own words are an all-clear. Strict, because a wrong yes is the worst thing we can say.
+
+use crate::transit::{Alert, text};
+
+/// Statements in the present or perfect tense only: "will resume" and "service resumes at 5" are not here.
+const RESUMED: &[&str] = &[
+    "has resumed",
+    "have resumed",
+    "has now resumed",
+    "have now resumed",
+    "service resumed",
+    "services resumed",
+    "has been restored",
+    "have been restored",
+    "service restored",
+    "service is restored",
+    "back in service",
+    "back to normal",
+    "back on schedule",
+    "has returned to normal",
+    "have returned to normal",
+    "has returned to regular",
+    "have returned to regular",
+    "delays have cleared",
+    "delay has cleared",
+    "störung ist behoben",
+    "störung behoben",
+    "störung beendet",
+    "verkehrt wieder planmäßig",
+    "verkehren wieder planmäßig",
+    "service rétabli",
+    "service est rétabli",
+    "trafic est rétabli",
+    "trafic rétabli",
+    "servicio restablecido",
+    "circulación normalizada",
+];
+
+/// Any of these, anywhere in the rest of the text, means that something is still wrong or not yet right.
+const CAVEATS: &[&str] = &[
+    "but",
+    "however",
+    "although",
+    "though",
+    "except",
+    "only",
+    "not",
+    "no",
+    "until",
+    "once",
+    "when",
+    "will",
+    "if",
+    "before",
+    "while",
+    "still",
+    "yet",
+    "some",
+    "may",
+    "should",
+    "with",
+    "rest",
+    "other",
+    "single",
+    "closed",
+    "slow",
+    "slower",
+    "extra",
+    "late",
+    "out",
+    "unavailable",
+    "aber",
+    "noch",
+    "jedoch",
+    "nicht",
+    "bis",
+    "sobald",
+    "weiterhin",
+    "kann",
+    "können",
+    "mais",
+    "sauf",
+    "pas",
+    "reste",
+    "avec",
+    "pero",
+    "salvo",
+    "con",
+];
+const CAVEAT_STEMS: &[&str] = &[
+    "delay",
+    "residual",
+    "expect",
+    "remain",
+    "continu",
+    "partial",
+    "limit",
+    "reduc",
+    "shuttle",
+    "suspend",
+    "detour",
+    "divert",
+    "bypass",
+    "skip",
+    "cancel",
+    "anticipat",
+    "estimat",
+    "verspät",
+    "folge",
+    "ausf",
+    "einschränk",
+    "teilweise",
+    "retard",
+    "perturb",
+    "progressi",
+    "ralenti",
+    "retras",
+];
+
+/// Phrases that hold a caveat word and are none.
+const HARMLESS: &[&str] = &["earlier delays", "earlier delay", "no longer delayed"];
+
+/// Power or an elevator can be back while the trains are not.
+const OTHER_SUBJECTS: &[&str] = &["power", "electricity", "signal", "signals", "signalling", "wifi", "lighting"];
+
+pub fn says_resumed(alert: &Alert) -> bool {
+    let header = text::fold(&alert.header);
+    let Some(phrase) = RESUMED.iter().find(|phrase| text::has_phrase(&header, phrase)) else {
+        return false;
+    };
+    let subject = header.split(phrase).next().and_then(|before| before.split_whitespace().next_back());
+    let whole = text::fold(&alert.full_text());
+    let rest = HARMLESS.iter().chain([phrase]).fold(whole, |rest, known| rest.replace(known, " "));
+    let is_caveat = |word: &str| CAVEATS.contains(&word) || CAVEAT_STEMS.iter().any(|stem| word.starts_with(stem));
+    !subject.is_some_and(|word| OTHER_SUBJECTS.contains(&word)) && !rest.split_whitespace().any(is_caveat)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn resumed(header: &str) -> bool {
+        says_resumed(&Alert { header: header.into(), ..Alert::default() })
+    }
+
+    #[test]
+    fn plain_statements_are_all_clears() {
+        assert!(resumed("Harbour Line: Regular service has resumed between Mill and Quay."));
+        assert!(resumed("Quay: Elevator back in service between street and concourse."));
+        assert!(resumed("Normal service has resumed after earlier delays."));
+    }
+
+    #[test]
+    fn caveats_promises_and_other_subjects_are_not() {
+        for header in [
+            "No service between Mill and Quay. Good service on the rest of the line.",
+            "Service has resumed with residual delays.",
+            "Service has resumed northbound only.",
+            "Service will resume at 17:00.",
+            "Buses replace trains until service is restored.",
+            "Power has been restored at Quay.",
+            "Elevator 4 will be back in service on Monday.",
+        ] {
+            assert!(!resumed(header), "{header}");
+        }
+    }
+}

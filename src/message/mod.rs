@@ -1,0 +1,13 @@
+//! What a message says, for any channel. Pure.
+
+mod briefing;
+mod card;
+mod compose;
+mod event;
+mod subscription;
+pub mod when;
+
+pub use card::{Card, Line, Tone};
+pub use compose::card;
+pub use event::event;
+pub use subscription::describe;

@@ -1,0 +1,118 @@
+//! Marking destinations due, and claiming them. A destination has one owner at a time, so its messages keep their order.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::db::{Columns, Result};
+use super::{Attempt, Db, Replica};
+use crate::commute::{Destination, World};
+use crate::config::{Config, Target};
+
+#[derive(Clone, Debug)]
+pub struct Claim {
+    pub destination: Destination,
+    pub target: Target,
+    pub epoch: i64,
+    pub failures: u32,
+    pub attempt: Option<Attempt>,
+    pub doubted: Vec<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Batch {
+    pub claims: Vec<Claim>,
+    pub world: Arc<World>,
+    /// The configuration that the targets came from.
+    pub config: Arc<Config>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Outlook {
+    pub next_due: Option<Timestamp>,
+    pub has_unannounced: bool,
+}
+
+/// The destinations that are waiting for a replica whose configuration is `$1`.
+const WAITING: &str = "
+    destinations d WHERE due_at IS NOT NULL AND replica IS NULL AND suspended IS NULL
+    AND (origin <> 'file' OR (SELECT true FROM declarations WHERE (kind, key, config) = ('destination', d.id, $1)))";
+
+impl Db {
+    /// Marks as due the destinations of every operator with unannounced changes.
+    pub async fn announce(&self, now: Timestamp) -> Result<()> {
+        let sql = "
+            WITH announced AS (
+                UPDATE operators SET unannounced = false
+                WHERE id IN (SELECT id FROM operators WHERE unannounced FOR NO KEY UPDATE SKIP LOCKED) RETURNING id
+            ), concerned AS (
+                SELECT destination FROM subscriptions WHERE operator IN (SELECT id FROM announced)
+                UNION SELECT id FROM destinations WHERE admin AND EXISTS (SELECT FROM announced)
+            )
+            UPDATE destinations SET due_at = least(due_at, greatest($1, not_before))
+            WHERE id IN (SELECT id FROM destinations WHERE id IN (TABLE concerned) ORDER BY id FOR NO KEY UPDATE)";
+        self.rows(sql, &[&now]).await.map(drop)
+    }
+}
+
+impl Replica {
+    pub async fn outlook(&self) -> Result<Outlook> {
+        let sql = format!(
+            "SELECT (SELECT due_at FROM {WAITING} ORDER BY due_at LIMIT 1) AS next_due,
+                    EXISTS (SELECT FROM operators WHERE unannounced) AS has_unannounced"
+        );
+        let rows = self.db.rows(&sql, &[&self.membership()?.1.digest]).await?;
+        rows.first().map_or(Ok(Outlook::default()), |row| {
+            Ok(Outlook { next_due: row.value("next_due")?, has_unannounced: row.value("has_unannounced")? })
+        })
+    }
+
+    /// After an error, some destinations may be claimed all the same: see `release_strays`.
+    pub async fn claim(&self, limit: usize, now: Timestamp) -> Result<Batch> {
+        let (id, declaration) = self.membership()?;
+        let sql = format!(
+            "WITH chosen AS MATERIALIZED (
+                 SELECT id FROM {WAITING} AND due_at <= $3 ORDER BY due_at LIMIT $4 FOR NO KEY UPDATE SKIP LOCKED
+             )
+             UPDATE destinations SET replica = $2, epoch = epoch + 1, step = 0, due_at = NULL
+             WHERE id IN (TABLE chosen) AND EXISTS (SELECT FROM replicas WHERE id = $2 FOR KEY SHARE)
+             RETURNING id, epoch, admin, failures, coalesce(attempt, 'null') AS attempt, doubted"
+        );
+        let mut claims = HashMap::new();
+        for row in self.db.rows(&sql, &[&declaration.digest, &id, &now, &(limit as i64)]).await? {
+            let id: String = row.value("id")?;
+            let Some(declared) = declaration.destinations.get(&id) else { continue };
+            let target = declared.target.clone();
+            let destination = Destination {
+                id: id.clone(),
+                audience: target.audience(),
+                admin: row.value("admin")?,
+                ..Destination::default()
+            };
+            let (epoch, failures) = (row.value("epoch")?, row.value::<i32>("failures")? as u32);
+            let claim = Claim {
+                destination,
+                target,
+                epoch,
+                failures,
+                attempt: row.json("attempt")?,
+                doubted: row.value("doubted")?,
+            };
+            claims.insert(id, claim);
+        }
+        if claims.is_empty() {
+            return Ok(Batch::default());
+        }
+        let destinations = claims.values_mut().map(|claim| &mut claim.destination).collect();
+        let world = self.db.load_situations(destinations, &self.world).await?;
+        Ok(Batch { claims: claims.into_values().collect(), world: Arc::new(world), config: declaration.config.clone() })
+    }
+
+    /// Gives back what this replica has claimed and nobody here is working on.
+    pub async fn release_strays(&self, working_on: Vec<String>) -> Result<()> {
+        let sql = "UPDATE destinations SET replica = NULL, epoch = epoch + 1, due_at = now()
+                   WHERE replica = $1 AND id <> ALL($2)";
+        self.db.rows(sql, &[&self.membership()?.0, &working_on]).await.map(drop)
+    }
+}

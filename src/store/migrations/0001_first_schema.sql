@@ -1,0 +1,137 @@
+-- Columns hold what SQL filters or locks on. The rest of a record is one JSON `body`, which only Rust reads.
+
+-- One row per live process. A row past `expires_at`, on the database's clock, is deleted by whoever sees it.
+CREATE TABLE replicas (
+    id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    config     text NOT NULL,
+    started_at timestamptz NOT NULL DEFAULT now(),
+    expires_at timestamptz NOT NULL
+);
+
+-- What each configuration file holds, by its digest.
+CREATE TABLE declarations (
+    config text NOT NULL,
+    kind   text NOT NULL CHECK (kind IN ('operator', 'destination', 'subscription')),
+    key    text NOT NULL,
+    PRIMARY KEY (kind, key, config)
+);
+
+CREATE VIEW declared AS
+SELECT kind, key FROM declarations WHERE config IN (SELECT config FROM replicas);
+
+CREATE TABLE operators (
+    id            text PRIMARY KEY,
+    name          text NOT NULL,
+    timezone      text,
+    replica       bigint,
+    -- Rises with each change of owner. Every write names it.
+    epoch         bigint NOT NULL DEFAULT 0,
+    -- Rises with each stored snapshot.
+    version       bigint NOT NULL DEFAULT 0,
+    -- Something changed, and its destinations have not been marked due yet.
+    unannounced   boolean NOT NULL DEFAULT false,
+    clock         json NOT NULL DEFAULT '{}',
+    failing_since timestamptz,
+    health        json NOT NULL DEFAULT '{}'
+) WITH (fillfactor = 70);
+CREATE INDEX operators_unannounced ON operators (id) WHERE unannounced;
+CREATE INDEX operators_by_replica ON operators (replica);
+
+CREATE TABLE incidents (
+    id        text PRIMARY KEY,
+    operator  text NOT NULL,
+    -- The operator's version when this was last written, so that readers can fetch only what is new.
+    version   bigint NOT NULL,
+    opened_at timestamptz NOT NULL,
+    ended_at  timestamptz,
+    -- When it had both ended and left the feed.
+    gone_at   timestamptz,
+    body      json NOT NULL
+);
+CREATE INDEX incidents_by_version ON incidents (operator, version);
+CREATE INDEX incidents_by_gone_at ON incidents (operator, gone_at);
+
+CREATE TABLE incident_events (
+    incident text NOT NULL REFERENCES incidents ON DELETE CASCADE,
+    revision integer NOT NULL,
+    at       timestamptz NOT NULL,
+    kind     text NOT NULL,
+    header   text NOT NULL,
+    note     text NOT NULL,
+    PRIMARY KEY (incident, revision)
+);
+
+CREATE TABLE destinations (
+    id          text PRIMARY KEY,
+    origin      text NOT NULL,
+    kind        text NOT NULL,
+    address     text NOT NULL,
+    -- A digest of its URL or token. A suspension ends when that changes.
+    fingerprint text NOT NULL,
+    replica     bigint,
+    epoch       bigint NOT NULL DEFAULT 0,
+    -- The last write of this claim, so that a write that arrives late cannot undo a later one.
+    step        integer NOT NULL DEFAULT 0,
+    admin       boolean NOT NULL DEFAULT false,
+    due_at      timestamptz,
+    not_before  timestamptz,
+    failures    integer NOT NULL DEFAULT 0,
+    suspended   text,
+    -- A webhook's event, kept until it is accepted.
+    attempt     json,
+    -- Incidents about which a former owner's request may have arrived late.
+    doubted     text[] NOT NULL DEFAULT '{}'
+) WITH (fillfactor = 70);
+CREATE INDEX destinations_due ON destinations (due_at) WHERE due_at IS NOT NULL AND replica IS NULL AND suspended IS NULL;
+CREATE INDEX destinations_by_replica ON destinations (replica) WHERE replica IS NOT NULL;
+CREATE INDEX destinations_admin ON destinations (id) WHERE admin;
+
+CREATE TABLE subscriptions (
+    id          text PRIMARY KEY,
+    destination text NOT NULL REFERENCES destinations ON DELETE CASCADE,
+    operator    text NOT NULL,
+    origin      text NOT NULL,
+    created_at  timestamptz NOT NULL DEFAULT clock_timestamp(),
+    spec        json NOT NULL
+);
+CREATE INDEX subscriptions_by_destination ON subscriptions (destination);
+CREATE INDEX subscriptions_by_operator ON subscriptions (operator);
+
+CREATE VIEW active_subscriptions AS
+SELECT * FROM subscriptions s
+WHERE origin <> 'file' OR (SELECT true FROM declared WHERE kind = 'subscription' AND key = s.id LIMIT 1);
+
+CREATE TABLE threads (
+    destination text NOT NULL REFERENCES destinations ON DELETE CASCADE,
+    incident    text NOT NULL,
+    done        boolean NOT NULL,
+    body        json NOT NULL,
+    PRIMARY KEY (destination, incident)
+);
+
+CREATE TABLE mutes (
+    destination text NOT NULL REFERENCES destinations ON DELETE CASCADE,
+    incident    text NOT NULL REFERENCES incidents ON DELETE CASCADE,
+    PRIMARY KEY (destination, incident)
+);
+
+-- A log of every request and what came of it.
+CREATE TABLE deliveries (
+    destination text NOT NULL,
+    epoch       bigint NOT NULL,
+    step        integer NOT NULL,
+    at          timestamptz NOT NULL,
+    kind        text NOT NULL,
+    incidents   text[] NOT NULL,
+    outcome     text NOT NULL,
+    detail      text,
+    PRIMARY KEY (destination, epoch, step)
+);
+CREATE INDEX deliveries_by_time ON deliveries (at);
+
+-- Token buckets, shared by all replicas.
+CREATE TABLE buckets (
+    key        text PRIMARY KEY,
+    full_at    timestamptz NOT NULL,
+    held_until timestamptz
+);

@@ -1,0 +1,22 @@
+//! The vocabulary of transit: alerts, periods, selectors, routes and stops. Pure.
+
+mod alert;
+mod effect;
+mod names;
+mod network;
+mod period;
+pub mod text;
+mod time;
+mod topic;
+
+pub use alert::{Alert, Entry, Selector, Snapshot};
+pub use effect::{Effect, Severity};
+pub use network::{Network, Pattern, Route, Stop};
+pub use period::Period;
+pub use time::{Length, Zone};
+pub use topic::Topic;
+
+/// For `skip_serializing_if`: stored alerts and threads leave out what is at its default.
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

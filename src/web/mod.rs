@@ -1,0 +1,31 @@
+//! The HTTP server.
+
+mod probes;
+
+use std::net::{SocketAddr, TcpListener};
+
+use actix::Addr;
+use actix_web::dev::Server;
+use actix_web::{App, HttpServer, web};
+use anyhow::Context;
+
+use crate::actors::Supervisor;
+use crate::store::Db;
+
+/// What every handler can reach.
+pub struct Site {
+    pub db: Db,
+    pub supervisor: Addr<Supervisor>,
+}
+
+pub fn bind(address: SocketAddr) -> anyhow::Result<TcpListener> {
+    TcpListener::bind(address)
+        .with_context(|| format!("cannot listen on {address}; choose another address with `listen`"))
+}
+
+/// Serves on a thread of its own, so that no page can delay a poll or a message.
+pub fn serve(listener: TcpListener, site: Site) -> anyhow::Result<Server> {
+    let site = web::Data::new(site);
+    let server = HttpServer::new(move || App::new().app_data(site.clone()).configure(probes::routes));
+    Ok(server.workers(1).disable_signals().listen(listener)?.run())
+}
