@@ -27,7 +27,8 @@ fn each_module_imports_only_the_layers_below_it() {
         let name = file.strip_prefix(root).unwrap();
         let top = name.strip_prefix("src").unwrap_or(name).iter().next().unwrap();
         let module = top.to_str().unwrap().trim_end_matches(".rs");
-        if module == "main" {
+        // The fixtures are compiled only for unit tests, and serve every layer.
+        if module == "main" || module == "fixtures" {
             continue;
         }
         let Some(own_layer) = layer_of(module) else {
@@ -35,7 +36,7 @@ fn each_module_imports_only_the_layers_below_it() {
             continue;
         };
         for import in crate_imports(&fs::read_to_string(&file).unwrap()) {
-            if import != module && layer_of(&import).is_none_or(|layer| layer <= own_layer) {
+            if import != module && import != "fixtures" && layer_of(&import).is_none_or(|layer| layer <= own_layer) {
                 violations.push(format!("{} imports crate::{import}", name.display()));
             }
         }
