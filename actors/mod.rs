@@ -15,8 +15,17 @@ mod supervisor;
 #[cfg(test)]
 mod tests;
 
+use std::panic::AssertUnwindSafe;
+
+use futures_util::FutureExt;
+
 pub use ports::Ports;
 pub use supervisor::{Drain, Probe, Reload, State, Supervisor};
+
+/// Gives `None` if `work` panics. For work that would panic again after a restart, and take its neighbours with it.
+async fn contained<T>(work: impl Future<Output = T>) -> Option<T> {
+    AssertUnwindSafe(work).catch_unwind().await.ok()
+}
 
 /// Runs work that would block the actors' thread. A panic in it is the calling actor's own.
 async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {

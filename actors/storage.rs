@@ -9,10 +9,10 @@ use jiff::Timestamp;
 use tokio::sync::Semaphore;
 use tracing::{Instrument, Span};
 
-use super::Ports;
 use super::keeper::{HUNG_AFTER, Pulse};
 use super::operator::Permit;
 use super::ports::{Stored, patiently};
+use super::{Ports, contained};
 use crate::incident::{Poll, reconcile};
 use crate::store::{Health, Lease, Versioned};
 use crate::transit::Snapshot;
@@ -30,7 +30,7 @@ pub struct Storage {
 }
 
 #[derive(Message)]
-#[rtype("Stored<Receipt>")]
+#[rtype("Result<Receipt, String>")]
 pub struct Submit {
     pub lease: Lease,
     pub snapshot: Arc<Snapshot>,
@@ -99,7 +99,7 @@ impl Actor for Storage {
 }
 
 impl Handler<Submit> for Storage {
-    type Result = ResponseActFuture<Self, Stored<Receipt>>;
+    type Result = ResponseActFuture<Self, Result<Receipt, String>>;
 
     fn handle(&mut self, submit: Submit, _: &mut Context<Self>) -> Self::Result {
         let Submit { lease, snapshot, poll, mut known, span, permit } = submit;
@@ -108,13 +108,14 @@ impl Handler<Submit> for Storage {
             let _held = (permit, transactions.acquire().await);
             // A failed commit may have gone through, so each retry starts from what the database has.
             let mut is_retry = false;
-            patiently(async || {
+            let stored = patiently(async || {
                 let _deadline = pulse.expect_within(HUNG_AFTER);
                 let receipt = store(&ports, &lease, known.take(), &snapshot, poll).await;
                 let was_retry = std::mem::replace(&mut is_retry, true);
                 receipt.map(|receipt| Receipt { is_news: receipt.is_news || was_retry, ..receipt })
-            })
-            .await
+            });
+            // Its operator would submit the same snapshot to every restarted storage, and so stop all the others.
+            contained(stored).await.ok_or("they caused a panic")?.map_err(|error| error.to_string())
         };
         Box::pin(work.instrument(span).into_actor(self))
     }

@@ -10,13 +10,13 @@ use actix::prelude::*;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 
-use super::Ports;
 use super::keeper::{Task, keep};
 use super::notifier::{self, Notifier};
 use super::operator::{Assignment, Links, Operator, Permits, Phase};
 use super::storage::{self, Storage};
+use super::{Ports, contained};
 use crate::config::{Config, OperatorConfig};
-use crate::store::Grant;
+use crate::store::{Grant, StoreError};
 
 /// With the stop of a private cluster, these add up to less than ten seconds.
 const FINISH_WORK_WITHIN: Duration = Duration::from_secs(6);
@@ -124,7 +124,9 @@ async fn beat(ports: Ports, mut configs: watch::Receiver<Arc<Config>>, superviso
     let mut last_cause = None;
     loop {
         let config = configs.borrow_and_update().clone();
-        let outcome = ports.store.renew(&config).await;
+        // Nobody restarts the heartbeat, and without it the leases lapse while we still look ready.
+        let outcome = contained(ports.store.renew(&config)).await;
+        let outcome = outcome.unwrap_or_else(|| Err(StoreError::Unavailable("the heartbeat panicked".into())));
         let cause = outcome.as_ref().err().map(ToString::to_string);
         match (&last_cause, &cause) {
             (before, Some(cause)) if before.as_ref() != Some(cause) => {

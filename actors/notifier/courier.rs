@@ -15,7 +15,7 @@ use super::pacer::Pacer;
 use crate::actors::backoff::Backoff;
 use crate::actors::keeper::{HUNG_AFTER, Pulse};
 use crate::actors::ports::patiently;
-use crate::actors::{Ports, off_thread};
+use crate::actors::{Ports, contained, off_thread};
 use crate::channels::{self, Content, Next, Pace, SendError};
 use crate::commute::{self, Audience, Kind, Message, Posted, Situation, Thread, World};
 use crate::config::Config;
@@ -69,10 +69,11 @@ impl Courier {
 
     pub async fn deliver(mut self, world: Arc<World>) {
         let span = tracing::info_span!("deliver", destination = %self.unwritten.destination);
-        self.unwritten.release = match self.work(world).instrument(span).await {
-            Ok(look_again) => Some(Release { due_at: look_again, ..Release::default() }),
-            Err(Halt::Release(release)) => Some(release),
-            Err(Halt::Dispossessed) => return,
+        self.unwritten.release = match contained(self.work(world).instrument(span)).await {
+            Some(Ok(look_again)) => Some(Release { due_at: look_again, ..Release::default() }),
+            Some(Err(Halt::Release(release))) => Some(release),
+            Some(Err(Halt::Dispossessed)) => return,
+            None => Some(self.after_panic()),
         };
         let _ = self.commit().await;
     }
@@ -216,6 +217,15 @@ impl Courier {
         // An edit that has to wait must not hold up news.
         let not_before = (kind != Kind::Edit).then_some(now + wait);
         Halt::Release(Release { due_at: Some(now + wait), not_before, failures, suspended: None })
+    }
+
+    /// The same plan is likely to panic again, perhaps after its request has gone out, so it must not come straight back.
+    fn after_panic(&self) -> Release {
+        let (destination, failures) = (&self.unwritten.destination, self.claim.failures + 1);
+        let wait = RETRY.after(failures);
+        tracing::error!(%destination, failures, "a delivery panicked; trying again in {}s", wait.as_secs());
+        let at = Some(self.now() + wait);
+        Release { due_at: at, not_before: at, failures, suspended: None }
     }
 
     fn come_back(&self, at: Timestamp) -> Halt {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::sync::{Notify, watch};
 use tokio::task::{self, JoinSet};
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 
 use super::courier::{Courier, Depot};
 use super::journal::Journal;
@@ -20,6 +20,8 @@ use crate::store::StoreError;
 const IN_FLIGHT: usize = 512;
 /// The net under every wake-up, and how work from other replicas is noticed.
 const SWEEP_EVERY: Duration = Duration::from_secs(2);
+/// A claim that we gave up waiting for can still go through, even after the release that followed it.
+const RELEASE_STRAYS_EVERY: Duration = Duration::from_secs(30);
 const AFTER_ERROR: Duration = Duration::from_millis(500);
 /// What is due but locked by someone else is not worth spinning for.
 const LEAST_WAIT: Duration = Duration::from_millis(10);
@@ -28,14 +30,14 @@ pub struct Dispatcher {
     depot: Rc<Depot>,
     couriers: JoinSet<()>,
     working_on: HashMap<task::Id, String>,
-    /// This replica may hold claims that no courier has: from before a restart, or from a claim that half failed.
-    may_have_strays: bool,
+    /// When to give back claims that no courier has: from before a restart, or from a claim that half failed.
+    release_strays_at: Instant,
 }
 
 impl Dispatcher {
     pub fn new(ports: Ports, pulse: Pulse, journal: Journal, finishing: watch::Receiver<bool>) -> Self {
         let depot = Rc::new(Depot { pacer: Pacer::new(ports.clone()), ports, pulse, journal, finishing });
-        Self { depot, couriers: JoinSet::new(), working_on: HashMap::new(), may_have_strays: true }
+        Self { depot, couriers: JoinSet::new(), working_on: HashMap::new(), release_strays_at: Instant::now() }
     }
 
     pub async fn run(mut self, wake: Rc<Notify>) {
@@ -52,7 +54,7 @@ impl Dispatcher {
                 if let StoreError::Refused(_) = error {
                     tracing::error!(%error, "due destinations could not be loaded");
                 }
-                self.may_have_strays = true;
+                self.release_strays_at = Instant::now();
                 AFTER_ERROR
             });
             is_woken = tokio::select! {
@@ -71,9 +73,9 @@ impl Dispatcher {
             self.note(ended);
         }
         let ports = self.depot.ports.clone();
-        if self.may_have_strays {
+        if self.release_strays_at <= Instant::now() {
             ports.store.release_strays(self.working_on.values().cloned().collect()).await?;
-            self.may_have_strays = false;
+            self.release_strays_at = Instant::now() + RELEASE_STRAYS_EVERY;
         }
         let room = IN_FLIGHT - self.couriers.len();
         if !is_woken || room == 0 {
@@ -103,7 +105,7 @@ impl Dispatcher {
         let destination = self.working_on.remove(&id);
         if ended.is_err() {
             tracing::error!(destination, "a delivery panicked, and will be tried again");
-            self.may_have_strays = true;
+            self.release_strays_at = Instant::now();
         }
         false
     }

@@ -58,7 +58,13 @@ struct Tick;
 
 impl Operator {
     pub fn new(assignment: Assignment, links: Links, pulse: Pulse, restarts: u32) -> Self {
-        assignment.health.borrow_mut().restarts += u32::from(restarts > 0);
+        if restarts > 0 {
+            // A feed whose every poll crashes must show as failing, not as quiet.
+            let mut health = assignment.health.borrow_mut();
+            let crash = Err(download::failure("the poll panicked or hung"));
+            note(&mut health, &assignment.config.id, Instant::now(), crash, links.ports.now());
+            health.restarts += 1;
+        }
         let poller = Poller::new(assignment.lease.clone(), assignment.config.clone(), links.clone(), pulse);
         Self { assignment, links, poller: Some(Box::new(poller)) }
     }
