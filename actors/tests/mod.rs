@@ -1,1 +1,11 @@
+//! The real supervisor and its children, against in-memory ports on a paused clock.
 
+mod backpressure;
+mod cadence;
+mod delivery;
+mod feeds;
+mod lifecycle;
+mod probe;
+mod restarts;
+mod rig;
+mod store;
