@@ -7,6 +7,10 @@ use super::error::{Fault, Step};
 /// Looks a variable up. Tests pass their own.
 pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
 
+pub fn real(name: &str) -> Option<String> {
+    std::env::var(name).ok()
+}
+
 pub fn variable(name: &str, environment: Environment) -> Result<Option<String>, String> {
     let set = |name: &str| environment(name).filter(|value| !value.is_empty());
     match (set(name), set(&format!("{name}_FILE"))) {

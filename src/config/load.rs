@@ -10,7 +10,7 @@ use super::destination::DestinationTable;
 use super::environment::{self, Environment};
 use super::error::{Fault, line_at};
 use super::operator::OperatorTable;
-use super::{Cluster, Config, ConfigError, Database, Secret, Server, Slack, Target};
+use super::{Cluster, Config, ConfigError, Database, Secret, Server, Slack, Target, budget};
 use crate::commute::{Spec, Subscription};
 use crate::transit::{Length, text};
 
@@ -33,7 +33,7 @@ pub fn load(path: &Path) -> Result<Config, ConfigError> {
         let line = line_at(&source, source.find(char::REPLACEMENT_CHARACTER).unwrap_or_default());
         return Err(ConfigError(format!("{}:{line}: this is not UTF-8; save the file as UTF-8", path.display())));
     }
-    parse(&source, path, &|name| std::env::var(name).ok())
+    parse(&source, path, &environment::real)
 }
 
 /// Relative paths in `source` start from the folder of `path`.
@@ -65,12 +65,13 @@ fn build(table: toml::Table, folder: &Path, environment: Environment) -> Result<
         database,
         cluster: file.cluster,
         slack: file.slack,
-        operators: each("operators", file.operators, |table| table.validate().map(Arc::new))?,
+        operators: each("operators", file.operators, |table| table.validate(folder, environment).map(Arc::new))?,
         destinations: each("destinations", file.destinations, DestinationTable::validate)?,
         subscriptions: file.subscriptions.into_iter().map(Subscription::new).collect(),
     };
     check_settings(&config)?;
     check_references(&config)?;
+    budget::check_agreement(&config.operators)?;
     let mut seen = HashSet::new();
     config.subscriptions.retain(|subscription| seen.insert(subscription.id.clone()));
     Ok(config)
@@ -105,7 +106,10 @@ fn check_references(config: &Config) -> Result<(), Fault> {
                 return Err(Fault::new(key, format!("no [[{key}s]] table has the id \"{id}\"{hint}")));
             }
         }
-        spec.check().map_err(|(key, why)| Fault::new(key, why))
+        spec.check().map_err(|(key, why)| Fault::new(key, why))?;
+        let has_gtfs = config.operator(&spec.operator).is_some_and(|operator| operator.gtfs.is_some());
+        let advice = format!("`from` and `to` need a static GTFS; give the operator {} a `gtfs`", spec.operator);
+        Fault::unless(has_gtfs || (spec.from.is_none() && spec.to.is_none()), "from", advice)
     };
     each("subscriptions", config.subscriptions.iter().map(|subscription| &subscription.spec).collect(), check).map(drop)
 }

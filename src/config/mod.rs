@@ -1,10 +1,16 @@
 //! Loads and validates the configuration file.
 
+mod budget;
+pub mod catalog;
+#[cfg(test)]
+mod catalog_tests;
 mod destination;
 mod environment;
 mod error;
 mod load;
+pub mod mapping;
 mod operator;
+mod rules;
 mod secret;
 mod settings;
 #[cfg(test)]
@@ -12,10 +18,14 @@ mod tests;
 
 use std::sync::Arc;
 
+pub use budget::Budget;
+pub use catalog::{catalog_gtfs, operator_from_catalog};
 pub use destination::{DestinationConfig, Target};
 pub use error::ConfigError;
 pub use load::{load, parse};
-pub use operator::{Cadence, Format, OperatorConfig, Reading, Size};
+pub use mapping::Mapping;
+pub use rules::Rules;
+pub use operator::{Cadence, Format, Gtfs, OperatorConfig, Reading, Size};
 pub use secret::{Secret, SecretUrl};
 pub use settings::{Cluster, Database, Server, Slack};
 
@@ -33,6 +43,11 @@ pub struct Config {
 }
 
 impl Config {
+    /// What is allowed, but will not work as its author hopes.
+    pub fn warnings(&self) -> Vec<String> {
+        budget::warnings(&self.operators)
+    }
+
     pub fn operator(&self, id: &str) -> Option<&Arc<OperatorConfig>> {
         self.operators.iter().find(|operator| operator.id == id)
     }

@@ -2,11 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use super::budget::BudgetTable;
+use super::environment::Environment;
 use super::error::Fault;
-use super::{Secret, SecretUrl};
+use super::rules::DropPattern;
+use super::{Budget, Mapping, Rules, Secret, SecretUrl, catalog};
 use crate::transit::{Length, Zone};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +22,8 @@ pub struct OperatorConfig {
     pub interval: Length,
     pub timeout: Length,
     pub cadence: Cadence,
+    pub gtfs: Option<Gtfs>,
+    pub budget: Option<Budget>,
     pub reading: Reading,
 }
 
@@ -29,6 +35,17 @@ pub struct Reading {
     pub language: Option<String>,
     /// The most that a body may hold, after decompression.
     pub max_size: Size,
+    /// For `Format::Json`.
+    pub mapping: Option<Mapping>,
+    pub rules: Rules,
+}
+
+/// Where an operator's static GTFS is.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Gtfs {
+    Url(SecretUrl),
+    /// A zip or a folder.
+    Path(PathBuf),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -47,6 +64,17 @@ pub enum Format {
     #[default]
     Auto,
     GtfsRt,
+    SiriSx,
+    /// RSS or Atom
+    #[serde(alias = "atom")]
+    #[value(alias = "atom")]
+    Rss,
+    Cta,
+    Tfl,
+    Bart,
+    Wmata,
+    /// Any JSON, read by the operator's mapping
+    Json,
 }
 
 /// A number of bytes, written as "32MiB".
@@ -85,27 +113,45 @@ impl fmt::Display for Size {
     }
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct OperatorTable {
-    id: String,
-    name: Option<String>,
-    url: Option<SecretUrl>,
-    format: Option<Format>,
-    interval: Option<Length>,
-    timeout: Option<Length>,
-    cadence: Option<Cadence>,
+    pub id: String,
+    pub name: Option<String>,
+    pub url: Option<SecretUrl>,
+    pub format: Option<Format>,
+    pub interval: Option<Length>,
+    pub timeout: Option<Length>,
+    pub cadence: Option<Cadence>,
     #[serde(default)]
-    headers: BTreeMap<String, Secret>,
-    timezone: Option<Zone>,
-    language: Option<String>,
-    max_size: Option<Size>,
+    pub headers: BTreeMap<String, Secret>,
+    pub timezone: Option<Zone>,
+    pub language: Option<String>,
+    pub max_size: Option<Size>,
+    pub mapping: Option<Mapping>,
+    pub gtfs: Option<Secret>,
+    pub budget: Option<BudgetTable>,
+    #[serde(default)]
+    pub drop: Vec<DropPattern>,
+    #[serde(default)]
+    pub route_aliases: BTreeMap<String, String>,
+    #[serde(default)]
+    pub stop_aliases: BTreeMap<String, String>,
 }
 
 impl OperatorTable {
-    pub(super) fn validate(self) -> Result<OperatorConfig, Fault> {
+    pub(super) fn validate(mut self, folder: &Path, environment: Environment) -> Result<OperatorConfig, Fault> {
         Fault::check_id(&self.id)?;
-        let url = self.url.ok_or_else(|| Fault::new("id", "it needs a `url`"))?;
+        if self.url.is_none()
+            && let Some(entry) = catalog::find(&self.id)
+        {
+            entry.complete(&mut self, environment)?;
+        }
+        let url = self.url.ok_or_else(|| {
+            let hint = catalog::suggestion(&self.id);
+            Fault::new("id", format!("\"{}\" is not in the catalog, so it needs a `url`{hint}", self.id))
+        })?;
+        let format = choose_format(self.format.unwrap_or_default(), self.mapping.is_some())?;
         let interval = self.interval.unwrap_or(Length::seconds(60));
         Fault::unless(interval >= Length::seconds(1), "interval", "it must be 1s or more")?;
         let timeout = self.timeout.unwrap_or(Length::seconds(20));
@@ -124,12 +170,39 @@ impl OperatorTable {
             interval,
             timeout,
             cadence: self.cadence.unwrap_or_default(),
+            gtfs: self.gtfs.map(|written| locate_gtfs(written.expose(), folder)).transpose()?.flatten(),
+            budget: self.budget.map(BudgetTable::validate).transpose().map_err(|fault| fault.in_table("budget"))?,
             reading: Reading {
-                format: self.format.unwrap_or_default(),
+                mapping: self.mapping,
+                rules: Rules { drop: self.drop, route_aliases: self.route_aliases, stop_aliases: self.stop_aliases },
+                format,
                 timezone: self.timezone,
                 language: self.language,
                 max_size: self.max_size.unwrap_or_default(),
             },
         })
     }
+}
+
+/// A mapping alone implies its format.
+fn choose_format(written: Format, has_mapping: bool) -> Result<Format, Fault> {
+    match (written, has_mapping) {
+        (Format::Auto | Format::Json, true) => Ok(Format::Json),
+        (_, true) => Err(Fault::new("format", "a `mapping` goes only with the format \"json\"")),
+        (Format::Json, false) => Err(Fault::new(
+            "format",
+            "\"json\" needs a `mapping` (see docs/json-mapping.md); for GTFS-Realtime in JSON, use \"gtfs-rt\"",
+        )),
+        (format, false) => Ok(format),
+    }
+}
+
+fn locate_gtfs(written: &str, folder: &Path) -> Result<Option<Gtfs>, Fault> {
+    Ok(match written {
+        "" => None,
+        url if url.contains("://") => {
+            Some(Gtfs::Url(SecretUrl::try_from(url.to_owned()).map_err(|why| Fault::new("gtfs", why))?))
+        }
+        path => Some(Gtfs::Path(folder.join(path))),
+    })
 }

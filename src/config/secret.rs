@@ -37,6 +37,12 @@ impl SecretUrl {
         &self.0
     }
 
+    pub(super) fn with_parameter(&self, name: &str, value: &Secret) -> Self {
+        let mut url = self.0.clone();
+        url.query_pairs_mut().append_pair(name, value.expose());
+        Self(url)
+    }
+
     pub fn host(&self) -> &str {
         self.0.host_str().unwrap_or_default()
     }

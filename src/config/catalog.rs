@@ -1,0 +1,149 @@
+//! The operators that an id alone can name, from `config/catalog.toml`.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::budget::BudgetTable;
+use super::environment::{self, Environment};
+use super::error::Fault;
+use super::operator::OperatorTable;
+use super::{ConfigError, Format, Gtfs, OperatorConfig, Secret, SecretUrl};
+use crate::transit::{Length, Zone, text};
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Entry {
+    pub id: String,
+    pub name: String,
+    pub city: String,
+    // Looked up on use, so that a zone that this system lacks spoils only its own entry.
+    timezone: String,
+    language: String,
+    url: SecretUrl,
+    key: Option<Key>,
+    format: Option<Format>,
+    gtfs: Option<SecretUrl>,
+    gtfs_key: Option<Key>,
+    interval: Option<Length>,
+    budget: Option<BudgetTable>,
+}
+
+#[derive(Debug, Deserialize)]
+struct Key {
+    variable: String,
+    #[serde(flatten)]
+    carrier: Carrier,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Carrier {
+    Header(String),
+    Query(String),
+}
+
+pub fn entries() -> &'static [Entry] {
+    #[derive(Deserialize)]
+    struct File {
+        operators: Vec<Entry>,
+    }
+    static FILE: LazyLock<File> = LazyLock::new(|| {
+        toml::from_str(include_str!("../../config/catalog.toml")).expect("a test loads the built-in catalog")
+    });
+    &FILE.operators
+}
+
+pub(super) fn find(id: &str) -> Option<&'static Entry> {
+    entries().iter().find(|entry| entry.id.eq_ignore_ascii_case(id))
+}
+
+/// The entries whose id, name or city holds every word of `typed`.
+pub fn search(typed: &str) -> Vec<&'static Entry> {
+    let plain = |text: &str| text::fold(&deunicode::deunicode(text));
+    let wanted = plain(typed);
+    let matches = |entry: &&Entry| {
+        let known = plain(&format!("{} {} {}", entry.id, entry.name, entry.city));
+        wanted.split(' ').all(|word| known.contains(word))
+    };
+    entries().iter().filter(matches).collect()
+}
+
+/// Suggests ids for one that is not in the catalog: those of a city of that name, else those spelt like it.
+pub fn suggestion(typed: &str) -> String {
+    let found: Vec<String> = search(typed).iter().map(|entry| format!("\"{}\"", entry.id)).collect();
+    match found.len() {
+        1..=5 => format!("; did you mean {}?", found.join(" or ")),
+        _ => text::did_you_mean(typed, entries().iter().map(|entry| entry.id.as_str())),
+    }
+}
+
+/// The operator that `id` alone configures, with its keys from the environment. `None` if the catalog lacks it.
+pub fn operator_from_catalog(id: &str) -> Option<Result<OperatorConfig, ConfigError>> {
+    let table = OperatorTable { id: find(id)?.id.clone(), ..OperatorTable::default() };
+    Some(table.validate(Path::new(""), &environment::real).map_err(|fault| ConfigError(fault.problem)))
+}
+
+/// An entry's static GTFS, for which the feed's key is not needed. `None` if the catalog lacks `id`.
+pub fn catalog_gtfs(id: &str) -> Option<Result<Gtfs, ConfigError>> {
+    Some(match find(id)?.gtfs_url(&environment::real) {
+        Ok(Some(url)) => Ok(Gtfs::Url(url)),
+        Ok(None) => Err(ConfigError(format!("the catalog has no static GTFS for {id}"))),
+        Err(fault) => Err(ConfigError(fault.problem)),
+    })
+}
+
+impl Entry {
+    /// The environment variables that hold its keys.
+    pub fn variables(&self) -> Vec<&str> {
+        let mut names: Vec<&str> = self.key.iter().chain(&self.gtfs_key).map(|key| key.variable.as_str()).collect();
+        names.dedup();
+        names
+    }
+
+    /// Fills in what `table` leaves out. A key is needed only for the parts that come from here.
+    pub(super) fn complete(&self, table: &mut OperatorTable, environment: Environment) -> Result<(), Fault> {
+        table.url = Some(self.with_key(&self.url, self.key.as_ref(), environment)?);
+        if let Some(key @ Key { carrier: Carrier::Header(name), .. }) = &self.key
+            && !table.headers.keys().any(|given| given.eq_ignore_ascii_case(name))
+        {
+            table.headers.insert(name.clone(), self.read(key, environment)?);
+        }
+        if table.gtfs.is_none() {
+            table.gtfs = self.gtfs_url(environment)?.map(|url| url.expose().to_string().into());
+        }
+        if table.timezone.is_none() {
+            table.timezone = Some(self.timezone.parse::<Zone>().map_err(|why| Fault::new("id", why))?);
+        }
+        if table.mapping.is_none() {
+            table.format = table.format.or(self.format);
+        }
+        table.name.get_or_insert_with(|| self.name.clone());
+        table.language.get_or_insert_with(|| self.language.clone());
+        table.interval = table.interval.or(self.interval);
+        table.budget = table.budget.take().or_else(|| self.budget.clone());
+        Ok(())
+    }
+
+    fn gtfs_url(&self, environment: Environment) -> Result<Option<SecretUrl>, Fault> {
+        self.gtfs.as_ref().map(|url| self.with_key(url, self.gtfs_key.as_ref(), environment)).transpose()
+    }
+
+    fn with_key(&self, url: &SecretUrl, key: Option<&Key>, environment: Environment) -> Result<SecretUrl, Fault> {
+        match key {
+            Some(key @ Key { carrier: Carrier::Query(name), .. }) => {
+                Ok(url.with_parameter(name, &self.read(key, environment)?))
+            }
+            _ => Ok(url.clone()),
+        }
+    }
+
+    fn read(&self, Key { variable, .. }: &Key, environment: Environment) -> Result<Secret, Fault> {
+        let value = environment::variable(variable, environment).map_err(|why| Fault::new("id", why))?;
+        value.map(Secret::from).filter(|key| !key.expose().is_empty()).ok_or_else(|| {
+            let advice = format!("set the environment variable {variable}, or {variable}_FILE");
+            Fault::new("id", format!("{} needs an API key; {advice}", self.id))
+        })
+    }
+}
