@@ -9,8 +9,10 @@ use crate::store::Progress;
 
 const BATCH: usize = 256;
 
+type Reply = oneshot::Sender<Result<(), Box<Progress>>>;
+
 /// Unbounded in name only: each courier waits for its one entry.
-pub struct Journal(mpsc::UnboundedSender<(Progress, oneshot::Sender<Result<(), Box<Progress>>>)>);
+pub struct Journal(mpsc::UnboundedSender<(Progress, Reply)>);
 
 impl Journal {
     /// Waits for as long as the database is away. Gives the progress back if the claim has passed to another owner.
@@ -27,7 +29,7 @@ pub fn open(ports: Ports, pulse: Pulse) -> (Journal, impl Future<Output = ()>) {
     let writer = async move {
         let mut waiting = Vec::new();
         while entries.recv_many(&mut waiting, BATCH).await > 0 {
-            let (batch, replies): (Vec<Progress>, Vec<oneshot::Sender<_>>) = waiting.drain(..).unzip();
+            let (batch, replies): (Vec<Progress>, Vec<Reply>) = waiting.drain(..).unzip();
             let written = patiently(async || {
                 let _deadline = pulse.expect_within(HUNG_AFTER);
                 ports.store.record(&batch).await
