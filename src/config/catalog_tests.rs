@@ -49,6 +49,7 @@ fn keys_beside_an_id_override_the_catalog_and_a_url_shuts_it_out() {
     assert_eq!((own.name.as_str(), own.url.host()), ("The T", "cdn.mbta.com"));
     assert_eq!(own.gtfs, Some(Gtfs::Path("dir/t.zip".into())));
     assert_eq!(operator("mbta", "gtfs = \"\"").gtfs, None);
+    assert_eq!(operator("mbta", "name = \"\"").name, "MBTA");
     let apart = operator("muni", "url = \"https://example.org/a\"");
     assert!(apart.gtfs.is_none() && apart.budget.is_none() && apart.url.expose().query().is_none());
     let own_header = read_with(&entry("metlink", "headers = { X-Api-Key = \"mine\" }"), &|_| None).unwrap();

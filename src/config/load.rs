@@ -41,12 +41,24 @@ pub fn parse(source: &str, path: &Path, environment: Environment) -> Result<Conf
     let file = path.display().to_string();
     let table: toml::Table = source.parse().map_err(|error: toml::de::Error| {
         let line = line_at(source, error.span().map_or(0, |span| span.start));
-        let has_curly_quotes = source.lines().nth(line - 1).is_some_and(|text| text.contains(['“', '”', '‘', '’']));
-        let hint = if has_curly_quotes { "; use straight quotes (\") in place of curly ones" } else { "" };
+        let hint = pasting_hint(source.lines().nth(line - 1).unwrap_or_default());
         ConfigError(format!("{file}:{line}: this is not valid TOML: {}{hint}", error.message().trim()))
     })?;
     let folder = path.parent().unwrap_or(Path::new(""));
     build(table, folder, environment).map_err(|fault| fault.place(&file, source))
+}
+
+/// Names what copying from a web page or a chat leaves in a line, which is hard to see.
+fn pasting_hint(line: &str) -> &'static str {
+    if line.contains(['“', '”', '‘', '’']) {
+        "; use straight quotes (\") in place of curly ones"
+    } else if line.contains('\u{a0}') {
+        "; the line holds a no-break space, so type its spaces again"
+    } else if line.starts_with("```") {
+        "; remove the lines that start with ```"
+    } else {
+        ""
+    }
 }
 
 fn build(table: toml::Table, folder: &Path, environment: Environment) -> Result<Config, Fault> {

@@ -142,6 +142,7 @@ pub(super) struct OperatorTable {
 impl OperatorTable {
     pub(super) fn validate(mut self, folder: &Path, environment: Environment) -> Result<OperatorConfig, Fault> {
         Fault::check_id(&self.id)?;
+        self.name.take_if(|name| name.trim().is_empty());
         if self.url.is_none()
             && let Some(entry) = catalog::find(&self.id)
         {

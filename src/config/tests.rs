@@ -27,6 +27,8 @@ fn each_mistake_is_placed_and_explained() {
         ("timezone = \"Europe/Pariss\"", "did you mean \"Europe/Paris\""),
         ("name = \"${NAME}\"", ":4: operators[0].name: the environment variable NAME is not set"),
         ("name = “Metro”", "use straight quotes"),
+        ("name =\u{a0}\"Metro\"", "no-break space"),
+        ("```", "remove the lines that start with ```"),
         ("headers = \"${KEY}\"", ":4: operators[0].headers: it must be a table of keys"),
         (OPERATOR, ":5: operators[1].id: \"metro\" is used twice"),
         (&format!("{destination}kind = \"slack\"\nchannel = \"C1\""), "needs `bot_token`"),
