@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 use super::names::Names;
-use super::{Selector, is_default};
+use super::{Selector, is_default, text};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -51,7 +51,13 @@ pub struct Stop {
 impl Route {
     /// What riders call it: buses go by their number, and lines by their name.
     pub fn name(&self) -> &str {
-        let goes_by_number = self.short_name.starts_with(|c: char| c.is_ascii_digit())
+        // The "A" is not known as the "8 Avenue Express", but "B" is short for "Green Line B" and "R" for "Red".
+        let goes_by_letter = self.short_name.chars().count() == 1
+            && !self.long_name.starts_with(&self.short_name)
+            && !text::words(&self.long_name).any(|word| word == self.short_name);
+        let goes_by_number = goes_by_letter
+            || [" - ", " to "].iter().any(|between_ends| self.long_name.contains(between_ends))
+            || self.short_name.starts_with(|c: char| c.is_ascii_digit())
             || self.long_name.is_empty()
             || self.long_name.chars().count() > 24
             || (matches!(self.route_type, Some(3 | 700..=799)) && !self.short_name.is_empty());
@@ -66,6 +72,10 @@ impl Route {
 }
 
 impl Network {
+    pub fn zone(&self) -> Option<super::Zone> {
+        self.timezone.as_ref()?.parse().ok()
+    }
+
     /// The station that a platform belongs to. Any other id stands for itself.
     pub fn station<'a>(&'a self, stop: &'a str) -> &'a str {
         let parent = |id: &'a str| self.stops.get(id).and_then(|stop| stop.parent.as_deref()).unwrap_or(id);

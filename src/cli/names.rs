@@ -1,0 +1,141 @@
+//! `linewatch routes` and `linewatch stops`: the names that a subscription can use.
+
+use std::cell::Cell;
+use std::collections::BTreeSet;
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use crate::config::{self, Gtfs, SecretUrl};
+use crate::feeds::schedule;
+use crate::net;
+use crate::transit::{Network, text};
+
+const DEFAULT_CONFIG: &str = "linewatch.toml";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// An id in the configuration or the catalog, or the path or URL of a static GTFS
+    operator: String,
+    /// Show only what has this in its name or id
+    word: Option<String>,
+    /// The configuration file [default: linewatch.toml, if there is one]
+    #[arg(long, short, value_name = "FILE", env = "LINEWATCH_CONFIG")]
+    config: Option<PathBuf>,
+    /// A static GTFS to read in place of the operator's: a zip, a folder or a URL
+    #[arg(long, value_name = "PATH")]
+    gtfs: Option<String>,
+}
+
+pub async fn routes(args: Args) -> Result<()> {
+    let network = load_with_progress(&args.source()?).await?;
+    let mut ids: Vec<&str> = (network.routes.iter())
+        .filter(|(id, route)| args.wants(&[id, &route.short_name, &route.long_name]))
+        .map(|(id, _)| id.as_str())
+        .collect();
+    if let (true, Some(word)) = (ids.is_empty(), &args.word) {
+        ids = network.find_routes(word).map_err(|why| anyhow!(why))?;
+    }
+    let row = |id: &str| {
+        let (route, name) = (&network.routes[id], network.route_name(id));
+        let other = if name == route.long_name { &route.short_name } else { &route.long_name };
+        [name.to_owned(), id.to_owned(), if other == name { String::new() } else { other.clone() }]
+    };
+    print(["ROUTE", "ID", "ALSO CALLED"], ids.into_iter().map(row).collect())
+}
+
+pub async fn stops(args: Args) -> Result<()> {
+    let network = load_with_progress(&args.source()?).await?;
+    let mut ids: Vec<&str> = (network.stops.iter())
+        .filter(|(id, stop)| stop.parent.is_none() && args.wants(&[id, &stop.name]))
+        .map(|(id, _)| id.as_str())
+        .collect();
+    if let (true, Some(word)) = (ids.is_empty(), &args.word) {
+        ids = network.find_stations(word).map_err(|why| anyhow!(why))?.iter().map(String::as_str).collect();
+    }
+    let row = |id: &str| {
+        let routes: BTreeSet<&str> = network.routes_at(id).map(|route| network.route_name(route)).collect();
+        [network.stop_name(id).to_owned(), id.to_owned(), text::list(&Vec::from_iter(routes), 6)]
+    };
+    print(["STOP", "ID", "ROUTES"], ids.into_iter().map(row).collect())
+}
+
+/// Shows how far a download has come, if standard error is a terminal.
+pub async fn load_with_progress(source: &Gtfs) -> Result<Network> {
+    let (is_terminal, shown) = (io::stderr().is_terminal(), Cell::new(None));
+    let progress = |received: u64, total: Option<u64>| {
+        let megabytes = received / 1_000_000;
+        if is_terminal && shown.replace(Some(megabytes)) != Some(megabytes) {
+            let of_total = total.map(|total| format!(" of {}", total.div_ceil(1_000_000))).unwrap_or_default();
+            let _ = write!(io::stderr(), "\rLoading the static GTFS: {megabytes}{of_total} MB");
+        }
+    };
+    let loaded = schedule::load(&net::client()?, source, &progress).await;
+    if shown.get().is_some() {
+        let _ = write!(io::stderr(), "\r\x1b[K");
+    }
+    loaded.with_context(|| match source {
+        Gtfs::Url(url) => format!("cannot load the static GTFS from {url}"),
+        Gtfs::Path(path) => format!("cannot load the static GTFS at {}", path.display()),
+    })
+}
+
+impl Args {
+    fn source(&self) -> Result<Gtfs> {
+        let id = self.operator.as_str();
+        if let Some(written) = self.gtfs.as_deref().or(id.contains('/').then_some(id)) {
+            return path_or_url(written);
+        }
+        let file = self.config.as_deref().or(Some(Path::new(DEFAULT_CONFIG)).filter(|path| path.exists()));
+        let config = file.map(config::load).transpose()?.unwrap_or_default();
+        if let Some(operator) = config.operator(id) {
+            return operator.gtfs.clone().with_context(|| format!("the operator \"{id}\" has no `gtfs`"));
+        }
+        if let Some(source) = config::catalog_gtfs(id) {
+            return Ok(source?);
+        }
+        if Path::new(id).exists() {
+            return path_or_url(id);
+        }
+        let hint = text::did_you_mean(id, config.operators.iter().map(|operator| operator.id.as_str()));
+        bail!("\"{id}\" is neither a file nor an operator with a static GTFS (see `linewatch operators`){hint}")
+    }
+
+    fn wants(&self, names: &[&String]) -> bool {
+        let plain = |name: &str| text::fold(&deunicode::deunicode(name));
+        let Some(word) = self.word.as_deref().map(plain) else { return true };
+        // Bus 1 is not bus 101.
+        let is_whole = word.len() < 3 || !word.contains(char::is_alphabetic);
+        names
+            .iter()
+            .map(|name| plain(name))
+            .any(|name| if is_whole { text::has_phrase(&name, &word) } else { name.contains(&word) })
+    }
+}
+
+fn path_or_url(written: &str) -> Result<Gtfs> {
+    if !written.contains("://") {
+        return Ok(Gtfs::Path(written.into()));
+    }
+    SecretUrl::try_from(written.to_owned()).map(Gtfs::Url).map_err(|why| anyhow!("cannot use the URL: {why}"))
+}
+
+fn print(heading: [&str; 3], mut rows: Vec<[String; 3]>) -> Result<()> {
+    ensure!(!rows.is_empty(), "the static GTFS lists no {}s", heading[0].to_lowercase());
+    // Names first, then numbers in their order: 2 comes before 10.
+    rows.sort_by_cached_key(|[name, ..]| {
+        (
+            name.split(|c: char| !c.is_ascii_digit()).next().and_then(|digits| digits.parse::<u64>().ok()),
+            name.to_lowercase(),
+        )
+    });
+    rows.insert(0, heading.map(String::from));
+    let [names, ids] =
+        [0, 1].map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(50));
+    let mut out = io::stdout().lock();
+    for [name, id, more] in rows {
+        writeln!(out, "{}", format!("{name:names$}  {id:ids$}  {more}").trim_end())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,32 @@
+//! Loads a static GTFS, and keeps only its names and stopping patterns.
+
+mod archive;
+mod download;
+mod error;
+mod patterns;
+mod table;
+mod tables;
+#[cfg(test)]
+mod tests;
+
+use archive::Archive;
+pub use error::ScheduleError;
+
+use crate::config::Gtfs;
+use crate::transit::Network;
+
+/// During a download, `progress` gets the bytes so far and the total, if the server gave one.
+pub async fn load(
+    client: &reqwest::Client,
+    source: &Gtfs,
+    progress: &dyn Fn(u64, Option<u64>),
+) -> Result<Network, ScheduleError> {
+    let parsing = match source.clone() {
+        Gtfs::Path(path) => tokio::task::spawn_blocking(move || tables::read(Archive::at(&path)?)),
+        Gtfs::Url(url) => {
+            let file = download::download(client, &url, progress).await?;
+            tokio::task::spawn_blocking(move || tables::read(Archive::zip(file)?))
+        }
+    };
+    parsing.await.map_err(std::io::Error::other)?
+}
