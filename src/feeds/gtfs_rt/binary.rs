@@ -1,7 +1,7 @@
 //! The protobuf encoding. The numbers are the field numbers of gtfs-realtime.proto.
 
 use super::wire::{Fields, Malformed, Value};
-use super::{DIFFERENTIAL, EFFECTS, MAX_REPEATS, SEVERITIES, numbered};
+use super::{DIFFERENTIAL, EFFECTS, MAX_REPEATS, SEVERITIES, extensions, numbered};
 use crate::feeds::FeedError;
 use crate::feeds::listing::{Decoded, Listing};
 use crate::feeds::normal::{Draft, Span, Translation};
@@ -63,15 +63,16 @@ fn decode(entity: &[u8], source: u64) -> Result<Decoded, Malformed> {
     }
     match alert {
         Some(fields) => {
-            Ok(Decoded::Alert(Box::new(Draft { id: id_of(entity), closed: is_deleted, source, ..draft(fields)? })))
+            Ok(Decoded::Alert(Box::new(Draft { closed: is_deleted, source, ..draft(id_of(entity), fields)? })))
         }
         None if is_deleted || has_other_content => Ok(Decoded::NotAnAlert),
         None => Err(Malformed),
     }
 }
 
-fn draft(fields: Fields) -> Result<Draft, Malformed> {
-    let mut draft = Draft::default();
+fn draft(id: Option<String>, fields: Fields) -> Result<Draft, Malformed> {
+    let mut draft = Draft { id, ..Draft::default() };
+    let (mut details, mut mercury_type) = (Vec::new(), None);
     for field in fields {
         match field? {
             (1, value) => push(&mut draft.active, span(value)?)?,
@@ -83,10 +84,23 @@ fn draft(fields: Fields) -> Result<Draft, Malformed> {
             (10, value) => add_translations(&mut draft.header, value)?,
             (11, value) => add_translations(&mut draft.description, value)?,
             (14, value) => draft.severity = numbered(&SEVERITIES, value.number()?),
+            // The alert is of use without these two, so a fault in them is passed over.
+            (18, value) => add_translations(&mut details, value).unwrap_or_default(),
+            (1001, value) => mercury_type = mercury_alert_type(value),
             _ => {}
         }
     }
+    if let Some(detail) = details.first() {
+        extensions::apply_effect_detail(&mut draft, &detail.text);
+    }
+    if let Some(alert_type) = mercury_type {
+        extensions::apply_mercury(&mut draft, &alert_type);
+    }
     Ok(draft)
+}
+
+fn mercury_alert_type(extension: Value) -> Option<String> {
+    extension.fields().ok()?.flatten().find(|(number, _)| *number == 3)?.1.text().ok()
 }
 
 fn push<T>(list: &mut Vec<T>, item: T) -> Result<(), Malformed> {

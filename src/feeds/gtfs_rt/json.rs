@@ -76,8 +76,8 @@ fn decode(raw: &RawValue, raw_digest: u64) -> Decoded {
         return Decoded::NotAnAlert;
     }
     let (id, source) = (string(&entity["id"]), xxh3_64(entity.to_string().as_bytes()));
-    match json_alert::draft(&entity["alert"]) {
-        Some(draft) => Decoded::Alert(Box::new(Draft { id, source, closed: draft.closed || is_deleted, ..draft })),
+    match json_alert::draft(id.clone(), &entity["alert"]) {
+        Some(draft) => Decoded::Alert(Box::new(Draft { source, closed: draft.closed || is_deleted, ..draft })),
         None => Decoded::Unreadable { id, source },
     }
 }

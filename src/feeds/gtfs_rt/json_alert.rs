@@ -4,7 +4,7 @@ use std::slice;
 
 use serde_json::Value;
 
-use super::{EFFECTS, MAX_REPEATS, SEVERITIES, numbered};
+use super::{EFFECTS, MAX_REPEATS, SEVERITIES, extensions, numbered};
 use crate::feeds::normal::{Draft, Span, Translation};
 use crate::transit::Selector;
 
@@ -27,9 +27,11 @@ pub fn string(value: &Value) -> Option<String> {
     }
 }
 
-pub fn draft(alert: &Value) -> Option<Draft> {
-    alert.as_object()?;
-    Some(Draft {
+pub fn draft(id: Option<String>, alert: &Value) -> Option<Draft> {
+    let members = alert.as_object()?;
+    let mut draft = Draft {
+        id,
+        estimated_end: alert["durationcertainty"] == "ESTIMATED",
         header: translations(&alert["headertext"])?,
         description: translations(&alert["descriptiontext"])?,
         url: translations(&alert["url"]).unwrap_or_default(),
@@ -42,7 +44,16 @@ pub fn draft(alert: &Value) -> Option<Draft> {
         impact: each(either(alert, "impactperiod", "impactperiods"), span)?,
         communication: each(either(alert, "communicationperiod", "communicationperiods"), span)?,
         ..Draft::default()
-    })
+    };
+    if let Some(detail) = translations(&alert["effectdetail"]).unwrap_or_default().first() {
+        extensions::apply_effect_detail(&mut draft, &detail.text);
+    }
+    // Encoders differ in how they qualify and bracket an extension's name.
+    let mercury = members.iter().find(|(name, _)| name.contains("mercuryalert"));
+    if let Some(alert_type) = mercury.and_then(|(_, extension)| extension["alerttype"].as_str()) {
+        extensions::apply_mercury(&mut draft, alert_type);
+    }
+    Some(draft)
 }
 
 /// 511.org names its lists in the plural.

@@ -1,6 +1,7 @@
 //! GTFS-Realtime service alerts, in both encodings.
 
 mod binary;
+mod extensions;
 mod json;
 mod json_alert;
 mod wire;
