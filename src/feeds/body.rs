@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::Read;
 
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use flate2::bufread::MultiGzDecoder;
 
 use super::FeedError;
@@ -39,10 +39,29 @@ impl<'a> Content<'a> {
         match Encoding::for_bom(body) {
             Some((encoding, mark)) if encoding == UTF_8 => Self::Text(repaired_utf8(&body[mark..])),
             Some((encoding, _)) => Self::Text(encoding.decode_with_bom_removal(body).0),
+            None if body.starts_with(b"<\0") && body.get(3) == Some(&0) => Self::Text(UTF_16LE.decode(body).0),
+            None if body.starts_with(b"\0<\0") => Self::Text(UTF_16BE.decode(body).0),
+            None if body.starts_with(b"<") => Self::Text(declared_text(body)),
             None if is_binary => Self::Binary(body),
-            None => Self::Text(repaired_utf8(body)),
+            None => Self::Text(declared_text(body)),
         }
     }
+}
+
+/// Valid UTF-8 is never an accident, so an XML declaration decides only for other bytes.
+fn declared_text(body: &[u8]) -> Cow<'_, str> {
+    match declared_encoding(body) {
+        Some(encoding) if encoding != UTF_8 && str::from_utf8(body).is_err() => encoding.decode(body).0,
+        _ => repaired_utf8(body),
+    }
+}
+
+fn declared_encoding(body: &[u8]) -> Option<&'static Encoding> {
+    let opening = body.trim_ascii_start().strip_prefix(b"<?xml")?;
+    let declaration = str::from_utf8(opening.split(|byte| *byte == b'>').next()?).ok()?;
+    let label = declaration.split_once("encoding")?.1.split(['"', '\'']).nth(1)?;
+    // A declaration that can be read as ASCII is not in UTF-16, whatever it says.
+    Encoding::for_label(label.as_bytes()).map(Encoding::output_encoding)
 }
 
 /// Bytes that are not UTF-8 are nearly always Windows-1252, so they are read as that.
@@ -58,17 +77,13 @@ pub fn repaired_utf8(bytes: &[u8]) -> Cow<'_, str> {
     Cow::Owned(text)
 }
 
-/// Names text that no format reads.
+/// Names text that is neither markup nor JSON.
 pub fn refuse(text: &str) -> FeedError {
-    let opening = text.trim_start().chars().take(4096).collect::<String>().to_lowercase();
-    let is_markup = opening.starts_with('<');
-    let has_html_tag = ["<!doctype html", "<html", "<head>", "<body", "<h1"].iter().any(|tag| opening.contains(tag));
-    FeedError::WrongKind(match opening.as_str() {
-        "" => return FeedError::Empty,
-        _ if is_markup && has_html_tag => "an HTML page, not a feed",
-        _ if is_markup => "XML, not GTFS-Realtime",
-        _ if opening.starts_with('[') => "a JSON list, not GTFS-Realtime",
-        _ if opening.contains("gtfs_realtime_version:") => "protobuf's text format; use the binary or JSON feed",
-        _ => "plain text, not a feed",
-    })
+    match text.trim() {
+        "" => FeedError::Empty,
+        text if text.contains("gtfs_realtime_version:") => {
+            FeedError::WrongKind("protobuf's text format; use the binary or JSON feed")
+        }
+        _ => FeedError::WrongKind("plain text, not a feed"),
+    }
 }

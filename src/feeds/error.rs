@@ -1,8 +1,11 @@
-//! Why a poll failed. No error quotes a URL or a body, since either may hold a key.
+//! Why a poll failed. No error quotes a URL, and words of a body only through [`quotable`], since either may hold a key.
 
 use std::time::Duration;
 
 use crate::config::Size;
+use crate::transit::text;
+
+const MAX_QUOTED_CHARS: usize = 200;
 
 /// No whole body arrived.
 #[derive(Debug, thiserror::Error)]
@@ -27,6 +30,8 @@ pub enum FeedError {
     TooLarge(Size),
     #[error("the feed lists more than {0} entries")]
     TooManyEntries(usize),
+    #[error("the {0} has more than {1} {2}")]
+    OverLimit(&'static str, usize, &'static str),
     #[error("the body is {0}")]
     WrongKind(&'static str),
     #[error("the {0} is cut off or damaged")]
@@ -39,4 +44,23 @@ pub enum FeedError {
     Differential,
     #[error("none of the feed's alerts is readable")]
     AllUnreadable,
+    #[error("{0}")]
+    Unexpected(String),
+    /// The operator's own words for what went wrong.
+    #[error("the operator reports an error: {}", quotable(.0))]
+    Reported(String),
+}
+
+/// One short line, without the words that could be a URL or a key that the server repeats.
+pub(super) fn quotable(said: &str) -> String {
+    let words = said.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    let safe: Vec<&str> =
+        words.take(MAX_QUOTED_CHARS).map(|word| if may_be_secret(word) { "…" } else { word }).collect();
+    text::shorten(&safe.join(" "), MAX_QUOTED_CHARS)
+}
+
+fn may_be_secret(word: &str) -> bool {
+    let has_digit = word.contains(|c: char| c.is_ascii_digit());
+    let is_grouped = word.matches('-').count() >= 3;
+    word.contains("://") || word.contains('=') || word.len() >= 28 || is_grouped || (word.len() >= 12 && has_digit)
 }

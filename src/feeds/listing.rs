@@ -43,6 +43,10 @@ impl<'a> Listing<'a> {
         Self { reading, previous, current, entries: Vec::new(), other_entries: 0, generated_at: None }
     }
 
+    pub fn reading(&self) -> &'a Reading {
+        self.reading
+    }
+
     /// Sets the feed's own clock, in POSIX seconds.
     pub fn stamp(&mut self, time: Option<u64>) {
         self.generated_at = time.and_then(normal::instant);
@@ -96,7 +100,7 @@ impl<'a> Listing<'a> {
             .collect();
         // Not an error: a mixed feed looks like this whenever all is well.
         if self.entries.is_empty() && self.other_entries > 0 {
-            warnings.push("the feed holds trip updates or other entries, but no alerts".to_owned());
+            warnings.push("the feed holds trip updates, not alerts".to_owned());
         }
         warnings
     }

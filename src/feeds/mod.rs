@@ -3,17 +3,28 @@
 //! A format splits a body into entries and hands each to a [`listing::Listing`], with a way to decode it into a
 //! [`normal::Draft`]. Cleaning, ids, digests and warnings are the same for every format.
 
+mod bart;
 mod body;
+mod detect;
+mod corrections;
 mod error;
+mod interpreter;
 mod fetch;
 mod gtfs_rt;
+mod json_formats;
+mod json_tree;
 mod listing;
+mod local_time;
 mod normal;
 mod reader;
 mod redirect;
+pub mod schedule;
 #[cfg(test)]
 mod tests;
+mod wrong_body;
+mod xml;
 
 pub use error::{FeedError, FetchError};
 pub use fetch::{Opened, Validators, open};
 pub use reader::{Feed, Reader};
+pub use interpreter::Interpreter;

@@ -1,9 +1,8 @@
 //! Reads the bodies of one feed, poll after poll.
 
-use super::body::{self, Content};
 use super::listing::{Listing, Memory};
-use super::{FeedError, gtfs_rt};
-use crate::config::{Format, Reading};
+use super::{FeedError, body, detect};
+use crate::config::Reading;
 use crate::transit::Snapshot;
 
 #[derive(Clone, Debug)]
@@ -28,11 +27,8 @@ impl Reader {
 
     pub fn read(&mut self, body: &[u8]) -> Result<Feed, FeedError> {
         let unpacked = body::unpack(body, self.reading.max_size)?;
-        let content = Content::of(&unpacked);
         let mut listing = Listing::new(&self.reading, &self.memory);
-        let format = match self.reading.format {
-            Format::Auto | Format::GtfsRt => gtfs_rt::read(&content, &mut listing).map(|()| gtfs_rt::NAME)?,
-        };
+        let format = detect::read(&unpacked, &mut listing)?;
         let (feed, memory) = listing.finish(format)?;
         self.memory = memory;
         Ok(feed)

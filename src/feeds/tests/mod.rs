@@ -2,6 +2,7 @@
 
 mod fetching;
 mod reading;
+mod xml;
 
 use crate::config::{Cadence, OperatorConfig, Reading};
 use crate::transit::Length;
@@ -14,6 +15,8 @@ pub fn operator(url: &str) -> OperatorConfig {
         headers: [("x-api-key".to_owned(), "hunter2".to_owned().into())].into(),
         interval: Length::seconds(60),
         timeout: Length::seconds(20),
+        gtfs: None,
+        budget: None,
         cadence: Cadence::Steady,
         reading: Reading::default(),
     }

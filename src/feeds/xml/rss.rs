@@ -1,0 +1,45 @@
+//! RSS and Atom. Their dates say when something was written, so they are neither periods nor the feed's clock.
+
+use super::Element;
+use crate::feeds::FeedError;
+use crate::feeds::listing::{Decoded, Listing};
+use crate::feeds::normal::{Draft, Translation};
+
+/// Generated feeds set these to the time of the request.
+const MOVING: [&str; 6] = ["pubDate", "updated", "published", "date", "modified", "source"];
+
+pub fn read(root: Element, listing: &mut Listing) -> Result<&'static str, FeedError> {
+    let is_atom = root.name() == "feed";
+    if !is_atom && root.child("channel").is_none() {
+        return Err(FeedError::WrongKind("RSS with no channel"));
+    }
+    for item in root.find(if is_atom { "entry" } else { "item" }) {
+        let source = item.digest(|name| !MOVING.contains(&name));
+        listing.add(&source.to_le_bytes(), |_| decode(item, source))?;
+    }
+    Ok("rss")
+}
+
+fn decode(item: Element, source: u64) -> Decoded {
+    let first_of = |names: &[&str]| names.iter().find_map(|name| item.all(name).find_map(Element::translation));
+    // A link is no id: many feeds give every item the same one.
+    let id = item.text_of("guid").or_else(|| item.text_of("id"));
+    let (header, description) = (first_of(&["title"]), first_of(&["encoded", "content", "description", "summary"]));
+    if header.is_none() && description.is_none() {
+        return Decoded::Unreadable { id, source };
+    }
+    Decoded::Alert(Box::new(Draft {
+        id,
+        header: Vec::from_iter(header),
+        description: Vec::from_iter(description),
+        url: Vec::from_iter(link(item).map(|text| Translation { text, ..Translation::default() })),
+        scope_in_text: true,
+        source,
+        ..Draft::default()
+    }))
+}
+
+fn link(item: Element) -> Option<String> {
+    let mut pages = item.all("link").filter(|link| matches!(link.attribute("rel"), None | Some("alternate")));
+    pages.find_map(|link| link.attribute("href").map(str::to_owned).or_else(|| link.text()))
+}

@@ -1,0 +1,49 @@
+//! What a SIRI situation affects, as selectors.
+
+use super::Element;
+use crate::transit::Selector;
+
+/// An id is copied into every selector under it, so one that is absurdly long is passed over.
+const MAX_REFERENCE_BYTES: usize = 256;
+/// The stops named in these describe a journey, and are not the ones affected.
+const DESCRIPTIVE: [&str; 2] = ["Origins", "Destinations"];
+
+pub fn selectors(situation: Element) -> Vec<Selector> {
+    let mut found = Vec::new();
+    let affects = situation.find("Affects");
+    for part in &affects {
+        collect(*part, &Selector::default(), &mut found);
+    }
+    // Beside a line, an operator only says who runs it.
+    if found.is_empty() {
+        let operators = affects.iter().flat_map(|part| part.find("OperatorRef")).filter_map(Element::text);
+        found.extend(operators.map(|agency| Selector { agency: Some(agency), ..Selector::default() }));
+    }
+    found
+}
+
+/// Each level narrows the one around it, as stops inside a line do, and only the narrowest is kept.
+fn collect(element: Element, around: &Selector, found: &mut Vec<Selector>) {
+    let framed = element.child("FramedVehicleJourneyRef").into_iter();
+    let mut trips = (framed.chain([element]))
+        .flat_map(|holder| references(holder, &["VehicleJourneyRef", "DatedVehicleJourneyRef"]));
+    let own = Selector {
+        route: references(element, &["LineRef"]).next().or_else(|| around.route.clone()),
+        stop: references(element, &["StopPointRef", "StopPlaceRef"]).next().or_else(|| around.stop.clone()),
+        trip: trips.next().or_else(|| around.trip.clone()),
+        ..Selector::default()
+    };
+    let before = found.len();
+    for child in element.children().filter(|child| !DESCRIPTIVE.contains(&child.name())) {
+        collect(child, &own, found);
+    }
+    if found.len() == before && own != *around {
+        found.push(own.clone());
+    }
+    found.extend(trips.map(|trip| Selector { trip: Some(trip), ..own.clone() }));
+}
+
+fn references(element: Element, names: &[&str]) -> impl Iterator<Item = String> {
+    let named = element.children().filter(|child| names.contains(&child.name()));
+    named.filter_map(Element::text).filter(|id| id.len() <= MAX_REFERENCE_BYTES)
+}
