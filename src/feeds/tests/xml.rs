@@ -46,6 +46,14 @@ fn a_situation_keeps_its_scope_its_advice_and_its_local_time() {
 }
 
 #[test]
+fn of_a_notice_in_several_sizes_the_longest_is_read() {
+    let sizes = ["Lift shut.", "The lift is shut all day.", "Shut."]
+        .map(|text| format!("<TextualContent><DescriptionText>{text}</DescriptionText></TextualContent>"));
+    let read = alert(format!("<PtSituationElement><Summary>Lift</Summary>{}</PtSituationElement>", sizes.concat()));
+    assert_eq!(read.description.as_deref(), Some("The lift is shut all day."));
+}
+
+#[test]
 fn a_news_entry_has_no_period_and_its_scope_is_in_its_text() {
     let read = alert(ATOM);
     assert_eq!(read.url.as_deref(), Some("https://metro.example/?a=1&b=2"));

@@ -86,7 +86,10 @@ fn decode(situation: Element, zone: &Zone, source: u64) -> Decoded {
 fn description(situation: Element) -> Vec<Translation> {
     let main = if situation.text_of("LongDescription").is_some() { "LongDescription" } else { "Description" };
     let own = [main, "Detail", "Advice"].into_iter().flat_map(|name| situation.all(name));
-    let nested = ["DescriptionText", "ConsequenceText", "Details"].into_iter().flat_map(|name| situation.find(name));
+    // The same notice comes in several sizes, for signs and for apps.
+    let longest = situation.find("TextualContent").into_iter().max_by_key(|size| size.text().map(|text| text.len()));
+    let published = longest.into_iter().flat_map(|size| [size.find("DescriptionText"), size.find("ConsequenceText")]);
+    let nested = published.flatten().chain(situation.find("Details"));
     let mut languages: Vec<Translation> = Vec::new();
     let mut seen = BTreeMap::<String, (usize, BTreeSet<String>)>::new();
     for part in own.chain(nested).filter_map(Element::translation) {
