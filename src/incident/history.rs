@@ -50,10 +50,13 @@ fn describe_ending(incident: &Incident) -> &'static str {
 }
 
 fn describe_update(before: &Incident, after: &Incident) -> Option<&'static str> {
-    if after.alerts.len() > before.alerts.len() {
+    let is_same = |a: &Tracked, b: &Tracked| a.alert.id == b.alert.id && a.first_seen == b.first_seen;
+    let earlier = |new: &Tracked| before.alerts.iter().find(|old| is_same(old, new));
+    if earlier(after.alerts.last()?).is_none() {
         return Some("a related alert joined");
     }
-    let (old, new) = before.alerts.iter().zip(&after.alerts).find(|(old, new)| old.revision != new.revision)?;
+    let mut pairs = after.alerts.iter().filter_map(|new| Some((earlier(new)?, new)));
+    let (old, new) = pairs.find(|(old, new)| old.revision != new.revision)?;
     Some(if old.wording != new.wording {
         "the text changed"
     } else if (old.alert.effect, old.alert.severity) != (new.alert.effect, new.alert.severity) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Incident;
+use super::{Incident, Vocabulary};
 
 #[derive(Clone, Debug, Default)]
 pub struct Ledger {
@@ -14,6 +14,7 @@ pub struct Ledger {
     /// The incidents that a snapshot could still continue, by id.
     pub incidents: BTreeMap<String, Arc<Incident>>,
     pub clock: FeedClock,
+    pub vocabulary: Arc<Vocabulary>,
 }
 
 /// Guards against a cache or a lagging mirror that serves an older snapshot than we have seen.
@@ -37,6 +38,8 @@ pub struct Changes {
     pub incidents: Vec<Arc<Incident>>,
     pub events: Vec<Event>,
     pub sightings: Vec<Sighting>,
+    /// The vocabulary to store, when new alerts have added to it.
+    pub vocabulary: Option<Arc<Vocabulary>>,
     pub clock: FeedClock,
     /// Whether some destination may now be owed something.
     pub is_news: bool,
@@ -82,6 +85,9 @@ impl Ledger {
 
     pub fn apply(&mut self, changes: &Changes, now: Timestamp) {
         self.clock = changes.clock;
+        if let Some(vocabulary) = &changes.vocabulary {
+            self.vocabulary = vocabulary.clone();
+        }
         self.incidents.extend(changes.incidents.iter().map(|incident| (incident.id.clone(), incident.clone())));
         self.incidents.retain(|_, incident| incident.is_current(now));
     }

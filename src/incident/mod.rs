@@ -5,6 +5,7 @@ mod history;
 mod ledger;
 mod model;
 mod reconcile;
+mod relate;
 mod resumed;
 #[cfg(test)]
 mod tests;
@@ -12,3 +13,4 @@ mod tests;
 pub use ledger::{Changes, Event, EventKind, Ledger, Sighting};
 pub use model::{Ended, Ending, Incident, REOPEN_WITHIN, Tracked};
 pub use reconcile::{Poll, reconcile};
+pub use relate::Vocabulary;

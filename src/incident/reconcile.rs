@@ -6,7 +6,8 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 
 use super::ledger::FeedClock;
-use super::{Changes, Ending, Incident, Ledger, Sighting, Tracked, history};
+use super::relate::{self, Home};
+use super::{Changes, Ended, Ending, Incident, Ledger, Sighting, Tracked, Vocabulary, history};
 use crate::transit::{Alert, Entry, Snapshot};
 
 const MISSES_TO_END: u32 = 3;
@@ -31,9 +32,10 @@ pub fn reconcile(ledger: &Ledger, snapshot: &Snapshot, poll: Poll) -> Changes {
 
     let mut draft = Draft { ledger, edited: BTreeMap::new(), poll };
     let newcomers = draft.follow_known_alerts(snapshot);
-    let sightings = draft.admit(&newcomers);
+    draft.spread_all_clears();
+    let (sightings, vocabulary) = draft.admit(&newcomers);
 
-    let mut changes = Changes { sightings, clock, look_again: draft.look_again(), ..Changes::default() };
+    let mut changes = Changes { sightings, vocabulary, clock, look_again: draft.look_again(), ..Changes::default() };
     for (id, mut incident) in draft.edited {
         let before = ledger.incidents.get(&id).map(Arc::as_ref);
         changes.is_news |= history::matters_to_riders(before, &incident);
@@ -112,16 +114,65 @@ impl<'a> Draft<'a> {
         if is_mass_exit { MISSES_AFTER_MASS_EXIT } else { MISSES_TO_END }
     }
 
-    /// Gives each alert with a new id its incident.
-    fn admit(&mut self, newcomers: &[&Arc<Alert>]) -> Vec<Sighting> {
-        let mut sightings = Vec::new();
-        for alert in newcomers {
-            let incident = Incident::open(&self.ledger.operator, Tracked::first_seen(alert, self.poll.at));
-            let reason = "a new id".to_owned();
-            sightings.push(Sighting { alert: alert.id.clone(), incident: incident.id.clone(), reason });
-            self.edited.insert(incident.id.clone(), incident);
+    /// A known alert that has turned into an all-clear may speak for others in its incident.
+    fn spread_all_clears(&mut self) {
+        let now = self.poll.at;
+        for incident in self.edited.values_mut().filter(|incident| incident.alerts.len() > 1) {
+            let fresh = incident.alerts.iter().filter(|t| relate::is_all_clear(t) && t.changed_at == now);
+            for all_clear in fresh.map(|tracked| tracked.alert.clone()).collect::<Vec<_>>() {
+                relate::supersede(incident, &all_clear, now);
+            }
         }
-        sightings
+    }
+
+    /// Gives each alert with a new id its incident.
+    fn admit(&mut self, newcomers: &[&Arc<Alert>]) -> (Vec<Sighting>, Option<Arc<Vocabulary>>) {
+        if newcomers.is_empty() {
+            return (Vec::new(), None);
+        }
+        let (ledger, now) = (self.ledger, self.poll.at);
+        let mut newcomers: Vec<Tracked> = newcomers.iter().map(|alert| Tracked::first_seen(alert, now)).collect();
+        newcomers.sort_by(|a, b| a.alert.id.cmp(&b.alert.id));
+        self.forget_earlier_uses(&newcomers);
+        let known: Vec<&Incident> = self.known().map(|known| self.edited.get(&known.id).unwrap_or(known)).collect();
+        let (placings, vocabulary) = relate::place(&known, &newcomers, &ledger.vocabulary, now);
+
+        let mut sightings: Vec<Sighting> = Vec::new();
+        for (mut tracked, placing) in newcomers.into_iter().zip(placings) {
+            let alert = tracked.alert.clone();
+            let incident = match placing.home {
+                Home::New(first) => match sightings.get(first).and_then(|twin| self.edited.get_mut(&twin.incident)) {
+                    Some(incident) => {
+                        incident.alerts.push(tracked);
+                        incident
+                    }
+                    None => {
+                        let incident = Incident::open(&ledger.operator, tracked);
+                        self.edited.entry(incident.id.clone()).or_insert(incident)
+                    }
+                },
+                Home::Known { incident, is_certain, is_superseded } => {
+                    let incident = self.edit(&ledger.incidents[&incident]);
+                    if is_certain && relate::is_all_clear(&tracked) {
+                        relate::supersede(incident, &alert, now);
+                    } else if is_superseded {
+                        tracked.ended = Some(Ended { at: now, how: Ending::Superseded });
+                    }
+                    incident.alerts.push(tracked);
+                    incident
+                }
+            };
+            sightings.push(Sighting { alert: alert.id.clone(), incident: incident.id.clone(), reason: placing.reason });
+        }
+        (sightings, Some(Arc::new(vocabulary)))
+    }
+
+    /// An incident keeps its long-gone alerts for a while, and one of their ids may be in use again.
+    fn forget_earlier_uses(&mut self, sorted: &[Tracked]) {
+        let is_reused = |old: &Tracked| sorted.binary_search_by(|new| new.alert.id.cmp(&old.alert.id)).is_ok();
+        for incident in self.known().filter(|incident| incident.alerts.iter().any(is_reused)) {
+            self.edit(incident).alerts.retain(|tracked| !is_reused(tracked));
+        }
     }
 
     fn look_again(&self) -> Option<Timestamp> {

@@ -1,0 +1,17 @@
+//! Which incident an alert with a new id belongs to. docs/relating.md explains the rule.
+
+mod all_clear;
+mod evidence;
+mod index;
+mod placing;
+mod profile;
+mod terms;
+#[cfg(test)]
+mod tests;
+mod twins;
+mod vocabulary;
+
+pub(super) use all_clear::supersede;
+pub(super) use placing::{Home, place};
+pub(super) use profile::is_all_clear;
+pub use vocabulary::Vocabulary;
