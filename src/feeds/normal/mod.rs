@@ -31,11 +31,18 @@ pub struct Draft {
     pub effect: Effect,
     pub severity: Severity,
     pub closed: bool,
+    /// Meant for the operator's own people. It is listed as closed, so that `check` shows it and no rider is told.
+    pub internal: bool,
     pub selectors: Vec<Selector>,
     pub active: Vec<Span>,
     pub impact: Vec<Span>,
     pub communication: Vec<Span>,
     pub source: u64,
+    /// Where the format says so. Else it is told from the effect and the header.
+    pub topic: Option<Topic>,
+    pub estimated_end: bool,
+    /// The format has no selectors, or none for this entry, so only the text says what is affected.
+    pub scope_in_text: bool,
 }
 
 /// Something wrong with an entry, which was worked around.
@@ -49,6 +56,7 @@ pub enum Oddity {
     Milliseconds,
     AbsurdTime,
     EndBeforeStart,
+    Internal,
 }
 
 impl Oddity {
@@ -62,6 +70,7 @@ impl Oddity {
             Self::Milliseconds => "a time in milliseconds, which was converted",
             Self::AbsurdTime => "a time of zero or in the far past or future, which was left open",
             Self::EndBeforeStart => "a period that does not end after it starts, which was repaired",
+            Self::Internal => "not meant for the public, so it counts as closed",
         }
     }
 }
@@ -92,6 +101,7 @@ impl Normal {
             format!("{content:016x}")
         });
         let (header, description) = wording::header_and_description(&draft, &selectors, language, &mut oddities);
+        oddities.extend(draft.internal.then_some(Oddity::Internal));
         let url = language::choose(&draft.url, language, web_link);
         if url.is_none() && draft.url.iter().any(|link| !link.text.trim().is_empty()) {
             oddities.insert(Oddity::BadUrl);
@@ -99,18 +109,19 @@ impl Normal {
         let affected = [&draft.impact, &draft.active].into_iter().find(|spans| !spans.is_empty());
         let alert = Alert {
             id,
-            topic: Topic::of(draft.effect, &header),
+            topic: draft.topic.unwrap_or_else(|| Topic::of(draft.effect, &header)),
+            estimated_end: draft.estimated_end,
+            scope_in_text: draft.scope_in_text,
             header,
             description,
             url,
             effect: draft.effect,
             severity: draft.severity,
-            closed: draft.closed,
+            closed: draft.closed || draft.internal,
             selectors,
             periods: times::periods(affected.unwrap_or(&draft.communication), &mut oddities),
             communication: times::periods(&draft.communication, &mut oddities),
             source: draft.source,
-            ..Alert::default()
         };
         Self { entry: Entry::Alert(Arc::new(alert)), content, source: draft.source, oddities }
     }

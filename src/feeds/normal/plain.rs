@@ -1,8 +1,30 @@
 //! Text with nothing in it that cannot be seen.
 
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+/// The non-joiner and the joiner, which shape Persian, Indic scripts and emoji.
+const JOINERS: [char; 2] = ['\u{200c}', '\u{200d}'];
+
+/// A terminal's colour and cursor codes, whose tails would be left as text.
+static TERMINAL_CODE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\x1b\[[0-9:;?]*[A-Za-z]").expect("the pattern is valid"));
+
 pub fn one_line(text: &str) -> String {
-    let visible: String = text.chars().filter(|c| !is_invisible(*c)).collect();
+    let uncoloured = if text.contains('\u{1b}') { TERMINAL_CODE.replace_all(text, "") } else { text.into() };
+    let mut visible = String::with_capacity(uncoloured.len());
+    for c in uncoloured.chars().filter(|c| !is_invisible(*c)) {
+        if !JOINERS.contains(&c) || visible.ends_with(can_be_joined) {
+            visible.push(c);
+        }
+    }
     visible.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// In the alphabets that come before Arabic in Unicode, a joiner would only hide a word from searches.
+fn can_be_joined(c: char) -> bool {
+    c >= '\u{600}' && !c.is_whitespace() && !JOINERS.contains(&c)
 }
 
 /// Keeps line breaks, with at most one empty line in a row.
@@ -15,7 +37,7 @@ pub fn paragraphs(text: &str) -> String {
 
 fn is_invisible(c: char) -> bool {
     let is_zero_width =
-        matches!(c, '\u{ad}' | '\u{34f}' | '\u{180e}' | '\u{200b}'..='\u{200d}' | '\u{2060}'..='\u{2064}' | '\u{feff}');
+        matches!(c, '\u{ad}' | '\u{34f}' | '\u{180e}' | '\u{200b}' | '\u{2060}'..='\u{2064}' | '\u{feff}');
     let is_bidi = matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{206f}');
     let has_no_glyph = matches!(c, '\u{e000}'..='\u{f8ff}' | '\u{fff9}'..='\u{fffc}' | '\u{fffe}' | '\u{ffff}' | '\u{e0000}'..='\u{e007f}');
     (c.is_control() && !c.is_whitespace()) || is_zero_width || is_bidi || has_no_glyph
@@ -29,5 +51,18 @@ mod tests {
     fn only_visible_text_and_single_gaps_remain() {
         assert_eq!(one_line(" Re\0d\u{200b}\t\u{202e}Line\u{a0}\r\n\u{1b}shut "), "Red Line shut");
         assert_eq!(paragraphs("\nOne \r\ntwo\n \n\n\nthree\n"), "One\ntwo\n\nthree");
+    }
+
+    #[test]
+    fn joiners_stay_only_where_they_shape_the_text() {
+        for shaped in ["می\u{200c}رود", "👩\u{200d}🦽"] {
+            assert_eq!(one_line(shaped), shaped);
+        }
+        assert_eq!(one_line("\u{200d}Re\u{200c}d \u{200d} Line"), "Red Line");
+    }
+
+    #[test]
+    fn colour_codes_go_whole() {
+        assert_eq!(one_line("\u{1b}[1;32mRed\u{1b}[0m Line [32m]"), "Red Line [32m]");
     }
 }

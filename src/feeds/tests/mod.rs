@@ -1,6 +1,7 @@
 //! Whole bodies and whole fetches.
 
 mod fetching;
+mod json;
 mod reading;
 mod xml;
 

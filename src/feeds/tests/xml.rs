@@ -46,6 +46,14 @@ fn a_situation_keeps_its_scope_its_advice_and_its_local_time() {
 }
 
 #[test]
+fn a_situation_for_staff_is_listed_as_closed_with_a_warning() {
+    let body = |audience| SIRI.replace("<Progress>closed</Progress>", &format!("<Audience>{audience}</Audience>"));
+    assert!(!alert(body("public")).closed);
+    assert!(alert(body("stationStaff")).closed);
+    assert!(read(body("staff")).unwrap().warnings.concat().contains("not meant for the public"));
+}
+
+#[test]
 fn of_a_notice_in_several_sizes_the_longest_is_read() {
     let sizes = ["Lift shut.", "The lift is shut all day.", "Shut."]
         .map(|text| format!("<TextualContent><DescriptionText>{text}</DescriptionText></TextualContent>"));

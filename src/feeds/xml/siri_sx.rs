@@ -13,6 +13,8 @@ const DELIVERY: &str = "SituationExchangeDelivery";
 /// Bookkeeping, which producers renew with each export.
 const MOVING: [&str; 7] =
     ["CreationTime", "VersionedAtTime", "RecordedAtTime", "Version", "Source", "Extensions", "UndefinedReason"];
+const INTERNAL_AUDIENCES: [&str; 6] =
+    ["staff", "stationstaff", "management", "emergencyservices", "authorities", "transportoperators"];
 
 pub fn is_siri(root: Element) -> bool {
     matches!(root.name(), "Siri" | "ServiceDelivery" | "Situations")
@@ -58,6 +60,7 @@ fn decode(situation: Element, zone: &Zone, source: u64) -> Decoded {
     if matches!(progress.as_str(), "draft" | "pendingapproval" | "approveddraft") {
         return Decoded::NotAnAlert;
     }
+    let audience = situation.text_of("Audience").unwrap_or_default().to_lowercase();
     let anywhere = |name| situation.find(name).into_iter().filter_map(Element::text);
     let selectors = siri_scope::selectors(situation);
     let is_everywhere = ["AllLines", "AllOperators"].iter().any(|name| !situation.find(name).is_empty());
@@ -73,6 +76,7 @@ fn decode(situation: Element, zone: &Zone, source: u64) -> Decoded {
         effect: anywhere("Condition").filter_map(|condition| effect(&condition)).max().unwrap_or_default(),
         severity: anywhere("Severity").map(|written| severity(&written)).max().unwrap_or_default(),
         closed: progress == "closed",
+        internal: INTERNAL_AUDIENCES.contains(&audience.as_str()),
         scope_in_text: selectors.is_empty() && !is_everywhere,
         selectors,
         active: spans(situation, "ValidityPeriod", zone),
