@@ -9,10 +9,11 @@ use jiff::Timestamp;
 use super::backoff::Backoff;
 use crate::channels::{Channels, Content, SendError};
 use crate::commute::Posted;
-use crate::config::{Config, OperatorConfig, Target};
+use crate::config::{Config, Gtfs, OperatorConfig, Target};
 use crate::feeds::{self, FetchError, Opened, Validators};
 use crate::incident::Changes;
-use crate::store::{Batch, Bucket, Grant, Health, Lease, Outlook, Progress, Replica, StoreError, Versioned};
+use crate::store::{Batch, Bucket, Grant, Health, Lease, Outlook, Progress, Replica, StoreError, StoredNetwork, Versioned};
+use crate::transit::Network;
 
 #[derive(Clone)]
 pub struct Ports {
@@ -37,6 +38,7 @@ impl Ports {
 #[async_trait(?Send)]
 pub trait Fetch {
     async fn open(&self, operator: &OperatorConfig, validators: &Validators) -> Result<Opened, FetchError>;
+    async fn timetable(&self, source: &Gtfs) -> Result<Network, String>;
 }
 
 #[async_trait(?Send)]
@@ -61,6 +63,8 @@ pub trait Store {
     async fn load_ledger(&self, lease: &Lease, now: Timestamp) -> Stored<Versioned>;
     async fn save_changes(&self, lease: &Lease, version: i64, changes: &Changes) -> Stored<()>;
     async fn save_health(&self, reports: &[(Lease, Health)]) -> Stored<()>;
+    async fn load_network(&self, operator: &str) -> Stored<Option<StoredNetwork>>;
+    async fn save_network(&self, lease: &Lease, stored: &StoredNetwork) -> Stored<()>;
 
     async fn announce(&self, now: Timestamp) -> Stored<()>;
     async fn outlook(&self) -> Stored<Outlook>;
@@ -90,6 +94,9 @@ pub async fn patiently<T>(mut operation: impl AsyncFnMut() -> Stored<T>) -> Stor
 impl Fetch for reqwest::Client {
     async fn open(&self, operator: &OperatorConfig, validators: &Validators) -> Result<Opened, FetchError> {
         feeds::open(self, operator, validators).await
+    }
+    async fn timetable(&self, source: &Gtfs) -> Result<Network, String> {
+        feeds::schedule::load(self, source, &|_, _| ()).await.map_err(|error| error.to_string())
     }
 }
 
@@ -122,6 +129,12 @@ impl Store for Replica {
     }
     async fn save_health(&self, reports: &[(Lease, Health)]) -> Stored<()> {
         self.db.save_health(reports).await
+    }
+    async fn load_network(&self, operator: &str) -> Stored<Option<StoredNetwork>> {
+        self.db.load_network(operator).await
+    }
+    async fn save_network(&self, lease: &Lease, stored: &StoredNetwork) -> Stored<()> {
+        self.db.save_network(lease, stored).await
     }
     async fn announce(&self, now: Timestamp) -> Stored<()> {
         self.db.announce(now).await

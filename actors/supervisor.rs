@@ -66,9 +66,10 @@ impl Supervisor {
         let (storage_task, storage) = keep("storage".into(), move |pulse, _| Storage::new(for_storage.clone(), pulse));
         let (notifier_task, notifier) =
             keep("notifier".into(), move |pulse, _| Notifier::new(for_notifier.clone(), pulse));
+        let (config, current_config) = watch::channel(config);
         Self {
-            config: watch::Sender::new(config),
-            links: Links { ports, storage, notifier, permits: Permits::default() },
+            config,
+            links: Links { ports, storage, notifier, permits: Permits::default(), config: current_config },
             operators: HashMap::new(),
             heartbeat: None,
             _storage_and_notifier: [storage_task, notifier_task],

@@ -26,11 +26,7 @@ impl Pacer {
         if paces.is_empty() {
             return Ok(());
         }
-        let bucket = |pace: &Pace| Bucket {
-            key: pace.key.clone(),
-            burst: pace.burst,
-            period: pace.period.try_into().unwrap_or_default(),
-        };
+        let bucket = |pace: &Pace| Bucket::new(&pace.key, pace.burst, pace.period);
         let buckets: Vec<Bucket> = paces.iter().map(bucket).collect();
         let taken = patiently(async || self.ports.store.take_tokens(&buckets, self.ports.now()).await).await;
         let Ok(Some((empty, token_at))) = taken else {

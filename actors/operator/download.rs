@@ -12,6 +12,7 @@ use crate::feeds::FetchError;
 
 pub const QUICK_BODIES: usize = 32;
 pub const SLOW_BODIES: usize = 64;
+const TIMETABLES: usize = 2;
 /// A body that takes longer gives its place to a quick one.
 const QUICK: Duration = Duration::from_millis(500);
 
@@ -19,6 +20,7 @@ const QUICK: Duration = Duration::from_millis(500);
 pub struct Permits {
     quick: Arc<Semaphore>,
     slow: Arc<Semaphore>,
+    timetables: Arc<Semaphore>,
 }
 
 /// Leave to hold one body, and then its snapshot, in memory.
@@ -28,7 +30,8 @@ pub struct Permit {
 
 impl Default for Permits {
     fn default() -> Self {
-        Self { quick: Arc::new(Semaphore::new(QUICK_BODIES)), slow: Arc::new(Semaphore::new(SLOW_BODIES)) }
+        let pool = |size| Arc::new(Semaphore::new(size));
+        Self { quick: pool(QUICK_BODIES), slow: pool(SLOW_BODIES), timetables: pool(TIMETABLES) }
     }
 }
 
@@ -37,6 +40,11 @@ impl Permits {
     pub async fn acquire(&self, is_slow: bool) -> Permit {
         let pool = if is_slow { &self.slow } else { &self.quick };
         Permit { _held: pool.clone().acquire_owned().await.ok() }
+    }
+
+    /// Leave to load one static GTFS.
+    pub async fn timetable(&self) -> Permit {
+        Permit { _held: self.timetables.clone().acquire_owned().await.ok() }
     }
 
     /// Reads a body within `patience`. `is_slow` tells which pool `permit` is from, and then how this body turned out.

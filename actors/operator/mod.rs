@@ -3,6 +3,7 @@
 mod cadence;
 mod download;
 mod poller;
+mod timetable;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 use actix::prelude::*;
 use jiff::Timestamp;
+use tokio::sync::watch;
 use tokio::time::Instant;
 use tracing::Instrument;
 
@@ -17,11 +19,12 @@ pub use cadence::Phase;
 pub use download::{Permit, Permits};
 
 use self::poller::Poller;
+use self::timetable::Timetable;
 use super::Ports;
 use super::keeper::{Child, Pulse};
 use super::notifier::Notifier;
 use super::storage::{Report, Storage};
-use crate::config::OperatorConfig;
+use crate::config::{Config, OperatorConfig};
 use crate::feeds::FetchError;
 use crate::store::{Health, Lease};
 
@@ -34,6 +37,7 @@ pub struct Links {
     pub storage: Child<Storage>,
     pub notifier: Child<Notifier>,
     pub permits: Permits,
+    pub config: watch::Receiver<Arc<Config>>,
 }
 
 /// What outlives a restart of the actor.
@@ -50,6 +54,8 @@ pub struct Operator {
     links: Links,
     /// Away while a poll runs.
     poller: Option<Box<Poller>>,
+    /// Until the actor starts.
+    timetable: Option<Box<Timetable>>,
 }
 
 #[derive(Message)]
@@ -65,8 +71,10 @@ impl Operator {
             note(&mut health, &assignment.config.id, Instant::now(), crash, links.ports.now());
             health.restarts += 1;
         }
-        let poller = Poller::new(assignment.lease.clone(), assignment.config.clone(), links.clone(), pulse);
-        Self { assignment, links, poller: Some(Box::new(poller)) }
+        let Assignment { lease, config, .. } = assignment.clone();
+        let (timetable, names) = Timetable::new(&lease, &config, &links).unzip();
+        let poller = Poller::new(lease, config, links.clone(), pulse, names);
+        Self { assignment, links, poller: Some(Box::new(poller)), timetable }
     }
 
     fn finish(
@@ -138,6 +146,9 @@ impl Actor for Operator {
     type Context = Context<Self>;
 
     fn started(&mut self, context: &mut Context<Self>) {
+        if let Some(timetable) = self.timetable.take() {
+            context.spawn(Box::pin(timetable.keep_fresh()).into_actor(self));
+        }
         self.schedule(self.assignment.phase.first_run.max(self.not_before()), false, context);
     }
 }

@@ -3,26 +3,29 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use tokio::time::{Instant, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::download::failure;
+use super::timetable::Names;
 use super::{Links, Permit};
 use crate::actors::keeper::{HUNG_AFTER, Pulse};
 use crate::actors::notifier::Announce;
 use crate::actors::off_thread;
+use crate::actors::ports::patiently;
 use crate::actors::storage::Submit;
 use crate::config::OperatorConfig;
-use crate::feeds::{FetchError, Opened, Reader, Validators};
+use crate::feeds::{FetchError, Interpreter, Opened, Validators};
 use crate::incident::Poll;
-use crate::store::{Lease, Versioned};
-use crate::transit::Snapshot;
+use crate::store::{Bucket, Lease, Versioned};
+use crate::transit::{Network, Snapshot};
 
 pub struct Poller {
     lease: Lease,
     config: Arc<OperatorConfig>,
     links: Links,
     pulse: Pulse,
-    reader: Option<Reader>,
+    names: Option<Names>,
+    reader: Option<Interpreter>,
     is_slow: bool,
     /// Set only once storage has answered, so that a snapshot that was not stored is fetched again.
     stored: Option<Stored>,
@@ -42,13 +45,15 @@ struct Fetched {
 }
 
 impl Poller {
-    pub fn new(lease: Lease, config: Arc<OperatorConfig>, links: Links, pulse: Pulse) -> Self {
-        Self { lease, config, links, pulse, reader: None, is_slow: false, stored: None }
+    pub fn new(lease: Lease, config: Arc<OperatorConfig>, links: Links, pulse: Pulse, names: Option<Names>) -> Self {
+        Self { lease, config, links, pulse, names, reader: None, is_slow: false, stored: None }
     }
 
     /// Gives the feed's own clock.
     pub async fn poll(&mut self) -> Result<Option<Timestamp>, FetchError> {
-        let (fetched, permit) = self.fetch().await?;
+        self.wait_for_budget().await;
+        let network = self.network().await;
+        let (fetched, permit) = self.fetch(network).await?;
         let (now, feed_time) = (self.links.ports.now(), fetched.snapshot.generated_at);
         match &mut self.stored {
             Some(stored) if stored.fetched.digest == fetched.digest && stored.look_again.is_none_or(|at| now < at) => {
@@ -60,7 +65,26 @@ impl Poller {
         Ok(feed_time)
     }
 
-    async fn fetch(&mut self) -> Result<(Fetched, Option<Permit>), FetchError> {
+    async fn wait_for_budget(&self) {
+        let Some(budget) = &self.config.budget else { return };
+        let (ports, buckets) = (&self.links.ports, [Bucket::new(&budget.key, budget.burst, budget.period)]);
+        while let Ok(Some((_, token_at))) = patiently(async || ports.store.take_tokens(&buckets, ports.now()).await).await {
+            // The jitter keeps one feed from always being first to the next token.
+            let wait = token_at.duration_since(ports.now()).unsigned_abs();
+            sleep(wait + budget.period.mul_f64(fastrand::f64() / 20.0)).await;
+        }
+    }
+
+    /// New names mean that the feed is read afresh, though it has not changed.
+    async fn network(&mut self) -> Arc<Network> {
+        let Some(names) = &mut self.names else { return Arc::default() };
+        if names.has_changed().unwrap_or(false) {
+            (self.reader, self.stored) = (None, None);
+        }
+        names.wait_for(Option::is_some).await.ok().and_then(|network| network.clone()).unwrap_or_default()
+    }
+
+    async fn fetch(&mut self, network: Arc<Network>) -> Result<(Fetched, Option<Permit>), FetchError> {
         let (started, patience) = (Instant::now(), self.config.timeout.get());
         let last = self.stored.as_ref().map(|stored| &stored.fetched);
         let validators = last.map(|last| last.validators.clone()).unwrap_or_default();
@@ -76,7 +100,7 @@ impl Poller {
         let _deadline = self.pulse.expect_within(patience + HUNG_AFTER);
         let body = self.links.permits.read(chunks, &mut permit, &mut self.is_slow, patience).await?;
 
-        let mut reader = self.reader.take().unwrap_or_else(|| Reader::new(self.config.reading.clone()));
+        let mut reader = self.reader.take().unwrap_or_else(|| Interpreter::new(&self.config.reading, &network));
         let (reader, feed) = off_thread(move || {
             let feed = reader.read(&body);
             (reader, feed)

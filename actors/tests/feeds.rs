@@ -47,6 +47,11 @@ impl Feeds {
 
 #[async_trait(?Send)]
 impl Fetch for Feeds {
+    async fn timetable(&self, _: &crate::config::Gtfs) -> Result<crate::transit::Network, String> {
+        self.probe.enter("timetable").await;
+        Ok(crate::transit::Network::default())
+    }
+
     async fn open(&self, operator: &OperatorConfig, _: &Validators) -> Result<Opened, FetchError> {
         let (probe, id) = (self.probe.clone(), operator.id.clone());
         probe.enter(&format!("fetch {id}")).await;

@@ -164,6 +164,14 @@ impl Store for Memory {
         Ok(None)
     }
 
+    async fn load_network(&self, _: &str) -> Stored<Option<crate::store::StoredNetwork>> {
+        Ok(None)
+    }
+
+    async fn save_network(&self, _: &Lease, _: &crate::store::StoredNetwork) -> Stored<()> {
+        Ok(())
+    }
+
     async fn hold_bucket(&self, _: &str, _: Timestamp) -> Stored<()> {
         Ok(())
     }

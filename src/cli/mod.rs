@@ -4,8 +4,19 @@ mod check;
 mod database;
 mod demo;
 mod logging;
+mod names;
+mod operators;
+mod preview;
+mod record;
+mod recording;
 mod reload;
+mod replay;
+mod simulation;
+#[cfg(test)]
+mod timelines;
+mod why;
 mod service;
+mod source;
 mod validate;
 
 use std::io::{self, Write};
@@ -36,6 +47,20 @@ enum Command {
     Validate(ConfigFile),
     /// Read one feed, and show its alerts and what is odd about it
     Check(check::Args),
+    /// Search the catalog of operators
+    Operators(operators::Args),
+    /// List the routes that a subscription can name
+    Routes(names::Args),
+    /// List the stops that a subscription can name
+    Stops(names::Args),
+    /// Poll once and print what each destination would get. Sends and stores nothing
+    Preview(ConfigFile),
+    /// Capture a feed into a folder, poll after poll
+    Record(record::Args),
+    /// Play recorded polls on a simulated clock, and print what would be sent
+    Replay(replay::Args),
+    /// Explain why a destination was or was not told of an incident
+    Why(why::Args),
     /// Start sending again to a suspended destination
     Resume {
         destination: String,
@@ -86,8 +111,15 @@ impl Command {
         match self {
             Self::Run(file) => service::run(Some(&file.config), || Ok(file.load()?), |_| ()).await,
             Self::Demo(args) => demo::run(args).await,
-            Self::Validate(file) => validate::run(&file.load()?),
+            Self::Validate(file) => validate::run(&file.load()?).await,
             Self::Check(args) => check::run(args).await,
+            Self::Operators(args) => operators::run(args),
+            Self::Routes(args) => names::routes(args).await,
+            Self::Stops(args) => names::stops(args).await,
+            Self::Preview(file) => preview::run(&file.load()?).await,
+            Self::Record(args) => record::run(args).await,
+            Self::Replay(args) => replay::run(args).await,
+            Self::Why(args) => why::run(args).await,
             Self::Resume { destination, file } => {
                 let is_known = database::attach(&file.load()?)?.resume(&destination).await?;
                 anyhow::ensure!(is_known, "there is no destination \"{destination}\"");

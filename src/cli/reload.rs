@@ -73,6 +73,7 @@ fn keep_fixed_settings(mut config: Config, running: &Config) -> Config {
     config.server.listen = running.server.listen;
     config.database = running.database.clone();
     config.cluster = running.cluster.clone();
+    config.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
     tracing::info!("configuration reloaded");
     config
 }

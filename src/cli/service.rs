@@ -29,6 +29,7 @@ pub async fn run(
     // The watcher comes before the first read, so that no change falls between them.
     let mut watcher = Watcher::new(file)?;
     let config = Arc::new(load()?);
+    config.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
     allow_many_connections();
 
     let listener = web::bind(config.server.listen)?;

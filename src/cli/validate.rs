@@ -2,12 +2,13 @@
 
 use std::io::{self, Write};
 
-use super::database;
-use crate::config::Config;
-use crate::message;
+use super::{database, names};
+use crate::config::{Config, ConfigError, Gtfs};
+use crate::{commute, message};
 use crate::transit::text::count;
 
-pub fn run(config: &Config) -> anyhow::Result<()> {
+pub async fn run(config: &Config) -> anyhow::Result<()> {
+    check_names(config).await?;
     let mut out = io::stdout().lock();
     let storage = match &config.database.url {
         Some(url) => database::open(url, config).map(|_| "the configured PostgreSQL")?,
@@ -18,6 +19,9 @@ pub fn run(config: &Config) -> anyhow::Result<()> {
     writeln!(out, "\nIt would watch {}:", count(config.operators.len(), "operator"))?;
     for operator in &config.operators {
         writeln!(out, "  {} ({}): {} every {}", operator.id, operator.name, operator.url, operator.interval)?;
+        if let Some(Gtfs::Url(host)) = &operator.gtfs {
+            writeln!(out, "    names come from {host}, and are checked when it is first loaded")?;
+        }
     }
     writeln!(out, "\nIt would tell {}:", count(config.destinations.len(), "destination"))?;
     for destination in &config.destinations {
@@ -28,6 +32,23 @@ pub fn run(config: &Config) -> anyhow::Result<()> {
         }
         if own.is_empty() && !destination.admin {
             writeln!(out, "    warning: it has no subscription, so it would get nothing")?;
+        }
+    }
+    for warning in config.warnings() {
+        writeln!(out, "\nwarning: {warning}")?;
+    }
+    Ok(())
+}
+
+/// Only against static GTFS on this machine: validating never uses the network.
+async fn check_names(config: &Config) -> anyhow::Result<()> {
+    for operator in &config.operators {
+        let Some(gtfs @ Gtfs::Path(_)) = &operator.gtfs else { continue };
+        let unreadable = |error| ConfigError(format!("operator {}: {error:#}", operator.id));
+        let network = names::load_with_progress(gtfs).await.map_err(unreadable)?;
+        let problems = commute::name_problems(&config.subscriptions, &operator.id, &network);
+        if !problems.is_empty() {
+            return Err(ConfigError(problems.join("\n")).into());
         }
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Spec;
+use super::{Spec, Subscription};
 use crate::transit::{Network, text};
 
 #[derive(Clone, Debug, Default)]
@@ -109,4 +109,14 @@ fn stretch<'a>(stations: &'a [String], origins: &BTreeSet<String>, ends: &BTreeS
         Some(&stations[start..=start + 1 + length])
     });
     runs.min_by_key(|run| run.len())
+}
+
+/// Every name in an operator's subscriptions that its static GTFS cannot place, with the nearest matches.
+pub fn name_problems(subscriptions: &[Subscription], operator: &str, network: &Network) -> Vec<String> {
+    let own = subscriptions.iter().enumerate().filter(|(_, each)| each.spec.operator == operator);
+    let problems = own.flat_map(|(index, each)| {
+        let place = move |(key, problem)| format!("subscriptions[{index}].{key}: {problem}");
+        Filter::new(&each.spec, network).problems.into_iter().map(place)
+    });
+    problems.collect()
 }

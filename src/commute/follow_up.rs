@@ -105,7 +105,10 @@ impl FollowUp<'_> {
         let is_same =
             self.told.alerts == self.matches.said() && self.told.subscriptions.iter().any(|id| id == lead.rider.id);
         let told = if is_same { self.told.clone() } else { self.matches.told(self.now) };
-        Told { at: self.told.at, folded: self.told.folded, reach, ..told }
+        // The reader still believes the effect and severity that they heard, so a return to those is no news.
+        let effect = if told.effect.is_stated() { told.effect } else { self.told.effect };
+        let severity = told.severity.max(self.told.severity);
+        Told { at: self.told.at, folded: self.told.folded, reach, effect, severity, ..told }
     }
 
     fn reminder(&self, told: &Told) -> Result<Notification, Reason> {
@@ -127,7 +130,8 @@ impl FollowUp<'_> {
         if self.told.cleared && !self.thread.doubt {
             return Err(Reason::UpToDate(self.told.at));
         }
-        if ended.how == Ending::Dropped {
+        // An ending that was let pass stays so, however often it is planned again.
+        if ended.how == Ending::Dropped || self.thread.done {
             return Err(Reason::EndedQuietly);
         }
         if self.audience != Audience::Machine {

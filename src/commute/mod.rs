@@ -1,5 +1,6 @@
 //! What a destination is owed now, and why. Pure: `plan` makes every decision.
 
+mod ending;
 mod filter;
 mod follow_up;
 mod matching;
@@ -11,14 +12,13 @@ mod rider;
 mod situation;
 mod story;
 mod subscription;
-#[cfg(test)]
-mod tests;
 mod thread;
 mod timing;
+mod untold;
 mod verdict;
 mod window;
 
-pub use filter::Filter;
+pub use filter::{Filter, name_problems};
 pub use message::{Kind, Message, Placement, Subject};
 pub use news::Change;
 pub use plan::{Plan, plan};

@@ -31,6 +31,16 @@ pub enum Change {
     Details(Vec<String>),
 }
 
+impl Change {
+    /// The old and the new number of minutes, if that is what changed in a header.
+    pub fn minutes(&self, header: &str) -> Option<(u32, u32)> {
+        let Self::Header { was } = self else {
+            return None;
+        };
+        minutes(was).zip(minutes(header)).filter(|(old, new)| old != new)
+    }
+}
+
 pub fn since(told: &Told, matches: &Matches, audience: Audience, now: Timestamp) -> Vec<Change> {
     let mut changes = Vec::from_iter(told.cleared.then_some(Change::Back));
     let is_known = |t: &Tracked| told.alerts.iter().any(|said| said.id == t.alert.id && said.revision == t.revision);
@@ -104,7 +114,7 @@ pub fn is_for_the_worse(changes: &[Change], told: &Told, latest: &Tracked) -> bo
         Change::Back | Change::MoreSevere | Change::MoreRoutes(_) | Change::MoreStops(_) => true,
         Change::Effect { was } => latest.alert.effect > *was,
         Change::Times => told.last_end.is_some_and(|end| latest.firm_end().is_none_or(|new_end| new_end > end)),
-        Change::Header { was } => minutes(&latest.alert.header).zip(minutes(was)).is_some_and(|(new, old)| new > old),
+        Change::Header { .. } => change.minutes(&latest.alert.header).is_some_and(|(old, new)| new > old),
         Change::FewerRoutes | Change::Details(_) => false,
     })
 }

@@ -21,6 +21,17 @@ pub enum Audience {
     Machine,
 }
 
+impl Audience {
+    /// For a destination's `kind`.
+    pub fn of(kind: &str) -> Self {
+        match kind {
+            "slack" | "teams" => Self::Threaded,
+            "webhook" => Self::Machine,
+            _ => Self::Flat,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Destination {
     pub id: String,

@@ -37,7 +37,9 @@ pub struct Story {
     /// Ids and names, the reader's own first.
     pub routes: Vec<(String, String)>,
     pub stops: Vec<(String, String)>,
-    /// What is left of the present period, or else the next.
+    /// It is about single trips, and not the whole route.
+    pub only_trips: bool,
+    /// What is left of the period that concerns the reader first.
     pub impact: Option<Period>,
     pub later_periods: usize,
     pub last_end: Option<Timestamp>,
@@ -133,6 +135,7 @@ impl<'a> Matches<'a> {
         let routes = selectors().filter_map(|selector| network.service_of(selector).0);
         let stations = selectors().filter_map(|selector| Some(network.station(selector.stop.as_deref()?)));
         let started = lead.alert.periods.first().and_then(|period| period.start);
+        let ahead = rider.periods_ahead(lead, now);
         Story {
             incident: incident.id.clone(),
             revision: incident.revision,
@@ -147,8 +150,9 @@ impl<'a> Matches<'a> {
             severity: lead.alert.severity,
             routes: own_first(self.routes(), routes, |id| network.route_name(id)),
             stops: own_first(self.stations(), stations, |id| network.stop_name(id)),
-            impact: lead.next_impact(now),
-            later_periods: lead.impact().filter(|period| !period.has_ended(now)).count().saturating_sub(1),
+            only_trips: self.iter().all(|m| m.tracked.alert.concerns_only_trips()),
+            impact: ahead.first().copied(),
+            later_periods: ahead.len().saturating_sub(1),
             last_end: lead.firm_end(),
             since: started.map_or(incident.opened_at, |start| start.min(incident.opened_at)),
             ending,

@@ -85,6 +85,13 @@ pub enum Reach {
     ForGood,
 }
 
+impl Told {
+    /// Whether the impact still lay ahead when it was told.
+    pub(super) fn was_planned(&self) -> bool {
+        self.impact.is_some_and(|impact| impact.start.is_some())
+    }
+}
+
 impl Thread {
     pub fn new(operator: &str, incident: &str) -> Self {
         Self { incident: incident.to_owned(), operator: operator.to_owned(), ..Self::default() }

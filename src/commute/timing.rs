@@ -84,7 +84,7 @@ impl Rider<'_> {
     /// Whether a change to what the rider was told may notify them now.
     pub fn may_update(&self, alert: &Tracked, told: &Told, audience: Audience, now: Timestamp) -> Result<(), Reason> {
         let is_in_effect = alert.impact().any(|period| period.contains(now));
-        self.may_reply(is_in_effect, audience, now)?;
+        self.may_reply(is_in_effect && !told.was_planned(), audience, now)?;
         match self.hours {
             Some(hours) if !is_in_effect && !self.is_concerned_by(alert, hours, now) && !hours.touches(told.impact) => {
                 Err(Reason::MissesWindow(hours.next_opening()))
@@ -107,7 +107,7 @@ impl Rider<'_> {
             Some(end) => end > at,
             None => told.effect.is_lasting() || !was_in_effect,
         };
-        if let Err(reason) = self.may_reply(was_in_effect, audience, now) {
+        if let Err(reason) = self.may_reply(!told.was_planned(), audience, now) {
             return Err(if reason.lapses().is_some_and(still_expected) { reason } else { Reason::EndedQuietly });
         }
         let listening_since = self.hours.and_then(|hours| hours.replies_since).max(self.pause_ends);
@@ -115,11 +115,12 @@ impl Rider<'_> {
         if is_fresh || still_expected(now) { Ok(()) } else { Err(Reason::EndedQuietly) }
     }
 
-    fn may_reply(&self, is_in_effect: bool, audience: Audience, now: Timestamp) -> Result<(), Reason> {
+    /// Only what is live and was not announced is urgent enough for the night.
+    fn may_reply(&self, is_urgent: bool, audience: Audience, now: Timestamp) -> Result<(), Reason> {
         match (self.paused_until(now), self.hours) {
             (Some(end), _) => Err(Reason::Paused(end)),
             (None, Some(hours)) if hours.replies_since.is_none() => Err(Reason::WindowClosed(hours.next_opening())),
-            (None, None) if !is_in_effect && audience != Audience::Machine => {
+            (None, None) if !is_urgent && audience != Audience::Machine => {
                 self.night_ends(now).map_or(Ok(()), |morning| Err(Reason::Night(morning)))
             }
             _ => Ok(()),
@@ -145,11 +146,14 @@ impl Rider<'_> {
         };
         let period = alert.impact().filter(is_forgotten).find(|period| !period.has_ended(now))?;
         let has_arrived = hours.open.is_some_and(|open| period.overlaps(open));
-        Some(self.is_listening(now).and(if has_arrived {
-            Ok(())
-        } else {
-            Err(Reason::MissesWindow(hours.next_opening()))
-        }))
+        Some(if has_arrived { self.is_listening(now) } else { Err(Reason::AwaitsImpact(hours.next_opening())) })
+    }
+
+    /// The periods still to come, from the first that meets this window or the next if any does.
+    pub fn periods_ahead(&self, alert: &Tracked, now: Timestamp) -> Vec<Period> {
+        let mut ahead: Vec<Period> = alert.impact().filter_map(|period| period.remaining(now)).collect();
+        let met = self.hours.and_then(|hours| ahead.iter().position(|period| hours.touches(Some(*period))));
+        ahead.split_off(met.unwrap_or(0))
     }
 
     fn night_ends(&self, at: Timestamp) -> Option<Timestamp> {

@@ -25,6 +25,8 @@ pub enum Reason {
     WindowClosed(Option<Timestamp>),
     /// Its impact falls in neither this window nor the next.
     MissesWindow(Option<Timestamp>),
+    /// The heads-up is given, and the reminder waits for the impact.
+    AwaitsImpact(Option<Timestamp>),
     /// Planned work, which waits for the daily briefing or its own start.
     Planned(Timestamp),
     Night(Timestamp),
@@ -57,7 +59,7 @@ impl Reason {
     pub fn lapses(&self) -> Option<Timestamp> {
         match *self {
             Self::Paused(at) | Self::Planned(at) | Self::Night(at) | Self::Flapping(at) => Some(at),
-            Self::Embargoed(at) | Self::WindowClosed(at) | Self::MissesWindow(at) => at,
+            Self::Embargoed(at) | Self::WindowClosed(at) | Self::MissesWindow(at) | Self::AwaitsImpact(at) => at,
             _ => None,
         }
     }

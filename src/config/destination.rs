@@ -36,11 +36,7 @@ impl Target {
     }
 
     pub fn audience(&self) -> Audience {
-        match self {
-            Self::Slack { .. } => Audience::Threaded,
-            Self::SlackWebhook { .. } | Self::TeamsWebhook { .. } | Self::Console => Audience::Flat,
-            Self::Webhook { .. } => Audience::Machine,
-        }
+        Audience::of(self.kind())
     }
 
     /// Who is at the other end, with nothing secret in it. When it changes, they have been told nothing yet.

@@ -19,7 +19,8 @@ pub fn card(stories: &[Story], old: usize, beyond: usize, now: Timestamp) -> Car
         format!("Briefing: {}", text::count(total, "service alert"))
     };
     let beyond = (beyond > 0).then(|| format!("And {} of less impact.", text::count(beyond, "more alert")));
-    let old = (old > 0).then(|| format!("Not shown: {} older than two weeks.", text::count(old, "notice")));
+    let opening = if stories.is_empty() { "Nothing new, and no cut in service" } else { "Not shown" };
+    let old = (old > 0).then(|| format!("{opening}: {} older than two weeks.", text::count(old, "notice")));
     let operators: BTreeSet<&str> = stories.iter().map(|story| story.operator_name.as_str()).collect();
     Card {
         tone: lines.first().map_or(Tone::Info, |worst| worst.tone),
@@ -33,7 +34,7 @@ pub fn card(stories: &[Story], old: usize, beyond: usize, now: Timestamp) -> Car
 
 fn line(story: &Story, room: usize, now: Timestamp) -> Line {
     let header = text::shorten(&story.header, room);
-    let when = story.impact.and_then(|impact| when::period(impact, &story.zone, now));
+    let when = when::of_story(story, now);
     Line {
         tone: compose::tone(story),
         title: text::shorten(&compose::line(story), 40),

@@ -13,6 +13,10 @@ const DETAIL_LIMIT: usize = 300;
 pub fn card(message: &Message) -> Card {
     let now = message.at;
     match &message.subject {
+        Subject::Briefing { stories, old: 0, beyond: 0 } if stories.len() == 1 => {
+            let card = current(&stories[0], now);
+            Card { title: format!("Planned · {}", card.title), incident: None, ..card }
+        }
         Subject::Briefing { stories, old, beyond } => briefing::card(stories, *old, *beyond, now),
         Subject::Feed { operator_name, zone, failing_since, .. } => {
             feed_notice(message.kind, operator_name, &when::moment(*failing_since, zone, now))
@@ -50,6 +54,16 @@ pub(super) fn line(story: &Story) -> String {
     text::shorten(&line, 80)
 }
 
+/// One cancelled train must not read as a closed line.
+fn what(story: &Story) -> &'static str {
+    match story.effect {
+        Effect::NoService if story.only_trips && story.stops.is_empty() => "Trip cancelled",
+        Effect::NoService if story.only_trips => "Trip not stopping",
+        Effect::Delays if story.only_trips => "Trip delayed",
+        effect => effect.label(),
+    }
+}
+
 pub(super) fn tone(story: &Story) -> Tone {
     match (story.effect, story.severity) {
         _ if story.impact.is_some_and(|impact| impact.start.is_some()) => Tone::Planned,
@@ -83,7 +97,7 @@ fn current(story: &Story, now: Timestamp) -> Card {
     let operator = (line != story.operator_name).then(|| text::shorten(&story.operator_name, 80));
     Card {
         tone: tone(story),
-        title: format!("{line}: {}", story.effect.label()),
+        title: format!("{line}: {}", what(story)),
         paragraphs,
         lines: Vec::new(),
         facts: [place, when::of_story(story, now), operator].into_iter().flatten().collect(),
@@ -104,7 +118,11 @@ fn detail(story: &Story) -> Option<String> {
 fn update(story: &Story, changes: &[Change], placement: &Placement, now: Timestamp) -> Card {
     let mut card = current(story, now);
     let headline = changes.iter().find_map(|change| headline(change, story, now));
-    card.title = format!("Update · {}: {}", line(story), headline.as_deref().unwrap_or(story.effect.label()));
+    let mut known = story.clone();
+    if let Some(Change::MoreRoutes(added)) = changes.first() {
+        known.routes.retain(|(_, name)| !added.contains(name));
+    }
+    card.title = format!("Update · {}: {}", line(&known), headline.as_deref().unwrap_or(what(story)));
     let header = text::shorten(&story.header, HEADER_LIMIT);
     match changes.iter().find(|change| matches!(change, Change::Header { .. } | Change::Details(_))) {
         Some(Change::Details(added)) if !added.is_empty() => {
@@ -121,7 +139,7 @@ fn update(story: &Story, changes: &[Change], placement: &Placement, now: Timesta
 }
 
 fn headline(change: &Change, story: &Story, now: Timestamp) -> Option<String> {
-    let effect = story.effect.label();
+    let effect = what(story);
     Some(match change {
         Change::Back => "reported again".to_owned(),
         Change::Effect { was } if was.is_stated() => format!("now {} (was {})", effect, was.label()).to_lowercase(),
@@ -135,6 +153,10 @@ fn headline(change: &Change, story: &Story, now: Timestamp) -> Option<String> {
         },
         Change::MoreRoutes(names) => text::shorten(&format!("now also {}", text::list(names, 3)), 60),
         Change::MoreStops(names) => text::shorten(&format!("now also at {}", text::list(names, 2)), 60),
+        Change::Header { .. } if story.effect == Effect::Delays => {
+            let (old, new) = change.minutes(&story.header)?;
+            format!("delays now {new} min (was {old})")
+        }
         Change::FewerRoutes | Change::Header { .. } | Change::Details(_) => return None,
     })
 }
@@ -154,11 +176,14 @@ fn ended(story: &Story, ending: Ending, now: Timestamp) -> Card {
             (Tone::Over, "No longer reported", format!("{operator} no longer reports this: {header}"))
         }
     };
+    let called_off = story.impact.filter(|impact| impact.start.is_some() && ending != Ending::Narrowed);
+    let announced = called_off.and_then(|impact| when::period(impact, &story.zone, now));
+    let as_of = format!("as of {}", when::moment(now, &story.zone, now));
     Card {
         tone,
         title: format!("{}: {state}", line(story)),
         paragraphs: vec![text],
-        facts: vec![format!("as of {}", when::moment(now, &story.zone, now))],
+        facts: announced.map(|times| format!("Was planned: {times}")).into_iter().chain([as_of]).collect(),
         ..Card::default()
     }
 }
@@ -166,10 +191,10 @@ fn ended(story: &Story, ending: Ending, now: Timestamp) -> Card {
 fn feed_notice(kind: Kind, operator: &str, since: &str) -> Card {
     let (tone, state, text) = if kind == Kind::FeedDown {
         let text =
-            format!("Its alerts could not be read since {since}. Until they can, no news does not mean good service.");
+            format!("Its alerts have been out of reach since {since}. For now, no news does not mean good service.");
         (Tone::Warning, "alerts unavailable", text)
     } else {
-        (Tone::Info, "alerts are back", "Its alerts can be read again.".to_owned())
+        (Tone::Info, "alerts available again", "Its alerts can be read again.".to_owned())
     };
     Card { tone, title: format!("{}: {state}", text::shorten(operator, 80)), paragraphs: vec![text], ..Card::default() }
 }

@@ -6,8 +6,10 @@ mod compose;
 mod event;
 mod subscription;
 pub mod when;
+mod why;
 
 pub use card::{Card, Line, Tone};
 pub use compose::card;
 pub use event::event;
 pub use subscription::describe;
+pub use why::{choices, waiting, why};

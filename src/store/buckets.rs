@@ -14,6 +14,10 @@ pub struct Bucket {
 }
 
 impl Bucket {
+    pub fn new(key: &str, burst: u32, period: std::time::Duration) -> Self {
+        Self { key: key.to_owned(), burst, period: period.try_into().unwrap_or_default() }
+    }
+
     /// A bucket's whole state is the time at which it is full again. Gives the state after taking a token, or
     /// else the time at which there is one.
     pub fn take(&self, full_at: Timestamp, now: Timestamp) -> std::result::Result<Timestamp, Timestamp> {

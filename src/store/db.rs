@@ -174,7 +174,7 @@ macro_rules! params {
 params! {
     bool => BOOL, i32 => INT4, i64 => INT8, f64 => FLOAT8, &str => TEXT, String => TEXT, Option<&str> => TEXT,
     Timestamp => TIMESTAMPTZ, Option<Timestamp> => TIMESTAMPTZ, Vec<&str> => TEXT_ARRAY, Vec<String> => TEXT_ARRAY,
-    Vec<i64> => INT8_ARRAY,
+    Vec<i64> => INT8_ARRAY, Vec<u8> => BYTEA,
 }
 
 impl<T: Serialize + std::fmt::Debug + Sync> Param for Json<T> {

@@ -28,7 +28,8 @@ impl Declaration {
     pub async fn write(&self, session: &mut Session) -> Result<()> {
         session.script("SELECT pg_advisory_xact_lock(hashtext('linewatch declarations'))").await?;
         let config = &self.config;
-        let operator = |operator: &Arc<crate::config::OperatorConfig>| json!({"id": operator.id, "name": operator.name, "timezone": operator.reading.timezone});
+        let operator = |operator: &Arc<crate::config::OperatorConfig>| json!({"id": operator.id, "name": operator.name, "timezone": operator.reading.timezone,
+ "has_gtfs": operator.gtfs.is_some()});
         in_chunks(session, OPERATORS, config.operators.iter().map(operator).collect()).await?;
 
         let mut destinations: Vec<&DestinationConfig> = config.destinations.iter().collect();
@@ -50,10 +51,10 @@ impl Declaration {
 }
 
 const OPERATORS: &str = "
-    INSERT INTO operators AS o (id, name, timezone)
-    SELECT * FROM json_to_recordset($1) AS new (id text, name text, timezone text)
-    ON CONFLICT (id) DO UPDATE SET name = excluded.name, timezone = excluded.timezone
-    WHERE (o.name, o.timezone) IS DISTINCT FROM (excluded.name, excluded.timezone)";
+    INSERT INTO operators AS o (id, name, timezone, has_gtfs)
+    SELECT * FROM json_to_recordset($1) AS new (id text, name text, timezone text, has_gtfs boolean)
+    ON CONFLICT (id) DO UPDATE SET name = excluded.name, timezone = excluded.timezone, has_gtfs = excluded.has_gtfs
+    WHERE (o.name, o.timezone, o.has_gtfs) IS DISTINCT FROM (excluded.name, excluded.timezone, excluded.has_gtfs)";
 
 /// Each becomes due, since its subscriptions may be new. One with a new URL or token gets a fresh start.
 const DESTINATIONS: &str = "

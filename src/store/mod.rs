@@ -1,6 +1,7 @@
 //! PostgreSQL: all the SQL. It narrows down and keeps, and never decides.
 
 mod buckets;
+mod cases;
 mod claims;
 pub mod cluster;
 mod db;
@@ -9,7 +10,9 @@ mod destinations;
 mod health;
 mod incidents;
 mod migrate;
+mod networks;
 mod progress;
+mod world;
 mod replica;
 mod situations;
 
@@ -18,5 +21,7 @@ pub use claims::{Batch, Claim, Outlook};
 pub use db::{Db, StoreError};
 pub use health::Health;
 pub use incidents::Versioned;
+pub use networks::StoredNetwork;
 pub use progress::{Attempt, Delivery, Outcome, Progress, Release};
 pub use replica::{Grant, Lease, Replica};
+pub use world::WorldCache;

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::db::{Columns, Result, Session, column};
 use super::declare::Declaration;
-use super::situations::WorldCache;
+use super::world::WorldCache;
 use super::{Db, Health, StoreError};
 use crate::config::Config;
 
@@ -75,7 +75,7 @@ impl Replica {
                     tracing::warn!("this replica was taken for dead, and joins again");
                     self.join(config, None).await?;
                 }
-                Some(_) if !Arc::ptr_eq(&declaration.config, config) => self.join(config, Some(id)).await?,
+                Some(_) if !Arc::ptr_eq(&declaration.config, config) => self.redeclare(config, id).await?,
                 Some(row) => has_chores = row.value("has_chores")?,
             }
         } else {
@@ -92,6 +92,20 @@ impl Replica {
         let grants = self.grants().await?;
         self.has_moved.set(false);
         Ok(Some(grants))
+    }
+
+    /// A large file takes a while to write, and the heart must go on beating meanwhile.
+    async fn redeclare(&self, config: &Arc<Config>, id: i64) -> Result<()> {
+        let beat = async {
+            loop {
+                tokio::time::sleep(self.db.lease / 5).await;
+                let _ = self.heartbeat.rows(BEAT, &[&id, &self.db.lease.as_secs_f64()]).await;
+            }
+        };
+        tokio::select! {
+            outcome = self.join(config, Some(id)) => outcome,
+            never = beat => never,
+        }
     }
 
     async fn join(&self, config: &Arc<Config>, known_id: Option<i64>) -> Result<()> {

@@ -1,24 +1,13 @@
 //! Loads what a plan is made from.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use super::Db;
 use super::db::{Columns, Result};
-use crate::commute::{Destination, OperatorView, Subscription, Thread, World};
+use super::world::WorldCache;
+use crate::commute::{Destination, Subscription, Thread, World};
 use crate::incident::Incident;
-
-/// Each operator's open incidents, as of a version, so that a plan fetches only what has changed.
-#[derive(Default)]
-pub struct WorldCache(Mutex<HashMap<String, (i64, Arc<OperatorView>)>>);
-
-impl WorldCache {
-    fn lock(&self) -> MutexGuard<'_, HashMap<String, (i64, Arc<OperatorView>)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-const NOTHING_CACHED: i64 = -1;
 
 impl Db {
     /// Fills in the destinations' subscriptions, threads and mutes, and returns the operators that they concern.
@@ -86,52 +75,5 @@ impl Db {
             }
         }
         Ok(())
-    }
-
-    /// The operators with their open incidents.
-    pub(super) async fn load_world(
-        &self,
-        operators: Vec<String>,
-        also_failing: bool,
-        cache: &WorldCache,
-    ) -> Result<World> {
-        let sql = "
-            SELECT id, name, timezone, version, failing_since FROM operators
-            WHERE id = ANY($1) OR ($2 AND failing_since IS NOT NULL AND id IN (SELECT key FROM declared WHERE kind = 'operator'))";
-        let mut views = HashMap::new();
-        let (mut stale, mut stale_versions) = (Vec::new(), Vec::new());
-        for row in self.rows(sql, &[&operators, &also_failing]).await? {
-            let (id, version): (String, i64) = (row.value("id")?, row.value("version")?);
-            // A version from the future means that the database was restored from a backup.
-            let cached = cache.lock().get(&id).filter(|(known, _)| *known <= version).cloned();
-            let (known, mut view) = cached.unwrap_or((NOTHING_CACHED, Arc::default()));
-            let zone = row.value::<Option<String>>("timezone")?.and_then(|name| name.parse().ok()).unwrap_or_default();
-            let (name, failing_since) = (row.value("name")?, row.value("failing_since")?);
-            if (&view.id, &view.name, &view.zone, view.failing_since) != (&id, &name, &zone, failing_since) {
-                view =
-                    Arc::new(OperatorView { id: id.clone(), name, zone, failing_since, ..Arc::unwrap_or_clone(view) });
-            }
-            if known != version {
-                stale.push(id.clone());
-                stale_versions.push(known);
-            }
-            views.insert(id, (version, view));
-        }
-
-        let sql = "
-            SELECT i.operator, id, CASE WHEN ended_at IS NULL THEN body ELSE 'null' END AS body
-            FROM unnest($1, $2) AS known (operator, version) JOIN incidents i USING (operator)
-            WHERE i.version > known.version AND (known.version >= 0 OR ended_at IS NULL)";
-        let changed = if stale.is_empty() { Vec::new() } else { self.rows(sql, &[&stale, &stale_versions]).await? };
-        for row in changed {
-            let Some((_, view)) = views.get_mut(&row.value::<String>("operator")?) else { continue };
-            let (incidents, id) = (&mut Arc::make_mut(view).incidents, row.value("id")?);
-            match row.json("body")? {
-                Some(open) => incidents.insert(id, open),
-                None => incidents.remove(&id),
-            };
-        }
-        cache.lock().extend(views.clone());
-        Ok(views.into_iter().map(|(id, (_, view))| (id, view)).collect())
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{Effect, Period, Severity, Topic, is_default, text};
@@ -103,6 +103,9 @@ impl Alert {
         text::fingerprint(&self.full_text())
     }
 }
+
+/// A feed whose own clock is older than this may have stopped. Some stamp only their changes, so it is no error.
+pub const FROZEN_AFTER: SignedDuration = SignedDuration::from_hours(1);
 
 /// What one good poll listed.
 #[derive(Clone, Debug, Default)]

@@ -9,7 +9,7 @@ pub mod text;
 mod time;
 mod topic;
 
-pub use alert::{Alert, Entry, Selector, Snapshot};
+pub use alert::{Alert, Entry, FROZEN_AFTER, Selector, Snapshot};
 pub use effect::{Effect, Severity};
 pub use network::{Network, Pattern, Route, Stop};
 pub use period::Period;

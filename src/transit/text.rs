@@ -89,6 +89,14 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// A length of time in its one largest unit: "40 seconds", "3 hours".
+pub fn rough(length: jiff::SignedDuration) -> String {
+    let seconds = length.as_secs().max(0) as usize;
+    let units = [(86_400, "day"), (3_600, "hour"), (60, "minute")];
+    let (size, unit) = units.into_iter().find(|(size, _)| seconds >= 2 * size).unwrap_or((1, "second"));
+    count(seconds / size, unit)
+}
+
 /// Up to three of `candidates` that look like `typed`, the nearest first.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let wanted = fold(&shorten(typed, 100));

@@ -23,6 +23,7 @@ CREATE TABLE operators (
     id            text PRIMARY KEY,
     name          text NOT NULL,
     timezone      text,
+    has_gtfs      boolean NOT NULL DEFAULT false,
     replica       bigint,
     -- Rises with each change of owner. Every write names it.
     epoch         bigint NOT NULL DEFAULT 0,
@@ -36,6 +37,16 @@ CREATE TABLE operators (
 ) WITH (fillfactor = 70);
 CREATE INDEX operators_unannounced ON operators (id) WHERE unannounced;
 CREATE INDEX operators_by_replica ON operators (replica);
+
+-- What is kept of each operator's static GTFS.
+CREATE TABLE networks (
+    operator   text PRIMARY KEY,
+    -- A digest of where it came from.
+    source     text NOT NULL,
+    fetched_at timestamptz NOT NULL,
+    -- Gzipped JSON.
+    body       bytea NOT NULL
+);
 
 CREATE TABLE incidents (
     id        text PRIMARY KEY,

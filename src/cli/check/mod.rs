@@ -1,0 +1,100 @@
+//! `linewatch check`: reads one feed, with no database, and shows its alerts and what is odd about it.
+
+mod doctor;
+mod report;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+
+use super::{names, source};
+use crate::config::{self, ConfigError, Format, Gtfs, OperatorConfig, SecretUrl};
+use crate::feeds::Interpreter;
+use crate::transit::{Network, Zone};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A file, an http(s) URL, or an operator's id in the catalog or in --config
+    source: String,
+    /// The feed's format [default: auto]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    /// The zone of the feed's local times and of the table, such as Europe/Paris [default: UTC]
+    #[arg(long, value_name = "ZONE")]
+    timezone: Option<Zone>,
+    /// The language to prefer, such as fr [default: en]
+    #[arg(long)]
+    language: Option<String>,
+    /// Static GTFS to take names from and compare ids with: a zip, a folder, a URL, or "" for none [default: the operator's]
+    #[arg(long, value_name = "PATH")]
+    gtfs: Option<String>,
+    /// A configuration file to find the operator in
+    #[arg(long, short, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Read SOURCE with this operator's format, mapping and rules
+    #[arg(long, value_name = "ID", requires = "config")]
+    operator: Option<String>,
+    /// Print one JSON object in place of the table
+    #[arg(long)]
+    json: bool,
+}
+
+pub async fn run(args: Args) -> Result<()> {
+    let is_url = args.source.contains("://");
+    let is_file =
+        !is_url && (Path::new(&args.source).exists() || args.source.contains(['/', '.']) && args.config.is_none());
+    let mut operator = match args.operator.as_ref().or((!is_url && !is_file).then_some(&args.source)) {
+        Some(id) => Some(find_operator(id, args.config.as_deref())?),
+        None => None,
+    };
+    let mut reading = operator.as_ref().map(|operator| operator.reading.clone()).unwrap_or_default();
+    reading.format = args.format.unwrap_or(reading.format);
+    reading.timezone = args.timezone.or(reading.timezone);
+    reading.language = args.language.or(reading.language);
+    // Checking a file downloads nothing.
+    let own_gtfs = operator.as_ref().and_then(|operator| operator.gtfs.clone());
+    let own_gtfs = own_gtfs.filter(|gtfs| !is_file || matches!(gtfs, Gtfs::Path(_)));
+    if is_url {
+        let url = SecretUrl::try_from(args.source.clone())
+            .map_err(|why| ConfigError(format!("cannot use the URL: {why}")))?;
+        operator = Some(source::lone_operator(url, reading.clone()));
+    }
+
+    let (name, body) = match operator.filter(|_| !is_file) {
+        Some(operator) => (operator.url.to_string(), source::download(&operator).await),
+        None => (args.source.clone(), source::read_file(Path::new(&args.source), &reading)),
+    };
+    let body = body.with_context(|| format!("cannot read {name}"))?;
+    let (network, gtfs_failure) = match (args.gtfs, own_gtfs) {
+        (Some(written), _) if !written.is_empty() => {
+            let gtfs = SecretUrl::try_from(written.clone()).map_or(Gtfs::Path(written.into()), Gtfs::Url);
+            (names::load_with_progress(&gtfs).await?, None)
+        }
+        (None, Some(gtfs)) => match names::load_with_progress(&gtfs).await {
+            Ok(network) => (network, None),
+            Err(error) => (Network::default(), Some(format!("ids are shown in place of names: {error:#}"))),
+        },
+        _ => (Network::default(), None),
+    };
+    let mut feed = Interpreter::new(&reading, &network).read(&body).with_context(|| format!("cannot read {name}"))?;
+    feed.warnings.extend(doctor::examine(&feed.snapshot, &network, Timestamp::now()));
+    feed.warnings.extend(gtfs_failure);
+
+    let mut out = io::stdout().lock();
+    if args.json {
+        return Ok(writeln!(out, "{:#}", report::json(&feed))?);
+    }
+    let zone = reading.timezone.or_else(|| network.zone()).unwrap_or_default();
+    Ok(report::write_table(&mut out, &feed, &network, &zone)?)
+}
+
+fn find_operator(id: &str, file: Option<&Path>) -> Result<OperatorConfig> {
+    if let Some(file) = file {
+        return Ok(OperatorConfig::clone(source::operator(&config::load(file)?, id)?));
+    }
+    let unknown =
+        || format!("there is no file or operator \"{id}\"; search the catalog with `linewatch operators WORD`");
+    Ok(config::operator_from_catalog(id).with_context(unknown)??)
+}

@@ -1,0 +1,48 @@
+//! A folder of polls: the bodies, and `index.tsv` with a heading and then a file name and a time for each.
+
+use std::fs::{self, OpenOptions};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
+
+const INDEX: &str = "index.tsv";
+
+/// The polls, oldest first.
+pub fn read(folder: &Path) -> Result<Vec<(PathBuf, Timestamp)>> {
+    let path = folder.join(INDEX);
+    let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    let index = encoding_rs::UTF_8.decode(&bytes).0;
+    let mut polls = Vec::new();
+    for (number, line) in (1..).zip(index.lines()).filter(|(_, line)| !line.trim().is_empty()) {
+        let mut cells = line.split('\t').map(|cell| cell.trim().trim_matches('"'));
+        let (file, time) = (cells.next().unwrap_or_default(), cells.next().unwrap_or_default());
+        let place = || format!("{}:{number}", path.display());
+        match time.parse::<Timestamp>() {
+            Ok(at) => {
+                ensure!(folder.join(file).is_file(), "{}: there is no file \"{file}\"", place());
+                polls.push((folder.join(file), at));
+            }
+            Err(_) if number == 1 => {}
+            Err(_) => anyhow::bail!("{}: expected a file name, a tab and a time such as 2027-01-04T12:00:00Z", place()),
+        }
+    }
+    ensure!(!polls.is_empty(), "{} lists no polls", path.display());
+    polls.sort_by_key(|(_, at)| *at);
+    Ok(polls)
+}
+
+/// Adds a poll. The body is named by its digest, so one that repeats is kept once.
+pub fn append(folder: &Path, body: &[u8], at: Timestamp) -> Result<String> {
+    let name = format!("{:016x}.body", xxhash_rust::xxh3::xxh3_64(body));
+    let write = || {
+        fs::create_dir_all(folder)?;
+        fs::write(folder.join(&name), body)?;
+        let mut index = OpenOptions::new().create(true).append(true).open(folder.join(INDEX))?;
+        let heading = if index.metadata()?.len() == 0 { "file\tutc_time\n" } else { "" };
+        index.write_all(format!("{heading}{name}\t{at:.0}\n").as_bytes())
+    };
+    write().with_context(|| format!("cannot write to {}", folder.display()))?;
+    Ok(name)
+}

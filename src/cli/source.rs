@@ -1,0 +1,106 @@
+//! Gets one body of a feed, for the commands that run without the service.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow, bail};
+use futures_util::TryStreamExt;
+
+use crate::config::{Cadence, Config, ConfigError, OperatorConfig, Reading, SecretUrl};
+use crate::feeds::{self, Opened, Validators};
+use crate::{commute, net};
+use crate::transit::{Length, Network, text};
+
+const LONE_TIMEOUT: Length = Length::seconds(120);
+
+pub fn operator<'a>(config: &'a Config, id: &str) -> Result<&'a Arc<OperatorConfig>, ConfigError> {
+    config.operator(id).ok_or_else(|| {
+        let hint = text::did_you_mean(id, config.operators.iter().map(|operator| operator.id.as_str()));
+        ConfigError(format!("the configuration has no operator \"{id}\"{hint}"))
+    })
+}
+
+/// An operator that is nothing but a URL.
+pub fn lone_operator(url: SecretUrl, reading: Reading) -> OperatorConfig {
+    OperatorConfig {
+        id: url.to_string(),
+        name: url.to_string(),
+        url,
+        headers: BTreeMap::new(),
+        interval: LONE_TIMEOUT,
+        timeout: LONE_TIMEOUT,
+        cadence: Cadence::default(),
+        gtfs: None,
+        budget: None,
+        reading,
+    }
+}
+
+/// The operator's static GTFS, if it has one. Names that it cannot place are logged.
+pub async fn network(operator: &OperatorConfig, config: &Config) -> Result<Network> {
+    let Some(gtfs) = &operator.gtfs else { return Ok(Network::default()) };
+    let network = super::names::load_with_progress(gtfs).await?;
+    for problem in commute::name_problems(&config.subscriptions, &operator.id, &network) {
+        tracing::warn!("{problem}");
+    }
+    Ok(network)
+}
+
+/// Stops one byte past the limit, which is enough for the reader to refuse it.
+pub fn read_file(path: &Path, reading: &Reading) -> Result<Vec<u8>> {
+    let mut body = Vec::new();
+    File::open(path)?.take(reading.max_size.0 as u64 + 1).read_to_end(&mut body)?;
+    Ok(body)
+}
+
+pub async fn download(operator: &OperatorConfig) -> Result<Vec<u8>> {
+    let fetch = async {
+        let Opened::Body { mut chunks, .. } = feeds::open(&net::client()?, operator, &Validators::default()).await? else {
+            bail!("the server sent no body");
+        };
+        let (mut body, mut progress) = (Vec::new(), Progress::default());
+        while let Some(chunk) = chunks.try_next().await? {
+            body.extend_from_slice(&chunk);
+            progress.show(|| format!("downloading from {}: {} KiB", operator.url, body.len() >> 10));
+        }
+        Ok(body)
+    };
+    let timed_out = |_| anyhow!("timed out after {}", operator.timeout);
+    tokio::time::timeout(operator.timeout.get(), fetch).await.map_err(timed_out)?
+}
+
+/// A line on standard error for work that takes more than a moment. On a terminal it is rewritten in place.
+pub struct Progress {
+    next: Instant,
+    needs_clearing: bool,
+}
+
+impl Default for Progress {
+    fn default() -> Self {
+        Self { next: Instant::now() + Duration::from_secs(1), needs_clearing: false }
+    }
+}
+
+impl Progress {
+    pub fn show(&mut self, line: impl FnOnce() -> String) {
+        if Instant::now() < self.next {
+            return;
+        }
+        self.needs_clearing = io::stderr().is_terminal();
+        let (ending, pause) = if self.needs_clearing { ("\x1b[K\r", 100) } else { ("\n", 5000) };
+        self.next = Instant::now() + Duration::from_millis(pause);
+        let _ = write!(io::stderr(), "{}{ending}", line());
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if self.needs_clearing {
+            let _ = write!(io::stderr(), "\x1b[K");
+        }
+    }
+}
