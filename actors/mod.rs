@@ -19,6 +19,7 @@ use std::panic::AssertUnwindSafe;
 
 use futures_util::FutureExt;
 
+pub use notifier::Wake;
 pub use ports::Ports;
 pub use supervisor::{Drain, Probe, Reload, State, Supervisor};
 

@@ -162,6 +162,16 @@ impl Handler<Beat> for Supervisor {
     }
 }
 
+impl Handler<notifier::Wake> for Supervisor {
+    type Result = ();
+
+    fn handle(&mut self, wake: notifier::Wake, _: &mut Context<Self>) {
+        if let Some(notifier) = self.links.notifier.address() {
+            notifier.do_send(wake);
+        }
+    }
+}
+
 impl Handler<Probe> for Supervisor {
     type Result = State;
 

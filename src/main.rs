@@ -1,11 +1,12 @@
 //! linewatch tells commuters in Slack and Microsoft Teams about the transit disruptions that touch their ride.
 //!
-//! Imports run one way, down this list: cli, web, actors, then feeds, store and channels, then net, config, message,
+//! Imports run one way, down this list: cli, web, chat, actors, then feeds, store and channels, then net, config, message,
 //! commute, incident and transit. The last four are pure.
 
 #[path = "../actors/mod.rs"]
 mod actors;
 mod channels;
+mod chat;
 mod cli;
 mod commute;
 mod config;

@@ -90,7 +90,8 @@ impl Operator {
         let failures = health.borrow().failures;
         let run = cadence::Run { started, ended: Instant::now(), not_before: self.not_before(), failures };
         let next = cadence::next_run(config.cadence, config.interval.get(), *phase, run);
-        let is_urgent = was_failing != (failures > 0) || health.borrow().retry_after.is_some();
+        let is_first = health.borrow().recent.len() == 1;
+        let is_urgent = is_first || was_failing != (failures > 0) || health.borrow().retry_after.is_some();
         self.schedule(next, is_urgent, context);
     }
 

@@ -50,7 +50,7 @@ impl Channels {
     ) -> Result<Option<Posted>, SendError> {
         let client = &self.client;
         let outcome = match (target, content) {
-            (Target::Slack { channel }, Content::Card { card, placement, plain }) => {
+            (Target::Slack { channel, .. }, Content::Card { card, placement, plain }) => {
                 slack::api::send(client, &config.slack, channel, placement, slack::render(card, *plain)).await
             }
             (Target::SlackWebhook { url }, Content::Card { card, plain, .. }) => {
@@ -63,7 +63,7 @@ impl Channels {
             (Target::Webhook { url, secret }, Content::Event { id, body }) => {
                 webhook::send(client, url, secret.as_ref(), id, body).await.map(|()| None)
             }
-            (Target::Webhook { .. }, Content::Card { .. }) | (_, Content::Event { .. }) => Err(SendError::refused(
+            (Target::Teams { .. } | Target::Webhook { .. }, Content::Card { .. }) | (_, Content::Event { .. }) => Err(SendError::refused(
                 Next::BackOff,
                 format!("this message is not for a {} destination", target.kind()),
             )),

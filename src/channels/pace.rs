@@ -31,6 +31,6 @@ pub fn pacing(destination: &str, target: &Target, placement: &Placement) -> Vec<
         (Target::SlackWebhook { .. }, _) => vec![slack_channel],
         // A flow may post 25 times in 300 s. It accepts more than that, and then fails without telling us.
         (Target::TeamsWebhook { .. }, _) => vec![own(10, Duration::from_secs(20))],
-        (Target::Webhook { .. } | Target::Console, _) => Vec::new(),
+        (Target::Teams { .. } | Target::Webhook { .. } | Target::Console, _) => Vec::new(),
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 
 use crate::config::{Config, ConfigError, Secret};
-use crate::store::Db;
+use crate::store::{Db, Vault};
 use crate::store::cluster::{self, PrivateCluster};
 
 /// For the service, which starts the private cluster if there is to be one.
@@ -32,7 +32,7 @@ pub fn attach(config: &Config) -> anyhow::Result<Db> {
 }
 
 pub fn open(url: &Secret, config: &Config) -> anyhow::Result<Db> {
-    Db::new(url, config.cluster.lease.get()).map_err(|error| ConfigError(format!("database.url: {error:#}")).into())
+    Db::new(url, config.cluster.lease.get(), Vault::new(config.database.encryption_key.as_ref())).map_err(|error| ConfigError(format!("database.url: {error:#}")).into())
 }
 
 fn data_dir(config: &Config) -> anyhow::Result<PathBuf> {

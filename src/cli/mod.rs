@@ -15,7 +15,10 @@ mod simulation;
 #[cfg(test)]
 mod timelines;
 mod why;
+mod send_test;
 mod service;
+mod slack_manifest;
+mod teams_package;
 mod source;
 mod validate;
 
@@ -61,6 +64,12 @@ enum Command {
     Replay(replay::Args),
     /// Explain why a destination was or was not told of an incident
     Why(why::Args),
+    /// Send a test message to a destination, or say what is wrong with it
+    SendTest(send_test::Args),
+    /// Print the manifest to create the Slack app from
+    SlackManifest(slack_manifest::Args),
+    /// Build the Teams app package to upload
+    TeamsPackage(teams_package::Args),
     /// Start sending again to a suspended destination
     Resume {
         destination: String,
@@ -120,6 +129,9 @@ impl Command {
             Self::Record(args) => record::run(args).await,
             Self::Replay(args) => replay::run(args).await,
             Self::Why(args) => why::run(args).await,
+            Self::SendTest(args) => send_test::run(args).await,
+            Self::SlackManifest(args) => slack_manifest::run(args),
+            Self::TeamsPackage(args) => teams_package::run(args),
             Self::Resume { destination, file } => {
                 let is_known = database::attach(&file.load()?)?.resume(&destination).await?;
                 anyhow::ensure!(is_known, "there is no destination \"{destination}\"");

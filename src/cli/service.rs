@@ -7,13 +7,15 @@ use std::sync::Arc;
 use actix::Actor;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::watch;
 
 use super::database;
 use super::reload::Watcher;
-use crate::actors::{Drain, Ports, Reload, Supervisor};
+use crate::actors::{Drain, Ports, Reload, Supervisor, Wake};
+use crate::chat::{self, Chat};
 use crate::channels::Channels;
 use crate::config::Config;
-use crate::store::Replica;
+use crate::store::{Replica, WorldCache};
 use crate::{net, web};
 
 /// `file` is watched for changes, and `on_listening` hears the server's address.
@@ -39,19 +41,30 @@ pub async fn run(
         () = &mut stop => return Ok(()),
     };
     let client = net::client()?;
-    let ports = Ports::real(client.clone(), Replica::new(db.clone(), cluster.is_some())?, Channels::new(client));
+    let channels = Channels::new(client.clone());
+    let ports = Ports::real(client.clone(), Replica::new(db.clone(), cluster.is_some())?, channels.clone());
     let supervisor = Supervisor::new(config.clone(), ports).start();
-    actix_rt::spawn(web::serve(listener, web::Site { db, supervisor: supervisor.clone() })?);
+    let (current_config, configs) = watch::channel(config.clone());
+    let to_wake = supervisor.clone();
+    let wake = Box::new(move || to_wake.do_send(Wake));
+    let chat = Arc::new(Chat { db: db.clone(), client, channels, configs, world: WorldCache::default(), wake });
+    let socket_mode = actix_rt::spawn(chat::slack::run_socket_mode(chat.clone()));
+    actix_rt::spawn(web::serve(listener, web::Site { db, chat, supervisor: supervisor.clone() })?);
     tracing::info!(version = env!("CARGO_PKG_VERSION"), "listening on http://{address}");
     on_listening(address);
 
     loop {
         tokio::select! {
-            reloaded = watcher.next(&config) => supervisor.send(Reload(Arc::new(reloaded))).await?,
+            reloaded = watcher.next(&config) => {
+                let reloaded = Arc::new(reloaded);
+                current_config.send_replace(reloaded.clone());
+                supervisor.send(Reload(reloaded)).await?;
+            }
             () = &mut stop => break,
         }
     }
     tracing::info!("draining");
+    socket_mode.abort();
     supervisor.send(Drain).await?;
     drop(cluster);
     tracing::info!("stopped");

@@ -21,12 +21,12 @@ impl Filter {
     pub fn new(spec: &Spec, network: &Network) -> Self {
         let mut filter = Self::default();
         for typed in &spec.routes {
-            let id = if network.routes.is_empty() { Ok(typed.as_str()) } else { network.find_route(typed) };
-            let id = id.unwrap_or_else(|problem| {
+            let ids = if network.routes.is_empty() { Ok(vec![typed.as_str()]) } else { network.find_routes(typed) };
+            let ids = ids.unwrap_or_else(|problem| {
                 filter.problems.push(("routes", problem));
-                typed
+                vec![typed]
             });
-            filter.routes.insert(id.to_owned());
+            filter.routes.extend(ids.into_iter().map(str::to_owned));
         }
         let mut stations = BTreeSet::new();
         for typed in &spec.stops {

@@ -3,9 +3,10 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::error::Fault;
-use super::{Secret, SecretUrl};
+use super::{Config, Secret, SecretUrl};
 use crate::commute::Audience;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -17,17 +18,72 @@ pub struct DestinationConfig {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {
-    Slack { channel: String },
+    /// With no installation, it is in the workspace of `bot_token`.
+    Slack { channel: String, installation: Option<Installation> },
+    /// With no service URL, the one in `[teams]` is used.
+    Teams { conversation: String, service_url: Option<SecretUrl> },
     SlackWebhook { url: SecretUrl },
     TeamsWebhook { url: SecretUrl },
     Webhook { url: SecretUrl, secret: Option<Secret> },
     Console,
 }
 
+/// A Slack workspace that added the app by OAuth.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Installation {
+    pub workspace: String,
+    pub token: Secret,
+}
+
+impl DestinationConfig {
+    /// From the keys of a `[[destinations]]` table, given as JSON.
+    pub fn from_json(keys: Value) -> Result<Self, Fault> {
+        Fault::read::<DestinationTable>(keys)?.validate()
+    }
+}
+
 impl Target {
+    /// The keys that `from_stored` reads back. They hold secrets, but never an installation's token.
+    pub fn to_stored(&self) -> Value {
+        let link = |url: &SecretUrl| url.expose().to_string();
+        let mut keys = match self {
+            Self::Slack { channel, .. } => json!({"channel": channel}),
+            Self::Teams { conversation, service_url } => {
+                json!({"channel": conversation, "service_url": service_url.as_ref().map(link)})
+            }
+            Self::SlackWebhook { url } | Self::TeamsWebhook { url } => json!({"url": link(url)}),
+            Self::Webhook { url, secret } => json!({"url": link(url), "secret": secret.as_ref().map(Secret::expose)}),
+            Self::Console => json!({}),
+        };
+        keys["kind"] = self.kind().into();
+        keys
+    }
+
+    pub fn from_stored(mut keys: Value, installation: Option<Installation>) -> Option<Self> {
+        keys.as_object_mut()?.insert("id".into(), "stored".into());
+        Some(match DestinationConfig::from_json(keys).ok()?.target {
+            Self::Slack { channel, .. } => Self::Slack { channel, installation },
+            other => other,
+        })
+    }
+
+    /// Whether the configuration has the credentials that it needs.
+    pub fn check(&self, config: &Config) -> Result<(), Fault> {
+        match self {
+            Self::Slack { installation: None, .. } if config.slack.bot_token.is_none() => {
+                Err(Fault::new("kind", "a slack destination needs `bot_token` in the [slack] table"))
+            }
+            Self::Teams { .. } if config.teams.is_none() => {
+                Err(Fault::new("kind", "a teams destination needs a [teams] table; \"teams-webhook\" needs only a `url`"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Slack { .. } => "slack",
+            Self::Teams { .. } => "teams",
             Self::SlackWebhook { .. } => "slack-webhook",
             Self::TeamsWebhook { .. } => "teams-webhook",
             Self::Webhook { .. } => "webhook",
@@ -42,7 +98,8 @@ impl Target {
     /// Who is at the other end, with nothing secret in it. When it changes, they have been told nothing yet.
     pub fn address(&self) -> String {
         match self {
-            Self::Slack { channel } => format!("slack {channel}"),
+            Self::Slack { channel, .. } => format!("slack {channel}"),
+            Self::Teams { conversation, .. } => format!("teams {conversation}"),
             other => other.kind().to_owned(),
         }
     }
@@ -60,6 +117,7 @@ impl Secret {
 #[serde(rename_all = "kebab-case")]
 enum Kind {
     Slack,
+    Teams,
     SlackWebhook,
     TeamsWebhook,
     Webhook,
@@ -74,6 +132,7 @@ pub(super) struct DestinationTable {
     channel: Option<String>,
     url: Option<SecretUrl>,
     secret: Option<Secret>,
+    service_url: Option<SecretUrl>,
     #[serde(default)]
     admin: bool,
 }
@@ -83,14 +142,18 @@ impl DestinationTable {
         Fault::check_id(&self.id)?;
         let mut url = || self.url.take().ok_or_else(|| Fault::new("kind", "this kind needs a `url`"));
         let target = match self.kind {
-            Kind::Slack => Target::Slack { channel: slack_channel(self.channel.take())? },
+            Kind::Slack => Target::Slack { channel: channel(self.channel.take(), "C0123456789")?, installation: None },
+            Kind::Teams => Target::Teams {
+                conversation: channel(self.channel.take(), "19:...@thread.tacv2")?,
+                service_url: self.service_url.take(),
+            },
             Kind::SlackWebhook => Target::SlackWebhook { url: url()? },
             Kind::TeamsWebhook => Target::TeamsWebhook { url: workflows_url(url()?)? },
             Kind::Webhook => Target::Webhook { url: url()?, secret: signing_secret(self.secret.take())? },
             Kind::Console => Target::Console,
         };
         let unused =
-            [("channel", self.channel.is_some()), ("url", self.url.is_some()), ("secret", self.secret.is_some())];
+            [("channel", self.channel.is_some()), ("url", self.url.is_some()), ("secret", self.secret.is_some()), ("service_url", self.service_url.is_some())];
         for (key, is_left) in unused {
             Fault::unless(!is_left, key, format!("a {} destination takes no `{key}`", target.kind()))?;
         }
@@ -98,9 +161,9 @@ impl DestinationTable {
     }
 }
 
-fn slack_channel(channel: Option<String>) -> Result<String, Fault> {
+fn channel(channel: Option<String>, example: &str) -> Result<String, Fault> {
     let channel = channel.filter(|channel| !channel.trim().is_empty());
-    channel.ok_or_else(|| Fault::new("kind", "it needs a `channel`, such as \"C0123456789\""))
+    channel.ok_or_else(|| Fault::new("kind", format!("it needs a `channel`, such as \"{example}\"")))
 }
 
 fn workflows_url(url: SecretUrl) -> Result<SecretUrl, Fault> {

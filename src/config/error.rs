@@ -53,7 +53,12 @@ impl Fault {
         self.under(Step::Index(index)).in_table(list)
     }
 
-    pub fn from_serde(path: &serde_path_to_error::Path, message: &str) -> Self {
+    /// Reads keys as the file's are read, with the same errors.
+    pub fn read<T: serde::de::DeserializeOwned>(keys: serde_json::Value) -> Result<T, Self> {
+        serde_path_to_error::deserialize(keys).map_err(|error| Self::from_serde(error.path(), &error.inner().to_string()))
+    }
+
+    fn from_serde(path: &serde_path_to_error::Path, message: &str) -> Self {
         use serde_path_to_error::Segment;
         let steps = path.iter().filter_map(|segment| match segment {
             Segment::Seq { index } => Some(Step::Index(*index)),

@@ -21,6 +21,7 @@ struct File {
     database: Database,
     cluster: Cluster,
     slack: Slack,
+    teams: Option<Teams>,
     operators: Vec<OperatorTable>,
     destinations: Vec<DestinationTable>,
     subscriptions: Vec<Spec>,
@@ -63,8 +64,7 @@ fn pasting_hint(line: &str) -> &'static str {
 
 fn build(table: toml::Table, folder: &Path, environment: Environment) -> Result<Config, Fault> {
     let expanded = environment::expand(table.into(), environment)?;
-    let file: File = serde_path_to_error::deserialize(expanded)
-        .map_err(|error| Fault::from_serde(error.path(), &error.inner().to_string()))?;
+    let file: File = Fault::read(expanded)?;
 
     let mut database = file.database;
     database.data_dir = database.data_dir.map(|path| folder.join(path));
@@ -77,6 +77,7 @@ fn build(table: toml::Table, folder: &Path, environment: Environment) -> Result<
         database,
         cluster: file.cluster,
         slack: file.slack,
+        teams: file.teams,
         operators: each("operators", file.operators, |table| table.validate(folder, environment).map(Arc::new))?,
         destinations: each("destinations", file.destinations, DestinationTable::validate)?,
         subscriptions: file.subscriptions.into_iter().map(Subscription::new).collect(),
@@ -98,12 +99,12 @@ fn check_settings(config: &Config) -> Result<(), Fault> {
     Fault::unless(!config.operators.is_empty(), "operators", "there is nothing to watch; add an [[operators]] table")?;
     Fault::unless(config.cluster.lease >= Length::seconds(1), "lease", "it must be 1s or more")
         .map_err(|fault| fault.in_table("cluster"))?;
-    for (index, destination) in config.destinations.iter().enumerate() {
-        let lacks_token = matches!(destination.target, Target::Slack { .. }) && config.slack.bot_token.is_none();
-        Fault::unless(!lacks_token, "kind", "a slack destination needs `bot_token` in the [slack] table")
-            .map_err(|fault| fault.in_entry("destinations", index))?;
-    }
-    Ok(())
+    let is_long_enough = config.database.encryption_key.as_ref().is_none_or(|key| key.expose().len() >= 32);
+    Fault::unless(is_long_enough, "encryption_key", "it must be 32 random characters or more; try: openssl rand -hex 32")
+        .map_err(|fault| fault.in_table("database"))?;
+    config.slack.check(config).map_err(|fault| fault.in_table("slack"))?;
+    config.teams.iter().try_for_each(Teams::check).map_err(|fault| fault.in_table("teams"))?;
+    each("destinations", config.destinations.iter().collect(), |each| each.target.check(config)).map(drop)
 }
 
 fn check_references(config: &Config) -> Result<(), Fault> {

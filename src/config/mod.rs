@@ -13,6 +13,8 @@ mod operator;
 mod rules;
 mod secret;
 mod settings;
+mod slack;
+mod teams;
 #[cfg(test)]
 mod tests;
 
@@ -20,14 +22,16 @@ use std::sync::Arc;
 
 pub use budget::Budget;
 pub use catalog::{catalog_gtfs, operator_from_catalog};
-pub use destination::{DestinationConfig, Target};
-pub use error::ConfigError;
+pub use destination::{DestinationConfig, Installation, Target};
+pub use error::{ConfigError, Fault};
 pub use load::{load, parse};
 pub use mapping::Mapping;
 pub use rules::Rules;
 pub use operator::{Cadence, Format, Gtfs, OperatorConfig, Reading, Size};
 pub use secret::{Secret, SecretUrl};
-pub use settings::{Cluster, Database, Server, Slack};
+pub use settings::{Cluster, Database, Server};
+pub use slack::Slack;
+pub use teams::Teams;
 
 use crate::commute::Subscription;
 
@@ -37,6 +41,7 @@ pub struct Config {
     pub database: Database,
     pub cluster: Cluster,
     pub slack: Slack,
+    pub teams: Option<Teams>,
     pub operators: Vec<Arc<OperatorConfig>>,
     pub destinations: Vec<DestinationConfig>,
     pub subscriptions: Vec<Subscription>,

@@ -15,11 +15,13 @@ pub struct Server {
     #[serde(deserialize_with = "address")]
     pub listen: SocketAddr,
     pub admin_token: Option<Secret>,
+    /// Where the outside world reaches this server.
+    pub public_url: Option<SecretUrl>,
 }
 
 impl Default for Server {
     fn default() -> Self {
-        Self { listen: (Ipv4Addr::LOCALHOST, 8080).into(), admin_token: None }
+        Self { listen: (Ipv4Addr::LOCALHOST, 8080).into(), admin_token: None, public_url: None }
     }
 }
 
@@ -34,6 +36,8 @@ fn address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<SocketAddr, D::
 pub struct Database {
     pub url: Option<Secret>,
     pub data_dir: Option<PathBuf>,
+    /// Encrypts the tokens and URLs that are stored.
+    pub encryption_key: Option<Secret>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -45,21 +49,5 @@ pub struct Cluster {
 impl Default for Cluster {
     fn default() -> Self {
         Self { lease: Length::seconds(15) }
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Slack {
-    pub bot_token: Option<Secret>,
-    pub signing_secret: Option<Secret>,
-    pub app_token: Option<Secret>,
-    api_url: Option<SecretUrl>,
-}
-
-impl Slack {
-    pub fn method_url(&self, method: &str) -> String {
-        let base = self.api_url.as_ref().map_or("https://slack.com/api", |url| url.expose().as_str());
-        format!("{}/{method}", base.trim_end_matches('/'))
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::db::{Columns, Result};
+use super::destinations::TARGET;
 use super::{Attempt, Db, Replica};
 use crate::commute::{Destination, World};
 use crate::config::{Config, Target};
@@ -37,7 +38,9 @@ pub struct Outlook {
 /// The destinations that are waiting for a replica whose configuration is `$1`.
 const WAITING: &str = "
     destinations d WHERE due_at IS NOT NULL AND replica IS NULL AND suspended IS NULL
-    AND (origin <> 'file' OR (SELECT true FROM declarations WHERE (kind, key, config) = ('destination', d.id, $1)))";
+    AND CASE WHEN origin = 'file' THEN (SELECT true FROM declarations WHERE (kind, key, config) = ('destination', d.id, $1))
+             WHEN d.kind IN ('slack', 'teams') THEN (SELECT true FROM declarations WHERE (kind, key, config) = ('channel', d.kind, $1))
+             ELSE true END";
 
 impl Db {
     /// Marks as due the destinations of every operator with unannounced changes.
@@ -77,13 +80,23 @@ impl Replica {
              )
              UPDATE destinations SET replica = $2, epoch = epoch + 1, step = 0, due_at = NULL
              WHERE id IN (TABLE chosen) AND EXISTS (SELECT FROM replicas WHERE id = $2 FOR KEY SHARE)
-             RETURNING id, epoch, admin, failures, coalesce(attempt, 'null') AS attempt, doubted"
+             RETURNING id, epoch, admin, failures, coalesce(attempt, 'null') AS attempt, doubted, {TARGET}"
         );
         let mut claims = HashMap::new();
         for row in self.db.rows(&sql, &[&declaration.digest, &id, &now, &(limit as i64)]).await? {
             let id: String = row.value("id")?;
-            let Some(declared) = declaration.destinations.get(&id) else { continue };
-            let target = declared.target.clone();
+            let target = match declaration.destinations.get(&id) {
+                Some(declared) => declared.target.clone(),
+                None => match self.db.read_target(&row) {
+                    Ok(target) => target,
+                    Err(error) => {
+                        tracing::error!(destination = id, %error, "the destination is suspended");
+                        let sql = "UPDATE destinations SET replica = NULL, suspended = $2 WHERE id = $1";
+                        self.db.rows(sql, &[&id, &error.to_string()]).await?;
+                        continue;
+                    }
+                },
+            };
             let destination = Destination {
                 id: id.clone(),
                 audience: target.audience(),

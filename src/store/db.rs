@@ -11,6 +11,7 @@ use tokio_postgres::Row;
 use tokio_postgres::types::{FromSqlOwned, Json, ToSql, Type};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
+use super::Vault;
 use crate::config::Secret;
 use crate::net;
 
@@ -48,16 +49,17 @@ pub struct Db {
     pool: Pool,
     settings: tokio_postgres::Config,
     pub(super) lease: Duration,
+    pub(super) vault: Vault,
 }
 
 impl Db {
     /// Connects to nothing yet: the database may be down.
-    pub fn new(url: &Secret, lease: Duration) -> anyhow::Result<Self> {
+    pub fn new(url: &Secret, lease: Duration, vault: Vault) -> anyhow::Result<Self> {
         let settings = url.expose().parse().ok();
         let mut settings: tokio_postgres::Config = settings
             .context("the database URL is not of the form postgres://user:password@host/name?sslmode=require")?;
         settings.application_name("linewatch");
-        Self::with_pool(settings, lease, POOL_SIZE)
+        Ok(Self { vault, ..Self::with_pool(settings, lease, POOL_SIZE)? })
     }
 
     /// A pool of one, so that a heartbeat never queues behind other work.
@@ -69,7 +71,7 @@ impl Db {
         let manager = Manager::new(settings.clone(), MakeRustlsConnect::new(net::tls_config()?));
         let patience = Some(lease.clamp(Duration::from_secs(2), Duration::from_secs(10)));
         let pool = Pool::builder(manager).max_size(size).runtime(Runtime::Tokio1);
-        Ok(Self { pool: pool.wait_timeout(patience).create_timeout(patience).build()?, settings, lease })
+        Ok(Self { pool: pool.wait_timeout(patience).create_timeout(patience).build()?, settings, lease, vault: Vault::default() })
     }
 
     pub async fn ping(&self) -> Result<()> {

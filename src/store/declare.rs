@@ -66,7 +66,7 @@ const DESTINATIONS: &str = "
     INSERT INTO destinations AS d (id, origin, kind, address, fingerprint, admin, due_at)
     SELECT id, 'file', kind, address, fingerprint, admin, now() FROM new
     ON CONFLICT (id) DO UPDATE SET
-        origin = 'file', kind = excluded.kind, address = excluded.address, admin = excluded.admin,
+        origin = 'file', target = NULL, kind = excluded.kind, address = excluded.address, admin = excluded.admin,
         fingerprint = excluded.fingerprint,
         attempt = CASE WHEN d.address = excluded.address THEN d.attempt END,
         suspended = CASE WHEN d.fingerprint = excluded.fingerprint THEN d.suspended END,
@@ -85,8 +85,10 @@ async fn in_chunks(session: &mut Session, sql: &str, rows: Vec<Value>) -> Result
     Ok(())
 }
 
-fn keys(config: &Config) -> [(&'static str, Vec<&str>); 3] {
+fn keys(config: &Config) -> [(&'static str, Vec<&str>); 4] {
+    let channels = [config.slack.can_send().then_some("slack"), config.teams.as_ref().map(|_| "teams")];
     [
+        ("channel", channels.into_iter().flatten().collect()),
         ("operator", config.operators.iter().map(|each| each.id.as_str()).collect()),
         ("destination", config.destinations.iter().map(|each| each.id.as_str()).collect()),
         ("subscription", config.subscriptions.iter().map(|each| each.id.as_str()).collect()),
@@ -99,6 +101,7 @@ fn fingerprint(target: &Target, config: &Config) -> String {
         Target::SlackWebhook { url } | Target::TeamsWebhook { url } | Target::Webhook { url, .. } => {
             url.expose().as_str()
         }
+        Target::Teams { .. } => config.teams.as_ref().map_or("", |teams| teams.app_secret.expose()),
         Target::Console => "",
     };
     // Short enough to give nothing away, and long enough to notice a change.

@@ -15,6 +15,9 @@ mod progress;
 mod world;
 mod replica;
 mod situations;
+mod subscriptions;
+mod vault;
+mod workspaces;
 
 pub use buckets::Bucket;
 pub use claims::{Batch, Claim, Outlook};
@@ -25,3 +28,7 @@ pub use networks::StoredNetwork;
 pub use progress::{Attempt, Delivery, Outcome, Progress, Release};
 pub use replica::{Grant, Lease, Replica};
 pub use world::WorldCache;
+pub use destinations::{Origin, StoredDestination};
+pub use health::Condition;
+pub use subscriptions::{Added, MAX_SUBSCRIPTIONS};
+pub use vault::Vault;

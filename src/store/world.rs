@@ -40,7 +40,7 @@ const CHANGED_INCIDENTS: &str = "
     WHERE i.version > known.version AND (known.version >= 0 OR (gone_at IS NULL AND ended_at IS NULL))";
 
 impl Db {
-    pub(super) async fn load_world(&self, operators: Vec<String>, also_failing: bool, cache: &WorldCache) -> Result<World> {
+    pub async fn load_world(&self, operators: Vec<String>, also_failing: bool, cache: &WorldCache) -> Result<World> {
         let mut loaded = HashMap::new();
         let (mut stale, mut known_versions) = (Vec::new(), Vec::new());
         for row in self.rows(OPERATORS, &[&operators, &also_failing]).await? {

@@ -1,8 +1,11 @@
 //! The HTTP server.
 
 mod probes;
+mod slack;
+mod teams;
 
 use std::net::{SocketAddr, TcpListener};
+use std::sync::Arc;
 
 use actix::Addr;
 use actix_web::dev::Server;
@@ -10,11 +13,13 @@ use actix_web::{App, HttpServer, web};
 use anyhow::Context;
 
 use crate::actors::Supervisor;
+use crate::chat::Chat;
 use crate::store::Db;
 
 /// What every handler can reach.
 pub struct Site {
     pub db: Db,
+    pub chat: Arc<Chat>,
     pub supervisor: Addr<Supervisor>,
 }
 
@@ -26,6 +31,6 @@ pub fn bind(address: SocketAddr) -> anyhow::Result<TcpListener> {
 /// Serves on a thread of its own, so that no page can delay a poll or a message.
 pub fn serve(listener: TcpListener, site: Site) -> anyhow::Result<Server> {
     let site = web::Data::new(site);
-    let server = HttpServer::new(move || App::new().app_data(site.clone()).configure(probes::routes));
+    let server = HttpServer::new(move || App::new().app_data(site.clone()).configure(probes::routes).configure(slack::routes).configure(teams::routes));
     Ok(server.workers(1).disable_signals().listen(listener)?.run())
 }

@@ -3,7 +3,9 @@
 //! They make one test binary, since each more would be linked on its own. `support` has the tools; every other file
 //! is one topic.
 
+mod slack_app;
 mod support;
+mod teams_app;
 
 mod captured_feeds;
 mod check;

@@ -11,7 +11,7 @@ CREATE TABLE replicas (
 -- What each configuration file holds, by its digest.
 CREATE TABLE declarations (
     config text NOT NULL,
-    kind   text NOT NULL CHECK (kind IN ('operator', 'destination', 'subscription')),
+    kind   text NOT NULL CHECK (kind IN ('operator', 'destination', 'subscription', 'channel')),
     key    text NOT NULL,
     PRIMARY KEY (kind, key, config)
 );
@@ -74,7 +74,12 @@ CREATE TABLE incident_events (
 
 CREATE TABLE destinations (
     id          text PRIMARY KEY,
+    -- 'file', 'chat' or 'api'.
     origin      text NOT NULL,
+    -- The Slack workspace, or the Teams team or chat, whose removal deletes it.
+    workspace   text,
+    -- Its keys, encrypted if there is a key. Null for the file's, whose secrets stay in the process.
+    target      text,
     kind        text NOT NULL,
     address     text NOT NULL,
     -- A digest of its URL or token. A suspension ends when that changes.
@@ -95,6 +100,7 @@ CREATE TABLE destinations (
 ) WITH (fillfactor = 70);
 CREATE INDEX destinations_due ON destinations (due_at) WHERE due_at IS NOT NULL AND replica IS NULL AND suspended IS NULL;
 CREATE INDEX destinations_by_replica ON destinations (replica) WHERE replica IS NOT NULL;
+CREATE INDEX destinations_by_address ON destinations (address) WHERE kind IN ('slack', 'teams');
 CREATE INDEX destinations_admin ON destinations (id) WHERE admin;
 
 CREATE TABLE subscriptions (
@@ -145,4 +151,18 @@ CREATE TABLE buckets (
     key        text PRIMARY KEY,
     full_at    timestamptz NOT NULL,
     held_until timestamptz
+);
+
+-- Slack workspaces that added the app by OAuth.
+CREATE TABLE installations (
+    workspace    text PRIMARY KEY,
+    -- Always encrypted.
+    token        text NOT NULL,
+    installed_at timestamptz NOT NULL DEFAULT now()
+);
+
+-- Requests that have been acted on, so that a retry is not.
+CREATE TABLE seen_requests (
+    key text PRIMARY KEY,
+    at  timestamptz NOT NULL DEFAULT now()
 );

@@ -1,0 +1,120 @@
+//! The command language. Pure, and forgiving of case, spacing, smart quotes and typos.
+
+mod date;
+#[cfg(test)]
+mod tests;
+mod wish;
+
+pub use date::read_date;
+pub use wish::Wish;
+
+use crate::transit::text;
+
+const MAX_CHARS: usize = 500;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    Help,
+    /// A bare `subscribe`.
+    Form,
+    Subscribe(Box<Wish>),
+    List,
+    /// A number from the list, "all", words from a subscription, or nothing.
+    Unsubscribe(String),
+    Status,
+    /// Until a day as it was typed.
+    Pause(String),
+    Resume,
+    /// An incident's id, words from its header, or nothing for the latest.
+    Why(String),
+    Mute(String),
+    Unmute(String),
+    Operators(String),
+}
+
+const VERBS: [&str; 11] =
+    ["subscribe", "list", "unsubscribe", "status", "pause", "resume", "why", "mute", "unmute", "operators", "help"];
+const SYNONYMS: [(&str, &str); 8] = [
+    ("add", "subscribe"),
+    ("sub", "subscribe"),
+    ("remove", "unsubscribe"),
+    ("unsub", "unsubscribe"),
+    ("subscriptions", "list"),
+    ("unpause", "resume"),
+    ("hi", "help"),
+    ("hello", "help"),
+];
+
+/// A word, or several in quotes.
+#[derive(Clone, Debug, PartialEq)]
+struct Token {
+    text: String,
+    is_quoted: bool,
+}
+
+impl Token {
+    fn is(&self, word: &str) -> bool {
+        !self.is_quoted && self.text.eq_ignore_ascii_case(word)
+    }
+}
+
+impl Command {
+    /// `operators` are the ids and names of those that can be subscribed to. An error is worded for the person.
+    pub fn parse(typed: &str, operators: &[(&str, &str)]) -> Result<Self, String> {
+        if typed.chars().nth(MAX_CHARS).is_some() {
+            return Err(format!("That is too long for a command; the limit is {MAX_CHARS} characters."));
+        }
+        let tokens = tokens(typed);
+        let tokens = tokens.split_first().filter(|(first, _)| first.is("/commute")).map_or(&tokens[..], |(_, rest)| rest);
+        let Some((first, rest)) = tokens.split_first() else { return Ok(Self::Help) };
+        let words = joined(rest);
+        Ok(match verb(&text::fold(&first.text))? {
+            "subscribe" if rest.is_empty() => Self::Form,
+            "subscribe" => Self::Subscribe(Box::new(Wish::parse(rest, operators)?)),
+            "list" => Self::List,
+            "unsubscribe" => Self::Unsubscribe(words),
+            "status" => Self::Status,
+            "pause" => Self::Pause(words),
+            "resume" => Self::Resume,
+            "why" => Self::Why(words),
+            "mute" => Self::Mute(words),
+            "unmute" => Self::Unmute(words),
+            "operators" => Self::Operators(words),
+            _ => Self::Help,
+        })
+    }
+}
+
+/// A slip in a command that only reads is corrected. One that would change something is only pointed out.
+fn verb(typed: &str) -> Result<&'static str, String> {
+    let synonym = SYNONYMS.iter().find(|(word, _)| *word == typed).map(|(_, verb)| *verb);
+    let only_reads = |verb: &&str| ["list", "status", "operators", "help"].contains(verb);
+    let slip = || VERBS.into_iter().filter(only_reads).find(|verb| strsim::damerau_levenshtein(verb, typed) == 1);
+    let known = VERBS.into_iter().find(|verb| *verb == typed).or(synonym).or_else(slip);
+    known.or(typed.is_empty().then_some("help")).ok_or_else(|| match text::nearest(typed, VERBS).first() {
+        Some(near) => format!("\"{typed}\" is not a command; did you mean \"{near}\"?"),
+        None => format!("\"{}\" is not a command. I know {}.", text::shorten(typed, 40), text::list(&VERBS, 20)),
+    })
+}
+
+fn tokens(typed: &str) -> Vec<Token> {
+    let cleaned = typed.replace(['“', '”', '„', '«', '»'], "\"").replace(['‘', '’'], "'").replace(char::is_control, " ");
+    // A single quote opens or closes a name only at the edge of a word: King's Cross has neither.
+    let has_single_quotes = cleaned.contains(" '") && format!("{cleaned} ").contains("' ");
+    let cleaned = if has_single_quotes { format!("{cleaned} ").replace(" '", " \"").replace("' ", "\" ") } else { cleaned };
+    let mut tokens = Vec::new();
+    for (index, part) in cleaned.split('"').enumerate() {
+        if index % 2 == 1 {
+            let text = part.split_whitespace().collect::<Vec<_>>().join(" ");
+            tokens.extend((!text.is_empty()).then_some(Token { text, is_quoted: true }));
+        } else {
+            let spaced = part.replace([',', ';'], " , ").replace('`', "");
+            tokens.extend(spaced.split_whitespace().map(|word| Token { text: word.to_owned(), is_quoted: false }));
+        }
+    }
+    tokens
+}
+
+fn joined(tokens: &[Token]) -> String {
+    tokens.iter().map(|token| token.text.as_str()).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,69 @@
+use jiff::civil::date;
+use proptest::prelude::*;
+
+use super::*;
+
+const OPERATORS: [(&str, &str); 2] = [("mbta", "MBTA"), ("bay-rail", "Bay Rail")];
+
+fn understood(typed: &str) -> String {
+    match Command::parse(typed, &OPERATORS) {
+        Ok(Command::Subscribe(wish)) => {
+            let when: Vec<String> = wish.when.iter().map(ToString::to_string).collect();
+            let ride = wish.from.zip(wish.to).map(|(from, to)| format!("{from}>{to}"));
+            let zone = wish.timezone.map(String::from);
+            let parts = [wish.operator, wish.routes.join("+"), wish.stops.join("+"), ride.unwrap_or_default(), when.join("+")];
+            format!("{}{}{}", parts.join("|"), zone.unwrap_or_default(), if wish.accessibility { "♿" } else { "" })
+        }
+        Ok(other) => format!("{other:?}"),
+        Err(why) => why,
+    }
+}
+
+#[test]
+fn commands_are_read_as_people_type_them() {
+    for (typed, meant) in [
+        ("subscribe mbta red weekdays 7:30-9:30", "mbta|red|||mon-fri 07:30-09:30"),
+        ("  SUBSCRIBE  to Bay Rail from Ashby to “Park  Street” ", "bay-rail|||Ashby>Park Street|"),
+        ("subscribe mbta 66 and 1 on Mon–Fri from 7am to 9am", "mbta|66+1|||mon-fri 07:00-09:00"),
+        ("subscribe mbta weekdays 7-9am and 5-7pm from King’s Cross to Sun Valley", "mbta|||King's Cross>Sun Valley|mon-fri 07:00-09:00+mon-fri 17:00-19:00"),
+        ("subscribe mbta red at Davis, ‘Porter Square’ with elevators in Europe/Paris", "mbta|red|Davis+Porter Square||Europe/Paris♿"),
+        ("subscribe mbta Davis to Porter mon, wed 08:00-09:00, sat", "mbta|||Davis>Porter|mon,wed 08:00-09:00+sat"),
+        ("/commute stauts", "Status"),
+        ("subscribe", "Form"),
+        ("", "Help"),
+    ] {
+        assert_eq!(understood(typed), meant, "{typed}");
+    }
+}
+
+#[test]
+fn mistakes_get_a_suggestion_and_change_nothing() {
+    for (typed, answer) in [
+        ("subscibe mbta", "did you mean \"subscribe\"?"),
+        ("subscribe mtba red", "did you mean \"mbta\"?"),
+        ("subscribe mbta red wekdays 7:30-9:30", "did you mean \"weekdays\""),
+        ("subscribe mbta red weekdays 7-9", "morning or evening"),
+        ("subscribe mbta from Davis", "both ends"),
+        ("subscribe mbta in Europe/Pariss", "Europe/Paris"),
+    ] {
+        assert!(understood(typed).contains(answer), "{typed}: {}", understood(typed));
+    }
+}
+
+#[test]
+fn a_pause_ends_on_the_next_such_day() {
+    let monday = date(2027, 1, 4);
+    for (typed, day) in [("until Monday", 11), ("until tomorrow", 5), ("for 2 weeks", 18), ("till 9 Jan", 9), ("for a week", 11)] {
+        assert_eq!(read_date(typed, monday), Ok(date(2027, 1, day)), "{typed}");
+    }
+    assert!(read_date("until 2026-01-01", monday).is_err());
+}
+
+proptest! {
+    #![proptest_config(crate::fixtures::seeded(1000))]
+
+    #[test]
+    fn no_text_makes_the_parser_panic(typed in "(subscribe |pause )?(mbta |to |from |at |in |and |, |\"|'|mon |7-9am |7 |pm |é|\\PC){0,12}") {
+        prop_assert!(!understood(&typed).is_empty());
+    }
+}

@@ -1,0 +1,64 @@
+//! Commuters subscribe themselves. Slack and Teams share one command language and one set of handlers, and differ
+//! only in transport and rendering.
+
+mod command;
+mod handlers;
+mod questions;
+pub mod slack;
+mod subscribe;
+pub mod teams;
+
+use std::sync::Arc;
+
+use tokio::sync::watch;
+
+pub use command::{Command, Wish};
+pub use questions::{Commute, NameKind};
+
+use crate::channels::Channels;
+use crate::config::Config;
+use crate::store::{Db, StoredDestination, WorldCache};
+use crate::transit::Zone;
+
+pub struct Chat {
+    pub db: Db,
+    pub client: reqwest::Client,
+    pub channels: Channels,
+    pub configs: watch::Receiver<Arc<Config>>,
+    pub world: WorldCache,
+    /// Tells the notifier that some destination has become due.
+    pub wake: Box<dyn Fn() + Send + Sync>,
+}
+
+/// Who is asking, and where. A transport builds it from a verified request alone, and handlers touch no other place.
+#[derive(Clone, Debug)]
+pub struct Caller {
+    /// The person's own conversation with the bot, or else the channel.
+    pub place: StoredDestination,
+    pub is_personal: bool,
+    pub timezone: Option<Zone>,
+    /// What people type before a command: "/commute " or nothing.
+    pub prefix: &'static str,
+}
+
+/// Plain text. It may hold feed text and what the person typed, so transports must not read markup in it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Reply {
+    pub text: String,
+    /// What the caller changed, in words that follow their name. In a channel it is announced to everyone.
+    pub change: Option<String>,
+    /// The transport should offer its subscribe form.
+    pub offers_form: bool,
+}
+
+impl From<String> for Reply {
+    fn from(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
+}
+
+impl Chat {
+    pub fn config(&self) -> Arc<Config> {
+        self.configs.borrow().clone()
+    }
+}

@@ -1,0 +1,79 @@
+//! Turns a wish into a subscription, with every name checked against the operator's own. Pure.
+
+use super::{Caller, Wish};
+use crate::commute::{Filter, OperatorView, Spec};
+use crate::transit::{Network, text};
+
+/// The subscription, and a caution if some name could not be checked.
+pub fn resolve(wish: Wish, caller: &Caller, operator: &OperatorView) -> Result<(Spec, Option<String>), String> {
+    let network = &*operator.network;
+    let has_names = !network.routes.is_empty();
+    if wish.from.is_some() && !has_names && !operator.awaits_network {
+        return Err(format!("I do not know the stops of {}, so I can follow its routes but not a ride.", operator.name));
+    }
+    let mut spec = Spec {
+        destination: caller.place.id.clone(),
+        operator: wish.operator,
+        stops: wish.stops,
+        from: wish.from,
+        to: wish.to,
+        when: wish.when,
+        timezone: wish.timezone.or_else(|| caller.timezone.clone()),
+        accessibility: wish.accessibility,
+        ..Spec::default()
+    };
+    for typed in wish.routes {
+        if has_names { place_name(&typed, network, &mut spec) } else { spec.routes.push(id_in_feed(&typed, operator)) }
+    }
+    spec.check().map_err(|(_, why)| sentence(why))?;
+    if let Some((_, problem)) = Filter::new(&spec, network).problems.first() {
+        return Err(sentence(problem));
+    }
+    // Written one way, so that the same commute typed twice is one subscription.
+    for name in spec.stops.iter_mut().chain(&mut spec.from).chain(&mut spec.to) {
+        *name = stop_as_written(name, network);
+    }
+    spec.routes.sort();
+    spec.routes.dedup();
+
+    let caution = (spec.has_filter() && !has_names).then(|| match operator.awaits_network {
+        true => format!("I am still loading the routes and stops of {}, so I could not check those names yet.", operator.name),
+        false => format!("I have no list of the routes of {}, so that must be exactly what its feed calls it.", operator.name),
+    });
+    Ok((spec, caution))
+}
+
+/// "red line" is one route, "red orange" is two, and "park street" is a stop.
+fn place_name(typed: &str, network: &Network, spec: &mut Spec) {
+    let word_by_word = || typed.split(' ').map(|word| network.find_routes(word).ok()).collect::<Option<Vec<_>>>();
+    let is_stop = network.find_stations(typed).is_ok();
+    let is_exact_stop = is_stop && text::fold(&stop_as_written(typed, network)) == text::fold(typed);
+    let is_exact_route = |ids: &Vec<&str>| ids.iter().any(|id| text::fold(network.route_name(id)) == text::fold(typed) || id.eq_ignore_ascii_case(typed));
+    let routes = network.find_routes(typed).ok().filter(|ids| !is_exact_stop || is_exact_route(ids));
+    match routes.or_else(|| word_by_word().filter(|_| !is_stop).map(|ids| ids.concat())) {
+        Some(ids) => spec.routes.extend(ids.into_iter().map(str::to_owned)),
+        None if is_stop => spec.stops.push(typed.to_owned()),
+        None => spec.routes.push(typed.to_owned()),
+    }
+}
+
+/// The operator's own name for it, unless that would stand for other stations too.
+fn stop_as_written(typed: &str, network: &Network) -> String {
+    let stations = network.find_stations(typed).ok();
+    let name = stations.and_then(|ids| ids.first()).map(|id| network.stop_name(id));
+    name.filter(|name| network.find_stations(name).ok() == stations).unwrap_or(typed).to_owned()
+}
+
+/// With no static GTFS, the ids in today's alerts are all that we know.
+fn id_in_feed(typed: &str, operator: &OperatorView) -> String {
+    let bare = |name: &str| text::fold(name).trim_end_matches(" line").trim_start_matches("route ").to_owned();
+    let alerts = operator.incidents.values().flat_map(|incident| &incident.alerts);
+    let known = alerts.flat_map(|tracked| tracked.alert.routes()).find(|id| bare(id) == bare(typed));
+    known.unwrap_or(typed).to_owned()
+}
+
+fn sentence(clause: &str) -> String {
+    let mut characters = clause.chars();
+    let first: String = characters.next().into_iter().flat_map(char::to_uppercase).collect();
+    format!("{first}{}{}", characters.as_str(), if clause.ends_with('?') { "" } else { "." })
+}
