@@ -11,14 +11,14 @@ use crate::incident::Tracked;
 // Points for and against. A link needs more than `NEEDED`.
 const NEEDED: f32 = 5.5;
 const LIKE_WORDS: f32 = 6.5;
-const SAME_SCOPE: f32 = 2.2;
+const SAME_SCOPE: f32 = 2.7;
 const SHARED_NAME: f32 = 3.0;
 const BRINGS_ALL_CLEAR: f32 = 2.5;
 const OTHER_NAMES: f32 = -2.5;
 const OTHER_NUMBERS: f32 = -3.0;
 const FOLLOWS_ALL_CLEAR: f32 = -4.5;
 /// Times the logarithm of the age in half hours.
-const AGE: f32 = -1.1;
+const AGE: f32 = -1.3;
 
 /// Starts further apart than this are other dates.
 const SAME_START: SignedDuration = SignedDuration::from_mins(30);
@@ -40,7 +40,7 @@ pub fn link(new: &Profile, old: &Profile, now: Timestamp) -> Option<Link> {
     };
     let is_elsewhere =
         are_apart(&new.routes, &old.routes) || are_apart(&new.stops, &old.stops) || are_apart(&new.trips, &old.trips);
-    if !same_dates || is_elsewhere {
+    if !same_dates || is_elsewhere || new.tracked.alert.topic != old.tracked.alert.topic {
         return None;
     }
     if new.tracked.wording == old.tracked.wording && new.tracked.alert.selectors == old.tracked.alert.selectors {

@@ -5,7 +5,7 @@ use jiff::SignedDuration;
 use super::Vocabulary;
 use crate::fixtures::{alert, minute, snapshot};
 use crate::incident::{Changes, Ending, EventKind, Ledger, Poll, reconcile};
-use crate::transit::{Alert, Selector};
+use crate::transit::{Alert, Selector, Topic};
 
 const FAULT: &str = "Red Line trains are 10 minutes late after a signal fault at Quay";
 const RESUMED: &str = "Red Line service has resumed at Quay";
@@ -200,4 +200,12 @@ fn a_large_feed_of_like_alerts_keeps_its_incidents_when_every_id_changes() {
 fn a_poll_with_no_new_id_leaves_the_vocabulary_alone() {
     let mut ledger = after(&[(0, &[red("a", FAULT)])]);
     assert_eq!(poll(&mut ledger, 1, &[red("a", RESUMED)]).vocabulary, None);
+}
+
+#[test]
+fn other_trouble_on_the_same_line_is_news() {
+    assert!(!joins(red("a", FAULT), red("b", "Red Line: police have closed Mill")));
+    assert!(!joins(red("a", FAULT), red("b", "Red Line trains are 10 minutes late after a medical emergency at Mill")));
+    let lift = Alert { topic: Topic::Accessibility, ..red("b", "Red Line lifts are off after a fault at Quay") };
+    assert!(!joins(red("a", "Red Line trains are off after a fault at Quay"), lift));
 }
