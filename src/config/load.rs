@@ -10,7 +10,7 @@ use super::destination::DestinationTable;
 use super::environment::{self, Environment};
 use super::error::{Fault, line_at};
 use super::operator::OperatorTable;
-use super::{Cluster, Config, ConfigError, Database, Secret, Server, Slack, Target, budget};
+use super::{Cluster, Config, ConfigError, Database, Secret, Server, Slack, Teams, budget};
 use crate::commute::{Spec, Subscription};
 use crate::transit::{Length, text};
 
