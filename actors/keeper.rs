@@ -13,6 +13,7 @@ use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep};
 
 use super::backoff::Backoff;
+use crate::metrics::METRICS;
 
 const RESTART: Backoff = Backoff { first: Duration::from_millis(500), cap: Duration::from_secs(60) };
 /// A child that has run this long starts its backoff afresh.
@@ -67,11 +68,11 @@ impl Drop for Deadline {
 }
 
 /// The address of a child, which changes with each restart.
-pub struct Child<A: Actor>(watch::Receiver<Option<Addr<A>>>);
+pub struct Child<A: Actor>(watch::Receiver<Option<Addr<A>>>, &'static str);
 
 impl<A: Actor> Clone for Child<A> {
     fn clone(&self) -> Self {
-        Self(self.0.clone())
+        Self(self.0.clone(), self.1)
     }
 }
 
@@ -86,12 +87,13 @@ impl<A: Actor<Context = Context<A>>> Child<A> {
         A: Handler<M>,
         M: Message<Result: Send> + Send + 'static,
     {
-        let mut addresses = self.0.clone();
+        let (mut addresses, asked) = (self.0.clone(), Instant::now());
         loop {
             let address = addresses.borrow_and_update().clone();
             if let Some(address) = address
                 && let Ok(answer) = address.send(message()).await
             {
+                METRICS.observe_mailbox_wait(self.1, asked.elapsed());
                 return answer;
             }
             if addresses.changed().await.is_err() {
@@ -103,7 +105,7 @@ impl<A: Actor<Context = Context<A>>> Child<A> {
 }
 
 /// Runs the actor that `make` builds until the task is dropped. `make` is told how often it has been restarted.
-pub fn keep<A>(name: String, mut make: impl FnMut(Pulse, u32) -> A + 'static) -> (Task, Child<A>)
+pub fn keep<A>(kind: &'static str, operator: Option<String>, mut make: impl FnMut(Pulse, u32) -> A + 'static) -> (Task, Child<A>)
 where
     A: Actor<Context = Context<A>>,
 {
@@ -121,9 +123,10 @@ where
             drop(child);
             failures = if started.elapsed() > STABLE_AFTER { 1 } else { failures + 1 };
             let wait = RESTART.after(failures);
-            tracing::error!(actor = %name, "an actor {fate}; restarting it in {wait:?}");
+            METRICS.count_restart(kind);
+            tracing::error!(actor = %kind, operator, "an actor {fate}; restarting it in {wait:?}");
             sleep(wait).await;
         }
     });
-    (task, Child(addresses))
+    (task, Child(addresses, kind))
 }

@@ -37,3 +37,8 @@ async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static
         Err(Err(_)) => std::future::pending().await,
     }
 }
+
+/// Names a poll in its own span and in the spans of its messages, which may be sent later and by another replica.
+fn poll_id(operator: &str, at: jiff::Timestamp) -> String {
+    format!("{operator}@{}", at.as_millisecond())
+}

@@ -63,6 +63,7 @@ pub trait Store {
     async fn load_ledger(&self, lease: &Lease, now: Timestamp) -> Stored<Versioned>;
     async fn save_changes(&self, lease: &Lease, version: i64, changes: &Changes) -> Stored<()>;
     async fn save_health(&self, reports: &[(Lease, Health)]) -> Stored<()>;
+    async fn prune(&self, before: Timestamp) -> Stored<bool>;
     async fn load_network(&self, operator: &str) -> Stored<Option<StoredNetwork>>;
     async fn save_network(&self, lease: &Lease, stored: &StoredNetwork) -> Stored<()>;
 
@@ -135,6 +136,9 @@ impl Store for Replica {
     }
     async fn save_network(&self, lease: &Lease, stored: &StoredNetwork) -> Stored<()> {
         self.db.save_network(lease, stored).await
+    }
+    async fn prune(&self, before: Timestamp) -> Stored<bool> {
+        self.db.prune(before).await
     }
     async fn announce(&self, now: Timestamp) -> Stored<()> {
         self.db.announce(now).await

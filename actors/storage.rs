@@ -23,6 +23,7 @@ const WRITE_HEALTH_EVERY: Duration = Duration::from_secs(5);
 pub struct Storage {
     ports: Ports,
     pulse: Pulse,
+    retention: Duration,
     /// A mailbox is no bound, since handlers that return futures empty it at once.
     transactions: Arc<Semaphore>,
     unwritten: HashMap<String, (Lease, Health)>,
@@ -63,9 +64,9 @@ pub struct Report {
 pub struct Flush;
 
 impl Storage {
-    pub fn new(ports: Ports, pulse: Pulse) -> Self {
+    pub fn new(ports: Ports, pulse: Pulse, retention: Duration) -> Self {
         let transactions = Arc::new(Semaphore::new(TRANSACTIONS));
-        Self { ports, pulse, transactions, unwritten: HashMap::new(), is_writing_health: false }
+        Self { ports, pulse, retention, transactions, unwritten: HashMap::new(), is_writing_health: false }
     }
 
     fn write_health(&mut self, context: &mut Context<Self>) {
@@ -95,6 +96,23 @@ impl Actor for Storage {
 
     fn started(&mut self, context: &mut Context<Self>) {
         context.run_interval(WRITE_HEALTH_EVERY, Self::write_health);
+        context.spawn(prune(self.ports.clone(), self.retention).into_actor(self));
+    }
+}
+
+/// A little at a time, so that no statement holds its locks for long. What fails is left for the next round.
+async fn prune(ports: Ports, retention: Duration) {
+    let mut pause = retention.min(Duration::from_secs(60));
+    loop {
+        tokio::time::sleep(pause).await;
+        pause = match ports.store.prune(ports.now() - retention).await {
+            Ok(true) => Duration::from_millis(200),
+            Ok(false) => retention.min(Duration::from_secs(3600)),
+            Err(error) => {
+                tracing::debug!(%error, "old rows could not be pruned");
+                retention.min(Duration::from_secs(600))
+            }
+        };
     }
 }
 

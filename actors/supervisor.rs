@@ -10,13 +10,13 @@ use actix::prelude::*;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 
-use super::keeper::{Task, keep};
+use super::keeper::{Child, Task, keep};
 use super::notifier::{self, Notifier};
-use super::operator::{Assignment, Links, Operator, Permits, Phase};
+use super::operator::{Assignment, Links, Operator, Permits, Phase, Tick};
 use super::storage::{self, Storage};
 use super::{Ports, contained};
 use crate::config::{Config, OperatorConfig};
-use crate::store::{Grant, StoreError};
+use crate::store::{self, Grant, StoreError};
 
 /// With the stop of a private cluster, these add up to less than ten seconds.
 const FINISH_WORK_WITHIN: Duration = Duration::from_secs(6);
@@ -25,10 +25,17 @@ const LEAVE_WITHIN: Duration = Duration::from_secs(1);
 pub struct Supervisor {
     config: watch::Sender<Arc<Config>>,
     links: Links,
-    operators: HashMap<String, (Assignment, Task)>,
+    operators: HashMap<String, Running>,
     heartbeat: Option<Task>,
     _storage_and_notifier: [Task; 2],
     state: State,
+}
+
+struct Running {
+    assignment: Assignment,
+    actor: Child<Operator>,
+    poll_requests: i64,
+    _task: Task,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, MessageResponse)]
@@ -62,10 +69,11 @@ enum Beat {
 
 impl Supervisor {
     pub fn new(config: Arc<Config>, ports: Ports) -> Self {
+        let retention = config.database.retention();
         let (for_storage, for_notifier) = (ports.clone(), ports.clone());
-        let (storage_task, storage) = keep("storage".into(), move |pulse, _| Storage::new(for_storage.clone(), pulse));
+        let (storage_task, storage) = keep("storage", None, move |pulse, _| Storage::new(for_storage.clone(), pulse, retention));
         let (notifier_task, notifier) =
-            keep("notifier".into(), move |pulse, _| Notifier::new(for_notifier.clone(), pulse));
+            keep("notifier", None, move |pulse, _| Notifier::new(for_notifier.clone(), pulse));
         let (config, current_config) = watch::channel(config);
         Self {
             config,
@@ -83,27 +91,30 @@ impl Supervisor {
             config.operators.iter().map(|o| (o.id.as_str(), o)).collect();
         let mut former = std::mem::take(&mut self.operators);
         let mut starting = Vec::new();
-        for Grant { lease, mut health } in grants {
+        for Grant { lease, mut health, poll_requests } in grants {
             let Some(&config) = configs.get(lease.operator.as_str()) else { continue };
             match former.remove(&lease.operator) {
-                Some(running) if running.0.lease == lease && running.0.config == *config => {
-                    self.operators.insert(lease.operator, running);
+                Some(running) if running.assignment.lease == lease && running.assignment.config == *config => {
+                    if let Some(actor) = running.actor.address().filter(|_| poll_requests != running.poll_requests) {
+                        actor.do_send(Tick);
+                    }
+                    self.operators.insert(lease.operator, Running { poll_requests, ..running });
                     continue;
                 }
                 // New settings may be the cure, so the old ones' wait is dropped.
-                Some((old, _)) if old.config != *config => (health.retry_after, health.failures) = (None, 0),
+                Some(old) if old.assignment.config != *config => (health.retry_after, health.failures) = (None, 0),
                 _ => {}
             }
-            starting.push((lease, config.clone(), health));
+            starting.push((lease, config.clone(), health, poll_requests));
         }
         let (count, now) = (starting.len(), Instant::now());
-        for (index, (lease, config, health)) in starting.into_iter().enumerate() {
+        for (index, (lease, config, health, poll_requests)) in starting.into_iter().enumerate() {
             let phase = Phase::spread(index, count, config.interval.get(), now);
             let assignment = Assignment { lease, config, phase, health: Rc::new(RefCell::new(health)) };
             let (own, links) = (assignment.clone(), self.links.clone());
             let make = move |pulse, restarts| Operator::new(own.clone(), links.clone(), pulse, restarts);
-            let (task, _) = keep(format!("operator {}", assignment.config.id), make);
-            self.operators.insert(assignment.config.id.clone(), (assignment, task));
+            let (task, actor) = keep("operator", Some(assignment.config.id.clone()), make);
+            self.operators.insert(assignment.config.id.clone(), Running { assignment, actor, poll_requests, _task: task });
         }
         if count > 0 || !former.is_empty() {
             tracing::info!(started = count, stopped = former.len(), "watching {} operators", self.operators.len());
@@ -121,7 +132,7 @@ impl Actor for Supervisor {
 }
 
 async fn beat(ports: Ports, mut configs: watch::Receiver<Arc<Config>>, supervisor: Addr<Supervisor>) {
-    let period = (configs.borrow().cluster.lease.get() / 5).min(Duration::from_secs(3));
+    let period = store::beat_period(configs.borrow().cluster.lease.get());
     let mut last_cause = None;
     loop {
         let config = configs.borrow_and_update().clone();

@@ -15,6 +15,7 @@ mod feeds;
 mod fixtures;
 mod incident;
 mod message;
+mod metrics;
 mod net;
 mod store;
 mod transit;

@@ -15,11 +15,12 @@ use super::pacer::Pacer;
 use crate::actors::backoff::Backoff;
 use crate::actors::keeper::{HUNG_AFTER, Pulse};
 use crate::actors::ports::patiently;
-use crate::actors::{Ports, contained, off_thread};
+use crate::actors::{Ports, contained, off_thread, poll_id};
 use crate::channels::{self, Content, Next, Pace, SendError};
 use crate::commute::{self, Audience, Kind, Message, Posted, Situation, Thread, World};
 use crate::config::Config;
 use crate::message;
+use crate::metrics::METRICS;
 use crate::store::{Attempt, Claim, Delivery, Outcome, Progress, Release};
 
 /// News goes stale, so the cap is short.
@@ -28,6 +29,8 @@ const RETRY: Backoff = Backoff { first: Duration::from_secs(1), cap: Duration::f
 const PLAN_KEEPS: Duration = Duration::from_secs(1);
 /// A plan over more incidents than this is made off the actors' thread.
 const SMALL_WORLD: usize = 100;
+
+const ANNOUNCED_WITHIN: jiff::SignedDuration = jiff::SignedDuration::from_secs(5);
 
 /// What all couriers share.
 pub struct Depot {
@@ -85,6 +88,7 @@ impl Courier {
         }
         let (destination, now) = (std::mem::take(&mut self.claim.destination), self.now());
         let is_small = world.values().map(|operator| operator.incidents.len()).sum::<usize>() <= SMALL_WORLD;
+        let operators = world.clone();
         let decide = move || {
             let plan = commute::plan(Situation { destination: &destination, world: &world, now });
             (plan.messages, plan.notes, plan.look_again)
@@ -97,13 +101,26 @@ impl Courier {
             if planned.elapsed() > PLAN_KEEPS || *self.depot.finishing.borrow() {
                 return Ok(Some(self.now()));
             }
-            if self.claim.target.audience() == Audience::Machine {
-                self.send_event(self.event(&message)).await?;
-            } else {
-                self.send_card(&message).await?;
-            }
+            self.send_message(&message, &operators).await?;
         }
         Ok(look_again)
+    }
+
+    async fn send_message(&mut self, message: &Message, world: &World) -> Result<(), Halt> {
+        let incidents = message.steps.iter().filter_map(|(t, _)| world.get(&t.operator)?.incidents.get(&t.incident));
+        let cause = incidents.max_by_key(|incident| incident.changed_at);
+        let span = tracing::info_span!("message", poll = cause.map(|it| poll_id(&it.operator, it.changed_at)));
+        if self.claim.target.audience() == Audience::Machine {
+            self.send_event(self.event(message)).instrument(span).await?;
+        } else {
+            self.send_card(message).instrument(span).await?;
+        }
+        // A message that waited for a window, a token or a retry says nothing about our own speed.
+        let made_it_due = |polled: &Timestamp| self.claim.due_at.is_some_and(|due| due.duration_since(*polled) < ANNOUNCED_WITHIN);
+        if let Some(polled) = cause.map(|it| it.changed_at).filter(made_it_due).filter(|_| message.kind != Kind::Edit) {
+            METRICS.poll_to_message.observe(self.now().duration_since(polled).unsigned_abs());
+        }
+        Ok(())
     }
 
     fn event(&self, message: &Message) -> Attempt {
@@ -184,6 +201,7 @@ impl Courier {
             Err(error) if error.perhaps_arrived => (Outcome::Unknown, Some(error.cause.clone())),
             Err(error) => (Outcome::Refused, Some(error.cause.clone())),
         };
+        METRICS.count_send(self.claim.target.kind(), outcome.name());
         tracing::debug!(kind = kind.name(), ?incidents, ?outcome, detail, "sent a message");
         self.claim.failures = if sent.is_ok() { 0 } else { self.claim.failures };
         self.unwritten.delivery = Some(Delivery { at: self.now(), kind, incidents, outcome, detail });

@@ -26,6 +26,7 @@ use super::notifier::Notifier;
 use super::storage::{Report, Storage};
 use crate::config::{Config, OperatorConfig};
 use crate::feeds::FetchError;
+use crate::metrics::METRICS;
 use crate::store::{Health, Lease};
 
 const RECENT_POLLS: usize = 20;
@@ -54,13 +55,15 @@ pub struct Operator {
     links: Links,
     /// Away while a poll runs.
     poller: Option<Box<Poller>>,
+    next_run: Option<(SpawnHandle, Instant)>,
     /// Until the actor starts.
     timetable: Option<Box<Timetable>>,
 }
 
+/// Its turn has come, or an administrator has asked for a poll.
 #[derive(Message)]
 #[rtype("()")]
-struct Tick;
+pub struct Tick;
 
 impl Operator {
     pub fn new(assignment: Assignment, links: Links, pulse: Pulse, restarts: u32) -> Self {
@@ -74,7 +77,7 @@ impl Operator {
         let Assignment { lease, config, .. } = assignment.clone();
         let (timetable, names) = Timetable::new(&lease, &config, &links).unzip();
         let poller = Poller::new(lease, config, links.clone(), pulse, names);
-        Self { assignment, links, poller: Some(Box::new(poller)), timetable }
+        Self { assignment, links, poller: Some(Box::new(poller)), next_run: None, timetable }
     }
 
     fn finish(
@@ -102,9 +105,9 @@ impl Operator {
         Instant::now() + wait.unwrap_or_default()
     }
 
-    fn schedule(&self, at: Instant, is_urgent: bool, context: &mut Context<Self>) {
+    fn schedule(&mut self, at: Instant, is_urgent: bool, context: &mut Context<Self>) {
         let wait = at.saturating_duration_since(Instant::now());
-        context.notify_later(Tick, wait);
+        self.next_run = Some((context.notify_later(Tick, wait), at));
         let mut health = self.assignment.health.borrow_mut();
         health.next_poll = Some(self.links.ports.now() + wait);
         if let Some(storage) = self.links.storage.address() {
@@ -122,6 +125,7 @@ fn note(
     now: Timestamp,
 ) {
     let took = started.elapsed();
+    METRICS.poll_duration.observe(took);
     health.recent.drain(..health.recent.len().saturating_sub(RECENT_POLLS - 1));
     health.recent.push_back((now - took, took.as_millis() as u32, outcome.is_ok()));
     match outcome {
@@ -136,6 +140,7 @@ fn note(
             if health.failures == 0 || health.last_error.as_ref() != Some(&cause) {
                 tracing::warn!(%operator, %cause, "the poll failed; its incidents stay as they are");
             }
+            METRICS.count_poll("failed");
             health.failures += 1;
             health.failing_since.get_or_insert(now);
             (health.last_error, health.retry_after) = (Some(cause), retry_after.map(|wait| now + wait));
@@ -159,8 +164,12 @@ impl Handler<Tick> for Operator {
 
     fn handle(&mut self, _: Tick, context: &mut Context<Self>) {
         let Some(mut poller) = self.poller.take() else { return };
-        let span = tracing::info_span!("poll", operator = %self.assignment.config.id);
+        let span = tracing::info_span!("poll", operator = %self.assignment.config.id, poll = tracing::field::Empty);
         let started = Instant::now();
+        if let Some((timer, turn)) = self.next_run.take() {
+            context.cancel_future(timer);
+            METRICS.poll_lateness.observe(started.saturating_duration_since(turn));
+        }
         let run = async move {
             let outcome = poller.poll().instrument(span).await;
             (poller, outcome)

@@ -10,12 +10,13 @@ use super::timetable::Names;
 use super::{Links, Permit};
 use crate::actors::keeper::{HUNG_AFTER, Pulse};
 use crate::actors::notifier::Announce;
-use crate::actors::off_thread;
+use crate::actors::{off_thread, poll_id};
 use crate::actors::ports::patiently;
 use crate::actors::storage::Submit;
 use crate::config::OperatorConfig;
 use crate::feeds::{FetchError, Interpreter, Opened, Validators};
 use crate::incident::Poll;
+use crate::metrics::METRICS;
 use crate::store::{Bucket, Lease, Versioned};
 use crate::transit::{Network, Snapshot};
 
@@ -59,6 +60,7 @@ impl Poller {
             Some(stored) if stored.fetched.digest == fetched.digest && stored.look_again.is_none_or(|at| now < at) => {
                 stored.known.ledger.clock.advance(feed_time, now);
                 stored.fetched = fetched;
+                METRICS.count_poll("unchanged");
             }
             _ => self.submit(fetched, permit, now).await?,
         }
@@ -116,6 +118,7 @@ impl Poller {
             Some(permit) => permit,
             None => self.links.permits.acquire(false).await,
         });
+        tracing::Span::current().record("poll", poll_id(&self.config.id, now));
         let mut known = self.stored.take().map(|stored| stored.known);
         let submit = || Submit {
             lease: self.lease.clone(),
@@ -127,6 +130,7 @@ impl Poller {
         };
         let receipt = self.links.storage.ask(submit).await;
         let receipt = receipt.map_err(|error| failure(format!("its alerts could not be stored: {error}")))?;
+        METRICS.count_poll(if receipt.is_news { "changed" } else { "unchanged" });
         if receipt.is_news {
             self.links.notifier.ask(|| Announce).await;
         }

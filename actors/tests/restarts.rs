@@ -163,7 +163,7 @@ fn a_child_that_stops_is_restarted_with_backoff() {
     paused(async {
         let (starts, began) = (Rc::new(RefCell::new(Vec::new())), Instant::now());
         let log = starts.clone();
-        let _kept = keep("quitter".into(), move |_, _| {
+        let _kept = keep("quitter", None, move |_, _| {
             log.borrow_mut().push(began.elapsed().as_secs_f64());
             Quitter
         });

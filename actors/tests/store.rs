@@ -58,7 +58,7 @@ impl Store for Memory {
     async fn renew(&self, config: &Arc<Config>) -> Stored<Option<Vec<Grant>>> {
         self.probe.enter("renew").await;
         let former = std::mem::replace(&mut self.tables.borrow_mut().config, config.clone());
-        let grant = |id: &String| Grant { lease: Lease { operator: id.clone(), epoch: 1 }, health: Health::default() };
+        let grant = |id: &String| Grant { lease: Lease { operator: id.clone(), epoch: 1 }, health: Health::default(), poll_requests: 0 };
         Ok((!Arc::ptr_eq(&former, config)).then(|| config.operators.iter().map(|each| grant(&each.id)).collect()))
     }
 
@@ -117,6 +117,7 @@ impl Store for Memory {
             let subscriptions = config.subscriptions.iter().filter(|s| s.spec.destination == *id).cloned().collect();
             let threads = row.threads.clone();
             Claim {
+                due_at: None,
                 destination: Destination { id: id.clone(), subscriptions, threads, ..Destination::default() },
                 target: crate::config::Target::Console,
                 epoch: 1,
@@ -170,6 +171,10 @@ impl Store for Memory {
 
     async fn save_network(&self, _: &Lease, _: &crate::store::StoredNetwork) -> Stored<()> {
         Ok(())
+    }
+
+    async fn prune(&self, _: Timestamp) -> Stored<bool> {
+        Ok(false)
     }
 
     async fn hold_bucket(&self, _: &str, _: Timestamp) -> Stored<()> {

@@ -3,7 +3,9 @@
 mod check;
 mod database;
 mod demo;
+mod health;
 mod logging;
+mod status;
 mod names;
 mod operators;
 mod preview;
@@ -26,7 +28,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::config::{self, Config, ConfigError};
 
@@ -70,6 +72,12 @@ enum Command {
     SlackManifest(slack_manifest::Args),
     /// Build the Teams app package to upload
     TeamsPackage(teams_package::Args),
+    /// Show the health of every feed, and whether messages are getting out
+    Status(ConfigFile),
+    /// Exit 0 if the service on this machine is alive
+    Health(health::Args),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
     /// Start sending again to a suspended destination
     Resume {
         destination: String,
@@ -132,6 +140,13 @@ impl Command {
             Self::SendTest(args) => send_test::run(args).await,
             Self::SlackManifest(args) => slack_manifest::run(args),
             Self::TeamsPackage(args) => teams_package::run(args),
+            Self::Status(file) => status::run(&file.load()?).await,
+            Self::Health(args) => health::run(args).await,
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "linewatch", &mut script);
+                Ok(io::stdout().write_all(&script)?)
+            }
             Self::Resume { destination, file } => {
                 let is_known = database::attach(&file.load()?)?.resume(&destination).await?;
                 anyhow::ensure!(is_known, "there is no destination \"{destination}\"");

@@ -2,6 +2,7 @@
 
 use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
@@ -17,11 +18,13 @@ pub struct Server {
     pub admin_token: Option<Secret>,
     /// Where the outside world reaches this server.
     pub public_url: Option<SecretUrl>,
+    /// Lets webhook URLs that arrive by the API reach private addresses.
+    pub allow_private_webhooks: bool,
 }
 
 impl Default for Server {
     fn default() -> Self {
-        Self { listen: (Ipv4Addr::LOCALHOST, 8080).into(), admin_token: None, public_url: None }
+        Self { listen: (Ipv4Addr::LOCALHOST, 8080).into(), admin_token: None, public_url: None, allow_private_webhooks: false }
     }
 }
 
@@ -38,6 +41,14 @@ pub struct Database {
     pub data_dir: Option<PathBuf>,
     /// Encrypts the tokens and URLs that are stored.
     pub encryption_key: Option<Secret>,
+    retention: Option<Length>,
+}
+
+impl Database {
+    /// How long ended incidents and the log of deliveries are kept.
+    pub fn retention(&self) -> Duration {
+        self.retention.map_or(Duration::from_secs(30 * 86_400), Length::get).max(Duration::from_secs(1))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]

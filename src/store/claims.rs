@@ -16,6 +16,7 @@ pub struct Claim {
     pub destination: Destination,
     pub target: Target,
     pub epoch: i64,
+    pub due_at: Option<Timestamp>,
     pub failures: u32,
     pub attempt: Option<Attempt>,
     pub doubted: Vec<String>,
@@ -76,11 +77,11 @@ impl Replica {
         let (id, declaration) = self.membership()?;
         let sql = format!(
             "WITH chosen AS MATERIALIZED (
-                 SELECT id FROM {WAITING} AND due_at <= $3 ORDER BY due_at LIMIT $4 FOR NO KEY UPDATE SKIP LOCKED
+                 SELECT id AS chosen_id, due_at AS was_due FROM {WAITING} AND due_at <= $3 ORDER BY due_at LIMIT $4 FOR NO KEY UPDATE SKIP LOCKED
              )
              UPDATE destinations SET replica = $2, epoch = epoch + 1, step = 0, due_at = NULL
-             WHERE id IN (TABLE chosen) AND EXISTS (SELECT FROM replicas WHERE id = $2 FOR KEY SHARE)
-             RETURNING id, epoch, admin, failures, coalesce(attempt, 'null') AS attempt, doubted, {TARGET}"
+             FROM chosen WHERE id = chosen_id AND EXISTS (SELECT FROM replicas WHERE id = $2 FOR KEY SHARE)
+             RETURNING id, was_due, epoch, admin, failures, coalesce(attempt, 'null') AS attempt, doubted, {TARGET}"
         );
         let mut claims = HashMap::new();
         for row in self.db.rows(&sql, &[&declaration.digest, &id, &now, &(limit as i64)]).await? {
@@ -108,6 +109,7 @@ impl Replica {
                 destination,
                 target,
                 epoch,
+                due_at: row.value("was_due")?,
                 failures,
                 attempt: row.json("attempt")?,
                 doubted: row.value("doubted")?,

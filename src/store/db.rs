@@ -74,6 +74,12 @@ impl Db {
         Ok(Self { pool: pool.wait_timeout(patience).create_timeout(patience).build()?, settings, lease, vault: Vault::default() })
     }
 
+    /// Connections in use, connections idle, and tasks waiting for one.
+    pub fn pool_use(&self) -> (usize, usize, usize) {
+        let status = self.pool.status();
+        (status.size.saturating_sub(status.available), status.available, status.waiting)
+    }
+
     pub async fn ping(&self) -> Result<()> {
         self.rows("SELECT 1", &[]).await.map(drop)
     }
@@ -90,7 +96,7 @@ impl Db {
 
     pub(super) async fn begin_allowing(&self, statement: Duration) -> Result<Session> {
         let mut session = self.session(statement + Duration::from_secs(2)).await?;
-        let (lock, idle) = ((statement / 2).as_millis(), (self.lease * 3 / 4).as_millis());
+        let (lock, idle) = ((statement / 2).as_millis(), (self.lease * 2 / 3).as_millis());
         session.in_transaction = true;
         let settings = format!(
             "BEGIN; SET LOCAL lock_timeout = {lock}; SET LOCAL statement_timeout = {};

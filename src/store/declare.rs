@@ -12,6 +12,10 @@ use crate::config::{Config, DestinationConfig, Target};
 
 const CHUNK: usize = 2000;
 
+/// Held while declarations, replicas or the owners of operators change.
+pub(super) const LOCK: &str = "SELECT pg_advisory_xact_lock(hashtext('linewatch cluster'))";
+pub(super) const TRY_LOCK: &str = "SELECT pg_try_advisory_xact_lock(hashtext('linewatch cluster')) AS locked";
+
 pub(super) struct Declaration {
     pub config: Arc<Config>,
     /// Of the ids that the file holds, so that replicas with the same file share one set of rows.
@@ -26,7 +30,6 @@ impl Declaration {
     }
 
     pub async fn write(&self, session: &mut Session) -> Result<()> {
-        session.script("SELECT pg_advisory_xact_lock(hashtext('linewatch declarations'))").await?;
         let config = &self.config;
         let operator = |operator: &Arc<crate::config::OperatorConfig>| json!({"id": operator.id, "name": operator.name, "timezone": operator.reading.timezone,
  "has_gtfs": operator.gtfs.is_some()});

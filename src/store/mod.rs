@@ -1,6 +1,11 @@
 //! PostgreSQL: all the SQL. It narrows down and keeps, and never decides.
 
+mod balance;
 mod buckets;
+pub mod admin;
+pub mod board;
+mod overview;
+mod prune;
 mod cases;
 mod claims;
 pub mod cluster;
@@ -26,9 +31,10 @@ pub use health::Health;
 pub use incidents::Versioned;
 pub use networks::StoredNetwork;
 pub use progress::{Attempt, Delivery, Outcome, Progress, Release};
-pub use replica::{Grant, Lease, Replica};
+pub use replica::{Grant, Lease, Replica, beat_period};
 pub use world::WorldCache;
 pub use destinations::{Origin, StoredDestination};
 pub use health::Condition;
 pub use subscriptions::{Added, MAX_SUBSCRIPTIONS};
 pub use vault::Vault;
+pub use overview::{OperatorStatus, Outbox};

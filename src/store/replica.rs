@@ -5,8 +5,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::db::{Columns, Result, Session, column};
-use super::declare::Declaration;
+use super::db::{Columns, Result, Session};
+use super::balance::rebalance;
+use super::declare::{Declaration, LOCK, TRY_LOCK};
 use super::world::WorldCache;
 use super::{Db, Health, StoreError};
 use crate::config::Config;
@@ -23,6 +24,12 @@ pub struct Grant {
     pub lease: Lease,
     /// As the last owner left it.
     pub health: Health,
+    /// Rises each time that an administrator asks for a poll.
+    pub poll_requests: i64,
+}
+
+pub fn beat_period(lease: Duration) -> Duration {
+    (lease / 6).min(Duration::from_secs(2))
 }
 
 pub struct Replica {
@@ -32,9 +39,14 @@ pub struct Replica {
     is_alone: bool,
     membership: RefCell<Option<(i64, Rc<Declaration>)>>,
     failed_at: Cell<Option<Instant>>,
-    /// Our leases may differ from the last list that we gave out.
-    has_moved: Cell<bool>,
+    /// The roster that we last gave out leases for.
+    roster: Cell<Option<i64>>,
     pub(super) world: WorldCache,
+}
+
+struct Beat {
+    roster: i64,
+    sees_dead: bool,
 }
 
 impl Replica {
@@ -45,112 +57,94 @@ impl Replica {
             is_alone,
             membership: RefCell::default(),
             failed_at: Cell::default(),
-            has_moved: Cell::default(),
+            roster: Cell::default(),
             world: WorldCache::default(),
         })
     }
 
     pub(super) fn membership(&self) -> Result<(i64, Rc<Declaration>)> {
-        self.membership
-            .borrow()
-            .clone()
-            .ok_or_else(|| StoreError::Unavailable("this replica has not joined yet".into()))
+        self.membership.borrow().clone().ok_or_else(|| StoreError::Unavailable("this replica has not joined yet".into()))
     }
 
-    /// Joins if need be, and beats once. Returns all of our leases whenever they may have changed.
+    /// Joins if need be, and beats. Returns all of our leases whenever they may have changed.
     pub async fn renew(&self, config: &Arc<Config>) -> Result<Option<Vec<Grant>>> {
-        let outcome = self.try_renew(config).await;
-        if outcome.is_err() && self.membership().is_ok() {
-            self.failed_at.set(Some(Instant::now()));
-        }
-        outcome
-    }
-
-    async fn try_renew(&self, config: &Arc<Config>) -> Result<Option<Vec<Grant>>> {
-        let mut has_chores = true;
-        if let Ok((id, declaration)) = self.membership() {
-            let rows = self.heartbeat.rows(BEAT, &[&id, &self.db.lease.as_secs_f64()]).await?;
-            match rows.first() {
-                None => {
-                    tracing::warn!("this replica was taken for dead, and joins again");
-                    self.join(config, None).await?;
-                }
-                Some(_) if !Arc::ptr_eq(&declaration.config, config) => self.redeclare(config, id).await?,
-                Some(row) => has_chores = row.value("has_chores")?,
-            }
-        } else {
+        let Ok((id, declaration)) = self.membership() else {
             self.db.migrate().await?;
             self.join(config, None).await?;
-        }
-        if has_chores {
-            self.has_moved.set(true);
-            self.take_up_slack().await?;
-        }
-        if !self.has_moved.get() {
+            return self.grants(None).await;
+        };
+        let Some(beat) = self.beat(id).await.inspect_err(|_| self.failed_at.set(Some(Instant::now())))? else {
+            tracing::warn!("this replica was taken for dead, and joins again");
+            self.join(config, None).await?;
+            return self.grants(None).await;
+        };
+        // After an outage every heartbeat is late. The others get one lease to show that they are alive.
+        let may_bury = self.failed_at.get().is_none_or(|at| at.elapsed() > self.db.lease);
+        if !Arc::ptr_eq(&declaration.config, config) {
+            self.while_beating(id, self.join(config, Some(id))).await?;
+        } else if beat.sees_dead && may_bury {
+            self.while_beating(id, self.bury(id)).await?;
+        } else if self.roster.get() == Some(beat.roster) {
             return Ok(None);
         }
-        let grants = self.grants().await?;
-        self.has_moved.set(false);
-        Ok(Some(grants))
+        self.grants(Some(beat.roster)).await
     }
 
-    /// A large file takes a while to write, and the heart must go on beating meanwhile.
-    async fn redeclare(&self, config: &Arc<Config>, id: i64) -> Result<()> {
-        let beat = async {
+    /// It takes one beat to notice a death and one to hear of the inheritance, and both must fit in the lease.
+    fn seconds_to_live(&self) -> f64 {
+        (self.db.lease - 2 * beat_period(self.db.lease)).as_secs_f64()
+    }
+
+    /// `None` if we have been buried.
+    async fn beat(&self, id: i64) -> Result<Option<Beat>> {
+        let sql = "UPDATE replicas SET expires_at = clock_timestamp() + make_interval(secs => $2) WHERE id = $1
+                   RETURNING roster, EXISTS (SELECT FROM replicas WHERE id <> $1 AND expires_at < now()) AS sees_dead";
+        let rows = self.heartbeat.rows(sql, &[&id, &self.seconds_to_live()]).await?;
+        rows.first().map(|row| Ok(Beat { roster: row.value("roster")?, sees_dead: row.value("sees_dead")? })).transpose()
+    }
+
+    async fn while_beating(&self, id: i64, work: impl Future<Output = Result<()>>) -> Result<()> {
+        let beats = async {
             loop {
-                tokio::time::sleep(self.db.lease / 5).await;
-                let _ = self.heartbeat.rows(BEAT, &[&id, &self.db.lease.as_secs_f64()]).await;
+                tokio::time::sleep(beat_period(self.db.lease)).await;
+                let _ = self.beat(id).await;
             }
         };
         tokio::select! {
-            outcome = self.join(config, Some(id)) => outcome,
-            never = beat => never,
+            outcome = work => outcome,
+            never = beats => never,
         }
     }
 
     async fn join(&self, config: &Arc<Config>, known_id: Option<i64>) -> Result<()> {
-        self.has_moved.set(true);
+        self.roster.set(None);
         let declaration = Declaration::new(config.clone());
-        let lease = self.db.lease.as_secs_f64();
         let mut session = self.db.begin_allowing(Duration::from_secs(60)).await?;
+        session.script(LOCK).await?;
         if self.is_alone && known_id.is_none() {
-            let rows = session.rows("DELETE FROM replicas RETURNING id", &[]).await?;
-            free_what_was_held(&mut session, column(&rows, "id")?).await?;
+            remove_replicas(&mut session, "id <> $1", 0).await?;
         }
         declaration.write(&mut session).await?;
-        let rows = match known_id {
-            None => session.rows(JOIN, &[&declaration.digest, &lease]).await?,
-            Some(id) => session.rows(REDECLARE, &[&declaration.digest, &lease, &id]).await?,
+        let sql = match known_id {
+            None => "INSERT INTO replicas (config, expires_at) SELECT $1, clock_timestamp() + make_interval(secs => $2) RETURNING id",
+            Some(_) => "UPDATE replicas SET config = $1, expires_at = clock_timestamp() + make_interval(secs => $2) WHERE id = $3 RETURNING id",
         };
+        let rows = session.rows(sql, &[&declaration.digest, &self.seconds_to_live(), &known_id.unwrap_or_default()]).await?;
         let id = rows.first().ok_or(StoreError::Fenced)?.value("id")?;
+        rebalance(&mut session).await?;
         session.commit().await?;
         self.membership.replace(Some((id, Rc::new(declaration))));
         Ok(())
     }
 
-    /// Buries dead replicas, and takes the operators that nobody owns.
-    async fn take_up_slack(&self) -> Result<()> {
-        let (id, declaration) = self.membership()?;
-        let mut session = self.heartbeat.begin().await?;
-        // After an outage every heartbeat is late. The others get one lease to show that they are alive.
-        if self.failed_at.get().is_none_or(|at| at.elapsed() > self.db.lease) {
-            let rows = session.rows(BURY, &[&id]).await?;
-            free_what_was_held(&mut session, column(&rows, "id")?).await?;
+    async fn bury(&self, id: i64) -> Result<()> {
+        let mut session = self.db.begin().await?;
+        // Whoever holds the lock may be doing just this. If not, the next beat comes back to it.
+        if session.rows(TRY_LOCK, &[]).await?.first().map_or(Ok(false), |row| row.value("locked"))? {
+            remove_replicas(&mut session, "id <> $1 AND expires_at < now()", id).await?;
+            rebalance(&mut session).await?;
         }
-        session.rows(ADOPT, &[&id, &declaration.digest]).await?;
         session.commit().await
-    }
-
-    async fn grants(&self) -> Result<Vec<Grant>> {
-        let sql = "SELECT id, epoch, health FROM operators WHERE replica = $1 ORDER BY id";
-        let rows = self.heartbeat.rows(sql, &[&self.membership()?.0]).await?;
-        let grant = |row: &tokio_postgres::Row| {
-            Ok(Grant {
-                lease: Lease { operator: row.value("id")?, epoch: row.value("epoch")? },
-                health: row.json("health")?,
-            })
-        };
-        rows.iter().map(grant).collect()
     }
 
     /// Hands everything over at once, so that nobody waits out the lease.
@@ -159,46 +153,39 @@ impl Replica {
             return Ok(());
         };
         let mut session = self.db.begin().await?;
-        session.rows("DELETE FROM replicas WHERE id = $1", &[&id]).await?;
-        free_what_was_held(&mut session, vec![id]).await?;
+        session.script(LOCK).await?;
+        remove_replicas(&mut session, "id = $1", id).await?;
+        rebalance(&mut session).await?;
         session.commit().await
     }
-}
 
-async fn free_what_was_held(session: &mut Session, replicas: Vec<i64>) -> Result<()> {
-    if replicas.is_empty() {
-        return Ok(());
+    /// `roster` was read before the leases are, so a change in between is seen again at the next beat.
+    async fn grants(&self, roster: Option<i64>) -> Result<Option<Vec<Grant>>> {
+        let sql = "SELECT id, epoch, health, poll_requests FROM operators WHERE replica = $1 ORDER BY id";
+        let rows = self.heartbeat.rows(sql, &[&self.membership()?.0]).await?;
+        let grant = |row: &tokio_postgres::Row| {
+            let lease = Lease { operator: row.value("id")?, epoch: row.value("epoch")? };
+            Ok(Grant { lease, health: row.json("health")?, poll_requests: row.value("poll_requests")? })
+        };
+        let grants = rows.iter().map(grant).collect::<Result<_>>()?;
+        self.roster.set(roster);
+        Ok(Some(grants))
     }
-    let sql = "
-        WITH freed AS (UPDATE operators SET replica = NULL, epoch = epoch + 1 WHERE replica = ANY($1))
-        UPDATE destinations SET replica = NULL, epoch = epoch + 1, due_at = now()
-        WHERE id IN (SELECT id FROM destinations WHERE replica = ANY($1) ORDER BY id FOR NO KEY UPDATE)";
-    session.rows(sql, &[&replicas]).await.map(drop)
 }
 
-const BEAT: &str = "
-    UPDATE replicas me SET expires_at = now() + make_interval(secs => $2) WHERE id = $1
-    RETURNING EXISTS (SELECT FROM replicas WHERE id <> $1 AND expires_at < now())
-           OR EXISTS (SELECT FROM operators o JOIN declarations ON (kind, key, config) = ('operator', o.id, me.config)
-                      WHERE o.replica IS NULL) AS has_chores";
+/// Frees their destinations in a statement of its own, which sees any claim that the deletion had to wait for.
+async fn remove_replicas(session: &mut Session, condition: &str, id: i64) -> Result<()> {
+    let removed = session.rows(&format!("DELETE FROM replicas WHERE {condition} RETURNING id"), &[&id]).await?;
+    let sql = "UPDATE destinations SET replica = NULL, epoch = epoch + 1, due_at = now()
+               WHERE id IN (SELECT id FROM destinations WHERE replica = ANY($1) ORDER BY id FOR NO KEY UPDATE)";
+    session.rows(sql, &[&super::db::column::<i64>(&removed, "id")?]).await.map(drop)
+}
 
-const JOIN: &str =
-    "INSERT INTO replicas (config, expires_at) VALUES ($1, clock_timestamp() + make_interval(secs => $2)) RETURNING id";
-
-const REDECLARE: &str = "
-    WITH dropped AS (
-        UPDATE operators o SET replica = NULL, epoch = epoch + 1
-        WHERE replica = $3 AND NOT EXISTS (SELECT FROM declarations WHERE (kind, key, config) = ('operator', o.id, $1))
-    )
-    UPDATE replicas SET config = $1, expires_at = clock_timestamp() + make_interval(secs => $2) WHERE id = $3 RETURNING id";
-
-const BURY: &str = "
-    DELETE FROM replicas
-    WHERE id IN (SELECT id FROM replicas WHERE id <> $1 AND expires_at < now() FOR UPDATE SKIP LOCKED) RETURNING id";
-
-/// The lock on our own row keeps a burial from slipping in between.
-const ADOPT: &str = "
-    UPDATE operators SET replica = $1, epoch = epoch + 1
-    WHERE EXISTS (SELECT FROM replicas WHERE id = $1 FOR KEY SHARE) AND id IN (
-        SELECT id FROM operators o JOIN declarations ON (kind, key, config) = ('operator', o.id, $2)
-        WHERE replica IS NULL FOR NO KEY UPDATE OF o SKIP LOCKED)";
+impl Db {
+    /// Has the operator's owner poll it at its next heartbeat. False if nobody owns it.
+    pub async fn request_poll(&self, operator: &str) -> Result<bool> {
+        let sql = "WITH asked AS (UPDATE operators SET poll_requests = poll_requests + 1 WHERE id = $1 RETURNING replica)
+                   UPDATE replicas SET roster = roster + 1 WHERE id IN (TABLE asked) RETURNING id";
+        Ok(!self.rows(sql, &[&operator]).await?.is_empty())
+    }
+}

@@ -24,7 +24,8 @@ impl Db {
         let sql = "
             SELECT destination, 'subscription' AS part, id, spec AS body FROM active_subscriptions WHERE destination = ANY($1)
             UNION ALL SELECT destination, 'thread', incident, body FROM threads WHERE destination = ANY($1) AND NOT done
-            UNION ALL SELECT destination, 'mute', incident, NULL FROM mutes WHERE destination = ANY($1)";
+            UNION ALL SELECT destination, 'mute', incident, NULL FROM mutes WHERE destination = ANY($1)
+            UNION ALL SELECT unnest($1), 'mute', incident, NULL FROM suppressions";
         let mut operators = BTreeSet::new();
         for row in self.rows(sql, &[&ids]).await? {
             let Some(destination) = by_id.get_mut(&row.value::<String>("destination")?) else { continue };

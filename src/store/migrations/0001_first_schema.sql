@@ -4,6 +4,8 @@
 CREATE TABLE replicas (
     id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     config     text NOT NULL,
+    -- Rises when it should read its leases again.
+    roster     bigint NOT NULL DEFAULT 0,
     started_at timestamptz NOT NULL DEFAULT now(),
     expires_at timestamptz NOT NULL
 );
@@ -31,6 +33,7 @@ CREATE TABLE operators (
     version       bigint NOT NULL DEFAULT 0,
     -- Something changed, and its destinations have not been marked due yet.
     unannounced   boolean NOT NULL DEFAULT false,
+    poll_requests bigint NOT NULL DEFAULT 0,
     clock         json NOT NULL DEFAULT '{}',
     failing_since timestamptz,
     health        json NOT NULL DEFAULT '{}'
@@ -129,7 +132,13 @@ CREATE TABLE threads (
 CREATE TABLE mutes (
     destination text NOT NULL REFERENCES destinations ON DELETE CASCADE,
     incident    text NOT NULL REFERENCES incidents ON DELETE CASCADE,
-    PRIMARY KEY (destination, incident)
+    PRIMARY KEY (incident, destination)
+);
+CREATE INDEX mutes_by_destination ON mutes (destination);
+
+-- Incidents that an administrator has muted for everyone.
+CREATE TABLE suppressions (
+    incident text PRIMARY KEY REFERENCES incidents ON DELETE CASCADE
 );
 
 -- A log of every request and what came of it.
