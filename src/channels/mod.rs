@@ -7,8 +7,8 @@ mod http;
 mod pace;
 #[cfg(test)]
 mod samples;
-mod slack;
-mod teams;
+pub mod slack;
+pub mod teams;
 mod webhook;
 
 use std::time::Duration;
@@ -33,11 +33,16 @@ pub enum Content {
 #[derive(Clone)]
 pub struct Channels {
     client: reqwest::Client,
+    teams: teams::bot::Bot,
 }
 
 impl Channels {
     pub fn new(client: reqwest::Client) -> Self {
-        Self { client }
+        Self { teams: teams::bot::Bot::new(client.clone()), client }
+    }
+
+    pub fn teams(&self) -> &teams::bot::Bot {
+        &self.teams
     }
 
     /// Makes one attempt. Only a channel with threads says where the message ended up.
@@ -50,11 +55,15 @@ impl Channels {
     ) -> Result<Option<Posted>, SendError> {
         let client = &self.client;
         let outcome = match (target, content) {
-            (Target::Slack { channel, .. }, Content::Card { card, placement, plain }) => {
-                slack::api::send(client, &config.slack, channel, placement, slack::render(card, *plain)).await
+            (Target::Slack { channel, installation }, Content::Card { card, placement, plain }) => {
+                let message = slack::render(card, *plain, config.slack.is_interactive());
+                slack::api::send(client, &config.slack, installation.as_ref(), channel, placement, message).await
+            }
+            (Target::Teams { conversation, service_url }, Content::Card { card, placement, plain }) => {
+                self.teams.send(config, conversation, service_url.as_ref(), placement, card, *plain).await
             }
             (Target::SlackWebhook { url }, Content::Card { card, plain, .. }) => {
-                slack::webhook::send(client, url, slack::render(card, *plain)).await.map(|()| None)
+                slack::webhook::send(client, url, slack::render(card, *plain, false)).await.map(|()| None)
             }
             (Target::TeamsWebhook { url }, Content::Card { card, plain, .. }) => {
                 teams::webhook::send(client, url, &teams::render(card, *plain)).await.map(|()| None)
@@ -63,7 +72,7 @@ impl Channels {
             (Target::Webhook { url, secret }, Content::Event { id, body }) => {
                 webhook::send(client, url, secret.as_ref(), id, body).await.map(|()| None)
             }
-            (Target::Teams { .. } | Target::Webhook { .. }, Content::Card { .. }) | (_, Content::Event { .. }) => Err(SendError::refused(
+            (Target::Webhook { .. }, Content::Card { .. }) | (_, Content::Event { .. }) => Err(SendError::refused(
                 Next::BackOff,
                 format!("this message is not for a {} destination", target.kind()),
             )),

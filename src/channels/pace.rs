@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::teams;
 use crate::commute::Placement;
 use crate::config::Target;
 
@@ -19,7 +20,11 @@ pub struct Pace {
 
 pub fn pacing(destination: &str, target: &Target, placement: &Placement) -> Vec<Pace> {
     let own = |burst, period| Pace { key: format!("destination {destination}"), shared: false, burst, period };
-    let workspace = |method, burst, period| Pace { key: format!("slack {method}"), shared: true, burst, period };
+    let service = match target {
+        Target::Slack { installation: Some(installation), .. } => format!("slack {}", installation.workspace),
+        _ => "slack".to_owned(),
+    };
+    let workspace = |method, burst, period| Pace { key: format!("{service} {method}"), shared: true, burst, period };
     let slack_channel = own(3, Duration::from_secs(1));
     match (target, placement) {
         // Slack guarantees 50 edits a minute, which this keeps to even with its burst.
@@ -31,6 +36,7 @@ pub fn pacing(destination: &str, target: &Target, placement: &Placement) -> Vec<
         (Target::SlackWebhook { .. }, _) => vec![slack_channel],
         // A flow may post 25 times in 300 s. It accepts more than that, and then fails without telling us.
         (Target::TeamsWebhook { .. }, _) => vec![own(10, Duration::from_secs(20))],
-        (Target::Teams { .. } | Target::Webhook { .. } | Target::Console, _) => Vec::new(),
+        (Target::Teams { .. }, _) => teams::bot::pacing(destination),
+        (Target::Webhook { .. } | Target::Console, _) => Vec::new(),
     }
 }

@@ -8,7 +8,7 @@ use super::{blocks, codes};
 use crate::channels::http::{self, Answer};
 use crate::channels::{Next, SendError};
 use crate::commute::{Placement, Posted};
-use crate::config::Slack;
+use crate::config::{Installation, Slack};
 
 #[derive(Deserialize)]
 struct Outcome {
@@ -21,11 +21,12 @@ struct Outcome {
 pub async fn send(
     client: &Client,
     workspace: &Slack,
+    installation: Option<&Installation>,
     channel: &str,
     placement: &Placement,
     message: Value,
 ) -> Result<Option<Posted>, SendError> {
-    let Some(token) = &workspace.bot_token else {
+    let Some(token) = installation.map(|installed| &installed.token).or(workspace.bot_token.as_ref()) else {
         return Err(SendError::refused(Next::Suspend, "there is no `bot_token` in the [slack] table"));
     };
     let (method, arguments) = call(channel, placement, message);

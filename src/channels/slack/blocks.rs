@@ -11,9 +11,13 @@ const MAX_TEXT_OBJECT: usize = 3_000;
 /// Slack documents no limit on the blocks together, but has refused a little over 11,000 characters.
 const MAX_BLOCKS: usize = 10_000;
 
+/// The action ids of an alert's buttons, whose value is the incident's id.
+pub const MUTE: &str = "mute";
+pub const WHY: &str = "why";
+
 /// The arguments that a post, an edit and an incoming webhook have in common.
-pub fn render(card: &Card, plain: bool) -> Value {
-    fit::within(card, if plain { text_only } else { with_blocks }, fits)
+pub fn render(card: &Card, plain: bool, has_buttons: bool) -> Value {
+    fit::within(card, |card| if plain { text_only(card) } else { with_blocks(card, has_buttons) }, fits)
 }
 
 /// A link's preview would be taller than the alert. An edit takes no such arguments.
@@ -27,19 +31,31 @@ fn text_only(card: &Card) -> Value {
     message(&card.to_string())
 }
 
-fn with_blocks(card: &Card) -> Value {
+fn with_blocks(card: &Card, has_buttons: bool) -> Value {
     let mut blocks =
         vec![json!({"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": runs(card)}]})];
     if !card.facts.is_empty() {
-        let facts = json!({"type": "plain_text", "text": card.facts.join(" · "), "emoji": false});
-        blocks.push(json!({"type": "context", "elements": [facts]}));
+        blocks.push(json!({"type": "context", "elements": [plain_text(&card.facts.join(" · "))]}));
+    }
+    if let Some(incident) = card.incident.as_ref().filter(|_| has_buttons) {
+        let buttons = [button("Mute this", MUTE, incident), button("Why this?", WHY, incident)];
+        blocks.push(json!({"type": "actions", "elements": buttons}));
     }
     let mut message = message(&card.summary());
     message["blocks"] = blocks.into();
     message
 }
 
-fn message(text: &str) -> Value {
+pub fn plain_text(text: &str) -> Value {
+    json!({"type": "plain_text", "text": text, "emoji": false})
+}
+
+pub fn button(label: &str, action: &str, value: &str) -> Value {
+    json!({"type": "button", "text": plain_text(label), "action_id": action, "value": value})
+}
+
+/// A message of text alone, which pings nobody and holds no markup.
+pub fn message(text: &str) -> Value {
     let escaped = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     json!({"text": escaped, "mrkdwn": false, "parse": "none"})
 }
@@ -68,7 +84,7 @@ fn fits(message: &Value) -> bool {
 }
 
 /// Slack's limits are in "characters". UTF-16 units are the strictest likely reading.
-fn length(text: &str) -> usize {
+pub fn length(text: &str) -> usize {
     text.encode_utf16().count()
 }
 
@@ -81,7 +97,7 @@ mod tests {
 
     #[test]
     fn a_card_in_block_kit() {
-        insta::assert_snapshot!("card", format!("{:#}", render(&samples::delay(), false)));
+        insta::assert_snapshot!("card", format!("{:#}", render(&samples::delay(), false, false)));
     }
 
     proptest! {
@@ -89,7 +105,7 @@ mod tests {
 
         #[test]
         fn any_card_fits_with_every_line_and_no_mention(card in samples::bulky_card(), plain: bool) {
-            let message = render(&card, plain);
+            let message = render(&card, plain, true);
             prop_assert!(fits(&message));
             prop_assert_eq!(message.to_string().matches('⛔').count(), card.lines.len());
             prop_assert!(!message["text"].to_string().contains('<'));

@@ -18,9 +18,10 @@ pub fn error(code: &str, answer: &Answer) -> SendError {
         | "token_revoked"
         | "token_expired"
         | "account_inactive"
-        | "not_allowed_token_type" => {
-            (Next::Suspend, "Slack refuses the token; set `bot_token` to the installed app's xoxb- token")
-        }
+        | "not_allowed_token_type" => (
+            Next::Suspend,
+            "Slack refuses the token; set `bot_token` to the app's xoxb- token, or install the app again",
+        ),
         "missing_scope" => (Next::Suspend, "the Slack app needs the chat:write scope; add it and reinstall the app"),
         "messages_tab_disabled" => (Next::Suspend, "turn on the Messages tab in the Slack app's App Home settings"),
         "channel_not_found" => {

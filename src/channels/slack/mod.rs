@@ -1,8 +1,11 @@
 //! Slack, through a bot token or an incoming webhook.
 
-pub mod api;
+pub(super) mod api;
 mod blocks;
 mod codes;
-pub mod webhook;
+mod methods;
+pub(super) mod webhook;
 
-pub use blocks::render;
+pub(super) use blocks::render;
+pub use blocks::{MUTE, WHY, button, length, message, plain_text, without_previews};
+pub use methods::{CallError, Methods};

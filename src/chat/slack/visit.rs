@@ -1,0 +1,153 @@
+//! One person in one place: their workspace's token, their time zone, and the changes that they make.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tokio::time::{sleep, timeout};
+
+use super::request::{Request, text};
+use super::{App, Failure, render};
+use crate::channels::slack::{CallError, Methods, without_previews};
+use crate::chat::{Caller, Chat, Command, Reply};
+use crate::config::{Config, Installation, Secret, Target};
+use crate::store::{Origin, StoredDestination};
+
+const REMEMBERED_FOR: Duration = Duration::from_secs(300);
+/// How long a deployment without OAuth looks for a token that is left from when it had it.
+const LEFTOVER_WAIT: Duration = Duration::from_millis(500);
+const LONGEST_THROTTLE: Duration = Duration::from_secs(60);
+const INVITATION: &str = "I cannot post in this channel yet. Type /invite @linewatch here, and alerts will start.";
+
+/// Slack's recent answers about people and tokens.
+#[derive(Default)]
+pub struct Memory(Mutex<HashMap<String, (Instant, String)>>);
+
+impl Memory {
+    async fn recall(
+        &self,
+        key: String,
+        ask: impl Future<Output = Result<Value, CallError>>,
+        path: &str,
+    ) -> Result<Option<String>, CallError> {
+        let known = self.fresh().get(&key).map(|(_, known)| known.clone());
+        if known.is_some() {
+            return Ok(known);
+        }
+        let learnt = ask.await?.pointer(path).and_then(text);
+        self.fresh().extend(learnt.clone().map(|learnt| (key, (Instant::now(), learnt))));
+        Ok(learnt)
+    }
+
+    fn fresh(&self) -> MutexGuard<'_, HashMap<String, (Instant, String)>> {
+        let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        entries.retain(|_, (at, _)| at.elapsed() < REMEMBERED_FOR);
+        entries
+    }
+}
+
+#[derive(Clone)]
+pub struct Visit {
+    pub chat: Arc<Chat>,
+    pub config: Arc<Config>,
+    pub request: Arc<Request>,
+    pub caller: Caller,
+    memory: Arc<Memory>,
+    token: Secret,
+}
+
+impl Visit {
+    pub async fn begin(app: &App, request: Arc<Request>) -> Result<Self, Failure> {
+        let (config, sender) = (app.chat.config(), &request.sender);
+        let has_oauth = config.slack.client_id.is_some();
+        let stored = app.chat.db.installation(&sender.team);
+        let installation: Option<Installation> =
+            if has_oauth { stored.await? } else { timeout(LEFTOVER_WAIT, stored).await.ok().and_then(|r| r.ok()?) };
+        let token = installation.as_ref().map(|installed| &installed.token).or(config.slack.bot_token.as_ref());
+        let token = token.ok_or(Failure::NotInstalled)?.clone();
+        let must_check_token = has_oauth && installation.is_none();
+
+        let channel = sender.channel.as_ref().unwrap_or(&sender.user).clone();
+        let place = StoredDestination {
+            id: format!("slack:{}:{channel}", sender.team),
+            origin: Origin::Chat,
+            workspace: Some(sender.team.clone()),
+            target: Target::Slack { channel, installation },
+        };
+        let caller = Caller { place, is_personal: sender.channel.is_none(), timezone: None, prefix: "/commute " };
+        let visit = Self { chat: app.chat.clone(), config, request, caller, memory: app.memory.clone(), token };
+        if must_check_token && visit.about_token("/team_id").await?.as_ref() != Some(&visit.request.sender.team) {
+            return Err(Failure::NotInstalled);
+        }
+        Ok(visit)
+    }
+
+    pub async fn call(&self, method: &str, arguments: &Value) -> Result<(), CallError> {
+        self.methods().json(&self.token, method, arguments).await.map(drop)
+    }
+
+    /// One field of what `auth.test` says.
+    pub async fn about_token(&self, path: &str) -> Result<Option<String>, CallError> {
+        let (methods, key) = (self.methods(), format!("{path} {}", self.token.expose()));
+        self.memory.recall(key, methods.form(Some(&self.token), "auth.test", &[]), path).await
+    }
+
+    pub async fn is_retry(&self) -> Result<bool, Failure> {
+        Ok(!self.chat.db.is_first_request(&self.request.key).await?)
+    }
+
+    /// Carries out the command, and announces in a channel what it changed.
+    pub async fn perform(&self, command: Command) -> Reply {
+        let mut caller = self.caller.clone();
+        if matches!(command, Command::Subscribe(_)) {
+            caller.timezone = self.zone_name().await.and_then(|name| name.parse().ok());
+        }
+        let mut reply = self.chat.perform(&caller, command).await;
+        if let (Some(channel), Some(change)) = (&self.request.sender.channel, &reply.change) {
+            let announcement = render::announcement(&self.request.sender.user, change);
+            match self.post(channel, announcement).await {
+                Err(error) if matches!(error.cause.as_str(), "not_in_channel" | "channel_not_found") => {
+                    reply.text = format!("{}\n{INVITATION}", reply.text);
+                }
+                Err(error) => {
+                    reply.text = format!("{}\nI could not announce it in this channel ({error}).", reply.text)
+                }
+                Ok(()) => {}
+            }
+        }
+        reply
+    }
+
+    /// If Slack asks for a short wait, the message is sent once more after it, and nobody is kept waiting.
+    pub async fn post(&self, channel: &str, mut message: Value) -> Result<(), CallError> {
+        message["channel"] = channel.into();
+        let message = without_previews(message);
+        match self.call("chat.postMessage", &message).await {
+            Err(CallError { retry_after: Some(wait), .. }) if wait <= LONGEST_THROTTLE => {
+                let visit = self.clone();
+                actix_rt::spawn(async move {
+                    sleep(wait).await;
+                    if let Err(error) = visit.call("chat.postMessage", &message).await {
+                        tracing::warn!(%error, "a reply could not be posted to Slack");
+                    }
+                });
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Without one the operator's zone is used, and the reply names it.
+    async fn zone_name(&self) -> Option<String> {
+        let (methods, sender) = (self.methods(), &self.request.sender);
+        let fields = [("user", sender.user.as_str())];
+        let ask = methods.form(Some(&self.token), "users.info", &fields);
+        let zone = self.memory.recall(format!("zone {} {}", sender.team, sender.user), ask, "/user/tz").await;
+        zone.inspect_err(|error| tracing::warn!(%error, "Slack did not give a person's time zone")).ok()?
+    }
+
+    fn methods(&self) -> Methods<'_> {
+        Methods { client: &self.chat.client, slack: &self.config.slack }
+    }
+}
