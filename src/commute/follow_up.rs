@@ -61,7 +61,9 @@ impl FollowUp<'_> {
         };
         messages.extend(self.edit(&mut thread));
 
-        thread.done = self.incident.ended_at.is_some() && reason.lapses().is_none();
+        // An incident that reopens only on other lines stays over for this reader.
+        let is_over = self.incident.ended_at.is_some() || (self.thread.done && self.ended.is_some());
+        thread.done = is_over && reason.lapses().is_none();
         match messages.last_mut().and_then(|message| message.steps.last_mut()) {
             Some((_, after)) => {
                 after.done = thread.done;
@@ -191,7 +193,8 @@ impl FollowUp<'_> {
         if self.ended.is_some() && self.matches.lead().tracked.ended.is_none() {
             // The alert lives on elsewhere. What is over is what this reader was told.
             story.header.clone_from(&self.told.header);
-            story.routes.retain(|(id, _)| self.told.routes.contains(id));
+            let network = &self.matches.lead().rider.operator.network;
+            story.routes = self.told.routes.iter().map(|id| (id.clone(), network.route_name(id).to_owned())).collect();
         }
         if kind == Kind::Update {
             let is_told = |header: &String| {

@@ -10,7 +10,7 @@ use super::matching::Touch;
 use super::rider::Rider;
 use super::thread::{Reach, Said, Told};
 use crate::incident::{Ending, Incident, Tracked};
-use crate::transit::{Effect, Period, Severity, Zone, text};
+use crate::transit::{Effect, Period, Severity, Topic, Zone, text};
 
 /// One alert that touches one rider.
 pub struct Match<'a> {
@@ -34,6 +34,7 @@ pub struct Story {
     pub url: Option<String>,
     pub effect: Effect,
     pub severity: Severity,
+    pub topic: Topic,
     /// Ids and names, the reader's own first.
     pub routes: Vec<(String, String)>,
     pub stops: Vec<(String, String)>,
@@ -148,6 +149,7 @@ impl<'a> Matches<'a> {
             url: lead.alert.url.clone(),
             effect: lead.alert.effect,
             severity: lead.alert.severity,
+            topic: lead.alert.topic,
             routes: own_first(self.routes(), routes, |id| network.route_name(id)),
             stops: own_first(self.stations(), stations, |id| network.stop_name(id)),
             only_trips: self.iter().all(|m| m.tracked.alert.concerns_only_trips()),

@@ -84,7 +84,8 @@ impl Rider<'_> {
     /// Whether a change to what the rider was told may notify them now.
     pub fn may_update(&self, alert: &Tracked, told: &Told, audience: Audience, now: Timestamp) -> Result<(), Reason> {
         let is_in_effect = alert.impact().any(|period| period.contains(now));
-        self.may_reply(is_in_effect && !told.was_planned(), audience, now)?;
+        let was_live_when_changed = alert.impact().any(|p| p.contains(now) && p.has_started(alert.changed_at));
+        self.may_reply(was_live_when_changed && !told.was_planned(), audience, now)?;
         match self.hours {
             Some(hours) if !is_in_effect && !self.is_concerned_by(alert, hours, now) && !hours.touches(told.impact) => {
                 Err(Reason::MissesWindow(hours.next_opening()))
@@ -111,7 +112,8 @@ impl Rider<'_> {
             return Err(if reason.lapses().is_some_and(still_expected) { reason } else { Reason::EndedQuietly });
         }
         let listening_since = self.hours.and_then(|hours| hours.replies_since).max(self.pause_ends);
-        let is_fresh = listening_since.is_none_or(|since| since <= ended_at);
+        let slept_through = self.hours.is_none() && told.was_planned() && self.night_ends(ended_at).is_some();
+        let is_fresh = !slept_through && listening_since.is_none_or(|since| since <= ended_at);
         if is_fresh || still_expected(now) { Ok(()) } else { Err(Reason::EndedQuietly) }
     }
 

@@ -19,8 +19,10 @@ pub fn card(stories: &[Story], old: usize, beyond: usize, now: Timestamp) -> Car
         format!("Briefing: {}", text::count(total, "service alert"))
     };
     let beyond = (beyond > 0).then(|| format!("And {} of less impact.", text::count(beyond, "more alert")));
-    let opening = if stories.is_empty() { "Nothing new, and no cut in service" } else { "Not shown" };
-    let old = (old > 0).then(|| format!("{opening}: {} older than two weeks.", text::count(old, "notice")));
+    let old = (old > 0).then(|| match stories {
+        [] => "All are notices older than two weeks, and none of them cuts service.".to_owned(),
+        _ => format!("Not shown: {} older than two weeks.", text::count(old, "notice")),
+    });
     let operators: BTreeSet<&str> = stories.iter().map(|story| story.operator_name.as_str()).collect();
     Card {
         tone: lines.first().map_or(Tone::Info, |worst| worst.tone),

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::{Card, Tone, briefing, when};
 use crate::commute::{Change, Kind, Message, Placement, Story, Subject};
 use crate::incident::Ending;
-use crate::transit::{Effect, Severity, text};
+use crate::transit::{Effect, Severity, Topic, text};
 
 const HEADER_LIMIT: usize = 400;
 const DETAIL_LIMIT: usize = 300;
@@ -44,14 +44,25 @@ pub(super) fn line(story: &Story) -> String {
     let routes = names(&story.routes);
     let stops = known_stops(story);
     let line = match routes.as_slice() {
-        [only] if only.starts_with(|c: char| c.is_ascii_digit()) || only.chars().count() <= 2 => {
-            format!("Route {only}")
-        }
+        [only] => route(only),
         [] if (1..=2).contains(&stops.len()) => text::list(&stops, 2),
         [] => story.operator_name.clone(),
-        several => text::list(several, 4),
+        several if several.iter().all(|name| is_bare(name)) => format!("Routes {}", text::list(several, 4)),
+        mixed => {
+            let named: Vec<String> = mixed.iter().map(|name| route(name)).collect();
+            text::list(&named, 4)
+        }
     };
     text::shorten(&line, 80)
+}
+
+/// A number or a letter alone does not read as a route's name.
+fn is_bare(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_digit()) || name.chars().count() <= 2
+}
+
+pub(super) fn route(name: &str) -> String {
+    if is_bare(name) { format!("Route {name}") } else { name.to_owned() }
 }
 
 /// One cancelled train must not read as a closed line.
@@ -60,6 +71,7 @@ fn what(story: &Story) -> &'static str {
         Effect::NoService if story.only_trips && story.stops.is_empty() => "Trip cancelled",
         Effect::NoService if story.only_trips => "Trip not stopping",
         Effect::Delays if story.only_trips => "Trip delayed",
+        effect if !effect.is_stated() && story.topic == Topic::Accessibility => Effect::AccessibilityIssue.label(),
         effect => effect.label(),
     }
 }
@@ -164,9 +176,11 @@ fn headline(change: &Change, story: &Story, now: Timestamp) -> Option<String> {
 fn ended(story: &Story, ending: Ending, now: Timestamp) -> Card {
     let operator = text::shorten(&story.operator_name, 80);
     let header = text::shorten(&story.header, HEADER_LIMIT);
+    // A mended escalator says nothing about the trains.
+    let resumed = if story.topic == Topic::Service { "Service resumed" } else { "Available again" };
     let (tone, state, text) = match ending {
-        Ending::Resumed => (Tone::Resumed, "Service resumed", header),
-        Ending::Superseded => (Tone::Resumed, "Service resumed", format!("{operator} says this is over: {header}")),
+        Ending::Resumed => (Tone::Resumed, resumed, header),
+        Ending::Superseded => (Tone::Resumed, resumed, format!("{operator} says this is over: {header}")),
         Ending::Closed => (Tone::Over, "Alert closed", format!("{operator} has closed this alert: {header}")),
         Ending::Expired => (Tone::Over, "Ended", format!("The announced time is over: {header}")),
         Ending::Narrowed => {

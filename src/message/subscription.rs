@@ -24,12 +24,16 @@ pub fn describe(spec: &Spec, operator: Option<&OperatorView>) -> String {
     let windows: Vec<String> = spec.when.iter().map(ToString::to_string).collect();
     let when = if windows.is_empty() { "at any time".to_owned() } else { text::list(&windows, 10) };
     let zone = spec.timezone.as_ref().or(operator.map(|operator| &operator.zone));
+    let topics: Vec<&str> = spec.include.iter().map(|topic| topic.label()).collect();
     let parts = [
         Some(scope.into_iter().flatten().collect::<Vec<_>>().join(" ")),
         spec.direction.map(|id| format!("direction {id}")),
         Some(zone.map_or_else(|| when.clone(), |zone| format!("{when} ({zone} time)"))),
         spec.accessibility.then(|| "with elevator and escalator notices".to_owned()),
         spec.min_effect.map(|least| format!("{} or worse", least.label().to_lowercase())),
+        spec.min_severity.map(|least| format!("severity {least:?} or worse").to_lowercase()),
+        (!topics.is_empty()).then(|| format!("with {} notices", text::list(&topics, 5))),
+        (spec.operator_wide == Some(false)).then(|| "no operator-wide notices".to_owned()),
         (!spec.exclude.is_empty()).then(|| format!("except {}", text::list(&spec.exclude, 10))),
         spec.paused_until.map(|date| format!("paused until {}", date.strftime("%a %-d %b %Y"))),
     ];

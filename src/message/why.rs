@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{describe, when};
+use super::{compose, describe, when};
 use crate::commute::{self, Kind, Mismatch, OperatorView, Reason, Situation};
 use crate::incident::Incident;
 use crate::transit::{Topic, Zone, text};
@@ -19,9 +19,17 @@ pub fn why(situation: Situation, incident: &Incident) -> Vec<String> {
     };
     let words = Words { incident, operator, zone: first.spec.timezone.as_ref().unwrap_or(&operator.zone), now };
     let told = destination.threads.get(&incident.id).and_then(|thread| thread.told.as_ref());
-    let mut lines = Vec::new();
+    let (mut lines, mut only_miss) = (Vec::new(), None);
     for verdict in commute::plan(situation).verdicts.into_iter().filter(|verdict| verdict.incident == incident.id) {
-        let reason = words.reason(&verdict.reason);
+        let reason = match (&verdict.reason, only_miss.take()) {
+            // With one subscription, its miss is the whole answer.
+            (Reason::Mismatch(mismatch), _) if own.len() == 1 => {
+                only_miss = Some(words.mismatch(mismatch));
+                "no match".to_owned()
+            }
+            (Reason::NothingMatches, Some(miss)) => miss,
+            (reason, _) => words.reason(reason),
+        };
         match (own.iter().find(|each| Some(each.id.as_str()) == verdict.subscription), told) {
             (Some(each), _) => lines.push(format!("• {} — {reason}.", describe(&each.spec, Some(operator)))),
             (None, _) if matches!(verdict.reason, Reason::Owed(_)) => lines.insert(0, format!("Due now: {reason}.")),
@@ -92,7 +100,9 @@ impl Words<'_> {
             Reason::WindowClosed(None) => "your last window is over".into(),
             Reason::MissesWindow(_) => "its impact does not fall in your present or next window".into(),
             Reason::AwaitsImpact(_) => "a reminder will follow when it reaches your ride".into(),
-            Reason::Planned(_) => "it is planned work, and waits for the last daily briefing before it, or its start".into(),
+            Reason::Planned(_) => {
+                "it is planned work, and waits for the last daily briefing before it, or its start".into()
+            }
             Reason::Night(at) => format!("it is not urgent at night, so the news waits until {}", self.at(*at)),
             Reason::Flapping(at) => {
                 format!("it keeps changing back and forth, so it must stand until {}", self.at(*at))
@@ -120,6 +130,9 @@ impl Words<'_> {
             several => format!("it affects {}, which are not on your ride", text::list(several, 4)),
         };
         match mismatch {
+            Mismatch::OtherRoute if routes.len() == 1 => {
+                elsewhere([compose::route(routes.first().unwrap_or(&"")).as_str()].into())
+            }
             Mismatch::OtherRoute if !routes.is_empty() => elsewhere(routes),
             Mismatch::OtherRoute | Mismatch::OtherStop => elsewhere(stops),
             Mismatch::OtherDirection => "it affects the other direction".into(),

@@ -42,7 +42,7 @@ fn a_burst_is_one_briefing_whose_incidents_later_start_their_own_threads() {
       Not shown: 2 notices older than two weeks.
       Metro
     Mon 2 Mar 07:30 EST → me
-      ⚠️ Update · Red Line: Delays
+      ⚠️ Update · Red Line: delays now 25 min (was 10)
       Delays of about 25 minutes due to a signal problem at Cedar.
       Was: Delays of about 10 minutes due to a signal problem at Cedar.
       Metro
@@ -68,7 +68,7 @@ fn a_briefing_of_only_old_notices_still_says_something() {
     assert_snapshot!(Timeline::new("Mon 2 Mar 08:00", RED).lists(&alerts).run(5).received(), @"
     Mon 2 Mar 08:00 EST → me
       ℹ️ Briefing: 4 service alerts
-      Not shown: 4 notices older than two weeks.
+      All are notices older than two weeks, and none of them cuts service.
     ");
 }
 
@@ -101,9 +101,9 @@ fn tonights_work_that_missed_the_briefing_is_told_at_once() {
     t.lists(&[shuttles("Tue 3 Mar 01:00", "Tue 3 Mar 05:00")]).until("Tue 3 Mar 09:00");
     assert_snapshot!(t.received(), @"
     Mon 2 Mar 18:00 EST → me
-      🗓️ Planned work: 1 notice
-      🗓️ Red Line — Buses replace trains for track work. (Tue 3 Mar 01:00 to 05:00 EST)
-      Metro
+      🗓️ Planned · Red Line: No service
+      Buses replace trains for track work.
+      Tue 3 Mar 01:00 to 05:00 EST · Metro
     ");
 }
 
@@ -115,9 +115,9 @@ fn night_work_that_is_reworded_and_finishes_early_wakes_nobody() {
     t.lists(&[work]).until("Tue 3 Mar 01:00").lists(&[reworded]).until("Tue 3 Mar 03:00");
     assert_snapshot!(t.lists(&[]).until("Tue 3 Mar 12:00").received(), @"
     Mon 2 Mar 16:00 EST → me
-      🗓️ Planned work: 1 notice
-      🗓️ Red Line — Buses replace trains for track work. (Mon 2 Mar 23:00 to Tue 3 Mar 05:00 EST)
-      Metro
+      🗓️ Planned · Red Line: No service
+      Buses replace trains for track work.
+      Mon 2 Mar 23:00 to Tue 3 Mar 05:00 EST · Metro
     ");
 }
 
@@ -128,9 +128,9 @@ fn night_work_that_overruns_is_told_in_the_morning() {
     t.lists(&[shuttles("Mon 2 Mar 23:00", "Tue 3 Mar 10:00")]).until("Tue 3 Mar 12:00");
     assert_snapshot!(t.received(), @"
     Mon 2 Mar 16:00 EST → me
-      🗓️ Planned work: 1 notice
-      🗓️ Red Line — Buses replace trains for track work. (Mon 2 Mar 23:00 to Tue 3 Mar 05:00 EST)
-      Metro
+      🗓️ Planned · Red Line: No service
+      Buses replace trains for track work.
+      Mon 2 Mar 23:00 to Tue 3 Mar 05:00 EST · Metro
     Tue 3 Mar 06:00 EST → me
       ⛔ Update · Red Line: now until 10:00 EST
       Buses replace trains for track work.

@@ -4,7 +4,7 @@ use insta::assert_snapshot;
 
 use super::stage::*;
 use crate::commute::Kind;
-use crate::transit::{Alert, Effect, Selector};
+use crate::transit::{Alert, Effect, Selector, Topic};
 
 fn notified(t: &mut Timeline) -> String {
     t.sent.retain(|sent| sent.message.kind != Kind::Edit);
@@ -27,11 +27,11 @@ fn updates_lead_with_what_changed() {
       Delays of about 10 minutes due to a signal problem at Cedar.
       Metro
     Mon 2 Mar 08:10 EST → me, in the thread and the channel
-      ⚠️ Update · Red Line: Delays
+      ⚠️ Update · Red Line: delays now 25 min (was 10)
       Delays of about 25 minutes due to a signal problem at Cedar.
       Metro
     Mon 2 Mar 08:20 EST → me, in the thread
-      ⚠️ Update · Red Line: Delays
+      ⚠️ Update · Red Line: delays now 15 min (was 25)
       Delays of about 15 minutes due to a signal problem at Cedar.
       Metro
     Mon 2 Mar 08:30 EST → me, in the thread
@@ -40,7 +40,7 @@ fn updates_lead_with_what_changed() {
       Delays of about 15 minutes due to a signal problem at Cedar.
       Metro
     Mon 2 Mar 08:40 EST → me, in the thread and the channel
-      ⚠️ Update · Blue Line and Red Line: now also Blue Line
+      ⚠️ Update · Red Line: now also Blue Line
       Delays of about 15 minutes due to a signal problem at Cedar.
       Metro
     Mon 2 Mar 08:50 EST → me, in the thread and the channel
@@ -112,19 +112,19 @@ fn wording_that_swings_back_and_forth_is_absorbed() {
       Delays of about 10 minutes due to a signal problem at Cedar.
       Metro
     Mon 2 Mar 08:02 EST → me, in the thread and the channel
-      ⚠️ Update · Red Line: Delays
+      ⚠️ Update · Red Line: delays now 20 min (was 10)
       Delays of about 20 minutes due to a signal problem at Cedar.
       Metro
     Mon 2 Mar 08:04 EST → me, in the thread
-      ⚠️ Update · Red Line: Delays
+      ⚠️ Update · Red Line: delays now 10 min (was 20)
       Delays of about 10 minutes due to a signal problem at Cedar.
       Metro
     Mon 2 Mar 08:06 EST → me, in the thread and the channel
-      ⚠️ Update · Red Line: Delays
+      ⚠️ Update · Red Line: delays now 20 min (was 10)
       Delays of about 20 minutes due to a signal problem at Cedar.
       Metro
     Mon 2 Mar 08:47 EST → me, in the thread
-      ⚠️ Update · Red Line: Delays
+      ⚠️ Update · Red Line: delays now 10 min (was 20)
       Delays of about 10 minutes due to a signal problem at Cedar.
       Metro
     ");
@@ -238,7 +238,7 @@ fn a_cancelled_trip_and_work_that_ends_on_time_just_get_the_edit() {
     Mon 2 Mar 08:00 EST → hook
       "incident.new"
     Mon 2 Mar 08:00 EST → me
-      ⛔ Red Line: No service
+      ⛔ Red Line: Trip cancelled
       The 08:20 from Ash is cancelled.
       Metro
     Mon 2 Mar 08:00 EST → me
@@ -265,7 +265,24 @@ fn an_alert_narrowed_away_from_the_ride_is_over_for_that_rider() {
     let mut t = Timeline::new("Mon 2 Mar 08:00", "from = 'Ash'\nto = 'Birch'");
     let narrowed = Alert { selectors: vec![stop_on("Red", "elm")], ..delay(10) };
     t.lists(&[delay(10)]).run(10).lists(&[narrowed]).run(10).lists(&[]).run(10);
-    assert_snapshot!(t.received(), @"");
+    assert_snapshot!(t.received(), @"
+    Mon 2 Mar 08:00 EST → me
+      ⚠️ Red Line: Delays
+      Delays of about 10 minutes due to a signal problem at Cedar.
+      Metro
+    Mon 2 Mar 08:10 EST → me, in the thread
+      ☑️ Red Line: No longer reported
+      Metro no longer reports this for your ride: Delays of about 10 minutes due to a signal problem at Cedar.
+      as of 08:10 EST
+    Mon 2 Mar 08:10 EST → me, quiet edit
+      ☑️ Red Line: No longer reported
+      Metro no longer reports this for your ride: Delays of about 10 minutes due to a signal problem at Cedar.
+      as of 08:10 EST
+    Mon 2 Mar 08:22 EST → me, quiet edit
+      ☑️ Red Line: No longer reported
+      Metro no longer reports this: Delays of about 10 minutes due to a signal problem at Cedar.
+      as of 08:22 EST
+    ");
 }
 
 #[test]
@@ -280,6 +297,36 @@ fn work_that_is_called_off_is_not_said_to_be_over() {
     Mon 2 Mar 08:12 EST → me, in the thread
       ☑️ Red Line: No longer reported
       Metro no longer reports this: Buses replace trains for track work.
-      as of 08:12 EST
+      Was planned: Tue 3 Mar 05:00 to 12:00 EST · as of 08:12 EST
     ");
+}
+
+#[test]
+fn a_mended_elevator_is_not_resumed_service() {
+    let mut t = Timeline::new("Mon 2 Mar 08:00", "");
+    let notice = |header| Alert { topic: Topic::Accessibility, ..red("a", Effect::Unknown, header).on_route("7") };
+    t.lists(&[notice("Ash: Elevator out of service.")])
+        .run(5)
+        .lists(&[notice("Ash: Elevator back in service.")])
+        .run(5);
+    assert_snapshot!(notified(&mut t), @"
+    Mon 2 Mar 08:00 EST → me
+      ℹ️ Route 7 and Red Line: Accessibility
+      Ash: Elevator out of service.
+      Metro
+    Mon 2 Mar 08:05 EST → me, in the thread
+      ✅ Route 7 and Red Line: Available again
+      Ash: Elevator back in service.
+      as of 08:05 EST
+    ");
+}
+
+#[test]
+fn work_that_ended_on_time_stays_over_when_it_reopens_on_another_line() {
+    let mut t = Timeline::of("Mon 2 Mar 08:00", &[("me", FLAT, RED)]);
+    let work = shuttles("Mon 2 Mar 05:00", "Mon 2 Mar 09:00");
+    let moved = Alert { selectors: vec![Selector::route("Blue")], periods: Vec::new(), ..work.clone() };
+    t.lists(&[work]).until("Mon 2 Mar 09:10").received();
+    assert_eq!(t.lists(&[moved]).run(5).received(), "nothing");
+    assert_eq!(crate::commute::plan(t.situation("me")).messages, []);
 }

@@ -5,6 +5,7 @@ mod follow_ups;
 mod outages;
 mod properties;
 mod reasons;
+mod related;
 mod scope;
 mod stage;
 mod windows;

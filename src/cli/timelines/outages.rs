@@ -4,7 +4,7 @@ use insta::assert_snapshot;
 
 use super::stage::*;
 use crate::cli::simulation::Sent;
-use crate::commute::{self, Message, Posted, Situation, Thread};
+use crate::commute::{self, Kind, Message, Posted, Situation, Thread};
 use crate::transit::Effect;
 
 #[test]
@@ -21,21 +21,21 @@ fn a_failing_feed_is_told_once_to_admins_soon_and_to_riders_in_their_window() {
     assert_snapshot!(t.fails().until("Mon 2 Mar 09:00").lists(&[]).until("Tue 3 Mar 09:00").received(), @"
     Mon 2 Mar 05:05 EST → admin
       ⚠️ Metro: alerts unavailable
-      Its alerts could not be read since 05:00 EST. Until they can, no news does not mean good service.
+      Its alerts have been out of reach since 05:00 EST. For now, no news does not mean good service.
     Mon 2 Mar 05:30 EST → always
       ⚠️ Metro: alerts unavailable
-      Its alerts could not be read since 05:00 EST. Until they can, no news does not mean good service.
+      Its alerts have been out of reach since 05:00 EST. For now, no news does not mean good service.
     Mon 2 Mar 07:00 EST → me
       ⚠️ Metro: alerts unavailable
-      Its alerts could not be read since 05:00 EST. Until they can, no news does not mean good service.
+      Its alerts have been out of reach since 05:00 EST. For now, no news does not mean good service.
     Mon 2 Mar 09:00 EST → admin
-      ℹ️ Metro: alerts are back
+      ℹ️ Metro: alerts available again
       Its alerts can be read again.
     Mon 2 Mar 09:00 EST → always
-      ℹ️ Metro: alerts are back
+      ℹ️ Metro: alerts available again
       Its alerts can be read again.
     Mon 2 Mar 09:00 EST → me
-      ℹ️ Metro: alerts are back
+      ℹ️ Metro: alerts available again
       Its alerts can be read again.
     ");
 }
@@ -65,7 +65,8 @@ fn after_an_hour_without_slack(failed: Option<fn(&Message) -> Vec<Thread>>) -> S
                 threads
                     .extend(message.if_sent(Some(&Posted { conversation: "me".into(), id: t.sent.len().to_string() })));
                 t.sent.push(Sent { destination: "me".into(), message });
-            } else if let Some(failed) = failed {
+            } else if let Some(failed) = failed.filter(|_| message.kind != Kind::Edit) {
+                // Delivery stops at a failure, so it never gets as far as the edits, which come last.
                 threads.extend(failed(&message));
             }
         }
@@ -79,7 +80,7 @@ fn after_an_hours_slack_outage_only_the_present_state_is_told() {
     let planned_late = after_an_hour_without_slack(None);
     assert_snapshot!(planned_late, @"
     Mon 2 Mar 09:10 EST → me, in the thread and the channel
-      ⚠️ Update · Red Line: Delays
+      ⚠️ Update · Red Line: delays now 40 min (was 10)
       Delays of about 40 minutes due to a signal problem at Cedar.
       Metro
     Mon 2 Mar 09:10 EST → me, in the thread
@@ -105,9 +106,17 @@ fn after_an_hours_slack_outage_only_the_present_state_is_told() {
 #[test]
 fn what_may_have_arrived_in_an_outage_gets_its_all_clear() {
     assert_snapshot!(after_an_hour_without_slack(Some(Message::if_unknown)), @"
+    Mon 2 Mar 09:10 EST → me, in the thread and the channel
+      ⚠️ Update · Red Line: delays now 40 min (was 10)
+      Delays of about 40 minutes due to a signal problem at Cedar.
+      Metro
     Mon 2 Mar 09:10 EST → me
       ☑️ Red Line: No longer reported
       Metro no longer reports this: A swan is on the track.
+      as of 09:10 EST
+    Mon 2 Mar 09:10 EST → me, in the thread
+      ☑️ Red Line: No longer reported
+      Metro no longer reports this: Ash is flooded.
       as of 09:10 EST
     Mon 2 Mar 09:10 EST → me
       ⚠️ Red Line: Detour

@@ -26,7 +26,28 @@ fn why_names_the_rule_that_an_alert_fails() {
         why("min_severity = 'severe'", Alert { severity: Severity::Info, ..delay(10) }),
         why("exclude = ['signal']", delay(10)),
     ];
-    assert_snapshot!(answers.join("\n"), @"");
+    assert_snapshot!(answers.join("\n"), @r#"
+    Not told: it affects Ash, which is not on your ride.
+    • Metro: from Birch to Dogwood, at any time (America/New_York time) — no match.
+    Not told: it affects Blue Line, which is not on your ride.
+    • Metro: from Birch to Dogwood, at any time (America/New_York time) — no match.
+    Not told: it affects Route 7, which is not on your ride.
+    • Metro: from Birch to Dogwood, at any time (America/New_York time) — no match.
+    Not told: it affects the other direction.
+    • Metro: from Birch to Dogwood, at any time (America/New_York time) — no match.
+    Not told: it is for the whole operator, and such notices are turned off.
+    • Metro: everything, at any time (America/New_York time), no operator-wide notices — no match.
+    Not told: elevator and escalator notices are not turned on.
+    • Metro: Red Line, at any time (America/New_York time) — no match.
+    Not told: its text names none of your routes or stops.
+    • Metro: Red Line, at any time (America/New_York time) — no match.
+    Not told: its effect, delays, is below your threshold.
+    • Metro: everything, at any time (America/New_York time), no service or worse — no match.
+    Not told: its severity is below your threshold.
+    • Metro: everything, at any time (America/New_York time), severity severe or worse — no match.
+    Not told: it says "signal", which you exclude.
+    • Metro: everything, at any time (America/New_York time), except signal — no match.
+    "#);
 }
 
 #[test]
@@ -44,8 +65,8 @@ fn why_says_what_a_matching_alert_waits_for() {
     Not told: your window is closed, and next opens at 16:30 EST.
     Not told: alerts are paused until Mon 9 Mar 00:00 EDT.
     Not told: its impact does not fall in your present or next window.
-    Not told: it is planned work, and waits until 16:00 EST.
-    Not told: it is planned work, and waits until 16:00 EST.
+    Not told: it is planned work, and waits for the last daily briefing before it, or its start.
+    Not told: it is planned work, and waits for the last daily briefing before it, or its start.
     Last told at 08:00 EST; a reminder will follow when it reaches your ride.
     Last told at 08:00 EST; nothing worth a message has changed since.
     ");

@@ -55,7 +55,27 @@ fn every_selector_shape_reaches_those_it_concerns() {
         in_text("text that names Dogwood"),
         in_text("text that names nothing"),
     ];
-    assert_snapshot!(who_is_told(&subscriptions, alerts), @"");
+    assert_snapshot!(who_is_told(&subscriptions, alerts), @"
+    no selector: all bus cedar red ride
+    the bus agency: all bus
+    every subway: all cedar red red-only ride
+    Red: all cedar red red-only ride
+    Red or 7: all bus cedar red red-only ride
+    Red, outward: all cedar red red-only ride
+    Red, back: all cedar red red-only
+    Red at Cedar: all cedar red red-only ride
+    Red at Elm: all red red-only
+    Blue at Cedar: all cedar
+    Blue, and Cedar apart: all cedar
+    Ash: all bus red red-only
+    buses at Ash: all bus
+    a platform of Cedar: all cedar red red-only ride
+    a Red trip: all cedar red red-only ride
+    an unknown trip: all
+    an unknown route at Cedar: all cedar
+    text that names Dogwood: all ride
+    text that names nothing: all
+    ");
 }
 
 #[test]
@@ -79,7 +99,12 @@ fn a_ride_knows_its_direction_and_the_stops_between() {
     let alerts = [("cedar", 0), ("cedar", 1), ("birch", 0), ("ash", 1)].map(|(stop, direction)| {
         scoped(&format!("{stop} {direction}"), &[Selector { direction: Some(direction), ..stop_on("Red", stop) }])
     });
-    assert_snapshot!(who_is_told(&subscriptions, alerts.into()), @"");
+    assert_snapshot!(who_is_told(&subscriptions, alerts.into()), @"
+    cedar 0: out
+    cedar 1: back direction-1
+    birch 0: out
+    ash 1: direction-1
+    ");
 }
 
 #[test]

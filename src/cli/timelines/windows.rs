@@ -83,6 +83,14 @@ fn work_gets_a_heads_up_a_reminder_and_another_only_after_72_hours() {
       🗓️ Red Line: No service
       Buses replace trains for track work.
       Wed 4 Mar 08:00 to 12:00 EST, and 2 more times until 10 Mar 2026 · Metro
+    Wed 4 Mar 07:00 EST → me, in the thread and the channel
+      🗓️ Reminder · Red Line: No service
+      Buses replace trains for track work.
+      Wed 4 Mar 08:00 to 12:00 EST, and 2 more times until 10 Mar 2026 · Metro
+    Tue 10 Mar 07:00 EDT → me, in the thread and the channel
+      🗓️ Reminder · Red Line: No service
+      Buses replace trains for track work.
+      Tue 10 Mar 08:00 to 12:00 EDT · Metro
     Tue 10 Mar 12:00 EDT → me, quiet edit
       ☑️ Red Line: Ended
       The announced time is over: Buses replace trains for track work.
@@ -99,6 +107,10 @@ fn a_long_closure_is_announced_a_week_ahead_unless_it_misses_every_ride() {
       🗓️ Red Line: No service
       Buses replace trains for track work.
       Mon 16 Mar 05:00 to Fri 20 Mar 23:00 EDT · Metro
+    Mon 16 Mar 07:00 EDT → me, in the thread and the channel
+      ⛔ Reminder · Red Line: No service
+      Buses replace trains for track work.
+      Until Fri 20 Mar 23:00 EDT · Metro
     ");
     assert_eq!(received(shuttles("Sat 14 Mar 01:00", "Mon 16 Mar 04:00")), "nothing");
 }
@@ -117,9 +129,9 @@ fn an_alert_with_900_periods_is_told_once_and_only_to_those_it_meets() {
     work.periods.drain(..3);
     assert_snapshot!(t.lists(&[work]).until("Thu 12 Mar 12:00").received(), @"
     Mon 2 Mar 16:00 EST → always
-      🗓️ Planned work: 1 notice
-      🗓️ Red Line — Buses replace trains for track work. (Mon 2 Mar 22:00 to Tue 3 Mar 02:00 EST)
-      Metro
+      🗓️ Planned · Red Line: No service
+      Buses replace trains for track work.
+      Mon 2 Mar 22:00 to Tue 3 Mar 02:00 EST, and 899 more times until 18 Aug 2028 · Metro
     Mon 2 Mar 22:00 EST → late
       ⛔ Red Line: No service
       Buses replace trains for track work.
@@ -135,7 +147,7 @@ fn the_times_shown_are_those_that_meet_the_ride() {
     Mon 2 Mar 07:00 EST → me
       🗓️ Red Line: No service
       Buses replace trains for track work.
-      Mon 2 Mar 22:00 to 23:00 EST, and 1 more time until 3 Mar 2026 · Metro
+      Tue 3 Mar 08:00 to 12:00 EST · Metro
     ");
 }
 
