@@ -10,6 +10,7 @@ use actix_web::http::StatusCode;
 use actix_web::http::header::HeaderMap;
 use actix_web::{App, HttpRequest, HttpResponse, HttpServer, web};
 use bytes::Bytes;
+use reqwest::redirect::Policy;
 use serde_json::Value;
 use tokio::net::TcpSocket;
 
@@ -158,18 +159,20 @@ impl ClosedPort {
 
 pub struct Response {
     pub status: u16,
+    pub headers: reqwest::header::HeaderMap,
     pub body: String,
 }
 
-/// Sends the request that `build` makes.
+/// Sends the request that `build` makes, and follows no redirect.
 pub fn call(build: impl FnOnce(&reqwest::Client) -> reqwest::RequestBuilder) -> Response {
     #[expect(deprecated, reason = "ring has no post-quantum algorithms, but reqwest needs a provider even for HTTP")]
     let provider = rustls::crypto::ring::default_provider();
     // This fails only when another test has installed it already.
     let _ = provider.install_default();
     block_on(async {
-        let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
+        let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).redirect(Policy::none()).build().unwrap();
         let response = build(&client).send().await.expect("the service should answer");
-        Response { status: response.status().as_u16(), body: response.text().await.unwrap() }
+        let (status, headers) = (response.status().as_u16(), response.headers().clone());
+        Response { status, headers, body: response.text().await.unwrap() }
     })
 }

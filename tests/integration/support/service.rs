@@ -57,8 +57,12 @@ impl Service {
         Process::spawn(&[args, &["--config", &self.config_path]].concat(), &self.config.env).finish()
     }
 
+    pub fn url(&self, path: &str) -> String {
+        format!("{}{path}", self.origin)
+    }
+
     pub fn get(&self, path: &str) -> Response {
-        http::call(|client| client.get(format!("{}{path}", self.origin)))
+        http::call(|client| client.get(self.url(path)))
     }
 
     #[track_caller]

@@ -1,0 +1,124 @@
+//! What `/commute` answers.
+
+use std::thread;
+
+use super::*;
+
+#[test]
+fn the_reply_repeats_what_was_understood_with_the_operators_names_and_the_persons_zone() {
+    let app = Deployment::start();
+    let ana = app.person("UANA").living_in("Asia/Tokyo");
+
+    let reply = ana.say("  SUBSCRIBE Metro  red weekdays 7:30–9:30");
+    assert_says(&reply, &["Metro: Red Line", "mon-fri 07:30-09:30", "Asia/Tokyo"]);
+    let reply = ana.say("subscribe metro from “park st” to quay in Europe/Paris");
+    assert_says(&reply, &["from Park Street to Quay", "Europe/Paris"]);
+    assert_says(&ana.say("subscribe metro red line weekdays 07:30-09:30"), &["already subscribed"]);
+
+    let list = ana.say("list");
+    assert_says(&list, &["1. ", "2. ", "Red Line", "Park Street"]);
+    assert!(!list.contains("3. "), "{list}");
+    assert_says(&ana.say("operators"), &["metro — Metro"]);
+    assert_says(&ana.say("help"), &["/commute subscribe metro", "20"]);
+}
+
+#[test]
+fn a_typo_gets_a_suggestion_and_changes_nothing() {
+    let app = Deployment::start();
+    let ana = app.person("UANA");
+    for (typed, suggestion) in [
+        ("subscibe metro red", "\"subscribe\"?"),
+        ("subscribe mtero red", "\"metro\"?"),
+        ("subscribe metro Bleu Line", "Blue Line"),
+        ("subscribe metro from Prak Street to Quay", "Park Street"),
+    ] {
+        assert_says(&ana.say(typed), &[suggestion]);
+    }
+    assert!(!ana.send(&ana.command("subscribe <!channel> @here")).pings);
+    assert_no_subscriptions(&ana);
+}
+
+#[test]
+fn status_and_why_tell_what_is_wrong_on_my_lines_and_why_the_rest_was_left_out() {
+    let (app, [red, blue]) = (Deployment::start(), samples());
+    let ana = app.person("UANA");
+    ana.say("subscribe metro red");
+    assert_says(&ana.say("status"), &["Red Line", "No disruption is reported"]);
+
+    app.feed.publish(&[&red, &blue]);
+    ana.inbox().wait_for(New, &red);
+    let status = ana.say("status");
+    assert!(status.contains(&red.header) && !status.contains(&blue.header), "{status}");
+    assert_says(&ana.say("why flooding"), &[&blue.header, "Not told"]);
+
+    app.feed.fail(Reply::status(503));
+    eventually("status warns about the feed", || ana.say("status").contains("⚠️ The feed"));
+}
+
+#[test]
+fn a_pause_holds_one_persons_alerts_until_they_resume() {
+    let (app, [red]) = (Deployment::start(), samples());
+    let (ana, ben) = (app.person("UANA").living_in("Asia/Tokyo"), app.person("UBEN"));
+    ana.say("subscribe metro red");
+    ben.say("subscribe metro red");
+    assert_says(&ana.say("pause for 2 weeks"), &["Paused", "Asia/Tokyo"]);
+    assert_says(&ana.say("list"), &["paused until"]);
+
+    app.feed.publish(&[&red]);
+    ben.inbox().wait_for(New, &red);
+    app.feed.wait_for_polls(2);
+    assert_eq!(ana.inbox().story(&red), []);
+
+    assert_says(&ana.say("resume"), &["on again"]);
+    ana.inbox().wait_for(New, &red);
+}
+
+#[test]
+fn the_subscription_past_the_cap_is_refused() {
+    let app = Deployment::start();
+    let ana = app.person("UANA");
+    let subscribe = |minute: usize| ana.say(&format!("subscribe metro red weekdays 07:{minute:02}-09:30"));
+    for minute in 0..20 {
+        assert_says(&subscribe(minute), &["You are subscribed"]);
+    }
+    assert_says(&subscribe(20), &["limit of 20"]);
+    assert_says(&ana.open_home(), &["07:00-09:30", "07:19-09:30"]);
+    assert_says(&ana.say("status"), &["07:00-09:30"]);
+
+    ana.say("unsubscribe 3");
+    assert_says(&subscribe(20), &["You are subscribed"]);
+}
+
+#[test]
+fn a_slow_command_is_acknowledged_first_and_answered_at_its_response_url() {
+    let app = Deployment::start();
+    let ana = app.person("UANA");
+    let command = ana.command("subscribe metro red");
+
+    block_on(async {
+        let mut client = app.connect().await;
+        let lock = client.transaction().await.unwrap();
+        lock.batch_execute("LOCK TABLE subscriptions").await.unwrap();
+        // The lock is held until the acknowledgement has come.
+        let transport = Transport::Http(app.events_url());
+        let answer = thread::scope(|scope| scope.spawn(|| transport.deliver("slash_commands", &command)).join());
+        assert!(answer.unwrap().is_null());
+        lock.rollback().await.unwrap();
+    });
+    assert_says(&ana.wait_for_response(&command).text, &["You are subscribed"]);
+}
+
+#[test]
+fn a_command_is_answered_while_the_database_is_stopped() {
+    let mut postgres = Postgres::start();
+    let app = Deployment::on(&postgres);
+    let ana = app.person("UANA");
+    ana.say("subscribe metro red");
+
+    postgres.stop();
+    assert_says(&ana.say("subscribe metro blue"), &["cannot reach my database"]);
+
+    postgres.start_again();
+    eventually("commands work again", || ana.say("list").contains("Red Line"));
+    assert!(!ana.say("list").contains("Blue Line"));
+}

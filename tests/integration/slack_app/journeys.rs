@@ -1,0 +1,107 @@
+//! From installing to uninstalling, by each transport.
+
+use serde_json::json;
+
+use super::*;
+
+/// Subscribes, follows an alert in its thread, and mutes it. `interlude` runs between the steps.
+fn follow_and_mute(feed: &Feed, slack: &Slack, ana: &Person, mut interlude: impl FnMut()) {
+    let [red, blue] = samples();
+    assert_says(&ana.say("subscribe metro red"), &["You are subscribed", "Red Line"]);
+    feed.publish(&[&red, &blue]);
+    let first = ana.inbox().wait_for(New, &red);
+
+    interlude();
+    let revised = red.revised();
+    feed.publish(&[&revised, &blue]);
+    assert_eq!(ana.inbox().wait_for(Update, &revised).payload["thread_ts"].as_str(), first.id.as_deref());
+    slack.wait_for_edit(&revised);
+    assert_says(&ana.click(&first, "Why this?"), &["Last told", "Red Line"]);
+
+    interlude();
+    assert_says(&ana.click(&first, "Mute this"), &["Muted", &red.header]);
+    // The later alert shows that the muted one has had its turn.
+    let later = Alert::new("later", "Swing bridge stuck open by Canal Wharf").on("Red");
+    let worse = revised.adding("No trains will run").with_no_service();
+    feed.publish(&[&worse, &blue]);
+    feed.wait_for_polls(2);
+    feed.publish(&[&worse, &blue, &later]);
+    ana.inbox().wait_for(New, &later);
+    assert_eq!((ana.inbox().story(&red), ana.inbox().story(&blue)), (vec![New, Update], vec![]));
+}
+
+#[test]
+fn a_workspace_installs_follows_an_alert_and_uninstalls_leaving_nothing() {
+    let app = Deployment::with_oauth();
+    app.install("TACME");
+    assert_eq!(app.query("SELECT 'token' FROM installations").len(), 1);
+    let (ana, ben) = (app.member_of("TACME", "UANA"), app.member_of("TACME", "UBEN"));
+    follow_and_mute(&app.feed, &app.slack, &ana, || {});
+    assert_eq!(app.rows_with(SECRET), [""; 0], "the token should be unreadable");
+
+    assert_ne!(app.rows_with("UANA"), [""; 0]);
+    assert_says(&ana.say("unsubscribe 1"), &["Unsubscribed", "deleted"]);
+    assert_no_subscriptions(&ana);
+    assert_eq!([app.rows_with("UANA"), app.rows_with("DANA")].concat(), [""; 0]);
+
+    let [_, blue] = samples();
+    ben.say("subscribe metro blue");
+    ben.inbox().wait_for(New, &blue);
+    app.slack.revoke("TACME");
+    ben.cause_event(json!({"type": "app_uninstalled"}));
+    eventually("the workspace's rows are gone", || app.rows_with("TACME").is_empty());
+    assert_eq!([app.rows_with("UBEN"), app.rows_with("DBEN")].concat(), [""; 0]);
+}
+
+#[test]
+fn socket_mode_does_the_same_across_a_refresh_and_a_cut_connection() {
+    let slack = Slack::start();
+    let socket = slack.open_socket();
+    let keys = format!("bot_token = {:?}\napp_token = {:?}", Slack::bot_token(), Slack::app_token());
+    let app = Deployment::with(slack, Postgres::shared(), &keys);
+    let ana = Person::new(&app.slack, Transport::Socket(&socket), HOME_TEAM, "UANA");
+
+    let mut is_first = true;
+    follow_and_mute(&app.feed, &app.slack, &ana, || {
+        if std::mem::take(&mut is_first) { socket.request_refresh() } else { socket.cut() }
+    });
+    assert_says(&ana.open_home(), &["Red Line"]);
+    assert_says(&ana.say("unsubscribe all"), &["Unsubscribed"]);
+    assert_no_subscriptions(&ana);
+}
+
+#[test]
+fn a_channels_subscription_is_announced_and_belongs_to_all_its_members() {
+    let (app, [red]) = (Deployment::start(), samples());
+    let (ana, ben) = (app.person("UANA").in_channel("CTEAM"), app.person("UBEN").in_channel("CTEAM"));
+    let announced = |parts: [&str; 2]| {
+        eventually(&format!("the channel is told {parts:?}"), || {
+            ana.inbox().messages().iter().any(|message| parts.iter().all(|part| message.text.contains(part)))
+        });
+    };
+
+    assert_says(&ana.say("subscribe metro red"), &["This channel is subscribed"]);
+    announced(["<@UANA>", "subscribed this channel to Metro: Red Line"]);
+    assert_no_subscriptions(&app.person("UANA"));
+    app.feed.publish(&[&red]);
+    ben.inbox().wait_for(New, &red);
+
+    assert_says(&ben.say("unsubscribe 1"), &["Unsubscribed"]);
+    announced(["<@UBEN>", "unsubscribed this channel"]);
+    assert_no_subscriptions(&ana);
+}
+
+#[test]
+fn a_bot_that_cannot_post_asks_to_be_invited_and_then_works() {
+    let (app, [red]) = (Deployment::start(), samples());
+    let ana = app.person("UANA").in_channel("CPRIVATE");
+    app.slack.set_membership("CPRIVATE", false);
+    assert_says(&ana.say("subscribe metro red"), &["/invite"]);
+
+    app.feed.publish(&[&red]);
+    eventually("why gives the cause", || ana.say("why").contains("I cannot post here"));
+
+    app.slack.set_membership("CPRIVATE", true);
+    ana.cause_event(json!({"type": "member_joined_channel", "user": "UBOT", "channel": "CPRIVATE"}));
+    ana.inbox().wait_for(New, &red);
+}
