@@ -1,0 +1,144 @@
+//! The Teams bot, from install to removal.
+
+mod connector;
+mod refusals;
+mod set_up;
+mod signing;
+mod tenant;
+
+use serde_json::json;
+
+use crate::support::inbox::objects_in;
+use crate::support::postgres::Postgres;
+use crate::support::prelude::*;
+use crate::support::teams::error;
+use connector::TENANT;
+use tenant::{TEAM, Tenant, button};
+
+const CHANNEL: &str = "19:commute@thread.tacv2";
+const COMMANDS: &str = "19:commute@thread.tacv2;messageid=1";
+const WELCOME: &str = "I tell you about";
+
+#[test]
+fn a_team_installs_subscribes_is_told_mutes_and_uninstalls() {
+    let ([red, blue], tenant) = (samples(), Tenant::start());
+    let teams = &tenant.teams;
+    let mut install = tenant.installation(TEAM, "add");
+    install["channelData"]["settings"] = json!({"selectedChannel": {"id": CHANNEL}});
+    let joined = json!({"type": "conversationUpdate", "membersAdded": [install["recipient"]]});
+    tenant.deliver(&tenant.activity(TEAM, joined));
+    tenant.deliver(&install);
+    teams.wait_for(CHANNEL, WELCOME);
+
+    let announced = tenant.ask(COMMANDS, "subscribe metro", "Ada *L* subscribed this channel to");
+    assert!(objects_in(&announced.activity).iter().all(|element| element["type"] != "TextBlock"));
+    assert_eq!(tenant.count(&format!("destinations WHERE id = 'teams:{TENANT}:{CHANNEL}'")), 1);
+
+    tenant.feed.publish(&[&red]);
+    let first = teams.wait_for(CHANNEL, &red.header);
+    let (thread, revised) = (format!("{CHANNEL};messageid={}", first.id), red.revised());
+    tenant.feed.publish(&[&revised]);
+    teams.wait_for(&thread, &revised.header);
+    teams.wait_until("the edit", |post| post.is_edit && post.id == first.id && post.text.contains(&revised.header));
+
+    tenant.press(&thread, &button(&first, "Why this?"));
+    let incident = button(&first, "Why this?")["data"]["incident"].clone();
+    teams.wait_for(&thread, incident.as_str().unwrap());
+    tenant.press(&thread, &button(&first, "Mute this"));
+    teams.wait_for(&thread, "Ada *L* muted");
+    tenant.feed.publish(&[&revised.adding("Buses replace trains."), &blue]);
+    teams.wait_for(CHANNEL, &blue.header);
+
+    tenant.ask(COMMANDS, "subscribe metro Green weekdays 7:30-9:30", "07:30-09:30 (Asia/Tokyo");
+    tenant.ask(COMMANDS, "unsubscribe green", "Ada *L* unsubscribed");
+    assert_eq!(tenant.count("subscriptions"), 1);
+    tenant.deliver(&tenant.installation(TEAM, "remove"));
+    eventually("nothing is stored", || tenant.stored_rows() == 0);
+
+    let posts = teams.posts();
+    assert!(!posts.iter().any(|post| !post.is_edit && post.text.contains("Buses replace")));
+    assert_eq!(posts.iter().filter(|post| post.text.contains(WELCOME)).count(), 1);
+    assert_eq!(teams.tokens_issued(), 1);
+}
+
+#[test]
+fn a_person_subscribes_by_card_and_gets_updates_as_new_messages() {
+    let ([red], tenant) = (samples(), Tenant::start());
+    let form = tenant.ask("a:ada", "subscribe", "Routes");
+    assert!(objects_in(&form.activity).iter().any(|input| input["id"] == "timezone" && input["value"] == "Asia/Tokyo"));
+    let mut submit = button(&form, "Subscribe");
+    submit["data"]["operator"] = json!("metro");
+    submit["data"]["from"] = json!("Central");
+    tenant.press("a:ada", &submit);
+    tenant.teams.wait_for("a:ada", "needs both From and To");
+
+    // As an old client sends it.
+    let mut value = submit["fallback"]["data"].clone();
+    (value["operator"], value["routes"]) = (json!("metro"), json!("Red, Blue"));
+    tenant.deliver(&tenant.activity("a:ada", json!({"type": "message", "value": value})));
+    tenant.teams.wait_for("a:ada", "You are subscribed");
+
+    tenant.feed.publish(&[&red]);
+    let first = tenant.teams.wait_for("a:ada", &red.header);
+    tenant.teams.revoke_tokens();
+    tenant.feed.publish(&[&red.revised()]);
+    tenant.teams.wait_for("a:ada", &red.revised().header);
+    tenant.teams.wait_until("the edit", |post| post.is_edit && post.id == first.id);
+    assert_eq!(tenant.teams.tokens_issued(), 2);
+
+    // Her button does nothing to her from another chat, whatever its data says.
+    let mut mute = button(&first, "Mute this");
+    mute["data"]["destination"] = json!(format!("teams:{TENANT}:a:ada"));
+    tenant.press("a:bo", &mute);
+    tenant.teams.wait_for("a:bo", "no such alert");
+    tenant.ask("a:bo", "list", "no subscriptions");
+    assert_eq!(tenant.count("mutes"), 0);
+
+    tenant.ask("a:ada", "unsubscribe all", "deleted all");
+    eventually("nothing is stored", || tenant.stored_rows() == 0);
+}
+
+#[test]
+fn each_removal_deletes_its_own_conversations_and_no_others() {
+    let (tenant, group) = (Tenant::start(), "19:group@thread.v2");
+    for conversation in [CHANNEL, TEAM, "19:third@thread.tacv2", group, "a:ada"] {
+        tenant.ask(conversation, "subscribe metro", "subscribed");
+    }
+    let leaves = |count, gone: &str| {
+        eventually(&format!("{gone} is gone"), || tenant.count(&format!("destinations WHERE id LIKE '%{gone}'")) == 0);
+        assert_eq!(tenant.count("subscriptions"), count);
+    };
+    tenant.team_event(CHANNEL, "channelDeleted");
+    leaves(4, CHANNEL);
+    tenant.team_event(TEAM, "teamDeleted");
+    leaves(2, TEAM);
+    let mut removed = tenant.activity(group, json!({"type": "conversationUpdate"}));
+    removed["membersRemoved"] = json!([removed["recipient"]]);
+    tenant.deliver(&removed);
+    leaves(1, group);
+    tenant.deliver(&tenant.installation("a:ada", "remove"));
+    leaves(0, "a:ada");
+}
+
+#[test]
+fn a_block_stops_alerts_until_the_person_writes_again() {
+    let ([red], tenant) = (samples(), Tenant::start());
+    tenant.ask("a:ada", "subscribe metro", "subscribed");
+    tenant.teams.fail_next(error(403, "ConversationBlockedByUser"));
+    tenant.feed.publish(&[&red]);
+    eventually("it is suspended", || tenant.count("destinations WHERE suspended LIKE '%blocked%'") == 1);
+    tenant.ask("a:ada", "hello", WELCOME);
+    tenant.teams.wait_for("a:ada", &red.header);
+}
+
+#[test]
+fn requests_are_answered_while_the_database_is_away_and_a_removal_waits_for_it() {
+    let mut postgres = Postgres::start();
+    let tenant = Tenant::start_with(Config::on(&postgres));
+    tenant.ask("a:ada", "subscribe metro", "subscribed");
+    postgres.stop();
+    tenant.deliver(&tenant.installation("a:ada", "remove"));
+    tenant.ask("a:bo", "list", "cannot reach my database");
+    postgres.start_again();
+    eventually("nothing is stored", || tenant.stored_rows() == 0);
+}

@@ -4,14 +4,57 @@ use serde_json::{Value, json};
 
 use crate::channels::fit;
 use crate::message::{Card, Line};
+use crate::transit::text;
 
 /// Teams allows 28 KB, counted after it has wrapped the card, and drops a larger one without telling us.
 const MAX_BYTES: usize = 18_000;
 /// Later versions fail in Workflows.
 const VERSION: &str = "1.4";
+const SUMMARY_CHARS: usize = 150;
+/// With these, a reply and a form stay within the 40,000 UTF-16 units that a bot may send.
+const REPLY_CHARS: usize = 7000;
+const REPLY_LINES: usize = 120;
 
 pub fn render(card: &Card, plain: bool) -> Value {
-    fit::within(card, if plain { text_only } else { rich }, |message| message.to_string().len() <= MAX_BYTES)
+    fit::within(card, |card| if plain { text_only(card) } else { rich(card, Vec::new()) }, fits)
+}
+
+/// One card and no `text`, or Teams would split the message and give no id for it.
+pub fn render_for_bot(card: &Card, plain: bool) -> Value {
+    let render = |card: &Card| {
+        if plain {
+            return json!({"type": "message", "textFormat": "plain", "text": card.to_string()});
+        }
+        let buttons = card.incident.iter().flat_map(|incident| {
+            [("Mute this", "mute"), ("Why this?", "why")]
+                .map(|(title, verb)| button(title, verb, json!({"incident": incident})))
+        });
+        with(rich(card, buttons.collect()), "summary", text::shorten(&card.summary(), SUMMARY_CHARS))
+    };
+    fit::within(card, render, fits)
+}
+
+/// The answer to a command: `reply` word for word, and then any other elements.
+pub fn render_reply(reply: &str, elements: Vec<Value>) -> Value {
+    let reply = text::shorten(reply, REPLY_CHARS);
+    let mut paragraphs: Vec<String> = reply.lines().map(str::to_owned).collect();
+    if paragraphs.len() > REPLY_LINES {
+        paragraphs.splice(REPLY_LINES.., ["…".to_owned()]);
+    }
+    let lines = fit::cleaned(&Card { paragraphs, ..Card::default() }).paragraphs;
+    let summary = text::shorten(lines.first().map_or("", String::as_str), SUMMARY_CHARS);
+    with(message(lines.iter().map(|line| block(vec![run(line)])).chain(elements).collect()), "summary", summary)
+}
+
+/// Old clients fall back to `Action.Submit`, which has no verb of its own, so the data repeats it.
+pub fn button(title: &str, verb: &str, data: Value) -> Value {
+    let data = with(data, "verb", verb);
+    let fallback = json!({"type": "Action.Submit", "title": title, "data": data});
+    json!({"type": "Action.Execute", "title": title, "verb": verb, "data": data, "fallback": fallback})
+}
+
+fn fits(message: &Value) -> bool {
+    message.to_string().len() <= MAX_BYTES
 }
 
 /// A flow posts nothing but cards, so even plain text is one.
@@ -19,7 +62,7 @@ fn text_only(card: &Card) -> Value {
     message(card.to_string().lines().map(|line| block(vec![run(line)])).collect())
 }
 
-fn rich(card: &Card) -> Value {
+fn rich(card: &Card, mut actions: Vec<Value>) -> Value {
     let mut body = vec![block(vec![with(bold(&card.heading()), "size", "Medium")])];
     body.extend(card.lines.iter().map(briefing_line));
     body.extend(card.paragraphs.iter().map(|paragraph| block(vec![run(paragraph)])));
@@ -27,7 +70,10 @@ fn rich(card: &Card) -> Value {
         let facts = with(run(&card.facts.join(" · ")), "isSubtle", true);
         body.push(block(vec![with(facts, "size", "Small")]));
     }
-    body.extend(card.link.iter().map(|url| json!({"type": "ActionSet", "actions": [open(url)]})));
+    actions.splice(..0, card.link.as_deref().map(open));
+    if !actions.is_empty() {
+        body.push(json!({"type": "ActionSet", "actions": actions}));
+    }
     message(body)
 }
 
@@ -78,11 +124,20 @@ mod tests {
         insta::assert_snapshot!("card", format!("{:#}", render(&samples::delay(), false)));
     }
 
+    #[test]
+    fn the_longest_reply_leaves_room_for_a_form() {
+        for line in ["{".repeat(57), "🚆".repeat(57), "x".into()] {
+            let reply = render_reply(&format!("{line}\n").repeat(5000), Vec::new()).to_string();
+            assert!(reply.encode_utf16().count() < 27_000 && reply.contains('…'));
+        }
+    }
+
     proptest! {
         #![proptest_config(crate::fixtures::seeded(48))]
 
         #[test]
         fn any_card_fits_with_every_line_and_nothing_to_expand(card in samples::bulky_card(), plain: bool) {
+            prop_assert!(fits(&render_for_bot(&card, plain)));
             let request = render(&card, plain).to_string();
             prop_assert!(request.len() <= MAX_BYTES);
             prop_assert_eq!(request.matches('⛔').count(), card.lines.len());

@@ -1,6 +1,9 @@
-//! Microsoft Teams, through a Workflows webhook.
+//! Microsoft Teams, through a Workflows webhook or as a bot.
 
 mod adaptive_card;
+pub mod bot;
+mod codes;
+mod token;
 pub mod webhook;
 
-pub use adaptive_card::render;
+pub use adaptive_card::{button, render, render_reply};

@@ -1,5 +1,8 @@
 //! A strict stand-in for a Teams Workflows webhook, and how Teams reads an Adaptive Card.
 
+use std::path::Path;
+use std::{env, fs};
+
 use serde_json::{Value, json};
 
 use super::SECRET;
@@ -52,19 +55,27 @@ fn read_request(request: &Request) -> Result<Message, String> {
         return Err("expected a message with an Adaptive Card".to_owned());
     }
     let card = &attachment["content"];
+    if objects_in(card).iter().any(|element| element["type"] == "Action.Execute") {
+        return Err("a flow has no bot to answer a button".to_owned());
+    }
     let text = read_card(card)?;
     let pings = objects_in(&card["msteams"]).iter().any(|entity| entity["type"] == "mention");
     Ok(Message::for_people(text, pings, payload))
 }
 
-/// Checks a card and returns the text that it shows.
-fn read_card(card: &Value) -> Result<String, String> {
+/// Checks a card and returns the text that it shows. A card that passes is saved in `$LINEWATCH_CARD_DUMP`, if that
+/// is set, for `.ci/checks/adaptive-cards`.
+pub fn read_card(card: &Value) -> Result<String, String> {
     if card["type"] != "AdaptiveCard" || !VERSIONS.iter().any(|version| card["version"] == *version) {
         return Err("expected an AdaptiveCard of version 1.4 or lower".to_owned());
     }
     let mut lines = read_elements(&card["body"])?;
     if let Some(actions) = card.get("actions").filter(|actions| **actions != json!([])) {
         lines.extend(read_elements(actions)?);
+    }
+    if let Some(folder) = env::var_os("LINEWATCH_CARD_DUMP") {
+        let name = format!("{:016x}.json", fastrand::u64(..));
+        fs::write(Path::new(&folder).join(name), card.to_string()).unwrap();
     }
     Ok(lines.join("\n"))
 }
@@ -89,6 +100,9 @@ fn read_element(element: &Value) -> Result<String, String> {
             Some(("http" | "https", _)) => string(element, "title"),
             _ => Err(format!("{} is not a web link", element["url"])),
         },
+        Some("Action.Execute") if element["fallback"]["type"] == "Action.Submit" => string(element, "title"),
+        Some("Input.Text" | "Input.ChoiceSet") => string(element, "id").and(string(element, "label")),
+        Some("Input.Toggle") => string(element, "id").and(string(element, "title")),
         _ => Err(format!("unknown element type {}", element["type"])),
     }
 }
