@@ -61,13 +61,13 @@ pub trait Store {
     async fn leave(&self) -> Stored<()>;
 
     async fn load_ledger(&self, lease: &Lease, now: Timestamp) -> Stored<Versioned>;
-    async fn save_changes(&self, lease: &Lease, version: i64, changes: &Changes) -> Stored<()>;
+    async fn save_changes(&self, lease: &Lease, version: i64, changes: &Changes, interests: &[String]) -> Stored<()>;
     async fn save_health(&self, reports: &[(Lease, Health)]) -> Stored<()>;
     async fn prune(&self, before: Timestamp) -> Stored<bool>;
     async fn load_network(&self, operator: &str) -> Stored<Option<StoredNetwork>>;
     async fn save_network(&self, lease: &Lease, stored: &StoredNetwork) -> Stored<()>;
 
-    async fn announce(&self, now: Timestamp) -> Stored<()>;
+    async fn announce(&self, now: Timestamp) -> Stored<bool>;
     async fn outlook(&self) -> Stored<Outlook>;
     async fn claim(&self, limit: usize, now: Timestamp) -> Stored<Batch>;
     async fn release_strays(&self, working_on: Vec<String>) -> Stored<()>;
@@ -125,8 +125,8 @@ impl Store for Replica {
     async fn load_ledger(&self, lease: &Lease, now: Timestamp) -> Stored<Versioned> {
         self.db.load_ledger(lease, now).await
     }
-    async fn save_changes(&self, lease: &Lease, version: i64, changes: &Changes) -> Stored<()> {
-        self.db.save_changes(lease, version, changes).await
+    async fn save_changes(&self, lease: &Lease, version: i64, changes: &Changes, interests: &[String]) -> Stored<()> {
+        self.db.save_changes(lease, version, changes, interests).await
     }
     async fn save_health(&self, reports: &[(Lease, Health)]) -> Stored<()> {
         self.db.save_health(reports).await
@@ -140,7 +140,7 @@ impl Store for Replica {
     async fn prune(&self, before: Timestamp) -> Stored<bool> {
         self.db.prune(before).await
     }
-    async fn announce(&self, now: Timestamp) -> Stored<()> {
+    async fn announce(&self, now: Timestamp) -> Stored<bool> {
         self.db.announce(now).await
     }
     async fn outlook(&self) -> Stored<Outlook> {

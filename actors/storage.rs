@@ -13,6 +13,7 @@ use super::keeper::{HUNG_AFTER, Pulse};
 use super::operator::Permit;
 use super::ports::{Stored, patiently};
 use super::{Ports, contained};
+use crate::commute::interest;
 use crate::incident::{Poll, reconcile};
 use crate::store::{Health, Lease, Versioned};
 use crate::transit::Snapshot;
@@ -160,7 +161,7 @@ async fn store(
         tracing::debug!("the snapshot is older than the last one, and is ignored");
     }
     if !changes.incidents.is_empty() || changes.clock.behind_since != known.ledger.clock.behind_since {
-        ports.store.save_changes(lease, known.version, &changes).await?;
+        ports.store.save_changes(lease, known.version, &changes, &interest::of_changes(&known.ledger, &changes)).await?;
         known.version += 1;
     }
     for event in &changes.events {

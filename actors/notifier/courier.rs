@@ -17,7 +17,7 @@ use crate::actors::keeper::{HUNG_AFTER, Pulse};
 use crate::actors::ports::patiently;
 use crate::actors::{Ports, contained, off_thread, poll_id};
 use crate::channels::{self, Content, Next, Pace, SendError};
-use crate::commute::{self, Audience, Kind, Message, Posted, Situation, Thread, World};
+use crate::commute::{self, interest, Audience, Destination, Subscription, Kind, Message, Posted, Situation, Thread, World};
 use crate::config::Config;
 use crate::message;
 use crate::metrics::METRICS;
@@ -88,6 +88,7 @@ impl Courier {
         }
         let (destination, now) = (std::mem::take(&mut self.claim.destination), self.now());
         let is_small = world.values().map(|operator| operator.incidents.len()).sum::<usize>() <= SMALL_WORLD;
+        let was_too_narrow = self.refresh_interests(&destination, &world);
         let operators = world.clone();
         let decide = move || {
             let plan = commute::plan(Situation { destination: &destination, world: &world, now });
@@ -103,7 +104,21 @@ impl Courier {
             }
             self.send_message(&message, &operators).await?;
         }
-        Ok(look_again)
+        Ok(if was_too_narrow { Some(now) } else { look_again })
+    }
+
+    /// New names can move a subscription to other routes. If so, a change may have passed it by just now.
+    fn refresh_interests(&mut self, destination: &Destination, world: &World) -> bool {
+        let mut was_too_narrow = false;
+        for Subscription { id, spec } in &destination.subscriptions {
+            let (Some(operator), Some(stored)) = (world.get(&spec.operator), destination.interests.get(id)) else { continue };
+            let keys = interest::of_subscription(spec, operator);
+            if keys != *stored {
+                was_too_narrow |= !interest::is_any(stored);
+                self.unwritten.interests.insert(id.clone(), keys);
+            }
+        }
+        was_too_narrow
     }
 
     async fn send_message(&mut self, message: &Message, world: &World) -> Result<(), Halt> {
@@ -145,11 +160,12 @@ impl Courier {
 
     async fn send_card(&mut self, message: &Message) -> Result<(), Halt> {
         let paces = channels::pacing(&self.unwritten.destination, &self.claim.target, &message.placement);
-        if !paces.is_empty() && self.unwritten.delivery.is_some() {
+        if paces.iter().any(|pace| pace.shared) && self.unwritten.delivery.is_some() {
             // Waiting for a token must not leave the last message unsettled.
             self.commit().await?;
         }
-        self.depot.pacer.take(&paces).await.map_err(|token_at| self.come_back(token_at))?;
+        self.claim.full_at = self.depot.pacer.take(&paces, self.claim.full_at).await.map_err(|token_at| self.come_back(token_at))?;
+        self.unwritten.full_at = self.claim.full_at;
         let mut plain = false;
         loop {
             // Until it is settled, and for good if we die first, the message counts as perhaps told.

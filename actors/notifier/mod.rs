@@ -61,7 +61,7 @@ impl Handler<Announce> for Notifier {
         let (ports, wake, deadline) = (self.ports.clone(), self.wake.clone(), self.pulse.expect_within(HUNG_AFTER));
         let announce = async move {
             let _deadline = deadline;
-            if ports.store.announce(ports.now()).await.is_ok() {
+            if ports.store.announce(ports.now()).await == Ok(true) {
                 wake.notify_one();
             }
         };

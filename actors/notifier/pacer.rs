@@ -21,20 +21,25 @@ impl Pacer {
         Self { ports, queues: RefCell::default() }
     }
 
-    /// Takes the tokens for one send, or says when to come back.
-    pub async fn take(&self, paces: &[Pace]) -> Result<(), Timestamp> {
-        if paces.is_empty() {
-            return Ok(());
+    /// Takes the tokens for one send, or says when to come back. A destination's own bucket travels with its claim as
+    /// `full_at`, and the new value is returned.
+    pub async fn take(&self, paces: &[Pace], mut full_at: Option<Timestamp>) -> Result<Option<Timestamp>, Timestamp> {
+        let (now, mut shared) = (self.ports.now(), Vec::new());
+        for pace in paces {
+            let bucket = Bucket::new(&pace.key, pace.burst, pace.period);
+            if pace.shared {
+                shared.push(bucket);
+            } else {
+                full_at = Some(bucket.take(full_at.unwrap_or(now), now)?);
+            }
         }
-        let bucket = |pace: &Pace| Bucket::new(&pace.key, pace.burst, pace.period);
-        let buckets: Vec<Bucket> = paces.iter().map(bucket).collect();
-        let taken = patiently(async || self.ports.store.take_tokens(&buckets, self.ports.now()).await).await;
+        if shared.is_empty() {
+            return Ok(full_at);
+        }
+        let taken = patiently(async || self.ports.store.take_tokens(&shared, self.ports.now()).await).await;
         let Ok(Some((empty, token_at))) = taken else {
-            return Ok(());
+            return Ok(full_at);
         };
-        if !paces.iter().any(|pace| pace.shared && pace.key == empty.key) {
-            return Err(token_at);
-        }
         // Each waiter gets a turn of its own, or hundreds would come back at once for one token.
         let mut queues = self.queues.borrow_mut();
         let turn = queues.get(&empty.key).map_or(token_at, |last| token_at.max(*last + empty.period));

@@ -73,7 +73,7 @@ impl Store for Memory {
         Ok(self.tables.borrow().ledgers.get(&lease.operator).cloned().unwrap_or_else(empty))
     }
 
-    async fn save_changes(&self, lease: &Lease, version: i64, changes: &Changes) -> Stored<()> {
+    async fn save_changes(&self, lease: &Lease, version: i64, changes: &Changes, _: &[String]) -> Stored<()> {
         self.transact("save", lease).await;
         let mut tables = self.tables.borrow_mut();
         tables.is_unannounced |= changes.is_news;
@@ -91,7 +91,7 @@ impl Store for Memory {
         Ok(())
     }
 
-    async fn announce(&self, now: Timestamp) -> Stored<()> {
+    async fn announce(&self, now: Timestamp) -> Stored<bool> {
         self.probe.enter("announce").await;
         let tables = &mut *self.tables.borrow_mut();
         if std::mem::take(&mut tables.is_unannounced) {
@@ -99,7 +99,7 @@ impl Store for Memory {
                 tables.destinations.entry(destination.id.clone()).or_default().due_at = Some(now);
             }
         }
-        Ok(())
+        Ok(true)
     }
 
     async fn outlook(&self) -> Stored<Outlook> {
@@ -118,6 +118,7 @@ impl Store for Memory {
             let threads = row.threads.clone();
             Claim {
                 due_at: None,
+                full_at: None,
                 destination: Destination { id: id.clone(), subscriptions, threads, ..Destination::default() },
                 target: crate::config::Target::Console,
                 epoch: 1,

@@ -3,6 +3,7 @@
 mod ending;
 mod filter;
 mod follow_up;
+pub mod interest;
 mod matching;
 mod message;
 mod news;

@@ -42,6 +42,8 @@ pub struct Destination {
     /// By incident.
     pub threads: BTreeMap<String, Thread>,
     pub muted: BTreeSet<String>,
+    /// By subscription, the keys that the store has for marking it due.
+    pub interests: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -17,6 +17,8 @@ pub struct Claim {
     pub target: Target,
     pub epoch: i64,
     pub due_at: Option<Timestamp>,
+    /// When its own token bucket is full again.
+    pub full_at: Option<Timestamp>,
     pub failures: u32,
     pub attempt: Option<Attempt>,
     pub doubted: Vec<String>,
@@ -44,27 +46,33 @@ const WAITING: &str = "
              ELSE true END";
 
 impl Db {
-    /// Marks as due the destinations of every operator with unannounced changes.
-    pub async fn announce(&self, now: Timestamp) -> Result<()> {
+    /// Marks as due the destinations that unannounced changes could concern, and says whether there were any.
+    pub async fn announce(&self, now: Timestamp) -> Result<bool> {
         let sql = "
-            WITH announced AS (
-                UPDATE operators SET unannounced = false
-                WHERE id IN (SELECT id FROM operators WHERE unannounced FOR NO KEY UPDATE SKIP LOCKED) RETURNING id
+            WITH pending AS MATERIALIZED (
+                SELECT id, unannounced FROM operators WHERE unannounced <> '{}' FOR NO KEY UPDATE SKIP LOCKED
+            ), announced AS (
+                UPDATE operators SET unannounced = '{}' WHERE id = ANY(ARRAY(SELECT id FROM pending))
             ), concerned AS (
-                SELECT destination FROM subscriptions WHERE operator IN (SELECT id FROM announced)
-                UNION SELECT id FROM destinations WHERE admin AND EXISTS (SELECT FROM announced)
+                SELECT destination FROM subscriptions s JOIN pending ON s.operator = pending.id
+                WHERE '*' = ANY(unannounced) OR interest && unannounced OR interest = '{*}'
+                UNION ALL SELECT id FROM destinations WHERE admin AND EXISTS (TABLE pending)
+            ), marked AS (
+                UPDATE destinations SET due_at = least(due_at, greatest($1, not_before)), priority = 0 WHERE id = ANY(ARRAY(
+                    SELECT id FROM destinations WHERE id = ANY(ARRAY(TABLE concerned)) ORDER BY id FOR NO KEY UPDATE))
+                RETURNING 1
             )
-            UPDATE destinations SET due_at = least(due_at, greatest($1, not_before))
-            WHERE id IN (SELECT id FROM destinations WHERE id IN (TABLE concerned) ORDER BY id FOR NO KEY UPDATE)";
-        self.rows(sql, &[&now]).await.map(drop)
+            TABLE marked LIMIT 1";
+        Ok(!self.rows(sql, &[&now]).await?.is_empty())
     }
 }
 
 impl Replica {
     pub async fn outlook(&self) -> Result<Outlook> {
         let sql = format!(
-            "SELECT (SELECT due_at FROM {WAITING} ORDER BY due_at LIMIT 1) AS next_due,
-                    EXISTS (SELECT FROM operators WHERE unannounced) AS has_unannounced"
+            "SELECT (SELECT min(due_at) FROM (VALUES (0), (1)) AS each (level),
+                     LATERAL (SELECT due_at FROM {WAITING} AND priority = level ORDER BY due_at LIMIT 1) earliest) AS next_due,
+                    EXISTS (SELECT FROM operators WHERE unannounced <> '{{}}') AS has_unannounced"
         );
         let rows = self.db.rows(&sql, &[&self.membership()?.1.digest]).await?;
         rows.first().map_or(Ok(Outlook::default()), |row| {
@@ -77,11 +85,12 @@ impl Replica {
         let (id, declaration) = self.membership()?;
         let sql = format!(
             "WITH chosen AS MATERIALIZED (
-                 SELECT id AS chosen_id, due_at AS was_due FROM {WAITING} AND due_at <= $3 ORDER BY due_at LIMIT $4 FOR NO KEY UPDATE SKIP LOCKED
+                 SELECT id AS chosen_id, due_at AS was_due FROM {WAITING} AND priority IN (0, 1) AND due_at <= $3
+                 ORDER BY priority, due_at LIMIT $4 FOR NO KEY UPDATE SKIP LOCKED
              )
-             UPDATE destinations SET replica = $2, epoch = epoch + 1, step = 0, due_at = NULL
+             UPDATE destinations SET replica = $2, epoch = epoch + 1, step = 0, due_at = NULL, priority = 1
              FROM chosen WHERE id = chosen_id AND EXISTS (SELECT FROM replicas WHERE id = $2 FOR KEY SHARE)
-             RETURNING id, was_due, epoch, admin, failures, coalesce(attempt, 'null') AS attempt, doubted, {TARGET}"
+             RETURNING id, was_due, full_at, epoch, admin, failures, coalesce(attempt, 'null') AS attempt, doubted, {TARGET}"
         );
         let mut claims = HashMap::new();
         for row in self.db.rows(&sql, &[&declaration.digest, &id, &now, &(limit as i64)]).await? {
@@ -109,6 +118,7 @@ impl Replica {
                 destination,
                 target,
                 epoch,
+                full_at: row.value("full_at")?,
                 due_at: row.value("was_due")?,
                 failures,
                 attempt: row.json("attempt")?,

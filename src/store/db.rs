@@ -191,6 +191,12 @@ impl<T: Serialize + std::fmt::Debug + Sync> Param for Json<T> {
     }
 }
 
+impl<T: Serialize + std::fmt::Debug + Sync> Param for Option<Json<T>> {
+    fn typed(&self) -> (&(dyn ToSql + Sync), Type) {
+        (self, Type::JSON)
+    }
+}
+
 pub(super) trait Columns {
     fn value<T: FromSqlOwned>(&self, column: &str) -> Result<T>;
 

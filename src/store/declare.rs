@@ -56,7 +56,8 @@ impl Declaration {
 const OPERATORS: &str = "
     INSERT INTO operators AS o (id, name, timezone, has_gtfs)
     SELECT * FROM json_to_recordset($1) AS new (id text, name text, timezone text, has_gtfs boolean)
-    ON CONFLICT (id) DO UPDATE SET name = excluded.name, timezone = excluded.timezone, has_gtfs = excluded.has_gtfs
+    ON CONFLICT (id) DO UPDATE SET name = excluded.name, timezone = excluded.timezone, has_gtfs = excluded.has_gtfs,
+        unannounced = '{*}'
     WHERE (o.name, o.timezone, o.has_gtfs) IS DISTINCT FROM (excluded.name, excluded.timezone, excluded.has_gtfs)";
 
 /// Each becomes due, since its subscriptions may be new. One with a new URL or token gets a fresh start.

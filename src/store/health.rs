@@ -81,7 +81,7 @@ impl Db {
         let row = |(lease, health): &(Lease, Health)| json!({"id": lease.operator, "epoch": lease.epoch, "failing_since": health.failing_since, "health": health});
         let sql = "
             UPDATE operators o SET health = new.health, failing_since = new.failing_since,
-                unannounced = o.unannounced OR o.failing_since IS DISTINCT FROM new.failing_since
+                unannounced = CASE WHEN o.failing_since IS DISTINCT FROM new.failing_since THEN '{*}' ELSE o.unannounced END
             FROM json_populate_recordset(NULL::operators, $1) AS new WHERE (o.id, o.epoch) = (new.id, new.epoch)";
         for chunk in reports.chunks(500) {
             self.rows(sql, &[&Json(chunk.iter().map(row).collect::<Vec<_>>())]).await?;

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use tokio_postgres::types::Json;
 
-use super::db::{Columns, Result};
+use super::db::{Columns, Param, Result};
 use super::{Db, Lease, StoreError};
 use crate::incident::{Changes, Incident, Ledger, REOPEN_WITHIN};
 
@@ -31,10 +31,10 @@ struct IncidentRow<'a> {
 impl Db {
     pub async fn load_ledger(&self, lease: &Lease, now: Timestamp) -> Result<Versioned> {
         // The version is read first. If a write slips in after it, the next save is refused.
-        let sql = "SELECT version, clock FROM operators WHERE id = $1 AND epoch = $2";
+        let sql = "SELECT version, clock, vocabulary FROM operators WHERE id = $1 AND epoch = $2";
         let rows = self.rows(sql, &[&lease.operator, &lease.epoch]).await?;
         let operator = rows.first().ok_or(StoreError::Fenced)?;
-        let mut ledger = Ledger { clock: operator.json("clock")?, ..Ledger::new(&lease.operator) };
+        let mut ledger = Ledger { clock: operator.json("clock")?, vocabulary: operator.json("vocabulary")?, ..Ledger::new(&lease.operator) };
 
         let sql = "SELECT body FROM incidents WHERE operator = $1 AND (gone_at IS NULL OR gone_at >= $2)";
         for row in self.rows(sql, &[&lease.operator, &(now - REOPEN_WITHIN)]).await? {
@@ -44,26 +44,35 @@ impl Db {
         Ok(Versioned { ledger, version: operator.value("version")? })
     }
 
-    /// Stores the changes and marks them unannounced, all or nothing. The version rises by one.
-    pub async fn save_changes(&self, lease: &Lease, version: i64, changes: &Changes) -> Result<()> {
+    /// Stores the changes and the interests to announce, all or nothing. The version rises by one.
+    pub async fn save_changes(&self, lease: &Lease, version: i64, changes: &Changes, interests: &[String]) -> Result<()> {
+        let incidents: Vec<IncidentRow> = changes.incidents.iter().map(|incident| IncidentRow::new(incident)).collect();
+        let (operator, epoch, interests) = (&lease.operator, &lease.epoch, interests.to_vec());
+        let (clock, vocabulary) = (Json(changes.clock), changes.vocabulary.as_ref().map(Json));
+        // The usual few changes are one statement. A whole large feed is split, so that no statement nears its timeout.
+        let (early, last) = incidents.split_at(incidents.len().saturating_sub(CHUNK));
+        let params: [&dyn Param; 8] = [operator, &version, &Json(last), epoch, &clock, &vocabulary, &interests, &Json(&changes.events)];
+        let save = format!(
+            "WITH owned AS (
+                 UPDATE operators SET version = version + 1, clock = $5, vocabulary = coalesce($6, vocabulary),
+                     unannounced = unannounced || $7
+                 WHERE id = $1 AND version = $2 AND epoch = $4 RETURNING id
+             ), stored AS ({UPSERT_INCIDENTS}), logged AS (
+                 INSERT INTO incident_events SELECT e.* FROM json_populate_recordset(NULL::incident_events, $8) e, owned
+                 ON CONFLICT DO NOTHING
+             )
+             TABLE owned"
+        );
+        let unless_fenced = |rows: Vec<_>| if rows.is_empty() { Err(StoreError::Fenced) } else { Ok(()) };
+        if early.is_empty() {
+            return unless_fenced(self.rows(&save, &params).await?);
+        }
         let mut session = self.begin().await?;
-        let sql = "UPDATE operators SET version = version + 1, clock = $4, unannounced = unannounced OR $5
-                   WHERE id = $1 AND epoch = $2 AND version = $3 RETURNING id";
-        let owned = session
-            .rows(sql, &[&lease.operator, &lease.epoch, &version, &Json(changes.clock), &changes.is_news])
-            .await?;
-        if owned.is_empty() {
-            return Err(StoreError::Fenced);
+        for chunk in early.chunks(CHUNK) {
+            let sql = format!("WITH owned AS (SELECT FROM operators WHERE id = $1 FOR NO KEY UPDATE) {UPSERT_INCIDENTS}");
+            session.rows(&sql, &[operator, &version, &Json(chunk)]).await?;
         }
-        for chunk in changes.incidents.chunks(CHUNK) {
-            let rows: Vec<IncidentRow> = chunk.iter().map(|incident| IncidentRow::new(incident)).collect();
-            session.rows(UPSERT_INCIDENTS, &[&lease.operator, &(version + 1), &Json(rows)]).await?;
-        }
-        for chunk in changes.events.chunks(CHUNK) {
-            let sql = "INSERT INTO incident_events SELECT * FROM json_populate_recordset(NULL::incident_events, $1)
-                       ON CONFLICT DO NOTHING";
-            session.rows(sql, &[&Json(chunk)]).await?;
-        }
+        unless_fenced(session.rows(&save, &params).await?)?;
         session.commit().await
     }
 }
@@ -76,6 +85,6 @@ impl<'a> IncidentRow<'a> {
 
 const UPSERT_INCIDENTS: &str = "
     INSERT INTO incidents (id, operator, version, opened_at, ended_at, gone_at, body)
-    SELECT id, $1, $2, opened_at, ended_at, gone_at, body FROM json_populate_recordset(NULL::incidents, $3)
+    SELECT i.id, $1, $2 + 1, opened_at, ended_at, gone_at, body FROM json_populate_recordset(NULL::incidents, $3) i, owned
     ON CONFLICT (id) DO UPDATE
     SET version = excluded.version, ended_at = excluded.ended_at, gone_at = excluded.gone_at, body = excluded.body";

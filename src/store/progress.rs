@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use tokio_postgres::types::Json;
 
 use super::Db;
@@ -22,6 +23,10 @@ pub struct Progress {
     pub attempt: Option<Attempt>,
     /// Doubts that `threads` now carry.
     pub absorbed: Vec<String>,
+    /// By subscription, the keys that have changed.
+    pub interests: BTreeMap<String, Vec<String>>,
+    /// Set when a token was taken from its own bucket.
+    pub full_at: Option<Timestamp>,
     pub delivery: Option<Delivery>,
     pub release: Option<Release>,
 }
@@ -85,6 +90,7 @@ struct Keyed<'a, T> {
 struct DestinationRow<'a> {
     attempt: &'a Option<Attempt>,
     absorbed: &'a [String],
+    full_at: Option<Timestamp>,
     released: bool,
     #[serde(flatten)]
     release: &'a Option<Release>,
@@ -108,12 +114,13 @@ impl Db {
     /// Says for each whether it was accepted. One is refused when its claim has passed to another owner.
     pub async fn record(&self, batch: &[Progress]) -> Result<Vec<bool>> {
         let (mut destinations, mut threads, mut deliveries) = (Vec::new(), Vec::new(), Vec::new());
+        let mut interests = Vec::new();
         for progress in batch {
+            interests.extend(progress.interests.iter().map(|(id, keys)| progress.keyed(json!({"id": id, "keys": keys}))));
             let Progress { attempt, absorbed, release, .. } = progress;
             destinations.push(progress.keyed(DestinationRow {
                 attempt,
-                absorbed,
-                released: release.is_some(),
+                absorbed, full_at: progress.full_at, released: release.is_some(),
                 release,
             }));
             deliveries.extend(progress.delivery.as_ref().map(|delivery| progress.keyed(delivery)));
@@ -122,7 +129,7 @@ impl Db {
                 threads.push(progress.keyed(ThreadRow { incident, done: thread.done, body }));
             }
         }
-        let rows = self.rows(RECORD, &[&Json(destinations), &Json(threads), &Json(deliveries)]).await?;
+        let rows = self.rows(RECORD, &[&Json(destinations), &Json(threads), &Json(deliveries), &Json(interests)]).await?;
         let accepted: HashSet<(String, i64)> =
             rows.iter().map(|row| Ok((row.value("destination")?, row.value("epoch")?))).collect::<Result<_>>()?;
         Ok(batch.iter().map(|progress| accepted.contains(&(progress.destination.clone(), progress.epoch))).collect())
@@ -144,7 +151,7 @@ const RECORD: &str = "
     WITH owned AS MATERIALIZED (
         SELECT p.* FROM json_to_recordset($1) AS p (
             destination text, epoch bigint, step integer, attempt json, absorbed text[], released boolean,
-            due_at timestamptz, not_before timestamptz, failures integer, suspended text)
+            due_at timestamptz, not_before timestamptz, failures integer, suspended text, full_at timestamptz)
         JOIN destinations d ON (d.id, d.epoch) = (p.destination, p.epoch) AND d.step <= p.step
         ORDER BY d.id FOR NO KEY UPDATE OF d
     ), advanced AS (
@@ -156,6 +163,7 @@ const RECORD: &str = "
             due_at = greatest(least(d.due_at, p.due_at), p.not_before),
             not_before = p.not_before,
             failures = coalesce(p.failures, d.failures),
+            full_at = coalesce(p.full_at, d.full_at),
             suspended = p.suspended
         FROM owned p WHERE d.id = p.destination
     ), thread AS (
@@ -166,6 +174,10 @@ const RECORD: &str = "
         ON CONFLICT (destination, incident) DO UPDATE SET done = excluded.done, body = excluded.body
     ), forgotten AS (
         DELETE FROM threads WHERE (destination, incident) IN (SELECT destination, incident FROM thread WHERE body IS NULL)
+    ), narrowed AS (
+        UPDATE subscriptions s SET interest = i.keys
+        FROM json_to_recordset($4) AS i (destination text, epoch bigint, id text, keys text[]) JOIN owned USING (destination, epoch)
+        WHERE s.id = i.id
     ), logged AS (
         INSERT INTO deliveries
         SELECT l.* FROM json_populate_recordset(NULL::deliveries, $3) AS l JOIN owned USING (destination, epoch)

@@ -22,16 +22,20 @@ impl Db {
         let ids: Vec<String> = by_id.keys().cloned().collect();
 
         let sql = "
-            SELECT destination, 'subscription' AS part, id, spec AS body FROM active_subscriptions WHERE destination = ANY($1)
-            UNION ALL SELECT destination, 'thread', incident, body FROM threads WHERE destination = ANY($1) AND NOT done
-            UNION ALL SELECT destination, 'mute', incident, NULL FROM mutes WHERE destination = ANY($1)
-            UNION ALL SELECT unnest($1), 'mute', incident, NULL FROM suppressions";
+            SELECT destination, 'subscription' AS part, id, spec AS body, interest
+            FROM active_subscriptions WHERE destination = ANY($1)
+            UNION ALL SELECT destination, 'thread', incident, body, NULL FROM threads WHERE destination = ANY($1) AND NOT done
+            UNION ALL SELECT destination, 'mute', incident, NULL, NULL FROM mutes WHERE destination = ANY($1)
+            UNION ALL SELECT unnest($1), 'mute', incident, NULL, NULL FROM suppressions";
         let mut operators = BTreeSet::new();
         for row in self.rows(sql, &[&ids]).await? {
             let Some(destination) = by_id.get_mut(&row.value::<String>("destination")?) else { continue };
             let id: String = row.value("id")?;
             match row.value::<String>("part")?.as_str() {
-                "subscription" => destination.subscriptions.push(Subscription { id, spec: row.json("body")? }),
+                "subscription" => {
+                    destination.interests.insert(id.clone(), row.value("interest")?);
+                    destination.subscriptions.push(Subscription { id, spec: row.json("body")? });
+                }
                 "thread" => drop(destination.threads.insert(id, row.json("body")?)),
                 _ => drop(destination.muted.insert(id)),
             }

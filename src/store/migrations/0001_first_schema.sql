@@ -31,14 +31,15 @@ CREATE TABLE operators (
     epoch         bigint NOT NULL DEFAULT 0,
     -- Rises with each stored snapshot.
     version       bigint NOT NULL DEFAULT 0,
-    -- Something changed, and its destinations have not been marked due yet.
-    unannounced   boolean NOT NULL DEFAULT false,
+    -- The interests that changes have touched, and whose destinations have not been marked due yet. '*' is all.
+    unannounced   text[] NOT NULL DEFAULT '{}',
     poll_requests bigint NOT NULL DEFAULT 0,
     clock         json NOT NULL DEFAULT '{}',
+    vocabulary    json NOT NULL DEFAULT '{}',
     failing_since timestamptz,
     health        json NOT NULL DEFAULT '{}'
 ) WITH (fillfactor = 70);
-CREATE INDEX operators_unannounced ON operators (id) WHERE unannounced;
+CREATE INDEX operators_unannounced ON operators (id) WHERE unannounced <> '{}';
 CREATE INDEX operators_by_replica ON operators (replica);
 
 -- What is kept of each operator's static GTFS.
@@ -93,7 +94,11 @@ CREATE TABLE destinations (
     step        integer NOT NULL DEFAULT 0,
     admin       boolean NOT NULL DEFAULT false,
     due_at      timestamptz,
+    -- 0 when news made it due, so that it goes ahead of a crowd whose windows have just opened.
+    priority    smallint NOT NULL DEFAULT 1,
     not_before  timestamptz,
+    -- When its own token bucket is full again.
+    full_at     timestamptz,
     failures    integer NOT NULL DEFAULT 0,
     suspended   text,
     -- A webhook's event, kept until it is accepted.
@@ -101,7 +106,8 @@ CREATE TABLE destinations (
     -- Incidents about which a former owner's request may have arrived late.
     doubted     text[] NOT NULL DEFAULT '{}'
 ) WITH (fillfactor = 70);
-CREATE INDEX destinations_due ON destinations (due_at) WHERE due_at IS NOT NULL AND replica IS NULL AND suspended IS NULL;
+CREATE INDEX destinations_due ON destinations (priority, due_at)
+    WHERE due_at IS NOT NULL AND replica IS NULL AND suspended IS NULL;
 CREATE INDEX destinations_by_replica ON destinations (replica) WHERE replica IS NOT NULL;
 CREATE INDEX destinations_by_address ON destinations (address) WHERE kind IN ('slack', 'teams');
 CREATE INDEX destinations_admin ON destinations (id) WHERE admin;
@@ -112,6 +118,8 @@ CREATE TABLE subscriptions (
     operator    text NOT NULL,
     origin      text NOT NULL,
     created_at  timestamptz NOT NULL DEFAULT clock_timestamp(),
+    -- The routes that could concern it, as its last plan found them. It only narrows down who is marked due.
+    interest    text[] NOT NULL DEFAULT '{*}',
     spec        json NOT NULL
 );
 CREATE INDEX subscriptions_by_destination ON subscriptions (destination);
