@@ -1,0 +1,34 @@
+//! What the public board reads beyond the cached open incidents.
+
+use std::collections::HashSet;
+
+use super::Db;
+use super::db::{Columns, Result, column};
+use crate::incident::{Event, Incident};
+
+/// An incident, open or not, with its history.
+#[derive(Clone, Debug)]
+pub struct Timeline {
+    pub incident: Incident,
+    /// The latest events, newest first. Each revision has one.
+    pub events: Vec<Event>,
+}
+
+const TIMELINE: &str = "
+    SELECT body, (SELECT coalesce(json_agg(latest ORDER BY revision DESC), '[]')
+                  FROM (SELECT * FROM incident_events WHERE incident = $1 ORDER BY revision DESC LIMIT 100) latest) AS events
+    FROM incidents WHERE id = $1 AND NOT EXISTS (SELECT FROM suppressions WHERE incident = $1)";
+
+impl Db {
+    /// The ids of suppressed incidents.
+    pub async fn hidden_incidents(&self) -> Result<HashSet<String>> {
+        let rows = self.rows("SELECT incident FROM suppressions", &[]).await?;
+        Ok(column(&rows, "incident")?.into_iter().collect())
+    }
+
+    /// `None` if it is unknown or suppressed.
+    pub async fn public_timeline(&self, incident: &str) -> Result<Option<Timeline>> {
+        let rows = self.rows(TIMELINE, &[&incident]).await?;
+        rows.first().map(|row| Ok(Timeline { incident: row.json("body")?, events: row.json("events")? })).transpose()
+    }
+}

@@ -1,0 +1,92 @@
+//! `/operators`: which feed is broken, and how its polls have gone.
+
+use jiff::Timestamp;
+use maud::{Markup, html};
+
+use super::parts;
+use super::view::View;
+use crate::store::{Condition, Health, OperatorStatus};
+use crate::transit::text;
+
+const OPERATORS_A_PAGE: usize = 50;
+/// In the plot's own units, where a poll is 4 wide.
+const PLOT_HEIGHT: u64 = 32;
+const PLOT_POLLS: usize = 20;
+
+pub fn render(mut statuses: Vec<OperatorStatus>, view: &View, now: Timestamp) -> Markup {
+    statuses.sort_by_key(|status| match status.health.condition(now) {
+        Condition::Failing => 0,
+        Condition::Stale => 1,
+        Condition::Frozen => 2,
+        Condition::Waiting => 3,
+        Condition::Healthy => 4,
+    });
+    let healthy = statuses.iter().filter(|status| status.health.condition(now) == Condition::Healthy).count();
+    let (range, pager) = view.paged("/operators", statuses.len(), OPERATORS_A_PAGE);
+    html! {
+        h1 { "Operators" }
+        p.summary { (healthy) " of " (text::count(statuses.len(), "feed")) " live." }
+        @for status in &statuses[range] { (card(status, now)) }
+        (pager)
+    }
+}
+
+fn card(OperatorStatus { id, name, health, .. }: &OperatorStatus, now: Timestamp) -> Markup {
+    let condition = health.condition(now);
+    let ago = |at: Option<Timestamp>| {
+        at.map_or("never".to_owned(), |at| format!("{} ago", text::rough(now.duration_since(at))))
+    };
+    let next = match health.next_poll {
+        None => "not scheduled".to_owned(),
+        Some(at) if at > now => format!("in {}", text::rough(at.duration_since(now))),
+        Some(at) if now.duration_since(at).as_mins() < 1 => "about now".to_owned(),
+        Some(at) => format!("{} overdue", text::rough(now.duration_since(at))),
+    };
+    html! {
+        section.card id={ "operator-" (id) } {
+            header {
+                h2 { a href=(View::of_operator(id).link("/")) { (name) } }
+                (parts::feed_state(health, now))
+                code.aside { (id) }
+            }
+            @if condition != Condition::Healthy {
+                p.warning.(parts::tone_and_word(condition).0) { "The feed " (health.describe(now)) "." }
+            }
+            div.body.health {
+                dl {
+                    div { dt { "Last poll" } dd { (ago(health.recent.back().map(|(at, ..)| *at))) } }
+                    div { dt { "Last good poll" } dd { (ago(health.last_good_poll)) } }
+                    div { dt { "Next poll" } dd { (next) } }
+                    div { dt { "Restarts" } dd { (health.restarts) } }
+                    @if let Some(error) = &health.last_error {
+                        div.wide {
+                            dt { "Last error" @if health.failures == 0 { ", since mended" } }
+                            dd { code { (text::shorten(error, 400)) } }
+                        }
+                    }
+                }
+                (plot(health))
+            }
+        }
+    }
+}
+
+/// A bar for each poll, as tall as it was slow. A failure fills the height, so that it shows without colour.
+fn plot(health: &Health) -> Markup {
+    let polls: Vec<_> = health.recent.iter().rev().take(PLOT_POLLS).collect();
+    let Some(slowest) = polls.iter().map(|(_, millis, _)| u64::from(*millis)).max() else { return html! {} };
+    let failed = polls.iter().filter(|(.., is_good)| !is_good).count();
+    html! {
+        figure {
+            svg.plot viewBox={ "0 0 " (4 * PLOT_POLLS) " " (PLOT_HEIGHT) } preserveAspectRatio="none" aria-hidden="true" {
+                @for (age, (_, millis, is_good)) in polls.iter().enumerate() {
+                    @let height = if *is_good { 2 + u64::from(*millis) * (PLOT_HEIGHT - 10) / slowest.max(100) } else { PLOT_HEIGHT };
+                    rect.(if *is_good { "good" } else { "bad" }) x=(4 * (PLOT_POLLS - 1 - age)) y=(PLOT_HEIGHT - height) width="3" height=(height) {
+                        title { (millis) " ms" @if !is_good { ", failed" } }
+                    }
+                }
+            }
+            figcaption { (text::count(polls.len(), "poll")) ", " (failed) " failed, slowest " (slowest) " ms" }
+        }
+    }
+}
