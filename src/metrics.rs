@@ -52,6 +52,11 @@ impl Metrics {
         for outcome in ["changed", "unchanged", "failed"] {
             metrics.polls.get_or_create_owned(&[("outcome", outcome)]);
         }
+        for channel in ["slack", "teams", "slack-webhook", "teams-webhook", "webhook", "console"] {
+            for outcome in ["sent", "refused", "unknown"] {
+                metrics.sends.get_or_create_owned(&[("channel", channel), ("outcome", outcome)]);
+            }
+        }
         metrics
     }
 
@@ -73,8 +78,16 @@ impl Metrics {
 
     pub fn register(&self, registry: &mut Registry) {
         registry.register("polls", "Polls by outcome", self.polls.clone());
-        registry.register("poll_duration_seconds", "From a poll's start until it is stored", self.poll_duration.0.clone());
-        registry.register("poll_lateness_seconds", "How long after its turn a poll started", self.poll_lateness.0.clone());
+        registry.register(
+            "poll_duration_seconds",
+            "From a poll's start until it is stored",
+            self.poll_duration.0.clone(),
+        );
+        registry.register(
+            "poll_lateness_seconds",
+            "How long after its turn a poll started",
+            self.poll_lateness.0.clone(),
+        );
         registry.register("mailbox_wait_seconds", "How long an actor took to answer", self.mailbox_waits.clone());
         registry.register("actor_restarts", "Restarts after a panic, stop or hang", self.restarts.clone());
         registry.register("sends", "Requests to destinations by channel and outcome", self.sends.clone());

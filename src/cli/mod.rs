@@ -126,7 +126,7 @@ fn runtime() -> io::Result<std::sync::Arc<tokio::runtime::Runtime>> {
 impl Command {
     async fn run(self) -> anyhow::Result<()> {
         match self {
-            Self::Run(file) => service::run(Some(&file.config), || Ok(file.load()?), |_| ()).await,
+            Self::Run(file) => service::run(Some(&file.config), || Ok(file.load()?), None, |_| ()).await,
             Self::Demo(args) => demo::run(args).await,
             Self::Validate(file) => validate::run(&file.load()?).await,
             Self::Check(args) => check::run(args).await,

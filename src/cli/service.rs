@@ -12,8 +12,8 @@ use tokio::sync::watch;
 use super::database;
 use super::reload::Watcher;
 use crate::actors::{Drain, Ports, Reload, Supervisor, Wake};
-use crate::chat::{self, Chat};
 use crate::channels::Channels;
+use crate::chat::{self, Chat};
 use crate::config::Config;
 use crate::store::{Replica, WorldCache};
 use crate::{net, web};
@@ -22,6 +22,7 @@ use crate::{net, web};
 pub async fn run(
     file: Option<&Path>,
     load: impl FnOnce() -> anyhow::Result<Config>,
+    demo: Option<Arc<web::demo::Demo>>,
     on_listening: impl FnOnce(SocketAddr),
 ) -> anyhow::Result<()> {
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
@@ -49,7 +50,7 @@ pub async fn run(
     let wake = Box::new(move || to_wake.do_send(Wake));
     let chat = Arc::new(Chat { db: db.clone(), client, channels, configs, world: WorldCache::default(), wake });
     let socket_mode = actix_rt::spawn(chat::slack::run_socket_mode(chat.clone()));
-    actix_rt::spawn(web::serve(listener, web::Site { db, chat, supervisor: supervisor.clone() })?);
+    actix_rt::spawn(web::serve(listener, web::Site { db, chat, supervisor: supervisor.clone(), demo })?);
     tracing::info!(version = env!("CARGO_PKG_VERSION"), "listening on http://{address}");
     on_listening(address);
 

@@ -13,12 +13,18 @@ use crate::transit::text;
 pub async fn run(config: &Config) -> Result<()> {
     let db = database::attach(config)?;
     let loaded = tokio::try_join!(db.operator_statuses(), db.outbox());
-    let (mut operators, outbox) = loaded.context("cannot read the database; has `linewatch run` been started with it?")?;
+    let (mut operators, outbox) =
+        loaded.context("cannot read the database; has `linewatch run` been started with it?")?;
     let (mut out, now) = (io::stdout().lock(), Timestamp::now());
     operators.sort_by_key(|operator| operator.health.condition(now) == Condition::Healthy);
     let healthy = operators.iter().filter(|operator| operator.health.condition(now) == Condition::Healthy).count();
-    let replicas = if outbox.replicas == 0 { "No replica".to_owned() } else { text::count(outbox.replicas as usize, "replica") };
-    writeln!(out, "{replicas} running; {healthy} of {} healthy.\n", text::count(operators.len(), "feed"))?;
+    match outbox.replicas as usize {
+        0 => writeln!(out, "No replica is running, so nothing is polled or sent. This is the last known state.\n")?,
+        replicas => {
+            let (replicas, feeds) = (text::count(replicas, "replica"), text::count(operators.len(), "feed"));
+            writeln!(out, "{replicas} running; {healthy} of {feeds} healthy.\n")?;
+        }
+    }
     write_feeds(&mut out, &operators, now)?;
     Ok(write_outbox(&mut out, &outbox, now)?)
 }
@@ -29,18 +35,24 @@ fn write_feeds(out: &mut impl Write, operators: &[OperatorStatus], now: Timestam
     for OperatorStatus { id, health, open_incidents, replica, .. } in operators {
         let condition = health.condition(now);
         let state = format!("{condition:?}").to_lowercase();
-        let next = health.next_poll.filter(|_| replica.is_some()).map_or("-".into(), |at| text::rough(at.duration_since(now)));
+        let next =
+            health.next_poll.filter(|_| replica.is_some()).map_or("-".into(), |at| text::rough(at.duration_since(now)));
         let replica = replica.map_or("-".into(), |id| id.to_string());
         let error = health.last_error.as_ref().filter(|_| condition == Condition::Failing);
         let story = format!("{}{}", health.describe(now), error.map(|error| format!(": {error}")).unwrap_or_default());
-        writeln!(out, "{id:width$}  {state:7}  {open_incidents:4}  {replica:>7}  {:8}  {next:11} {story}", health.restarts)?;
+        writeln!(
+            out,
+            "{id:width$}  {state:7}  {open_incidents:4}  {replica:>7}  {:8}  {next:11} {story}",
+            health.restarts
+        )?;
     }
     Ok(())
 }
 
 fn write_outbox(out: &mut impl Write, outbox: &Outbox, now: Timestamp) -> io::Result<()> {
     let Outbox { sent_last_hour, failed_last_hour, due, failing, suspended, .. } = outbox;
-    let longest = outbox.due_since.map(|since| format!(" (the longest for {})", text::rough(now.duration_since(since))));
+    let longest =
+        outbox.due_since.map(|since| format!(" (the longest for {})", text::rough(now.duration_since(since))));
     writeln!(out, "\nMessages in the last hour: {sent_last_hour} sent, {failed_last_hour} failed.")?;
     writeln!(out, "Destinations: {due} due{}, {failing} failing, {suspended} suspended.", longest.unwrap_or_default())?;
     for trouble in &outbox.troubled {

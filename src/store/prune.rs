@@ -5,9 +5,9 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::Db;
+use super::db::Columns;
 use super::db::Result;
 use super::declare::TRY_LOCK;
-use super::db::Columns;
 use crate::incident::REOPEN_WITHIN;
 
 const BATCH: i64 = 5000;

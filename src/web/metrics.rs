@@ -31,14 +31,20 @@ async fn scrape(site: web::Data<Site>) -> HttpResponse {
 
     let shared = timeout(PATIENCE, async { tokio::try_join!(site.db.operator_statuses(), site.db.outbox()) }).await;
     let shared = shared.ok().and_then(Result::ok);
-    registry.register("database_up", "Whether the database answered this scrape", ConstGauge::new(i64::from(shared.is_some())));
+    registry.register(
+        "database_up",
+        "Whether the database answered this scrape",
+        ConstGauge::new(i64::from(shared.is_some())),
+    );
     if let Some((operators, outbox)) = shared {
         feeds(&mut registry, &operators, Timestamp::now());
         destinations(&mut registry, &outbox, Timestamp::now());
     }
     let mut body = String::new();
     match encode(&mut body, &registry) {
-        Ok(()) => HttpResponse::Ok().content_type("application/openmetrics-text; version=1.0.0; charset=utf-8").body(body),
+        Ok(()) => {
+            HttpResponse::Ok().content_type("application/openmetrics-text; version=1.0.0; charset=utf-8").body(body)
+        }
         Err(_) => HttpResponse::InternalServerError().finish(),
     }
 }
@@ -63,7 +69,11 @@ fn feeds(registry: &mut Registry, operators: &[OperatorStatus], now: Timestamp) 
 
 fn destinations(registry: &mut Registry, outbox: &Outbox, now: Timestamp) {
     let longest = outbox.due_since.map_or(0.0, |since| age(since, now));
-    registry.register("destinations_due_seconds", "How long the longest-due destination has waited", ConstGauge::new(longest));
+    registry.register(
+        "destinations_due_seconds",
+        "How long the longest-due destination has waited",
+        ConstGauge::new(longest),
+    );
     for (name, help, value) in [
         ("destinations_due", "Destinations waiting for a replica", outbox.due),
         ("destinations_failing", "Destinations whose last send failed", outbox.failing),
@@ -74,7 +84,13 @@ fn destinations(registry: &mut Registry, outbox: &Outbox, now: Timestamp) {
     }
 }
 
-fn labelled(registry: &mut Registry, name: &str, help: &str, label: &'static str, values: impl IntoIterator<Item = (String, f64)>) {
+fn labelled(
+    registry: &mut Registry,
+    name: &str,
+    help: &str,
+    label: &'static str,
+    values: impl IntoIterator<Item = (String, f64)>,
+) {
     let family = Family::<[(&'static str, String); 1], Gauge<f64, AtomicU64>>::default();
     for (key, value) in values {
         family.get_or_create(&[(label, key)]).set(value);

@@ -25,6 +25,8 @@ pub struct Site {
     pub db: Db,
     pub chat: Arc<Chat>,
     pub supervisor: Addr<Supervisor>,
+    /// Only under `linewatch demo`.
+    pub demo: Option<Arc<demo::Demo>>,
 }
 
 pub fn bind(address: SocketAddr) -> anyhow::Result<TcpListener> {

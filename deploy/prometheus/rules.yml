@@ -1,0 +1,90 @@
+# docs/monitoring.md says what to do about each. Gauges of the whole cluster come from every replica, hence `max`.
+groups:
+  - name: linewatch
+    rules:
+      - alert: LinewatchDown
+        expr: absent(up{job="linewatch"} == 1)
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: "No replica answers, so nobody is being told anything"
+
+      - alert: LinewatchDatabaseDown
+        expr: linewatch_database_up == 0
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} cannot read the database"
+
+      - alert: LinewatchFeedFailing
+        expr: max by (operator) (linewatch_feed_failing) == 1
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Every poll of {{ $labels.operator }} has failed for 10 minutes"
+
+      - alert: LinewatchFeedFrozen
+        expr: max by (operator) (linewatch_feed_frozen) == 1
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The timestamp in the feed of {{ $labels.operator }} has stopped"
+
+      - alert: LinewatchFeedNotPolled
+        expr: max by (operator) (linewatch_feed_stale) == 1
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "No replica is polling {{ $labels.operator }}"
+
+      - alert: LinewatchPollsLate
+        expr: histogram_quantile(0.95, sum by (instance, le) (rate(linewatch_poll_lateness_seconds_bucket[5m]))) > 5
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Polls on {{ $labels.instance }} start over 5 seconds late"
+
+      - alert: LinewatchActorRestarted
+        expr: increase(linewatch_actor_restarts_total[15m]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "The {{ $labels.actor }} actor panicked or hung"
+
+      - alert: LinewatchMessagesStuck
+        expr: max(linewatch_destinations_due_seconds) > 60
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "A destination has been due for over a minute"
+
+      - alert: LinewatchSendsFailing
+        expr: sum by (channel) (rate(linewatch_sends_total{outcome!="sent"}[15m])) / sum by (channel) (rate(linewatch_sends_total[15m])) > 0.5
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Most requests to {{ $labels.channel }} destinations fail"
+
+      - alert: LinewatchDestinationSuspended
+        expr: max(linewatch_destinations_suspended) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "A destination is suspended and gets no messages"
+
+      - alert: LinewatchPoolExhausted
+        expr: linewatch_pool_waiting > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Work on {{ $labels.instance }} keeps waiting for a database connection"

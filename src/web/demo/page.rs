@@ -1,0 +1,88 @@
+//! What `/demo` shows.
+
+use maud::{Markup, html};
+use serde_json::Value;
+
+use super::inbox::{Post, Thread};
+use super::{Demo, draw};
+use crate::transit::Zone;
+
+const EXAMPLES: [&str; 6] = [
+    "subscribe metro Orchard Line",
+    "subscribe rail from Ellery Central to Land's Edge",
+    "status",
+    "why",
+    "unsubscribe all",
+    "help",
+];
+
+pub fn body(demo: &Demo, zone: &Zone) -> Markup {
+    let waiting = "The first alert is a few seconds away.";
+    html! {
+        div.demo {
+            h1 { "Hear only about your own ride" }
+            p.intro {
+                "Three invented operators are having a bad morning. linewatch reads their feeds, sees "
+                a href="/" { "every incident" } ", and tells this office about its three lines: "
+                "Harbour Line, Coast Line and Crosstown Bus. " a href="#try" { "Add your own ride." }
+                noscript { " " a href="/demo" { "Reload" } " for new messages." }
+            }
+            p #stopped role="alert" hidden { "The demo has stopped. Start it again with " code { "linewatch demo" } "." }
+            div.panes {
+                section.pane.slack {
+                    h2 { "Slack " small { "a thread per incident" } }
+                    (conversation("slack", &demo.slack.latest(4), draw::block_kit, zone, waiting))
+                }
+                section.pane.teams {
+                    h2 { "Teams " small { "a card per change" } }
+                    (conversation("teams", &demo.teams.latest(5), draw::adaptive_card, zone, waiting))
+                }
+                section.pane.slack #try {
+                    h2 { "Try it " small { "your direct messages in Slack" } }
+                    (command_box())
+                    (conversation("direct", &demo.direct.latest(6), draw::block_kit, zone, "Answers and your own alerts arrive here."))
+                }
+            }
+            p.subtle {
+                "These are the payloads that linewatch really sent, to stand-ins on this machine, with the latest on top. "
+                "Slack and Teams draw them a little differently."
+            }
+        }
+    }
+}
+
+fn command_box() -> Markup {
+    html! {
+        form.command method="post" action="/demo" {
+            label for="typed" { "/commute" }
+            input #typed name="text" maxlength="500" autocomplete="off" autocapitalize="none" placeholder="help";
+            button { "Send" }
+        }
+        form.examples method="post" action="/demo" aria-label="Examples" {
+            @for example in EXAMPLES { button name="text" value=(example) { (example) } }
+        }
+    }
+}
+
+fn conversation(id: &str, threads: &[Thread], draw: fn(&Value) -> Markup, zone: &Zone, if_empty: &str) -> Markup {
+    let message = |post: &Post, is_edited: bool| {
+        html! {
+            div.sender {
+                b { "linewatch" } " " span.subtle { (zone.local(post.at).strftime("%H:%M:%S")) @if is_edited { " (edited)" } }
+            }
+            (draw(&post.payload))
+        }
+    };
+    html! {
+        div.conversation id=(id) {
+            @if threads.is_empty() { p.subtle { (if_empty) } }
+            @for thread in threads {
+                article.message {
+                    @if let Some(typed) = &thread.typed { p { kbd { "/commute " (typed) } } }
+                    (message(&thread.first, thread.is_edited))
+                    @for reply in &thread.replies { div.reply { (message(reply, false)) } }
+                }
+            }
+        }
+    }
+}
