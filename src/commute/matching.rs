@@ -66,6 +66,10 @@ impl<'a> Rider<'a> {
                 Err(miss) => nearest_miss = nearest_miss.max(miss),
             }
         }
+        // With no static GTFS, only the text can tie a route's alert to someone who follows stops alone.
+        if touch.is_none() && self.filter.routes.is_empty() && network.stops.is_empty() && alert.stops().is_empty() {
+            touch = self.scope_from_text(alert).ok();
+        }
         touch.ok_or(if self.operator.awaits_network { Mismatch::AwaitsNames } else { nearest_miss })
     }
 

@@ -1,0 +1,131 @@
+"""Starts PostgreSQL and the programs under test, and reads what they cost."""
+
+import asyncio
+import contextlib
+import itertools
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BINARY = os.environ.get("LINEWATCH_BINARY", str(ROOT / "target/release/linewatch"))
+BASELINE = [sys.executable, str(ROOT / "benches/baseline/baseline.py"), "run"]
+COMMANDS = {"linewatch": [BINARY, "run"], "baseline": BASELINE, "lockstep": [*BASELINE, "--lockstep"]}
+NUMBERS = itertools.count()
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+def cpu_seconds(pid: int) -> float:
+    """From the kernel's clock for the process, which is far finer than the ticks in /proc."""
+    try:
+        return time.clock_gettime(~pid << 3 | 2)
+    except OSError:
+        return 0
+
+
+def mebibytes(pid: int, measure: str = "VmHWM") -> float:
+    return int(Path(f"/proc/{pid}/status").read_text().split(f"{measure}:")[1].split()[0]) / 1024
+
+
+async def until(condition: Callable[[], object], patience: float = 180) -> None:
+    async with asyncio.timeout(patience):
+        while not condition():
+            await asyncio.sleep(0.02)
+
+
+class Postgres:
+    """With its default settings, so fsync is on."""
+
+    def __init__(self, folder: Path) -> None:
+        found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
+        self.bin, self.folder, self.port = Path(found).resolve().parent, folder, free_port()
+        user = "postgres" if os.getuid() == 0 else None
+        if user:
+            shutil.chown(folder, user)
+        data = str(folder / "data")
+        initdb = [str(self.bin / "initdb"), "-D", data, "-U", "bench", "-A", "trust", "-E", "UTF8", "--no-locale", "-N"]
+        subprocess.run(initdb, user=user, cwd=folder, check=True, capture_output=True)
+        server = [str(self.bin / "postgres"), "-D", data, "-p", str(self.port), "-k", "", "-h", "127.0.0.1"]
+        self.process = subprocess.Popen(server, user=user, cwd=folder, stderr=(folder / "postgres.log").open("w"))
+        while "ready to accept" not in (folder / "postgres.log").read_text() and self.process.poll() is None:
+            time.sleep(0.1)
+
+    def url(self, database: str) -> str:
+        return f"postgres://bench@127.0.0.1:{self.port}/{database}"
+
+    def sql(self, database: str, statement: str) -> str:
+        command = [str(self.bin / "psql"), self.url(database), "-qAtc", statement]
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+
+    def cpu(self) -> float:
+        pid = self.process.pid
+        backends = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        of_ended = sum(map(int, Path(f"/proc/{pid}/stat").read_text().split()[15:17])) / os.sysconf("SC_CLK_TCK")
+        return of_ended + sum(cpu_seconds(int(each)) for each in [str(pid), *backends])
+
+    def stop(self) -> None:
+        self.process.send_signal(signal.SIGQUIT)
+        self.process.wait()
+
+
+class Service:
+    def __init__(self, process: "subprocess.Popen[bytes]", postgres: Postgres, database: str, port: int) -> None:
+        self.pid, self.postgres, self.database, self.port = process.pid, postgres, database, port
+
+    def cpu(self) -> float:
+        return cpu_seconds(self.pid) + self.postgres.cpu()
+
+    def sql(self, statement: str) -> str:
+        return self.postgres.sql(self.database, statement)
+
+    async def settled(self) -> None:
+        """Waits until linewatch has looked at every destination that is due."""
+        busy = "SELECT count(*) = 0 OR bool_or(due_at <= now() OR replica IS NOT NULL) FROM destinations"
+        while await asyncio.to_thread(self.sql, busy) == "t":
+            await asyncio.sleep(0.5)
+
+
+@contextlib.contextmanager
+def running(command: list[str], log: Path) -> Iterator["subprocess.Popen[bytes]"]:
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=log.open("w"))
+    try:
+        yield process
+    except BaseException:
+        print(log.read_text()[-3000:], file=sys.stderr)
+        raise
+    finally:
+        process.kill()
+        process.wait()
+
+
+@contextlib.contextmanager
+def service(name: str, postgres: Postgres, tables: str, database_keys: str = "") -> Iterator[Service]:
+    """Both programs read the same file, and each gets a database of its own."""
+    database, port = f"bench{next(NUMBERS)}", free_port()
+    postgres.sql("postgres", f"CREATE DATABASE {database}")
+    config = postgres.folder / f"{database}.toml"
+    settings = f'[server]\nlisten = "127.0.0.1:{port}"\n[database]\nurl = "{postgres.url(database)}"\n{database_keys}\n'
+    config.write_text(settings + tables)
+    with running([*COMMANDS[name], "--config", str(config)], config.with_suffix(".log")) as process:
+        yield Service(process, postgres, database, port)
+    postgres.sql("postgres", f"DROP DATABASE {database} WITH (FORCE)")
+
+
+def operator(name: str, url: str, interval: str = "1s") -> str:
+    return f'[[operators]]\nid = "{name}"\nurl = "{url}"\ninterval = "{interval}"\n'
+
+
+def subscriber(name: str, url: str, operator_id: str, route: str, kind: str = "webhook", keys: str = "") -> str:
+    destination = f'[[destinations]]\nid = "{name}"\nkind = "{kind}"\nurl = "{url}"\n'
+    return f'{destination}[[subscriptions]]\ndestination = "{name}"\noperator = "{operator_id}"\nroutes = ["{route}"]\n{keys}\n'
