@@ -19,6 +19,7 @@ pub use pace::{Pace, pacing};
 use crate::commute::{Placement, Posted};
 use crate::config::{Config, Target};
 use crate::message::Card;
+use crate::net;
 
 const TIMEOUT: Duration = Duration::from_secs(15);
 
@@ -45,6 +46,13 @@ impl Channels {
         &self.teams
     }
 
+    fn client_for(&self, config: &Config, target: &Target) -> Result<&reqwest::Client, SendError> {
+        match target.webhook_url().filter(|url| url.is_from_api() && !config.server.allow_private_webhooks) {
+            Some(url) => net::public_client(url.expose()).map_err(|e| SendError::refused(Next::BackOff, e.to_string())),
+            None => Ok(&self.client),
+        }
+    }
+
     /// Makes one attempt. Only a channel with threads says where the message ended up.
     pub async fn send(
         &self,
@@ -53,7 +61,7 @@ impl Channels {
         target: &Target,
         content: &Content,
     ) -> Result<Option<Posted>, SendError> {
-        let client = &self.client;
+        let client = self.client_for(config, target)?;
         let outcome = match (target, content) {
             (Target::Slack { channel, installation }, Content::Card { card, placement, plain }) => {
                 let message = slack::render(card, *plain, config.slack.is_interactive());

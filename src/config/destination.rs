@@ -63,6 +63,10 @@ impl Target {
         keys.as_object_mut()?.insert("id".into(), "stored".into());
         Some(match DestinationConfig::from_json(keys).ok()?.target {
             Self::Slack { channel, .. } => Self::Slack { channel, installation },
+            // Only the API stores webhooks.
+            Self::SlackWebhook { url } => Self::SlackWebhook { url: url.sent_by_api() },
+            Self::TeamsWebhook { url } => Self::TeamsWebhook { url: url.sent_by_api() },
+            Self::Webhook { url, secret } => Self::Webhook { url: url.sent_by_api(), secret },
             other => other,
         })
     }
@@ -88,6 +92,13 @@ impl Target {
             Self::TeamsWebhook { .. } => "teams-webhook",
             Self::Webhook { .. } => "webhook",
             Self::Console => "console",
+        }
+    }
+
+    pub fn webhook_url(&self) -> Option<&SecretUrl> {
+        match self {
+            Self::SlackWebhook { url } | Self::TeamsWebhook { url } | Self::Webhook { url, .. } => Some(url),
+            Self::Slack { .. } | Self::Teams { .. } | Self::Console => None,
         }
     }
 

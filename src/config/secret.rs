@@ -30,21 +30,33 @@ impl fmt::Debug for Secret {
 /// An http or https URL whose path or query may hold a key. It shows as its host alone.
 #[derive(Clone, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
-pub struct SecretUrl(Url);
+pub struct SecretUrl {
+    url: Url,
+    is_from_api: bool,
+}
 
 impl SecretUrl {
     pub fn expose(&self) -> &Url {
-        &self.0
+        &self.url
+    }
+
+    /// Whoever runs the machine did not write it, so it is not trusted with private addresses.
+    pub fn is_from_api(&self) -> bool {
+        self.is_from_api
+    }
+
+    pub(super) fn sent_by_api(self) -> Self {
+        Self { is_from_api: true, ..self }
     }
 
     pub(super) fn with_parameter(&self, name: &str, value: &Secret) -> Self {
-        let mut url = self.0.clone();
+        let mut url = self.url.clone();
         url.query_pairs_mut().append_pair(name, value.expose());
-        Self(url)
+        Self { url, ..*self }
     }
 
     pub fn host(&self) -> &str {
-        self.0.host_str().unwrap_or_default()
+        self.url.host_str().unwrap_or_default()
     }
 }
 
@@ -53,7 +65,7 @@ impl TryFrom<String> for SecretUrl {
 
     fn try_from(written: String) -> Result<Self, String> {
         match Url::parse(written.trim()) {
-            Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(Self(url)),
+            Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(Self { url, is_from_api: false }),
             Ok(_) | Err(url::ParseError::RelativeUrlWithoutBase) => {
                 Err("it must start with https:// or http://".into())
             }

@@ -9,6 +9,8 @@ use jiff::fmt::rfc2822::DateTimeParser;
 use jiff::{Timestamp, civil, tz::TimeZone};
 use reqwest::header::{HeaderMap, RETRY_AFTER};
 
+use super::PrivateAddress;
+
 const LONGEST_WAIT: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// A short cause. It never quotes reqwest's own message, which holds the URL and so perhaps a key.
@@ -25,7 +27,10 @@ pub fn describe(error: &reqwest::Error) -> String {
         _ if error.is_body() || error.is_decode() => "the answer was cut off or unreadable",
         _ => "the server gave no valid answer",
     };
-    iter::successors(error.source(), |cause| beneath(*cause)).find_map(known_cause).unwrap_or_else(|| fallback.into())
+    let causes = || iter::successors(error.source(), |cause| beneath(*cause));
+    // It lies beneath the resolver's own error, which would be found first.
+    let guarded = causes().find(|cause| cause.is::<PrivateAddress>()).map(ToString::to_string);
+    guarded.or_else(|| causes().find_map(known_cause)).unwrap_or_else(|| fallback.into())
 }
 
 /// The `source` of an I/O error skips the error that it wraps.

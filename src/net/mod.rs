@@ -1,6 +1,7 @@
 //! What every outgoing connection shares: TLS, the HTTP client, and plain words for failures.
 
 mod failure;
+mod guard;
 
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
@@ -9,6 +10,7 @@ use anyhow::{Context, Result};
 use rustls::{ClientConfig, RootCertStore};
 
 pub use failure::{describe, retry_after};
+pub use guard::{PrivateAddress, looks_private, public_client};
 
 const USER_AGENT: &str = concat!("linewatch/", env!("CARGO_PKG_VERSION"));
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -30,12 +32,14 @@ fn build_tls_config() -> Result<ClientConfig, rustls::Error> {
 
 /// Follows no redirects, since a request may carry a key. Only connecting has a timeout: callers set the rest.
 pub fn client() -> Result<reqwest::Client> {
-    reqwest::Client::builder()
+    builder()?.build().context("cannot set up the HTTP client")
+}
+
+fn builder() -> Result<reqwest::ClientBuilder> {
+    Ok(reqwest::Client::builder()
         .tls_backend_preconfigured(tls_config()?)
         .redirect(reqwest::redirect::Policy::none())
         .referer(false)
         .connect_timeout(CONNECT_TIMEOUT)
-        .user_agent(USER_AGENT)
-        .build()
-        .context("cannot set up the HTTP client")
+        .user_agent(USER_AGENT))
 }

@@ -1,0 +1,86 @@
+//! What was sent, and why something was or was not.
+
+use actix_web::web::Json;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::admin::Admin;
+use super::destinations;
+use super::input::{Path, Query};
+use super::page::{self, Cursor, Limit, Page, Paging};
+use super::problem::{Problem, Result};
+use super::vocabulary::Time;
+use crate::commute::Situation;
+use crate::message;
+
+/// One request to a destination, and what came of it.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Delivery {
+    at: Time,
+    destination: String,
+    /// `new`, `update`, `reminder`, `cleared`, `briefing`, `edit`, `feed-down` or `feed-back`.
+    kind: String,
+    incidents: Vec<String>,
+    outcome: Outcome,
+    /// Why it failed.
+    detail: Option<String>,
+}
+
+/// `unknown` means that it may have arrived.
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Outcome {
+    Sent,
+    Refused,
+    Unknown,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Search {
+    /// A destination's id.
+    destination: Option<String>,
+    /// An incident's id.
+    incident: Option<String>,
+    #[param(ignore, value_type = String)]
+    limit: Option<Limit>,
+    #[param(ignore, value_type = String)]
+    cursor: Option<Cursor>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Explanation {
+    destination: String,
+    incident: String,
+    /// For people: the conclusion, and then what each subscription makes of the incident.
+    lines: Vec<String>,
+}
+
+/// List deliveries
+///
+/// The latest come first.
+#[utoipa::path(get, path = "/deliveries", operation_id = "listDeliveries", tag = "admin", params(Search, Paging),
+    responses((status = 200, description = "A page of deliveries", body = Page<Delivery>)))]
+pub async fn list(site: Admin, Query(search): Query<Search>) -> Result<Json<Page<Delivery>>> {
+    let slice = page::slice(search.limit, search.cursor);
+    let rows = site.db.list_deliveries(search.destination.as_deref(), search.incident.as_deref(), &slice).await?;
+    Ok(Json(Page::of(rows, &slice)))
+}
+
+/// Explain why a destination was or was not told of an incident
+#[utoipa::path(get, path = "/destinations/{id}/why/{incident}", operation_id = "explainIncident", tag = "admin",
+    params(("id" = String, Path), ("incident" = String, Path)),
+    responses((status = 200, description = "The explanation", body = Explanation)))]
+pub async fn why(site: Admin, Path((id, incident)): Path<(String, String)>) -> Result<Json<Explanation>> {
+    destinations::find(&site, &id).await?;
+    let stored = site.db.incident_by_id(&incident, true).await?;
+    let stored = stored.ok_or_else(|| Problem::not_found("incident", &incident))?;
+    let case = site.db.load_case(&id, Some(&stored), &site.chat.world).await?;
+    let case = case.ok_or_else(|| Problem::not_found("destination", &id))?;
+    let situation = Situation { destination: &case.destination, world: &case.world, now: Timestamp::now() };
+    let mut lines = message::why(situation, &stored);
+    lines.extend(case.suspended.map(|cause| format!("The destination is suspended: {cause}")));
+    Ok(Json(Explanation { destination: id, incident, lines }))
+}

@@ -1,0 +1,180 @@
+//! Where messages go. URLs and secrets go in, and never come out.
+
+use actix_web::HttpResponse;
+use actix_web::http::{StatusCode, header};
+use actix_web::web::{Json, Payload};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use utoipa::ToSchema;
+
+use super::admin::Admin;
+use super::input::{self, Path, Query};
+use super::page::{self, Page, Paging};
+use super::problem::{Problem, Result};
+use super::vocabulary::{Origin, Time};
+use crate::config::{Config, DestinationConfig, Fault};
+use crate::net;
+use crate::store::admin::Slice;
+use crate::store::{self, StoredDestination};
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Destination {
+    id: String,
+    kind: DestinationKind,
+    origin: Origin,
+    /// The Slack channel or Teams conversation.
+    channel: Option<String>,
+    state: DestinationState,
+    /// Failed sends in a row.
+    failures: u32,
+    /// Why it is failing or suspended.
+    last_error: Option<String>,
+    /// Nothing is sent to it before then.
+    retry_at: Option<Time>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+enum DestinationKind {
+    Slack,
+    Teams,
+    SlackWebhook,
+    TeamsWebhook,
+    Webhook,
+    Console,
+}
+
+/// A `failing` one is tried again. A `suspended` one waits to be resumed or replaced.
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+enum DestinationState {
+    Active,
+    Failing,
+    Suspended,
+}
+
+/// The keys of a `[[destinations]]` table, without `admin` and `service_url`.
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"id": "screen", "kind": "console"})))]
+pub struct DestinationKeys {
+    #[schema(pattern = "^[A-Za-z0-9._-]{1,64}$")]
+    id: String,
+    kind: DestinationKind,
+    /// For `slack` and `teams`.
+    #[schema(max_length = 256)]
+    channel: Option<String>,
+    /// For the three webhook kinds. It may not lead to a private address, unless the configuration allows that.
+    url: Option<String>,
+    /// For `webhook`: `whsec_` and then base64. Requests are signed with it.
+    secret: Option<String>,
+}
+
+/// List the destinations
+///
+/// By id.
+#[utoipa::path(get, path = "/destinations", operation_id = "listDestinations", tag = "admin", params(Paging),
+    responses((status = 200, description = "A page of destinations", body = Page<Destination>)))]
+pub async fn list(site: Admin, Query(paging): Query<Paging>) -> Result<Json<Page<Destination>>> {
+    let slice = page::slice(paging.limit, paging.cursor);
+    Ok(Json(Page::of(site.db.list_destinations(None, &slice).await?, &slice)))
+}
+
+/// Show a destination
+#[utoipa::path(get, path = "/destinations/{id}", operation_id = "getDestination", tag = "admin",
+    params(("id" = String, Path)),
+    responses((status = 200, description = "The destination", body = Destination)))]
+pub async fn show(site: Admin, Path(id): Path<String>) -> Result<Json<Destination>> {
+    find(&site, &id).await.map(Json)
+}
+
+/// Add a destination
+#[utoipa::path(post, path = "/destinations", operation_id = "createDestination", tag = "admin",
+    request_body = DestinationKeys,
+    responses(
+        (status = 201, description = "The new destination", body = Destination),
+        (status = 409, description = "The id is taken")))]
+pub async fn create(site: Admin, body: Payload) -> Result<HttpResponse> {
+    let config = site.chat.config();
+    let new = read(body, &config).await?;
+    if config.destinations.iter().any(|each| each.id == new.id) || !site.db.create_destination(&new).await? {
+        return Err(Problem::in_field(StatusCode::CONFLICT, "id", "another destination has this id"));
+    }
+    let location = (header::LOCATION, format!("/api/v1/destinations/{}", new.id));
+    Ok(HttpResponse::Created().insert_header(location).json(find(&site, &new.id).await?))
+}
+
+/// Replace a destination's URL or secret
+///
+/// It keeps its subscriptions and what it has been told, and any suspension ends.
+#[utoipa::path(put, path = "/destinations/{id}", operation_id = "replaceDestination", tag = "admin",
+    params(("id" = String, Path)), request_body = DestinationKeys,
+    responses(
+        (status = 200, description = "The destination", body = Destination),
+        (status = 409, description = "It was not made by the API, or its kind or channel would change")))]
+pub async fn replace(site: Admin, Path(id): Path<String>, body: Payload) -> Result<Json<Destination>> {
+    if find(&site, &id).await?.origin == Origin::File {
+        return Err(Problem::read_only("destination"));
+    }
+    let new = read(body, &site.chat.config()).await?;
+    Fault::unless(new.id == id, "id", "it must be the id in the path")?;
+    if !site.db.replace_destination(&new).await? {
+        let problem = "only the URL and secret of a destination made by the API can change; add another instead";
+        return Err(Problem::new(StatusCode::CONFLICT, problem));
+    }
+    resume(site, Path(id)).await
+}
+
+/// Delete a destination with its subscriptions and deliveries
+#[utoipa::path(delete, path = "/destinations/{id}", operation_id = "deleteDestination", tag = "admin",
+    params(("id" = String, Path)),
+    responses(
+        (status = 204, description = "It is gone"),
+        (status = 409, description = "It is in the configuration file")))]
+pub async fn delete(site: Admin, Path(id): Path<String>) -> Result<HttpResponse> {
+    let origin = match find(&site, &id).await?.origin {
+        Origin::File => return Err(Problem::read_only("destination")),
+        Origin::Api => store::Origin::Api,
+        Origin::Chat => store::Origin::Chat,
+    };
+    site.db.forget_destination(&id, origin).await?;
+    Ok(HttpResponse::NoContent().finish())
+}
+
+/// End a destination's suspension or wait
+#[utoipa::path(post, path = "/destinations/{id}/resume", operation_id = "resumeDestination", tag = "admin",
+    params(("id" = String, Path)),
+    responses((status = 200, description = "The destination", body = Destination)))]
+pub async fn resume(site: Admin, Path(id): Path<String>) -> Result<Json<Destination>> {
+    site.db.resume(&id).await?;
+    let resumed = find(&site, &id).await?;
+    (site.chat.wake)();
+    Ok(Json(resumed))
+}
+
+pub async fn find(site: &Admin, id: &str) -> Result<Destination> {
+    lookup(site, id).await?.ok_or_else(|| Problem::not_found("destination", id))
+}
+
+pub async fn lookup(site: &Admin, id: &str) -> Result<Option<Destination>> {
+    Ok(site.db.list_destinations(Some(id), &Slice::FIRST).await?.pop().map(|(_, destination)| destination))
+}
+
+async fn read(body: Payload, config: &Config) -> Result<StoredDestination> {
+    let body = input::object(body).await?;
+    // The bot's token is sent to `service_url`, so only the file may say where that is.
+    for key in ["service_url", "admin"] {
+        Fault::unless(body.get(key).is_none(), key, "it can be set only in the configuration file")?;
+    }
+    let keys: DestinationKeys = Fault::read(body)?;
+    let is_short = keys.channel.as_ref().is_none_or(|channel| channel.chars().count() <= 256);
+    Fault::unless(is_short, "channel", "it must be at most 256 characters")?;
+    let DestinationConfig { id, target, .. } = DestinationConfig::from_json(json!(keys))?;
+    Fault::unless(id != "." && id != "..", "id", "it could not be used in a URL")?;
+    target.check(config)?;
+    if !config.server.allow_private_webhooks && target.webhook_url().is_some_and(|url| net::looks_private(url.expose()))
+    {
+        return Err(Problem::invalid("url", &net::PrivateAddress.to_string()));
+    }
+    Ok(StoredDestination { id, origin: store::Origin::Api, workspace: None, target })
+}

@@ -1,0 +1,135 @@
+//! An incident as the API shows it. Pure.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::vocabulary::{Effect, Severity, Time, Topic};
+use crate::incident::{self, Tracked};
+use crate::transit::Network;
+
+/// One disruption. Its text, effect and periods are those of the latest of its alerts. All text is plain text.
+#[derive(Serialize, ToSchema)]
+pub struct Incident {
+    id: String,
+    operator: String,
+    state: State,
+    /// Rises with each event of its history.
+    revision: u32,
+    header: String,
+    description: Option<String>,
+    url: Option<String>,
+    effect: Effect,
+    severity: Severity,
+    topic: Topic,
+    routes: Vec<Named>,
+    stops: Vec<Named>,
+    /// When service is affected.
+    periods: Vec<Period>,
+    /// The feed's own ids for the alerts that it is made of.
+    alert_ids: Vec<String>,
+    opened_at: Time,
+    updated_at: Time,
+    ended_at: Option<Time>,
+}
+
+/// `planned` is open, but waiting for its next period to start.
+#[derive(Clone, Copy, PartialEq, Serialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum State {
+    Active,
+    Planned,
+    Ended,
+}
+
+/// A route or a stop. With no static GTFS, its name is its id.
+#[derive(Serialize, ToSchema)]
+struct Named {
+    id: String,
+    name: String,
+}
+
+/// A bound is null when it is not known, or is only the operator's guess.
+#[derive(Serialize, ToSchema)]
+struct Period {
+    start: Option<Time>,
+    end: Option<Time>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct IncidentWithHistory {
+    #[serde(flatten)]
+    pub incident: Incident,
+    /// Oldest first.
+    pub history: Vec<Event>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Event {
+    revision: u32,
+    at: Time,
+    kind: EventKind,
+    /// The header as it then stood.
+    header: String,
+    /// What changed, for people.
+    note: String,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+enum EventKind {
+    Opened,
+    Updated,
+    Reopened,
+    Ended,
+}
+
+impl Incident {
+    pub fn new(incident: &incident::Incident, network: &Network, now: Timestamp) -> Option<Self> {
+        let lead = incident.lead()?;
+        let stops: BTreeSet<&str> = telling(incident).flat_map(|tracked| tracked.alert.stops()).collect();
+        let named = |id: &str, name: &str| Named { id: id.to_owned(), name: name.to_owned() };
+        Some(Self {
+            id: incident.id.clone(),
+            operator: incident.operator.clone(),
+            state: State::of(incident, now),
+            revision: incident.revision,
+            header: lead.alert.header.clone(),
+            description: lead.alert.description.clone(),
+            url: lead.alert.url.clone(),
+            effect: lead.alert.effect.into(),
+            severity: lead.alert.severity.into(),
+            topic: lead.alert.topic.into(),
+            routes: routes(incident, network).into_iter().map(|id| named(id, network.route_name(id))).collect(),
+            stops: stops.into_iter().map(|id| named(id, network.stop_name(id))).collect(),
+            periods: lead.impact().map(|it| Period { start: it.start.map(Time), end: it.end.map(Time) }).collect(),
+            alert_ids: incident.alerts.iter().map(|tracked| tracked.alert.id.clone()).collect(),
+            opened_at: Time(incident.opened_at),
+            updated_at: Time(incident.changed_at),
+            ended_at: incident.ended_at.map(Time),
+        })
+    }
+}
+
+impl State {
+    pub fn of(incident: &incident::Incident, now: Timestamp) -> Self {
+        let is_to_come = |tracked: &Tracked| tracked.next_impact(now).is_some_and(|period| period.start.is_some());
+        match incident.ended_at {
+            Some(_) => Self::Ended,
+            None if incident.live().all(is_to_come) => Self::Planned,
+            None => Self::Active,
+        }
+    }
+}
+
+pub fn routes<'a>(incident: &'a incident::Incident, network: &'a Network) -> BTreeSet<&'a str> {
+    let selectors = telling(incident).flat_map(|tracked| &tracked.alert.selectors);
+    selectors.filter_map(|selector| network.service_of(selector).0).collect()
+}
+
+/// The alerts that still stand, or all of them once it is over.
+pub fn telling(incident: &incident::Incident) -> impl Iterator<Item = &Tracked> {
+    incident.alerts.iter().filter(|tracked| tracked.ended.is_none() || incident.ended_at.is_some())
+}

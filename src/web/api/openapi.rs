@@ -1,0 +1,79 @@
+//! The OpenAPI document, made from the handlers and their types.
+
+use std::sync::LazyLock;
+
+use actix_web::web::Json;
+use serde_json::{Value, json};
+use utoipa::OpenApi;
+
+use super::problem::{MEDIA_TYPE, Problem};
+use super::{deliveries, destinations, incidents, operators, subscriptions, suppressions};
+
+#[derive(OpenApi)]
+#[openapi(
+    info(
+        title = "linewatch",
+        version = "1",
+        description = "Transit incidents, and who is told of them. Version 1 may gain routes, keys and enum values, and loses none."
+    ),
+    servers((url = "/api/v1")),
+    tags(
+        (name = "public", description = "Read-only, with nothing about subscribers"),
+        (name = "admin", description = "Needs the `admin_token` of the configuration, and is off without one")
+    ),
+    paths(
+        operators::list, operators::show, operators::poll,
+        incidents::list, incidents::show,
+        suppressions::list, suppressions::create, suppressions::delete,
+        destinations::list, destinations::create, destinations::show, destinations::replace, destinations::delete,
+        destinations::resume,
+        subscriptions::list, subscriptions::create, subscriptions::show, subscriptions::delete,
+        deliveries::list, deliveries::why,
+    ),
+    components(schemas(Problem))
+)]
+struct Api;
+
+pub async fn show() -> Json<&'static Value> {
+    static DOCUMENT: LazyLock<Value> = LazyLock::new(document);
+    Json(&DOCUMENT)
+}
+
+fn document() -> Value {
+    let mut document = json!(Api::openapi());
+    document["components"]["securitySchemes"] = json!({"adminToken": {"type": "http", "scheme": "bearer"}});
+    members(&mut document["paths"]).flat_map(members).for_each(add_what_is_shared);
+    document
+}
+
+fn members(object: &mut Value) -> impl Iterator<Item = &mut Value> {
+    object.as_object_mut().into_iter().flat_map(|object| object.values_mut())
+}
+
+/// The token and the errors that follow from an operation's shape, so that no handler has to repeat them.
+fn add_what_is_shared(operation: &mut Value) {
+    let is_admin = operation["tags"][0] == "admin";
+    let has_body = operation.get("requestBody").is_some();
+    let parameters = operation["parameters"].as_array().map_or(&[][..], Vec::as_slice);
+    let has_id = parameters.iter().any(|parameter| parameter["in"] == "path");
+    let errors = [
+        (has_body || !parameters.is_empty(), "400", "A parameter is wrong, or the body is not a JSON object"),
+        (is_admin, "401", "The token is missing or wrong"),
+        (is_admin && !has_id, "404", "The admin routes are off"),
+        (has_id, "404", "Nothing has this id"),
+        (has_body, "413", "The body is over 64 KiB"),
+        (has_body, "422", "The key named in `field` is wrong"),
+        (true, "503", "The database is not answering"),
+    ];
+    for (_, status, description) in errors.into_iter().filter(|(applies, ..)| *applies) {
+        operation["responses"][status] = json!({"description": description});
+    }
+    for (status, response) in operation["responses"].as_object_mut().into_iter().flatten() {
+        if !status.starts_with('2') {
+            response["content"] = json!({MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}});
+        }
+    }
+    if is_admin {
+        operation["security"] = json!([{"adminToken": []}]);
+    }
+}

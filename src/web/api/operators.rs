@@ -1,0 +1,95 @@
+//! Operators, and how their feeds are doing.
+
+use actix_web::HttpResponse;
+use actix_web::http::StatusCode;
+use actix_web::web::{Data, Json};
+use jiff::Timestamp;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::admin::Admin;
+use super::input::Path;
+use super::page::Page;
+use super::problem::{Problem, Result};
+use super::vocabulary::{Condition, Time};
+use crate::store::OperatorStatus;
+use crate::transit::text;
+use crate::web::Site;
+
+/// One polled feed.
+#[derive(Serialize, ToSchema)]
+pub struct Operator {
+    id: String,
+    name: String,
+    condition: Condition,
+    open_incidents: i64,
+    last_good_poll_at: Option<Time>,
+    next_poll_at: Option<Time>,
+    /// The feed's own clock, as of its last good poll.
+    feed_updated_at: Option<Time>,
+    failing_since: Option<Time>,
+    /// Failed polls in a row.
+    failures: u32,
+    last_error: Option<String>,
+}
+
+/// List the operators
+///
+/// By name, and all on one page.
+#[utoipa::path(get, path = "/operators", operation_id = "listOperators", tag = "public",
+    responses((status = 200, description = "The operators", body = Page<Operator>)))]
+pub async fn list(site: Data<Site>) -> Result<Json<Page<Operator>>> {
+    Ok(Json(Page { items: all(&site).await?, next_cursor: None }))
+}
+
+/// Show an operator
+#[utoipa::path(get, path = "/operators/{id}", operation_id = "getOperator", tag = "public",
+    params(("id" = String, Path)),
+    responses((status = 200, description = "The operator", body = Operator)))]
+pub async fn show(site: Data<Site>, Path(id): Path<String>) -> Result<Json<Operator>> {
+    let found = all(&site).await?.into_iter().find(|operator| operator.id == id);
+    found.map(Json).ok_or_else(|| Problem::not_found("operator", &id))
+}
+
+/// Poll an operator now
+#[utoipa::path(post, path = "/operators/{id}/poll", operation_id = "pollOperator", tag = "admin",
+    params(("id" = String, Path)),
+    responses(
+        (status = 202, description = "Its replica will poll at its next heartbeat"),
+        (status = 409, description = "No replica has taken the operator yet")))]
+pub async fn poll(site: Admin, Path(id): Path<String>) -> Result<HttpResponse> {
+    if site.db.request_poll(&id).await? {
+        return Ok(HttpResponse::Accepted().finish());
+    }
+    Err(match why_unknown(&site, &id).await? {
+        Some(unknown) => Problem::new(StatusCode::NOT_FOUND, unknown),
+        None => Problem::new(StatusCode::CONFLICT, "no replica has taken this operator yet; try again shortly"),
+    })
+}
+
+/// If no replica watches such an operator, a sentence with the nearest ids.
+pub async fn why_unknown(site: &Site, id: &str) -> Result<Option<String>> {
+    let known = site.db.watched_operators().await?;
+    if known.iter().any(|each| each == id) || site.chat.config().operator(id).is_some() {
+        return Ok(None);
+    }
+    let id = text::shorten(id, 80);
+    Ok(Some(format!("there is no operator \"{id}\"{}", text::did_you_mean(&id, known.iter().map(String::as_str)))))
+}
+
+async fn all(site: &Site) -> Result<Vec<Operator>> {
+    let (hidden, now) = (site.db.open_suppressions().await?, Timestamp::now());
+    let describe = |OperatorStatus { id, name, health, open_incidents, .. }| Operator {
+        open_incidents: (open_incidents - hidden.get(&id).unwrap_or(&0)).max(0),
+        id,
+        name,
+        condition: health.condition(now).into(),
+        last_good_poll_at: health.last_good_poll.map(Time),
+        next_poll_at: health.next_poll.map(Time),
+        feed_updated_at: health.feed_time.map(Time),
+        failing_since: health.failing_since.map(Time),
+        failures: health.failures,
+        last_error: health.last_error,
+    };
+    Ok(site.db.operator_statuses().await?.into_iter().map(describe).collect())
+}

@@ -1,0 +1,107 @@
+//! Every error of the API, as an RFC 9457 problem document.
+
+use actix_web::http::{StatusCode, header};
+use actix_web::{HttpResponse, HttpResponseBuilder, ResponseError};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::config::Fault;
+use crate::store::StoreError;
+use crate::transit::text;
+
+pub const MEDIA_TYPE: &str = "application/problem+json";
+
+pub type Result<T> = std::result::Result<T, Problem>;
+
+/// An RFC 9457 problem document.
+#[derive(Debug, Serialize, ToSchema, thiserror::Error)]
+#[error("{detail}")]
+pub struct Problem {
+    /// Always `about:blank`: the status says what kind of problem it is.
+    #[serde(rename = "type")]
+    kind: &'static str,
+    title: &'static str,
+    status: u16,
+    /// For people. Its wording may change.
+    detail: String,
+    /// The key or parameter at fault, such as `when[1]`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    field: Option<String>,
+}
+
+impl Problem {
+    pub fn new(status: StatusCode, detail: impl Into<String>) -> Self {
+        let title = status.canonical_reason().unwrap_or_default();
+        Self { kind: "about:blank", title, status: status.as_u16(), detail: detail.into(), field: None }
+    }
+
+    pub fn in_field(status: StatusCode, field: &str, problem: &str) -> Self {
+        Self { field: Some(field.to_owned()), ..Self::new(status, format!("{field}: {problem}")) }
+    }
+
+    /// A key of the body has a value that cannot be used.
+    pub fn invalid(field: &str, problem: &str) -> Self {
+        Self::in_field(StatusCode::UNPROCESSABLE_ENTITY, field, problem)
+    }
+
+    pub fn from_fault(status: StatusCode, fault: Fault) -> Self {
+        // A file has no line for a missing key, so such a fault is placed elsewhere and only its words name the key.
+        let missing = ["the key `", "this kind needs a `", "it needs a `"]
+            .iter()
+            .find_map(|opening| Some(fault.problem.strip_prefix(opening)?.split_once('`')?.0));
+        let whole = fault.to_string();
+        match missing.or_else(|| whole.strip_suffix(&fault.problem)?.strip_suffix(": ")) {
+            Some(field) => Self::in_field(status, field, &fault.problem),
+            None => Self::new(status, whole),
+        }
+    }
+
+    pub fn not_found(noun: &str, id: &str) -> Self {
+        Self::new(StatusCode::NOT_FOUND, format!("there is no {noun} \"{}\"", text::shorten(id, 80)))
+    }
+
+    pub fn read_only(noun: &str) -> Self {
+        Self::new(StatusCode::CONFLICT, format!("this {noun} is in the configuration file; change it there"))
+    }
+
+    pub fn response(&self) -> HttpResponseBuilder {
+        let mut response = HttpResponse::build(self.status_code());
+        response.content_type(MEDIA_TYPE);
+        match self.status_code() {
+            StatusCode::UNAUTHORIZED => response.insert_header((header::WWW_AUTHENTICATE, "Bearer")),
+            StatusCode::SERVICE_UNAVAILABLE => response.insert_header((header::RETRY_AFTER, "5")),
+            _ => &mut response,
+        };
+        response
+    }
+}
+
+impl ResponseError for Problem {
+    fn status_code(&self) -> StatusCode {
+        StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
+    }
+
+    fn error_response(&self) -> HttpResponse {
+        self.response().json(self)
+    }
+}
+
+impl From<Fault> for Problem {
+    fn from(fault: Fault) -> Self {
+        Self::from_fault(StatusCode::UNPROCESSABLE_ENTITY, fault)
+    }
+}
+
+/// The database's own words are not for the public, so they go to the log.
+impl From<StoreError> for Problem {
+    fn from(error: StoreError) -> Self {
+        // The server listens before the first migration has made the tables.
+        let is_too_early = |cause: &str| cause.starts_with("relation ") && cause.ends_with("does not exist");
+        if matches!(&error, StoreError::Refused(cause) if !is_too_early(cause)) {
+            tracing::error!(%error, "an API request failed");
+            return Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the database refused; the log says why");
+        }
+        tracing::debug!(%error, "the database was not ready for an API request");
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "the database is away or starting; try again shortly")
+    }
+}

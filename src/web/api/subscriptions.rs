@@ -1,0 +1,193 @@
+//! What each destination cares about, and when.
+
+use actix_web::HttpResponse;
+use actix_web::http::{StatusCode, header};
+use actix_web::web::{Json, Payload};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::admin::Admin;
+use super::input::{self, Path, Query};
+use super::page::{self, Cursor, Limit, Page, Paging};
+use super::problem::{Problem, Result};
+use super::vocabulary::{Effect, Origin, Severity, Time, Topic};
+use super::{destinations, operators};
+use crate::commute::{self, Filter, Spec};
+use crate::config::Fault;
+use crate::store::admin::Slice;
+use crate::store::{self, Added, MAX_SUBSCRIPTIONS};
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Subscription {
+    /// Made from its keys, so adding the same one twice adds it once.
+    id: String,
+    origin: Origin,
+    created_at: Time,
+    #[serde(flatten)]
+    keys: SubscriptionKeys,
+}
+
+/// The keys of a `[[subscriptions]]` table. Any other key is refused.
+#[derive(Serialize, Deserialize, ToSchema)]
+#[schema(examples(json!({"destination": "commute", "operator": "metro", "routes": ["Red"], "when": ["mon-fri 07:00-09:30"]})))]
+pub struct SubscriptionKeys {
+    destination: String,
+    operator: String,
+    /// Ids or names.
+    #[serde(default)]
+    routes: Vec<String>,
+    /// Ids or names.
+    #[serde(default)]
+    stops: Vec<String>,
+    /// With `to`, a ride: both stops and those between, in that direction.
+    from: Option<String>,
+    to: Option<String>,
+    /// As in the operator's GTFS.
+    #[schema(maximum = 1)]
+    direction: Option<u8>,
+    /// Windows such as `mon-fri 07:00-09:30`. None means at any time.
+    #[serde(default)]
+    when: Vec<String>,
+    /// How early a window opens, such as `30m`.
+    lead: Option<String>,
+    /// An IANA name. The default is the operator's.
+    timezone: Option<String>,
+    /// The local time of a briefing, such as `07:15`.
+    briefing_at: Option<String>,
+    /// Also tell of lifts and escalators.
+    #[serde(default)]
+    accessibility: bool,
+    #[serde(default)]
+    include: Vec<Topic>,
+    /// Whether to tell of alerts about the whole operator.
+    operator_wide: Option<bool>,
+    min_effect: Option<Effect>,
+    min_severity: Option<Severity>,
+    /// Alerts with any of these words are left out.
+    #[serde(default)]
+    exclude: Vec<String>,
+    /// The first day on which it is told again, such as `2027-01-11`.
+    paused_until: Option<String>,
+    /// Ids of alerts or incidents to leave out.
+    #[serde(default)]
+    mute: Vec<String>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Search {
+    /// A destination's id.
+    destination: Option<String>,
+    /// An operator's id.
+    operator: Option<String>,
+    #[param(ignore, value_type = String)]
+    limit: Option<Limit>,
+    #[param(ignore, value_type = String)]
+    cursor: Option<Cursor>,
+}
+
+/// List the subscriptions
+///
+/// The newest come first.
+#[utoipa::path(get, path = "/subscriptions", operation_id = "listSubscriptions", tag = "admin", params(Search, Paging),
+    responses((status = 200, description = "A page of subscriptions", body = Page<Subscription>)))]
+pub async fn list(site: Admin, Query(search): Query<Search>) -> Result<Json<Page<Subscription>>> {
+    let slice = page::slice(search.limit, search.cursor);
+    let (destination, operator) = (search.destination.as_deref(), search.operator.as_deref());
+    Ok(Json(Page::of(site.db.list_subscriptions(None, destination, operator, &slice).await?, &slice)))
+}
+
+/// Show a subscription
+#[utoipa::path(get, path = "/subscriptions/{id}", operation_id = "getSubscription", tag = "admin",
+    params(("id" = String, Path)),
+    responses((status = 200, description = "The subscription", body = Subscription)))]
+pub async fn show(site: Admin, Path(id): Path<String>) -> Result<Json<Subscription>> {
+    find(&site, &id).await.map(Json)
+}
+
+/// Add a subscription
+///
+/// Names of routes and stops are checked against the operator's static GTFS, once that is loaded.
+#[utoipa::path(post, path = "/subscriptions", operation_id = "createSubscription", tag = "admin",
+    request_body = SubscriptionKeys,
+    responses(
+        (status = 200, description = "It was there already", body = Subscription),
+        (status = 201, description = "The new subscription", body = Subscription),
+        (status = 409, description = "The configuration file has the same one, or the destination is full")))]
+pub async fn create(site: Admin, body: Payload) -> Result<HttpResponse> {
+    let new = commute::Subscription::new(Fault::read(input::object(body).await?)?);
+    if site.chat.config().subscriptions.iter().any(|each| each.id == new.id) {
+        return Err(Problem::read_only("subscription"));
+    }
+    check(&site, &new.spec).await?;
+    let status = match site.db.subscribe(&new, store::Origin::Api, None).await? {
+        Added::New => StatusCode::CREATED,
+        Added::AlreadyThere => StatusCode::OK,
+        Added::NoDestination => return Err(no_destination(&new.spec)),
+        Added::Full => {
+            let problem = format!("it already has {MAX_SUBSCRIPTIONS} subscriptions, which is the most");
+            return Err(Problem::in_field(StatusCode::CONFLICT, "destination", &problem));
+        }
+    };
+    (site.chat.wake)();
+    let location = (header::LOCATION, format!("/api/v1/subscriptions/{}", new.id));
+    Ok(HttpResponse::build(status).insert_header(location).json(find_changeable(&site, &new.id).await?))
+}
+
+/// Delete a subscription
+#[utoipa::path(delete, path = "/subscriptions/{id}", operation_id = "deleteSubscription", tag = "admin",
+    params(("id" = String, Path)),
+    responses(
+        (status = 204, description = "It is gone"),
+        (status = 409, description = "It is in the configuration file")))]
+pub async fn delete(site: Admin, Path(id): Path<String>) -> Result<HttpResponse> {
+    let found = find_changeable(&site, &id).await?;
+    site.db.unsubscribe(&found.keys.destination, vec![&id]).await?;
+    (site.chat.wake)();
+    Ok(HttpResponse::NoContent().finish())
+}
+
+async fn check(site: &Admin, spec: &Spec) -> Result<()> {
+    spec.check().map_err(|(key, problem)| Problem::invalid(key, problem))?;
+    if let Some(unknown) = operators::why_unknown(site, &spec.operator).await? {
+        return Err(Problem::invalid("operator", &unknown));
+    }
+    destinations::lookup(site, &spec.destination).await?.ok_or_else(|| no_destination(spec))?;
+    let world = site.db.load_world(vec![spec.operator.clone()], false, &site.chat.world).await?;
+    let problem =
+        world.get(&spec.operator).and_then(|view| Filter::new(spec, &view.network).problems.into_iter().next());
+    problem.map_or(Ok(()), |(key, problem)| Err(Problem::invalid(key, &problem)))
+}
+
+fn no_destination(spec: &Spec) -> Problem {
+    Problem::invalid("destination", &Problem::not_found("destination", &spec.destination).to_string())
+}
+
+async fn find(site: &Admin, id: &str) -> Result<Subscription> {
+    let found = site.db.list_subscriptions(Some(id), None, None, &Slice::FIRST).await?.pop();
+    found.map(|(_, subscription)| subscription).ok_or_else(|| Problem::not_found("subscription", id))
+}
+
+async fn find_changeable(site: &Admin, id: &str) -> Result<Subscription> {
+    let found = find(site, id).await?;
+    if found.origin == Origin::File { Err(Problem::read_only("subscription")) } else { Ok(found) }
+}
+
+#[cfg(test)]
+mod tests {
+    use utoipa::PartialSchema;
+
+    use super::*;
+
+    #[test]
+    fn every_key_of_the_file_is_in_the_api() {
+        let refusal = serde_json::from_str::<Spec>(r#"{"?": 0}"#).unwrap_err().to_string();
+        let mut in_file: Vec<&str> = refusal.split('`').skip(3).step_by(2).collect();
+        in_file.sort_unstable();
+        let schema = serde_json::json!(SubscriptionKeys::schema());
+        let mut in_api: Vec<&String> = schema["properties"].as_object().unwrap().keys().collect();
+        in_api.sort_unstable();
+        assert_eq!(in_api, in_file);
+    }
+}
