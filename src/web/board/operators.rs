@@ -1,6 +1,6 @@
 //! `/operators`: which feed is broken, and how its polls have gone.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use maud::{Markup, html};
 
 use super::parts;
@@ -36,6 +36,8 @@ fn card(OperatorStatus { id, name, health, .. }: &OperatorStatus, now: Timestamp
     let ago = |at: Option<Timestamp>| {
         at.map_or("never".to_owned(), |at| format!("{} ago", text::rough(now.duration_since(at))))
     };
+    let last_poll =
+        health.recent.back().map(|(start, millis, _)| *start + SignedDuration::from_millis(i64::from(*millis)));
     let next = match health.next_poll {
         None => "not scheduled".to_owned(),
         Some(at) if at > now => format!("in {}", text::rough(at.duration_since(now))),
@@ -54,7 +56,7 @@ fn card(OperatorStatus { id, name, health, .. }: &OperatorStatus, now: Timestamp
             }
             div.body.health {
                 dl {
-                    div { dt { "Last poll" } dd { (ago(health.recent.back().map(|(at, ..)| *at))) } }
+                    div { dt { "Last poll" } dd { (ago(last_poll)) } }
                     div { dt { "Last good poll" } dd { (ago(health.last_good_poll)) } }
                     div { dt { "Next poll" } dd { (next) } }
                     div { dt { "Restarts" } dd { (health.restarts) } }

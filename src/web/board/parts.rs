@@ -37,11 +37,15 @@ pub fn feed_warning(health: &Health, now: Timestamp) -> Markup {
 }
 
 pub fn effect(alert: &Alert) -> Markup {
+    let names_only_stops = !alert.selectors.is_empty() && alert.selectors.iter().all(|each| each.stop.is_some());
     let (tone, label) = match (alert.topic, alert.effect) {
         (Topic::Accessibility, _) => ("plain", "Accessibility"),
         (Topic::Parking, _) => ("plain", "Parking"),
         (Topic::Bikes, _) => ("plain", "Bikes"),
         (Topic::Timetable, _) => ("plain", "Timetable"),
+        // Beside a route's badge, a bare "No service" would read as the whole route.
+        (Topic::Service, Effect::NoService) if alert.concerns_only_trips() => ("bad", "No service on some trips"),
+        (Topic::Service, Effect::NoService) if names_only_stops => ("bad", "No service at some stops"),
         (Topic::Service, Effect::NoService) => ("bad", alert.effect.label()),
         (Topic::Service, effect) => (if effect >= Effect::Detour { "warn" } else { "plain" }, effect.label()),
     };

@@ -85,7 +85,7 @@ mod tests {
 
     #[test]
     fn a_page_that_does_not_exist_gives_the_nearest() {
-        let range = |query, total| View::parse(query).paged("/", total, 50).0;
+        let range = |query: &str, total| View::parse(query).paged("/", total, 50).0;
         assert_eq!(range(&format!("page={}", usize::MAX), 120), 100..120);
         assert_eq!(range("page=0", 120), 0..50);
         assert_eq!(range("page=two", 0), 0..0);
