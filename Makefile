@@ -1,4 +1,5 @@
-.PHONY: help demo test run postgres
+.PHONY: help demo test run postgres dist faults bench stand-in-images
+.PHONY: try-compose try-compose-quick try-kubernetes try-supervisors try-install try-clean-container
 
 help:
 	@echo 'make demo   Watch alerts flow from built-in feeds. Needs no key or account'
@@ -6,6 +7,16 @@ help:
 	@echo 'make run    Watch the real operators in config/linewatch.toml'
 	@echo
 	@echo 'Each one installs PostgreSQL first if it is missing.'
+	@echo
+	@echo 'make dist                  Pack the release binary, README and licence in target/dist'
+	@echo 'make faults                Run three replicas under faults, and check what arrived'
+	@echo 'make bench                 Run the benchmarks'
+	@echo 'make try-compose           Build the image and test the compose file. try-compose-quick uses the debug binary'
+	@echo 'make try-kubernetes        Apply the manifests to a throwaway API server'
+	@echo 'make try-supervisors       Kill it under supervisord, and verify the systemd unit'
+	@echo 'make try-install           Install it in three ways, and run each binary'
+	@echo 'make try-clean-container   Run make demo and make test in a container that has only Rust'
+	@echo 'make stand-in-images       Make local base images, for a machine with no registry'
 
 demo: postgres
 	cargo run --locked -- demo
@@ -19,3 +30,15 @@ run: $(if $(DATABASE_URL),,postgres)
 
 postgres:
 	@scripts/ensure-postgres
+
+faults: postgres
+	tests/faults/run
+
+bench: postgres
+	benches/run
+
+dist stand-in-images try-compose try-kubernetes try-supervisors try-install try-clean-container:
+	@scripts/$@
+
+try-compose-quick:
+	@scripts/try-compose --quick

@@ -1,0 +1,74 @@
+# In this folder: `docker compose up`, or `docker compose --profile monitoring up`. See docs/operations.md.
+services:
+  linewatch:
+    image: ${LINEWATCH_IMAGE:-linewatch:local}
+    build:
+      context: ..
+      dockerfile: deploy/Dockerfile
+    environment:
+      - DATABASE_URL=postgres://linewatch:${POSTGRES_PASSWORD:-linewatch}@postgres/linewatch
+      # Passed on where set, for the configuration file to name.
+      - LINEWATCH_ADMIN_TOKEN
+      - LINEWATCH_ENCRYPTION_KEY
+      - SLACK_APP_TOKEN
+      - SLACK_BOT_TOKEN
+      - SLACK_SIGNING_SECRET
+      - SLACK_WEBHOOK_URL
+      - TEAMS_WEBHOOK_URL
+    volumes:
+      - ${LINEWATCH_CONFIG_FILE:-./linewatch.toml}:/etc/linewatch/linewatch.toml:ro
+    ports:
+      - "127.0.0.1:${LINEWATCH_PORT:-8080}:8080"
+    depends_on:
+      postgres:
+        condition: service_healthy
+    restart: unless-stopped
+    stop_grace_period: 10s
+    read_only: true
+    # A static GTFS passes through here.
+    tmpfs: [/tmp]
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+
+  postgres:
+    image: postgres:17-bookworm
+    environment:
+      POSTGRES_USER: linewatch
+      POSTGRES_DB: linewatch
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-linewatch}
+    volumes:
+      - database:/var/lib/postgresql/data
+    healthcheck:
+      # By TCP, because the server that sets up a new database listens only on its socket.
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, linewatch]
+      interval: 3s
+      timeout: 5s
+      start_period: 60s
+    restart: unless-stopped
+
+  prometheus:
+    profiles: [monitoring]
+    image: prom/prometheus:v3.5.0
+    volumes:
+      - ./prometheus:/etc/prometheus:ro
+      - metrics:/prometheus
+    ports:
+      - "127.0.0.1:9090:9090"
+    restart: unless-stopped
+
+  grafana:
+    profiles: [monitoring]
+    image: grafana/grafana:12.1.0
+    environment:
+      GF_AUTH_ANONYMOUS_ENABLED: "true"
+    volumes:
+      - ./grafana/provisioning:/etc/grafana/provisioning:ro
+      - ./grafana/dashboards:/var/lib/grafana/dashboards:ro
+    ports:
+      - "127.0.0.1:3000:3000"
+    depends_on: [prometheus]
+    restart: unless-stopped
+
+volumes:
+  database:
+  metrics:
