@@ -1,8 +1,9 @@
 //! The pool, and sessions that cannot hang or leave a transaction behind.
 
+mod tls;
+
 use std::time::Duration;
 
-use anyhow::Context;
 use deadpool_postgres::{Manager, Object, Pool, Runtime};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -13,7 +14,6 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::Vault;
 use crate::config::Secret;
-use crate::net;
 
 const POOL_SIZE: usize = 12;
 
@@ -48,6 +48,7 @@ pub(super) type Result<T> = std::result::Result<T, StoreError>;
 pub struct Db {
     pool: Pool,
     settings: tokio_postgres::Config,
+    tls: MakeRustlsConnect,
     pub(super) lease: Duration,
     pub(super) vault: Vault,
 }
@@ -55,23 +56,21 @@ pub struct Db {
 impl Db {
     /// Connects to nothing yet: the database may be down.
     pub fn new(url: &Secret, lease: Duration, vault: Vault) -> anyhow::Result<Self> {
-        let settings = url.expose().parse().ok();
-        let mut settings: tokio_postgres::Config = settings
-            .context("the database URL is not of the form postgres://user:password@host/name?sslmode=require")?;
+        let (mut settings, tls) = tls::read_url(url.expose())?;
         settings.application_name("linewatch");
-        Ok(Self { vault, ..Self::with_pool(settings, lease, POOL_SIZE)? })
+        Ok(Self { vault, ..Self::with_pool(settings, MakeRustlsConnect::new(tls), lease, POOL_SIZE)? })
     }
 
     /// A pool of one, so that a heartbeat never queues behind other work.
     pub(super) fn dedicated(&self) -> anyhow::Result<Self> {
-        Self::with_pool(self.settings.clone(), self.lease, 1)
+        Self::with_pool(self.settings.clone(), self.tls.clone(), self.lease, 1)
     }
 
-    fn with_pool(settings: tokio_postgres::Config, lease: Duration, size: usize) -> anyhow::Result<Self> {
-        let manager = Manager::new(settings.clone(), MakeRustlsConnect::new(net::tls_config()?));
+    fn with_pool(settings: tokio_postgres::Config, tls: MakeRustlsConnect, lease: Duration, size: usize) -> anyhow::Result<Self> {
+        let manager = Manager::new(settings.clone(), tls.clone());
         let patience = Some(lease.clamp(Duration::from_secs(2), Duration::from_secs(10)));
         let pool = Pool::builder(manager).max_size(size).runtime(Runtime::Tokio1);
-        Ok(Self { pool: pool.wait_timeout(patience).create_timeout(patience).build()?, settings, lease, vault: Vault::default() })
+        Ok(Self { pool: pool.wait_timeout(patience).create_timeout(patience).build()?, settings, tls, lease, vault: Vault::default() })
     }
 
     /// Connections in use, connections idle, and tasks waiting for one.
