@@ -1,9 +1,10 @@
 //! The commands that change something. Each acts on the caller's own place and no other.
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 
 use super::command::read_date;
-use super::{Caller, Chat, Command, Reply, Wish, subscribe};
+use super::{Caller, Chat, Command, Reply, Wish, subscribe, unsubscribe};
 use crate::commute::Subscription;
 use crate::message;
 use crate::store::{Added, MAX_SUBSCRIPTIONS, Origin, StoreError};
@@ -60,39 +61,51 @@ impl Chat {
             Err(why) => return Ok(why.into()),
         };
         let described = message::describe(&spec, Some(&operator));
+        let today = spec.timezone.as_ref().unwrap_or(&operator.zone).local(Timestamp::now()).date();
+        let earlier = self.db.subscriptions_of(&caller.place.id).await?;
+        let pause = earlier.iter().filter_map(|each| each.spec.paused_until).max().filter(|end| *end > today);
+        let pause_note = |lead: &str| {
+            let note = |end: Date| {
+                format!(
+                    "\n{lead} paused until {}, or until you say {}resume.",
+                    end.strftime("%A %-d %B"),
+                    caller.prefix
+                )
+            };
+            pause.map(note).unwrap_or_default()
+        };
         let added = self.db.subscribe(&Subscription::new(spec), Origin::Chat, Some(&caller.place)).await?;
         let who = if caller.is_personal { "You are" } else { "This channel is" };
         Ok(match added {
             Added::New => Reply {
-                text: format!("{who} subscribed to {described}.{}", caution.map(|text| format!("\n{text}")).unwrap_or_default()),
+                text: format!(
+                    "{who} subscribed to {described}.{}{}",
+                    caution.map(|text| format!("\n{text}")).unwrap_or_default(),
+                    pause_note("This one starts now. Earlier ones stay")
+                ),
                 change: Some(format!("subscribed this channel to {described}.")),
                 offers_form: false,
             },
-            Added::AlreadyThere => format!("{who} already subscribed to {described}.").into(),
-            Added::Full | Added::NoDestination => {
-                format!("{who} at the limit of {MAX_SUBSCRIPTIONS} subscriptions. Remove one with {}unsubscribe.", caller.prefix).into()
+            Added::AlreadyThere => {
+                format!("{who} already subscribed to {described}.{}", pause_note("Alerts here are")).into()
             }
+            Added::Full | Added::NoDestination => format!(
+                "{who} at the limit of {MAX_SUBSCRIPTIONS} subscriptions. Remove one with {}unsubscribe.",
+                caller.prefix
+            )
+            .into(),
         })
     }
 
     async fn unsubscribe(&self, caller: &Caller, which: &str) -> Answer {
         let commutes = self.commutes(caller).await?;
-        let wanted = text::fold(which);
-        let position = wanted.parse::<usize>().ok().filter(|number| (1..=commutes.len()).contains(number));
-        let is_meant = |(number, commute): &(usize, &super::Commute)| {
-            let words = text::fold(&format!("{} {}", commute.operator, commute.description));
-            match position {
-                Some(position) => position == *number,
-                None => wanted == "all" || commute.id == wanted || text::words(&wanted).all(|word| text::has_phrase(&words, word)),
-            }
-        };
-        let chosen: Vec<_> = (1..).zip(&commutes).filter(is_meant).map(|(_, commute)| commute).collect();
+        let chosen = unsubscribe::choose(which, &commutes);
         if commutes.is_empty() {
             return self.list(caller).await;
         }
-        if chosen.len() != 1 && wanted != "all" {
+        if chosen.len() != 1 && text::fold(which) != "all" {
             let (list, prefix) = (self.list(caller).await?.text, caller.prefix);
-            return Ok(format!("Which one? Say {prefix}unsubscribe and its number, or {prefix}unsubscribe all.\n{list}").into());
+            return Ok(format!("Which one? Say {prefix}unsubscribe and its place on the list, as in \"{prefix}unsubscribe #1\", or {prefix}unsubscribe all.\n{list}").into());
         }
         let removed = text::list(&chosen.iter().map(|commute| &commute.description).collect::<Vec<_>>(), 5);
         let farewell = if chosen.len() == commutes.len() {
@@ -102,7 +115,10 @@ impl Chat {
             self.db.unsubscribe(&caller.place.id, chosen.iter().map(|commute| commute.id.as_str()).collect()).await?;
             ""
         };
-        Ok(changed(format!("Unsubscribed from {removed}.{farewell}"), format!("unsubscribed this channel from {removed}.")))
+        Ok(changed(
+            format!("Unsubscribed from {removed}.{farewell}"),
+            format!("unsubscribed this channel from {removed}."),
+        ))
     }
 
     async fn pause(&self, caller: &Caller, until: Option<&str>) -> Answer {
@@ -137,7 +153,10 @@ impl Chat {
         let header = incident.lead().map(|lead| text::shorten(&lead.alert.header, 120)).unwrap_or_default();
         Ok(if is_muted {
             let undo = format!("{}unmute {}", caller.prefix, incident.id);
-            changed(format!("Muted: {header}\nNo more messages about it here. To undo, say {undo}"), format!("muted: {header}"))
+            changed(
+                format!("Muted: {header}\nNo more messages about it here. To undo, say {undo}"),
+                format!("muted: {header}"),
+            )
         } else {
             changed(format!("Unmuted: {header}"), format!("unmuted: {header}"))
         })

@@ -7,6 +7,7 @@ mod questions;
 pub mod slack;
 mod subscribe;
 pub mod teams;
+mod unsubscribe;
 
 use std::sync::Arc;
 

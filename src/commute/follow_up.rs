@@ -73,6 +73,14 @@ impl FollowUp<'_> {
         }
     }
 
+    /// News of changed times that is being held can turn into no news when a period starts or ends.
+    pub fn next_turn(&self) -> Option<Timestamp> {
+        let is_behind = self.ended.is_none() && self.told.alerts != self.matches.said();
+        let ahead = self.matches.iter().filter_map(|m| m.tracked.next_impact(self.now)).chain(self.told.impact);
+        let turns = ahead.flat_map(|period| [period.start, period.end]).flatten();
+        turns.filter(|at| is_behind && *at > self.now).min()
+    }
+
     fn update(&self, thread: &mut Thread) -> Result<Notification, Reason> {
         let lead = self.matches.lead().tracked;
         let changes = news::since(self.told, &self.matches, self.audience, self.now);

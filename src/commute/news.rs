@@ -114,7 +114,11 @@ pub fn is_for_the_worse(changes: &[Change], told: &Told, latest: &Tracked) -> bo
         Change::Back | Change::MoreSevere | Change::MoreRoutes(_) | Change::MoreStops(_) => true,
         Change::Effect { was } => latest.alert.effect > *was,
         Change::Times => told.last_end.is_some_and(|end| latest.firm_end().is_none_or(|new_end| new_end > end)),
-        Change::Header { .. } => change.minutes(&latest.alert.header).is_some_and(|(old, new)| new > old),
+        Change::Header { was } => {
+            let (effect, header) = (latest.alert.effect, &latest.alert.header);
+            effect.or_named_in(header) > effect.or_named_in(was)
+                || change.minutes(header).is_some_and(|(old, new)| new > old)
+        }
         Change::FewerRoutes | Change::Details(_) => false,
     })
 }

@@ -82,7 +82,9 @@ impl<'a> Planner<'a> {
             },
         };
         let audience = destination.audience;
-        let outcome = FollowUp { incident, thread, told, matches, ended, audience, muted, now }.decide();
+        let follow_up = FollowUp { incident, thread, told, matches, ended, audience, muted, now };
+        let outcome = follow_up.decide();
+        self.plan.look_again_by(outcome.reason.lapses().and_then(|_| follow_up.next_turn()));
         self.plan.messages.extend(outcome.messages);
         self.plan.notes.extend(outcome.note);
         outcome.reason

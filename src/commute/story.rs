@@ -48,6 +48,13 @@ pub struct Story {
     pub ending: Option<Ending>,
 }
 
+impl Story {
+    /// The effect as a reader takes it, which titles and orders messages. `effect` stays the operator's own.
+    pub fn felt_effect(&self) -> Effect {
+        if self.topic == Topic::Service { self.effect.or_named_in(&self.header) } else { self.effect }
+    }
+}
+
 /// Matches, the one that speaks for them first. Never empty.
 pub struct Matches<'a>(Vec<Match<'a>>);
 

@@ -63,7 +63,7 @@ impl Rider<'_> {
                     && windows.any(|window| window.overlaps(period))
             })
         };
-        let is_closure = alert.alert.effect == Effect::NoService;
+        let is_closure = alert.alert.effect.or_named_in(&alert.alert.header) == Effect::NoService;
         alert.impact().any(|period| hours.touches(Some(period)) || (is_closure && is_long_closure_ahead(period)))
     }
 

@@ -30,7 +30,7 @@ pub fn messages(mut due: Vec<Untold>, audience: Audience, now: Timestamp) -> Vec
     due.sort_by_key(|untold| {
         let story = &untold.story;
         let start = story.impact.and_then(|impact| impact.start);
-        (Reverse((story.effect, story.severity)), start, Reverse(story.since))
+        (Reverse((story.felt_effect(), story.severity)), start, Reverse(story.since))
     });
     let (briefed, alone): (Vec<_>, Vec<_>) =
         due.into_iter().partition(|untold| is_burst || untold.occasion == Occasion::DailyBriefing);
@@ -61,7 +61,7 @@ fn briefing(briefed: Vec<Untold>, now: Timestamp) -> Message {
     for untold in briefed {
         let is_old = untold.occasion == Occasion::AtOnce
             && now.duration_since(untold.story.since) > OLD_NOTICE
-            && !untold.story.effect.cuts_service();
+            && !untold.story.felt_effect().cuts_service();
         let is_beyond = !is_old && stories.len() == BRIEFING_LINES;
         old += usize::from(is_old);
         beyond += usize::from(is_beyond);

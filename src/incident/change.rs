@@ -25,7 +25,7 @@ impl Tracked {
             absence: None,
             ended: None,
         };
-        tracked.ended = tracked.own_ending(now).map(|how| Ended { at: now, how });
+        tracked.ended = tracked.own_ending(true, now).map(|how| Ended { at: now, how });
         tracked
     }
 
@@ -49,7 +49,8 @@ impl Tracked {
         let stays_superseded = self.ended.is_some_and(|ended| ended.how == Ending::Superseded)
             && (next.wording == self.wording || !operator_edited);
         if !stays_superseded {
-            next.ended = next.own_ending(now).map(|how| match self.ended {
+            let may_resume = !(operator_edited && self.outlasts(&next));
+            next.ended = next.own_ending(may_resume, now).map(|how| match self.ended {
                 Some(ended) if ended.how != Ending::Dropped => ended,
                 // An upgrade that reads old text as "resumed" must not send an all-clear.
                 _ if !operator_edited && how != Ending::Expired => Ended { at: now, how: Ending::Dropped },
@@ -105,8 +106,15 @@ impl Tracked {
         self.alert.end().map(|end| end + grace)
     }
 
-    fn own_ending(&self, now: Timestamp) -> Option<Ending> {
-        if resumed::says_resumed(&self.alert) {
+    /// Whether some of this live alert would still stand if `next` were an all-clear. Words that did not end it
+    /// when they were new do not end it later.
+    fn outlasts(&self, next: &Self) -> bool {
+        self.ended.is_none()
+            && (next.wording == self.wording || resumed::clears_only_part(&next.alert.header, &self.alert.header))
+    }
+
+    fn own_ending(&self, may_resume: bool, now: Timestamp) -> Option<Ending> {
+        if may_resume && resumed::says_resumed(&self.alert) {
             Some(Ending::Resumed)
         } else if self.alert.closed {
             Some(Ending::Closed)

@@ -14,3 +14,4 @@ pub use ledger::{Changes, Event, EventKind, Ledger, Sighting};
 pub use model::{Ended, Ending, Incident, REOPEN_WITHIN, Tracked};
 pub use reconcile::{Poll, reconcile};
 pub use relate::Vocabulary;
+pub use resumed::speaks_of_resuming;

@@ -1,5 +1,7 @@
 //! Whether an operator's own words are an all-clear. Strict, because a wrong yes is the worst thing we can say.
 
+use std::collections::BTreeSet;
+
 use crate::transit::{Alert, text};
 
 /// Statements in the present or perfect tense only: "will resume" and "service resumes at 5" are not here.
@@ -69,6 +71,19 @@ const CAVEATS: &[&str] = &[
     "late",
     "out",
     "unavailable",
+    "isn",
+    "aren",
+    "hasn",
+    "won",
+    "almost",
+    "nearly",
+    "mostly",
+    "gradually",
+    "soon",
+    "shortly",
+    "holding",
+    "stopped",
+    "blocked",
     "aber",
     "noch",
     "jedoch",
@@ -105,6 +120,7 @@ const CAVEAT_STEMS: &[&str] = &[
     "cancel",
     "anticipat",
     "estimat",
+    "replace",
     "verspät",
     "folge",
     "ausf",
@@ -123,9 +139,60 @@ const HARMLESS: &[&str] = &["earlier delays", "earlier delay", "no longer delaye
 /// Power or an elevator can be back while the trains are not.
 const OTHER_SUBJECTS: &[&str] = &["power", "electricity", "signal", "signals", "signalling", "wifi", "lighting"];
 
+/// Ahead of the phrase in its clause, these make it a hope, a condition, or the trouble that has resumed.
+const SPOILERS: &str = "be get getting working after work works construction maintenance repairs closure closures \
+    strike testing fare fares";
+/// "Back in service" has no tense, so with one of these it may be a promise.
+const DATES: &str = "tomorrow tonight next later by am pm monday tuesday wednesday thursday friday saturday sunday mon \
+    tue wed thu fri sat sun january february march april june july august september october november december jan feb \
+    mar apr jun jul aug sep sept oct nov dec morning afternoon evening weekend demain mañana";
+
+fn phrase_in(folded: &str) -> Option<&'static &'static str> {
+    RESUMED.iter().find(|phrase| text::has_phrase(folded, phrase))
+}
+
+/// Whether a header speaks of service being back, with or without a caveat.
+pub fn speaks_of_resuming(header: &str) -> bool {
+    phrase_in(&text::fold(header)).is_some_and(|phrase| is_stated_as_fact(header, phrase))
+}
+
+fn is_stated_as_fact(header: &str, phrase: &str) -> bool {
+    let has_any = |text: &str, list: &str| text.split(' ').any(|word| list.split(' ').any(|known| known == word));
+    let mut clauses = header.split(['.', ':', ';', ',']).map(text::fold);
+    let lead_in = clauses.find_map(|clause| Some(clause.split_once(phrase)?.0.to_owned())).unwrap_or_default();
+    let has_tense = phrase.starts_with("ha") || ["is", "are"].iter().any(|verb| text::has_phrase(&lead_in, verb));
+    let folded = text::fold(header);
+    let is_clock = |word: &str| word.starts_with(|c: char| c.is_ascii_digit()) && word.ends_with('m');
+    let is_dated = has_any(&folded, DATES)
+        || folded.split(' ').any(is_clock)
+        || folded.contains(" p m")
+        || folded.contains(" a m ");
+    let is_ahead = has_any(&folded, "tomorrow next") || (is_dated && !has_tense);
+    !has_any(&lead_in, SPOILERS) && !is_ahead
+}
+
+/// Whether an all-clear names one direction, or one stretch, of what its alert said before. The rest may still be out.
+pub fn clears_only_part(all_clear: &str, before: &str) -> bool {
+    let ways = |header: &str| -> BTreeSet<String> {
+        text::fold(header).split(' ').filter(|word| word.ends_with("bound")).map(str::to_owned).collect()
+    };
+    let stretch = |header: &str| -> BTreeSet<String> {
+        let sentence = text::sentences(header).find_map(|sentence| sentence.split_once(" between "));
+        let is_name = |word: &&str| word.starts_with(char::is_uppercase);
+        let words =
+            text::words(sentence.map_or("", |(_, rest)| rest)).take_while(|word| is_name(word) || *word == "and");
+        words.filter(is_name).map(text::fold).filter(|word| !word.starts_with("station")).collect()
+    };
+    let (cleared_ways, cleared_stretch) = (ways(all_clear), stretch(all_clear));
+    let affected_ways = ways(before);
+    let leaves_a_way =
+        !cleared_ways.is_empty() && (affected_ways.is_empty() || !affected_ways.is_subset(&cleared_ways));
+    leaves_a_way || (!cleared_stretch.is_empty() && !stretch(before).is_subset(&cleared_stretch))
+}
+
 pub fn says_resumed(alert: &Alert) -> bool {
     let header = text::fold(&alert.header);
-    let Some(phrase) = RESUMED.iter().find(|phrase| text::has_phrase(&header, phrase)) else {
+    let Some(phrase) = phrase_in(&header).filter(|phrase| is_stated_as_fact(&alert.header, phrase)) else {
         return false;
     };
     let subject = header.split(phrase).next().and_then(|before| before.split_whitespace().next_back());
@@ -160,6 +227,13 @@ mod tests {
             "Buses replace trains until service is restored.",
             "Power has been restored at Quay.",
             "Elevator 4 will be back in service on Monday.",
+            "Elevator 4 back in service Monday, March 9.",
+            "Harbour Line back to normal from 5pm.",
+            "Track work on the Harbour Line has resumed.",
+            "Crews are working to get service restored.",
+            "Service isn't back to normal.",
+            "Service is almost back to normal.",
+            "Harbour Line service has resumed. Hill Line trains are holding at Mill.",
         ] {
             assert!(!resumed(header), "{header}");
         }

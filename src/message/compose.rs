@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::{Card, Tone, briefing, when};
 use crate::commute::{Change, Kind, Message, Placement, Story, Subject};
-use crate::incident::Ending;
+use crate::incident::{Ending, speaks_of_resuming};
 use crate::transit::{Effect, Severity, Topic, text};
 
 const HEADER_LIMIT: usize = 400;
@@ -67,7 +67,7 @@ pub(super) fn route(name: &str) -> String {
 
 /// One cancelled train must not read as a closed line.
 fn what(story: &Story) -> &'static str {
-    match story.effect {
+    match story.felt_effect() {
         Effect::NoService if story.only_trips && story.stops.is_empty() => "Trip cancelled",
         Effect::NoService if story.only_trips => "Trip not stopping",
         Effect::Delays if story.only_trips => "Trip delayed",
@@ -77,7 +77,7 @@ fn what(story: &Story) -> &'static str {
 }
 
 pub(super) fn tone(story: &Story) -> Tone {
-    match (story.effect, story.severity) {
+    match (story.felt_effect(), story.severity) {
         _ if story.impact.is_some_and(|impact| impact.start.is_some()) => Tone::Planned,
         (Effect::NoService, _) | (_, Severity::Severe) => Tone::Severe,
         (effect, severity) if effect >= Effect::Detour || severity == Severity::Warning => Tone::Warning,
@@ -185,6 +185,9 @@ fn ended(story: &Story, ending: Ending, now: Timestamp) -> Card {
         Ending::Expired => (Tone::Over, "Ended", format!("The announced time is over: {header}")),
         Ending::Narrowed => {
             (Tone::Over, "No longer reported", format!("{operator} no longer reports this for your ride: {header}"))
+        }
+        Ending::Withdrawn | Ending::Dropped if speaks_of_resuming(&story.header) => {
+            (Tone::Over, "Alert removed", format!("{operator} has removed this alert. Its last word was: {header}"))
         }
         Ending::Withdrawn | Ending::Dropped => {
             (Tone::Over, "No longer reported", format!("{operator} no longer reports this: {header}"))

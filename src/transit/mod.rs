@@ -11,6 +11,7 @@ mod topic;
 
 pub use alert::{Alert, Entry, FROZEN_AFTER, Selector, Snapshot};
 pub use effect::{Effect, Severity};
+pub use names::key as name_key;
 pub use network::{Network, Pattern, Route, Stop};
 pub use period::Period;
 pub use time::{Length, Zone};

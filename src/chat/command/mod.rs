@@ -3,6 +3,7 @@
 mod date;
 #[cfg(test)]
 mod tests;
+mod times;
 mod wish;
 
 pub use date::read_date;
@@ -65,7 +66,8 @@ impl Command {
             return Err(format!("That is too long for a command; the limit is {MAX_CHARS} characters."));
         }
         let tokens = tokens(typed);
-        let tokens = tokens.split_first().filter(|(first, _)| first.is("/commute")).map_or(&tokens[..], |(_, rest)| rest);
+        let tokens =
+            tokens.split_first().filter(|(first, _)| first.is("/commute")).map_or(&tokens[..], |(_, rest)| rest);
         let Some((first, rest)) = tokens.split_first() else { return Ok(Self::Help) };
         let words = joined(rest);
         Ok(match verb(&text::fold(&first.text))? {
@@ -98,10 +100,12 @@ fn verb(typed: &str) -> Result<&'static str, String> {
 }
 
 fn tokens(typed: &str) -> Vec<Token> {
-    let cleaned = typed.replace(['“', '”', '„', '«', '»'], "\"").replace(['‘', '’'], "'").replace(char::is_control, " ");
+    let cleaned =
+        typed.replace(['“', '”', '„', '«', '»'], "\"").replace(['‘', '’'], "'").replace(char::is_control, " ");
     // A single quote opens or closes a name only at the edge of a word: King's Cross has neither.
     let has_single_quotes = cleaned.contains(" '") && format!("{cleaned} ").contains("' ");
-    let cleaned = if has_single_quotes { format!("{cleaned} ").replace(" '", " \"").replace("' ", "\" ") } else { cleaned };
+    let cleaned =
+        if has_single_quotes { format!("{cleaned} ").replace(" '", " \"").replace("' ", "\" ") } else { cleaned };
     let mut tokens = Vec::new();
     for (index, part) in cleaned.split('"').enumerate() {
         if index % 2 == 1 {
@@ -113,6 +117,10 @@ fn tokens(typed: &str) -> Vec<Token> {
         }
     }
     tokens
+}
+
+fn is_one_of(token: &Token, words: &[&str]) -> bool {
+    words.iter().any(|word| token.is(word))
 }
 
 fn joined(tokens: &[Token]) -> String {

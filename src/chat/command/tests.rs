@@ -11,7 +11,8 @@ fn understood(typed: &str) -> String {
             let when: Vec<String> = wish.when.iter().map(ToString::to_string).collect();
             let ride = wish.from.zip(wish.to).map(|(from, to)| format!("{from}>{to}"));
             let zone = wish.timezone.map(String::from);
-            let parts = [wish.operator, wish.routes.join("+"), wish.stops.join("+"), ride.unwrap_or_default(), when.join("+")];
+            let parts =
+                [wish.operator, wish.routes.join("+"), wish.stops.join("+"), ride.unwrap_or_default(), when.join("+")];
             format!("{}{}{}", parts.join("|"), zone.unwrap_or_default(), if wish.accessibility { "♿" } else { "" })
         }
         Ok(other) => format!("{other:?}"),
@@ -25,9 +26,18 @@ fn commands_are_read_as_people_type_them() {
         ("subscribe mbta red weekdays 7:30-9:30", "mbta|red|||mon-fri 07:30-09:30"),
         ("  SUBSCRIBE  to Bay Rail from Ashby to “Park  Street” ", "bay-rail|||Ashby>Park Street|"),
         ("subscribe mbta 66 and 1 on Mon–Fri from 7am to 9am", "mbta|66+1|||mon-fri 07:00-09:00"),
-        ("subscribe mbta weekdays 7-9am and 5-7pm from King’s Cross to Sun Valley", "mbta|||King's Cross>Sun Valley|mon-fri 07:00-09:00+mon-fri 17:00-19:00"),
-        ("subscribe mbta red at Davis, ‘Porter Square’ with elevators in Europe/Paris", "mbta|red|Davis+Porter Square||Europe/Paris♿"),
+        (
+            "subscribe mbta weekdays 7-9am and 5-7pm from King’s Cross to Sun Valley",
+            "mbta|||King's Cross>Sun Valley|mon-fri 07:00-09:00+mon-fri 17:00-19:00",
+        ),
+        (
+            "subscribe mbta red at Davis, ‘Porter Square’ with elevators in Europe/Paris",
+            "mbta|red|Davis+Porter Square||Europe/Paris♿",
+        ),
         ("subscribe mbta Davis to Porter mon, wed 08:00-09:00, sat", "mbta|||Davis>Porter|mon,wed 08:00-09:00+sat"),
+        ("subscribe mbta 1 7 to 9 am", "mbta|1|||daily 07:00-09:00"),
+        ("subscribe mbta red M-F at 7:30 - 9:30", "mbta|red|||mon-fri 07:30-09:30"),
+        ("subscribe mbta from Davis to Porter on the red line", "mbta|the red line||Davis>Porter|"),
         ("/commute stauts", "Status"),
         ("subscribe", "Form"),
         ("", "Help"),
@@ -43,6 +53,10 @@ fn mistakes_get_a_suggestion_and_change_nothing() {
         ("subscribe mtba red", "did you mean \"mbta\"?"),
         ("subscribe mbta red wekdays 7:30-9:30", "did you mean \"weekdays\""),
         ("subscribe mbta red weekdays 7-9", "morning or evening"),
+        ("subscribe mbta red weekdays 4:30-6:30", "morning or evening"),
+        ("subscribe mbta red weekdays 8:00-9:00 and 6:00-7:00", "morning or evening"),
+        ("subscribe mbta orange mornings", "by the clock"),
+        ("subscribe mbta red between Davis and Porter", "Write a ride as"),
         ("subscribe mbta from Davis", "both ends"),
         ("subscribe mbta in Europe/Pariss", "Europe/Paris"),
     ] {
@@ -53,7 +67,18 @@ fn mistakes_get_a_suggestion_and_change_nothing() {
 #[test]
 fn a_pause_ends_on_the_next_such_day() {
     let monday = date(2027, 1, 4);
-    for (typed, day) in [("until Monday", 11), ("until tomorrow", 5), ("for 2 weeks", 18), ("till 9 Jan", 9), ("for a week", 11)] {
+    for (typed, day) in [
+        ("until Monday", 11),
+        ("until tomorrow", 5),
+        ("for 2 weeks", 18),
+        ("till 9 Jan", 9),
+        ("for a week", 11),
+        ("until Jan 9th", 9),
+        ("until next week", 11),
+        ("for two weeks", 18),
+        ("until thurs", 7),
+        ("for today", 5),
+    ] {
         assert_eq!(read_date(typed, monday), Ok(date(2027, 1, day)), "{typed}");
     }
     assert!(read_date("until 2026-01-01", monday).is_err());

@@ -9,3 +9,4 @@ mod related;
 mod scope;
 mod stage;
 mod windows;
+mod wording;

@@ -61,6 +61,14 @@ fn history() -> impl Strategy<Value = Vec<(usize, Option<Alert>, i64)>> {
     prop::collection::vec(step(), 1..30)
 }
 
+#[test]
+fn new_times_held_overnight_are_settled_when_they_stop_being_news() {
+    let mut t = Timeline::new("Mon 2 Mar 12:00", RED);
+    t.lists(&[shuttles("Mon 2 Mar 12:00", "Tue 3 Mar 11:00")]).until("Mon 2 Mar 23:00");
+    t.lists(&[shuttles("Tue 3 Mar 04:00", "Tue 3 Mar 11:00")]).until("Tue 3 Mar 04:01");
+    assert_eq!(commute::plan(t.situation("me")).notes, []);
+}
+
 proptest! {
     #![proptest_config(seeded(96))]
 

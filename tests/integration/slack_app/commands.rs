@@ -122,3 +122,13 @@ fn a_command_is_answered_while_the_database_is_stopped() {
     eventually("commands work again", || ana.say("list").contains("Red Line"));
     assert!(!ana.say("list").contains("Blue Line"));
 }
+
+#[test]
+fn subscribing_during_a_pause_says_what_stays_paused() {
+    let app = Deployment::start();
+    let ana = app.person("UANA");
+    ana.say("subscribe metro red");
+    ana.say("pause for 2 weeks");
+    assert_says(&ana.say("subscribe metro red"), &["already subscribed", "paused until"]);
+    assert_says(&ana.say("subscribe metro at Quay"), &["This one starts now", "stay paused until"]);
+}
