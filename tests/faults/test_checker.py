@@ -1,0 +1,97 @@
+"""Each of the checker's rules fails on a log that was doctored to break it."""
+
+import unittest
+from typing import Any
+
+from checker import CLEARED, Event, Run
+
+
+def request(at: float, state: int, **changes: Any) -> Event:
+    return {
+        "type": "request", "at": at, "destination": "d", "sender": "p", "states": {"a": state}, "id": None, "body": "",
+        "root": None, "is_edit": False, "accepted": True, "acknowledged": True, "retry_after": 0, "until": at,
+    } | changes  # fmt: skip
+
+
+def fault(kind: str, start: float, end: float, process: str = "p") -> Event:
+    return {"type": "fault", "kind": kind, "start": start, "end": end, "processes": [process]}
+
+
+def broken_rules(*events: Event, last_state: int = CLEARED) -> set[str]:
+    """The feed lists version 1 at 0 s and version 2 at 20 s. If the alert ends, its third miss is at 42 s."""
+    polls: list[tuple[int, dict[str, int]]] = [(0, {"a": 1}), (20, {"a": 2})]
+    if last_state == CLEARED:
+        polls += [(40, {}), (41, {}), (42, {})]
+    log: list[Event] = [
+        {"type": "destination", "id": "d", "feeds": ["f"]},
+        {"type": "published", "feed": "f", "alert": "a", "state": last_state},
+        *({"type": "served", "feed": "f", "at": at, "alerts": alerts} for at, alerts in polls),
+    ]
+    return {each.rule for each in Run([*log, *events]).violations()}
+
+
+NEW, UPDATE, OVER = request(1, 1), request(21, 2), request(43, CLEARED)
+
+
+class Rules(unittest.TestCase):
+    def test_a_true_story_passes(self) -> None:
+        self.assertEqual(broken_rules(NEW, UPDATE, OVER), set())
+        self.assertEqual(broken_rules(), set())
+
+    def test_a_lost_message_is_noticed(self) -> None:
+        self.assertEqual(broken_rules(NEW, UPDATE), {"final-state"})
+        self.assertEqual(broken_rules(NEW, last_state=2), {"final-state"})
+        self.assertEqual(broken_rules(last_state=2), {"final-state"})
+        self.assertEqual(broken_rules(NEW, OVER | {"accepted": False}), {"final-state"})
+
+    def test_a_first_message_left_unedited_is_noticed(self) -> None:
+        root = NEW | {"root": "1.0"}
+        self.assertEqual(broken_rules(root, OVER), {"final-state"})
+        self.assertEqual(broken_rules(root, OVER, request(44, CLEARED, root="1.0", is_edit=True)), set())
+
+    def test_an_all_clear_before_the_third_miss_is_false(self) -> None:
+        self.assertEqual(broken_rules(NEW, request(41.5, CLEARED)), {"false-all-clear"})
+
+    def test_news_that_no_followed_feed_gave_is_unfounded(self) -> None:
+        for doctored in (request(5, 2), request(5, 1, states={"b": 1}), request(5, 1, states={})):
+            self.assertEqual(broken_rules(NEW, doctored, OVER), {"unfounded"})
+
+    def test_a_repeat_needs_a_fault_that_hit_its_sender_at_the_time(self) -> None:
+        story = (NEW, request(10, 1, sender="q"), OVER)
+        self.assertEqual(broken_rules(*story), {"repeated"})
+        self.assertEqual(broken_rules(*story, fault("kill", 1.1, 1.1)), set())
+        self.assertEqual(broken_rules(*story, fault("kill", 1.1, 1.1, "other")), {"repeated"})
+        self.assertEqual(broken_rules(*story, fault("kill", 6, 6)), {"repeated"})
+
+    def test_a_request_that_hangs_is_in_flight_until_it_is_given_up(self) -> None:
+        hung = request(1, 1, id="x", acknowledged=False)
+        rest = (request(9, 1, id="x", sender="q"), request(17, 1, id="y", sender="q"), OVER, fault("freeze", 6, 9))
+        self.assertEqual(broken_rules(hung, *rest), {"repeated"})
+        self.assertEqual(broken_rules(hung | {"until": 16}, *rest), set())
+
+    def test_one_lost_answer_excuses_one_repeat(self) -> None:
+        unanswered = NEW | {"acknowledged": False}
+        self.assertEqual(broken_rules(unanswered, request(5, 1), OVER), set())
+        self.assertEqual(broken_rules(unanswered, request(5, 1), request(6, 1), OVER), {"repeated"})
+
+    def test_only_a_request_in_flight_may_be_late_and_it_must_be_put_right(self) -> None:
+        told, late, frozen = UPDATE | {"sender": "q"}, request(30, 1), fault("freeze", 1, 30)
+        again = request(31, 2, sender="q")
+        self.assertEqual(broken_rules(told, late, OVER), {"out-of-order"})
+        self.assertEqual(broken_rules(told, late, frozen, last_state=2), {"final-state"})
+        self.assertEqual(broken_rules(told, late, again, frozen, last_state=2), set())
+
+    def test_a_webhook_is_retried_with_the_same_id_and_body(self) -> None:
+        unanswered = request(1, 1, id="x", acknowledged=False)
+        self.assertEqual(broken_rules(unanswered, request(5, 1, id="x"), OVER), set())
+        self.assertEqual(broken_rules(unanswered, request(5, 1, id="x", body="new"), OVER), {"retry-changed"})
+        self.assertEqual(broken_rules(unanswered, request(5, 1, id="y"), OVER), {"retry-missing", "repeated"})
+
+    def test_a_retry_must_wait_as_told(self) -> None:
+        throttled = request(1, 1, accepted=False, acknowledged=False, retry_after=3)
+        self.assertEqual(broken_rules(throttled, request(3, 1), OVER), {"retry-after"})
+        self.assertEqual(broken_rules(throttled, request(4, 1), OVER), set())
+
+
+if __name__ == "__main__":
+    unittest.main()
