@@ -58,6 +58,7 @@ pub type Stored<T> = Result<T, StoreError>;
 #[async_trait(?Send)]
 pub trait Store {
     async fn renew(&self, config: &Arc<Config>) -> Stored<Option<Vec<Grant>>>;
+    async fn stand_down(&self) -> Stored<()>;
     async fn leave(&self) -> Stored<()>;
 
     async fn load_ledger(&self, lease: &Lease, now: Timestamp) -> Stored<Versioned>;
@@ -118,6 +119,9 @@ impl Deliver for Channels {
 impl Store for Replica {
     async fn renew(&self, config: &Arc<Config>) -> Stored<Option<Vec<Grant>>> {
         Replica::renew(self, config).await
+    }
+    async fn stand_down(&self) -> Stored<()> {
+        Replica::stand_down(self).await
     }
     async fn leave(&self) -> Stored<()> {
         Replica::leave(self).await

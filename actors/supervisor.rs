@@ -207,10 +207,15 @@ impl Handler<Drain> for Supervisor {
         self.state = State::Draining;
         self.operators.clear();
         let Links { ports, storage, notifier, .. } = self.links.clone();
+        let store = ports.store.clone();
         let finish = async move {
             let stored = async {
                 if has_database {
                     storage.ask(|| storage::Flush).await;
+                    // A request that hangs must not leave the feeds unwatched.
+                    if store.stand_down().await.is_ok() {
+                        tracing::debug!("the operators are given up");
+                    }
                 }
             };
             let all = async { tokio::join!(stored, notifier.ask(|| notifier::Finish)) };

@@ -62,6 +62,10 @@ impl Store for Memory {
         Ok((!Arc::ptr_eq(&former, config)).then(|| config.operators.iter().map(|each| grant(&each.id)).collect()))
     }
 
+    async fn stand_down(&self) -> Stored<()> {
+        Ok(())
+    }
+
     async fn leave(&self) -> Stored<()> {
         self.probe.enter("leave").await;
         Ok(())

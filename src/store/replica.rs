@@ -147,6 +147,17 @@ impl Replica {
         session.commit().await
     }
 
+    /// Gives the operators to the other replicas, and keeps the claims whose requests are still in flight.
+    pub async fn stand_down(&self) -> Result<()> {
+        let mut session = self.db.begin().await?;
+        session.script(LOCK).await?;
+        // No file has this digest, so no operator can stay here or come back.
+        let sql = "UPDATE replicas SET config = 'draining' WHERE id = $1 AND EXISTS (SELECT FROM replicas WHERE id <> $1)";
+        session.rows(sql, &[&self.membership()?.0]).await?;
+        rebalance(&mut session).await?;
+        session.commit().await
+    }
+
     /// Hands everything over at once, so that nobody waits out the lease.
     pub async fn leave(&self) -> Result<()> {
         let Some((id, _)) = self.membership.take() else {

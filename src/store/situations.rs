@@ -25,6 +25,10 @@ impl Db {
             SELECT destination, 'subscription' AS part, id, spec AS body, interest
             FROM active_subscriptions WHERE destination = ANY($1)
             UNION ALL SELECT destination, 'thread', incident, body, NULL FROM threads WHERE destination = ANY($1) AND NOT done
+            -- A doubt can be cast while the owner is still at work, who then marks the thread done.
+            UNION ALL SELECT destination, 'thread', incident, body, NULL
+            FROM destinations d JOIN threads ON destination = d.id AND incident = ANY(doubted)
+            WHERE d.id = ANY($1) AND doubted <> '{}' AND done
             UNION ALL SELECT destination, 'mute', incident, NULL, NULL FROM mutes WHERE destination = ANY($1)
             UNION ALL SELECT unnest($1), 'mute', incident, NULL, NULL FROM suppressions";
         let mut operators = BTreeSet::new();

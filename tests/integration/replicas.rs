@@ -1,0 +1,207 @@
+//! Several processes on one database.
+
+use std::time::Duration;
+
+use nix::sys::signal::Signal::{SIGCONT, SIGSTOP};
+
+use crate::support::prelude::*;
+use crate::support::wait::block_on;
+
+/// Longer than any test waits, so that nothing can be put down to a lease that ran out.
+const ENDLESS_LEASE: &str = "lease = \"5m\"";
+
+fn with_endless_lease(mut config: Config) -> Config {
+    config.text = config.text.replace("lease = \"2s\"", ENDLESS_LEASE);
+    assert!(config.text.contains(ENDLESS_LEASE));
+    config
+}
+
+/// Each poll says which replica made it.
+fn polling(config: Config, id: &str, feed: &Feed) -> Config {
+    config.operator_at(id, &feed.alerts_url(), "headers = { x-replica = \"${REPLICA}\" }")
+}
+
+fn start(name: &str, config: &Config) -> Service {
+    let service = Service::start(&config.clone().env("REPLICA", name));
+    service.wait_for_status("/readyz", 200);
+    service
+}
+
+fn is_polled_by(feed: &Feed, name: &str) -> bool {
+    feed.requests().last().is_some_and(|poll| poll.header("x-replica") == Some(name))
+}
+
+#[track_caller]
+fn wait_for_shares(feeds: &[Feed], shares: &[(&str, usize)]) {
+    let has = |(name, share): &(&str, usize)| feeds.iter().filter(|feed| is_polled_by(feed, name)).count() == *share;
+    eventually(&format!("the feeds are shared as {shares:?}"), || shares.iter().all(has));
+}
+
+fn six_feeds() -> (Vec<Feed>, Config) {
+    let feeds: Vec<Feed> = (0..6).map(|_| Feed::start(&[])).collect();
+    let add = |config, (index, feed)| polling(config, &format!("operator-{index}"), feed);
+    let config = feeds.iter().enumerate().fold(Config::fresh(), add);
+    (feeds, config)
+}
+
+#[test]
+fn operators_spread_as_replicas_join_and_are_handed_over_by_one_that_drains() {
+    let (feeds, config) = six_feeds();
+    let config = with_endless_lease(config);
+    let mut first = start("a", &config);
+    wait_for_shares(&feeds, &[("a", 6)]);
+    let _second = start("b", &config);
+    wait_for_shares(&feeds, &[("a", 3), ("b", 3)]);
+    let _third = start("c", &config);
+    wait_for_shares(&feeds, &[("a", 2), ("b", 2), ("c", 2)]);
+
+    first.stop(SIGTERM);
+    wait_for_shares(&feeds, &[("b", 3), ("c", 3)]);
+}
+
+#[test]
+fn a_draining_replica_hands_over_without_waiting_for_a_request_that_hangs() {
+    let [alert] = samples();
+    let ((feeds, config), hook) = (six_feeds(), Webhook::signed());
+    let config = with_endless_lease(config).webhook("signage", &hook).subscribe("signage", "operator-0");
+    feeds[0].publish(&[&alert]);
+    hook.accept_next_then_hang();
+    let mut first = start("a", &config);
+    hook.wait_for_requests(1);
+    let _second = start("b", &config);
+
+    first.signal(SIGTERM);
+    first.wait_for_log(&["operators are given up"]);
+    // Frozen, it never gets as far as leaving.
+    first.signal(SIGSTOP);
+    wait_for_shares(&feeds, &[("b", 6)]);
+}
+
+#[test]
+fn a_killed_replicas_operators_are_polled_again() {
+    let (feeds, config) = six_feeds();
+    let (mut first, _second) = (start("a", &config), start("b", &config));
+    wait_for_shares(&feeds, &[("a", 3), ("b", 3)]);
+
+    first.kill();
+    wait_for_shares(&feeds, &[("b", 6)]);
+}
+
+#[test]
+fn a_replica_frozen_past_its_lease_writes_nothing_stale_and_rejoins() {
+    let [alert] = samples();
+    let (revised, last) = (alert.revised(), alert.adding("Buses are on their way"));
+    // Each replica has a copy of the feed, and the frozen one's is stuck on a state that nobody else has seen.
+    let (stale_feed, feed, hook) = (Feed::start(&[&alert]), Feed::start(&[&revised]), Webhook::signed());
+    let config = Config::fresh().webhook("signage", &hook).subscribe("signage", "metro");
+    let mut frozen = start("a", &polling(config.clone(), "metro", &stale_feed));
+    hook.inbox.wait_for(New, &alert);
+
+    frozen.signal(SIGSTOP);
+    stale_feed.publish(&[&alert.adding("This is old news")]);
+    let mut successor = start("b", &polling(config, "metro", &feed));
+    hook.inbox.wait_for(Update, &revised);
+    frozen.signal(SIGCONT);
+    frozen.wait_for_log(&["taken for dead"]);
+    feed.wait_for_polls(3);
+
+    stale_feed.publish(&[&last]);
+    successor.stop(SIGTERM);
+    hook.inbox.wait_for(Update, &last);
+    assert!(hook.inbox.messages().iter().all(|message| !message.text.contains("old news")));
+}
+
+#[test]
+fn a_send_that_may_have_arrived_late_has_the_current_state_sent_again() {
+    let [alert] = samples();
+    let revised = alert.revised();
+    let (feed, hook) = (Feed::start(&[&alert]), Webhook::signed());
+    let config = Config::fresh().operator("metro", &feed).webhook("signage", &hook).subscribe("signage", "metro");
+    hook.accept_next_then_hang();
+    let frozen = start("a", &config);
+    hook.wait_for_requests(1);
+
+    frozen.signal(SIGSTOP);
+    feed.publish(&[&revised]);
+    let _successor = start("b", &config);
+    hook.inbox.wait_for(Update, &revised);
+    assert_eq!(hook.inbox.story(&alert), [New, Update]);
+    frozen.signal(SIGCONT);
+
+    eventually("the state is said again", || hook.inbox.messages().len() == 3);
+    assert_eq!(hook.inbox.messages()[2].text, revised.header);
+}
+
+#[test]
+fn a_doubt_cast_while_the_successor_is_still_sending_is_not_lost() {
+    let [alert] = samples();
+    let (feed, hook) = (Feed::start(&[&alert]), Webhook::signed());
+    let config = Config::fresh().operator("metro", &feed).webhook("signage", &hook).subscribe("signage", "metro");
+    let mut service = start("a", &config);
+    hook.inbox.wait_for(New, &alert);
+    feed.publish(&[]);
+    hook.inbox.wait_for(Cleared, &alert);
+    service.stop(SIGTERM);
+
+    // What that race leaves behind: a doubt, and a thread that was marked done after it.
+    let settings: toml::Table = config.text.parse().unwrap();
+    block_on(async {
+        let url = settings["database"]["url"].as_str().unwrap();
+        let (client, connection) = tokio_postgres::connect(url, tokio_postgres::NoTls).await.unwrap();
+        tokio::spawn(connection);
+        let sql = "UPDATE destinations SET doubted = ARRAY(SELECT incident FROM threads WHERE done)";
+        client.batch_execute(sql).await.unwrap();
+    });
+    service.start_again();
+    eventually("the all-clear is said again", || hook.inbox.story(&alert) == [New, Cleared, Cleared]);
+}
+
+#[test]
+fn retry_after_from_a_destination_or_a_feed_holds_across_replicas() {
+    const WAIT: Duration = Duration::from_secs(8);
+    let [alert] = samples();
+    let (feed, busy_feed, hook) = (Feed::start(&[&alert]), Feed::start(&[]), Webhook::signed());
+    let config = Config::fresh().operator("metro", &feed).operator("ferry", &busy_feed);
+    let config = with_endless_lease(config.webhook("signage", &hook).subscribe("signage", "metro"));
+    hook.fail_next(Reply::too_many_requests(WAIT));
+    busy_feed.fail_next(Reply::too_many_requests(WAIT));
+    let mut first = start("a", &config);
+    hook.wait_for_requests(1);
+    first.wait_for_log(&["ferry", "429"]);
+
+    let _second = start("b", &config);
+    first.stop(SIGTERM);
+    hook.inbox.wait_for(New, &alert);
+    busy_feed.wait_for_requests(2);
+    assert!(hook.pause_after(0) >= WAIT, "the destination was left alone for {:?}", hook.pause_after(0));
+    assert!(busy_feed.pause_after(0) >= WAIT, "the feed was left alone for {:?}", busy_feed.pause_after(0));
+}
+
+#[test]
+fn replicas_with_different_files_keep_each_others_subscriptions_and_repeat_nothing() {
+    let [alert] = samples();
+    let revised = alert.revised();
+    let feed = Feed::start(&[&alert]);
+    let [kept, removed, added] = [Webhook::slack(), Webhook::slack(), Webhook::slack()];
+    let common = with_endless_lease(Config::fresh()).operator("metro", &feed).webhook("kept", &kept);
+    let old = common.clone().subscribe("kept", "metro").webhook("removed", &removed).subscribe("removed", "metro");
+    let new = common.subscribe_with("kept", "metro", "routes = [\"Red\"]");
+    let new = new.webhook("added", &added).subscribe("added", "metro");
+    let mut before = start("a", &old);
+    removed.inbox.wait_for(New, &alert);
+    kept.inbox.wait_for(New, &alert);
+    let _after = start("b", &new);
+    added.inbox.wait_for(New, &alert);
+
+    feed.publish(&[&revised]);
+    for hook in [&kept, &removed, &added] {
+        hook.inbox.wait_for(Update, &revised);
+    }
+    before.stop(SIGTERM);
+    feed.publish(&[]);
+    for hook in [&kept, &added] {
+        hook.inbox.wait_for(Cleared, &alert);
+        assert_eq!(hook.inbox.story(&alert), [New, Update, Cleared]);
+    }
+    assert_eq!(removed.inbox.story(&alert), [New, Update]);
+}
