@@ -105,7 +105,11 @@ impl<A: Actor<Context = Context<A>>> Child<A> {
 }
 
 /// Runs the actor that `make` builds until the task is dropped. `make` is told how often it has been restarted.
-pub fn keep<A>(kind: &'static str, operator: Option<String>, mut make: impl FnMut(Pulse, u32) -> A + 'static) -> (Task, Child<A>)
+pub fn keep<A>(
+    kind: &'static str,
+    operator: Option<String>,
+    mut make: impl FnMut(Pulse, u32) -> A + 'static,
+) -> (Task, Child<A>)
 where
     A: Actor<Context = Context<A>>,
 {

@@ -12,7 +12,9 @@ use crate::commute::Posted;
 use crate::config::{Config, Gtfs, OperatorConfig, Target};
 use crate::feeds::{self, FetchError, Opened, Validators};
 use crate::incident::Changes;
-use crate::store::{Batch, Bucket, Grant, Health, Lease, Outlook, Progress, Replica, StoreError, StoredNetwork, Versioned};
+use crate::store::{
+    Batch, Bucket, Grant, Health, Lease, Outlook, Progress, Replica, StoreError, StoredNetwork, Versioned,
+};
 use crate::transit::Network;
 
 #[derive(Clone)]

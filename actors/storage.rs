@@ -15,7 +15,7 @@ use super::ports::{Stored, patiently};
 use super::{Ports, contained};
 use crate::commute::interest;
 use crate::incident::{Poll, reconcile};
-use crate::store::{Health, Lease, Versioned};
+use crate::store::{Health, Lease, StoreError, Versioned};
 use crate::transit::Snapshot;
 
 pub const TRANSACTIONS: usize = 4;
@@ -32,7 +32,7 @@ pub struct Storage {
 }
 
 #[derive(Message)]
-#[rtype("Result<Receipt, String>")]
+#[rtype("Result<Option<Receipt>, String>")]
 pub struct Submit {
     pub lease: Lease,
     pub snapshot: Arc<Snapshot>,
@@ -118,7 +118,7 @@ async fn prune(ports: Ports, retention: Duration) {
 }
 
 impl Handler<Submit> for Storage {
-    type Result = ResponseActFuture<Self, Result<Receipt, String>>;
+    type Result = ResponseActFuture<Self, Result<Option<Receipt>, String>>;
 
     fn handle(&mut self, submit: Submit, _: &mut Context<Self>) -> Self::Result {
         let Submit { lease, snapshot, poll, mut known, span, permit } = submit;
@@ -134,7 +134,10 @@ impl Handler<Submit> for Storage {
                 receipt.map(|receipt| Receipt { is_news: receipt.is_news || was_retry, ..receipt })
             });
             // Its operator would submit the same snapshot to every restarted storage, and so stop all the others.
-            contained(stored).await.ok_or("they caused a panic")?.map_err(|error| error.to_string())
+            match contained(stored).await.ok_or("they caused a panic")? {
+                Err(StoreError::Fenced) => Ok(None),
+                outcome => outcome.map(Some).map_err(|error| error.to_string()),
+            }
         };
         Box::pin(work.instrument(span).into_actor(self))
     }
@@ -161,7 +164,10 @@ async fn store(
         tracing::debug!("the snapshot is older than the last one, and is ignored");
     }
     if !changes.incidents.is_empty() || changes.clock.behind_since != known.ledger.clock.behind_since {
-        ports.store.save_changes(lease, known.version, &changes, &interest::of_changes(&known.ledger, &changes)).await?;
+        ports
+            .store
+            .save_changes(lease, known.version, &changes, &interest::of_changes(&known.ledger, &changes))
+            .await?;
         known.version += 1;
     }
     for event in &changes.events {

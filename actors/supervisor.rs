@@ -71,7 +71,8 @@ impl Supervisor {
     pub fn new(config: Arc<Config>, ports: Ports) -> Self {
         let retention = config.database.retention();
         let (for_storage, for_notifier) = (ports.clone(), ports.clone());
-        let (storage_task, storage) = keep("storage", None, move |pulse, _| Storage::new(for_storage.clone(), pulse, retention));
+        let (storage_task, storage) =
+            keep("storage", None, move |pulse, _| Storage::new(for_storage.clone(), pulse, retention));
         let (notifier_task, notifier) =
             keep("notifier", None, move |pulse, _| Notifier::new(for_notifier.clone(), pulse));
         let (config, current_config) = watch::channel(config);
@@ -114,7 +115,8 @@ impl Supervisor {
             let (own, links) = (assignment.clone(), self.links.clone());
             let make = move |pulse, restarts| Operator::new(own.clone(), links.clone(), pulse, restarts);
             let (task, actor) = keep("operator", Some(assignment.config.id.clone()), make);
-            self.operators.insert(assignment.config.id.clone(), Running { assignment, actor, poll_requests, _task: task });
+            self.operators
+                .insert(assignment.config.id.clone(), Running { assignment, actor, poll_requests, _task: task });
         }
         if count > 0 || !former.is_empty() {
             tracing::info!(started = count, stopped = former.len(), "watching {} operators", self.operators.len());

@@ -17,7 +17,9 @@ use crate::actors::keeper::{HUNG_AFTER, Pulse};
 use crate::actors::ports::patiently;
 use crate::actors::{Ports, contained, off_thread, poll_id};
 use crate::channels::{self, Content, Next, Pace, SendError};
-use crate::commute::{self, interest, Audience, Destination, Subscription, Kind, Message, Posted, Situation, Thread, World};
+use crate::commute::{
+    self, Audience, Destination, Kind, Message, Posted, Situation, Subscription, Thread, World, interest,
+};
 use crate::config::Config;
 use crate::message;
 use crate::metrics::METRICS;
@@ -111,7 +113,9 @@ impl Courier {
     fn refresh_interests(&mut self, destination: &Destination, world: &World) -> bool {
         let mut was_too_narrow = false;
         for Subscription { id, spec } in &destination.subscriptions {
-            let (Some(operator), Some(stored)) = (world.get(&spec.operator), destination.interests.get(id)) else { continue };
+            let (Some(operator), Some(stored)) = (world.get(&spec.operator), destination.interests.get(id)) else {
+                continue;
+            };
             let keys = interest::of_subscription(spec, operator);
             if keys != *stored {
                 was_too_narrow |= !interest::is_any(stored);
@@ -124,14 +128,15 @@ impl Courier {
     async fn send_message(&mut self, message: &Message, world: &World) -> Result<(), Halt> {
         let incidents = message.steps.iter().filter_map(|(t, _)| world.get(&t.operator)?.incidents.get(&t.incident));
         let cause = incidents.max_by_key(|incident| incident.changed_at);
-        let span = tracing::info_span!("message", poll = cause.map(|it| poll_id(&it.operator, it.changed_at)));
+        let span = tracing::info_span!("message", destination = %self.unwritten.destination, poll = cause.map(|it| poll_id(&it.operator, it.changed_at)));
         if self.claim.target.audience() == Audience::Machine {
             self.send_event(self.event(message)).instrument(span).await?;
         } else {
             self.send_card(message).instrument(span).await?;
         }
         // A message that waited for a window, a token or a retry says nothing about our own speed.
-        let made_it_due = |polled: &Timestamp| self.claim.due_at.is_some_and(|due| due.duration_since(*polled) < ANNOUNCED_WITHIN);
+        let made_it_due =
+            |polled: &Timestamp| self.claim.due_at.is_some_and(|due| due.duration_since(*polled) < ANNOUNCED_WITHIN);
         if let Some(polled) = cause.map(|it| it.changed_at).filter(made_it_due).filter(|_| message.kind != Kind::Edit) {
             METRICS.poll_to_message.observe(self.now().duration_since(polled).unsigned_abs());
         }
@@ -164,7 +169,8 @@ impl Courier {
             // Waiting for a token must not leave the last message unsettled.
             self.commit().await?;
         }
-        self.claim.full_at = self.depot.pacer.take(&paces, self.claim.full_at).await.map_err(|token_at| self.come_back(token_at))?;
+        self.claim.full_at =
+            self.depot.pacer.take(&paces, self.claim.full_at).await.map_err(|token_at| self.come_back(token_at))?;
         self.unwritten.full_at = self.claim.full_at;
         let mut plain = false;
         loop {

@@ -13,6 +13,8 @@ use crate::feeds::FetchError;
 pub const QUICK_BODIES: usize = 32;
 pub const SLOW_BODIES: usize = 64;
 const TIMETABLES: usize = 2;
+/// Between polls, over all operators. The rest keep a digest alone, and read their incidents back when it moves.
+const REMEMBERED_ALERTS: usize = 30_000;
 /// A body that takes longer gives its place to a quick one.
 const QUICK: Duration = Duration::from_millis(500);
 
@@ -21,6 +23,7 @@ pub struct Permits {
     quick: Arc<Semaphore>,
     slow: Arc<Semaphore>,
     timetables: Arc<Semaphore>,
+    remembered: Arc<Semaphore>,
 }
 
 /// Leave to hold one body, and then its snapshot, in memory.
@@ -31,7 +34,12 @@ pub struct Permit {
 impl Default for Permits {
     fn default() -> Self {
         let pool = |size| Arc::new(Semaphore::new(size));
-        Self { quick: pool(QUICK_BODIES), slow: pool(SLOW_BODIES), timetables: pool(TIMETABLES) }
+        Self {
+            quick: pool(QUICK_BODIES),
+            slow: pool(SLOW_BODIES),
+            timetables: pool(TIMETABLES),
+            remembered: pool(REMEMBERED_ALERTS),
+        }
     }
 }
 
@@ -40,6 +48,12 @@ impl Permits {
     pub async fn acquire(&self, is_slow: bool) -> Permit {
         let pool = if is_slow { &self.slow } else { &self.quick };
         Permit { _held: pool.clone().acquire_owned().await.ok() }
+    }
+
+    /// Leave to keep so many alerts in memory until the next change, if there is room.
+    pub fn remember(&self, alerts: usize) -> Option<Permit> {
+        let held = self.remembered.clone().try_acquire_many_owned(u32::try_from(alerts).ok()?).ok()?;
+        Some(Permit { _held: Some(held) })
     }
 
     /// Leave to load one static GTFS.
@@ -54,8 +68,9 @@ impl Permits {
         permit: &mut Permit,
         is_slow: &mut bool,
         patience: Duration,
+        expected_size: usize,
     ) -> Result<Vec<u8>, FetchError> {
-        let (started, mut body) = (Instant::now(), Vec::new());
+        let (started, mut body) = (Instant::now(), Vec::with_capacity(expected_size));
         loop {
             let may_turn_slow = !*is_slow && patience > QUICK;
             match timeout_at(started + if may_turn_slow { QUICK } else { patience }, chunks.next()).await {

@@ -10,9 +10,9 @@ use super::timetable::Names;
 use super::{Links, Permit};
 use crate::actors::keeper::{HUNG_AFTER, Pulse};
 use crate::actors::notifier::Announce;
-use crate::actors::{off_thread, poll_id};
 use crate::actors::ports::patiently;
-use crate::actors::storage::Submit;
+use crate::actors::storage::{Receipt, Submit};
+use crate::actors::{off_thread, poll_id};
 use crate::config::OperatorConfig;
 use crate::feeds::{FetchError, Interpreter, Opened, Validators};
 use crate::incident::Poll;
@@ -26,43 +26,86 @@ pub struct Poller {
     links: Links,
     pulse: Pulse,
     names: Option<Names>,
-    reader: Option<Interpreter>,
+    reader: Option<Box<Interpreter>>,
     is_slow: bool,
+    last_size: usize,
     /// Set only once storage has answered, so that a snapshot that was not stored is fetched again.
     stored: Option<Stored>,
 }
 
 struct Stored {
-    fetched: Fetched,
-    known: Versioned,
+    validators: Validators,
+    digest: u64,
+    feed_time: Option<Timestamp>,
     look_again: Option<Timestamp>,
+    remembered: Option<Remembered>,
 }
 
-#[derive(Clone)]
+/// What makes the next change cheap. It is kept while there is room.
+struct Remembered {
+    snapshot: Arc<Snapshot>,
+    known: Versioned,
+    _room: Permit,
+}
+
 struct Fetched {
     validators: Validators,
     digest: u64,
     snapshot: Arc<Snapshot>,
+    permit: Permit,
+}
+
+impl Stored {
+    /// Whether an alert is missing or expiring, so that even the same snapshot must go to storage.
+    fn is_unsettled(&self, now: Timestamp) -> bool {
+        self.look_again.is_some_and(|at| at <= now)
+    }
 }
 
 impl Poller {
     pub fn new(lease: Lease, config: Arc<OperatorConfig>, links: Links, pulse: Pulse, names: Option<Names>) -> Self {
-        Self { lease, config, links, pulse, names, reader: None, is_slow: false, stored: None }
+        Self { lease, config, links, pulse, names, reader: None, is_slow: false, last_size: 0, stored: None }
     }
 
     /// Gives the feed's own clock.
     pub async fn poll(&mut self) -> Result<Option<Timestamp>, FetchError> {
         self.wait_for_budget().await;
         let network = self.network().await;
-        let (fetched, permit) = self.fetch(network).await?;
+        let outcome = match self.fetch(network).await? {
+            Some(fetched) => self.take_in(fetched).await,
+            None => self.not_modified().await,
+        };
+        if self.stored.as_ref().is_none_or(|stored| stored.remembered.is_none()) {
+            self.reader = None;
+        }
+        outcome
+    }
+
+    async fn not_modified(&mut self) -> Result<Option<Timestamp>, FetchError> {
+        let stored = self.stored.as_ref().ok_or_else(|| failure("it answered 304 Not Modified unasked"))?;
+        let Some(remembered) = stored.remembered.as_ref().filter(|_| stored.is_unsettled(self.links.ports.now()))
+        else {
+            METRICS.count_poll("unchanged");
+            return Ok(stored.feed_time);
+        };
+        let (validators, snapshot) = (stored.validators.clone(), remembered.snapshot.clone());
+        let fetched =
+            Fetched { validators, digest: stored.digest, snapshot, permit: self.links.permits.acquire(false).await };
+        self.take_in(fetched).await
+    }
+
+    async fn take_in(&mut self, fetched: Fetched) -> Result<Option<Timestamp>, FetchError> {
         let (now, feed_time) = (self.links.ports.now(), fetched.snapshot.generated_at);
         match &mut self.stored {
-            Some(stored) if stored.fetched.digest == fetched.digest && stored.look_again.is_none_or(|at| now < at) => {
-                stored.known.ledger.clock.advance(feed_time, now);
-                stored.fetched = fetched;
+            Some(stored) if stored.digest == fetched.digest && !stored.is_unsettled(now) => {
+                (stored.validators, stored.feed_time) = (fetched.validators, feed_time);
+                if let Some(remembered) = &mut stored.remembered {
+                    remembered.known.ledger.clock.advance(feed_time, now);
+                    remembered.snapshot = fetched.snapshot;
+                }
                 METRICS.count_poll("unchanged");
             }
-            _ => self.submit(fetched, permit, now).await?,
+            _ => self.submit(fetched, now).await?,
         }
         Ok(feed_time)
     }
@@ -70,7 +113,9 @@ impl Poller {
     async fn wait_for_budget(&self) {
         let Some(budget) = &self.config.budget else { return };
         let (ports, buckets) = (&self.links.ports, [Bucket::new(&budget.key, budget.burst, budget.period)]);
-        while let Ok(Some((_, token_at))) = patiently(async || ports.store.take_tokens(&buckets, ports.now()).await).await {
+        while let Ok(Some((_, token_at))) =
+            patiently(async || ports.store.take_tokens(&buckets, ports.now()).await).await
+        {
             // The jitter keeps one feed from always being first to the next token.
             let wait = token_at.duration_since(ports.now()).unsigned_abs();
             sleep(wait + budget.period.mul_f64(fastrand::f64() / 20.0)).await;
@@ -86,55 +131,65 @@ impl Poller {
         names.wait_for(Option::is_some).await.ok().and_then(|network| network.clone()).unwrap_or_default()
     }
 
-    async fn fetch(&mut self, network: Arc<Network>) -> Result<(Fetched, Option<Permit>), FetchError> {
+    /// `None` for a 304.
+    async fn fetch(&mut self, network: Arc<Network>) -> Result<Option<Fetched>, FetchError> {
         let (started, patience) = (Instant::now(), self.config.timeout.get());
-        let last = self.stored.as_ref().map(|stored| &stored.fetched);
-        let validators = last.map(|last| last.validators.clone()).unwrap_or_default();
+        let can_use_304 =
+            |stored: &&Stored| stored.remembered.is_some() || !stored.is_unsettled(self.links.ports.now());
+        let validators =
+            self.stored.as_ref().filter(can_use_304).map(|stored| stored.validators.clone()).unwrap_or_default();
         let opened = timeout(patience, self.links.ports.fetch.open(&self.config, &validators)).await;
         let timed_out = |_| failure(format!("timed out: no answer within {}", self.config.timeout));
         let Opened::Body { validators, chunks } = opened.map_err(timed_out)?? else {
-            return Ok((last.cloned().ok_or_else(|| failure("it answered 304 Not Modified unasked"))?, None));
+            return Ok(None);
         };
 
         // The time spent waiting for a permit is ours, and does not count against the feed.
         let patience = patience.saturating_sub(started.elapsed());
         let mut permit = self.links.permits.acquire(self.is_slow).await;
         let _deadline = self.pulse.expect_within(patience + HUNG_AFTER);
-        let body = self.links.permits.read(chunks, &mut permit, &mut self.is_slow, patience).await?;
+        let body = self.links.permits.read(chunks, &mut permit, &mut self.is_slow, patience, self.last_size).await?;
+        self.last_size = body.len();
 
-        let mut reader = self.reader.take().unwrap_or_else(|| Interpreter::new(&self.config.reading, &network));
+        let (reader, config) = (self.reader.take(), self.config.clone());
         let (reader, feed) = off_thread(move || {
+            let mut reader = reader.unwrap_or_else(|| Box::new(Interpreter::new(&config.reading, &network)));
             let feed = reader.read(&body);
             (reader, feed)
         })
         .await;
         self.reader = Some(reader);
         let feed = feed.map_err(failure)?;
-        Ok((Fetched { validators, digest: feed.digest, snapshot: Arc::new(feed.snapshot) }, Some(permit)))
+        Ok(Some(Fetched { validators, digest: feed.digest, snapshot: Arc::new(feed.snapshot), permit }))
     }
 
-    async fn submit(&mut self, fetched: Fetched, permit: Option<Permit>, now: Timestamp) -> Result<(), FetchError> {
-        let permit = Arc::new(match permit {
-            Some(permit) => permit,
-            None => self.links.permits.acquire(false).await,
-        });
+    async fn submit(&mut self, fetched: Fetched, now: Timestamp) -> Result<(), FetchError> {
+        let Fetched { validators, digest, snapshot, permit } = fetched;
+        let permit = Arc::new(permit);
         tracing::Span::current().record("poll", poll_id(&self.config.id, now));
-        let mut known = self.stored.take().map(|stored| stored.known);
+        let mut known = self.stored.take().and_then(|stored| stored.remembered).map(|remembered| remembered.known);
         let submit = || Submit {
             lease: self.lease.clone(),
-            snapshot: fetched.snapshot.clone(),
+            snapshot: snapshot.clone(),
             poll: Poll { at: now, interval: self.config.interval.signed() },
             known: known.take(),
             span: tracing::Span::current(),
             permit: permit.clone(),
         };
         let receipt = self.links.storage.ask(submit).await;
-        let receipt = receipt.map_err(|error| failure(format!("its alerts could not be stored: {error}")))?;
+        // With no receipt, another replica has taken over, which is no fault of the feed.
+        let Some(receipt) = receipt.map_err(|error| failure(format!("its alerts could not be stored: {error}")))?
+        else {
+            return Ok(());
+        };
         METRICS.count_poll(if receipt.is_news { "changed" } else { "unchanged" });
         if receipt.is_news {
             self.links.notifier.ask(|| Announce).await;
         }
-        self.stored = Some(Stored { fetched, known: receipt.known, look_again: receipt.look_again });
+        let Receipt { known, look_again, .. } = receipt;
+        let (feed_time, size) = (snapshot.generated_at, snapshot.entries.len().max(known.ledger.incidents.len()));
+        let remembered = self.links.permits.remember(size).map(|room| Remembered { snapshot, known, _room: room });
+        self.stored = Some(Stored { validators, digest, feed_time, look_again, remembered });
         Ok(())
     }
 }

@@ -41,7 +41,10 @@ impl Timetable {
         let stored = patiently(async || store.load_network(&self.lease.operator).await).await.ok().flatten();
         // A file on this machine is cheap to read, and may have been replaced.
         let is_current = |stored: &&StoredNetwork| matches!(self.gtfs, Gtfs::Url(_)) && stored.source == self.source();
-        let left = stored.as_ref().filter(is_current).map(|s| (s.fetched_at + REFRESH_AFTER).duration_since(self.links.ports.now()));
+        let left = stored
+            .as_ref()
+            .filter(is_current)
+            .map(|s| (s.fetched_at + REFRESH_AFTER).duration_since(self.links.ports.now()));
         let mut due = Instant::now() + left.and_then(|left| left.try_into().ok()).unwrap_or_default();
         self.names.send_replace(Some(stored.map(|stored| stored.network).unwrap_or_default()));
         self.review_subscriptions();
@@ -70,7 +73,9 @@ impl Timetable {
         let _turn = self.links.permits.timetable().await;
         let network = Arc::new(ports.fetch.timetable(&self.gtfs).await?);
         let stored = StoredNetwork { network, source: self.source(), fetched_at: ports.now() };
-        patiently(async || ports.store.save_network(&self.lease, &stored).await).await.map_err(|error| error.to_string())?;
+        patiently(async || ports.store.save_network(&self.lease, &stored).await)
+            .await
+            .map_err(|error| error.to_string())?;
         let (routes, stops) = (stored.network.routes.len(), stored.network.stops.len());
         tracing::info!(operator = %self.lease.operator, routes, stops, "loaded the static GTFS");
         self.names.send_replace(Some(stored.network));
@@ -82,7 +87,8 @@ impl Timetable {
     fn review_subscriptions(&self) {
         let (operator, config) = (&self.lease.operator, self.links.config.borrow().clone());
         let network = self.names.borrow().clone().unwrap_or_default();
-        let waiting = config.subscriptions.iter().filter(|each| each.spec.operator == *operator && each.spec.has_filter());
+        let waiting =
+            config.subscriptions.iter().filter(|each| each.spec.operator == *operator && each.spec.has_filter());
         match waiting.count() {
             0 => {}
             count if network.routes.is_empty() => {

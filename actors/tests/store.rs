@@ -58,7 +58,11 @@ impl Store for Memory {
     async fn renew(&self, config: &Arc<Config>) -> Stored<Option<Vec<Grant>>> {
         self.probe.enter("renew").await;
         let former = std::mem::replace(&mut self.tables.borrow_mut().config, config.clone());
-        let grant = |id: &String| Grant { lease: Lease { operator: id.clone(), epoch: 1 }, health: Health::default(), poll_requests: 0 };
+        let grant = |id: &String| Grant {
+            lease: Lease { operator: id.clone(), epoch: 1 },
+            health: Health::default(),
+            poll_requests: 0,
+        };
         Ok((!Arc::ptr_eq(&former, config)).then(|| config.operators.iter().map(|each| grant(&each.id)).collect()))
     }
 

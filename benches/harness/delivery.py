@@ -15,6 +15,7 @@ from .services import Postgres, cpu_seconds, free_port, mebibytes, operator, run
 
 WEBHOOKS = 5_000
 ROUNDS = 5
+START_UP = 60
 
 
 class Publisher:
@@ -109,7 +110,7 @@ async def rush_hour(postgres: Postgres) -> Figures:
     server, count, crowd = await Server().start(), 100_000, 33_334
     publisher = Publisher(server)
     publisher.entities = [entity(f"open{number}", "red") for number in range(5)]
-    opens = int(time.time()) + 60
+    opens = int(time.time()) + START_UP
     ride = opens // 60 * 60 + 600
 
     def table(number: int) -> str:
@@ -132,7 +133,7 @@ async def rush_hour(postgres: Postgres) -> Figures:
             lambda: len({path for _, path in server.posts[:]}) >= crowd if len(server.posts) >= crowd else False
         )
         await started.settled()
-        figures = {"start-up s": 60 - ready, "MiB": mebibytes(started.pid), "own CPU s": cpu_seconds(started.pid) - cpu}
+        figures = {"start-up s": START_UP - ready, "MiB": mebibytes(started.pid), "own CPU s": cpu_seconds(started.pid) - cpu}
     first_told: dict[str, float] = {}
     news_told: dict[str, float] = {}
     for at, path in server.posts:

@@ -128,4 +128,5 @@ def operator(name: str, url: str, interval: str = "1s") -> str:
 
 def subscriber(name: str, url: str, operator_id: str, route: str, kind: str = "webhook", keys: str = "") -> str:
     destination = f'[[destinations]]\nid = "{name}"\nkind = "{kind}"\nurl = "{url}"\n'
-    return f'{destination}[[subscriptions]]\ndestination = "{name}"\noperator = "{operator_id}"\nroutes = ["{route}"]\n{keys}\n'
+    subscription = f'[[subscriptions]]\ndestination = "{name}"\noperator = "{operator_id}"\nroutes = ["{route}"]\n'
+    return f"{destination}{subscription}{keys}\n"

@@ -46,17 +46,32 @@ impl Chat {
             let (operator, health) = (world.get(&spec.operator)?, health.get(&spec.operator)?);
             let is_healthy = health.condition(now) == Condition::Healthy;
             let mut status = status_lines(&commute::status(subscription, operator, now), is_healthy, now);
-            status.extend(Filter::new(spec, &operator.network).problems.into_iter().map(|(_, why)| format!("⚠️ {why}")));
-            status.extend((operator.awaits_network && spec.has_filter()).then(|| "⏳ Names are still being loaded.".into()));
+            status
+                .extend(Filter::new(spec, &operator.network).problems.into_iter().map(|(_, why)| format!("⚠️ {why}")));
+            status.extend(
+                (operator.awaits_network && spec.has_filter()).then(|| "⏳ Names are still being loaded.".into()),
+            );
             status.push(format!("{}The feed {}.", if is_healthy { "" } else { "⚠️ " }, health.describe(now)));
             let zone = spec.timezone.clone().unwrap_or_else(|| operator.zone.clone());
-            Some(Commute { id, operator: spec.operator.clone(), description: message::describe(spec, Some(operator)), zone, status })
+            Some(Commute {
+                id,
+                operator: spec.operator.clone(),
+                description: message::describe(spec, Some(operator)),
+                zone,
+                status,
+            })
         });
         Ok(commutes.collect())
     }
 
     /// For type-ahead: up to `limit` pairs of a value that a `Wish` takes and a label, the best first.
-    pub async fn suggest(&self, operator: &str, kind: NameKind, typed: &str, limit: usize) -> Result<Vec<(String, String)>, StoreError> {
+    pub async fn suggest(
+        &self,
+        operator: &str,
+        kind: NameKind,
+        typed: &str,
+        limit: usize,
+    ) -> Result<Vec<(String, String)>, StoreError> {
         let Some(operator) = self.operator(operator).await? else { return Ok(Vec::new()) };
         let network = &*operator.network;
         let label = |id: &String, long_name: &str| match network.route_name(id) {
@@ -64,14 +79,22 @@ impl Chat {
             name => format!("{name} {long_name}"),
         };
         let all: BTreeMap<String, String> = match kind {
-            NameKind::Route => network.routes.iter().map(|(id, route)| (id.clone(), label(id, &route.long_name))).collect(),
-            NameKind::Stop => network.stops.keys().map(|id| (network.stop_name(id).to_owned(), network.stop_name(id).to_owned())).collect(),
+            NameKind::Route => {
+                network.routes.iter().map(|(id, route)| (id.clone(), label(id, &route.long_name))).collect()
+            }
+            NameKind::Stop => network
+                .stops
+                .keys()
+                .map(|id| (network.stop_name(id).to_owned(), network.stop_name(id).to_owned()))
+                .collect(),
         };
         let wanted = text::fold(typed);
-        let mut found: Vec<_> = all.iter().filter_map(|entry| Some((text::fold(entry.1).find(&wanted)?, entry))).collect();
+        let mut found: Vec<_> =
+            all.iter().filter_map(|entry| Some((text::fold(entry.1).find(&wanted)?, entry))).collect();
         if found.is_empty() {
             let near = text::nearest(typed, all.values().map(String::as_str));
-            found = all.iter().filter_map(|entry| Some((near.iter().position(|name| name == entry.1)?, entry))).collect();
+            found =
+                all.iter().filter_map(|entry| Some((near.iter().position(|name| name == entry.1)?, entry))).collect();
         }
         found.sort_by_key(|(rank, (_, label))| (*rank, label.len()));
         Ok(found.into_iter().take(limit).map(|(_, (value, label))| (value.clone(), label.clone())).collect())
@@ -83,13 +106,15 @@ impl Chat {
 
     pub(super) async fn list(&self, caller: &Caller) -> Answer {
         let commutes = self.commutes(caller).await?;
-        let lines: Vec<String> = (1..).zip(&commutes).map(|(number, each)| format!("{number}. {}", each.description)).collect();
+        let lines: Vec<String> =
+            (1..).zip(&commutes).map(|(number, each)| format!("{number}. {}", each.description)).collect();
         Ok(if lines.is_empty() { self.nothing_yet(caller) } else { lines.join("\n").into() })
     }
 
     pub(super) async fn status(&self, caller: &Caller) -> Answer {
         let commutes = self.commutes(caller).await?;
-        let parts: Vec<String> = commutes.iter().map(|each| format!("{}\n{}", each.description, each.status.join("\n"))).collect();
+        let parts: Vec<String> =
+            commutes.iter().map(|each| format!("{}\n{}", each.description, each.status.join("\n"))).collect();
         Ok(if parts.is_empty() { self.nothing_yet(caller) } else { parts.join("\n\n").into() })
     }
 
@@ -100,7 +125,10 @@ impl Chat {
             let mut lines = vec![message::choices(std::slice::from_ref(incident)).trim_end().to_owned()];
             for id in &destinations {
                 let Some(case) = self.db.load_case(id, Some(incident), &self.world).await? else { continue };
-                lines.extend(message::why(Situation { destination: &case.destination, world: &case.world, now: Timestamp::now() }, incident));
+                lines.extend(message::why(
+                    Situation { destination: &case.destination, world: &case.world, now: Timestamp::now() },
+                    incident,
+                ));
                 lines.extend(case.suspended.map(|cause| format!("I cannot post here: {cause}")));
             }
             parts.push(lines.join("\n"));
@@ -113,7 +141,11 @@ impl Chat {
     }
 
     /// The destinations that post in the caller's place, and the incidents of their operators that `which` fits.
-    pub(super) async fn find_incidents(&self, caller: &Caller, which: &str) -> Result<(Vec<String>, Vec<Arc<Incident>>), StoreError> {
+    pub(super) async fn find_incidents(
+        &self,
+        caller: &Caller,
+        which: &str,
+    ) -> Result<(Vec<String>, Vec<Arc<Incident>>), StoreError> {
         let (destinations, mut operators) = (self.db.destinations_at(&caller.place).await?, Vec::new());
         for destination in &destinations {
             operators.extend(self.db.subscriptions_of(destination).await?.into_iter().map(|each| each.spec.operator));
@@ -133,7 +165,8 @@ impl Chat {
         let all = config.operators.iter().map(|each| format!("{} — {}", each.id, each.name));
         let mut lines: Vec<String> = all.filter(|line| text::fold(line).contains(&wanted)).collect();
         match lines.len() {
-            0 => lines.push(format!("I watch no operator with \"{word}\" in its name. Whoever runs linewatch can add one.")),
+            0 => lines
+                .push(format!("I watch no operator with \"{word}\" in its name. Whoever runs linewatch can add one.")),
             count if count > LISTED_OPERATORS => {
                 lines.truncate(LISTED_OPERATORS);
                 lines.push(format!("…and {} more. Add a word to narrow it down.", count - LISTED_OPERATORS));
@@ -154,8 +187,13 @@ impl Chat {
             "operators — those that I watch",
         ];
         let commands = commands.map(|line| format!("{}{line}", caller.prefix)).join("\n");
-        let whose = format!("In a direct message a subscription is yours; in a channel it is the channel's. Each can have {MAX_SUBSCRIPTIONS}.");
-        let text = format!("I tell you about the disruptions that touch your ride.\n\n{}\n\n{commands}\n\n{whose}", self.examples(caller));
+        let whose = format!(
+            "In a direct message a subscription is yours; in a channel it is the channel's. Each can have {MAX_SUBSCRIPTIONS}."
+        );
+        let text = format!(
+            "I tell you about the disruptions that touch your ride.\n\n{}\n\n{commands}\n\n{whose}",
+            self.examples(caller)
+        );
         Reply { offers_form: true, ..text.into() }
     }
 
@@ -167,21 +205,32 @@ impl Chat {
 
     fn nothing_yet(&self, caller: &Caller) -> Reply {
         let who = if caller.is_personal { "You have" } else { "This channel has" };
-        Reply { offers_form: true, ..format!("{who} no subscriptions yet. To add one:\n{}", self.examples(caller)).into() }
+        Reply {
+            offers_form: true,
+            ..format!("{who} no subscriptions yet. To add one:\n{}", self.examples(caller)).into()
+        }
     }
 }
 
 fn status_lines(stories: &[Story], is_healthy: bool, now: Timestamp) -> Vec<String> {
-    let (current, planned): (Vec<&Story>, Vec<&Story>) = stories.iter().partition(|story| story.impact.is_some_and(|p| p.has_started(now)));
-    let until = |story: &Story| message::when::of_story(story, now).map(|when| format!(" ({when})")).unwrap_or_default();
+    let (current, planned): (Vec<&Story>, Vec<&Story>) =
+        stories.iter().partition(|story| story.impact.is_some_and(|p| p.has_started(now)));
+    let until =
+        |story: &Story| message::when::of_story(story, now).map(|when| format!(" ({when})")).unwrap_or_default();
     let line = |story: &Story| format!("{}{}", text::shorten(&story.header, 160), until(story));
-    let mut lines: Vec<String> = current.iter().take(LISTED_INCIDENTS).map(|story| format!("• {}: {}", story.effect.label(), line(story))).collect();
+    let mut lines: Vec<String> = current
+        .iter()
+        .take(LISTED_INCIDENTS)
+        .map(|story| format!("• {}: {}", story.effect.label(), line(story)))
+        .collect();
     match current.len() {
         0 if is_healthy => lines.push("No disruption is reported.".into()),
         0 => lines.push("I know of no disruption, but I cannot be sure.".into()),
         count if count > LISTED_INCIDENTS => lines.push(format!("…and {} more.", count - LISTED_INCIDENTS)),
         _ => {}
     }
-    lines.extend(planned.first().map(|next| format!("Next of {}: {}", text::count(planned.len(), "planned change"), line(next))));
+    lines.extend(
+        planned.first().map(|next| format!("Next of {}: {}", text::count(planned.len(), "planned change"), line(next))),
+    );
     lines
 }

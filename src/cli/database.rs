@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Context;
 
 use crate::config::{Config, ConfigError, Secret};
-use crate::store::{Db, Vault};
 use crate::store::cluster::{self, PrivateCluster};
+use crate::store::{Db, Vault};
 
 /// For the service, which starts the private cluster if there is to be one.
 pub async fn start(config: &Config) -> anyhow::Result<(Db, Option<PrivateCluster>)> {
@@ -32,7 +32,8 @@ pub fn attach(config: &Config) -> anyhow::Result<Db> {
 }
 
 pub fn open(url: &Secret, config: &Config) -> anyhow::Result<Db> {
-    Db::new(url, config.cluster.lease.get(), Vault::new(config.database.encryption_key.as_ref())).map_err(|error| ConfigError(format!("database.url: {error:#}")).into())
+    Db::new(url, config.cluster.lease.get(), Vault::new(config.database.encryption_key.as_ref()))
+        .map_err(|error| ConfigError(format!("database.url: {error:#}")).into())
 }
 
 fn data_dir(config: &Config) -> anyhow::Result<PathBuf> {

@@ -5,7 +5,6 @@ mod database;
 mod demo;
 mod health;
 mod logging;
-mod status;
 mod names;
 mod operators;
 mod preview;
@@ -13,16 +12,17 @@ mod record;
 mod recording;
 mod reload;
 mod replay;
-mod simulation;
-#[cfg(test)]
-mod timelines;
-mod why;
 mod send_test;
 mod service;
+mod simulation;
 mod slack_manifest;
-mod teams_package;
 mod source;
+mod status;
+mod teams_package;
+#[cfg(test)]
+mod timelines;
 mod validate;
+mod why;
 
 use std::io::{self, Write};
 use std::path::PathBuf;

@@ -12,8 +12,8 @@ use futures_util::TryStreamExt;
 
 use crate::config::{Cadence, Config, ConfigError, OperatorConfig, Reading, SecretUrl};
 use crate::feeds::{self, Opened, Validators};
-use crate::{commute, net};
 use crate::transit::{Length, Network, text};
+use crate::{commute, net};
 
 const LONE_TIMEOUT: Length = Length::seconds(120);
 
@@ -59,7 +59,8 @@ pub fn read_file(path: &Path, reading: &Reading) -> Result<Vec<u8>> {
 
 pub async fn download(operator: &OperatorConfig) -> Result<Vec<u8>> {
     let fetch = async {
-        let Opened::Body { mut chunks, .. } = feeds::open(&net::client()?, operator, &Validators::default()).await? else {
+        let Opened::Body { mut chunks, .. } = feeds::open(&net::client()?, operator, &Validators::default()).await?
+        else {
             bail!("the server sent no body");
         };
         let (mut body, mut progress) = (Vec::new(), Progress::default());

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use super::{database, names};
 use crate::config::{Config, ConfigError, Gtfs};
-use crate::{commute, message};
 use crate::transit::text::count;
+use crate::{commute, message};
 
 pub async fn run(config: &Config) -> anyhow::Result<()> {
     check_names(config).await?;

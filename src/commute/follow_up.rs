@@ -150,7 +150,10 @@ impl FollowUp<'_> {
                 return Err(Reason::EndedQuietly);
             }
             any_of(self.matches.iter().map(|m| m.rider.may_clear(self.told, ended.at, self.audience, self.now)))?;
-            self.has_settled(CLEARED, 1, ended.at)?;
+            // Saying it again after a doubt is a correction, and no flap.
+            if !self.told.cleared {
+                self.has_settled(CLEARED, 1, ended.at)?;
+            }
         }
         let told = Told { at: self.now, cleared: true, ..self.told.clone() };
         Ok(Notification { kind: Kind::Cleared, changes: Vec::new(), told, broadcast: false })

@@ -33,7 +33,8 @@ pub fn of_subscription(spec: &Spec, operator: &OperatorView) -> Vec<String> {
 pub fn of_changes(before: &Ledger, changes: &Changes) -> Vec<String> {
     let changed = changes.incidents.iter().filter(|_| changes.is_news);
     let versions = changed.flat_map(|incident| [Some(incident), before.incidents.get(&incident.id)]).flatten();
-    let keys: BTreeSet<String> = versions.flat_map(|incident| &incident.alerts).flat_map(|each| of_alert(&each.alert)).collect();
+    let keys: BTreeSet<String> =
+        versions.flat_map(|incident| &incident.alerts).flat_map(|each| of_alert(&each.alert)).collect();
     if keys.contains(ANY) { vec![ANY.to_owned()] } else { Vec::from_iter(keys) }
 }
 
@@ -42,7 +43,8 @@ fn of_alert(alert: &Alert) -> Vec<String> {
         return vec![ASKED_FOR.to_owned()];
     }
     let routes = alert.routes();
-    let stays_on_its_routes = alert.selectors.iter().all(|each| each.route.is_some() || (each.stop.is_some() && each.trip.is_none()));
+    let stays_on_its_routes =
+        alert.selectors.iter().all(|each| each.route.is_some() || (each.stop.is_some() && each.trip.is_none()));
     if routes.is_empty() || alert.scope_in_text || !stays_on_its_routes {
         return vec![ANY.to_owned()];
     }

@@ -12,7 +12,9 @@ use super::{OperatorView, Story, Subscription};
 pub fn status(subscription: &Subscription, operator: &OperatorView, now: Timestamp) -> Vec<Story> {
     let rider = Rider::new(subscription, operator, now);
     let stories = operator.incidents.values().filter_map(|incident| {
-        let touching = incident.live().filter_map(|tracked| Some(Match { tracked, rider: &rider, touch: rider.touch(&tracked.alert).ok()? }));
+        let touching = incident
+            .live()
+            .filter_map(|tracked| Some(Match { tracked, rider: &rider, touch: rider.touch(&tracked.alert).ok()? }));
         Some(Matches::new(touching.collect(), now)?.story(incident, None, now))
     });
     let mut stories: Vec<Story> = stories.filter(|story| story.impact.is_some()).collect();

@@ -19,12 +19,25 @@ pub struct DestinationConfig {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {
     /// With no installation, it is in the workspace of `bot_token`.
-    Slack { channel: String, installation: Option<Installation> },
+    Slack {
+        channel: String,
+        installation: Option<Installation>,
+    },
     /// With no service URL, the one in `[teams]` is used.
-    Teams { conversation: String, service_url: Option<SecretUrl> },
-    SlackWebhook { url: SecretUrl },
-    TeamsWebhook { url: SecretUrl },
-    Webhook { url: SecretUrl, secret: Option<Secret> },
+    Teams {
+        conversation: String,
+        service_url: Option<SecretUrl>,
+    },
+    SlackWebhook {
+        url: SecretUrl,
+    },
+    TeamsWebhook {
+        url: SecretUrl,
+    },
+    Webhook {
+        url: SecretUrl,
+        secret: Option<Secret>,
+    },
     Console,
 }
 
@@ -77,9 +90,10 @@ impl Target {
             Self::Slack { installation: None, .. } if config.slack.bot_token.is_none() => {
                 Err(Fault::new("kind", "a slack destination needs `bot_token` in the [slack] table"))
             }
-            Self::Teams { .. } if config.teams.is_none() => {
-                Err(Fault::new("kind", "a teams destination needs a [teams] table; \"teams-webhook\" needs only a `url`"))
-            }
+            Self::Teams { .. } if config.teams.is_none() => Err(Fault::new(
+                "kind",
+                "a teams destination needs a [teams] table; \"teams-webhook\" needs only a `url`",
+            )),
             _ => Ok(()),
         }
     }
@@ -163,8 +177,12 @@ impl DestinationTable {
             Kind::Webhook => Target::Webhook { url: url()?, secret: signing_secret(self.secret.take())? },
             Kind::Console => Target::Console,
         };
-        let unused =
-            [("channel", self.channel.is_some()), ("url", self.url.is_some()), ("secret", self.secret.is_some()), ("service_url", self.service_url.is_some())];
+        let unused = [
+            ("channel", self.channel.is_some()),
+            ("url", self.url.is_some()),
+            ("secret", self.secret.is_some()),
+            ("service_url", self.service_url.is_some()),
+        ];
         for (key, is_left) in unused {
             Fault::unless(!is_left, key, format!("a {} destination takes no `{key}`", target.kind()))?;
         }

@@ -55,7 +55,8 @@ impl Fault {
 
     /// Reads keys as the file's are read, with the same errors.
     pub fn read<T: serde::de::DeserializeOwned>(keys: serde_json::Value) -> Result<T, Self> {
-        serde_path_to_error::deserialize(keys).map_err(|error| Self::from_serde(error.path(), &error.inner().to_string()))
+        serde_path_to_error::deserialize(keys)
+            .map_err(|error| Self::from_serde(error.path(), &error.inner().to_string()))
     }
 
     fn from_serde(path: &serde_path_to_error::Path, message: &str) -> Self {

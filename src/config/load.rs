@@ -100,8 +100,12 @@ fn check_settings(config: &Config) -> Result<(), Fault> {
     Fault::unless(config.cluster.lease >= Length::seconds(1), "lease", "it must be 1s or more")
         .map_err(|fault| fault.in_table("cluster"))?;
     let is_long_enough = config.database.encryption_key.as_ref().is_none_or(|key| key.expose().len() >= 32);
-    Fault::unless(is_long_enough, "encryption_key", "it must be 32 random characters or more; try: openssl rand -hex 32")
-        .map_err(|fault| fault.in_table("database"))?;
+    Fault::unless(
+        is_long_enough,
+        "encryption_key",
+        "it must be 32 random characters or more; try: openssl rand -hex 32",
+    )
+    .map_err(|fault| fault.in_table("database"))?;
     config.slack.check(config).map_err(|fault| fault.in_table("slack"))?;
     config.teams.iter().try_for_each(Teams::check).map_err(|fault| fault.in_table("teams"))?;
     each("destinations", config.destinations.iter().collect(), |each| each.target.check(config)).map(drop)

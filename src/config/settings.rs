@@ -24,7 +24,12 @@ pub struct Server {
 
 impl Default for Server {
     fn default() -> Self {
-        Self { listen: (Ipv4Addr::LOCALHOST, 8080).into(), admin_token: None, public_url: None, allow_private_webhooks: false }
+        Self {
+            listen: (Ipv4Addr::LOCALHOST, 8080).into(),
+            admin_token: None,
+            public_url: None,
+            allow_private_webhooks: false,
+        }
     }
 }
 

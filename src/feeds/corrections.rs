@@ -16,9 +16,10 @@ pub struct Corrections {
 
 impl Corrections {
     pub fn new(rules: Rules, network: &Network) -> Self {
-        let names = network.routes.iter().flat_map(|(id, route)| {
-            [&route.short_name, &route.long_name].map(|name| (text::fold(name), id.clone()))
-        });
+        let names = network
+            .routes
+            .iter()
+            .flat_map(|(id, route)| [&route.short_name, &route.long_name].map(|name| (text::fold(name), id.clone())));
         Self { rules, route_names: names.filter(|(name, _)| !name.is_empty()).collect(), memory: HashMap::new() }
     }
 
@@ -51,7 +52,11 @@ impl Corrections {
             selectors.extend(named);
         }
         let is_same = selectors.iter().eq(&alert.selectors);
-        Entry::Alert(if is_same { alert.clone() } else { Arc::new(Alert { selectors: Vec::from_iter(selectors), ..Alert::clone(alert) }) })
+        Entry::Alert(if is_same {
+            alert.clone()
+        } else {
+            Arc::new(Alert { selectors: Vec::from_iter(selectors), ..Alert::clone(alert) })
+        })
     }
 
     fn with_aliases(&self, selector: &Selector) -> Selector {
@@ -77,9 +82,12 @@ mod tests {
     use crate::transit::Route;
 
     fn corrected(rules: Rules, alert: Alert) -> Entry {
-        let route = |short: &str, long: &str| Route { short_name: short.into(), long_name: long.into(), ..Route::default() };
+        let route =
+            |short: &str, long: &str| Route { short_name: short.into(), long_name: long.into(), ..Route::default() };
         let mut network = Network::default();
-        network.routes.extend([("H".to_owned(), route("", "Harbour Line")), ("r5".to_owned(), route("5", "Quay - Mill"))]);
+        network
+            .routes
+            .extend([("H".to_owned(), route("", "Harbour Line")), ("r5".to_owned(), route("5", "Quay - Mill"))]);
         let mut snapshot = Snapshot { generated_at: None, entries: vec![Entry::Alert(Arc::new(alert))] };
         Corrections::new(rules, &network).apply(&mut snapshot);
         snapshot.entries.remove(0)
@@ -110,7 +118,8 @@ mod tests {
             route_aliases: [("1:H".to_owned(), "H".to_owned())].into(),
             ..Rules::default()
         };
-        let alert = |header: &str| Alert { header: header.into(), selectors: vec![Selector::route("1:H")], ..Alert::default() };
+        let alert =
+            |header: &str| Alert { header: header.into(), selectors: vec![Selector::route("1:H")], ..Alert::default() };
         assert!(matches!(corrected(rules.clone(), alert("STAFF: radio test")), Entry::Dropped(_)));
         assert!(matches!(corrected(rules, alert("Short of staff")), Entry::Alert(kept) if kept.routes().contains("H")));
     }

@@ -5,12 +5,12 @@
 
 mod bart;
 mod body;
-mod detect;
 mod corrections;
+mod detect;
 mod error;
-mod interpreter;
 mod fetch;
 mod gtfs_rt;
+mod interpreter;
 mod json_formats;
 mod json_tree;
 mod listing;
@@ -26,5 +26,5 @@ mod xml;
 
 pub use error::{FeedError, FetchError};
 pub use fetch::{Opened, Validators, open};
-pub use reader::{Feed, Reader};
 pub use interpreter::Interpreter;
+pub use reader::{Feed, Reader};

@@ -37,6 +37,8 @@ pub fn client() -> Result<reqwest::Client> {
 
 fn builder() -> Result<reqwest::ClientBuilder> {
     Ok(reqwest::Client::builder()
+        // As many as the notifier has requests in flight. Thousands of feeds on one host must not each keep one.
+        .pool_max_idle_per_host(512)
         .tls_backend_preconfigured(tls_config()?)
         .redirect(reqwest::redirect::Policy::none())
         .referer(false)

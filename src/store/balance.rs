@@ -13,7 +13,8 @@ struct Seat {
 
 /// The owner that each operator should have. Pure.
 fn balance(seats: &[Seat]) -> Vec<Option<i64>> {
-    let mut owners: Vec<Option<i64>> = seats.iter().map(|seat| seat.owner.filter(|id| seat.able.contains(id))).collect();
+    let mut owners: Vec<Option<i64>> =
+        seats.iter().map(|seat| seat.owner.filter(|id| seat.able.contains(id))).collect();
     let mut loads: BTreeMap<i64, usize> = BTreeMap::new();
     owners.iter().flatten().for_each(|id| *loads.entry(*id).or_default() += 1);
     // Orphans are placed first, which often leaves nothing else to move.
@@ -43,7 +44,10 @@ pub(super) async fn rebalance(session: &mut Session) -> Result<()> {
                                       WHERE (d.kind, d.key) = ('operator', o.id) ORDER BY r.id) AS able
         FROM operators o ORDER BY o.id";
     let rows = session.rows(sql, &[]).await?;
-    let seats: Vec<Seat> = rows.iter().map(|row| Ok(Seat { owner: row.value("replica")?, able: row.value("able")? })).collect::<Result<_>>()?;
+    let seats: Vec<Seat> = rows
+        .iter()
+        .map(|row| Ok(Seat { owner: row.value("replica")?, able: row.value("able")? }))
+        .collect::<Result<_>>()?;
     let (mut ids, mut owners) = (Vec::<String>::new(), Vec::new());
     for ((row, seat), owner) in rows.iter().zip(&seats).zip(balance(&seats)) {
         if owner != seat.owner {

@@ -16,14 +16,20 @@ pub struct Case {
 
 impl Db {
     /// With an incident, that one is in the case even if it is long over.
-    pub async fn load_case(&self, id: &str, incident: Option<&Arc<Incident>>, cache: &WorldCache) -> Result<Option<Case>> {
+    pub async fn load_case(
+        &self,
+        id: &str,
+        incident: Option<&Arc<Incident>>,
+        cache: &WorldCache,
+    ) -> Result<Option<Case>> {
         let sql = "SELECT kind, admin, suspended,
                           coalesce((SELECT body FROM threads WHERE (destination, incident) = ($1, $2)), 'null') AS thread
                    FROM destinations WHERE id = $1";
         let rows = self.rows(sql, &[&id, &incident.map(|incident| incident.id.as_str())]).await?;
         let Some(row) = rows.first() else { return Ok(None) };
         let audience = Audience::of(&row.value::<String>("kind")?);
-        let mut destination = Destination { id: id.to_owned(), audience, admin: row.value("admin")?, ..Destination::default() };
+        let mut destination =
+            Destination { id: id.to_owned(), audience, admin: row.value("admin")?, ..Destination::default() };
         let mut world = self.load_situations(vec![&mut destination], cache).await?;
         if let Some(incident) = incident {
             destination.threads.extend(row.json::<Option<_>>("thread")?.map(|thread| (incident.id.clone(), thread)));

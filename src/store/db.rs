@@ -66,11 +66,22 @@ impl Db {
         Self::with_pool(self.settings.clone(), self.tls.clone(), self.lease, 1)
     }
 
-    fn with_pool(settings: tokio_postgres::Config, tls: MakeRustlsConnect, lease: Duration, size: usize) -> anyhow::Result<Self> {
+    fn with_pool(
+        settings: tokio_postgres::Config,
+        tls: MakeRustlsConnect,
+        lease: Duration,
+        size: usize,
+    ) -> anyhow::Result<Self> {
         let manager = Manager::new(settings.clone(), tls.clone());
         let patience = Some(lease.clamp(Duration::from_secs(2), Duration::from_secs(10)));
         let pool = Pool::builder(manager).max_size(size).runtime(Runtime::Tokio1);
-        Ok(Self { pool: pool.wait_timeout(patience).create_timeout(patience).build()?, settings, tls, lease, vault: Vault::default() })
+        Ok(Self {
+            pool: pool.wait_timeout(patience).create_timeout(patience).build()?,
+            settings,
+            tls,
+            lease,
+            vault: Vault::default(),
+        })
     }
 
     /// Connections in use, connections idle, and tasks waiting for one.
@@ -83,9 +94,15 @@ impl Db {
         self.rows("SELECT 1", &[]).await.map(drop)
     }
 
-    /// One statement, which is a transaction of its own and so cannot be left open.
+    /// One statement in a transaction of its own. BEGIN and COMMIT are sent with it, so it takes one round trip.
     pub(super) async fn rows(&self, sql: &str, params: &[&dyn Param]) -> Result<Vec<Row>> {
-        self.session(self.lease.max(Duration::from_secs(5))).await?.rows(sql, params).await
+        let (begin, mut session) = self.prepare((self.lease * 3 / 4).max(Duration::from_secs(3))).await?;
+        let typed: Vec<_> = params.iter().map(|param| param.typed()).collect();
+        let all = async |client: &Object| {
+            let (begun, rows, committed) = tokio::join!(biased; client.batch_execute(&begin), client.query_typed(sql, &typed), client.batch_execute("COMMIT"));
+            begun.and(rows).and_then(|rows| committed.map(|()| rows))
+        };
+        session.guarded(all).await
     }
 
     /// Every timeout is shorter than the lease, so that a frozen replica blocks nobody.
@@ -94,16 +111,24 @@ impl Db {
     }
 
     pub(super) async fn begin_allowing(&self, statement: Duration) -> Result<Session> {
-        let mut session = self.session(statement + Duration::from_secs(2)).await?;
-        let (lock, idle) = ((statement / 2).as_millis(), (self.lease * 2 / 3).as_millis());
+        let (begin, mut session) = self.prepare(statement).await?;
         session.in_transaction = true;
-        let settings = format!(
+        session.script(&begin).await?;
+        Ok(session)
+    }
+
+    /// A session, and the script that begins a transaction on it. The settings are local, which PgBouncer needs.
+    ///
+    /// Our tables fill and empty faster than they are analysed, and on stale statistics the planner reads whole tables
+    /// for a few rows. Every frequent statement has an index, so it is told to use it.
+    async fn prepare(&self, statement: Duration) -> Result<(String, Session)> {
+        let (lock, idle) = ((statement / 2).as_millis(), (self.lease * 2 / 3).as_millis());
+        let begin = format!(
             "BEGIN; SET LOCAL lock_timeout = {lock}; SET LOCAL statement_timeout = {};
-             SET LOCAL idle_in_transaction_session_timeout = {idle}; SET LOCAL client_min_messages = warning",
+             SET LOCAL idle_in_transaction_session_timeout = {idle}; SET LOCAL enable_seqscan = off; SET LOCAL jit = off",
             statement.as_millis()
         );
-        session.script(&settings).await?;
-        Ok(session)
+        Ok((begin, self.session(statement + Duration::from_secs(2)).await?))
     }
 
     async fn session(&self, patience: Duration) -> Result<Session> {

@@ -31,8 +31,10 @@ impl Declaration {
 
     pub async fn write(&self, session: &mut Session) -> Result<()> {
         let config = &self.config;
-        let operator = |operator: &Arc<crate::config::OperatorConfig>| json!({"id": operator.id, "name": operator.name, "timezone": operator.reading.timezone,
- "has_gtfs": operator.gtfs.is_some()});
+        let operator = |operator: &Arc<crate::config::OperatorConfig>| {
+            json!({"id": operator.id, "name": operator.name, "timezone": operator.reading.timezone,
+ "has_gtfs": operator.gtfs.is_some()})
+        };
         in_chunks(session, OPERATORS, config.operators.iter().map(operator).collect()).await?;
 
         let mut destinations: Vec<&DestinationConfig> = config.destinations.iter().collect();

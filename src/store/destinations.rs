@@ -45,13 +45,18 @@ impl Db {
             WHERE (d.origin, d.address) = ($2, $6) RETURNING id";
         let target = self.vault.seal(&new.id, &new.target.to_stored().to_string())?;
         let (origin, kind, address) = (new.origin.name(), new.target.kind(), new.target.address());
-        Ok(!session.rows(sql, &[&new.id, &origin, &new.workspace.as_deref(), &target, &kind, &address]).await?.is_empty())
+        Ok(!session
+            .rows(sql, &[&new.id, &origin, &new.workspace.as_deref(), &target, &kind, &address])
+            .await?
+            .is_empty())
     }
 
     pub(super) fn read_target(&self, row: &Row) -> Result<Target> {
         let keys = self.vault.open(&row.value::<String>("id")?, &row.value::<String>("target")?)?;
         let installation = match (row.value::<Option<String>>("workspace")?, row.value::<Option<String>>("token")?) {
-            (Some(workspace), Some(token)) => Some(Installation { token: self.vault.open(&workspace, &token)?.into(), workspace }),
+            (Some(workspace), Some(token)) => {
+                Some(Installation { token: self.vault.open(&workspace, &token)?.into(), workspace })
+            }
             _ => None,
         };
         let target = serde_json::from_str(&keys).ok().and_then(|keys| Target::from_stored(keys, installation));
@@ -70,6 +75,12 @@ impl Db {
         let sql = "SELECT id FROM destinations WHERE kind IN ('slack', 'teams') AND address = $2
                    AND (id = $1 OR ($3 AND origin <> 'chat')) ORDER BY id <> $1, id";
         column(&self.rows(sql, &[&place.id, &place.target.address(), &shares_file_token]).await?, "id")
+    }
+
+    /// Ends a suspension, and leaves any wait that the service asked for.
+    pub async fn lift_suspension(&self, destination: &str) -> Result<()> {
+        let sql = "UPDATE destinations SET suspended = NULL, due_at = now() WHERE id = $1 AND suspended IS NOT NULL";
+        self.rows(sql, &[&destination]).await.map(drop)
     }
 
     /// Ends a suspension or a wait. False if there is no such destination.

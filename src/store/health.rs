@@ -64,7 +64,9 @@ impl Health {
             Condition::Healthy => format!("was read {} ago", since(self.last_good_poll)),
             Condition::Waiting => "has not been read yet".to_owned(),
             Condition::Failing => format!("has been failing for {}", since(self.failing_since)),
-            Condition::Frozen => format!("has not changed its timestamp for {}, and may be frozen", since(self.feed_time)),
+            Condition::Frozen => {
+                format!("has not changed its timestamp for {}, and may be frozen", since(self.feed_time))
+            }
             Condition::Stale => format!("has not been polled for {}", since(self.last_good_poll)),
         }
     }

@@ -34,7 +34,11 @@ impl Db {
         let sql = "SELECT version, clock, vocabulary FROM operators WHERE id = $1 AND epoch = $2";
         let rows = self.rows(sql, &[&lease.operator, &lease.epoch]).await?;
         let operator = rows.first().ok_or(StoreError::Fenced)?;
-        let mut ledger = Ledger { clock: operator.json("clock")?, vocabulary: operator.json("vocabulary")?, ..Ledger::new(&lease.operator) };
+        let mut ledger = Ledger {
+            clock: operator.json("clock")?,
+            vocabulary: operator.json("vocabulary")?,
+            ..Ledger::new(&lease.operator)
+        };
 
         let sql = "SELECT body FROM incidents WHERE operator = $1 AND (gone_at IS NULL OR gone_at >= $2)";
         for row in self.rows(sql, &[&lease.operator, &(now - REOPEN_WITHIN)]).await? {
@@ -45,13 +49,20 @@ impl Db {
     }
 
     /// Stores the changes and the interests to announce, all or nothing. The version rises by one.
-    pub async fn save_changes(&self, lease: &Lease, version: i64, changes: &Changes, interests: &[String]) -> Result<()> {
+    pub async fn save_changes(
+        &self,
+        lease: &Lease,
+        version: i64,
+        changes: &Changes,
+        interests: &[String],
+    ) -> Result<()> {
         let incidents: Vec<IncidentRow> = changes.incidents.iter().map(|incident| IncidentRow::new(incident)).collect();
         let (operator, epoch, interests) = (&lease.operator, &lease.epoch, interests.to_vec());
         let (clock, vocabulary) = (Json(changes.clock), changes.vocabulary.as_ref().map(Json));
         // The usual few changes are one statement. A whole large feed is split, so that no statement nears its timeout.
         let (early, last) = incidents.split_at(incidents.len().saturating_sub(CHUNK));
-        let params: [&dyn Param; 8] = [operator, &version, &Json(last), epoch, &clock, &vocabulary, &interests, &Json(&changes.events)];
+        let params: [&dyn Param; 8] =
+            [operator, &version, &Json(last), epoch, &clock, &vocabulary, &interests, &Json(&changes.events)];
         let save = format!(
             "WITH owned AS (
                  UPDATE operators SET version = version + 1, clock = $5, vocabulary = coalesce($6, vocabulary),
@@ -69,7 +80,8 @@ impl Db {
         }
         let mut session = self.begin().await?;
         for chunk in early.chunks(CHUNK) {
-            let sql = format!("WITH owned AS (SELECT FROM operators WHERE id = $1 FOR NO KEY UPDATE) {UPSERT_INCIDENTS}");
+            let sql =
+                format!("WITH owned AS (SELECT FROM operators WHERE id = $1 FOR NO KEY UPDATE) {UPSERT_INCIDENTS}");
             session.rows(&sql, &[operator, &version, &Json(chunk)]).await?;
         }
         unless_fenced(session.rows(&save, &params).await?)?;

@@ -13,7 +13,8 @@ impl Db {
         let mut session = self.begin_allowing(Duration::from_secs(600)).await?;
         session
             .script(
-                "SELECT pg_advisory_xact_lock(hashtext('linewatch migrations'));
+                "SET LOCAL client_min_messages = warning;
+                 SELECT pg_advisory_xact_lock(hashtext('linewatch migrations'));
                  CREATE TABLE IF NOT EXISTS migrations (version integer PRIMARY KEY, applied_at timestamptz DEFAULT now())",
             )
             .await?;

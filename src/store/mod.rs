@@ -1,11 +1,9 @@
 //! PostgreSQL: all the SQL. It narrows down and keeps, and never decides.
 
-mod balance;
-mod buckets;
 pub mod admin;
+mod balance;
 pub mod board;
-mod overview;
-mod prune;
+mod buckets;
 mod cases;
 mod claims;
 pub mod cluster;
@@ -16,25 +14,27 @@ mod health;
 mod incidents;
 mod migrate;
 mod networks;
+mod overview;
 mod progress;
-mod world;
+mod prune;
 mod replica;
 mod situations;
 mod subscriptions;
 mod vault;
 mod workspaces;
+mod world;
 
 pub use buckets::Bucket;
 pub use claims::{Batch, Claim, Outlook};
 pub use db::{Db, StoreError};
+pub use destinations::{Origin, StoredDestination};
+pub use health::Condition;
 pub use health::Health;
 pub use incidents::Versioned;
 pub use networks::StoredNetwork;
+pub use overview::{OperatorStatus, Outbox};
 pub use progress::{Attempt, Delivery, Outcome, Progress, Release};
 pub use replica::{Grant, Lease, Replica, beat_period};
-pub use world::WorldCache;
-pub use destinations::{Origin, StoredDestination};
-pub use health::Condition;
 pub use subscriptions::{Added, MAX_SUBSCRIPTIONS};
 pub use vault::Vault;
-pub use overview::{OperatorStatus, Outbox};
+pub use world::WorldCache;

@@ -41,7 +41,9 @@ impl Db {
             WITH owned AS (UPDATE operators SET unannounced = '{*}' WHERE id = $1 AND epoch = $2 RETURNING id)
             INSERT INTO networks SELECT id, $3, $4, $5 FROM owned
             ON CONFLICT (operator) DO UPDATE SET source = $3, fetched_at = $4, body = $5";
-        self.rows(sql, &[&lease.operator, &lease.epoch, &stored.source, &stored.fetched_at, &body.await?]).await.map(drop)
+        self.rows(sql, &[&lease.operator, &lease.epoch, &stored.source, &stored.fetched_at, &body.await?])
+            .await
+            .map(drop)
     }
 }
 

@@ -116,11 +116,14 @@ impl Db {
         let (mut destinations, mut threads, mut deliveries) = (Vec::new(), Vec::new(), Vec::new());
         let mut interests = Vec::new();
         for progress in batch {
-            interests.extend(progress.interests.iter().map(|(id, keys)| progress.keyed(json!({"id": id, "keys": keys}))));
+            interests
+                .extend(progress.interests.iter().map(|(id, keys)| progress.keyed(json!({"id": id, "keys": keys}))));
             let Progress { attempt, absorbed, release, .. } = progress;
             destinations.push(progress.keyed(DestinationRow {
                 attempt,
-                absorbed, full_at: progress.full_at, released: release.is_some(),
+                absorbed,
+                full_at: progress.full_at,
+                released: release.is_some(),
                 release,
             }));
             deliveries.extend(progress.delivery.as_ref().map(|delivery| progress.keyed(delivery)));
@@ -129,7 +132,8 @@ impl Db {
                 threads.push(progress.keyed(ThreadRow { incident, done: thread.done, body }));
             }
         }
-        let rows = self.rows(RECORD, &[&Json(destinations), &Json(threads), &Json(deliveries), &Json(interests)]).await?;
+        let rows =
+            self.rows(RECORD, &[&Json(destinations), &Json(threads), &Json(deliveries), &Json(interests)]).await?;
         let accepted: HashSet<(String, i64)> =
             rows.iter().map(|row| Ok((row.value("destination")?, row.value("epoch")?))).collect::<Result<_>>()?;
         Ok(batch.iter().map(|progress| accepted.contains(&(progress.destination.clone(), progress.epoch))).collect())

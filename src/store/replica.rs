@@ -5,8 +5,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::db::{Columns, Result, Session};
 use super::balance::rebalance;
+use super::db::{Columns, Result, Session};
 use super::declare::{Declaration, LOCK, TRY_LOCK};
 use super::world::WorldCache;
 use super::{Db, Health, StoreError};
@@ -63,7 +63,10 @@ impl Replica {
     }
 
     pub(super) fn membership(&self) -> Result<(i64, Rc<Declaration>)> {
-        self.membership.borrow().clone().ok_or_else(|| StoreError::Unavailable("this replica has not joined yet".into()))
+        self.membership
+            .borrow()
+            .clone()
+            .ok_or_else(|| StoreError::Unavailable("this replica has not joined yet".into()))
     }
 
     /// Joins if need be, and beats. Returns all of our leases whenever they may have changed.
@@ -100,7 +103,9 @@ impl Replica {
         let sql = "UPDATE replicas SET expires_at = clock_timestamp() + make_interval(secs => $2) WHERE id = $1
                    RETURNING roster, EXISTS (SELECT FROM replicas WHERE id <> $1 AND expires_at < now()) AS sees_dead";
         let rows = self.heartbeat.rows(sql, &[&id, &self.seconds_to_live()]).await?;
-        rows.first().map(|row| Ok(Beat { roster: row.value("roster")?, sees_dead: row.value("sees_dead")? })).transpose()
+        rows.first()
+            .map(|row| Ok(Beat { roster: row.value("roster")?, sees_dead: row.value("sees_dead")? }))
+            .transpose()
     }
 
     async fn while_beating(&self, id: i64, work: impl Future<Output = Result<()>>) -> Result<()> {
@@ -126,10 +131,15 @@ impl Replica {
         }
         declaration.write(&mut session).await?;
         let sql = match known_id {
-            None => "INSERT INTO replicas (config, expires_at) SELECT $1, clock_timestamp() + make_interval(secs => $2) RETURNING id",
-            Some(_) => "UPDATE replicas SET config = $1, expires_at = clock_timestamp() + make_interval(secs => $2) WHERE id = $3 RETURNING id",
+            None => {
+                "INSERT INTO replicas (config, expires_at) SELECT $1, clock_timestamp() + make_interval(secs => $2) RETURNING id"
+            }
+            Some(_) => {
+                "UPDATE replicas SET config = $1, expires_at = clock_timestamp() + make_interval(secs => $2) WHERE id = $3 RETURNING id"
+            }
         };
-        let rows = session.rows(sql, &[&declaration.digest, &self.seconds_to_live(), &known_id.unwrap_or_default()]).await?;
+        let rows =
+            session.rows(sql, &[&declaration.digest, &self.seconds_to_live(), &known_id.unwrap_or_default()]).await?;
         let id = rows.first().ok_or(StoreError::Fenced)?.value("id")?;
         rebalance(&mut session).await?;
         session.commit().await?;
@@ -152,7 +162,8 @@ impl Replica {
         let mut session = self.db.begin().await?;
         session.script(LOCK).await?;
         // No file has this digest, so no operator can stay here or come back.
-        let sql = "UPDATE replicas SET config = 'draining' WHERE id = $1 AND EXISTS (SELECT FROM replicas WHERE id <> $1)";
+        let sql =
+            "UPDATE replicas SET config = 'draining' WHERE id = $1 AND EXISTS (SELECT FROM replicas WHERE id <> $1)";
         session.rows(sql, &[&self.membership()?.0]).await?;
         rebalance(&mut session).await?;
         session.commit().await
@@ -195,7 +206,8 @@ async fn remove_replicas(session: &mut Session, condition: &str, id: i64) -> Res
 impl Db {
     /// Has the operator's owner poll it at its next heartbeat. False if nobody owns it.
     pub async fn request_poll(&self, operator: &str) -> Result<bool> {
-        let sql = "WITH asked AS (UPDATE operators SET poll_requests = poll_requests + 1 WHERE id = $1 RETURNING replica)
+        let sql =
+            "WITH asked AS (UPDATE operators SET poll_requests = poll_requests + 1 WHERE id = $1 RETURNING replica)
                    UPDATE replicas SET roster = roster + 1 WHERE id IN (TABLE asked) RETURNING id";
         Ok(!self.rows(sql, &[&operator]).await?.is_empty())
     }

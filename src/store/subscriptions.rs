@@ -18,11 +18,17 @@ pub enum Added {
     NoDestination,
 }
 
-const MARK_DUE: &str = "UPDATE destinations SET due_at = least(due_at, greatest(now(), not_before)) WHERE id = $1 RETURNING id";
+const MARK_DUE: &str =
+    "UPDATE destinations SET due_at = least(due_at, greatest(now(), not_before)) WHERE id = $1 RETURNING id";
 
 impl Db {
     /// With a place, its destination is made if need be.
-    pub async fn subscribe(&self, new: &Subscription, origin: Origin, place: Option<&StoredDestination>) -> Result<Added> {
+    pub async fn subscribe(
+        &self,
+        new: &Subscription,
+        origin: Origin,
+        place: Option<&StoredDestination>,
+    ) -> Result<Added> {
         let mut session = self.begin().await?;
         if let Some(place) = place {
             self.put_destination(&mut session, place).await?;

@@ -30,7 +30,8 @@ impl Vault {
         let failed = |_| StoreError::Refused("a secret could not be encrypted".into());
         let nonce: [u8; NONCE_LEN] = rand::generate(&SystemRandom::new()).map_err(failed)?.expose();
         let mut sealed = text.as_bytes().to_vec();
-        key.seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::from(owner), &mut sealed).map_err(failed)?;
+        key.seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::from(owner), &mut sealed)
+            .map_err(failed)?;
         Ok(format!("{SEALED}{}", BASE64_STANDARD.encode([&nonce[..], &sealed].concat())))
     }
 
@@ -38,7 +39,8 @@ impl Vault {
         let decrypt = || {
             let mut bytes = BASE64_STANDARD.decode(stored.strip_prefix(SEALED)?).ok()?;
             let (nonce, sealed) = bytes.split_first_chunk_mut::<NONCE_LEN>()?;
-            let text = self.0.as_ref()?.open_in_place(Nonce::assume_unique_for_key(*nonce), Aad::from(owner), sealed).ok()?;
+            let text =
+                self.0.as_ref()?.open_in_place(Nonce::assume_unique_for_key(*nonce), Aad::from(owner), sealed).ok()?;
             String::from_utf8(text.to_vec()).ok()
         };
         let text = stored.strip_prefix(PLAIN).map(str::to_owned).or_else(decrypt);

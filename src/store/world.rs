@@ -46,7 +46,8 @@ impl Db {
         for row in self.rows(OPERATORS, &[&operators, &also_failing]).await? {
             let (id, version): (String, Option<i64>) = (row.value("id")?, row.value("version")?);
             // A version from the future means that the database was restored from a backup.
-            let mut cached = cache.lock().get(&id).filter(|cached| cached.version <= version).cloned().unwrap_or_default();
+            let mut cached =
+                cache.lock().get(&id).filter(|cached| cached.version <= version).cloned().unwrap_or_default();
             self.refresh_details(&mut cached, &row).await?;
             if cached.version != version {
                 stale.push(id.clone());
@@ -55,7 +56,11 @@ impl Db {
             loaded.insert(id, Cached { version, ..cached });
         }
 
-        let changed = if stale.is_empty() { Vec::new() } else { self.rows(CHANGED_INCIDENTS, &[&stale, &known_versions]).await? };
+        let changed = if stale.is_empty() {
+            Vec::new()
+        } else {
+            self.rows(CHANGED_INCIDENTS, &[&stale, &known_versions]).await?
+        };
         for row in changed {
             let Some(cached) = loaded.get_mut(&row.value::<String>("operator")?) else { continue };
             let (incidents, id) = (&mut Arc::make_mut(&mut cached.view).incidents, row.value("id")?);
@@ -79,7 +84,8 @@ impl Db {
         }
         let configured = row.value::<Option<String>>("timezone")?.and_then(|name| name.parse().ok());
         let zone = configured.or_else(|| cached.view.network.zone()).unwrap_or_default();
-        let details = (id, name, zone, row.value("failing_since")?, row.value::<bool>("has_gtfs")? && fetched_at.is_none());
+        let details =
+            (id, name, zone, row.value("failing_since")?, row.value::<bool>("has_gtfs")? && fetched_at.is_none());
         let view = &cached.view;
         if (view.id.clone(), view.name.clone(), view.zone.clone(), view.failing_since, view.awaits_network) != details {
             let view = Arc::make_mut(&mut cached.view);

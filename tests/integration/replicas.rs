@@ -205,3 +205,20 @@ fn replicas_with_different_files_keep_each_others_subscriptions_and_repeat_nothi
     }
     assert_eq!(removed.inbox.story(&alert), [New, Update]);
 }
+
+#[test]
+fn an_all_clear_that_a_late_send_may_have_overtaken_is_said_again() {
+    let [alert] = samples();
+    let (feed, hook) = (Feed::start(&[&alert]), Webhook::slack());
+    let config = Config::fresh().operator("metro", &feed).webhook("office", &hook).subscribe("office", "metro");
+    hook.accept_next_then_hang();
+    let frozen = start("a", &config);
+    hook.wait_for_requests(1);
+    frozen.signal(SIGSTOP);
+    feed.publish(&[]);
+    let _successor = start("b", &config);
+    hook.inbox.wait_for(Cleared, &alert);
+    let told = hook.inbox.messages().len();
+    frozen.signal(SIGCONT);
+    eventually("the all-clear is said again", || hook.inbox.messages().len() > told);
+}

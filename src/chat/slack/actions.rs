@@ -143,7 +143,7 @@ impl Visit {
         let bot = if bot.is_some() { bot } else { self.about_token("/user_id").await? };
         if bot.as_ref() == Some(&self.request.sender.user) && !self.is_retry().await? {
             for destination in self.chat.db.destinations_at(&self.caller.place).await? {
-                self.chat.db.resume(&destination).await?;
+                self.chat.db.lift_suspension(&destination).await?;
             }
             (self.chat.wake)();
         }

@@ -41,7 +41,7 @@ pub async fn respond(chat: Arc<Chat>, activity: Activity) {
 async fn admit(chat: &Chat, activity: &Activity) -> Result<bool, StoreError> {
     let is_first = is_first(chat, activity).await?;
     if is_first {
-        chat.db.resume(&activity.caller.place.id).await?;
+        chat.db.lift_suspension(&activity.caller.place.id).await?;
     }
     Ok(is_first)
 }

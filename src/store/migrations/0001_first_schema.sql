@@ -9,6 +9,7 @@ CREATE TABLE replicas (
     started_at timestamptz NOT NULL DEFAULT now(),
     expires_at timestamptz NOT NULL
 );
+CREATE INDEX replicas_by_config ON replicas (config);
 
 -- What each configuration file holds, by its digest.
 CREATE TABLE declarations (

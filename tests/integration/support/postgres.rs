@@ -52,11 +52,15 @@ impl Postgres {
     pub fn create_database(&self) -> String {
         static NEXT: AtomicUsize = AtomicUsize::new(0);
         let name = format!("test_{}", NEXT.fetch_add(1, Ordering::Relaxed));
-        block_on(async {
-            let (client, connection) = tokio_postgres::connect(&self.url, NoTls).await.unwrap();
-            tokio::spawn(connection);
-            client.batch_execute(&format!("CREATE DATABASE {name} TEMPLATE template0")).await.unwrap();
-        });
+        execute(&self.url, &format!("CREATE DATABASE {name} TEMPLATE template0"));
         format!("{}&dbname={name}&password={SECRET}", self.url)
     }
+}
+
+pub fn execute(url: &str, statements: &str) {
+    block_on(async {
+        let (client, connection) = tokio_postgres::connect(url, NoTls).await.unwrap();
+        tokio::spawn(connection);
+        client.batch_execute(statements).await.unwrap();
+    });
 }
