@@ -9,6 +9,7 @@ mod backoff;
 mod keeper;
 mod notifier;
 mod operator;
+mod permits;
 mod ports;
 mod storage;
 mod supervisor;

@@ -10,7 +10,7 @@ use tokio::sync::Semaphore;
 use tracing::{Instrument, Span};
 
 use super::keeper::{HUNG_AFTER, Pulse};
-use super::operator::Permit;
+use super::permits::Permit;
 use super::ports::{Stored, patiently};
 use super::{Ports, contained};
 use crate::commute::interest;

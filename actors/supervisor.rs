@@ -12,7 +12,8 @@ use tokio::time::{Instant, timeout};
 
 use super::keeper::{Child, Task, keep};
 use super::notifier::{self, Notifier};
-use super::operator::{Assignment, Links, Operator, Permits, Phase, Tick};
+use super::operator::{Assignment, Links, Operator, Phase, Tick};
+use super::permits::Permits;
 use super::storage::{self, Storage};
 use super::{Ports, contained};
 use crate::config::{Config, OperatorConfig};

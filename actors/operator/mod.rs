@@ -1,7 +1,6 @@
 //! One actor per feed. It schedules its own next run when a run ends, so runs never overlap and nobody waits for it.
 
 mod cadence;
-mod download;
 mod poller;
 mod timetable;
 
@@ -16,13 +15,13 @@ use tokio::time::Instant;
 use tracing::Instrument;
 
 pub use cadence::Phase;
-pub use download::{Permit, Permits};
 
 use self::poller::Poller;
 use self::timetable::Timetable;
 use super::Ports;
 use super::keeper::{Child, Pulse};
 use super::notifier::Notifier;
+use super::permits::{Permits, failure};
 use super::storage::{Report, Storage};
 use crate::config::{Config, OperatorConfig};
 use crate::feeds::FetchError;
@@ -70,7 +69,7 @@ impl Operator {
         if restarts > 0 {
             // A feed whose every poll crashes must show as failing, not as quiet.
             let mut health = assignment.health.borrow_mut();
-            let crash = Err(download::failure("the poll panicked or hung"));
+            let crash = Err(failure("the poll panicked or hung"));
             note(&mut health, &assignment.config.id, Instant::now(), crash, links.ports.now());
             health.restarts += 1;
         }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::download::failure;
+use super::Links;
 use super::timetable::Names;
-use super::{Links, Permit};
 use crate::actors::keeper::{HUNG_AFTER, Pulse};
 use crate::actors::notifier::Announce;
+use crate::actors::permits::{Permit, failure};
 use crate::actors::ports::patiently;
 use crate::actors::storage::{Receipt, Submit};
 use crate::actors::{off_thread, poll_id};

@@ -15,7 +15,7 @@ from .services import Postgres, cpu_seconds, free_port, mebibytes, operator, run
 
 WEBHOOKS = 5_000
 ROUNDS = 5
-START_UP = 60
+START_UP = 90
 
 
 class Publisher:

@@ -55,7 +55,27 @@ pub fn entries() -> &'static [Entry] {
     &FILE.operators
 }
 
-pub(super) fn find(id: &str) -> Option<&'static Entry> {
+/// A table with no `url` takes the rest of its keys from the catalog.
+pub(super) fn resolve(
+    mut table: OperatorTable,
+    folder: &Path,
+    environment: Environment,
+) -> Result<OperatorConfig, Fault> {
+    Fault::check_id(&table.id)?;
+    table.name.take_if(|name| name.trim().is_empty());
+    if table.url.is_none() {
+        let entry = find(&table.id).ok_or_else(|| {
+            Fault::new(
+                "id",
+                format!("\"{}\" is not in the catalog, so it needs a `url`{}", table.id, suggestion(&table.id)),
+            )
+        })?;
+        entry.complete(&mut table, environment)?;
+    }
+    table.validate(folder)
+}
+
+fn find(id: &str) -> Option<&'static Entry> {
     entries().iter().find(|entry| entry.id.eq_ignore_ascii_case(id))
 }
 
@@ -82,7 +102,7 @@ pub fn suggestion(typed: &str) -> String {
 /// The operator that `id` alone configures, with its keys from the environment. `None` if the catalog lacks it.
 pub fn operator_from_catalog(id: &str) -> Option<Result<OperatorConfig, ConfigError>> {
     let table = OperatorTable { id: find(id)?.id.clone(), ..OperatorTable::default() };
-    Some(table.validate(Path::new(""), &environment::real).map_err(|fault| ConfigError(fault.problem)))
+    Some(resolve(table, Path::new(""), &environment::real).map_err(|fault| ConfigError(fault.problem)))
 }
 
 /// An entry's static GTFS, for which the feed's key is not needed. `None` if the catalog lacks `id`.

@@ -12,6 +12,7 @@ fn read(source: &str) -> Result<Config, String> {
     read_with(source, &|name| match name {
         _ if name.contains("URL") => Some("https://example.org/hook".into()),
         _ if name.contains("SECRET") => Some("whsec_c2VjcmV0".into()),
+        _ if name.contains("ENCRYPTION") => Some("k".repeat(32)),
         _ => Some("k&y".into()),
     })
 }

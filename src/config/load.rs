@@ -10,7 +10,7 @@ use super::destination::DestinationTable;
 use super::environment::{self, Environment};
 use super::error::{Fault, line_at};
 use super::operator::OperatorTable;
-use super::{Cluster, Config, ConfigError, Database, Secret, Server, Slack, Teams, budget};
+use super::{Cluster, Config, ConfigError, Database, Secret, Server, Slack, Teams, budget, catalog};
 use crate::commute::{Spec, Subscription};
 use crate::transit::{Length, text};
 
@@ -78,7 +78,9 @@ fn build(table: toml::Table, folder: &Path, environment: Environment) -> Result<
         cluster: file.cluster,
         slack: file.slack,
         teams: file.teams,
-        operators: each("operators", file.operators, |table| table.validate(folder, environment).map(Arc::new))?,
+        operators: each("operators", file.operators, |table| {
+            catalog::resolve(table, folder, environment).map(Arc::new)
+        })?,
         destinations: each("destinations", file.destinations, DestinationTable::validate)?,
         subscriptions: file.subscriptions.into_iter().map(Subscription::new).collect(),
     };

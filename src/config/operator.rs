@@ -7,10 +7,9 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::budget::BudgetTable;
-use super::environment::Environment;
 use super::error::Fault;
 use super::rules::DropPattern;
-use super::{Budget, Mapping, Rules, Secret, SecretUrl, catalog};
+use super::{Budget, Mapping, Rules, Secret, SecretUrl};
 use crate::transit::{Length, Zone};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -140,18 +139,8 @@ pub(super) struct OperatorTable {
 }
 
 impl OperatorTable {
-    pub(super) fn validate(mut self, folder: &Path, environment: Environment) -> Result<OperatorConfig, Fault> {
-        Fault::check_id(&self.id)?;
-        self.name.take_if(|name| name.trim().is_empty());
-        if self.url.is_none()
-            && let Some(entry) = catalog::find(&self.id)
-        {
-            entry.complete(&mut self, environment)?;
-        }
-        let url = self.url.ok_or_else(|| {
-            let hint = catalog::suggestion(&self.id);
-            Fault::new("id", format!("\"{}\" is not in the catalog, so it needs a `url`{hint}", self.id))
-        })?;
+    pub(super) fn validate(self, folder: &Path) -> Result<OperatorConfig, Fault> {
+        let url = self.url.ok_or_else(|| Fault::new("id", "it needs a `url`"))?;
         let format = choose_format(self.format.unwrap_or_default(), self.mapping.is_some())?;
         let interval = self.interval.unwrap_or(Length::seconds(60));
         Fault::unless(interval >= Length::seconds(1), "interval", "it must be 1s or more")?;

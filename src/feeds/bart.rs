@@ -4,9 +4,9 @@ use jiff::civil::DateTime;
 use serde_json::Value;
 
 use super::FeedError;
+use super::element::Element;
 use super::listing::{Decoded, Listing};
 use super::normal::{Draft, Span, Translation};
-use super::xml::Element;
 use crate::transit::{Effect, Severity, Zone, text};
 
 /// An advisory with no end expires on the last day of this year.

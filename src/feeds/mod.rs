@@ -7,6 +7,7 @@ mod bart;
 mod body;
 mod corrections;
 mod detect;
+mod element;
 mod error;
 mod fetch;
 mod gtfs_rt;

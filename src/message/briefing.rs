@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
-use super::{Card, Line, Tone, compose, when};
+use super::{Card, Line, Tone, title, when};
 use crate::commute::Story;
 use crate::transit::text;
 
@@ -38,8 +38,8 @@ fn line(story: &Story, room: usize, now: Timestamp) -> Line {
     let header = text::shorten(&story.header, room);
     let when = when::of_story(story, now);
     Line {
-        tone: compose::tone(story),
-        title: text::shorten(&compose::line(story), 40),
+        tone: title::tone(story),
+        title: text::shorten(&title::line(story), 40),
         text: when.map_or_else(|| header.clone(), |when| format!("{header} ({when})")),
         link: story.url.clone(),
     }

@@ -5,6 +5,7 @@ mod card;
 mod compose;
 mod event;
 mod subscription;
+mod title;
 pub mod when;
 mod why;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{compose, describe, when};
+use super::{describe, title, when};
 use crate::commute::{self, Kind, Mismatch, OperatorView, Reason, Situation};
 use crate::incident::Incident;
 use crate::transit::{Topic, Zone, text};
@@ -131,7 +131,7 @@ impl Words<'_> {
         };
         match mismatch {
             Mismatch::OtherRoute if routes.len() == 1 => {
-                elsewhere([compose::route(routes.first().unwrap_or(&"")).as_str()].into())
+                elsewhere([title::route(routes.first().unwrap_or(&"")).as_str()].into())
             }
             Mismatch::OtherRoute if !routes.is_empty() => elsewhere(routes),
             Mismatch::OtherRoute | Mismatch::OtherStop => elsewhere(stops),

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::payload::text;
 use super::render::{cut, sections};
-use super::request::text;
 use crate::channels::slack::{length, plain_text};
 use crate::chat::Wish;
 

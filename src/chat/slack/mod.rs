@@ -4,6 +4,7 @@ mod actions;
 mod dispatch;
 mod form;
 pub mod oauth;
+mod payload;
 mod render;
 mod request;
 mod signature;

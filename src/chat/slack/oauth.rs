@@ -7,7 +7,7 @@ use ring::rand::{SystemRandom, generate};
 use url::Url;
 
 use super::SCOPES;
-use super::request::text;
+use super::payload::text;
 use crate::channels::slack::{CallError, Methods};
 use crate::chat::Chat;
 use crate::config::{Config, Installation, Secret};

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::form;
+use super::payload::text;
 
 pub struct Request {
     pub sender: Sender,
@@ -102,10 +103,6 @@ impl Sender {
         let are_plain = [&team, &user].into_iter().chain(&channel).all(is_plain);
         are_plain.then(|| Self { team, user, channel: channel.filter(|id| !id.starts_with('D')) })
     }
-}
-
-pub fn text(value: &Value) -> Option<String> {
-    value.as_str().filter(|text| !text.is_empty()).map(str::to_owned)
 }
 
 /// What the person typed, before Slack put links and mentions in angle brackets and escaped three characters.

@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use tokio::time::{sleep, timeout};
 
-use super::request::{Request, text};
+use super::payload::text;
+use super::request::Request;
 use super::{App, Failure, render};
 use crate::channels::slack::{CallError, Methods, without_previews};
 use crate::chat::{Caller, Chat, Command, Reply};

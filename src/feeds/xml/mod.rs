@@ -1,6 +1,5 @@
 //! The formats that are written in XML.
 
-mod element;
 mod rss;
 mod screen;
 mod siri_scope;
@@ -8,8 +7,7 @@ mod siri_sx;
 
 use roxmltree::{Document, Error, ParsingOptions};
 
-pub use element::Element;
-
+use super::element::Element;
 use super::error::quotable;
 use super::listing::Listing;
 use super::{FeedError, bart, wrong_body};
