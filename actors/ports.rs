@@ -64,7 +64,7 @@ pub trait Store {
     async fn leave(&self) -> Stored<()>;
 
     async fn load_ledger(&self, lease: &Lease, now: Timestamp) -> Stored<Versioned>;
-    async fn save_changes(&self, lease: &Lease, version: i64, changes: &Changes, interests: &[String]) -> Stored<()>;
+    async fn save_changes(&self, lease: &Lease, version: i64, changes: &Changes, interests: &[String]) -> Stored<bool>;
     async fn save_health(&self, reports: &[(Lease, Health)]) -> Stored<()>;
     async fn prune(&self, before: Timestamp) -> Stored<bool>;
     async fn load_network(&self, operator: &str) -> Stored<Option<StoredNetwork>>;
@@ -131,7 +131,7 @@ impl Store for Replica {
     async fn load_ledger(&self, lease: &Lease, now: Timestamp) -> Stored<Versioned> {
         self.db.load_ledger(lease, now).await
     }
-    async fn save_changes(&self, lease: &Lease, version: i64, changes: &Changes, interests: &[String]) -> Stored<()> {
+    async fn save_changes(&self, lease: &Lease, version: i64, changes: &Changes, interests: &[String]) -> Stored<bool> {
         self.db.save_changes(lease, version, changes, interests).await
     }
     async fn save_health(&self, reports: &[(Lease, Health)]) -> Stored<()> {

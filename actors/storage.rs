@@ -47,6 +47,8 @@ pub struct Submit {
 pub struct Receipt {
     pub known: Versioned,
     pub is_news: bool,
+    /// Somebody may be owed a message, so the notifier should hear of it now.
+    pub has_audience: bool,
     pub look_again: Option<Timestamp>,
 }
 
@@ -131,7 +133,7 @@ impl Handler<Submit> for Storage {
                 let _deadline = pulse.expect_within(HUNG_AFTER);
                 let receipt = store(&ports, &lease, known.take(), &snapshot, poll).await;
                 let was_retry = std::mem::replace(&mut is_retry, true);
-                receipt.map(|receipt| Receipt { is_news: receipt.is_news || was_retry, ..receipt })
+                receipt.map(|receipt| Receipt { has_audience: receipt.has_audience || was_retry, ..receipt })
             });
             // Its operator would submit the same snapshot to every restarted storage, and so stop all the others.
             match contained(stored).await.ok_or("they caused a panic")? {
@@ -163,18 +165,17 @@ async fn store(
     if changes.ignored {
         tracing::debug!("the snapshot is older than the last one, and is ignored");
     }
+    let mut has_audience = false;
     if !changes.incidents.is_empty() || changes.clock.behind_since != known.ledger.clock.behind_since {
-        ports
-            .store
-            .save_changes(lease, known.version, &changes, &interest::of_changes(&known.ledger, &changes))
-            .await?;
+        let interests = interest::of_changes(&known.ledger, &changes);
+        has_audience = ports.store.save_changes(lease, known.version, &changes, &interests).await? && changes.is_news;
         known.version += 1;
     }
     for event in &changes.events {
         tracing::debug!(incident = %event.incident, revision = event.revision, "{}", event.note);
     }
     known.ledger.apply(&changes, poll.at);
-    Ok(Receipt { known, is_news: changes.is_news, look_again: changes.look_again })
+    Ok(Receipt { known, is_news: changes.is_news, has_audience, look_again: changes.look_again })
 }
 
 impl Handler<Report> for Storage {

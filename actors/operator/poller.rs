@@ -183,7 +183,7 @@ impl Poller {
             return Ok(());
         };
         METRICS.count_poll(if receipt.is_news { "changed" } else { "unchanged" });
-        if receipt.is_news {
+        if receipt.has_audience {
             self.links.notifier.ask(|| Announce).await;
         }
         let Receipt { known, look_again, .. } = receipt;

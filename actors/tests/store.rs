@@ -81,7 +81,7 @@ impl Store for Memory {
         Ok(self.tables.borrow().ledgers.get(&lease.operator).cloned().unwrap_or_else(empty))
     }
 
-    async fn save_changes(&self, lease: &Lease, version: i64, changes: &Changes, _: &[String]) -> Stored<()> {
+    async fn save_changes(&self, lease: &Lease, version: i64, changes: &Changes, _: &[String]) -> Stored<bool> {
         self.transact("save", lease).await;
         let mut tables = self.tables.borrow_mut();
         tables.is_unannounced |= changes.is_news;
@@ -89,7 +89,7 @@ impl Store for Memory {
         known.ledger.operator.clone_from(&lease.operator);
         known.ledger.apply(changes, self.probe.now());
         known.version = version + 1;
-        Ok(())
+        Ok(true)
     }
 
     async fn save_health(&self, reports: &[(Lease, Health)]) -> Stored<()> {

@@ -49,13 +49,14 @@ impl Db {
     }
 
     /// Stores the changes and the interests to announce, all or nothing. The version rises by one.
+    /// Says whether any subscription has those interests. If none does, announcing can be left to the sweep.
     pub async fn save_changes(
         &self,
         lease: &Lease,
         version: i64,
         changes: &Changes,
         interests: &[String],
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let incidents: Vec<IncidentRow> = changes.incidents.iter().map(|incident| IncidentRow::new(incident)).collect();
         let (operator, epoch, interests) = (&lease.operator, &lease.epoch, interests.to_vec());
         let (clock, vocabulary) = (Json(changes.clock), changes.vocabulary.as_ref().map(Json));
@@ -72,9 +73,12 @@ impl Db {
                  INSERT INTO incident_events SELECT e.* FROM json_populate_recordset(NULL::incident_events, $8) e, owned
                  ON CONFLICT DO NOTHING
              )
-             TABLE owned"
+             SELECT EXISTS (SELECT FROM subscriptions
+                            WHERE operator = $1 AND ('*' = ANY($7) OR interest && $7 OR interest = '{{*}}')) AS has_audience
+             FROM owned"
         );
-        let unless_fenced = |rows: Vec<_>| if rows.is_empty() { Err(StoreError::Fenced) } else { Ok(()) };
+        let unless_fenced =
+            |rows: Vec<tokio_postgres::Row>| rows.first().ok_or(StoreError::Fenced)?.value("has_audience");
         if early.is_empty() {
             return unless_fenced(self.rows(&save, &params).await?);
         }
@@ -84,8 +88,8 @@ impl Db {
                 format!("WITH owned AS (SELECT FROM operators WHERE id = $1 FOR NO KEY UPDATE) {UPSERT_INCIDENTS}");
             session.rows(&sql, &[operator, &version, &Json(chunk)]).await?;
         }
-        unless_fenced(session.rows(&save, &params).await?)?;
-        session.commit().await
+        let has_audience = unless_fenced(session.rows(&save, &params).await?)?;
+        session.commit().await.map(|()| has_audience)
     }
 }
 

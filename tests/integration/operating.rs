@@ -160,6 +160,7 @@ fn health_fails_when_nothing_listens() {
 #[test]
 fn status_names_the_broken_feed_and_the_suspended_destination() {
     let mut trouble = Trouble::start();
+    trouble.service.wait_for_status("/readyz", 200);
     let lines: [&[&str]; 6] = [
         &["1 replica running; 1 of 2 feeds healthy"],
         &["rail ", "failing", "503"],
