@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::handlers::Answer;
 use super::{Caller, Chat, Reply};
-use crate::commute::{self, Filter, OperatorView, Situation, Story};
+use crate::commute::{self, Filter, OperatorView, Situation, Spec, Story};
 use crate::incident::Incident;
 use crate::message;
 use crate::store::{Condition, MAX_SUBSCRIPTIONS, StoreError};
@@ -53,6 +53,8 @@ impl Chat {
             );
             status.push(format!("{}The feed {}.", if is_healthy { "" } else { "⚠️ " }, health.describe(now)));
             let zone = spec.timezone.clone().unwrap_or_else(|| operator.zone.clone());
+            let paused_until = spec.paused_until.filter(|day| *day > zone.local(now).date());
+            let spec = &Spec { paused_until, ..spec.clone() };
             Some(Commute {
                 id,
                 operator: spec.operator.clone(),
