@@ -133,7 +133,11 @@ async def rush_hour(postgres: Postgres) -> Figures:
             lambda: len({path for _, path in server.posts[:]}) >= crowd if len(server.posts) >= crowd else False
         )
         await started.settled()
-        figures = {"start-up s": START_UP - ready, "MiB": mebibytes(started.pid), "own CPU s": cpu_seconds(started.pid) - cpu}
+        figures = {
+            "start-up s": START_UP - ready,
+            "MiB": mebibytes(started.pid),
+            "own CPU s": cpu_seconds(started.pid) - cpu,
+        }
     first_told: dict[str, float] = {}
     news_told: dict[str, float] = {}
     for at, path in server.posts:
