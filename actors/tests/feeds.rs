@@ -15,6 +15,7 @@ use super::probe::Probe;
 use crate::actors::ports::Fetch;
 use crate::config::OperatorConfig;
 use crate::feeds::{FetchError, Opened, Validators};
+use crate::transit::Network;
 
 #[derive(Clone, Copy)]
 pub enum Feed {
@@ -33,23 +34,28 @@ pub const TWO_ALERTS: Feed = Feed::Lists(&["Trains are late", "Ferries are cance
 pub struct Feeds {
     probe: Rc<Probe>,
     feeds: RefCell<HashMap<String, Feed>>,
+    timetable: RefCell<Result<Network, String>>,
 }
 
 impl Feeds {
     pub fn new(probe: Rc<Probe>) -> Self {
-        Self { probe, feeds: RefCell::default() }
+        Self { probe, feeds: RefCell::default(), timetable: RefCell::new(Ok(Network::default())) }
     }
 
     pub fn set(&self, operator: &str, feed: Feed) {
         self.feeds.borrow_mut().insert(operator.into(), feed);
     }
+
+    pub fn set_timetable(&self, timetable: Result<Network, String>) {
+        *self.timetable.borrow_mut() = timetable;
+    }
 }
 
 #[async_trait(?Send)]
 impl Fetch for Feeds {
-    async fn timetable(&self, _: &crate::config::Gtfs) -> Result<crate::transit::Network, String> {
+    async fn timetable(&self, _: &crate::config::Gtfs) -> Result<Network, String> {
         self.probe.enter("timetable").await;
-        Ok(crate::transit::Network::default())
+        self.timetable.borrow().clone()
     }
 
     async fn open(&self, operator: &OperatorConfig, _: &Validators) -> Result<Opened, FetchError> {

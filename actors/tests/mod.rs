@@ -9,3 +9,4 @@ mod probe;
 mod restarts;
 mod rig;
 mod store;
+mod timetable;
