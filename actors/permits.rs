@@ -14,7 +14,7 @@ pub const QUICK_BODIES: usize = 32;
 pub const SLOW_BODIES: usize = 64;
 const TIMETABLES: usize = 2;
 /// Between polls, over all operators. The rest keep a digest alone, and read their incidents back when it moves.
-const REMEMBERED_ALERTS: usize = 30_000;
+pub const REMEMBERED_ALERTS: usize = 30_000;
 /// A body that takes longer gives its place to a quick one.
 const QUICK: Duration = Duration::from_millis(500);
 

@@ -87,6 +87,11 @@ impl Supervisor {
         }
     }
 
+    #[cfg(test)]
+    pub fn permits(&self) -> Permits {
+        self.links.permits.clone()
+    }
+
     /// Leaves alone every operator whose lease and settings are as they were.
     fn assign(&mut self, config: &Config, grants: Vec<Grant>) {
         let configs: HashMap<&str, &Arc<OperatorConfig>> =

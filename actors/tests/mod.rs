@@ -6,6 +6,7 @@ mod delivery;
 mod feeds;
 mod lifecycle;
 mod probe;
+mod remembering;
 mod restarts;
 mod rig;
 mod store;

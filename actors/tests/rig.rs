@@ -12,6 +12,7 @@ use async_trait::async_trait;
 use super::feeds::Feeds;
 use super::probe::Probe;
 use super::store::Memory;
+use crate::actors::permits::Permits;
 use crate::actors::ports::Deliver;
 use crate::actors::{Ports, Supervisor};
 use crate::channels::{Content, SendError};
@@ -22,6 +23,7 @@ use crate::store::Health;
 /// Nothing runs before the test's first wait, so faults can be injected after `start`.
 pub struct Rig {
     pub supervisor: Addr<Supervisor>,
+    pub permits: Permits,
     pub probe: Rc<Probe>,
     pub feeds: Rc<Feeds>,
     pub store: Rc<Memory>,
@@ -34,7 +36,8 @@ impl Rig {
         let clock = probe.clone();
         let clock = Rc::new(move || clock.now());
         let ports = Ports { fetch: feeds.clone(), store: store.clone(), send: probe.clone(), clock };
-        Self { supervisor: Supervisor::new(parsed(file), ports).start(), probe, feeds, store }
+        let supervisor = Supervisor::new(parsed(file), ports);
+        Self { permits: supervisor.permits(), supervisor: supervisor.start(), probe, feeds, store }
     }
 
     pub fn health(&self, operator: &str) -> Health {
