@@ -3,6 +3,7 @@
 use std::time::Duration;
 use std::{env, thread};
 
+use crate::support::postgres::sql;
 use crate::support::prelude::*;
 
 #[test]
@@ -113,4 +114,23 @@ fn a_message_in_flight_at_a_crash_counts_as_told_so_its_all_clear_follows() {
         assert_eq!(retry.header("webhook-id"), attempts[0].header("webhook-id"));
         assert_eq!(retry.body, attempts[0].body);
     }
+}
+
+#[test]
+fn the_vocabulary_for_relating_alerts_survives_a_restart() {
+    let [first, second, third] = samples();
+    let feed = Feed::start(&[&first, &second]);
+    let config = Config::fresh().operator("metro", &feed);
+    let alerts_learnt = || sql(&config, "SELECT vocabulary->>'alerts' FROM operators");
+    let mut service = Service::start(&config);
+    feed.wait_for_polls(2);
+    assert_eq!(alerts_learnt(), ["2"]);
+    service.stop(SIGTERM);
+
+    // A lost vocabulary would be learnt again from these.
+    sql(&config, "DELETE FROM incidents");
+    feed.publish(&[&third]);
+    service.start_again();
+    eventually("the new alert is stored", || !sql(&config, "SELECT id FROM incidents").is_empty());
+    assert_eq!(alerts_learnt(), ["3"]);
 }

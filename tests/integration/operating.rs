@@ -3,13 +3,12 @@
 use std::{env, fs};
 
 use serde_json::Value;
-use tokio_postgres::{NoTls, SimpleQueryMessage};
 
 use crate::support::http::ClosedPort;
-use crate::support::postgres::Postgres;
+use crate::support::postgres::{Postgres, sql};
 use crate::support::prelude::*;
 use crate::support::process::linewatch;
-use crate::support::wait::{block_on, eventually_some};
+use crate::support::wait::eventually_some;
 
 /// One series of a fresh scrape, named without the prefix.
 fn metric(service: &Service, series: &str) -> Option<f64> {
@@ -20,21 +19,6 @@ fn metric(service: &Service, series: &str) -> Option<f64> {
 #[track_caller]
 fn wait_until_positive(service: &Service, series: &str) {
     eventually(&format!("{series} is above 0"), || metric(service, series).is_some_and(|value| value > 0.0));
-}
-
-/// Runs statements in the service's database, and returns the first column of their rows.
-fn sql(config: &Config, statements: &str) -> Vec<String> {
-    let file: toml::Table = config.text.parse().unwrap();
-    block_on(async {
-        let (client, connection) =
-            tokio_postgres::connect(file["database"]["url"].as_str().unwrap(), NoTls).await.unwrap();
-        tokio::spawn(connection);
-        let first_column = |message: &SimpleQueryMessage| match message {
-            SimpleQueryMessage::Row(row) => row.get(0).map(str::to_owned),
-            _ => None,
-        };
-        client.simple_query(statements).await.unwrap().iter().filter_map(first_column).collect()
-    })
 }
 
 /// A good feed and a broken one, and a destination that works, one that is down and one that is gone.

@@ -8,8 +8,9 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cluster::PrivateCluster;
-use tokio_postgres::NoTls;
+use tokio_postgres::{NoTls, SimpleQueryMessage};
 
+use super::config::Config;
 use super::wait::block_on;
 use super::{SECRET, scratch};
 
@@ -63,4 +64,19 @@ pub fn execute(url: &str, statements: &str) {
         tokio::spawn(connection);
         client.batch_execute(statements).await.unwrap();
     });
+}
+
+/// Runs statements in the service's database, and returns the first column of their rows.
+pub fn sql(config: &Config, statements: &str) -> Vec<String> {
+    let file: toml::Table = config.text.parse().unwrap();
+    block_on(async {
+        let (client, connection) =
+            tokio_postgres::connect(file["database"]["url"].as_str().unwrap(), NoTls).await.unwrap();
+        tokio::spawn(connection);
+        let first_column = |message: &SimpleQueryMessage| match message {
+            SimpleQueryMessage::Row(row) => row.get(0).map(str::to_owned),
+            _ => None,
+        };
+        client.simple_query(statements).await.unwrap().iter().filter_map(first_column).collect()
+    })
 }
