@@ -222,3 +222,29 @@ fn an_all_clear_that_a_late_send_may_have_overtaken_is_said_again() {
     frozen.signal(SIGCONT);
     eventually("the all-clear is said again", || hook.inbox.messages().len() > told);
 }
+
+#[test]
+fn a_replicas_board_and_api_follow_an_operator_that_another_polls() {
+    let [alert] = samples();
+    let feed = Feed::start(&[]);
+    let config = with_endless_lease(polling(Config::fresh(), "metro", &feed));
+    let _first = start("a", &config);
+    feed.wait_for_polls(1);
+    let second = start("b", &config);
+    let wait_for_both = |what: &str, holds: &dyn Fn(&str) -> bool| {
+        for path in ["/", "/api/v1/incidents"] {
+            eventually(&format!("{path} {what}"), || {
+                let page = second.get(path);
+                page.status == 200 && holds(&page.body)
+            });
+        }
+    };
+
+    for version in [&alert, &alert.revised()] {
+        feed.publish(&[version]);
+        wait_for_both("shows the alert", &|body| body.contains(&version.header));
+    }
+    feed.publish(&[]);
+    wait_for_both("drops the alert", &|body| !body.contains(&alert.subject));
+    assert!(feed.requests().iter().all(|poll| poll.header("x-replica") == Some("a")));
+}
