@@ -5,6 +5,8 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use actix::{Actor, ActorContext, Context};
+use prometheus_client::encoding::text::encode;
+use prometheus_client::registry::Registry;
 use tokio::time::Instant;
 
 use super::feeds::{Feed, ONE_ALERT, TWO_ALERTS};
@@ -12,6 +14,7 @@ use super::probe::{Fault, gaps};
 use super::rig::{Rig, operators, paused, subscriber, wait};
 use crate::actors::keeper::keep;
 use crate::actors::{Probe, State};
+use crate::metrics::METRICS;
 
 const BACKOFF: [f64; 9] = [0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 60.0, 60.0];
 /// Two minutes, and the time that it takes to notice.
@@ -145,6 +148,28 @@ fn the_heartbeat_outlives_a_panic() {
         rig.probe.mend();
         wait(10).await;
         assert_eq!(rig.supervisor.send(Probe).await.unwrap(), State::Running);
+    });
+}
+
+fn counted_restarts(actor: &str) -> u64 {
+    let (mut registry, mut scrape) = (Registry::default(), String::new());
+    METRICS.register(&mut registry);
+    encode(&mut scrape, &registry).unwrap();
+    let series = format!("actor_restarts_total{{actor=\"{actor}\"}} ");
+    scrape.lines().find_map(|line| line.strip_prefix(&series)).unwrap().parse().unwrap()
+}
+
+#[test]
+fn each_kind_of_actor_has_its_restarts_counted() {
+    paused(async {
+        for (actor, call) in [("operator", "fetch a"), ("storage", "save health"), ("notifier", "outlook")] {
+            // Other tests add to the same counters, so only a rise can be asked for.
+            let before = counted_restarts(actor);
+            let rig = two_operators();
+            rig.probe.inject(call, Fault::Panics);
+            wait(10).await;
+            assert!(counted_restarts(actor) > before, "{actor}");
+        }
     });
 }
 

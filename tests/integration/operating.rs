@@ -4,6 +4,7 @@ use std::{env, fs};
 
 use serde_json::Value;
 
+use crate::support::alert::json_feed;
 use crate::support::http::ClosedPort;
 use crate::support::postgres::{Postgres, sql};
 use crate::support::prelude::*;
@@ -110,6 +111,23 @@ fn every_metric_moves_and_the_rules_dashboard_and_manual_name_only_real_ones() {
 
 fn metric_names(text: &str) -> Vec<&str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| word.starts_with("linewatch_")).collect()
+}
+
+#[test]
+fn a_feed_counts_as_frozen_until_its_clock_moves_again() {
+    const FROZEN: &str = r#"feed_frozen{operator="metro"}"#;
+    let [alert] = samples();
+    let feed = Feed::start(&[]);
+    let serve_aged = |seconds: i64| {
+        let mut body: Value = serde_json::from_slice(&json_feed(&[&alert])).unwrap();
+        body["header"]["timestamp"] = (jiff::Timestamp::now().as_second() - seconds).into();
+        feed.serve("/aged", Reply::status(200).json(&body))
+    };
+    let service = Service::start(&Config::fresh().operator_at("metro", &serve_aged(2 * 3600), ""));
+    wait_until_positive(&service, FROZEN);
+
+    serve_aged(0);
+    eventually("the feed is no longer frozen", || metric(&service, FROZEN) == Some(0.0));
 }
 
 #[test]
