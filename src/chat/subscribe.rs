@@ -26,6 +26,7 @@ pub fn resolve(wish: Wish, caller: &Caller, operator: &OperatorView) -> Result<(
         ..Spec::default()
     };
     for typed in wish.routes {
+        refuse_direction(&typed, &spec.operator, network)?;
         if has_names { place_name(&typed, network, &mut spec)? } else { spec.routes.push(id_in_feed(&typed, operator)) }
     }
     spec.check().map_err(|(_, why)| sentence(why))?;
@@ -50,6 +51,23 @@ pub fn resolve(wish: Wish, caller: &Caller, operator: &OperatorView) -> Result<(
         ),
     });
     Ok((spec, caution))
+}
+
+/// GTFS numbers a route's directions and does not say which is which, so only a ride can choose one.
+fn refuse_direction(typed: &str, operator: &str, network: &Network) -> Result<(), String> {
+    const DIRECTIONS: [&str; 6] = ["northbound", "southbound", "eastbound", "westbound", "inbound", "outbound"];
+    let (directions, name): (Vec<&str>, Vec<&str>) =
+        typed.split(' ').partition(|word| DIRECTIONS.iter().any(|direction| word.eq_ignore_ascii_case(direction)));
+    let Some(direction) = directions.first() else { return Ok(()) };
+    if name.is_empty() || network.find_routes(typed).is_ok() || network.find_stations(typed).is_ok() {
+        return Ok(());
+    }
+    let command = format!("subscribe {operator} {}", name.join(" "));
+    let one_way = match network.stops.is_empty() {
+        true => String::new(),
+        false => format!(" For one, give your ride: \"{command} from STOP to STOP\"."),
+    };
+    Err(format!("I cannot tell which way is {direction}. For both directions, say \"{command}\".{one_way}"))
 }
 
 /// "red line" is one route, "red orange" is two, and "park street" is a stop.
@@ -143,6 +161,15 @@ mod tests {
     fn letters_after_a_line_pick_its_branches() {
         assert_eq!(routes("green b c").unwrap(), ["gb", "gc"]);
         assert_eq!(routes("b line").unwrap(), ["gb"]);
+    }
+
+    #[test]
+    fn a_direction_that_is_part_of_a_routes_name_is_no_mistake() {
+        let mut network = Network::default();
+        network.routes.insert("x".into(), Route { long_name: "Airport Inbound".into(), ..Route::default() });
+        assert_eq!(refuse_direction("airport inbound", "metro", &network), Ok(()));
+        let advice = refuse_direction("airport outbound", "metro", &network).unwrap_err();
+        assert!(advice.ends_with("say \"subscribe metro airport\"."), "{advice}");
     }
 
     #[test]

@@ -38,6 +38,13 @@ fn commands_are_read_as_people_type_them() {
         ("subscribe mbta 1 7 to 9 am", "mbta|1|||daily 07:00-09:00"),
         ("subscribe mbta red M-F at 7:30 - 9:30", "mbta|red|||mon-fri 07:30-09:30"),
         ("subscribe mbta from Davis to Porter on the red line", "mbta|the red line||Davis>Porter|"),
+        ("subscribe mbta red weekdays 7-9am except wed and fri", "mbta|red|||mon,tue,thu 07:00-09:00"),
+        ("subscribe mbta red except on weekends", "mbta|red|||mon-fri"),
+        ("subscribe mbta red mon-wed 7-9am and 5-7pm except tue", "mbta|red|||mon,wed 07:00-09:00+mon,wed 17:00-19:00"),
+        ("subscribe mbta red mon-wed except tue 7-9am and 5-7pm", "mbta|red|||mon,wed 07:00-09:00+mon,wed 17:00-19:00"),
+        ("subscribe mbta red mon-wed 7-9am except tue, tue 8-10am", "mbta|red|||mon,wed 07:00-09:00+tue 08:00-10:00"),
+        ("subscribe mbta red mon to fri 7-9am and 5-7pm", "mbta|red|||mon-fri 07:00-09:00+mon-fri 17:00-19:00"),
+        ("subscribe mbta at Ruggles and Back Bay", "mbta||Ruggles+Back Bay||"),
         ("/commute stauts", "Status"),
         ("subscribe", "Form"),
         ("", "Help"),
@@ -58,6 +65,10 @@ fn mistakes_get_a_suggestion_and_change_nothing() {
         ("subscribe mbta orange mornings", "by the clock"),
         ("subscribe mbta red between Davis and Porter", "Write a ride as"),
         ("subscribe mbta from Davis", "both ends"),
+        ("subscribe mbta red weekdays 7-9am except holidays", "takes days of the week"),
+        ("subscribe mbta from Davis to Porter and back", "\"subscribe mbta from Porter to Davis\""),
+        ("subscribe mbta Davis to Porter 7-9am and back 5-7pm", "\"subscribe mbta from Porter to Davis\""),
+        ("subscribe mbta red weekdays 7-9am and back", "Leave out \"and back\""),
         ("subscribe mbta in Europe/Pariss", "Europe/Paris"),
     ] {
         assert!(understood(typed).contains(answer), "{typed}: {}", understood(typed));
@@ -88,7 +99,7 @@ proptest! {
     #![proptest_config(crate::fixtures::seeded(1000))]
 
     #[test]
-    fn no_text_makes_the_parser_panic(typed in "(subscribe |pause )?(mbta |to |from |at |in |and |, |\"|'|mon |7-9am |7 |pm |é|\\PC){0,12}") {
+    fn no_text_makes_the_parser_panic(typed in "(subscribe |pause )?(mbta |to |from |at |in |and |, |\"|'|except |back |mon |7-9am |7 |pm |é|\\PC){0,12}") {
         prop_assert!(!understood(&typed).is_empty());
     }
 }

@@ -21,7 +21,7 @@ const DAYS: [&str; 13] = [
     "every",
 ];
 const SHORT_DAYS: [&str; 10] = ["mon", "tue", "tues", "wed", "thu", "thur", "thurs", "fri", "sat", "sun"];
-const JOINERS: [&str; 11] = ["at", "and", ",", "to", "from", "on", "-", "–", "until", "through", "&"];
+const JOINERS: [&str; 12] = ["at", "and", ",", "to", "from", "on", "-", "–", "until", "through", "&", "except"];
 const TIME_WORDS: [&str; 8] = ["am", "pm", "a.m.", "p.m.", "noon", "midnight", "day", "all"];
 
 /// Removes the words that say when, and reads them.
@@ -34,8 +34,19 @@ pub fn take_windows(tokens: &mut Vec<Token>) -> Result<Vec<Window>, String> {
             "Give the times of your ride by the clock, as in \"weekdays 7am-9am\" or \"mon-fri 17:00-18:30\".".into()
         );
     }
-    let Some(span) = window_span(tokens) else { return Ok(Vec::new()) };
-    windows(&tokens.drain(span).filter(|token| !token.is("at")).collect::<Vec<_>>())
+    let span = window_span(tokens).unwrap_or_default();
+    let when: Vec<Token> = tokens.drain(span).filter(|token| !token.is("at")).collect();
+    if tokens.iter().any(|token| token.is("except")) {
+        return Err(
+            "\"except\" takes days of the week, next to the times, as in \"weekdays 7am-9am except friday\".".into()
+        );
+    }
+    windows(&when)
+}
+
+/// Whether a word can stand among days and times.
+pub fn may_say_when(token: &Token) -> bool {
+    is_day(token) || is_time(token) || token.text.parse::<u8>().is_ok() || is_one_of(token, &JOINERS)
 }
 
 fn is_day(token: &Token) -> bool {
@@ -73,7 +84,7 @@ fn window_span(tokens: &[Token]) -> Option<Range<usize>> {
         let is_hour = is_number(at) && (is_followed_by(1, &TIME_WORDS[..4]) || starts_a_range);
         // "Sun Valley" is a stop.
         let starts_a_name = at > 0 && is_one_of(&tokens[at - 1], &["from", "to", "at"]) && is_day(&tokens[at]);
-        (is_day(&tokens[at]) || is_time(&tokens[at]) || is_hour) && !starts_a_name
+        (is_day(&tokens[at]) || is_time(&tokens[at]) || is_hour || tokens[at].is("except")) && !starts_a_name
     };
     let start = (0..tokens.len()).find(|at| opens(*at))?;
     let is_part =
@@ -85,21 +96,46 @@ fn window_span(tokens: &[Token]) -> Option<Range<usize>> {
 }
 
 /// "weekdays 7:30-9:30 and 16:30-18:30, sat 10:00-12:00" is three windows. Times alone keep the days before them.
-pub fn windows(tokens: &[Token]) -> Result<Vec<Window>, String> {
+fn groups(tokens: &[Token]) -> Vec<Vec<Token>> {
     let has_digits =
         |part: &[Token]| part.iter().any(|token| !is_day(token) && token.text.contains(|c: char| c.is_ascii_digit()));
+    let exception_in = |part: &[Token]| part.iter().position(|token| token.is("except"));
     let mut groups: Vec<Vec<Token>> = Vec::new();
+    // An exception holds for all the groups that share the latest days.
+    let mut first_sharing = 0;
     for part in tokens.split(|token| is_one_of(token, &["and", ",", "&"])).filter(|part| !part.is_empty()) {
+        let adds_to_exception = !has_digits(part) && groups.last().is_some_and(|last| exception_in(last).is_some());
+        let own_length = if adds_to_exception { 0 } else { exception_in(part).unwrap_or(part.len()) };
+        let (own, exception) = part.split_at(own_length);
         match groups.last_mut() {
-            Some(last) if !has_digits(last) || (!has_digits(part) && !is_day(&last[0])) => last.extend_from_slice(part),
-            Some(last) if !part.iter().any(is_day) => {
-                let names_days = |token: &&Token| is_day(token) || token.is("day");
-                let group = last.iter().filter(names_days).chain(part).cloned().collect();
+            Some(_) if own.is_empty() => {}
+            Some(last) if !has_digits(last) || (!has_digits(part) && !is_day(&last[0])) => last.extend_from_slice(own),
+            Some(last) if !own.iter().any(is_day) => {
+                let group = [days_of(last), own.to_vec()].concat();
                 groups.push(group);
             }
-            _ => groups.push(part.to_vec()),
+            _ => {
+                first_sharing = groups.len();
+                groups.push(own.to_vec());
+            }
         }
+        groups[first_sharing..].iter_mut().for_each(|group| group.extend_from_slice(exception));
     }
+    groups
+}
+
+/// The words of a window that give its days.
+fn days_of(group: &[Token]) -> Vec<Token> {
+    let joins_days = |at: usize| {
+        let is_between_days = at > 0 && is_day(&group[at - 1]) && group.get(at + 1).is_some_and(is_day);
+        is_between_days && is_one_of(&group[at], &JOINERS)
+    };
+    let is_kept = |at: &usize| is_day(&group[*at]) || is_one_of(&group[*at], &["day", "except"]) || joins_days(*at);
+    (0..group.len()).filter(is_kept).map(|at| group[at].clone()).collect()
+}
+
+pub fn windows(tokens: &[Token]) -> Result<Vec<Window>, String> {
+    let groups = groups(tokens);
     // "4:30-6:30" is seldom before dawn, and "8:00-9:00 and 6:00-7:00" is a ride there and back.
     let mut before: Option<(Option<u8>, Vec<&Token>)> = None;
     for group in &groups {

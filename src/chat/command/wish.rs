@@ -1,6 +1,6 @@
 //! `subscribe OPERATOR [ROUTES] [from STOP to STOP] [at STOPS] [WINDOWS] [in ZONE] [with elevators]`
 
-use super::times::{take_windows, windows};
+use super::times::{may_say_when, take_windows, windows};
 use super::{Token, is_one_of, joined};
 use crate::commute::Window;
 use crate::transit::{Zone, text};
@@ -27,6 +27,8 @@ impl Wish {
         let mut rest = tokens[length..].to_vec();
         let mut wish = Self { operator, ..Self::default() };
 
+        let way_back = way_back(&rest);
+        rest.truncate(way_back.unwrap_or(rest.len()));
         let asks_for_lifts = |token: &Token| ["elevators", "lifts", "accessibility"].iter().any(|word| token.is(word));
         wish.accessibility = take(&mut rest, "with", asks_for_lifts).is_some();
         wish.timezone = take(&mut rest, "in", looks_like_zone).map(|name| name.parse()).transpose()?;
@@ -54,11 +56,27 @@ impl Wish {
             (wish.from, wish.to) = (Some(phrase(&std::mem::take(&mut rest))), Some(phrase(&to)));
         }
         wish.routes = [phrases(&rest), ridden].concat();
+        if way_back.is_some() {
+            return Err(wish.advice_on_the_way_back());
+        }
         let names_a_ride = wish.from.is_some() || tokens.iter().any(|token| token.is("from")) && wish.when.is_empty();
         if names_a_ride && [&wish.from, &wish.to].iter().any(|end| end.as_ref().is_none_or(String::is_empty)) {
             return Err("A ride needs both ends, as in \"from Central to Harbour\".".into());
         }
         Ok(wish)
+    }
+
+    fn advice_on_the_way_back(&self) -> String {
+        let operator = &self.operator;
+        match (&self.from, &self.to) {
+            (Some(from), Some(to)) => format!(
+                "A ride goes one way. Say \"subscribe {operator} from {from} to {to}\" and then \
+                 \"subscribe {operator} from {to} to {from}\", each followed by its own times."
+            ),
+            _ => "Routes and stops cover both directions. Leave out \"and back\", and give the times of both rides, \
+                  as in \"weekdays 7am-9am and 5pm-7pm\"."
+                .to_owned(),
+        }
     }
 
     /// Reads a form's "when" field, which may be blank.
@@ -86,6 +104,16 @@ fn operator(tokens: &[Token], operators: &[(&str, &str)]) -> Result<(String, usi
         )),
         _ => Err(format!("I do not watch an operator \"{typed}\"{hint}")),
     }
+}
+
+/// Where "and back" starts. "and Back Bay" names a stop.
+fn way_back(tokens: &[Token]) -> Option<usize> {
+    (1..tokens.len()).find_map(|at| {
+        let is_said = is_one_of(&tokens[at - 1], &["and", ",", "&"]) && tokens[at].is("back");
+        let ends_there =
+            tokens.get(at + 1).is_none_or(|next| may_say_when(next) || is_one_of(next, &["again", "home"]));
+        (is_said && ends_there).then_some(at - 1)
+    })
 }
 
 /// Removes the token that `is_wanted`, and the word that introduces it.

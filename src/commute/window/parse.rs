@@ -102,6 +102,22 @@ fn read_hours(from: Clock, to: Clock) -> Result<(Time, Time), String> {
 }
 
 fn read_days(typed: &str) -> Result<Days, String> {
+    let Some((listed, excepted)) = typed.split_once("except") else { return read_listed_days(typed) };
+    let listed = if listed.trim_matches([' ', ',']).is_empty() { "daily" } else { listed };
+    let excepted = read_listed_days(&excepted.replace("except", " "))?;
+    let (Days::Weekly(mut days), Days::Weekly(excepted)) = (read_listed_days(listed)?, excepted) else {
+        return Err("\"except\" works with days of the week, not dates".to_owned());
+    };
+    for day in (0..7).filter(|day| excepted[*day]) {
+        // Then the exception was meant for some other window.
+        if !std::mem::take(&mut days[day]) {
+            return Err(format!("{} is not one of the days before \"except\"", DAY_NAMES[day]));
+        }
+    }
+    if days.contains(&true) { Ok(Days::Weekly(days)) } else { Err("\"except\" leaves no day".to_owned()) }
+}
+
+fn read_listed_days(typed: &str) -> Result<Days, String> {
     let joined = typed.replace(" - ", "-");
     let words = joined.split([' ', ',', '&', '+']).filter(|word| !["", "and", "on", "every"].contains(word));
     let words: Vec<&str> = words.map(|word| word.trim_end_matches([':', '.'])).collect();

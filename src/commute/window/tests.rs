@@ -16,6 +16,8 @@ fn windows_are_read_as_people_type_them() {
         ("2027-01-09", "2027-01-09"),
         ("weekends 00:00-24:00", "sat,sun"),
         ("16-19", "daily 16:00-19:00"),
+        ("weekdays except wed 7-9am", "mon,tue,thu,fri 07:00-09:00"),
+        ("7-9am except weekends", "mon-fri 07:00-09:00"),
     ] {
         assert_eq!(typed.parse::<Window>().map(String::from).as_deref(), Ok(meant), "{typed}");
     }
@@ -33,6 +35,9 @@ fn an_ambiguous_window_is_refused_with_the_reason() {
         ("mon 25:00-26:00", "not a time of day"),
         ("wekdays 07:00-09:00", "did you mean \"weekdays\""),
         ("mon 07:00", "one start and end"),
+        ("weekdays except sat", "saturday is not one of the days"),
+        ("mon except mon", "leaves no day"),
+        ("weekdays except 2027-01-08", "not dates"),
     ] {
         let error = typed.parse::<Window>().unwrap_err();
         assert!(error.contains(reason), "{typed}: {error}");

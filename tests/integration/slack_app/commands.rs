@@ -30,6 +30,7 @@ fn a_typo_gets_a_suggestion_and_changes_nothing() {
         ("subscibe metro red", "\"subscribe\"?"),
         ("subscribe mtero red", "\"metro\"?"),
         ("subscribe metro Bleu Line", "Blue Line"),
+        ("subscribe metro red northbound", "subscribe metro red from STOP to STOP"),
         ("subscribe metro from Prak Street to Quay", "Park Street"),
     ] {
         assert_says(&ana.say(typed), &[suggestion]);
