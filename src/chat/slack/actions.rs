@@ -142,7 +142,7 @@ impl Visit {
     async fn joined(&self, bot: Option<String>) -> Acted {
         let bot = if bot.is_some() { bot } else { self.about_token("/user_id").await? };
         if bot.as_ref() == Some(&self.request.sender.user) && !self.is_retry().await? {
-            for destination in self.chat.db.destinations_at(&self.caller.place).await? {
+            for destination in self.chat.db.destinations_at(&self.place_to_search().await).await? {
                 self.chat.db.lift_suspension(&destination).await?;
             }
             (self.chat.wake)();

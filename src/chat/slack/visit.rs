@@ -90,8 +90,30 @@ impl Visit {
 
     /// One field of what `auth.test` says.
     pub async fn about_token(&self, path: &str) -> Result<Option<String>, CallError> {
-        let (methods, key) = (self.methods(), format!("{path} {}", self.token.expose()));
-        self.memory.recall(key, methods.form(Some(&self.token), "auth.test", &[]), path).await
+        self.about(&self.token, path).await
+    }
+
+    async fn about(&self, token: &Secret, path: &str) -> Result<Option<String>, CallError> {
+        let (methods, key) = (self.methods(), format!("{path} {}", token.expose()));
+        self.memory.recall(key, methods.form(Some(token), "auth.test", &[]), path).await
+    }
+
+    /// The place to look for destinations in. The file's are found only with no installation, so that is left out
+    /// in the workspace of the file's token.
+    pub async fn place_to_search(&self) -> StoredDestination {
+        let mut place = self.caller.place.clone();
+        if let Target::Slack { installation, .. } = &mut place.target
+            && installation.is_some()
+            && let Some(file_token) = &self.config.slack.bot_token
+        {
+            match self.about(file_token, "/team_id").await {
+                Ok(team) if team.as_ref() == Some(&self.request.sender.team) => *installation = None,
+                Ok(_) => {}
+                // A dead token in the file must not stop the other workspaces.
+                Err(error) => tracing::warn!(%error, "Slack did not give the workspace of `bot_token`"),
+            }
+        }
+        place
     }
 
     pub async fn is_retry(&self) -> Result<bool, Failure> {
@@ -103,6 +125,9 @@ impl Visit {
         let mut caller = self.caller.clone();
         if matches!(command, Command::Subscribe(_)) {
             caller.timezone = self.zone_name().await.and_then(|name| name.parse().ok());
+        }
+        if matches!(command, Command::Why(_) | Command::Mute(_) | Command::Unmute(_)) {
+            caller.place = self.place_to_search().await;
         }
         let mut reply = self.chat.perform(&caller, command).await;
         if let (Some(channel), Some(change)) = (&self.request.sender.channel, &reply.change) {

@@ -105,3 +105,24 @@ fn a_bot_that_cannot_post_asks_to_be_invited_and_then_works() {
     ana.cause_event(json!({"type": "member_joined_channel", "user": "UBOT", "channel": "CPRIVATE"}));
     ana.inbox().wait_for(New, &red);
 }
+
+#[test]
+fn the_buttons_reach_the_files_destinations_when_its_workspace_also_installs_the_app() {
+    let [red] = samples();
+    let app = Deployment::with_oauth_and(&format!(
+        "bot_token = {:?}\n\
+         [[destinations]]\nid = \"office\"\nkind = \"slack\"\nchannel = \"CTEAM\"\n\
+         [[subscriptions]]\ndestination = \"office\"\noperator = \"metro\"",
+        Slack::bot_token()
+    ));
+    app.install(HOME_TEAM);
+    app.install("TOTHER");
+    let [ana, stranger] = [HOME_TEAM, "TOTHER"].map(|team| app.member_of(team, "UANA").in_channel("CTEAM"));
+    app.feed.publish(&[&red]);
+    let message = ana.inbox().wait_for(New, &red);
+
+    eventually("why knows of the message", || ana.click(&message, "Why this?").contains("Last told"));
+    assert_says(&stranger.say("mute signal fault"), &["no such alert"]);
+    assert_says(&ana.click(&message, "Mute this"), &["Muted"]);
+    assert_eq!(app.query("SELECT destination::text FROM mutes"), ["office"]);
+}

@@ -48,9 +48,14 @@ impl Deployment {
 
     /// Any workspace that installs it.
     fn with_oauth() -> Self {
+        Self::with_oauth_and("")
+    }
+
+    /// `more` follows the keys of the `[slack]` table.
+    fn with_oauth_and(more: &str) -> Self {
         let slack = Slack::start();
         let keys = format!(
-            "signing_secret = {:?}\nclient_id = {CLIENT_ID:?}\nclient_secret = {:?}\nauthorize_url = {:?}",
+            "signing_secret = {:?}\nclient_id = {CLIENT_ID:?}\nclient_secret = {:?}\nauthorize_url = {:?}\n{more}",
             Slack::signing_secret(),
             Slack::client_secret(),
             slack.url("/authorize"),

@@ -7,7 +7,7 @@ use url::{Url, form_urlencoded};
 
 use super::socket::Tickets;
 use super::workspace::{Workspace, read_message};
-use super::{Slack, refuse};
+use super::{HOME_TEAM, Slack, refuse};
 use crate::support::SECRET;
 use crate::support::endpoint::Refusal;
 use crate::support::http::{Reply, Request};
@@ -131,7 +131,8 @@ impl App {
         if arguments["redirect_uri"].as_str() != grant.redirect_uri.as_deref() {
             return Err(refuse("bad_redirect_uri", "not the one that the person was sent to"));
         }
-        let token = self.new_id(&format!("xoxb-{SECRET}-"));
+        // Installing where the app already is leaves its token good.
+        let token = if grant.team == HOME_TEAM { Slack::bot_token() } else { self.new_id(&format!("xoxb-{SECRET}-")) };
         let workspace = self.workspace(&grant.team);
         (workspace.token, workspace.scope, workspace.is_revoked) =
             (Some(token.clone()), Some(grant.scope.clone()), false);
