@@ -29,6 +29,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
+use tracing::level_filters::LevelFilter;
 
 use crate::config::{self, Config, ConfigError};
 
@@ -101,7 +102,9 @@ impl ConfigFile {
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    logging::start(&cli.logging);
+    // The log of a start would bury the demo's links and first alerts.
+    let default_level = if matches!(cli.command, Command::Demo(_)) { LevelFilter::WARN } else { LevelFilter::INFO };
+    logging::start(&cli.logging, default_level);
     match runtime().map_err(anyhow::Error::from).and_then(|runtime| {
         let outcome = actix_rt::System::with_tokio_rt(|| runtime.clone()).block_on(cli.command.run());
         // A parse or a name lookup that is still running must not hold up the exit.

@@ -3,7 +3,6 @@
 use crate::support::http;
 use crate::support::prelude::*;
 use crate::support::process::Process;
-use crate::support::service::listening_at;
 use crate::support::wait::eventually_some;
 
 struct Demo {
@@ -13,9 +12,10 @@ struct Demo {
 
 impl Demo {
     fn start() -> Self {
-        let mut process = Process::spawn(&["demo", "--listen", "127.0.0.1:0"], &[]);
-        let url = format!("{}/demo", listening_at(&mut process));
-        process.wait_for_output(&url);
+        let process = Process::spawn(&["demo", "--listen", "127.0.0.1:0"], &[]);
+        let url = eventually_some("the demo gives its address", || {
+            process.output().split_whitespace().find(|word| word.ends_with("/demo")).map(str::to_owned)
+        });
         Self { process, url }
     }
 
@@ -45,7 +45,8 @@ fn the_demo_tells_the_console_slack_and_teams_with_no_file_key_or_database() {
     for told in [slack, teams, demo.process.output()] {
         assert!(!told.contains("Orchard") && !told.contains("elevator"), "{told}");
     }
-    assert!(!demo.process.log().contains("ERROR"), "{}", demo.process.log());
+    let log = demo.process.log();
+    assert!(!log.contains("ERROR") && !log.contains("INFO"), "{log}");
     demo.process.stop(SIGINT);
 }
 
