@@ -94,7 +94,7 @@ impl<'a> Planner<'a> {
         let mut matches = Vec::new();
         for rider in riders {
             let mut verdict = None;
-            for tracked in incident.alerts.iter().filter(|t| t.ended.is_none() || incident.ended_at.is_some()) {
+            for tracked in incident.telling() {
                 match rider.touch(&tracked.alert) {
                     Ok(touch) => {
                         matches.extend(tracked.ended.is_none().then_some(Match { tracked, rider, touch }));

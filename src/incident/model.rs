@@ -115,6 +115,11 @@ impl Incident {
         self.alerts.iter().filter(|tracked| tracked.ended.is_none())
     }
 
+    /// The live alerts, or all of them once it is over.
+    pub fn telling(&self) -> impl Iterator<Item = &Tracked> {
+        self.alerts.iter().filter(|tracked| tracked.ended.is_none() || self.ended_at.is_some())
+    }
+
     /// The alert that speaks for the incident: the latest word.
     pub fn lead(&self) -> Option<&Tracked> {
         self.alerts.iter().rev().max_by_key(|tracked| tracked.precedence())

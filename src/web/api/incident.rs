@@ -89,7 +89,7 @@ enum EventKind {
 impl Incident {
     pub fn new(incident: &incident::Incident, network: &Network, now: Timestamp) -> Option<Self> {
         let lead = incident.lead()?;
-        let stops: BTreeSet<&str> = telling(incident).flat_map(|tracked| tracked.alert.stops()).collect();
+        let stops: BTreeSet<&str> = incident.telling().flat_map(|tracked| tracked.alert.stops()).collect();
         let named = |id: &str, name: &str| Named { id: id.to_owned(), name: name.to_owned() };
         Some(Self {
             id: incident.id.clone(),
@@ -125,11 +125,6 @@ impl State {
 }
 
 pub fn routes<'a>(incident: &'a incident::Incident, network: &'a Network) -> BTreeSet<&'a str> {
-    let selectors = telling(incident).flat_map(|tracked| &tracked.alert.selectors);
+    let selectors = incident.telling().flat_map(|tracked| &tracked.alert.selectors);
     selectors.filter_map(|selector| network.service_of(selector).0).collect()
-}
-
-/// The alerts that still stand, or all of them once it is over.
-pub fn telling(incident: &incident::Incident) -> impl Iterator<Item = &Tracked> {
-    incident.alerts.iter().filter(|tracked| tracked.ended.is_none() || incident.ended_at.is_some())
 }

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
-use super::incident::{Incident, IncidentWithHistory, State, routes, telling};
+use super::incident::{Incident, IncidentWithHistory, State, routes};
 use super::input::{Path, Query};
 use super::operators;
 use super::page::{self, Cursor, Limit, Page, Paging};
@@ -86,7 +86,8 @@ impl Search {
             routes(incident, network).into_iter().any(|id| id.eq_ignore_ascii_case(typed) || is_named(id))
         };
         let has_words = |typed: &str| {
-            let said: Vec<String> = telling(incident).map(|tracked| tracked.alert.full_text().to_lowercase()).collect();
+            let said: Vec<String> =
+                incident.telling().map(|tracked| tracked.alert.full_text().to_lowercase()).collect();
             text::words(&typed.to_lowercase()).all(|word| said.iter().any(|text| text.contains(word)))
         };
         self.state.states().contains(&State::of(incident, now))

@@ -93,7 +93,10 @@ impl<'a> Item<'a> {
         if words.is_empty() {
             return true;
         }
-        let texts = self.alerts().flat_map(|t| [t.alert.header.as_str(), t.alert.description.as_deref().unwrap_or("")]);
+        let texts = self
+            .incident
+            .telling()
+            .flat_map(|t| [t.alert.header.as_str(), t.alert.description.as_deref().unwrap_or("")]);
         let routes = self.routes(network).into_iter().map(|id| network.route_name(id));
         let all = searchable(&texts.chain(routes).chain(self.stops(network)).collect::<Vec<_>>().join(" "));
         // "harb" finds Harbour, but bus 1 is not bus 111.
@@ -104,14 +107,8 @@ impl<'a> Item<'a> {
         })
     }
 
-    /// The live ones, or all once it is over.
-    fn alerts(&self) -> impl Iterator<Item = &'a Tracked> + use<'a> {
-        let is_over = self.incident.ended_at.is_some();
-        self.incident.alerts.iter().filter(move |tracked| is_over || tracked.ended.is_none())
-    }
-
     fn selectors(&self) -> impl Iterator<Item = &'a Selector> + use<'a> {
-        self.alerts().flat_map(|tracked| &tracked.alert.selectors)
+        self.incident.telling().flat_map(|tracked| &tracked.alert.selectors)
     }
 }
 
