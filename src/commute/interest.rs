@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Filter, OperatorView, Spec};
-use crate::incident::{Changes, Ledger};
+use crate::incident::{Changes, Ledger, Tracked};
 use crate::transit::{Alert, Topic};
 
 /// Meets every other key.
@@ -33,15 +33,23 @@ pub fn of_subscription(spec: &Spec, operator: &OperatorView) -> Vec<String> {
 pub fn of_changes(before: &Ledger, changes: &Changes) -> Vec<String> {
     let changed = changes.incidents.iter().filter(|_| changes.is_news);
     let versions = changed.flat_map(|incident| [Some(incident), before.incidents.get(&incident.id)]).flatten();
-    let keys: BTreeSet<String> =
-        versions.flat_map(|incident| &incident.alerts).flat_map(|each| of_alert(&each.alert)).collect();
+    let keys: BTreeSet<String> = versions.flat_map(|incident| &incident.alerts).flat_map(of_tracked).collect();
     if keys.contains(ANY) { vec![ANY.to_owned()] } else { Vec::from_iter(keys) }
 }
 
-fn of_alert(alert: &Alert) -> Vec<String> {
-    if alert.topic != Topic::Service {
-        return vec![ASKED_FOR.to_owned()];
+fn of_tracked(tracked: &Tracked) -> Vec<String> {
+    let mut keys = of_alert(&tracked.alert);
+    if tracked.was_about_service {
+        keys.extend(of_scope(&tracked.alert));
     }
+    keys
+}
+
+fn of_alert(alert: &Alert) -> Vec<String> {
+    if alert.topic == Topic::Service { of_scope(alert) } else { vec![ASKED_FOR.to_owned()] }
+}
+
+fn of_scope(alert: &Alert) -> Vec<String> {
     let routes = alert.routes();
     let stays_on_its_routes =
         alert.selectors.iter().all(|each| each.route.is_some() || (each.stop.is_some() && each.trip.is_none()));
@@ -59,7 +67,8 @@ mod tests {
     use super::*;
     use crate::commute::Subscription;
     use crate::commute::rider::Rider;
-    use crate::fixtures::{alert, minute, seeded};
+    use crate::fixtures::{alert, minute, seeded, snapshot};
+    use crate::incident::{Poll, reconcile};
     use crate::transit::Selector;
 
     fn meet(spec: &Spec, alert: &Alert) -> bool {
@@ -72,6 +81,20 @@ mod tests {
         let spec = Spec { routes: vec!["red".into()], ..Spec::default() };
         assert!(meet(&spec, &alert("1", "Delays").on_route("Red")));
         assert!(!meet(&spec, &alert("1", "Delays").on_route("Blue")));
+    }
+
+    #[test]
+    fn an_alert_that_turned_to_another_topic_still_concerns_its_route() {
+        let closure = alert("1", "Quay is closed").on_route("red");
+        let lift = Alert { topic: Topic::Accessibility, ..closure.clone() };
+        let (mut ledger, mut keys) = (Ledger::new("metro"), Vec::new());
+        for (at, listed) in [(0, closure), (1, lift.clone()), (2, Alert { closed: true, ..lift })] {
+            let poll = Poll { at: minute(at), interval: jiff::SignedDuration::from_mins(1) };
+            let changes = reconcile(&ledger, &snapshot(&[listed]), poll);
+            keys = of_changes(&ledger, &changes);
+            ledger.apply(&changes, poll.at);
+        }
+        assert_eq!(keys, ["+", "r:red"]);
     }
 
     proptest! {

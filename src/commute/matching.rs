@@ -20,6 +20,15 @@ impl<'a> Rider<'a> {
         Ok(touch)
     }
 
+    /// For an alert that the rider was told of. Only a move to other routes, stops or the other direction takes it
+    /// off the ride: any other miss leaves the trouble standing, and an all-clear would be false.
+    pub fn still_touches(&self, alert: &'a Alert) -> Result<Touch<'a>, Mismatch> {
+        match self.scope(alert) {
+            Err(miss @ (Mismatch::OtherRoute | Mismatch::OtherStop | Mismatch::OtherDirection)) => Err(miss),
+            scope => Ok(scope.unwrap_or_default()),
+        }
+    }
+
     fn wants(&self, alert: &Alert) -> Result<(), Mismatch> {
         let spec = self.spec;
         let asked = spec.include.contains(&alert.topic) || (alert.topic == Topic::Accessibility && spec.accessibility);

@@ -8,6 +8,7 @@ use super::ending::what_ended;
 use super::follow_up::{FollowUp, any_of};
 use super::rider::Rider;
 use super::story::{Match, Matches};
+use super::thread::Told;
 use super::untold::{self, Untold};
 use super::{Kind, Message, Reason, Situation, Thread, Verdict, outage};
 use crate::incident::Incident;
@@ -66,7 +67,7 @@ impl<'a> Planner<'a> {
         let told = thread.and_then(|thread| thread.told.as_ref());
         let is_muted = |id: &String| *id == incident.id;
         let muted = destination.muted.contains(&incident.id) || riders.iter().any(|r| r.spec.mute.iter().any(is_muted));
-        let live = Matches::new(self.match_live(incident, riders), now);
+        let live = Matches::new(self.match_live(incident, riders, told), now);
 
         let never_confirmed = thread.is_none_or(|thread| thread.notified == 0);
         let (thread, told, matches, ended) = match (thread.zip(told), live) {
@@ -90,12 +91,19 @@ impl<'a> Planner<'a> {
         outcome.reason
     }
 
-    fn match_live<'r>(&mut self, incident: &'a Incident, riders: &'r [Rider<'a>]) -> Vec<Match<'r>> {
+    fn match_live<'r>(
+        &mut self,
+        incident: &'a Incident,
+        riders: &'r [Rider<'a>],
+        told: Option<&Told>,
+    ) -> Vec<Match<'r>> {
         let mut matches = Vec::new();
         for rider in riders {
             let mut verdict = None;
             for tracked in incident.telling() {
-                match rider.touch(&tracked.alert) {
+                let was_told = told.is_some_and(|told| told.includes(rider.id, &tracked.alert.id));
+                let touch = if was_told { rider.still_touches(&tracked.alert) } else { rider.touch(&tracked.alert) };
+                match touch {
                     Ok(touch) => {
                         matches.extend(tracked.ended.is_none().then_some(Match { tracked, rider, touch }));
                         verdict = Some(Reason::Matches);

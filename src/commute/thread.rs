@@ -86,6 +86,10 @@ pub enum Reach {
 }
 
 impl Told {
+    pub(super) fn includes(&self, subscription: &str, alert: &str) -> bool {
+        self.subscriptions.iter().any(|id| id == subscription) && self.alerts.iter().any(|said| said.id == alert)
+    }
+
     /// Whether the impact still lay ahead when it was told.
     pub(super) fn was_planned(&self) -> bool {
         self.impact.is_some_and(|impact| impact.start.is_some())

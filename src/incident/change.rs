@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::model::{Absence, EndWatch, Trust};
 use super::{Ended, Ending, Poll, Tracked, resumed};
-use crate::transit::{Alert, Period};
+use crate::transit::{Alert, Period, Topic};
 
 /// A sliding end may lapse between two of the operator's own refreshes.
 const SLIDING_GRACE: SignedDuration = SignedDuration::from_mins(30);
@@ -22,6 +22,7 @@ impl Tracked {
             first_seen: now,
             changed_at: now,
             end: EndWatch { trust: trust_at_sight(alert, now), set_at: now },
+            was_about_service: false,
             absence: None,
             ended: None,
         };
@@ -41,6 +42,7 @@ impl Tracked {
 
         let mut next = Self { alert: alert.clone(), wording: alert.wording(), absence: None, ..self.clone() };
         next.end = self.watch_end(&next, poll);
+        next.was_about_service |= self.alert.topic == Topic::Service && alert.topic != Topic::Service;
         let operator_edited = alert.source != self.alert.source;
         if operator_edited && next.differs_from(self, now) {
             next.revision += 1;

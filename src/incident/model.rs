@@ -38,6 +38,9 @@ pub struct Tracked {
     pub first_seen: Timestamp,
     pub changed_at: Timestamp,
     pub end: EndWatch,
+    /// An earlier version was about service, so riders who asked for no other topic may be following it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub was_about_service: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub absence: Option<Absence>,
     #[serde(default, skip_serializing_if = "is_default")]

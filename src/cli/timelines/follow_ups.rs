@@ -4,7 +4,7 @@ use insta::assert_snapshot;
 
 use super::stage::*;
 use crate::commute::Kind;
-use crate::transit::{Alert, Effect, Selector, Topic};
+use crate::transit::{Alert, Effect, Selector, Severity, Topic};
 
 fn notified(t: &mut Timeline) -> String {
     t.sent.retain(|sent| sent.message.kind != Kind::Edit);
@@ -283,6 +283,24 @@ fn an_alert_narrowed_away_from_the_ride_is_over_for_that_rider() {
       Metro no longer reports this: Delays of about 10 minutes due to a signal problem at Cedar.
       as of 08:22 EST
     ");
+}
+
+#[test]
+fn an_alert_that_stops_matching_but_has_not_moved_is_followed_to_its_end() {
+    let in_text = |header: &str| Alert { header: header.into(), selectors: vec![], scope_in_text: true, ..delay(10) };
+    for (keys, first, second) in [
+        ("stops = ['Ash']", in_text("Delay at Ash."), in_text("Major delays systemwide.")),
+        ("operator_wide = false", delay(10), Alert { selectors: Vec::new(), ..delay(25) }),
+        ("exclude = ['25']", delay(10), delay(25)),
+        (RED, delay(10), Alert { topic: Topic::Accessibility, ..delay(25) }),
+        ("min_effect = 'delays'", delay(10), Alert { effect: Effect::Detour, ..delay(25) }),
+        ("min_severity = 'severe'", delay(10), Alert { severity: Severity::Info, ..delay(25) }),
+    ] {
+        let mut t = Timeline::of("Mon 2 Mar 08:00", &[("me", FLAT, keys)]);
+        t.lists(&[first]).run(5).lists(&[second]).run(5).lists(&[]).run(5);
+        let kinds: Vec<Kind> = t.sent.iter().map(|sent| sent.message.kind).collect();
+        assert_eq!(kinds, [Kind::New, Kind::Update, Kind::Cleared], "{keys}");
+    }
 }
 
 #[test]
