@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 
 use super::model::{Absence, EndWatch, Trust};
-use super::{Ended, Ending, Poll, Tracked, resumed};
+use super::{Ended, Ending, Poll, Tracked, relate, resumed};
 use crate::transit::{Alert, Period, Topic};
 
 /// A sliding end may lapse between two of the operator's own refreshes.
@@ -111,8 +111,7 @@ impl Tracked {
     /// Whether some of this live alert would still stand if `next` were an all-clear. Words that did not end it
     /// when they were new do not end it later.
     fn outlasts(&self, next: &Self) -> bool {
-        self.ended.is_none()
-            && (next.wording == self.wording || resumed::clears_only_part(&next.alert.header, &self.alert.header))
+        self.ended.is_none() && (next.wording == self.wording || relate::clears_only_part(&next.alert, &self.alert))
     }
 
     fn own_ending(&self, may_resume: bool, now: Timestamp) -> Option<Ending> {

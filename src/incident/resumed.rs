@@ -1,7 +1,5 @@
 //! Whether an operator's own words are an all-clear. Strict, because a wrong yes is the worst thing we can say.
 
-use std::collections::BTreeSet;
-
 use crate::transit::{Alert, text};
 
 /// Statements in the present or perfect tense only: "will resume" and "service resumes at 5" are not here.
@@ -169,25 +167,6 @@ fn is_stated_as_fact(header: &str, phrase: &str) -> bool {
         || folded.contains(" a m ");
     let is_ahead = has_any(&folded, "tomorrow next") || (is_dated && !has_tense);
     !has_any(&lead_in, SPOILERS) && !is_ahead
-}
-
-/// Whether an all-clear names one direction, or one stretch, of what its alert said before. The rest may still be out.
-pub fn clears_only_part(all_clear: &str, before: &str) -> bool {
-    let ways = |header: &str| -> BTreeSet<String> {
-        text::fold(header).split(' ').filter(|word| word.ends_with("bound")).map(str::to_owned).collect()
-    };
-    let stretch = |header: &str| -> BTreeSet<String> {
-        let sentence = text::sentences(header).find_map(|sentence| sentence.split_once(" between "));
-        let is_name = |word: &&str| word.starts_with(char::is_uppercase);
-        let words =
-            text::words(sentence.map_or("", |(_, rest)| rest)).take_while(|word| is_name(word) || *word == "and");
-        words.filter(is_name).map(text::fold).filter(|word| !word.starts_with("station")).collect()
-    };
-    let (cleared_ways, cleared_stretch) = (ways(all_clear), stretch(all_clear));
-    let affected_ways = ways(before);
-    let leaves_a_way =
-        !cleared_ways.is_empty() && (affected_ways.is_empty() || !affected_ways.is_subset(&cleared_ways));
-    leaves_a_way || (!cleared_stretch.is_empty() && !stretch(before).is_subset(&cleared_stretch))
 }
 
 pub fn says_resumed(alert: &Alert) -> bool {

@@ -246,6 +246,27 @@ fn text_that_says_service_has_resumed_is_the_only_all_clear() {
 }
 
 #[test]
+fn an_edit_that_clears_only_some_routes_or_one_direction_ends_nothing() {
+    let red = |header: &str| alert("a", header).on_route("red");
+    let both = |header: &str| red(header).on_route("orange");
+    for (trouble, edited, ending) in [
+        (both("No trains"), both("Red Line service has resumed"), None),
+        (both("No trains"), red("Service has resumed"), None),
+        (red("No trains"), red("Service has resumed toward Quay"), None),
+        (red("No trains toward Mill"), red("Service has resumed toward Quay"), None),
+        (red("No trains toward Quay"), red("Service has resumed toward Quay"), Some(Ending::Resumed)),
+        (both("No trains"), both("Red and Orange Line service has resumed"), Some(Ending::Resumed)),
+        (both("No trains"), both("Service has resumed"), Some(Ending::Resumed)),
+        (both("No trains"), alert("a", "Service has resumed"), Some(Ending::Resumed)),
+    ] {
+        let case = format!("{trouble:?} to {edited:?}");
+        let mut timeline = Timeline::of(&[trouble]);
+        timeline.poll(1, &[edited]);
+        assert_eq!(timeline.ending(), ending, "{case}");
+    }
+}
+
+#[test]
 fn an_alert_first_seen_as_resumed_never_opens() {
     assert_eq!(Timeline::of(&[]).polls(1..=5, &[alert("over", "Ferry service has resumed")]), [(1, Ended)]);
 }

@@ -11,7 +11,7 @@ mod tests;
 mod twins;
 mod vocabulary;
 
-pub(super) use all_clear::supersede;
+pub(super) use all_clear::{clears_only_part, supersede};
 pub(super) use placing::{Home, place};
 pub(super) use profile::is_all_clear;
 pub use vocabulary::Vocabulary;

@@ -124,6 +124,7 @@ fn an_all_clear_ends_nothing_that_it_does_not_cover() {
     let closure = "Red Line: no trains between Quay and Mill";
     for (case, trouble, all_clear) in [
         ("route", red("a", FAULT).on_route("blue"), red("b", RESUMED)),
+        ("route in words", red("a", FAULT).on_route("blue"), red("b", RESUMED).on_route("blue")),
         ("direction", red("a", FAULT), one_way("b", RESUMED, 0)),
         ("stop", red("a", FAULT), scoped("b", RESUMED, Selector { stop: Some("1".into()), ..Selector::route("red") })),
         ("direction in words", red("a", FAULT), red("b", "Red Line service has resumed northbound at Quay")),
