@@ -23,6 +23,7 @@ impl Tracked {
             changed_at: now,
             end: EndWatch { trust: trust_at_sight(alert, now), set_at: now },
             was_about_service: false,
+            trouble: None,
             absence: None,
             ended: None,
         };
@@ -43,6 +44,7 @@ impl Tracked {
         let mut next = Self { alert: alert.clone(), wording: alert.wording(), absence: None, ..self.clone() };
         next.end = self.watch_end(&next, poll);
         next.was_about_service |= self.alert.topic == Topic::Service && alert.topic != Topic::Service;
+        next.trouble = self.uncleared().filter(|_| resumed::speaks_of_resuming(&alert.header)).cloned();
         let operator_edited = alert.source != self.alert.source;
         if operator_edited && next.differs_from(self, now) {
             next.revision += 1;
@@ -108,10 +110,20 @@ impl Tracked {
         self.alert.end().map(|end| end + grace)
     }
 
-    /// Whether some of this live alert would still stand if `next` were an all-clear. Words that did not end it
-    /// when they were new do not end it later.
+    /// The version that an all-clear has yet to cover.
+    fn uncleared(&self) -> Option<&Arc<Alert>> {
+        match self.ended.map(|ended| ended.how) {
+            None => self.trouble.as_ref().or(Some(&self.alert)),
+            Some(Ending::Resumed | Ending::Superseded) => None,
+            Some(_) => self.trouble.as_ref(),
+        }
+    }
+
+    /// Whether some of this alert would still stand if `next` were an all-clear. Words that did not end it when they
+    /// were new do not end it later.
     fn outlasts(&self, next: &Self) -> bool {
-        self.ended.is_none() && (next.wording == self.wording || relate::clears_only_part(&next.alert, &self.alert))
+        (self.ended.is_none() && next.wording == self.wording)
+            || next.trouble.as_ref().is_some_and(|trouble| relate::clears_only_part(&next.alert, trouble))
     }
 
     fn own_ending(&self, may_resume: bool, now: Timestamp) -> Option<Ending> {

@@ -41,6 +41,9 @@ pub struct Tracked {
     /// An earlier version was about service, so riders who asked for no other topic may be following it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub was_about_service: bool,
+    /// While its text speaks of resuming, the version before that, which an all-clear must cover.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub trouble: Option<Arc<Alert>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub absence: Option<Absence>,
     #[serde(default, skip_serializing_if = "is_default")]

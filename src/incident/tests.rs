@@ -267,6 +267,16 @@ fn an_edit_that_clears_only_some_routes_or_one_direction_ends_nothing() {
 }
 
 #[test]
+fn each_edit_of_a_partial_all_clear_is_compared_with_the_trouble() {
+    let saying = |header: &str| [Alert { header: header.into(), ..delay() }];
+    let mut timeline = Timeline::of(&saying("No service between Ash and Elm."));
+    assert_eq!(timeline.polls(1..=1, &saying("Service has resumed northbound.")), [(1, Updated)]);
+    assert_eq!(timeline.polls(2..=2, &saying("Service has resumed northbound. Thank you.")), [(2, Updated)]);
+    assert_eq!(timeline.polls(3..=3, &saying("Service has resumed between Ash and Cedar.")), [(3, Updated)]);
+    assert_eq!(timeline.polls(4..=4, &saying("Service has resumed between Ash and Elm.")), [(4, Ended)]);
+}
+
+#[test]
 fn an_alert_first_seen_as_resumed_never_opens() {
     assert_eq!(Timeline::of(&[]).polls(1..=5, &[alert("over", "Ferry service has resumed")]), [(1, Ended)]);
 }
