@@ -53,11 +53,13 @@ impl Tracked {
         let stays_superseded = self.ended.is_some_and(|ended| ended.how == Ending::Superseded)
             && (next.wording == self.wording || !operator_edited);
         if !stays_superseded {
-            let may_resume = !(operator_edited && self.outlasts(&next));
+            let may_resume = !self.outlasts(&next);
             next.ended = next.own_ending(may_resume, now).map(|how| match self.ended {
                 Some(ended) if ended.how != Ending::Dropped => ended,
                 // An upgrade that reads old text as "resumed" must not send an all-clear.
-                _ if !operator_edited && how != Ending::Expired => Ended { at: now, how: Ending::Dropped },
+                _ if !operator_edited && how != Ending::Expired => {
+                    self.ended.unwrap_or(Ended { at: now, how: Ending::Dropped })
+                }
                 _ => Ended { at: now, how },
             });
         }

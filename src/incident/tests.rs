@@ -277,6 +277,26 @@ fn each_edit_of_a_partial_all_clear_is_compared_with_the_trouble() {
 }
 
 #[test]
+fn a_partly_resumed_alert_survives_missed_polls() {
+    let partly = [Alert { header: "Service has resumed northbound.".into(), ..delay() }];
+    let mut timeline = Timeline::of(&[delay()]);
+    timeline.poll(1, &partly);
+    timeline.poll(2, &[]);
+    assert_eq!(timeline.polls(3..=4, &partly), []);
+    assert_eq!(timeline.polls(5..=7, &[]), [(7, Ended)]);
+    assert_eq!(timeline.polls(8..=9, &partly), [(8, Reopened)]);
+}
+
+#[test]
+fn an_alert_that_we_closed_is_not_stored_again_with_each_poll() {
+    let mut timeline = Timeline::of(&[delay()]);
+    let reread = Alert { closed: true, ..Arc::unwrap_or_clone(delay().published()) };
+    let snapshot = with_entry(&[], Entry::Alert(reread.into()));
+    assert_eq!(timeline.repeat(1..=1, &snapshot), [(1, Ended)]);
+    assert!(timeline.read(minute(2), &snapshot).incidents.is_empty());
+}
+
+#[test]
 fn an_alert_first_seen_as_resumed_never_opens() {
     assert_eq!(Timeline::of(&[]).polls(1..=5, &[alert("over", "Ferry service has resumed")]), [(1, Ended)]);
 }
