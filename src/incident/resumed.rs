@@ -80,6 +80,7 @@ const CAVEATS: &[&str] = &[
     "soon",
     "shortly",
     "holding",
+    "held",
     "stopped",
     "blocked",
     "aber",
@@ -113,6 +114,10 @@ const CAVEAT_STEMS: &[&str] = &[
     "suspend",
     "detour",
     "divert",
+    "diversi",
+    "disrupt",
+    "closure",
+    "terminat",
     "bypass",
     "skip",
     "cancel",
@@ -132,7 +137,7 @@ const CAVEAT_STEMS: &[&str] = &[
 ];
 
 /// Phrases that hold a caveat word and are none.
-const HARMLESS: &[&str] = &["earlier delays", "earlier delay", "no longer delayed"];
+const HARMLESS: &[&str] = &["earlier delays", "earlier delay", "earlier disruption", "no longer delayed"];
 
 /// Power or an elevator can be back while the trains are not.
 const OTHER_SUBJECTS: &[&str] = &["power", "electricity", "signal", "signals", "signalling", "wifi", "lighting"];
@@ -194,6 +199,7 @@ mod tests {
         assert!(resumed("Harbour Line: Regular service has resumed between Mill and Quay."));
         assert!(resumed("Quay: Elevator back in service between street and concourse."));
         assert!(resumed("Normal service has resumed after earlier delays."));
+        assert!(resumed("Normal service has resumed after earlier disruption."));
     }
 
     #[test]
@@ -213,6 +219,11 @@ mod tests {
             "Service isn't back to normal.",
             "Service is almost back to normal.",
             "Harbour Line service has resumed. Hill Line trains are holding at Mill.",
+            "Buses have resumed service on diversion via Main St.",
+            "Service has resumed. Severe disruption between Mill and Quay.",
+            "Service has resumed. Station closure at Mill.",
+            "Service has resumed. Trains terminate at Mill.",
+            "Service has resumed. Trains are being held at Mill.",
         ] {
             assert!(!resumed(header), "{header}");
         }
