@@ -8,8 +8,8 @@ use super::model::{Absence, EndWatch, Trust};
 use super::{Ended, Ending, Poll, Tracked, relate, resumed};
 use crate::transit::{Alert, Period, Topic};
 
-/// A sliding end may lapse between two of the operator's own refreshes.
-const SLIDING_GRACE: SignedDuration = SignedDuration::from_mins(30);
+/// An end that is only a guess may lapse before the operator moves it or withdraws the alert.
+const GUESS_GRACE: SignedDuration = SignedDuration::from_mins(30);
 /// Work that leaves the feed this close to its end has ended on time.
 const ON_TIME: SignedDuration = SignedDuration::from_mins(5);
 
@@ -108,7 +108,7 @@ impl Tracked {
 
     /// From when a good poll ends it quietly.
     pub(super) fn expiry(&self) -> Option<Timestamp> {
-        let grace = if self.end.trust == Trust::Sliding { SLIDING_GRACE } else { SignedDuration::ZERO };
+        let grace = if self.end.trust == Trust::Firm { SignedDuration::ZERO } else { GUESS_GRACE };
         self.alert.end().map(|end| end + grace)
     }
 

@@ -229,6 +229,17 @@ fn an_end_that_slides_with_the_clock_is_stored_but_is_no_change_and_no_until() {
 }
 
 #[test]
+fn an_alert_outlives_a_guessed_end_by_thirty_minutes() {
+    let guessed = [Alert { estimated_end: true, ..delay() }.during(minute(0), minute(10))];
+    assert_eq!(Timeline::of(&guessed).polls(1..=60, &guessed), [(40, Ended)]);
+
+    let mut timeline = Timeline::of(&guessed);
+    assert_eq!(timeline.polls(1..=20, &guessed), []);
+    assert_eq!(timeline.polls(21..=25, &[]), [(23, Ended)]);
+    assert_eq!(timeline.ending(), Some(Ending::Withdrawn));
+}
+
+#[test]
 fn work_that_is_extended_is_an_update() {
     let mut timeline = Timeline::of(&[delay().during(minute(0), minute(60))]);
     assert_eq!(timeline.polls(10..=10, &[delay().during(minute(0), minute(240))]), [(10, Updated)]);
