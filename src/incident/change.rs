@@ -102,6 +102,11 @@ impl Tracked {
         self.absence.is_some_and(|absence| absence.misses == 0)
     }
 
+    /// The alert, ended if its announced time is over.
+    pub(super) fn past_firm_end(&self, now: Timestamp) -> Option<Self> {
+        self.firm_end().filter(|end| *end <= now).and_then(|_| self.ended_as(Ending::Expired, now))
+    }
+
     pub(super) fn ended_as(&self, how: Ending, now: Timestamp) -> Option<Self> {
         self.ended.is_none().then(|| Self { ended: Some(Ended { at: now, how }), ..self.clone() })
     }

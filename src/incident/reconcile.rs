@@ -92,7 +92,7 @@ impl<'a> Draft<'a> {
                     Some(Entry::Alert(alert)) => tracked.listed(alert, self.poll),
                     Some(Entry::Dropped(_)) => tracked.ended_as(Ending::Dropped, self.poll.at),
                     Some(Entry::Unreadable { .. }) => tracked.unreadable(),
-                    None if nameless > 0 && tracked.is_perhaps_unreadable() => None,
+                    None if nameless > 0 && tracked.is_perhaps_unreadable() => tracked.past_firm_end(self.poll.at),
                     None if nameless > blamed && tracked.absence.is_none() && tracked.ended.is_none() => {
                         Some(tracked.perhaps_unreadable(needed, self.poll.at))
                     }

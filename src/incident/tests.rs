@@ -190,6 +190,13 @@ fn an_entry_with_no_readable_id_shields_no_alert_that_leaves_later() {
 }
 
 #[test]
+fn an_entry_with_no_readable_id_shields_no_alert_past_its_firm_end() {
+    let mut timeline = Timeline::of(&[delay().during(minute(0), minute(10))]);
+    assert_eq!(timeline.repeat(1..=20, &with_entry(&[], Entry::Unreadable { id: None })), [(10, Ended)]);
+    assert_eq!(timeline.ending(), Some(Ending::Expired));
+}
+
+#[test]
 fn an_alert_that_returns_within_thirty_minutes_reopens_its_incident() {
     for (back_at, kind) in [(33, Reopened), (34, Opened)] {
         let mut timeline = Timeline::of(&[delay()]);
