@@ -18,6 +18,8 @@ pub fn status(subscription: &Subscription, operator: &OperatorView, now: Timesta
         Some(Matches::new(touching.collect(), now)?.story(incident, None, now))
     });
     let mut stories: Vec<Story> = stories.filter(|story| story.impact.is_some()).collect();
-    stories.sort_by_key(|story| (story.impact.and_then(|impact| impact.start), Reverse((story.effect, story.since))));
+    stories.sort_by_key(|story| {
+        (story.impact.and_then(|impact| impact.start), Reverse((story.felt_effect(), story.since)))
+    });
     stories
 }

@@ -106,7 +106,7 @@ impl Rider<'_> {
         // Nobody expects yesterday's delay today, but a rider told of a closure is still planning around it.
         let still_expected = |at: Timestamp| match told.last_end {
             Some(end) => end > at,
-            None => told.effect.is_lasting() || !was_in_effect,
+            None => told.effect.or_named_in(&told.header).is_lasting() || !was_in_effect,
         };
         if let Err(reason) = self.may_reply(!told.was_planned(), audience, now) {
             return Err(if reason.lapses().is_some_and(still_expected) { reason } else { Reason::EndedQuietly });

@@ -1,7 +1,7 @@
 //! What is read from an operator's words where its fields say nothing.
 
 use super::stage::*;
-use crate::commute::Kind;
+use crate::commute::{self, Kind};
 use crate::transit::{Alert, Effect};
 
 fn unstated(header: &str) -> Alert {
@@ -47,4 +47,21 @@ fn no_service_in_a_header_is_shown_as_a_closure_and_leads_a_briefing() {
     feed.push(unstated("No service at Cedar."));
     let briefing = Timeline::new("Mon 2 Mar 08:00", RED).lists(&feed).run(1).received();
     assert!(briefing.find("No service").unwrap() < briefing.find("Swans").unwrap(), "{briefing}");
+}
+
+#[test]
+fn no_service_in_a_header_earns_the_morning_all_clear() {
+    let mut t = Timeline::new("Mon 2 Mar 09:00", RED_MORNINGS);
+    t.lists(&[unstated("No service at Cedar.")]).until("Mon 2 Mar 14:00").lists(&[]).until("Tue 3 Mar 08:00");
+    let all_clear = t.sent.iter().find(|sent| sent.message.kind == Kind::Cleared);
+    assert_eq!(all_clear.map(|sent| sent.message.at), Some(at("Tue 3 Mar 07:00")));
+}
+
+#[test]
+fn no_service_in_a_header_leads_the_status() {
+    let mut t = Timeline::new("Mon 2 Mar 08:00", RED);
+    t.lists(&[delay(10), unstated("No service at Elm.")]).run(1);
+    let situation = t.situation("me");
+    let stories = commute::status(&situation.destination.subscriptions[0], &situation.world["metro"], situation.now);
+    assert_eq!(stories[0].header, "No service at Elm.");
 }
