@@ -207,7 +207,8 @@ impl FollowUp<'_> {
             let network = &self.matches.lead().rider.operator.network;
             story.routes = self.told.routes.iter().map(|id| (id.clone(), network.route_name(id).to_owned())).collect();
         }
-        if kind == Kind::Update {
+        // People need not read a header twice, but a program replaces its copy with each event.
+        if kind == Kind::Update && self.audience != Audience::Machine {
             let is_told = |header: &String| {
                 let mut same_header = self.matches.iter().filter(|m| m.tracked.alert.header == *header);
                 same_header.any(|m| self.told.alerts.iter().any(|said| said.wording == m.tracked.wording))

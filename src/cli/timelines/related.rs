@@ -3,6 +3,7 @@
 use insta::assert_snapshot;
 
 use super::stage::*;
+use crate::message;
 use crate::transit::{Alert, Selector};
 
 fn copy(id: &str, route: &str, minutes: u32) -> Alert {
@@ -61,4 +62,13 @@ fn a_reissue_says_nothing_and_a_reworded_one_continues_the_thread() {
       Metro no longer reports this: Delays of about 25 minutes due to a signal problem at Cedar.
       as of 08:32 EST
     ");
+}
+
+#[test]
+fn an_update_to_a_webhook_lists_the_other_headers_again() {
+    let mut t = Timeline::of("Mon 2 Mar 08:00", &[("hook", WEBHOOK, RED)]);
+    t.lists(&[copy("a", "Red", 10)]).run(10).lists(&[copy("a", "Red", 10), copy("b", "Red", 25)]).run(1);
+    let event: serde_json::Value = serde_json::from_str(&message::event(&t.sent[1].message)).unwrap();
+    assert_eq!(event["type"], "incident.updated");
+    assert_eq!(event["data"]["also"], serde_json::json!([delay(10).header]));
 }
