@@ -1,9 +1,9 @@
 //! What the alerts that match one destination say, taken together.
 
 use std::collections::BTreeSet;
-use std::hash::{Hash, Hasher};
 
 use jiff::Timestamp;
+use serde::Serialize;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use super::matching::Touch;
@@ -116,18 +116,25 @@ impl<'a> Matches<'a> {
     }
 
     /// Changes when the first message would need an edit, but not with the clock or with new names.
+    /// It is stored, so a release that changes it edits every open thread.
     pub fn appearance(&self, ending: Option<Ending>) -> u64 {
         let lead = self.lead().tracked;
         let mut digest = Xxh3Default::new();
         if let Some(ending) = ending {
-            (ending as u8).hash(&mut digest);
+            digest.update(&stored_name(ending));
         } else {
-            let end = lead.firm_end().map(Timestamp::as_second);
-            (lead.wording, lead.revision, lead.alert.effect as u8, end).hash(&mut digest);
-            self.iter().flat_map(|m| m.tracked.alert.routes()).collect::<BTreeSet<_>>().hash(&mut digest);
-            self.other_headers().hash(&mut digest);
+            digest.update(&lead.wording.to_le_bytes());
+            digest.update(&lead.revision.to_le_bytes());
+            digest.update(&lead.firm_end().map_or(i64::MAX, Timestamp::as_second).to_le_bytes());
+            digest.update(&stored_name(lead.alert.effect));
+            let routes: BTreeSet<&str> = self.iter().flat_map(|m| m.tracked.alert.routes()).collect();
+            digest.update(&(routes.len() as u64).to_le_bytes());
+            for part in routes.into_iter().chain(self.other_headers()) {
+                digest.update(part.as_bytes());
+                digest.update(b"\0");
+            }
         }
-        digest.finish()
+        digest.digest()
     }
 
     fn other_headers(&self) -> Vec<&'a str> {
@@ -167,6 +174,11 @@ impl<'a> Matches<'a> {
             ending,
         }
     }
+}
+
+/// In quotes, which set it apart from what follows.
+fn stored_name(variant: impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(&variant).unwrap_or_default()
 }
 
 fn own_first<'a>(

@@ -72,3 +72,12 @@ fn an_update_to_a_webhook_lists_the_other_headers_again() {
     assert_eq!(event["type"], "incident.updated");
     assert_eq!(event["data"]["also"], serde_json::json!([delay(10).header]));
 }
+
+#[test]
+fn the_stored_digest_of_a_first_message_stays_the_same_between_releases() {
+    let mut t = Timeline::of("Mon 2 Mar 08:00", &[("me", FLAT, RED)]);
+    let timed = |id, minutes| copy(id, "Red", minutes).during(at("Mon 2 Mar 08:00"), at("Mon 2 Mar 12:00"));
+    t.lists(&[timed("a", 10)]).run(10).lists(&[timed("a", 10), timed("b", 25)]).run(10).lists(&[]).run(5);
+    let shown: Vec<u64> = t.sent.iter().filter_map(|sent| sent.message.steps[0].1.shown).collect();
+    assert_eq!(shown, [0, 0, 0]);
+}
