@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::{Filter, OperatorView, Spec, Subscription};
 use crate::transit::{Period, Zone};
 
-const DEFAULT_LEAD: SignedDuration = SignedDuration::from_mins(30);
+pub const DEFAULT_LEAD: SignedDuration = SignedDuration::from_mins(30);
 /// Someone told on their way in still wants to hear how it ended.
 const REPLIES_AFTER_WINDOW: SignedDuration = SignedDuration::from_hours(1);
 

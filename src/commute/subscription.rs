@@ -5,7 +5,14 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Window;
+use super::rider::DEFAULT_LEAD;
+use super::timing::DEFAULT_BRIEFING;
 use crate::transit::{Effect, Length, Severity, Topic, Zone, is_default};
+
+const TOPICS: &str = "it takes accessibility, parking, bikes and timetable; alerts about service are always told";
+const EFFECTS: &str = "it must be no-effect, additional-service, accessibility-issue, stop-moved, modified-service, \
+    detour, reduced-service, significant-delays or no-service";
+const SEVERITIES: &str = "it must be info, warning or severe";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Subscription {
@@ -59,6 +66,12 @@ pub struct Spec {
 impl Subscription {
     /// Keyed by its content, so that replicas agree on it and adding it twice adds it once.
     pub fn new(spec: Spec) -> Self {
+        let spec = Spec {
+            lead: spec.lead.filter(|lead| lead.signed() != DEFAULT_LEAD),
+            briefing_at: spec.briefing_at.filter(|time| *time != DEFAULT_BRIEFING),
+            operator_wide: spec.operator_wide.filter(|is_on| !*is_on),
+            ..spec
+        };
         let content = serde_json::to_vec(&spec).unwrap_or_default();
         Self { id: format!("{:016x}", xxh3_64(&content)), spec }
     }
@@ -85,7 +98,69 @@ impl Spec {
             (has_blank(&self.routes), "routes", "a name is blank"),
             (has_blank(&self.stops), "stops", "a name is blank"),
             (has_blank(&self.exclude), "exclude", "a word is blank"),
+            (self.include.contains(&Topic::Service), "include", TOPICS),
+            (self.min_effect.is_some_and(|least| !least.is_stated()), "min_effect", EFFECTS),
+            (self.min_severity == Some(Severity::Unknown), "min_severity", SEVERITIES),
         ];
         faults.into_iter().find(|(is_wrong, ..)| *is_wrong).map_or(Ok(()), |(_, key, why)| Err((key, why)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn spec(keys: &str) -> Spec {
+        toml::from_str(&format!("destination = 'me'\noperator = 'metro'\n{keys}")).unwrap()
+    }
+
+    fn id(keys: &str) -> String {
+        Subscription::new(spec(keys)).id
+    }
+
+    #[test]
+    fn a_default_that_is_written_out_keeps_the_id() {
+        for keys in ["lead = '30m'", "lead = '1800s'", "operator_wide = true", "briefing_at = '16:00'"] {
+            assert_eq!(id(keys), id(""), "{keys}");
+        }
+        for keys in ["lead = '0s'", "operator_wide = false", "briefing_at = '17:00'"] {
+            assert_ne!(id(keys), id(""), "{keys}");
+        }
+    }
+
+    #[test]
+    fn ids_stay_the_same_between_releases() {
+        let every_key = "
+            routes = ['Red']
+            stops = ['Cedar']
+            from = 'Ash'
+            to = 'Elm'
+            direction = 1
+            when = ['weekdays 07:30-09:30', '2027-01-09']
+            lead = '90m'
+            timezone = 'America/New_York'
+            briefing_at = '17:15'
+            accessibility = true
+            include = ['parking']
+            operator_wide = false
+            min_effect = 'delays'
+            min_severity = 'warning'
+            exclude = ['ball game']
+            paused_until = '2027-01-11'
+            mute = ['7k2m9qd41xfe']";
+        assert_eq!(id(every_key), "");
+    }
+
+    #[test]
+    fn values_that_choose_nothing_are_refused() {
+        for (key, value) in [
+            ("include", "['parking', 'service']"),
+            ("min_effect", "'unknown'"),
+            ("min_effect", "'other-effect'"),
+            ("min_severity", "'unknown'"),
+        ] {
+            assert_eq!(spec(&format!("{key} = {value}")).check().map_err(|(key, _)| key), Err(key));
+        }
+        assert_eq!(spec("include = ['bikes']\nmin_effect = 'no-effect'\nmin_severity = 'info'").check(), Ok(()));
     }
 }

@@ -13,7 +13,7 @@ const DAY: SignedDuration = SignedDuration::from_hours(24);
 const LONG_CLOSURE_NOTICE: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// Impact that resumes after a longer break than this earns another reminder.
 const FORGOTTEN_AFTER: SignedDuration = SignedDuration::from_hours(72);
-const DEFAULT_BRIEFING: Time = time(16, 0, 0, 0);
+pub const DEFAULT_BRIEFING: Time = time(16, 0, 0, 0);
 const NIGHT_STARTS: Time = time(22, 0, 0, 0);
 const NIGHT_ENDS: Time = time(6, 0, 0, 0);
 
