@@ -77,7 +77,7 @@ impl<W: Write> Output<W> {
         for Sent { destination, message } in sent.into_iter().filter(|sent| sent.message.kind != Kind::Edit) {
             let (text, local) = (message::card(&message).to_string(), self.zone.local(message.at));
             if self.json {
-                let is_about_feed = matches!(message.kind, Kind::FeedDown | Kind::FeedBack);
+                let is_about_feed = matches!(message.kind, Kind::FeedDown | Kind::FeedRecovered);
                 let (line_type, incidents) =
                     if is_about_feed { ("notice", Vec::new()) } else { ("message", message.incidents()) };
                 let line = json!({"type": line_type, "at": message.at, "destination": destination, "kind": message.kind,

@@ -17,7 +17,7 @@ pub enum Kind {
     /// The first message is rewritten, and nobody is notified.
     Edit,
     FeedDown,
-    FeedBack,
+    FeedRecovered,
 }
 
 impl Kind {
@@ -30,7 +30,7 @@ impl Kind {
             Self::Briefing => "briefing",
             Self::Edit => "edit",
             Self::FeedDown => "feed-down",
-            Self::FeedBack => "feed-back",
+            Self::FeedRecovered => "feed-recovered",
         }
     }
 }

@@ -31,11 +31,11 @@ pub fn plan(situation: Situation, operator: &OperatorView, riders: &[Rider], pla
 
     let (kind, failing_since) = match (operator.failing_since, told_of) {
         (Some(since), told_of) if told_of.is_none() || before.doubt => (Kind::FeedDown, since),
-        (None, Some(since)) => (Kind::FeedBack, since),
+        (None, Some(since)) => (Kind::FeedRecovered, since),
         _ => return,
     };
     let due = failing_since + if destination.admin { TELL_ADMINS_AFTER } else { TELL_RIDERS_AFTER };
-    let is_back = kind == Kind::FeedBack;
+    let is_back = kind == Kind::FeedRecovered;
     let told = Told { at: failing_since, cleared: is_back, ..Told::default() };
     let after =
         Thread { told: Some(told), notified: before.notified + 1, doubt: false, done: is_back, ..before.clone() };

@@ -16,7 +16,7 @@ pub fn event(message: &Message) -> String {
         Kind::Reminder => "incident.reminder",
         Kind::Cleared => "incident.cleared",
         Kind::FeedDown => "feed.down",
-        Kind::FeedBack => "feed.recovered",
+        Kind::FeedRecovered => "feed.recovered",
     };
     let data = match &message.subject {
         Subject::Incident { story, .. } => incident(story),

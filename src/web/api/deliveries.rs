@@ -19,7 +19,7 @@ use crate::message;
 pub struct Delivery {
     at: Time,
     destination: String,
-    /// `new`, `update`, `reminder`, `cleared`, `briefing`, `edit`, `feed-down` or `feed-back`.
+    /// `new`, `update`, `reminder`, `cleared`, `briefing`, `edit`, `feed-down` or `feed-recovered`.
     kind: String,
     incidents: Vec<String>,
     outcome: Outcome,
