@@ -45,12 +45,13 @@ impl Chat {
             let (spec, id) = (&subscription.spec, subscription.id.clone());
             let (operator, health) = (world.get(&spec.operator)?, health.get(&spec.operator)?);
             let is_healthy = health.condition(now) == Condition::Healthy;
-            let mut status = status_lines(&commute::status(subscription, operator, now), is_healthy, now);
-            status
-                .extend(Filter::new(spec, &operator.network).problems.into_iter().map(|(_, why)| format!("⚠️ {why}")));
-            status.extend(
-                (operator.awaits_network && spec.has_filter()).then(|| "⏳ Names are still being loaded.".into()),
-            );
+            let problems = Filter::new(spec, &operator.network).problems;
+            let awaits_names = operator.awaits_network && spec.has_filter();
+            // A name that does not resolve matches nothing, which is no proof of good service.
+            let is_sure = is_healthy && problems.is_empty() && !awaits_names;
+            let mut status = status_lines(&commute::status(subscription, operator, now), is_sure, now);
+            status.extend(problems.into_iter().map(|(_, why)| format!("⚠️ {why}")));
+            status.extend(awaits_names.then(|| "⏳ Names are still being loaded.".into()));
             status.push(format!("{}The feed {}.", if is_healthy { "" } else { "⚠️ " }, health.describe(now)));
             let zone = spec.timezone.clone().unwrap_or_else(|| operator.zone.clone());
             let paused_until = spec.paused_until.filter(|day| *day > zone.local(now).date());
@@ -214,7 +215,7 @@ impl Chat {
     }
 }
 
-fn status_lines(stories: &[Story], is_healthy: bool, now: Timestamp) -> Vec<String> {
+fn status_lines(stories: &[Story], is_sure: bool, now: Timestamp) -> Vec<String> {
     let (current, planned): (Vec<&Story>, Vec<&Story>) =
         stories.iter().partition(|story| story.impact.is_some_and(|p| p.has_started(now)));
     let until =
@@ -226,7 +227,7 @@ fn status_lines(stories: &[Story], is_healthy: bool, now: Timestamp) -> Vec<Stri
         .map(|story| format!("• {}: {}", story.effect.label(), line(story)))
         .collect();
     match current.len() {
-        0 if is_healthy => lines.push("No disruption is reported.".into()),
+        0 if is_sure => lines.push("No disruption is reported.".into()),
         0 => lines.push("I know of no disruption, but I cannot be sure.".into()),
         count if count > LISTED_INCIDENTS => lines.push(format!("…and {} more.", count - LISTED_INCIDENTS)),
         _ => {}

@@ -133,3 +133,17 @@ fn subscribing_during_a_pause_says_what_stays_paused() {
     assert_says(&ana.say("subscribe metro red"), &["already subscribed", "paused until"]);
     assert_says(&ana.say("subscribe metro at Quay"), &["This one starts now", "stay paused until"]);
 }
+
+#[test]
+fn status_gives_no_all_clear_while_a_name_does_not_resolve() {
+    let app = Deployment::start();
+    let ana = app.person("UANA");
+    ana.say("subscribe metro at Quay");
+    assert_says(&ana.say("status"), &["No disruption is reported"]);
+
+    app.query("UPDATE subscriptions SET spec = replace(spec::text, 'Quay', 'Old Mill')::json RETURNING id");
+    assert_says(&ana.say("status"), &["I cannot be sure", "⚠️"]);
+
+    app.query("DELETE FROM networks RETURNING operator");
+    assert_says(&ana.say("status"), &["I cannot be sure", "still being loaded"]);
+}
