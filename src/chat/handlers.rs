@@ -74,13 +74,21 @@ impl Chat {
             };
             pause.map(note).unwrap_or_default()
         };
+        let is_followed = self.fixed_subscriptions(caller).await?.iter().any(|each| each.spec.operator == operator.id);
+        let overlap = is_followed.then(|| {
+            format!(
+                "\nWhoever runs linewatch also has alerts from {} sent here, so some may come twice. See {}list.",
+                operator.name, caller.prefix
+            )
+        });
         let added = self.db.subscribe(&Subscription::new(spec), Origin::Chat, Some(&caller.place)).await?;
         let who = if caller.is_personal { "You are" } else { "This channel is" };
         Ok(match added {
             Added::New => Reply {
                 text: format!(
-                    "{who} subscribed to {described}.{}{}",
+                    "{who} subscribed to {described}.{}{}{}",
                     caution.map(|text| format!("\n{text}")).unwrap_or_default(),
+                    overlap.unwrap_or_default(),
                     pause_note("This one starts now. Earlier ones stay")
                 ),
                 change: Some(format!("subscribed this channel to {described}.")),

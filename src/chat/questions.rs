@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::handlers::Answer;
 use super::{Caller, Chat, Reply};
-use crate::commute::{self, Filter, OperatorView, Situation, Spec, Story};
+use crate::commute::{self, Filter, OperatorView, Situation, Spec, Story, Subscription};
 use crate::incident::Incident;
 use crate::message;
 use crate::store::{Condition, MAX_SUBSCRIPTIONS, StoreError};
@@ -37,7 +37,21 @@ pub enum NameKind {
 
 impl Chat {
     pub async fn commutes(&self, caller: &Caller) -> Result<Vec<Commute>, StoreError> {
-        let subscriptions = self.db.subscriptions_of(&caller.place.id).await?;
+        self.assess(&self.db.subscriptions_of(&caller.place.id).await?).await
+    }
+
+    /// Those of the file's and the API's destinations that post in the caller's place. Chat cannot change them.
+    pub(super) async fn fixed_subscriptions(&self, caller: &Caller) -> Result<Vec<Subscription>, StoreError> {
+        let mut subscriptions = Vec::new();
+        for destination in self.db.destinations_at(&caller.place).await? {
+            if destination != caller.place.id {
+                subscriptions.extend(self.db.subscriptions_of(&destination).await?);
+            }
+        }
+        Ok(subscriptions)
+    }
+
+    async fn assess(&self, subscriptions: &[Subscription]) -> Result<Vec<Commute>, StoreError> {
         let operators: Vec<String> = subscriptions.iter().map(|each| each.spec.operator.clone()).collect();
         let health = self.db.health_of(operators.clone()).await?;
         let (world, now) = (self.db.load_world(operators, false, &self.world).await?, Timestamp::now());
@@ -109,13 +123,19 @@ impl Chat {
 
     pub(super) async fn list(&self, caller: &Caller) -> Answer {
         let commutes = self.commutes(caller).await?;
-        let lines: Vec<String> =
+        let mut lines: Vec<String> =
             (1..).zip(&commutes).map(|(number, each)| format!("{number}. {}", each.description)).collect();
+        let fixed = self.assess(&self.fixed_subscriptions(caller).await?).await?;
+        if !fixed.is_empty() {
+            lines.push("Set up by whoever runs linewatch, and only they can change these:".into());
+            lines.extend(fixed.iter().map(|each| format!("• {}", each.description)));
+        }
         Ok(if lines.is_empty() { self.nothing_yet(caller) } else { lines.join("\n").into() })
     }
 
     pub(super) async fn status(&self, caller: &Caller) -> Answer {
-        let commutes = self.commutes(caller).await?;
+        let mut commutes = self.commutes(caller).await?;
+        commutes.extend(self.assess(&self.fixed_subscriptions(caller).await?).await?);
         let parts: Vec<String> =
             commutes.iter().map(|each| format!("{}\n{}", each.description, each.status.join("\n"))).collect();
         Ok(if parts.is_empty() { self.nothing_yet(caller) } else { parts.join("\n\n").into() })

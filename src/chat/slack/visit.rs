@@ -126,7 +126,7 @@ impl Visit {
         if matches!(command, Command::Subscribe(_)) {
             caller.timezone = self.zone_name().await.and_then(|name| name.parse().ok());
         }
-        if matches!(command, Command::Why(_) | Command::Mute(_) | Command::Unmute(_)) {
+        if !matches!(command, Command::Help | Command::Form | Command::Operators(_)) {
             caller.place = self.place_to_search().await;
         }
         let mut reply = self.chat.perform(&caller, command).await;

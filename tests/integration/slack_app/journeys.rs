@@ -126,3 +126,25 @@ fn the_buttons_reach_the_files_destinations_when_its_workspace_also_installs_the
     assert_says(&ana.click(&message, "Mute this"), &["Muted"]);
     assert_eq!(app.query("SELECT destination::text FROM mutes"), ["office"]);
 }
+
+#[test]
+fn a_channel_sees_the_files_subscriptions_and_is_warned_of_a_second_one() {
+    let app = Deployment::with_oauth_and(&format!(
+        "bot_token = {:?}\n\
+         [[destinations]]\nid = \"office\"\nkind = \"slack\"\nchannel = \"CTEAM\"\n\
+         [[subscriptions]]\ndestination = \"office\"\noperator = \"metro\"\nroutes = [\"Blue\"]",
+        Slack::bot_token()
+    ));
+    app.install(HOME_TEAM);
+    app.install("TOTHER");
+    let [ana, stranger] = [HOME_TEAM, "TOTHER"].map(|team| app.member_of(team, "UANA").in_channel("CTEAM"));
+
+    assert_says(&ana.say("list"), &["whoever runs linewatch", "• Metro: Blue Line"]);
+    assert_says(&ana.say("status"), &["Blue Line", "The feed"]);
+    assert_no_subscriptions(&stranger);
+
+    assert_says(&ana.say("subscribe metro red"), &["This channel is subscribed", "may come twice"]);
+    assert_says(&ana.say("list"), &["1. Metro: Red Line", "• Metro: Blue Line"]);
+    assert_says(&ana.say("unsubscribe all"), &["Unsubscribed from Metro: Red Line"]);
+    assert_says(&ana.say("unsubscribe all"), &["only they can change", "Blue Line"]);
+}
