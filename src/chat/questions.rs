@@ -236,15 +236,16 @@ impl Chat {
 }
 
 fn status_lines(stories: &[Story], is_sure: bool, now: Timestamp) -> Vec<String> {
-    let (current, planned): (Vec<&Story>, Vec<&Story>) =
+    let (mut current, planned): (Vec<&Story>, Vec<&Story>) =
         stories.iter().partition(|story| story.impact.is_some_and(|p| p.has_started(now)));
+    current.sort_by_key(|story| Reverse(story.felt_effect()));
     let until =
         |story: &Story| message::when::of_story(story, now).map(|when| format!(" ({when})")).unwrap_or_default();
     let line = |story: &Story| format!("{}{}", text::shorten(&story.header, 160), until(story));
     let mut lines: Vec<String> = current
         .iter()
         .take(LISTED_INCIDENTS)
-        .map(|story| format!("• {}: {}", story.effect.label(), line(story)))
+        .map(|story| format!("• {}: {}", story.felt_effect().label(), line(story)))
         .collect();
     match current.len() {
         0 if is_sure => lines.push("No disruption is reported.".into()),

@@ -42,6 +42,18 @@ fn the_worst_comes_first_planned_work_is_apart_and_search_narrows() {
 }
 
 #[test]
+fn a_closure_that_only_its_header_names_is_labelled_and_ranked_as_one() {
+    let [delay] = samples();
+    let closure = Alert::new("shut", "No trains between Park Street and Quay").on("Blue").with_unknown_effect();
+    let feed = Feed::start(&[&delay, &closure]);
+    let service = Service::start(&Config::fresh().operator("metro", &feed));
+
+    let page = page_with(&service, "/", &delay.header);
+    assert_before(&page, &closure.header, &delay.header);
+    assert!(page.contains(">No service<"), "{page}");
+}
+
+#[test]
 fn paging_reaches_every_incident_once() {
     let alert = |n: usize| Alert::new(&n.to_string(), &format!("Bus {n} is late")).on(&n.to_string());
     let alerts: Vec<Alert> = (0..70).map(alert).collect();

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::incident::{Incident, Tracked};
-use crate::transit::{Network, Selector, Severity, Topic, text};
+use crate::transit::{Alert, Effect, Network, Selector, Severity, Topic, text};
 
 /// A notice this old is part of the furniture, and must not bury this morning's delay.
 const STANDING_AFTER: SignedDuration = SignedDuration::from_hours(14 * 24);
@@ -64,10 +64,10 @@ impl<'a> Item<'a> {
     /// The least comes first: the worst of what is in effect, and then the rest in the order that it starts.
     pub fn rank(&self, now: Timestamp) -> impl Ord + use<> {
         let (alert, since) = (&self.lead.alert, self.since(now));
-        let is_severe = alert.severity == Severity::Severe;
-        let is_standing = now.duration_since(since) > STANDING_AFTER && !(is_severe && alert.effect.cuts_service());
+        let (effect, is_severe) = (felt_effect(alert), alert.severity == Severity::Severe);
+        let is_standing = now.duration_since(since) > STANDING_AFTER && !(is_severe && effect.cuts_service());
         let start = self.lead.next_impact(now).and_then(|impact| impact.start);
-        (start, is_standing, Reverse((is_severe, alert.effect, alert.severity, since)))
+        (start, is_standing, Reverse((is_severe, effect, alert.severity, since)))
     }
 
     /// Ids, with bus 9 before bus 10.
@@ -112,6 +112,11 @@ impl<'a> Item<'a> {
     }
 }
 
+/// The effect as a reader takes it: some operators name a closure only in the header.
+pub fn felt_effect(alert: &Alert) -> Effect {
+    if alert.topic == Topic::Service { alert.effect.or_named_in(&alert.header) } else { alert.effect }
+}
+
 /// Without case or accents, which people leave out on a phone.
 pub fn searchable(text: &str) -> String {
     deunicode::deunicode(text).to_ascii_lowercase()
@@ -122,7 +127,6 @@ mod tests {
     use super::*;
     use crate::fixtures::{alert, minute, snapshot};
     use crate::incident::{Ledger, Poll, reconcile};
-    use crate::transit::{Alert, Effect};
 
     fn incident(alert: Alert) -> Incident {
         let poll = Poll { at: minute(0), interval: SignedDuration::from_mins(1) };

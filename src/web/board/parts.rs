@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use maud::{Markup, html};
 
-use super::item::Item;
+use super::item::{Item, felt_effect};
 use crate::message::when;
 use crate::store::{Condition, Health};
 use crate::transit::{Alert, Effect, Topic, Zone, text};
@@ -38,7 +38,7 @@ pub fn feed_warning(health: &Health, now: Timestamp) -> Markup {
 
 pub fn effect(alert: &Alert) -> Markup {
     let names_only_stops = !alert.selectors.is_empty() && alert.selectors.iter().all(|each| each.stop.is_some());
-    let (tone, label) = match (alert.topic, alert.effect) {
+    let (tone, label) = match (alert.topic, felt_effect(alert)) {
         (Topic::Accessibility, _) => ("plain", "Accessibility"),
         (Topic::Parking, _) => ("plain", "Parking"),
         (Topic::Bikes, _) => ("plain", "Bikes"),
@@ -46,7 +46,7 @@ pub fn effect(alert: &Alert) -> Markup {
         // Beside a route's badge, a bare "No service" would read as the whole route.
         (Topic::Service, Effect::NoService) if alert.concerns_only_trips() => ("bad", "No service on some trips"),
         (Topic::Service, Effect::NoService) if names_only_stops => ("bad", "No service at some stops"),
-        (Topic::Service, Effect::NoService) => ("bad", alert.effect.label()),
+        (Topic::Service, Effect::NoService) => ("bad", Effect::NoService.label()),
         (Topic::Service, effect) => (if effect >= Effect::Detour { "warn" } else { "plain" }, effect.label()),
     };
     html! { span.effect.(tone) { (label) } }

@@ -147,3 +147,17 @@ fn status_gives_no_all_clear_while_a_name_does_not_resolve() {
     app.query("DELETE FROM networks RETURNING operator");
     assert_says(&ana.say("status"), &["I cannot be sure", "still being loaded"]);
 }
+
+#[test]
+fn status_leads_with_a_closure_that_only_its_header_names() {
+    let (app, [delay]) = (Deployment::start(), samples());
+    let closure = Alert::new("shut", "No trains between Market Hall and Quay").on("Blue").with_unknown_effect();
+    let ana = app.person("UANA");
+    ana.say("subscribe metro");
+    app.feed.publish(&[&delay, &closure]);
+    ana.inbox().wait_for(New, &delay);
+
+    let status = ana.say("status");
+    assert_says(&status, &["• No service: No trains between", &delay.header]);
+    assert!(status.find(&closure.header) < status.find(&delay.header), "{status}");
+}

@@ -11,6 +11,7 @@ type Effect = (u64, &'static str);
 
 const NO_SERVICE: Effect = (1, "NO_SERVICE");
 const SIGNIFICANT_DELAYS: Effect = (3, "SIGNIFICANT_DELAYS");
+const UNKNOWN_EFFECT: Effect = (8, "UNKNOWN_EFFECT");
 
 #[derive(Clone, Debug)]
 pub struct Alert {
@@ -75,6 +76,11 @@ impl Alert {
 
     pub fn with_no_service(mut self) -> Self {
         self.effect = NO_SERVICE;
+        self
+    }
+
+    pub fn with_unknown_effect(mut self) -> Self {
+        self.effect = UNKNOWN_EFFECT;
         self
     }
 
