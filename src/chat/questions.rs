@@ -55,9 +55,11 @@ impl Chat {
         let operators: Vec<String> = subscriptions.iter().map(|each| each.spec.operator.clone()).collect();
         let health = self.db.health_of(operators.clone()).await?;
         let (world, now) = (self.db.load_world(operators, false, &self.world).await?, Timestamp::now());
-        let commutes = subscriptions.iter().filter_map(|subscription| {
+        let commutes = subscriptions.iter().map(|subscription| {
             let (spec, id) = (&subscription.spec, subscription.id.clone());
-            let (operator, health) = (world.get(&spec.operator)?, health.get(&spec.operator)?);
+            let Some((operator, health)) = world.get(&spec.operator).zip(health.get(&spec.operator)) else {
+                return unwatched(subscription);
+            };
             let is_healthy = health.condition(now) == Condition::Healthy;
             let problems = Filter::new(spec, &operator.network).problems;
             let awaits_names = operator.awaits_network && spec.has_filter();
@@ -70,13 +72,13 @@ impl Chat {
             let zone = spec.timezone.clone().unwrap_or_else(|| operator.zone.clone());
             let paused_until = spec.paused_until.filter(|day| *day > zone.local(now).date());
             let spec = &Spec { paused_until, ..spec.clone() };
-            Some(Commute {
+            Commute {
                 id,
                 operator: spec.operator.clone(),
                 description: message::describe(spec, Some(operator)),
                 zone,
                 status,
-            })
+            }
         });
         Ok(commutes.collect())
     }
@@ -232,6 +234,18 @@ impl Chat {
             offers_form: true,
             ..format!("{who} no subscriptions yet. To add one:\n{}", self.examples(caller)).into()
         }
+    }
+}
+
+/// Its operator has left the configuration. It still takes a place, so it must be seen and be removable.
+fn unwatched(subscription: &Subscription) -> Commute {
+    let spec = &subscription.spec;
+    Commute {
+        id: subscription.id.clone(),
+        operator: spec.operator.clone(),
+        description: message::describe(spec, None),
+        zone: spec.timezone.clone().unwrap_or_default(),
+        status: vec!["⚠️ I no longer watch this operator, so no alerts will come.".into()],
     }
 }
 

@@ -161,3 +161,18 @@ fn status_leads_with_a_closure_that_only_its_header_names() {
     assert_says(&status, &["• No service: No trains between", &delay.header]);
     assert!(status.find(&closure.header) < status.find(&delay.header), "{status}");
 }
+
+#[test]
+fn a_subscription_to_an_operator_that_is_gone_is_listed_and_can_be_removed() {
+    let app = Deployment::start();
+    let ana = app.person("UANA");
+    ana.say("subscribe metro red");
+    app.query(
+        "UPDATE subscriptions SET operator = 'tram', spec = replace(spec::text, 'metro', 'tram')::json RETURNING id",
+    );
+
+    assert_says(&ana.say("list"), &["1. tram: Red"]);
+    assert_says(&ana.say("status"), &["no longer watch"]);
+    assert_says(&ana.say("unsubscribe all"), &["Unsubscribed", "deleted"]);
+    assert_eq!(app.query("SELECT id FROM subscriptions"), [""; 0]);
+}
