@@ -54,6 +54,7 @@ impl Chat {
     async fn assess(&self, subscriptions: &[Subscription]) -> Result<Vec<Commute>, StoreError> {
         let operators: Vec<String> = subscriptions.iter().map(|each| each.spec.operator.clone()).collect();
         let health = self.db.health_of(operators.clone()).await?;
+        let hidden = self.db.hidden_incidents().await?;
         let (world, now) = (self.db.load_world(operators, false, &self.world).await?, Timestamp::now());
         let commutes = subscriptions.iter().map(|subscription| {
             let (spec, id) = (&subscription.spec, subscription.id.clone());
@@ -65,7 +66,9 @@ impl Chat {
             let awaits_names = operator.awaits_network && spec.has_filter();
             // A name that does not resolve matches nothing, which is no proof of good service.
             let is_sure = is_healthy && problems.is_empty() && !awaits_names;
-            let mut status = status_lines(&commute::status(subscription, operator, now), is_sure, now);
+            let mut stories = commute::status(subscription, operator, now);
+            stories.retain(|story| !hidden.contains(&story.incident));
+            let mut status = status_lines(&stories, is_sure, now);
             status.extend(problems.into_iter().map(|(_, why)| format!("⚠️ {why}")));
             status.extend(awaits_names.then(|| "⏳ Names are still being loaded.".into()));
             status.push(format!("{}The feed {}.", if is_healthy { "" } else { "⚠️ " }, health.describe(now)));
@@ -180,6 +183,8 @@ impl Chat {
         }
         let world = self.db.load_world(operators, false, &self.world).await?;
         let mut latest: Vec<_> = world.values().flat_map(|operator| operator.incidents.values().cloned()).collect();
+        let hidden = self.db.hidden_incidents().await?;
+        latest.retain(|incident| !hidden.contains(&incident.id));
         latest.sort_by_key(|incident| Reverse(incident.changed_at));
         latest.truncate(LISTED_INCIDENTS);
         Ok((destinations, latest))

@@ -41,6 +41,7 @@ impl Db {
     }
 
     /// By the start of its id, else by an alert's id, else by words in a header. Open ones hide ended ones.
+    /// With `operators` it answers their riders, and leaves out what is suppressed.
     pub async fn find_incidents(&self, typed: &str, operators: Option<Vec<String>>) -> Result<Vec<Arc<Incident>>> {
         let conditions = [
             "length($1) >= 4 AND id >= lower($1) AND id < lower($1) || 'zzzzzzzzz' AND starts_with(id, lower($1))",
@@ -50,7 +51,8 @@ impl Db {
         let (typed, is_any, operators) = (typed.replace('\0', ""), operators.is_none(), operators.unwrap_or_default());
         for condition in conditions {
             let sql = format!(
-                "SELECT body FROM incidents WHERE ($2 OR operator = ANY($3)) AND {condition}
+                "SELECT body FROM incidents
+                 WHERE ($2 OR (operator = ANY($3) AND id NOT IN (TABLE suppressions))) AND {condition}
                  ORDER BY ended_at DESC NULLS FIRST, opened_at DESC LIMIT 8"
             );
             let rows = self.rows(&sql, &[&typed.trim(), &is_any, &operators]).await?;

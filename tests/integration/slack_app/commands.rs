@@ -176,3 +176,20 @@ fn a_subscription_to_an_operator_that_is_gone_is_listed_and_can_be_removed() {
     assert_says(&ana.say("unsubscribe all"), &["Unsubscribed", "deleted"]);
     assert_eq!(app.query("SELECT id FROM subscriptions"), [""; 0]);
 }
+
+#[test]
+fn a_suppressed_incident_is_in_no_answer() {
+    let (app, [red]) = (Deployment::start(), samples());
+    let ana = app.person("UANA");
+    ana.say("subscribe metro red");
+    app.feed.publish(&[&red]);
+    ana.inbox().wait_for(New, &red);
+    let id = app.query("INSERT INTO suppressions SELECT id FROM incidents RETURNING incident").remove(0);
+
+    for typed in ["status", "why", "why signal fault", &format!("why {id}"), "mute signal fault"] {
+        let reply = ana.say(typed);
+        assert!(!reply.contains(&red.header), "{typed}: {reply}");
+    }
+    assert!(!ana.open_home().contains(&red.header));
+    assert_says(&app.service.command(&["why", &id]).success(), &[&red.header]);
+}
