@@ -187,6 +187,7 @@ fn the_files_entries_are_read_only_and_every_error_names_its_field() {
         keys[key] = value;
         keys
     };
+    let ride = json!({"destination": "desk", "operator": "metro", "from": "Central", "to": "Harbour"});
 
     for (request, body, status, field) in [
         (&*format!("DELETE /subscriptions/{declared}"), json!({}), 409, None),
@@ -198,6 +199,7 @@ fn the_files_entries_are_read_only_and_every_error_names_its_field() {
         ("POST /subscriptions", wish("routes", json!(["a\0"])), 422, Some("routes")),
         ("POST /subscriptions", wish("operator", json!("metor")), 422, Some("operator")),
         ("POST /subscriptions", wish("destination", json!("nobody")), 422, Some("destination")),
+        ("POST /subscriptions", ride, 422, Some("from")),
         ("POST /subscriptions", json!({"destination": "desk"}), 422, Some("operator")),
         ("POST /subscriptions", wish("routes", json!(["x".repeat(70_000)])), 413, None),
         ("POST /subscriptions", json!(["desk", "metro"]), 400, None),

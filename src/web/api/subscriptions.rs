@@ -39,7 +39,7 @@ pub struct SubscriptionKeys {
     /// Ids or names.
     #[serde(default)]
     stops: Vec<String>,
-    /// With `to`, a ride: both stops and those between, in that direction.
+    /// With `to`, a ride: both stops and those between, in that direction. The operator needs a static GTFS.
     from: Option<String>,
     to: Option<String>,
     /// As in the operator's GTFS.
@@ -68,7 +68,7 @@ pub struct SubscriptionKeys {
     exclude: Vec<String>,
     /// The first day on which it is told again, such as `2027-01-11`.
     paused_until: Option<String>,
-    /// Ids of alerts or incidents to leave out.
+    /// Ids of incidents to hear no more of.
     #[serde(default)]
     mute: Vec<String>,
 }
@@ -155,8 +155,17 @@ async fn check(site: &Admin, spec: &Spec) -> Result<()> {
     }
     destinations::lookup(site, &spec.destination).await?.ok_or_else(|| no_destination(spec))?;
     let world = site.db.load_world(vec![spec.operator.clone()], false, &site.chat.world).await?;
-    let problem =
-        world.get(&spec.operator).and_then(|view| Filter::new(spec, &view.network).problems.into_iter().next());
+    let view = world.get(&spec.operator);
+    // Only another replica's file may have the operator.
+    let has_gtfs = match site.chat.config().operator(&spec.operator) {
+        Some(operator) => operator.gtfs.is_some(),
+        None => view.is_some_and(|view| view.awaits_network || !view.network.stops.is_empty()),
+    };
+    if spec.ride().is_some() && !has_gtfs {
+        let problem = format!("`from` and `to` need a static GTFS, and the operator {} has no `gtfs`", spec.operator);
+        return Err(Problem::invalid("from", &problem));
+    }
+    let problem = view.and_then(|view| Filter::new(spec, &view.network).problems.into_iter().next());
     problem.map_or(Ok(()), |(key, problem)| Err(Problem::invalid(key, &problem)))
 }
 
