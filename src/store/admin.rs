@@ -61,12 +61,18 @@ impl Db {
         ended: bool,
         slice: &Slice,
     ) -> Rows<Incident> {
+        // An open incident is never gone. Saying so lets the index on `gone_at` pass over the retained ones.
+        let state = match (open, ended) {
+            (true, true) => "true",
+            (true, false) => "gone_at IS NULL AND ended_at IS NULL",
+            (false, true) => "ended_at IS NOT NULL",
+            (false, false) => "false",
+        };
         let source = format!(
             "SELECT opened_at AS at, id AS key, body FROM incidents
-             WHERE ($4 IS NULL OR operator = $4) AND (($5 AND ended_at IS NULL) OR ($6 AND ended_at IS NOT NULL))
-             AND {IS_PUBLIC}"
+             WHERE ($4 IS NULL OR operator = $4) AND {state} AND {IS_PUBLIC}"
         );
-        self.list("body", &source, &[&operator, &open, &ended], slice).await
+        self.list("body", &source, &[&operator], slice).await
     }
 
     pub async fn incident_by_id(&self, id: &str, even_if_hidden: bool) -> Result<Option<Arc<Incident>>> {

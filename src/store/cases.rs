@@ -14,6 +14,12 @@ pub struct Case {
     pub suspended: Option<String>,
 }
 
+const BY_ID: &str =
+    "length($1) >= 4 AND id >= lower($1) AND id < lower($1) || 'zzzzzzzzz' AND starts_with(id, lower($1))";
+const BY_ALERT: &str = "EXISTS (SELECT FROM json_array_elements(body->'alerts') a WHERE a->'alert'->>'id' = $1)";
+const BY_WORDS: &str =
+    "EXISTS (SELECT FROM incident_events WHERE incident = incidents.id AND strpos(lower(header), lower($1)) > 0)";
+
 impl Db {
     /// With an incident, that one is in the case even if it is long over.
     pub async fn load_case(
@@ -43,16 +49,19 @@ impl Db {
     /// By the start of its id, else by an alert's id, else by words in a header. Open ones hide ended ones.
     /// With `operators` it answers their riders, and leaves out what is suppressed.
     pub async fn find_incidents(&self, typed: &str, operators: Option<Vec<String>>) -> Result<Vec<Arc<Incident>>> {
-        let conditions = [
-            "length($1) >= 4 AND id >= lower($1) AND id < lower($1) || 'zzzzzzzzz' AND starts_with(id, lower($1))",
-            "EXISTS (SELECT FROM json_array_elements(body->'alerts') a WHERE a->'alert'->>'id' = $1)",
-            "id IN (SELECT incident FROM incident_events WHERE strpos(lower(header), lower($1)) > 0)",
+        // Reading every retained incident is slow, so those still in a feed are tried first.
+        let attempts = [
+            ("true", BY_ID),
+            ("gone_at IS NULL", BY_ALERT),
+            ("gone_at IS NULL", BY_WORDS),
+            ("gone_at IS NOT NULL", BY_ALERT),
+            ("gone_at IS NOT NULL", BY_WORDS),
         ];
         let (typed, is_any, operators) = (typed.replace('\0', ""), operators.is_none(), operators.unwrap_or_default());
-        for condition in conditions {
+        for (scope, condition) in attempts {
             let sql = format!(
                 "SELECT body FROM incidents
-                 WHERE ($2 OR (operator = ANY($3) AND id NOT IN (TABLE suppressions))) AND {condition}
+                 WHERE ($2 OR (operator = ANY($3) AND id NOT IN (TABLE suppressions))) AND {scope} AND {condition}
                  ORDER BY ended_at DESC NULLS FIRST, opened_at DESC LIMIT 8"
             );
             let rows = self.rows(&sql, &[&typed.trim(), &is_any, &operators]).await?;
