@@ -7,13 +7,13 @@ use jiff::Timestamp;
 
 use super::database;
 use crate::config::Config;
-use crate::store::{Condition, OperatorStatus, Outbox};
+use crate::store::{Condition, OperatorStatus, Outbox, SendReport};
 use crate::transit::text;
 
 pub async fn run(config: &Config) -> Result<()> {
     let db = database::attach(config)?;
-    let loaded = tokio::try_join!(db.operator_statuses(), db.outbox());
-    let (mut operators, outbox) =
+    let loaded = tokio::try_join!(db.operator_statuses(), db.outbox(), db.send_report());
+    let (mut operators, outbox, report) =
         loaded.context("cannot read the database; has `linewatch run` been started with it?")?;
     let (mut out, now) = (io::stdout().lock(), Timestamp::now());
     operators.sort_by_key(|operator| operator.health.condition(now) == Condition::Healthy);
@@ -26,7 +26,7 @@ pub async fn run(config: &Config) -> Result<()> {
         }
     }
     write_feeds(&mut out, &operators, now)?;
-    Ok(write_outbox(&mut out, &outbox, now)?)
+    Ok(write_outbox(&mut out, &outbox, &report, now)?)
 }
 
 fn write_feeds(out: &mut impl Write, operators: &[OperatorStatus], now: Timestamp) -> io::Result<()> {
@@ -49,13 +49,14 @@ fn write_feeds(out: &mut impl Write, operators: &[OperatorStatus], now: Timestam
     Ok(())
 }
 
-fn write_outbox(out: &mut impl Write, outbox: &Outbox, now: Timestamp) -> io::Result<()> {
-    let Outbox { sent_last_hour, failed_last_hour, due, failing, suspended, .. } = outbox;
+fn write_outbox(out: &mut impl Write, outbox: &Outbox, report: &SendReport, now: Timestamp) -> io::Result<()> {
+    let Outbox { due, failing, suspended, .. } = outbox;
+    let SendReport { sent_last_hour, failed_last_hour, troubled } = report;
     let longest =
         outbox.due_since.map(|since| format!(" (the longest for {})", text::rough(now.duration_since(since))));
     writeln!(out, "\nMessages in the last hour: {sent_last_hour} sent, {failed_last_hour} failed.")?;
     writeln!(out, "Destinations: {due} due{}, {failing} failing, {suspended} suspended.", longest.unwrap_or_default())?;
-    for trouble in &outbox.troubled {
+    for trouble in troubled {
         let (id, cause) = (&trouble.id, trouble.cause.as_deref().unwrap_or("no cause was recorded"));
         if trouble.is_suspended {
             writeln!(out, "  {id} is suspended: {cause}. Once that is mended: linewatch resume {id}")?;

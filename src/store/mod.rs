@@ -32,7 +32,7 @@ pub use health::Condition;
 pub use health::Health;
 pub use incidents::Versioned;
 pub use networks::StoredNetwork;
-pub use overview::{OperatorStatus, Outbox};
+pub use overview::{OperatorStatus, Outbox, SendReport};
 pub use progress::{Attempt, Delivery, Outcome, Progress, Release};
 pub use replica::{Grant, Lease, Replica, beat_period};
 pub use subscriptions::{Added, MAX_SUBSCRIPTIONS};

@@ -15,17 +15,22 @@ pub struct OperatorStatus {
     pub replica: Option<i64>,
 }
 
-/// Whether messages are getting out. It names destinations, so it is not for public pages.
+/// Whether messages are getting out. Cheap enough for every scrape.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Outbox {
     pub replicas: i64,
     /// Waiting for a replica right now, and not for a window or a retry.
     pub due: i64,
     pub due_since: Option<Timestamp>,
-    pub sent_last_hour: i64,
-    pub failed_last_hour: i64,
     pub failing: i64,
     pub suspended: i64,
+}
+
+/// How sending has gone lately. It names destinations, so it is not for public pages.
+#[derive(Clone, Debug, Deserialize)]
+pub struct SendReport {
+    pub sent_last_hour: i64,
+    pub failed_last_hour: i64,
     /// The worst of the failing and suspended ones.
     pub troubled: Vec<Trouble>,
 }
@@ -62,23 +67,39 @@ impl Db {
             "WITH notable AS (
                  SELECT * FROM destinations WHERE (failures > 0 OR suspended IS NOT NULL OR due_at <= now())
                  AND (origin <> 'file' OR ('destination', id) IN ({WATCHED}))
-             ), troubled AS (
-                 SELECT id, suspended IS NOT NULL AS is_suspended, failures, coalesce(suspended,
-                     (SELECT detail FROM deliveries WHERE destination = id ORDER BY epoch DESC, step DESC LIMIT 1)) AS cause
-                 FROM notable WHERE failures > 0 OR suspended IS NOT NULL ORDER BY 2 DESC, 3 DESC, id LIMIT 20
              )
              SELECT to_json(outbox) AS outbox FROM (
                  SELECT * FROM
                  (SELECT count(*) AS replicas FROM replicas WHERE expires_at > now()) a,
                  (SELECT count(*) AS due, min(due_at) AS due_since FROM notable WHERE due_at <= now() AND suspended IS NULL) b,
                  (SELECT count(suspended) AS suspended, count(*) FILTER (WHERE suspended IS NULL AND failures > 0) AS failing
-                  FROM notable) c,
-                 (SELECT count(*) FILTER (WHERE outcome = 'sent') AS sent_last_hour,
-                         count(*) FILTER (WHERE outcome <> 'sent') AS failed_last_hour
-                  FROM deliveries WHERE at > now() - interval '1 hour') d,
-                 (SELECT coalesce(json_agg(troubled), '[]') AS troubled FROM troubled) e
+                  FROM notable) c
              ) outbox"
         );
-        self.rows(&sql, &[]).await?.first().ok_or_else(|| StoreError::Refused("no answer".into()))?.json("outbox")
+        self.rows(&sql, &[]).await?.first().ok_or_else(no_answer)?.json("outbox")
     }
+
+    pub async fn send_report(&self) -> Result<SendReport> {
+        let sql = format!(
+            "WITH troubled AS (
+                 SELECT id, suspended IS NOT NULL AS is_suspended, failures, coalesce(suspended,
+                     (SELECT detail FROM deliveries WHERE destination = id ORDER BY epoch DESC, step DESC LIMIT 1)) AS cause
+                 FROM destinations WHERE (failures > 0 OR suspended IS NOT NULL)
+                 AND (origin <> 'file' OR ('destination', id) IN ({WATCHED}))
+                 ORDER BY 2 DESC, 3 DESC, id LIMIT 20
+             )
+             SELECT to_json(report) AS report FROM (
+                 SELECT * FROM
+                 (SELECT count(*) FILTER (WHERE outcome = 'sent') AS sent_last_hour,
+                         count(*) FILTER (WHERE outcome <> 'sent') AS failed_last_hour
+                  FROM deliveries WHERE at > now() - interval '1 hour') a,
+                 (SELECT coalesce(json_agg(troubled), '[]') AS troubled FROM troubled) b
+             ) report"
+        );
+        self.rows(&sql, &[]).await?.first().ok_or_else(no_answer)?.json("report")
+    }
+}
+
+fn no_answer() -> StoreError {
+    StoreError::Refused("no answer".into())
 }

@@ -153,6 +153,17 @@ fn metrics_and_health_answer_while_the_database_is_down() {
 }
 
 #[test]
+fn a_scrape_does_not_read_the_log_of_deliveries() {
+    let feed = Feed::start(&[]);
+    let config = Config::fresh().operator("metro", &feed);
+    let service = Service::start(&config);
+    wait_until_positive(&service, "database_up");
+
+    sql(&config, "ALTER TABLE deliveries RENAME TO out_of_reach");
+    wait_until_positive(&service, "database_up");
+}
+
+#[test]
 fn health_fails_when_nothing_listens() {
     let port = ClosedPort::reserve();
     linewatch(&["health", "--listen", &port.url("").replace("http://", "")])
