@@ -173,7 +173,12 @@ impl Db {
         slice: &Slice,
     ) -> Rows<T> {
         let source = "SELECT *, concat_ws(' ', destination, epoch, step) AS key FROM deliveries
-                      WHERE ($4 IS NULL OR destination = $4) AND ($5 IS NULL OR $5 = ANY(incidents))";
-        self.list("to_json(listed)", source, &[&destination, &incident], slice).await
+                      WHERE ($4 IS NULL OR destination = $4)
+                      AND ($5 IS NULL OR ($5 = ANY(incidents) AND $5 NOT LIKE 'feed:%'))";
+        // A notice about a feed is logged under its thread's key, which is no incident's id.
+        let item = "json_build_object('at', at, 'destination', destination, 'kind', kind, 'outcome', outcome,
+                    'detail', detail, 'operator', substring(incidents[1] FROM '^feed:(.*)$'),
+                    'incidents', CASE WHEN incidents[1] LIKE 'feed:%' THEN ARRAY[]::text[] ELSE incidents END)";
+        self.list(item, source, &[&destination, &incident], slice).await
     }
 }

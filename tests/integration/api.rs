@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use crate::support::http::{self, Response};
-use crate::support::postgres::Postgres;
+use crate::support::postgres::{Postgres, sql};
 use crate::support::prelude::*;
 use crate::support::wait::eventually_some;
 
@@ -161,6 +161,23 @@ fn a_destination_is_added_told_suppressed_resumed_and_deleted() {
     assert_eq!(admin(&service, "GET /subscriptions", "", 200)["items"], json!([]));
     admin(&service, "DELETE /destinations/hook", "", 204);
     admin(&service, "GET /destinations/hook", "", 404);
+}
+
+#[test]
+fn a_notice_about_a_feed_is_logged_with_its_operator_and_no_incident() {
+    let feed = Feed::start(&[]);
+    let config = with_token(Config::fresh(), "").operator("metro", &feed);
+    let service = start(&config);
+    sql(
+        &config,
+        "INSERT INTO deliveries (destination, epoch, step, at, kind, incidents, outcome) VALUES
+         ('desk', 1, 1, now(), 'feed-down', '{feed:metro}', 'sent'), ('desk', 1, 2, now(), 'new', '{abc}', 'sent')",
+    );
+
+    let page = admin(&service, "GET /deliveries", "", 200);
+    let subject = |index: usize| json!([page["items"][index]["operator"], page["items"][index]["incidents"]]);
+    assert_eq!([subject(0), subject(1)], [json!(["metro", []]), json!([null, ["abc"]])]);
+    assert_eq!(admin(&service, "GET /deliveries?incident=feed:metro", "", 200)["items"], json!([]));
 }
 
 #[test]

@@ -21,7 +21,10 @@ pub struct Delivery {
     destination: String,
     /// `new`, `update`, `reminder`, `cleared`, `briefing`, `edit`, `feed-down` or `feed-recovered`.
     kind: String,
+    /// Empty for `feed-down` and `feed-back`.
     incidents: Vec<String>,
+    /// The operator that a `feed-down` or `feed-back` is about.
+    operator: Option<String>,
     outcome: Outcome,
     /// Why it failed.
     detail: Option<String>,
