@@ -52,9 +52,9 @@ impl Metrics {
         for outcome in ["changed", "unchanged", "failed"] {
             metrics.polls.get_or_create_owned(&[("outcome", outcome)]);
         }
-        for channel in ["slack", "teams", "slack-webhook", "teams-webhook", "webhook", "console"] {
+        for kind in ["slack", "teams", "slack-webhook", "teams-webhook", "webhook", "console"] {
             for outcome in ["sent", "refused", "unknown"] {
-                metrics.sends.get_or_create_owned(&[("channel", channel), ("outcome", outcome)]);
+                metrics.sends.get_or_create_owned(&[("kind", kind), ("outcome", outcome)]);
             }
         }
         metrics
@@ -68,8 +68,8 @@ impl Metrics {
         self.restarts.get_or_create(&[("actor", actor)]).inc();
     }
 
-    pub fn count_send(&self, channel: &'static str, outcome: &'static str) {
-        self.sends.get_or_create(&[("channel", channel), ("outcome", outcome)]).inc();
+    pub fn count_send(&self, kind: &'static str, outcome: &'static str) {
+        self.sends.get_or_create(&[("kind", kind), ("outcome", outcome)]).inc();
     }
 
     pub fn observe_mailbox_wait(&self, actor: &'static str, took: Duration) {
@@ -90,7 +90,7 @@ impl Metrics {
         );
         registry.register("mailbox_wait_seconds", "How long an actor took to answer", self.mailbox_waits.clone());
         registry.register("actor_restarts", "Restarts after a panic, stop or hang", self.restarts.clone());
-        registry.register("sends", "Requests to destinations by channel and outcome", self.sends.clone());
+        registry.register("sends", "Requests by the destination's kind and their outcome", self.sends.clone());
         let help = "From a poll's answer to the delivery of a message that it caused";
         registry.register("poll_to_message_seconds", help, self.poll_to_message.0.clone());
     }

@@ -129,11 +129,11 @@ tests:
 
   - interval: 1m
     input_series:
-      - series: linewatch_sends_total{channel="slack",outcome="sent"}
+      - series: linewatch_sends_total{kind="slack",outcome="sent"}
         values: 0+10x20 200x40
-      - series: linewatch_sends_total{channel="slack",outcome="refused"}
+      - series: linewatch_sends_total{kind="slack",outcome="refused"}
         values: 0+1x61
-      - series: linewatch_sends_total{channel="teams",outcome="refused"}
+      - series: linewatch_sends_total{kind="teams",outcome="refused"}
         values: 0x61
     alert_rule_test:
       - alertname: LinewatchSendsFailing
@@ -141,7 +141,7 @@ tests:
       - alertname: LinewatchSendsFailing
         eval_time: 55m
         exp_alerts:
-          - exp_labels: {severity: warning, channel: slack}
+          - exp_labels: {severity: warning, kind: slack}
             exp_annotations:
               summary: Most requests to slack destinations fail
 

@@ -66,12 +66,12 @@ groups:
           summary: "A destination has been due for over a minute"
 
       - alert: LinewatchSendsFailing
-        expr: sum by (channel) (rate(linewatch_sends_total{outcome!="sent"}[15m])) / sum by (channel) (rate(linewatch_sends_total[15m])) > 0.5
+        expr: sum by (kind) (rate(linewatch_sends_total{outcome!="sent"}[15m])) / sum by (kind) (rate(linewatch_sends_total[15m])) > 0.5
         for: 15m
         labels:
           severity: warning
         annotations:
-          summary: "Most requests to {{ $labels.channel }} destinations fail"
+          summary: "Most requests to {{ $labels.kind }} destinations fail"
 
       - alert: LinewatchDestinationSuspended
         expr: max(linewatch_destinations_suspended) > 0

@@ -60,9 +60,9 @@ fn every_metric_moves_and_the_rules_dashboard_and_manual_name_only_real_ones() {
         r#"mailbox_wait_seconds_sum{actor="notifier"}"#,
         r#"feed_age_seconds{operator="metro"}"#,
         r#"feed_failing{operator="rail"}"#,
-        r#"sends_total{channel="webhook",outcome="sent"}"#,
-        r#"sends_total{channel="webhook",outcome="unknown"}"#,
-        r#"sends_total{channel="teams-webhook",outcome="refused"}"#,
+        r#"sends_total{kind="webhook",outcome="sent"}"#,
+        r#"sends_total{kind="webhook",outcome="unknown"}"#,
+        r#"sends_total{kind="teams-webhook",outcome="refused"}"#,
         r#"pool_connections{state="idle"}"#,
         "destinations_failing",
         "destinations_suspended",
@@ -76,7 +76,7 @@ fn every_metric_moves_and_the_rules_dashboard_and_manual_name_only_real_ones() {
     for series in [
         r#"feed_failing{operator="metro"}"#,
         r#"actor_restarts_total{actor="operator"}"#,
-        r#"sends_total{channel="slack",outcome="refused"}"#,
+        r#"sends_total{kind="slack",outcome="refused"}"#,
     ] {
         assert_eq!(metric(service, series), Some(0.0), "{series}");
     }
