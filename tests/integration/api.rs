@@ -186,7 +186,7 @@ fn an_operator_is_polled_on_request() {
     let feed = Feed::start(&[]);
     let config = with_token(Config::fresh(), "").operator_at("metro", &feed.alerts_url(), "interval = \"1h\"");
     let service = start(&config);
-    eventually("the first poll is over", || public(&service, "/operators/metro")["condition"] == "healthy");
+    eventually("the first poll is over", || public(&service, "/operators/metro")["state"] == "healthy");
 
     feed.publish(&[&alert]);
     admin(&service, "POST /operators/metro/poll", "", 202);

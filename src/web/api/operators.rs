@@ -11,7 +11,7 @@ use super::admin::Admin;
 use super::input::Path;
 use super::page::Page;
 use super::problem::{Problem, Result};
-use super::vocabulary::{Condition, Time};
+use super::vocabulary::{OperatorState, Time};
 use crate::store::OperatorStatus;
 use crate::transit::text;
 use crate::web::Site;
@@ -21,7 +21,7 @@ use crate::web::Site;
 pub struct Operator {
     id: String,
     name: String,
-    condition: Condition,
+    state: OperatorState,
     open_incidents: i64,
     last_good_poll_at: Option<Time>,
     next_poll_at: Option<Time>,
@@ -83,7 +83,7 @@ async fn all(site: &Site) -> Result<Vec<Operator>> {
         open_incidents: (open_incidents - hidden.get(&id).unwrap_or(&0)).max(0),
         id,
         name,
-        condition: health.condition(now).into(),
+        state: health.condition(now).into(),
         last_good_poll_at: health.last_good_poll.map(Time),
         next_poll_at: health.next_poll.map(Time),
         feed_updated_at: health.feed_time.map(Time),

@@ -60,7 +60,7 @@ mirror! {
 
 mirror! {
     /// `waiting`: not polled yet. `frozen`: the feed's own clock has stopped. `stale`: its next poll is long overdue.
-    Condition of store::Condition {
+    OperatorState of store::Condition {
         Healthy = Healthy, Waiting = Waiting, Failing = Failing, Frozen = Frozen, Stale = Stale,
     }
 }
