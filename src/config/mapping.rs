@@ -28,8 +28,8 @@ pub struct Mapping {
     pub end: Option<Paths>,
     #[serde(default)]
     pub time_format: TimeFormats,
-    pub link: Option<Paths>,
-    pub link_base: Option<LinkBase>,
+    pub url: Option<Paths>,
+    pub url_base: Option<UrlBase>,
     pub effect: Option<Paths>,
     #[serde(default)]
     pub effects: BTreeMap<String, Effect>,
@@ -114,9 +114,9 @@ fn keeps_the_date(pattern: &str) -> bool {
 /// What relative links are relative to.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
-pub struct LinkBase(pub Url);
+pub struct UrlBase(pub Url);
 
-impl TryFrom<String> for LinkBase {
+impl TryFrom<String> for UrlBase {
     type Error = &'static str;
 
     fn try_from(written: String) -> Result<Self, Self::Error> {

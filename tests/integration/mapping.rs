@@ -26,7 +26,7 @@ fn a_mapping_finds_each_part_of_an_alert() {
     let mapping =
         "list = 'data.notices'\nid = 'ref'\nheader = ['short', 'title']\nroutes = 'lines.code'\nseparator = ';'
         start = 'from'\nend = 'to'\ntime_format = ['%d.%m.%Y %H:%M', '%d.%m.%Y']\neffect = 'kind'
-        effects = { works = 'detour' }\nlink = 'page'\nlink_base = 'https://ferries.example'";
+        effects = { works = 'detour' }\nurl = 'page'\nurl_base = 'https://ferries.example'";
     let notice = json!({"ref": 7, "short": " ", "Title": "Pier closed", "lines": [{"code": "F1; F2"}, {"code": 3}],
         "from": "04.01.2027 08:30", "to": "05.01.2027", "kind": "Works", "page": "/7"});
     let alert = mapped(BERLIN, mapping, &json!({"data": {"notices": [notice]}})).json()["alerts"][0].take();

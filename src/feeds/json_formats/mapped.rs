@@ -103,11 +103,11 @@ fn draft(entry: &Value, mapping: &Mapping, zone: Option<&Zone>) -> Result<Draft,
     let ids = |paths| if is_everywhere { Vec::new() } else { ids(entry, paths, mapping.separator.as_deref()) };
     let selectors = super::routes_at_stops(&ids(&mapping.routes), &ids(&mapping.stops));
     let absolute =
-        |link: String| mapping.link_base.as_ref().and_then(|base| base.0.join(&link).ok()).map_or(link, String::from);
+        |link: String| mapping.url_base.as_ref().and_then(|base| base.0.join(&link).ok()).map_or(link, String::from);
     Ok(Draft {
         header: untagged(header),
         description: untagged(description),
-        url: untagged(first(entry, &mapping.link).map(absolute)),
+        url: untagged(first(entry, &mapping.url).map(absolute)),
         effect: all(entry, &mapping.effect)
             .filter_map(text)
             .find_map(|name| effect(&name, mapping))

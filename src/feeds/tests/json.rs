@@ -11,7 +11,7 @@ const MAPPING: &str = r#"
     header = "title"
     routes = "lines.name"
     start = "from"
-    link = "page"
+    url = "page"
     effect = "kind"
 "#;
 
