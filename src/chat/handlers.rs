@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 
 use super::command::read_date;
-use super::{Caller, Chat, Command, Reply, Wish, subscribe, unsubscribe};
+use super::{Caller, Chat, Command, DATABASE_APOLOGY, Reply, Wish, subscribe, unsubscribe};
 use crate::commute::Subscription;
 use crate::message;
 use crate::store::{Added, MAX_SUBSCRIPTIONS, Origin, StoreError};
@@ -44,7 +44,7 @@ impl Chat {
         };
         answer.inspect(|reply| reply.change.iter().for_each(|_| (self.wake)())).unwrap_or_else(|error| {
             tracing::warn!(%error, "a chat command failed");
-            "I cannot reach my database just now. Please try again in a minute.".to_owned().into()
+            DATABASE_APOLOGY.to_owned().into()
         })
     }
 

@@ -21,6 +21,8 @@ use crate::config::Config;
 use crate::store::{Db, StoredDestination, WorldCache};
 use crate::transit::Zone;
 
+const DATABASE_APOLOGY: &str = "I cannot reach my database just now. Please try again in a minute.";
+
 pub struct Chat {
     pub db: Db,
     pub client: reqwest::Client,

@@ -8,6 +8,7 @@ mod logging;
 mod names;
 mod operators;
 mod preview;
+mod progress;
 mod record;
 mod recording;
 mod reload;
@@ -17,6 +18,7 @@ mod service;
 mod simulation;
 mod slack_manifest;
 mod source;
+mod static_gtfs;
 mod status;
 mod teams_package;
 #[cfg(test)]

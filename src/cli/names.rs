@@ -1,16 +1,14 @@
 //! `linewatch routes` and `linewatch stops`: the names that a subscription can use.
 
-use std::cell::Cell;
 use std::collections::BTreeSet;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use crate::config::{self, Gtfs, SecretUrl};
-use crate::feeds::schedule;
-use crate::net;
-use crate::transit::{Network, text};
+use super::static_gtfs;
+use crate::config::{self, Gtfs};
+use crate::transit::text;
 
 const DEFAULT_CONFIG: &str = "linewatch.toml";
 
@@ -29,7 +27,7 @@ pub struct Args {
 }
 
 pub async fn routes(args: Args) -> Result<()> {
-    let network = load_with_progress(&args.source()?).await?;
+    let network = static_gtfs::load(&args.source()?).await?;
     let mut ids: Vec<&str> = (network.routes.iter())
         .filter(|(id, route)| args.wants(&[id, &route.short_name, &route.long_name]))
         .map(|(id, _)| id.as_str())
@@ -46,7 +44,7 @@ pub async fn routes(args: Args) -> Result<()> {
 }
 
 pub async fn stops(args: Args) -> Result<()> {
-    let network = load_with_progress(&args.source()?).await?;
+    let network = static_gtfs::load(&args.source()?).await?;
     let mut ids: Vec<&str> = (network.stops.iter())
         .filter(|(id, stop)| stop.parent.is_none() && args.wants(&[id, &stop.name]))
         .map(|(id, _)| id.as_str())
@@ -61,31 +59,11 @@ pub async fn stops(args: Args) -> Result<()> {
     print(["STOP", "ID", "ROUTES"], ids.into_iter().map(row).collect())
 }
 
-/// Shows how far a download has come, if standard error is a terminal.
-pub async fn load_with_progress(source: &Gtfs) -> Result<Network> {
-    let (is_terminal, shown) = (io::stderr().is_terminal(), Cell::new(None));
-    let progress = |received: u64, total: Option<u64>| {
-        let megabytes = received / 1_000_000;
-        if is_terminal && shown.replace(Some(megabytes)) != Some(megabytes) {
-            let of_total = total.map(|total| format!(" of {}", total.div_ceil(1_000_000))).unwrap_or_default();
-            let _ = write!(io::stderr(), "\rLoading the static GTFS: {megabytes}{of_total} MB");
-        }
-    };
-    let loaded = schedule::load(&net::client()?, source, &progress).await;
-    if shown.get().is_some() {
-        let _ = write!(io::stderr(), "\r\x1b[K");
-    }
-    loaded.with_context(|| match source {
-        Gtfs::Url(url) => format!("cannot load the static GTFS from {url}"),
-        Gtfs::Path(path) => format!("cannot load the static GTFS at {}", path.display()),
-    })
-}
-
 impl Args {
     fn source(&self) -> Result<Gtfs> {
         let id = self.operator.as_str();
         if let Some(written) = self.gtfs.as_deref().or(id.contains('/').then_some(id)) {
-            return path_or_url(written);
+            return static_gtfs::locate(written);
         }
         let file = self.config.as_deref().or(Some(Path::new(DEFAULT_CONFIG)).filter(|path| path.exists()));
         let config = file.map(config::load).transpose()?.unwrap_or_default();
@@ -96,7 +74,7 @@ impl Args {
             return Ok(source?);
         }
         if Path::new(id).exists() {
-            return path_or_url(id);
+            return static_gtfs::locate(id);
         }
         let hint = text::did_you_mean(id, config.operators.iter().map(|operator| operator.id.as_str()));
         bail!("\"{id}\" is neither a file nor an operator with a static GTFS (see `linewatch operators`){hint}")
@@ -112,13 +90,6 @@ impl Args {
             .map(|name| plain(name))
             .any(|name| if is_whole { text::has_phrase(&name, &word) } else { name.contains(&word) })
     }
-}
-
-fn path_or_url(written: &str) -> Result<Gtfs> {
-    if !written.contains("://") {
-        return Ok(Gtfs::Path(written.into()));
-    }
-    SecretUrl::try_from(written.to_owned()).map(Gtfs::Url).map_err(|why| anyhow!("cannot use the URL: {why}"))
 }
 
 fn print(heading: [&str; 3], mut rows: Vec<[String; 3]>) -> Result<()> {

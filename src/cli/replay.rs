@@ -8,8 +8,9 @@ use anyhow::Result;
 use jiff::{SignedDuration, civil};
 use serde_json::json;
 
+use super::progress::Progress;
 use super::simulation::{Sent, Simulation};
-use super::source::{self, Progress};
+use super::source;
 use super::{ConfigFile, recording};
 use crate::commute::Kind;
 use crate::feeds::Interpreter;

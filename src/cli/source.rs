@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail};
 use futures_util::TryStreamExt;
 
+use super::progress::Progress;
+use super::static_gtfs;
 use crate::config::{Cadence, Config, ConfigError, OperatorConfig, Reading, SecretUrl};
 use crate::feeds::{self, Opened, Validators};
 use crate::transit::{Length, Network, text};
@@ -43,7 +44,7 @@ pub fn lone_operator(url: SecretUrl, reading: Reading) -> OperatorConfig {
 /// The operator's static GTFS, if it has one. Names that it cannot place are logged.
 pub async fn network(operator: &OperatorConfig, config: &Config) -> Result<Network> {
     let Some(gtfs) = &operator.gtfs else { return Ok(Network::default()) };
-    let network = super::names::load_with_progress(gtfs).await?;
+    let network = static_gtfs::load(gtfs).await?;
     for problem in commute::name_problems(&config.subscriptions, &operator.id, &network) {
         tracing::warn!("{problem}");
     }
@@ -72,36 +73,4 @@ pub async fn download(operator: &OperatorConfig) -> Result<Vec<u8>> {
     };
     let timed_out = |_| anyhow!("timed out after {}", operator.timeout);
     tokio::time::timeout(operator.timeout.get(), fetch).await.map_err(timed_out)?
-}
-
-/// A line on standard error for work that takes more than a moment. On a terminal it is rewritten in place.
-pub struct Progress {
-    next: Instant,
-    needs_clearing: bool,
-}
-
-impl Default for Progress {
-    fn default() -> Self {
-        Self { next: Instant::now() + Duration::from_secs(1), needs_clearing: false }
-    }
-}
-
-impl Progress {
-    pub fn show(&mut self, line: impl FnOnce() -> String) {
-        if Instant::now() < self.next {
-            return;
-        }
-        self.needs_clearing = io::stderr().is_terminal();
-        let (ending, pause) = if self.needs_clearing { ("\x1b[K\r", 100) } else { ("\n", 5000) };
-        self.next = Instant::now() + Duration::from_millis(pause);
-        let _ = write!(io::stderr(), "{}{ending}", line());
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        if self.needs_clearing {
-            let _ = write!(io::stderr(), "\x1b[K");
-        }
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{database, names};
+use super::{database, static_gtfs};
 use crate::config::{Config, ConfigError, Gtfs};
 use crate::transit::text::count;
 use crate::{commute, message};
@@ -45,7 +45,7 @@ async fn check_names(config: &Config) -> anyhow::Result<()> {
     for operator in &config.operators {
         let Some(gtfs @ Gtfs::Path(_)) = &operator.gtfs else { continue };
         let unreadable = |error| ConfigError(format!("operator {}: {error:#}", operator.id));
-        let network = names::load_with_progress(gtfs).await.map_err(unreadable)?;
+        let network = static_gtfs::load(gtfs).await.map_err(unreadable)?;
         let problems = commute::name_problems(&config.subscriptions, &operator.id, &network);
         if !problems.is_empty() {
             return Err(ConfigError(problems.join("\n")).into());

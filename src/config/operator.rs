@@ -47,6 +47,17 @@ pub enum Gtfs {
     Path(PathBuf),
 }
 
+impl Gtfs {
+    /// A URL, or else a path that starts from `folder`.
+    pub fn parse(written: &str, folder: &Path) -> Result<Self, String> {
+        if written.contains("://") {
+            SecretUrl::try_from(written.to_owned()).map(Self::Url)
+        } else {
+            Ok(Self::Path(folder.join(written)))
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Cadence {
@@ -152,6 +163,8 @@ impl OperatorTable {
             let is_one_line = !value.expose().contains(char::is_control);
             Fault::unless(is_one_line, "headers", format!("the value of {name} holds a line break"))?;
         }
+        let gtfs = self.gtfs.as_ref().map(Secret::expose).filter(|written| !written.is_empty());
+        let gtfs = gtfs.map(|written| Gtfs::parse(written, folder));
         Ok(OperatorConfig {
             name: self.name.unwrap_or_else(|| self.id.clone()),
             id: self.id,
@@ -160,7 +173,7 @@ impl OperatorTable {
             interval,
             timeout,
             cadence: self.cadence.unwrap_or_default(),
-            gtfs: self.gtfs.map(|written| locate_gtfs(written.expose(), folder)).transpose()?.flatten(),
+            gtfs: gtfs.transpose().map_err(|why| Fault::new("gtfs", why))?,
             budget: self.budget.map(BudgetTable::validate).transpose().map_err(|fault| fault.in_table("budget"))?,
             reading: Reading {
                 mapping: self.mapping,
@@ -185,14 +198,4 @@ fn choose_format(written: Format, has_mapping: bool) -> Result<Format, Fault> {
         )),
         (format, false) => Ok(format),
     }
-}
-
-fn locate_gtfs(written: &str, folder: &Path) -> Result<Option<Gtfs>, Fault> {
-    Ok(match written {
-        "" => None,
-        url if url.contains("://") => {
-            Some(Gtfs::Url(SecretUrl::try_from(url.to_owned()).map_err(|why| Fault::new("gtfs", why))?))
-        }
-        path => Some(Gtfs::Path(folder.join(path))),
-    })
 }

@@ -19,7 +19,7 @@ pub use signature::is_authentic;
 pub use socket::run_socket_mode;
 pub use visit::Memory;
 
-use super::{Chat, Reply};
+use super::{Chat, DATABASE_APOLOGY, Reply};
 use crate::channels::slack::CallError;
 use crate::store::StoreError;
 
@@ -65,7 +65,7 @@ impl Failure {
     fn apology(&self) -> String {
         match self {
             Self::NotInstalled => "I am not installed in this workspace. Ask an admin to add linewatch again.".into(),
-            Self::Database(_) => "I cannot reach my database just now. Please try again in a minute.".into(),
+            Self::Database(_) => DATABASE_APOLOGY.into(),
             Self::Slack(error) => format!("Slack did not let me do that ({error}). Please try again."),
         }
     }

@@ -7,7 +7,7 @@ use super::activity::{Activity, Event};
 use super::form;
 use crate::channels::Next;
 use crate::channels::teams::render_reply;
-use crate::chat::{Chat, Command, Reply};
+use crate::chat::{Chat, Command, DATABASE_APOLOGY, Reply};
 use crate::store::{Origin, StoreError};
 
 const SEND_ATTEMPTS: u32 = 4;
@@ -31,7 +31,7 @@ pub async fn respond(chat: Arc<Chat>, activity: Activity) {
         (_, Err(why)) => why.into(),
         (Err(error), Ok(_)) => {
             tracing::warn!(%error, "a Teams command failed");
-            "I cannot reach my database just now. Please try again in a minute.".to_owned().into()
+            DATABASE_APOLOGY.to_owned().into()
         }
     };
     say(&chat, &activity, &reply).await;

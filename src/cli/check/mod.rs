@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use super::{names, source};
+use super::{source, static_gtfs};
 use crate::config::{self, ConfigError, Format, Gtfs, OperatorConfig, SecretUrl};
 use crate::feeds::Interpreter;
 use crate::transit::{Network, Zone};
@@ -69,10 +69,10 @@ pub async fn run(args: Args) -> Result<()> {
     let body = body.with_context(|| format!("cannot read {name}"))?;
     let (network, gtfs_failure) = match (args.gtfs, own_gtfs) {
         (Some(written), _) if !written.is_empty() => {
-            let gtfs = SecretUrl::try_from(written.clone()).map_or(Gtfs::Path(written.into()), Gtfs::Url);
-            (names::load_with_progress(&gtfs).await?, None)
+            let gtfs = static_gtfs::locate(&written)?;
+            (static_gtfs::load(&gtfs).await?, None)
         }
-        (None, Some(gtfs)) => match names::load_with_progress(&gtfs).await {
+        (None, Some(gtfs)) => match static_gtfs::load(&gtfs).await {
             Ok(network) => (network, None),
             Err(error) => (Network::default(), Some(format!("ids are shown in place of names: {error:#}"))),
         },
