@@ -102,6 +102,23 @@ impl ConfigFile {
     }
 }
 
+// For commands that also work from the catalog alone.
+#[derive(Args)]
+struct OptionalConfigFile {
+    /// The configuration file [default: $LINEWATCH_CONFIG, else linewatch.toml, if there is one]
+    #[arg(long, short, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+impl OptionalConfigFile {
+    fn load(&self) -> Result<Config, ConfigError> {
+        // The container image sets the variable whether or not a file is mounted there.
+        let usual = PathBuf::from(std::env::var_os("LINEWATCH_CONFIG").unwrap_or_else(|| "linewatch.toml".into()));
+        let file = self.config.as_deref().or(usual.exists().then_some(usual.as_path()));
+        Ok(file.map(config::load).transpose()?.unwrap_or_default())
+    }
+}
+
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     // The log of a start would bury the demo's links and first alerts.

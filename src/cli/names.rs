@@ -2,15 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::static_gtfs;
+use super::{OptionalConfigFile, static_gtfs};
 use crate::config::{self, Gtfs};
 use crate::transit::text;
-
-const DEFAULT_CONFIG: &str = "linewatch.toml";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,9 +16,8 @@ pub struct Args {
     operator: String,
     /// Show only what has this in its name or id
     word: Option<String>,
-    /// The configuration file [default: linewatch.toml, if there is one]
-    #[arg(long, short, value_name = "FILE", env = "LINEWATCH_CONFIG")]
-    config: Option<PathBuf>,
+    #[command(flatten)]
+    file: OptionalConfigFile,
     /// A static GTFS to read in place of the operator's: a zip, a folder or a URL
     #[arg(long, value_name = "PATH")]
     gtfs: Option<String>,
@@ -65,8 +62,7 @@ impl Args {
         if let Some(written) = self.gtfs.as_deref().or(id.contains('/').then_some(id)) {
             return static_gtfs::locate(written);
         }
-        let file = self.config.as_deref().or(Some(Path::new(DEFAULT_CONFIG)).filter(|path| path.exists()));
-        let config = file.map(config::load).transpose()?.unwrap_or_default();
+        let config = self.file.load()?;
         if let Some(operator) = config.operator(id) {
             return operator.gtfs.clone().with_context(|| format!("the operator \"{id}\" has no `gtfs`"));
         }

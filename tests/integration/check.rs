@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::support::alert::{json_feed, protobuf_feed};
 use crate::support::feed::HTML_PAGE;
 use crate::support::prelude::*;
-use crate::support::process::linewatch;
+use crate::support::process::{Process, linewatch};
 use crate::support::scratch;
 
 /// Checks a JSON feed with this one alert, and returns the alert as it was read.
@@ -94,4 +94,27 @@ fn a_feed_with_no_alerts_is_good_but_a_body_that_is_no_feed_is_not() {
     assert_eq!(check(&protobuf_feed(&[])).json()["alerts"], json!([]));
     check(b"").assert_failure(1, &["empty"]);
     check(HTML_PAGE.as_bytes()).assert_failure(1, &["HTML"]);
+}
+
+#[test]
+fn an_id_is_looked_up_in_the_usual_configuration_which_a_file_or_url_does_not_need() {
+    let [alert] = samples();
+    let feed = Feed::start(&[&alert]);
+    let check = |source: &str, config: &str| {
+        Process::spawn(&["check", source], &[("LINEWATCH_CONFIG".to_owned(), config.to_owned())]).finish()
+    };
+    let good = scratch::file("good.toml", format!("[[operators]]\nid = \"my.metro\"\nurl = {:?}", feed.alerts_url()));
+    let broken = scratch::file("broken.toml", "[[operators");
+
+    assert!(check("my.metro", &good).success().contains(&alert.header));
+    check("missing.pb", &good).assert_failure(1, &["cannot read missing.pb"]);
+    // Only the catalog knows of this key, and without it nothing is fetched.
+    for config in [good.as_str(), "absent.toml"] {
+        check("muni", config).assert_failure(2, &["BAY_AREA_511_KEY"]);
+    }
+    for source in [scratch::file("alerts.pb", protobuf_feed(&[&alert])), feed.alerts_url()] {
+        for config in [broken.as_str(), "absent.toml"] {
+            assert!(check(&source, config).success().contains(&alert.header));
+        }
+    }
 }

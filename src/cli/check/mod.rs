@@ -4,19 +4,19 @@ mod doctor;
 mod report;
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use super::{source, static_gtfs};
+use super::{OptionalConfigFile, source, static_gtfs};
 use crate::config::{self, ConfigError, Format, Gtfs, OperatorConfig, SecretUrl};
 use crate::feeds::Interpreter;
-use crate::transit::{Network, Zone};
+use crate::transit::{Network, Zone, text};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A file, an http(s) URL, or an operator's id in the catalog or in --config
+    /// A file, an http(s) URL, or an operator's id in the configuration or the catalog
     source: String,
     /// The feed's format [default: auto]
     #[arg(long, value_enum)]
@@ -30,11 +30,10 @@ pub struct Args {
     /// Static GTFS to take names from and compare ids with: a zip, a folder, a URL, or "" for none [default: the operator's]
     #[arg(long, value_name = "PATH")]
     gtfs: Option<String>,
-    /// A configuration file to find the operator in
-    #[arg(long, short, value_name = "FILE")]
-    config: Option<PathBuf>,
+    #[command(flatten)]
+    file: OptionalConfigFile,
     /// Read SOURCE with this operator's format, mapping and rules
-    #[arg(long, value_name = "ID", requires = "config")]
+    #[arg(long, value_name = "ID")]
     operator: Option<String>,
     /// Print one JSON object in place of the table
     #[arg(long)]
@@ -43,10 +42,9 @@ pub struct Args {
 
 pub async fn run(args: Args) -> Result<()> {
     let is_url = args.source.contains("://");
-    let is_file =
-        !is_url && (Path::new(&args.source).exists() || args.source.contains(['/', '.']) && args.config.is_none());
+    let is_file = !is_url && args.names_a_file();
     let mut operator = match args.operator.as_ref().or((!is_url && !is_file).then_some(&args.source)) {
-        Some(id) => Some(find_operator(id, args.config.as_deref())?),
+        Some(id) => Some(find_operator(id, &args.file)?),
         None => None,
     };
     let mut reading = operator.as_ref().map(|operator| operator.reading.clone()).unwrap_or_default();
@@ -90,11 +88,23 @@ pub async fn run(args: Args) -> Result<()> {
     Ok(report::write_table(&mut out, &feed, &network, &zone)?)
 }
 
-fn find_operator(id: &str, file: Option<&Path>) -> Result<OperatorConfig> {
-    if let Some(file) = file {
-        return Ok(OperatorConfig::clone(source::operator(&config::load(file)?, id)?));
+impl Args {
+    /// Even one that is missing. An id may hold a dot, but never a slash.
+    fn names_a_file(&self) -> bool {
+        let source = self.source.as_str();
+        let is_operator = || self.file.load().is_ok_and(|config| config.operator(source).is_some());
+        Path::new(source).exists() || source.contains('/') || (source.contains('.') && !is_operator())
     }
-    let unknown =
-        || format!("there is no file or operator \"{id}\"; search the catalog with `linewatch operators WORD`");
+}
+
+fn find_operator(id: &str, file: &OptionalConfigFile) -> Result<OperatorConfig> {
+    let config = file.load()?;
+    if let Some(operator) = config.operator(id) {
+        return Ok(OperatorConfig::clone(operator));
+    }
+    let unknown = || {
+        let hint = text::did_you_mean(id, config.operators.iter().map(|operator| operator.id.as_str()));
+        format!("there is no file or operator \"{id}\" (search the catalog with `linewatch operators WORD`){hint}")
+    };
     Ok(config::operator_from_catalog(id).with_context(unknown)??)
 }
