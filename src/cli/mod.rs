@@ -141,6 +141,10 @@ pub fn main() -> ExitCode {
     }
 }
 
+fn no_destination(id: &str) -> ConfigError {
+    ConfigError(format!("there is no destination \"{id}\""))
+}
+
 fn runtime() -> io::Result<std::sync::Arc<tokio::runtime::Runtime>> {
     tokio::runtime::Builder::new_current_thread().enable_all().build().map(Into::into)
 }
@@ -171,7 +175,9 @@ impl Command {
             }
             Self::Resume { destination, file } => {
                 let is_known = database::attach(&file.load()?)?.resume(&destination).await?;
-                anyhow::ensure!(is_known, "there is no destination \"{destination}\"");
+                if !is_known {
+                    return Err(no_destination(&destination).into());
+                }
                 Ok(writeln!(io::stdout(), "{destination} is resumed.")?)
             }
         }

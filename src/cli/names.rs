@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::{OptionalConfigFile, static_gtfs};
-use crate::config::{self, Gtfs};
+use crate::config::{self, ConfigError, Gtfs};
 use crate::transit::text;
 
 #[derive(clap::Args)]
@@ -73,7 +73,8 @@ impl Args {
             return static_gtfs::locate(id);
         }
         let hint = text::did_you_mean(id, config.operators.iter().map(|operator| operator.id.as_str()));
-        bail!("\"{id}\" is neither a file nor an operator with a static GTFS (see `linewatch operators`){hint}")
+        let problem = "is neither a file nor an operator with a static GTFS (see `linewatch operators`)";
+        Err(ConfigError(format!("\"{id}\" {problem}{hint}")).into())
     }
 
     fn wants(&self, names: &[&String]) -> bool {

@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use jiff::Timestamp;
 
-use super::{ConfigFile, database};
+use super::{ConfigFile, database, no_destination};
 use crate::commute::Situation;
 use crate::message;
 use crate::store::WorldCache;
@@ -35,7 +35,7 @@ pub async fn run(args: Args) -> Result<()> {
     write!(out, "{}", message::choices(&found))?;
     for id in ids {
         let case = db.load_case(&id, Some(incident), &cache).await?;
-        let case = case.with_context(|| format!("there is no destination \"{id}\""))?;
+        let case = case.ok_or_else(|| no_destination(&id))?;
         let situation = Situation { destination: &case.destination, world: &case.world, now: Timestamp::now() };
         writeln!(out, "\n{id}:\n  {}", message::why(situation, incident).join("\n  "))?;
         if let Some(cause) = case.suspended {

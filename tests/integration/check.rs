@@ -118,3 +118,11 @@ fn an_id_is_looked_up_in_the_usual_configuration_which_a_file_or_url_does_not_ne
         }
     }
 }
+
+#[test]
+fn an_unknown_id_is_bad_usage_and_a_missing_file_is_not() {
+    for command in ["check", "routes", "stops"] {
+        linewatch(&[command, "nowhere"]).assert_failure(2, &["\"nowhere\"", "linewatch operators"]);
+    }
+    linewatch(&["check", "nowhere.pb"]).assert_failure(1, &["cannot read nowhere.pb"]);
+}

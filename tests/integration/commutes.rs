@@ -141,7 +141,8 @@ fn why_explains_a_told_and_an_untold_incident() {
     let untold = service.command(&["why", "flooding near harbour"]).success();
     assert!(untold.contains("Not told") && untold.contains("it affects Blue, which is not on your ride"), "{untold}");
     service.command(&["why", "volcano"]).assert_failure(1, &["no incident"]);
-    service.command(&["why", &red.id, "attic"]).assert_failure(1, &["no destination \"attic\""]);
+    service.command(&["why", &red.id, "attic"]).assert_failure(2, &["no destination \"attic\""]);
+    service.command(&["resume", "attic"]).assert_failure(2, &["no destination \"attic\""]);
 
     feed.publish(&[&red]);
     for typed in [blue.id.as_str(), "flooding near harbour"] {

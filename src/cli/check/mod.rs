@@ -104,7 +104,7 @@ fn find_operator(id: &str, file: &OptionalConfigFile) -> Result<OperatorConfig> 
     }
     let unknown = || {
         let hint = text::did_you_mean(id, config.operators.iter().map(|operator| operator.id.as_str()));
-        format!("there is no file or operator \"{id}\" (search the catalog with `linewatch operators WORD`){hint}")
+        ConfigError(format!("there is no file or operator \"{id}\" (see `linewatch operators WORD`){hint}"))
     };
-    Ok(config::operator_from_catalog(id).with_context(unknown)??)
+    Ok(config::operator_from_catalog(id).ok_or_else(unknown)??)
 }
