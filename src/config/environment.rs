@@ -1,4 +1,4 @@
-//! `${NAME}` in any string reads the environment, or the file named by `NAME_FILE`.
+//! `${NAME}` in any string reads the environment, or the file named by `NAME_FILE`. `$${` is a literal `${`.
 
 use serde_json::Value;
 
@@ -51,11 +51,17 @@ pub fn expand_text(text: &str, environment: Environment) -> Result<String, Strin
     let mut expanded = String::new();
     let mut rest = text;
     while let Some((before, after)) = rest.split_once("${") {
+        if let Some(before) = before.strip_suffix('$') {
+            expanded += before;
+            expanded += "${";
+            rest = after;
+            continue;
+        }
         let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         let (name, after) = after
             .split_once('}')
             .filter(|(name, _)| is_name(name))
-            .ok_or("`${` must be followed by a variable's name and `}`")?;
+            .ok_or("`${` must be followed by a variable's name and `}`; for a literal one, write `$${`")?;
         let value = variable(name, environment)?;
         expanded += before;
         expanded +=

@@ -18,6 +18,12 @@ fn variables_are_expanded_and_never_shown() {
 }
 
 #[test]
+fn a_doubled_dollar_keeps_the_braces_as_they_are() {
+    let config = read("name = \"$${KEY} ${KEY} $$5 $${\"").unwrap();
+    assert_eq!(config.operators[0].name, "${KEY} hunter2 $$5 ${");
+}
+
+#[test]
 fn each_mistake_is_placed_and_explained() {
     let destination = "[[destinations]]\nid = \"desk\"\n";
     for (more, expected) in [
