@@ -12,8 +12,10 @@ services:
       - LINEWATCH_ENCRYPTION_KEY
       - SLACK_APP_TOKEN
       - SLACK_BOT_TOKEN
+      - SLACK_CLIENT_SECRET
       - SLACK_SIGNING_SECRET
       - SLACK_WEBHOOK_URL
+      - TEAMS_APP_SECRET
       - TEAMS_WEBHOOK_URL
     volumes:
       - ${LINEWATCH_CONFIG_FILE:-./linewatch.toml}:/etc/linewatch/linewatch.toml:ro

@@ -293,6 +293,16 @@ fn deliveries_are_kept_for_the_retention_and_no_longer() {
 }
 
 #[test]
+fn compose_passes_on_every_variable_that_the_slack_and_teams_guides_use() {
+    let compose = include_str!("../../deploy/compose.yaml");
+    for guide in [include_str!("../../docs/slack.md"), include_str!("../../docs/teams.md")] {
+        for (name, _) in guide.split("${").skip(1).filter_map(|rest| rest.split_once('}')) {
+            assert!(compose.contains(&format!("- {name}\n")), "{name} is not passed on");
+        }
+    }
+}
+
+#[test]
 fn completions_name_the_commands_for_each_shell() {
     for shell in ["bash", "zsh", "fish"] {
         let script = linewatch(&["completions", shell]).success();
