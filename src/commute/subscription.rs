@@ -148,7 +148,7 @@ mod tests {
             exclude = ['ball game']
             paused_until = '2027-01-11'
             mute = ['7k2m9qd41xfe']";
-        assert_eq!(id(every_key), "");
+        assert_eq!(id(every_key), "27350dd76ca92bf0");
     }
 
     #[test]

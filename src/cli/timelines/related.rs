@@ -79,5 +79,5 @@ fn the_stored_digest_of_a_first_message_stays_the_same_between_releases() {
     let timed = |id, minutes| copy(id, "Red", minutes).during(at("Mon 2 Mar 08:00"), at("Mon 2 Mar 12:00"));
     t.lists(&[timed("a", 10)]).run(10).lists(&[timed("a", 10), timed("b", 25)]).run(10).lists(&[]).run(5);
     let shown: Vec<u64> = t.sent.iter().filter_map(|sent| sent.message.steps[0].1.shown).collect();
-    assert_eq!(shown, [0, 0, 0]);
+    assert_eq!(shown, [14878395610578845266, 5440185181757138463, 16487539307640742196]);
 }
