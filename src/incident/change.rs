@@ -113,7 +113,8 @@ impl Tracked {
 
     /// From when a good poll ends it quietly.
     pub(super) fn expiry(&self) -> Option<Timestamp> {
-        let grace = if self.end.trust == Trust::Firm { SignedDuration::ZERO } else { GUESS_GRACE };
+        let is_known_guess = self.end.trust == Trust::Sliding || self.alert.estimated_end;
+        let grace = if is_known_guess { GUESS_GRACE } else { SignedDuration::ZERO };
         self.alert.end().map(|end| end + grace)
     }
 
