@@ -82,7 +82,7 @@ impl TryFrom<String> for Window {
     type Error = String;
 
     fn try_from(typed: String) -> Result<Self, String> {
-        typed.parse()
+        parse::canonical(&typed).map_or_else(|| typed.parse(), Ok)
     }
 }
 

@@ -24,6 +24,14 @@ impl FromStr for Window {
     }
 }
 
+/// Reads exactly what `Display` writes, which every plan does. It is quick, and finds no time ambiguous.
+pub(super) fn canonical(written: &str) -> Option<Window> {
+    let (days, hours) = written.split_once(' ')?;
+    let (start, end) = hours.split_once('-')?;
+    let window = Window { days: read_listed_days(days).ok()?, start: start.parse().ok()?, end: end.parse().ok()? };
+    (window.to_string() == written).then_some(window)
+}
+
 fn tidy(typed: &str) -> String {
     let spaced = typed.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
     let spellings = [
