@@ -1,5 +1,7 @@
 //! What is owed about an incident that the destination has already heard of.
 
+use std::sync::Arc;
+
 use jiff::{SignedDuration, Timestamp};
 
 use super::story::Matches;
@@ -17,7 +19,7 @@ const CLEARED: u64 = 0;
 pub struct FollowUp<'a> {
     pub incident: &'a Incident,
     pub thread: &'a Thread,
-    pub told: &'a Told,
+    pub told: &'a Arc<Told>,
     /// The live alerts that match, or else the ended ones.
     pub matches: Matches<'a>,
     /// Set when no live alert matches.
@@ -106,7 +108,7 @@ impl FollowUp<'_> {
     }
 
     /// What was told, brought up to date with changes that are no news, such as a twin or a reissue.
-    fn caught_up(&self) -> Told {
+    fn caught_up(&self) -> Arc<Told> {
         let lead = self.matches.lead();
         let reach = match self.told.reach {
             Reach::Until(end) => timing::run_from(lead.tracked, end),
@@ -114,11 +116,14 @@ impl FollowUp<'_> {
         };
         let is_same =
             self.told.alerts == self.matches.said() && self.told.subscriptions.iter().any(|id| id == lead.rider.id);
-        let told = if is_same { self.told.clone() } else { self.matches.told(self.now) };
+        if is_same && reach == self.told.reach {
+            return self.told.clone();
+        }
+        let told = if is_same { Told::clone(self.told) } else { self.matches.told(self.now) };
         // The reader still believes the effect and severity that they heard, so a return to those is no news.
         let effect = if told.effect.is_stated() { told.effect } else { self.told.effect };
         let severity = told.severity.max(self.told.severity);
-        Told { at: self.told.at, folded: self.told.folded, reach, effect, severity, ..told }
+        Arc::new(Told { at: self.told.at, folded: self.told.folded, reach, effect, severity, ..told })
     }
 
     fn reminder(&self, told: &Told) -> Result<Notification, Reason> {
@@ -155,7 +160,7 @@ impl FollowUp<'_> {
                 self.has_settled(CLEARED, 1, ended.at)?;
             }
         }
-        let told = Told { at: self.now, cleared: true, ..self.told.clone() };
+        let told = Told { at: self.now, cleared: true, ..Told::clone(self.told) };
         Ok(Notification { kind: Kind::Cleared, changes: Vec::new(), told, broadcast: false })
     }
 
@@ -226,7 +231,7 @@ impl Thread {
         self.recent.retain(|(_, at)| told.at.duration_since(*at) < FLAP_MEMORY);
         self.recent.drain(..self.recent.len().saturating_sub(15));
         self.recent.push((state, told.at));
-        self.told = Some(told);
+        self.told = Some(Arc::new(told));
         self.notified += 1;
         self.doubt = false;
     }

@@ -37,8 +37,13 @@ pub fn plan(situation: Situation, operator: &OperatorView, riders: &[Rider], pla
     let due = failing_since + if destination.admin { TELL_ADMINS_AFTER } else { TELL_RIDERS_AFTER };
     let is_back = kind == Kind::FeedRecovered;
     let told = Told { at: failing_since, cleared: is_back, ..Told::default() };
-    let after =
-        Thread { told: Some(told), notified: before.notified + 1, doubt: false, done: is_back, ..before.clone() };
+    let after = Thread {
+        told: Some(told.into()),
+        notified: before.notified + 1,
+        doubt: false,
+        done: is_back,
+        ..before.clone()
+    };
     match is_listening {
         Err(Reason::NothingMatches) if !is_back => {}
         Err(_) if is_back => plan.notes.push(after),

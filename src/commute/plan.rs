@@ -67,7 +67,7 @@ impl<'a> Planner<'a> {
         let told = thread.and_then(|thread| thread.told.as_ref());
         let is_muted = |id: &String| *id == incident.id;
         let muted = destination.muted.contains(&incident.id) || riders.iter().any(|r| r.spec.mute.iter().any(is_muted));
-        let live = Matches::new(self.match_live(incident, riders, told), now);
+        let live = Matches::new(self.match_live(incident, riders, told.map(AsRef::as_ref)), now);
 
         let never_confirmed = thread.is_none_or(|thread| thread.notified == 0);
         let (thread, told, matches, ended) = match (thread.zip(told), live) {

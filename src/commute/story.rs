@@ -138,6 +138,9 @@ impl<'a> Matches<'a> {
     }
 
     fn other_headers(&self) -> Vec<&'a str> {
+        if self.0.len() == 1 {
+            return Vec::new();
+        }
         let mut seen = BTreeSet::from([text::fingerprint(&self.lead().tracked.alert.header)]);
         let listed = self.iter().skip(1).map(|m| m.tracked).filter(|t| t.absence.is_none() && t.ended.is_none());
         listed.map(|t| t.alert.header.as_str()).filter(|header| seen.insert(text::fingerprint(header))).collect()

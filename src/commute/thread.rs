@@ -1,5 +1,7 @@
 //! What one destination has been told about one incident.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +13,7 @@ pub struct Thread {
     pub incident: String,
     pub operator: String,
     /// What the matching alerts said when the destination was last notified.
-    pub told: Option<Told>,
+    pub told: Option<Arc<Told>>,
     /// The first message, where it can be answered and edited.
     #[serde(skip_serializing_if = "is_default")]
     pub root: Option<Posted>,

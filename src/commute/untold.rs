@@ -27,7 +27,7 @@ pub struct Untold {
 pub fn messages(mut due: Vec<Untold>, audience: Audience, now: Timestamp) -> Vec<Message> {
     let at_once = due.iter().filter(|untold| untold.occasion == Occasion::AtOnce).count();
     let is_burst = audience != Audience::Machine && (at_once > BURST || (at_once > 0 && due.len() > BURST));
-    due.sort_by_key(|untold| {
+    due.sort_by_cached_key(|untold| {
         let story = &untold.story;
         let start = story.impact.and_then(|impact| impact.start);
         (Reverse((story.felt_effect(), story.severity)), start, Reverse(story.since))

@@ -1,13 +1,49 @@
 //! The JSON body that a `webhook` destination gets.
 
-use serde_json::{Value, json};
+use jiff::Timestamp;
+use serde::Serialize;
 
 use crate::commute::{Kind, Message, Story, Subject};
-use crate::transit::text;
+use crate::incident::Ending;
+use crate::transit::{Effect, Severity, text};
 
 /// Standard Webhooks advises bodies under 20 kB. These many bytes of each part keep to that.
 const TEXT_BYTES: usize = 6000;
 const LIST_BYTES: usize = 3000;
+
+#[derive(Serialize)]
+struct Event<'a> {
+    r#type: &'static str,
+    timestamp: Timestamp,
+    data: Data<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Data<'a> {
+    Incident(Box<Incident<'a>>),
+    Incidents(Vec<Incident<'a>>),
+    Feed { operator: &'a str, failing_since: Timestamp },
+}
+
+#[derive(Serialize)]
+struct Incident<'a> {
+    operator: &'a str,
+    incident: &'a str,
+    revision: u32,
+    header: String,
+    description: Option<String>,
+    also: Vec<String>,
+    url: Option<&'a str>,
+    effect: Effect,
+    severity: Severity,
+    routes: Vec<&'a String>,
+    route_names: Vec<&'a String>,
+    stops: Vec<&'a String>,
+    start: Option<Timestamp>,
+    end: Option<Timestamp>,
+    ending: Option<Ending>,
+}
 
 pub fn event(message: &Message) -> String {
     let kind = match message.kind {
@@ -19,31 +55,31 @@ pub fn event(message: &Message) -> String {
         Kind::FeedRecovered => "feed.recovered",
     };
     let data = match &message.subject {
-        Subject::Incident { story, .. } => incident(story),
-        Subject::Briefing { stories, .. } => stories.iter().map(incident).collect(),
-        Subject::Feed { operator, failing_since, .. } => json!({"operator": operator, "failing_since": failing_since}),
+        Subject::Incident { story, .. } => Data::Incident(Box::new(incident(story))),
+        Subject::Briefing { stories, .. } => Data::Incidents(stories.iter().map(incident).collect()),
+        Subject::Feed { operator, failing_since, .. } => Data::Feed { operator, failing_since: *failing_since },
     };
-    json!({"type": kind, "timestamp": message.at, "data": data}).to_string()
+    serde_json::to_string(&Event { r#type: kind, timestamp: message.at, data }).unwrap_or_default()
 }
 
-fn incident(story: &Story) -> Value {
-    json!({
-        "operator": story.operator,
-        "incident": story.incident,
-        "revision": story.revision,
-        "header": text::shorten(&story.header, 500),
-        "description": story.description.as_deref().map(within_bytes),
-        "also": story.also.iter().take(3).map(|header| text::shorten(header, 200)).collect::<Vec<_>>(),
-        "url": story.url,
-        "effect": story.effect,
-        "severity": story.severity,
-        "routes": leading(story.routes.iter().map(|(id, _)| id), LIST_BYTES),
-        "route_names": leading(story.routes.iter().map(|(_, name)| name), LIST_BYTES / 3),
-        "stops": leading(story.stops.iter().map(|(id, _)| id), LIST_BYTES / 2),
-        "start": story.impact.and_then(|impact| impact.start),
-        "end": story.impact.and_then(|impact| impact.end),
-        "ending": story.ending,
-    })
+fn incident(story: &Story) -> Incident<'_> {
+    Incident {
+        operator: &story.operator,
+        incident: &story.incident,
+        revision: story.revision,
+        header: text::shorten(&story.header, 500),
+        description: story.description.as_deref().map(within_bytes),
+        also: story.also.iter().take(3).map(|header| text::shorten(header, 200)).collect(),
+        url: story.url.as_deref(),
+        effect: story.effect,
+        severity: story.severity,
+        routes: leading(story.routes.iter().map(|(id, _)| id), LIST_BYTES),
+        route_names: leading(story.routes.iter().map(|(_, name)| name), LIST_BYTES / 3),
+        stops: leading(story.stops.iter().map(|(id, _)| id), LIST_BYTES / 2),
+        start: story.impact.and_then(|impact| impact.start),
+        end: story.impact.and_then(|impact| impact.end),
+        ending: story.ending,
+    }
 }
 
 fn within_bytes(description: &str) -> String {

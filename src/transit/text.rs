@@ -1,6 +1,6 @@
 //! Comparing and cutting text the way a reader would.
 
-use xxhash_rust::xxh3::Xxh3Default;
+use xxhash_rust::xxh3::xxh3_64;
 
 /// The runs of letters and digits in `text`.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -9,14 +9,23 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// Lower-case words with one space between them.
 pub fn fold(text: &str) -> String {
-    words(&text.to_lowercase()).collect::<Vec<_>>().join(" ")
+    if !text.is_ascii() {
+        return words(&text.to_lowercase()).collect::<Vec<_>>().join(" ");
+    }
+    // The same, several times as fast. Every first message folds its whole text.
+    let mut folded = String::with_capacity(text.len());
+    for word in text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
+        folded.push_str(str::from_utf8(word).unwrap_or_default());
+        folded.push(' ');
+    }
+    folded.pop();
+    folded.make_ascii_lowercase();
+    folded
 }
 
 /// A digest of the words of `text`. It is stored, so it must not change between releases.
 pub fn fingerprint(text: &str) -> u64 {
-    let mut digest = Xxh3Default::new();
-    digest.update(fold(text).as_bytes());
-    digest.digest()
+    xxh3_64(fold(text).as_bytes())
 }
 
 /// Whether `phrase` stands in `text` as whole words. Both must be folded.
@@ -129,6 +138,13 @@ mod tests {
     fn cosmetic_edits_keep_the_fingerprint() {
         assert_eq!(fingerprint("Red Line:  DELAYS."), fingerprint("red line - delays"));
         assert_ne!(fingerprint("Delays of 10 minutes"), fingerprint("Delays of 25 minutes"));
+    }
+
+    #[test]
+    fn ascii_folds_as_all_other_text_does() {
+        let ascii: String = (0..128).map(char::from).collect();
+        assert_eq!(fold(&ascii), fold(&format!("{ascii}…")));
+        assert_eq!(fold(" Red--LINE 5 "), "red line 5");
     }
 
     #[test]

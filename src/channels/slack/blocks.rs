@@ -32,18 +32,22 @@ fn text_only(card: &Card) -> Value {
 }
 
 fn with_blocks(card: &Card, has_buttons: bool) -> Value {
-    let mut blocks =
-        vec![json!({"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": runs(card)}]})];
+    let mut blocks = vec![container("rich_text", vec![container("rich_text_section", runs(card))])];
     if !card.facts.is_empty() {
-        blocks.push(json!({"type": "context", "elements": [plain_text(&card.facts.join(" · "))]}));
+        blocks.push(container("context", vec![plain_text(&card.facts.join(" · "))]));
     }
     if let Some(incident) = card.incident.as_ref().filter(|_| has_buttons) {
         let buttons = [button("Mute this", MUTE, incident), button("Why this?", WHY, incident)];
-        blocks.push(json!({"type": "actions", "elements": buttons}));
+        blocks.push(container("actions", buttons.into()));
     }
     let mut message = message(&card.summary());
     message["blocks"] = blocks.into();
     message
+}
+
+/// `json!` would copy the elements.
+fn container(kind: &str, elements: Vec<Value>) -> Value {
+    Value::from_iter([("type", Value::from(kind)), ("elements", Value::from(elements))])
 }
 
 pub fn plain_text(text: &str) -> Value {
@@ -80,7 +84,9 @@ fn fits(message: &Value) -> bool {
     let text_of = |object: &Value| object["text"].as_str().map_or(0, length);
     let blocks = &message["blocks"];
     let facts = &blocks[1]["elements"][0];
-    text_of(message) <= MAX_TEXT && text_of(facts) <= MAX_TEXT_OBJECT && length(&blocks.to_string()) <= MAX_BLOCKS
+    text_of(message) <= MAX_TEXT
+        && text_of(facts) <= MAX_TEXT_OBJECT
+        && length(&serde_json::to_string(blocks).unwrap_or_default()) <= MAX_BLOCKS
 }
 
 /// Slack's limits are in "characters". UTF-16 units are the strictest likely reading.
