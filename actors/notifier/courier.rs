@@ -17,13 +17,11 @@ use crate::actors::keeper::{HUNG_AFTER, Pulse};
 use crate::actors::ports::patiently;
 use crate::actors::{Ports, contained, off_thread, poll_id};
 use crate::channels::{self, Content, Next, Pace, SendError};
-use crate::commute::{
-    self, Audience, Destination, Kind, Message, Posted, Situation, Subscription, Thread, World, interest,
-};
+use crate::commute::{self, Audience, Destination, Kind, Message, Posted, Situation, Subscription, World, interest};
 use crate::config::Config;
 use crate::message;
 use crate::metrics::METRICS;
-use crate::store::{Attempt, Claim, Delivery, Outcome, Progress, Release};
+use crate::store::{Attempt, Claim, Delivery, Event, Outcome, Progress, Release};
 
 /// News goes stale, so the cap is short.
 const RETRY: Backoff = Backoff { first: Duration::from_secs(1), cap: Duration::from_secs(300) };
@@ -61,7 +59,11 @@ enum Halt {
 impl Courier {
     pub fn new(depot: Rc<Depot>, config: Arc<Config>, mut claim: Claim) -> Self {
         let (destination, epoch) = (claim.destination.id.clone(), claim.epoch);
-        let mut unwritten = Progress { destination, epoch, attempt: claim.attempt.take(), ..Progress::default() };
+        let mut unwritten = Progress { destination, epoch, step: 1, ..Progress::default() };
+        match claim.attempt.take() {
+            Some(Attempt::Card(in_doubt)) => unwritten.keep(in_doubt),
+            event => unwritten.attempt = event.map(Arc::new),
+        }
         for incident in &claim.doubted {
             if let Some(thread) = claim.destination.threads.get_mut(incident) {
                 *thread = thread.clone().doubted();
@@ -84,8 +86,8 @@ impl Courier {
     }
 
     async fn work(&mut self, world: Arc<World>) -> Result<Option<Timestamp>, Halt> {
-        if let Some(attempt) = self.unwritten.attempt.clone() {
-            self.send_event(attempt).await?;
+        if let Some(Attempt::Event(event)) = self.unwritten.attempt.as_deref() {
+            self.send_event(event.clone()).await?;
             return Ok(Some(self.now()));
         }
         let (destination, now) = (std::mem::take(&mut self.claim.destination), self.now());
@@ -97,7 +99,7 @@ impl Courier {
             (plan.messages, plan.notes, plan.look_again)
         };
         let (messages, notes, look_again) = if is_small { decide() } else { off_thread(decide).await };
-        self.keep(notes);
+        self.unwritten.keep(notes);
 
         let planned = Instant::now();
         for message in messages {
@@ -143,24 +145,23 @@ impl Courier {
         Ok(())
     }
 
-    fn event(&self, message: &Message) -> Attempt {
+    fn event(&self, message: &Message) -> Event {
         let (body, threads) = (message::event(message), message.if_sent(None));
         let digest = xxh3_128(format!("{} {} {body}", self.unwritten.destination, self.claim.epoch).as_bytes());
-        Attempt { id: format!("msg_{digest:032x}"), kind: message.kind, body, threads }
+        Event { id: format!("msg_{digest:032x}"), kind: message.kind, body, threads }
     }
 
-    async fn send_event(&mut self, attempt: Attempt) -> Result<(), Halt> {
-        let content = Content::Event { id: attempt.id.clone(), body: attempt.body.clone() };
-        let incidents = attempt.threads.iter().map(|thread| thread.incident.clone()).collect();
-        self.unwritten.attempt = Some(attempt.clone());
-        match self.send(&content, attempt.kind, incidents).await? {
-            Ok(_) => {
-                self.unwritten.attempt = None;
-                self.keep(attempt.threads);
-                Ok(())
-            }
-            Err(error) => Err(self.give_way(error, attempt.kind, &[]).await),
+    async fn send_event(&mut self, event: Event) -> Result<(), Halt> {
+        let (content, kind) = (Content::Event { id: event.id.clone(), body: event.body.clone() }, event.kind);
+        let incidents = event.threads.iter().map(|thread| thread.incident.clone()).collect();
+        self.unwritten.attempt = Some(Arc::new(Attempt::Event(event)));
+        if let Err(error) = self.send(&content, kind, incidents).await? {
+            return Err(self.give_way(error, kind, &[]).await);
         }
+        if let Some(Attempt::Event(accepted)) = self.unwritten.attempt.take().map(Arc::unwrap_or_clone) {
+            self.unwritten.keep(accepted.threads);
+        }
+        Ok(())
     }
 
     async fn send_card(&mut self, message: &Message) -> Result<(), Halt> {
@@ -175,11 +176,13 @@ impl Courier {
         let mut plain = false;
         loop {
             // Until it is settled, and for good if we die first, the message counts as perhaps told.
-            self.keep(message.if_unknown());
+            self.unwritten.attempt = Some(Arc::new(Attempt::Card(message.if_unknown())));
             let content = Content::Card { card: message::card(message), placement: message.placement.clone(), plain };
-            let error = match self.send(&content, message.kind, message.incidents()).await? {
+            let sent = self.send(&content, message.kind, message.incidents()).await?;
+            self.unwritten.attempt = None;
+            let error = match sent {
                 Ok(posted) => {
-                    self.keep(message.if_sent(posted.as_ref()));
+                    self.unwritten.keep(message.if_sent(posted.as_ref()));
                     return Ok(());
                 }
                 Err(error) => error,
@@ -187,13 +190,15 @@ impl Courier {
             match error.next {
                 Next::PlainText if !plain => plain = true,
                 Next::RootGone if message.placement != commute::Placement::TopLevel => {
-                    self.keep(message.if_root_is_gone());
+                    self.unwritten.keep(message.if_root_is_gone());
                     return Err(self.come_back(self.now()));
                 }
                 _ => {
-                    if !error.perhaps_arrived {
-                        self.keep(message.if_refused());
-                    }
+                    self.unwritten.keep(if error.perhaps_arrived {
+                        message.if_unknown()
+                    } else {
+                        message.if_refused()
+                    });
                     return Err(self.give_way(error, message.kind, &paces).await);
                 }
             }
@@ -270,10 +275,6 @@ impl Courier {
 
     fn come_back(&self, at: Timestamp) -> Halt {
         Halt::Release(Release { due_at: Some(at), failures: self.claim.failures, ..Release::default() })
-    }
-
-    fn keep(&mut self, threads: Vec<Thread>) {
-        self.unwritten.threads.extend(threads.into_iter().map(|thread| (thread.incident.clone(), thread)));
     }
 
     async fn commit(&mut self) -> Result<(), Halt> {

@@ -18,6 +18,8 @@ use crate::store::StoreError;
 
 /// Destinations in hand, with one request in flight each.
 const IN_FLIGHT: usize = 512;
+/// Less than all, so that PostgreSQL works on some destinations while we work on others.
+const CLAIM_AT_ONCE: usize = 128;
 /// The net under every wake-up, and how work from other replicas is noticed.
 const SWEEP_EVERY: Duration = Duration::from_secs(2);
 /// A claim that we gave up waiting for can still go through, even after the release that followed it.
@@ -32,12 +34,15 @@ pub struct Dispatcher {
     working_on: HashMap<task::Id, String>,
     /// When to give back claims that no courier has: from before a restart, or from a claim that half failed.
     release_strays_at: Instant,
+    /// Until then, a claim that came back full is followed by the next with no look at what is due.
+    sweep_at: Instant,
 }
 
 impl Dispatcher {
     pub fn new(ports: Ports, pulse: Pulse, journal: Journal, finishing: watch::Receiver<bool>) -> Self {
         let depot = Rc::new(Depot { pacer: Pacer::new(ports.clone()), ports, pulse, journal, finishing });
-        Self { depot, couriers: JoinSet::new(), working_on: HashMap::new(), release_strays_at: Instant::now() }
+        let now = Instant::now();
+        Self { depot, couriers: JoinSet::new(), working_on: HashMap::new(), release_strays_at: now, sweep_at: now }
     }
 
     pub async fn run(mut self, wake: Rc<Notify>) {
@@ -51,12 +56,16 @@ impl Dispatcher {
             };
             drop(deadline);
             let wait = round.unwrap_or_else(|error| {
-                if let StoreError::Refused(_) = error {
+                if let StoreError::Refused(_) | StoreError::NoSchema(_) = error {
                     tracing::error!(%error, "due destinations could not be loaded");
                 }
                 self.release_strays_at = Instant::now();
                 AFTER_ERROR
             });
+            if wait.is_zero() {
+                is_woken = Instant::now() < self.sweep_at;
+                continue;
+            }
             is_woken = tokio::select! {
                 () = wake.notified() => true,
                 Some(ended) = self.couriers.join_next_with_id() => self.note(ended),
@@ -77,8 +86,12 @@ impl Dispatcher {
             ports.store.release_strays(self.working_on.values().cloned().collect()).await?;
             self.release_strays_at = Instant::now() + RELEASE_STRAYS_EVERY;
         }
-        let room = IN_FLIGHT - self.couriers.len();
+        let room = CLAIM_AT_ONCE.min(IN_FLIGHT - self.couriers.len());
+        if room == 0 && Instant::now() < self.sweep_at {
+            return Ok(self.sweep_at - Instant::now());
+        }
         if !is_woken || room == 0 {
+            self.sweep_at = Instant::now() + SWEEP_EVERY;
             let outlook = ports.store.outlook().await?;
             if outlook.has_unannounced {
                 ports.store.announce(ports.now()).await?;
@@ -91,12 +104,13 @@ impl Dispatcher {
             }
         }
         let batch = ports.store.claim(room, ports.now()).await?;
+        let is_full = batch.claims.len() == room;
         for claim in batch.claims {
             let id = claim.destination.id.clone();
             let courier = Courier::new(self.depot.clone(), batch.config.clone(), claim);
             self.working_on.insert(self.couriers.spawn_local(courier.deliver(batch.world.clone())).id(), id);
         }
-        Ok(LEAST_WAIT)
+        Ok(if is_full { Duration::ZERO } else { LEAST_WAIT })
     }
 
     /// A courier that panicked takes down nobody else's request. Its destination is released as a stray.

@@ -13,7 +13,7 @@ use crate::actors::ports::{Store, Stored};
 use crate::commute::{Destination, OperatorView, Thread};
 use crate::config::Config;
 use crate::incident::{Changes, Ledger};
-use crate::store::{Batch, Bucket, Claim, Grant, Health, Lease, Outlook, Progress, Versioned};
+use crate::store::{Attempt, Batch, Bucket, Claim, Grant, Health, Lease, Outlook, Progress, Versioned};
 
 pub struct Memory {
     probe: Rc<Probe>,
@@ -37,6 +37,7 @@ pub struct Row {
     pub is_claimed: bool,
     due_at: Option<Timestamp>,
     failures: u32,
+    attempt: Option<Attempt>,
     threads: BTreeMap<String, Thread>,
 }
 
@@ -123,7 +124,10 @@ impl Store for Memory {
         let claim = |(id, row): (&String, &mut Row)| {
             (row.is_claimed, row.due_at) = (true, None);
             let subscriptions = config.subscriptions.iter().filter(|s| s.spec.destination == *id).cloned().collect();
-            let threads = row.threads.clone();
+            let mut threads = row.threads.clone();
+            if let Some(Attempt::Card(in_doubt)) = &row.attempt {
+                threads.extend(in_doubt.iter().map(|thread| (thread.incident.clone(), thread.clone())));
+            }
             Claim {
                 due_at: None,
                 full_at: None,
@@ -131,7 +135,7 @@ impl Store for Memory {
                 target: crate::config::Target::Console,
                 epoch: 1,
                 failures: row.failures,
-                attempt: None,
+                attempt: row.attempt.clone(),
                 doubted: Vec::new(),
             }
         };
@@ -158,6 +162,7 @@ impl Store for Memory {
         for progress in batch {
             let row = tables.destinations.entry(progress.destination.clone()).or_default();
             row.threads.extend(progress.threads.clone());
+            row.attempt = progress.attempt.as_deref().cloned();
             if let Some(release) = &progress.release {
                 row.due_at = row.due_at.into_iter().chain(release.due_at).min().max(release.not_before);
                 (row.is_claimed, row.failures) = (false, release.failures);

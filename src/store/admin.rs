@@ -137,9 +137,6 @@ impl Db {
         session.rows("SELECT pg_advisory_xact_lock(hashtext('linewatch destination ' || $1))", &[&new.id]).await?;
         session.rows(&format!("DELETE FROM destinations WHERE id = $1 AND NOT {IS_IN_USE}"), &[&new.id]).await?;
         let is_free = session.rows("SELECT FROM destinations WHERE id = $1", &[&new.id]).await?.is_empty();
-        if is_free {
-            session.rows("DELETE FROM deliveries WHERE destination = $1", &[&new.id]).await?;
-        }
         let is_created = is_free && self.put_destination(&mut session, new).await?;
         session.commit().await.map(|()| is_created)
     }

@@ -58,8 +58,11 @@ pub(super) async fn rebalance(session: &mut Session) -> Result<()> {
     if ids.is_empty() {
         return Ok(());
     }
-    let sql = "WITH moved AS (UPDATE operators o SET replica = nullif(new.owner, 0), epoch = epoch + 1
-                              FROM unnest($1, $2) AS new (id, owner) WHERE o.id = new.id)
+    // Its riders may be owed word that nobody polls it any more, or that somebody does again.
+    let sql = "WITH moved AS (
+                   UPDATE operators o SET replica = nullif(new.owner, 0), epoch = epoch + 1,
+                       unannounced = CASE WHEN new.owner = 0 OR (o.replica IS NULL AND epoch > 0) THEN '{*}' ELSE unannounced END
+                   FROM unnest($1, $2) AS new (id, owner) WHERE o.id = new.id)
                UPDATE replicas SET roster = roster + 1";
     session.rows(sql, &[&ids, &owners]).await.map(drop)
 }

@@ -1,5 +1,6 @@
 //! Looking into one destination or incident, to answer a person's question.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::db::{Columns, Result};
@@ -36,7 +37,10 @@ impl Db {
         let audience = Audience::of(&row.value::<String>("kind")?);
         let mut destination =
             Destination { id: id.to_owned(), audience, admin: row.value("admin")?, ..Destination::default() };
-        let mut world = self.load_situations(vec![&mut destination], cache).await?;
+        let mut unreadable = HashMap::new();
+        let mut world =
+            self.load_situations(vec![&mut destination], vec![id.to_owned()], cache, &mut unreadable).await?;
+        unreadable.into_values().next().map_or(Ok(()), Err)?;
         if let Some(incident) = incident {
             destination.threads.extend(row.json::<Option<_>>("thread")?.map(|thread| (incident.id.clone(), thread)));
             if let Some(view) = world.get_mut(&incident.operator) {

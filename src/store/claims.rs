@@ -3,11 +3,14 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
+use tokio_postgres::Row;
 
 use super::db::{Columns, Result};
+use super::declare::Declaration;
 use super::destinations::TARGET;
-use super::{Attempt, Db, Replica};
+use super::routines::ANNOUNCE;
+use super::{Attempt, Db, Replica, StoreError};
 use crate::commute::{Destination, World};
 use crate::config::{Config, Target};
 
@@ -38,6 +41,9 @@ pub struct Outlook {
     pub has_unannounced: bool,
 }
 
+/// How long a destination that this replica cannot read is left alone. A newer one, or one with the key, may do better.
+const UNREADABLE_FOR: SignedDuration = SignedDuration::from_secs(30);
+
 /// The destinations that are waiting for a replica whose configuration is `$1`.
 const WAITING: &str = "
     destinations d WHERE due_at IS NOT NULL AND replica IS NULL AND suspended IS NULL
@@ -48,22 +54,7 @@ const WAITING: &str = "
 impl Db {
     /// Marks as due the destinations that unannounced changes could concern, and says whether there were any.
     pub async fn announce(&self, now: Timestamp) -> Result<bool> {
-        let sql = "
-            WITH pending AS MATERIALIZED (
-                SELECT id, unannounced FROM operators WHERE unannounced <> '{}' FOR NO KEY UPDATE SKIP LOCKED
-            ), announced AS (
-                UPDATE operators SET unannounced = '{}' WHERE id = ANY(ARRAY(SELECT id FROM pending))
-            ), concerned AS (
-                SELECT destination FROM subscriptions s JOIN pending ON s.operator = pending.id
-                WHERE '*' = ANY(unannounced) OR interest && unannounced OR interest = '{*}'
-                UNION ALL SELECT id FROM destinations WHERE admin AND EXISTS (TABLE pending)
-            ), marked AS (
-                UPDATE destinations SET due_at = least(due_at, greatest($1, not_before)), priority = 0 WHERE id = ANY(ARRAY(
-                    SELECT id FROM destinations WHERE id = ANY(ARRAY(TABLE concerned)) ORDER BY id FOR NO KEY UPDATE))
-                RETURNING 1
-            )
-            TABLE marked LIMIT 1";
-        Ok(!self.rows(sql, &[&now]).await?.is_empty())
+        self.call(&ANNOUNCE, &[&now]).await?.value("result")
     }
 }
 
@@ -90,48 +81,61 @@ impl Replica {
              )
              UPDATE destinations SET replica = $2, epoch = epoch + 1, step = 0, due_at = NULL, priority = 1
              FROM chosen WHERE id = chosen_id AND EXISTS (SELECT FROM replicas WHERE id = $2 FOR KEY SHARE)
-             RETURNING id, was_due, full_at, epoch, admin, failures, coalesce(attempt, 'null') AS attempt, doubted, {TARGET}"
+             RETURNING id, was_due, full_at, epoch, admin, failures, attempt, doubted, {TARGET}"
         );
-        let mut claims = HashMap::new();
+        let (mut claims, mut unreadable) = (Vec::new(), HashMap::new());
         for row in self.db.rows(&sql, &[&declaration.digest, &id, &now, &(limit as i64)]).await? {
-            let id: String = row.value("id")?;
-            let target = match declaration.destinations.get(&id) {
-                Some(declared) => declared.target.clone(),
-                None => match self.db.read_target(&row) {
-                    Ok(target) => target,
-                    Err(error) => {
-                        tracing::error!(destination = id, %error, "the destination is suspended");
-                        let sql = "UPDATE destinations SET replica = NULL, suspended = $2 WHERE id = $1";
-                        self.db.rows(sql, &[&id, &error.to_string()]).await?;
-                        continue;
-                    }
-                },
-            };
-            let destination = Destination {
-                id: id.clone(),
-                audience: target.audience(),
-                admin: row.value("admin")?,
-                ..Destination::default()
-            };
-            let (epoch, failures) = (row.value("epoch")?, row.value::<i32>("failures")? as u32);
-            let claim = Claim {
-                destination,
-                target,
-                epoch,
-                full_at: row.value("full_at")?,
-                due_at: row.value("was_due")?,
-                failures,
-                attempt: row.json("attempt")?,
-                doubted: row.value("doubted")?,
-            };
-            claims.insert(id, claim);
+            match self.read_claim(&row, &declaration) {
+                Ok(claim) => claims.push(claim),
+                Err(error) => drop(unreadable.insert(row.value("id")?, error)),
+            }
         }
-        if claims.is_empty() {
-            return Ok(Batch::default());
+        let mut world = World::new();
+        if !claims.is_empty() {
+            let with_doubts = claims.iter().filter(|claim| !claim.doubted.is_empty());
+            let with_doubts = with_doubts.map(|claim| claim.destination.id.clone()).collect();
+            let destinations = claims.iter_mut().map(|claim| &mut claim.destination).collect();
+            world = self.db.load_situations(destinations, with_doubts, &self.world, &mut unreadable).await?;
         }
-        let destinations = claims.values_mut().map(|claim| &mut claim.destination).collect();
-        let world = self.db.load_situations(destinations, &self.world).await?;
-        Ok(Batch { claims: claims.into_values().collect(), world: Arc::new(world), config: declaration.config.clone() })
+        claims.retain(|claim| !unreadable.contains_key(&claim.destination.id));
+        self.set_aside(unreadable, id, now + UNREADABLE_FOR).await?;
+        Ok(Batch { claims, world: Arc::new(world), config: declaration.config.clone() })
+    }
+
+    fn read_claim(&self, row: &Row, declaration: &Declaration) -> Result<Claim> {
+        let id: String = row.value("id")?;
+        let target = match declaration.target(&id) {
+            Some(declared) => declared.clone(),
+            None => self.db.read_target(row)?,
+        };
+        let attempt = row.value::<Option<String>>("attempt")?.as_deref().map(serde_json::from_str).transpose();
+        let attempt = attempt.map_err(|error| StoreError::Refused(format!("attempt: {error}")))?;
+        let mut destination =
+            Destination { id, audience: target.audience(), admin: row.value("admin")?, ..Destination::default() };
+        if let Some(Attempt::Card(in_doubt)) = &attempt {
+            destination.threads.extend(in_doubt.iter().map(|thread| (thread.incident.clone(), thread.clone())));
+        }
+        Ok(Claim {
+            destination,
+            target,
+            epoch: row.value("epoch")?,
+            full_at: row.value("full_at")?,
+            due_at: row.value("was_due")?,
+            failures: row.value::<i32>("failures")? as u32,
+            attempt,
+            doubted: row.value("doubted")?,
+        })
+    }
+
+    /// Counts a failure for each, so that it shows, and holds up nobody else.
+    async fn set_aside(&self, unreadable: HashMap<String, StoreError>, replica: i64, until: Timestamp) -> Result<()> {
+        for (destination, error) in unreadable {
+            tracing::error!(destination, %error, "the destination cannot be read; trying again in {UNREADABLE_FOR:#}");
+            let sql = "UPDATE destinations SET replica = NULL, failures = failures + 1, due_at = $3, not_before = $3
+                       WHERE id = $1 AND replica = $2";
+            self.db.rows(sql, &[&destination, &replica, &until]).await?;
+        }
+        Ok(())
     }
 
     /// Gives back what this replica has claimed and nobody here is working on.

@@ -20,22 +20,27 @@ pub(super) struct Declaration {
     pub config: Arc<Config>,
     /// Of the ids that the file holds, so that replicas with the same file share one set of rows.
     pub digest: String,
-    pub destinations: HashMap<String, DestinationConfig>,
+    /// By id, the place of each destination in `config`.
+    places: HashMap<String, usize>,
 }
 
 impl Declaration {
     pub fn new(config: Arc<Config>) -> Self {
-        let destinations = config.destinations.iter().map(|each| (each.id.clone(), each.clone())).collect();
-        Self { digest: digest(&format!("{:?}", keys(&config))), destinations, config }
+        let places = config.destinations.iter().map(|each| each.id.clone()).zip(0..).collect();
+        Self { digest: digest(&json!(keys(&config)).to_string()), places, config }
+    }
+
+    pub fn target(&self, destination: &str) -> Option<&Target> {
+        Some(&self.config.destinations.get(*self.places.get(destination)?)?.target)
     }
 
     pub async fn write(&self, session: &mut Session) -> Result<()> {
         let config = &self.config;
         let operator = |operator: &Arc<crate::config::OperatorConfig>| {
             json!({"id": operator.id, "name": operator.name, "timezone": operator.reading.timezone,
- "has_gtfs": operator.gtfs.is_some()})
+                   "has_gtfs": operator.gtfs.is_some()})
         };
-        in_chunks(session, OPERATORS, config.operators.iter().map(operator).collect()).await?;
+        in_chunks(session, OPERATORS, config.operators.iter().map(operator)).await?;
 
         let mut destinations: Vec<&DestinationConfig> = config.destinations.iter().collect();
         destinations.sort_by_key(|destination| &destination.id);
@@ -43,8 +48,8 @@ impl Declaration {
             json!({"id": each.id, "kind": each.target.kind(), "address": each.target.address(),
                    "fingerprint": fingerprint(&each.target, config), "admin": each.admin})
         };
-        in_chunks(session, DESTINATIONS, destinations.into_iter().map(destination).collect()).await?;
-        in_chunks(session, SUBSCRIPTIONS, config.subscriptions.iter().map(|each| json!(each)).collect()).await?;
+        in_chunks(session, DESTINATIONS, destinations.into_iter().map(destination)).await?;
+        in_chunks(session, SUBSCRIPTIONS, config.subscriptions.iter().map(|each| json!(each))).await?;
 
         for (kind, keys) in keys(config) {
             let sql = "INSERT INTO declarations SELECT $1, $2, unnest($3) ON CONFLICT DO NOTHING";
@@ -84,9 +89,10 @@ const SUBSCRIPTIONS: &str = "
     SELECT id, spec->>'destination', spec->>'operator', 'file', spec FROM json_to_recordset($1) AS new (id text, spec json)
     ON CONFLICT DO NOTHING";
 
-async fn in_chunks(session: &mut Session, sql: &str, rows: Vec<Value>) -> Result<()> {
-    for chunk in rows.chunks(CHUNK) {
-        session.rows(sql, &[&Json(chunk)]).await?;
+async fn in_chunks(session: &mut Session, sql: &str, rows: impl Iterator<Item = Value>) -> Result<()> {
+    let mut rows = rows.peekable();
+    while rows.peek().is_some() {
+        session.rows(sql, &[&Json(Vec::from_iter(rows.by_ref().take(CHUNK)))]).await?;
     }
     Ok(())
 }

@@ -92,13 +92,7 @@ impl Db {
 
     /// Deletes a stored destination with its subscriptions, threads, mutes and log. False if there was none.
     pub async fn forget_destination(&self, id: &str, origin: Origin) -> Result<bool> {
-        let sql = "WITH gone AS (DELETE FROM destinations WHERE id = $1 AND origin = $2 RETURNING id),
-                        unlogged AS (DELETE FROM deliveries WHERE destination IN (TABLE gone))
-                   TABLE gone";
-        let mut session = self.begin().await?;
-        // Locking first lets the deletion see the log of a send that is being settled.
-        session.rows("SELECT FROM destinations WHERE id = $1 FOR UPDATE", &[&id]).await?;
-        let was_there = !session.rows(sql, &[&id, &origin.name()]).await?.is_empty();
-        session.commit().await.map(|()| was_there)
+        let sql = "DELETE FROM destinations WHERE id = $1 AND origin = $2 RETURNING id";
+        Ok(!self.rows(sql, &[&id, &origin.name()]).await?.is_empty())
     }
 }

@@ -4,7 +4,6 @@ use std::collections::{HashMap, VecDeque};
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use tokio_postgres::types::Json;
 
 use super::db::{Columns, Result};
@@ -80,13 +79,16 @@ impl Db {
     }
 
     pub async fn save_health(&self, reports: &[(Lease, Health)]) -> Result<()> {
-        let row = |(lease, health): &(Lease, Health)| json!({"id": lease.operator, "epoch": lease.epoch, "failing_since": health.failing_since, "health": health});
         let sql = "
             UPDATE operators o SET health = new.health, failing_since = new.failing_since,
                 unannounced = CASE WHEN o.failing_since IS DISTINCT FROM new.failing_since THEN '{*}' ELSE o.unannounced END
-            FROM json_populate_recordset(NULL::operators, $1) AS new WHERE (o.id, o.epoch) = (new.id, new.epoch)";
+            FROM unnest($1, $2, $3, $4) AS new (id, epoch, failing_since, health) WHERE (o.id, o.epoch) = (new.id, new.epoch)";
         for chunk in reports.chunks(500) {
-            self.rows(sql, &[&Json(chunk.iter().map(row).collect::<Vec<_>>())]).await?;
+            let (ids, epochs): (Vec<&str>, Vec<i64>) =
+                chunk.iter().map(|(lease, _)| (lease.operator.as_str(), lease.epoch)).unzip();
+            let (failing, healths): (Vec<_>, Vec<_>) =
+                chunk.iter().map(|(_, health)| (health.failing_since, Some(Json(health)))).unzip();
+            self.rows(sql, &[&ids, &epochs, &failing, &healths]).await?;
         }
         Ok(())
     }

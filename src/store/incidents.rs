@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use serde::Serialize;
+use tokio_postgres::Row;
 use tokio_postgres::types::Json;
 
 use super::db::{Columns, Param, Result};
+use super::routines::SAVE_CHANGES;
 use super::{Db, Lease, StoreError};
 use crate::incident::{Changes, Incident, Ledger, REOPEN_WITHIN};
 
@@ -17,15 +18,6 @@ const CHUNK: usize = 250;
 pub struct Versioned {
     pub ledger: Ledger,
     pub version: i64,
-}
-
-#[derive(Debug, Serialize)]
-struct IncidentRow<'a> {
-    id: &'a str,
-    opened_at: Timestamp,
-    ended_at: Option<Timestamp>,
-    gone_at: Option<Timestamp>,
-    body: &'a Incident,
 }
 
 impl Db {
@@ -57,50 +49,53 @@ impl Db {
         changes: &Changes,
         interests: &[String],
     ) -> Result<bool> {
-        let incidents: Vec<IncidentRow> = changes.incidents.iter().map(|incident| IncidentRow::new(incident)).collect();
-        let (operator, epoch, interests) = (&lease.operator, &lease.epoch, interests.to_vec());
         let (clock, vocabulary) = (Json(changes.clock), changes.vocabulary.as_ref().map(Json));
-        // The usual few changes are one statement. A whole large feed is split, so that no statement nears its timeout.
-        let (early, last) = incidents.split_at(incidents.len().saturating_sub(CHUNK));
-        let params: [&dyn Param; 8] =
-            [operator, &version, &Json(last), epoch, &clock, &vocabulary, &interests, &Json(&changes.events)];
-        let save = format!(
-            "WITH owned AS (
-                 UPDATE operators SET version = version + 1, clock = $5, vocabulary = coalesce($6, vocabulary),
-                     unannounced = unannounced || $7
-                 WHERE id = $1 AND version = $2 AND epoch = $4 RETURNING id
-             ), stored AS ({UPSERT_INCIDENTS}), logged AS (
-                 INSERT INTO incident_events SELECT e.* FROM json_populate_recordset(NULL::incident_events, $8) e, owned
-                 ON CONFLICT DO NOTHING
-             )
-             SELECT EXISTS (SELECT FROM subscriptions
-                            WHERE operator = $1 AND ('*' = ANY($7) OR interest && $7 OR interest = '{{*}}')) AS has_audience
-             FROM owned"
-        );
-        let unless_fenced =
-            |rows: Vec<tokio_postgres::Row>| rows.first().ok_or(StoreError::Fenced)?.value("has_audience");
+        let (interests, events) = (interests.to_vec(), Json(&changes.events));
+        let (early, last) = changes.incidents.split_at(changes.incidents.len().saturating_sub(CHUNK));
+        let last = IncidentColumns::new(last);
+        let head: [&dyn Param; 6] = [&lease.operator, &version, &lease.epoch, &clock, &vocabulary, &interests];
+        let params = [&head[..], &last.params(), &[&events]].concat();
+        let unless_fenced = |row: Row| row.value::<Option<bool>>("result")?.ok_or(StoreError::Fenced);
         if early.is_empty() {
-            return unless_fenced(self.rows(&save, &params).await?);
+            return unless_fenced(self.call(&SAVE_CHANGES, &params).await?);
         }
+        // A whole large feed is split, so that no statement nears its timeout.
         let mut session = self.begin().await?;
+        session.rows("SELECT FROM operators WHERE id = $1 FOR NO KEY UPDATE", &[&lease.operator]).await?;
         for chunk in early.chunks(CHUNK) {
-            let sql =
-                format!("WITH owned AS (SELECT FROM operators WHERE id = $1 FOR NO KEY UPDATE) {UPSERT_INCIDENTS}");
-            session.rows(&sql, &[operator, &version, &Json(chunk)]).await?;
+            session.rows(UPSERT_INCIDENTS, &[&head[..2], &IncidentColumns::new(chunk).params()].concat()).await?;
         }
-        let has_audience = unless_fenced(session.rows(&save, &params).await?)?;
+        let saved = session.rows(&SAVE_CHANGES.call(self.lease, params.len()), &params).await?.pop();
+        let has_audience = unless_fenced(saved.ok_or(StoreError::Fenced)?)?;
         session.commit().await.map(|()| has_audience)
     }
 }
 
-impl<'a> IncidentRow<'a> {
-    fn new(body: &'a Incident) -> Self {
-        Self { id: &body.id, opened_at: body.opened_at, ended_at: body.ended_at, gone_at: body.gone_at(), body }
+struct IncidentColumns<'a> {
+    ids: Vec<&'a str>,
+    times: [Vec<Option<Timestamp>>; 3],
+    bodies: Vec<Option<Json<&'a Incident>>>,
+}
+
+impl<'a> IncidentColumns<'a> {
+    fn new(incidents: &'a [Arc<Incident>]) -> Self {
+        let times: [fn(&Incident) -> Option<Timestamp>; 3] =
+            [|it| Some(it.opened_at), |it| it.ended_at, Incident::gone_at];
+        Self {
+            ids: incidents.iter().map(|incident| incident.id.as_str()).collect(),
+            times: times.map(|time| incidents.iter().map(|incident| time(incident)).collect()),
+            bodies: incidents.iter().map(|incident| Some(Json(&**incident))).collect(),
+        }
+    }
+
+    fn params(&self) -> [&dyn Param; 5] {
+        let [opened, ended, gone] = &self.times;
+        [&self.ids, opened, ended, gone, &self.bodies]
     }
 }
 
 const UPSERT_INCIDENTS: &str = "
-    INSERT INTO incidents (id, operator, version, opened_at, ended_at, gone_at, body)
-    SELECT i.id, $1, $2 + 1, opened_at, ended_at, gone_at, body FROM json_populate_recordset(NULL::incidents, $3) i, owned
+    INSERT INTO incidents (operator, version, id, opened_at, ended_at, gone_at, body)
+    SELECT $1, $2 + 1, * FROM unnest($3, $4, $5, $6, $7)
     ON CONFLICT (id) DO UPDATE
     SET version = excluded.version, ended_at = excluded.ended_at, gone_at = excluded.gone_at, body = excluded.body";

@@ -5,31 +5,41 @@ use std::time::Duration;
 use super::db::{Columns, Result};
 use super::{Db, StoreError};
 
+struct Migration {
+    sql: &'static str,
+    /// A release whose last migration is at least this one can still use the database.
+    oldest_reader: i32,
+}
+
 /// Append only: a released migration is never edited.
-const MIGRATIONS: [&str; 1] = [include_str!("migrations/0001_first_schema.sql")];
+const MIGRATIONS: [Migration; 1] =
+    [Migration { sql: include_str!("migrations/0001_first_schema.sql"), oldest_reader: 1 }];
+
+const PREPARE: &str = "
+    SET LOCAL client_min_messages = warning;
+    SELECT pg_advisory_xact_lock(hashtext('linewatch migrations'));
+    CREATE TABLE IF NOT EXISTS migrations (
+        version integer PRIMARY KEY, oldest_reader integer NOT NULL, applied_at timestamptz NOT NULL DEFAULT now())";
 
 impl Db {
     pub async fn migrate(&self) -> Result<()> {
         let mut session = self.begin_allowing(Duration::from_secs(600)).await?;
-        session
-            .script(
-                "SET LOCAL client_min_messages = warning;
-                 SELECT pg_advisory_xact_lock(hashtext('linewatch migrations'));
-                 CREATE TABLE IF NOT EXISTS migrations (version integer PRIMARY KEY, applied_at timestamptz DEFAULT now())",
-            )
-            .await?;
-        let rows = session.rows("SELECT coalesce(max(version), 0) AS version FROM migrations", &[]).await?;
-        let applied: i32 = rows.first().map_or(Ok(0), |row| row.value("version"))?;
-        if applied as usize > MIGRATIONS.len() {
-            let known = MIGRATIONS.len();
-            return Err(StoreError::Refused(format!(
-                "its schema is version {applied}, and this linewatch knows only {known}; upgrade"
-            )));
+        session.script(PREPARE).await?;
+        let rows = session.rows("SELECT version, oldest_reader FROM migrations ORDER BY version", &[]).await?;
+        for row in &rows {
+            let (needed, known) = (row.value::<i32>("oldest_reader")?, MIGRATIONS.len());
+            if needed as usize > known {
+                return Err(StoreError::Refused(format!(
+                    "its schema needs a linewatch that knows version {needed}, and this one knows only {known}; upgrade"
+                )));
+            }
         }
-        for (version, sql) in (1i32..).zip(MIGRATIONS).skip(applied as usize) {
-            session.script(sql).await?;
-            session.rows("INSERT INTO migrations (version) VALUES ($1)", &[&version]).await?;
+        for (version, migration) in (1i32..).zip(MIGRATIONS).skip(rows.len()) {
+            session.script(migration.sql).await?;
+            let sql = "INSERT INTO migrations (version, oldest_reader) VALUES ($1, $2)";
+            session.rows(sql, &[&version, &migration.oldest_reader]).await?;
         }
+        self.install_routines(&mut session).await?;
         session.commit().await
     }
 }

@@ -1,26 +1,30 @@
 //! Records how the work on claimed destinations is going: many in one statement, each fenced by its epoch.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio_postgres::types::Json;
 
-use super::Db;
-use super::db::{Columns, Result};
+use super::db::{Columns, Param, Result};
+use super::routines::RECORD;
+use super::{Db, StoreError};
 use crate::commute::{Kind, Thread};
+use crate::transit::is_default;
 
 /// One write by the owner of a destination. Writing it twice does no harm.
 #[derive(Clone, Debug, Default)]
 pub struct Progress {
     pub destination: String,
     pub epoch: i64,
+    /// Counts from 1 within an epoch.
     pub step: i32,
     /// By incident.
     pub threads: BTreeMap<String, Thread>,
     /// Replaces the stored one.
-    pub attempt: Option<Attempt>,
+    pub attempt: Option<Arc<Attempt>>,
     /// Doubts that `threads` now carry.
     pub absorbed: Vec<String>,
     /// By subscription, the keys that have changed.
@@ -31,9 +35,24 @@ pub struct Progress {
     pub release: Option<Release>,
 }
 
+impl Progress {
+    pub fn keep(&mut self, threads: Vec<Thread>) {
+        self.threads.extend(threads.into_iter().map(|thread| (thread.incident.clone(), thread)));
+    }
+}
+
+/// The message in flight, which is committed before its request is made.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Attempt {
+    Event(Event),
+    /// A message for people, as the threads that stand if we never learn whether it arrived.
+    Card(Vec<Thread>),
+}
+
 /// A webhook's event, which is retried with the same id and body.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Attempt {
+pub struct Event {
     pub id: String,
     pub kind: Kind,
     pub body: String,
@@ -68,7 +87,7 @@ impl Outcome {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Release {
     pub due_at: Option<Timestamp>,
     /// Not even news may bring it forward.
@@ -77,66 +96,105 @@ pub struct Release {
     pub suspended: Option<String>,
 }
 
+/// Most steps set few of these, and what is left out costs PostgreSQL nothing to parse.
 #[derive(Debug, Serialize)]
-struct Keyed<'a, T> {
+struct StepRow<'a> {
+    destination: &'a str,
+    epoch: i64,
+    step: i32,
+    #[serde(skip_serializing_if = "is_default")]
+    absorbed: &'a [String],
+    #[serde(skip_serializing_if = "is_default")]
+    full_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "is_default")]
+    released: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    due_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "is_default")]
+    not_before: Option<Timestamp>,
+    #[serde(skip_serializing_if = "is_default")]
+    failures: Option<u32>,
+    #[serde(skip_serializing_if = "is_default")]
+    suspended: Option<&'a str>,
+}
+
+impl<'a> StepRow<'a> {
+    fn new(progress: &'a Progress) -> Self {
+        let release = progress.release.as_ref();
+        Self {
+            destination: &progress.destination,
+            epoch: progress.epoch,
+            step: progress.step,
+            absorbed: &progress.absorbed,
+            full_at: progress.full_at,
+            released: release.is_some(),
+            due_at: release.and_then(|release| release.due_at),
+            not_before: release.and_then(|release| release.not_before),
+            failures: release.map(|release| release.failures),
+            suspended: release.and_then(|release| release.suspended.as_deref()),
+        }
+    }
+}
+
+#[derive(Debug, Serialize)]
+struct LogRow<'a> {
+    place: i32,
     destination: &'a str,
     epoch: i64,
     step: i32,
     #[serde(flatten)]
-    rest: T,
+    delivery: &'a Delivery,
 }
 
-#[derive(Debug, Serialize)]
-struct DestinationRow<'a> {
-    attempt: &'a Option<Attempt>,
-    absorbed: &'a [String],
-    full_at: Option<Timestamp>,
-    released: bool,
-    #[serde(flatten)]
-    release: &'a Option<Release>,
+#[derive(Default)]
+struct ThreadColumns<'a> {
+    places: Vec<i32>,
+    destinations: Vec<&'a str>,
+    incidents: Vec<&'a str>,
+    dones: Vec<bool>,
+    /// A thread that nobody was ever told of has none, and is deleted.
+    bodies: Vec<Option<Json<&'a Thread>>>,
 }
 
-#[derive(Debug, Serialize)]
-struct ThreadRow<'a> {
-    incident: &'a str,
-    done: bool,
-    /// A thread that nobody was ever told of is deleted.
-    body: Option<&'a Thread>,
-}
-
-impl Progress {
-    fn keyed<T>(&self, rest: T) -> Keyed<'_, T> {
-        Keyed { destination: &self.destination, epoch: self.epoch, step: self.step, rest }
+impl<'a> ThreadColumns<'a> {
+    fn add(&mut self, place: i32, progress: &'a Progress) {
+        for (incident, thread) in &progress.threads {
+            self.places.push(place);
+            self.destinations.push(&progress.destination);
+            self.incidents.push(incident);
+            self.dones.push(thread.done);
+            self.bodies.push(thread.told.is_some().then_some(Json(thread)));
+        }
     }
 }
 
 impl Db {
     /// Says for each whether it was accepted. One is refused when its claim has passed to another owner.
     pub async fn record(&self, batch: &[Progress]) -> Result<Vec<bool>> {
-        let (mut destinations, mut threads, mut deliveries) = (Vec::new(), Vec::new(), Vec::new());
-        let mut interests = Vec::new();
-        for progress in batch {
-            interests
-                .extend(progress.interests.iter().map(|(id, keys)| progress.keyed(json!({"id": id, "keys": keys}))));
-            let Progress { attempt, absorbed, release, .. } = progress;
-            destinations.push(progress.keyed(DestinationRow {
-                attempt,
-                absorbed,
-                full_at: progress.full_at,
-                released: release.is_some(),
-                release,
-            }));
-            deliveries.extend(progress.delivery.as_ref().map(|delivery| progress.keyed(delivery)));
-            for (incident, thread) in &progress.threads {
-                let body = thread.told.is_some().then_some(thread);
-                threads.push(progress.keyed(ThreadRow { incident, done: thread.done, body }));
-            }
+        // Everyone locks destinations in this order, so that nobody deadlocks.
+        let mut sorted: Vec<(usize, &Progress)> = batch.iter().enumerate().collect();
+        sorted.sort_by_key(|(_, progress)| &progress.destination);
+        let (mut steps, mut attempts, mut logs, mut narrowings) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut threads = ThreadColumns::default();
+        for (place, (_, progress)) in (1..).zip(&sorted) {
+            let Progress { destination, epoch, step, attempt, delivery, interests, .. } = progress;
+            steps.push(StepRow::new(progress));
+            let attempt = attempt.as_ref().map(serde_json::to_string).transpose();
+            attempts.push(attempt.map_err(|error| StoreError::Refused(error.to_string()))?);
+            let log = |delivery| LogRow { place, destination, epoch: *epoch, step: *step, delivery };
+            logs.extend(delivery.as_ref().map(log));
+            narrowings.extend(interests.iter().map(|(id, keys)| json!({"place": place, "id": id, "keys": keys})));
+            threads.add(place, progress);
         }
-        let rows =
-            self.rows(RECORD, &[&Json(destinations), &Json(threads), &Json(deliveries), &Json(interests)]).await?;
-        let accepted: HashSet<(String, i64)> =
-            rows.iter().map(|row| Ok((row.value("destination")?, row.value("epoch")?))).collect::<Result<_>>()?;
-        Ok(batch.iter().map(|progress| accepted.contains(&(progress.destination.clone(), progress.epoch))).collect())
+        let ThreadColumns { places, destinations, incidents, dones, bodies } = &threads;
+        let params: [&dyn Param; 9] =
+            [&Json(steps), &attempts, &Json(logs), &Json(narrowings), places, destinations, incidents, dones, bodies];
+        let refused: Vec<i32> = self.call(&RECORD, &params).await?.value("result")?;
+        let mut accepted = vec![true; batch.len()];
+        for (place, (index, _)) in (1..).zip(sorted) {
+            accepted[index] = !refused.contains(&place);
+        }
+        Ok(accepted)
     }
 
     /// A request of ours may have arrived after the new owner's. Has the present state sent again, unless the
@@ -150,41 +208,3 @@ impl Db {
         self.rows(sql, &[&refused.destination, &refused.epoch, &refused.step, &incidents]).await.map(drop)
     }
 }
-
-const RECORD: &str = "
-    WITH owned AS MATERIALIZED (
-        SELECT p.* FROM json_to_recordset($1) AS p (
-            destination text, epoch bigint, step integer, attempt json, absorbed text[], released boolean,
-            due_at timestamptz, not_before timestamptz, failures integer, suspended text, full_at timestamptz)
-        JOIN destinations d ON (d.id, d.epoch) = (p.destination, p.epoch) AND d.step <= p.step
-        ORDER BY d.id FOR NO KEY UPDATE OF d
-    ), advanced AS (
-        UPDATE destinations d SET
-            step = p.step,
-            attempt = p.attempt,
-            doubted = CASE WHEN d.doubted = p.absorbed THEN '{}' ELSE d.doubted END,
-            replica = CASE WHEN NOT p.released THEN d.replica END,
-            due_at = greatest(least(d.due_at, p.due_at), p.not_before),
-            not_before = p.not_before,
-            failures = coalesce(p.failures, d.failures),
-            full_at = coalesce(p.full_at, d.full_at),
-            suspended = p.suspended
-        FROM owned p WHERE d.id = p.destination
-    ), thread AS (
-        SELECT t.* FROM json_to_recordset($2) AS t (destination text, epoch bigint, incident text, done boolean, body json)
-        JOIN owned USING (destination, epoch)
-    ), kept AS (
-        INSERT INTO threads SELECT destination, incident, done, body FROM thread WHERE body IS NOT NULL
-        ON CONFLICT (destination, incident) DO UPDATE SET done = excluded.done, body = excluded.body
-    ), forgotten AS (
-        DELETE FROM threads WHERE (destination, incident) IN (SELECT destination, incident FROM thread WHERE body IS NULL)
-    ), narrowed AS (
-        UPDATE subscriptions s SET interest = i.keys
-        FROM json_to_recordset($4) AS i (destination text, epoch bigint, id text, keys text[]) JOIN owned USING (destination, epoch)
-        WHERE s.id = i.id
-    ), logged AS (
-        INSERT INTO deliveries
-        SELECT l.* FROM json_populate_recordset(NULL::deliveries, $3) AS l JOIN owned USING (destination, epoch)
-        ON CONFLICT DO NOTHING
-    )
-    SELECT destination, epoch FROM owned";

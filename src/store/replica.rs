@@ -78,6 +78,8 @@ impl Replica {
         };
         let Some(beat) = self.beat(id).await.inspect_err(|_| self.failed_at.set(Some(Instant::now())))? else {
             tracing::warn!("this replica was taken for dead, and joins again");
+            // The database may have been upgraded or restored meanwhile.
+            self.db.migrate().await?;
             self.join(config, None).await?;
             return self.grants(None).await;
         };

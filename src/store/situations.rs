@@ -3,18 +3,23 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::Db;
+use tokio_postgres::Row;
+
 use super::db::{Columns, Result};
 use super::world::WorldCache;
+use super::{Db, StoreError};
 use crate::commute::{Destination, Subscription, Thread, World};
 use crate::incident::Incident;
 
 impl Db {
     /// Fills in the destinations' subscriptions, threads and mutes, and returns the operators that they concern.
+    /// A thread that a destination already has is newer than the stored one. One that cannot be read spoils no other.
     pub(super) async fn load_situations(
         &self,
         destinations: Vec<&mut Destination>,
+        with_doubts: Vec<String>,
         cache: &WorldCache,
+        unreadable: &mut HashMap<String, StoreError>,
     ) -> Result<World> {
         let has_admin = destinations.iter().any(|destination| destination.admin);
         let mut by_id: HashMap<String, &mut Destination> =
@@ -28,21 +33,12 @@ impl Db {
             -- A doubt can be cast while the owner is still at work, who then marks the thread done.
             UNION ALL SELECT destination, 'thread', incident, body, NULL
             FROM destinations d JOIN threads ON destination = d.id AND incident = ANY(doubted)
-            WHERE d.id = ANY($1) AND doubted <> '{}' AND done
+            WHERE d.id = ANY($2) AND done
             UNION ALL SELECT destination, 'mute', incident, NULL, NULL FROM mutes WHERE destination = ANY($1)
             UNION ALL SELECT unnest($1), 'mute', incident, NULL, NULL FROM suppressions";
         let mut operators = BTreeSet::new();
-        for row in self.rows(sql, &[&ids]).await? {
-            let Some(destination) = by_id.get_mut(&row.value::<String>("destination")?) else { continue };
-            let id: String = row.value("id")?;
-            match row.value::<String>("part")?.as_str() {
-                "subscription" => {
-                    destination.interests.insert(id.clone(), row.value("interest")?);
-                    destination.subscriptions.push(Subscription { id, spec: row.json("body")? });
-                }
-                "thread" => drop(destination.threads.insert(id, row.json("body")?)),
-                _ => drop(destination.muted.insert(id)),
-            }
+        for row in self.rows(sql, &[&ids, &with_doubts]).await? {
+            add_part(&row, &mut by_id, unreadable)?;
         }
         for destination in by_id.values() {
             operators.extend(destination.subscriptions.iter().map(|each| each.spec.operator.clone()));
@@ -54,13 +50,10 @@ impl Db {
         let reopened: Vec<&str> =
             open.filter(|incident| incident.reopened).map(|incident| incident.id.as_str()).collect();
         if !reopened.is_empty() {
-            let sql =
-                "SELECT destination, body FROM threads WHERE destination = ANY($1) AND incident = ANY($2) AND done";
+            let sql = "SELECT destination, 'thread' AS part, incident AS id, body FROM threads
+                       WHERE destination = ANY($1) AND incident = ANY($2) AND done";
             for row in self.rows(sql, &[&ids, &reopened]).await? {
-                let thread: Thread = row.json("body")?;
-                if let Some(destination) = by_id.get_mut(&row.value::<String>("destination")?) {
-                    destination.threads.insert(thread.incident.clone(), thread);
-                }
+                add_part(&row, &mut by_id, unreadable)?;
             }
         }
         self.add_ended_incidents(&mut world, by_id.values().flat_map(|each| each.threads.values())).await?;
@@ -85,4 +78,28 @@ impl Db {
         }
         Ok(())
     }
+}
+
+fn add_part(
+    row: &Row,
+    destinations: &mut HashMap<String, &mut Destination>,
+    unreadable: &mut HashMap<String, StoreError>,
+) -> Result<()> {
+    let Some(destination) = destinations.get_mut(row.try_get::<_, &str>("destination")?) else { return Ok(()) };
+    let id: String = row.value("id")?;
+    let added = match row.try_get("part")? {
+        "subscription" => {
+            destination.interests.insert(id.clone(), row.value("interest")?);
+            row.json("body").map(|spec| destination.subscriptions.push(Subscription { id, spec }))
+        }
+        "thread" => row.json("body").map(|thread| {
+            destination.threads.entry(id).or_insert(thread);
+        }),
+        _ => {
+            destination.muted.insert(id);
+            Ok(())
+        }
+    };
+    unreadable.extend(added.err().map(|error| (destination.id.clone(), error)));
+    Ok(())
 }

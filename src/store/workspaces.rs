@@ -23,15 +23,12 @@ impl Db {
 
     /// Deletes its token and everything about its destinations.
     pub async fn forget_workspace(&self, workspace: &str) -> Result<()> {
-        let sql = "WITH gone AS (DELETE FROM destinations WHERE workspace = $1 RETURNING id),
-                        unlogged AS (DELETE FROM deliveries WHERE destination IN (TABLE gone)),
-                        unpaced AS (DELETE FROM buckets WHERE starts_with(key, 'slack ' || $1 || ' '))
-                   DELETE FROM installations WHERE workspace = $1";
-        let mut session = self.begin().await?;
-        // Locking first lets the deletion see the log of a send that is being settled.
-        session.rows("SELECT FROM destinations WHERE workspace = $1 ORDER BY id FOR UPDATE", &[&workspace]).await?;
-        session.rows(sql, &[&workspace]).await?;
-        session.commit().await
+        let sql = "
+            WITH gone AS (
+                DELETE FROM destinations WHERE id IN (SELECT id FROM destinations WHERE workspace = $1 ORDER BY id FOR UPDATE)
+            ), unpaced AS (DELETE FROM buckets WHERE starts_with(key, 'slack ' || $1 || ' '))
+            DELETE FROM installations WHERE workspace = $1";
+        self.rows(sql, &[&workspace]).await.map(drop)
     }
 
     /// True only the first time for a key, on any replica. Only a digest is kept, since keys name people.

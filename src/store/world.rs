@@ -27,8 +27,10 @@ impl WorldCache {
     }
 }
 
+/// A feed that no replica polls is as silent as one that fails.
 const OPERATORS: &str = "
-    SELECT id, name, timezone, version, failing_since, has_gtfs,
+    SELECT id, name, timezone, version, has_gtfs,
+           coalesce(failing_since, CASE WHEN replica IS NULL THEN (health->>'last_good_poll')::timestamptz END) AS failing_since,
            (SELECT fetched_at FROM networks WHERE operator = id AND has_gtfs) AS network_fetched_at
     FROM operators
     WHERE id = ANY($1) OR ($2 AND failing_since IS NOT NULL AND id IN (SELECT key FROM declared WHERE kind = 'operator'))";

@@ -8,19 +8,154 @@ SET check_function_bodies = false;
 SET xmloption = content;
 SET client_min_messages = warning;
 SET row_security = off;
+CREATE FUNCTION public.announce_8347cb7d74f6065c_5625(marked_at timestamp with time zone) RETURNS boolean
+    LANGUAGE plpgsql
+    SET lock_timeout TO '5625'
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET jit TO 'off'
+    SET enable_seqscan TO 'off'
+    SET enable_hashjoin TO 'off'
+    SET enable_mergejoin TO 'off'
+    SET enable_material TO 'off'
+    AS $$
+DECLARE
+    concerned text[];
+BEGIN
+    WITH pending AS MATERIALIZED (
+        SELECT id, unannounced FROM operators WHERE unannounced <> '{}' FOR NO KEY UPDATE SKIP LOCKED
+    ), announced AS (
+        UPDATE operators SET unannounced = '{}' WHERE id = ANY(ARRAY(SELECT id FROM pending))
+    )
+    SELECT ARRAY(
+        SELECT destination FROM pending JOIN subscriptions s ON s.operator = pending.id
+        WHERE '*' = ANY(unannounced) OR interest && unannounced OR interest = '{*}'
+        UNION SELECT id FROM destinations WHERE admin AND EXISTS (TABLE pending)
+        ORDER BY 1
+    ) INTO concerned;
+    -- One that is already first in line will be planned after this moment, and so needs no write.
+    UPDATE destinations SET due_at = least(due_at, greatest(marked_at, not_before)), priority = 0
+    FROM unnest(concerned) AS each (destination)
+    WHERE id = each.destination AND (priority = 0 AND due_at <= marked_at) IS NOT TRUE;
+    RETURN cardinality(concerned) > 0;
+END $$;
+CREATE FUNCTION public.forget_destination() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    DELETE FROM threads WHERE destination = OLD.id;
+    DELETE FROM deliveries WHERE destination = OLD.id;
+    RETURN NULL;
+END $$;
+CREATE FUNCTION public.record_44474daf6c50943b_5625(steps json, attempts text[], logs json, narrowings json, thread_places integer[], thread_destinations text[], thread_incidents text[], thread_dones boolean[], thread_bodies json[]) RETURNS integer[]
+    LANGUAGE plpgsql
+    SET lock_timeout TO '5625'
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET jit TO 'off'
+    SET enable_seqscan TO 'off'
+    SET enable_hashjoin TO 'off'
+    SET enable_mergejoin TO 'off'
+    SET enable_material TO 'off'
+    AS $$
+DECLARE
+    skipped integer[];
+BEGIN
+    WITH advanced AS (
+        UPDATE destinations d SET
+            step = p.step,
+            attempt = p.attempt,
+            doubted = CASE WHEN d.doubted = p.absorbed THEN '{}' ELSE d.doubted END,
+            replica = CASE WHEN p.released THEN NULL ELSE d.replica END,
+            due_at = greatest(least(d.due_at, p.due_at), p.not_before),
+            not_before = p.not_before,
+            failures = coalesce(p.failures, d.failures),
+            full_at = coalesce(p.full_at, d.full_at),
+            suspended = p.suspended
+        FROM ROWS FROM (
+            json_to_recordset(steps) AS (
+                destination text, epoch bigint, step integer, absorbed text[], released boolean, due_at timestamptz,
+                not_before timestamptz, failures integer, suspended text, full_at timestamptz),
+            unnest(attempts)
+        ) WITH ORDINALITY AS p (
+            destination, epoch, step, absorbed, released, due_at, not_before, failures, suspended, full_at, attempt, place)
+        WHERE d.id = p.destination AND d.epoch = p.epoch AND d.step < p.step
+        RETURNING p.place::integer
+    )
+    SELECT ARRAY(SELECT generate_series(1, cardinality(attempts)) EXCEPT TABLE advanced) INTO skipped;
+    IF cardinality(thread_places) > 0 THEN
+        WITH thread AS MATERIALIZED (
+            SELECT * FROM unnest(thread_places, thread_destinations, thread_incidents, thread_dones, thread_bodies)
+                AS t (place, destination, incident, done, body)
+            WHERE place <> ALL(skipped)
+        ), never_told AS (
+            DELETE FROM threads old USING thread t
+            WHERE t.body IS NULL AND old.destination = t.destination AND old.incident = t.incident
+        )
+        INSERT INTO threads (destination, incident, done, body)
+        SELECT destination, incident, done, body FROM thread WHERE body IS NOT NULL
+        ON CONFLICT (destination, incident) DO UPDATE SET done = excluded.done, body = excluded.body;
+    END IF;
+    INSERT INTO deliveries (destination, epoch, step, at, kind, incidents, outcome, detail)
+    SELECT destination, epoch, step, at, kind, incidents, outcome, detail FROM json_to_recordset(logs) AS l (
+        place integer, destination text, epoch bigint, step integer,
+        at timestamptz, kind text, incidents text[], outcome text, detail text)
+    WHERE place <> ALL(skipped)
+    ON CONFLICT DO NOTHING;
+    UPDATE subscriptions s SET interest = n.keys
+    FROM json_to_recordset(narrowings) AS n (place integer, id text, keys text[])
+    WHERE s.id = n.id AND n.place <> ALL(skipped);
+    IF cardinality(skipped) = 0 THEN
+        RETURN skipped;
+    END IF;
+    -- A step that was skipped because it is the stored one got through before, and only its answer was lost.
+    RETURN ARRAY(
+        SELECT place FROM ROWS FROM (json_to_recordset(steps) AS (destination text, epoch bigint, step integer))
+            WITH ORDINALITY AS p (destination, epoch, step, place)
+        WHERE place = ANY(skipped)
+        AND NOT EXISTS (SELECT FROM destinations d WHERE d.id = p.destination AND d.epoch = p.epoch AND d.step = p.step));
+END $$;
+CREATE FUNCTION public.save_changes_3aa1a83ff5891d92_5625(operator_id text, known_version bigint, owned_epoch bigint, new_clock json, new_vocabulary json, interests text[], ids text[], opened timestamp with time zone[], ended timestamp with time zone[], gone timestamp with time zone[], bodies json[], events json) RETURNS boolean
+    LANGUAGE plpgsql
+    SET lock_timeout TO '5625'
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET jit TO 'off'
+    SET enable_seqscan TO 'off'
+    SET enable_hashjoin TO 'off'
+    SET enable_mergejoin TO 'off'
+    SET enable_material TO 'off'
+    AS $$
+BEGIN
+    UPDATE operators SET
+        version = version + 1,
+        clock = new_clock,
+        vocabulary = coalesce(new_vocabulary, vocabulary),
+        unannounced = CASE WHEN unannounced @> interests THEN unannounced ELSE unannounced || interests END
+    WHERE id = operator_id AND version = known_version AND epoch = owned_epoch;
+    IF NOT FOUND THEN
+        RETURN NULL;
+    END IF;
+    INSERT INTO incidents (operator, version, id, opened_at, ended_at, gone_at, body)
+    SELECT operator_id, known_version + 1, * FROM unnest(ids, opened, ended, gone, bodies)
+    ON CONFLICT (id) DO UPDATE
+    SET version = excluded.version, ended_at = excluded.ended_at, gone_at = excluded.gone_at, body = excluded.body;
+    INSERT INTO incident_events (incident, revision, at, kind, header, note)
+    SELECT * FROM json_to_recordset(events) AS e (incident text, revision integer, at timestamptz, kind text, header text, note text)
+    ON CONFLICT DO NOTHING;
+    RETURN EXISTS (
+        SELECT FROM subscriptions
+        WHERE operator = operator_id AND ('*' = ANY(interests) OR interest && interests OR interest = '{*}'));
+END $$;
 SET default_tablespace = '';
 SET default_table_access_method = heap;
 CREATE TABLE public.declarations (
-    config text NOT NULL,
-    kind text NOT NULL,
-    key text NOT NULL,
+    config text NOT NULL COLLATE pg_catalog."C",
+    kind text NOT NULL COLLATE pg_catalog."C",
+    key text NOT NULL COLLATE pg_catalog."C",
     CONSTRAINT declarations_kind_check CHECK ((kind = ANY (ARRAY['operator'::text, 'destination'::text, 'subscription'::text, 'channel'::text])))
 );
 CREATE TABLE public.replicas (
     id bigint NOT NULL,
-    config text NOT NULL,
+    config text NOT NULL COLLATE pg_catalog."C",
     roster bigint DEFAULT 0 NOT NULL,
-    started_at timestamp with time zone DEFAULT now() NOT NULL,
     expires_at timestamp with time zone NOT NULL
 );
 CREATE VIEW public.declared AS
@@ -30,9 +165,9 @@ CREATE VIEW public.declared AS
   WHERE (declarations.config IN ( SELECT replicas.config
            FROM public.replicas));
 CREATE TABLE public.subscriptions (
-    id text NOT NULL,
-    destination text NOT NULL,
-    operator text NOT NULL,
+    id text NOT NULL COLLATE pg_catalog."C",
+    destination text NOT NULL COLLATE pg_catalog."C",
+    operator text NOT NULL COLLATE pg_catalog."C",
     origin text NOT NULL,
     created_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
     interest text[] DEFAULT '{*}'::text[] NOT NULL,
@@ -57,7 +192,7 @@ CREATE TABLE public.buckets (
     held_until timestamp with time zone
 );
 CREATE TABLE public.deliveries (
-    destination text NOT NULL,
+    destination text NOT NULL COLLATE pg_catalog."C",
     epoch bigint NOT NULL,
     step integer NOT NULL,
     at timestamp with time zone NOT NULL,
@@ -67,7 +202,7 @@ CREATE TABLE public.deliveries (
     detail text
 );
 CREATE TABLE public.destinations (
-    id text NOT NULL,
+    id text NOT NULL COLLATE pg_catalog."C",
     origin text NOT NULL,
     workspace text,
     target text,
@@ -84,12 +219,12 @@ CREATE TABLE public.destinations (
     full_at timestamp with time zone,
     failures integer DEFAULT 0 NOT NULL,
     suspended text,
-    attempt json,
+    attempt text,
     doubted text[] DEFAULT '{}'::text[] NOT NULL
 )
-WITH (fillfactor='70');
+WITH (fillfactor='70', toast_tuple_target='8160');
 CREATE TABLE public.incident_events (
-    incident text NOT NULL,
+    incident text NOT NULL COLLATE pg_catalog."C",
     revision integer NOT NULL,
     at timestamp with time zone NOT NULL,
     kind text NOT NULL,
@@ -97,35 +232,36 @@ CREATE TABLE public.incident_events (
     note text NOT NULL
 );
 CREATE TABLE public.incidents (
-    id text NOT NULL,
-    operator text NOT NULL,
+    id text NOT NULL COLLATE pg_catalog."C",
+    operator text NOT NULL COLLATE pg_catalog."C",
     version bigint NOT NULL,
     opened_at timestamp with time zone NOT NULL,
     ended_at timestamp with time zone,
     gone_at timestamp with time zone,
     body json NOT NULL
-);
+)
+WITH (toast_tuple_target='8160');
 CREATE TABLE public.installations (
     workspace text NOT NULL,
-    token text NOT NULL,
-    installed_at timestamp with time zone DEFAULT now() NOT NULL
+    token text NOT NULL
 );
 CREATE TABLE public.migrations (
     version integer NOT NULL,
-    applied_at timestamp with time zone DEFAULT now()
+    oldest_reader integer NOT NULL,
+    applied_at timestamp with time zone DEFAULT now() NOT NULL
 );
 CREATE TABLE public.mutes (
-    destination text NOT NULL,
-    incident text NOT NULL
+    destination text NOT NULL COLLATE pg_catalog."C",
+    incident text NOT NULL COLLATE pg_catalog."C"
 );
 CREATE TABLE public.networks (
-    operator text NOT NULL,
+    operator text NOT NULL COLLATE pg_catalog."C",
     source text NOT NULL,
     fetched_at timestamp with time zone NOT NULL,
     body bytea NOT NULL
 );
 CREATE TABLE public.operators (
-    id text NOT NULL,
+    id text NOT NULL COLLATE pg_catalog."C",
     name text NOT NULL,
     timezone text,
     has_gtfs boolean DEFAULT false NOT NULL,
@@ -153,50 +289,50 @@ CREATE TABLE public.seen_requests (
     at timestamp with time zone DEFAULT now() NOT NULL
 );
 CREATE TABLE public.suppressions (
-    incident text NOT NULL
+    incident text NOT NULL COLLATE pg_catalog."C"
 );
 CREATE TABLE public.threads (
-    destination text NOT NULL,
-    incident text NOT NULL,
+    destination text NOT NULL COLLATE pg_catalog."C",
+    incident text NOT NULL COLLATE pg_catalog."C",
     done boolean NOT NULL,
     body json NOT NULL
 );
-INSERT INTO public.buckets VALUES ('slack chat.postMessage', '2026-12-25 14:48:51.655+00', NULL);
-INSERT INTO public.declarations VALUES ('78e2f137db7af855745228ca9876d80b', 'channel', 'slack');
-INSERT INTO public.declarations VALUES ('78e2f137db7af855745228ca9876d80b', 'operator', 'metro');
-INSERT INTO public.declarations VALUES ('78e2f137db7af855745228ca9876d80b', 'destination', 'office');
-INSERT INTO public.declarations VALUES ('78e2f137db7af855745228ca9876d80b', 'destination', 'signage');
-INSERT INTO public.declarations VALUES ('78e2f137db7af855745228ca9876d80b', 'subscription', '210d147961228cc6');
-INSERT INTO public.declarations VALUES ('78e2f137db7af855745228ca9876d80b', 'subscription', '9a31981eb1776178');
-INSERT INTO public.deliveries VALUES ('signage', 2, 1, '2026-12-25 14:48:51.396+00', 'new', '{v9ecj731a2a4}', 'sent', NULL);
-INSERT INTO public.deliveries VALUES ('office', 2, 1, '2026-12-25 14:48:51.397+00', 'new', '{v9ecj731a2a4}', 'sent', NULL);
-INSERT INTO public.deliveries VALUES ('slack:T0001:URIDER', 1, 1, '2026-12-25 14:48:51.411+00', 'new', '{v9ecj731a2a4}', 'sent', NULL);
-INSERT INTO public.deliveries VALUES ('signage', 3, 1, '2026-12-25 14:48:52.378+00', 'new', '{7gka9anm677f}', 'sent', NULL);
-INSERT INTO public.deliveries VALUES ('office', 3, 1, '2026-12-25 14:48:52.378+00', 'new', '{7gka9anm677f}', 'sent', NULL);
-INSERT INTO public.deliveries VALUES ('signage', 4, 1, '2026-12-25 14:48:55.376+00', 'cleared', '{7gka9anm677f}', 'sent', NULL);
-INSERT INTO public.deliveries VALUES ('office', 4, 1, '2026-12-25 14:48:55.377+00', 'cleared', '{7gka9anm677f}', 'sent', NULL);
-INSERT INTO public.destinations VALUES ('slack:T0001:URIDER', 'chat', 'T0001', 'v1:ACGd0foD90CgtM/XXiihuN8hRRpihed65DvGIQ7f8sqIic5ioqa6pZcclqkgHL4kozVb3CYPbBlOi9XxOShK', 'slack', 'slack URIDER', '', NULL, 2, 0, false, NULL, 1, NULL, '2026-12-25 14:48:52.405+00', 0, NULL, NULL, '{}');
-INSERT INTO public.destinations VALUES ('signage', 'file', NULL, NULL, 'webhook', 'webhook', '1f6a6e4a', NULL, 4, 1, false, NULL, 1, NULL, NULL, 0, NULL, NULL, '{}');
-INSERT INTO public.destinations VALUES ('office', 'file', NULL, NULL, 'slack-webhook', 'slack-webhook', 'a9f6c975', NULL, 4, 1, false, NULL, 1, NULL, '2026-12-25 14:48:56.372+00', 0, NULL, NULL, '{}');
-INSERT INTO public.incident_events VALUES ('v9ecj731a2a4', 1, '2026-12-25 14:48:51.371+00', 'opened', 'Trains are late after a signal fault at Quay', 'first seen');
-INSERT INTO public.incident_events VALUES ('7gka9anm677f', 1, '2026-12-25 14:48:52.363+00', 'opened', 'Buses replace the ferry while fog lasts', 'first seen');
-INSERT INTO public.incident_events VALUES ('7gka9anm677f', 2, '2026-12-25 14:48:55.363+00', 'ended', 'Buses replace the ferry while fog lasts', 'no longer in the feed');
-INSERT INTO public.incidents VALUES ('v9ecj731a2a4', 'metro', 1, '2026-12-25 14:48:51.371+00', NULL, NULL, '{"id":"v9ecj731a2a4","operator":"metro","revision":1,"opened_at":"2026-12-25T14:48:51.371Z","changed_at":"2026-12-25T14:48:51.371Z","ended_at":null,"reopened":false,"alerts":[{"alert":{"id":"open","header":"Trains are late after a signal fault at Quay","effect":"significant-delays","selectors":[{"route":"Red"}],"periods":[],"source":9212066867217805147},"wording":8883356668676502455,"revision":1,"first_seen":"2026-12-25T14:48:51.371Z","changed_at":"2026-12-25T14:48:51.371Z","end":{"trust":"firm","set_at":"2026-12-25T14:48:51.371Z"}}]}');
-INSERT INTO public.incidents VALUES ('7gka9anm677f', 'metro', 5, '2026-12-25 14:48:52.363+00', '2026-12-25 14:48:55.363+00', '2026-12-25 14:48:55.363+00', '{"id":"7gka9anm677f","operator":"metro","revision":2,"opened_at":"2026-12-25T14:48:52.363Z","changed_at":"2026-12-25T14:48:55.363Z","ended_at":"2026-12-25T14:48:55.363Z","reopened":false,"alerts":[{"alert":{"id":"ended","header":"Buses replace the ferry while fog lasts","effect":"significant-delays","selectors":[{"route":"Blue"}],"periods":[],"source":922124549503280315},"wording":10051007840867637956,"revision":1,"first_seen":"2026-12-25T14:48:52.363Z","changed_at":"2026-12-25T14:48:52.363Z","end":{"trust":"firm","set_at":"2026-12-25T14:48:52.363Z"},"absence":{"misses":3,"needed":3,"counted_at":"2026-12-25T14:48:55.363Z"},"ended":{"at":"2026-12-25T14:48:55.363Z","how":"withdrawn"}}]}');
-INSERT INTO public.migrations VALUES (1, '2026-12-25 14:48:51.31179+00');
-INSERT INTO public.mutes VALUES ('slack:T0001:URIDER', '7gka9anm677f');
-INSERT INTO public.networks VALUES ('metro', 'fe5b845b', '2026-12-25 14:48:51.371+00', '\x1f8b08000000000004ffa450bb8e02310cfc1534758abd76cbabafb847b98a50b4585c444816c7415aa2fd771c1e42343474f678c6e37185f83d9d5224f4b18460c0a90865f4159fa1285a91ff13cb3ababd76804148717b6f1b67f5e5556ee0b614c7f969cf5ae649551f06630aa9f07d383911e2a836835d0c7e69d30c5f1929e53d9f8a8d671ac5a788be33c8e25add4ec0b4d358871976b18b9e93254d8ad786eb1f6ec9bf1def567fc244022529fd31fb296e46930afbab54a376cacac4473fb67f0ec325a6e9ac5dce000000ffff03004abd35e376010000');
-INSERT INTO public.operators VALUES ('metro', 'metro', NULL, true, NULL, 2, 5, '{}', 0, '{"latest":"2026-12-25T14:48:55Z","behind_since":null}', '{"alerts":2,"uses":{"485703037":1,"513166879":1,"579746781":1,"677030606":1,"866582186":1,"1061620201":1,"2059502194":1,"2258396293":1,"2459897041":1,"2766597515":1,"3261979080":1,"3785259503":1,"3808563218":1,"3845116640":1,"3934602463":1,"4285987627":1}}', NULL, '{"failing_since":null,"failures":0,"feed_time":"2026-12-25T14:48:55Z","last_error":null,"last_good_poll":"2026-12-25T14:48:55.367Z","next_poll":"2026-12-25T14:48:56.359960759Z","recent":[["2026-12-25T14:48:51.361172733Z",16,true],["2026-12-25T14:48:52.36095213Z",8,true],["2026-12-25T14:48:53.362034154Z",3,true],["2026-12-25T14:48:54.361783553Z",4,true],["2026-12-25T14:48:55.361261441Z",5,true]],"restarts":0,"retry_after":null}');
-INSERT INTO public.seen_requests VALUES ('6daeae2e3b09e23467ba96bced0359de', '2026-12-25 14:48:51.383969+00');
-INSERT INTO public.seen_requests VALUES ('f7e4de9f089070954cf17db7af79e8be', '2026-12-25 14:48:52.386991+00');
-INSERT INTO public.subscriptions VALUES ('210d147961228cc6', 'office', 'metro', 'file', '2026-12-25 14:48:51.351133+00', '{*}', '{"destination":"office","operator":"metro"}');
-INSERT INTO public.subscriptions VALUES ('9a31981eb1776178', 'signage', 'metro', 'file', '2026-12-25 14:48:51.351389+00', '{*}', '{"destination":"signage","operator":"metro"}');
-INSERT INTO public.subscriptions VALUES ('1906ed71b3336c44', 'slack:T0001:URIDER', 'metro', 'chat', '2026-12-25 14:48:51.399336+00', '{r:red}', '{"destination":"slack:T0001:URIDER","operator":"metro","from":"Park Street","to":"Quay"}');
-INSERT INTO public.threads VALUES ('signage', 'v9ecj731a2a4', false, '{"incident":"v9ecj731a2a4","operator":"metro","told":{"at":"2026-12-25T14:48:51.389Z","subscriptions":["9a31981eb1776178"],"alerts":[{"id":"open","revision":1,"wording":8883356668676502455}],"header":"Trains are late after a signal fault at Quay","wording":8883356668676502455,"sentences":[4186928055],"effect":"significant-delays","routes":["Red"],"impact":{"start":null,"end":null},"reach":"for-good"},"shown":8874412050742395284,"notified":1,"recent":[[8883356668676502455,"2026-12-25T14:48:51.389Z"]]}');
-INSERT INTO public.threads VALUES ('office', 'v9ecj731a2a4', false, '{"incident":"v9ecj731a2a4","operator":"metro","told":{"at":"2026-12-25T14:48:51.389Z","subscriptions":["210d147961228cc6"],"alerts":[{"id":"open","revision":1,"wording":8883356668676502455}],"header":"Trains are late after a signal fault at Quay","wording":8883356668676502455,"sentences":[4186928055],"effect":"significant-delays","routes":["Red"],"impact":{"start":null,"end":null},"reach":"for-good"},"shown":8874412050742395284,"notified":1,"recent":[[8883356668676502455,"2026-12-25T14:48:51.389Z"]]}');
-INSERT INTO public.threads VALUES ('slack:T0001:URIDER', 'v9ecj731a2a4', false, '{"incident":"v9ecj731a2a4","operator":"metro","told":{"at":"2026-12-25T14:48:51.405Z","subscriptions":["1906ed71b3336c44"],"alerts":[{"id":"open","revision":1,"wording":8883356668676502455}],"header":"Trains are late after a signal fault at Quay","wording":8883356668676502455,"sentences":[4186928055],"effect":"significant-delays","routes":["Red"],"impact":{"start":null,"end":null},"reach":"for-good"},"root":{"conversation":"DRIDER","id":"1800000000.000010"},"shown":8874412050742395284,"notified":1,"recent":[[8883356668676502455,"2026-12-25T14:48:51.405Z"]]}');
-INSERT INTO public.threads VALUES ('signage', '7gka9anm677f', true, '{"incident":"7gka9anm677f","operator":"metro","told":{"at":"2026-12-25T14:48:55.372Z","subscriptions":["9a31981eb1776178"],"alerts":[{"id":"ended","revision":1,"wording":10051007840867637956}],"header":"Buses replace the ferry while fog lasts","wording":10051007840867637956,"sentences":[4120173252],"effect":"significant-delays","routes":["Blue"],"impact":{"start":null,"end":null},"reach":"for-good","cleared":true},"shown":1433843135270481901,"notified":2,"done":true,"recent":[[10051007840867637956,"2026-12-25T14:48:52.373Z"],[0,"2026-12-25T14:48:55.372Z"]]}');
-INSERT INTO public.threads VALUES ('office', '7gka9anm677f', true, '{"incident":"7gka9anm677f","operator":"metro","told":{"at":"2026-12-25T14:48:55.372Z","subscriptions":["210d147961228cc6"],"alerts":[{"id":"ended","revision":1,"wording":10051007840867637956}],"header":"Buses replace the ferry while fog lasts","wording":10051007840867637956,"sentences":[4120173252],"effect":"significant-delays","routes":["Blue"],"impact":{"start":null,"end":null},"reach":"for-good","cleared":true},"shown":1433843135270481901,"notified":2,"done":true,"recent":[[10051007840867637956,"2026-12-25T14:48:52.373Z"],[0,"2026-12-25T14:48:55.372Z"]]}');
+INSERT INTO public.buckets VALUES ('slack chat.postMessage', '2026-12-25 16:28:34.278+00', NULL);
+INSERT INTO public.declarations VALUES ('cc3ff4a8f2d0aed96dcce2890c290237', 'channel', 'slack');
+INSERT INTO public.declarations VALUES ('cc3ff4a8f2d0aed96dcce2890c290237', 'operator', 'metro');
+INSERT INTO public.declarations VALUES ('cc3ff4a8f2d0aed96dcce2890c290237', 'destination', 'office');
+INSERT INTO public.declarations VALUES ('cc3ff4a8f2d0aed96dcce2890c290237', 'destination', 'signage');
+INSERT INTO public.declarations VALUES ('cc3ff4a8f2d0aed96dcce2890c290237', 'subscription', '210d147961228cc6');
+INSERT INTO public.declarations VALUES ('cc3ff4a8f2d0aed96dcce2890c290237', 'subscription', '9a31981eb1776178');
+INSERT INTO public.deliveries VALUES ('signage', 2, 2, '2026-12-25 16:28:33.991+00', 'new', '{aaj7pwkftsrm}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('office', 2, 2, '2026-12-25 16:28:33.993+00', 'new', '{aaj7pwkftsrm}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('slack:T0001:URIDER', 1, 2, '2026-12-25 16:28:34.036+00', 'new', '{aaj7pwkftsrm}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('signage', 4, 2, '2026-12-25 16:28:34.962+00', 'new', '{xv5pfz4zdm5c}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('office', 4, 2, '2026-12-25 16:28:34.964+00', 'new', '{xv5pfz4zdm5c}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('office', 5, 2, '2026-12-25 16:28:37.959+00', 'cleared', '{xv5pfz4zdm5c}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('signage', 5, 2, '2026-12-25 16:28:37.959+00', 'cleared', '{xv5pfz4zdm5c}', 'sent', NULL);
+INSERT INTO public.destinations VALUES ('office', 'file', NULL, NULL, 'slack-webhook', 'slack-webhook', '0e6723ab', NULL, 5, 2, false, NULL, 1, NULL, '2026-12-25 16:28:38.953+00', 0, NULL, NULL, '{}');
+INSERT INTO public.destinations VALUES ('signage', 'file', NULL, NULL, 'webhook', 'webhook', '07ee1fcf', NULL, 5, 2, false, NULL, 1, NULL, NULL, 0, NULL, NULL, '{}');
+INSERT INTO public.destinations VALUES ('slack:T0001:URIDER', 'chat', 'T0001', 'v1:/d7E6Mni0gbl9asR3W9amULLRiWvbkrId4n3tsBlzUsrFr1oNSbBT5uILiFGh+1XhpAYXeCGCMNTFmMQMAgY', 'slack', 'slack URIDER', '', NULL, 2, 1, false, NULL, 1, NULL, '2026-12-25 16:28:35.028+00', 0, NULL, NULL, '{}');
+INSERT INTO public.incident_events VALUES ('aaj7pwkftsrm', 1, '2026-12-25 16:28:33.954+00', 'opened', 'Trains are late after a signal fault at Quay', 'first seen');
+INSERT INTO public.incident_events VALUES ('xv5pfz4zdm5c', 1, '2026-12-25 16:28:34.938+00', 'opened', 'Buses replace the ferry while fog lasts', 'first seen');
+INSERT INTO public.incident_events VALUES ('xv5pfz4zdm5c', 2, '2026-12-25 16:28:37.937+00', 'ended', 'Buses replace the ferry while fog lasts', 'no longer in the feed');
+INSERT INTO public.incidents VALUES ('aaj7pwkftsrm', 'metro', 1, '2026-12-25 16:28:33.954+00', NULL, NULL, '{"id":"aaj7pwkftsrm","operator":"metro","revision":1,"opened_at":"2026-12-25T16:28:33.954Z","changed_at":"2026-12-25T16:28:33.954Z","ended_at":null,"reopened":false,"alerts":[{"alert":{"id":"open","header":"Trains are late after a signal fault at Quay","effect":"significant-delays","selectors":[{"route":"Red"}],"periods":[],"source":9212066867217805147},"wording":8883356668676502455,"revision":1,"first_seen":"2026-12-25T16:28:33.954Z","changed_at":"2026-12-25T16:28:33.954Z","end":{"trust":"firm","set_at":"2026-12-25T16:28:33.954Z"}}]}');
+INSERT INTO public.incidents VALUES ('xv5pfz4zdm5c', 'metro', 5, '2026-12-25 16:28:34.938+00', '2026-12-25 16:28:37.937+00', '2026-12-25 16:28:37.937+00', '{"id":"xv5pfz4zdm5c","operator":"metro","revision":2,"opened_at":"2026-12-25T16:28:34.938Z","changed_at":"2026-12-25T16:28:37.937Z","ended_at":"2026-12-25T16:28:37.937Z","reopened":false,"alerts":[{"alert":{"id":"ended","header":"Buses replace the ferry while fog lasts","effect":"significant-delays","selectors":[{"route":"Blue"}],"periods":[],"source":922124549503280315},"wording":10051007840867637956,"revision":1,"first_seen":"2026-12-25T16:28:34.938Z","changed_at":"2026-12-25T16:28:34.938Z","end":{"trust":"firm","set_at":"2026-12-25T16:28:34.938Z"},"absence":{"misses":3,"needed":3,"counted_at":"2026-12-25T16:28:37.937Z"},"ended":{"at":"2026-12-25T16:28:37.937Z","how":"withdrawn"}}]}');
+INSERT INTO public.migrations VALUES (1, 1, '2026-12-25 16:28:33.769428+00');
+INSERT INTO public.mutes VALUES ('slack:T0001:URIDER', 'xv5pfz4zdm5c');
+INSERT INTO public.networks VALUES ('metro', 'fe5b845b', '2026-12-25 16:28:33.953+00', '\x1f8b08000000000004ffa450bb8e02310cfc1534758abd76cbabafb847b98a50b4585c444816c7415aa2fd771c1e42343474f678c6e37185f83d9d5224f4b18460c0a90865f4159fa1285a91ff13cb3ababd76804148717b6f1b67f5e5556ee0b614c7f969cf5ae649551f06630aa9f07d383911e2a836835d0c7e69d30c5f1929e53d9f8a8d671ac5a788be33c8e25add4ec0b4d358871976b18b9e93254d8ad786eb1f6ec9bf1def567fc244022529fd31fb296e46930afbab54a376cacac4473fb67f0ec325a6e9ac5dce000000ffff03004abd35e376010000');
+INSERT INTO public.operators VALUES ('metro', 'metro', NULL, true, NULL, 2, 5, '{*}', 0, '{"latest":"2026-12-25T16:28:37Z","behind_since":null}', '{"alerts":2,"uses":{"485703037":1,"513166879":1,"579746781":1,"677030606":1,"866582186":1,"1061620201":1,"2059502194":1,"2258396293":1,"2459897041":1,"2766597515":1,"3261979080":1,"3785259503":1,"3808563218":1,"3845116640":1,"3934602463":1,"4285987627":1}}', NULL, '{"last_good_poll":"2026-12-25T16:28:37.943Z","next_poll":"2026-12-25T16:28:38.933192277Z","retry_after":null,"failures":0,"failing_since":null,"last_error":null,"feed_time":"2026-12-25T16:28:37Z","restarts":0,"recent":[["2026-12-25T16:28:33.93358694Z",50,true],["2026-12-25T16:28:34.935270014Z",11,true],["2026-12-25T16:28:35.934332528Z",6,true],["2026-12-25T16:28:36.935218068Z",5,true],["2026-12-25T16:28:37.934366024Z",8,true]]}');
+INSERT INTO public.seen_requests VALUES ('e685a50e7a3682a9427a39d78775d87c', '2026-12-25 16:28:33.983567+00');
+INSERT INTO public.seen_requests VALUES ('10ab5b17cef8cf7d464700e13ee1bf87', '2026-12-25 16:28:34.97044+00');
+INSERT INTO public.subscriptions VALUES ('210d147961228cc6', 'office', 'metro', 'file', '2026-12-25 16:28:33.916254+00', '{*}', '{"destination":"office","operator":"metro"}');
+INSERT INTO public.subscriptions VALUES ('9a31981eb1776178', 'signage', 'metro', 'file', '2026-12-25 16:28:33.916714+00', '{*}', '{"destination":"signage","operator":"metro"}');
+INSERT INTO public.subscriptions VALUES ('1906ed71b3336c44', 'slack:T0001:URIDER', 'metro', 'chat', '2026-12-25 16:28:34.017135+00', '{r:red}', '{"destination":"slack:T0001:URIDER","operator":"metro","from":"Park Street","to":"Quay"}');
+INSERT INTO public.threads VALUES ('signage', 'aaj7pwkftsrm', false, '{"incident":"aaj7pwkftsrm","operator":"metro","told":{"at":"2026-12-25T16:28:33.982Z","subscriptions":["9a31981eb1776178"],"alerts":[{"id":"open","revision":1,"wording":8883356668676502455}],"header":"Trains are late after a signal fault at Quay","wording":8883356668676502455,"sentences":[4186928055],"effect":"significant-delays","routes":["Red"],"impact":{"start":null,"end":null},"reach":"for-good"},"shown":9324524802812206453,"notified":1,"recent":[[8883356668676502455,"2026-12-25T16:28:33.982Z"]]}');
+INSERT INTO public.threads VALUES ('office', 'aaj7pwkftsrm', false, '{"incident":"aaj7pwkftsrm","operator":"metro","told":{"at":"2026-12-25T16:28:33.981Z","subscriptions":["210d147961228cc6"],"alerts":[{"id":"open","revision":1,"wording":8883356668676502455}],"header":"Trains are late after a signal fault at Quay","wording":8883356668676502455,"sentences":[4186928055],"effect":"significant-delays","routes":["Red"],"impact":{"start":null,"end":null},"reach":"for-good"},"shown":9324524802812206453,"notified":1,"recent":[[8883356668676502455,"2026-12-25T16:28:33.981Z"]]}');
+INSERT INTO public.threads VALUES ('slack:T0001:URIDER', 'aaj7pwkftsrm', false, '{"incident":"aaj7pwkftsrm","operator":"metro","told":{"at":"2026-12-25T16:28:34.028Z","subscriptions":["1906ed71b3336c44"],"alerts":[{"id":"open","revision":1,"wording":8883356668676502455}],"header":"Trains are late after a signal fault at Quay","wording":8883356668676502455,"sentences":[4186928055],"effect":"significant-delays","routes":["Red"],"impact":{"start":null,"end":null},"reach":"for-good"},"root":{"conversation":"DRIDER","id":"1800000000.000010"},"shown":9324524802812206453,"notified":1,"recent":[[8883356668676502455,"2026-12-25T16:28:34.028Z"]]}');
+INSERT INTO public.threads VALUES ('office', 'xv5pfz4zdm5c', true, '{"incident":"xv5pfz4zdm5c","operator":"metro","told":{"at":"2026-12-25T16:28:37.952Z","subscriptions":["210d147961228cc6"],"alerts":[{"id":"ended","revision":1,"wording":10051007840867637956}],"header":"Buses replace the ferry while fog lasts","wording":10051007840867637956,"sentences":[4120173252],"effect":"significant-delays","routes":["Blue"],"impact":{"start":null,"end":null},"reach":"for-good","cleared":true},"shown":16487539307640742196,"notified":2,"done":true,"recent":[[10051007840867637956,"2026-12-25T16:28:34.956Z"],[0,"2026-12-25T16:28:37.952Z"]]}');
+INSERT INTO public.threads VALUES ('signage', 'xv5pfz4zdm5c', true, '{"incident":"xv5pfz4zdm5c","operator":"metro","told":{"at":"2026-12-25T16:28:37.953Z","subscriptions":["9a31981eb1776178"],"alerts":[{"id":"ended","revision":1,"wording":10051007840867637956}],"header":"Buses replace the ferry while fog lasts","wording":10051007840867637956,"sentences":[4120173252],"effect":"significant-delays","routes":["Blue"],"impact":{"start":null,"end":null},"reach":"for-good","cleared":true},"shown":16487539307640742196,"notified":2,"done":true,"recent":[[10051007840867637956,"2026-12-25T16:28:34.957Z"],[0,"2026-12-25T16:28:37.953Z"]]}');
 SELECT pg_catalog.setval('public.replicas_id_seq', 1, true);
 ALTER TABLE ONLY public.buckets
     ADD CONSTRAINT buckets_pkey PRIMARY KEY (key);
@@ -234,15 +370,20 @@ CREATE INDEX deliveries_by_time ON public.deliveries USING btree (at);
 CREATE INDEX destinations_admin ON public.destinations USING btree (id) WHERE admin;
 CREATE INDEX destinations_by_address ON public.destinations USING btree (address) WHERE (kind = ANY (ARRAY['slack'::text, 'teams'::text]));
 CREATE INDEX destinations_by_replica ON public.destinations USING btree (replica) WHERE (replica IS NOT NULL);
+CREATE INDEX destinations_by_workspace ON public.destinations USING btree (workspace) WHERE (workspace IS NOT NULL);
 CREATE INDEX destinations_due ON public.destinations USING btree (priority, due_at) WHERE ((due_at IS NOT NULL) AND (replica IS NULL) AND (suspended IS NULL));
 CREATE INDEX incidents_by_gone_at ON public.incidents USING btree (operator, gone_at);
+CREATE INDEX incidents_by_opened_at ON public.incidents USING btree (opened_at DESC, id);
 CREATE INDEX incidents_by_version ON public.incidents USING btree (operator, version);
+CREATE INDEX incidents_to_prune ON public.incidents USING btree (gone_at) WHERE (gone_at IS NOT NULL);
 CREATE INDEX mutes_by_destination ON public.mutes USING btree (destination);
 CREATE INDEX operators_by_replica ON public.operators USING btree (replica);
 CREATE INDEX operators_unannounced ON public.operators USING btree (id) WHERE (unannounced <> '{}'::text[]);
 CREATE INDEX replicas_by_config ON public.replicas USING btree (config);
 CREATE INDEX subscriptions_by_destination ON public.subscriptions USING btree (destination);
 CREATE INDEX subscriptions_by_operator ON public.subscriptions USING btree (operator);
+CREATE INDEX threads_open ON public.threads USING btree (destination) WHERE (NOT done);
+CREATE TRIGGER forget_destination AFTER DELETE ON public.destinations FOR EACH ROW EXECUTE FUNCTION public.forget_destination();
 ALTER TABLE ONLY public.incident_events
     ADD CONSTRAINT incident_events_incident_fkey FOREIGN KEY (incident) REFERENCES public.incidents(id) ON DELETE CASCADE;
 ALTER TABLE ONLY public.mutes
@@ -253,5 +394,3 @@ ALTER TABLE ONLY public.subscriptions
     ADD CONSTRAINT subscriptions_destination_fkey FOREIGN KEY (destination) REFERENCES public.destinations(id) ON DELETE CASCADE;
 ALTER TABLE ONLY public.suppressions
     ADD CONSTRAINT suppressions_incident_fkey FOREIGN KEY (incident) REFERENCES public.incidents(id) ON DELETE CASCADE;
-ALTER TABLE ONLY public.threads
-    ADD CONSTRAINT threads_destination_fkey FOREIGN KEY (destination) REFERENCES public.destinations(id) ON DELETE CASCADE;

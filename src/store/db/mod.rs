@@ -1,21 +1,31 @@
 //! The pool, and sessions that cannot hang or leave a transaction behind.
 
 mod tls;
+mod values;
 
 use std::time::Duration;
 
-use deadpool_postgres::{Manager, Object, Pool, Runtime};
-use jiff::Timestamp;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use deadpool_postgres::{Manager, Object, Pool, QueueMode, Runtime};
 use tokio_postgres::Row;
-use tokio_postgres::types::{FromSqlOwned, Json, ToSql, Type};
+use tokio_postgres::error::SqlState;
+use tokio_postgres::types::{ToSql, Type};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
+pub(super) use self::values::{Columns, Param, column};
 use super::Vault;
 use crate::config::Secret;
 
 const POOL_SIZE: usize = 12;
+/// Beyond the server's own timeout.
+const ANSWER_WITHIN: Duration = Duration::from_secs(2);
+
+fn lone_statement_timeout(lease: Duration) -> Duration {
+    (lease * 3 / 4).max(Duration::from_secs(3))
+}
+
+pub(super) fn lock_timeout(lease: Duration) -> Duration {
+    lone_statement_timeout(lease) / 2
+}
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum StoreError {
@@ -25,6 +35,9 @@ pub enum StoreError {
     /// Trying the same again would not.
     #[error("the database refused: {0}")]
     Refused(String),
+    /// The server listens before the first migration has made the tables.
+    #[error("the database is not set up: {0}")]
+    NoSchema(String),
     #[error("another replica has taken over")]
     Fenced,
 }
@@ -35,6 +48,9 @@ impl From<tokio_postgres::Error> for StoreError {
             let cause = std::error::Error::source(&error).map(|cause| format!(": {cause}"));
             return Self::Unavailable(format!("{error}{}", cause.unwrap_or_default()));
         };
+        if *answer.code() == SqlState::UNDEFINED_TABLE {
+            return Self::NoSchema(answer.message().to_owned());
+        }
         // Bad data, a broken constraint, bad SQL or a limit of PostgreSQL's own.
         let is_final = ["22", "23", "42", "54"].iter().any(|class| answer.code().code().starts_with(class));
         let message = answer.message().to_owned();
@@ -74,7 +90,8 @@ impl Db {
     ) -> anyhow::Result<Self> {
         let manager = Manager::new(settings.clone(), tls.clone());
         let patience = Some(lease.clamp(Duration::from_secs(2), Duration::from_secs(10)));
-        let pool = Pool::builder(manager).max_size(size).runtime(Runtime::Tokio1);
+        // The connection that was used last has the plans and the warm caches.
+        let pool = Pool::builder(manager).max_size(size).queue_mode(QueueMode::Lifo).runtime(Runtime::Tokio1);
         Ok(Self {
             pool: pool.wait_timeout(patience).create_timeout(patience).build()?,
             settings,
@@ -96,13 +113,20 @@ impl Db {
 
     /// One statement in a transaction of its own. BEGIN and COMMIT are sent with it, so it takes one round trip.
     pub(super) async fn rows(&self, sql: &str, params: &[&dyn Param]) -> Result<Vec<Row>> {
-        let (begin, mut session) = self.prepare((self.lease * 3 / 4).max(Duration::from_secs(3))).await?;
+        let (begin, mut session) = self.prepare(lone_statement_timeout(self.lease)).await?;
         let typed: Vec<_> = params.iter().map(|param| param.typed()).collect();
         let all = async |client: &Object| {
             let (begun, rows, committed) = tokio::join!(biased; client.batch_execute(&begin), client.query_typed(sql, &typed), client.batch_execute("COMMIT"));
             begun.and(rows).and_then(|rows| committed.map(|()| rows))
         };
         session.guarded(all).await
+    }
+
+    /// For a statement with a short answer that sets its own lock timeout. It is one message, and commits with no further
+    /// word from us, so it needs no other timeout to survive our freezing.
+    pub(super) async fn row_in_one_go(&self, sql: &str, params: &[&dyn Param]) -> Result<Row> {
+        let mut session = self.session(lone_statement_timeout(self.lease) + ANSWER_WITHIN).await?;
+        session.rows(sql, params).await?.pop().ok_or_else(|| StoreError::Refused("no answer".into()))
     }
 
     /// Every timeout is shorter than the lease, so that a frozen replica blocks nobody.
@@ -128,7 +152,7 @@ impl Db {
              SET LOCAL idle_in_transaction_session_timeout = {idle}; SET LOCAL enable_seqscan = off; SET LOCAL jit = off",
             statement.as_millis()
         );
-        Ok((begin, self.session(statement + Duration::from_secs(2)).await?))
+        Ok((begin, self.session(statement + ANSWER_WITHIN).await?))
     }
 
     async fn session(&self, patience: Duration) -> Result<Session> {
@@ -186,56 +210,4 @@ impl Drop for Session {
             drop(self.client.take().map(Object::take));
         }
     }
-}
-
-/// A value whose SQL type is known without asking the server.
-pub(super) trait Param: Sync {
-    fn typed(&self) -> (&(dyn ToSql + Sync), Type);
-}
-
-macro_rules! params {
-    ($($rust:ty => $sql:ident),* $(,)?) => {$(
-        impl Param for $rust {
-            fn typed(&self) -> (&(dyn ToSql + Sync), Type) {
-                (self, Type::$sql)
-            }
-        }
-    )*};
-}
-
-params! {
-    bool => BOOL, i32 => INT4, i64 => INT8, f64 => FLOAT8, &str => TEXT, String => TEXT, Option<&str> => TEXT,
-    Timestamp => TIMESTAMPTZ, Option<Timestamp> => TIMESTAMPTZ, Vec<&str> => TEXT_ARRAY, Vec<String> => TEXT_ARRAY,
-    Vec<i64> => INT8_ARRAY, Vec<u8> => BYTEA,
-}
-
-impl<T: Serialize + std::fmt::Debug + Sync> Param for Json<T> {
-    fn typed(&self) -> (&(dyn ToSql + Sync), Type) {
-        (self, Type::JSON)
-    }
-}
-
-impl<T: Serialize + std::fmt::Debug + Sync> Param for Option<Json<T>> {
-    fn typed(&self) -> (&(dyn ToSql + Sync), Type) {
-        (self, Type::JSON)
-    }
-}
-
-pub(super) trait Columns {
-    fn value<T: FromSqlOwned>(&self, column: &str) -> Result<T>;
-
-    fn json<T: DeserializeOwned>(&self, column: &str) -> Result<T> {
-        self.value::<Json<T>>(column).map(|json| json.0)
-    }
-}
-
-impl Columns for Row {
-    fn value<T: FromSqlOwned>(&self, column: &str) -> Result<T> {
-        self.try_get(column).map_err(|error| StoreError::Refused(format!("{column}: {}", StoreError::from(error))))
-    }
-}
-
-/// One column of every row.
-pub(super) fn column<T: FromSqlOwned>(rows: &[Row], name: &str) -> Result<Vec<T>> {
-    rows.iter().map(|row| row.value(name)).collect()
 }

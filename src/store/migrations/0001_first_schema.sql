@@ -1,21 +1,21 @@
 -- Columns hold what SQL filters or locks on. The rest of a record is one JSON `body`, which only Rust reads.
+-- Keys compare as bytes, which is quick, and sorts them as Rust does.
 
 -- One row per live process. A row past `expires_at`, on the database's clock, is deleted by whoever sees it.
 CREATE TABLE replicas (
     id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    config     text NOT NULL,
+    config     text COLLATE "C" NOT NULL,
     -- Rises when it should read its leases again.
     roster     bigint NOT NULL DEFAULT 0,
-    started_at timestamptz NOT NULL DEFAULT now(),
     expires_at timestamptz NOT NULL
 );
 CREATE INDEX replicas_by_config ON replicas (config);
 
 -- What each configuration file holds, by its digest.
 CREATE TABLE declarations (
-    config text NOT NULL,
-    kind   text NOT NULL CHECK (kind IN ('operator', 'destination', 'subscription', 'channel')),
-    key    text NOT NULL,
+    config text COLLATE "C" NOT NULL,
+    kind   text COLLATE "C" NOT NULL CHECK (kind IN ('operator', 'destination', 'subscription', 'channel')),
+    key    text COLLATE "C" NOT NULL,
     PRIMARY KEY (kind, key, config)
 );
 
@@ -23,7 +23,7 @@ CREATE VIEW declared AS
 SELECT kind, key FROM declarations WHERE config IN (SELECT config FROM replicas);
 
 CREATE TABLE operators (
-    id            text PRIMARY KEY,
+    id            text COLLATE "C" PRIMARY KEY,
     name          text NOT NULL,
     timezone      text,
     has_gtfs      boolean NOT NULL DEFAULT false,
@@ -45,7 +45,7 @@ CREATE INDEX operators_by_replica ON operators (replica);
 
 -- What is kept of each operator's static GTFS.
 CREATE TABLE networks (
-    operator   text PRIMARY KEY,
+    operator   text COLLATE "C" PRIMARY KEY,
     -- A digest of where it came from.
     source     text NOT NULL,
     fetched_at timestamptz NOT NULL,
@@ -53,9 +53,10 @@ CREATE TABLE networks (
     body       bytea NOT NULL
 );
 
+-- A body that fits in a page is not compressed, which would cost more than the rest of its write.
 CREATE TABLE incidents (
-    id        text PRIMARY KEY,
-    operator  text NOT NULL,
+    id        text COLLATE "C" PRIMARY KEY,
+    operator  text COLLATE "C" NOT NULL,
     -- The operator's version when this was last written, so that readers can fetch only what is new.
     version   bigint NOT NULL,
     opened_at timestamptz NOT NULL,
@@ -63,12 +64,14 @@ CREATE TABLE incidents (
     -- When it had both ended and left the feed.
     gone_at   timestamptz,
     body      json NOT NULL
-);
+) WITH (toast_tuple_target = 8160);
 CREATE INDEX incidents_by_version ON incidents (operator, version);
 CREATE INDEX incidents_by_gone_at ON incidents (operator, gone_at);
+CREATE INDEX incidents_by_opened_at ON incidents (opened_at DESC, id);
+CREATE INDEX incidents_to_prune ON incidents (gone_at) WHERE gone_at IS NOT NULL;
 
 CREATE TABLE incident_events (
-    incident text NOT NULL REFERENCES incidents ON DELETE CASCADE,
+    incident text COLLATE "C" NOT NULL REFERENCES incidents ON DELETE CASCADE,
     revision integer NOT NULL,
     at       timestamptz NOT NULL,
     kind     text NOT NULL,
@@ -78,7 +81,7 @@ CREATE TABLE incident_events (
 );
 
 CREATE TABLE destinations (
-    id          text PRIMARY KEY,
+    id          text COLLATE "C" PRIMARY KEY,
     -- 'file', 'chat' or 'api'.
     origin      text NOT NULL,
     -- The Slack workspace, or the Teams team or chat, whose removal deletes it.
@@ -102,21 +105,22 @@ CREATE TABLE destinations (
     full_at     timestamptz,
     failures    integer NOT NULL DEFAULT 0,
     suspended   text,
-    -- A webhook's event, kept until it is accepted.
-    attempt     json,
+    -- The message in flight, as JSON. It is written for every message and seldom read, so it is not parsed here.
+    attempt     text,
     -- Incidents about which a former owner's request may have arrived late.
     doubted     text[] NOT NULL DEFAULT '{}'
-) WITH (fillfactor = 70);
+) WITH (fillfactor = 70, toast_tuple_target = 8160);
 CREATE INDEX destinations_due ON destinations (priority, due_at)
     WHERE due_at IS NOT NULL AND replica IS NULL AND suspended IS NULL;
 CREATE INDEX destinations_by_replica ON destinations (replica) WHERE replica IS NOT NULL;
 CREATE INDEX destinations_by_address ON destinations (address) WHERE kind IN ('slack', 'teams');
+CREATE INDEX destinations_by_workspace ON destinations (workspace) WHERE workspace IS NOT NULL;
 CREATE INDEX destinations_admin ON destinations (id) WHERE admin;
 
 CREATE TABLE subscriptions (
-    id          text PRIMARY KEY,
-    destination text NOT NULL REFERENCES destinations ON DELETE CASCADE,
-    operator    text NOT NULL,
+    id          text COLLATE "C" PRIMARY KEY,
+    destination text COLLATE "C" NOT NULL REFERENCES destinations ON DELETE CASCADE,
+    operator    text COLLATE "C" NOT NULL,
     origin      text NOT NULL,
     created_at  timestamptz NOT NULL DEFAULT clock_timestamp(),
     -- The routes that could concern it, as its last plan found them. It only narrows down who is marked due.
@@ -131,28 +135,29 @@ SELECT * FROM subscriptions s
 WHERE origin <> 'file' OR (SELECT true FROM declared WHERE kind = 'subscription' AND key = s.id LIMIT 1);
 
 CREATE TABLE threads (
-    destination text NOT NULL REFERENCES destinations ON DELETE CASCADE,
-    incident    text NOT NULL,
+    destination text COLLATE "C" NOT NULL,
+    incident    text COLLATE "C" NOT NULL,
     done        boolean NOT NULL,
     body        json NOT NULL,
     PRIMARY KEY (destination, incident)
 );
+CREATE INDEX threads_open ON threads (destination) WHERE NOT done;
 
 CREATE TABLE mutes (
-    destination text NOT NULL REFERENCES destinations ON DELETE CASCADE,
-    incident    text NOT NULL REFERENCES incidents ON DELETE CASCADE,
+    destination text COLLATE "C" NOT NULL REFERENCES destinations ON DELETE CASCADE,
+    incident    text COLLATE "C" NOT NULL REFERENCES incidents ON DELETE CASCADE,
     PRIMARY KEY (incident, destination)
 );
 CREATE INDEX mutes_by_destination ON mutes (destination);
 
 -- Incidents that an administrator has muted for everyone.
 CREATE TABLE suppressions (
-    incident text PRIMARY KEY REFERENCES incidents ON DELETE CASCADE
+    incident text COLLATE "C" PRIMARY KEY REFERENCES incidents ON DELETE CASCADE
 );
 
 -- A log of every request and what came of it.
 CREATE TABLE deliveries (
-    destination text NOT NULL,
+    destination text COLLATE "C" NOT NULL,
     epoch       bigint NOT NULL,
     step        integer NOT NULL,
     at          timestamptz NOT NULL,
@@ -164,6 +169,16 @@ CREATE TABLE deliveries (
 );
 CREATE INDEX deliveries_by_time ON deliveries (at);
 
+-- Threads and deliveries are written only under their destination's row lock, so they need no foreign key, which would
+-- be checked for every message. This is its cascade.
+CREATE FUNCTION forget_destination() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM threads WHERE destination = OLD.id;
+    DELETE FROM deliveries WHERE destination = OLD.id;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER forget_destination AFTER DELETE ON destinations FOR EACH ROW EXECUTE FUNCTION forget_destination();
+
 -- Token buckets, shared by all replicas.
 CREATE TABLE buckets (
     key        text PRIMARY KEY,
@@ -173,10 +188,9 @@ CREATE TABLE buckets (
 
 -- Slack workspaces that added the app by OAuth.
 CREATE TABLE installations (
-    workspace    text PRIMARY KEY,
+    workspace text PRIMARY KEY,
     -- Always encrypted.
-    token        text NOT NULL,
-    installed_at timestamptz NOT NULL DEFAULT now()
+    token     text NOT NULL
 );
 
 -- Requests that have been acted on, so that a retry is not.

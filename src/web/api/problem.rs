@@ -95,9 +95,7 @@ impl From<Fault> for Problem {
 /// The database's own words are not for the public, so they go to the log.
 impl From<StoreError> for Problem {
     fn from(error: StoreError) -> Self {
-        // The server listens before the first migration has made the tables.
-        let is_too_early = |cause: &str| cause.starts_with("relation ") && cause.ends_with("does not exist");
-        if matches!(&error, StoreError::Refused(cause) if !is_too_early(cause)) {
+        if let StoreError::Refused(_) = error {
             tracing::error!(%error, "an API request failed");
             return Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the database refused; the log says why");
         }
