@@ -14,11 +14,14 @@ use crate::actors::ports::patiently;
 use crate::actors::storage::{Receipt, Submit};
 use crate::actors::{off_thread, poll_id};
 use crate::config::OperatorConfig;
-use crate::feeds::{FetchError, Interpreter, Opened, Validators};
+use crate::feeds::{FetchError, Interpreter, Opened, Validators, glance};
 use crate::incident::Poll;
 use crate::metrics::METRICS;
 use crate::store::{Bucket, Lease, Versioned};
 use crate::transit::{Network, Snapshot};
+
+/// Digesting a larger body would hold up the actors' thread for longer than about 0.2 ms.
+const GLANCE_UP_TO: usize = 2 << 20;
 
 pub struct Poller {
     lease: Lease,
@@ -33,9 +36,16 @@ pub struct Poller {
     stored: Option<Stored>,
 }
 
-struct Stored {
+/// Three ways to tell that a feed has not changed, the cheapest first.
+#[derive(Clone)]
+struct Marks {
     validators: Validators,
-    digest: u64,
+    body: Option<u64>,
+    entries: u64,
+}
+
+struct Stored {
+    marks: Marks,
     feed_time: Option<Timestamp>,
     look_again: Option<Timestamp>,
     remembered: Option<Remembered>,
@@ -49,10 +59,16 @@ struct Remembered {
 }
 
 struct Fetched {
-    validators: Validators,
-    digest: u64,
+    marks: Marks,
     snapshot: Arc<Snapshot>,
     permit: Permit,
+}
+
+enum Answer {
+    NotModified,
+    /// The stored entries, perhaps at a later time on the feed's clock.
+    Same(Marks, Option<Timestamp>),
+    Read(Fetched),
 }
 
 impl Stored {
@@ -72,8 +88,9 @@ impl Poller {
         self.wait_for_budget().await;
         let network = self.network().await;
         let outcome = match self.fetch(network).await? {
-            Some(fetched) => self.take_in(fetched).await,
-            None => self.not_modified().await,
+            Answer::NotModified => self.not_modified().await,
+            Answer::Same(marks, feed_time) => Ok(self.note_unchanged(marks, feed_time)),
+            Answer::Read(fetched) => self.take_in(fetched).await,
         };
         if self.stored.as_ref().is_none_or(|stored| stored.remembered.is_none()) {
             self.reader = None;
@@ -88,26 +105,32 @@ impl Poller {
             METRICS.count_poll("unchanged");
             return Ok(stored.feed_time);
         };
-        let (validators, snapshot) = (stored.validators.clone(), remembered.snapshot.clone());
-        let fetched =
-            Fetched { validators, digest: stored.digest, snapshot, permit: self.links.permits.acquire(false).await };
-        self.take_in(fetched).await
+        let (marks, snapshot) = (stored.marks.clone(), remembered.snapshot.clone());
+        self.take_in(Fetched { marks, snapshot, permit: self.links.permits.acquire(false).await }).await
+    }
+
+    /// What is stored, if a poll that lists the same entries has nothing to add to it.
+    fn settled(&self) -> Option<&Stored> {
+        self.stored.as_ref().filter(|stored| !stored.is_unsettled(self.links.ports.now()))
     }
 
     async fn take_in(&mut self, fetched: Fetched) -> Result<Option<Timestamp>, FetchError> {
-        let (now, feed_time) = (self.links.ports.now(), fetched.snapshot.generated_at);
-        match &mut self.stored {
-            Some(stored) if stored.digest == fetched.digest && !stored.is_unsettled(now) => {
-                (stored.validators, stored.feed_time) = (fetched.validators, feed_time);
-                if let Some(remembered) = &mut stored.remembered {
-                    remembered.known.ledger.clock.advance(feed_time, now);
-                    remembered.snapshot = fetched.snapshot;
-                }
-                METRICS.count_poll("unchanged");
-            }
-            _ => self.submit(fetched, now).await?,
+        let feed_time = fetched.snapshot.generated_at;
+        if self.settled().is_some_and(|stored| stored.marks.entries == fetched.marks.entries) {
+            return Ok(self.note_unchanged(fetched.marks, feed_time));
         }
-        Ok(feed_time)
+        Box::pin(self.submit(fetched, self.links.ports.now())).await.map(|()| feed_time)
+    }
+
+    fn note_unchanged(&mut self, marks: Marks, feed_time: Option<Timestamp>) -> Option<Timestamp> {
+        METRICS.count_poll("unchanged");
+        let stored = self.stored.as_mut()?;
+        (stored.marks, stored.feed_time) = (marks, feed_time);
+        if let Some(remembered) = &mut stored.remembered {
+            remembered.known.ledger.clock.advance(feed_time, self.links.ports.now());
+            Arc::make_mut(&mut remembered.snapshot).generated_at = feed_time;
+        }
+        feed_time
     }
 
     async fn wait_for_budget(&self) {
@@ -131,17 +154,16 @@ impl Poller {
         names.wait_for(Option::is_some).await.ok().and_then(|network| network.clone()).unwrap_or_default()
     }
 
-    /// `None` for a 304.
-    async fn fetch(&mut self, network: Arc<Network>) -> Result<Option<Fetched>, FetchError> {
+    async fn fetch(&mut self, network: Arc<Network>) -> Result<Answer, FetchError> {
         let (started, patience) = (Instant::now(), self.config.timeout.get());
         let can_use_304 =
             |stored: &&Stored| stored.remembered.is_some() || !stored.is_unsettled(self.links.ports.now());
         let validators =
-            self.stored.as_ref().filter(can_use_304).map(|stored| stored.validators.clone()).unwrap_or_default();
+            self.stored.as_ref().filter(can_use_304).map(|stored| stored.marks.validators.clone()).unwrap_or_default();
         let opened = timeout(patience, self.links.ports.fetch.open(&self.config, &validators)).await;
         let timed_out = |_| failure(format!("timed out: no answer within {}", self.config.timeout));
         let Opened::Body { validators, chunks } = opened.map_err(timed_out)?? else {
-            return Ok(None);
+            return Ok(Answer::NotModified);
         };
 
         // The time spent waiting for a permit is ours, and does not count against the feed.
@@ -151,6 +173,12 @@ impl Poller {
         let body = self.links.permits.read(chunks, &mut permit, &mut self.is_slow, patience, self.last_size).await?;
         self.last_size = body.len();
 
+        let glance = (body.len() <= GLANCE_UP_TO).then(|| glance(&body));
+        if let Some((glance, stored)) = glance.zip(self.settled())
+            && stored.marks.body == Some(glance.digest)
+        {
+            return Ok(Answer::Same(Marks { validators, ..stored.marks }, glance.stamp.or(stored.feed_time)));
+        }
         let (reader, config) = (self.reader.take(), self.config.clone());
         let (reader, feed) = off_thread(move || {
             let mut reader = reader.unwrap_or_else(|| Box::new(Interpreter::new(&config.reading, &network)));
@@ -160,11 +188,12 @@ impl Poller {
         .await;
         self.reader = Some(reader);
         let feed = feed.map_err(failure)?;
-        Ok(Some(Fetched { validators, digest: feed.digest, snapshot: Arc::new(feed.snapshot), permit }))
+        let marks = Marks { validators, body: glance.map(|glance| glance.digest), entries: feed.digest };
+        Ok(Answer::Read(Fetched { marks, snapshot: Arc::new(feed.snapshot), permit }))
     }
 
     async fn submit(&mut self, fetched: Fetched, now: Timestamp) -> Result<(), FetchError> {
-        let Fetched { validators, digest, snapshot, permit } = fetched;
+        let Fetched { marks, snapshot, permit } = fetched;
         let permit = Arc::new(permit);
         tracing::Span::current().record("poll", poll_id(&self.config.id, now));
         let mut known = self.stored.take().and_then(|stored| stored.remembered).map(|remembered| remembered.known);
@@ -189,7 +218,7 @@ impl Poller {
         let Receipt { known, look_again, .. } = receipt;
         let (feed_time, size) = (snapshot.generated_at, snapshot.entries.len().max(known.ledger.incidents.len()));
         let remembered = self.links.permits.remember(size).map(|room| Remembered { snapshot, known, _room: room });
-        self.stored = Some(Stored { validators, digest, feed_time, look_again, remembered });
+        self.stored = Some(Stored { marks, feed_time, look_again, remembered });
         Ok(())
     }
 }

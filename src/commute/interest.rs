@@ -106,7 +106,10 @@ mod tests {
             (routes, stops) in (prop::collection::vec("[ab]", 0..2), prop::collection::vec("[xy]", 0..2)),
             (is_ride, accessibility, is_elevator, scope_in_text) in any::<(bool, bool, bool, bool)>(),
         ) {
-            let selectors = selectors.into_iter().map(|(route, stop, trip)| Selector { route, stop, trip, ..Selector::default() });
+            let selectors = selectors.into_iter().map(|(route, stop, trip)| {
+                let [route, stop, trip] = [route, stop, trip].map(|id| id.map(Into::into));
+                Selector { route, stop, trip, ..Selector::default() }
+            });
             let topic = if is_elevator { Topic::Accessibility } else { Topic::Service };
             let alert = Alert { selectors: selectors.collect(), topic, scope_in_text, ..alert("1", "Route b is late") };
             let (from, to) = is_ride.then(|| ("x".to_owned(), "z".to_owned())).unzip();

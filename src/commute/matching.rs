@@ -141,7 +141,7 @@ impl<'a> Rider<'a> {
     /// Whether one of the rider's routes has the selector's route type and agency. What is not known cannot rule it out.
     fn has_route_like(&self, selector: &Selector) -> bool {
         let routes = &self.operator.network.routes;
-        let agency = selector.agency.as_ref().filter(|id| routes.values().any(|r| r.agency.as_ref() == Some(id)));
+        let agency = selector.agency.as_deref().filter(|id| routes.values().any(|r| r.agency.as_deref() == Some(id)));
         let fits = |id: &String| {
             routes.get(id).is_none_or(|route| {
                 selector.route_type.zip(route.route_type).is_none_or(|(a, b)| a == b)

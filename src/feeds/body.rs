@@ -32,17 +32,20 @@ pub fn unpack(sent: &[u8], limit: Size) -> Result<Cow<'_, [u8]>, FeedError> {
     if body.len() > limit.0 { Err(FeedError::TooLarge(limit)) } else { Ok(body) }
 }
 
+/// The first bytes of protobuf can pass for a line break and a brace, but control bytes soon follow.
+pub fn is_binary(body: &[u8]) -> bool {
+    body.iter().take(16).any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace())
+}
+
 impl<'a> Content<'a> {
-    /// The first bytes of protobuf can pass for a line break and a brace, but control bytes soon follow.
     pub fn of(body: &'a [u8]) -> Self {
-        let is_binary = body.iter().take(16).any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace());
         match Encoding::for_bom(body) {
             Some((encoding, mark)) if encoding == UTF_8 => Self::Text(repaired_utf8(&body[mark..])),
             Some((encoding, _)) => Self::Text(encoding.decode_with_bom_removal(body).0),
             None if body.starts_with(b"<\0") && body.get(3) == Some(&0) => Self::Text(UTF_16LE.decode(body).0),
             None if body.starts_with(b"\0<\0") => Self::Text(UTF_16BE.decode(body).0),
             None if body.starts_with(b"<") => Self::Text(declared_text(body)),
-            None if is_binary => Self::Binary(body),
+            None if is_binary(body) => Self::Binary(body),
             None => Self::Text(declared_text(body)),
         }
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use crate::config::Rules;
-use crate::transit::{Alert, Entry, Network, Selector, Snapshot, text};
+use crate::transit::{Alert, Entry, Id, Network, Selector, Snapshot, text};
 
 pub struct Corrections {
     rules: Rules,
@@ -60,8 +60,8 @@ impl Corrections {
     }
 
     fn with_aliases(&self, selector: &Selector) -> Selector {
-        let route = selector.route.as_ref().map(|id| self.rules.route_aliases.get(id).unwrap_or(id).clone());
-        let stop = selector.stop.as_ref().map(|id| self.rules.stop_aliases.get(id).unwrap_or(id).clone());
+        let route = selector.route.as_deref().map(|id| self.rules.route_aliases.get(id).map_or(id.into(), Id::new));
+        let stop = selector.stop.as_deref().map(|id| self.rules.stop_aliases.get(id).map_or(id.into(), Id::new));
         Selector { route, stop, ..selector.clone() }
     }
 

@@ -10,6 +10,7 @@ mod detect;
 mod element;
 mod error;
 mod fetch;
+mod glance;
 mod gtfs_rt;
 mod interpreter;
 mod json_formats;
@@ -27,5 +28,6 @@ mod xml;
 
 pub use error::{FeedError, FetchError};
 pub use fetch::{Opened, Validators, open};
+pub use glance::glance;
 pub use interpreter::Interpreter;
 pub use reader::{Feed, Reader};

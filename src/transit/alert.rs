@@ -45,30 +45,33 @@ pub struct Alert {
     pub source: u64,
 }
 
+/// Short enough, as a rule, to need no allocation. Selectors are most of what is kept in memory.
+pub type Id = compact_str::CompactString;
+
 /// The fields that are set must all apply.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Selector {
     #[serde(skip_serializing_if = "is_default")]
-    pub agency: Option<String>,
+    pub agency: Option<Id>,
     #[serde(skip_serializing_if = "is_default")]
-    pub route: Option<String>,
+    pub route: Option<Id>,
     #[serde(skip_serializing_if = "is_default")]
     pub route_type: Option<i32>,
     #[serde(skip_serializing_if = "is_default")]
     pub direction: Option<u8>,
     #[serde(skip_serializing_if = "is_default")]
-    pub trip: Option<String>,
+    pub trip: Option<Id>,
     #[serde(skip_serializing_if = "is_default")]
-    pub stop: Option<String>,
+    pub stop: Option<Id>,
 }
 
 impl Selector {
-    pub fn route(id: impl Into<String>) -> Self {
+    pub fn route(id: impl Into<Id>) -> Self {
         Self { route: Some(id.into()), ..Self::default() }
     }
 
-    pub fn stop(id: impl Into<String>) -> Self {
+    pub fn stop(id: impl Into<Id>) -> Self {
         Self { stop: Some(id.into()), ..Self::default() }
     }
 }

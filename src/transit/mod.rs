@@ -9,7 +9,7 @@ pub mod text;
 mod time;
 mod topic;
 
-pub use alert::{Alert, Entry, FROZEN_AFTER, Selector, Snapshot};
+pub use alert::{Alert, Entry, FROZEN_AFTER, Id, Selector, Snapshot};
 pub use effect::{Effect, Severity};
 pub use names::key as name_key;
 pub use network::{Network, Pattern, Route, Stop};

@@ -93,7 +93,7 @@ impl Network {
 
     /// The route and direction that a selector names, outright or through its trip.
     pub fn service_of<'a>(&'a self, selector: &'a Selector) -> (Option<&'a str>, Option<u8>) {
-        let index = selector.trip.as_ref().and_then(|trip| self.trips.get(trip));
+        let index = selector.trip.as_deref().and_then(|trip| self.trips.get(trip));
         let service = index.and_then(|index| self.services.get(*index as usize));
         let route = selector.route.as_deref().or(service.map(|(route, _)| route.as_str()));
         (route, selector.direction.or(service.and_then(|(_, direction)| *direction)))

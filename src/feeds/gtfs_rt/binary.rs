@@ -17,7 +17,14 @@ pub fn read(body: &[u8], listing: &mut Listing) -> Result<(), FeedError> {
     let mut has_header = false;
     for field in Fields(body) {
         match field? {
-            (1, header) => has_header |= read_header(header.fields()?, listing)?,
+            (1, value) => {
+                let Header { has_version, stamp } = header(value)?;
+                // With neither, it could be any message's first field.
+                has_header |= has_version || stamp.is_some();
+                if stamp.is_some() {
+                    listing.stamp(stamp);
+                }
+            }
             (2, entity) => {
                 let raw = entity.bytes()?;
                 listing.add(raw, |source| {
@@ -30,21 +37,31 @@ pub fn read(body: &[u8], listing: &mut Listing) -> Result<(), FeedError> {
     if has_header { Ok(()) } else { Err(FeedError::NoHeader) }
 }
 
-/// Whether it has a version or a time, without which it could be any message's first field.
-fn read_header(fields: Fields, listing: &mut Listing) -> Result<bool, FeedError> {
-    let mut is_header = false;
-    for field in fields {
+/// The header's time and all that follows the header, for a body that opens with its only header.
+pub fn split_stamp(body: &[u8]) -> Option<(u64, &[u8])> {
+    let mut fields = Fields(body);
+    let (1, first) = fields.next()?.ok()? else { return None };
+    let (stamp, rest) = (header(first).ok()?.stamp?, fields.0);
+    fields.all(|field| matches!(field, Ok((2.., _)))).then_some((stamp, rest))
+}
+
+#[derive(Default)]
+struct Header {
+    has_version: bool,
+    stamp: Option<u64>,
+}
+
+fn header(message: Value) -> Result<Header, FeedError> {
+    let mut header = Header::default();
+    for field in message.fields()? {
         match field? {
-            (1, Value::Bytes(_)) => is_header = true,
+            (1, Value::Bytes(_)) => header.has_version = true,
             (2, Value::Number(DIFFERENTIAL)) => return Err(FeedError::Differential),
-            (3, Value::Number(time)) => {
-                is_header = true;
-                listing.stamp(Some(time));
-            }
+            (3, Value::Number(time)) => header.stamp = Some(time),
             _ => {}
         }
     }
-    Ok(is_header)
+    Ok(header)
 }
 
 fn id_of(entity: &[u8]) -> Option<String> {
@@ -124,11 +141,11 @@ fn selector(message: Value) -> Result<Selector, Malformed> {
     let (mut selector, mut of_trip) = (Selector::default(), Selector::default());
     for field in message.fields()? {
         match field? {
-            (1, value) => selector.agency = Some(value.text()?),
-            (2, value) => selector.route = Some(value.text()?).filter(|id| !id.is_empty()),
+            (1, value) => selector.agency = Some(value.id()?),
+            (2, value) => selector.route = Some(value.id()?).filter(|id| !id.is_empty()),
             (3, value) => selector.route_type = value.number()?.try_into().ok(),
             (4, value) => of_trip = trip(value)?,
-            (5, value) => selector.stop = Some(value.text()?),
+            (5, value) => selector.stop = Some(value.id()?),
             (6, value) => selector.direction = value.number()?.try_into().ok(),
             _ => {}
         }
@@ -141,8 +158,8 @@ fn trip(message: Value) -> Result<Selector, Malformed> {
     let mut selector = Selector::default();
     for field in message.fields()? {
         match field? {
-            (1, value) => selector.trip = Some(value.text()?),
-            (5, value) => selector.route = Some(value.text()?),
+            (1, value) => selector.trip = Some(value.id()?),
+            (5, value) => selector.route = Some(value.id()?),
             (6, value) => selector.direction = value.number()?.try_into().ok(),
             _ => {}
         }

@@ -96,12 +96,12 @@ fn selector(entity: &Value) -> Option<Selector> {
     entity.as_object()?;
     let own_or_trips = |name| string(&entity[name]).or_else(|| string(&entity["trip"][name]));
     Some(Selector {
-        agency: string(&entity["agencyid"]),
-        route: own_or_trips("routeid"),
+        agency: string(&entity["agencyid"]).map(Into::into),
+        route: own_or_trips("routeid").map(Into::into),
         route_type: string(&entity["routetype"]).and_then(|kind| kind.parse().ok()),
         direction: own_or_trips("directionid").and_then(|direction| direction.parse().ok()),
-        trip: string(&entity["trip"]["tripid"]),
-        stop: string(&entity["stopid"]),
+        trip: string(&entity["trip"]["tripid"]).map(Into::into),
+        stop: string(&entity["stopid"]).map(Into::into),
     })
 }
 

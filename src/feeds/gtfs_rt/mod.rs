@@ -6,6 +6,8 @@ mod json;
 mod json_alert;
 mod wire;
 
+pub use binary::split_stamp;
+
 use super::FeedError;
 use super::body::{self, Content};
 use super::listing::Listing;

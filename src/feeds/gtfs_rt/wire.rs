@@ -2,6 +2,7 @@
 //! new, and refuse a whole feed for one bad string.
 
 use crate::feeds::body::repaired_utf8;
+use crate::transit::Id;
 
 #[derive(Debug)]
 pub struct Malformed;
@@ -25,6 +26,10 @@ impl<'a> Value<'a> {
 
     pub fn text(self) -> Result<String, Malformed> {
         Ok(repaired_utf8(self.bytes()?).into_owned())
+    }
+
+    pub fn id(self) -> Result<Id, Malformed> {
+        Ok(Id::new(repaired_utf8(self.bytes()?)))
     }
 
     pub fn fields(self) -> Result<Fields<'a>, Malformed> {

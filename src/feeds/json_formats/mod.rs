@@ -71,7 +71,7 @@ fn routes_at_stops(routes: &[String], stops: &[String]) -> Vec<Selector> {
     if stops.is_empty() || routes.len().saturating_mul(stops.len()) > MAX_PAIRS {
         return routes.iter().map(Selector::route).collect();
     }
-    let pair = |route, stop: &String| Selector { stop: Some(stop.clone()), ..Selector::route(route) };
+    let pair = |route, stop: &String| Selector { stop: Some(stop.into()), ..Selector::route(route) };
     routes.iter().flat_map(|route| stops.iter().map(move |stop| pair(route, stop))).collect()
 }
 

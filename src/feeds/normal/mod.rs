@@ -17,7 +17,7 @@ pub use language::Translation;
 pub use times::{Span, instant};
 
 use crate::config::Reading;
-use crate::transit::{Alert, Effect, Entry, Selector, Severity, Topic};
+use crate::transit::{Alert, Effect, Entry, Id, Selector, Severity, Topic};
 
 const MAX_URL_BYTES: usize = 2_000;
 
@@ -128,7 +128,7 @@ impl Normal {
 }
 
 fn selectors(written: &[Selector]) -> Vec<Selector> {
-    let id = |id: &Option<String>| id.as_deref().and_then(ids::clean);
+    let id = |id: &Option<Id>| id.as_deref().and_then(ids::clean).map(|clean| Id::new(&clean));
     let cleaned = written.iter().map(|selector| Selector {
         agency: id(&selector.agency),
         route: id(&selector.route),
@@ -137,7 +137,11 @@ fn selectors(written: &[Selector]) -> Vec<Selector> {
         route_type: selector.route_type.filter(|kind| *kind >= 0),
         direction: selector.direction.filter(|direction| *direction <= 1),
     });
-    cleaned.filter(|selector| *selector != Selector::default()).collect::<BTreeSet<_>>().into_iter().collect()
+    let mut selectors = Vec::from_iter(cleaned);
+    selectors.retain(|selector| *selector != Selector::default());
+    selectors.sort_unstable();
+    selectors.dedup();
+    selectors
 }
 
 fn web_link(written: &str) -> Option<String> {

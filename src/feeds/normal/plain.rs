@@ -12,6 +12,10 @@ static TERMINAL_CODE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\x1b\[[0-9:;?]*[A-Za-z]").expect("the pattern is valid"));
 
 pub fn one_line(text: &str) -> String {
+    let is_clean = |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_graphic());
+    if text.split(' ').all(is_clean) {
+        return text.to_owned();
+    }
     let uncoloured = if text.contains('\u{1b}') { TERMINAL_CODE.replace_all(text, "") } else { text.into() };
     let mut visible = String::with_capacity(uncoloured.len());
     for c in uncoloured.chars().filter(|c| !is_invisible(*c)) {

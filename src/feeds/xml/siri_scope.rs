@@ -1,7 +1,7 @@
 //! What a SIRI situation affects, as selectors.
 
 use super::Element;
-use crate::transit::Selector;
+use crate::transit::{Id, Selector};
 
 /// An id is copied into every selector under it, so one that is absurdly long is passed over.
 const MAX_REFERENCE_BYTES: usize = 256;
@@ -17,7 +17,7 @@ pub fn selectors(situation: Element) -> Vec<Selector> {
     // Beside a line, an operator only says who runs it.
     if found.is_empty() {
         let operators = affects.iter().flat_map(|part| part.find("OperatorRef")).filter_map(Element::text);
-        found.extend(operators.map(|agency| Selector { agency: Some(agency), ..Selector::default() }));
+        found.extend(operators.map(|agency| Selector { agency: Some(agency.into()), ..Selector::default() }));
     }
     found
 }
@@ -43,7 +43,7 @@ fn collect(element: Element, around: &Selector, found: &mut Vec<Selector>) {
     found.extend(trips.map(|trip| Selector { trip: Some(trip), ..own.clone() }));
 }
 
-fn references(element: Element, names: &[&str]) -> impl Iterator<Item = String> {
+fn references(element: Element, names: &[&str]) -> impl Iterator<Item = Id> {
     let named = element.children().filter(|child| names.contains(&child.name()));
-    named.filter_map(Element::text).filter(|id| id.len() <= MAX_REFERENCE_BYTES)
+    named.filter_map(Element::text).filter(|id| id.len() <= MAX_REFERENCE_BYTES).map(Id::from)
 }

@@ -58,11 +58,11 @@ fn covers_scope(all_clear: &Alert, alert: &Alert) -> bool {
     if cleared.is_empty() {
         // Naming nothing is not the same as clearing everything.
         let header = text::fold(&all_clear.header);
-        let is_named = |route: &String| text::mentions(&header, &text::fold(route));
+        let is_named = |route: &str| text::mentions(&header, &text::fold(route));
         return all_clear.selectors == alert.selectors
             || (!alert.selectors.is_empty()
                 && all_clear.selectors.iter().all(|selector| selector.direction.is_none())
-                && alert.selectors.iter().all(|selector| selector.route.as_ref().is_some_and(is_named)));
+                && alert.selectors.iter().all(|selector| selector.route.as_deref().is_some_and(is_named)));
     }
     !alert.selectors.is_empty() && alert.selectors.iter().all(|part| cleared.iter().any(|whole| includes(whole, part)))
 }
