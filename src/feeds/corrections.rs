@@ -55,7 +55,7 @@ impl Corrections {
         Entry::Alert(if is_same {
             alert.clone()
         } else {
-            Arc::new(Alert { selectors: Vec::from_iter(selectors), ..Alert::clone(alert) })
+            Alert { selectors: Vec::from_iter(selectors), ..Alert::clone(alert) }.shared()
         })
     }
 

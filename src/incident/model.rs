@@ -30,6 +30,7 @@ pub struct Incident {
 /// An alert, with what we have learnt by watching it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tracked {
+    #[serde(deserialize_with = "Alert::deserialize_shared")]
     pub alert: Arc<Alert>,
     /// `Alert::wording`, kept because every plan compares it.
     pub wording: u64,

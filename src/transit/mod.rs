@@ -5,6 +5,7 @@ mod effect;
 mod names;
 mod network;
 mod period;
+mod sharing;
 pub mod text;
 mod time;
 mod topic;

@@ -68,7 +68,7 @@ pub fn with_unique_ids(listed: &[Arc<Normal>]) -> (Vec<Entry>, usize) {
                 break id;
             }
         };
-        entries[*index] = Entry::Alert(Arc::new(Alert { id, ..Alert::clone(alert) }));
+        entries[*index] = Entry::Alert(Alert { id, ..Alert::clone(alert) }.shared());
     }
     (entries, sharing.len())
 }

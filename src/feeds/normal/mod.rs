@@ -8,7 +8,6 @@ mod times;
 mod wording;
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use url::Url;
 
@@ -123,7 +122,7 @@ impl Normal {
             communication: times::periods(&draft.communication, &mut oddities),
             source: draft.source,
         };
-        Self { entry: Entry::Alert(Arc::new(alert)), content, source: draft.source, oddities }
+        Self { entry: Entry::Alert(alert.shared()), content, source: draft.source, oddities }
     }
 }
 
