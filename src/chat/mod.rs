@@ -31,6 +31,8 @@ pub struct Chat {
     pub world: WorldCache,
     /// Tells the notifier that some destination has become due.
     pub wake: Box<dyn Fn() + Send + Sync>,
+    /// Each request that is still being acted on holds a receiver.
+    pub in_hand: watch::Sender<()>,
 }
 
 /// Who is asking, and where. A transport builds it from a verified request alone, and handlers touch no other place.
@@ -61,6 +63,20 @@ impl From<String> for Reply {
 }
 
 impl Chat {
+    /// For work that goes on after its request is acknowledged. Nobody will send that request again.
+    fn spawn(&self, work: impl Future<Output = ()> + 'static) {
+        let in_hand = self.in_hand.subscribe();
+        actix_rt::spawn(async move {
+            work.await;
+            drop(in_hand);
+        });
+    }
+
+    /// Waits until no request is being acted on.
+    pub async fn finish(&self) {
+        self.in_hand.closed().await;
+    }
+
     pub fn config(&self) -> Arc<Config> {
         self.configs.borrow().clone()
     }

@@ -3,11 +3,13 @@
 use std::net::SocketAddr;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use actix::Actor;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
+use tokio::time::{Instant, timeout_at};
 
 use super::database;
 use super::reload::Watcher;
@@ -17,6 +19,9 @@ use crate::chat::{self, Chat};
 use crate::config::Config;
 use crate::store::{Replica, WorldCache};
 use crate::{net, web};
+
+/// From the signal on, so it runs alongside the actors' drain.
+const FINISH_COMMANDS_WITHIN: Duration = Duration::from_secs(6);
 
 /// `file` is watched for changes, and `on_listening` hears the server's address.
 pub async fn run(
@@ -48,9 +53,10 @@ pub async fn run(
     let (current_config, configs) = watch::channel(config.clone());
     let to_wake = supervisor.clone();
     let wake = Box::new(move || to_wake.do_send(Wake));
-    let chat = Arc::new(Chat { db: db.clone(), client, channels, configs, world: WorldCache::default(), wake });
+    let (world, in_hand) = (WorldCache::default(), watch::Sender::new(()));
+    let chat = Arc::new(Chat { db: db.clone(), client, channels, configs, world, wake, in_hand });
     let socket_mode = actix_rt::spawn(chat::slack::run_socket_mode(chat.clone()));
-    actix_rt::spawn(web::serve(listener, web::Site { db, chat, supervisor: supervisor.clone(), demo })?);
+    actix_rt::spawn(web::serve(listener, web::Site { db, chat: chat.clone(), supervisor: supervisor.clone(), demo })?);
     tracing::info!(version = env!("CARGO_PKG_VERSION"), "listening on http://{address}");
     on_listening(address);
 
@@ -66,7 +72,11 @@ pub async fn run(
     }
     tracing::info!("draining");
     socket_mode.abort();
+    let deadline = Instant::now() + FINISH_COMMANDS_WITHIN;
     supervisor.send(Drain).await?;
+    if timeout_at(deadline, chat.finish()).await.is_err() {
+        tracing::warn!("a chat command was still being answered");
+    }
     drop(cluster);
     tracing::info!("stopped");
     Ok(())

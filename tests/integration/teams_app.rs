@@ -142,3 +142,13 @@ fn requests_are_answered_while_the_database_is_away_and_a_removal_waits_for_it()
     postgres.start_again();
     eventually("nothing is stored", || tenant.stored_rows() == 0);
 }
+
+#[test]
+fn a_command_in_hand_at_shutdown_is_still_answered() {
+    let mut tenant = Tenant::start();
+    tenant.ask("a:ada", "list", "no subscriptions");
+    tenant.teams.fail_next(Reply::too_many_requests(std::time::Duration::from_secs(1)));
+    tenant.deliver(&tenant.message("a:ada", "subscribe metro"));
+    tenant.service.stop(SIGTERM);
+    tenant.teams.wait_for("a:ada", "subscribed");
+}

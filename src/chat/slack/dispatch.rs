@@ -26,7 +26,7 @@ impl App {
         }
         let request = Arc::new(Request::read(payload)?);
         let (in_time, mut answered) = oneshot::channel();
-        actix_rt::spawn(self.clone().work(request.clone(), in_time));
+        self.chat.spawn(self.clone().work(request.clone(), in_time));
         let outcome = timeout(PATIENCE, &mut answered).await.ok().and_then(Result::ok).or_else(|| {
             // An outcome that came at the last moment is either here or refused, and never lost.
             answered.close();

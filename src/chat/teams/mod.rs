@@ -38,6 +38,6 @@ pub async fn receive(
     // Teams may read markup in this, so the real answer follows as a card.
     let receipt = (activity.is_invoke && activity.event != Event::Other)
         .then(|| json!({"statusCode": 200, "type": "application/vnd.microsoft.activity.message", "value": "Got it."}));
-    actix_rt::spawn(respond::respond(chat.clone(), activity));
+    chat.spawn(respond::respond(chat.clone(), activity));
     Ok(receipt)
 }
