@@ -21,6 +21,15 @@ const INCIDENTS: &str = "
         LIMIT $2)
     RETURNING 1";
 
+/// A notice can stay open, and be edited daily, for years. It keeps its first and its latest line.
+const HISTORY: &str = "
+    DELETE FROM incident_events WHERE ctid = ANY(ARRAY(
+        SELECT e.ctid FROM incidents JOIN incident_events e ON e.incident = id
+        WHERE opened_at < $1 AND gone_at IS NULL AND at < $1 AND revision > 1
+        AND EXISTS (SELECT FROM incident_events later WHERE later.incident = id AND later.revision > e.revision)
+        LIMIT $2))
+    RETURNING 1";
+
 const DELIVERIES: &str =
     "DELETE FROM deliveries WHERE ctid = ANY(ARRAY(SELECT ctid FROM deliveries WHERE at < $1 LIMIT $2)) RETURNING 1";
 
@@ -55,7 +64,8 @@ impl Db {
         }
         let incidents = session.rows(INCIDENTS, &[&before, &BATCH, &REOPEN_WITHIN.as_secs_f64()]).await?.len();
         let deliveries = session.rows(DELIVERIES, &[&before, &BATCH]).await?.len();
-        let has_more = incidents.max(deliveries) as i64 == BATCH;
+        let history = session.rows(HISTORY, &[&before, &BATCH]).await?.len();
+        let has_more = incidents.max(deliveries).max(history) as i64 == BATCH;
         if !has_more {
             session.rows(LEFTOVERS, &[&before]).await?;
             session.rows(DESTINATIONS, &[]).await?;

@@ -236,6 +236,22 @@ fn a_failing_feed_is_logged_when_it_breaks_and_when_it_is_back() {
 }
 
 #[test]
+fn an_incident_that_stays_listed_keeps_the_first_and_the_latest_of_its_old_history() {
+    let [alert] = samples();
+    let feed = Feed::start(&[&alert]);
+    let mut config = Config::fresh().operator("metro", &feed);
+    config.text = config.text.replace("[database]\n", "[database]\nretention = \"1s\"\n");
+    let _service = Service::start(&config);
+    feed.wait_for_polls(2);
+    let edits =
+        "INSERT INTO incident_events SELECT id, generate_series(2, 5), opened_at, 'updated', '', '' FROM incidents";
+    sql(&config, edits);
+    eventually("the middle is pruned", || {
+        sql(&config, "SELECT revision FROM incident_events ORDER BY 1") == ["1", "5"]
+    });
+}
+
+#[test]
 fn what_is_old_is_pruned_but_never_a_listed_alert_or_a_thread_that_can_reopen() {
     let [listed, old, recent] = samples();
     let (feed, hook) = (Feed::start(&[&listed, &old, &recent]), Webhook::signed());
