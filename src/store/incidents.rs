@@ -11,7 +11,8 @@ use super::routines::SAVE_CHANGES;
 use super::{Db, Lease, StoreError};
 use crate::incident::{Changes, Incident, Ledger, REOPEN_WITHIN};
 
-const CHUNK: usize = 250;
+/// Incidents in one statement. A connection's buffers keep the size of the largest that it has sent.
+const CHUNK: usize = 32;
 
 /// A ledger, and the version of the operator's row that it mirrors.
 #[derive(Clone, Debug, Default)]
@@ -59,7 +60,6 @@ impl Db {
         if early.is_empty() {
             return unless_fenced(self.call(&SAVE_CHANGES, &params).await?);
         }
-        // A whole large feed is split, so that no statement nears its timeout.
         let mut session = self.begin().await?;
         session.rows("SELECT FROM operators WHERE id = $1 FOR NO KEY UPDATE", &[&lease.operator]).await?;
         for chunk in early.chunks(CHUNK) {

@@ -46,7 +46,7 @@ BEGIN
     DELETE FROM deliveries WHERE destination = OLD.id;
     RETURN NULL;
 END $$;
-CREATE FUNCTION public.record_44474daf6c50943b_5625(steps json, attempts text[], logs json, narrowings json, thread_places integer[], thread_destinations text[], thread_incidents text[], thread_dones boolean[], thread_bodies json[]) RETURNS integer[]
+CREATE FUNCTION public.record_05ee9a7905d4364d_5625(steps json, attempts text[], logs json, narrowings json, thread_places integer[], thread_destinations text[], thread_incidents text[], thread_dones boolean[], thread_bodies json[]) RETURNS integer[]
     LANGUAGE plpgsql
     SET lock_timeout TO '5625'
     SET plan_cache_mode TO 'force_generic_plan'
@@ -98,8 +98,7 @@ BEGIN
     SELECT destination, epoch, step, at, kind, incidents, outcome, detail FROM json_to_recordset(logs) AS l (
         place integer, destination text, epoch bigint, step integer,
         at timestamptz, kind text, incidents text[], outcome text, detail text)
-    WHERE place <> ALL(skipped)
-    ON CONFLICT DO NOTHING;
+    WHERE place <> ALL(skipped);
     UPDATE subscriptions s SET interest = n.keys
     FROM json_to_recordset(narrowings) AS n (place integer, id text, keys text[])
     WHERE s.id = n.id AND n.place <> ALL(skipped);
@@ -222,7 +221,7 @@ CREATE TABLE public.destinations (
     attempt text,
     doubted text[] DEFAULT '{}'::text[] NOT NULL
 )
-WITH (fillfactor='70', toast_tuple_target='8160');
+WITH (fillfactor='70');
 CREATE TABLE public.incident_events (
     incident text NOT NULL COLLATE pg_catalog."C",
     revision integer NOT NULL,
@@ -239,8 +238,7 @@ CREATE TABLE public.incidents (
     ended_at timestamp with time zone,
     gone_at timestamp with time zone,
     body json NOT NULL
-)
-WITH (toast_tuple_target='8160');
+);
 CREATE TABLE public.installations (
     workspace text NOT NULL,
     token text NOT NULL
@@ -297,42 +295,42 @@ CREATE TABLE public.threads (
     done boolean NOT NULL,
     body json NOT NULL
 );
-INSERT INTO public.buckets VALUES ('slack chat.postMessage', '2026-12-25 16:28:34.278+00', NULL);
+INSERT INTO public.buckets VALUES ('slack chat.postMessage', '2026-12-25 16:50:48.501+00', NULL);
 INSERT INTO public.declarations VALUES ('cc3ff4a8f2d0aed96dcce2890c290237', 'channel', 'slack');
 INSERT INTO public.declarations VALUES ('cc3ff4a8f2d0aed96dcce2890c290237', 'operator', 'metro');
 INSERT INTO public.declarations VALUES ('cc3ff4a8f2d0aed96dcce2890c290237', 'destination', 'office');
 INSERT INTO public.declarations VALUES ('cc3ff4a8f2d0aed96dcce2890c290237', 'destination', 'signage');
 INSERT INTO public.declarations VALUES ('cc3ff4a8f2d0aed96dcce2890c290237', 'subscription', '210d147961228cc6');
 INSERT INTO public.declarations VALUES ('cc3ff4a8f2d0aed96dcce2890c290237', 'subscription', '9a31981eb1776178');
-INSERT INTO public.deliveries VALUES ('signage', 2, 2, '2026-12-25 16:28:33.991+00', 'new', '{aaj7pwkftsrm}', 'sent', NULL);
-INSERT INTO public.deliveries VALUES ('office', 2, 2, '2026-12-25 16:28:33.993+00', 'new', '{aaj7pwkftsrm}', 'sent', NULL);
-INSERT INTO public.deliveries VALUES ('slack:T0001:URIDER', 1, 2, '2026-12-25 16:28:34.036+00', 'new', '{aaj7pwkftsrm}', 'sent', NULL);
-INSERT INTO public.deliveries VALUES ('signage', 4, 2, '2026-12-25 16:28:34.962+00', 'new', '{xv5pfz4zdm5c}', 'sent', NULL);
-INSERT INTO public.deliveries VALUES ('office', 4, 2, '2026-12-25 16:28:34.964+00', 'new', '{xv5pfz4zdm5c}', 'sent', NULL);
-INSERT INTO public.deliveries VALUES ('office', 5, 2, '2026-12-25 16:28:37.959+00', 'cleared', '{xv5pfz4zdm5c}', 'sent', NULL);
-INSERT INTO public.deliveries VALUES ('signage', 5, 2, '2026-12-25 16:28:37.959+00', 'cleared', '{xv5pfz4zdm5c}', 'sent', NULL);
-INSERT INTO public.destinations VALUES ('office', 'file', NULL, NULL, 'slack-webhook', 'slack-webhook', '0e6723ab', NULL, 5, 2, false, NULL, 1, NULL, '2026-12-25 16:28:38.953+00', 0, NULL, NULL, '{}');
-INSERT INTO public.destinations VALUES ('signage', 'file', NULL, NULL, 'webhook', 'webhook', '07ee1fcf', NULL, 5, 2, false, NULL, 1, NULL, NULL, 0, NULL, NULL, '{}');
-INSERT INTO public.destinations VALUES ('slack:T0001:URIDER', 'chat', 'T0001', 'v1:/d7E6Mni0gbl9asR3W9amULLRiWvbkrId4n3tsBlzUsrFr1oNSbBT5uILiFGh+1XhpAYXeCGCMNTFmMQMAgY', 'slack', 'slack URIDER', '', NULL, 2, 1, false, NULL, 1, NULL, '2026-12-25 16:28:35.028+00', 0, NULL, NULL, '{}');
-INSERT INTO public.incident_events VALUES ('aaj7pwkftsrm', 1, '2026-12-25 16:28:33.954+00', 'opened', 'Trains are late after a signal fault at Quay', 'first seen');
-INSERT INTO public.incident_events VALUES ('xv5pfz4zdm5c', 1, '2026-12-25 16:28:34.938+00', 'opened', 'Buses replace the ferry while fog lasts', 'first seen');
-INSERT INTO public.incident_events VALUES ('xv5pfz4zdm5c', 2, '2026-12-25 16:28:37.937+00', 'ended', 'Buses replace the ferry while fog lasts', 'no longer in the feed');
-INSERT INTO public.incidents VALUES ('aaj7pwkftsrm', 'metro', 1, '2026-12-25 16:28:33.954+00', NULL, NULL, '{"id":"aaj7pwkftsrm","operator":"metro","revision":1,"opened_at":"2026-12-25T16:28:33.954Z","changed_at":"2026-12-25T16:28:33.954Z","ended_at":null,"reopened":false,"alerts":[{"alert":{"id":"open","header":"Trains are late after a signal fault at Quay","effect":"significant-delays","selectors":[{"route":"Red"}],"periods":[],"source":9212066867217805147},"wording":8883356668676502455,"revision":1,"first_seen":"2026-12-25T16:28:33.954Z","changed_at":"2026-12-25T16:28:33.954Z","end":{"trust":"firm","set_at":"2026-12-25T16:28:33.954Z"}}]}');
-INSERT INTO public.incidents VALUES ('xv5pfz4zdm5c', 'metro', 5, '2026-12-25 16:28:34.938+00', '2026-12-25 16:28:37.937+00', '2026-12-25 16:28:37.937+00', '{"id":"xv5pfz4zdm5c","operator":"metro","revision":2,"opened_at":"2026-12-25T16:28:34.938Z","changed_at":"2026-12-25T16:28:37.937Z","ended_at":"2026-12-25T16:28:37.937Z","reopened":false,"alerts":[{"alert":{"id":"ended","header":"Buses replace the ferry while fog lasts","effect":"significant-delays","selectors":[{"route":"Blue"}],"periods":[],"source":922124549503280315},"wording":10051007840867637956,"revision":1,"first_seen":"2026-12-25T16:28:34.938Z","changed_at":"2026-12-25T16:28:34.938Z","end":{"trust":"firm","set_at":"2026-12-25T16:28:34.938Z"},"absence":{"misses":3,"needed":3,"counted_at":"2026-12-25T16:28:37.937Z"},"ended":{"at":"2026-12-25T16:28:37.937Z","how":"withdrawn"}}]}');
-INSERT INTO public.migrations VALUES (1, 1, '2026-12-25 16:28:33.769428+00');
-INSERT INTO public.mutes VALUES ('slack:T0001:URIDER', 'xv5pfz4zdm5c');
-INSERT INTO public.networks VALUES ('metro', 'fe5b845b', '2026-12-25 16:28:33.953+00', '\x1f8b08000000000004ffa450bb8e02310cfc1534758abd76cbabafb847b98a50b4585c444816c7415aa2fd771c1e42343474f678c6e37185f83d9d5224f4b18460c0a90865f4159fa1285a91ff13cb3ababd76804148717b6f1b67f5e5556ee0b614c7f969cf5ae649551f06630aa9f07d383911e2a836835d0c7e69d30c5f1929e53d9f8a8d671ac5a788be33c8e25add4ec0b4d358871976b18b9e93254d8ad786eb1f6ec9bf1def567fc244022529fd31fb296e46930afbab54a376cacac4473fb67f0ec325a6e9ac5dce000000ffff03004abd35e376010000');
-INSERT INTO public.operators VALUES ('metro', 'metro', NULL, true, NULL, 2, 5, '{*}', 0, '{"latest":"2026-12-25T16:28:37Z","behind_since":null}', '{"alerts":2,"uses":{"485703037":1,"513166879":1,"579746781":1,"677030606":1,"866582186":1,"1061620201":1,"2059502194":1,"2258396293":1,"2459897041":1,"2766597515":1,"3261979080":1,"3785259503":1,"3808563218":1,"3845116640":1,"3934602463":1,"4285987627":1}}', NULL, '{"last_good_poll":"2026-12-25T16:28:37.943Z","next_poll":"2026-12-25T16:28:38.933192277Z","retry_after":null,"failures":0,"failing_since":null,"last_error":null,"feed_time":"2026-12-25T16:28:37Z","restarts":0,"recent":[["2026-12-25T16:28:33.93358694Z",50,true],["2026-12-25T16:28:34.935270014Z",11,true],["2026-12-25T16:28:35.934332528Z",6,true],["2026-12-25T16:28:36.935218068Z",5,true],["2026-12-25T16:28:37.934366024Z",8,true]]}');
-INSERT INTO public.seen_requests VALUES ('e685a50e7a3682a9427a39d78775d87c', '2026-12-25 16:28:33.983567+00');
-INSERT INTO public.seen_requests VALUES ('10ab5b17cef8cf7d464700e13ee1bf87', '2026-12-25 16:28:34.97044+00');
-INSERT INTO public.subscriptions VALUES ('210d147961228cc6', 'office', 'metro', 'file', '2026-12-25 16:28:33.916254+00', '{*}', '{"destination":"office","operator":"metro"}');
-INSERT INTO public.subscriptions VALUES ('9a31981eb1776178', 'signage', 'metro', 'file', '2026-12-25 16:28:33.916714+00', '{*}', '{"destination":"signage","operator":"metro"}');
-INSERT INTO public.subscriptions VALUES ('1906ed71b3336c44', 'slack:T0001:URIDER', 'metro', 'chat', '2026-12-25 16:28:34.017135+00', '{r:red}', '{"destination":"slack:T0001:URIDER","operator":"metro","from":"Park Street","to":"Quay"}');
-INSERT INTO public.threads VALUES ('signage', 'aaj7pwkftsrm', false, '{"incident":"aaj7pwkftsrm","operator":"metro","told":{"at":"2026-12-25T16:28:33.982Z","subscriptions":["9a31981eb1776178"],"alerts":[{"id":"open","revision":1,"wording":8883356668676502455}],"header":"Trains are late after a signal fault at Quay","wording":8883356668676502455,"sentences":[4186928055],"effect":"significant-delays","routes":["Red"],"impact":{"start":null,"end":null},"reach":"for-good"},"shown":9324524802812206453,"notified":1,"recent":[[8883356668676502455,"2026-12-25T16:28:33.982Z"]]}');
-INSERT INTO public.threads VALUES ('office', 'aaj7pwkftsrm', false, '{"incident":"aaj7pwkftsrm","operator":"metro","told":{"at":"2026-12-25T16:28:33.981Z","subscriptions":["210d147961228cc6"],"alerts":[{"id":"open","revision":1,"wording":8883356668676502455}],"header":"Trains are late after a signal fault at Quay","wording":8883356668676502455,"sentences":[4186928055],"effect":"significant-delays","routes":["Red"],"impact":{"start":null,"end":null},"reach":"for-good"},"shown":9324524802812206453,"notified":1,"recent":[[8883356668676502455,"2026-12-25T16:28:33.981Z"]]}');
-INSERT INTO public.threads VALUES ('slack:T0001:URIDER', 'aaj7pwkftsrm', false, '{"incident":"aaj7pwkftsrm","operator":"metro","told":{"at":"2026-12-25T16:28:34.028Z","subscriptions":["1906ed71b3336c44"],"alerts":[{"id":"open","revision":1,"wording":8883356668676502455}],"header":"Trains are late after a signal fault at Quay","wording":8883356668676502455,"sentences":[4186928055],"effect":"significant-delays","routes":["Red"],"impact":{"start":null,"end":null},"reach":"for-good"},"root":{"conversation":"DRIDER","id":"1800000000.000010"},"shown":9324524802812206453,"notified":1,"recent":[[8883356668676502455,"2026-12-25T16:28:34.028Z"]]}');
-INSERT INTO public.threads VALUES ('office', 'xv5pfz4zdm5c', true, '{"incident":"xv5pfz4zdm5c","operator":"metro","told":{"at":"2026-12-25T16:28:37.952Z","subscriptions":["210d147961228cc6"],"alerts":[{"id":"ended","revision":1,"wording":10051007840867637956}],"header":"Buses replace the ferry while fog lasts","wording":10051007840867637956,"sentences":[4120173252],"effect":"significant-delays","routes":["Blue"],"impact":{"start":null,"end":null},"reach":"for-good","cleared":true},"shown":16487539307640742196,"notified":2,"done":true,"recent":[[10051007840867637956,"2026-12-25T16:28:34.956Z"],[0,"2026-12-25T16:28:37.952Z"]]}');
-INSERT INTO public.threads VALUES ('signage', 'xv5pfz4zdm5c', true, '{"incident":"xv5pfz4zdm5c","operator":"metro","told":{"at":"2026-12-25T16:28:37.953Z","subscriptions":["9a31981eb1776178"],"alerts":[{"id":"ended","revision":1,"wording":10051007840867637956}],"header":"Buses replace the ferry while fog lasts","wording":10051007840867637956,"sentences":[4120173252],"effect":"significant-delays","routes":["Blue"],"impact":{"start":null,"end":null},"reach":"for-good","cleared":true},"shown":16487539307640742196,"notified":2,"done":true,"recent":[[10051007840867637956,"2026-12-25T16:28:34.957Z"],[0,"2026-12-25T16:28:37.953Z"]]}');
+INSERT INTO public.deliveries VALUES ('signage', 2, 2, '2026-12-25 16:50:48.237+00', 'new', '{t5zb6cfvxfpd}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('office', 2, 2, '2026-12-25 16:50:48.234+00', 'new', '{t5zb6cfvxfpd}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('slack:T0001:URIDER', 1, 2, '2026-12-25 16:50:48.263+00', 'new', '{t5zb6cfvxfpd}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('signage', 3, 2, '2026-12-25 16:50:49.192+00', 'new', '{vjd80533dg0h}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('office', 3, 2, '2026-12-25 16:50:49.193+00', 'new', '{vjd80533dg0h}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('office', 4, 2, '2026-12-25 16:50:52.189+00', 'cleared', '{vjd80533dg0h}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('signage', 4, 2, '2026-12-25 16:50:52.188+00', 'cleared', '{vjd80533dg0h}', 'sent', NULL);
+INSERT INTO public.destinations VALUES ('slack:T0001:URIDER', 'chat', 'T0001', 'v1:d8EYFtYYCGWHyVX7AtjvpH3R5ZJwioRv66xe0RoCTR3Q8DKyPi+vGcmFksy8ZPpubS2NV5LBkAKqoHJ5UJnL', 'slack', 'slack URIDER', '', NULL, 2, 1, false, NULL, 1, NULL, '2026-12-25 16:50:49.251+00', 0, NULL, NULL, '{}');
+INSERT INTO public.destinations VALUES ('office', 'file', NULL, NULL, 'slack-webhook', 'slack-webhook', '21826e6f', NULL, 4, 2, false, NULL, 1, NULL, '2026-12-25 16:50:53.179+00', 0, NULL, NULL, '{}');
+INSERT INTO public.destinations VALUES ('signage', 'file', NULL, NULL, 'webhook', 'webhook', 'a08514d4', NULL, 4, 2, false, NULL, 1, NULL, NULL, 0, NULL, NULL, '{}');
+INSERT INTO public.incident_events VALUES ('t5zb6cfvxfpd', 1, '2026-12-25 16:50:48.177+00', 'opened', 'Trains are late after a signal fault at Quay', 'first seen');
+INSERT INTO public.incident_events VALUES ('vjd80533dg0h', 1, '2026-12-25 16:50:49.161+00', 'opened', 'Buses replace the ferry while fog lasts', 'first seen');
+INSERT INTO public.incident_events VALUES ('vjd80533dg0h', 2, '2026-12-25 16:50:52.16+00', 'ended', 'Buses replace the ferry while fog lasts', 'no longer in the feed');
+INSERT INTO public.incidents VALUES ('t5zb6cfvxfpd', 'metro', 1, '2026-12-25 16:50:48.177+00', NULL, NULL, '{"id":"t5zb6cfvxfpd","operator":"metro","revision":1,"opened_at":"2026-12-25T16:50:48.177Z","changed_at":"2026-12-25T16:50:48.177Z","ended_at":null,"reopened":false,"alerts":[{"alert":{"id":"open","header":"Trains are late after a signal fault at Quay","effect":"significant-delays","selectors":[{"route":"Red"}],"periods":[],"source":9212066867217805147},"wording":8883356668676502455,"revision":1,"first_seen":"2026-12-25T16:50:48.177Z","changed_at":"2026-12-25T16:50:48.177Z","end":{"trust":"firm","set_at":"2026-12-25T16:50:48.177Z"}}]}');
+INSERT INTO public.incidents VALUES ('vjd80533dg0h', 'metro', 5, '2026-12-25 16:50:49.161+00', '2026-12-25 16:50:52.16+00', '2026-12-25 16:50:52.16+00', '{"id":"vjd80533dg0h","operator":"metro","revision":2,"opened_at":"2026-12-25T16:50:49.161Z","changed_at":"2026-12-25T16:50:52.16Z","ended_at":"2026-12-25T16:50:52.16Z","reopened":false,"alerts":[{"alert":{"id":"ended","header":"Buses replace the ferry while fog lasts","effect":"significant-delays","selectors":[{"route":"Blue"}],"periods":[],"source":922124549503280315},"wording":10051007840867637956,"revision":1,"first_seen":"2026-12-25T16:50:49.161Z","changed_at":"2026-12-25T16:50:49.161Z","end":{"trust":"firm","set_at":"2026-12-25T16:50:49.161Z"},"absence":{"misses":3,"needed":3,"counted_at":"2026-12-25T16:50:52.16Z"},"ended":{"at":"2026-12-25T16:50:52.16Z","how":"withdrawn"}}]}');
+INSERT INTO public.migrations VALUES (1, 1, '2026-12-25 16:50:47.99149+00');
+INSERT INTO public.mutes VALUES ('slack:T0001:URIDER', 'vjd80533dg0h');
+INSERT INTO public.networks VALUES ('metro', 'fe5b845b', '2026-12-25 16:50:48.186+00', '\x1f8b08000000000004ffa450bb8e02310cfc1534758abd76cbabafb847b98a50b4585c444816c7415aa2fd771c1e42343474f678c6e37185f83d9d5224f4b18460c0a90865f4159fa1285a91ff13cb3ababd76804148717b6f1b67f5e5556ee0b614c7f969cf5ae649551f06630aa9f07d383911e2a836835d0c7e69d30c5f1929e53d9f8a8d671ac5a788be33c8e25add4ec0b4d358871976b18b9e93254d8ad786eb1f6ec9bf1def567fc244022529fd31fb296e46930afbab54a376cacac4473fb67f0ec325a6e9ac5dce000000ffff03004abd35e376010000');
+INSERT INTO public.operators VALUES ('metro', 'metro', NULL, true, NULL, 2, 5, '{*}', 0, '{"latest":"2026-12-25T16:50:52Z","behind_since":null}', '{"alerts":2,"uses":{"485703037":1,"513166879":1,"579746781":1,"677030606":1,"866582186":1,"1061620201":1,"2059502194":1,"2258396293":1,"2459897041":1,"2766597515":1,"3261979080":1,"3785259503":1,"3808563218":1,"3845116640":1,"3934602463":1,"4285987627":1}}', NULL, '{"last_good_poll":"2026-12-25T16:50:52.167Z","next_poll":"2026-12-25T16:50:53.155362229Z","retry_after":null,"failures":0,"failing_since":null,"last_error":null,"feed_time":"2026-12-25T16:50:52Z","restarts":0,"recent":[["2026-12-25T16:50:48.156257277Z",43,true],["2026-12-25T16:50:49.157634421Z",21,true],["2026-12-25T16:50:50.156899484Z",5,true],["2026-12-25T16:50:51.158140277Z",12,true],["2026-12-25T16:50:52.157617231Z",9,true]]}');
+INSERT INTO public.seen_requests VALUES ('76105064ca87353ae30dcb32aaea0770', '2026-12-25 16:50:48.210151+00');
+INSERT INTO public.seen_requests VALUES ('998af805c1d1c0c2cf8f39b7f84aa674', '2026-12-25 16:50:49.200561+00');
+INSERT INTO public.subscriptions VALUES ('210d147961228cc6', 'office', 'metro', 'file', '2026-12-25 16:50:48.135086+00', '{*}', '{"destination":"office","operator":"metro"}');
+INSERT INTO public.subscriptions VALUES ('9a31981eb1776178', 'signage', 'metro', 'file', '2026-12-25 16:50:48.135554+00', '{*}', '{"destination":"signage","operator":"metro"}');
+INSERT INTO public.subscriptions VALUES ('1906ed71b3336c44', 'slack:T0001:URIDER', 'metro', 'chat', '2026-12-25 16:50:48.24113+00', '{r:red}', '{"destination":"slack:T0001:URIDER","operator":"metro","from":"Park Street","to":"Quay"}');
+INSERT INTO public.threads VALUES ('signage', 't5zb6cfvxfpd', false, '{"incident":"t5zb6cfvxfpd","operator":"metro","told":{"at":"2026-12-25T16:50:48.225Z","subscriptions":["9a31981eb1776178"],"alerts":[{"id":"open","revision":1,"wording":8883356668676502455}],"header":"Trains are late after a signal fault at Quay","wording":8883356668676502455,"sentences":[4186928055],"effect":"significant-delays","routes":["Red"],"impact":{"start":null,"end":null},"reach":"for-good"},"shown":9324524802812206453,"notified":1,"recent":[[8883356668676502455,"2026-12-25T16:50:48.225Z"]]}');
+INSERT INTO public.threads VALUES ('office', 't5zb6cfvxfpd', false, '{"incident":"t5zb6cfvxfpd","operator":"metro","told":{"at":"2026-12-25T16:50:48.225Z","subscriptions":["210d147961228cc6"],"alerts":[{"id":"open","revision":1,"wording":8883356668676502455}],"header":"Trains are late after a signal fault at Quay","wording":8883356668676502455,"sentences":[4186928055],"effect":"significant-delays","routes":["Red"],"impact":{"start":null,"end":null},"reach":"for-good"},"shown":9324524802812206453,"notified":1,"recent":[[8883356668676502455,"2026-12-25T16:50:48.225Z"]]}');
+INSERT INTO public.threads VALUES ('slack:T0001:URIDER', 't5zb6cfvxfpd', false, '{"incident":"t5zb6cfvxfpd","operator":"metro","told":{"at":"2026-12-25T16:50:48.25Z","subscriptions":["1906ed71b3336c44"],"alerts":[{"id":"open","revision":1,"wording":8883356668676502455}],"header":"Trains are late after a signal fault at Quay","wording":8883356668676502455,"sentences":[4186928055],"effect":"significant-delays","routes":["Red"],"impact":{"start":null,"end":null},"reach":"for-good"},"root":{"conversation":"DRIDER","id":"1800000000.000010"},"shown":9324524802812206453,"notified":1,"recent":[[8883356668676502455,"2026-12-25T16:50:48.25Z"]]}');
+INSERT INTO public.threads VALUES ('office', 'vjd80533dg0h', true, '{"incident":"vjd80533dg0h","operator":"metro","told":{"at":"2026-12-25T16:50:52.176Z","subscriptions":["210d147961228cc6"],"alerts":[{"id":"ended","revision":1,"wording":10051007840867637956}],"header":"Buses replace the ferry while fog lasts","wording":10051007840867637956,"sentences":[4120173252],"effect":"significant-delays","routes":["Blue"],"impact":{"start":null,"end":null},"reach":"for-good","cleared":true},"shown":16487539307640742196,"notified":2,"done":true,"recent":[[10051007840867637956,"2026-12-25T16:50:49.186Z"],[0,"2026-12-25T16:50:52.176Z"]]}');
+INSERT INTO public.threads VALUES ('signage', 'vjd80533dg0h', true, '{"incident":"vjd80533dg0h","operator":"metro","told":{"at":"2026-12-25T16:50:52.179Z","subscriptions":["9a31981eb1776178"],"alerts":[{"id":"ended","revision":1,"wording":10051007840867637956}],"header":"Buses replace the ferry while fog lasts","wording":10051007840867637956,"sentences":[4120173252],"effect":"significant-delays","routes":["Blue"],"impact":{"start":null,"end":null},"reach":"for-good","cleared":true},"shown":16487539307640742196,"notified":2,"done":true,"recent":[[10051007840867637956,"2026-12-25T16:50:49.187Z"],[0,"2026-12-25T16:50:52.179Z"]]}');
 SELECT pg_catalog.setval('public.replicas_id_seq', 1, true);
 ALTER TABLE ONLY public.buckets
     ADD CONSTRAINT buckets_pkey PRIMARY KEY (key);

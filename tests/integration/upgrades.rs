@@ -102,8 +102,8 @@ fn make_the_dump() {
     scene.channels.slack_webhook.inbox.wait_for(Cleared, &scene.ended);
     service.stop(SIGTERM);
 
-    let dump =
-        Command::new("pg_dump").args(["--inserts", "--no-owner", "--no-privileges", &scene.database_url]).output();
+    let portable = ["--inserts", "--no-owner", "--no-privileges", "--no-toast-compression"];
+    let dump = Command::new("pg_dump").args(portable).arg(&scene.database_url).output();
     let dump = String::from_utf8(dump.unwrap().stdout).unwrap();
     // Comments name this machine's PostgreSQL, and backslash commands need psql.
     let statements = dump.lines().filter(|line| !line.is_empty() && !line.starts_with("--") && !line.starts_with('\\'));

@@ -53,7 +53,6 @@ CREATE TABLE networks (
     body       bytea NOT NULL
 );
 
--- A body that fits in a page is not compressed, which would cost more than the rest of its write.
 CREATE TABLE incidents (
     id        text COLLATE "C" PRIMARY KEY,
     operator  text COLLATE "C" NOT NULL,
@@ -64,7 +63,7 @@ CREATE TABLE incidents (
     -- When it had both ended and left the feed.
     gone_at   timestamptz,
     body      json NOT NULL
-) WITH (toast_tuple_target = 8160);
+);
 CREATE INDEX incidents_by_version ON incidents (operator, version);
 CREATE INDEX incidents_by_gone_at ON incidents (operator, gone_at);
 CREATE INDEX incidents_by_opened_at ON incidents (opened_at DESC, id);
@@ -109,7 +108,7 @@ CREATE TABLE destinations (
     attempt     text,
     -- Incidents about which a former owner's request may have arrived late.
     doubted     text[] NOT NULL DEFAULT '{}'
-) WITH (fillfactor = 70, toast_tuple_target = 8160);
+) WITH (fillfactor = 70);
 CREATE INDEX destinations_due ON destinations (priority, due_at)
     WHERE due_at IS NOT NULL AND replica IS NULL AND suspended IS NULL;
 CREATE INDEX destinations_by_replica ON destinations (replica) WHERE replica IS NOT NULL;
@@ -198,3 +197,12 @@ CREATE TABLE seen_requests (
     key text PRIMARY KEY,
     at  timestamptz NOT NULL DEFAULT now()
 );
+
+-- The default method costs more than the rest of these writes. A server without lz4 is only slower.
+DO $$
+BEGIN
+    EXECUTE 'ALTER TABLE incidents ALTER body SET COMPRESSION lz4';
+    EXECUTE 'ALTER TABLE destinations ALTER attempt SET COMPRESSION lz4';
+EXCEPTION WHEN feature_not_supported OR syntax_error THEN
+    NULL;
+END $$;

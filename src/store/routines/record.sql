@@ -48,8 +48,7 @@ BEGIN
     SELECT destination, epoch, step, at, kind, incidents, outcome, detail FROM json_to_recordset(logs) AS l (
         place integer, destination text, epoch bigint, step integer,
         at timestamptz, kind text, incidents text[], outcome text, detail text)
-    WHERE place <> ALL(skipped)
-    ON CONFLICT DO NOTHING;
+    WHERE place <> ALL(skipped);
 
     UPDATE subscriptions s SET interest = n.keys
     FROM json_to_recordset(narrowings) AS n (place integer, id text, keys text[])
