@@ -4,6 +4,7 @@
 //! is one topic.
 
 mod slack_app;
+mod stored_rows;
 mod support;
 mod teams_app;
 
