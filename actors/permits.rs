@@ -69,15 +69,23 @@ impl Permits {
         is_slow: &mut bool,
         patience: Duration,
         expected_size: usize,
-    ) -> Result<Vec<u8>, FetchError> {
-        let (started, mut body) = (Instant::now(), Vec::with_capacity(expected_size));
+    ) -> Result<Bytes, FetchError> {
+        // A body that comes in one piece is not copied.
+        let (started, mut first, mut body) = (Instant::now(), None, Vec::new());
         loop {
             let may_turn_slow = !*is_slow && patience > QUICK;
             match timeout_at(started + if may_turn_slow { QUICK } else { patience }, chunks.next()).await {
-                Ok(Some(chunk)) => body.extend_from_slice(&chunk?),
+                Ok(Some(chunk)) if first.is_none() && body.is_empty() => first = Some(chunk?),
+                Ok(Some(chunk)) => {
+                    if let Some(first) = first.take() {
+                        body.reserve(expected_size);
+                        body.extend_from_slice(&first);
+                    }
+                    body.extend_from_slice(&chunk?);
+                }
                 Ok(None) => {
                     *is_slow = started.elapsed() >= QUICK;
-                    return Ok(body);
+                    return Ok(first.unwrap_or_else(|| body.into()));
                 }
                 Err(_) if may_turn_slow => {
                     *is_slow = true;
