@@ -42,5 +42,10 @@ def large_entity(number: int, version: int = 0) -> bytes:
     return entity(f"a{number}", f"route{number % 40}", version, stops=31, words=40)
 
 
+def copy_for(feed_number: int, entities: bytes) -> bytes:
+    """With an agency of its own, since linewatch would keep equal alerts of two feeds only once."""
+    return entities.replace(b"agency", b"a%05d" % feed_number)
+
+
 def feed(entities: Iterable[bytes]) -> bytes:
     return field(1, field(1, "2.0") + field(3, int(time.time()))) + b"".join(entities)

@@ -6,7 +6,7 @@ import statistics
 import time
 import urllib.request
 
-from .feeds import entity, feed, large_entity
+from .feeds import copy_for, entity, feed, large_entity
 from .server import Server
 from .services import Postgres, Service, mebibytes, operator, service, subscriber, until
 
@@ -45,9 +45,10 @@ async def cost_of_polls(name: str, postgres: Postgres, alerts: int, history: boo
     server, is_changing = await Server().start(), False
     steady = b"".join(large_entity(number) for number in range(1, alerts))
     versions = [large_entity(0, version) for version in range(200)]
-    server.feed = lambda path: feed([versions[len(server.polls[path]) if is_changing else 0], steady])
+    copies = {str(n): copy_for(n, steady) for n in range(25)}
+    server.feed = lambda path: feed([versions[len(server.polls[path]) if is_changing else 0], copies[path]])
     tables = "".join(operator(f"op{n}", server.url(str(n))) for n in range(25))
-    tables += "".join(subscriber(f"d{n}", server.url("hook"), f"op{n}", "quiet") for n in range(25))
+    tables += "".join(subscriber(f"d{n}", server.url("hook"), f"op{n}", "route1") for n in range(25))
 
     async def milliseconds_per_poll(running: Service) -> float:
         settled = server.poll_count() + 100
@@ -57,7 +58,7 @@ async def cost_of_polls(name: str, postgres: Postgres, alerts: int, history: boo
         return 1000 * (running.cpu() - cpu) / (server.poll_count() - polls)
 
     with service(name, postgres, tables) as running:
-        await until(lambda: server.poll_count() >= 50)
+        await until(lambda: server.poll_count() >= 50 and len(server.posts) >= 25)
         if history:
             await asyncio.to_thread(running.sql, HISTORY)
         unchanged = await milliseconds_per_poll(running)
@@ -95,7 +96,9 @@ async def many_operators(postgres: Postgres, count: int) -> Figures:
     steady = b"".join(entity(f"a{number}", f"route{number}") for number in range(1, 20))
     versions = [entity("a0", "route0", version) for version in range(10)]
     # Each poll of one operator in five changes one of its twenty alerts.
-    server.feed = lambda path: feed([versions[(len(server.polls[path]) + int(path)) // 5 - int(path) // 5], steady])
+    server.feed = lambda path: feed(
+        [copy_for(int(path), versions[(len(server.polls[path]) + int(path)) // 5 - int(path) // 5] + steady)]
+    )
     tables = "".join(operator(f"op{n}", server.url(str(n)), "60s") for n in range(count))
     with service("linewatch", postgres, tables) as running:
         await until(lambda: len(server.polls) == count)
