@@ -60,8 +60,8 @@ impl Corrections {
     }
 
     fn with_aliases(&self, selector: &Selector) -> Selector {
-        let route = selector.route.as_deref().map(|id| self.rules.route_aliases.get(id).map_or(id.into(), Id::new));
-        let stop = selector.stop.as_deref().map(|id| self.rules.stop_aliases.get(id).map_or(id.into(), Id::new));
+        let route = selector.route.as_deref().map(|id| self.rules.route_aliases.get(id).map_or(id.into(), Id::from));
+        let stop = selector.stop.as_deref().map(|id| self.rules.stop_aliases.get(id).map_or(id.into(), Id::from));
         Selector { route, stop, ..selector.clone() }
     }
 

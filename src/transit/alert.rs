@@ -45,8 +45,8 @@ pub struct Alert {
     pub source: u64,
 }
 
-/// Short enough, as a rule, to need no allocation. Selectors are most of what is kept in memory.
-pub type Id = compact_str::CompactString;
+/// A string of 16 bytes, which holds most ids with no allocation. Selectors are most of what is kept in memory.
+pub type Id = lean_string::LeanString;
 
 /// The fields that are set must all apply.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -29,7 +29,7 @@ impl<'a> Value<'a> {
     }
 
     pub fn id(self) -> Result<Id, Malformed> {
-        Ok(Id::new(repaired_utf8(self.bytes()?)))
+        Ok(Id::from(&*repaired_utf8(self.bytes()?)))
     }
 
     pub fn fields(self) -> Result<Fields<'a>, Malformed> {

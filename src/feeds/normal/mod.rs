@@ -127,7 +127,7 @@ impl Normal {
 }
 
 fn selectors(written: &[Selector]) -> Vec<Selector> {
-    let id = |id: &Option<Id>| id.as_deref().and_then(ids::clean).map(|clean| Id::new(&clean));
+    let id = |id: &Option<Id>| id.as_deref().and_then(ids::clean).map(Id::from);
     let cleaned = written.iter().map(|selector| Selector {
         agency: id(&selector.agency),
         route: id(&selector.route),
