@@ -23,8 +23,10 @@ pub fn plan(situation: Situation, operator: &OperatorView, riders: &[Rider], pla
     let key = thread_key(&operator.id);
     let before = destination.threads.get(&key).cloned().unwrap_or_else(|| Thread::new(&operator.id, &key));
     let told_of = before.told.as_ref().filter(|told| !told.cleared).map(|told| told.at);
+    // Whoever took an operator out of the file knows that it is gone.
+    let is_admin = destination.admin && !operator.is_unwatched;
     let is_listening = match destination.audience {
-        _ if destination.admin => Ok(()),
+        _ if is_admin => Ok(()),
         Audience::Machine => Err(Reason::NothingMatches),
         _ => any_of(riders.iter().map(|rider| rider.is_listening(now))),
     };
@@ -34,7 +36,7 @@ pub fn plan(situation: Situation, operator: &OperatorView, riders: &[Rider], pla
         (None, Some(since)) => (Kind::FeedRecovered, since),
         _ => return,
     };
-    let due = failing_since + if destination.admin { TELL_ADMINS_AFTER } else { TELL_RIDERS_AFTER };
+    let due = failing_since + if is_admin { TELL_ADMINS_AFTER } else { TELL_RIDERS_AFTER };
     let is_back = kind == Kind::FeedRecovered;
     let told = Told { at: failing_since, cleared: is_back, ..Told::default() };
     let after = Thread {

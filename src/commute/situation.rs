@@ -56,6 +56,8 @@ pub struct OperatorView {
     /// Static GTFS is configured, and has not been loaded yet.
     pub awaits_network: bool,
     pub failing_since: Option<Timestamp>,
+    /// No replica polls it, as when it has left the file.
+    pub is_unwatched: bool,
     /// Every open incident, and the ended ones that a thread may still need. By id.
     pub incidents: BTreeMap<String, Arc<Incident>>,
 }

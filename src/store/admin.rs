@@ -123,7 +123,7 @@ impl Db {
                     CASE WHEN kind IN ('slack', 'teams') THEN substr(address, length(kind) + 2) END AS channel,
                     CASE WHEN suspended IS NOT NULL THEN 'suspended' WHEN failures > 0 THEN 'failing' ELSE 'active' END AS state,
                     CASE WHEN not_before > now() THEN not_before END AS retry_at,
-                    coalesce(suspended, CASE WHEN failures > 0 THEN
+                    coalesce(suspended, unreadable, CASE WHEN failures > 0 THEN
                         (SELECT detail FROM deliveries WHERE destination = id ORDER BY epoch DESC, step DESC LIMIT 1)
                     END) AS last_error
              FROM destinations WHERE ($4 IS NULL OR id = $4) AND {IS_IN_USE}"

@@ -37,6 +37,12 @@ fn balance(seats: &[Seat]) -> Vec<Option<i64>> {
     owners
 }
 
+/// Riders who were told that an unwatched feed is down hear that it is back after a good poll, not when it gets an owner.
+const STILL_FAILING: &str = "
+    UPDATE operators SET failing_since = now(), health = (health::jsonb || jsonb_build_object('failing_since', now()))::json
+    WHERE id = ANY($1) AND replica IS NULL AND failing_since IS NULL AND epoch > 0
+    AND 'feed:' || id IN (SELECT incident FROM threads WHERE NOT done AND starts_with(incident, 'feed:'))";
+
 /// The caller holds the cluster's lock. A former owner is fenced at once, and learns of it at its next beat.
 pub(super) async fn rebalance(session: &mut Session) -> Result<()> {
     let sql = "
@@ -58,10 +64,11 @@ pub(super) async fn rebalance(session: &mut Session) -> Result<()> {
     if ids.is_empty() {
         return Ok(());
     }
-    // Its riders may be owed word that nobody polls it any more, or that somebody does again.
+    session.rows(STILL_FAILING, &[&ids]).await?;
+    // Its riders may be owed word that nobody polls it any more.
     let sql = "WITH moved AS (
                    UPDATE operators o SET replica = nullif(new.owner, 0), epoch = epoch + 1,
-                       unannounced = CASE WHEN new.owner = 0 OR (o.replica IS NULL AND epoch > 0) THEN '{*}' ELSE unannounced END
+                       unannounced = CASE WHEN new.owner = 0 THEN '{*}' ELSE unannounced END
                    FROM unnest($1, $2) AS new (id, owner) WHERE o.id = new.id)
                UPDATE replicas SET roster = roster + 1";
     session.rows(sql, &[&ids, &owners]).await.map(drop)

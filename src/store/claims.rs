@@ -79,7 +79,7 @@ impl Replica {
                  SELECT id AS chosen_id, due_at AS was_due FROM {WAITING} AND priority IN (0, 1) AND due_at <= $3
                  ORDER BY priority, due_at LIMIT $4 FOR NO KEY UPDATE SKIP LOCKED
              )
-             UPDATE destinations SET replica = $2, epoch = epoch + 1, step = 0, due_at = NULL, priority = 1
+             UPDATE destinations SET replica = $2, epoch = epoch + 1, step = 0, due_at = NULL, priority = 1, unreadable = NULL
              FROM chosen WHERE id = chosen_id AND EXISTS (SELECT FROM replicas WHERE id = $2 FOR KEY SHARE)
              RETURNING id, was_due, full_at, epoch, admin, failures, attempt, doubted, {TARGET}"
         );
@@ -131,9 +131,9 @@ impl Replica {
     async fn set_aside(&self, unreadable: HashMap<String, StoreError>, replica: i64, until: Timestamp) -> Result<()> {
         for (destination, error) in unreadable {
             tracing::error!(destination, %error, "the destination cannot be read; trying again in {UNREADABLE_FOR:#}");
-            let sql = "UPDATE destinations SET replica = NULL, failures = failures + 1, due_at = $3, not_before = $3
-                       WHERE id = $1 AND replica = $2";
-            self.db.rows(sql, &[&destination, &replica, &until]).await?;
+            let sql = "UPDATE destinations SET replica = NULL, failures = failures + 1, due_at = $3, not_before = $3,
+                       unreadable = $4 WHERE id = $1 AND replica = $2";
+            self.db.rows(sql, &[&destination, &replica, &until, &error.to_string()]).await?;
         }
         Ok(())
     }

@@ -15,6 +15,8 @@ struct Migration {
 const MIGRATIONS: [Migration; 1] =
     [Migration { sql: include_str!("migrations/0001_first_schema.sql"), oldest_reader: 1 }];
 
+pub(super) const KNOWN_VERSION: i32 = MIGRATIONS.len() as i32;
+
 const PREPARE: &str = "
     SET LOCAL client_min_messages = warning;
     SELECT pg_advisory_xact_lock(hashtext('linewatch migrations'));
@@ -27,10 +29,10 @@ impl Db {
         session.script(PREPARE).await?;
         let rows = session.rows("SELECT version, oldest_reader FROM migrations ORDER BY version", &[]).await?;
         for row in &rows {
-            let (needed, known) = (row.value::<i32>("oldest_reader")?, MIGRATIONS.len());
-            if needed as usize > known {
+            let needed: i32 = row.value("oldest_reader")?;
+            if needed > KNOWN_VERSION {
                 return Err(StoreError::Refused(format!(
-                    "its schema needs a linewatch that knows version {needed}, and this one knows only {known}; upgrade"
+                    "its schema needs a linewatch that knows version {needed}, and this one knows only {KNOWN_VERSION}; upgrade"
                 )));
             }
         }

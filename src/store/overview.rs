@@ -82,7 +82,7 @@ impl Db {
     pub async fn send_report(&self) -> Result<SendReport> {
         let sql = format!(
             "WITH troubled AS (
-                 SELECT id, suspended IS NOT NULL AS is_suspended, failures, coalesce(suspended,
+                 SELECT id, suspended IS NOT NULL AS is_suspended, failures, coalesce(suspended, unreadable,
                      (SELECT detail FROM deliveries WHERE destination = id ORDER BY epoch DESC, step DESC LIMIT 1)) AS cause
                  FROM destinations WHERE (failures > 0 OR suspended IS NOT NULL)
                  AND (origin <> 'file' OR ('destination', id) IN ({WATCHED}))

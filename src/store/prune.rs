@@ -13,13 +13,16 @@ use crate::incident::REOPEN_WITHIN;
 const BATCH: i64 = 5000;
 
 /// An incident goes once it can neither reopen nor be owed to anyone who is still being sent to.
-const INCIDENTS: &str = "
+const INCIDENTS: &str = r#"
     DELETE FROM incidents WHERE id IN (
         SELECT id FROM incidents WHERE gone_at < least($1, now() - make_interval(secs => $3)) AND id NOT IN (
             SELECT incident FROM threads JOIN destinations d ON d.id = destination
-            WHERE NOT done AND (d.due_at IS NOT NULL OR d.replica IS NOT NULL) AND d.suspended IS NULL)
+            WHERE NOT done AND (d.due_at IS NOT NULL OR d.replica IS NOT NULL) AND d.suspended IS NULL
+            -- A first message that is still in flight has no thread yet.
+            UNION ALL SELECT (regexp_matches(attempt, '"incident":"([^"]+)"', 'g'))[1] COLLATE "C" FROM destinations
+            WHERE attempt IS NOT NULL AND suspended IS NULL)
         LIMIT $2)
-    RETURNING 1";
+    RETURNING 1"#;
 
 /// A notice can stay open, and be edited daily, for years. It keeps its first and its latest line.
 const HISTORY: &str = "

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use super::balance::rebalance;
 use super::db::{Columns, Result, Session};
 use super::declare::{Declaration, LOCK, TRY_LOCK};
+use super::migrate::KNOWN_VERSION;
 use super::world::WorldCache;
 use super::{Db, Health, StoreError};
 use crate::config::Config;
@@ -77,9 +78,12 @@ impl Replica {
             return self.grants(None).await;
         };
         let Some(beat) = self.beat(id).await.inspect_err(|_| self.failed_at.set(Some(Instant::now())))? else {
-            tracing::warn!("this replica was taken for dead, and joins again");
             // The database may have been upgraded or restored meanwhile.
-            self.db.migrate().await?;
+            if let Err(error) = self.db.migrate().await {
+                self.membership.take();
+                return Err(error);
+            }
+            tracing::warn!("this replica was taken for dead, and joins again");
             self.join(config, None).await?;
             return self.grants(None).await;
         };
@@ -100,11 +104,12 @@ impl Replica {
         (self.db.lease - 2 * beat_period(self.db.lease)).as_secs_f64()
     }
 
-    /// `None` if we have been buried.
+    /// `None` if we have been buried, or the schema has left us behind.
     async fn beat(&self, id: i64) -> Result<Option<Beat>> {
-        let sql = "UPDATE replicas SET expires_at = clock_timestamp() + make_interval(secs => $2) WHERE id = $1
+        let sql = "UPDATE replicas SET expires_at = clock_timestamp() + make_interval(secs => $2)
+                   WHERE id = $1 AND NOT EXISTS (SELECT FROM migrations WHERE oldest_reader > $3)
                    RETURNING roster, EXISTS (SELECT FROM replicas WHERE id <> $1 AND expires_at < now()) AS sees_dead";
-        let rows = self.heartbeat.rows(sql, &[&id, &self.seconds_to_live()]).await?;
+        let rows = self.heartbeat.rows(sql, &[&id, &self.seconds_to_live(), &KNOWN_VERSION]).await?;
         rows.first()
             .map(|row| Ok(Beat { roster: row.value("roster")?, sees_dead: row.value("sees_dead")? }))
             .transpose()

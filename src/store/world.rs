@@ -27,10 +27,10 @@ impl WorldCache {
     }
 }
 
-/// A feed that no replica polls is as silent as one that fails.
+/// A feed that no replica polls is as silent as one that fails, from its first missed poll on.
 const OPERATORS: &str = "
-    SELECT id, name, timezone, version, has_gtfs,
-           coalesce(failing_since, CASE WHEN replica IS NULL THEN (health->>'last_good_poll')::timestamptz END) AS failing_since,
+    SELECT id, name, timezone, version, has_gtfs, replica IS NULL AS is_unwatched,
+           coalesce(failing_since, CASE WHEN replica IS NULL THEN (health->>'next_poll')::timestamptz END) AS failing_since,
            (SELECT fetched_at FROM networks WHERE operator = id AND has_gtfs) AS network_fetched_at
     FROM operators
     WHERE id = ANY($1) OR ($2 AND failing_since IS NOT NULL AND id IN (SELECT key FROM declared WHERE kind = 'operator'))";
@@ -86,6 +86,10 @@ impl Db {
         }
         let configured = row.value::<Option<String>>("timezone")?.and_then(|name| name.parse().ok());
         let zone = configured.or_else(|| cached.view.network.zone()).unwrap_or_default();
+        let is_unwatched = row.value("is_unwatched")?;
+        if cached.view.is_unwatched != is_unwatched {
+            Arc::make_mut(&mut cached.view).is_unwatched = is_unwatched;
+        }
         let details =
             (id, name, zone, row.value("failing_since")?, row.value::<bool>("has_gtfs")? && fetched_at.is_none());
         let view = &cached.view;

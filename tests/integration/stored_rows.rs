@@ -1,5 +1,7 @@
 //! States of the database that are hard to bring about from outside, so these tests write them.
 
+use std::time::Duration;
+
 use crate::support::postgres::sql;
 use crate::support::prelude::*;
 
@@ -29,7 +31,7 @@ fn a_destination_that_cannot_be_read_holds_up_no_other_and_loses_nothing() {
 
     second.inbox.wait_for(Update, &alert.revised());
     service.wait_for_log(&["cannot be read", "later"]);
-    eventually("it shows as failing", || sql(&config, "SELECT id FROM destinations WHERE failures > 0") == ["a"]);
+    eventually("status gives the cause", || service.command(&["status"]).stdout.contains("unknown field `later`"));
     assert_eq!(first.inbox.story(&alert), [New]);
 
     edit(r#""later":1,"#, "");
@@ -44,10 +46,11 @@ fn a_newer_schema_is_used_only_if_its_migration_allows_that() {
     for table in ["incidents", "incident_events", "threads", "deliveries"] {
         sql(&config, &format!("ALTER TABLE {table} ADD COLUMN later integer NOT NULL DEFAULT 0"));
     }
-    sql(&config, "INSERT INTO migrations SELECT max(version) + 1, max(version) + 1 FROM migrations");
     service.start_again();
+    service.wait_for_status("/readyz", 200);
+    sql(&config, "INSERT INTO migrations SELECT max(version) + 1, max(version) + 1 FROM migrations");
     service.wait_for_log(&["waiting for the database", "upgrade"]);
-    assert_eq!(service.get("/readyz").status, 503);
+    service.wait_for_status("/readyz", 503);
 
     sql(&config, "UPDATE migrations SET oldest_reader = 1");
     feed.publish(&[&alert.revised()]);
@@ -74,20 +77,53 @@ fn a_step_that_is_recorded_twice_is_accepted_once_and_an_older_one_is_refused() 
 }
 
 #[test]
-fn riders_hear_that_an_operator_is_no_longer_polled() {
-    let ([alert], first, second) = (samples(), Webhook::slack(), Webhook::slack());
-    let (_feed, config, mut service) = told_once(&alert, [&first, &second]);
+fn riders_hear_that_an_operator_is_no_longer_polled_and_that_it_is_back_only_after_a_good_poll() {
+    let ([alert], rider, admin) = (samples(), Webhook::slack(), Webhook::slack());
+    let (feed, config, mut service) = told_once(&alert, [&rider, &admin]);
     // As if it had been made through the API, and so outlives the file's.
     sql(&config, "UPDATE subscriptions SET origin = 'api' WHERE destination = 'a'");
-    sql(&config, "UPDATE operators SET health = json_build_object('last_good_poll', now() - interval '1 hour')");
+    sql(&config, "UPDATE operators SET health = json_build_object('next_poll', now() - interval '1 hour')");
     let (ferry, settings) = (Feed::start(&[]), config.text.split("[[operators]]").next().unwrap().to_owned());
-    service.rewrite_config(&Config { text: settings, ..config.clone() }.operator("ferry", &ferry).webhook("a", &first));
+    let without = Config { text: settings, ..config.clone() }.operator("ferry", &ferry).webhook("a", &rider);
+    let mut without = without.webhook("b", &admin);
+    without.text += "admin = true\n";
+    let notices = || sql(&config, "SELECT destination || ' ' || kind FROM deliveries WHERE kind ~ '^feed' ORDER BY at");
+    service.rewrite_config(&without);
     service.start_again();
+    eventually("the rider is told", || !notices().is_empty());
+    ferry.wait_for_polls(2);
+    assert_eq!(notices(), ["a feed-down"]);
 
-    eventually("the rider is told", || {
-        sql(&config, "SELECT destination FROM deliveries WHERE kind = 'feed-down'") == ["a"]
-    });
-    assert_eq!(first.inbox.messages().len(), 2);
+    service.stop(SIGTERM);
+    feed.fail(Reply::status(404));
+    service.rewrite_config(&config);
+    service.start_again();
+    feed.wait_for_requests(feed.request_count() + 3);
+    assert_eq!(notices(), ["a feed-down"]);
+    feed.recover();
+    eventually("it is back", || notices() == ["a feed-down", "a feed-recovered"]);
+}
+
+#[test]
+fn an_incident_is_not_pruned_while_its_first_event_is_being_retried() {
+    let ([alert], hook) = (samples(), Webhook::signed());
+    let feed = Feed::start(&[&alert]);
+    let mut config = Config::fresh().operator("metro", &feed).webhook("a", &hook).subscribe("a", "metro");
+    config.text = config.text.replace("[database]\n", "[database]\nretention = \"1s\"\n");
+    hook.fail(Reply::too_many_requests(Duration::from_secs(1)));
+    let _service = Service::start(&config);
+    hook.wait_for_requests(1);
+    feed.publish(&[]);
+    let age = "UPDATE incidents SET gone_at = gone_at - interval '1 hour' WHERE gone_at IS NOT NULL RETURNING id";
+    eventually("it has ended", || !sql(&config, age).is_empty());
+    sql(
+        &config,
+        "INSERT INTO incidents SELECT 'marker', 'other', 0, opened_at, ended_at, gone_at, body FROM incidents",
+    );
+    eventually("pruning has run", || sql(&config, "SELECT id FROM incidents WHERE id = 'marker'").is_empty());
+
+    hook.recover();
+    hook.inbox.wait_for(Cleared, &alert);
 }
 
 #[test]

@@ -104,6 +104,8 @@ CREATE TABLE destinations (
     full_at     timestamptz,
     failures    integer NOT NULL DEFAULT 0,
     suspended   text,
+    -- Why the replica that last claimed it could not read it.
+    unreadable  text,
     -- The message in flight, as JSON. It is written for every message and seldom read, so it is not parsed here.
     attempt     text,
     -- Incidents about which a former owner's request may have arrived late.
