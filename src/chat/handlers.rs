@@ -56,7 +56,7 @@ impl Chat {
         let Some(operator) = operator else {
             return Ok("I do not watch that operator.".to_owned().into());
         };
-        let (spec, caution) = match subscribe::resolve(wish, caller, &operator) {
+        let (spec, caution) = match subscribe::resolve(wish, caller, &operator, Timestamp::now()) {
             Ok(resolved) => resolved,
             Err(why) => return Ok(why.into()),
         };

@@ -1,11 +1,18 @@
 //! Turns a wish into a subscription, with every name checked against the operator's own. Pure.
 
+use jiff::Timestamp;
+
 use super::{Caller, Wish};
 use crate::commute::{Filter, OperatorView, Spec};
 use crate::transit::{Network, name_key, text};
 
 /// The subscription, and a caution if some name could not be checked.
-pub fn resolve(wish: Wish, caller: &Caller, operator: &OperatorView) -> Result<(Spec, Option<String>), String> {
+pub fn resolve(
+    wish: Wish,
+    caller: &Caller,
+    operator: &OperatorView,
+    now: Timestamp,
+) -> Result<(Spec, Option<String>), String> {
     let network = &*operator.network;
     let has_names = !network.routes.is_empty();
     if wish.from.is_some() && !has_names && !operator.awaits_network {
@@ -25,6 +32,10 @@ pub fn resolve(wish: Wish, caller: &Caller, operator: &OperatorView) -> Result<(
         accessibility: wish.accessibility,
         ..Spec::default()
     };
+    if spec.is_over(&operator.zone, now) {
+        let windows: Vec<String> = spec.when.iter().map(ToString::to_string).collect();
+        return Err(format!("That is in the past: {}. Check the date and its year.", text::list(&windows, 3)));
+    }
     for typed in wish.routes {
         refuse_direction(&typed, &spec.operator, network)?;
         if has_names { place_name(&typed, network, &mut spec)? } else { spec.routes.push(id_in_feed(&typed, operator)) }

@@ -1,6 +1,6 @@
 //! A destination, what it cares about, and when. The same keys serve the file, the API and the database.
 
-use jiff::civil;
+use jiff::{Timestamp, civil};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -86,6 +86,12 @@ impl Spec {
         !self.routes.is_empty() || !self.stops.is_empty() || self.from.is_some()
     }
 
+    /// Whether it has windows and all are past. That is no fault in `check`: a file must not go bad with time.
+    pub fn is_over(&self, operator_zone: &Zone, now: Timestamp) -> bool {
+        let zone = self.timezone.as_ref().unwrap_or(operator_zone);
+        !self.when.is_empty() && self.when.iter().all(|window| window.is_over(zone, now))
+    }
+
     /// The first key that makes no sense, and why.
     pub fn check(&self) -> Result<(), (&'static str, &'static str)> {
         let has_blank = |names: &[String]| names.iter().any(|name| name.trim().is_empty());
@@ -149,6 +155,16 @@ mod tests {
             paused_until = '2027-01-11'
             mute = ['7k2m9qd41xfe']";
         assert_eq!(id(every_key), "27350dd76ca92bf0");
+    }
+
+    #[test]
+    fn it_is_over_once_its_last_dated_window_has_closed_in_its_own_zone() {
+        let is_over = |keys: &str| spec(keys).is_over(&Zone::UTC, crate::fixtures::minute(0));
+        assert!(is_over("when = ['2025-03-02', '2026-03-02 07:00-08:00']"));
+        assert!(!is_over("when = ['2026-03-02 07:00-08:00']\ntimezone = 'America/New_York'"));
+        for keys in ["", "when = ['2026-03-02']", "when = ['2025-03-02', 'sun']"] {
+            assert!(!is_over(keys), "{keys}");
+        }
     }
 
     #[test]

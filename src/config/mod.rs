@@ -20,6 +20,8 @@ mod tests;
 
 use std::sync::Arc;
 
+use jiff::{SignedDuration, Timestamp};
+
 pub use budget::Budget;
 pub use catalog::{catalog_gtfs, operator_from_catalog};
 pub use destination::{DestinationConfig, Installation, Target};
@@ -33,7 +35,8 @@ pub use settings::{Cluster, Database, Server};
 pub use slack::Slack;
 pub use teams::Teams;
 
-use crate::commute::Subscription;
+use crate::commute::{Spec, Subscription};
+use crate::transit::Zone;
 
 #[derive(Clone, Debug, Default)]
 pub struct Config {
@@ -50,7 +53,26 @@ pub struct Config {
 impl Config {
     /// What is allowed, but will not work as its author hopes.
     pub fn warnings(&self) -> Vec<String> {
-        budget::warnings(&self.operators)
+        let mut warnings = budget::warnings(&self.operators);
+        let now = Timestamp::now();
+        warnings.extend(self.subscriptions.iter().filter_map(|each| self.warning_if_over(&each.spec, now)));
+        warnings
+    }
+
+    fn warning_if_over(&self, spec: &Spec, now: Timestamp) -> Option<String> {
+        let Spec { destination, operator, .. } = spec;
+        let is_over = match spec.timezone.as_ref().or(self.operator(operator)?.reading.timezone.as_ref()) {
+            Some(zone) => spec.is_over(zone, now),
+            // The static GTFS may yet name a zone, and none is further behind UTC than this.
+            None => spec.is_over(&Zone::UTC, now - SignedDuration::from_hours(12)),
+        };
+        is_over.then(|| {
+            let windows: Vec<String> = spec.when.iter().map(ToString::to_string).collect();
+            format!(
+                "every window of a subscription of {destination} to {operator} is in the past: {}",
+                windows.join(", ")
+            )
+        })
     }
 
     pub fn operator(&self, id: &str) -> Option<&Arc<OperatorConfig>> {

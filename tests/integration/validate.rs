@@ -58,3 +58,10 @@ fn the_service_does_not_start_on_a_bad_or_missing_file() {
 fn the_configuration_that_comes_with_the_project_is_valid_with_no_keys() {
     linewatch(&["validate", "--config", concat!(env!("CARGO_MANIFEST_DIR"), "/config/linewatch.toml")]).success();
 }
+
+#[test]
+fn a_subscription_whose_windows_are_all_past_is_valid_with_a_warning() {
+    let summary = |when: &str| validate(&format!("{GOOD}when = [{when}]\n")).success();
+    assert!(summary("'2020-01-09 10:00-14:00'").contains("is in the past: 2020-01-09 10:00-14:00"));
+    assert!(!summary("'2020-01-09 10:00-14:00', 'weekends'").contains("warning"));
+}

@@ -1,5 +1,6 @@
 //! What each kind of request does.
 
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::form::{self, Choice, Context};
@@ -126,7 +127,10 @@ impl Visit {
         if wish.from.is_some() && operator.network.routes.is_empty() {
             return Ok(form::FROM);
         }
-        let spec = Spec { routes: wish.routes, from: wish.from, to: wish.to, ..Spec::default() };
+        let spec = Spec { routes: wish.routes, from: wish.from, to: wish.to, when: wish.when, ..Spec::default() };
+        if spec.is_over(&operator.zone, Timestamp::now()) {
+            return Ok(form::WHEN);
+        }
         let problem = spec.check().err().map(|(key, _)| key);
         let key = problem.or_else(|| Filter::new(&spec, &operator.network).problems.first().map(|(key, _)| *key));
         Ok([form::ROUTES, form::FROM, form::TO].into_iter().find(|field| Some(*field) == key).unwrap_or(form::OPERATOR))

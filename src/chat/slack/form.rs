@@ -13,7 +13,7 @@ pub const OPERATOR: &str = "operator";
 pub const ROUTES: &str = "routes";
 pub const FROM: &str = "from";
 pub const TO: &str = "to";
-const WHEN: &str = "when";
+pub const WHEN: &str = "when";
 const ELEVATORS: &str = "elevators";
 
 pub const MAX_OPTIONS: usize = 100;

@@ -39,6 +39,11 @@ impl Window {
         self.is_all_day() && self.days == Days::Weekly([true; 7])
     }
 
+    /// Whether it will never be open again, which only a dated one can be.
+    pub fn is_over(&self, zone: &Zone, now: Timestamp) -> bool {
+        matches!(self.days, Days::Dated(date) if self.on(date, zone).is_none_or(|period| period.has_ended(now)))
+    }
+
     /// Its occurrences around `now`: any that is open or has just closed, and at least the next one.
     pub fn occurrences(&self, zone: &Zone, now: Timestamp) -> Vec<Period> {
         let dates: Vec<Date> = match self.days {

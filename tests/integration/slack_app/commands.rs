@@ -31,6 +31,7 @@ fn a_typo_gets_a_suggestion_and_changes_nothing() {
         ("subscribe mtero red", "\"metro\"?"),
         ("subscribe metro Bleu Line", "Blue Line"),
         ("subscribe metro red northbound", "subscribe metro red from STOP to STOP"),
+        ("subscribe metro red 2020-01-09 10:00-14:00", "in the past: 2020-01-09"),
         ("subscribe metro from Prak Street to Quay", "Park Street"),
     ] {
         assert_says(&ana.say(typed), &[suggestion]);
