@@ -35,12 +35,21 @@ pub struct Listing<'a> {
     entries: Vec<Arc<Normal>>,
     other_entries: usize,
     generated_at: Option<Timestamp>,
+    format_warnings: Vec<String>,
 }
 
 impl<'a> Listing<'a> {
     pub fn new(reading: &'a Reading, previous: &'a Memory) -> Self {
         let current = Memory(HashMap::with_capacity(previous.0.len()));
-        Self { reading, previous, current, entries: Vec::new(), other_entries: 0, generated_at: None }
+        Self {
+            reading,
+            previous,
+            current,
+            entries: Vec::new(),
+            other_entries: 0,
+            generated_at: None,
+            format_warnings: Vec::new(),
+        }
     }
 
     pub fn reading(&self) -> &'a Reading {
@@ -50,6 +59,11 @@ impl<'a> Listing<'a> {
     /// Sets the feed's own clock, in POSIX seconds.
     pub fn stamp(&mut self, time: Option<u64>) {
         self.generated_at = time.and_then(normal::instant);
+    }
+
+    /// Notes what is odd about the body as a whole.
+    pub fn warn(&mut self, warning: String) {
+        self.format_warnings.push(warning);
     }
 
     /// Adds the entry that was sent as `raw`. Only if it is new is `decode` called, with the digest of `raw`.
@@ -102,6 +116,7 @@ impl<'a> Listing<'a> {
         if self.entries.is_empty() && self.other_entries > 0 {
             warnings.push("the feed holds trip updates, not alerts".to_owned());
         }
+        warnings.extend(self.format_warnings.iter().cloned());
         warnings
     }
 }

@@ -55,6 +55,17 @@ fn a_mapping_that_does_not_fit_says_what_to_change() {
 }
 
 #[test]
+fn an_optional_path_that_finds_nothing_in_any_alert_is_warned_of() {
+    let mapping = "list = '.'\nheader = 'title'\nid = 'ref'\nroutes = 'line.code'\nstart = 'frm'\neverywhere = 'all'";
+    let warnings = |body: Value| mapped(BERLIN, mapping, &body).json()["warnings"].to_string();
+    let found =
+        warnings(json!([{"title": "Late", "lines": [{"code": "F1"}]}, {"title": "Shut", "ref": 2, "all": false}]));
+    assert!(found.contains("`routes` finds nothing at `line.code`") && found.contains("at `frm`"), "{found}");
+    assert_eq!(found.matches("finds nothing").count(), 2, "{found}");
+    assert_eq!(warnings(json!([])), "[]");
+}
+
+#[test]
 fn mistakes_in_a_mapping_are_named() {
     for (line, cause) in
         [("rotes = 'a'", "rotes"), ("id = 'a[0]'", "not a path"), ("time_format = 'dd.MM.yyyy'", "not a time format")]

@@ -27,11 +27,34 @@ pub fn read(document: &Value, listing: &mut Listing) -> Result<(), FeedError> {
         let read = || draft(entry, &mapping, zone.as_ref()).map_err(|fault| faults.push(fault)).ok();
         super::add(listing, entry, first(entry, &mapping.id), read)?;
     }
+    warn_of_idle_paths(&entries, &mapping, listing);
     match faults.first() {
         Some(fault) if faults.len() == entries.len() => {
             Err(FeedError::Unexpected(format!("no alert fits the mapping: {fault}")))
         }
         _ => Ok(()),
+    }
+}
+
+/// An optional path that is misspelt fails nothing, so nothing else would show it.
+fn warn_of_idle_paths(entries: &[&Value], mapping: &Mapping, listing: &mut Listing) {
+    let optional = [
+        ("id", &mapping.id),
+        ("description", &mapping.description),
+        ("routes", &mapping.routes),
+        ("stops", &mapping.stops),
+        ("everywhere", &mapping.everywhere),
+        ("start", &mapping.start),
+        ("end", &mapping.end),
+        ("url", &mapping.url),
+        ("effect", &mapping.effect),
+    ];
+    for (key, paths) in optional {
+        let Some(paths) = paths else { continue };
+        let is_usable = |value: &Value| if key == "everywhere" { !value.is_null() } else { text(value).is_some() };
+        if !entries.is_empty() && !entries.iter().flat_map(|entry| at(entry, paths)).any(is_usable) {
+            listing.warn(format!("the mapping's `{key}` finds nothing at {paths} in any alert"));
+        }
     }
 }
 
