@@ -156,8 +156,8 @@ impl Chat {
                 lines.extend(message::why(
                     Situation { destination: &case.destination, world: &case.world, now: Timestamp::now() },
                     incident,
+                    case.suspended.map(|cause| format!("I cannot post here: {cause}")),
                 ));
-                lines.extend(case.suspended.map(|cause| format!("I cannot post here: {cause}")));
             }
             parts.push(lines.join("\n"));
         }

@@ -37,10 +37,8 @@ pub async fn run(args: Args) -> Result<()> {
         let case = db.load_case(&id, Some(incident), &cache).await?;
         let case = case.ok_or_else(|| no_destination(&id))?;
         let situation = Situation { destination: &case.destination, world: &case.world, now: Timestamp::now() };
-        writeln!(out, "\n{id}:\n  {}", message::why(situation, incident).join("\n  "))?;
-        if let Some(cause) = case.suspended {
-            writeln!(out, "  The destination is suspended: {cause}")?;
-        }
+        let suspension = case.suspended.map(|cause| format!("The destination is suspended: {cause}"));
+        writeln!(out, "\n{id}:\n  {}", message::why(situation, incident, suspension).join("\n  "))?;
     }
     Ok(())
 }

@@ -11,7 +11,13 @@ use crate::incident::Incident;
 use crate::transit::{Topic, Zone, text};
 
 /// The conclusion, and then a line for each subscription to the incident's operator.
-pub fn why(situation: Situation, incident: &Incident) -> Vec<String> {
+/// `suspension` says that the destination is suspended. It comes first, since it overrules all the rest.
+pub fn why(situation: Situation, incident: &Incident, suspension: Option<String>) -> Vec<String> {
+    let verdicts = verdict_lines(situation, incident, suspension.is_some());
+    suspension.into_iter().chain(verdicts).collect()
+}
+
+fn verdict_lines(situation: Situation, incident: &Incident, is_suspended: bool) -> Vec<String> {
     let Situation { destination, world, now } = situation;
     let own: Vec<_> = destination.subscriptions.iter().filter(|each| each.spec.operator == incident.operator).collect();
     let (Some(operator), Some(first)) = (world.get(&incident.operator), own.first()) else {
@@ -19,6 +25,7 @@ pub fn why(situation: Situation, incident: &Incident) -> Vec<String> {
     };
     let words = Words { incident, operator, zone: first.spec.timezone.as_ref().unwrap_or(&operator.zone), now };
     let told = destination.threads.get(&incident.id).and_then(|thread| thread.told.as_ref());
+    let due = if is_suspended { "Held back" } else { "Due now" };
     let (mut lines, mut only_miss) = (Vec::new(), None);
     for verdict in commute::plan(situation).verdicts.into_iter().filter(|verdict| verdict.incident == incident.id) {
         let reason = match (&verdict.reason, only_miss.take()) {
@@ -28,11 +35,12 @@ pub fn why(situation: Situation, incident: &Incident) -> Vec<String> {
                 "no match".to_owned()
             }
             (Reason::NothingMatches, Some(miss)) => miss,
+            (Reason::Owed(kind), _) if is_suspended => format!("{} waits until sending is resumed", owed(kind)),
             (reason, _) => words.reason(reason),
         };
         match (own.iter().find(|each| Some(each.id.as_str()) == verdict.subscription), told) {
             (Some(each), _) => lines.push(format!("• {} — {reason}.", describe(&each.spec, Some(operator)))),
-            (None, _) if matches!(verdict.reason, Reason::Owed(_)) => lines.insert(0, format!("Due now: {reason}.")),
+            (None, _) if matches!(verdict.reason, Reason::Owed(_)) => lines.insert(0, format!("{due}: {reason}.")),
             (None, Some(told)) => lines.insert(0, format!("Last told at {}; {reason}.", words.at(told.at))),
             (None, None) => lines.insert(0, format!("Not told: {reason}.")),
         }
@@ -75,6 +83,15 @@ pub fn choices(incidents: &[Arc<Incident>]) -> String {
     incidents.iter().map(line).collect()
 }
 
+fn owed(kind: &Kind) -> &'static str {
+    match kind {
+        Kind::Update => "an update",
+        Kind::Reminder => "a reminder",
+        Kind::Cleared => "the all-clear",
+        _ => "a first message",
+    }
+}
+
 struct Words<'a> {
     incident: &'a Incident,
     operator: &'a OperatorView,
@@ -111,10 +128,7 @@ impl Words<'_> {
             Reason::EndedUntold => "it ended before it was due to be told".into(),
             Reason::EndedQuietly => "it has ended in a way that needs no message".into(),
             Reason::UpToDate(_) => "nothing worth a message has changed since".into(),
-            Reason::Owed(Kind::Update) => "an update is on its way".into(),
-            Reason::Owed(Kind::Reminder) => "a reminder is on its way".into(),
-            Reason::Owed(Kind::Cleared) => "the all-clear is on its way".into(),
-            Reason::Owed(_) => "a first message is on its way".into(),
+            Reason::Owed(kind) => format!("{} is on its way", owed(kind)),
         }
     }
 

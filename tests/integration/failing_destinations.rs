@@ -97,6 +97,13 @@ fn a_destination_that_is_gone_is_suspended_until_it_is_resumed() {
     service.wait_for_output(&revised.header);
     feed.wait_for_polls(2);
     assert_eq!(channels.endpoints().map(|endpoint| endpoint.request_count()), [1; 4]);
+    for id in Channels::IDS {
+        let why = service.command(&["why", &alert.header, id]).success();
+        assert!(
+            why.contains(&format!("{id}:\n  The destination is suspended")) && !why.contains("on its way"),
+            "{why}"
+        );
+    }
 
     for (endpoint, id) in channels.endpoints().into_iter().zip(Channels::IDS) {
         endpoint.recover();

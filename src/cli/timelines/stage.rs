@@ -168,7 +168,7 @@ impl Timeline {
     /// `linewatch why` for `me` and the only incident.
     pub fn why(&self) -> String {
         let situation = self.situation("me");
-        message::why(situation, situation.world["metro"].incidents.values().next().unwrap()).join("\n")
+        message::why(situation, situation.world["metro"].incidents.values().next().unwrap(), None).join("\n")
     }
 }
 

@@ -83,7 +83,7 @@ pub async fn why(site: Admin, Path((id, incident)): Path<(String, String)>) -> R
     let case = site.db.load_case(&id, Some(&stored), &site.chat.world).await?;
     let case = case.ok_or_else(|| Problem::not_found("destination", &id))?;
     let situation = Situation { destination: &case.destination, world: &case.world, now: Timestamp::now() };
-    let mut lines = message::why(situation, &stored);
-    lines.extend(case.suspended.map(|cause| format!("The destination is suspended: {cause}")));
+    let suspension = case.suspended.map(|cause| format!("The destination is suspended: {cause}"));
+    let lines = message::why(situation, &stored, suspension);
     Ok(Json(Explanation { destination: id, incident, lines }))
 }

@@ -100,6 +100,7 @@ fn a_bot_that_cannot_post_asks_to_be_invited_and_then_works() {
 
     app.feed.publish(&[&red]);
     eventually("why gives the cause", || ana.say("why").contains("I cannot post here"));
+    assert!(!ana.say("why").contains("on its way"));
 
     app.slack.set_membership("CPRIVATE", true);
     ana.cause_event(json!({"type": "member_joined_channel", "user": "UBOT", "channel": "CPRIVATE"}));
