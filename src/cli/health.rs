@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, ensure};
 
 use super::ConfigFile;
+use crate::config::Part;
 use crate::net;
 
 #[derive(clap::Args)]
@@ -21,7 +22,8 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<()> {
-    let mut address = args.listen.map_or_else(|| args.file.load().map(|config| config.server.listen), Ok)?;
+    let mut address =
+        args.listen.map_or_else(|| args.file.load_part(Part::Listen).map(|config| config.server.listen), Ok)?;
     if address.ip().is_unspecified() {
         address.set_ip(Ipv4Addr::LOCALHOST.into());
     }

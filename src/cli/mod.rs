@@ -33,7 +33,7 @@ use std::process::ExitCode;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use tracing::level_filters::LevelFilter;
 
-use crate::config::{self, Config, ConfigError};
+use crate::config::{self, Config, ConfigError, Part};
 
 /// Tells commuters in Slack and Microsoft Teams about the transit disruptions that touch their ride.
 #[derive(Parser)]
@@ -100,6 +100,10 @@ impl ConfigFile {
     fn load(&self) -> Result<Config, ConfigError> {
         config::load(&self.config)
     }
+
+    fn load_part(&self, part: Part) -> Result<Config, ConfigError> {
+        config::load_part(&self.config, part)
+    }
 }
 
 // For commands that also work from the catalog alone.
@@ -111,11 +115,11 @@ struct OptionalConfigFile {
 }
 
 impl OptionalConfigFile {
-    fn load(&self) -> Result<Config, ConfigError> {
+    fn load_operators(&self) -> Result<Config, ConfigError> {
         // The container image sets the variable whether or not a file is mounted there.
         let usual = PathBuf::from(std::env::var_os("LINEWATCH_CONFIG").unwrap_or_else(|| "linewatch.toml".into()));
         let file = self.config.as_deref().or(usual.exists().then_some(usual.as_path()));
-        Ok(file.map(config::load).transpose()?.unwrap_or_default())
+        Ok(file.map(|file| config::load_part(file, Part::Operators)).transpose()?.unwrap_or_default())
     }
 }
 
@@ -166,7 +170,7 @@ impl Command {
             Self::SendTest(args) => send_test::run(args).await,
             Self::SlackManifest(args) => slack_manifest::run(args),
             Self::TeamsPackage(args) => teams_package::run(args),
-            Self::Status(file) => status::run(&file.load()?).await,
+            Self::Status(file) => status::run(&file.load_part(Part::Database)?).await,
             Self::Health(args) => health::run(args).await,
             Self::Completions { shell } => {
                 let mut script = Vec::new();

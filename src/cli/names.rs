@@ -62,7 +62,7 @@ impl Args {
         if let Some(written) = self.gtfs.as_deref().or(id.contains('/').then_some(id)) {
             return static_gtfs::locate(written);
         }
-        let config = self.file.load()?;
+        let config = self.file.load_operators()?;
         if let Some(operator) = config.operator(id) {
             return operator.gtfs.clone().with_context(|| format!("the operator \"{id}\" has no `gtfs`"));
         }

@@ -10,7 +10,7 @@ use super::destination::DestinationTable;
 use super::environment::{self, Environment};
 use super::error::{Fault, line_at};
 use super::operator::OperatorTable;
-use super::{Cluster, Config, ConfigError, Database, Secret, Server, Slack, Teams, budget, catalog};
+use super::{Cluster, Config, ConfigError, Database, Part, Secret, Server, Slack, Teams, budget, catalog};
 use crate::commute::{Spec, Subscription};
 use crate::transit::{Length, text};
 
@@ -28,17 +28,26 @@ struct File {
 }
 
 pub fn load(path: &Path) -> Result<Config, ConfigError> {
+    load_part(path, Part::Whole)
+}
+
+/// Whatever is outside `part` is left at its default.
+pub fn load_part(path: &Path, part: Part) -> Result<Config, ConfigError> {
     let bytes = std::fs::read(path).map_err(|error| ConfigError(format!("cannot read {}: {error}", path.display())))?;
     let (source, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
     if is_damaged {
         let line = line_at(&source, source.find(char::REPLACEMENT_CHARACTER).unwrap_or_default());
         return Err(ConfigError(format!("{}:{line}: this is not UTF-8; save the file as UTF-8", path.display())));
     }
-    parse(&source, path, &environment::real)
+    parse_part(&source, path, &environment::real, part)
 }
 
 /// Relative paths in `source` start from the folder of `path`.
 pub fn parse(source: &str, path: &Path, environment: Environment) -> Result<Config, ConfigError> {
+    parse_part(source, path, environment, Part::Whole)
+}
+
+fn parse_part(source: &str, path: &Path, environment: Environment, part: Part) -> Result<Config, ConfigError> {
     let file = path.display().to_string();
     let table: toml::Table = source.parse().map_err(|error: toml::de::Error| {
         let line = line_at(source, error.span().map_or(0, |span| span.start));
@@ -46,7 +55,7 @@ pub fn parse(source: &str, path: &Path, environment: Environment) -> Result<Conf
         ConfigError(format!("{file}:{line}: this is not valid TOML: {}{hint}", error.message().trim()))
     })?;
     let folder = path.parent().unwrap_or(Path::new(""));
-    build(table, folder, environment).map_err(|fault| fault.place(&file, source))
+    build(table, folder, environment, part).map_err(|fault| fault.place(&file, source))
 }
 
 /// Names what copying from a web page or a chat leaves in a line, which is hard to see.
@@ -62,13 +71,14 @@ fn pasting_hint(line: &str) -> &'static str {
     }
 }
 
-fn build(table: toml::Table, folder: &Path, environment: Environment) -> Result<Config, Fault> {
+fn build(mut table: toml::Table, folder: &Path, environment: Environment, part: Part) -> Result<Config, Fault> {
+    part.drop_the_rest(&mut table);
     let expanded = environment::expand(table.into(), environment)?;
     let file: File = Fault::read(expanded)?;
 
     let mut database = file.database;
     database.data_dir = database.data_dir.map(|path| folder.join(path));
-    if database.url.is_none() {
+    if database.url.is_none() && part.has("database") {
         let url = environment::variable("DATABASE_URL", environment).map_err(|why| Fault::new("database", why))?;
         database.url = url.map(Secret::from);
     }
@@ -84,6 +94,8 @@ fn build(table: toml::Table, folder: &Path, environment: Environment) -> Result<
         destinations: each("destinations", file.destinations, DestinationTable::validate)?,
         subscriptions: file.subscriptions.into_iter().map(Subscription::new).collect(),
     };
+    let lacks_operators = part.has("operators") && config.operators.is_empty();
+    Fault::unless(!lacks_operators, "operators", "there is nothing to watch; add an [[operators]] table")?;
     check_settings(&config)?;
     check_references(&config)?;
     budget::check_agreement(&config.operators)?;
@@ -98,7 +110,6 @@ fn each<T, U>(list: &str, tables: Vec<T>, validate: impl Fn(T) -> Result<U, Faul
 }
 
 fn check_settings(config: &Config) -> Result<(), Fault> {
-    Fault::unless(!config.operators.is_empty(), "operators", "there is nothing to watch; add an [[operators]] table")?;
     Fault::unless(config.cluster.lease >= Length::seconds(1), "lease", "it must be 1s or more")
         .map_err(|fault| fault.in_table("cluster"))?;
     let is_long_enough = config.database.encryption_key.as_ref().is_none_or(|key| key.expose().len() >= 32);

@@ -133,3 +133,24 @@ fn a_download_follows_redirects_and_a_wrong_answer_is_named() {
         linewatch(&["routes", &url]).assert_failure(1, &[cause]);
     }
 }
+
+#[test]
+fn a_command_needs_no_variable_from_a_table_that_it_does_not_use() {
+    let (feed, port) = (Feed::start(&[&delay()]), Endpoint::start("service", |_| Ok(Reply::status(200))));
+    let text = format!(
+        "[server]\nlisten = {:?}\nadmin_token = '${{UNSET}}'\n\
+         [[operators]]\nid = 'metro'\nurl = {:?}\ngtfs = {:?}\n\
+         [[destinations]]\nid = 'office'\nkind = 'webhook'\nurl = '${{UNSET}}'\n\
+         [[subscriptions]]\ndestination = 'office'\noperator = 'metro'\n",
+        port.url("").replace("http://", ""),
+        feed.alerts_url(),
+        local_gtfs(),
+    );
+    let file = scratch::file("linewatch.toml", text);
+    for command in ["routes", "stops", "check"] {
+        linewatch(&[command, "metro", "--config", &file]).success();
+    }
+    linewatch(&["health", "--config", &file]).success();
+    linewatch(&["status", "--config", &file]).assert_failure(1, &["is not running"]);
+    linewatch(&["validate", "--config", &file]).assert_failure(2, &["UNSET"]);
+}

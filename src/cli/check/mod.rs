@@ -92,13 +92,13 @@ impl Args {
     /// Even one that is missing. An id may hold a dot, but never a slash.
     fn names_a_file(&self) -> bool {
         let source = self.source.as_str();
-        let is_operator = || self.file.load().is_ok_and(|config| config.operator(source).is_some());
+        let is_operator = || self.file.load_operators().is_ok_and(|config| config.operator(source).is_some());
         Path::new(source).exists() || source.contains('/') || (source.contains('.') && !is_operator())
     }
 }
 
 fn find_operator(id: &str, file: &OptionalConfigFile) -> Result<OperatorConfig> {
-    let config = file.load()?;
+    let config = file.load_operators()?;
     if let Some(operator) = config.operator(id) {
         return Ok(OperatorConfig::clone(operator));
     }
