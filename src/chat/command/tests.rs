@@ -45,6 +45,7 @@ fn commands_are_read_as_people_type_them() {
         ("subscribe mbta red mon-wed 7-9am except tue, tue 8-10am", "mbta|red|||mon,wed 07:00-09:00+tue 08:00-10:00"),
         ("subscribe mbta red mon to fri 7-9am and 5-7pm", "mbta|red|||mon-fri 07:00-09:00+mon-fri 17:00-19:00"),
         ("subscribe mbta at Ruggles and Back Bay", "mbta||Ruggles+Back Bay||"),
+        ("subscribe mbta at Sutton in Ashfield, \"Tomorrow Square\"", "mbta||Sutton in Ashfield+Tomorrow Square||"),
         ("/commute stauts", "Status"),
         ("subscribe", "Form"),
         ("", "Help"),
@@ -69,6 +70,10 @@ fn mistakes_get_a_suggestion_and_change_nothing() {
         ("subscribe mbta from Davis to Porter and back", "\"subscribe mbta from Porter to Davis\""),
         ("subscribe mbta Davis to Porter 7-9am and back 5-7pm", "\"subscribe mbta from Porter to Davis\""),
         ("subscribe mbta red weekdays 7-9am and back", "Leave out \"and back\""),
+        ("subscribe mbta harbour tomorrow 8am-9am", "In place of \"tomorrow\", give the date"),
+        ("subscribe mbta red today", "give the date"),
+        ("subscribe mbta red weekdays 7-9am in Oslo", "\"in Europe/Oslo\""),
+        ("subscribe mbta red in new york weekdays 7-9am", "\"in America/New_York\""),
         ("subscribe mbta in Europe/Pariss", "Europe/Paris"),
     ] {
         assert!(understood(typed).contains(answer), "{typed}: {}", understood(typed));

@@ -26,6 +26,7 @@ const TIME_WORDS: [&str; 8] = ["am", "pm", "a.m.", "p.m.", "noon", "midnight", "
 
 /// Removes the words that say when, and reads them.
 pub fn take_windows(tokens: &mut Vec<Token>) -> Result<Vec<Window>, String> {
+    refuse_relative_days(tokens)?;
     let vague = tokens.iter().find(|token| is_one_of(token, &["mornings", "afternoons", "evenings", "nights"]));
     let last =
         tokens.last().filter(|token| is_one_of(token, &["morning", "afternoon", "evening", "hour", "hours", "peak"]));
@@ -42,6 +43,14 @@ pub fn take_windows(tokens: &mut Vec<Token>) -> Result<Vec<Window>, String> {
         );
     }
     windows(&when)
+}
+
+/// Which day they mean depends on a zone, and that is not known until after the command is read.
+fn refuse_relative_days(tokens: &[Token]) -> Result<(), String> {
+    match tokens.iter().find(|token| is_one_of(token, &["today", "tonight", "tomorrow"])) {
+        Some(day) => Err(format!("In place of \"{}\", give the date, as in \"YYYY-MM-DD 8am-9am\".", day.text)),
+        None => Ok(()),
+    }
 }
 
 /// Whether a word can stand among days and times.
@@ -135,6 +144,7 @@ fn days_of(group: &[Token]) -> Vec<Token> {
 }
 
 pub fn windows(tokens: &[Token]) -> Result<Vec<Window>, String> {
+    refuse_relative_days(tokens)?;
     let groups = groups(tokens);
     // "4:30-6:30" is seldom before dawn, and "8:00-9:00 and 6:00-7:00" is a ride there and back.
     let mut before: Option<(Option<u8>, Vec<&Token>)> = None;

@@ -33,6 +33,7 @@ impl Wish {
         wish.accessibility = take(&mut rest, "with", asks_for_lifts).is_some();
         wish.timezone = take(&mut rest, "in", looks_like_zone).map(|name| name.parse()).transpose()?;
         wish.when = take_windows(&mut rest)?;
+        refuse_city(&rest)?;
         if rest.iter().any(|token| token.is("between")) {
             return Err("Write a ride as \"from Central to Harbour\", and its times as \"7am-9am\".".into());
         }
@@ -127,6 +128,19 @@ fn looks_like_zone(token: &Token) -> bool {
     let areas = ["africa", "america", "asia", "atlantic", "australia", "europe", "indian", "pacific", "us", "etc"];
     let area = token.text.split_once('/').map(|(area, _)| area.to_lowercase());
     token.is("utc") || (!token.is_quoted && area.is_some_and(|area| areas.contains(&area.as_str())))
+}
+
+/// "in Oslo" would otherwise become part of a name.
+fn refuse_city(tokens: &[Token]) -> Result<(), String> {
+    let Some(at) = tokens.iter().rposition(|token| token.is("in")) else { return Ok(()) };
+    let ending = format!("/{}", phrase(&tokens[at + 1..]).replace(' ', "_").to_lowercase());
+    let zones = jiff::tz::db().available().map(|name| name.to_string());
+    match zones.filter(|name| name.to_lowercase().ends_with(&ending)).min_by_key(String::len) {
+        Some(zone) => {
+            Err(format!("For a time zone, say \"in {zone}\". If that is part of a name, put the name in quotes."))
+        }
+        None => Ok(()),
+    }
 }
 
 fn phrase(tokens: &[Token]) -> String {
