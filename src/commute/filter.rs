@@ -34,6 +34,11 @@ impl Filter {
         }
         if let Some((from, to)) = spec.ride() {
             filter.add_ride(from, to, network);
+            if let Some(direction) = spec.direction.filter(|direction| filter.rides_against(*direction)) {
+                let problem =
+                    format!("the ride from {from} to {to} does not go in direction {direction}; leave `direction` out");
+                filter.problems.push(("direction", problem));
+            }
         }
         filter.stations.extend(stations);
         if filter.routes.is_empty() {
@@ -85,6 +90,12 @@ impl Filter {
                 self.directions.insert(id.to_owned(), *direction);
             }
         }
+    }
+
+    /// Only when every route of the ride is known to go the other way.
+    fn rides_against(&self, direction: u8) -> bool {
+        let goes_other_way = |id: &String| self.directions.get(id).is_some_and(|ridden| *ridden != direction);
+        !self.routes.is_empty() && self.routes.iter().all(goes_other_way)
     }
 
     fn explain_no_ride(&self, from: &str, to: &str, network: &Network) -> String {

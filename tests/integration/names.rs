@@ -95,6 +95,18 @@ fn an_unknown_name_gets_the_nearest_ones_in_the_log_and_from_validate() {
 }
 
 #[test]
+fn validate_refuses_a_direction_that_contradicts_the_ride() {
+    let (feed, webhook) = (Feed::start(&[]), Webhook::slack());
+    let validate = |direction: u8| {
+        let ride = format!("from = 'Park Street'\nto = 'Quay'\ndirection = {direction}");
+        let file = scratch::file("linewatch.toml", config(&feed.alerts_url(), &local_gtfs(), &webhook, &ride).text);
+        linewatch(&["validate", "--config", &file])
+    };
+    validate(0).success();
+    validate(1).assert_failure(2, &["subscriptions[0].direction", "does not go in direction 1"]);
+}
+
+#[test]
 fn names_outlast_a_restart_while_their_url_is_dead() {
     let (feed, webhook) = (Feed::start(&[&delay()]), Webhook::slack());
     let host = Endpoint::start("GTFS", |_| Ok(zip_reply()));
