@@ -2,10 +2,12 @@
 //! only in transport and rendering.
 
 mod command;
+mod commutes;
 mod handlers;
 mod questions;
 pub mod slack;
 mod subscribe;
+mod suggest;
 pub mod teams;
 mod unsubscribe;
 
@@ -14,7 +16,8 @@ use std::sync::Arc;
 use tokio::sync::watch;
 
 pub use command::{Command, Wish};
-pub use questions::{Commute, NameKind};
+pub use commutes::Commute;
+pub use suggest::NameKind;
 
 use crate::channels::Channels;
 use crate::config::Config;
