@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 
 use super::command::read_date;
+use super::commutes::LISTED_INCIDENTS;
 use super::{Caller, Chat, Command, DATABASE_APOLOGY, Reply, Wish, subscribe, unsubscribe};
 use crate::commute::Subscription;
 use crate::message;
@@ -149,7 +150,19 @@ impl Chat {
     }
 
     async fn mute(&self, caller: &Caller, which: &str, is_muted: bool) -> Answer {
-        let (destinations, incidents) = self.find_incidents(caller, which).await?;
+        let (destinations, mut incidents) = self.find_incidents(caller, which).await?;
+        if !is_muted {
+            let mut muted = self.db.muted_incidents(destinations.clone()).await?;
+            if muted.is_empty() {
+                return Ok("No alert has been muted here.".to_owned().into());
+            }
+            muted.retain(|each| which.trim().is_empty() || incidents.iter().any(|found| found.id == each.id));
+            if muted.is_empty() {
+                return Ok(format!("No such alert has been muted here. Try {}unmute alone.", caller.prefix).into());
+            }
+            muted.truncate(LISTED_INCIDENTS);
+            incidents = muted;
+        }
         let incident = match incidents.as_slice() {
             [only] => only,
             [] => return Ok("I know of no such alert on your operators.".to_owned().into()),

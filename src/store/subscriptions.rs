@@ -1,11 +1,14 @@
 //! Subscriptions and mutes that people change while the service runs. Each change marks its destination due.
 
+use std::sync::Arc;
+
 use jiff::civil::Date;
 use tokio_postgres::types::Json;
 
 use super::db::{Columns, Result, Session};
 use super::{Db, Origin, StoredDestination};
 use crate::commute::Subscription;
+use crate::incident::Incident;
 
 pub const MAX_SUBSCRIPTIONS: usize = 20;
 
@@ -69,6 +72,15 @@ impl Db {
             "DELETE FROM mutes WHERE (destination, incident) = ($1, $2)"
         };
         self.rows(&format!("WITH changed AS ({change}) {MARK_DUE}"), &[&destination, &incident]).await.map(drop)
+    }
+
+    /// What any of the destinations has muted, open ones first, without what is suppressed.
+    pub async fn muted_incidents(&self, destinations: Vec<String>) -> Result<Vec<Arc<Incident>>> {
+        let sql = "SELECT body FROM incidents
+                   WHERE id IN (SELECT incident FROM mutes WHERE destination = ANY($1)) AND id NOT IN (TABLE suppressions)
+                   ORDER BY ended_at DESC NULLS FIRST, opened_at DESC";
+        let rows = self.rows(sql, &[&destinations]).await?;
+        rows.iter().map(|row| row.json("body")).collect()
     }
 }
 

@@ -194,3 +194,18 @@ fn a_suppressed_incident_is_in_no_answer() {
     assert!(!ana.open_home().contains(&red.header));
     assert_says(&app.service.command(&["why", &id]).success(), &[&red.header]);
 }
+
+#[test]
+fn unmute_offers_only_what_is_muted() {
+    let (app, [red, blue]) = (Deployment::start(), samples());
+    let ana = app.person("UANA");
+    ana.say("subscribe metro red");
+    app.feed.publish(&[&red, &blue]);
+    ana.inbox().wait_for(New, &red);
+    assert_says(&ana.say("unmute"), &["No alert has been muted"]);
+
+    assert_says(&ana.say("mute signal fault"), &["Muted"]);
+    assert_says(&ana.say("unmute flooding"), &["No such alert has been muted"]);
+    assert_says(&ana.say("unmute"), &["Unmuted", &red.header]);
+    assert_says(&ana.say("unmute signal fault"), &["No alert has been muted"]);
+}
