@@ -116,7 +116,13 @@ impl Chat {
             let (list, prefix) = (self.list(caller).await?.text, caller.prefix);
             return Ok(format!("Which one? Say {prefix}unsubscribe and its place on the list, as in \"{prefix}unsubscribe #1\", or {prefix}unsubscribe all.\n{list}").into());
         }
-        let removed = text::list(&chosen.iter().map(|commute| &commute.description).collect::<Vec<_>>(), 5);
+        let removed = match chosen.as_slice() {
+            [only] => format!("from {}.", only.description),
+            several => {
+                let lines: Vec<String> = several.iter().map(|commute| format!("• {}", commute.description)).collect();
+                format!("from:\n{}", lines.join("\n"))
+            }
+        };
         let farewell = if chosen.len() == commutes.len() {
             self.db.forget_destination(&caller.place.id, Origin::Chat).await?;
             "\nThat was the last one, so I have deleted all that I stored about this conversation."
@@ -124,10 +130,7 @@ impl Chat {
             self.db.unsubscribe(&caller.place.id, chosen.iter().map(|commute| commute.id.as_str()).collect()).await?;
             ""
         };
-        Ok(changed(
-            format!("Unsubscribed from {removed}.{farewell}"),
-            format!("unsubscribed this channel from {removed}."),
-        ))
+        Ok(changed(format!("Unsubscribed {removed}{farewell}"), format!("unsubscribed this channel {removed}")))
     }
 
     async fn pause(&self, caller: &Caller, until: Option<&str>) -> Answer {

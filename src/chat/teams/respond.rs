@@ -101,7 +101,8 @@ async fn say(chat: &Chat, activity: &Activity, reply: &Reply) {
 fn wording(activity: &Activity, reply: &Reply) -> String {
     match reply.change.as_ref().filter(|_| !activity.caller.is_personal) {
         Some(change) => {
-            let notes = reply.text.split_once('\n').map_or("", |(_, notes)| notes);
+            // The text opens with the same news, in as many lines.
+            let notes = reply.text.lines().skip(change.lines().count()).collect::<Vec<_>>().join("\n");
             format!("{} {change}\n{notes}", activity.person)
         }
         None => reply.text.clone(),

@@ -209,3 +209,12 @@ fn unmute_offers_only_what_is_muted() {
     assert_says(&ana.say("unmute"), &["Unmuted", &red.header]);
     assert_says(&ana.say("unmute signal fault"), &["No alert has been muted"]);
 }
+
+#[test]
+fn unsubscribing_from_all_gives_a_line_to_each() {
+    let app = Deployment::start();
+    let ana = app.person("UANA");
+    ana.say("subscribe metro red");
+    ana.say("subscribe metro blue");
+    assert_says(&ana.say("unsubscribe all"), &["Unsubscribed from:", "\n• Metro: Red Line", "\n• Metro: Blue Line"]);
+}
