@@ -147,7 +147,7 @@ impl Chat {
             self.db.resume(&caller.place.id).await?;
             return Ok(changed("Alerts are on again.".into(), "resumed this channel's alerts.".into()));
         };
-        let day = format!("{} ({} time)", date.strftime("%A %-d %B"), first.zone);
+        let day = format!("{} ({})", date.strftime("%A %-d %B"), first.zone.label());
         let text = format!("Paused. Alerts start again on {day}, or when you say {}resume.", caller.prefix);
         Ok(changed(text, format!("paused this channel's alerts until {day}.")))
     }

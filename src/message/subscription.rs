@@ -28,7 +28,7 @@ pub fn describe(spec: &Spec, operator: Option<&OperatorView>) -> String {
     let parts = [
         Some(scope.into_iter().flatten().collect::<Vec<_>>().join(" ")),
         spec.direction.map(|id| format!("direction {id}")),
-        Some(zone.map_or_else(|| when.clone(), |zone| format!("{when} ({zone} time)"))),
+        Some(zone.map_or_else(|| when.clone(), |zone| format!("{when} ({})", zone.label()))),
         spec.accessibility.then(|| "with elevator and escalator notices".to_owned()),
         spec.min_effect.map(|least| format!("{} or worse", least.label().to_lowercase())),
         spec.min_severity.map(|least| format!("severity {least:?} or worse").to_lowercase()),

@@ -22,6 +22,12 @@ impl Zone {
         at.to_zoned_datetime(self.0.clone())
     }
 
+    /// For people: "Europe/Oslo time", or "UTC". `Display` is stored, so it keeps the name as it is.
+    pub fn label(&self) -> String {
+        let name = self.to_string();
+        if name == "UTC" || name == "Etc/UTC" { "UTC".to_owned() } else { format!("{name} time") }
+    }
+
     /// A skipped local time moves forward, and a repeated one is the earlier.
     pub fn first_instant(&self, local: civil::DateTime) -> Option<Timestamp> {
         self.0.to_ambiguous_timestamp(local).compatible().ok()

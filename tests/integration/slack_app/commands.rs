@@ -218,3 +218,11 @@ fn unsubscribing_from_all_gives_a_line_to_each() {
     ana.say("subscribe metro blue");
     assert_says(&ana.say("unsubscribe all"), &["Unsubscribed from:", "\n• Metro: Red Line", "\n• Metro: Blue Line"]);
 }
+
+#[test]
+fn utc_is_called_utc() {
+    let app = Deployment::start();
+    let ana = app.person("UANA").living_in("Etc/UTC");
+    assert_says(&ana.say("subscribe metro red"), &["at any time (UTC)"]);
+    assert_says(&ana.say("pause for 2 weeks"), &["(UTC)"]);
+}
