@@ -35,6 +35,9 @@ const OPERATORS: &str = "
     FROM operators
     WHERE id = ANY($1) OR ($2 AND failing_since IS NOT NULL AND id IN (SELECT key FROM declared WHERE kind = 'operator'))";
 
+/// Their rows are all in memory together, as text.
+const WHOLE_FEEDS_AT_ONCE: usize = 4;
+
 /// A known version of -1 asks for all that are open.
 const CHANGED_INCIDENTS: &str = "
     SELECT i.operator, id, CASE WHEN ended_at IS NULL THEN body ELSE 'null' END AS body
@@ -44,7 +47,7 @@ const CHANGED_INCIDENTS: &str = "
 impl Db {
     pub async fn load_world(&self, operators: Vec<String>, also_failing: bool, cache: &WorldCache) -> Result<World> {
         let mut loaded = HashMap::new();
-        let (mut stale, mut known_versions) = (Vec::new(), Vec::new());
+        let (mut unread, mut behind) = (Vec::new(), Vec::new());
         for row in self.rows(OPERATORS, &[&operators, &also_failing]).await? {
             let (id, version): (String, Option<i64>) = (row.value("id")?, row.value("version")?);
             // A version from the future means that the database was restored from a backup.
@@ -52,18 +55,23 @@ impl Db {
                 cache.lock().get(&id).filter(|cached| cached.version <= version).cloned().unwrap_or_default();
             self.refresh_details(&mut cached, &row).await?;
             if cached.version != version {
-                stale.push(id.clone());
-                known_versions.push(cached.version.unwrap_or(-1));
+                let stale = if cached.view.incidents.is_empty() { &mut unread } else { &mut behind };
+                stale.push((id.clone(), cached.version.unwrap_or(-1)));
             }
             loaded.insert(id, Cached { version, ..cached });
         }
 
-        let changed = if stale.is_empty() {
-            Vec::new()
-        } else {
-            self.rows(CHANGED_INCIDENTS, &[&stale, &known_versions]).await?
-        };
-        for row in changed {
+        for stale in unread.chunks(WHOLE_FEEDS_AT_ONCE).chain(behind.chunks(usize::MAX)) {
+            self.catch_up(stale, &mut loaded).await?;
+        }
+        cache.lock().extend(loaded.clone());
+        Ok(loaded.into_iter().map(|(id, cached)| (id, cached.view)).collect())
+    }
+
+    /// `stale` holds operators, each with the version that its incidents are of.
+    async fn catch_up(&self, stale: &[(String, i64)], loaded: &mut HashMap<String, Cached>) -> Result<()> {
+        let (operators, versions): (Vec<String>, Vec<i64>) = stale.iter().cloned().unzip();
+        for row in self.rows(CHANGED_INCIDENTS, &[&operators, &versions]).await? {
             let Some(cached) = loaded.get_mut(&row.value::<String>("operator")?) else { continue };
             let (incidents, id) = (&mut Arc::make_mut(&mut cached.view).incidents, row.value("id")?);
             match row.json("body")? {
@@ -71,8 +79,7 @@ impl Db {
                 None => incidents.remove(&id),
             };
         }
-        cache.lock().extend(loaded.clone());
-        Ok(loaded.into_iter().map(|(id, cached)| (id, cached.view)).collect())
+        Ok(())
     }
 
     /// Everything but the incidents.

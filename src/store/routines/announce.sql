@@ -3,6 +3,9 @@
 DECLARE
     concerned text[];
 BEGIN
+    -- If a crash loses this, the changes are unannounced again. The claim that follows waits for the disk.
+    PERFORM set_config('synchronous_commit', 'off', true);
+
     WITH pending AS MATERIALIZED (
         SELECT id, unannounced FROM operators WHERE unannounced <> '{}' FOR NO KEY UPDATE SKIP LOCKED
     ), announced AS (
