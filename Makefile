@@ -22,7 +22,7 @@ demo: postgres
 	cargo run --locked -- demo
 
 test: postgres
-	cargo test --locked
+	cargo test --locked --workspace
 
 # With a database elsewhere, the service needs no server here.
 run: $(if $(DATABASE_URL),,postgres)

@@ -15,7 +15,10 @@ use tokio::time::{Instant, sleep};
 use super::backoff::Backoff;
 use crate::metrics::METRICS;
 
-const RESTART: Backoff = Backoff { first: Duration::from_millis(500), cap: Duration::from_secs(60) };
+const RESTART: Backoff = Backoff {
+    first: Duration::from_millis(500),
+    cap: Duration::from_secs(60),
+};
 /// A child that has run this long starts its backoff afresh.
 const STABLE_AFTER: Duration = Duration::from_secs(300);
 /// For one step of work. The timeouts of the store and the channels are far shorter.
@@ -52,7 +55,12 @@ impl Pulse {
     }
 
     async fn stops(&self) {
-        while !self.0.borrow().iter().any(|deadline| *deadline < Instant::now()) {
+        while !self
+            .0
+            .borrow()
+            .iter()
+            .any(|deadline| *deadline < Instant::now())
+        {
             sleep(CHECK_EVERY).await;
         }
     }
@@ -125,7 +133,11 @@ where
                 () = pulse.stops() => "hung",
             };
             drop(child);
-            failures = if started.elapsed() > STABLE_AFTER { 1 } else { failures + 1 };
+            failures = if started.elapsed() > STABLE_AFTER {
+                1
+            } else {
+                failures + 1
+            };
             let wait = RESTART.after(failures);
             METRICS.count_restart(kind);
             tracing::error!(actor = %kind, operator, "an actor {fate}; restarting it in {wait:?}");

@@ -31,7 +31,10 @@ async fn contained<T>(work: impl Future<Output = T>) -> Option<T> {
 
 /// Runs work that would block the actors' thread. A panic in it is the calling actor's own.
 async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    match tokio::task::spawn_blocking(work).await.map_err(tokio::task::JoinError::try_into_panic) {
+    match tokio::task::spawn_blocking(work)
+        .await
+        .map_err(tokio::task::JoinError::try_into_panic)
+    {
         Ok(result) => result,
         Err(Ok(panic)) => std::panic::resume_unwind(panic),
         // The runtime is shutting down.

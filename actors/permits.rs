@@ -47,18 +47,26 @@ impl Permits {
     /// Waiting here is the backpressure: a slow database keeps the permits, and polling slows down.
     pub async fn acquire(&self, is_slow: bool) -> Permit {
         let pool = if is_slow { &self.slow } else { &self.quick };
-        Permit { _held: pool.clone().acquire_owned().await.ok() }
+        Permit {
+            _held: pool.clone().acquire_owned().await.ok(),
+        }
     }
 
     /// Leave to keep so many alerts in memory until the next change, if there is room.
     pub fn remember(&self, alerts: usize) -> Option<Permit> {
-        let held = self.remembered.clone().try_acquire_many_owned(u32::try_from(alerts).ok()?).ok()?;
+        let held = self
+            .remembered
+            .clone()
+            .try_acquire_many_owned(u32::try_from(alerts).ok()?)
+            .ok()?;
         Some(Permit { _held: Some(held) })
     }
 
     /// Leave to load one static GTFS.
     pub async fn timetable(&self) -> Permit {
-        Permit { _held: self.timetables.clone().acquire_owned().await.ok() }
+        Permit {
+            _held: self.timetables.clone().acquire_owned().await.ok(),
+        }
     }
 
     /// Reads a body within `patience`. `is_slow` tells which pool `permit` is from, and then how this body turned out.
@@ -74,7 +82,12 @@ impl Permits {
         let (started, mut first, mut body) = (Instant::now(), None, Vec::new());
         loop {
             let may_turn_slow = !*is_slow && patience > QUICK;
-            match timeout_at(started + if may_turn_slow { QUICK } else { patience }, chunks.next()).await {
+            match timeout_at(
+                started + if may_turn_slow { QUICK } else { patience },
+                chunks.next(),
+            )
+            .await
+            {
                 Ok(Some(chunk)) if first.is_none() && body.is_empty() => first = Some(chunk?),
                 Ok(Some(chunk)) => {
                     if let Some(first) = first.take() {
@@ -91,9 +104,13 @@ impl Permits {
                     *is_slow = true;
                     let moved = self.slow.clone().try_acquire_owned();
                     let full = |_| {
-                        failure("the body is slow and so are too many others; it will queue for its turn next time")
+                        failure(
+                            "the body is slow and so are too many others; it will queue for its turn next time",
+                        )
                     };
-                    *permit = Permit { _held: Some(moved.map_err(full)?) };
+                    *permit = Permit {
+                        _held: Some(moved.map_err(full)?),
+                    };
                 }
                 Err(_) => return Err(failure("timed out in the middle of the body")),
             }
@@ -102,5 +119,8 @@ impl Permits {
 }
 
 pub fn failure(cause: impl ToString) -> FetchError {
-    FetchError { cause: cause.to_string(), retry_after: None }
+    FetchError {
+        cause: cause.to_string(),
+        retry_after: None,
+    }
 }

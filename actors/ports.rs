@@ -5,17 +5,18 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use jiff::Timestamp;
+use linewatch_core::commute::Posted;
+use linewatch_core::incident::Changes;
+use linewatch_core::transit::Network;
 
 use super::backoff::Backoff;
 use crate::channels::{Channels, Content, SendError};
-use crate::commute::Posted;
 use crate::config::{Config, Gtfs, OperatorConfig, Target};
 use crate::feeds::{self, FetchError, Opened, Validators};
-use crate::incident::Changes;
 use crate::store::{
-    Batch, Bucket, Grant, Health, Lease, Outlook, Progress, Replica, StoreError, StoredNetwork, Versioned,
+    Batch, Bucket, Grant, Health, Lease, Outlook, Progress, Replica, StoreError, StoredNetwork,
+    Versioned,
 };
-use crate::transit::Network;
 
 #[derive(Clone)]
 pub struct Ports {
@@ -28,8 +29,14 @@ pub struct Ports {
 impl Ports {
     pub fn real(client: reqwest::Client, replica: Replica, channels: Channels) -> Self {
         // Whole milliseconds come back from PostgreSQL exactly as they went in.
-        let clock = || Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or_default();
-        Self { fetch: Rc::new(client), store: Rc::new(replica), send: Rc::new(channels), clock: Rc::new(clock) }
+        let clock =
+            || Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or_default();
+        Self {
+            fetch: Rc::new(client),
+            store: Rc::new(replica),
+            send: Rc::new(channels),
+            clock: Rc::new(clock),
+        }
     }
 
     pub fn now(&self) -> Timestamp {
@@ -39,7 +46,11 @@ impl Ports {
 
 #[async_trait(?Send)]
 pub trait Fetch {
-    async fn open(&self, operator: &OperatorConfig, validators: &Validators) -> Result<Opened, FetchError>;
+    async fn open(
+        &self,
+        operator: &OperatorConfig,
+        validators: &Validators,
+    ) -> Result<Opened, FetchError>;
     async fn timetable(&self, source: &Gtfs) -> Result<Network, String>;
 }
 
@@ -64,7 +75,13 @@ pub trait Store {
     async fn leave(&self) -> Stored<()>;
 
     async fn load_ledger(&self, lease: &Lease, now: Timestamp) -> Stored<Versioned>;
-    async fn save_changes(&self, lease: &Lease, version: i64, changes: &Changes, interests: &[String]) -> Stored<bool>;
+    async fn save_changes(
+        &self,
+        lease: &Lease,
+        version: i64,
+        changes: &Changes,
+        interests: &[String],
+    ) -> Stored<bool>;
     async fn save_health(&self, reports: &[(Lease, Health)]) -> Stored<()>;
     async fn prune(&self, before: Timestamp) -> Stored<bool>;
     async fn load_network(&self, operator: &str) -> Stored<Option<StoredNetwork>>;
@@ -77,7 +94,11 @@ pub trait Store {
     async fn record(&self, batch: &[Progress]) -> Stored<Vec<bool>>;
     async fn cast_doubt(&self, refused: &Progress, incidents: Vec<String>) -> Stored<()>;
 
-    async fn take_tokens(&self, buckets: &[Bucket], now: Timestamp) -> Stored<Option<(Bucket, Timestamp)>>;
+    async fn take_tokens(
+        &self,
+        buckets: &[Bucket],
+        now: Timestamp,
+    ) -> Stored<Option<(Bucket, Timestamp)>>;
     async fn hold_bucket(&self, key: &str, until: Timestamp) -> Stored<()>;
 }
 
@@ -86,7 +107,9 @@ pub async fn patiently<T>(mut operation: impl AsyncFnMut() -> Stored<T>) -> Stor
     let mut failures = 0;
     loop {
         match operation().await {
-            Err(StoreError::Unavailable(cause)) => tracing::debug!(%cause, "the database is unavailable; trying again"),
+            Err(StoreError::Unavailable(cause)) => {
+                tracing::debug!(%cause, "the database is unavailable; trying again")
+            }
             outcome => return outcome,
         }
         failures += 1;
@@ -96,11 +119,17 @@ pub async fn patiently<T>(mut operation: impl AsyncFnMut() -> Stored<T>) -> Stor
 
 #[async_trait(?Send)]
 impl Fetch for reqwest::Client {
-    async fn open(&self, operator: &OperatorConfig, validators: &Validators) -> Result<Opened, FetchError> {
+    async fn open(
+        &self,
+        operator: &OperatorConfig,
+        validators: &Validators,
+    ) -> Result<Opened, FetchError> {
         feeds::open(self, operator, validators).await
     }
     async fn timetable(&self, source: &Gtfs) -> Result<Network, String> {
-        feeds::schedule::load(self, source, &|_, _| ()).await.map_err(|error| error.to_string())
+        feeds::schedule::load(self, source, &|_, _| ())
+            .await
+            .map_err(|error| error.to_string())
     }
 }
 
@@ -131,8 +160,16 @@ impl Store for Replica {
     async fn load_ledger(&self, lease: &Lease, now: Timestamp) -> Stored<Versioned> {
         self.db.load_ledger(lease, now).await
     }
-    async fn save_changes(&self, lease: &Lease, version: i64, changes: &Changes, interests: &[String]) -> Stored<bool> {
-        self.db.save_changes(lease, version, changes, interests).await
+    async fn save_changes(
+        &self,
+        lease: &Lease,
+        version: i64,
+        changes: &Changes,
+        interests: &[String],
+    ) -> Stored<bool> {
+        self.db
+            .save_changes(lease, version, changes, interests)
+            .await
     }
     async fn save_health(&self, reports: &[(Lease, Health)]) -> Stored<()> {
         self.db.save_health(reports).await
@@ -164,7 +201,11 @@ impl Store for Replica {
     async fn cast_doubt(&self, refused: &Progress, incidents: Vec<String>) -> Stored<()> {
         self.db.cast_doubt(refused, incidents).await
     }
-    async fn take_tokens(&self, buckets: &[Bucket], now: Timestamp) -> Stored<Option<(Bucket, Timestamp)>> {
+    async fn take_tokens(
+        &self,
+        buckets: &[Bucket],
+        now: Timestamp,
+    ) -> Stored<Option<(Bucket, Timestamp)>> {
         self.db.take_tokens(buckets, now).await
     }
     async fn hold_bucket(&self, key: &str, until: Timestamp) -> Stored<()> {

@@ -6,6 +6,9 @@ use std::time::Duration;
 
 use actix::prelude::*;
 use jiff::Timestamp;
+use linewatch_core::commute::interest;
+use linewatch_core::incident::{Poll, reconcile};
+use linewatch_core::transit::Snapshot;
 use tokio::sync::Semaphore;
 use tracing::{Instrument, Span};
 
@@ -13,10 +16,7 @@ use super::keeper::{HUNG_AFTER, Pulse};
 use super::permits::Permit;
 use super::ports::{Stored, patiently};
 use super::{Ports, contained};
-use crate::commute::interest;
-use crate::incident::{Poll, reconcile};
 use crate::store::{Health, Lease, StoreError, Versioned};
-use crate::transit::Snapshot;
 
 pub const TRANSACTIONS: usize = 4;
 const WRITE_HEALTH_EVERY: Duration = Duration::from_secs(5);
@@ -69,7 +69,14 @@ pub struct Flush;
 impl Storage {
     pub fn new(ports: Ports, pulse: Pulse, retention: Duration) -> Self {
         let transactions = Arc::new(Semaphore::new(TRANSACTIONS));
-        Self { ports, pulse, retention, transactions, unwritten: HashMap::new(), is_writing_health: false }
+        Self {
+            ports,
+            pulse,
+            retention,
+            transactions,
+            unwritten: HashMap::new(),
+            is_writing_health: false,
+        }
     }
 
     fn write_health(&mut self, context: &mut Context<Self>) {
@@ -84,7 +91,10 @@ impl Storage {
             drop(deadline);
             storage.is_writing_health = false;
             for report in outcome.err().unwrap_or_default() {
-                storage.unwritten.entry(report.0.operator.clone()).or_insert(report);
+                storage
+                    .unwritten
+                    .entry(report.0.operator.clone())
+                    .or_insert(report);
             }
         }));
     }
@@ -123,8 +133,19 @@ impl Handler<Submit> for Storage {
     type Result = ResponseActFuture<Self, Result<Option<Receipt>, String>>;
 
     fn handle(&mut self, submit: Submit, _: &mut Context<Self>) -> Self::Result {
-        let Submit { lease, snapshot, poll, mut known, span, permit } = submit;
-        let (ports, pulse, transactions) = (self.ports.clone(), self.pulse.clone(), self.transactions.clone());
+        let Submit {
+            lease,
+            snapshot,
+            poll,
+            mut known,
+            span,
+            permit,
+        } = submit;
+        let (ports, pulse, transactions) = (
+            self.ports.clone(),
+            self.pulse.clone(),
+            self.transactions.clone(),
+        );
         let work = async move {
             let _held = (permit, transactions.acquire().await);
             // A failed commit may have gone through, so each retry starts from what the database has.
@@ -133,7 +154,10 @@ impl Handler<Submit> for Storage {
                 let _deadline = pulse.expect_within(HUNG_AFTER);
                 let receipt = store(&ports, &lease, known.take(), &snapshot, poll).await;
                 let was_retry = std::mem::replace(&mut is_retry, true);
-                receipt.map(|receipt| Receipt { has_audience: receipt.has_audience || was_retry, ..receipt })
+                receipt.map(|receipt| Receipt {
+                    has_audience: receipt.has_audience || was_retry,
+                    ..receipt
+                })
             });
             // Its operator would submit the same snapshot to every restarted storage, and so stop all the others.
             match contained(stored).await.ok_or("they caused a panic")? {
@@ -166,23 +190,43 @@ async fn store(
         tracing::debug!("the snapshot is older than the last one, and is ignored");
     }
     let mut has_audience = false;
-    if !changes.incidents.is_empty() || changes.clock.behind_since != known.ledger.clock.behind_since {
+    if !changes.incidents.is_empty()
+        || changes.clock.behind_since != known.ledger.clock.behind_since
+    {
         let interests = interest::of_changes(&known.ledger, &changes);
-        has_audience = ports.store.save_changes(lease, known.version, &changes, &interests).await? && changes.is_news;
+        has_audience = ports
+            .store
+            .save_changes(lease, known.version, &changes, &interests)
+            .await?
+            && changes.is_news;
         known.version += 1;
     }
     for event in &changes.events {
         tracing::debug!(incident = %event.incident, revision = event.revision, "{}", event.note);
     }
     known.ledger.apply(&changes, poll.at);
-    Ok(Receipt { known, is_news: changes.is_news, has_audience, look_again: changes.look_again })
+    Ok(Receipt {
+        known,
+        is_news: changes.is_news,
+        has_audience,
+        look_again: changes.look_again,
+    })
 }
 
 impl Handler<Report> for Storage {
     type Result = ();
 
-    fn handle(&mut self, Report { lease, health, is_urgent }: Report, context: &mut Context<Self>) {
-        self.unwritten.insert(lease.operator.clone(), (lease, health));
+    fn handle(
+        &mut self,
+        Report {
+            lease,
+            health,
+            is_urgent,
+        }: Report,
+        context: &mut Context<Self>,
+    ) {
+        self.unwritten
+            .insert(lease.operator.clone(), (lease, health));
         if is_urgent {
             self.write_health(context);
         }
@@ -193,7 +237,11 @@ impl Handler<Flush> for Storage {
     type Result = ResponseActFuture<Self, ()>;
 
     fn handle(&mut self, _: Flush, _: &mut Context<Self>) -> Self::Result {
-        let (store, transactions, reports) = (self.ports.store.clone(), self.transactions.clone(), self.take_reports());
+        let (store, transactions, reports) = (
+            self.ports.store.clone(),
+            self.transactions.clone(),
+            self.take_reports(),
+        );
         let flush = async move {
             if store.save_health(&reports).await.is_ok() {
                 drop(transactions.acquire_many(TRANSACTIONS as u32).await);

@@ -72,14 +72,22 @@ impl Supervisor {
     pub fn new(config: Arc<Config>, ports: Ports) -> Self {
         let retention = config.database.retention();
         let (for_storage, for_notifier) = (ports.clone(), ports.clone());
-        let (storage_task, storage) =
-            keep("storage", None, move |pulse, _| Storage::new(for_storage.clone(), pulse, retention));
-        let (notifier_task, notifier) =
-            keep("notifier", None, move |pulse, _| Notifier::new(for_notifier.clone(), pulse));
+        let (storage_task, storage) = keep("storage", None, move |pulse, _| {
+            Storage::new(for_storage.clone(), pulse, retention)
+        });
+        let (notifier_task, notifier) = keep("notifier", None, move |pulse, _| {
+            Notifier::new(for_notifier.clone(), pulse)
+        });
         let (config, current_config) = watch::channel(config);
         Self {
             config,
-            links: Links { ports, storage, notifier, permits: Permits::default(), config: current_config },
+            links: Links {
+                ports,
+                storage,
+                notifier,
+                permits: Permits::default(),
+                config: current_config,
+            },
             operators: HashMap::new(),
             heartbeat: None,
             _storage_and_notifier: [storage_task, notifier_task],
@@ -94,22 +102,47 @@ impl Supervisor {
 
     /// Leaves alone every operator whose lease and settings are as they were.
     fn assign(&mut self, config: &Config, grants: Vec<Grant>) {
-        let configs: HashMap<&str, &Arc<OperatorConfig>> =
-            config.operators.iter().map(|o| (o.id.as_str(), o)).collect();
+        let configs: HashMap<&str, &Arc<OperatorConfig>> = config
+            .operators
+            .iter()
+            .map(|o| (o.id.as_str(), o))
+            .collect();
         let mut former = std::mem::take(&mut self.operators);
         let mut starting = Vec::new();
-        for Grant { lease, mut health, poll_requests } in grants {
-            let Some(&config) = configs.get(lease.operator.as_str()) else { continue };
+        for Grant {
+            lease,
+            mut health,
+            poll_requests,
+        } in grants
+        {
+            let Some(&config) = configs.get(lease.operator.as_str()) else {
+                continue;
+            };
             match former.remove(&lease.operator) {
-                Some(running) if running.assignment.lease == lease && running.assignment.config == *config => {
-                    if let Some(actor) = running.actor.address().filter(|_| poll_requests != running.poll_requests) {
+                Some(running)
+                    if running.assignment.lease == lease
+                        && running.assignment.config == *config =>
+                {
+                    if let Some(actor) = running
+                        .actor
+                        .address()
+                        .filter(|_| poll_requests != running.poll_requests)
+                    {
                         actor.do_send(Tick);
                     }
-                    self.operators.insert(lease.operator, Running { poll_requests, ..running });
+                    self.operators.insert(
+                        lease.operator,
+                        Running {
+                            poll_requests,
+                            ..running
+                        },
+                    );
                     continue;
                 }
                 // New settings may be the cure, so the old ones' wait is dropped.
-                Some(old) if old.assignment.config != *config => (health.retry_after, health.failures) = (None, 0),
+                Some(old) if old.assignment.config != *config => {
+                    (health.retry_after, health.failures) = (None, 0)
+                }
                 _ => {}
             }
             starting.push((lease, config.clone(), health, poll_requests));
@@ -117,15 +150,33 @@ impl Supervisor {
         let (count, now) = (starting.len(), Instant::now());
         for (index, (lease, config, health, poll_requests)) in starting.into_iter().enumerate() {
             let phase = Phase::spread(index, count, config.interval.get(), now);
-            let assignment = Assignment { lease, config, phase, health: Rc::new(RefCell::new(health)) };
+            let assignment = Assignment {
+                lease,
+                config,
+                phase,
+                health: Rc::new(RefCell::new(health)),
+            };
             let (own, links) = (assignment.clone(), self.links.clone());
-            let make = move |pulse, restarts| Operator::new(own.clone(), links.clone(), pulse, restarts);
+            let make =
+                move |pulse, restarts| Operator::new(own.clone(), links.clone(), pulse, restarts);
             let (task, actor) = keep("operator", Some(assignment.config.id.clone()), make);
-            self.operators
-                .insert(assignment.config.id.clone(), Running { assignment, actor, poll_requests, _task: task });
+            self.operators.insert(
+                assignment.config.id.clone(),
+                Running {
+                    assignment,
+                    actor,
+                    poll_requests,
+                    _task: task,
+                },
+            );
         }
         if count > 0 || !former.is_empty() {
-            tracing::info!(started = count, stopped = former.len(), "watching {} operators", self.operators.len());
+            tracing::info!(
+                started = count,
+                stopped = former.len(),
+                "watching {} operators",
+                self.operators.len()
+            );
         }
     }
 }
@@ -134,19 +185,28 @@ impl Actor for Supervisor {
     type Context = Context<Self>;
 
     fn started(&mut self, context: &mut Context<Self>) {
-        let beats = beat(self.links.ports.clone(), self.config.subscribe(), context.address());
+        let beats = beat(
+            self.links.ports.clone(),
+            self.config.subscribe(),
+            context.address(),
+        );
         self.heartbeat = Some(Task::spawn(beats));
     }
 }
 
-async fn beat(ports: Ports, mut configs: watch::Receiver<Arc<Config>>, supervisor: Addr<Supervisor>) {
+async fn beat(
+    ports: Ports,
+    mut configs: watch::Receiver<Arc<Config>>,
+    supervisor: Addr<Supervisor>,
+) {
     let period = store::beat_period(configs.borrow().cluster.lease.get());
     let mut last_cause = None;
     loop {
         let config = configs.borrow_and_update().clone();
         // Nobody restarts the heartbeat, and without it the leases lapse while we still look ready.
         let outcome = contained(ports.store.renew(&config)).await;
-        let outcome = outcome.unwrap_or_else(|| Err(StoreError::Unavailable("the heartbeat panicked".into())));
+        let outcome = outcome
+            .unwrap_or_else(|| Err(StoreError::Unavailable("the heartbeat panicked".into())));
         let cause = outcome.as_ref().err().map(ToString::to_string);
         match (&last_cause, &cause) {
             (before, Some(cause)) if before.as_ref() != Some(cause) => {
@@ -160,7 +220,11 @@ async fn beat(ports: Ports, mut configs: watch::Receiver<Arc<Config>>, superviso
             Ok(Some(grants)) => Beat::Leases(config, grants),
             Err(_) => Beat::Missed,
         });
-        let wait = if cause.is_some() { period.min(Duration::from_secs(1)) } else { period };
+        let wait = if cause.is_some() {
+            period.min(Duration::from_secs(1))
+        } else {
+            period
+        };
         last_cause = cause;
         let _ = timeout(wait, configs.changed()).await;
     }
@@ -173,10 +237,17 @@ impl Handler<Beat> for Supervisor {
         if self.state == State::Draining {
             return;
         }
-        self.state = if matches!(beat, Beat::Missed) { State::WaitingForDatabase } else { State::Running };
+        self.state = if matches!(beat, Beat::Missed) {
+            State::WaitingForDatabase
+        } else {
+            State::Running
+        };
         if let Beat::Leases(config, grants) = beat {
             self.assign(&config, grants);
-            self.links.notifier.address().inspect(|notifier| notifier.do_send(notifier::Wake));
+            self.links
+                .notifier
+                .address()
+                .inspect(|notifier| notifier.do_send(notifier::Wake));
         }
     }
 }
@@ -214,7 +285,12 @@ impl Handler<Drain> for Supervisor {
         let has_database = self.state == State::Running;
         self.state = State::Draining;
         self.operators.clear();
-        let Links { ports, storage, notifier, .. } = self.links.clone();
+        let Links {
+            ports,
+            storage,
+            notifier,
+            ..
+        } = self.links.clone();
         let store = ports.store.clone();
         let finish = async move {
             let stored = async {
@@ -233,7 +309,8 @@ impl Handler<Drain> for Supervisor {
         };
         let leave = move |(), supervisor: &mut Self, _: &mut Context<Self>| {
             supervisor.heartbeat = None;
-            async move { drop(timeout(LEAVE_WITHIN, ports.store.leave()).await) }.into_actor(supervisor)
+            async move { drop(timeout(LEAVE_WITHIN, ports.store.leave()).await) }
+                .into_actor(supervisor)
         };
         Box::pin(finish.into_actor(self).then(leave))
     }

@@ -31,7 +31,9 @@ impl Timer {
 }
 
 fn seconds() -> Histogram {
-    Histogram::new([0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0, 300.0])
+    Histogram::new([
+        0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0, 300.0,
+    ])
 }
 
 impl Metrics {
@@ -52,9 +54,18 @@ impl Metrics {
         for outcome in ["changed", "unchanged", "failed"] {
             metrics.polls.get_or_create_owned(&[("outcome", outcome)]);
         }
-        for kind in ["slack", "teams", "slack-webhook", "teams-webhook", "webhook", "console"] {
+        for kind in [
+            "slack",
+            "teams",
+            "slack-webhook",
+            "teams-webhook",
+            "webhook",
+            "console",
+        ] {
             for outcome in ["sent", "refused", "unknown"] {
-                metrics.sends.get_or_create_owned(&[("kind", kind), ("outcome", outcome)]);
+                metrics
+                    .sends
+                    .get_or_create_owned(&[("kind", kind), ("outcome", outcome)]);
             }
         }
         metrics
@@ -69,11 +80,15 @@ impl Metrics {
     }
 
     pub fn count_send(&self, kind: &'static str, outcome: &'static str) {
-        self.sends.get_or_create(&[("kind", kind), ("outcome", outcome)]).inc();
+        self.sends
+            .get_or_create(&[("kind", kind), ("outcome", outcome)])
+            .inc();
     }
 
     pub fn observe_mailbox_wait(&self, actor: &'static str, took: Duration) {
-        self.mailbox_waits.get_or_create(&[("actor", actor)]).observe(took.as_secs_f64());
+        self.mailbox_waits
+            .get_or_create(&[("actor", actor)])
+            .observe(took.as_secs_f64());
     }
 
     pub fn register(&self, registry: &mut Registry) {
@@ -88,10 +103,26 @@ impl Metrics {
             "How long after its turn a poll started",
             self.poll_lateness.0.clone(),
         );
-        registry.register("mailbox_wait_seconds", "How long an actor took to answer", self.mailbox_waits.clone());
-        registry.register("actor_restarts", "Restarts after a panic, stop or hang", self.restarts.clone());
-        registry.register("sends", "Requests by the destination's kind and their outcome", self.sends.clone());
+        registry.register(
+            "mailbox_wait_seconds",
+            "How long an actor took to answer",
+            self.mailbox_waits.clone(),
+        );
+        registry.register(
+            "actor_restarts",
+            "Restarts after a panic, stop or hang",
+            self.restarts.clone(),
+        );
+        registry.register(
+            "sends",
+            "Requests by the destination's kind and their outcome",
+            self.sends.clone(),
+        );
         let help = "From a poll's answer to the delivery of a message that it caused";
-        registry.register("poll_to_message_seconds", help, self.poll_to_message.0.clone());
+        registry.register(
+            "poll_to_message_seconds",
+            help,
+            self.poll_to_message.0.clone(),
+        );
     }
 }

@@ -39,10 +39,27 @@ pub struct Dispatcher {
 }
 
 impl Dispatcher {
-    pub fn new(ports: Ports, pulse: Pulse, journal: Journal, finishing: watch::Receiver<bool>) -> Self {
-        let depot = Rc::new(Depot { pacer: Pacer::new(ports.clone()), ports, pulse, journal, finishing });
+    pub fn new(
+        ports: Ports,
+        pulse: Pulse,
+        journal: Journal,
+        finishing: watch::Receiver<bool>,
+    ) -> Self {
+        let depot = Rc::new(Depot {
+            pacer: Pacer::new(ports.clone()),
+            ports,
+            pulse,
+            journal,
+            finishing,
+        });
         let now = Instant::now();
-        Self { depot, couriers: JoinSet::new(), working_on: HashMap::new(), release_strays_at: now, sweep_at: now }
+        Self {
+            depot,
+            couriers: JoinSet::new(),
+            working_on: HashMap::new(),
+            release_strays_at: now,
+            sweep_at: now,
+        }
     }
 
     pub async fn run(mut self, wake: Rc<Notify>) {
@@ -83,7 +100,10 @@ impl Dispatcher {
         }
         let ports = self.depot.ports.clone();
         if self.release_strays_at <= Instant::now() {
-            ports.store.release_strays(self.working_on.values().cloned().collect()).await?;
+            ports
+                .store
+                .release_strays(self.working_on.values().cloned().collect())
+                .await?;
             self.release_strays_at = Instant::now() + RELEASE_STRAYS_EVERY;
         }
         let room = CLAIM_AT_ONCE.min(IN_FLIGHT - self.couriers.len());
@@ -96,10 +116,16 @@ impl Dispatcher {
             if outlook.has_unannounced {
                 ports.store.announce(ports.now()).await?;
             }
-            let until_due = outlook.next_due.map(|due| due.duration_since(ports.now()).try_into().unwrap_or_default());
+            let until_due = outlook.next_due.map(|due| {
+                due.duration_since(ports.now())
+                    .try_into()
+                    .unwrap_or_default()
+            });
             match until_due.unwrap_or(SWEEP_EVERY) {
                 _ if room == 0 => return Ok(SWEEP_EVERY),
-                wait if !wait.is_zero() && !outlook.has_unannounced => return Ok(wait.min(SWEEP_EVERY)),
+                wait if !wait.is_zero() && !outlook.has_unannounced => {
+                    return Ok(wait.min(SWEEP_EVERY));
+                }
                 _ => {}
             }
         }
@@ -108,14 +134,21 @@ impl Dispatcher {
         for claim in batch.claims {
             let id = claim.destination.id.clone();
             let courier = Courier::new(self.depot.clone(), batch.config.clone(), claim);
-            self.working_on.insert(self.couriers.spawn_local(courier.deliver(batch.world.clone())).id(), id);
+            self.working_on.insert(
+                self.couriers
+                    .spawn_local(courier.deliver(batch.world.clone()))
+                    .id(),
+                id,
+            );
         }
         Ok(if is_full { Duration::ZERO } else { LEAST_WAIT })
     }
 
     /// A courier that panicked takes down nobody else's request. Its destination is released as a stray.
     fn note(&mut self, ended: Result<(task::Id, ()), task::JoinError>) -> bool {
-        let id = ended.as_ref().map_or_else(task::JoinError::id, |(id, ())| *id);
+        let id = ended
+            .as_ref()
+            .map_or_else(task::JoinError::id, |(id, ())| *id);
         let destination = self.working_on.remove(&id);
         if ended.is_err() {
             tracing::error!(destination, "a delivery panicked, and will be tried again");

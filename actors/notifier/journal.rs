@@ -30,7 +30,9 @@ pub fn open(ports: Ports, pulse: Pulse) -> (Journal, impl Future<Output = ()>) {
     let (sender, mut entries) = mpsc::unbounded_channel();
     let writer = async move {
         let batches = stream::poll_fn(|context| entries.poll_recv(context)).ready_chunks(BATCH);
-        batches.for_each_concurrent(WRITES_AT_ONCE, |batch| write(&ports, &pulse, batch)).await;
+        batches
+            .for_each_concurrent(WRITES_AT_ONCE, |batch| write(&ports, &pulse, batch))
+            .await;
     };
     (Journal(sender), writer)
 }
@@ -42,8 +44,14 @@ async fn write(ports: &Ports, pulse: &Pulse, entries: Vec<(Progress, Reply)>) {
         ports.store.record(&batch).await
     });
     // Nothing may be sent unrecorded, so the notifier starts over from what the database has.
-    let accepted = written.await.unwrap_or_else(|error| panic!("deliveries cannot be recorded: {error}"));
+    let accepted = written
+        .await
+        .unwrap_or_else(|error| panic!("deliveries cannot be recorded: {error}"));
     for ((progress, reply), is_accepted) in batch.into_iter().zip(replies).zip(accepted) {
-        let _ = reply.send(if is_accepted { Ok(()) } else { Err(Box::new(progress)) });
+        let _ = reply.send(if is_accepted {
+            Ok(())
+        } else {
+            Err(Box::new(progress))
+        });
     }
 }

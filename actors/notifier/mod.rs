@@ -39,7 +39,12 @@ pub struct Finish;
 
 impl Notifier {
     pub fn new(ports: Ports, pulse: Pulse) -> Self {
-        Self { ports, pulse, wake: Rc::default(), finishing: watch::Sender::new(false) }
+        Self {
+            ports,
+            pulse,
+            wake: Rc::default(),
+            finishing: watch::Sender::new(false),
+        }
     }
 }
 
@@ -48,7 +53,12 @@ impl Actor for Notifier {
 
     fn started(&mut self, context: &mut Context<Self>) {
         let (journal, writer) = journal::open(self.ports.clone(), self.pulse.clone());
-        let dispatcher = Dispatcher::new(self.ports.clone(), self.pulse.clone(), journal, self.finishing.subscribe());
+        let dispatcher = Dispatcher::new(
+            self.ports.clone(),
+            self.pulse.clone(),
+            journal,
+            self.finishing.subscribe(),
+        );
         context.spawn(writer.into_actor(self));
         context.spawn(dispatcher.run(self.wake.clone()).into_actor(self));
     }
@@ -58,7 +68,11 @@ impl Handler<Announce> for Notifier {
     type Result = ResponseActFuture<Self, ()>;
 
     fn handle(&mut self, _: Announce, _: &mut Context<Self>) -> Self::Result {
-        let (ports, wake, deadline) = (self.ports.clone(), self.wake.clone(), self.pulse.expect_within(HUNG_AFTER));
+        let (ports, wake, deadline) = (
+            self.ports.clone(),
+            self.wake.clone(),
+            self.pulse.expect_within(HUNG_AFTER),
+        );
         let announce = async move {
             let _deadline = deadline;
             if ports.store.announce(ports.now()).await == Ok(true) {

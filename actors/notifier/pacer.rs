@@ -18,12 +18,19 @@ pub struct Pacer {
 
 impl Pacer {
     pub fn new(ports: Ports) -> Self {
-        Self { ports, queues: RefCell::default() }
+        Self {
+            ports,
+            queues: RefCell::default(),
+        }
     }
 
     /// Takes the tokens for one send, or says when to come back. A destination's own bucket travels with its claim as
     /// `full_at`, and the new value is returned.
-    pub async fn take(&self, paces: &[Pace], mut full_at: Option<Timestamp>) -> Result<Option<Timestamp>, Timestamp> {
+    pub async fn take(
+        &self,
+        paces: &[Pace],
+        mut full_at: Option<Timestamp>,
+    ) -> Result<Option<Timestamp>, Timestamp> {
         let (now, mut shared) = (self.ports.now(), Vec::new());
         for pace in paces {
             let bucket = Bucket::new(&pace.key, pace.burst, pace.period);
@@ -36,13 +43,21 @@ impl Pacer {
         if shared.is_empty() {
             return Ok(full_at);
         }
-        let taken = patiently(async || self.ports.store.take_tokens(&shared, self.ports.now()).await).await;
+        let taken = patiently(async || {
+            self.ports
+                .store
+                .take_tokens(&shared, self.ports.now())
+                .await
+        })
+        .await;
         let Ok(Some((empty, token_at))) = taken else {
             return Ok(full_at);
         };
         // Each waiter gets a turn of its own, or hundreds would come back at once for one token.
         let mut queues = self.queues.borrow_mut();
-        let turn = queues.get(&empty.key).map_or(token_at, |last| token_at.max(*last + empty.period));
+        let turn = queues
+            .get(&empty.key)
+            .map_or(token_at, |last| token_at.max(*last + empty.period));
         queues.insert(empty.key, turn);
         Err(turn)
     }

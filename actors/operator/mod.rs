@@ -70,13 +70,25 @@ impl Operator {
             // A feed whose every poll crashes must show as failing, not as quiet.
             let mut health = assignment.health.borrow_mut();
             let crash = Err(failure("the poll panicked or hung"));
-            note(&mut health, &assignment.config.id, Instant::now(), crash, links.ports.now());
+            note(
+                &mut health,
+                &assignment.config.id,
+                Instant::now(),
+                crash,
+                links.ports.now(),
+            );
             health.restarts += 1;
         }
         let Assignment { lease, config, .. } = assignment.clone();
         let (timetable, names) = Timetable::new(&lease, &config, &links).unzip();
         let poller = Poller::new(lease, config, links.clone(), pulse, names);
-        Self { assignment, links, poller: Some(Box::new(poller)), next_run: None, timetable }
+        Self {
+            assignment,
+            links,
+            poller: Some(Box::new(poller)),
+            next_run: None,
+            timetable,
+        }
     }
 
     fn finish(
@@ -85,22 +97,40 @@ impl Operator {
         outcome: Result<Option<Timestamp>, FetchError>,
         context: &mut Context<Self>,
     ) {
-        let Assignment { config, phase, health, .. } = &self.assignment;
+        let Assignment {
+            config,
+            phase,
+            health,
+            ..
+        } = &self.assignment;
         let was_failing = health.borrow().failing_since.is_some();
-        note(&mut health.borrow_mut(), &config.id, started, outcome, self.links.ports.now());
+        note(
+            &mut health.borrow_mut(),
+            &config.id,
+            started,
+            outcome,
+            self.links.ports.now(),
+        );
 
         let failures = health.borrow().failures;
-        let run = cadence::Run { started, ended: Instant::now(), not_before: self.not_before(), failures };
+        let run = cadence::Run {
+            started,
+            ended: Instant::now(),
+            not_before: self.not_before(),
+            failures,
+        };
         let next = cadence::next_run(config.cadence, config.interval.get(), *phase, run);
         let is_first = health.borrow().recent.len() == 1;
-        let is_urgent = is_first || was_failing != (failures > 0) || health.borrow().retry_after.is_some();
+        let is_urgent =
+            is_first || was_failing != (failures > 0) || health.borrow().retry_after.is_some();
         self.schedule(next, is_urgent, context);
     }
 
     /// Now, or else the time that the feed asked us to wait for.
     fn not_before(&self) -> Instant {
         let asked = self.assignment.health.borrow().retry_after;
-        let wait = asked.and_then(|until| until.duration_since(self.links.ports.now()).try_into().ok());
+        let wait =
+            asked.and_then(|until| until.duration_since(self.links.ports.now()).try_into().ok());
         Instant::now() + wait.unwrap_or_default()
     }
 
@@ -110,7 +140,11 @@ impl Operator {
         let mut health = self.assignment.health.borrow_mut();
         health.next_poll = Some(self.links.ports.now() + wait);
         if let Some(storage) = self.links.storage.address() {
-            storage.do_send(Report { lease: self.assignment.lease.clone(), health: health.clone(), is_urgent });
+            storage.do_send(Report {
+                lease: self.assignment.lease.clone(),
+                health: health.clone(),
+                is_urgent,
+            });
         }
     }
 }
@@ -125,8 +159,12 @@ fn note(
 ) {
     let took = started.elapsed();
     METRICS.poll_duration.observe(took);
-    health.recent.drain(..health.recent.len().saturating_sub(RECENT_POLLS - 1));
-    health.recent.push_back((now - took, took.as_millis() as u32, outcome.is_ok()));
+    health
+        .recent
+        .drain(..health.recent.len().saturating_sub(RECENT_POLLS - 1));
+    health
+        .recent
+        .push_back((now - took, took.as_millis() as u32, outcome.is_ok()));
     match outcome {
         Ok(feed_time) => {
             if health.failing_since.take().is_some() {
@@ -142,7 +180,8 @@ fn note(
             METRICS.count_poll("failed");
             health.failures += 1;
             health.failing_since.get_or_insert(now);
-            (health.last_error, health.retry_after) = (Some(cause), retry_after.map(|wait| now + wait));
+            (health.last_error, health.retry_after) =
+                (Some(cause), retry_after.map(|wait| now + wait));
         }
     }
 }
@@ -154,7 +193,11 @@ impl Actor for Operator {
         if let Some(timetable) = self.timetable.take() {
             context.spawn(Box::pin(timetable.keep_fresh()).into_actor(self));
         }
-        self.schedule(self.assignment.phase.first_run.max(self.not_before()), false, context);
+        self.schedule(
+            self.assignment.phase.first_run.max(self.not_before()),
+            false,
+            context,
+        );
     }
 }
 
@@ -162,20 +205,27 @@ impl Handler<Tick> for Operator {
     type Result = ();
 
     fn handle(&mut self, _: Tick, context: &mut Context<Self>) {
-        let Some(mut poller) = self.poller.take() else { return };
+        let Some(mut poller) = self.poller.take() else {
+            return;
+        };
         let span = tracing::info_span!("poll", operator = %self.assignment.config.id, poll = tracing::field::Empty);
         let started = Instant::now();
         if let Some((timer, turn)) = self.next_run.take() {
             context.cancel_future(timer);
-            METRICS.poll_lateness.observe(started.saturating_duration_since(turn));
+            METRICS
+                .poll_lateness
+                .observe(started.saturating_duration_since(turn));
         }
         let run = async move {
             let outcome = poller.poll().instrument(span).await;
             (poller, outcome)
         };
-        context.spawn(run.into_actor(self).map(move |(poller, outcome), operator, context| {
-            operator.poller = Some(poller);
-            operator.finish(started, outcome, context);
-        }));
+        context.spawn(
+            run.into_actor(self)
+                .map(move |(poller, outcome), operator, context| {
+                    operator.poller = Some(poller);
+                    operator.finish(started, outcome, context);
+                }),
+        );
     }
 }

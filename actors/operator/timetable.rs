@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::SignedDuration;
+use linewatch_core::commute;
+use linewatch_core::transit::{Network, text};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 use xxhash_rust::xxh3::xxh3_64;
@@ -12,13 +14,14 @@ use super::Links;
 use crate::actors::backoff::Backoff;
 use crate::actors::notifier::Announce;
 use crate::actors::ports::patiently;
-use crate::commute;
 use crate::config::{Gtfs, OperatorConfig};
 use crate::store::{Lease, StoredNetwork};
-use crate::transit::{Network, text};
 
 const REFRESH_AFTER: SignedDuration = SignedDuration::from_hours(24);
-const RETRY: Backoff = Backoff { first: Duration::from_secs(5), cap: Duration::from_secs(3600) };
+const RETRY: Backoff = Backoff {
+    first: Duration::from_secs(5),
+    cap: Duration::from_secs(3600),
+};
 
 /// `None` until the database has been asked, and an empty network until there is a real one.
 pub type Names = watch::Receiver<Option<Arc<Network>>>;
@@ -31,22 +34,44 @@ pub struct Timetable {
 }
 
 impl Timetable {
-    pub fn new(lease: &Lease, config: &OperatorConfig, links: &Links) -> Option<(Box<Self>, Names)> {
+    pub fn new(
+        lease: &Lease,
+        config: &OperatorConfig,
+        links: &Links,
+    ) -> Option<(Box<Self>, Names)> {
         let (gtfs, (names, receiver)) = (config.gtfs.clone()?, watch::channel(None));
-        Some((Box::new(Self { lease: lease.clone(), gtfs, links: links.clone(), names }), receiver))
+        Some((
+            Box::new(Self {
+                lease: lease.clone(),
+                gtfs,
+                links: links.clone(),
+                names,
+            }),
+            receiver,
+        ))
     }
 
     pub async fn keep_fresh(mut self) {
         let store = self.links.ports.store.clone();
-        let stored = patiently(async || store.load_network(&self.lease.operator).await).await.ok().flatten();
+        let stored = patiently(async || store.load_network(&self.lease.operator).await)
+            .await
+            .ok()
+            .flatten();
         // A file on this machine is cheap to read, and may have been replaced.
-        let is_current = |stored: &&StoredNetwork| matches!(self.gtfs, Gtfs::Url(_)) && stored.source == self.source();
+        let is_current = |stored: &&StoredNetwork| {
+            matches!(self.gtfs, Gtfs::Url(_)) && stored.source == self.source()
+        };
         let left = stored
             .as_ref()
             .filter(is_current)
             .map(|s| (s.fetched_at + REFRESH_AFTER).duration_since(self.links.ports.now()));
-        let mut due = Instant::now() + left.and_then(|left| left.try_into().ok()).unwrap_or_default();
-        self.names.send_replace(Some(stored.map(|stored| stored.network).unwrap_or_default()));
+        let mut due = Instant::now()
+            + left
+                .and_then(|left| left.try_into().ok())
+                .unwrap_or_default();
+        self.names.send_replace(Some(
+            stored.map(|stored| stored.network).unwrap_or_default(),
+        ));
         self.review_subscriptions();
 
         let mut failures = 0;
@@ -72,7 +97,11 @@ impl Timetable {
         let ports = &self.links.ports;
         let _turn = self.links.permits.timetable().await;
         let network = Arc::new(ports.fetch.timetable(&self.gtfs).await?);
-        let stored = StoredNetwork { network, source: self.source(), fetched_at: ports.now() };
+        let stored = StoredNetwork {
+            network,
+            source: self.source(),
+            fetched_at: ports.now(),
+        };
         patiently(async || ports.store.save_network(&self.lease, &stored).await)
             .await
             .map_err(|error| error.to_string())?;
@@ -87,8 +116,10 @@ impl Timetable {
     fn review_subscriptions(&self) {
         let (operator, config) = (&self.lease.operator, self.links.config.borrow().clone());
         let network = self.names.borrow().clone().unwrap_or_default();
-        let waiting =
-            config.subscriptions.iter().filter(|each| each.spec.operator == *operator && each.spec.has_filter());
+        let waiting = config
+            .subscriptions
+            .iter()
+            .filter(|each| each.spec.operator == *operator && each.spec.has_filter());
         match waiting.count() {
             0 => {}
             count if network.routes.is_empty() => {

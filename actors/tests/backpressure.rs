@@ -11,7 +11,10 @@ fn hung_feeds_time_out_and_delay_nobody() {
         (0..199).for_each(|id| rig.probe.inject(&format!("fetch {id}"), Fault::Hangs));
         wait(200).await;
         assert_eq!(rig.probe.times("read healthy"), [2.0, 59.7, 119.7, 179.7]);
-        assert_eq!(rig.health("0").last_error.unwrap(), "timed out: no answer within 20s");
+        assert_eq!(
+            rig.health("0").last_error.unwrap(),
+            "timed out: no answer within 20s"
+        );
     });
 }
 
@@ -31,16 +34,33 @@ fn dripping_feeds_cost_a_healthy_one_a_moment_at_first_and_then_nothing() {
 fn with_storage_stalled_a_thousand_operators_stay_within_the_bounds_and_lose_nothing() {
     paused(async {
         let rig = Rig::start(&operators(0..1000, ""));
-        let total = |verb| (0..1000).map(|id| rig.probe.count(&format!("{verb} {id}"))).sum::<usize>();
+        let total = |verb| {
+            (0..1000)
+                .map(|id| rig.probe.count(&format!("{verb} {id}")))
+                .sum::<usize>()
+        };
         rig.probe.inject("transact", Fault::Hangs);
         wait(300).await;
-        assert_eq!((total("fetch"), total("read"), rig.store.most_transactions.get()), (1000, 32, 4));
+        assert_eq!(
+            (
+                total("fetch"),
+                total("read"),
+                rig.store.most_transactions.get()
+            ),
+            (1000, 32, 4)
+        );
 
         rig.probe.mend();
         wait(150).await;
-        assert_eq!((total("save"), rig.store.most_transactions.get()), (1000, 4));
+        assert_eq!(
+            (total("save"), rig.store.most_transactions.get()),
+            (1000, 4)
+        );
         let tables = rig.store.tables.borrow();
-        assert!(tables.health.values().all(|health| health.restarts == 0), "waiting for storage is not a hang");
+        assert!(
+            tables.health.values().all(|health| health.restarts == 0),
+            "waiting for storage is not a hang"
+        );
     });
 }
 
@@ -51,7 +71,10 @@ fn an_unchanged_feed_never_reaches_storage() {
         wait(290).await;
         rig.feeds.set("a", Feed::NotModified);
         wait(300).await;
-        assert_eq!((rig.probe.count("fetch a"), rig.probe.times("transact")), (10, vec![0.0, 0.0]));
+        assert_eq!(
+            (rig.probe.count("fetch a"), rig.probe.times("transact")),
+            (10, vec![0.0, 0.0])
+        );
 
         rig.feeds.set("a", TWO_ALERTS);
         wait(60).await;

@@ -38,11 +38,17 @@ fn first_polls_come_within_seconds_and_later_ones_are_evenly_spread() {
     paused(async {
         let rig = Rig::start(&operators(0..10, ""));
         wait(200).await;
-        let polls: Vec<Vec<f64>> = (0..10).map(|id| rig.probe.times(&format!("fetch {id}"))).collect();
+        let polls: Vec<Vec<f64>> = (0..10)
+            .map(|id| rig.probe.times(&format!("fetch {id}")))
+            .collect();
         let first: Vec<f64> = polls.iter().map(|times| times[0]).collect();
         assert_eq!((first[0], gaps(&first)), (0.0, vec![0.2; 9]));
 
-        let mut later: Vec<f64> = polls.concat().into_iter().filter(|at| (120.0..180.0).contains(at)).collect();
+        let mut later: Vec<f64> = polls
+            .concat()
+            .into_iter()
+            .filter(|at| (120.0..180.0).contains(at))
+            .collect();
         later.sort_by(f64::total_cmp);
         assert_eq!(gaps(&later), [6.0; 9]);
     });
@@ -81,7 +87,12 @@ fn a_failing_feed_backs_off_to_five_minutes_and_is_never_given_up() {
 fn a_feed_that_asks_for_a_wait_gets_it() {
     paused(async {
         let rig = Rig::start(&operators(["a"], ""));
-        rig.feeds.set("a", Feed::Fails { retry_after: Some(Duration::from_secs(590)) });
+        rig.feeds.set(
+            "a",
+            Feed::Fails {
+                retry_after: Some(Duration::from_secs(590)),
+            },
+        );
         wait(700).await;
         assert_eq!(rig.probe.times("fetch a"), [0.0, 600.0]);
     });

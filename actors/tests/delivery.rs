@@ -39,7 +39,13 @@ fn a_claim_that_went_through_unnoticed_is_given_back() {
     paused(async {
         let rig = desk_and_phone();
         wait(50).await;
-        rig.store.tables.borrow_mut().destinations.get_mut("desk").unwrap().is_claimed = true;
+        rig.store
+            .tables
+            .borrow_mut()
+            .destinations
+            .get_mut("desk")
+            .unwrap()
+            .is_claimed = true;
         rig.feeds.set("a", TWO_ALERTS);
         wait(40).await;
         assert_eq!(rig.probe.count("send desk"), 2);

@@ -8,6 +8,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
+use linewatch_core::transit::Network;
 use serde_json::json;
 use tokio::time::sleep;
 
@@ -15,7 +16,6 @@ use super::probe::Probe;
 use crate::actors::ports::Fetch;
 use crate::config::OperatorConfig;
 use crate::feeds::{FetchError, Opened, Validators};
-use crate::transit::Network;
 
 #[derive(Clone, Copy)]
 pub enum Feed {
@@ -29,7 +29,8 @@ pub enum Feed {
 }
 
 pub const ONE_ALERT: Feed = Feed::Lists(&["Trains are late"]);
-pub const TWO_ALERTS: Feed = Feed::Lists(&["Trains are late", "Ferries are cancelled in high winds"]);
+pub const TWO_ALERTS: Feed =
+    Feed::Lists(&["Trains are late", "Ferries are cancelled in high winds"]);
 
 pub struct Feeds {
     probe: Rc<Probe>,
@@ -39,7 +40,11 @@ pub struct Feeds {
 
 impl Feeds {
     pub fn new(probe: Rc<Probe>) -> Self {
-        Self { probe, feeds: RefCell::default(), timetable: RefCell::new(Ok(Network::default())) }
+        Self {
+            probe,
+            feeds: RefCell::default(),
+            timetable: RefCell::new(Ok(Network::default())),
+        }
     }
 
     pub fn set(&self, operator: &str, feed: Feed) {
@@ -63,11 +68,19 @@ impl Fetch for Feeds {
         probe.enter(&format!("fetch {id}")).await;
         let chunks = match self.feeds.borrow().get(&id).copied().unwrap_or(ONE_ALERT) {
             Feed::NotModified => return Ok(Opened::NotModified),
-            Feed::Fails { retry_after } => return Err(FetchError { cause: "HTTP 503".into(), retry_after }),
+            Feed::Fails { retry_after } => {
+                return Err(FetchError {
+                    cause: "HTTP 503".into(),
+                    retry_after,
+                });
+            }
             Feed::Drips => stream::repeat(()).then(|()| drip()).boxed_local(),
             Feed::Lists(headers) => stream::once(body(probe, id, headers)).boxed_local(),
         };
-        Ok(Opened::Body { validators: Validators::default(), chunks })
+        Ok(Opened::Body {
+            validators: Validators::default(),
+            chunks,
+        })
     }
 }
 
@@ -80,5 +93,9 @@ async fn body(probe: Rc<Probe>, operator: String, headers: &[&str]) -> Result<By
     probe.enter(&format!("read {operator}")).await;
     let entity = |header| json!({"id": header, "alert": {"header_text": {"translation": [{"text": header}]}}});
     let header = json!({"gtfs_realtime_version": "2.0", "timestamp": probe.now().as_second()});
-    Ok(json!({"header": header, "entity": headers.iter().map(entity).collect::<Vec<_>>()}).to_string().into())
+    Ok(
+        json!({"header": header, "entity": headers.iter().map(entity).collect::<Vec<_>>()})
+            .to_string()
+            .into(),
+    )
 }

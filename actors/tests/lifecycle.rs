@@ -37,7 +37,10 @@ fn a_drain_ends_at_once_when_idle_and_nothing_runs_after_it() {
         let (rig, took) = drain_with("send desk", Fault::Takes(0.1)).await;
         wait(300).await;
         assert_eq!(took, 0);
-        assert_eq!(["fetch a", "renew", "leave"].map(|call| rig.probe.count(call)), [1, 1, 1]);
+        assert_eq!(
+            ["fetch a", "renew", "leave"].map(|call| rig.probe.count(call)),
+            [1, 1, 1]
+        );
     });
 }
 
@@ -50,7 +53,13 @@ fn a_drain_does_not_wait_for_a_feed() {
 fn a_drain_waits_for_a_send_to_be_settled() {
     paused(async {
         let (rig, took) = drain_with("send desk", Fault::Takes(3.5)).await;
-        assert_eq!((took, rig.store.tables.borrow().destinations["desk"].is_claimed), (2, false));
+        assert_eq!(
+            (
+                took,
+                rig.store.tables.borrow().destinations["desk"].is_claimed
+            ),
+            (2, false)
+        );
     });
 }
 

@@ -5,9 +5,8 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use linewatch_core::fixtures::minute;
 use tokio::time::{Instant, sleep};
-
-use crate::fixtures::minute;
 
 #[derive(Clone, Copy)]
 pub enum Fault {
@@ -26,7 +25,11 @@ pub struct Probe {
 
 impl Probe {
     pub fn new() -> Self {
-        Self { started: Instant::now(), calls: RefCell::default(), faults: RefCell::default() }
+        Self {
+            started: Instant::now(),
+            calls: RefCell::default(),
+            faults: RefCell::default(),
+        }
     }
 
     pub fn now(&self) -> Timestamp {
@@ -43,7 +46,11 @@ impl Probe {
     }
 
     pub async fn enter(&self, call: &str) {
-        self.calls.borrow_mut().entry(call.into()).or_default().push(self.started.elapsed().as_secs_f64());
+        self.calls
+            .borrow_mut()
+            .entry(call.into())
+            .or_default()
+            .push(self.started.elapsed().as_secs_f64());
         let fault = self.faults.borrow().get(call).copied();
         match fault {
             Some(Fault::Takes(seconds)) => sleep(Duration::from_secs_f64(seconds)).await,
@@ -55,7 +62,14 @@ impl Probe {
 
     /// When each call began, in seconds from the start.
     pub fn times(&self, call: &str) -> Vec<f64> {
-        self.calls.borrow().get(call).into_iter().flatten().copied().map(to_a_tenth).collect()
+        self.calls
+            .borrow()
+            .get(call)
+            .into_iter()
+            .flatten()
+            .copied()
+            .map(to_a_tenth)
+            .collect()
     }
 
     pub fn gaps(&self, call: &str) -> Vec<f64> {
@@ -68,7 +82,10 @@ impl Probe {
 }
 
 pub fn gaps(times: &[f64]) -> Vec<f64> {
-    times.windows(2).map(|pair| to_a_tenth(pair[1] - pair[0])).collect()
+    times
+        .windows(2)
+        .map(|pair| to_a_tenth(pair[1] - pair[0]))
+        .collect()
 }
 
 fn to_a_tenth(seconds: f64) -> f64 {

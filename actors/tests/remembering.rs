@@ -6,7 +6,12 @@ use crate::actors::permits::REMEMBERED_ALERTS;
 
 fn open_incidents(rig: &Rig) -> usize {
     let tables = rig.store.tables.borrow();
-    tables.ledgers["a"].ledger.incidents.values().filter(|incident| incident.ended_at.is_none()).count()
+    tables.ledgers["a"]
+        .ledger
+        .incidents
+        .values()
+        .filter(|incident| incident.ended_at.is_none())
+        .count()
 }
 
 #[test]
@@ -16,11 +21,19 @@ fn past_the_bound_an_operator_still_notices_changes_and_ends_incidents() {
         let _all_the_room = rig.permits.remember(REMEMBERED_ALERTS).unwrap();
         let loads_and_sends = || (rig.probe.count("load a"), rig.probe.count("send desk"));
         wait(130).await;
-        assert_eq!(loads_and_sends(), (1, 1), "the digest alone tells that nothing has changed");
+        assert_eq!(
+            loads_and_sends(),
+            (1, 1),
+            "the digest alone tells that nothing has changed"
+        );
 
         rig.feeds.set("a", TWO_ALERTS);
         wait(60).await;
-        assert_eq!(loads_and_sends(), (2, 2), "a change has the incidents read back");
+        assert_eq!(
+            loads_and_sends(),
+            (2, 2),
+            "a change has the incidents read back"
+        );
 
         // The second and third misses come with the same digest as the first.
         rig.feeds.set("a", ONE_ALERT);

@@ -40,7 +40,10 @@ fn a_panicking_operator_is_restarted_with_backoff_and_shows_as_failing() {
 
         rig.probe.mend();
         wait(60).await;
-        assert_eq!((rig.probe.count("send desk"), rig.health("a").failing_since), (1, None));
+        assert_eq!(
+            (rig.probe.count("send desk"), rig.health("a").failing_since),
+            (1, None)
+        );
     });
 }
 
@@ -59,7 +62,10 @@ fn an_operator_that_hangs_in_its_parser_is_restarted() {
         drop(unjam);
         wait(10).await;
         let (a, b) = (rig.health("a"), rig.health("b"));
-        assert_eq!((a.restarts, a.failures, b.restarts, b.recent.len()), (1, 0, 0, 4));
+        assert_eq!(
+            (a.restarts, a.failures, b.restarts, b.recent.len()),
+            (1, 0, 0, 4)
+        );
     });
 }
 
@@ -70,7 +76,10 @@ fn a_panicking_storage_is_restarted_with_backoff() {
         rig.probe.inject("save health", Fault::Panics);
         wait(240).await;
         // Each incarnation lives until its first write of health.
-        assert_eq!(rig.probe.gaps("save health"), BACKOFF.map(|wait| wait + 5.0));
+        assert_eq!(
+            rig.probe.gaps("save health"),
+            BACKOFF.map(|wait| wait + 5.0)
+        );
         assert!(rig.probe.gaps("fetch a").iter().all(|gap| *gap == 1.0));
 
         rig.probe.mend();
@@ -89,7 +98,10 @@ fn a_hung_storage_is_restarted_and_given_the_same_snapshot() {
         rig.probe.mend();
         wait(72).await;
         assert_eq!(rig.probe.gaps("save a"), [HANG + 0.5, HANG + 1.0]);
-        assert_eq!((rig.probe.count("fetch a"), rig.probe.count("send desk")), (1, 1));
+        assert_eq!(
+            (rig.probe.count("fetch a"), rig.probe.count("send desk")),
+            (1, 1)
+        );
         assert_b_kept_its_rhythm(&rig);
     });
 }
@@ -102,7 +114,10 @@ fn a_snapshot_that_panics_in_storage_fails_only_its_own_poll() {
         wait(80).await;
         rig.feeds.set("b", TWO_ALERTS);
         wait(20).await;
-        assert_eq!((rig.probe.times("save b"), rig.health("a").failures), (vec![1.0, 90.0], 2));
+        assert_eq!(
+            (rig.probe.times("save b"), rig.health("a").failures),
+            (vec![1.0, 90.0], 2)
+        );
     });
 }
 
@@ -144,7 +159,10 @@ fn the_heartbeat_outlives_a_panic() {
         wait(10).await;
         rig.probe.inject("renew", Fault::Panics);
         wait(10).await;
-        assert_eq!(rig.supervisor.send(Probe).await.unwrap(), State::WaitingForDatabase);
+        assert_eq!(
+            rig.supervisor.send(Probe).await.unwrap(),
+            State::WaitingForDatabase
+        );
         rig.probe.mend();
         wait(10).await;
         assert_eq!(rig.supervisor.send(Probe).await.unwrap(), State::Running);
@@ -156,13 +174,22 @@ fn counted_restarts(actor: &str) -> u64 {
     METRICS.register(&mut registry);
     encode(&mut scrape, &registry).unwrap();
     let series = format!("actor_restarts_total{{actor=\"{actor}\"}} ");
-    scrape.lines().find_map(|line| line.strip_prefix(&series)).unwrap().parse().unwrap()
+    scrape
+        .lines()
+        .find_map(|line| line.strip_prefix(&series))
+        .unwrap()
+        .parse()
+        .unwrap()
 }
 
 #[test]
 fn each_kind_of_actor_has_its_restarts_counted() {
     paused(async {
-        for (actor, call) in [("operator", "fetch a"), ("storage", "save health"), ("notifier", "outlook")] {
+        for (actor, call) in [
+            ("operator", "fetch a"),
+            ("storage", "save health"),
+            ("notifier", "outlook"),
+        ] {
             // Other tests add to the same counters, so only a rise can be asked for.
             let before = counted_restarts(actor);
             let rig = two_operators();

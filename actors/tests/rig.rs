@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use actix::{Actor, Addr};
 use async_trait::async_trait;
+use linewatch_core::commute::Posted;
 
 use super::feeds::Feeds;
 use super::probe::Probe;
@@ -16,7 +17,6 @@ use crate::actors::permits::Permits;
 use crate::actors::ports::Deliver;
 use crate::actors::{Ports, Supervisor};
 use crate::channels::{Content, SendError};
-use crate::commute::Posted;
 use crate::config::{self, Config, Target};
 use crate::store::Health;
 
@@ -32,12 +32,26 @@ pub struct Rig {
 impl Rig {
     pub fn start(file: &str) -> Self {
         let probe = Rc::new(Probe::new());
-        let (feeds, store) = (Rc::new(Feeds::new(probe.clone())), Rc::new(Memory::new(probe.clone())));
+        let (feeds, store) = (
+            Rc::new(Feeds::new(probe.clone())),
+            Rc::new(Memory::new(probe.clone())),
+        );
         let clock = probe.clone();
         let clock = Rc::new(move || clock.now());
-        let ports = Ports { fetch: feeds.clone(), store: store.clone(), send: probe.clone(), clock };
+        let ports = Ports {
+            fetch: feeds.clone(),
+            store: store.clone(),
+            send: probe.clone(),
+            clock,
+        };
         let supervisor = Supervisor::new(parsed(file), ports);
-        Self { permits: supervisor.permits(), supervisor: supervisor.start(), probe, feeds, store }
+        Self {
+            permits: supervisor.permits(),
+            supervisor: supervisor.start(),
+            probe,
+            feeds,
+            store,
+        }
     }
 
     pub fn health(&self, operator: &str) -> Health {
@@ -47,7 +61,13 @@ impl Rig {
 
 #[async_trait(?Send)]
 impl Deliver for Probe {
-    async fn send(&self, _: &Config, id: &str, _: &Target, _: &Content) -> Result<Option<Posted>, SendError> {
+    async fn send(
+        &self,
+        _: &Config,
+        id: &str,
+        _: &Target,
+        _: &Content,
+    ) -> Result<Option<Posted>, SendError> {
         self.enter(&format!("send {id}")).await;
         Ok(None)
     }
@@ -57,7 +77,12 @@ impl Deliver for Probe {
 pub fn paused(test: impl Future<Output = ()>) {
     let runtime = || {
         let mut builder = tokio::runtime::Builder::new_current_thread();
-        builder.enable_time().start_paused(true).max_blocking_threads(1).build().unwrap()
+        builder
+            .enable_time()
+            .start_paused(true)
+            .max_blocking_threads(1)
+            .build()
+            .unwrap()
     };
     actix_rt::System::with_tokio_rt(runtime).block_on(test);
 }
@@ -73,7 +98,9 @@ pub fn parsed(file: &str) -> Arc<Config> {
 /// Tables with the default interval of 60 s and timeout of 20 s, and any further `settings`.
 pub fn operators(ids: impl IntoIterator<Item = impl Display>, settings: &str) -> String {
     ids.into_iter()
-        .map(|id| format!("[[operators]]\nid = \"{id}\"\nurl = \"http://127.0.0.1/\"\n{settings}\n"))
+        .map(|id| {
+            format!("[[operators]]\nid = \"{id}\"\nurl = \"http://127.0.0.1/\"\n{settings}\n")
+        })
         .collect()
 }
 

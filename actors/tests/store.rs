@@ -7,13 +7,15 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use jiff::Timestamp;
+use linewatch_core::commute::{Destination, OperatorView, Thread};
+use linewatch_core::incident::{Changes, Ledger};
 
 use super::probe::Probe;
 use crate::actors::ports::{Store, Stored};
-use crate::commute::{Destination, OperatorView, Thread};
 use crate::config::Config;
-use crate::incident::{Changes, Ledger};
-use crate::store::{Attempt, Batch, Bucket, Claim, Grant, Health, Lease, Outlook, Progress, Versioned};
+use crate::store::{
+    Attempt, Batch, Bucket, Claim, Grant, Health, Lease, Outlook, Progress, Versioned,
+};
 
 pub struct Memory {
     probe: Rc<Probe>,
@@ -43,14 +45,25 @@ pub struct Row {
 
 impl Memory {
     pub fn new(probe: Rc<Probe>) -> Self {
-        Self { probe, tables: RefCell::default(), transaction: Rc::default(), most_transactions: Cell::default() }
+        Self {
+            probe,
+            tables: RefCell::default(),
+            transaction: Rc::default(),
+            most_transactions: Cell::default(),
+        }
     }
 
     async fn transact(&self, verb: &str, lease: &Lease) {
         let open = self.transaction.clone();
-        self.most_transactions.set(self.most_transactions.get().max(Rc::strong_count(&open) - 1));
+        self.most_transactions.set(
+            self.most_transactions
+                .get()
+                .max(Rc::strong_count(&open) - 1),
+        );
         self.probe.enter("transact").await;
-        self.probe.enter(&format!("{verb} {}", lease.operator)).await;
+        self.probe
+            .enter(&format!("{verb} {}", lease.operator))
+            .await;
     }
 }
 
@@ -60,11 +73,20 @@ impl Store for Memory {
         self.probe.enter("renew").await;
         let former = std::mem::replace(&mut self.tables.borrow_mut().config, config.clone());
         let grant = |id: &String| Grant {
-            lease: Lease { operator: id.clone(), epoch: 1 },
+            lease: Lease {
+                operator: id.clone(),
+                epoch: 1,
+            },
             health: Health::default(),
             poll_requests: 0,
         };
-        Ok((!Arc::ptr_eq(&former, config)).then(|| config.operators.iter().map(|each| grant(&each.id)).collect()))
+        Ok((!Arc::ptr_eq(&former, config)).then(|| {
+            config
+                .operators
+                .iter()
+                .map(|each| grant(&each.id))
+                .collect()
+        }))
     }
 
     async fn stand_down(&self) -> Stored<()> {
@@ -78,11 +100,26 @@ impl Store for Memory {
 
     async fn load_ledger(&self, lease: &Lease, _: Timestamp) -> Stored<Versioned> {
         self.transact("load", lease).await;
-        let empty = || Versioned { ledger: Ledger::new(&lease.operator), version: 0 };
-        Ok(self.tables.borrow().ledgers.get(&lease.operator).cloned().unwrap_or_else(empty))
+        let empty = || Versioned {
+            ledger: Ledger::new(&lease.operator),
+            version: 0,
+        };
+        Ok(self
+            .tables
+            .borrow()
+            .ledgers
+            .get(&lease.operator)
+            .cloned()
+            .unwrap_or_else(empty))
     }
 
-    async fn save_changes(&self, lease: &Lease, version: i64, changes: &Changes, _: &[String]) -> Stored<bool> {
+    async fn save_changes(
+        &self,
+        lease: &Lease,
+        version: i64,
+        changes: &Changes,
+        _: &[String],
+    ) -> Stored<bool> {
         self.transact("save", lease).await;
         let mut tables = self.tables.borrow_mut();
         tables.is_unannounced |= changes.is_news;
@@ -95,7 +132,9 @@ impl Store for Memory {
 
     async fn save_health(&self, reports: &[(Lease, Health)]) -> Stored<()> {
         self.probe.enter("save health").await;
-        let rows = reports.iter().map(|(lease, health)| (lease.operator.clone(), health.clone()));
+        let rows = reports
+            .iter()
+            .map(|(lease, health)| (lease.operator.clone(), health.clone()));
         self.tables.borrow_mut().health.extend(rows);
         Ok(())
     }
@@ -105,7 +144,11 @@ impl Store for Memory {
         let tables = &mut *self.tables.borrow_mut();
         if std::mem::take(&mut tables.is_unannounced) {
             for destination in &tables.config.destinations {
-                tables.destinations.entry(destination.id.clone()).or_default().due_at = Some(now);
+                tables
+                    .destinations
+                    .entry(destination.id.clone())
+                    .or_default()
+                    .due_at = Some(now);
             }
         }
         Ok(true)
@@ -114,24 +157,51 @@ impl Store for Memory {
     async fn outlook(&self) -> Stored<Outlook> {
         self.probe.enter("outlook").await;
         let tables = self.tables.borrow();
-        let next_due = tables.destinations.values().filter(|row| !row.is_claimed).filter_map(|row| row.due_at).min();
-        Ok(Outlook { next_due, has_unannounced: tables.is_unannounced })
+        let next_due = tables
+            .destinations
+            .values()
+            .filter(|row| !row.is_claimed)
+            .filter_map(|row| row.due_at)
+            .min();
+        Ok(Outlook {
+            next_due,
+            has_unannounced: tables.is_unannounced,
+        })
     }
 
     async fn claim(&self, limit: usize, now: Timestamp) -> Stored<Batch> {
-        let Tables { config, destinations, ledgers, .. } = &mut *self.tables.borrow_mut();
+        let Tables {
+            config,
+            destinations,
+            ledgers,
+            ..
+        } = &mut *self.tables.borrow_mut();
         let is_due = |row: &Row| !row.is_claimed && row.due_at.is_some_and(|at| at <= now);
         let claim = |(id, row): (&String, &mut Row)| {
             (row.is_claimed, row.due_at) = (true, None);
-            let subscriptions = config.subscriptions.iter().filter(|s| s.spec.destination == *id).cloned().collect();
+            let subscriptions = config
+                .subscriptions
+                .iter()
+                .filter(|s| s.spec.destination == *id)
+                .cloned()
+                .collect();
             let mut threads = row.threads.clone();
             if let Some(Attempt::Card(in_doubt)) = &row.attempt {
-                threads.extend(in_doubt.iter().map(|thread| (thread.incident.clone(), thread.clone())));
+                threads.extend(
+                    in_doubt
+                        .iter()
+                        .map(|thread| (thread.incident.clone(), thread.clone())),
+                );
             }
             Claim {
                 due_at: None,
                 full_at: None,
-                destination: Destination { id: id.clone(), subscriptions, threads, ..Destination::default() },
+                destination: Destination {
+                    id: id.clone(),
+                    subscriptions,
+                    threads,
+                    ..Destination::default()
+                },
                 target: crate::config::Target::Console,
                 epoch: 1,
                 failures: row.failures,
@@ -139,13 +209,32 @@ impl Store for Memory {
                 doubted: Vec::new(),
             }
         };
-        let claims = destinations.iter_mut().filter(|(_, row)| is_due(row)).take(limit).map(claim).collect();
+        let claims = destinations
+            .iter_mut()
+            .filter(|(_, row)| is_due(row))
+            .take(limit)
+            .map(claim)
+            .collect();
         let view = |(id, known): (&String, &Versioned)| {
             let incidents = known.ledger.incidents.clone();
-            (id.clone(), Arc::new(OperatorView { id: id.clone(), incidents, ..OperatorView::default() }))
+            (
+                id.clone(),
+                Arc::new(OperatorView {
+                    id: id.clone(),
+                    incidents,
+                    ..OperatorView::default()
+                }),
+            )
         };
-        let subscribed = config.subscriptions.iter().filter_map(|each| ledgers.get_key_value(&each.spec.operator));
-        Ok(Batch { claims, world: Arc::new(subscribed.map(view).collect()), config: config.clone() })
+        let subscribed = config
+            .subscriptions
+            .iter()
+            .filter_map(|each| ledgers.get_key_value(&each.spec.operator));
+        Ok(Batch {
+            claims,
+            world: Arc::new(subscribed.map(view).collect()),
+            config: config.clone(),
+        })
     }
 
     async fn release_strays(&self, working_on: Vec<String>) -> Stored<()> {
@@ -160,11 +249,19 @@ impl Store for Memory {
     async fn record(&self, batch: &[Progress]) -> Stored<Vec<bool>> {
         let mut tables = self.tables.borrow_mut();
         for progress in batch {
-            let row = tables.destinations.entry(progress.destination.clone()).or_default();
+            let row = tables
+                .destinations
+                .entry(progress.destination.clone())
+                .or_default();
             row.threads.extend(progress.threads.clone());
             row.attempt = progress.attempt.as_deref().cloned();
             if let Some(release) = &progress.release {
-                row.due_at = row.due_at.into_iter().chain(release.due_at).min().max(release.not_before);
+                row.due_at = row
+                    .due_at
+                    .into_iter()
+                    .chain(release.due_at)
+                    .min()
+                    .max(release.not_before);
                 (row.is_claimed, row.failures) = (false, release.failures);
             }
         }

@@ -1,8 +1,9 @@
 //! Keeping the static GTFS fresh.
 
+use linewatch_core::transit::{Network, Route};
+
 use super::feeds::Feed;
 use super::rig::{Rig, operators, paused, wait};
-use crate::transit::{Network, Route};
 
 const DAY: u64 = 24 * 3600;
 const HARBOUR: &str = "Harbour Line trains are late";
@@ -10,7 +11,13 @@ const ORCHARD: &str = "A fallen tree has closed the Orchard Line";
 
 fn one_route(id: &str, name: &str) -> Network {
     let mut network = Network::default();
-    network.routes.insert(id.into(), Route { long_name: name.into(), ..Route::default() });
+    network.routes.insert(
+        id.into(),
+        Route {
+            long_name: name.into(),
+            ..Route::default()
+        },
+    );
     network
 }
 
@@ -23,9 +30,16 @@ fn with_harbour_line() -> Rig {
 /// The feed gives no selectors, so an alert has a route only if the names in use found it in the header.
 fn routes_of(rig: &Rig, header: &str) -> Vec<String> {
     let tables = rig.store.tables.borrow();
-    let alerts = tables.ledgers["a"].ledger.incidents.values().flat_map(|incident| &incident.alerts);
+    let alerts = tables.ledgers["a"]
+        .ledger
+        .incidents
+        .values()
+        .flat_map(|incident| &incident.alerts);
     let wanted = alerts.filter(|tracked| tracked.alert.header == header);
-    wanted.flat_map(|tracked| tracked.alert.routes()).map(str::to_owned).collect()
+    wanted
+        .flat_map(|tracked| tracked.alert.routes())
+        .map(str::to_owned)
+        .collect()
 }
 
 #[test]
@@ -55,6 +69,9 @@ fn a_failed_refresh_keeps_the_old_names_and_is_tried_again_with_backoff() {
 
         rig.feeds.set_timetable(Ok(one_route("H", "Harbour Line")));
         wait(3600).await;
-        assert_eq!(rig.probe.gaps("timetable"), [DAY as f64, 5.0, 10.0, 20.0, 40.0]);
+        assert_eq!(
+            rig.probe.gaps("timetable"),
+            [DAY as f64, 5.0, 10.0, 20.0, 40.0]
+        );
     });
 }

@@ -5,19 +5,24 @@ use std::thread;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use linewatch_core::message::Card;
 use tokio::sync::{Mutex, oneshot};
 
 use super::{SendError, TIMEOUT, fit};
-use crate::message::Card;
 
 /// Held until a write ends, so that a stalled pipe ties up one thread however often we try again.
 static TURN: Mutex<()> = Mutex::const_new(());
 
 pub async fn send(destination: &str, card: &Card) -> Result<(), SendError> {
-    let time = TimeZone::system().to_datetime(Timestamp::now()).strftime("%H:%M:%S").to_string();
+    let time = TimeZone::system()
+        .to_datetime(Timestamp::now())
+        .strftime("%H:%M:%S")
+        .to_string();
     match tokio::time::timeout(TIMEOUT, print(render(&time, destination, card))).await {
         Ok(Ok(())) => Ok(()),
-        Ok(Err(error)) => Err(SendError::in_doubt(format!("cannot write to standard output: {error}"))),
+        Ok(Err(error)) => Err(SendError::in_doubt(format!(
+            "cannot write to standard output: {error}"
+        ))),
         Err(_) => Err(SendError::in_doubt("nothing is reading standard output")),
     }
 }
@@ -31,11 +36,18 @@ async fn print(text: String) -> io::Result<()> {
     let turn = TURN.lock().await;
     let (done, outcome) = oneshot::channel();
     // Not `spawn_blocking`: the runtime waits for those when it stops, so a stalled pipe would prevent our exit.
-    thread::Builder::new().name("console".into()).spawn(move || {
-        let _turn = turn;
-        let mut stdout = io::stdout().lock();
-        done.send(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())).ok();
-    })?;
+    thread::Builder::new()
+        .name("console".into())
+        .spawn(move || {
+            let _turn = turn;
+            let mut stdout = io::stdout().lock();
+            done.send(
+                stdout
+                    .write_all(text.as_bytes())
+                    .and_then(|()| stdout.flush()),
+            )
+            .ok();
+        })?;
     outcome.await.map_err(io::Error::other)?
 }
 
@@ -47,7 +59,8 @@ mod tests {
     #[test]
     fn a_card_is_indented_and_cannot_drive_the_terminal() {
         let mut card = samples::delay();
-        card.paragraphs.push("Sorry\u{1b}[2J\r\n\u{9b}0m\u{202e}".into());
+        card.paragraphs
+            .push("Sorry\u{1b}[2J\r\n\u{9b}0m\u{202e}".into());
         insta::assert_snapshot!(render("08:05:00", "you", &card), @r"
         08:05:00 → you
             ⚠️ Red Line: Delays

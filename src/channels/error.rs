@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use linewatch_core::commute::Placement;
+
 use super::Content;
-use crate::commute::Placement;
 
 #[derive(Debug)]
 pub struct SendError {
@@ -28,22 +29,39 @@ pub enum Next {
 
 impl SendError {
     pub(super) fn refused(next: Next, cause: impl Into<String>) -> Self {
-        Self { next, perhaps_arrived: false, cause: cause.into() }
+        Self {
+            next,
+            perhaps_arrived: false,
+            cause: cause.into(),
+        }
     }
 
     pub(super) fn in_doubt(cause: impl Into<String>) -> Self {
-        Self { next: Next::BackOff, perhaps_arrived: true, cause: cause.into() }
+        Self {
+            next: Next::BackOff,
+            perhaps_arrived: true,
+            cause: cause.into(),
+        }
     }
 
     /// Never advises a fallback that `content` already is, since the same request would be repeated without a pause.
     pub(super) fn given(self, content: &Content) -> Self {
         match (&self.next, content) {
-            (Next::PlainText, Content::Card { plain: true, .. }) => {
-                Self { next: Next::Suspend, cause: format!("{}, even as plain text", self.cause), ..self }
-            }
-            (Next::RootGone, Content::Card { placement: Placement::TopLevel, .. }) => {
-                Self { next: Next::BackOff, ..self }
-            }
+            (Next::PlainText, Content::Card { plain: true, .. }) => Self {
+                next: Next::Suspend,
+                cause: format!("{}, even as plain text", self.cause),
+                ..self
+            },
+            (
+                Next::RootGone,
+                Content::Card {
+                    placement: Placement::TopLevel,
+                    ..
+                },
+            ) => Self {
+                next: Next::BackOff,
+                ..self
+            },
             _ => self,
         }
     }
@@ -57,7 +75,11 @@ mod tests {
     #[test]
     fn a_fallback_is_advised_only_once() {
         let advice = |next, plain| {
-            let content = Content::Card { card: samples::delay(), placement: Placement::TopLevel, plain };
+            let content = Content::Card {
+                card: samples::delay(),
+                placement: Placement::TopLevel,
+                plain,
+            };
             SendError::refused(next, "refused").given(&content).next
         };
         assert_eq!(advice(Next::PlainText, false), Next::PlainText);

@@ -2,10 +2,9 @@
 
 use std::cmp::Reverse;
 
+use linewatch_core::message::Card;
+use linewatch_core::transit::text;
 use url::Url;
-
-use crate::message::Card;
-use crate::transit::text;
 
 const MAX_LINK_BYTES: usize = 2000;
 const FEWEST_CHARACTERS: usize = 8;
@@ -33,37 +32,60 @@ pub fn within<T>(card: &Card, render: impl Fn(&Card) -> T, fits: impl Fn(&T) -> 
 
 fn shed_longest_link(card: &mut Card) -> bool {
     // Of equals the last goes, since a briefing has the worst first.
-    let longest = links(card).rev().min_by_key(|link| Reverse(link.as_ref().map(String::len)));
+    let longest = links(card)
+        .rev()
+        .min_by_key(|link| Reverse(link.as_ref().map(String::len)));
     longest.and_then(Option::take).is_some()
 }
 
 fn shorten_longest_texts(card: &mut Card) -> bool {
-    let longest = texts(card).map(|text| text.chars().count()).max().unwrap_or_default();
+    let longest = texts(card)
+        .map(|text| text.chars().count())
+        .max()
+        .unwrap_or_default();
     let room = (longest * 7 / 8).max(FEWEST_CHARACTERS);
     texts(card).for_each(|text| *text = text::shorten(text, room));
     longest > room
 }
 
 fn texts(card: &mut Card) -> impl Iterator<Item = &mut String> {
-    let of_lines = card.lines.iter_mut().flat_map(|line| [&mut line.title, &mut line.text]);
-    of_lines.chain([&mut card.title]).chain(&mut card.paragraphs).chain(&mut card.facts)
+    let of_lines = card
+        .lines
+        .iter_mut()
+        .flat_map(|line| [&mut line.title, &mut line.text]);
+    of_lines
+        .chain([&mut card.title])
+        .chain(&mut card.paragraphs)
+        .chain(&mut card.facts)
 }
 
 fn links(card: &mut Card) -> impl DoubleEndedIterator<Item = &mut Option<String>> {
-    card.lines.iter_mut().map(|line| &mut line.link).chain([&mut card.link])
+    card.lines
+        .iter_mut()
+        .map(|line| &mut line.link)
+        .chain([&mut card.link])
 }
 
 fn printable(text: &str) -> String {
     // These would reverse the words that we put after the feed's.
     let overrides_direction = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let pieces = text.split(|c: char| c == ' ' || c.is_control() || overrides_direction(c));
-    pieces.filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join(" ")
+    pieces
+        .filter(|piece| !piece.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn web_link(written: &str) -> Option<String> {
-    let url = Url::parse(written).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
+    let url = Url::parse(written)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"))?;
     // URLs allow these, but Slack reads the bar and Teams the braces.
-    let link = url.as_str().replace('|', "%7C").replace('{', "%7B").replace('}', "%7D");
+    let link = url
+        .as_str()
+        .replace('|', "%7C")
+        .replace('{', "%7B")
+        .replace('}', "%7D");
     (link.len() <= MAX_LINK_BYTES).then_some(link)
 }
 
@@ -75,7 +97,10 @@ mod tests {
     #[test]
     fn only_web_links_are_kept() {
         assert_eq!(web_link("javascript:void(0)"), None);
-        assert_eq!(web_link("https://example.org/a b?c=<d|{{e").unwrap(), "https://example.org/a%20b?c=%3Cd%7C%7B%7Be");
+        assert_eq!(
+            web_link("https://example.org/a b?c=<d|{{e").unwrap(),
+            "https://example.org/a%20b?c=%3Cd%7C%7B%7Be"
+        );
     }
 
     #[test]
@@ -85,7 +110,13 @@ mod tests {
         let whole = card.to_string().len();
 
         assert_eq!(cut_to(whole), card);
-        assert_eq!(cut_to(whole - 1), Card { link: None, ..card.clone() });
+        assert_eq!(
+            cut_to(whole - 1),
+            Card {
+                link: None,
+                ..card.clone()
+            }
+        );
         assert!(cut_to(whole - 40).paragraphs[0].ends_with('…'));
     }
 }

@@ -24,7 +24,10 @@ pub struct Answer {
 }
 
 pub async fn post_json(request: RequestBuilder, body: String) -> Result<Answer, SendError> {
-    let request = request.header(CONTENT_TYPE, "application/json; charset=utf-8").body(body).timeout(TIMEOUT);
+    let request = request
+        .header(CONTENT_TYPE, "application/json; charset=utf-8")
+        .body(body)
+        .timeout(TIMEOUT);
     let response = request.send().await.map_err(|error| unanswered(&error))?;
     Ok(Answer {
         status: response.status(),
@@ -35,7 +38,10 @@ pub async fn post_json(request: RequestBuilder, body: String) -> Result<Answer, 
 
 fn unanswered(error: &reqwest::Error) -> SendError {
     if error.is_builder() {
-        SendError::refused(Next::Suspend, "no request can be made; look for stray characters in the token or URL")
+        SendError::refused(
+            Next::Suspend,
+            "no request can be made; look for stray characters in the token or URL",
+        )
     } else if error.is_connect() {
         SendError::refused(Next::BackOff, net::describe(error))
     } else {
@@ -58,19 +64,35 @@ impl Answer {
     /// Whether the same request would only be refused again.
     pub fn is_rejection(&self) -> bool {
         self.status.is_client_error()
-            && !matches!(self.status, StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS)
+            && !matches!(
+                self.status,
+                StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS
+            )
     }
 
     pub fn wait(&self) -> Next {
-        Next::Wait(self.retry_after.unwrap_or(DEFAULT_WAIT).clamp(SHORTEST_WAIT, LONGEST_WAIT))
+        Next::Wait(
+            self.retry_after
+                .unwrap_or(DEFAULT_WAIT)
+                .clamp(SHORTEST_WAIT, LONGEST_WAIT),
+        )
     }
 
     /// The error for a status that may pass.
     pub fn try_later(&self, service: &str) -> SendError {
-        let is_told_to_wait = self.retry_after.is_some() || self.status == StatusCode::TOO_MANY_REQUESTS;
-        let advice = if self.status.is_redirection() { "; redirects are not followed, so check the URL" } else { "" };
+        let is_told_to_wait =
+            self.retry_after.is_some() || self.status == StatusCode::TOO_MANY_REQUESTS;
+        let advice = if self.status.is_redirection() {
+            "; redirects are not followed, so check the URL"
+        } else {
+            ""
+        };
         SendError {
-            next: if is_told_to_wait { self.wait() } else { Next::BackOff },
+            next: if is_told_to_wait {
+                self.wait()
+            } else {
+                Next::BackOff
+            },
             perhaps_arrived: self.status.is_server_error(),
             cause: format!("{}{advice}", self.describe(service, None)),
         }
@@ -85,7 +107,8 @@ impl Answer {
 /// `text` if it looks like an error code. Nothing else that the other end says is repeated, as it may echo a secret.
 pub fn error_code(text: &str) -> Option<&str> {
     let code = text.trim();
-    let is_code = (1..=60).contains(&code.len()) && code.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
+    let is_code =
+        (1..=60).contains(&code.len()) && code.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
     is_code.then_some(code)
 }
 
@@ -100,7 +123,12 @@ mod tests {
     #[test]
     fn waits_are_as_told_within_reason() {
         let next = |status, seconds: Option<u64>| {
-            Answer { retry_after: seconds.map(Duration::from_secs), ..answer(status, "") }.try_later("it").next
+            Answer {
+                retry_after: seconds.map(Duration::from_secs),
+                ..answer(status, "")
+            }
+            .try_later("it")
+            .next
         };
         assert_eq!(next(429, Some(7)), Next::Wait(Duration::from_secs(7)));
         assert_eq!(next(429, None), Next::Wait(DEFAULT_WAIT));
@@ -113,16 +141,26 @@ mod tests {
     async fn a_dropped_request_perhaps_arrived_and_a_refused_connection_did_not() {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}/hunter2", listener.local_addr().unwrap());
-        let server = std::thread::spawn(move || listener.accept().unwrap().0.read(&mut [0; 64]).unwrap());
+        let server =
+            std::thread::spawn(move || listener.accept().unwrap().0.read(&mut [0; 64]).unwrap());
         let client = net::client().unwrap();
 
-        let dropped = post_json(client.post(&url), "{}".into()).await.err().unwrap();
+        let dropped = post_json(client.post(&url), "{}".into())
+            .await
+            .err()
+            .unwrap();
         server.join().unwrap();
-        let refused = post_json(client.post(&url), "{}".into()).await.err().unwrap();
+        let refused = post_json(client.post(&url), "{}".into())
+            .await
+            .err()
+            .unwrap();
 
         assert!(dropped.perhaps_arrived && !refused.perhaps_arrived);
         for error in [dropped, refused] {
-            assert!(error.next == Next::BackOff && !error.cause.contains("hunter2"), "{error:?}");
+            assert!(
+                error.next == Next::BackOff && !error.cause.contains("hunter2"),
+                "{error:?}"
+            );
         }
     }
 }

@@ -16,9 +16,10 @@ use std::time::Duration;
 pub use error::{Next, SendError};
 pub use pace::{Pace, pacing};
 
-use crate::commute::{Placement, Posted};
+use linewatch_core::commute::{Placement, Posted};
+use linewatch_core::message::Card;
+
 use crate::config::{Config, Target};
-use crate::message::Card;
 use crate::net;
 
 const TIMEOUT: Duration = Duration::from_secs(15);
@@ -26,7 +27,11 @@ const TIMEOUT: Duration = Duration::from_secs(15);
 #[derive(Clone, Debug)]
 pub enum Content {
     /// For people. `plain` means that the rich form was refused, so only text is sent.
-    Card { card: Card, placement: Placement, plain: bool },
+    Card {
+        card: Card,
+        placement: Placement,
+        plain: bool,
+    },
     /// For a `webhook` destination. Both are the same on every attempt.
     Event { id: String, body: String },
 }
@@ -39,7 +44,10 @@ pub struct Channels {
 
 impl Channels {
     pub fn new(client: reqwest::Client) -> Self {
-        Self { teams: teams::bot::Bot::new(client.clone()), client }
+        Self {
+            teams: teams::bot::Bot::new(client.clone()),
+            client,
+        }
     }
 
     pub fn teams(&self) -> &teams::bot::Bot {
@@ -47,8 +55,12 @@ impl Channels {
     }
 
     fn client_for(&self, config: &Config, target: &Target) -> Result<&reqwest::Client, SendError> {
-        match target.webhook_url().filter(|url| url.is_from_api() && !config.server.allow_private_webhooks) {
-            Some(url) => net::public_client(url.expose()).map_err(|e| SendError::refused(Next::BackOff, e.to_string())),
+        match target
+            .webhook_url()
+            .filter(|url| url.is_from_api() && !config.server.allow_private_webhooks)
+        {
+            Some(url) => net::public_client(url.expose())
+                .map_err(|e| SendError::refused(Next::BackOff, e.to_string())),
             None => Ok(&self.client),
         }
     }
@@ -63,27 +75,74 @@ impl Channels {
     ) -> Result<Option<Posted>, SendError> {
         let client = self.client_for(config, target)?;
         let outcome = match (target, content) {
-            (Target::Slack { channel, installation }, Content::Card { card, placement, plain }) => {
+            (
+                Target::Slack {
+                    channel,
+                    installation,
+                },
+                Content::Card {
+                    card,
+                    placement,
+                    plain,
+                },
+            ) => {
                 let message = slack::render(card, *plain, config.slack.is_interactive());
-                slack::api::send(client, &config.slack, installation.as_ref(), channel, placement, message).await
+                slack::api::send(
+                    client,
+                    &config.slack,
+                    installation.as_ref(),
+                    channel,
+                    placement,
+                    message,
+                )
+                .await
             }
-            (Target::Teams { conversation, service_url }, Content::Card { card, placement, plain }) => {
-                self.teams.send(config, conversation, service_url.as_ref(), placement, card, *plain).await
+            (
+                Target::Teams {
+                    conversation,
+                    service_url,
+                },
+                Content::Card {
+                    card,
+                    placement,
+                    plain,
+                },
+            ) => {
+                self.teams
+                    .send(
+                        config,
+                        conversation,
+                        service_url.as_ref(),
+                        placement,
+                        card,
+                        *plain,
+                    )
+                    .await
             }
             (Target::SlackWebhook { url }, Content::Card { card, plain, .. }) => {
-                slack::webhook::send(client, url, slack::render(card, *plain, false)).await.map(|()| None)
+                slack::webhook::send(client, url, slack::render(card, *plain, false))
+                    .await
+                    .map(|()| None)
             }
             (Target::TeamsWebhook { url }, Content::Card { card, plain, .. }) => {
-                teams::webhook::send(client, url, &teams::render(card, *plain)).await.map(|()| None)
+                teams::webhook::send(client, url, &teams::render(card, *plain))
+                    .await
+                    .map(|()| None)
             }
-            (Target::Console, Content::Card { card, .. }) => console::send(destination, card).await.map(|()| None),
+            (Target::Console, Content::Card { card, .. }) => {
+                console::send(destination, card).await.map(|()| None)
+            }
             (Target::Webhook { url, secret }, Content::Event { id, body }) => {
-                webhook::send(client, url, secret.as_ref(), id, body).await.map(|()| None)
+                webhook::send(client, url, secret.as_ref(), id, body)
+                    .await
+                    .map(|()| None)
             }
-            (Target::Webhook { .. }, Content::Card { .. }) | (_, Content::Event { .. }) => Err(SendError::refused(
-                Next::BackOff,
-                format!("this message is not for a {} destination", target.kind()),
-            )),
+            (Target::Webhook { .. }, Content::Card { .. }) | (_, Content::Event { .. }) => {
+                Err(SendError::refused(
+                    Next::BackOff,
+                    format!("this message is not for a {} destination", target.kind()),
+                ))
+            }
         };
         outcome.map_err(|error| error.given(content))
     }

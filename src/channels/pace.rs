@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use linewatch_core::commute::Placement;
+
 use super::teams;
-use crate::commute::Placement;
 use crate::config::Target;
 
 /// A token bucket that a send draws on.
@@ -19,12 +20,25 @@ pub struct Pace {
 }
 
 pub fn pacing(destination: &str, target: &Target, placement: &Placement) -> Vec<Pace> {
-    let own = |burst, period| Pace { key: format!("destination {destination}"), shared: false, burst, period };
+    let own = |burst, period| Pace {
+        key: format!("destination {destination}"),
+        shared: false,
+        burst,
+        period,
+    };
     let service = match target {
-        Target::Slack { installation: Some(installation), .. } => format!("slack {}", installation.workspace),
+        Target::Slack {
+            installation: Some(installation),
+            ..
+        } => format!("slack {}", installation.workspace),
         _ => "slack".to_owned(),
     };
-    let workspace = |method, burst, period| Pace { key: format!("{service} {method}"), shared: true, burst, period };
+    let workspace = |method, burst, period| Pace {
+        key: format!("{service} {method}"),
+        shared: true,
+        burst,
+        period,
+    };
     let slack_channel = own(3, Duration::from_secs(1));
     match (target, placement) {
         // Slack guarantees 50 edits a minute, which this keeps to even with its burst.
@@ -32,7 +46,10 @@ pub fn pacing(destination: &str, target: &Target, placement: &Placement) -> Vec<
             vec![workspace("chat.update", 10, Duration::from_millis(1500))]
         }
         // For a workspace's posts it gives no exact figure, only some hundreds a minute.
-        (Target::Slack { .. }, _) => vec![slack_channel, workspace("chat.postMessage", 20, Duration::from_millis(250))],
+        (Target::Slack { .. }, _) => vec![
+            slack_channel,
+            workspace("chat.postMessage", 20, Duration::from_millis(250)),
+        ],
         (Target::SlackWebhook { .. }, _) => vec![slack_channel],
         // A flow may post 25 times in 300 s. It accepts more than that, and then fails without telling us.
         (Target::TeamsWebhook { .. }, _) => vec![own(10, Duration::from_secs(20))],

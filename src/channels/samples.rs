@@ -1,12 +1,12 @@
 //! Cards and answers for the tests of every channel.
 
+use linewatch_core::message::{Card, Line, Tone};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::http::Answer;
 use super::{Next, SendError};
-use crate::message::{Card, Line, Tone};
 
 pub fn delay() -> Card {
     Card {
@@ -22,28 +22,51 @@ pub fn delay() -> Card {
 /// Up to a full briefing, made of whatever grows most when it is encoded or escaped. Each line is marked "⛔".
 pub fn bulky_card() -> impl Strategy<Value = Card> {
     let lines = select(vec![0, 1, 8, 20, 20]);
-    let filler = select(vec!["🚆", "駅", "&", "\"", "{", "<!here> ", "\u{1b}", "late "]);
+    let filler = select(vec![
+        "🚆", "駅", "&", "\"", "{", "<!here> ", "\u{1b}", "late ",
+    ]);
     (lines, filler).prop_flat_map(|(lines, filler)| {
         let text = move |most: usize| (0..=most).prop_map(move |count| filler.repeat(count));
-        let link =
-            || proptest::option::of((0..2500usize).prop_map(|n| format!("https://example.org/{}", "&".repeat(n))));
+        let link = || {
+            proptest::option::of(
+                (0..2500usize).prop_map(|n| format!("https://example.org/{}", "&".repeat(n))),
+            )
+        };
         let line = (text(80), text(400), link()).prop_map(|(title, text, link)| Line {
             tone: Tone::Severe,
             title,
             text,
             link,
         });
-        (text(200), vec(text(900), 0..6), vec(line, lines), vec(text(400), 0..6), link()).prop_map(
-            |(title, paragraphs, lines, facts, link)| Card { title, paragraphs, lines, facts, link, ..Card::default() },
+        (
+            text(200),
+            vec(text(900), 0..6),
+            vec(line, lines),
+            vec(text(400), 0..6),
+            link(),
         )
+            .prop_map(|(title, paragraphs, lines, facts, link)| Card {
+                title,
+                paragraphs,
+                lines,
+                facts,
+                link,
+                ..Card::default()
+            })
     })
 }
 
 pub fn answer(status: u16, body: &str) -> Answer {
-    Answer { status: status.try_into().unwrap(), retry_after: None, body: body.into() }
+    Answer {
+        status: status.try_into().unwrap(),
+        retry_after: None,
+        body: body.into(),
+    }
 }
 
 /// For a failure, what to do next and whether the message perhaps arrived.
 pub fn class<T>(outcome: Result<T, SendError>) -> Option<(Next, bool)> {
-    outcome.err().map(|error| (error.next, error.perhaps_arrived))
+    outcome
+        .err()
+        .map(|error| (error.next, error.perhaps_arrived))
 }

@@ -18,7 +18,10 @@ pub async fn send(
     body: &str,
 ) -> Result<(), SendError> {
     let timestamp = Timestamp::now().as_second();
-    let mut request = client.post(url.expose().clone()).header("webhook-id", id).header("webhook-timestamp", timestamp);
+    let mut request = client
+        .post(url.expose().clone())
+        .header("webhook-id", id)
+        .header("webhook-timestamp", timestamp);
     if let Some(key) = secret.and_then(Secret::webhook_key) {
         request = request.header("webhook-signature", signature(&key, id, timestamp, body));
     }
@@ -26,16 +29,20 @@ pub async fn send(
 }
 
 fn signature(key: &[u8], id: &str, timestamp: i64, body: &str) -> String {
-    let tag = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, key), format!("{id}.{timestamp}.{body}").as_bytes());
+    let tag = hmac::sign(
+        &hmac::Key::new(hmac::HMAC_SHA256, key),
+        format!("{id}.{timestamp}.{body}").as_bytes(),
+    );
     format!("v1,{}", BASE64_STANDARD.encode(tag))
 }
 
 fn read(answer: &Answer) -> Result<(), SendError> {
     match answer.status {
         status if status.is_success() => Ok(()),
-        StatusCode::GONE => {
-            Err(SendError::refused(Next::Suspend, "the receiver answered HTTP 410: it wants no more events"))
-        }
+        StatusCode::GONE => Err(SendError::refused(
+            Next::Suspend,
+            "the receiver answered HTTP 410: it wants no more events",
+        )),
         // Even a 401 or 404 often lasts only as long as the receiver's deployment.
         _ => Err(answer.try_later("the receiver")),
     }
@@ -48,8 +55,15 @@ mod tests {
 
     #[test]
     fn the_signature_matches_the_published_vector() {
-        let key = Secret::from("whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw".to_owned()).webhook_key().unwrap();
-        let signed = signature(&key, "msg_p5jXN8AQM9LWM0D4loKWxJek", 1_614_265_330, r#"{"test": 2432232314}"#);
+        let key = Secret::from("whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw".to_owned())
+            .webhook_key()
+            .unwrap();
+        let signed = signature(
+            &key,
+            "msg_p5jXN8AQM9LWM0D4loKWxJek",
+            1_614_265_330,
+            r#"{"test": 2432232314}"#,
+        );
         assert_eq!(signed, "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=");
     }
 

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 
 use jiff::Timestamp;
+use linewatch_core::commute::{self, Filter, Spec, Story, Subscription};
+use linewatch_core::message;
+use linewatch_core::transit::{Zone, text};
 
 use super::{Caller, Chat};
-use crate::commute::{self, Filter, Spec, Story, Subscription};
-use crate::message;
 use crate::store::{Condition, StoreError};
-use crate::transit::{Zone, text};
 
 pub(super) const LISTED_INCIDENTS: usize = 5;
 
@@ -26,11 +26,15 @@ pub struct Commute {
 
 impl Chat {
     pub async fn commutes(&self, caller: &Caller) -> Result<Vec<Commute>, StoreError> {
-        self.assess(&self.db.subscriptions_of(&caller.place.id).await?).await
+        self.assess(&self.db.subscriptions_of(&caller.place.id).await?)
+            .await
     }
 
     /// Those of the file's and the API's destinations that post in the caller's place. Chat cannot change them.
-    pub(super) async fn fixed_subscriptions(&self, caller: &Caller) -> Result<Vec<Subscription>, StoreError> {
+    pub(super) async fn fixed_subscriptions(
+        &self,
+        caller: &Caller,
+    ) -> Result<Vec<Subscription>, StoreError> {
         let mut subscriptions = Vec::new();
         for destination in self.db.destinations_at(&caller.place).await? {
             if destination != caller.place.id {
@@ -40,14 +44,25 @@ impl Chat {
         Ok(subscriptions)
     }
 
-    pub(super) async fn assess(&self, subscriptions: &[Subscription]) -> Result<Vec<Commute>, StoreError> {
-        let operators: Vec<String> = subscriptions.iter().map(|each| each.spec.operator.clone()).collect();
+    pub(super) async fn assess(
+        &self,
+        subscriptions: &[Subscription],
+    ) -> Result<Vec<Commute>, StoreError> {
+        let operators: Vec<String> = subscriptions
+            .iter()
+            .map(|each| each.spec.operator.clone())
+            .collect();
         let health = self.db.health_of(operators.clone()).await?;
         let hidden = self.db.hidden_incidents().await?;
-        let (world, now) = (self.db.load_world(operators, false, &self.world).await?, Timestamp::now());
+        let (world, now) = (
+            self.db.load_world(operators, false, &self.world).await?,
+            Timestamp::now(),
+        );
         let commutes = subscriptions.iter().map(|subscription| {
             let (spec, id) = (&subscription.spec, subscription.id.clone());
-            let Some((operator, health)) = world.get(&spec.operator).zip(health.get(&spec.operator)) else {
+            let Some((operator, health)) =
+                world.get(&spec.operator).zip(health.get(&spec.operator))
+            else {
                 return unwatched(subscription);
             };
             let is_healthy = health.condition(now) == Condition::Healthy;
@@ -60,10 +75,22 @@ impl Chat {
             let mut status = status_lines(&stories, is_sure, now);
             status.extend(problems.into_iter().map(|(_, why)| format!("⚠️ {why}")));
             status.extend(awaits_names.then(|| "⏳ Names are still being loaded.".into()));
-            status.push(format!("{}The feed {}.", if is_healthy { "" } else { "⚠️ " }, health.describe(now)));
-            let zone = spec.timezone.clone().unwrap_or_else(|| operator.zone.clone());
-            let paused_until = spec.paused_until.filter(|day| *day > zone.local(now).date());
-            let spec = &Spec { paused_until, ..spec.clone() };
+            status.push(format!(
+                "{}The feed {}.",
+                if is_healthy { "" } else { "⚠️ " },
+                health.describe(now)
+            ));
+            let zone = spec
+                .timezone
+                .clone()
+                .unwrap_or_else(|| operator.zone.clone());
+            let paused_until = spec
+                .paused_until
+                .filter(|day| *day > zone.local(now).date());
+            let spec = &Spec {
+                paused_until,
+                ..spec.clone()
+            };
             Commute {
                 id,
                 operator: spec.operator.clone(),
@@ -89,11 +116,15 @@ fn unwatched(subscription: &Subscription) -> Commute {
 }
 
 fn status_lines(stories: &[Story], is_sure: bool, now: Timestamp) -> Vec<String> {
-    let (mut current, planned): (Vec<&Story>, Vec<&Story>) =
-        stories.iter().partition(|story| story.impact.is_some_and(|p| p.has_started(now)));
+    let (mut current, planned): (Vec<&Story>, Vec<&Story>) = stories
+        .iter()
+        .partition(|story| story.impact.is_some_and(|p| p.has_started(now)));
     current.sort_by_key(|story| Reverse(story.felt_effect()));
-    let until =
-        |story: &Story| message::when::of_story(story, now).map(|when| format!(" ({when})")).unwrap_or_default();
+    let until = |story: &Story| {
+        message::when::of_story(story, now)
+            .map(|when| format!(" ({when})"))
+            .unwrap_or_default()
+    };
     let line = |story: &Story| format!("{}{}", text::shorten(&story.header, 160), until(story));
     let mut lines: Vec<String> = current
         .iter()
@@ -103,11 +134,17 @@ fn status_lines(stories: &[Story], is_sure: bool, now: Timestamp) -> Vec<String>
     match current.len() {
         0 if is_sure => lines.push("No disruption is reported.".into()),
         0 => lines.push("I know of no disruption, but I cannot be sure.".into()),
-        count if count > LISTED_INCIDENTS => lines.push(format!("…and {} more.", count - LISTED_INCIDENTS)),
+        count if count > LISTED_INCIDENTS => {
+            lines.push(format!("…and {} more.", count - LISTED_INCIDENTS))
+        }
         _ => {}
     }
-    lines.extend(
-        planned.first().map(|next| format!("Next of {}: {}", text::count(planned.len(), "planned change"), line(next))),
-    );
+    lines.extend(planned.first().map(|next| {
+        format!(
+            "Next of {}: {}",
+            text::count(planned.len(), "planned change"),
+            line(next)
+        )
+    }));
     lines
 }

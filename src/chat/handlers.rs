@@ -2,14 +2,14 @@
 
 use jiff::Timestamp;
 use jiff::civil::Date;
+use linewatch_core::commute::Subscription;
+use linewatch_core::message;
+use linewatch_core::transit::text;
 
 use super::command::read_date;
 use super::commutes::LISTED_INCIDENTS;
 use super::{Caller, Chat, Command, DATABASE_APOLOGY, Reply, Wish, subscribe, unsubscribe};
-use crate::commute::Subscription;
-use crate::message;
 use crate::store::{Added, MAX_SUBSCRIPTIONS, Origin, StoreError};
-use crate::transit::text;
 
 pub(super) type Answer = Result<Reply, StoreError>;
 
@@ -17,7 +17,11 @@ impl Chat {
     /// Needs no database, so a transport can look at the command before it decides how to answer.
     pub fn parse(&self, typed: &str) -> Result<Command, String> {
         let config = self.config();
-        let operators: Vec<_> = config.operators.iter().map(|each| (each.id.as_str(), each.name.as_str())).collect();
+        let operators: Vec<_> = config
+            .operators
+            .iter()
+            .map(|each| (each.id.as_str(), each.name.as_str()))
+            .collect();
         Command::parse(typed, &operators)
     }
 
@@ -31,7 +35,10 @@ impl Chat {
     pub async fn perform(&self, caller: &Caller, command: Command) -> Reply {
         let answer = match command {
             Command::Help => Ok(self.help(caller)),
-            Command::Form => Ok(Reply { offers_form: true, ..self.examples(caller).into() }),
+            Command::Form => Ok(Reply {
+                offers_form: true,
+                ..self.examples(caller).into()
+            }),
             Command::Subscribe(wish) => self.subscribe(caller, *wish).await,
             Command::List => self.list(caller).await,
             Command::Unsubscribe(which) => self.unsubscribe(caller, &which).await,
@@ -43,10 +50,12 @@ impl Chat {
             Command::Unmute(which) => self.mute(caller, &which, false).await,
             Command::Operators(word) => Ok(self.operators(&word)),
         };
-        answer.inspect(|reply| reply.change.iter().for_each(|_| (self.wake)())).unwrap_or_else(|error| {
-            tracing::warn!(%error, "a chat command failed");
-            DATABASE_APOLOGY.to_owned().into()
-        })
+        answer
+            .inspect(|reply| reply.change.iter().for_each(|_| (self.wake)()))
+            .unwrap_or_else(|error| {
+                tracing::warn!(%error, "a chat command failed");
+                DATABASE_APOLOGY.to_owned().into()
+            })
     }
 
     async fn subscribe(&self, caller: &Caller, wish: Wish) -> Answer {
@@ -62,9 +71,18 @@ impl Chat {
             Err(why) => return Ok(why.into()),
         };
         let described = message::describe(&spec, Some(&operator));
-        let today = spec.timezone.as_ref().unwrap_or(&operator.zone).local(Timestamp::now()).date();
+        let today = spec
+            .timezone
+            .as_ref()
+            .unwrap_or(&operator.zone)
+            .local(Timestamp::now())
+            .date();
         let earlier = self.db.subscriptions_of(&caller.place.id).await?;
-        let pause = earlier.iter().filter_map(|each| each.spec.paused_until).max().filter(|end| *end > today);
+        let pause = earlier
+            .iter()
+            .filter_map(|each| each.spec.paused_until)
+            .max()
+            .filter(|end| *end > today);
         let pause_note = |lead: &str| {
             let note = |end: Date| {
                 format!(
@@ -75,15 +93,26 @@ impl Chat {
             };
             pause.map(note).unwrap_or_default()
         };
-        let is_followed = self.fixed_subscriptions(caller).await?.iter().any(|each| each.spec.operator == operator.id);
+        let is_followed = self
+            .fixed_subscriptions(caller)
+            .await?
+            .iter()
+            .any(|each| each.spec.operator == operator.id);
         let overlap = is_followed.then(|| {
             format!(
                 "\nWhoever runs linewatch also has alerts from {} sent here, so some may come twice. See {}list.",
                 operator.name, caller.prefix
             )
         });
-        let added = self.db.subscribe(&Subscription::new(spec), Origin::Chat, Some(&caller.place)).await?;
-        let who = if caller.is_personal { "You are" } else { "This channel is" };
+        let added = self
+            .db
+            .subscribe(&Subscription::new(spec), Origin::Chat, Some(&caller.place))
+            .await?;
+        let who = if caller.is_personal {
+            "You are"
+        } else {
+            "This channel is"
+        };
         Ok(match added {
             Added::New => Reply {
                 text: format!(
@@ -119,18 +148,31 @@ impl Chat {
         let removed = match chosen.as_slice() {
             [only] => format!("from {}.", only.description),
             several => {
-                let lines: Vec<String> = several.iter().map(|commute| format!("• {}", commute.description)).collect();
+                let lines: Vec<String> = several
+                    .iter()
+                    .map(|commute| format!("• {}", commute.description))
+                    .collect();
                 format!("from:\n{}", lines.join("\n"))
             }
         };
         let farewell = if chosen.len() == commutes.len() {
-            self.db.forget_destination(&caller.place.id, Origin::Chat).await?;
+            self.db
+                .forget_destination(&caller.place.id, Origin::Chat)
+                .await?;
             "\nThat was the last one, so I have deleted all that I stored about this conversation."
         } else {
-            self.db.unsubscribe(&caller.place.id, chosen.iter().map(|commute| commute.id.as_str()).collect()).await?;
+            self.db
+                .unsubscribe(
+                    &caller.place.id,
+                    chosen.iter().map(|commute| commute.id.as_str()).collect(),
+                )
+                .await?;
             ""
         };
-        Ok(changed(format!("Unsubscribed {removed}{farewell}"), format!("unsubscribed this channel {removed}")))
+        Ok(changed(
+            format!("Unsubscribed {removed}{farewell}"),
+            format!("unsubscribed this channel {removed}"),
+        ))
     }
 
     async fn pause(&self, caller: &Caller, until: Option<&str>) -> Answer {
@@ -145,11 +187,20 @@ impl Chat {
         self.db.pause(&caller.place.id, date).await?;
         let Some(date) = date else {
             self.db.resume(&caller.place.id).await?;
-            return Ok(changed("Alerts are on again.".into(), "resumed this channel's alerts.".into()));
+            return Ok(changed(
+                "Alerts are on again.".into(),
+                "resumed this channel's alerts.".into(),
+            ));
         };
         let day = format!("{} ({})", date.strftime("%A %-d %B"), first.zone.label());
-        let text = format!("Paused. Alerts start again on {day}, or when you say {}resume.", caller.prefix);
-        Ok(changed(text, format!("paused this channel's alerts until {day}.")))
+        let text = format!(
+            "Paused. Alerts start again on {day}, or when you say {}resume.",
+            caller.prefix
+        );
+        Ok(changed(
+            text,
+            format!("paused this channel's alerts until {day}."),
+        ))
     }
 
     async fn mute(&self, caller: &Caller, which: &str, is_muted: bool) -> Answer {
@@ -159,22 +210,43 @@ impl Chat {
             if muted.is_empty() {
                 return Ok("No alert has been muted here.".to_owned().into());
             }
-            muted.retain(|each| which.trim().is_empty() || incidents.iter().any(|found| found.id == each.id));
+            muted.retain(|each| {
+                which.trim().is_empty() || incidents.iter().any(|found| found.id == each.id)
+            });
             if muted.is_empty() {
-                return Ok(format!("No such alert has been muted here. Try {}unmute alone.", caller.prefix).into());
+                return Ok(format!(
+                    "No such alert has been muted here. Try {}unmute alone.",
+                    caller.prefix
+                )
+                .into());
             }
             muted.truncate(LISTED_INCIDENTS);
             incidents = muted;
         }
         let incident = match incidents.as_slice() {
             [only] => only,
-            [] => return Ok("I know of no such alert on your operators.".to_owned().into()),
-            several => return Ok(format!("Which one? Give its id:\n{}", message::choices(several).trim_end()).into()),
+            [] => {
+                return Ok("I know of no such alert on your operators."
+                    .to_owned()
+                    .into());
+            }
+            several => {
+                return Ok(format!(
+                    "Which one? Give its id:\n{}",
+                    message::choices(several).trim_end()
+                )
+                .into());
+            }
         };
         for destination in &destinations {
-            self.db.set_muted(destination, &incident.id, is_muted).await?;
+            self.db
+                .set_muted(destination, &incident.id, is_muted)
+                .await?;
         }
-        let header = incident.lead().map(|lead| text::shorten(&lead.alert.header, 120)).unwrap_or_default();
+        let header = incident
+            .lead()
+            .map(|lead| text::shorten(&lead.alert.header, 120))
+            .unwrap_or_default();
         Ok(if is_muted {
             let undo = format!("{}unmute {}", caller.prefix, incident.id);
             changed(
@@ -188,5 +260,9 @@ impl Chat {
 }
 
 fn changed(text: String, change: String) -> Reply {
-    Reply { text, change: Some(change), offers_form: false }
+    Reply {
+        text,
+        change: Some(change),
+        offers_form: false,
+    }
 }

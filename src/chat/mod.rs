@@ -13,6 +13,7 @@ mod unsubscribe;
 
 use std::sync::Arc;
 
+use linewatch_core::transit::Zone;
 use tokio::sync::watch;
 
 pub use command::{Command, Wish};
@@ -22,7 +23,6 @@ pub use suggest::NameKind;
 use crate::channels::Channels;
 use crate::config::Config;
 use crate::store::{Db, StoredDestination, WorldCache};
-use crate::transit::Zone;
 
 const DATABASE_APOLOGY: &str = "I cannot reach my database just now. Please try again in a minute.";
 
@@ -61,7 +61,10 @@ pub struct Reply {
 
 impl From<String> for Reply {
     fn from(text: String) -> Self {
-        Self { text, ..Self::default() }
+        Self {
+            text,
+            ..Self::default()
+        }
     }
 }
 

@@ -1,7 +1,8 @@
 //! Which subscriptions an `unsubscribe` means. Pure.
 
+use linewatch_core::transit::text;
+
 use super::Commute;
-use crate::transit::text;
 
 const FILLERS: [&str; 6] = ["from", "the", "my", "bus", "route", "line"];
 
@@ -11,15 +12,27 @@ pub fn choose<'a>(which: &str, commutes: &'a [Commute]) -> Vec<&'a Commute> {
     let position = wanted.parse::<usize>().ok();
     let names = |commute: &Commute| {
         // The digits of a time or of a pause's date are no route's.
-        let described = commute.description.split(", paused until").next().unwrap_or_default();
-        let is_time = |word: &&str| word.starts_with(|c: char| c.is_ascii_digit()) && word.contains([':', '-']);
-        let words: Vec<&str> = described.split(' ').filter(|word| which.contains(':') || !is_time(word)).collect();
+        let described = commute
+            .description
+            .split(", paused until")
+            .next()
+            .unwrap_or_default();
+        let is_time = |word: &&str| {
+            word.starts_with(|c: char| c.is_ascii_digit()) && word.contains([':', '-'])
+        };
+        let words: Vec<&str> = described
+            .split(' ')
+            .filter(|word| which.contains(':') || !is_time(word))
+            .collect();
         text::fold(&format!("{} {}", commute.operator, words.join(" ")))
     };
     let is_named = |commute: &Commute| {
         let names = names(commute);
-        let mut words = text::words(&wanted).filter(|word| !FILLERS.contains(word)).peekable();
-        (words.peek().is_some() || wanted.is_empty()) && words.all(|word| text::has_phrase(&names, word))
+        let mut words = text::words(&wanted)
+            .filter(|word| !FILLERS.contains(word))
+            .peekable();
+        (words.peek().is_some() || wanted.is_empty())
+            && words.all(|word| text::has_phrase(&names, word))
     };
     let is_meant = |(number, commute): &(usize, &Commute)| {
         wanted == "all"
@@ -27,7 +40,11 @@ pub fn choose<'a>(which: &str, commutes: &'a [Commute]) -> Vec<&'a Commute> {
             || position == Some(*number)
             || (!which.starts_with('#') && is_named(commute))
     };
-    (1..).zip(commutes).filter(is_meant).map(|(_, commute)| commute).collect()
+    (1..)
+        .zip(commutes)
+        .filter(is_meant)
+        .map(|(_, commute)| commute)
+        .collect()
 }
 
 #[cfg(test)]
@@ -61,7 +78,10 @@ mod tests {
         ];
         for (typed, meant) in cases {
             assert_eq!(
-                choose(typed, &commutes).iter().map(|each| each.id.as_str()).collect::<String>(),
+                choose(typed, &commutes)
+                    .iter()
+                    .map(|each| each.id.as_str())
+                    .collect::<String>(),
                 meant,
                 "{typed}"
             );

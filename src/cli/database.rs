@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 
 use crate::config::{Config, ConfigError, Secret};
-use crate::store::cluster::{self, PrivateCluster};
+use crate::private_postgres::{self, PrivateCluster};
 use crate::store::{Db, Vault};
 
 /// For the service, which starts the private cluster if there is to be one.
@@ -14,7 +14,10 @@ pub async fn start(config: &Config) -> anyhow::Result<(Db, Option<PrivateCluster
         return Ok((open(url, config)?, None));
     }
     let folder = data_dir(config)?;
-    tracing::info!("no database URL is set, so a private PostgreSQL runs in {}", folder.display());
+    tracing::info!(
+        "no database URL is set, so a private PostgreSQL runs in {}",
+        folder.display()
+    );
     let cluster = tokio::task::spawn_blocking(move || PrivateCluster::start(&folder)).await??;
     Ok((open(&cluster.url().into(), config)?, Some(cluster)))
 }
@@ -25,17 +28,28 @@ pub fn attach(config: &Config) -> anyhow::Result<Db> {
         return open(url, config);
     }
     let folder = data_dir(config)?;
-    let url = cluster::running_url(&folder).with_context(|| {
-        format!("the private database in {} is not running; start `linewatch run` first", folder.display())
+    let url = private_postgres::running_url(&folder).with_context(|| {
+        format!(
+            "the private database in {} is not running; start `linewatch run` first",
+            folder.display()
+        )
     })?;
     open(&url.into(), config)
 }
 
 pub fn open(url: &Secret, config: &Config) -> anyhow::Result<Db> {
-    Db::new(url, config.cluster.lease.get(), Vault::new(config.database.encryption_key.as_ref()))
-        .map_err(|error| ConfigError(format!("database.url: {error:#}")).into())
+    Db::new(
+        url,
+        config.cluster.lease.get(),
+        Vault::new(config.database.encryption_key.as_ref()),
+    )
+    .map_err(|error| ConfigError(format!("database.url: {error:#}")).into())
 }
 
 fn data_dir(config: &Config) -> anyhow::Result<PathBuf> {
-    config.database.data_dir.clone().map_or_else(cluster::default_data_dir, Ok)
+    config
+        .database
+        .data_dir
+        .clone()
+        .map_or_else(private_postgres::default_data_dir, Ok)
 }

@@ -21,8 +21,6 @@ mod source;
 mod static_gtfs;
 mod status;
 mod teams_package;
-#[cfg(test)]
-mod timelines;
 mod validate;
 mod why;
 
@@ -92,7 +90,13 @@ enum Command {
 #[derive(Args)]
 struct ConfigFile {
     /// The configuration file
-    #[arg(long, short, value_name = "FILE", env = "LINEWATCH_CONFIG", default_value = "linewatch.toml")]
+    #[arg(
+        long,
+        short,
+        value_name = "FILE",
+        env = "LINEWATCH_CONFIG",
+        default_value = "linewatch.toml"
+    )]
     config: PathBuf,
 }
 
@@ -117,25 +121,42 @@ struct OptionalConfigFile {
 impl OptionalConfigFile {
     fn load_operators(&self) -> Result<Config, ConfigError> {
         // The container image sets the variable whether or not a file is mounted there.
-        let usual = PathBuf::from(std::env::var_os("LINEWATCH_CONFIG").unwrap_or_else(|| "linewatch.toml".into()));
-        let file = self.config.as_deref().or(usual.exists().then_some(usual.as_path()));
-        Ok(file.map(|file| config::load_part(file, Part::Operators)).transpose()?.unwrap_or_default())
+        let usual = PathBuf::from(
+            std::env::var_os("LINEWATCH_CONFIG").unwrap_or_else(|| "linewatch.toml".into()),
+        );
+        let file = self
+            .config
+            .as_deref()
+            .or(usual.exists().then_some(usual.as_path()));
+        Ok(file
+            .map(|file| config::load_part(file, Part::Operators))
+            .transpose()?
+            .unwrap_or_default())
     }
 }
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     // The log of a start would bury the demo's links and first alerts.
-    let default_level = if matches!(cli.command, Command::Demo(_)) { LevelFilter::WARN } else { LevelFilter::INFO };
+    let default_level = if matches!(cli.command, Command::Demo(_)) {
+        LevelFilter::WARN
+    } else {
+        LevelFilter::INFO
+    };
     logging::start(&cli.logging, default_level);
     match runtime().map_err(anyhow::Error::from).and_then(|runtime| {
-        let outcome = actix_rt::System::with_tokio_rt(|| runtime.clone()).block_on(cli.command.run());
+        let outcome =
+            actix_rt::System::with_tokio_rt(|| runtime.clone()).block_on(cli.command.run());
         // A parse or a name lookup that is still running must not hold up the exit.
         std::mem::forget(runtime);
         outcome
     }) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) => {
+        Err(error)
+            if error
+                .downcast_ref::<io::Error>()
+                .is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) =>
+        {
             ExitCode::SUCCESS
         }
         Err(error) => {
@@ -150,13 +171,18 @@ fn no_destination(id: &str) -> ConfigError {
 }
 
 fn runtime() -> io::Result<std::sync::Arc<tokio::runtime::Runtime>> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build().map(Into::into)
+    tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .map(Into::into)
 }
 
 impl Command {
     async fn run(self) -> anyhow::Result<()> {
         match self {
-            Self::Run(file) => service::run(Some(&file.config), || Ok(file.load()?), None, |_| ()).await,
+            Self::Run(file) => {
+                service::run(Some(&file.config), || Ok(file.load()?), None, |_| ()).await
+            }
             Self::Demo(args) => demo::run(args).await,
             Self::Validate(file) => validate::run(&file.load()?).await,
             Self::Check(args) => check::run(args).await,
@@ -178,7 +204,9 @@ impl Command {
                 Ok(io::stdout().write_all(&script)?)
             }
             Self::Resume { destination, file } => {
-                let is_known = database::attach(&file.load()?)?.resume(&destination).await?;
+                let is_known = database::attach(&file.load()?)?
+                    .resume(&destination)
+                    .await?;
                 if !is_known {
                     return Err(no_destination(&destination).into());
                 }

@@ -23,15 +23,36 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let mut rows = vec![["ID", "NAME", "CITY", "KEY"].map(String::from)];
     for entry in &found {
         let variables = entry.variables();
-        let key = if variables.is_empty() { "none".to_owned() } else { variables.join(", ") };
-        rows.push([entry.id.clone(), entry.name.clone(), entry.city.clone(), key]);
+        let key = if variables.is_empty() {
+            "none".to_owned()
+        } else {
+            variables.join(", ")
+        };
+        rows.push([
+            entry.id.clone(),
+            entry.name.clone(),
+            entry.city.clone(),
+            key,
+        ]);
     }
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or_default();
+    let width = |column: usize| {
+        rows.iter()
+            .map(|row| row[column].chars().count())
+            .max()
+            .unwrap_or_default()
+    };
     let [id_width, name_width, city_width] = [0, 1, 2].map(width);
 
     let mut out = io::stdout().lock();
     for [id, name, city, key] in &rows {
-        writeln!(out, "{id:id_width$}  {name:name_width$}  {city:city_width$}  {key}")?;
+        writeln!(
+            out,
+            "{id:id_width$}  {name:name_width$}  {city:city_width$}  {key}"
+        )?;
     }
-    Ok(writeln!(out, "\nTo watch one, put its id in the configuration:\n\n[[operators]]\nid = \"{}\"", first.id)?)
+    Ok(writeln!(
+        out,
+        "\nTo watch one, put its id in the configuration:\n\n[[operators]]\nid = \"{}\"",
+        first.id
+    )?)
 }

@@ -11,7 +11,10 @@ pub struct Progress {
 
 impl Default for Progress {
     fn default() -> Self {
-        Self { next: Instant::now() + Duration::from_secs(1), needs_clearing: false }
+        Self {
+            next: Instant::now() + Duration::from_secs(1),
+            needs_clearing: false,
+        }
     }
 }
 
@@ -21,7 +24,11 @@ impl Progress {
             return;
         }
         self.needs_clearing = io::stderr().is_terminal();
-        let (ending, pause) = if self.needs_clearing { ("\x1b[K\r", 100) } else { ("\n", 5000) };
+        let (ending, pause) = if self.needs_clearing {
+            ("\x1b[K\r", 100)
+        } else {
+            ("\n", 5000)
+        };
         self.next = Instant::now() + Duration::from_millis(pause);
         let _ = write!(io::stderr(), "{}{ending}", line());
     }

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use jiff::Timestamp;
+use linewatch_core::transit::{Network, text};
 use tokio::time::{MissedTickBehavior, interval};
 
 use super::{ConfigFile, recording, source};
 use crate::feeds::{FetchError, Interpreter};
-use crate::transit::{Network, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,10 +38,15 @@ pub async fn run(args: Args) -> Result<()> {
             // A failed poll is kept as an empty body, which replays as a failed poll.
             let name = recording::append(&args.dir, body.as_deref().unwrap_or_default(), now)?;
             let outcome = body.and_then(|body| Ok(reader.read(&body)?.snapshot.alerts().count()));
-            let note =
-                outcome.as_ref().map_or_else(|error| format!("failed: {error}"), |count| text::count(*count, "alert"));
+            let note = outcome.as_ref().map_or_else(
+                |error| format!("failed: {error}"),
+                |count| text::count(*count, "alert"),
+            );
             writeln!(io::stdout(), "{now:.0}  {name}  {note}")?;
-            if let Some(wait) = outcome.err().and_then(|error| error.downcast_ref::<FetchError>()?.retry_after) {
+            if let Some(wait) = outcome
+                .err()
+                .and_then(|error| error.downcast_ref::<FetchError>()?.retry_after)
+            {
                 turns.reset_after(wait.max(operator.interval.get()));
             }
         }

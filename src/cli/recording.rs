@@ -15,17 +15,30 @@ pub fn read(folder: &Path) -> Result<Vec<(PathBuf, Timestamp)>> {
     let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
     let index = encoding_rs::UTF_8.decode(&bytes).0;
     let mut polls = Vec::new();
-    for (number, line) in (1..).zip(index.lines()).filter(|(_, line)| !line.trim().is_empty()) {
+    for (number, line) in (1..)
+        .zip(index.lines())
+        .filter(|(_, line)| !line.trim().is_empty())
+    {
         let mut cells = line.split('\t').map(|cell| cell.trim().trim_matches('"'));
-        let (file, time) = (cells.next().unwrap_or_default(), cells.next().unwrap_or_default());
+        let (file, time) = (
+            cells.next().unwrap_or_default(),
+            cells.next().unwrap_or_default(),
+        );
         let place = || format!("{}:{number}", path.display());
         match time.parse::<Timestamp>() {
             Ok(at) => {
-                ensure!(folder.join(file).is_file(), "{}: there is no file \"{file}\"", place());
+                ensure!(
+                    folder.join(file).is_file(),
+                    "{}: there is no file \"{file}\"",
+                    place()
+                );
                 polls.push((folder.join(file), at));
             }
             Err(_) if number == 1 => {}
-            Err(_) => anyhow::bail!("{}: expected a file name, a tab and a time such as 2027-01-04T12:00:00Z", place()),
+            Err(_) => anyhow::bail!(
+                "{}: expected a file name, a tab and a time such as 2027-01-04T12:00:00Z",
+                place()
+            ),
         }
     }
     ensure!(!polls.is_empty(), "{} lists no polls", path.display());
@@ -39,8 +52,15 @@ pub fn append(folder: &Path, body: &[u8], at: Timestamp) -> Result<String> {
     let write = || {
         fs::create_dir_all(folder)?;
         fs::write(folder.join(&name), body)?;
-        let mut index = OpenOptions::new().create(true).append(true).open(folder.join(INDEX))?;
-        let heading = if index.metadata()?.len() == 0 { "file\tutc_time\n" } else { "" };
+        let mut index = OpenOptions::new()
+            .create(true)
+            .append(true)
+            .open(folder.join(INDEX))?;
+        let heading = if index.metadata()?.len() == 0 {
+            "file\tutc_time\n"
+        } else {
+            ""
+        };
         index.write_all(format!("{heading}{name}\t{at:.0}\n").as_bytes())
     };
     write().with_context(|| format!("cannot write to {}", folder.display()))?;

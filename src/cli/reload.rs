@@ -21,12 +21,18 @@ pub struct Watcher {
 type Stamp = (u64, u64, i64, i64);
 
 fn stamp(file: &Path) -> Option<Stamp> {
-    std::fs::metadata(file).ok().map(|meta| (meta.ino(), meta.size(), meta.ctime(), meta.ctime_nsec()))
+    std::fs::metadata(file)
+        .ok()
+        .map(|meta| (meta.ino(), meta.size(), meta.ctime(), meta.ctime_nsec()))
 }
 
 impl Watcher {
     pub fn new(file: Option<&Path>) -> std::io::Result<Self> {
-        Ok(Self { file: file.map(Path::to_owned), hangup: signal(SignalKind::hangup())?, loaded: file.and_then(stamp) })
+        Ok(Self {
+            file: file.map(Path::to_owned),
+            hangup: signal(SignalKind::hangup())?,
+            loaded: file.and_then(stamp),
+        })
     }
 
     /// The next good configuration. What only a restart can change is kept from `running`.
@@ -68,12 +74,17 @@ fn keep_fixed_settings(mut config: Config, running: &Config) -> Config {
     if (config.server.listen, &config.database, &config.cluster)
         != (running.server.listen, &running.database, &running.cluster)
     {
-        tracing::warn!("changes to `listen`, [database] and [cluster] take effect at the next start");
+        tracing::warn!(
+            "changes to `listen`, [database] and [cluster] take effect at the next start"
+        );
     }
     config.server.listen = running.server.listen;
     config.database = running.database.clone();
     config.cluster = running.cluster.clone();
-    config.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
+    config
+        .warnings()
+        .iter()
+        .for_each(|warning| tracing::warn!("{warning}"));
     tracing::info!("configuration reloaded");
     config
 }

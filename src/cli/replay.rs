@@ -6,16 +6,16 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use jiff::{SignedDuration, civil};
+use linewatch_core::commute::Kind;
+use linewatch_core::message;
+use linewatch_core::simulation::{Sent, Simulation};
+use linewatch_core::transit::{Zone, text};
 use serde_json::json;
 
 use super::progress::Progress;
-use super::simulation::{Sent, Simulation};
 use super::source;
 use super::{ConfigFile, recording};
-use crate::commute::Kind;
 use crate::feeds::Interpreter;
-use crate::message;
-use crate::transit::{Zone, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,21 +37,36 @@ pub async fn run(args: Args) -> Result<()> {
     let polls = recording::read(&args.dir)?;
     let network = source::network(operator, &config).await?;
     let mut reader = Interpreter::new(&operator.reading, &network);
-    let zone = operator.reading.timezone.clone().or_else(|| network.zone()).unwrap_or_default();
-    let mut simulation = Simulation::new(&config);
-    simulation.add_operator(operator, network);
+    let zone = operator
+        .reading
+        .timezone
+        .clone()
+        .or_else(|| network.zone())
+        .unwrap_or_default();
+    let mut simulation = Simulation::new(super::simulation::destinations(&config));
+    simulation.add_operator(super::simulation::operator(operator, network));
 
-    let mut output = Output { out: BufWriter::new(io::stdout().lock()), json: args.json, zone, tally: BTreeMap::new() };
+    let mut output = Output {
+        out: BufWriter::new(io::stdout().lock()),
+        json: args.json,
+        zone,
+        tally: BTreeMap::new(),
+    };
     let (mut progress, mut failed) = (Progress::default(), 0);
     for (done, (file, at)) in polls.iter().enumerate() {
         progress.show(|| format!("replaying poll {done} of {}", polls.len()));
         output.messages(simulation.advance(*at - SignedDuration::from_nanos(1)))?;
-        let feed = source::read_file(file, &operator.reading).and_then(|body| Ok(reader.read(&body)?));
+        let feed =
+            source::read_file(file, &operator.reading).and_then(|body| Ok(reader.read(&body)?));
         if let Err(error) = &feed {
             failed += 1;
             tracing::warn!("{} counts as a failed poll: {error}", file.display());
         }
-        for seen in simulation.poll(operator, feed.ok().map(|feed| feed.snapshot).as_ref(), *at) {
+        for seen in simulation.poll(
+            &operator.id,
+            feed.ok().map(|feed| feed.snapshot).as_ref(),
+            operator.poll_at(*at),
+        ) {
             if args.json {
                 let line = json!({"type": "alert", "at": at, "alert": seen.alert, "incident": seen.incident, "reason": seen.reason});
                 writeln!(output.out, "{line}")?;
@@ -62,7 +77,11 @@ pub async fn run(args: Args) -> Result<()> {
     drop(progress);
     output.out.flush()?;
     let summary = output.summary(polls.len(), failed);
-    Ok(if args.json { write!(io::stderr(), "{summary}") } else { write!(io::stdout(), "{summary}") }?)
+    Ok(if args.json {
+        write!(io::stderr(), "{summary}")
+    } else {
+        write!(io::stdout(), "{summary}")
+    }?)
 }
 
 struct Output<W> {
@@ -75,33 +94,71 @@ struct Output<W> {
 
 impl<W: Write> Output<W> {
     fn messages(&mut self, sent: Vec<Sent>) -> io::Result<()> {
-        for Sent { destination, message } in sent.into_iter().filter(|sent| sent.message.kind != Kind::Edit) {
-            let (text, local) = (message::card(&message).to_string(), self.zone.local(message.at));
+        for Sent {
+            destination,
+            message,
+        } in sent
+            .into_iter()
+            .filter(|sent| sent.message.kind != Kind::Edit)
+        {
+            let (text, local) = (
+                message::card(&message).to_string(),
+                self.zone.local(message.at),
+            );
             if self.json {
                 let is_about_feed = matches!(message.kind, Kind::FeedDown | Kind::FeedRecovered);
-                let (line_type, incidents) =
-                    if is_about_feed { ("notice", Vec::new()) } else { ("message", message.incidents()) };
+                let (line_type, incidents) = if is_about_feed {
+                    ("notice", Vec::new())
+                } else {
+                    ("message", message.incidents())
+                };
                 let line = json!({"type": line_type, "at": message.at, "destination": destination, "kind": message.kind,
                                   "incidents": incidents, "text": text});
                 writeln!(self.out, "{line}")?;
             } else {
                 let when = local.strftime("%a %Y-%m-%d %H:%M %Z");
-                writeln!(self.out, "{when} → {destination}\n    {}\n", text.replace('\n', "\n    "))?;
+                writeln!(
+                    self.out,
+                    "{when} → {destination}\n    {}\n",
+                    text.replace('\n', "\n    ")
+                )?;
             }
-            *self.tally.entry((destination, local.date())).or_default().entry(message.kind.name()).or_default() += 1;
+            *self
+                .tally
+                .entry((destination, local.date()))
+                .or_default()
+                .entry(message.kind.name())
+                .or_default() += 1;
         }
         Ok(())
     }
 
     fn summary(&self, polls: usize, failed: usize) -> String {
-        let total = text::count(self.tally.values().flat_map(BTreeMap::values).sum(), "message");
-        let mut summary =
-            format!("{} ({failed} failed) gave {total}. Days are in {}.\n", text::count(polls, "poll"), self.zone);
-        let width = self.tally.keys().map(|(destination, _)| destination.len()).max().unwrap_or_default();
+        let total = text::count(
+            self.tally.values().flat_map(BTreeMap::values).sum(),
+            "message",
+        );
+        let mut summary = format!(
+            "{} ({failed} failed) gave {total}. Days are in {}.\n",
+            text::count(polls, "poll"),
+            self.zone
+        );
+        let width = self
+            .tally
+            .keys()
+            .map(|(destination, _)| destination.len())
+            .max()
+            .unwrap_or_default();
         for ((destination, day), kinds) in &self.tally {
-            let parts: Vec<String> = kinds.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
+            let parts: Vec<String> = kinds
+                .iter()
+                .map(|(kind, count)| format!("{count} {kind}"))
+                .collect();
             let (day, total) = (day.strftime("%a %Y-%m-%d"), kinds.values().sum::<usize>());
-            summary += &format!("  {destination:width$}  {day}  {total:4}  {}\n", parts.join(", "));
+            summary += &format!(
+                "  {destination:width$}  {day}  {total:4}  {}\n",
+                parts.join(", ")
+            );
         }
         summary
     }

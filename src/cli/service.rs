@@ -17,8 +17,9 @@ use crate::actors::{Drain, Ports, Reload, Supervisor, Wake};
 use crate::channels::Channels;
 use crate::chat::{self, Chat};
 use crate::config::Config;
+use crate::net;
 use crate::store::{Replica, WorldCache};
-use crate::{net, web};
+use crate::web;
 
 /// From the signal on, so it runs alongside the actors' drain.
 const FINISH_COMMANDS_WITHIN: Duration = Duration::from_secs(6);
@@ -30,14 +31,20 @@ pub async fn run(
     demo: Option<Arc<web::demo::Demo>>,
     on_listening: impl FnOnce(SocketAddr),
 ) -> anyhow::Result<()> {
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (mut interrupt, mut terminate) = (
+        signal(SignalKind::interrupt())?,
+        signal(SignalKind::terminate())?,
+    );
     let mut stop = Box::pin(async move {
         tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
     });
     // The watcher comes before the first read, so that no change falls between them.
     let mut watcher = Watcher::new(file)?;
     let config = Arc::new(load()?);
-    config.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
+    config
+        .warnings()
+        .iter()
+        .for_each(|warning| tracing::warn!("{warning}"));
     allow_many_connections();
 
     let listener = web::bind(config.server.listen)?;
@@ -48,16 +55,39 @@ pub async fn run(
     };
     let client = net::client()?;
     let channels = Channels::new(client.clone());
-    let ports = Ports::real(client.clone(), Replica::new(db.clone(), cluster.is_some())?, channels.clone());
+    let ports = Ports::real(
+        client.clone(),
+        Replica::new(db.clone(), cluster.is_some())?,
+        channels.clone(),
+    );
     let supervisor = Supervisor::new(config.clone(), ports).start();
     let (current_config, configs) = watch::channel(config.clone());
     let to_wake = supervisor.clone();
     let wake = Box::new(move || to_wake.do_send(Wake));
     let (world, in_hand) = (WorldCache::default(), watch::Sender::new(()));
-    let chat = Arc::new(Chat { db: db.clone(), client, channels, configs, world, wake, in_hand });
+    let chat = Arc::new(Chat {
+        db: db.clone(),
+        client,
+        channels,
+        configs,
+        world,
+        wake,
+        in_hand,
+    });
     let socket_mode = actix_rt::spawn(chat::slack::run_socket_mode(chat.clone()));
-    actix_rt::spawn(web::serve(listener, web::Site { db, chat: chat.clone(), supervisor: supervisor.clone(), demo })?);
-    tracing::info!(version = env!("CARGO_PKG_VERSION"), "listening on http://{address}");
+    actix_rt::spawn(web::serve(
+        listener,
+        web::Site {
+            db,
+            chat: chat.clone(),
+            supervisor: supervisor.clone(),
+            demo,
+        },
+    )?);
+    tracing::info!(
+        version = env!("CARGO_PKG_VERSION"),
+        "listening on http://{address}"
+    );
     on_listening(address);
 
     loop {
@@ -85,8 +115,8 @@ pub async fn run(
 /// Each feed and each destination in hand takes a socket, and the usual soft limit is 1,024 or less.
 fn allow_many_connections() {
     if let Ok((soft, hard)) = getrlimit(Resource::RLIMIT_NOFILE) {
-        let _ = [65_536, 10_240]
-            .into_iter()
-            .find(|wanted| setrlimit(Resource::RLIMIT_NOFILE, hard.min(*wanted).max(soft), hard).is_ok());
+        let _ = [65_536, 10_240].into_iter().find(|wanted| {
+            setrlimit(Resource::RLIMIT_NOFILE, hard.min(*wanted).max(soft), hard).is_ok()
+        });
     }
 }

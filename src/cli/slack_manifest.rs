@@ -22,9 +22,17 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 }
 
 fn base_url(typed: &str) -> Result<String, &'static str> {
-    let is_base = |url: &Url| url.scheme() == "https" && url.query().is_none() && url.fragment().is_none();
-    let url = Url::parse(typed).ok().filter(is_base).ok_or("Slack needs an https:// URL, with no ? or # in it")?;
-    Ok(url.as_str().trim_end_matches('/').trim_end_matches("/slack/events").to_owned())
+    let is_base =
+        |url: &Url| url.scheme() == "https" && url.query().is_none() && url.fragment().is_none();
+    let url = Url::parse(typed)
+        .ok()
+        .filter(is_base)
+        .ok_or("Slack needs an https:// URL, with no ? or # in it")?;
+    Ok(url
+        .as_str()
+        .trim_end_matches('/')
+        .trim_end_matches("/slack/events")
+        .to_owned())
 }
 
 fn manifest(args: &Args) -> Value {

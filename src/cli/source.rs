@@ -8,19 +8,23 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 use futures_util::TryStreamExt;
+use linewatch_core::commute;
+use linewatch_core::transit::{Length, Network, text};
 
 use super::progress::Progress;
 use super::static_gtfs;
 use crate::config::{Cadence, Config, ConfigError, OperatorConfig, Reading, SecretUrl};
 use crate::feeds::{self, Opened, Validators};
-use crate::transit::{Length, Network, text};
-use crate::{commute, net};
+use crate::net;
 
 const LONE_TIMEOUT: Length = Length::seconds(120);
 
 pub fn operator<'a>(config: &'a Config, id: &str) -> Result<&'a Arc<OperatorConfig>, ConfigError> {
     config.operator(id).ok_or_else(|| {
-        let hint = text::did_you_mean(id, config.operators.iter().map(|operator| operator.id.as_str()));
+        let hint = text::did_you_mean(
+            id,
+            config.operators.iter().map(|operator| operator.id.as_str()),
+        );
         ConfigError(format!("the configuration has no operator \"{id}\"{hint}"))
     })
 }
@@ -43,7 +47,9 @@ pub fn lone_operator(url: SecretUrl, reading: Reading) -> OperatorConfig {
 
 /// The operator's static GTFS, if it has one. Names that it cannot place are logged.
 pub async fn network(operator: &OperatorConfig, config: &Config) -> Result<Network> {
-    let Some(gtfs) = &operator.gtfs else { return Ok(Network::default()) };
+    let Some(gtfs) = &operator.gtfs else {
+        return Ok(Network::default());
+    };
     let network = static_gtfs::load(gtfs).await?;
     for problem in commute::name_problems(&config.subscriptions, &operator.id, &network) {
         tracing::warn!("{problem}");
@@ -54,23 +60,34 @@ pub async fn network(operator: &OperatorConfig, config: &Config) -> Result<Netwo
 /// Stops one byte past the limit, which is enough for the reader to refuse it.
 pub fn read_file(path: &Path, reading: &Reading) -> Result<Vec<u8>> {
     let mut body = Vec::new();
-    File::open(path)?.take(reading.max_size.0 as u64 + 1).read_to_end(&mut body)?;
+    File::open(path)?
+        .take(reading.max_size.0 as u64 + 1)
+        .read_to_end(&mut body)?;
     Ok(body)
 }
 
 pub async fn download(operator: &OperatorConfig) -> Result<Vec<u8>> {
     let fetch = async {
-        let Opened::Body { mut chunks, .. } = feeds::open(&net::client()?, operator, &Validators::default()).await?
+        let Opened::Body { mut chunks, .. } =
+            feeds::open(&net::client()?, operator, &Validators::default()).await?
         else {
             bail!("the server sent no body");
         };
         let (mut body, mut progress) = (Vec::new(), Progress::default());
         while let Some(chunk) = chunks.try_next().await? {
             body.extend_from_slice(&chunk);
-            progress.show(|| format!("downloading from {}: {} KiB", operator.url, body.len() >> 10));
+            progress.show(|| {
+                format!(
+                    "downloading from {}: {} KiB",
+                    operator.url,
+                    body.len() >> 10
+                )
+            });
         }
         Ok(body)
     };
     let timed_out = |_| anyhow!("timed out after {}", operator.timeout);
-    tokio::time::timeout(operator.timeout.get(), fetch).await.map_err(timed_out)?
+    tokio::time::timeout(operator.timeout.get(), fetch)
+        .await
+        .map_err(timed_out)?
 }

@@ -4,24 +4,30 @@ use std::cell::RefCell;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use linewatch_core::transit::Network;
 
 use super::progress::Progress;
 use crate::config::{ConfigError, Gtfs};
 use crate::feeds::schedule;
 use crate::net;
-use crate::transit::Network;
 
 /// A path or URL from the command line.
 pub fn locate(written: &str) -> Result<Gtfs> {
-    Ok(Gtfs::parse(written, Path::new("")).map_err(|why| ConfigError(format!("cannot use the URL: {why}")))?)
+    Ok(Gtfs::parse(written, Path::new(""))
+        .map_err(|why| ConfigError(format!("cannot use the URL: {why}")))?)
 }
 
 pub async fn load(source: &Gtfs) -> Result<Network> {
     let progress = RefCell::new(Progress::default());
     let show = |received: u64, total: Option<u64>| {
         progress.borrow_mut().show(|| {
-            let of_total = total.map(|total| format!(" of {}", total.div_ceil(1_000_000))).unwrap_or_default();
-            format!("loading the static GTFS: {}{of_total} MB", received / 1_000_000)
+            let of_total = total
+                .map(|total| format!(" of {}", total.div_ceil(1_000_000)))
+                .unwrap_or_default();
+            format!(
+                "loading the static GTFS: {}{of_total} MB",
+                received / 1_000_000
+            )
         });
     };
     let loaded = schedule::load(&net::client()?, source, &show).await;

@@ -4,11 +4,11 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
+use linewatch_core::transit::text;
 
 use super::database;
 use crate::config::Config;
 use crate::store::{Condition, OperatorStatus, Outbox, SendReport};
-use crate::transit::text;
 
 pub async fn run(config: &Config) -> Result<()> {
     let db = database::attach(config)?;
@@ -17,11 +17,20 @@ pub async fn run(config: &Config) -> Result<()> {
         loaded.context("cannot read the database; has `linewatch run` been started with it?")?;
     let (mut out, now) = (io::stdout().lock(), Timestamp::now());
     operators.sort_by_key(|operator| operator.health.condition(now) == Condition::Healthy);
-    let healthy = operators.iter().filter(|operator| operator.health.condition(now) == Condition::Healthy).count();
+    let healthy = operators
+        .iter()
+        .filter(|operator| operator.health.condition(now) == Condition::Healthy)
+        .count();
     match outbox.replicas as usize {
-        0 => writeln!(out, "No replica is running, so nothing is polled or sent. This is the last known state.\n")?,
+        0 => writeln!(
+            out,
+            "No replica is running, so nothing is polled or sent. This is the last known state.\n"
+        )?,
         replicas => {
-            let (replicas, feeds) = (text::count(replicas, "replica"), text::count(operators.len(), "feed"));
+            let (replicas, feeds) = (
+                text::count(replicas, "replica"),
+                text::count(operators.len(), "feed"),
+            );
             writeln!(out, "{replicas} running; {healthy} of {feeds} healthy.\n")?;
         }
     }
@@ -29,17 +38,46 @@ pub async fn run(config: &Config) -> Result<()> {
     Ok(write_outbox(&mut out, &outbox, &report, now)?)
 }
 
-fn write_feeds(out: &mut impl Write, operators: &[OperatorStatus], now: Timestamp) -> io::Result<()> {
-    let width = operators.iter().map(|operator| operator.id.len()).max().unwrap_or_default().max(8);
-    writeln!(out, "{:width$}  STATE    OPEN  REPLICA  RESTARTS  NEXT POLL   THE FEED", "OPERATOR")?;
-    for OperatorStatus { id, health, open_incidents, replica, .. } in operators {
+fn write_feeds(
+    out: &mut impl Write,
+    operators: &[OperatorStatus],
+    now: Timestamp,
+) -> io::Result<()> {
+    let width = operators
+        .iter()
+        .map(|operator| operator.id.len())
+        .max()
+        .unwrap_or_default()
+        .max(8);
+    writeln!(
+        out,
+        "{:width$}  STATE    OPEN  REPLICA  RESTARTS  NEXT POLL   THE FEED",
+        "OPERATOR"
+    )?;
+    for OperatorStatus {
+        id,
+        health,
+        open_incidents,
+        replica,
+        ..
+    } in operators
+    {
         let condition = health.condition(now);
         let state = format!("{condition:?}").to_lowercase();
-        let next =
-            health.next_poll.filter(|_| replica.is_some()).map_or("-".into(), |at| text::rough(at.duration_since(now)));
+        let next = health
+            .next_poll
+            .filter(|_| replica.is_some())
+            .map_or("-".into(), |at| text::rough(at.duration_since(now)));
         let replica = replica.map_or("-".into(), |id| id.to_string());
-        let error = health.last_error.as_ref().filter(|_| condition == Condition::Failing);
-        let story = format!("{}{}", health.describe(now), error.map(|error| format!(": {error}")).unwrap_or_default());
+        let error = health
+            .last_error
+            .as_ref()
+            .filter(|_| condition == Condition::Failing);
+        let story = format!(
+            "{}{}",
+            health.describe(now),
+            error.map(|error| format!(": {error}")).unwrap_or_default()
+        );
         writeln!(
             out,
             "{id:width$}  {state:7}  {open_incidents:4}  {replica:>7}  {:8}  {next:11} {story}",
@@ -49,19 +87,54 @@ fn write_feeds(out: &mut impl Write, operators: &[OperatorStatus], now: Timestam
     Ok(())
 }
 
-fn write_outbox(out: &mut impl Write, outbox: &Outbox, report: &SendReport, now: Timestamp) -> io::Result<()> {
-    let Outbox { due, failing, suspended, .. } = outbox;
-    let SendReport { sent_last_hour, failed_last_hour, troubled } = report;
-    let longest =
-        outbox.due_since.map(|since| format!(" (the longest for {})", text::rough(now.duration_since(since))));
-    writeln!(out, "\nMessages in the last hour: {sent_last_hour} sent, {failed_last_hour} failed.")?;
-    writeln!(out, "Destinations: {due} due{}, {failing} failing, {suspended} suspended.", longest.unwrap_or_default())?;
+fn write_outbox(
+    out: &mut impl Write,
+    outbox: &Outbox,
+    report: &SendReport,
+    now: Timestamp,
+) -> io::Result<()> {
+    let Outbox {
+        due,
+        failing,
+        suspended,
+        ..
+    } = outbox;
+    let SendReport {
+        sent_last_hour,
+        failed_last_hour,
+        troubled,
+    } = report;
+    let longest = outbox.due_since.map(|since| {
+        format!(
+            " (the longest for {})",
+            text::rough(now.duration_since(since))
+        )
+    });
+    writeln!(
+        out,
+        "\nMessages in the last hour: {sent_last_hour} sent, {failed_last_hour} failed."
+    )?;
+    writeln!(
+        out,
+        "Destinations: {due} due{}, {failing} failing, {suspended} suspended.",
+        longest.unwrap_or_default()
+    )?;
     for trouble in troubled {
-        let (id, cause) = (&trouble.id, trouble.cause.as_deref().unwrap_or("no cause was recorded"));
+        let (id, cause) = (
+            &trouble.id,
+            trouble.cause.as_deref().unwrap_or("no cause was recorded"),
+        );
         if trouble.is_suspended {
-            writeln!(out, "  {id} is suspended: {cause}. Once that is mended: linewatch resume {id}")?;
+            writeln!(
+                out,
+                "  {id} is suspended: {cause}. Once that is mended: linewatch resume {id}"
+            )?;
         } else {
-            writeln!(out, "  {id} has failed {}: {cause}", text::count(trouble.failures as usize, "time"))?;
+            writeln!(
+                out,
+                "  {id} has failed {}: {cause}",
+                text::count(trouble.failures as usize, "time")
+            )?;
         }
     }
     Ok(())

@@ -41,8 +41,15 @@ pub fn run(Args { url, app_id, out }: Args) -> Result<()> {
     let package = package(&manifest(&url, &app_id))?;
     fs::write(&out, package).with_context(|| format!("cannot write {}", out.display()))?;
     let mut stdout = io::stdout();
-    writeln!(stdout, "Wrote {}. Upload it in Teams, under Apps > Manage your apps.", out.display())?;
-    Ok(writeln!(stdout, "Set the bot's messaging endpoint to {url}/teams/messages")?)
+    writeln!(
+        stdout,
+        "Wrote {}. Upload it in Teams, under Apps > Manage your apps.",
+        out.display()
+    )?;
+    Ok(writeln!(
+        stdout,
+        "Set the bot's messaging endpoint to {url}/teams/messages"
+    )?)
 }
 
 fn package(manifest: &Value) -> Result<Vec<u8>> {
@@ -61,7 +68,8 @@ fn package(manifest: &Value) -> Result<Vec<u8>> {
 }
 
 fn manifest(url: &str, app_id: &str) -> Value {
-    let commands = COMMANDS.map(|(title, description)| json!({"title": title, "description": description}));
+    let commands =
+        COMMANDS.map(|(title, description)| json!({"title": title, "description": description}));
     json!({
         "$schema": format!("https://developer.microsoft.com/json-schemas/teams/v{MANIFEST_VERSION}/MicrosoftTeams.schema.json"),
         "manifestVersion": MANIFEST_VERSION,
@@ -88,14 +96,25 @@ fn manifest(url: &str, app_id: &str) -> Value {
 
 /// Takes the endpoint itself too.
 fn public_url(written: &str) -> Result<String, &'static str> {
-    let is_plain = |url: &Url| url.query().is_none() && url.fragment().is_none() && !url.authority().contains('@');
-    let url = Url::parse(written).ok().filter(|url| url.scheme() == "https" && is_plain(url));
-    let url = url.ok_or("Teams needs a plain https address, such as https://linewatch.example.org")?;
-    Ok(url.as_str().trim_end_matches('/').trim_end_matches("/teams/messages").to_owned())
+    let is_plain = |url: &Url| {
+        url.query().is_none() && url.fragment().is_none() && !url.authority().contains('@')
+    };
+    let url = Url::parse(written)
+        .ok()
+        .filter(|url| url.scheme() == "https" && is_plain(url));
+    let url =
+        url.ok_or("Teams needs a plain https address, such as https://linewatch.example.org")?;
+    Ok(url
+        .as_str()
+        .trim_end_matches('/')
+        .trim_end_matches("/teams/messages")
+        .to_owned())
 }
 
 fn guid(written: &str) -> Result<String, &'static str> {
     let is_guid = written.split('-').map(str::len).eq([8, 4, 4, 4, 12])
         && written.chars().all(|c| c == '-' || c.is_ascii_hexdigit());
-    is_guid.then(|| written.to_lowercase()).ok_or("it must be a GUID, such as 0f8fad5b-d9cb-469f-a165-70867728950e")
+    is_guid
+        .then(|| written.to_lowercase())
+        .ok_or("it must be a GUID, such as 0f8fad5b-d9cb-469f-a165-70867728950e")
 }

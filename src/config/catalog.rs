@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use linewatch_core::transit::{Length, Zone, text};
 use serde::Deserialize;
 
 use super::budget::BudgetTable;
@@ -10,7 +11,6 @@ use super::environment::{self, Environment};
 use super::error::Fault;
 use super::operator::OperatorTable;
 use super::{ConfigError, Format, Gtfs, OperatorConfig, Secret, SecretUrl};
-use crate::transit::{Length, Zone, text};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -50,7 +50,8 @@ pub fn entries() -> &'static [Entry] {
         operators: Vec<Entry>,
     }
     static FILE: LazyLock<File> = LazyLock::new(|| {
-        toml::from_str(include_str!("../../config/catalog.toml")).expect("a test loads the built-in catalog")
+        toml::from_str(include_str!("../../config/catalog.toml"))
+            .expect("a test loads the built-in catalog")
     });
     &FILE.operators
 }
@@ -67,7 +68,11 @@ pub(super) fn resolve(
         let entry = find(&table.id).ok_or_else(|| {
             Fault::new(
                 "id",
-                format!("\"{}\" is not in the catalog, so it needs a `url`{}", table.id, suggestion(&table.id)),
+                format!(
+                    "\"{}\" is not in the catalog, so it needs a `url`{}",
+                    table.id,
+                    suggestion(&table.id)
+                ),
             )
         })?;
         entry.complete(&mut table, environment)?;
@@ -76,7 +81,9 @@ pub(super) fn resolve(
 }
 
 fn find(id: &str) -> Option<&'static Entry> {
-    entries().iter().find(|entry| entry.id.eq_ignore_ascii_case(id))
+    entries()
+        .iter()
+        .find(|entry| entry.id.eq_ignore_ascii_case(id))
 }
 
 /// The entries whose id, name or city holds every word of `typed`.
@@ -92,7 +99,10 @@ pub fn search(typed: &str) -> Vec<&'static Entry> {
 
 /// Suggests ids for one that is not in the catalog: those of a city of that name, else those spelt like it.
 pub fn suggestion(typed: &str) -> String {
-    let found: Vec<String> = search(typed).iter().map(|entry| format!("\"{}\"", entry.id)).collect();
+    let found: Vec<String> = search(typed)
+        .iter()
+        .map(|entry| format!("\"{}\"", entry.id))
+        .collect();
     match found.len() {
         1..=5 => format!("; did you mean {}?", found.join(" or ")),
         _ => text::did_you_mean(typed, entries().iter().map(|entry| entry.id.as_str())),
@@ -101,15 +111,23 @@ pub fn suggestion(typed: &str) -> String {
 
 /// The operator that `id` alone configures, with its keys from the environment. `None` if the catalog lacks it.
 pub fn operator_from_catalog(id: &str) -> Option<Result<OperatorConfig, ConfigError>> {
-    let table = OperatorTable { id: find(id)?.id.clone(), ..OperatorTable::default() };
-    Some(resolve(table, Path::new(""), &environment::real).map_err(|fault| ConfigError(fault.problem)))
+    let table = OperatorTable {
+        id: find(id)?.id.clone(),
+        ..OperatorTable::default()
+    };
+    Some(
+        resolve(table, Path::new(""), &environment::real)
+            .map_err(|fault| ConfigError(fault.problem)),
+    )
 }
 
 /// An entry's static GTFS, for which the feed's key is not needed. `None` if the catalog lacks `id`.
 pub fn catalog_gtfs(id: &str) -> Option<Result<Gtfs, ConfigError>> {
     Some(match find(id)?.gtfs_url(&environment::real) {
         Ok(Some(url)) => Ok(Gtfs::Url(url)),
-        Ok(None) => Err(ConfigError(format!("the catalog has no static GTFS for {id}"))),
+        Ok(None) => Err(ConfigError(format!(
+            "the catalog has no static GTFS for {id}"
+        ))),
         Err(fault) => Err(ConfigError(fault.problem)),
     })
 }
@@ -117,24 +135,49 @@ pub fn catalog_gtfs(id: &str) -> Option<Result<Gtfs, ConfigError>> {
 impl Entry {
     /// The environment variables that hold its keys.
     pub fn variables(&self) -> Vec<&str> {
-        let mut names: Vec<&str> = self.key.iter().chain(&self.gtfs_key).map(|key| key.variable.as_str()).collect();
+        let mut names: Vec<&str> = self
+            .key
+            .iter()
+            .chain(&self.gtfs_key)
+            .map(|key| key.variable.as_str())
+            .collect();
         names.dedup();
         names
     }
 
     /// Fills in what `table` leaves out. A key is needed only for the parts that come from here.
-    pub(super) fn complete(&self, table: &mut OperatorTable, environment: Environment) -> Result<(), Fault> {
+    pub(super) fn complete(
+        &self,
+        table: &mut OperatorTable,
+        environment: Environment,
+    ) -> Result<(), Fault> {
         table.url = Some(self.with_key(&self.url, self.key.as_ref(), environment)?);
-        if let Some(key @ Key { carrier: Carrier::Header(name), .. }) = &self.key
-            && !table.headers.keys().any(|given| given.eq_ignore_ascii_case(name))
+        if let Some(
+            key @ Key {
+                carrier: Carrier::Header(name),
+                ..
+            },
+        ) = &self.key
+            && !table
+                .headers
+                .keys()
+                .any(|given| given.eq_ignore_ascii_case(name))
         {
-            table.headers.insert(name.clone(), self.read(key, environment)?);
+            table
+                .headers
+                .insert(name.clone(), self.read(key, environment)?);
         }
         if table.gtfs.is_none() {
-            table.gtfs = self.gtfs_url(environment)?.map(|url| url.expose().to_string().into());
+            table.gtfs = self
+                .gtfs_url(environment)?
+                .map(|url| url.expose().to_string().into());
         }
         if table.timezone.is_none() {
-            table.timezone = Some(self.timezone.parse::<Zone>().map_err(|why| Fault::new("id", why))?);
+            table.timezone = Some(
+                self.timezone
+                    .parse::<Zone>()
+                    .map_err(|why| Fault::new("id", why))?,
+            );
         }
         if table.mapping.is_none() {
             table.format = table.format.or(self.format);
@@ -147,23 +190,38 @@ impl Entry {
     }
 
     fn gtfs_url(&self, environment: Environment) -> Result<Option<SecretUrl>, Fault> {
-        self.gtfs.as_ref().map(|url| self.with_key(url, self.gtfs_key.as_ref(), environment)).transpose()
+        self.gtfs
+            .as_ref()
+            .map(|url| self.with_key(url, self.gtfs_key.as_ref(), environment))
+            .transpose()
     }
 
-    fn with_key(&self, url: &SecretUrl, key: Option<&Key>, environment: Environment) -> Result<SecretUrl, Fault> {
+    fn with_key(
+        &self,
+        url: &SecretUrl,
+        key: Option<&Key>,
+        environment: Environment,
+    ) -> Result<SecretUrl, Fault> {
         match key {
-            Some(key @ Key { carrier: Carrier::Query(name), .. }) => {
-                Ok(url.with_parameter(name, &self.read(key, environment)?))
-            }
+            Some(
+                key @ Key {
+                    carrier: Carrier::Query(name),
+                    ..
+                },
+            ) => Ok(url.with_parameter(name, &self.read(key, environment)?)),
             _ => Ok(url.clone()),
         }
     }
 
     fn read(&self, Key { variable, .. }: &Key, environment: Environment) -> Result<Secret, Fault> {
-        let value = environment::variable(variable, environment).map_err(|why| Fault::new("id", why))?;
-        value.map(Secret::from).filter(|key| !key.expose().is_empty()).ok_or_else(|| {
-            let advice = format!("set the environment variable {variable}, or {variable}_FILE");
-            Fault::new("id", format!("{} needs an API key; {advice}", self.id))
-        })
+        let value =
+            environment::variable(variable, environment).map_err(|why| Fault::new("id", why))?;
+        value
+            .map(Secret::from)
+            .filter(|key| !key.expose().is_empty())
+            .ok_or_else(|| {
+                let advice = format!("set the environment variable {variable}, or {variable}_FILE");
+                Fault::new("id", format!("{} needs an API key; {advice}", self.id))
+            })
     }
 }

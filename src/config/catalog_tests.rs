@@ -27,49 +27,84 @@ fn operator(id: &str, keys: &str) -> Arc<OperatorConfig> {
 
 #[test]
 fn the_whole_catalog_loads_at_once_and_fits_its_budgets() {
-    let config = read(&catalog::entries().iter().map(|each| entry(&each.id, "")).collect::<String>()).unwrap();
+    let config = read(
+        &catalog::entries()
+            .iter()
+            .map(|each| entry(&each.id, ""))
+            .collect::<String>(),
+    )
+    .unwrap();
     assert!(config.operators.len() >= 60);
     assert_eq!(config.warnings(), [""; 0]);
     assert!(!format!("{config:?}").contains("k&y") && !format!("{config:?}").contains("k%26y"));
     for (operator, entry) in config.operators.iter().zip(catalog::entries()) {
-        assert!(entry.variables().is_empty() || operator.url.expose().scheme() == "https", "{}", entry.id);
+        assert!(
+            entry.variables().is_empty() || operator.url.expose().scheme() == "https",
+            "{}",
+            entry.id
+        );
     }
 }
 
 #[test]
 fn a_key_goes_where_its_operator_wants_it() {
-    assert_eq!(operator("muni", "").url.expose().query(), Some("agency=SF&api_key=k%26y"));
+    assert_eq!(
+        operator("muni", "").url.expose().query(),
+        Some("agency=SF&api_key=k%26y")
+    );
     assert_eq!(operator("metlink", "").headers["x-api-key"].expose(), "k&y");
-    let Some(Gtfs::Url(url)) = &operator("wmata-rail", "").gtfs else { panic!("it should have a URL") };
+    let Some(Gtfs::Url(url)) = &operator("wmata-rail", "").gtfs else {
+        panic!("it should have a URL")
+    };
     assert_eq!(url.expose().query(), Some("api_key=k%26y"));
 }
 
 #[test]
 fn keys_beside_an_id_override_the_catalog_and_a_url_shuts_it_out() {
     let own = operator("mbta", "name = \"The T\"\ngtfs = \"t.zip\"");
-    assert_eq!((own.name.as_str(), own.url.host()), ("The T", "cdn.mbta.com"));
+    assert_eq!(
+        (own.name.as_str(), own.url.host()),
+        ("The T", "cdn.mbta.com")
+    );
     assert_eq!(own.gtfs, Some(Gtfs::Path("dir/t.zip".into())));
     assert_eq!(operator("mbta", "gtfs = \"\"").gtfs, None);
     assert_eq!(operator("mbta", "name = \"\"").name, "MBTA");
     let apart = operator("muni", "url = \"https://example.org/a\"");
     assert!(apart.gtfs.is_none() && apart.budget.is_none() && apart.url.expose().query().is_none());
-    let own_header = read_with(&entry("metlink", "headers = { X-Api-Key = \"mine\" }"), &|_| None).unwrap();
+    let own_header = read_with(
+        &entry("metlink", "headers = { X-Api-Key = \"mine\" }"),
+        &|_| None,
+    )
+    .unwrap();
     assert_eq!(own_header.operators[0].headers.len(), 1);
 }
 
 #[test]
 fn each_mistake_in_an_operator_is_explained() {
-    let budget = |calls| format!("budget = {{ name = \"511.org\", calls = {calls}, per = \"1h\" }}");
+    let budget =
+        |calls| format!("budget = {{ name = \"511.org\", calls = {calls}, per = \"1h\" }}");
     let ride = "[[destinations]]\nid = \"d\"\nkind = \"console\"\n[[subscriptions]]\ndestination = \"d\"\n\
                 operator = \"tfl\"\nfrom = \"Bank\"\nto = \"Angel\"";
     for (source, expected) in [
         (entry("mtba", ""), "did you mean \"mbta\""),
         (entry("chicago", ""), "did you mean \"cta\" or \"metra\""),
         (entry("mbta", "format = \"json\""), "needs a `mapping`"),
-        (entry("mbta", "gtfs = \"ftp://example.org/a.zip\""), "operators[0].gtfs: it must start with https://"),
-        (entry("mbta", &budget(0)), "operators[0].budget.calls: it must be from 1"),
-        (entry("muni", "") + &entry("caltrain", &budget(90)), "operators[1].budget: muni has the budget"),
-        (entry("tfl", ride), "subscriptions[0].from: `from` and `to` need a static GTFS"),
+        (
+            entry("mbta", "gtfs = \"ftp://example.org/a.zip\""),
+            "operators[0].gtfs: it must start with https://",
+        ),
+        (
+            entry("mbta", &budget(0)),
+            "operators[0].budget.calls: it must be from 1",
+        ),
+        (
+            entry("muni", "") + &entry("caltrain", &budget(90)),
+            "operators[1].budget: muni has the budget",
+        ),
+        (
+            entry("tfl", ride),
+            "subscriptions[0].from: `from` and `to` need a static GTFS",
+        ),
     ] {
         let error = read(&source).unwrap_err();
         assert!(error.contains(expected), "{error}");
@@ -79,7 +114,9 @@ fn each_mistake_in_an_operator_is_explained() {
 #[test]
 fn the_interval_that_a_warning_suggests_is_the_least_that_fits() {
     let warnings = |seconds| {
-        let source = ["muni", "caltrain"].map(|id| entry(id, &format!("interval = \"{seconds}s\""))).concat();
+        let source = ["muni", "caltrain"]
+            .map(|id| entry(id, &format!("interval = \"{seconds}s\"")))
+            .concat();
         read(&source).unwrap().warnings().concat()
     };
     assert!(warnings(130).contains("muni, caltrain") && warnings(130).contains("\"131s\""));
@@ -87,26 +124,53 @@ fn the_interval_that_a_warning_suggests_is_the_least_that_fits() {
 }
 
 fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let within = |path: PathBuf| if path.is_dir() { files(&path, extension) } else { vec![path] };
-    paths.flat_map(within).filter(|path| path.extension().is_some_and(|found| found == extension)).collect()
+    let paths = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let within = |path: PathBuf| {
+        if path.is_dir() {
+            files(&path, extension)
+        } else {
+            vec![path]
+        }
+    };
+    paths
+        .flat_map(within)
+        .filter(|path| path.extension().is_some_and(|found| found == extension))
+        .collect()
 }
 
 /// Adds the tables that a fragment of a manual takes for granted.
 fn made_whole(fragment: &str) -> String {
-    let first = fragment.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or("");
+    let first = fragment
+        .lines()
+        .map(str::trim)
+        .find(|line| !line.is_empty() && !line.starts_with('#'))
+        .unwrap_or("");
     let feed = "url = \"https://example.org/alerts\"\ngtfs = \"gtfs.zip\"";
     let mut source = fragment.to_owned();
     if !first.starts_with('[') || first.starts_with("[operators.") {
         source = entry("example", "url = \"https://example.org/alerts\"") + fragment;
-        if !first.starts_with('[') && read(&source).is_err_and(|error| error.contains("unknown key")) {
-            source = format!("[[subscriptions]]\ndestination = \"example\"\noperator = \"example\"\n{fragment}");
+        if !first.starts_with('[')
+            && read(&source).is_err_and(|error| error.contains("unknown key"))
+        {
+            source = format!(
+                "[[subscriptions]]\ndestination = \"example\"\noperator = \"example\"\n{fragment}"
+            );
         }
     }
-    let Ok(table) = source.parse::<toml::Table>() else { return source };
+    let Ok(table) = source.parse::<toml::Table>() else {
+        return source;
+    };
     let values = |list: &str, key: &str| -> std::collections::BTreeSet<&str> {
-        let tables = table.get(list).and_then(toml::Value::as_array).into_iter().flatten();
-        tables.filter_map(|table| table.get(key)?.as_str()).collect()
+        let tables = table
+            .get(list)
+            .and_then(toml::Value::as_array)
+            .into_iter()
+            .flatten();
+        tables
+            .filter_map(|table| table.get(key)?.as_str())
+            .collect()
     };
     for id in values("subscriptions", "operator").difference(&values("operators", "id")) {
         source += &entry(id, feed);
@@ -124,16 +188,30 @@ fn made_whole(fragment: &str) -> String {
 fn every_example_file_and_every_toml_block_of_the_manual_loads() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut examples = Vec::new();
-    for path in files(&root.join("config"), "toml").into_iter().filter(|path| !path.ends_with("catalog.toml")) {
+    for path in files(&root.join("config"), "toml")
+        .into_iter()
+        .filter(|path| !path.ends_with("catalog.toml"))
+    {
         examples.push((fs::read_to_string(&path).unwrap(), path));
     }
-    for path in [files(&root.join("docs"), "md"), vec![root.join("README.md")]].concat() {
-        for block in fs::read_to_string(&path).unwrap().split("```toml\n").skip(1) {
+    for path in [
+        files(&root.join("docs"), "md"),
+        vec![root.join("README.md")],
+    ]
+    .concat()
+    {
+        for block in fs::read_to_string(&path)
+            .unwrap()
+            .split("```toml\n")
+            .skip(1)
+        {
             examples.push((made_whole(block.split("```").next().unwrap()), path.clone()));
         }
     }
     assert!(examples.len() > 2);
-    let failure = |(source, path): &(String, PathBuf)| Some(format!("{path:?}: {}\n{source}", read(source).err()?));
+    let failure = |(source, path): &(String, PathBuf)| {
+        Some(format!("{path:?}: {}\n{source}", read(source).err()?))
+    };
     let failures: Vec<String> = examples.iter().filter_map(failure).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }

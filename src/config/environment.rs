@@ -17,7 +17,9 @@ pub fn variable(name: &str, environment: Environment) -> Result<Option<String>, 
         (Some(value), _) => Ok(Some(value)),
         (None, Some(path)) => match std::fs::read_to_string(&path) {
             Ok(content) => Ok(Some(content.trim().to_owned())),
-            Err(error) => Err(format!("{name}_FILE names {path}, which cannot be read: {error}")),
+            Err(error) => Err(format!(
+                "{name}_FILE names {path}, which cannot be read: {error}"
+            )),
         },
         (None, None) => Ok(None),
     }
@@ -26,16 +28,25 @@ pub fn variable(name: &str, environment: Environment) -> Result<Option<String>, 
 /// Expands every string in a TOML value. The result is JSON, in which a bare TOML date is a string like any other.
 pub fn expand(value: toml::Value, environment: Environment) -> Result<Value, Fault> {
     Ok(match value {
-        toml::Value::String(text) => {
-            expand_text(&text, environment).map_err(|problem| Fault { path: Vec::new(), problem })?.into()
-        }
+        toml::Value::String(text) => expand_text(&text, environment)
+            .map_err(|problem| Fault {
+                path: Vec::new(),
+                problem,
+            })?
+            .into(),
         toml::Value::Integer(number) => number.into(),
         toml::Value::Float(number) => number.into(),
         toml::Value::Boolean(flag) => flag.into(),
         toml::Value::Datetime(date) => date.to_string().into(),
         toml::Value::Array(items) => {
-            let item = |(index, item)| expand(item, environment).map_err(|fault| fault.under(Step::Index(index)));
-            items.into_iter().enumerate().map(item).collect::<Result<_, _>>()?
+            let item = |(index, item)| {
+                expand(item, environment).map_err(|fault| fault.under(Step::Index(index)))
+            };
+            items
+                .into_iter()
+                .enumerate()
+                .map(item)
+                .collect::<Result<_, _>>()?
         }
         toml::Value::Table(table) => {
             let entry = |(key, item): (String, _)| match expand(item, environment) {
@@ -57,15 +68,18 @@ pub fn expand_text(text: &str, environment: Environment) -> Result<String, Strin
             rest = after;
             continue;
         }
-        let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        let is_name = |name: &str| {
+            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        };
         let (name, after) = after
             .split_once('}')
             .filter(|(name, _)| is_name(name))
             .ok_or("`${` must be followed by a variable's name and `}`; for a literal one, write `$${`")?;
         let value = variable(name, environment)?;
         expanded += before;
-        expanded +=
-            &value.ok_or_else(|| format!("the environment variable {name} is not set; set it, or {name}_FILE"))?;
+        expanded += &value.ok_or_else(|| {
+            format!("the environment variable {name} is not set; set it, or {name}_FILE")
+        })?;
         rest = after;
     }
     Ok(expanded + rest)

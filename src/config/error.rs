@@ -2,9 +2,8 @@
 
 use std::fmt;
 
+use linewatch_core::transit::text;
 use toml::de::{DeTable, DeValue};
-
-use crate::transit::text;
 
 /// Never quotes the file, whose lines may hold secrets.
 #[derive(Debug, thiserror::Error)]
@@ -26,18 +25,31 @@ pub struct Fault {
 
 impl Fault {
     pub fn new(key: &str, problem: impl Into<String>) -> Self {
-        Self { path: vec![Step::Key(key.to_owned())], problem: problem.into() }
+        Self {
+            path: vec![Step::Key(key.to_owned())],
+            problem: problem.into(),
+        }
     }
 
     pub fn unless(is_fine: bool, key: &str, problem: impl Into<String>) -> Result<(), Self> {
-        if is_fine { Ok(()) } else { Err(Self::new(key, problem)) }
+        if is_fine {
+            Ok(())
+        } else {
+            Err(Self::new(key, problem))
+        }
     }
 
     /// Ids appear in URLs, metrics and commands.
     pub fn check_id(id: &str) -> Result<(), Self> {
-        let is_plain =
-            (1..=64).contains(&id.len()) && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
-        Self::unless(is_plain, "id", "an id is 1 to 64 letters, digits, `-`, `_` or `.`")
+        let is_plain = (1..=64).contains(&id.len())
+            && id
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+        Self::unless(
+            is_plain,
+            "id",
+            "an id is 1 to 64 letters, digits, `-`, `_` or `.`",
+        )
     }
 
     pub fn under(mut self, step: Step) -> Self {
@@ -66,11 +78,15 @@ impl Fault {
             Segment::Map { key } => Some(Step::Key(key.clone())),
             Segment::Enum { .. } | Segment::Unknown => None,
         });
-        Self { path: steps.collect(), problem: reword(message) }
+        Self {
+            path: steps.collect(),
+            problem: reword(message),
+        }
     }
 
     pub fn place(self, file: &str, source: &str) -> ConfigError {
-        let line = offset_of(&self.path, source).map(|offset| format!(":{}", line_at(source, offset)));
+        let line =
+            offset_of(&self.path, source).map(|offset| format!(":{}", line_at(source, offset)));
         ConfigError(format!("{file}{}: {self}", line.unwrap_or_default()))
     }
 }
@@ -84,12 +100,22 @@ impl fmt::Display for Fault {
                 Step::Index(index) => write!(f, "[{index}]")?,
             }
         }
-        write!(f, "{}{}", if self.path.is_empty() { "" } else { ": " }, self.problem)
+        write!(
+            f,
+            "{}{}",
+            if self.path.is_empty() { "" } else { ": " },
+            self.problem
+        )
     }
 }
 
 pub fn line_at(source: &str, offset: usize) -> usize {
-    source.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
+    source
+        .bytes()
+        .take(offset)
+        .filter(|byte| *byte == b'\n')
+        .count()
+        + 1
 }
 
 /// Where the deepest part of `path` that is in the file starts.
@@ -110,18 +136,25 @@ fn offset_of(path: &[Step], source: &str) -> Option<usize> {
 /// Puts serde's messages in the file's terms, with a suggestion, and without a value that could be a secret.
 fn reword(message: &str) -> String {
     let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
-    let choices = |found: &str, known: &[&str]| match text::did_you_mean(found, known.iter().copied()) {
-        hint if hint.is_empty() => format!("; it can be {}", known.join(", ")),
-        hint => hint,
-    };
+    let choices =
+        |found: &str, known: &[&str]| match text::did_you_mean(found, known.iter().copied()) {
+            hint if hint.is_empty() => format!("; it can be {}", known.join(", ")),
+            hint => hint,
+        };
     match (quoted.split_first(), message.rsplit_once(", expected ")) {
         (Some((key, known)), _) if message.starts_with("unknown field") => {
             format!("unknown key{}", choices(key, known))
         }
         (Some((value, known)), _) if message.starts_with("unknown variant") => {
-            format!("\"{}\" is not known{}", text::shorten(value, 24), choices(value, known))
+            format!(
+                "\"{}\" is not known{}",
+                text::shorten(value, 24),
+                choices(value, known)
+            )
         }
-        (Some((key, _)), _) if message.starts_with("missing field") => format!("the key `{key}` is missing"),
+        (Some((key, _)), _) if message.starts_with("missing field") => {
+            format!("the key `{key}` is missing")
+        }
         (_, Some((_, expected))) if message.starts_with("invalid type") => match expected {
             "a sequence" if message.contains(": map") => {
                 "it must be a list of tables, headed with [[double brackets]]".into()
@@ -129,7 +162,9 @@ fn reword(message: &str) -> String {
             "a sequence" => "it must be a list, such as [\"a\", \"b\"]".into(),
             "a string" => "it must be text in quotes".into(),
             "a boolean" => "it must be true or false, without quotes".into(),
-            table if table.starts_with("struct") || table == "a map" => "it must be a table of keys".into(),
+            table if table.starts_with("struct") || table == "a map" => {
+                "it must be a table of keys".into()
+            }
             other => format!("it must be {other}"),
         },
         _ => message.to_owned(),

@@ -5,10 +5,9 @@ use std::fmt;
 
 use jiff::civil::date;
 use jiff::fmt::strtime;
+use linewatch_core::transit::Effect;
 use serde::Deserialize;
 use url::Url;
-
-use crate::transit::Effect;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -60,8 +59,16 @@ impl TryFrom<Texts> for Paths {
     type Error = String;
 
     fn try_from(written: Texts) -> Result<Self, String> {
-        let paths: Vec<_> = written.into_list().iter().map(|path| keys(path.trim())).collect::<Result<_, _>>()?;
-        if paths.is_empty() { Err("it needs at least one path".to_owned()) } else { Ok(Self(paths)) }
+        let paths: Vec<_> = written
+            .into_list()
+            .iter()
+            .map(|path| keys(path.trim()))
+            .collect::<Result<_, _>>()?;
+        if paths.is_empty() {
+            Err("it needs at least one path".to_owned())
+        } else {
+            Ok(Self(paths))
+        }
     }
 }
 
@@ -70,7 +77,10 @@ fn keys(path: &str) -> Result<Vec<String>, String> {
         return Ok(Vec::new());
     }
     let keys: Vec<String> = path.split('.').map(String::from).collect();
-    if keys.iter().any(|key| key.is_empty() || key == "$" || key.contains(['[', '*'])) {
+    if keys
+        .iter()
+        .any(|key| key.is_empty() || key == "$" || key.contains(['[', '*']))
+    {
         return Err(format!(
             "\"{path}\" is not a path: join keys with dots, as in \"lines.name\", or write \".\" for the top"
         ));
@@ -80,8 +90,13 @@ fn keys(path: &str) -> Result<Vec<String>, String> {
 
 impl fmt::Display for Paths {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let quoted =
-            |keys: &Vec<String>| if keys.is_empty() { "`.`".to_owned() } else { format!("`{}`", keys.join(".")) };
+        let quoted = |keys: &Vec<String>| {
+            if keys.is_empty() {
+                "`.`".to_owned()
+            } else {
+                format!("`{}`", keys.join("."))
+            }
+        };
         f.write_str(&self.0.iter().map(quoted).collect::<Vec<_>>().join(" or "))
     }
 }
@@ -97,9 +112,9 @@ impl TryFrom<Texts> for TimeFormats {
     fn try_from(written: Texts) -> Result<Self, String> {
         let patterns = written.into_list();
         match patterns.iter().find(|pattern| !keeps_the_date(pattern)) {
-            Some(bad) => {
-                Err(format!("\"{bad}\" is not a time format with a year, month and day, such as \"%d.%m.%Y %H:%M\""))
-            }
+            Some(bad) => Err(format!(
+                "\"{bad}\" is not a time format with a year, month and day, such as \"%d.%m.%Y %H:%M\""
+            )),
             None => Ok(Self(patterns)),
         }
     }
@@ -107,8 +122,12 @@ impl TryFrom<Texts> for TimeFormats {
 
 fn keeps_the_date(pattern: &str) -> bool {
     let day = date(2020, 11, 23);
-    let written = day.in_tz("UTC").and_then(|time| strtime::format(pattern, &time));
-    written.and_then(|text| strtime::parse(pattern, text)?.to_date()).is_ok_and(|read| read == day)
+    let written = day
+        .in_tz("UTC")
+        .and_then(|time| strtime::format(pattern, &time));
+    written
+        .and_then(|text| strtime::parse(pattern, text)?.to_date())
+        .is_ok_and(|read| read == day)
 }
 
 /// What relative links are relative to.
@@ -120,7 +139,9 @@ impl TryFrom<String> for UrlBase {
     type Error = &'static str;
 
     fn try_from(written: String) -> Result<Self, Self::Error> {
-        let url = Url::parse(&written).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = Url::parse(&written)
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"));
         url.map(Self).ok_or("it must be an http(s) URL")
     }
 }

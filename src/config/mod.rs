@@ -22,6 +22,8 @@ mod tests;
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
+use linewatch_core::commute::{Spec, Subscription};
+use linewatch_core::transit::Zone;
 
 pub use budget::Budget;
 pub use catalog::{catalog_gtfs, operator_from_catalog};
@@ -36,9 +38,6 @@ pub use secret::{Secret, SecretUrl};
 pub use settings::{Cluster, Database, Server};
 pub use slack::Slack;
 pub use teams::Teams;
-
-use crate::commute::{Spec, Subscription};
-use crate::transit::Zone;
 
 #[derive(Clone, Debug, Default)]
 pub struct Config {
@@ -57,13 +56,26 @@ impl Config {
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = budget::warnings(&self.operators);
         let now = Timestamp::now();
-        warnings.extend(self.subscriptions.iter().filter_map(|each| self.warning_if_over(&each.spec, now)));
+        warnings.extend(
+            self.subscriptions
+                .iter()
+                .filter_map(|each| self.warning_if_over(&each.spec, now)),
+        );
         warnings
     }
 
     fn warning_if_over(&self, spec: &Spec, now: Timestamp) -> Option<String> {
-        let Spec { destination, operator, .. } = spec;
-        let is_over = match spec.timezone.as_ref().or(self.operator(operator)?.reading.timezone.as_ref()) {
+        let Spec {
+            destination,
+            operator,
+            ..
+        } = spec;
+        let is_over = match spec.timezone.as_ref().or(self
+            .operator(operator)?
+            .reading
+            .timezone
+            .as_ref())
+        {
             Some(zone) => spec.is_over(zone, now),
             // The static GTFS may yet name a zone, and none is further behind UTC than this.
             None => spec.is_over(&Zone::UTC, now - SignedDuration::from_hours(12)),

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use linewatch_core::transit::{Length, Zone};
 use serde::Deserialize;
 
 use super::budget::BudgetTable;
 use super::error::Fault;
 use super::rules::DropPattern;
 use super::{Budget, Mapping, Rules, Secret, SecretUrl};
-use crate::transit::{Length, Zone};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct OperatorConfig {
@@ -24,6 +24,15 @@ pub struct OperatorConfig {
     pub gtfs: Option<Gtfs>,
     pub budget: Option<Budget>,
     pub reading: Reading,
+}
+
+impl OperatorConfig {
+    pub fn poll_at(&self, at: jiff::Timestamp) -> linewatch_core::incident::Poll {
+        linewatch_core::incident::Poll {
+            at,
+            interval: self.interval.signed(),
+        }
+    }
 }
 
 /// What turns a body into alerts.
@@ -103,10 +112,21 @@ impl TryFrom<String> for Size {
 
     fn try_from(written: String) -> Result<Self, String> {
         let lower = written.trim().to_lowercase();
-        let units = [("kib", 1 << 10), ("mib", 1 << 20), ("gib", 1 << 30), ("kb", 1_000), ("mb", 1_000_000)];
-        let bytes = units
-            .iter()
-            .find_map(|(unit, scale)| lower.strip_suffix(unit)?.trim().parse::<usize>().ok()?.checked_mul(*scale));
+        let units = [
+            ("kib", 1 << 10),
+            ("mib", 1 << 20),
+            ("gib", 1 << 30),
+            ("kb", 1_000),
+            ("mb", 1_000_000),
+        ];
+        let bytes = units.iter().find_map(|(unit, scale)| {
+            lower
+                .strip_suffix(unit)?
+                .trim()
+                .parse::<usize>()
+                .ok()?
+                .checked_mul(*scale)
+        });
         bytes
             .filter(|bytes| *bytes > 0)
             .map(Self)
@@ -151,19 +171,44 @@ pub(super) struct OperatorTable {
 
 impl OperatorTable {
     pub(super) fn validate(self, folder: &Path) -> Result<OperatorConfig, Fault> {
-        let url = self.url.ok_or_else(|| Fault::new("id", "it needs a `url`"))?;
+        let url = self
+            .url
+            .ok_or_else(|| Fault::new("id", "it needs a `url`"))?;
         let format = choose_format(self.format.unwrap_or_default(), self.mapping.is_some())?;
         let interval = self.interval.unwrap_or(Length::seconds(60));
-        Fault::unless(interval >= Length::seconds(1), "interval", "it must be 1s or more")?;
+        Fault::unless(
+            interval >= Length::seconds(1),
+            "interval",
+            "it must be 1s or more",
+        )?;
         let timeout = self.timeout.unwrap_or(Length::seconds(20));
-        Fault::unless(timeout > Length::seconds(0), "timeout", "it must be more than 0s")?;
+        Fault::unless(
+            timeout > Length::seconds(0),
+            "timeout",
+            "it must be more than 0s",
+        )?;
         for (name, value) in &self.headers {
-            let is_token = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
-            Fault::unless(is_token, "headers", "a header's name holds only letters, digits, `-`, `_` and `.`")?;
+            let is_token = !name.is_empty()
+                && name
+                    .chars()
+                    .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+            Fault::unless(
+                is_token,
+                "headers",
+                "a header's name holds only letters, digits, `-`, `_` and `.`",
+            )?;
             let is_one_line = !value.expose().contains(char::is_control);
-            Fault::unless(is_one_line, "headers", format!("the value of {name} holds a line break"))?;
+            Fault::unless(
+                is_one_line,
+                "headers",
+                format!("the value of {name} holds a line break"),
+            )?;
         }
-        let gtfs = self.gtfs.as_ref().map(Secret::expose).filter(|written| !written.is_empty());
+        let gtfs = self
+            .gtfs
+            .as_ref()
+            .map(Secret::expose)
+            .filter(|written| !written.is_empty());
         let gtfs = gtfs.map(|written| Gtfs::parse(written, folder));
         Ok(OperatorConfig {
             name: self.name.unwrap_or_else(|| self.id.clone()),
@@ -174,10 +219,18 @@ impl OperatorTable {
             timeout,
             cadence: self.cadence.unwrap_or_default(),
             gtfs: gtfs.transpose().map_err(|why| Fault::new("gtfs", why))?,
-            budget: self.budget.map(BudgetTable::validate).transpose().map_err(|fault| fault.in_table("budget"))?,
+            budget: self
+                .budget
+                .map(BudgetTable::validate)
+                .transpose()
+                .map_err(|fault| fault.in_table("budget"))?,
             reading: Reading {
                 mapping: self.mapping,
-                rules: Rules { drop: self.drop, route_aliases: self.route_aliases, stop_aliases: self.stop_aliases },
+                rules: Rules {
+                    drop: self.drop,
+                    route_aliases: self.route_aliases,
+                    stop_aliases: self.stop_aliases,
+                },
                 format,
                 timezone: self.timezone,
                 language: self.language,
@@ -191,7 +244,10 @@ impl OperatorTable {
 fn choose_format(written: Format, has_mapping: bool) -> Result<Format, Fault> {
     match (written, has_mapping) {
         (Format::Auto | Format::Json, true) => Ok(Format::Json),
-        (_, true) => Err(Fault::new("format", "a `mapping` goes only with the format \"json\"")),
+        (_, true) => Err(Fault::new(
+            "format",
+            "a `mapping` goes only with the format \"json\"",
+        )),
         (Format::Json, false) => Err(Fault::new(
             "format",
             "\"json\" needs a `mapping` (see docs/json-mapping.md); for GTFS-Realtime in JSON, use \"gtfs-rt\"",

@@ -22,7 +22,16 @@ impl Part {
 
     /// Unknown keys stay, so that a misspelt table is still pointed out.
     pub(super) fn drop_the_rest(self, file: &mut toml::Table) {
-        for table in ["server", "database", "cluster", "slack", "teams", "operators", "destinations", "subscriptions"] {
+        for table in [
+            "server",
+            "database",
+            "cluster",
+            "slack",
+            "teams",
+            "operators",
+            "destinations",
+            "subscriptions",
+        ] {
             if !self.has(table) {
                 file.remove(table);
             }

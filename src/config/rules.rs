@@ -35,7 +35,12 @@ impl TryFrom<String> for DropPattern {
 
     fn try_from(written: String) -> Result<Self, String> {
         let pattern = RegexBuilder::new(&written).case_insensitive(true).build();
-        let pattern = pattern.map_err(|error| format!("it is not a regular expression: {error}"))?;
-        if pattern.is_match("") { Err("it would drop every alert".into()) } else { Ok(Self(pattern)) }
+        let pattern =
+            pattern.map_err(|error| format!("it is not a regular expression: {error}"))?;
+        if pattern.is_match("") {
+            Err("it would drop every alert".into())
+        } else {
+            Ok(Self(pattern))
+        }
     }
 }

@@ -46,7 +46,10 @@ impl SecretUrl {
     }
 
     pub(super) fn sent_by_api(self) -> Self {
-        Self { is_from_api: true, ..self }
+        Self {
+            is_from_api: true,
+            ..self
+        }
     }
 
     pub(super) fn with_parameter(&self, name: &str, value: &Secret) -> Self {
@@ -65,7 +68,10 @@ impl TryFrom<String> for SecretUrl {
 
     fn try_from(written: String) -> Result<Self, String> {
         match Url::parse(written.trim()) {
-            Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(Self { url, is_from_api: false }),
+            Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(Self {
+                url,
+                is_from_api: false,
+            }),
             Ok(_) | Err(url::ParseError::RelativeUrlWithoutBase) => {
                 Err("it must start with https:// or http://".into())
             }

@@ -4,11 +4,11 @@ use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use linewatch_core::transit::Length;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use super::{Secret, SecretUrl};
-use crate::transit::Length;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -35,8 +35,15 @@ impl Default for Server {
 
 fn address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<SocketAddr, D::Error> {
     let written = String::deserialize(deserializer)?;
-    let found = written.to_socket_addrs().ok().and_then(|addresses| addresses.min());
-    found.ok_or_else(|| D::Error::custom(format!("\"{written}\" is not an address such as \"127.0.0.1:8080\"")))
+    let found = written
+        .to_socket_addrs()
+        .ok()
+        .and_then(|addresses| addresses.min());
+    found.ok_or_else(|| {
+        D::Error::custom(format!(
+            "\"{written}\" is not an address such as \"127.0.0.1:8080\""
+        ))
+    })
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -52,7 +59,9 @@ pub struct Database {
 impl Database {
     /// How long ended incidents and the log of deliveries are kept.
     pub fn retention(&self) -> Duration {
-        self.retention.map_or(Duration::from_secs(30 * 86_400), Length::get).max(Duration::from_secs(1))
+        self.retention
+            .map_or(Duration::from_secs(30 * 86_400), Length::get)
+            .max(Duration::from_secs(1))
     }
 }
 
@@ -64,6 +73,8 @@ pub struct Cluster {
 
 impl Default for Cluster {
     fn default() -> Self {
-        Self { lease: Length::seconds(15) }
+        Self {
+            lease: Length::seconds(15),
+        }
     }
 }

@@ -35,33 +35,62 @@ impl Slack {
             ("app_token", &self.app_token),
             ("client_secret", &self.client_secret),
         ] {
-            Fault::unless(secret.as_ref().is_none_or(|secret| !secret.expose().is_empty()), key, "it is empty")?;
+            Fault::unless(
+                secret
+                    .as_ref()
+                    .is_none_or(|secret| !secret.expose().is_empty()),
+                key,
+                "it is empty",
+            )?;
         }
         if self.client_id.is_none() {
-            Fault::unless(self.client_secret.is_none(), "client_secret", "it needs `client_id` beside it")?;
-            let key = if self.app_token.is_some() { "app_token" } else { "signing_secret" };
+            Fault::unless(
+                self.client_secret.is_none(),
+                "client_secret",
+                "it needs `client_id` beside it",
+            )?;
+            let key = if self.app_token.is_some() {
+                "app_token"
+            } else {
+                "signing_secret"
+            };
             let advice = "to answer commands, add `bot_token`, or `client_id` and `client_secret`";
             return Fault::unless(self.can_send() || !self.is_interactive(), key, advice);
         }
         let needs = [
             (self.client_secret.is_some(), "`client_secret`"),
-            (self.is_interactive(), "`signing_secret` or `app_token`, to hear commands"),
+            (
+                self.is_interactive(),
+                "`signing_secret` or `app_token`, to hear commands",
+            ),
             (
                 config.server.public_url.is_some(),
                 "`public_url` in the [server] table, for Slack to send people back to",
             ),
-            (config.database.encryption_key.is_some(), "`encryption_key` in the [database] table, to protect tokens"),
+            (
+                config.database.encryption_key.is_some(),
+                "`encryption_key` in the [database] table, to protect tokens",
+            ),
         ];
-        needs.iter().try_for_each(|(has, what)| Fault::unless(*has, "client_id", format!("OAuth needs {what}")))
+        needs.iter().try_for_each(|(has, what)| {
+            Fault::unless(*has, "client_id", format!("OAuth needs {what}"))
+        })
     }
 
     pub fn method_url(&self, method: &str) -> String {
-        let base = self.api_url.as_ref().map_or("https://slack.com/api", |url| url.expose().as_str());
+        let base = self
+            .api_url
+            .as_ref()
+            .map_or("https://slack.com/api", |url| url.expose().as_str());
         format!("{}/{method}", base.trim_end_matches('/'))
     }
 
     pub fn authorize_url(&self) -> &str {
-        self.authorize_url.as_ref().map_or("https://slack.com/oauth/v2/authorize", |url| url.expose().as_str())
+        self.authorize_url
+            .as_ref()
+            .map_or("https://slack.com/oauth/v2/authorize", |url| {
+                url.expose().as_str()
+            })
     }
 
     /// Whether a URL that came in a request or an answer leads to Slack, or to the host of `api_url`.
@@ -71,9 +100,13 @@ impl Slack {
             let prefix = url.domain().and_then(|host| host.strip_suffix(domain));
             prefix.is_some_and(|prefix| prefix.is_empty() || prefix.ends_with('.'))
         };
-        let is_api_host = |api: &Url| api.host() == url.host() && (is_encrypted(url) || !is_encrypted(api));
+        let is_api_host =
+            |api: &Url| api.host() == url.host() && (is_encrypted(url) || !is_encrypted(api));
         (is_encrypted(url) && (is_under("slack.com") || is_under("slack-gov.com")))
-            || self.api_url.as_ref().is_some_and(|api| is_api_host(api.expose()))
+            || self
+                .api_url
+                .as_ref()
+                .is_some_and(|api| is_api_host(api.expose()))
     }
 }
 
@@ -84,9 +117,19 @@ mod tests {
     #[test]
     fn only_slacks_own_encrypted_hosts_and_the_api_host_are_trusted() {
         let api_url = Some("https://proxy.example/api".to_owned().try_into().unwrap());
-        let owns = |url: &str| Slack { api_url: api_url.clone(), ..Slack::default() }.owns(&url.parse().unwrap());
+        let owns = |url: &str| {
+            Slack {
+                api_url: api_url.clone(),
+                ..Slack::default()
+            }
+            .owns(&url.parse().unwrap())
+        };
 
-        for url in ["https://hooks.slack.com/a", "wss://wss.slack-gov.com/", "https://proxy.example/b"] {
+        for url in [
+            "https://hooks.slack.com/a",
+            "wss://wss.slack-gov.com/",
+            "https://proxy.example/b",
+        ] {
             assert!(owns(url), "{url}");
         }
         for url in [

@@ -2,18 +2,26 @@ use std::path::Path;
 
 use super::*;
 
-const OPERATOR: &str = "[[operators]]\nid = \"metro\"\nurl = \"https://example.org/alerts?key=${KEY}\"\n";
+const OPERATOR: &str =
+    "[[operators]]\nid = \"metro\"\nurl = \"https://example.org/alerts?key=${KEY}\"\n";
 
 fn read(more: &str) -> Result<Config, String> {
     let environment = |name: &str| (name == "KEY").then(|| "hunter2".to_owned());
-    parse(&format!("{OPERATOR}{more}"), Path::new("dir/linewatch.toml"), &environment)
-        .map_err(|error| error.to_string())
+    parse(
+        &format!("{OPERATOR}{more}"),
+        Path::new("dir/linewatch.toml"),
+        &environment,
+    )
+    .map_err(|error| error.to_string())
 }
 
 #[test]
 fn variables_are_expanded_and_never_shown() {
     let config = read("").unwrap();
-    assert_eq!(config.operators[0].url.expose().query(), Some("key=hunter2"));
+    assert_eq!(
+        config.operators[0].url.expose().query(),
+        Some("key=hunter2")
+    );
     assert!(!format!("{config:?}").contains("hunter2"));
 }
 
@@ -27,19 +35,48 @@ fn a_doubled_dollar_keeps_the_braces_as_they_are() {
 fn each_mistake_is_placed_and_explained() {
     let destination = "[[destinations]]\nid = \"desk\"\n";
     for (more, expected) in [
-        ("intervall = \"5s\"", "dir/linewatch.toml:4: operators[0].intervall: unknown key; did you mean \"interval\"?"),
-        ("interval = 60", ":4: operators[0].interval: 60 has no unit; write \"60s\""),
-        ("interval = \"200ms\"", ":4: operators[0].interval: it must be 1s or more"),
-        ("timezone = \"Europe/Pariss\"", "did you mean \"Europe/Paris\""),
-        ("name = \"${NAME}\"", ":4: operators[0].name: the environment variable NAME is not set"),
+        (
+            "intervall = \"5s\"",
+            "dir/linewatch.toml:4: operators[0].intervall: unknown key; did you mean \"interval\"?",
+        ),
+        (
+            "interval = 60",
+            ":4: operators[0].interval: 60 has no unit; write \"60s\"",
+        ),
+        (
+            "interval = \"200ms\"",
+            ":4: operators[0].interval: it must be 1s or more",
+        ),
+        (
+            "timezone = \"Europe/Pariss\"",
+            "did you mean \"Europe/Paris\"",
+        ),
+        (
+            "name = \"${NAME}\"",
+            ":4: operators[0].name: the environment variable NAME is not set",
+        ),
         ("name = “Metro”", "use straight quotes"),
         ("name =\u{a0}\"Metro\"", "no-break space"),
         ("```", "remove the lines that start with ```"),
-        ("headers = \"${KEY}\"", ":4: operators[0].headers: it must be a table of keys"),
+        (
+            "headers = \"${KEY}\"",
+            ":4: operators[0].headers: it must be a table of keys",
+        ),
         (OPERATOR, ":5: operators[1].id: \"metro\" is used twice"),
-        (&format!("{destination}kind = \"slack\"\nchannel = \"C1\""), "needs `bot_token`"),
-        (&format!("{destination}kind = \"teams-webhook\"\nurl = \"https://a.webhook.office.com/x\""), "Workflow"),
-        (&format!("{destination}kind = \"console\"\nchannel = \"C1\""), "takes no `channel`"),
+        (
+            &format!("{destination}kind = \"slack\"\nchannel = \"C1\""),
+            "needs `bot_token`",
+        ),
+        (
+            &format!(
+                "{destination}kind = \"teams-webhook\"\nurl = \"https://a.webhook.office.com/x\""
+            ),
+            "Workflow",
+        ),
+        (
+            &format!("{destination}kind = \"console\"\nchannel = \"C1\""),
+            "takes no `channel`",
+        ),
     ] {
         let error = read(more).unwrap_err();
         assert!(error.contains(expected), "{error}");
@@ -50,7 +87,13 @@ fn each_mistake_is_placed_and_explained() {
 fn a_subscription_keeps_its_id_however_it_is_spelt() {
     let id = |when: &str| {
         let tables = "[[destinations]]\nid = \"d\"\nkind = \"console\"\n[[subscriptions]]\ndestination = \"d\"";
-        read(&format!("{tables}\noperator = \"metro\"\nwhen = [\"{when}\"]")).unwrap().subscriptions[0].id.clone()
+        read(&format!(
+            "{tables}\noperator = \"metro\"\nwhen = [\"{when}\"]"
+        ))
+        .unwrap()
+        .subscriptions[0]
+            .id
+            .clone()
     };
     assert_eq!(id("weekdays 7am-9am"), id("mon-fri 07:00-09:00"));
     assert_ne!(id("weekdays 7am-9am"), id("mon-fri 07:00-09:30"));

@@ -25,16 +25,24 @@ pub fn unpack(sent: &[u8], limit: Size) -> Result<Cow<'_, [u8]>, FeedError> {
         if body.len() <= limit.0 && body.starts_with(GZIP_MAGIC) {
             let mut unpacked = Vec::new();
             let mut decoder = MultiGzDecoder::new(&*body).take((limit.0 as u64).saturating_add(1));
-            decoder.read_to_end(&mut unpacked).map_err(|_| FeedError::Damaged("gzipped body"))?;
+            decoder
+                .read_to_end(&mut unpacked)
+                .map_err(|_| FeedError::Damaged("gzipped body"))?;
             body = Cow::Owned(unpacked);
         }
     }
-    if body.len() > limit.0 { Err(FeedError::TooLarge(limit)) } else { Ok(body) }
+    if body.len() > limit.0 {
+        Err(FeedError::TooLarge(limit))
+    } else {
+        Ok(body)
+    }
 }
 
 /// The first bytes of protobuf can pass for a line break and a brace, but control bytes soon follow.
 pub fn is_binary(body: &[u8]) -> bool {
-    body.iter().take(16).any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace())
+    body.iter()
+        .take(16)
+        .any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace())
 }
 
 impl<'a> Content<'a> {
@@ -42,7 +50,9 @@ impl<'a> Content<'a> {
         match Encoding::for_bom(body) {
             Some((encoding, mark)) if encoding == UTF_8 => Self::Text(repaired_utf8(&body[mark..])),
             Some((encoding, _)) => Self::Text(encoding.decode_with_bom_removal(body).0),
-            None if body.starts_with(b"<\0") && body.get(3) == Some(&0) => Self::Text(UTF_16LE.decode(body).0),
+            None if body.starts_with(b"<\0") && body.get(3) == Some(&0) => {
+                Self::Text(UTF_16LE.decode(body).0)
+            }
             None if body.starts_with(b"\0<\0") => Self::Text(UTF_16BE.decode(body).0),
             None if body.starts_with(b"<") => Self::Text(declared_text(body)),
             None if is_binary(body) => Self::Binary(body),
@@ -54,7 +64,9 @@ impl<'a> Content<'a> {
 /// Valid UTF-8 is never an accident, so an XML declaration decides only for other bytes.
 fn declared_text(body: &[u8]) -> Cow<'_, str> {
     match declared_encoding(body) {
-        Some(encoding) if encoding != UTF_8 && str::from_utf8(body).is_err() => encoding.decode(body).0,
+        Some(encoding) if encoding != UTF_8 && str::from_utf8(body).is_err() => {
+            encoding.decode(body).0
+        }
         _ => repaired_utf8(body),
     }
 }
@@ -62,7 +74,11 @@ fn declared_text(body: &[u8]) -> Cow<'_, str> {
 fn declared_encoding(body: &[u8]) -> Option<&'static Encoding> {
     let opening = body.trim_ascii_start().strip_prefix(b"<?xml")?;
     let declaration = str::from_utf8(opening.split(|byte| *byte == b'>').next()?).ok()?;
-    let label = declaration.split_once("encoding")?.1.split(['"', '\'']).nth(1)?;
+    let label = declaration
+        .split_once("encoding")?
+        .1
+        .split(['"', '\''])
+        .nth(1)?;
     // A declaration that can be read as ASCII is not in UTF-16, whatever it says.
     Encoding::for_label(label.as_bytes()).map(Encoding::output_encoding)
 }

@@ -3,8 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+use linewatch_core::transit::{Alert, Entry, Id, Network, Selector, Snapshot, text};
+
 use crate::config::Rules;
-use crate::transit::{Alert, Entry, Id, Network, Selector, Snapshot, text};
 
 pub struct Corrections {
     rules: Rules,
@@ -16,11 +17,14 @@ pub struct Corrections {
 
 impl Corrections {
     pub fn new(rules: Rules, network: &Network) -> Self {
-        let names = network
-            .routes
-            .iter()
-            .flat_map(|(id, route)| [&route.short_name, &route.long_name].map(|name| (text::fold(name), id.clone())));
-        Self { rules, route_names: names.filter(|(name, _)| !name.is_empty()).collect(), memory: HashMap::new() }
+        let names = network.routes.iter().flat_map(|(id, route)| {
+            [&route.short_name, &route.long_name].map(|name| (text::fold(name), id.clone()))
+        });
+        Self {
+            rules,
+            route_names: names.filter(|(name, _)| !name.is_empty()).collect(),
+            memory: HashMap::new(),
+        }
     }
 
     pub fn apply(&mut self, snapshot: &mut Snapshot) {
@@ -38,12 +42,21 @@ impl Corrections {
     }
 
     fn correct(&self, alert: &Arc<Alert>) -> Entry {
-        let mut texts = [Some(&alert.header), alert.description.as_ref()].into_iter().flatten();
+        let mut texts = [Some(&alert.header), alert.description.as_ref()]
+            .into_iter()
+            .flatten();
         if texts.any(|text| self.rules.drop.iter().any(|pattern| pattern.is_match(text))) {
             return Entry::Dropped(alert.clone());
         }
-        let mut selectors: BTreeSet<Selector> = alert.selectors.iter().map(|each| self.with_aliases(each)).collect();
-        if selectors.iter().all(|each| each.route.is_none() && each.stop.is_none() && each.trip.is_none()) {
+        let mut selectors: BTreeSet<Selector> = alert
+            .selectors
+            .iter()
+            .map(|each| self.with_aliases(each))
+            .collect();
+        if selectors
+            .iter()
+            .all(|each| each.route.is_none() && each.stop.is_none() && each.trip.is_none())
+        {
             let named = self.routes_named_in(alert);
             // An operator-wide notice that mentions one line stays operator-wide.
             if !named.is_empty() && selectors.is_empty() && !alert.scope_in_text {
@@ -55,46 +68,80 @@ impl Corrections {
         Entry::Alert(if is_same {
             alert.clone()
         } else {
-            Alert { selectors: Vec::from_iter(selectors), ..Alert::clone(alert) }.shared()
+            Alert {
+                selectors: Vec::from_iter(selectors),
+                ..Alert::clone(alert)
+            }
+            .shared()
         })
     }
 
     fn with_aliases(&self, selector: &Selector) -> Selector {
-        let route = selector.route.as_deref().map(|id| self.rules.route_aliases.get(id).map_or(id.into(), Id::from));
-        let stop = selector.stop.as_deref().map(|id| self.rules.stop_aliases.get(id).map_or(id.into(), Id::from));
-        Selector { route, stop, ..selector.clone() }
+        let route = selector
+            .route
+            .as_deref()
+            .map(|id| self.rules.route_aliases.get(id).map_or(id.into(), Id::from));
+        let stop = selector
+            .stop
+            .as_deref()
+            .map(|id| self.rules.stop_aliases.get(id).map_or(id.into(), Id::from));
+        Selector {
+            route,
+            stop,
+            ..selector.clone()
+        }
     }
 
     /// The description is only the fallback: it tends to name the lines to take instead.
     fn routes_named_in(&self, alert: &Alert) -> Vec<Selector> {
         let named_in = |written: &String| {
             let words = text::fold(written);
-            let named = self.route_names.iter().filter(|(name, _)| text::mentions(&words, name));
-            Some(named.map(|(_, id)| Selector::route(id)).collect::<Vec<_>>()).filter(|found| !found.is_empty())
+            let named = self
+                .route_names
+                .iter()
+                .filter(|(name, _)| text::mentions(&words, name));
+            Some(named.map(|(_, id)| Selector::route(id)).collect::<Vec<_>>())
+                .filter(|found| !found.is_empty())
         };
-        named_in(&alert.header).or_else(|| named_in(alert.description.as_ref()?)).unwrap_or_default()
+        named_in(&alert.header)
+            .or_else(|| named_in(alert.description.as_ref()?))
+            .unwrap_or_default()
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::transit::Route;
+    use linewatch_core::transit::Route;
 
     fn corrected(rules: Rules, alert: Alert) -> Entry {
-        let route =
-            |short: &str, long: &str| Route { short_name: short.into(), long_name: long.into(), ..Route::default() };
+        let route = |short: &str, long: &str| Route {
+            short_name: short.into(),
+            long_name: long.into(),
+            ..Route::default()
+        };
         let mut network = Network::default();
-        network
-            .routes
-            .extend([("H".to_owned(), route("", "Harbour Line")), ("r5".to_owned(), route("5", "Quay - Mill"))]);
-        let mut snapshot = Snapshot { generated_at: None, entries: vec![Entry::Alert(Arc::new(alert))] };
+        network.routes.extend([
+            ("H".to_owned(), route("", "Harbour Line")),
+            ("r5".to_owned(), route("5", "Quay - Mill")),
+        ]);
+        let mut snapshot = Snapshot {
+            generated_at: None,
+            entries: vec![Entry::Alert(Arc::new(alert))],
+        };
         Corrections::new(rules, &network).apply(&mut snapshot);
         snapshot.entries.remove(0)
     }
 
     fn selectors(header: &str, scope_in_text: bool) -> Vec<Selector> {
-        match corrected(Rules::default(), Alert { header: header.into(), scope_in_text, ..Alert::default() }) {
+        match corrected(
+            Rules::default(),
+            Alert {
+                header: header.into(),
+                scope_in_text,
+                ..Alert::default()
+            },
+        ) {
             Entry::Alert(alert) => alert.selectors.clone(),
             other => panic!("{other:?}"),
         }
@@ -102,13 +149,22 @@ mod tests {
 
     #[test]
     fn routes_are_found_by_name_but_a_number_of_minutes_is_no_route() {
-        assert_eq!(selectors("HARBOUR LINE: delays of 5 minutes", true), [Selector::route("H")]);
-        assert_eq!(selectors("Route 5 is diverted", true), [Selector::route("r5")]);
+        assert_eq!(
+            selectors("HARBOUR LINE: delays of 5 minutes", true),
+            [Selector::route("H")]
+        );
+        assert_eq!(
+            selectors("Route 5 is diverted", true),
+            [Selector::route("r5")]
+        );
     }
 
     #[test]
     fn an_operator_wide_notice_stays_operator_wide() {
-        assert_eq!(selectors("Strike: only the Harbour Line runs", false), [Selector::default(), Selector::route("H")]);
+        assert_eq!(
+            selectors("Strike: only the Harbour Line runs", false),
+            [Selector::default(), Selector::route("H")]
+        );
     }
 
     #[test]
@@ -118,9 +174,17 @@ mod tests {
             route_aliases: [("1:H".to_owned(), "H".to_owned())].into(),
             ..Rules::default()
         };
-        let alert =
-            |header: &str| Alert { header: header.into(), selectors: vec![Selector::route("1:H")], ..Alert::default() };
-        assert!(matches!(corrected(rules.clone(), alert("STAFF: radio test")), Entry::Dropped(_)));
-        assert!(matches!(corrected(rules, alert("Short of staff")), Entry::Alert(kept) if kept.routes().contains("H")));
+        let alert = |header: &str| Alert {
+            header: header.into(),
+            selectors: vec![Selector::route("1:H")],
+            ..Alert::default()
+        };
+        assert!(matches!(
+            corrected(rules.clone(), alert("STAFF: radio test")),
+            Entry::Dropped(_)
+        ));
+        assert!(
+            matches!(corrected(rules, alert("Short of staff")), Entry::Alert(kept) if kept.routes().contains("H"))
+        );
     }
 }

@@ -7,7 +7,8 @@ use super::listing::Listing;
 use super::{FeedError, bart, gtfs_rt, json_formats, json_tree, wrong_body, xml};
 use crate::config::Format;
 
-const UNKNOWN_JSON: &str = "JSON in no known format; describe it with format = \"json\" and a mapping";
+const UNKNOWN_JSON: &str =
+    "JSON in no known format; describe it with format = \"json\" and a mapping";
 
 pub fn read(body: &[u8], listing: &mut Listing) -> Result<&'static str, FeedError> {
     if let Some(error) = wrong_body::known_file(body) {
@@ -23,7 +24,9 @@ pub fn read(body: &[u8], listing: &mut Listing) -> Result<&'static str, FeedErro
         Some('{') if matches!(configured(listing), Format::Auto | Format::GtfsRt) => {
             // Tried first, because it builds no tree and skips the entities that it knows.
             match gtfs_rt::read(&content, listing) {
-                Err(error @ (FeedError::NoHeader | FeedError::WrongKind(_))) => read_json(text, Some(error), listing),
+                Err(error @ (FeedError::NoHeader | FeedError::WrongKind(_))) => {
+                    read_json(text, Some(error), listing)
+                }
                 outcome => outcome.map(|()| gtfs_rt::NAME),
             }
         }
@@ -40,7 +43,11 @@ fn configured(listing: &Listing) -> Format {
 }
 
 /// `as_gtfs_rt` is why it is not GTFS-Realtime, if that was tried.
-fn read_json(text: &str, as_gtfs_rt: Option<FeedError>, listing: &mut Listing) -> Result<&'static str, FeedError> {
+fn read_json(
+    text: &str,
+    as_gtfs_rt: Option<FeedError>,
+    listing: &mut Listing,
+) -> Result<&'static str, FeedError> {
     let document = json_tree::parse(text)?;
     let configured = configured(listing);
     let format = match (configured, recognise(&document)) {
@@ -58,7 +65,9 @@ fn read_json(text: &str, as_gtfs_rt: Option<FeedError>, listing: &mut Listing) -
 fn recognise(document: &Value) -> Option<Format> {
     if bart::is_json(document) {
         Some(Format::Bart)
-    } else if has_key(document, "header") && (has_key(document, "entity") || has_key(document, "entities")) {
+    } else if has_key(document, "header")
+        && (has_key(document, "entity") || has_key(document, "entities"))
+    {
         Some(Format::GtfsRt)
     } else {
         json_formats::recognise(document)
@@ -67,11 +76,14 @@ fn recognise(document: &Value) -> Option<Format> {
 
 fn unknown(document: &Value, configured: Format, as_gtfs_rt: Option<FeedError>) -> FeedError {
     match (as_gtfs_rt, document["message"].as_str()) {
-        _ if has_key(document, "siri") => FeedError::WrongKind("SIRI in JSON; ask the server for XML"),
+        _ if has_key(document, "siri") => {
+            FeedError::WrongKind("SIRI in JSON; ask the server for XML")
+        }
         (Some(error @ FeedError::WrongKind(_)), _) => error,
         (_, Some(message)) if !message.trim().is_empty() => FeedError::Reported(message.to_owned()),
         (Some(error), _)
-            if configured == Format::GtfsRt || document.as_object().is_some_and(|keys| keys.is_empty()) =>
+            if configured == Format::GtfsRt
+                || document.as_object().is_some_and(|keys| keys.is_empty()) =>
         {
             error
         }
@@ -80,5 +92,7 @@ fn unknown(document: &Value, configured: Format, as_gtfs_rt: Option<FeedError>) 
 }
 
 fn has_key(document: &Value, name: &str) -> bool {
-    document.as_object().is_some_and(|members| members.keys().any(|key| key.eq_ignore_ascii_case(name)))
+    document
+        .as_object()
+        .is_some_and(|members| members.keys().any(|key| key.eq_ignore_ascii_case(name)))
 }

@@ -18,7 +18,10 @@ impl<'a> Element<'a> {
     }
 
     pub fn attribute(self, name: &str) -> Option<&'a str> {
-        self.0.attributes().find(|attribute| attribute.name() == name).map(|attribute| attribute.value().trim())
+        self.0
+            .attributes()
+            .find(|attribute| attribute.name() == name)
+            .map(|attribute| attribute.value().trim())
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> {
@@ -35,7 +38,11 @@ impl<'a> Element<'a> {
 
     /// The outermost elements with this name, from this one down.
     pub fn find(self, name: &str) -> Vec<Self> {
-        if self.name() == name { vec![self] } else { self.children().flat_map(|child| child.find(name)).collect() }
+        if self.name() == name {
+            vec![self]
+        } else {
+            self.children().flat_map(|child| child.find(name)).collect()
+        }
     }
 
     /// All the text inside, unless it is blank.
@@ -49,7 +56,11 @@ impl<'a> Element<'a> {
         let is_block = matches!(self.name(), "p" | "br" | "div" | "li" | "tr");
         text.extend(is_block.then_some('\n'));
         for node in self.0.children() {
-            if node.is_element() { Self(node).push_text(text) } else { text.extend(node.text()) }
+            if node.is_element() {
+                Self(node).push_text(text)
+            } else {
+                text.extend(node.text())
+            }
         }
     }
 
@@ -59,15 +70,31 @@ impl<'a> Element<'a> {
     }
 
     pub fn translation(self) -> Option<Translation> {
-        Some(Translation { text: self.text()?, language: self.attribute("lang").unwrap_or_default().to_owned() })
+        Some(Translation {
+            text: self.text()?,
+            language: self.attribute("lang").unwrap_or_default().to_owned(),
+        })
     }
 
     /// Covers names, attributes and text, but neither layout nor the elements that `is_covered` rejects by name.
     pub fn digest(self, is_covered: fn(&str) -> bool) -> u64 {
         let mut digest = Xxh3Default::new();
-        let attributes = self.0.attributes().flat_map(|attribute| [attribute.name(), attribute.value()]);
-        let texts = self.0.children().filter(Node::is_text).filter_map(|node| node.text()).map(str::trim);
-        for part in [self.name()].into_iter().chain(attributes).chain(texts).filter(|part| !part.is_empty()) {
+        let attributes = self
+            .0
+            .attributes()
+            .flat_map(|attribute| [attribute.name(), attribute.value()]);
+        let texts = self
+            .0
+            .children()
+            .filter(Node::is_text)
+            .filter_map(|node| node.text())
+            .map(str::trim);
+        for part in [self.name()]
+            .into_iter()
+            .chain(attributes)
+            .chain(texts)
+            .filter(|part| !part.is_empty())
+        {
             digest.update(part.as_bytes());
             digest.update(b"\0");
         }

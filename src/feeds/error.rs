@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use linewatch_core::transit::text;
+
 use crate::config::Size;
-use crate::transit::text;
 
 const MAX_QUOTED_CHARS: usize = 200;
 
@@ -17,7 +18,10 @@ pub struct FetchError {
 
 impl FetchError {
     pub(super) fn new(cause: impl ToString) -> Self {
-        Self { cause: cause.to_string(), retry_after: None }
+        Self {
+            cause: cause.to_string(),
+            retry_after: None,
+        }
     }
 }
 
@@ -53,14 +57,22 @@ pub enum FeedError {
 
 /// One short line, without the words that could be a URL or a key that the server repeats.
 pub(super) fn quotable(said: &str) -> String {
-    let words = said.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    let safe: Vec<&str> =
-        words.take(MAX_QUOTED_CHARS).map(|word| if may_be_secret(word) { "…" } else { word }).collect();
+    let words = said
+        .split(|c: char| c.is_whitespace() || c.is_control())
+        .filter(|word| !word.is_empty());
+    let safe: Vec<&str> = words
+        .take(MAX_QUOTED_CHARS)
+        .map(|word| if may_be_secret(word) { "…" } else { word })
+        .collect();
     text::shorten(&safe.join(" "), MAX_QUOTED_CHARS)
 }
 
 fn may_be_secret(word: &str) -> bool {
     let has_digit = word.contains(|c: char| c.is_ascii_digit());
     let is_grouped = word.matches('-').count() >= 3;
-    word.contains("://") || word.contains('=') || word.len() >= 28 || is_grouped || (word.len() >= 12 && has_digit)
+    word.contains("://")
+        || word.contains('=')
+        || word.len() >= 28
+        || is_grouped
+        || (word.len() >= 12 && has_digit)
 }

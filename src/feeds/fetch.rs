@@ -29,18 +29,31 @@ pub enum Opened {
 }
 
 /// Returns when the headers have arrived. The caller limits how long that and the body may take.
-pub async fn open(client: &Client, operator: &OperatorConfig, validators: &Validators) -> Result<Opened, FetchError> {
+pub async fn open(
+    client: &Client,
+    operator: &OperatorConfig,
+    validators: &Validators,
+) -> Result<Opened, FetchError> {
     let response = get(client, operator, validators).await?;
     match response.status() {
         StatusCode::NOT_MODIFIED if *validators != Validators::default() => Ok(Opened::NotModified),
         StatusCode::OK | StatusCode::NON_AUTHORITATIVE_INFORMATION => {
             let value_of = |name| response.headers().get(name).map(detached);
-            let validators =
-                Validators { etag: value_of(header::ETAG), last_modified: value_of(header::LAST_MODIFIED) };
-            Ok(Opened::Body { validators, chunks: chunks(response, operator.reading.max_size) })
+            let validators = Validators {
+                etag: value_of(header::ETAG),
+                last_modified: value_of(header::LAST_MODIFIED),
+            };
+            Ok(Opened::Body {
+                validators,
+                chunks: chunks(response, operator.reading.max_size),
+            })
         }
         status => Err(FetchError {
-            cause: format!("HTTP {} {}", status.as_u16(), status.canonical_reason().unwrap_or("(unknown status)")),
+            cause: format!(
+                "HTTP {} {}",
+                status.as_u16(),
+                status.canonical_reason().unwrap_or("(unknown status)")
+            ),
             retry_after: net::retry_after(response.headers(), Timestamp::now()),
         }),
     }
@@ -51,30 +64,53 @@ fn detached(value: &HeaderValue) -> HeaderValue {
     HeaderValue::from_bytes(value.as_bytes()).unwrap_or_else(|_| value.clone())
 }
 
-async fn get(client: &Client, operator: &OperatorConfig, validators: &Validators) -> Result<Response, FetchError> {
+async fn get(
+    client: &Client,
+    operator: &OperatorConfig,
+    validators: &Validators,
+) -> Result<Response, FetchError> {
     let mut url = operator.url.expose().clone();
     for _ in 0..=MAX_REDIRECTS {
         let mut request = client.get(url.clone()).headers(common_headers(validators));
         if redirect::is_trusted(operator.url.expose(), &url) {
             request = request.headers(configured_headers(operator)?);
         }
-        let response = request.send().await.map_err(|error| FetchError::new(net::describe(&error)))?;
+        let response = request
+            .send()
+            .await
+            .map_err(|error| FetchError::new(net::describe(&error)))?;
         let is_redirect = matches!(response.status().as_u16(), 301..=303 | 307 | 308);
-        let Some(location) = response.headers().get(header::LOCATION).filter(|_| is_redirect) else {
+        let Some(location) = response
+            .headers()
+            .get(header::LOCATION)
+            .filter(|_| is_redirect)
+        else {
             return Ok(response);
         };
-        url = redirect::target(operator, &url, &String::from_utf8_lossy(location.as_bytes()))?;
+        url = redirect::target(
+            operator,
+            &url,
+            &String::from_utf8_lossy(location.as_bytes()),
+        )?;
     }
-    Err(FetchError::new(format!("redirected more than {MAX_REDIRECTS} times")))
+    Err(FetchError::new(format!(
+        "redirected more than {MAX_REDIRECTS} times"
+    )))
 }
 
 fn common_headers(validators: &Validators) -> HeaderMap {
     let headers = [
-        (header::ACCEPT_ENCODING, Some(HeaderValue::from_static("gzip"))),
+        (
+            header::ACCEPT_ENCODING,
+            Some(HeaderValue::from_static("gzip")),
+        ),
         (header::IF_NONE_MATCH, validators.etag.clone()),
         (header::IF_MODIFIED_SINCE, validators.last_modified.clone()),
     ];
-    headers.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+    headers
+        .into_iter()
+        .filter_map(|(name, value)| Some((name, value?)))
+        .collect()
 }
 
 fn configured_headers(operator: &OperatorConfig) -> Result<HeaderMap, FetchError> {
@@ -90,10 +126,16 @@ fn configured_headers(operator: &OperatorConfig) -> Result<HeaderMap, FetchError
 
 fn chunks(response: Response, limit: Size) -> LocalBoxStream<'static, Result<Bytes, FetchError>> {
     let next = move |(mut response, room): (Response, usize)| async move {
-        let Some(chunk) = response.chunk().await.map_err(|error| FetchError::new(net::describe(&error)))? else {
+        let Some(chunk) = response
+            .chunk()
+            .await
+            .map_err(|error| FetchError::new(net::describe(&error)))?
+        else {
             return Ok(None);
         };
-        let room_left = room.checked_sub(chunk.len()).ok_or_else(|| FetchError::new(FeedError::TooLarge(limit)))?;
+        let room_left = room
+            .checked_sub(chunk.len())
+            .ok_or_else(|| FetchError::new(FeedError::TooLarge(limit)))?;
         Ok(Some((chunk, (response, room_left))))
     };
     stream::try_unfold((response, limit.0), next).boxed_local()

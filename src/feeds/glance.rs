@@ -14,11 +14,19 @@ pub struct Glance {
 }
 
 pub fn glance(sent: &[u8]) -> Glance {
-    let split = body::is_binary(sent).then(|| gtfs_rt::split_stamp(sent)).flatten();
+    let split = body::is_binary(sent)
+        .then(|| gtfs_rt::split_stamp(sent))
+        .flatten();
     match split.and_then(|(stamp, entities)| Some((normal::instant(stamp)?, entities))) {
         // Inverted, so that the entities alone, which are no feed, do not pass for the whole.
-        Some((stamp, entities)) => Glance { digest: !xxh3_64(entities), stamp: Some(stamp) },
-        None => Glance { digest: xxh3_64(sent), stamp: None },
+        Some((stamp, entities)) => Glance {
+            digest: !xxh3_64(entities),
+            stamp: Some(stamp),
+        },
+        None => Glance {
+            digest: xxh3_64(sent),
+            stamp: None,
+        },
     }
 }
 
@@ -43,14 +51,29 @@ mod tests {
         let of = |parts: &[&[u8]]| glance(&parts.concat());
         let (early, late) = (header(1_800_000_000, 0), header(1_800_000_060, 0));
         let first = of(&[&early, ENTITY]);
-        assert_eq!(of(&[&late, ENTITY]), Glance { stamp: Timestamp::from_second(1_800_000_060).ok(), ..first });
+        assert_eq!(
+            of(&[&late, ENTITY]),
+            Glance {
+                stamp: Timestamp::from_second(1_800_000_060).ok(),
+                ..first
+            }
+        );
 
         let differential = header(1_800_000_000, 1);
-        let others: [&[&[u8]]; 5] =
-            [&[&early], &[ENTITY], &[&early, ENTITY, ENTITY], &[&early, &ENTITY[..4]], &[&differential, ENTITY]];
+        let others: [&[&[u8]]; 5] = [
+            &[&early],
+            &[ENTITY],
+            &[&early, ENTITY, ENTITY],
+            &[&early, &ENTITY[..4]],
+            &[&differential, ENTITY],
+        ];
         for other in others {
             assert_ne!(of(other).digest, first.digest, "{other:?}");
         }
-        assert_eq!(of(&[&late, ENTITY, &early]).stamp, None, "of two headers, the last gives the time");
+        assert_eq!(
+            of(&[&late, ENTITY, &early]).stamp,
+            None,
+            "of two headers, the last gives the time"
+        );
     }
 }

@@ -1,9 +1,10 @@
 //! A feed's reader together with what its operator's settings and static GTFS add.
 
+use linewatch_core::transit::Network;
+
 use super::corrections::Corrections;
 use crate::config::Reading;
 use crate::feeds::{Feed, FeedError, Reader};
-use crate::transit::Network;
 
 pub struct Interpreter {
     reader: Reader,
@@ -14,7 +15,10 @@ impl Interpreter {
     pub fn new(reading: &Reading, network: &Network) -> Self {
         let timezone = reading.timezone.clone().or_else(|| network.zone());
         Self {
-            reader: Reader::new(Reading { timezone, ..reading.clone() }),
+            reader: Reader::new(Reading {
+                timezone,
+                ..reading.clone()
+            }),
             corrections: Corrections::new(reading.rules.clone(), network),
         }
     }

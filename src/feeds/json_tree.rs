@@ -15,8 +15,12 @@ pub fn parse(text: &str) -> Result<Value, FeedError> {
             return Err(FeedError::Damaged("JSON"));
         }
         // Feeds that are put together by hand leave line breaks and NUL unescaped in their strings.
-        serde_json::from_str(&text.replace(|c: char| c.is_ascii_control(), " "))
-            .map_err(|_| FeedError::InvalidJson { line: error.line(), column: error.column() })
+        serde_json::from_str(&text.replace(|c: char| c.is_ascii_control(), " ")).map_err(|_| {
+            FeedError::InvalidJson {
+                line: error.line(),
+                column: error.column(),
+            }
+        })
     })
 }
 

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use linewatch_core::transit::{Snapshot, text};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::normal::{self, Draft, Normal, Oddity};
 use super::{Feed, FeedError};
 use crate::config::Reading;
-use crate::transit::{Snapshot, text};
 
 const MAX_ENTRIES: usize = 100_000;
 
@@ -67,7 +67,11 @@ impl<'a> Listing<'a> {
     }
 
     /// Adds the entry that was sent as `raw`. Only if it is new is `decode` called, with the digest of `raw`.
-    pub fn add(&mut self, raw: &[u8], decode: impl FnOnce(u64) -> Decoded) -> Result<(), FeedError> {
+    pub fn add(
+        &mut self,
+        raw: &[u8],
+        decode: impl FnOnce(u64) -> Decoded,
+    ) -> Result<(), FeedError> {
         if self.entries.len() + self.other_entries >= MAX_ENTRIES {
             return Err(FeedError::TooManyEntries(MAX_ENTRIES));
         }
@@ -89,14 +93,25 @@ impl<'a> Listing<'a> {
     }
 
     pub fn finish(self, format: &'static str) -> Result<(Feed, Memory), FeedError> {
-        if !self.entries.is_empty() && self.entries.iter().all(|normal| normal.oddities.contains(&Oddity::Unreadable)) {
+        if !self.entries.is_empty()
+            && self
+                .entries
+                .iter()
+                .all(|normal| normal.oddities.contains(&Oddity::Unreadable))
+        {
             return Err(FeedError::AllUnreadable);
         }
         let (entries, sharing_an_id) = normal::with_unique_ids(&self.entries);
         let feed = Feed {
             format,
-            snapshot: Snapshot { generated_at: self.generated_at, entries },
-            digest: self.entries.iter().fold(0, |sum, normal| normal.source.wrapping_add(sum)),
+            snapshot: Snapshot {
+                generated_at: self.generated_at,
+                entries,
+            },
+            digest: self
+                .entries
+                .iter()
+                .fold(0, |sum, normal| normal.source.wrapping_add(sum)),
             warnings: self.warnings(sharing_an_id),
         };
         Ok((feed, self.current))

@@ -2,14 +2,15 @@
 
 use jiff::fmt::{rfc2822, temporal::Pieces};
 use jiff::{Timestamp, civil};
-
-use crate::transit::Zone;
+use linewatch_core::transit::Zone;
 
 /// POSIX seconds, from ISO 8601, RFC 2822 or .NET's `/Date(1700000000000-0700)/`. A time with no offset is in `zone`.
 /// Nothing before 1970 is a time: year 1 is how .NET says "not set".
 pub fn parse(text: &str, zone: &Zone) -> Option<u64> {
     let text = text.trim();
-    let instant = dot_net(text).or_else(|| iso_8601(text, zone)).or_else(|| mail_style(text, zone))?;
+    let instant = dot_net(text)
+        .or_else(|| iso_8601(text, zone))
+        .or_else(|| mail_style(text, zone))?;
     u64::try_from(instant.as_second()).ok()
 }
 
@@ -40,7 +41,12 @@ fn placed(pieces: &Pieces, date: civil::Date, zone: &Zone) -> Option<Timestamp> 
 
 /// The weekday is skipped, since feeds get it wrong or translate it.
 fn mail_style(text: &str, zone: &Zone) -> Option<Timestamp> {
-    let dated = text.split_once(',').map_or(text, |(_, rest)| rest.trim_start());
+    let dated = text
+        .split_once(',')
+        .map_or(text, |(_, rest)| rest.trim_start());
     let zoneless = || civil::DateTime::strptime("%d %b %Y %H:%M:%S", dated).ok();
-    rfc2822::DateTimeParser::new().parse_timestamp(dated).ok().or_else(|| zone.first_instant(zoneless()?))
+    rfc2822::DateTimeParser::new()
+        .parse_timestamp(dated)
+        .ok()
+        .or_else(|| zone.first_instant(zoneless()?))
 }

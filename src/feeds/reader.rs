@@ -1,9 +1,10 @@
 //! Reads the bodies of one feed, poll after poll.
 
+use linewatch_core::transit::Snapshot;
+
 use super::listing::{Listing, Memory};
 use super::{FeedError, body, detect};
 use crate::config::Reading;
-use crate::transit::Snapshot;
 
 #[derive(Clone, Debug)]
 pub struct Feed {
@@ -22,7 +23,10 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(reading: Reading) -> Self {
-        Self { reading, memory: Memory::default() }
+        Self {
+            reading,
+            memory: Memory::default(),
+        }
     }
 
     pub fn read(&mut self, body: &[u8]) -> Result<Feed, FeedError> {

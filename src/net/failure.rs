@@ -16,7 +16,12 @@ const LONGEST_WAIT: Duration = Duration::from_secs(24 * 60 * 60);
 /// A short cause. It never quotes reqwest's own message, which holds the URL and so perhaps a key.
 pub fn describe(error: &reqwest::Error) -> String {
     if error.is_timeout() {
-        return if error.is_connect() { "timed out while connecting" } else { "timed out" }.to_owned();
+        return if error.is_connect() {
+            "timed out while connecting"
+        } else {
+            "timed out"
+        }
+        .to_owned();
     }
     if let Some(status) = error.status() {
         return format!("HTTP {status}");
@@ -29,8 +34,12 @@ pub fn describe(error: &reqwest::Error) -> String {
     };
     let causes = || iter::successors(error.source(), |cause| beneath(*cause));
     // It lies beneath the resolver's own error, which would be found first.
-    let guarded = causes().find(|cause| cause.is::<PrivateAddress>()).map(ToString::to_string);
-    guarded.or_else(|| causes().find_map(known_cause)).unwrap_or_else(|| fallback.into())
+    let guarded = causes()
+        .find(|cause| cause.is::<PrivateAddress>())
+        .map(ToString::to_string);
+    guarded
+        .or_else(|| causes().find_map(known_cause))
+        .unwrap_or_else(|| fallback.into())
 }
 
 /// The `source` of an I/O error skips the error that it wraps.
@@ -47,8 +56,12 @@ fn known_cause(error: &(dyn Error + 'static)) -> Option<String> {
     }
     let cause = match error.downcast_ref::<io::Error>().map(io::Error::kind) {
         Some(ErrorKind::ConnectionRefused) => "connection refused",
-        Some(ErrorKind::ConnectionReset | ErrorKind::ConnectionAborted | ErrorKind::BrokenPipe) => "connection lost",
-        Some(ErrorKind::HostUnreachable | ErrorKind::NetworkUnreachable) => "the host is unreachable",
+        Some(ErrorKind::ConnectionReset | ErrorKind::ConnectionAborted | ErrorKind::BrokenPipe) => {
+            "connection lost"
+        }
+        Some(ErrorKind::HostUnreachable | ErrorKind::NetworkUnreachable) => {
+            "the host is unreachable"
+        }
         Some(ErrorKind::UnexpectedEof) => "the answer was cut off",
         // The resolver's error has no public type.
         _ if error.to_string().starts_with("dns error") => "the host name could not be resolved",
@@ -64,15 +77,23 @@ pub fn retry_after(headers: &HeaderMap, now: Timestamp) -> Option<Duration> {
         Ok(seconds) => Some(seconds).filter(|seconds| seconds.is_finite() && *seconds >= 0.0)?,
         Err(_) => http_date(written)?.duration_since(now).as_secs_f64(),
     };
-    Some(Duration::from_secs_f64(seconds.clamp(0.0, LONGEST_WAIT.as_secs_f64())))
+    Some(Duration::from_secs_f64(
+        seconds.clamp(0.0, LONGEST_WAIT.as_secs_f64()),
+    ))
 }
 
 fn http_date(written: &str) -> Option<Timestamp> {
     const OBSOLETE_FORMATS: [&str; 2] = ["%A, %d-%b-%y %T GMT", "%a %b %e %T %Y"];
-    DateTimeParser::new().relaxed_weekday(true).parse_timestamp(written).ok().or_else(|| {
-        let date = OBSOLETE_FORMATS.iter().find_map(|format| civil::DateTime::strptime(format, written).ok())?;
-        TimeZone::UTC.to_timestamp(date).ok()
-    })
+    DateTimeParser::new()
+        .relaxed_weekday(true)
+        .parse_timestamp(written)
+        .ok()
+        .or_else(|| {
+            let date = OBSOLETE_FORMATS
+                .iter()
+                .find_map(|format| civil::DateTime::strptime(format, written).ok())?;
+            TimeZone::UTC.to_timestamp(date).ok()
+        })
 }
 
 #[cfg(test)]
@@ -86,9 +107,12 @@ mod tests {
 
     #[test]
     fn a_wait_is_seconds_or_a_date_and_at_most_a_day() {
-        for written in
-            ["90", "Mon, 04 Jan 2027 12:01:30 GMT", "Monday, 04-Jan-27 12:01:30 GMT", "Mon Jan  4 12:01:30 2027"]
-        {
+        for written in [
+            "90",
+            "Mon, 04 Jan 2027 12:01:30 GMT",
+            "Monday, 04-Jan-27 12:01:30 GMT",
+            "Mon Jan  4 12:01:30 2027",
+        ] {
             assert_eq!(seconds_to_wait(written), Some(90), "{written}");
         }
         assert_eq!(seconds_to_wait("Sun, 03 Jan 2027 12:00:00 GMT"), Some(0));
@@ -100,8 +124,16 @@ mod tests {
 
     #[tokio::test]
     async fn a_failure_is_described_without_its_url() {
-        let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-        let error = crate::net::client().unwrap().get(format!("http://{closed}/?key=k")).send().await.unwrap_err();
+        let closed = std::net::TcpListener::bind("127.0.0.1:0")
+            .unwrap()
+            .local_addr()
+            .unwrap();
+        let error = crate::net::client()
+            .unwrap()
+            .get(format!("http://{closed}/?key=k"))
+            .send()
+            .await
+            .unwrap_err();
         assert_eq!(describe(&error), "connection refused");
     }
 }

@@ -9,7 +9,9 @@ use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use url::{Host, Url};
 
 #[derive(Debug, thiserror::Error)]
-#[error("the URL leads to a private address; to allow that, set `allow_private_webhooks = true` in [server]")]
+#[error(
+    "the URL leads to a private address; to allow that, set `allow_private_webhooks = true` in [server]"
+)]
 pub struct PrivateAddress;
 
 /// Each is a network and the length of its prefix.
@@ -38,17 +40,25 @@ const PRIVATE_V4: [([u8; 4], u32); 15] = [
 /// It connects to the very addresses that it checked, so a name cannot change its answer in between. It has a pool of
 /// its own, and no proxy, since a proxy would resolve the name unchecked.
 pub fn public_client(url: &Url) -> Result<&'static Client> {
-    static CLIENT: LazyLock<Result<Client>> =
-        LazyLock::new(|| Ok(super::builder()?.no_proxy().dns_resolver(PublicResolver).build()?));
+    static CLIENT: LazyLock<Result<Client>> = LazyLock::new(|| {
+        Ok(super::builder()?
+            .no_proxy()
+            .dns_resolver(PublicResolver)
+            .build()?)
+    });
     // A literal address never reaches the resolver.
     ensure!(literal(url).is_none_or(is_public), PrivateAddress);
-    CLIENT.as_ref().map_err(|error| anyhow!("cannot set up the HTTP client: {error}"))
+    CLIENT
+        .as_ref()
+        .map_err(|error| anyhow!("cannot set up the HTTP client: {error}"))
 }
 
 /// What can be told without a look-up, for an early and clear refusal.
 pub fn looks_private(url: &Url) -> bool {
-    let is_localhost = |name: &str| name.trim_end_matches('.').rsplit('.').next() == Some("localhost");
-    url.domain().is_some_and(is_localhost) || literal(url).is_some_and(|address| !is_public(address))
+    let is_localhost =
+        |name: &str| name.trim_end_matches('.').rsplit('.').next() == Some("localhost");
+    url.domain().is_some_and(is_localhost)
+        || literal(url).is_some_and(|address| !is_public(address))
 }
 
 fn literal(url: &Url) -> Option<IpAddr> {
@@ -64,7 +74,8 @@ struct PublicResolver;
 impl Resolve for PublicResolver {
     fn resolve(&self, name: Name) -> Resolving {
         Box::pin(async move {
-            let found: Vec<SocketAddr> = tokio::net::lookup_host((name.as_str(), 0)).await?.collect();
+            let found: Vec<SocketAddr> =
+                tokio::net::lookup_host((name.as_str(), 0)).await?.collect();
             if !found.iter().all(|address| is_public(address.ip())) {
                 return Err(PrivateAddress.into());
             }
@@ -81,13 +92,17 @@ fn is_public(address: IpAddr) -> bool {
 }
 
 fn is_public_v4(address: Ipv4Addr) -> bool {
-    !PRIVATE_V4.iter().any(|(network, prefix)| (address.to_bits() ^ u32::from_be_bytes(*network)) >> (32 - prefix) == 0)
+    !PRIVATE_V4.iter().any(|(network, prefix)| {
+        (address.to_bits() ^ u32::from_be_bytes(*network)) >> (32 - prefix) == 0
+    })
 }
 
 fn is_public_v6(address: Ipv6Addr) -> bool {
     match address.segments() {
         // NAT64 is how a network with only IPv6 reaches IPv4 hosts.
-        [0x64, 0xff9b, 0, 0, 0, 0, ..] => is_public_v4(Ipv4Addr::from_bits(address.to_bits() as u32)),
+        [0x64, 0xff9b, 0, 0, 0, 0, ..] => {
+            is_public_v4(Ipv4Addr::from_bits(address.to_bits() as u32))
+        }
         // Teredo and other protocols, 6to4, and documentation.
         [0x2001, ..0x200 | 0xdb8, ..] | [0x2002 | 0x3fff, ..] => false,
         // Loopback, mapped, unique-local, link-local and multicast addresses all lie outside global unicast.

@@ -22,11 +22,17 @@ pub fn tls_config() -> Result<ClientConfig> {
 }
 
 fn build_tls_config() -> Result<ClientConfig, rustls::Error> {
-    let mut roots = RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.to_vec() };
+    let mut roots = RootCertStore {
+        roots: webpki_roots::TLS_SERVER_ROOTS.to_vec(),
+    };
     roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds minutes faster than aws-lc")]
+    #[expect(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but builds minutes faster than aws-lc"
+    )]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
+    let builder =
+        ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
     Ok(builder.with_root_certificates(roots).with_no_client_auth())
 }
 

@@ -13,10 +13,15 @@ struct Seat {
 
 /// The owner that each operator should have. Pure.
 fn balance(seats: &[Seat]) -> Vec<Option<i64>> {
-    let mut owners: Vec<Option<i64>> =
-        seats.iter().map(|seat| seat.owner.filter(|id| seat.able.contains(id))).collect();
+    let mut owners: Vec<Option<i64>> = seats
+        .iter()
+        .map(|seat| seat.owner.filter(|id| seat.able.contains(id)))
+        .collect();
     let mut loads: BTreeMap<i64, usize> = BTreeMap::new();
-    owners.iter().flatten().for_each(|id| *loads.entry(*id).or_default() += 1);
+    owners
+        .iter()
+        .flatten()
+        .for_each(|id| *loads.entry(*id).or_default() += 1);
     // Orphans are placed first, which often leaves nothing else to move.
     let mut order: Vec<usize> = (0..seats.len()).collect();
     order.sort_by_key(|index| (owners[*index].is_some(), seats[*index].able.len()));
@@ -24,7 +29,9 @@ fn balance(seats: &[Seat]) -> Vec<Option<i64>> {
     while std::mem::take(&mut has_moved) {
         for &index in &order {
             let load = |id: &i64| loads.get(id).copied().unwrap_or_default();
-            let Some(&lightest) = seats[index].able.iter().min_by_key(|id| load(id)) else { continue };
+            let Some(&lightest) = seats[index].able.iter().min_by_key(|id| load(id)) else {
+                continue;
+            };
             if owners[index].is_none_or(|owner| load(&owner) > load(&lightest) + 1) {
                 if let Some(former) = owners[index].replace(lightest) {
                     loads.entry(former).and_modify(|load| *load -= 1);
@@ -52,7 +59,12 @@ pub(super) async fn rebalance(session: &mut Session) -> Result<()> {
     let rows = session.rows(sql, &[]).await?;
     let seats: Vec<Seat> = rows
         .iter()
-        .map(|row| Ok(Seat { owner: row.value("replica")?, able: row.value("able")? }))
+        .map(|row| {
+            Ok(Seat {
+                owner: row.value("replica")?,
+                able: row.value("able")?,
+            })
+        })
         .collect::<Result<_>>()?;
     let (mut ids, mut owners) = (Vec::<String>::new(), Vec::new());
     for ((row, seat), owner) in rows.iter().zip(&seats).zip(balance(&seats)) {
@@ -81,7 +93,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::fixtures::seeded(200))]
+        #![proptest_config(linewatch_core::fixtures::seeded(200))]
 
         #[test]
         fn like_replicas_end_within_one_of_each_other_and_stay_put(
@@ -101,7 +113,13 @@ mod tests {
 
     #[test]
     fn an_operator_goes_only_to_a_replica_whose_file_holds_it() {
-        let seat = |owner, able: &[i64]| Seat { owner, able: able.to_vec() };
-        assert_eq!(balance(&[seat(Some(1), &[2]), seat(None, &[2]), seat(Some(1), &[])]), [Some(2), Some(2), None]);
+        let seat = |owner, able: &[i64]| Seat {
+            owner,
+            able: able.to_vec(),
+        };
+        assert_eq!(
+            balance(&[seat(Some(1), &[2]), seat(None, &[2]), seat(Some(1), &[])]),
+            [Some(2), Some(2), None]
+        );
     }
 }

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
+use linewatch_core::incident::{Event, Incident};
+
 use super::Db;
 use super::db::{Columns, Result, column};
-use crate::incident::{Event, Incident};
 
 /// An incident, open or not, with its history.
 #[derive(Clone, Debug)]
@@ -29,6 +30,13 @@ impl Db {
     /// `None` if it is unknown or suppressed.
     pub async fn public_timeline(&self, incident: &str) -> Result<Option<Timeline>> {
         let rows = self.rows(TIMELINE, &[&incident]).await?;
-        rows.first().map(|row| Ok(Timeline { incident: row.json("body")?, events: row.json("events")? })).transpose()
+        rows.first()
+            .map(|row| {
+                Ok(Timeline {
+                    incident: row.json("body")?,
+                    events: row.json("events")?,
+                })
+            })
+            .transpose()
     }
 }

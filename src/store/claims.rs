@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
+use linewatch_core::commute::{Destination, World};
 use tokio_postgres::Row;
 
 use super::db::{Columns, Result};
@@ -11,7 +12,6 @@ use super::declare::Declaration;
 use super::destinations::TARGET;
 use super::routines::ANNOUNCE;
 use super::{Attempt, Db, Replica, StoreError};
-use crate::commute::{Destination, World};
 use crate::config::{Config, Target};
 
 #[derive(Clone, Debug)]
@@ -67,7 +67,10 @@ impl Replica {
         );
         let rows = self.db.rows(&sql, &[&self.membership()?.1.digest]).await?;
         rows.first().map_or(Ok(Outlook::default()), |row| {
-            Ok(Outlook { next_due: row.value("next_due")?, has_unannounced: row.value("has_unannounced")? })
+            Ok(Outlook {
+                next_due: row.value("next_due")?,
+                has_unannounced: row.value("has_unannounced")?,
+            })
         })
     }
 
@@ -84,7 +87,11 @@ impl Replica {
              RETURNING id, was_due, full_at, epoch, admin, failures, attempt, doubted, {TARGET}"
         );
         let (mut claims, mut unreadable) = (Vec::new(), HashMap::new());
-        for row in self.db.rows(&sql, &[&declaration.digest, &id, &now, &(limit as i64)]).await? {
+        for row in self
+            .db
+            .rows(&sql, &[&declaration.digest, &id, &now, &(limit as i64)])
+            .await?
+        {
             match self.read_claim(&row, &declaration) {
                 Ok(claim) => claims.push(claim),
                 Err(error) => drop(unreadable.insert(row.value("id")?, error)),
@@ -93,13 +100,25 @@ impl Replica {
         let mut world = World::new();
         if !claims.is_empty() {
             let with_doubts = claims.iter().filter(|claim| !claim.doubted.is_empty());
-            let with_doubts = with_doubts.map(|claim| claim.destination.id.clone()).collect();
-            let destinations = claims.iter_mut().map(|claim| &mut claim.destination).collect();
-            world = self.db.load_situations(destinations, with_doubts, &self.world, &mut unreadable).await?;
+            let with_doubts = with_doubts
+                .map(|claim| claim.destination.id.clone())
+                .collect();
+            let destinations = claims
+                .iter_mut()
+                .map(|claim| &mut claim.destination)
+                .collect();
+            world = self
+                .db
+                .load_situations(destinations, with_doubts, &self.world, &mut unreadable)
+                .await?;
         }
         claims.retain(|claim| !unreadable.contains_key(&claim.destination.id));
         self.set_aside(unreadable, id, now + UNREADABLE_FOR).await?;
-        Ok(Batch { claims, world: Arc::new(world), config: declaration.config.clone() })
+        Ok(Batch {
+            claims,
+            world: Arc::new(world),
+            config: declaration.config.clone(),
+        })
     }
 
     fn read_claim(&self, row: &Row, declaration: &Declaration) -> Result<Claim> {
@@ -108,12 +127,24 @@ impl Replica {
             Some(declared) => declared.clone(),
             None => self.db.read_target(row)?,
         };
-        let attempt = row.value::<Option<String>>("attempt")?.as_deref().map(serde_json::from_str).transpose();
+        let attempt = row
+            .value::<Option<String>>("attempt")?
+            .as_deref()
+            .map(serde_json::from_str)
+            .transpose();
         let attempt = attempt.map_err(|error| StoreError::Refused(format!("attempt: {error}")))?;
-        let mut destination =
-            Destination { id, audience: target.audience(), admin: row.value("admin")?, ..Destination::default() };
+        let mut destination = Destination {
+            id,
+            audience: target.audience(),
+            admin: row.value("admin")?,
+            ..Destination::default()
+        };
         if let Some(Attempt::Card(in_doubt)) = &attempt {
-            destination.threads.extend(in_doubt.iter().map(|thread| (thread.incident.clone(), thread.clone())));
+            destination.threads.extend(
+                in_doubt
+                    .iter()
+                    .map(|thread| (thread.incident.clone(), thread.clone())),
+            );
         }
         Ok(Claim {
             destination,
@@ -128,12 +159,19 @@ impl Replica {
     }
 
     /// Counts a failure for each, so that it shows, and holds up nobody else.
-    async fn set_aside(&self, unreadable: HashMap<String, StoreError>, replica: i64, until: Timestamp) -> Result<()> {
+    async fn set_aside(
+        &self,
+        unreadable: HashMap<String, StoreError>,
+        replica: i64,
+        until: Timestamp,
+    ) -> Result<()> {
         for (destination, error) in unreadable {
             tracing::error!(destination, %error, "the destination cannot be read; trying again in {UNREADABLE_FOR:#}");
             let sql = "UPDATE destinations SET replica = NULL, failures = failures + 1, due_at = $3, not_before = $3,
                        unreadable = $4 WHERE id = $1 AND replica = $2";
-            self.db.rows(sql, &[&destination, &replica, &until, &error.to_string()]).await?;
+            self.db
+                .rows(sql, &[&destination, &replica, &until, &error.to_string()])
+                .await?;
         }
         Ok(())
     }
@@ -142,6 +180,9 @@ impl Replica {
     pub async fn release_strays(&self, working_on: Vec<String>) -> Result<()> {
         let sql = "UPDATE destinations SET replica = NULL, epoch = epoch + 1, due_at = now()
                    WHERE replica = $1 AND id <> ALL($2)";
-        self.db.rows(sql, &[&self.membership()?.0, &working_on]).await.map(drop)
+        self.db
+            .rows(sql, &[&self.membership()?.0, &working_on])
+            .await
+            .map(drop)
     }
 }

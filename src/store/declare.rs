@@ -14,7 +14,8 @@ const CHUNK: usize = 2000;
 
 /// Held while declarations, replicas or the owners of operators change.
 pub(super) const LOCK: &str = "SELECT pg_advisory_xact_lock(hashtext('linewatch cluster'))";
-pub(super) const TRY_LOCK: &str = "SELECT pg_try_advisory_xact_lock(hashtext('linewatch cluster')) AS locked";
+pub(super) const TRY_LOCK: &str =
+    "SELECT pg_try_advisory_xact_lock(hashtext('linewatch cluster')) AS locked";
 
 pub(super) struct Declaration {
     pub config: Arc<Config>,
@@ -26,12 +27,27 @@ pub(super) struct Declaration {
 
 impl Declaration {
     pub fn new(config: Arc<Config>) -> Self {
-        let places = config.destinations.iter().map(|each| each.id.clone()).zip(0..).collect();
-        Self { digest: digest(&json!(keys(&config)).to_string()), places, config }
+        let places = config
+            .destinations
+            .iter()
+            .map(|each| each.id.clone())
+            .zip(0..)
+            .collect();
+        Self {
+            digest: digest(&json!(keys(&config)).to_string()),
+            places,
+            config,
+        }
     }
 
     pub fn target(&self, destination: &str) -> Option<&Target> {
-        Some(&self.config.destinations.get(*self.places.get(destination)?)?.target)
+        Some(
+            &self
+                .config
+                .destinations
+                .get(*self.places.get(destination)?)?
+                .target,
+        )
     }
 
     pub async fn write(&self, session: &mut Session) -> Result<()> {
@@ -48,8 +64,18 @@ impl Declaration {
             json!({"id": each.id, "kind": each.target.kind(), "address": each.target.address(),
                    "fingerprint": fingerprint(&each.target, config), "admin": each.admin})
         };
-        in_chunks(session, DESTINATIONS, destinations.into_iter().map(destination)).await?;
-        in_chunks(session, SUBSCRIPTIONS, config.subscriptions.iter().map(|each| json!(each))).await?;
+        in_chunks(
+            session,
+            DESTINATIONS,
+            destinations.into_iter().map(destination),
+        )
+        .await?;
+        in_chunks(
+            session,
+            SUBSCRIPTIONS,
+            config.subscriptions.iter().map(|each| json!(each)),
+        )
+        .await?;
 
         for (kind, keys) in keys(config) {
             let sql = "INSERT INTO declarations SELECT $1, $2, unnest($3) ON CONFLICT DO NOTHING";
@@ -89,31 +115,68 @@ const SUBSCRIPTIONS: &str = "
     SELECT id, spec->>'destination', spec->>'operator', 'file', spec FROM json_to_recordset($1) AS new (id text, spec json)
     ON CONFLICT DO NOTHING";
 
-async fn in_chunks(session: &mut Session, sql: &str, rows: impl Iterator<Item = Value>) -> Result<()> {
+async fn in_chunks(
+    session: &mut Session,
+    sql: &str,
+    rows: impl Iterator<Item = Value>,
+) -> Result<()> {
     let mut rows = rows.peekable();
     while rows.peek().is_some() {
-        session.rows(sql, &[&Json(Vec::from_iter(rows.by_ref().take(CHUNK)))]).await?;
+        session
+            .rows(sql, &[&Json(Vec::from_iter(rows.by_ref().take(CHUNK)))])
+            .await?;
     }
     Ok(())
 }
 
 fn keys(config: &Config) -> [(&'static str, Vec<&str>); 4] {
-    let channels = [config.slack.can_send().then_some("slack"), config.teams.as_ref().map(|_| "teams")];
+    let channels = [
+        config.slack.can_send().then_some("slack"),
+        config.teams.as_ref().map(|_| "teams"),
+    ];
     [
         ("channel", channels.into_iter().flatten().collect()),
-        ("operator", config.operators.iter().map(|each| each.id.as_str()).collect()),
-        ("destination", config.destinations.iter().map(|each| each.id.as_str()).collect()),
-        ("subscription", config.subscriptions.iter().map(|each| each.id.as_str()).collect()),
+        (
+            "operator",
+            config
+                .operators
+                .iter()
+                .map(|each| each.id.as_str())
+                .collect(),
+        ),
+        (
+            "destination",
+            config
+                .destinations
+                .iter()
+                .map(|each| each.id.as_str())
+                .collect(),
+        ),
+        (
+            "subscription",
+            config
+                .subscriptions
+                .iter()
+                .map(|each| each.id.as_str())
+                .collect(),
+        ),
     ]
 }
 
 fn fingerprint(target: &Target, config: &Config) -> String {
     let credential = match target {
-        Target::Slack { .. } => config.slack.bot_token.as_ref().map_or("", |token| token.expose()),
-        Target::SlackWebhook { url } | Target::TeamsWebhook { url } | Target::Webhook { url, .. } => {
-            url.expose().as_str()
-        }
-        Target::Teams { .. } => config.teams.as_ref().map_or("", |teams| teams.app_secret.expose()),
+        Target::Slack { .. } => config
+            .slack
+            .bot_token
+            .as_ref()
+            .map_or("", |token| token.expose()),
+        Target::SlackWebhook { url }
+        | Target::TeamsWebhook { url }
+        | Target::Webhook { url, .. } => url.expose().as_str(),
+        Target::Teams { .. } => config
+            .teams
+            .as_ref()
+            .map_or("", |teams| teams.app_secret.expose()),
         Target::Console => "",
     };
     // Short enough to give nothing away, and long enough to notice a change.

@@ -7,8 +7,7 @@ use super::{Db, StoreError};
 use crate::config::{Installation, Target};
 
 /// The columns of `destinations` that `read_target` needs, beside `id`.
-pub(super) const TARGET: &str =
-    "target, workspace, (SELECT token FROM installations i WHERE i.workspace = destinations.workspace) AS token";
+pub(super) const TARGET: &str = "target, workspace, (SELECT token FROM installations i WHERE i.workspace = destinations.workspace) AS token";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
@@ -37,44 +36,87 @@ pub struct StoredDestination {
 
 impl Db {
     /// Adds it, or brings its target up to date and ends any suspension. False if the id belongs to another origin.
-    pub(super) async fn put_destination(&self, session: &mut Session, new: &StoredDestination) -> Result<bool> {
+    pub(super) async fn put_destination(
+        &self,
+        session: &mut Session,
+        new: &StoredDestination,
+    ) -> Result<bool> {
         let sql = "
             INSERT INTO destinations AS d (id, origin, workspace, target, kind, address, fingerprint)
             VALUES ($1, $2, $3, $4, $5, $6, '')
             ON CONFLICT (id) DO UPDATE SET target = $4, workspace = $3, suspended = NULL
             WHERE (d.origin, d.address) = ($2, $6) RETURNING id";
-        let target = self.vault.seal(&new.id, &new.target.to_stored().to_string())?;
+        let target = self
+            .vault
+            .seal(&new.id, &new.target.to_stored().to_string())?;
         let (origin, kind, address) = (new.origin.name(), new.target.kind(), new.target.address());
         Ok(!session
-            .rows(sql, &[&new.id, &origin, &new.workspace.as_deref(), &target, &kind, &address])
+            .rows(
+                sql,
+                &[
+                    &new.id,
+                    &origin,
+                    &new.workspace.as_deref(),
+                    &target,
+                    &kind,
+                    &address,
+                ],
+            )
             .await?
             .is_empty())
     }
 
     pub(super) fn read_target(&self, row: &Row) -> Result<Target> {
-        let keys = self.vault.open(&row.value::<String>("id")?, &row.value::<String>("target")?)?;
-        let installation = match (row.value::<Option<String>>("workspace")?, row.value::<Option<String>>("token")?) {
-            (Some(workspace), Some(token)) => {
-                Some(Installation { token: self.vault.open(&workspace, &token)?.into(), workspace })
-            }
+        let keys = self
+            .vault
+            .open(&row.value::<String>("id")?, &row.value::<String>("target")?)?;
+        let installation = match (
+            row.value::<Option<String>>("workspace")?,
+            row.value::<Option<String>>("token")?,
+        ) {
+            (Some(workspace), Some(token)) => Some(Installation {
+                token: self.vault.open(&workspace, &token)?.into(),
+                workspace,
+            }),
             _ => None,
         };
-        let target = serde_json::from_str(&keys).ok().and_then(|keys| Target::from_stored(keys, installation));
+        let target = serde_json::from_str(&keys)
+            .ok()
+            .and_then(|keys| Target::from_stored(keys, installation));
         target.ok_or_else(|| StoreError::Refused("a stored destination cannot be read".into()))
     }
 
     pub async fn stored_target(&self, id: &str) -> Result<Option<Target>> {
-        let sql = format!("SELECT id, {TARGET} FROM destinations WHERE id = $1 AND origin <> 'file'");
-        self.rows(&sql, &[&id]).await?.first().map(|row| self.read_target(row)).transpose()
+        let sql =
+            format!("SELECT id, {TARGET} FROM destinations WHERE id = $1 AND origin <> 'file'");
+        self.rows(&sql, &[&id])
+            .await?
+            .first()
+            .map(|row| self.read_target(row))
+            .transpose()
     }
 
     /// Every destination that posts where this one does: itself, and any from the file or the API.
     pub async fn destinations_at(&self, place: &StoredDestination) -> Result<Vec<String>> {
         // Those have no workspace of their own, and belong to the one that the file's token is for.
-        let shares_file_token = !matches!(place.target, Target::Slack { installation: Some(_), .. });
+        let shares_file_token = !matches!(
+            place.target,
+            Target::Slack {
+                installation: Some(_),
+                ..
+            }
+        );
         let sql = "SELECT id FROM destinations WHERE kind IN ('slack', 'teams') AND address = $2
                    AND (id = $1 OR ($3 AND origin <> 'chat')) ORDER BY id <> $1, id";
-        column(&self.rows(sql, &[&place.id, &place.target.address(), &shares_file_token]).await?, "id")
+        column(
+            &self
+                .rows(
+                    sql,
+                    &[&place.id, &place.target.address(), &shares_file_token],
+                )
+                .await?,
+            "id",
+        )
     }
 
     /// Ends a suspension, and leaves any wait that the service asked for.

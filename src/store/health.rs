@@ -3,12 +3,12 @@
 use std::collections::{HashMap, VecDeque};
 
 use jiff::{SignedDuration, Timestamp};
+use linewatch_core::transit::{FROZEN_AFTER, text};
 use serde::{Deserialize, Serialize};
 use tokio_postgres::types::Json;
 
 use super::db::{Columns, Result};
 use super::{Db, Lease};
-use crate::transit::{FROZEN_AFTER, text};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -46,11 +46,19 @@ const OVERDUE: SignedDuration = SignedDuration::from_mins(3);
 
 impl Health {
     pub fn condition(&self, now: Timestamp) -> Condition {
-        let feed_age = self.last_good_poll.zip(self.feed_time).map(|(polled, stamped)| polled.duration_since(stamped));
+        let feed_age = self
+            .last_good_poll
+            .zip(self.feed_time)
+            .map(|(polled, stamped)| polled.duration_since(stamped));
         match self.last_good_poll {
             _ if self.failing_since.is_some() => Condition::Failing,
             None => Condition::Waiting,
-            _ if self.next_poll.is_none_or(|next| now.duration_since(next) > OVERDUE) => Condition::Stale,
+            _ if self
+                .next_poll
+                .is_none_or(|next| now.duration_since(next) > OVERDUE) =>
+            {
+                Condition::Stale
+            }
             _ if feed_age.is_some_and(|age| age > FROZEN_AFTER) => Condition::Frozen,
             _ => Condition::Healthy,
         }
@@ -64,7 +72,10 @@ impl Health {
             Condition::Waiting => "has not been read yet".to_owned(),
             Condition::Failing => format!("has been failing for {}", since(self.failing_since)),
             Condition::Frozen => {
-                format!("has not changed its timestamp for {}, and may be frozen", since(self.feed_time))
+                format!(
+                    "has not changed its timestamp for {}, and may be frozen",
+                    since(self.feed_time)
+                )
             }
             Condition::Stale => format!("has not been polled for {}", since(self.last_good_poll)),
         }
@@ -74,8 +85,15 @@ impl Health {
 impl Db {
     /// By operator id.
     pub async fn health_of(&self, operators: Vec<String>) -> Result<HashMap<String, Health>> {
-        let rows = self.rows("SELECT id, health FROM operators WHERE id = ANY($1)", &[&operators]).await?;
-        rows.iter().map(|row| Ok((row.value("id")?, row.json("health")?))).collect()
+        let rows = self
+            .rows(
+                "SELECT id, health FROM operators WHERE id = ANY($1)",
+                &[&operators],
+            )
+            .await?;
+        rows.iter()
+            .map(|row| Ok((row.value("id")?, row.json("health")?)))
+            .collect()
     }
 
     pub async fn save_health(&self, reports: &[(Lease, Health)]) -> Result<()> {
@@ -84,10 +102,14 @@ impl Db {
                 unannounced = CASE WHEN o.failing_since IS DISTINCT FROM new.failing_since THEN '{*}' ELSE o.unannounced END
             FROM unnest($1, $2, $3, $4) AS new (id, epoch, failing_since, health) WHERE (o.id, o.epoch) = (new.id, new.epoch)";
         for chunk in reports.chunks(500) {
-            let (ids, epochs): (Vec<&str>, Vec<i64>) =
-                chunk.iter().map(|(lease, _)| (lease.operator.as_str(), lease.epoch)).unzip();
-            let (failing, healths): (Vec<_>, Vec<_>) =
-                chunk.iter().map(|(_, health)| (health.failing_since, Some(Json(health)))).unzip();
+            let (ids, epochs): (Vec<&str>, Vec<i64>) = chunk
+                .iter()
+                .map(|(lease, _)| (lease.operator.as_str(), lease.epoch))
+                .unzip();
+            let (failing, healths): (Vec<_>, Vec<_>) = chunk
+                .iter()
+                .map(|(_, health)| (health.failing_since, Some(Json(health))))
+                .unzip();
             self.rows(sql, &[&ids, &epochs, &failing, &healths]).await?;
         }
         Ok(())

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use linewatch_core::incident::{Changes, Incident, Ledger, REOPEN_WITHIN};
 use tokio_postgres::Row;
 use tokio_postgres::types::Json;
 
 use super::db::{Columns, Param, Result};
 use super::routines::SAVE_CHANGES;
 use super::{Db, Lease, StoreError};
-use crate::incident::{Changes, Incident, Ledger, REOPEN_WITHIN};
 
 /// Incidents in one statement. A connection's buffers keep the size of the largest that it has sent.
 const CHUNK: usize = 32;
@@ -33,12 +33,19 @@ impl Db {
             ..Ledger::new(&lease.operator)
         };
 
-        let sql = "SELECT body FROM incidents WHERE operator = $1 AND (gone_at IS NULL OR gone_at >= $2)";
-        for row in self.rows(sql, &[&lease.operator, &(now - REOPEN_WITHIN)]).await? {
+        let sql =
+            "SELECT body FROM incidents WHERE operator = $1 AND (gone_at IS NULL OR gone_at >= $2)";
+        for row in self
+            .rows(sql, &[&lease.operator, &(now - REOPEN_WITHIN)])
+            .await?
+        {
             let incident: Arc<Incident> = row.json("body")?;
             ledger.incidents.insert(incident.id.clone(), incident);
         }
-        Ok(Versioned { ledger, version: operator.value("version")? })
+        Ok(Versioned {
+            ledger,
+            version: operator.value("version")?,
+        })
     }
 
     /// Stores the changes and the interests to announce, all or nothing. The version rises by one.
@@ -52,20 +59,45 @@ impl Db {
     ) -> Result<bool> {
         let (clock, vocabulary) = (Json(changes.clock), changes.vocabulary.as_ref().map(Json));
         let (interests, events) = (interests.to_vec(), Json(&changes.events));
-        let (early, last) = changes.incidents.split_at(changes.incidents.len().saturating_sub(CHUNK));
+        let (early, last) = changes
+            .incidents
+            .split_at(changes.incidents.len().saturating_sub(CHUNK));
         let last = IncidentColumns::new(last);
-        let head: [&dyn Param; 6] = [&lease.operator, &version, &lease.epoch, &clock, &vocabulary, &interests];
+        let head: [&dyn Param; 6] = [
+            &lease.operator,
+            &version,
+            &lease.epoch,
+            &clock,
+            &vocabulary,
+            &interests,
+        ];
         let params = [&head[..], &last.params(), &[&events]].concat();
-        let unless_fenced = |row: Row| row.value::<Option<bool>>("result")?.ok_or(StoreError::Fenced);
+        let unless_fenced = |row: Row| {
+            row.value::<Option<bool>>("result")?
+                .ok_or(StoreError::Fenced)
+        };
         if early.is_empty() {
             return unless_fenced(self.call(&SAVE_CHANGES, &params).await?);
         }
         let mut session = self.begin().await?;
-        session.rows("SELECT FROM operators WHERE id = $1 FOR NO KEY UPDATE", &[&lease.operator]).await?;
+        session
+            .rows(
+                "SELECT FROM operators WHERE id = $1 FOR NO KEY UPDATE",
+                &[&lease.operator],
+            )
+            .await?;
         for chunk in early.chunks(CHUNK) {
-            session.rows(UPSERT_INCIDENTS, &[&head[..2], &IncidentColumns::new(chunk).params()].concat()).await?;
+            session
+                .rows(
+                    UPSERT_INCIDENTS,
+                    &[&head[..2], &IncidentColumns::new(chunk).params()].concat(),
+                )
+                .await?;
         }
-        let saved = session.rows(&SAVE_CHANGES.call(self.lease, params.len()), &params).await?.pop();
+        let saved = session
+            .rows(&SAVE_CHANGES.call(self.lease, params.len()), &params)
+            .await?
+            .pop();
         let has_audience = unless_fenced(saved.ok_or(StoreError::Fenced)?)?;
         session.commit().await.map(|()| has_audience)
     }
@@ -82,9 +114,15 @@ impl<'a> IncidentColumns<'a> {
         let times: [fn(&Incident) -> Option<Timestamp>; 3] =
             [|it| Some(it.opened_at), |it| it.ended_at, Incident::gone_at];
         Self {
-            ids: incidents.iter().map(|incident| incident.id.as_str()).collect(),
+            ids: incidents
+                .iter()
+                .map(|incident| incident.id.as_str())
+                .collect(),
             times: times.map(|time| incidents.iter().map(|incident| time(incident)).collect()),
-            bodies: incidents.iter().map(|incident| Some(Json(&**incident))).collect(),
+            bodies: incidents
+                .iter()
+                .map(|incident| Some(Json(&**incident)))
+                .collect(),
         }
     }
 

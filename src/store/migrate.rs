@@ -12,8 +12,10 @@ struct Migration {
 }
 
 /// Append only: a released migration is never edited.
-const MIGRATIONS: [Migration; 1] =
-    [Migration { sql: include_str!("migrations/0001_first_schema.sql"), oldest_reader: 1 }];
+const MIGRATIONS: [Migration; 1] = [Migration {
+    sql: include_str!("migrations/0001_first_schema.sql"),
+    oldest_reader: 1,
+}];
 
 pub(super) const KNOWN_VERSION: i32 = MIGRATIONS.len() as i32;
 
@@ -27,7 +29,12 @@ impl Db {
     pub async fn migrate(&self) -> Result<()> {
         let mut session = self.begin_allowing(Duration::from_secs(600)).await?;
         session.script(PREPARE).await?;
-        let rows = session.rows("SELECT version, oldest_reader FROM migrations ORDER BY version", &[]).await?;
+        let rows = session
+            .rows(
+                "SELECT version, oldest_reader FROM migrations ORDER BY version",
+                &[],
+            )
+            .await?;
         for row in &rows {
             let needed: i32 = row.value("oldest_reader")?;
             if needed > KNOWN_VERSION {
@@ -39,7 +46,9 @@ impl Db {
         for (version, migration) in (1i32..).zip(MIGRATIONS).skip(rows.len()) {
             session.script(migration.sql).await?;
             let sql = "INSERT INTO migrations (version, oldest_reader) VALUES ($1, $2)";
-            session.rows(sql, &[&version, &migration.oldest_reader]).await?;
+            session
+                .rows(sql, &[&version, &migration.oldest_reader])
+                .await?;
         }
         self.install_routines(&mut session).await?;
         session.commit().await

@@ -6,7 +6,6 @@ pub mod board;
 mod buckets;
 mod cases;
 mod claims;
-pub mod cluster;
 mod db;
 mod declare;
 mod destinations;

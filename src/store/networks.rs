@@ -7,10 +7,10 @@ use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use jiff::Timestamp;
+use linewatch_core::transit::Network;
 
 use super::db::{Columns, Result};
 use super::{Db, Lease, StoreError};
-use crate::transit::Network;
 
 #[derive(Clone, Debug)]
 pub struct StoredNetwork {
@@ -21,11 +21,24 @@ pub struct StoredNetwork {
 
 impl Db {
     pub async fn load_network(&self, operator: &str) -> Result<Option<StoredNetwork>> {
-        let rows = self.rows("SELECT * FROM networks WHERE operator = $1", &[&operator]).await?;
-        let Some(row) = rows.first() else { return Ok(None) };
+        let rows = self
+            .rows("SELECT * FROM networks WHERE operator = $1", &[&operator])
+            .await?;
+        let Some(row) = rows.first() else {
+            return Ok(None);
+        };
         let body: Vec<u8> = row.value("body")?;
-        let network = off_thread(move || Ok(serde_json::from_reader(BufReader::new(GzDecoder::new(&*body)))?)).await?;
-        Ok(Some(StoredNetwork { network, source: row.value("source")?, fetched_at: row.value("fetched_at")? }))
+        let network = off_thread(move || {
+            Ok(serde_json::from_reader(BufReader::new(GzDecoder::new(
+                &*body,
+            )))?)
+        })
+        .await?;
+        Ok(Some(StoredNetwork {
+            network,
+            source: row.value("source")?,
+            fetched_at: row.value("fetched_at")?,
+        }))
     }
 
     /// Subscriptions by name may match differently now, so this counts as a change to announce.
@@ -41,13 +54,27 @@ impl Db {
             WITH owned AS (UPDATE operators SET unannounced = '{*}' WHERE id = $1 AND epoch = $2 RETURNING id)
             INSERT INTO networks SELECT id, $3, $4, $5 FROM owned
             ON CONFLICT (operator) DO UPDATE SET source = $3, fetched_at = $4, body = $5";
-        self.rows(sql, &[&lease.operator, &lease.epoch, &stored.source, &stored.fetched_at, &body.await?])
-            .await
-            .map(drop)
+        self.rows(
+            sql,
+            &[
+                &lease.operator,
+                &lease.epoch,
+                &stored.source,
+                &stored.fetched_at,
+                &body.await?,
+            ],
+        )
+        .await
+        .map(drop)
     }
 }
 
-async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> std::io::Result<T> + Send + 'static) -> Result<T> {
-    let outcome = tokio::task::spawn_blocking(work).await.map_err(std::io::Error::from).and_then(|outcome| outcome);
+async fn off_thread<T: Send + 'static>(
+    work: impl FnOnce() -> std::io::Result<T> + Send + 'static,
+) -> Result<T> {
+    let outcome = tokio::task::spawn_blocking(work)
+        .await
+        .map_err(std::io::Error::from)
+        .and_then(|outcome| outcome);
     outcome.map_err(|error| StoreError::Refused(format!("the stored static GTFS: {error}")))
 }

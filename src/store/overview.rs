@@ -44,8 +44,7 @@ pub struct Trouble {
 }
 
 /// While no replica runs, the files of the last ones say what should be watched.
-const WATCHED: &str =
-    "SELECT kind, key FROM declarations WHERE config IN (SELECT config FROM replicas) OR NOT EXISTS (TABLE replicas)";
+const WATCHED: &str = "SELECT kind, key FROM declarations WHERE config IN (SELECT config FROM replicas) OR NOT EXISTS (TABLE replicas)";
 
 impl Db {
     /// By name.
@@ -57,7 +56,13 @@ impl Db {
         );
         let status = |row: &tokio_postgres::Row| {
             let (id, name, health) = (row.value("id")?, row.value("name")?, row.json("health")?);
-            Ok(OperatorStatus { id, name, health, open_incidents: row.value("open")?, replica: row.value("replica")? })
+            Ok(OperatorStatus {
+                id,
+                name,
+                health,
+                open_incidents: row.value("open")?,
+                replica: row.value("replica")?,
+            })
         };
         self.rows(&sql, &[]).await?.iter().map(status).collect()
     }
@@ -76,7 +81,11 @@ impl Db {
                   FROM notable) c
              ) outbox"
         );
-        self.rows(&sql, &[]).await?.first().ok_or_else(no_answer)?.json("outbox")
+        self.rows(&sql, &[])
+            .await?
+            .first()
+            .ok_or_else(no_answer)?
+            .json("outbox")
     }
 
     pub async fn send_report(&self) -> Result<SendReport> {
@@ -96,7 +105,11 @@ impl Db {
                  (SELECT coalesce(json_agg(troubled), '[]') AS troubled FROM troubled) b
              ) report"
         );
-        self.rows(&sql, &[]).await?.first().ok_or_else(no_answer)?.json("report")
+        self.rows(&sql, &[])
+            .await?
+            .first()
+            .ok_or_else(no_answer)?
+            .json("report")
     }
 }
 

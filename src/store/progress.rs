@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use linewatch_core::commute::{Kind, Thread};
+use linewatch_core::transit::is_default;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio_postgres::types::Json;
@@ -11,8 +13,6 @@ use tokio_postgres::types::Json;
 use super::db::{Columns, Param, Result};
 use super::routines::RECORD;
 use super::{Db, StoreError};
-use crate::commute::{Kind, Thread};
-use crate::transit::is_default;
 
 /// One write by the owner of a destination. Writing it twice does no harm.
 #[derive(Clone, Debug, Default)]
@@ -37,7 +37,11 @@ pub struct Progress {
 
 impl Progress {
     pub fn keep(&mut self, threads: Vec<Thread>) {
-        self.threads.extend(threads.into_iter().map(|thread| (thread.incident.clone(), thread)));
+        self.threads.extend(
+            threads
+                .into_iter()
+                .map(|thread| (thread.incident.clone(), thread)),
+        );
     }
 }
 
@@ -163,7 +167,8 @@ impl<'a> ThreadColumns<'a> {
             self.destinations.push(&progress.destination);
             self.incidents.push(incident);
             self.dones.push(thread.done);
-            self.bodies.push(thread.told.is_some().then_some(Json(thread)));
+            self.bodies
+                .push(thread.told.is_some().then_some(Json(thread)));
         }
     }
 }
@@ -174,21 +179,55 @@ impl Db {
         // Everyone locks destinations in this order, so that nobody deadlocks.
         let mut sorted: Vec<(usize, &Progress)> = batch.iter().enumerate().collect();
         sorted.sort_by_key(|(_, progress)| &progress.destination);
-        let (mut steps, mut attempts, mut logs, mut narrowings) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut steps, mut attempts, mut logs, mut narrowings) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let mut threads = ThreadColumns::default();
         for (place, (_, progress)) in (1..).zip(&sorted) {
-            let Progress { destination, epoch, step, attempt, delivery, interests, .. } = progress;
+            let Progress {
+                destination,
+                epoch,
+                step,
+                attempt,
+                delivery,
+                interests,
+                ..
+            } = progress;
             steps.push(StepRow::new(progress));
             let attempt = attempt.as_ref().map(serde_json::to_string).transpose();
             attempts.push(attempt.map_err(|error| StoreError::Refused(error.to_string()))?);
-            let log = |delivery| LogRow { place, destination, epoch: *epoch, step: *step, delivery };
+            let log = |delivery| LogRow {
+                place,
+                destination,
+                epoch: *epoch,
+                step: *step,
+                delivery,
+            };
             logs.extend(delivery.as_ref().map(log));
-            narrowings.extend(interests.iter().map(|(id, keys)| json!({"place": place, "id": id, "keys": keys})));
+            narrowings.extend(
+                interests
+                    .iter()
+                    .map(|(id, keys)| json!({"place": place, "id": id, "keys": keys})),
+            );
             threads.add(place, progress);
         }
-        let ThreadColumns { places, destinations, incidents, dones, bodies } = &threads;
-        let params: [&dyn Param; 9] =
-            [&Json(steps), &attempts, &Json(logs), &Json(narrowings), places, destinations, incidents, dones, bodies];
+        let ThreadColumns {
+            places,
+            destinations,
+            incidents,
+            dones,
+            bodies,
+        } = &threads;
+        let params: [&dyn Param; 9] = [
+            &Json(steps),
+            &attempts,
+            &Json(logs),
+            &Json(narrowings),
+            places,
+            destinations,
+            incidents,
+            dones,
+            bodies,
+        ];
         let refused: Vec<i32> = self.call(&RECORD, &params).await?.value("result")?;
         let mut accepted = vec![true; batch.len()];
         for (place, (index, _)) in (1..).zip(sorted) {
@@ -205,6 +244,16 @@ impl Db {
                 WHERE id = $1 AND NOT EXISTS (SELECT FROM deliveries WHERE (destination, epoch, step) = ($1, $2, $3))
                 RETURNING id)
             UPDATE threads SET done = false WHERE destination IN (TABLE woken) AND incident = ANY($4)";
-        self.rows(sql, &[&refused.destination, &refused.epoch, &refused.step, &incidents]).await.map(drop)
+        self.rows(
+            sql,
+            &[
+                &refused.destination,
+                &refused.epoch,
+                &refused.step,
+                &incidents,
+            ],
+        )
+        .await
+        .map(drop)
     }
 }

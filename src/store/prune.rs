@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
+use linewatch_core::incident::REOPEN_WITHIN;
 
 use super::Db;
 use super::db::Columns;
 use super::db::Result;
 use super::declare::TRY_LOCK;
-use crate::incident::REOPEN_WITHIN;
 
 const BATCH: i64 = 5000;
 
@@ -33,8 +33,7 @@ const HISTORY: &str = "
         LIMIT $2))
     RETURNING 1";
 
-const DELIVERIES: &str =
-    "DELETE FROM deliveries WHERE ctid = ANY(ARRAY(SELECT ctid FROM deliveries WHERE at < $1 LIMIT $2)) RETURNING 1";
+const DELIVERIES: &str = "DELETE FROM deliveries WHERE ctid = ANY(ARRAY(SELECT ctid FROM deliveries WHERE at < $1 LIMIT $2)) RETURNING 1";
 
 /// What no file has declared for the whole time, and what belonged to it.
 const LEFTOVERS: &str = "
@@ -62,10 +61,18 @@ impl Db {
     pub async fn prune(&self, before: Timestamp) -> Result<bool> {
         let mut session = self.begin_allowing(Duration::from_secs(60)).await?;
         // The same lock as declaring, so that nothing is pruned while a new replica declares it.
-        if !session.rows(TRY_LOCK, &[]).await?.first().map_or(Ok(false), |row| row.value("locked"))? {
+        if !session
+            .rows(TRY_LOCK, &[])
+            .await?
+            .first()
+            .map_or(Ok(false), |row| row.value("locked"))?
+        {
             return Ok(false);
         }
-        let incidents = session.rows(INCIDENTS, &[&before, &BATCH, &REOPEN_WITHIN.as_secs_f64()]).await?.len();
+        let incidents = session
+            .rows(INCIDENTS, &[&before, &BATCH, &REOPEN_WITHIN.as_secs_f64()])
+            .await?
+            .len();
         let deliveries = session.rows(DELIVERIES, &[&before, &BATCH]).await?.len();
         let history = session.rows(HISTORY, &[&before, &BATCH]).await?.len();
         let has_more = incidents.max(deliveries).max(history) as i64 == BATCH;

@@ -77,7 +77,11 @@ impl Replica {
             self.join(config, None).await?;
             return self.grants(None).await;
         };
-        let Some(beat) = self.beat(id).await.inspect_err(|_| self.failed_at.set(Some(Instant::now())))? else {
+        let Some(beat) = self
+            .beat(id)
+            .await
+            .inspect_err(|_| self.failed_at.set(Some(Instant::now())))?
+        else {
             // The database may have been upgraded or restored meanwhile.
             if let Err(error) = self.db.migrate().await {
                 self.membership.take();
@@ -88,7 +92,10 @@ impl Replica {
             return self.grants(None).await;
         };
         // After an outage every heartbeat is late. The others get one lease to show that they are alive.
-        let may_bury = self.failed_at.get().is_none_or(|at| at.elapsed() > self.db.lease);
+        let may_bury = self
+            .failed_at
+            .get()
+            .is_none_or(|at| at.elapsed() > self.db.lease);
         if !Arc::ptr_eq(&declaration.config, config) {
             self.while_beating(id, self.join(config, Some(id))).await?;
         } else if beat.sees_dead && may_bury {
@@ -109,9 +116,17 @@ impl Replica {
         let sql = "UPDATE replicas SET expires_at = clock_timestamp() + make_interval(secs => $2)
                    WHERE id = $1 AND NOT EXISTS (SELECT FROM migrations WHERE oldest_reader > $3)
                    RETURNING roster, EXISTS (SELECT FROM replicas WHERE id <> $1 AND expires_at < now()) AS sees_dead";
-        let rows = self.heartbeat.rows(sql, &[&id, &self.seconds_to_live(), &KNOWN_VERSION]).await?;
+        let rows = self
+            .heartbeat
+            .rows(sql, &[&id, &self.seconds_to_live(), &KNOWN_VERSION])
+            .await?;
         rows.first()
-            .map(|row| Ok(Beat { roster: row.value("roster")?, sees_dead: row.value("sees_dead")? }))
+            .map(|row| {
+                Ok(Beat {
+                    roster: row.value("roster")?,
+                    sees_dead: row.value("sees_dead")?,
+                })
+            })
             .transpose()
     }
 
@@ -145,8 +160,16 @@ impl Replica {
                 "UPDATE replicas SET config = $1, expires_at = clock_timestamp() + make_interval(secs => $2) WHERE id = $3 RETURNING id"
             }
         };
-        let rows =
-            session.rows(sql, &[&declaration.digest, &self.seconds_to_live(), &known_id.unwrap_or_default()]).await?;
+        let rows = session
+            .rows(
+                sql,
+                &[
+                    &declaration.digest,
+                    &self.seconds_to_live(),
+                    &known_id.unwrap_or_default(),
+                ],
+            )
+            .await?;
         let id = rows.first().ok_or(StoreError::Fenced)?.value("id")?;
         rebalance(&mut session).await?;
         session.commit().await?;
@@ -157,7 +180,12 @@ impl Replica {
     async fn bury(&self, id: i64) -> Result<()> {
         let mut session = self.db.begin().await?;
         // Whoever holds the lock may be doing just this. If not, the next beat comes back to it.
-        if session.rows(TRY_LOCK, &[]).await?.first().map_or(Ok(false), |row| row.value("locked"))? {
+        if session
+            .rows(TRY_LOCK, &[])
+            .await?
+            .first()
+            .map_or(Ok(false), |row| row.value("locked"))?
+        {
             remove_replicas(&mut session, "id <> $1 AND expires_at < now()", id).await?;
             rebalance(&mut session).await?;
         }
@@ -169,8 +197,7 @@ impl Replica {
         let mut session = self.db.begin().await?;
         session.script(LOCK).await?;
         // No file has this digest, so no operator can stay here or come back.
-        let sql =
-            "UPDATE replicas SET config = 'draining' WHERE id = $1 AND EXISTS (SELECT FROM replicas WHERE id <> $1)";
+        let sql = "UPDATE replicas SET config = 'draining' WHERE id = $1 AND EXISTS (SELECT FROM replicas WHERE id <> $1)";
         session.rows(sql, &[&self.membership()?.0]).await?;
         rebalance(&mut session).await?;
         session.commit().await
@@ -190,11 +217,19 @@ impl Replica {
 
     /// `roster` was read before the leases are, so a change in between is seen again at the next beat.
     async fn grants(&self, roster: Option<i64>) -> Result<Option<Vec<Grant>>> {
-        let sql = "SELECT id, epoch, health, poll_requests FROM operators WHERE replica = $1 ORDER BY id";
+        let sql =
+            "SELECT id, epoch, health, poll_requests FROM operators WHERE replica = $1 ORDER BY id";
         let rows = self.heartbeat.rows(sql, &[&self.membership()?.0]).await?;
         let grant = |row: &tokio_postgres::Row| {
-            let lease = Lease { operator: row.value("id")?, epoch: row.value("epoch")? };
-            Ok(Grant { lease, health: row.json("health")?, poll_requests: row.value("poll_requests")? })
+            let lease = Lease {
+                operator: row.value("id")?,
+                epoch: row.value("epoch")?,
+            };
+            Ok(Grant {
+                lease,
+                health: row.json("health")?,
+                poll_requests: row.value("poll_requests")?,
+            })
         };
         let grants = rows.iter().map(grant).collect::<Result<_>>()?;
         self.roster.set(roster);
@@ -204,10 +239,18 @@ impl Replica {
 
 /// Frees their destinations in a statement of its own, which sees any claim that the deletion had to wait for.
 async fn remove_replicas(session: &mut Session, condition: &str, id: i64) -> Result<()> {
-    let removed = session.rows(&format!("DELETE FROM replicas WHERE {condition} RETURNING id"), &[&id]).await?;
+    let removed = session
+        .rows(
+            &format!("DELETE FROM replicas WHERE {condition} RETURNING id"),
+            &[&id],
+        )
+        .await?;
     let sql = "UPDATE destinations SET replica = NULL, epoch = epoch + 1, due_at = now()
                WHERE id IN (SELECT id FROM destinations WHERE replica = ANY($1) ORDER BY id FOR NO KEY UPDATE)";
-    session.rows(sql, &[&super::db::column::<i64>(&removed, "id")?]).await.map(drop)
+    session
+        .rows(sql, &[&super::db::column::<i64>(&removed, "id")?])
+        .await
+        .map(drop)
 }
 
 impl Db {

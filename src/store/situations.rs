@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+use linewatch_core::commute::{Destination, Subscription, Thread, World};
+use linewatch_core::incident::Incident;
 use tokio_postgres::Row;
 
 use super::db::{Columns, Result};
 use super::world::WorldCache;
 use super::{Db, StoreError};
-use crate::commute::{Destination, Subscription, Thread, World};
-use crate::incident::Incident;
 
 impl Db {
     /// Fills in the destinations' subscriptions, threads and mutes, and returns the operators that they concern.
@@ -22,8 +22,10 @@ impl Db {
         unreadable: &mut HashMap<String, StoreError>,
     ) -> Result<World> {
         let has_admin = destinations.iter().any(|destination| destination.admin);
-        let mut by_id: HashMap<String, &mut Destination> =
-            destinations.into_iter().map(|d| (d.id.clone(), d)).collect();
+        let mut by_id: HashMap<String, &mut Destination> = destinations
+            .into_iter()
+            .map(|d| (d.id.clone(), d))
+            .collect();
         let ids: Vec<String> = by_id.keys().cloned().collect();
 
         let sql = "
@@ -41,14 +43,30 @@ impl Db {
             add_part(&row, &mut by_id, unreadable)?;
         }
         for destination in by_id.values() {
-            operators.extend(destination.subscriptions.iter().map(|each| each.spec.operator.clone()));
-            operators.extend(destination.threads.values().map(|thread| thread.operator.clone()));
+            operators.extend(
+                destination
+                    .subscriptions
+                    .iter()
+                    .map(|each| each.spec.operator.clone()),
+            );
+            operators.extend(
+                destination
+                    .threads
+                    .values()
+                    .map(|thread| thread.operator.clone()),
+            );
         }
-        let mut world = self.load_world(operators.into_iter().collect(), has_admin, cache).await?;
+        let mut world = self
+            .load_world(operators.into_iter().collect(), has_admin, cache)
+            .await?;
 
-        let open = world.values().flat_map(|operator| operator.incidents.values());
-        let reopened: Vec<&str> =
-            open.filter(|incident| incident.reopened).map(|incident| incident.id.as_str()).collect();
+        let open = world
+            .values()
+            .flat_map(|operator| operator.incidents.values());
+        let reopened: Vec<&str> = open
+            .filter(|incident| incident.reopened)
+            .map(|incident| incident.id.as_str())
+            .collect();
         if !reopened.is_empty() {
             let sql = "SELECT destination, 'thread' AS part, incident AS id, body FROM threads
                        WHERE destination = ANY($1) AND incident = ANY($2) AND done";
@@ -56,15 +74,28 @@ impl Db {
                 add_part(&row, &mut by_id, unreadable)?;
             }
         }
-        self.add_ended_incidents(&mut world, by_id.values().flat_map(|each| each.threads.values())).await?;
+        self.add_ended_incidents(
+            &mut world,
+            by_id.values().flat_map(|each| each.threads.values()),
+        )
+        .await?;
         Ok(world)
     }
 
-    async fn add_ended_incidents(&self, world: &mut World, threads: impl Iterator<Item = &Thread>) -> Result<()> {
-        let is_loaded =
-            |t: &Thread| world.get(&t.operator).is_some_and(|view| view.incidents.contains_key(&t.incident));
-        let missing: BTreeSet<&str> =
-            threads.filter(|thread| !is_loaded(thread)).map(|t| t.incident.as_str()).collect();
+    async fn add_ended_incidents(
+        &self,
+        world: &mut World,
+        threads: impl Iterator<Item = &Thread>,
+    ) -> Result<()> {
+        let is_loaded = |t: &Thread| {
+            world
+                .get(&t.operator)
+                .is_some_and(|view| view.incidents.contains_key(&t.incident))
+        };
+        let missing: BTreeSet<&str> = threads
+            .filter(|thread| !is_loaded(thread))
+            .map(|t| t.incident.as_str())
+            .collect();
         if missing.is_empty() {
             return Ok(());
         }
@@ -73,7 +104,9 @@ impl Db {
         for row in self.rows(sql, &[&Vec::from_iter(missing)]).await? {
             let incident: Arc<Incident> = row.json("body")?;
             if let Some(view) = world.get_mut(&incident.operator) {
-                Arc::make_mut(view).incidents.insert(incident.id.clone(), incident);
+                Arc::make_mut(view)
+                    .incidents
+                    .insert(incident.id.clone(), incident);
             }
         }
         Ok(())
@@ -85,12 +118,17 @@ fn add_part(
     destinations: &mut HashMap<String, &mut Destination>,
     unreadable: &mut HashMap<String, StoreError>,
 ) -> Result<()> {
-    let Some(destination) = destinations.get_mut(row.try_get::<_, &str>("destination")?) else { return Ok(()) };
+    let Some(destination) = destinations.get_mut(row.try_get::<_, &str>("destination")?) else {
+        return Ok(());
+    };
     let id: String = row.value("id")?;
     let added = match row.try_get("part")? {
         "subscription" => {
-            destination.interests.insert(id.clone(), row.value("interest")?);
-            row.json("body").map(|spec| destination.subscriptions.push(Subscription { id, spec }))
+            destination
+                .interests
+                .insert(id.clone(), row.value("interest")?);
+            row.json("body")
+                .map(|spec| destination.subscriptions.push(Subscription { id, spec }))
         }
         "thread" => row.json("body").map(|thread| {
             destination.threads.entry(id).or_insert(thread);

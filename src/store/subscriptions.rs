@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use jiff::civil::Date;
+use linewatch_core::commute::Subscription;
+use linewatch_core::incident::Incident;
 use tokio_postgres::types::Json;
 
 use super::db::{Columns, Result, Session};
 use super::{Db, Origin, StoredDestination};
-use crate::commute::Subscription;
-use crate::incident::Incident;
 
 pub const MAX_SUBSCRIPTIONS: usize = 20;
 
@@ -21,8 +21,7 @@ pub enum Added {
     NoDestination,
 }
 
-const MARK_DUE: &str =
-    "UPDATE destinations SET due_at = least(due_at, greatest(now(), not_before)) WHERE id = $1 RETURNING id";
+const MARK_DUE: &str = "UPDATE destinations SET due_at = least(due_at, greatest(now(), not_before)) WHERE id = $1 RETURNING id";
 
 impl Db {
     /// With a place, its destination is made if need be.
@@ -44,7 +43,14 @@ impl Db {
     pub async fn subscriptions_of(&self, destination: &str) -> Result<Vec<Subscription>> {
         let sql = "SELECT id, spec FROM active_subscriptions WHERE destination = $1 ORDER BY created_at, id";
         let rows = self.rows(sql, &[&destination]).await?;
-        rows.iter().map(|row| Ok(Subscription { id: row.value("id")?, spec: row.json("spec")? })).collect()
+        rows.iter()
+            .map(|row| {
+                Ok(Subscription {
+                    id: row.value("id")?,
+                    spec: row.json("spec")?,
+                })
+            })
+            .collect()
     }
 
     pub async fn unsubscribe(&self, destination: &str, ids: Vec<&str>) -> Result<()> {
@@ -62,7 +68,12 @@ impl Db {
                  WHERE destination = $1 AND origin <> 'file'
              ) {MARK_DUE}"
         );
-        self.rows(&sql, &[&destination, &until.map(|date| date.to_string()).as_deref()]).await.map(drop)
+        self.rows(
+            &sql,
+            &[&destination, &until.map(|date| date.to_string()).as_deref()],
+        )
+        .await
+        .map(drop)
     }
 
     pub async fn set_muted(&self, destination: &str, incident: &str, is_muted: bool) -> Result<()> {
@@ -71,7 +82,12 @@ impl Db {
         } else {
             "DELETE FROM mutes WHERE (destination, incident) = ($1, $2)"
         };
-        self.rows(&format!("WITH changed AS ({change}) {MARK_DUE}"), &[&destination, &incident]).await.map(drop)
+        self.rows(
+            &format!("WITH changed AS ({change}) {MARK_DUE}"),
+            &[&destination, &incident],
+        )
+        .await
+        .map(drop)
     }
 
     /// What any of the destinations has muted, open ones first, without what is suppressed.
@@ -86,11 +102,16 @@ impl Db {
 
 async fn add(session: &mut Session, new: &Subscription, origin: Origin) -> Result<Added> {
     // This also locks the destination, so that two requests cannot both take the last place.
-    if session.rows(MARK_DUE, &[&new.spec.destination]).await?.is_empty() {
+    if session
+        .rows(MARK_DUE, &[&new.spec.destination])
+        .await?
+        .is_empty()
+    {
         return Ok(Added::NoDestination);
     }
     let sql = "SELECT id FROM active_subscriptions WHERE destination = $1";
-    let existing: Vec<String> = super::db::column(&session.rows(sql, &[&new.spec.destination]).await?, "id")?;
+    let existing: Vec<String> =
+        super::db::column(&session.rows(sql, &[&new.spec.destination]).await?, "id")?;
     if existing.contains(&new.id) {
         return Ok(Added::AlreadyThere);
     }
@@ -100,6 +121,17 @@ async fn add(session: &mut Session, new: &Subscription, origin: Origin) -> Resul
     // A row with this id may be left from a file that no replica has any more.
     let sql = "INSERT INTO subscriptions (id, destination, operator, origin, spec) VALUES ($1, $2, $3, $4, $5)
                ON CONFLICT (id) DO UPDATE SET origin = $4";
-    session.rows(sql, &[&new.id, &new.spec.destination, &new.spec.operator, &origin.name(), &Json(&new.spec)]).await?;
+    session
+        .rows(
+            sql,
+            &[
+                &new.id,
+                &new.spec.destination,
+                &new.spec.operator,
+                &origin.name(),
+                &Json(&new.spec),
+            ],
+        )
+        .await?;
     Ok(Added::New)
 }

@@ -10,15 +10,32 @@ impl Db {
         let sql = "
             WITH resumed AS (UPDATE destinations SET suspended = NULL, due_at = now() WHERE workspace = $1 AND suspended IS NOT NULL)
             INSERT INTO installations (workspace, token) VALUES ($1, $2) ON CONFLICT (workspace) DO UPDATE SET token = $2";
-        let token = self.vault.seal(&installation.workspace, installation.token.expose())?;
-        self.rows(sql, &[&installation.workspace, &token]).await.map(drop)
+        let token = self
+            .vault
+            .seal(&installation.workspace, installation.token.expose())?;
+        self.rows(sql, &[&installation.workspace, &token])
+            .await
+            .map(drop)
     }
 
     pub async fn installation(&self, workspace: &str) -> Result<Option<Installation>> {
-        let rows = self.rows("SELECT token FROM installations WHERE workspace = $1", &[&workspace]).await?;
-        let Some(row) = rows.first() else { return Ok(None) };
-        let token = self.vault.open(workspace, &row.value::<String>("token")?)?.into();
-        Ok(Some(Installation { workspace: workspace.to_owned(), token }))
+        let rows = self
+            .rows(
+                "SELECT token FROM installations WHERE workspace = $1",
+                &[&workspace],
+            )
+            .await?;
+        let Some(row) = rows.first() else {
+            return Ok(None);
+        };
+        let token = self
+            .vault
+            .open(workspace, &row.value::<String>("token")?)?
+            .into();
+        Ok(Some(Installation {
+            workspace: workspace.to_owned(),
+            token,
+        }))
     }
 
     /// Deletes its token and everything about its destinations.
@@ -34,7 +51,8 @@ impl Db {
     /// True only the first time for a key, on any replica. Only a digest is kept, since keys name people.
     pub async fn is_first_request(&self, key: &str) -> Result<bool> {
         let digest = format!("{:032x}", xxhash_rust::xxh3::xxh3_128(key.as_bytes()));
-        let sql = "INSERT INTO seen_requests (key) VALUES ($1) ON CONFLICT DO NOTHING RETURNING key";
+        let sql =
+            "INSERT INTO seen_requests (key) VALUES ($1) ON CONFLICT DO NOTHING RETURNING key";
         Ok(!self.rows(sql, &[&digest]).await?.is_empty())
     }
 }

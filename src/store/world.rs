@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use jiff::Timestamp;
+use linewatch_core::commute::{OperatorView, World};
 use tokio_postgres::Row;
 
 use super::Db;
 use super::db::{Columns, Result};
-use crate::commute::{OperatorView, World};
 
 #[derive(Default)]
 pub struct WorldCache(Mutex<HashMap<String, Cached>>);
@@ -45,35 +45,66 @@ const CHANGED_INCIDENTS: &str = "
     WHERE i.version > known.version AND (known.version >= 0 OR (gone_at IS NULL AND ended_at IS NULL))";
 
 impl Db {
-    pub async fn load_world(&self, operators: Vec<String>, also_failing: bool, cache: &WorldCache) -> Result<World> {
+    pub async fn load_world(
+        &self,
+        operators: Vec<String>,
+        also_failing: bool,
+        cache: &WorldCache,
+    ) -> Result<World> {
         let mut loaded = HashMap::new();
         let (mut unread, mut behind) = (Vec::new(), Vec::new());
         for row in self.rows(OPERATORS, &[&operators, &also_failing]).await? {
             let (id, version): (String, Option<i64>) = (row.value("id")?, row.value("version")?);
             // A version from the future means that the database was restored from a backup.
-            let mut cached =
-                cache.lock().get(&id).filter(|cached| cached.version <= version).cloned().unwrap_or_default();
+            let mut cached = cache
+                .lock()
+                .get(&id)
+                .filter(|cached| cached.version <= version)
+                .cloned()
+                .unwrap_or_default();
             self.refresh_details(&mut cached, &row).await?;
             if cached.version != version {
-                let stale = if cached.view.incidents.is_empty() { &mut unread } else { &mut behind };
+                let stale = if cached.view.incidents.is_empty() {
+                    &mut unread
+                } else {
+                    &mut behind
+                };
                 stale.push((id.clone(), cached.version.unwrap_or(-1)));
             }
             loaded.insert(id, Cached { version, ..cached });
         }
 
-        for stale in unread.chunks(WHOLE_FEEDS_AT_ONCE).chain(behind.chunks(usize::MAX)) {
+        for stale in unread
+            .chunks(WHOLE_FEEDS_AT_ONCE)
+            .chain(behind.chunks(usize::MAX))
+        {
             self.catch_up(stale, &mut loaded).await?;
         }
         cache.lock().extend(loaded.clone());
-        Ok(loaded.into_iter().map(|(id, cached)| (id, cached.view)).collect())
+        Ok(loaded
+            .into_iter()
+            .map(|(id, cached)| (id, cached.view))
+            .collect())
     }
 
     /// `stale` holds operators, each with the version that its incidents are of.
-    async fn catch_up(&self, stale: &[(String, i64)], loaded: &mut HashMap<String, Cached>) -> Result<()> {
+    async fn catch_up(
+        &self,
+        stale: &[(String, i64)],
+        loaded: &mut HashMap<String, Cached>,
+    ) -> Result<()> {
         let (operators, versions): (Vec<String>, Vec<i64>) = stale.iter().cloned().unzip();
-        for row in self.rows(CHANGED_INCIDENTS, &[&operators, &versions]).await? {
-            let Some(cached) = loaded.get_mut(&row.value::<String>("operator")?) else { continue };
-            let (incidents, id) = (&mut Arc::make_mut(&mut cached.view).incidents, row.value("id")?);
+        for row in self
+            .rows(CHANGED_INCIDENTS, &[&operators, &versions])
+            .await?
+        {
+            let Some(cached) = loaded.get_mut(&row.value::<String>("operator")?) else {
+                continue;
+            };
+            let (incidents, id) = (
+                &mut Arc::make_mut(&mut cached.view).incidents,
+                row.value("id")?,
+            );
             match row.json("body")? {
                 Some(open) => incidents.insert(id, open),
                 None => incidents.remove(&id),
@@ -87,22 +118,49 @@ impl Db {
         let (id, name): (String, String) = (row.value("id")?, row.value("name")?);
         let fetched_at: Option<Timestamp> = row.value("network_fetched_at")?;
         if cached.network_fetched_at != fetched_at {
-            let stored = if fetched_at.is_some() { self.load_network(&id).await? } else { None };
-            Arc::make_mut(&mut cached.view).network = stored.map(|stored| stored.network).unwrap_or_default();
+            let stored = if fetched_at.is_some() {
+                self.load_network(&id).await?
+            } else {
+                None
+            };
+            Arc::make_mut(&mut cached.view).network =
+                stored.map(|stored| stored.network).unwrap_or_default();
             cached.network_fetched_at = fetched_at;
         }
-        let configured = row.value::<Option<String>>("timezone")?.and_then(|name| name.parse().ok());
-        let zone = configured.or_else(|| cached.view.network.zone()).unwrap_or_default();
+        let configured = row
+            .value::<Option<String>>("timezone")?
+            .and_then(|name| name.parse().ok());
+        let zone = configured
+            .or_else(|| cached.view.network.zone())
+            .unwrap_or_default();
         let is_unwatched = row.value("is_unwatched")?;
         if cached.view.is_unwatched != is_unwatched {
             Arc::make_mut(&mut cached.view).is_unwatched = is_unwatched;
         }
-        let details =
-            (id, name, zone, row.value("failing_since")?, row.value::<bool>("has_gtfs")? && fetched_at.is_none());
+        let details = (
+            id,
+            name,
+            zone,
+            row.value("failing_since")?,
+            row.value::<bool>("has_gtfs")? && fetched_at.is_none(),
+        );
         let view = &cached.view;
-        if (view.id.clone(), view.name.clone(), view.zone.clone(), view.failing_since, view.awaits_network) != details {
+        if (
+            view.id.clone(),
+            view.name.clone(),
+            view.zone.clone(),
+            view.failing_since,
+            view.awaits_network,
+        ) != details
+        {
             let view = Arc::make_mut(&mut cached.view);
-            (view.id, view.name, view.zone, view.failing_since, view.awaits_network) = details;
+            (
+                view.id,
+                view.name,
+                view.zone,
+                view.failing_since,
+                view.awaits_network,
+            ) = details;
         }
         Ok(())
     }

@@ -25,11 +25,25 @@ async fn scrape(site: web::Data<Site>) -> HttpResponse {
     let mut registry = Registry::with_prefix("linewatch");
     METRICS.register(&mut registry);
     let (busy, idle, waiting) = site.db.pool_use();
-    let pool = [("busy", busy), ("idle", idle)].map(|(state, count)| (state.to_owned(), count as f64));
-    labelled(&mut registry, "pool_connections", "Database connections by state", "state", pool);
-    registry.register("pool_waiting", "Tasks waiting for a database connection", ConstGauge::new(waiting as i64));
+    let pool =
+        [("busy", busy), ("idle", idle)].map(|(state, count)| (state.to_owned(), count as f64));
+    labelled(
+        &mut registry,
+        "pool_connections",
+        "Database connections by state",
+        "state",
+        pool,
+    );
+    registry.register(
+        "pool_waiting",
+        "Tasks waiting for a database connection",
+        ConstGauge::new(waiting as i64),
+    );
 
-    let shared = timeout(PATIENCE, async { tokio::try_join!(site.db.operator_statuses(), site.db.outbox()) }).await;
+    let shared = timeout(PATIENCE, async {
+        tokio::try_join!(site.db.operator_statuses(), site.db.outbox())
+    })
+    .await;
     let shared = shared.ok().and_then(Result::ok);
     registry.register(
         "database_up",
@@ -42,9 +56,9 @@ async fn scrape(site: web::Data<Site>) -> HttpResponse {
     }
     let mut body = String::new();
     match encode(&mut body, &registry) {
-        Ok(()) => {
-            HttpResponse::Ok().content_type("application/openmetrics-text; version=1.0.0; charset=utf-8").body(body)
-        }
+        Ok(()) => HttpResponse::Ok()
+            .content_type("application/openmetrics-text; version=1.0.0; charset=utf-8")
+            .body(body),
         Err(_) => HttpResponse::InternalServerError().finish(),
     }
 }
@@ -55,15 +69,36 @@ fn age(at: Timestamp, now: Timestamp) -> f64 {
 
 fn feeds(registry: &mut Registry, operators: &[OperatorStatus], now: Timestamp) {
     let mut per_operator = |name, help, value: &dyn Fn(&Health) -> Option<f64>| {
-        let values = operators.iter().filter_map(|operator| Some((operator.id.clone(), value(&operator.health)?)));
+        let values = operators
+            .iter()
+            .filter_map(|operator| Some((operator.id.clone(), value(&operator.health)?)));
         labelled(registry, name, help, "operator", values);
     };
     let is = |condition| move |health: &Health| Some(f64::from(health.condition(now) == condition));
-    per_operator("feed_age_seconds", "Time since the last good poll", &|health| Some(age(health.last_good_poll?, now)));
-    per_operator("feed_failing", "Whether the last poll failed", &is(Condition::Failing));
-    per_operator("feed_frozen", "Whether the feed's own clock has stopped", &is(Condition::Frozen));
-    per_operator("feed_stale", "Whether its next poll is long overdue", &is(Condition::Stale));
-    let open: i64 = operators.iter().map(|operator| operator.open_incidents).sum();
+    per_operator(
+        "feed_age_seconds",
+        "Time since the last good poll",
+        &|health| Some(age(health.last_good_poll?, now)),
+    );
+    per_operator(
+        "feed_failing",
+        "Whether the last poll failed",
+        &is(Condition::Failing),
+    );
+    per_operator(
+        "feed_frozen",
+        "Whether the feed's own clock has stopped",
+        &is(Condition::Frozen),
+    );
+    per_operator(
+        "feed_stale",
+        "Whether its next poll is long overdue",
+        &is(Condition::Stale),
+    );
+    let open: i64 = operators
+        .iter()
+        .map(|operator| operator.open_incidents)
+        .sum();
     registry.register("incidents_open", "Open incidents", ConstGauge::new(open));
 }
 
@@ -75,9 +110,21 @@ fn destinations(registry: &mut Registry, outbox: &Outbox, now: Timestamp) {
         ConstGauge::new(longest),
     );
     for (name, help, value) in [
-        ("destinations_due", "Destinations waiting for a replica", outbox.due),
-        ("destinations_failing", "Destinations whose last send failed", outbox.failing),
-        ("destinations_suspended", "Destinations that are suspended", outbox.suspended),
+        (
+            "destinations_due",
+            "Destinations waiting for a replica",
+            outbox.due,
+        ),
+        (
+            "destinations_failing",
+            "Destinations whose last send failed",
+            outbox.failing,
+        ),
+        (
+            "destinations_suspended",
+            "Destinations that are suspended",
+            outbox.suspended,
+        ),
         ("replicas", "Live replicas", outbox.replicas),
     ] {
         registry.register(name, help, ConstGauge::new(value));

@@ -30,15 +30,27 @@ pub struct Site {
 }
 
 pub fn bind(address: SocketAddr) -> anyhow::Result<TcpListener> {
-    TcpListener::bind(address)
-        .with_context(|| format!("cannot listen on {address}; choose another address with `listen`"))
+    TcpListener::bind(address).with_context(|| {
+        format!("cannot listen on {address}; choose another address with `listen`")
+    })
 }
 
 /// Serves on a thread of its own, so that no page can delay a poll or a message.
 pub fn serve(listener: TcpListener, site: Site) -> anyhow::Result<Server> {
     let site = web::Data::new(site);
-    let parts =
-        [probes::routes, metrics::routes, slack::routes, teams::routes, api::routes, demo::routes, board::routes];
-    let server = HttpServer::new(move || parts.into_iter().fold(App::new().app_data(site.clone()), App::configure));
+    let parts = [
+        probes::routes,
+        metrics::routes,
+        slack::routes,
+        teams::routes,
+        api::routes,
+        demo::routes,
+        board::routes,
+    ];
+    let server = HttpServer::new(move || {
+        parts
+            .into_iter()
+            .fold(App::new().app_data(site.clone()), App::configure)
+    });
     Ok(server.workers(1).disable_signals().listen(listener)?.run())
 }

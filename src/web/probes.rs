@@ -11,7 +11,9 @@ use crate::actors::{Probe, State};
 const PATIENCE: Duration = Duration::from_secs(2);
 
 pub fn routes(routes: &mut web::ServiceConfig) {
-    routes.route("/healthz", web::get().to(healthz)).route("/readyz", web::get().to(readyz));
+    routes
+        .route("/healthz", web::get().to(healthz))
+        .route("/readyz", web::get().to(readyz));
 }
 
 async fn state(site: &Site) -> Result<State, &'static str> {
@@ -28,7 +30,9 @@ async fn healthz(site: web::Data<Site>) -> HttpResponse {
 
 async fn readyz(site: web::Data<Site>) -> HttpResponse {
     answer(match state(&site).await {
-        Ok(State::Running) if matches!(timeout(PATIENCE, site.db.ping()).await, Ok(Ok(()))) => Ok(()),
+        Ok(State::Running) if matches!(timeout(PATIENCE, site.db.ping()).await, Ok(Ok(()))) => {
+            Ok(())
+        }
         Ok(State::Draining) => Err("draining"),
         Ok(_) => Err("waiting for the database"),
         Err(why) => Err(why),
@@ -36,6 +40,12 @@ async fn readyz(site: web::Data<Site>) -> HttpResponse {
 }
 
 fn answer(outcome: Result<(), &str>) -> HttpResponse {
-    let mut response = if outcome.is_ok() { HttpResponse::Ok() } else { HttpResponse::ServiceUnavailable() };
-    response.content_type("text/plain").body(format!("{}\n", outcome.err().unwrap_or("ok")))
+    let mut response = if outcome.is_ok() {
+        HttpResponse::Ok()
+    } else {
+        HttpResponse::ServiceUnavailable()
+    };
+    response
+        .content_type("text/plain")
+        .body(format!("{}\n", outcome.err().unwrap_or("ok")))
 }

@@ -18,7 +18,10 @@ pub fn routes(config: &mut web::ServiceConfig) {
         .app_data(web::PayloadConfig::new(MAX_REQUEST_BYTES))
         .app_data(web::Data::new(Memory::default()))
         .route(web::post().to(events));
-    config.service(events).route("/slack/install", web::get().to(install)).route("/slack/oauth", web::get().to(finish));
+    config
+        .service(events)
+        .route("/slack/install", web::get().to(install))
+        .route("/slack/oauth", web::get().to(finish));
 }
 
 async fn events(
@@ -28,21 +31,43 @@ async fn events(
     body: web::Bytes,
 ) -> HttpResponse {
     let config = site.chat.config();
-    let (timestamp, signature) = (value(&request, "x-slack-request-timestamp"), value(&request, "x-slack-signature"));
-    let is_signed_with =
-        |secret| slack::is_authentic(secret, timestamp, signature, &body, Timestamp::now().as_second());
-    if !config.slack.signing_secret.as_ref().is_some_and(is_signed_with) {
+    let (timestamp, signature) = (
+        value(&request, "x-slack-request-timestamp"),
+        value(&request, "x-slack-signature"),
+    );
+    let is_signed_with = |secret| {
+        slack::is_authentic(
+            secret,
+            timestamp,
+            signature,
+            &body,
+            Timestamp::now().as_second(),
+        )
+    };
+    if !config
+        .slack
+        .signing_secret
+        .as_ref()
+        .is_some_and(is_signed_with)
+    {
         // Slack's check of our certificate may be unsigned, and asks for nothing.
         let is_certificate_check = fields(&body)["ssl_check"] == "1";
         return match is_certificate_check {
             true => HttpResponse::Ok().finish(),
-            false => HttpResponse::Unauthorized().body("The signature is stale, or does not match `signing_secret`.\n"),
+            false => HttpResponse::Unauthorized()
+                .body("The signature is stale, or does not match `signing_secret`.\n"),
         };
     }
     let Some(payload) = payload(&body) else {
         return HttpResponse::BadRequest().body("The payload is not JSON.\n");
     };
-    match (App { chat: site.chat.clone(), memory: memory.into_inner() }).answer(&payload).await {
+    match (App {
+        chat: site.chat.clone(),
+        memory: memory.into_inner(),
+    })
+    .answer(&payload)
+    .await
+    {
         Some(answer) => HttpResponse::Ok().json(answer),
         None => HttpResponse::Ok().finish(),
     }
@@ -62,12 +87,23 @@ fn payload(body: &[u8]) -> Option<Value> {
 
 async fn install(site: web::Data<Site>) -> HttpResponse {
     let config = site.chat.config();
-    let Some(oauth) = OAuth::of(&config) else { return not_set_up() };
-    let Some((url, nonce)) = oauth.begin(Timestamp::now().as_second()) else {
-        return failed(StatusCode::INTERNAL_SERVER_ERROR, "The installation could not be started.");
+    let Some(oauth) = OAuth::of(&config) else {
+        return not_set_up();
     };
-    let secure = if oauth.redirect_url.starts_with("https:") { "; Secure" } else { "" };
-    let cookie = format!("{COOKIE}={nonce}; Max-Age={STATE_SECONDS}; Path=/; HttpOnly; SameSite=Lax{secure}");
+    let Some((url, nonce)) = oauth.begin(Timestamp::now().as_second()) else {
+        return failed(
+            StatusCode::INTERNAL_SERVER_ERROR,
+            "The installation could not be started.",
+        );
+    };
+    let secure = if oauth.redirect_url.starts_with("https:") {
+        "; Secure"
+    } else {
+        ""
+    };
+    let cookie = format!(
+        "{COOKIE}={nonce}; Max-Age={STATE_SECONDS}; Path=/; HttpOnly; SameSite=Lax{secure}"
+    );
     HttpResponse::Found()
         .insert_header((header::LOCATION, url.as_str()))
         .insert_header((header::SET_COOKIE, cookie))
@@ -76,15 +112,34 @@ async fn install(site: web::Data<Site>) -> HttpResponse {
 }
 
 async fn finish(site: web::Data<Site>, request: HttpRequest) -> HttpResponse {
-    let (config, query) = (site.chat.config(), fields(request.query_string().as_bytes()));
-    let Some(oauth) = OAuth::of(&config) else { return not_set_up() };
-    let (Some(code), Some(state)) = (query["code"].as_str(), query["state"].as_str()) else {
-        return failed(StatusCode::BAD_REQUEST, "The installation was cancelled, or this link is incomplete.");
+    let (config, query) = (
+        site.chat.config(),
+        fields(request.query_string().as_bytes()),
+    );
+    let Some(oauth) = OAuth::of(&config) else {
+        return not_set_up();
     };
-    let mut cookies = value(&request, "cookie").split(';').filter_map(|cookie| cookie.trim().split_once('='));
-    let nonce = cookies.find(|(name, _)| *name == COOKIE).map_or("", |(_, nonce)| nonce);
-    let Err(error) = oauth.finish(&site.chat, code, state, nonce, Timestamp::now().as_second()).await else {
-        return page(StatusCode::OK, "linewatch is installed", "Go back to Slack and type /commute to begin.");
+    let (Some(code), Some(state)) = (query["code"].as_str(), query["state"].as_str()) else {
+        return failed(
+            StatusCode::BAD_REQUEST,
+            "The installation was cancelled, or this link is incomplete.",
+        );
+    };
+    let mut cookies = value(&request, "cookie")
+        .split(';')
+        .filter_map(|cookie| cookie.trim().split_once('='));
+    let nonce = cookies
+        .find(|(name, _)| *name == COOKIE)
+        .map_or("", |(_, nonce)| nonce);
+    let Err(error) = oauth
+        .finish(&site.chat, code, state, nonce, Timestamp::now().as_second())
+        .await
+    else {
+        return page(
+            StatusCode::OK,
+            "linewatch is installed",
+            "Go back to Slack and type /commute to begin.",
+        );
     };
     let status = match error {
         InstallError::State => StatusCode::BAD_REQUEST,
@@ -95,11 +150,19 @@ async fn finish(site: web::Data<Site>, request: HttpRequest) -> HttpResponse {
 }
 
 fn not_set_up() -> HttpResponse {
-    page(StatusCode::NOT_FOUND, "Add to Slack is off", "It needs client_id and client_secret in the [slack] table.")
+    page(
+        StatusCode::NOT_FOUND,
+        "Add to Slack is off",
+        "It needs client_id and client_secret in the [slack] table.",
+    )
 }
 
 fn failed(status: StatusCode, cause: &str) -> HttpResponse {
-    page(status, "linewatch was not added", &format!("{cause} Please start again from the Add to Slack link."))
+    page(
+        status,
+        "linewatch was not added",
+        &format!("{cause} Please start again from the Add to Slack link."),
+    )
 }
 
 fn page(status: StatusCode, title: &str, text: &str) -> HttpResponse {
@@ -111,7 +174,9 @@ fn page(status: StatusCode, title: &str, text: &str) -> HttpResponse {
         }
     };
     let mut response = HttpResponse::build(status);
-    response.content_type("text/html; charset=utf-8").insert_header((header::CACHE_CONTROL, "no-store"));
+    response
+        .content_type("text/html; charset=utf-8")
+        .insert_header((header::CACHE_CONTROL, "no-store"));
     response.body(page.into_string())
 }
 
@@ -120,5 +185,9 @@ fn fields(form: &[u8]) -> Value {
 }
 
 fn value<'a>(request: &'a HttpRequest, header: &str) -> &'a str {
-    request.headers().get(header).and_then(|value| value.to_str().ok()).unwrap_or_default()
+    request
+        .headers()
+        .get(header)
+        .and_then(|value| value.to_str().ok())
+        .unwrap_or_default()
 }

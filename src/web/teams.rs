@@ -22,16 +22,24 @@ async fn messages(
     request: HttpRequest,
     body: web::Bytes,
 ) -> HttpResponse {
-    let authorization = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
+    let authorization = request
+        .headers()
+        .get(header::AUTHORIZATION)
+        .and_then(|value| value.to_str().ok());
     let (status, why) = match teams::receive(&site.chat, &keys, authorization, &body).await {
         Ok(Some(answer)) => return HttpResponse::Ok().json(answer),
         Ok(None) => return HttpResponse::Ok().finish(),
         Err(Refusal::NotSetUp) => (StatusCode::NOT_FOUND, "there is no [teams] table"),
-        Err(Refusal::NoKeys) => (StatusCode::SERVICE_UNAVAILABLE, "Microsoft's signing keys cannot be fetched"),
+        Err(Refusal::NoKeys) => (
+            StatusCode::SERVICE_UNAVAILABLE,
+            "Microsoft's signing keys cannot be fetched",
+        ),
         Err(Refusal::Unproven(why)) => (StatusCode::UNAUTHORIZED, why),
         Err(Refusal::Forbidden(why)) => (StatusCode::FORBIDDEN, why),
         Err(Refusal::Malformed(why)) => (StatusCode::BAD_REQUEST, why),
     };
     tracing::info!(why, "refused a Teams request");
-    HttpResponse::build(status).content_type("text/plain").body(format!("Refused: {why}.\n"))
+    HttpResponse::build(status)
+        .content_type("text/plain")
+        .body(format!("Refused: {why}.\n"))
 }

@@ -15,28 +15,50 @@ fn page_with(service: &Service, path: &str, words: &str) -> String {
 }
 
 fn incident_ids(page: &str) -> Vec<&str> {
-    page.split("href=\"/incidents/").skip(1).map(|rest| rest.split_once('"').unwrap().0).collect()
+    page.split("href=\"/incidents/")
+        .skip(1)
+        .map(|rest| rest.split_once('"').unwrap().0)
+        .collect()
 }
 
 #[track_caller]
 fn assert_before(page: &str, first: &str, second: &str) {
-    assert!(page.find(first).unwrap() < page.find(second).unwrap(), "{page}");
+    assert!(
+        page.find(first).unwrap() < page.find(second).unwrap(),
+        "{page}"
+    );
 }
 
 #[test]
 fn the_worst_comes_first_planned_work_is_apart_and_search_narrows() {
     let [delay, closure, work] = samples();
     let day = |days: i64| (Timestamp::now() + SignedDuration::from_hours(24 * days)).to_string();
-    let feed = Feed::start(&[&delay, &closure.clone().with_no_service(), &work.clone().during(&day(2), &day(3))]);
+    let feed = Feed::start(&[
+        &delay,
+        &closure.clone().with_no_service(),
+        &work.clone().during(&day(2), &day(3)),
+    ]);
     let service = Service::start(&Config::fresh().operator("metro", &feed));
 
     let now = page_with(&service, "/", &delay.header);
     assert_before(&now, &closure.header, &delay.header);
     assert!(!now.contains(&work.header));
-    for (path, only) in [("/?show=planned", &work), ("/?q=HARB", &closure), ("/?q=metro+red", &delay)] {
-        assert_eq!(incident_ids(&page_with(&service, path, &only.header)).len(), 1, "{path}");
+    for (path, only) in [
+        ("/?show=planned", &work),
+        ("/?q=HARB", &closure),
+        ("/?q=metro+red", &delay),
+    ] {
+        assert_eq!(
+            incident_ids(&page_with(&service, path, &only.header)).len(),
+            1,
+            "{path}"
+        );
     }
-    for path in ["/?operator=nobody", "/incidents/unknown", "/incidents/a%00b"] {
+    for path in [
+        "/?operator=nobody",
+        "/incidents/unknown",
+        "/incidents/a%00b",
+    ] {
         assert_eq!(service.get(path).status, 404, "{path}");
     }
 }
@@ -44,7 +66,9 @@ fn the_worst_comes_first_planned_work_is_apart_and_search_narrows() {
 #[test]
 fn a_closure_that_only_its_header_names_is_labelled_and_ranked_as_one() {
     let [delay] = samples();
-    let closure = Alert::new("shut", "No trains between Park Street and Quay").on("Blue").with_unknown_effect();
+    let closure = Alert::new("shut", "No trains between Park Street and Quay")
+        .on("Blue")
+        .with_unknown_effect();
     let feed = Feed::start(&[&delay, &closure]);
     let service = Service::start(&Config::fresh().operator("metro", &feed));
 
@@ -55,12 +79,17 @@ fn a_closure_that_only_its_header_names_is_labelled_and_ranked_as_one() {
 
 #[test]
 fn paging_reaches_every_incident_once() {
-    let alert = |n: usize| Alert::new(&n.to_string(), &format!("Bus {n} is late")).on(&n.to_string());
+    let alert =
+        |n: usize| Alert::new(&n.to_string(), &format!("Bus {n} is late")).on(&n.to_string());
     let alerts: Vec<Alert> = (0..70).map(alert).collect();
     let feed = Feed::start(&Vec::from_iter(&alerts));
     let service = Service::start(&Config::fresh().operator("metro", &feed));
 
-    let pages = [page_with(&service, "/", "Page 1 of 2"), page_with(&service, "/?page=2", "Page 2 of 2")].concat();
+    let pages = [
+        page_with(&service, "/", "Page 1 of 2"),
+        page_with(&service, "/?page=2", "Page 2 of 2"),
+    ]
+    .concat();
     for alert in &alerts {
         assert_eq!(pages.matches(&alert.header).count(), 1, "{}", alert.header);
     }
@@ -70,7 +99,10 @@ fn paging_reaches_every_incident_once() {
 fn a_timeline_outlives_its_incident_and_no_page_names_a_subscriber() {
     let [alert] = samples();
     let feed = Feed::start(&[&alert]);
-    let config = Config::fresh().operator("metro", &feed).destination("anns-commute", "console", "");
+    let config =
+        Config::fresh()
+            .operator("metro", &feed)
+            .destination("anns-commute", "console", "");
     let service = Service::start(&config.subscribe("anns-commute", "metro"));
     let front = page_with(&service, "/", &alert.header);
     let path = format!("/incidents/{}", incident_ids(&front)[0]);
@@ -81,7 +113,11 @@ fn a_timeline_outlives_its_incident_and_no_page_names_a_subscriber() {
     let timeline = page_with(&service, &path, "no longer in the feed");
     assert_before(&timeline, "the text changed", "first seen");
     page_with(&service, "/", "No incidents reported");
-    assert!(![front, timeline, service.get("/operators").body].concat().contains("anns-commute"));
+    assert!(
+        ![front, timeline, service.get("/operators").body]
+            .concat()
+            .contains("anns-commute")
+    );
 }
 
 #[test]
@@ -89,12 +125,19 @@ fn a_broken_feed_comes_first_and_never_reads_as_good_service() {
     let (good, broken) = (Feed::start(&[]), Feed::start(&[]));
     broken.fail(Reply::status(502));
     let config = Config::fresh().operator("alpha", &good);
-    let service = Service::start(&config.operator_at("zulu", &format!("{}?key={SECRET}", broken.alerts_url()), ""));
+    let service = Service::start(&config.operator_at(
+        "zulu",
+        &format!("{}?key={SECRET}", broken.alerts_url()),
+        "",
+    ));
 
     page_with(&service, "/operators", "1 of 2 feeds live");
     let operators = page_with(&service, "/operators", "has been failing");
     assert_before(&operators, "operator-zulu", "operator-alpha");
-    assert!(operators.contains("502") && !operators.contains(SECRET), "{operators}");
+    assert!(
+        operators.contains("502") && !operators.contains(SECRET),
+        "{operators}"
+    );
     assert!(!page_with(&service, "/?operator=zulu", "has been failing").contains("No incidents"));
     assert!(service.get("/?q=harbour").body.contains("has been failing"));
 }
@@ -103,19 +146,37 @@ fn a_broken_feed_comes_first_and_never_reads_as_good_service() {
 fn a_suppressed_incident_is_on_no_page() {
     let [alert] = samples();
     let (feed, database) = (Feed::start(&[&alert]), Postgres::shared().create_database());
-    let config = Config { text: String::new(), env: Vec::new(), flags: Vec::new() };
-    let config =
-        config.table("[server]", "listen = \"127.0.0.1:0\"").table("[database]", &format!("url = {database:?}"));
+    let config = Config {
+        text: String::new(),
+        env: Vec::new(),
+        flags: Vec::new(),
+    };
+    let config = config
+        .table("[server]", "listen = \"127.0.0.1:0\"")
+        .table("[database]", &format!("url = {database:?}"));
     let service = Service::start(&config.operator("metro", &feed));
-    let path = format!("/incidents/{}", incident_ids(&page_with(&service, "/", &alert.header))[0]);
+    let path = format!(
+        "/incidents/{}",
+        incident_ids(&page_with(&service, "/", &alert.header))[0]
+    );
 
     block_on(async {
         let (client, connection) = tokio_postgres::connect(&database, NoTls).await.unwrap();
         tokio::spawn(connection);
-        client.batch_execute("INSERT INTO suppressions SELECT id FROM incidents").await.unwrap();
+        client
+            .batch_execute("INSERT INTO suppressions SELECT id FROM incidents")
+            .await
+            .unwrap();
     });
     let front = service.get("/");
-    assert_eq!((front.status, front.body.contains(&alert.header), service.get(&path).status), (200, false, 404));
+    assert_eq!(
+        (
+            front.status,
+            front.body.contains(&alert.header),
+            service.get(&path).status
+        ),
+        (200, false, 404)
+    );
 }
 
 #[test]
@@ -129,7 +190,10 @@ fn without_its_database_the_board_says_so_and_keeps_trying() {
     for path in ["/", "/operators", "/incidents/any"] {
         let page = service.get(path);
         assert_eq!(page.status, 503, "{path}");
-        assert!(page.body.contains("cannot read its database") && page.body.contains("http-equiv=\"refresh\""));
+        assert!(
+            page.body.contains("cannot read its database")
+                && page.body.contains("http-equiv=\"refresh\"")
+        );
     }
     postgres.start_again();
     page_with(&service, "/", &alert.header);

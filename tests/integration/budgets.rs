@@ -29,10 +29,18 @@ fn replicas_keep_to_one_budget() {
     let budget = r#"budget = { name = "portal", calls = 2, per = "24h" }"#;
     // Each file has operators of its own, so it is known which replica polls which.
     let database = Config::fresh();
-    let _first = Service::start(&database.clone().operator_at("one", &ours.alerts_url(), budget));
+    let _first = Service::start(
+        &database
+            .clone()
+            .operator_at("one", &ours.alerts_url(), budget),
+    );
     ours.wait_for_requests(1);
 
-    let _second = Service::start(&database.operator_at("two", &theirs.alerts_url(), budget).operator("free", &free));
+    let _second = Service::start(
+        &database
+            .operator_at("two", &theirs.alerts_url(), budget)
+            .operator("free", &free),
+    );
     free.wait_for_polls(4);
     assert_eq!((ours.request_count(), theirs.request_count()), (1, 0));
 }

@@ -17,7 +17,8 @@ fn every_captured_feed_is_read_with_the_right_count() {
         println!("skipped: LINEWATCH_SHARED is not set");
         return;
     };
-    let feeds = fs::canonicalize(Path::new(&shared).join("feeds")).expect("LINEWATCH_SHARED should hold feeds/");
+    let feeds = fs::canonicalize(Path::new(&shared).join("feeds"))
+        .expect("LINEWATCH_SHARED should hold feeds/");
     let counts = listed_counts(&feeds);
 
     for folder in FOLDERS {
@@ -32,11 +33,21 @@ fn every_captured_feed_is_read_with_the_right_count() {
 
             let report = outcome.json();
             let alerts = report["alerts"].as_array().unwrap();
-            assert_eq!(Some(&alerts.len().to_string()), counts.get(name), "alerts in {name}");
-            let ids: HashSet<&str> = alerts.iter().map(|alert| alert["id"].as_str().unwrap()).collect();
+            assert_eq!(
+                Some(&alerts.len().to_string()),
+                counts.get(name),
+                "alerts in {name}"
+            );
+            let ids: HashSet<&str> = alerts
+                .iter()
+                .map(|alert| alert["id"].as_str().unwrap())
+                .collect();
             assert_eq!(ids.len(), alerts.len(), "distinct ids in {name}");
             for alert in alerts {
-                assert!(!alert["header"].as_str().unwrap().trim().is_empty(), "a blank header in {name}: {alert}");
+                assert!(
+                    !alert["header"].as_str().unwrap().trim().is_empty(),
+                    "a blank header in {name}: {alert}"
+                );
             }
         }
     }
@@ -44,8 +55,16 @@ fn every_captured_feed_is_read_with_the_right_count() {
 
 fn listed_counts(feeds: &Path) -> HashMap<String, String> {
     let table = fs::read_to_string(feeds.join("SOURCES.tsv")).unwrap();
-    let mut rows = table.lines().map(|line| line.split('\t').collect::<Vec<_>>());
+    let mut rows = table
+        .lines()
+        .map(|line| line.split('\t').collect::<Vec<_>>());
     let headings = rows.next().unwrap();
-    let [file, alerts] = ["file", "alerts"].map(|name| headings.iter().position(|heading| *heading == name).unwrap());
-    rows.filter_map(|row| Some((row.get(file)?.to_string(), row.get(alerts)?.to_string()))).collect()
+    let [file, alerts] = ["file", "alerts"].map(|name| {
+        headings
+            .iter()
+            .position(|heading| *heading == name)
+            .unwrap()
+    });
+    rows.filter_map(|row| Some((row.get(file)?.to_string(), row.get(alerts)?.to_string())))
+        .collect()
 }

@@ -50,7 +50,11 @@ fn an_alert_reads_the_same_from_binary_json_and_a_url() {
             assert_eq!(&report["alerts"][0][key], value, "{key} from {source}");
         }
     }
-    assert!(linewatch(&["check", &sources[0]]).success().contains(&alert.header));
+    assert!(
+        linewatch(&["check", &sources[0]])
+            .success()
+            .contains(&alert.header)
+    );
 }
 
 #[test]
@@ -66,13 +70,26 @@ fn the_language_is_chosen_and_html_becomes_text() {
     let english = read(&alert, &["--language", "en"]);
     assert_eq!(english["header"], "Delays on the line");
     assert_eq!(english["description"], "Use bus & tram");
-    assert_eq!(read(&alert, &["--language", "fr"])["header"], "Retards sur la ligne");
+    assert_eq!(
+        read(&alert, &["--language", "fr"])["header"],
+        "Retards sur la ligne"
+    );
 }
 
 #[test]
 fn an_alert_with_no_text_gets_a_header_from_what_it_does_say() {
-    let alert = read(&json!({"effect": "DETOUR", "informed_entity": [{"route_id": "66"}]}), &[]);
-    assert!(alert["header"].as_str().unwrap().to_lowercase().contains("detour"), "{alert}");
+    let alert = read(
+        &json!({"effect": "DETOUR", "informed_entity": [{"route_id": "66"}]}),
+        &[],
+    );
+    assert!(
+        alert["header"]
+            .as_str()
+            .unwrap()
+            .to_lowercase()
+            .contains("detour"),
+        "{alert}"
+    );
 }
 
 #[test]
@@ -101,9 +118,19 @@ fn an_id_is_looked_up_in_the_usual_configuration_which_a_file_or_url_does_not_ne
     let [alert] = samples();
     let feed = Feed::start(&[&alert]);
     let check = |source: &str, config: &str| {
-        Process::spawn(&["check", source], &[("LINEWATCH_CONFIG".to_owned(), config.to_owned())]).finish()
+        Process::spawn(
+            &["check", source],
+            &[("LINEWATCH_CONFIG".to_owned(), config.to_owned())],
+        )
+        .finish()
     };
-    let good = scratch::file("good.toml", format!("[[operators]]\nid = \"my.metro\"\nurl = {:?}", feed.alerts_url()));
+    let good = scratch::file(
+        "good.toml",
+        format!(
+            "[[operators]]\nid = \"my.metro\"\nurl = {:?}",
+            feed.alerts_url()
+        ),
+    );
     let broken = scratch::file("broken.toml", "[[operators");
 
     assert!(check("my.metro", &good).success().contains(&alert.header));
@@ -112,7 +139,10 @@ fn an_id_is_looked_up_in_the_usual_configuration_which_a_file_or_url_does_not_ne
     for config in [good.as_str(), "absent.toml"] {
         check("muni", config).assert_failure(2, &["BAY_AREA_511_KEY"]);
     }
-    for source in [scratch::file("alerts.pb", protobuf_feed(&[&alert])), feed.alerts_url()] {
+    for source in [
+        scratch::file("alerts.pb", protobuf_feed(&[&alert])),
+        feed.alerts_url(),
+    ] {
         for config in [broken.as_str(), "absent.toml"] {
             assert!(check(&source, config).success().contains(&alert.header));
         }

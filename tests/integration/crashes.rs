@@ -25,7 +25,10 @@ fn a_clean_restart_repeats_nothing_and_continues_the_thread() {
     service.start_again();
 
     let reply = channels.slack_channel.wait_for(Update, &revised);
-    assert_eq!(reply.payload["thread_ts"].as_str(), channels.slack_channel.messages()[0].id.as_deref());
+    assert_eq!(
+        reply.payload["thread_ts"].as_str(),
+        channels.slack_channel.messages()[0].id.as_deref()
+    );
     channels.wait_for(Update, &revised);
     channels.assert_story(&alert, &[New, Update]);
 }
@@ -33,7 +36,8 @@ fn a_clean_restart_repeats_nothing_and_continues_the_thread() {
 /// Set `LINEWATCH_TEST_SEED` to try other moments.
 #[test]
 fn kill_9_at_any_moment_leaves_every_destination_on_the_current_state() {
-    let seed = env::var("LINEWATCH_TEST_SEED").map_or(1, |seed| seed.parse().expect("the seed should be a number"));
+    let seed = env::var("LINEWATCH_TEST_SEED")
+        .map_or(1, |seed| seed.parse().expect("the seed should be a number"));
     eprintln!("seed {seed}");
     let mut random = fastrand::Rng::with_seed(seed);
 
@@ -42,8 +46,16 @@ fn kill_9_at_any_moment_leaves_every_destination_on_the_current_state() {
     // What the feed lists, which poll makes that news, and the news.
     let steps = [
         (vec![&first], 1, vec![(New, &first)]),
-        (vec![&first_revised, &second], 1, vec![(Update, &first_revised), (New, &second)]),
-        (vec![&first_revised, &second_revised], 1, vec![(Update, &second_revised)]),
+        (
+            vec![&first_revised, &second],
+            1,
+            vec![(Update, &first_revised), (New, &second)],
+        ),
+        (
+            vec![&first_revised, &second_revised],
+            1,
+            vec![(Update, &second_revised)],
+        ),
         (vec![], 3, vec![(Cleared, &first), (Cleared, &second)]),
     ];
     let (feed, channels) = (Feed::start(&[]), Channels::start());
@@ -68,17 +80,32 @@ fn kill_9_at_any_moment_leaves_every_destination_on_the_current_state() {
     feed.wait_for_polls(2);
 
     for alert in [&first, &second] {
-        assert_eq!(channels.signed.inbox.story(alert), [New, Update, Cleared], "a repeat should keep its id");
+        assert_eq!(
+            channels.signed.inbox.story(alert),
+            [New, Update, Cleared],
+            "a repeat should keep its id"
+        );
         for inbox in channels.chats() {
             let mut story = inbox.story(alert);
             story.dedup();
-            assert_eq!(story, [New, Update, Cleared], "what {} was told of {:?}", inbox.name(), alert.subject);
+            assert_eq!(
+                story,
+                [New, Update, Cleared],
+                "what {} was told of {:?}",
+                inbox.name(),
+                alert.subject
+            );
         }
     }
     let news_count: usize = steps.iter().map(|(_, _, news)| news.len()).sum();
     for inbox in channels.chats() {
         let repeats = inbox.messages().len() - news_count;
-        assert!(repeats <= steps.len(), "{} got {repeats} repeats from {} kills", inbox.name(), steps.len());
+        assert!(
+            repeats <= steps.len(),
+            "{} got {repeats} repeats from {} kills",
+            inbox.name(),
+            steps.len()
+        );
     }
 }
 
@@ -109,7 +136,10 @@ fn a_message_in_flight_at_a_crash_counts_as_told_so_its_all_clear_follows() {
 
     let mut attempts = channels.signed.requests();
     attempts.retain(|attempt| attempt.json().unwrap()["type"] == "incident.new");
-    assert!(attempts.len() > 1, "the webhook should have been tried again");
+    assert!(
+        attempts.len() > 1,
+        "the webhook should have been tried again"
+    );
     for retry in &attempts[1..] {
         assert_eq!(retry.header("webhook-id"), attempts[0].header("webhook-id"));
         assert_eq!(retry.body, attempts[0].body);
@@ -131,6 +161,8 @@ fn the_vocabulary_for_relating_alerts_survives_a_restart() {
     sql(&config, "DELETE FROM incidents");
     feed.publish(&[&third]);
     service.start_again();
-    eventually("the new alert is stored", || !sql(&config, "SELECT id FROM incidents").is_empty());
+    eventually("the new alert is stored", || {
+        !sql(&config, "SELECT id FROM incidents").is_empty()
+    });
     assert_eq!(alerts_learnt(), ["3"]);
 }

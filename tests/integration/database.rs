@@ -1,9 +1,9 @@
 //! A database that comes and goes, and the private cluster.
 
 use crate::support::postgres::Postgres;
-use crate::support::postgres::cluster::{default_data_dir, running_url};
 use crate::support::prelude::*;
 use crate::support::scratch;
+use linewatch::private_postgres::{default_data_dir, running_url};
 
 #[test]
 fn the_service_waits_for_a_database_that_is_down_at_start_or_later_and_loses_nothing() {
@@ -17,7 +17,10 @@ fn the_service_waits_for_a_database_that_is_down_at_start_or_later_and_loses_not
     let mut service = Service::start(&config);
     service.wait_for_log(&["waiting for the database"]);
     let readiness = service.get("/readyz");
-    assert_eq!((service.get("/healthz").status, readiness.status), (200, 503));
+    assert_eq!(
+        (service.get("/healthz").status, readiness.status),
+        (200, 503)
+    );
     assert!(!readiness.body.contains(SECRET), "{}", readiness.body);
 
     postgres.start_again();
@@ -64,12 +67,19 @@ fn a_private_cluster_stops_with_the_service_and_keeps_its_data_between_runs() {
 #[test]
 fn a_running_cluster_is_found_by_its_folder() {
     let postgres = Postgres::shared();
-    assert_eq!(running_url(&postgres.data_dir).as_ref(), Some(&postgres.url));
+    assert_eq!(
+        running_url(&postgres.data_dir).as_ref(),
+        Some(&postgres.url)
+    );
     assert_eq!(running_url(&scratch::folder()), None);
 }
 
 #[test]
 fn the_default_data_folder_does_not_depend_on_where_the_program_is_run() {
     let data_dir = default_data_dir().unwrap();
-    assert!(data_dir.is_absolute() && data_dir.to_string_lossy().contains("linewatch"), "{}", data_dir.display());
+    assert!(
+        data_dir.is_absolute() && data_dir.to_string_lossy().contains("linewatch"),
+        "{}",
+        data_dir.display()
+    );
 }

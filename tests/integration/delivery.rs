@@ -7,7 +7,9 @@ use crate::support::prelude::*;
 #[test]
 fn new_update_and_all_clear_reach_every_channel_in_order() {
     let [alert] = samples();
-    let alert = alert.described("Engineers are on their way.").linking_to("https://metro.example/alerts/1");
+    let alert = alert
+        .described("Engineers are on their way.")
+        .linking_to("https://metro.example/alerts/1");
     let revised = alert.revised();
     let (feed, channels) = (Feed::start(&[&alert]), Channels::start());
     let mut service = Service::start(&channels.following(&feed, Config::fresh()));
@@ -30,17 +32,51 @@ fn new_update_and_all_clear_reach_every_channel_in_order() {
     channels.assert_story(&alert, &[New, Update, Cleared]);
     for inbox in channels.chats() {
         let first = inbox.messages()[0].payload.to_string();
-        assert!(first.contains("Red") && first.contains("https://metro.example/alerts/1"), "{first}");
+        assert!(
+            first.contains("Red") && first.contains("https://metro.example/alerts/1"),
+            "{first}"
+        );
     }
 
     // In Slack it is one thread, whose first message is edited after each reply.
-    let calls: Vec<String> = channels.slack.requests().iter().map(|call| call.path.replace("/api/chat.", "")).collect();
-    assert_eq!(calls, ["postMessage", "postMessage", "update", "postMessage", "update"]);
+    let calls: Vec<String> = channels
+        .slack
+        .requests()
+        .iter()
+        .map(|call| call.path.replace("/api/chat.", ""))
+        .collect();
+    assert_eq!(
+        calls,
+        [
+            "postMessage",
+            "postMessage",
+            "update",
+            "postMessage",
+            "update"
+        ]
+    );
     let posts = channels.slack_channel.messages();
-    let threads: Vec<_> = posts.iter().map(|post| post.payload["thread_ts"].as_str()).collect();
-    assert_eq!(threads, [None, posts[0].id.as_deref(), posts[0].id.as_deref()]);
-    assert!(channels.slack.edits().iter().all(|edit| edit.id == posts[0].id));
-    assert!(posts.iter().all(|post| post.payload["text"].as_str().unwrap().contains(&alert.header)));
+    let threads: Vec<_> = posts
+        .iter()
+        .map(|post| post.payload["thread_ts"].as_str())
+        .collect();
+    assert_eq!(
+        threads,
+        [None, posts[0].id.as_deref(), posts[0].id.as_deref()]
+    );
+    assert!(
+        channels
+            .slack
+            .edits()
+            .iter()
+            .all(|edit| edit.id == posts[0].id)
+    );
+    assert!(posts.iter().all(|post| {
+        post.payload["text"]
+            .as_str()
+            .unwrap()
+            .contains(&alert.header)
+    }));
 
     // To a webhook it is three events about one incident.
     let events = channels.signed.inbox.messages();
@@ -48,12 +84,16 @@ fn new_update_and_all_clear_reach_every_channel_in_order() {
     assert!(!incident.is_null());
     for event in &events {
         let data = &event.payload["data"];
-        assert_eq!((&data["operator"], &data["routes"]), (&json!("metro"), &json!(["Red"])));
+        assert_eq!(
+            (&data["operator"], &data["routes"]),
+            (&json!("metro"), &json!(["Red"]))
+        );
         assert_eq!(&data["incident"], incident);
     }
 
     let console = service.output();
-    let places = [&alert.header, "Update", "no longer reports"].map(|text| console.find(text).unwrap());
+    let places =
+        [&alert.header, "Update", "no longer reports"].map(|text| console.find(text).unwrap());
     assert!(places.is_sorted(), "{console}");
 }
 
@@ -62,7 +102,10 @@ fn a_subscription_gets_its_own_operator_and_routes_once() {
     let [red, blue, on_another_operator] = samples();
     let on_another_operator = on_another_operator.on("Red");
     let everywhere = Alert::new("strike", "Staff walk out across the network until noon");
-    let (metro, ferry) = (Feed::start(&[&red, &blue, &everywhere]), Feed::start(&[&on_another_operator]));
+    let (metro, ferry) = (
+        Feed::start(&[&red, &blue, &everywhere]),
+        Feed::start(&[&on_another_operator]),
+    );
     let slack = Slack::start();
     let (red_riders, office) = (slack.channel("C0RED"), slack.channel("C0OFFICE"));
     let config = Config::fresh()
@@ -88,8 +131,14 @@ fn a_subscription_gets_its_own_operator_and_routes_once() {
     office.wait_for(Cleared, &blue);
     metro.wait_for_polls(2);
 
-    assert_eq!(all.map(|alert| office.story(alert)), [vec![New], vec![New, Cleared], vec![New], vec![New]]);
-    assert_eq!(all.map(|alert| red_riders.story(alert)), [vec![New], vec![], vec![New], vec![]]);
+    assert_eq!(
+        all.map(|alert| office.story(alert)),
+        [vec![New], vec![New, Cleared], vec![New], vec![New]]
+    );
+    assert_eq!(
+        all.map(|alert| red_riders.story(alert)),
+        [vec![New], vec![], vec![New], vec![]]
+    );
 }
 
 #[test]
@@ -102,7 +151,10 @@ fn a_burst_is_one_briefing_for_people_and_its_updates_keep_to_the_rate_limits() 
     for alert in &alerts {
         channels.wait_for(New, alert);
     }
-    assert_eq!(channels.inboxes().map(|inbox| inbox.messages().len()), [1, 1, 1, alerts.len()]);
+    assert_eq!(
+        channels.inboxes().map(|inbox| inbox.messages().len()),
+        [1, 1, 1, alerts.len()]
+    );
 
     // Seven at once are more than the Slack stand-ins take in one burst.
     feed.publish(&revised.each_ref());

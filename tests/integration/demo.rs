@@ -14,7 +14,11 @@ impl Demo {
     fn start() -> Self {
         let process = Process::spawn(&["demo", "--listen", "127.0.0.1:0"], &[]);
         let url = eventually_some("the demo gives its address", || {
-            process.output().split_whitespace().find(|word| word.ends_with("/demo")).map(str::to_owned)
+            process
+                .output()
+                .split_whitespace()
+                .find(|word| word.ends_with("/demo"))
+                .map(str::to_owned)
         });
         Self { process, url }
     }
@@ -24,13 +28,23 @@ impl Demo {
     fn wait_for(&self, conversation: &str, parts: &[&str]) -> String {
         eventually_some(&format!("{conversation} shows {parts:?}"), || {
             let page = http::call(|client| client.get(&self.url)).body;
-            let shown = page.split_once(&format!("id=\"{conversation}\""))?.1.split_once("</section>")?.0;
-            parts.iter().all(|part| shown.contains(part)).then(|| shown.to_owned())
+            let shown = page
+                .split_once(&format!("id=\"{conversation}\""))?
+                .1
+                .split_once("</section>")?
+                .0;
+            parts
+                .iter()
+                .all(|part| shown.contains(part))
+                .then(|| shown.to_owned())
         })
     }
 
     fn say(&self, text: &str) {
-        assert_eq!(http::call(|client| client.post(&self.url).form(&[("text", text)])).status, 303);
+        assert_eq!(
+            http::call(|client| client.post(&self.url).form(&[("text", text)])).status,
+            303
+        );
     }
 }
 
@@ -38,12 +52,19 @@ impl Demo {
 fn the_demo_tells_the_console_slack_and_teams_with_no_file_key_or_database() {
     let mut demo = Demo::start();
 
-    demo.process.wait_for_output("because of a signal fault at Mill Street");
-    let slack = demo.wait_for("slack", &["Harbour Line", "25 minutes", "class=\"reply\"", "(edited)"]);
+    demo.process
+        .wait_for_output("because of a signal fault at Mill Street");
+    let slack = demo.wait_for(
+        "slack",
+        &["Harbour Line", "25 minutes", "class=\"reply\"", "(edited)"],
+    );
     let teams = demo.wait_for("teams", &["Harbour Line", "10 minutes", "25 minutes"]);
 
     for told in [slack, teams, demo.process.output()] {
-        assert!(!told.contains("Orchard") && !told.contains("elevator"), "{told}");
+        assert!(
+            !told.contains("Orchard") && !told.contains("elevator"),
+            "{told}"
+        );
     }
     let log = demo.process.log();
     assert!(!log.contains("ERROR") && !log.contains("INFO"), "{log}");
@@ -56,21 +77,41 @@ fn a_command_typed_into_the_demo_subscribes_the_visitor_for_real() {
     demo.wait_for("slack", &["Harbour Line", "Coast Line"]);
 
     demo.say("/commute subscribe metro Orchard Line");
-    demo.wait_for("direct", &["You are subscribed to", "a door jammed near Pippin Lane"]);
+    demo.wait_for(
+        "direct",
+        &["You are subscribed to", "a door jammed near Pippin Lane"],
+    );
     demo.say("subscribe rail from Ellery Central to Land's Edge");
     demo.wait_for("direct", &["No trains between Saltmarsh and Gull Point"]);
     assert!(!demo.wait_for("slack", &[]).contains("Orchard"));
 
     demo.say("<b>bold</b>");
-    assert!(!demo.wait_for("direct", &["&lt;b&gt;bold", "is not a command"]).contains("<b>bold"));
+    assert!(
+        !demo
+            .wait_for("direct", &["&lt;b&gt;bold", "is not a command"])
+            .contains("<b>bold")
+    );
     demo.process.stop(SIGINT);
 }
 
 #[test]
 fn the_real_service_has_no_demo_page() {
     let feed = Feed::start(&[]);
-    let service = Service::start(&Config::fresh().operator_at("metro", &feed.alerts_url(), "timezone = \"UTC\""));
+    let service = Service::start(&Config::fresh().operator_at(
+        "metro",
+        &feed.alerts_url(),
+        "timezone = \"UTC\"",
+    ));
 
-    assert_eq!((service.get("/demo").status, service.get("/demo/script.js").status), (404, 404));
-    assert_eq!(http::call(|client| client.post(service.url("/demo")).form(&[("text", "help")])).status, 404);
+    assert_eq!(
+        (
+            service.get("/demo").status,
+            service.get("/demo/script.js").status
+        ),
+        (404, 404)
+    );
+    assert_eq!(
+        http::call(|client| client.post(service.url("/demo")).form(&[("text", "help")])).status,
+        404
+    );
 }

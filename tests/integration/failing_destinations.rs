@@ -19,7 +19,11 @@ fn every_channel_is_tried_again_after_a_429_or_a_503() {
 
     channels.wait_for(New, &alert);
     for (endpoint, id) in channels.endpoints().into_iter().zip(Channels::IDS) {
-        assert!(endpoint.pause_after(0) >= retry_after, "{id} was tried again after {:?}", endpoint.pause_after(0));
+        assert!(
+            endpoint.pause_after(0) >= retry_after,
+            "{id} was tried again after {:?}",
+            endpoint.pause_after(0)
+        );
         endpoint.fail_next(Reply::status(503));
         endpoint.fail_next(Reply::status(503));
     }
@@ -33,13 +37,18 @@ fn every_channel_is_tried_again_after_a_429_or_a_503() {
 #[test]
 fn after_an_outage_people_get_the_present_and_not_the_backlog() {
     let [lasting, passing] = samples();
-    let (worse, worst) = (lasting.revised(), lasting.revised().adding("Use buses instead"));
+    let (worse, worst) = (
+        lasting.revised(),
+        lasting.revised().adding("Use buses instead"),
+    );
     let (feed, channels) = (Feed::start(&[&lasting]), Channels::start());
     let _service = Service::start(&channels.following(&feed, Config::fresh()));
     channels.wait_for(New, &lasting);
 
     // Unlike a 503, a 429 leaves no doubt that the message was not posted.
-    channels.slack.fail(Reply::too_many_requests(Duration::from_secs(1)));
+    channels
+        .slack
+        .fail(Reply::too_many_requests(Duration::from_secs(1)));
     feed.publish(&[&worse, &passing]);
     channels.signed.inbox.wait_for(New, &passing);
     feed.publish(&[&worst]);
@@ -57,13 +66,21 @@ fn after_an_outage_people_get_the_present_and_not_the_backlog() {
 #[test]
 fn dead_destinations_hold_up_neither_the_others_nor_a_shutdown() {
     let [alert] = samples();
-    let (feed, channels, closed) = (Feed::start(&[&alert]), Channels::start(), ClosedPort::reserve());
+    let (feed, channels, closed) = (
+        Feed::start(&[&alert]),
+        Channels::start(),
+        ClosedPort::reserve(),
+    );
     channels.slack_webhook.fail(Reply::hang());
     channels.teams.fail(Reply::status(500));
     channels.signed.fail(Reply::hang());
     let config = channels
         .following(&feed, Config::fresh())
-        .destination("unreachable", "webhook", &format!("url = {:?}", closed.url("/hook")))
+        .destination(
+            "unreachable",
+            "webhook",
+            &format!("url = {:?}", closed.url("/hook")),
+        )
         .subscribe("unreachable", "metro");
     let mut service = Service::start(&config);
 
@@ -85,8 +102,12 @@ fn a_destination_that_is_gone_is_suspended_until_it_is_resumed() {
     let revised = alert.revised();
     let (feed, channels) = (Feed::start(&[&alert]), Channels::start());
     channels.slack.fail(Slack::error("is_archived"));
-    channels.slack_webhook.fail(Reply::status(404).text("no_service"));
-    channels.teams.fail(teams::error(400, "WorkflowTriggerIsNotEnabled"));
+    channels
+        .slack_webhook
+        .fail(Reply::status(404).text("no_service"));
+    channels
+        .teams
+        .fail(teams::error(400, "WorkflowTriggerIsNotEnabled"));
     channels.signed.fail(Reply::status(410));
     let mut service = Service::start(&channels.following(&feed, Config::fresh()));
 
@@ -96,11 +117,17 @@ fn a_destination_that_is_gone_is_suspended_until_it_is_resumed() {
     feed.publish(&[&revised]);
     service.wait_for_output(&revised.header);
     feed.wait_for_polls(2);
-    assert_eq!(channels.endpoints().map(|endpoint| endpoint.request_count()), [1; 4]);
+    assert_eq!(
+        channels
+            .endpoints()
+            .map(|endpoint| endpoint.request_count()),
+        [1; 4]
+    );
     for id in Channels::IDS {
         let why = service.command(&["why", &alert.header, id]).success();
         assert!(
-            why.contains(&format!("{id}:\n  The destination is suspended")) && !why.contains("on its way"),
+            why.contains(&format!("{id}:\n  The destination is suspended"))
+                && !why.contains("on its way"),
             "{why}"
         );
     }
@@ -114,14 +141,22 @@ fn a_destination_that_is_gone_is_suspended_until_it_is_resumed() {
     }
     // A webhook may first be sent the event that it refused, unchanged.
     eventually("the webhook has the present state", || {
-        channels.signed.inbox.messages().last().is_some_and(|event| event.text == revised.header)
+        channels
+            .signed
+            .inbox
+            .messages()
+            .last()
+            .is_some_and(|event| event.text == revised.header)
     });
 }
 
 #[test]
 fn blocks_that_slack_refuses_are_sent_again_as_plain_text() {
     let [plain] = samples();
-    let (feed, slack) = (Feed::start(&[&plain.adding("&lt;!channel&gt; @here")]), Slack::start());
+    let (feed, slack) = (
+        Feed::start(&[&plain.adding("&lt;!channel&gt; @here")]),
+        Slack::start(),
+    );
     let channel = slack.channel("C0COMMUTE");
     slack.fail_next(Slack::error("invalid_blocks"));
     let config = Config::fresh()
@@ -134,5 +169,9 @@ fn blocks_that_slack_refuses_are_sent_again_as_plain_text() {
     let message = channel.wait_for(New, &plain);
 
     assert!(slack.requests()[0].json().unwrap()["blocks"][0].is_object());
-    assert!(message.payload["blocks"][0].is_null() && !message.pings, "{}", message.payload);
+    assert!(
+        message.payload["blocks"][0].is_null() && !message.pings,
+        "{}",
+        message.payload
+    );
 }

@@ -10,7 +10,11 @@ const MARKUP: &str = "<!channel> &lt;!channel&gt; @here @everyone &lt;@U0123&gt;
 #[test]
 fn mentions_and_markup_in_a_feed_ping_nobody_and_do_nothing() {
     let [plain] = samples();
-    let alert = plain.adding(MARKUP).described(MARKUP).on("<!here>").linking_to("javascript:void(0)");
+    let alert = plain
+        .adding(MARKUP)
+        .described(MARKUP)
+        .on("<!here>")
+        .linking_to("javascript:void(0)");
     let (feed, channels) = (Feed::start(&[&alert]), Channels::start());
     let service = Service::start(&channels.following(&feed, Config::fresh()));
 
@@ -22,16 +26,30 @@ fn mentions_and_markup_in_a_feed_ping_nobody_and_do_nothing() {
     channels.slack.wait_for_edit(&plain);
     service.wait_for_output("no longer reports");
 
-    let posts = channels.chats().into_iter().flat_map(|inbox| inbox.messages());
+    let posts = channels
+        .chats()
+        .into_iter()
+        .flat_map(|inbox| inbox.messages());
     for message in posts.chain(channels.slack.edits()) {
         assert!(!message.pings, "{}", message.payload);
-        assert!(!message.payload.to_string().contains("javascript:"), "{}", message.payload);
+        assert!(
+            !message.payload.to_string().contains("javascript:"),
+            "{}",
+            message.payload
+        );
     }
     for card in channels.teams.inbox.messages() {
-        assert!(!card.text.contains("{{DATE"), "Teams would expand this: {}", card.text);
+        assert!(
+            !card.text.contains("{{DATE"),
+            "Teams would expand this: {}",
+            card.text
+        );
         for element in objects_in(&card.payload) {
             let reads_markdown = element["type"] == "TextBlock" || element["type"] == "FactSet";
-            assert!(!(reads_markdown && element.to_string().contains("[win](")), "Teams would link this: {element}");
+            assert!(
+                !(reads_markdown && element.to_string().contains("[win](")),
+                "Teams would link this: {element}"
+            );
         }
     }
     assert!(!service.output().contains("\u{1b}[2J"));
@@ -42,7 +60,9 @@ fn a_huge_alert_is_cut_to_fit_every_channel() {
     let [plain] = samples();
     // Escaping makes "&" five characters, and the train takes two UTF-16 units and four bytes.
     let filler = "Rail & bus \u{1f686} ".repeat(3_000);
-    let alert = (0..300).fold(plain.adding(&filler).described(&filler), |alert, n| alert.on(&format!("Bus {n}")));
+    let alert = (0..300).fold(plain.adding(&filler).described(&filler), |alert, n| {
+        alert.on(&format!("Bus {n}"))
+    });
     let (feed, channels) = (Feed::start(&[&alert]), Channels::start());
     let _service = Service::start(&channels.following(&feed, Config::fresh()));
 

@@ -11,7 +11,11 @@ const MISSES_TO_END: usize = 3;
 
 /// Sends everything from these operators to `webhook`.
 fn telling(webhook: &Webhook, operators: &[&str], config: Config) -> Config {
-    operators.iter().fold(config.webhook("signage", webhook), |config, id| config.subscribe("signage", id))
+    operators
+        .iter()
+        .fold(config.webhook("signage", webhook), |config, id| {
+            config.subscribe("signage", id)
+        })
 }
 
 fn protobuf(body: Vec<u8>) -> Reply {
@@ -29,9 +33,17 @@ fn failed_polls_and_one_empty_snapshot_send_no_all_clear() {
         ("cut-off", protobuf(cut_off), MISSES_TO_END),
         ("timeout", Reply::hang(), MISSES_TO_END),
         ("status-500", Reply::status(500), MISSES_TO_END),
-        ("html", Reply::status(200).body("text/html", HTML_PAGE), MISSES_TO_END),
+        (
+            "html",
+            Reply::status(200).body("text/html", HTML_PAGE),
+            MISSES_TO_END,
+        ),
         ("zero-bytes", protobuf(Vec::new()), MISSES_TO_END),
-        ("error-in-200", Reply::status(200).json(&serde_json::json!({"error": "over quota"})), MISSES_TO_END),
+        (
+            "error-in-200",
+            Reply::status(200).json(&serde_json::json!({"error": "over quota"})),
+            MISSES_TO_END,
+        ),
         ("empty-snapshot", protobuf(undated_empty_feed), 1),
     ];
     let ids = faults.each_ref().map(|(id, ..)| *id);
@@ -40,7 +52,9 @@ fn failed_polls_and_one_empty_snapshot_send_no_all_clear() {
     let config = ids
         .iter()
         .zip(&feeds)
-        .fold(Config::fresh(), |config, (id, feed)| config.operator_at(id, &feed.alerts_url(), r#"timeout = "1s""#));
+        .fold(Config::fresh(), |config, (id, feed)| {
+            config.operator_at(id, &feed.alerts_url(), r#"timeout = "1s""#)
+        });
     let _service = Service::start(&telling(&webhook, &ids, config));
     for alert in &alerts {
         webhook.inbox.wait_for(New, alert);
@@ -56,23 +70,34 @@ fn failed_polls_and_one_empty_snapshot_send_no_all_clear() {
     // Each update comes after its feed's faults, and so after any all-clear that they caused.
     for alert in &alerts {
         webhook.inbox.wait_for(Update, &alert.revised());
-        assert_eq!(webhook.inbox.story(alert), [New, Update], "{}", alert.header);
+        assert_eq!(
+            webhook.inbox.story(alert),
+            [New, Update],
+            "{}",
+            alert.header
+        );
     }
 }
 
 #[test]
 fn not_modified_counts_as_a_good_poll() {
     let alerts: [Alert; 2] = samples();
-    let feeds = [Feed::start(&[&alerts[0]]).with(Quirk::ETag), Feed::start(&[&alerts[1]]).with(Quirk::LastModified)];
+    let feeds = [
+        Feed::start(&[&alerts[0]]).with(Quirk::ETag),
+        Feed::start(&[&alerts[1]]).with(Quirk::LastModified),
+    ];
     let webhook = Webhook::signed();
-    let config = Config::fresh().operator("tagged", &feeds[0]).operator("dated", &feeds[1]);
+    let config = Config::fresh()
+        .operator("tagged", &feeds[0])
+        .operator("dated", &feeds[1]);
     let _service = Service::start(&telling(&webhook, &["tagged", "dated"], config));
 
     for (feed, alert) in feeds.iter().zip(&alerts) {
         webhook.inbox.wait_for(New, alert);
-        eventually("the feed has answered 304 often enough to end an alert", || {
-            feed.not_modified_count() >= MISSES_TO_END
-        });
+        eventually(
+            "the feed has answered 304 often enough to end an alert",
+            || feed.not_modified_count() >= MISSES_TO_END,
+        );
     }
     for (feed, alert) in feeds.iter().zip(&alerts) {
         assert_eq!(webhook.inbox.story(alert), [New]);
@@ -88,16 +113,31 @@ fn not_modified_counts_as_a_good_poll() {
 #[test]
 fn a_poll_names_linewatch_takes_gzipped_json_and_waits_as_told() {
     let [alert] = samples();
-    let (feed, webhook) = (Feed::start(&[&alert]).with(Quirk::Json).with(Quirk::Gzip), Webhook::signed());
+    let (feed, webhook) = (
+        Feed::start(&[&alert]).with(Quirk::Json).with(Quirk::Gzip),
+        Webhook::signed(),
+    );
     let retry_after = Duration::from_secs(3);
     feed.fail_next(Reply::too_many_requests(retry_after));
-    let _service = Service::start(&telling(&webhook, &["metro"], Config::fresh().operator("metro", &feed)));
+    let _service = Service::start(&telling(
+        &webhook,
+        &["metro"],
+        Config::fresh().operator("metro", &feed),
+    ));
 
     webhook.inbox.wait_for(New, &alert);
 
-    assert!(feed.pause_after(0) >= retry_after, "polled again after {:?}", feed.pause_after(0));
+    assert!(
+        feed.pause_after(0) >= retry_after,
+        "polled again after {:?}",
+        feed.pause_after(0)
+    );
     for poll in feed.requests() {
-        assert!(poll.header("user-agent").is_some_and(|agent| agent.starts_with("linewatch/")), "{poll:?}");
+        assert!(
+            poll.header("user-agent")
+                .is_some_and(|agent| agent.starts_with("linewatch/")),
+            "{poll:?}"
+        );
     }
 }
 
@@ -107,8 +147,11 @@ fn keys_follow_a_redirect_only_within_their_own_host() {
     let (home, elsewhere, webhook) = (Feed::start(&[]), Feed::start(&[&alert]), Webhook::signed());
     home.serve("/moved", Reply::redirect(&elsewhere.alerts_url()));
     let url = home.serve("/old", Reply::redirect("/moved")) + "?api_key=${METRO_KEY}";
-    let headers = r#"headers = { x-api-key = "${METRO_KEY}", authorization = "Bearer ${METRO_KEY}" }"#;
-    let config = Config::fresh().env("METRO_KEY", SECRET).operator_at("metro", &url, headers);
+    let headers =
+        r#"headers = { x-api-key = "${METRO_KEY}", authorization = "Bearer ${METRO_KEY}" }"#;
+    let config = Config::fresh()
+        .env("METRO_KEY", SECRET)
+        .operator_at("metro", &url, headers);
     let _service = Service::start(&telling(&webhook, &["metro"], config));
 
     webhook.inbox.wait_for(New, &alert);
@@ -118,15 +161,23 @@ fn keys_follow_a_redirect_only_within_their_own_host() {
         assert_eq!(request.header("x-api-key"), Some(SECRET), "{request:?}");
     }
     for request in elsewhere.requests() {
-        let mut values = request.headers.iter().map(|(_, value)| value.to_str().unwrap());
-        assert!(!request.query.contains(SECRET) && !values.any(|value| value.contains(SECRET)), "{request:?}");
+        let mut values = request
+            .headers
+            .iter()
+            .map(|(_, value)| value.to_str().unwrap());
+        assert!(
+            !request.query.contains(SECRET) && !values.any(|value| value.contains(SECRET)),
+            "{request:?}"
+        );
     }
 }
 
 #[test]
 fn the_size_limit_applies_after_decompression() {
     let [oversized, ordinary] = samples();
-    let bomb = gzip(&protobuf_feed(&[&oversized.clone().described(&"z".repeat(4 << 20))]));
+    let bomb = gzip(&protobuf_feed(&[&oversized
+        .clone()
+        .described(&"z".repeat(4 << 20))]));
     assert!(bomb.len() < 1 << 20);
     let (feed, webhook) = (Feed::start(&[&ordinary]), Webhook::signed());
     feed.fail(protobuf(bomb).header("content-encoding", "gzip"));

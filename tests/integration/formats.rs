@@ -25,7 +25,10 @@ fn cause(name: &str) -> Option<&'static str> {
         ("/truncated", "cut off"),
         ("/error", "the operator reports an error"),
     ];
-    causes.into_iter().find(|(mark, _)| name.contains(mark)).map(|(_, cause)| cause)
+    causes
+        .into_iter()
+        .find(|(mark, _)| name.contains(mark))
+        .map(|(_, cause)| cause)
 }
 
 #[test]
@@ -34,10 +37,15 @@ fn every_capture_is_read_with_the_right_count_or_refused_with_its_cause() {
         println!("skipped: LINEWATCH_SHARED is not set");
         return;
     };
-    let feeds = fs::canonicalize(Path::new(&shared).join("feeds")).expect("LINEWATCH_SHARED should hold feeds/");
+    let feeds = fs::canonicalize(Path::new(&shared).join("feeds"))
+        .expect("LINEWATCH_SHARED should hold feeds/");
     let table = fs::read_to_string(feeds.join("SOURCES.tsv")).unwrap();
-    let rows: Vec<Vec<&str>> = table.lines().map(|line| line.split('\t').collect()).collect();
-    let [file, alerts] = ["file", "alerts"].map(|name| rows[0].iter().position(|heading| *heading == name).unwrap());
+    let rows: Vec<Vec<&str>> = table
+        .lines()
+        .map(|line| line.split('\t').collect())
+        .collect();
+    let [file, alerts] =
+        ["file", "alerts"].map(|name| rows[0].iter().position(|heading| *heading == name).unwrap());
 
     for (folder, format) in FOLDERS {
         for entry in fs::read_dir(feeds.join(folder)).unwrap() {
@@ -51,7 +59,11 @@ fn every_capture_is_read_with_the_right_count_or_refused_with_its_cause() {
             let report = outcome.json();
             let listed = rows.iter().find(|row| row[file] == name).unwrap()[alerts];
             assert_eq!(report["format"], format, "the format of {name}");
-            assert_eq!(report["alerts"].as_array().unwrap().len().to_string(), listed, "alerts in {name}");
+            assert_eq!(
+                report["alerts"].as_array().unwrap().len().to_string(),
+                listed,
+                "alerts in {name}"
+            );
         }
     }
 }

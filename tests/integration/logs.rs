@@ -9,17 +9,25 @@ use crate::support::prelude::*;
 #[test]
 fn no_secret_reaches_the_log_when_everything_fails() {
     let [alert] = samples();
-    let (feed, channels, closed) = (Feed::start(&[&alert]), Channels::start(), ClosedPort::reserve());
+    let (feed, channels, closed) = (
+        Feed::start(&[&alert]),
+        Channels::start(),
+        ClosedPort::reserve(),
+    );
     let (forbidding, hanging, looping) = (Feed::start(&[]), Feed::start(&[]), Feed::start(&[]));
     forbidding.fail(Reply::status(403));
     hanging.fail(Reply::hang());
     looping.fail(Reply::redirect(&format!("/again?key={SECRET}")));
     channels.slack.fail(Slack::error("invalid_auth"));
-    channels.slack_webhook.fail(Reply::status(403).text("invalid_token"));
+    channels
+        .slack_webhook
+        .fail(Reply::status(403).text("invalid_token"));
     channels.teams.fail(Reply::status(500));
     channels.signed.fail(Reply::status(500));
 
-    let mut config = channels.following(&feed, Config::fresh()).env("KEY", SECRET);
+    let mut config = channels
+        .following(&feed, Config::fresh())
+        .env("KEY", SECRET);
     let operators = [
         ("forbidding", forbidding.alerts_url()),
         ("hanging", hanging.alerts_url()),
@@ -33,7 +41,9 @@ fn no_secret_reaches_the_log_when_everything_fails() {
     for kind in ["slack-webhook", "teams-webhook", "webhook"] {
         let id = format!("unplugged-{kind}");
         let url = closed.url(&format!("/{SECRET}?sig={SECRET}"));
-        config = config.destination(&id, kind, &format!("url = {url:?}")).subscribe(&id, "metro");
+        config = config
+            .destination(&id, kind, &format!("url = {url:?}"))
+            .subscribe(&id, "metro");
     }
     let mut service = Service::start(&config);
 
@@ -45,13 +55,18 @@ fn no_secret_reaches_the_log_when_everything_fails() {
     }
     service.wait_for_log(&["unplugged-webhook"]);
     // A parser likes to quote the line that it cannot read.
-    service
-        .rewrite_config(&config.table("[[destinations]]", &format!("url = \"{}", closed.url(&format!("/{SECRET}")))));
+    service.rewrite_config(&config.table(
+        "[[destinations]]",
+        &format!("url = \"{}", closed.url(&format!("/{SECRET}"))),
+    ));
     service.wait_for_log(&["keeping the previous configuration"]);
     service.stop(SIGTERM);
 
     let log = service.log();
-    assert!(operators.iter().all(|(id, _)| log.contains(id)), "each failing operator should be named");
+    assert!(
+        operators.iter().all(|(id, _)| log.contains(id)),
+        "each failing operator should be named"
+    );
     assert!(!log.contains(SECRET));
 }
 
@@ -71,8 +86,12 @@ fn json_logs_are_one_object_a_line_and_stay_off_standard_output() {
     service.stop(SIGINT);
 
     for line in service.log().lines() {
-        let entry: Value = serde_json::from_str(line).unwrap_or_else(|error| panic!("{error}: {line}"));
-        assert!(entry["level"].is_string() && entry["timestamp"].is_string(), "{line}");
+        let entry: Value =
+            serde_json::from_str(line).unwrap_or_else(|error| panic!("{error}: {line}"));
+        assert!(
+            entry["level"].is_string() && entry["timestamp"].is_string(),
+            "{line}"
+        );
     }
     assert!(!service.output().contains("listening"));
 }

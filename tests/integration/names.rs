@@ -13,10 +13,19 @@ use crate::support::process::linewatch;
 use crate::support::scratch;
 
 const TABLES: [(&str, &str); 4] = [
-    ("routes.txt", "route_id,route_short_name,route_long_name,route_type\nr7,,Red Line,1\nb9,,Blue Line,1\n"),
-    ("stops.txt", "stop_id,stop_name,parent_station\npk,Park Street,\npk1,Track 1,pk\nqy,Quay,\n"),
+    (
+        "routes.txt",
+        "route_id,route_short_name,route_long_name,route_type\nr7,,Red Line,1\nb9,,Blue Line,1\n",
+    ),
+    (
+        "stops.txt",
+        "stop_id,stop_name,parent_station\npk,Park Street,\npk1,Track 1,pk\nqy,Quay,\n",
+    ),
     ("trips.txt", "route_id,trip_id,direction_id\nr7,t,0\n"),
-    ("stop_times.txt", "trip_id,stop_id,stop_sequence\nt,pk1,1\nt,qy,2\n"),
+    (
+        "stop_times.txt",
+        "trip_id,stop_id,stop_sequence\nt,pk1,1\nt,qy,2\n",
+    ),
 ];
 
 fn zipped() -> Vec<u8> {
@@ -57,11 +66,18 @@ fn a_subscription_takes_names_in_any_case_and_its_messages_use_them() {
     }});
     let body = json!({"header": {"gtfs_realtime_version": "2.0"}, "entity": [entity]});
     let url = feed.serve("/at-a-stop", Reply::status(200).json(&body));
-    let _service =
-        Service::start(&config(&url, &local_gtfs(), &webhook, "routes = [\"RED line\"]\nstops = [\"park st\"]"));
+    let _service = Service::start(&config(
+        &url,
+        &local_gtfs(),
+        &webhook,
+        "routes = [\"RED line\"]\nstops = [\"park st\"]",
+    ));
 
     let text = webhook.inbox.wait_for(New, &alert).text;
-    assert!(text.contains("Red Line") && text.contains("Park Street") && !text.contains("pk1"), "{text}");
+    assert!(
+        text.contains("Red Line") && text.contains("Park Street") && !text.contains("pk1"),
+        "{text}"
+    );
 }
 
 #[test]
@@ -73,7 +89,12 @@ fn a_subscription_by_name_waits_for_a_slow_first_load_while_polling_goes_on() {
         let _ = gate.lock().unwrap().recv_timeout(Duration::from_secs(60));
         Ok(zip_reply())
     });
-    let config = config(&feed.alerts_url(), &host.url("/gtfs.zip"), &webhook, "routes = [\"Red Line\"]");
+    let config = config(
+        &feed.alerts_url(),
+        &host.url("/gtfs.zip"),
+        &webhook,
+        "routes = [\"Red Line\"]",
+    );
     let mut service = Service::start(&config);
     service.wait_for_log(&["waits for the static GTFS"]);
     feed.wait_for_polls(2);
@@ -87,11 +108,19 @@ fn a_subscription_by_name_waits_for_a_slow_first_load_while_polling_goes_on() {
 fn an_unknown_name_gets_the_nearest_ones_in_the_log_and_from_validate() {
     let (feed, webhook) = (Feed::start(&[]), Webhook::slack());
     let host = Endpoint::start("GTFS", |_| Ok(zip_reply()));
-    let misspelt = |gtfs: &str| config(&feed.alerts_url(), gtfs, &webhook, "routes = [\"Red Lien\"]");
+    let misspelt = |gtfs: &str| {
+        config(
+            &feed.alerts_url(),
+            gtfs,
+            &webhook,
+            "routes = [\"Red Lien\"]",
+        )
+    };
     Service::start(&misspelt(&host.url("/gtfs.zip"))).wait_for_log(&["did you mean", "Red Line"]);
 
     let file = scratch::file("linewatch.toml", misspelt(&local_gtfs()).text);
-    linewatch(&["validate", "--config", &file]).assert_failure(2, &["Red Lien", "did you mean", "Red Line"]);
+    linewatch(&["validate", "--config", &file])
+        .assert_failure(2, &["Red Lien", "did you mean", "Red Line"]);
 }
 
 #[test]
@@ -99,11 +128,17 @@ fn validate_refuses_a_direction_that_contradicts_the_ride() {
     let (feed, webhook) = (Feed::start(&[]), Webhook::slack());
     let validate = |direction: u8| {
         let ride = format!("from = 'Park Street'\nto = 'Quay'\ndirection = {direction}");
-        let file = scratch::file("linewatch.toml", config(&feed.alerts_url(), &local_gtfs(), &webhook, &ride).text);
+        let file = scratch::file(
+            "linewatch.toml",
+            config(&feed.alerts_url(), &local_gtfs(), &webhook, &ride).text,
+        );
         linewatch(&["validate", "--config", &file])
     };
     validate(0).success();
-    validate(1).assert_failure(2, &["subscriptions[0].direction", "does not go in direction 1"]);
+    validate(1).assert_failure(
+        2,
+        &["subscriptions[0].direction", "does not go in direction 1"],
+    );
 }
 
 #[test]
@@ -111,8 +146,12 @@ fn names_outlast_a_restart_while_their_url_is_dead() {
     let (feed, webhook) = (Feed::start(&[&delay()]), Webhook::slack());
     let host = Endpoint::start("GTFS", |_| Ok(zip_reply()));
     let url = host.url(&format!("/gtfs.zip?key={SECRET}"));
-    let mut service =
-        Service::start(&config(&feed.alerts_url(), &url, &webhook, "routes = [\"Red Line\", \"Blue Line\"]"));
+    let mut service = Service::start(&config(
+        &feed.alerts_url(),
+        &url,
+        &webhook,
+        "routes = [\"Red Line\", \"Blue Line\"]",
+    ));
     webhook.inbox.wait_for(New, &delay());
     service.stop(SIGTERM);
 
@@ -120,27 +159,57 @@ fn names_outlast_a_restart_while_their_url_is_dead() {
     let flood = Alert::new("2", "Flooding slows all journeys").on("b9");
     feed.publish(&[&delay(), &flood]);
     service.start_again();
-    assert!(webhook.inbox.wait_for(New, &flood).text.contains("Blue Line"));
+    assert!(
+        webhook
+            .inbox
+            .wait_for(New, &flood)
+            .text
+            .contains("Blue Line")
+    );
 }
 
 #[test]
 fn routes_and_stations_are_listed_and_a_miss_gets_the_nearest_names() {
     let gtfs = local_gtfs();
-    let operator = format!("[[operators]]\nid = \"metro\"\nurl = \"http://127.0.0.1/a\"\ngtfs = {gtfs:?}");
-    let routes =
-        linewatch(&["routes", "metro", "red", "--config", &scratch::file("linewatch.toml", operator)]).success();
-    assert!(routes.contains("Red Line") && !routes.contains("Blue"), "{routes}");
+    let operator =
+        format!("[[operators]]\nid = \"metro\"\nurl = \"http://127.0.0.1/a\"\ngtfs = {gtfs:?}");
+    let routes = linewatch(&[
+        "routes",
+        "metro",
+        "red",
+        "--config",
+        &scratch::file("linewatch.toml", operator),
+    ])
+    .success();
+    assert!(
+        routes.contains("Red Line") && !routes.contains("Blue"),
+        "{routes}"
+    );
     let stops = linewatch(&["stops", &gtfs]).success();
-    assert!(stops.contains("Park Street  pk  Red Line") && !stops.contains("Track 1"), "{stops}");
-    linewatch(&["stops", &gtfs, "Prak Street"]).assert_failure(1, &["did you mean \"Park Street\""]);
+    assert!(
+        stops.contains("Park Street  pk  Red Line") && !stops.contains("Track 1"),
+        "{stops}"
+    );
+    linewatch(&["stops", &gtfs, "Prak Street"])
+        .assert_failure(1, &["did you mean \"Park Street\""]);
 }
 
 #[test]
 fn a_download_follows_redirects_and_a_wrong_answer_is_named() {
     let (home, mirror) = (Feed::start(&[]), Feed::start(&[]));
-    let moved = home.serve("/moved", Reply::redirect(&mirror.serve("/gtfs.zip", zip_reply())));
-    assert!(linewatch(&["routes", &moved]).success().contains("Red Line"));
-    for (reply, cause) in [(Reply::status(403), "HTTP 403"), (Reply::status(200).text("<html>"), "HTML")] {
+    let moved = home.serve(
+        "/moved",
+        Reply::redirect(&mirror.serve("/gtfs.zip", zip_reply())),
+    );
+    assert!(
+        linewatch(&["routes", &moved])
+            .success()
+            .contains("Red Line")
+    );
+    for (reply, cause) in [
+        (Reply::status(403), "HTTP 403"),
+        (Reply::status(200).text("<html>"), "HTML"),
+    ] {
         let url = format!("{}?key={SECRET}", home.serve("/wrong", reply));
         linewatch(&["routes", &url]).assert_failure(1, &[cause]);
     }
@@ -148,7 +217,10 @@ fn a_download_follows_redirects_and_a_wrong_answer_is_named() {
 
 #[test]
 fn a_command_needs_no_variable_from_a_table_that_it_does_not_use() {
-    let (feed, port) = (Feed::start(&[&delay()]), Endpoint::start("service", |_| Ok(Reply::status(200))));
+    let (feed, port) = (
+        Feed::start(&[&delay()]),
+        Endpoint::start("service", |_| Ok(Reply::status(200))),
+    );
     let text = format!(
         "[server]\nlisten = {:?}\nadmin_token = '${{UNSET}}'\n\
          [[operators]]\nid = 'metro'\nurl = {:?}\ngtfs = {:?}\n\

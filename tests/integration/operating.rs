@@ -14,12 +14,18 @@ use crate::support::wait::eventually_some;
 /// One series of a fresh scrape, named without the prefix.
 fn metric(service: &Service, series: &str) -> Option<f64> {
     let prefix = format!("linewatch_{series} ");
-    service.get("/metrics").body.lines().find_map(|line| line.strip_prefix(&prefix)?.parse().ok())
+    service
+        .get("/metrics")
+        .body
+        .lines()
+        .find_map(|line| line.strip_prefix(&prefix)?.parse().ok())
 }
 
 #[track_caller]
 fn wait_until_positive(service: &Service, series: &str) {
-    eventually(&format!("{series} is above 0"), || metric(service, series).is_some_and(|value| value > 0.0));
+    eventually(&format!("{series} is above 0"), || {
+        metric(service, series).is_some_and(|value| value > 0.0)
+    });
 }
 
 /// A good feed and a broken one, and a destination that works, one that is down and one that is gone.
@@ -37,11 +43,17 @@ impl Trouble {
         rail.fail(Reply::status(503));
         hooks[1].fail(Reply::status(503));
         hooks[2].fail(Reply::status(404));
-        let mut config = Config::fresh().operator("metro", &metro).operator("rail", &rail);
+        let mut config = Config::fresh()
+            .operator("metro", &metro)
+            .operator("rail", &rail);
         for (id, hook) in ["fine", "down", "gone"].into_iter().zip(&hooks) {
             config = config.webhook(id, hook).subscribe(id, "metro");
         }
-        Self { service: Service::start(&config), config, _stand_ins: ([metro, rail], hooks) }
+        Self {
+            service: Service::start(&config),
+            config,
+            _stand_ins: ([metro, rail], hooks),
+        }
     }
 }
 
@@ -92,17 +104,32 @@ fn every_metric_moves_and_the_rules_dashboard_and_manual_name_only_real_ones() {
     assert!(metric(service, "destinations_due_seconds").unwrap() >= 600.0);
 
     let scrape = service.get("/metrics").body;
-    assert!(!scrape.contains(SECRET) && !scrape.contains("\"gone\""), "{scrape}");
+    assert!(
+        !scrape.contains(SECRET) && !scrape.contains("\"gone\""),
+        "{scrape}"
+    );
     let manual = include_str!("../../docs/monitoring.md");
     let rules = include_str!("../../deploy/prometheus/rules.yml");
     let served = metric_names(&scrape);
-    for text in [rules, include_str!("../../deploy/grafana/dashboards/linewatch.json"), manual] {
+    for text in [
+        rules,
+        include_str!("../../deploy/grafana/dashboards/linewatch.json"),
+        manual,
+    ] {
         let named = metric_names(text);
         assert!(named.len() >= 10, "{named:?}");
-        named.iter().for_each(|name| assert!(served.contains(name), "{name} is not served"));
+        named
+            .iter()
+            .for_each(|name| assert!(served.contains(name), "{name} is not served"));
     }
-    let families = scrape.lines().filter_map(|line| line.strip_prefix("# TYPE ")?.split(' ').next());
-    for name in families.chain(rules.lines().filter_map(|line| line.trim().strip_prefix("- alert: "))) {
+    let families = scrape
+        .lines()
+        .filter_map(|line| line.strip_prefix("# TYPE ")?.split(' ').next());
+    for name in families.chain(
+        rules
+            .lines()
+            .filter_map(|line| line.trim().strip_prefix("- alert: ")),
+    ) {
         assert!(manual.contains(name), "{name} is not in the manual");
     }
     // For `.ci/checks/promtool` to lint.
@@ -110,7 +137,9 @@ fn every_metric_moves_and_the_rules_dashboard_and_manual_name_only_real_ones() {
 }
 
 fn metric_names(text: &str) -> Vec<&str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| word.starts_with("linewatch_")).collect()
+    text.split(|c: char| !c.is_alphanumeric() && c != '_')
+        .filter(|word| word.starts_with("linewatch_"))
+        .collect()
 }
 
 #[test]
@@ -127,7 +156,9 @@ fn a_feed_counts_as_frozen_until_its_clock_moves_again() {
     wait_until_positive(&service, FROZEN);
 
     serve_aged(0);
-    eventually("the feed is no longer frozen", || metric(&service, FROZEN) == Some(0.0));
+    eventually("the feed is no longer frozen", || {
+        metric(&service, FROZEN) == Some(0.0)
+    });
 }
 
 #[test]
@@ -143,10 +174,17 @@ fn metrics_and_health_answer_while_the_database_is_down() {
     postgres.stop();
     assert_eq!(metric(&service, "database_up"), Some(0.0));
     assert!(metric(&service, "poll_duration_seconds_count").unwrap() >= 1.0);
-    assert_eq!(metric(&service, "destinations_due"), None, "unknown is not zero");
+    assert_eq!(
+        metric(&service, "destinations_due"),
+        None,
+        "unknown is not zero"
+    );
     linewatch(&["health", "--listen", &address]).success();
-    linewatch(&["health", "--ready", "--listen", &address]).assert_failure(1, &["waiting for the database"]);
-    service.command(&["status"]).assert_failure(1, &["cannot read the database"]);
+    linewatch(&["health", "--ready", "--listen", &address])
+        .assert_failure(1, &["waiting for the database"]);
+    service
+        .command(&["status"])
+        .assert_failure(1, &["cannot read the database"]);
 
     postgres.start_again();
     wait_until_positive(&service, "database_up");
@@ -184,23 +222,40 @@ fn status_names_the_broken_feed_and_the_suspended_destination() {
     ];
     let status = eventually_some("status tells the whole story", || {
         let status = trouble.service.command(&["status"]).success();
-        let has = |parts: &&[&str]| status.lines().any(|line| parts.iter().all(|part| line.contains(part)));
+        let has = |parts: &&[&str]| {
+            status
+                .lines()
+                .any(|line| parts.iter().all(|part| line.contains(part)))
+        };
         lines.iter().all(has).then_some(status)
     });
-    assert!(status.find("\nrail ") < status.find("\nmetro "), "what is broken comes first:\n{status}");
+    assert!(
+        status.find("\nrail ") < status.find("\nmetro "),
+        "what is broken comes first:\n{status}"
+    );
 
     trouble.service.stop(SIGTERM);
     let status = trouble.service.command(&["status"]).success();
-    assert!(status.starts_with("No replica is running") && status.contains("\nrail "), "{status}");
+    assert!(
+        status.starts_with("No replica is running") && status.contains("\nrail "),
+        "{status}"
+    );
 }
 
 #[test]
 fn one_id_follows_a_poll_to_its_messages() {
     let [alert] = samples();
     let (feed, hook, teams) = (Feed::start(&[&alert]), Webhook::signed(), Webhook::teams());
-    let config = Config::fresh().operator("metro", &feed).webhook("hook", &hook).webhook("teams", &teams);
-    let mut service =
-        Service::start(&config.subscribe("hook", "metro").subscribe("teams", "metro").flag("--log-format", "json"));
+    let config = Config::fresh()
+        .operator("metro", &feed)
+        .webhook("hook", &hook)
+        .webhook("teams", &teams);
+    let mut service = Service::start(
+        &config
+            .subscribe("hook", "metro")
+            .subscribe("teams", "metro")
+            .flag("--log-format", "json"),
+    );
     let both_get = |kind, alert| [&hook, &teams].map(|each| each.inbox.wait_for(kind, alert));
     both_get(New, &alert);
     let revised = alert.revised();
@@ -210,15 +265,35 @@ fn one_id_follows_a_poll_to_its_messages() {
     both_get(Cleared, &alert);
     service.stop(SIGTERM);
 
-    let lines: Vec<Value> = service.log().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let lines: Vec<Value> = service
+        .log()
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
     let polls_of = |is_wanted: &dyn Fn(&Value) -> bool| -> Vec<&str> {
-        lines.iter().filter(|line| is_wanted(line)).map(|line| line["span"]["poll"].as_str().unwrap()).collect()
+        lines
+            .iter()
+            .filter(|line| is_wanted(line))
+            .map(|line| line["span"]["poll"].as_str().unwrap())
+            .collect()
     };
     let changes = polls_of(&|line| line["revision"].is_number());
-    assert!(changes.len() == 3 && changes[0] != changes[1], "{}", service.log());
+    assert!(
+        changes.len() == 3 && changes[0] != changes[1],
+        "{}",
+        service.log()
+    );
     let mut sends = polls_of(&|line| line["message"] == "sent a message");
     sends.sort();
-    assert_eq!(sends, changes.iter().flat_map(|poll| [*poll; 2]).collect::<Vec<_>>(), "{}", service.log());
+    assert_eq!(
+        sends,
+        changes
+            .iter()
+            .flat_map(|poll| [*poll; 2])
+            .collect::<Vec<_>>(),
+        "{}",
+        service.log()
+    );
 }
 
 #[test]
@@ -232,7 +307,14 @@ fn a_failing_feed_is_logged_when_it_breaks_and_when_it_is_back() {
     feed.wait_for_polls(2);
 
     let log = service.log();
-    assert_eq!((log.matches("the poll failed").count(), log.matches("the feed is back").count()), (1, 1), "{log}");
+    assert_eq!(
+        (
+            log.matches("the poll failed").count(),
+            log.matches("the feed is back").count()
+        ),
+        (1, 1),
+        "{log}"
+    );
 }
 
 #[test]
@@ -240,11 +322,12 @@ fn an_incident_that_stays_listed_keeps_the_first_and_the_latest_of_its_old_histo
     let [alert] = samples();
     let feed = Feed::start(&[&alert]);
     let mut config = Config::fresh().operator("metro", &feed);
-    config.text = config.text.replace("[database]\n", "[database]\nretention = \"1s\"\n");
+    config.text = config
+        .text
+        .replace("[database]\n", "[database]\nretention = \"1s\"\n");
     let _service = Service::start(&config);
     feed.wait_for_polls(2);
-    let edits =
-        "INSERT INTO incident_events SELECT id, generate_series(2, 5), opened_at, 'updated', '', '' FROM incidents";
+    let edits = "INSERT INTO incident_events SELECT id, generate_series(2, 5), opened_at, 'updated', '', '' FROM incidents";
     sql(&config, edits);
     eventually("the middle is pruned", || {
         sql(&config, "SELECT revision FROM incident_events ORDER BY 1") == ["1", "5"]
@@ -255,10 +338,20 @@ fn an_incident_that_stays_listed_keeps_the_first_and_the_latest_of_its_old_histo
 fn what_is_old_is_pruned_but_never_a_listed_alert_or_a_thread_that_can_reopen() {
     let [listed, old, recent] = samples();
     let (feed, hook) = (Feed::start(&[&listed, &old, &recent]), Webhook::signed());
-    let mut config = Config::fresh().operator("metro", &feed).webhook("hook", &hook).subscribe("hook", "metro");
-    config.text = config.text.replace("[database]\n", "[database]\nretention = \"1s\"\n");
+    let mut config = Config::fresh()
+        .operator("metro", &feed)
+        .webhook("hook", &hook)
+        .subscribe("hook", "metro");
+    config.text = config
+        .text
+        .replace("[database]\n", "[database]\nretention = \"1s\"\n");
     let _service = Service::start(&config);
-    let id_of = |alert| hook.inbox.wait_for(New, alert).payload["data"]["incident"].as_str().unwrap().to_owned();
+    let id_of = |alert| {
+        hook.inbox.wait_for(New, alert).payload["data"]["incident"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
     let [listed_id, old_id, recent_id] = [&listed, &old, &recent].map(id_of);
     feed.publish(&[&listed]);
     hook.inbox.wait_for(Cleared, &old);
@@ -274,26 +367,41 @@ fn what_is_old_is_pruned_but_never_a_listed_alert_or_a_thread_that_can_reopen() 
     );
     assert_eq!(aged.len(), 2);
     eventually("the old rows are pruned", || {
-        sql(&config, &format!("SELECT 1 FROM threads WHERE incident = '{old_id}'; SELECT 1 FROM deliveries")).is_empty()
+        sql(
+            &config,
+            &format!("SELECT 1 FROM threads WHERE incident = '{old_id}'; SELECT 1 FROM deliveries"),
+        )
+        .is_empty()
     });
     let mut kept = [listed_id, recent_id.clone()];
     kept.sort();
-    for rows in ["id FROM incidents", "incident FROM threads", "DISTINCT incident FROM incident_events"] {
+    for rows in [
+        "id FROM incidents",
+        "incident FROM threads",
+        "DISTINCT incident FROM incident_events",
+    ] {
         let mut ids = sql(&config, &format!("SELECT {rows}"));
         ids.sort();
         assert_eq!(ids, kept, "{rows}");
     }
 
     feed.publish(&[&listed, &recent]);
-    eventually("the recent incident reopens", || hook.inbox.story(&recent).len() == 3);
-    assert_eq!(hook.inbox.messages().last().unwrap().payload["data"]["incident"], recent_id);
+    eventually("the recent incident reopens", || {
+        hook.inbox.story(&recent).len() == 3
+    });
+    assert_eq!(
+        hook.inbox.messages().last().unwrap().payload["data"]["incident"],
+        recent_id
+    );
     assert_eq!(hook.inbox.story(&listed), [New]);
 }
 
 #[test]
 fn deliveries_are_kept_for_the_retention_and_no_longer() {
     let mut config = Config::fresh();
-    config.text = config.text.replace("[database]\n", "[database]\nretention = \"2s\"\n");
+    config.text = config
+        .text
+        .replace("[database]\n", "[database]\nretention = \"2s\"\n");
     let feed = Feed::start(&[]);
     let service = Service::start(&config.clone().operator("metro", &feed));
     service.wait_for_status("/readyz", 200);
@@ -305,15 +413,27 @@ fn deliveries_are_kept_for_the_retention_and_no_longer() {
          SELECT 'hook', 1, step, now() + interval '1 day' - step * interval '1 day', 'new', '{}', 'sent'
          FROM generate_series(0, 6000) step",
     );
-    eventually("only the young one is left", || sql(&config, "SELECT step FROM deliveries LIMIT 2") == ["0"]);
+    eventually("only the young one is left", || {
+        sql(&config, "SELECT step FROM deliveries LIMIT 2") == ["0"]
+    });
 }
 
 #[test]
 fn compose_passes_on_every_variable_that_the_slack_and_teams_guides_use() {
     let compose = include_str!("../../deploy/compose.yaml");
-    for guide in [include_str!("../../docs/slack.md"), include_str!("../../docs/teams.md")] {
-        for (name, _) in guide.split("${").skip(1).filter_map(|rest| rest.split_once('}')) {
-            assert!(compose.contains(&format!("- {name}\n")), "{name} is not passed on");
+    for guide in [
+        include_str!("../../docs/slack.md"),
+        include_str!("../../docs/teams.md"),
+    ] {
+        for (name, _) in guide
+            .split("${")
+            .skip(1)
+            .filter_map(|rest| rest.split_once('}'))
+        {
+            assert!(
+                compose.contains(&format!("- {name}\n")),
+                "{name} is not passed on"
+            );
         }
     }
 }
@@ -322,7 +442,10 @@ fn compose_passes_on_every_variable_that_the_slack_and_teams_guides_use() {
 fn completions_name_the_commands_for_each_shell() {
     for shell in ["bash", "zsh", "fish"] {
         let script = linewatch(&["completions", shell]).success();
-        assert!(script.contains("send-test") && script.contains("log-format"), "{shell}");
+        assert!(
+            script.contains("send-test") && script.contains("log-format"),
+            "{shell}"
+        );
     }
     linewatch(&["completions", "dos"]).assert_failure(2, &["bash"]);
 }

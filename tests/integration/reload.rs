@@ -10,16 +10,33 @@ use crate::support::scratch;
 #[test]
 fn a_changed_file_touches_only_the_operators_that_changed() {
     let [on_kept, on_dropped, on_added, on_moved] = samples();
-    let (kept, dropped, added) = (Feed::start(&[&on_kept]), Feed::start(&[&on_dropped]), Feed::start(&[&on_added]));
-    let (old_home, new_home, webhook) = (Feed::start(&[]), Feed::start(&[&on_moved]), Webhook::slack());
+    let (kept, dropped, added) = (
+        Feed::start(&[&on_kept]),
+        Feed::start(&[&on_dropped]),
+        Feed::start(&[&on_added]),
+    );
+    let (old_home, new_home, webhook) = (
+        Feed::start(&[]),
+        Feed::start(&[&on_moved]),
+        Webhook::slack(),
+    );
     // This operator polls a second time only if it is restarted.
     let common = Config::fresh()
-        .operator_at("kept", &kept.alerts_url(), "interval = \"1h\"\ncadence = \"rest\"")
+        .operator_at(
+            "kept",
+            &kept.alerts_url(),
+            "interval = \"1h\"\ncadence = \"rest\"",
+        )
         .webhook("office", &webhook)
         .subscribe("office", "kept")
         .subscribe("office", "moved");
-    let before = common.clone().operator("moved", &old_home).operator("dropped", &dropped);
-    let after = common.operator("moved", &new_home).operator("added", &added);
+    let before = common
+        .clone()
+        .operator("moved", &old_home)
+        .operator("dropped", &dropped);
+    let after = common
+        .operator("moved", &new_home)
+        .operator("added", &added);
     let mut service = Service::start(&before.subscribe("office", "dropped"));
     webhook.inbox.wait_for(New, &on_kept);
     webhook.inbox.wait_for(New, &on_dropped);
@@ -33,10 +50,17 @@ fn a_changed_file_touches_only_the_operators_that_changed() {
     added.wait_for_polls(1);
     let last_polls = (dropped.request_count(), old_home.request_count());
     added.wait_for_polls(3);
-    assert_eq!((dropped.request_count(), old_home.request_count()), last_polls);
+    assert_eq!(
+        (dropped.request_count(), old_home.request_count()),
+        last_polls
+    );
     assert_eq!(kept.request_count(), 1);
     assert_eq!(webhook.inbox.story(&on_kept), [New]);
-    assert_eq!(webhook.inbox.story(&on_dropped), [New], "dropping an operator is not an all-clear");
+    assert_eq!(
+        webhook.inbox.story(&on_dropped),
+        [New],
+        "dropping an operator is not an all-clear"
+    );
 }
 
 /// The configuration file itself stays the same, so only the signal can cause this reload.
@@ -45,7 +69,9 @@ fn sighup_picks_up_a_rotated_key() {
     let feed = Feed::start(&[]);
     let key_file = scratch::file("metro-key", format!("old-{SECRET}\n"));
     let headers = r#"headers = { x-api-key = "${METRO_KEY}" }"#;
-    let config = Config::fresh().env("METRO_KEY_FILE", &key_file).operator_at("metro", &feed.alerts_url(), headers);
+    let config = Config::fresh()
+        .env("METRO_KEY_FILE", &key_file)
+        .operator_at("metro", &feed.alerts_url(), headers);
     let mut service = Service::start(&config);
     let last_key = || Some(feed.requests().last()?.header("x-api-key")?.to_owned());
     feed.wait_for_requests(1);
@@ -55,23 +81,35 @@ fn sighup_picks_up_a_rotated_key() {
     service.signal(SIGHUP);
 
     service.wait_for_log(&["configuration reloaded"]);
-    eventually("a poll carries the new key", || last_key() == Some(format!("new-{SECRET}")));
+    eventually("a poll carries the new key", || {
+        last_key() == Some(format!("new-{SECRET}"))
+    });
 }
 
 #[test]
 fn a_bad_file_is_reported_and_kept_out_until_it_is_mended() {
     let [alert] = samples();
     let (feed, added, webhook) = (Feed::start(&[]), Feed::start(&[]), Webhook::signed());
-    let config = Config::fresh().operator("metro", &feed).webhook("signage", &webhook).subscribe("signage", "metro");
+    let config = Config::fresh()
+        .operator("metro", &feed)
+        .webhook("signage", &webhook)
+        .subscribe("signage", "metro");
     let mut service = Service::start(&config);
     feed.wait_for_requests(1);
 
-    service.rewrite_config(&config.clone().operator_at("ferry", &added.alerts_url(), r#"timeuot = "5s""#));
+    service.rewrite_config(&config.clone().operator_at(
+        "ferry",
+        &added.alerts_url(),
+        r#"timeuot = "5s""#,
+    ));
     service.wait_for_log(&["keeping the previous configuration"]);
     service.wait_for_log(&["timeuot"]);
     feed.publish(&[&alert]);
     webhook.inbox.wait_for(New, &alert);
-    assert_eq!((service.get("/readyz").status, added.request_count()), (200, 0));
+    assert_eq!(
+        (service.get("/readyz").status, added.request_count()),
+        (200, 0)
+    );
 
     service.rewrite_config(&config.operator("ferry", &added));
     added.wait_for_requests(1);
@@ -88,7 +126,13 @@ fn a_config_map_update_is_noticed_and_a_new_subscriber_is_told_what_is_in_effect
     let mut service = Service::start_from(&volume.join("linewatch.toml"), &config);
     feed.wait_for_requests(2);
 
-    project(&volume, "..second", &config.webhook("depot", &webhook).subscribe("depot", "metro"));
+    project(
+        &volume,
+        "..second",
+        &config
+            .webhook("depot", &webhook)
+            .subscribe("depot", "metro"),
+    );
     fs::remove_dir_all(volume.join("..first")).unwrap();
 
     service.wait_for_log(&["configuration reloaded"]);

@@ -18,7 +18,11 @@ fn with_endless_lease(mut config: Config) -> Config {
 
 /// Each poll says which replica made it.
 fn polling(config: Config, id: &str, feed: &Feed) -> Config {
-    config.operator_at(id, &feed.alerts_url(), "headers = { x-replica = \"${REPLICA}\" }")
+    config.operator_at(
+        id,
+        &feed.alerts_url(),
+        "headers = { x-replica = \"${REPLICA}\" }",
+    )
 }
 
 fn start(name: &str, config: &Config) -> Service {
@@ -28,13 +32,19 @@ fn start(name: &str, config: &Config) -> Service {
 }
 
 fn is_polled_by(feed: &Feed, name: &str) -> bool {
-    feed.requests().last().is_some_and(|poll| poll.header("x-replica") == Some(name))
+    feed.requests()
+        .last()
+        .is_some_and(|poll| poll.header("x-replica") == Some(name))
 }
 
 #[track_caller]
 fn wait_for_shares(feeds: &[Feed], shares: &[(&str, usize)]) {
-    let has = |(name, share): &(&str, usize)| feeds.iter().filter(|feed| is_polled_by(feed, name)).count() == *share;
-    eventually(&format!("the feeds are shared as {shares:?}"), || shares.iter().all(has));
+    let has = |(name, share): &(&str, usize)| {
+        feeds.iter().filter(|feed| is_polled_by(feed, name)).count() == *share
+    };
+    eventually(&format!("the feeds are shared as {shares:?}"), || {
+        shares.iter().all(has)
+    });
 }
 
 fn six_feeds() -> (Vec<Feed>, Config) {
@@ -63,7 +73,9 @@ fn operators_spread_as_replicas_join_and_are_handed_over_by_one_that_drains() {
 fn a_draining_replica_hands_over_without_waiting_for_a_request_that_hangs() {
     let [alert] = samples();
     let ((feeds, config), hook) = (six_feeds(), Webhook::signed());
-    let config = with_endless_lease(config).webhook("signage", &hook).subscribe("signage", "operator-0");
+    let config = with_endless_lease(config)
+        .webhook("signage", &hook)
+        .subscribe("signage", "operator-0");
     feeds[0].publish(&[&alert]);
     hook.accept_next_then_hang();
     let mut first = start("a", &config);
@@ -92,8 +104,14 @@ fn a_replica_frozen_past_its_lease_writes_nothing_stale_and_rejoins() {
     let [alert] = samples();
     let (revised, last) = (alert.revised(), alert.adding("Buses are on their way"));
     // Each replica has a copy of the feed, and the frozen one's is stuck on a state that nobody else has seen.
-    let (stale_feed, feed, hook) = (Feed::start(&[&alert]), Feed::start(&[&revised]), Webhook::signed());
-    let config = Config::fresh().webhook("signage", &hook).subscribe("signage", "metro");
+    let (stale_feed, feed, hook) = (
+        Feed::start(&[&alert]),
+        Feed::start(&[&revised]),
+        Webhook::signed(),
+    );
+    let config = Config::fresh()
+        .webhook("signage", &hook)
+        .subscribe("signage", "metro");
     let mut frozen = start("a", &polling(config.clone(), "metro", &stale_feed));
     hook.inbox.wait_for(New, &alert);
 
@@ -108,7 +126,12 @@ fn a_replica_frozen_past_its_lease_writes_nothing_stale_and_rejoins() {
     stale_feed.publish(&[&last]);
     successor.stop(SIGTERM);
     hook.inbox.wait_for(Update, &last);
-    assert!(hook.inbox.messages().iter().all(|message| !message.text.contains("old news")));
+    assert!(
+        hook.inbox
+            .messages()
+            .iter()
+            .all(|message| !message.text.contains("old news"))
+    );
 }
 
 #[test]
@@ -116,7 +139,10 @@ fn a_send_that_may_have_arrived_late_has_the_current_state_sent_again() {
     let [alert] = samples();
     let revised = alert.revised();
     let (feed, hook) = (Feed::start(&[&alert]), Webhook::signed());
-    let config = Config::fresh().operator("metro", &feed).webhook("signage", &hook).subscribe("signage", "metro");
+    let config = Config::fresh()
+        .operator("metro", &feed)
+        .webhook("signage", &hook)
+        .subscribe("signage", "metro");
     hook.accept_next_then_hang();
     let frozen = start("a", &config);
     hook.wait_for_requests(1);
@@ -128,7 +154,9 @@ fn a_send_that_may_have_arrived_late_has_the_current_state_sent_again() {
     assert_eq!(hook.inbox.story(&alert), [New, Update]);
     frozen.signal(SIGCONT);
 
-    eventually("the state is said again", || hook.inbox.messages().len() == 3);
+    eventually("the state is said again", || {
+        hook.inbox.messages().len() == 3
+    });
     assert_eq!(hook.inbox.messages()[2].text, revised.header);
 }
 
@@ -136,7 +164,10 @@ fn a_send_that_may_have_arrived_late_has_the_current_state_sent_again() {
 fn a_doubt_cast_while_the_successor_is_still_sending_is_not_lost() {
     let [alert] = samples();
     let (feed, hook) = (Feed::start(&[&alert]), Webhook::signed());
-    let config = Config::fresh().operator("metro", &feed).webhook("signage", &hook).subscribe("signage", "metro");
+    let config = Config::fresh()
+        .operator("metro", &feed)
+        .webhook("signage", &hook)
+        .subscribe("signage", "metro");
     let mut service = start("a", &config);
     hook.inbox.wait_for(New, &alert);
     feed.publish(&[]);
@@ -147,13 +178,18 @@ fn a_doubt_cast_while_the_successor_is_still_sending_is_not_lost() {
     let settings: toml::Table = config.text.parse().unwrap();
     block_on(async {
         let url = settings["database"]["url"].as_str().unwrap();
-        let (client, connection) = tokio_postgres::connect(url, tokio_postgres::NoTls).await.unwrap();
+        let (client, connection) = tokio_postgres::connect(url, tokio_postgres::NoTls)
+            .await
+            .unwrap();
         tokio::spawn(connection);
-        let sql = "UPDATE destinations SET doubted = ARRAY(SELECT incident FROM threads WHERE done)";
+        let sql =
+            "UPDATE destinations SET doubted = ARRAY(SELECT incident FROM threads WHERE done)";
         client.batch_execute(sql).await.unwrap();
     });
     service.start_again();
-    eventually("the all-clear is said again", || hook.inbox.story(&alert) == [New, Cleared, Cleared]);
+    eventually("the all-clear is said again", || {
+        hook.inbox.story(&alert) == [New, Cleared, Cleared]
+    });
 }
 
 #[test]
@@ -161,8 +197,14 @@ fn retry_after_from_a_destination_or_a_feed_holds_across_replicas() {
     const WAIT: Duration = Duration::from_secs(8);
     let [alert] = samples();
     let (feed, busy_feed, hook) = (Feed::start(&[&alert]), Feed::start(&[]), Webhook::signed());
-    let config = Config::fresh().operator("metro", &feed).operator("ferry", &busy_feed);
-    let config = with_endless_lease(config.webhook("signage", &hook).subscribe("signage", "metro"));
+    let config = Config::fresh()
+        .operator("metro", &feed)
+        .operator("ferry", &busy_feed);
+    let config = with_endless_lease(
+        config
+            .webhook("signage", &hook)
+            .subscribe("signage", "metro"),
+    );
     hook.fail_next(Reply::too_many_requests(WAIT));
     busy_feed.fail_next(Reply::too_many_requests(WAIT));
     let mut first = start("a", &config);
@@ -173,8 +215,16 @@ fn retry_after_from_a_destination_or_a_feed_holds_across_replicas() {
     first.stop(SIGTERM);
     hook.inbox.wait_for(New, &alert);
     busy_feed.wait_for_requests(2);
-    assert!(hook.pause_after(0) >= WAIT, "the destination was left alone for {:?}", hook.pause_after(0));
-    assert!(busy_feed.pause_after(0) >= WAIT, "the feed was left alone for {:?}", busy_feed.pause_after(0));
+    assert!(
+        hook.pause_after(0) >= WAIT,
+        "the destination was left alone for {:?}",
+        hook.pause_after(0)
+    );
+    assert!(
+        busy_feed.pause_after(0) >= WAIT,
+        "the feed was left alone for {:?}",
+        busy_feed.pause_after(0)
+    );
 }
 
 #[test]
@@ -183,8 +233,14 @@ fn replicas_with_different_files_keep_each_others_subscriptions_and_repeat_nothi
     let revised = alert.revised();
     let feed = Feed::start(&[&alert]);
     let [kept, removed, added] = [Webhook::slack(), Webhook::slack(), Webhook::slack()];
-    let common = with_endless_lease(Config::fresh()).operator("metro", &feed).webhook("kept", &kept);
-    let old = common.clone().subscribe("kept", "metro").webhook("removed", &removed).subscribe("removed", "metro");
+    let common = with_endless_lease(Config::fresh())
+        .operator("metro", &feed)
+        .webhook("kept", &kept);
+    let old = common
+        .clone()
+        .subscribe("kept", "metro")
+        .webhook("removed", &removed)
+        .subscribe("removed", "metro");
     let new = common.subscribe_with("kept", "metro", "routes = [\"Red\"]");
     let new = new.webhook("added", &added).subscribe("added", "metro");
     let mut before = start("a", &old);
@@ -210,7 +266,10 @@ fn replicas_with_different_files_keep_each_others_subscriptions_and_repeat_nothi
 fn an_all_clear_that_a_late_send_may_have_overtaken_is_said_again() {
     let [alert] = samples();
     let (feed, hook) = (Feed::start(&[&alert]), Webhook::slack());
-    let config = Config::fresh().operator("metro", &feed).webhook("office", &hook).subscribe("office", "metro");
+    let config = Config::fresh()
+        .operator("metro", &feed)
+        .webhook("office", &hook)
+        .subscribe("office", "metro");
     hook.accept_next_then_hang();
     let frozen = start("a", &config);
     hook.wait_for_requests(1);
@@ -220,7 +279,9 @@ fn an_all_clear_that_a_late_send_may_have_overtaken_is_said_again() {
     hook.inbox.wait_for(Cleared, &alert);
     let told = hook.inbox.messages().len();
     frozen.signal(SIGCONT);
-    eventually("the all-clear is said again", || hook.inbox.messages().len() > told);
+    eventually("the all-clear is said again", || {
+        hook.inbox.messages().len() > told
+    });
 }
 
 #[test]
@@ -246,5 +307,9 @@ fn a_replicas_board_and_api_follow_an_operator_that_another_polls() {
     }
     feed.publish(&[]);
     wait_for_both("drops the alert", &|body| !body.contains(&alert.subject));
-    assert!(feed.requests().iter().all(|poll| poll.header("x-replica") == Some("a")));
+    assert!(
+        feed.requests()
+            .iter()
+            .all(|poll| poll.header("x-replica") == Some("a"))
+    );
 }

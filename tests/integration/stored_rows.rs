@@ -7,7 +7,10 @@ use crate::support::prelude::*;
 
 fn told_once(alert: &Alert, hooks: [&Webhook; 2]) -> (Feed, Config, Service) {
     let feed = Feed::start(&[alert]);
-    let config = Config::fresh().operator("metro", &feed).webhook("a", hooks[0]).subscribe("a", "metro");
+    let config = Config::fresh()
+        .operator("metro", &feed)
+        .webhook("a", hooks[0])
+        .subscribe("a", "metro");
     let config = config.webhook("b", hooks[1]).subscribe("b", "metro");
     let mut service = Service::start(&config);
     for hook in hooks {
@@ -23,7 +26,10 @@ fn a_destination_that_cannot_be_read_holds_up_no_other_and_loses_nothing() {
     let (feed, config, mut service) = told_once(&alert, [&first, &second]);
     let edit = |from: &str, to: &str| {
         let spec = format!("replace(spec::text, '{from}', '{to}')::json");
-        sql(&config, &format!("UPDATE subscriptions SET spec = {spec} WHERE destination = 'a'"));
+        sql(
+            &config,
+            &format!("UPDATE subscriptions SET spec = {spec} WHERE destination = 'a'"),
+        );
     };
     edit("{", r#"{"later":1,"#);
     feed.publish(&[&alert.revised()]);
@@ -31,7 +37,12 @@ fn a_destination_that_cannot_be_read_holds_up_no_other_and_loses_nothing() {
 
     second.inbox.wait_for(Update, &alert.revised());
     service.wait_for_log(&["cannot be read", "later"]);
-    eventually("status gives the cause", || service.command(&["status"]).stdout.contains("unknown field `later`"));
+    eventually("status gives the cause", || {
+        service
+            .command(&["status"])
+            .stdout
+            .contains("unknown field `later`")
+    });
     assert_eq!(first.inbox.story(&alert), [New]);
 
     edit(r#""later":1,"#, "");
@@ -44,11 +55,17 @@ fn a_newer_schema_is_used_only_if_its_migration_allows_that() {
     let ([alert], first, second) = (samples(), Webhook::slack(), Webhook::signed());
     let (feed, config, mut service) = told_once(&alert, [&first, &second]);
     for table in ["incidents", "incident_events", "threads", "deliveries"] {
-        sql(&config, &format!("ALTER TABLE {table} ADD COLUMN later integer NOT NULL DEFAULT 0"));
+        sql(
+            &config,
+            &format!("ALTER TABLE {table} ADD COLUMN later integer NOT NULL DEFAULT 0"),
+        );
     }
     service.start_again();
     service.wait_for_status("/readyz", 200);
-    sql(&config, "INSERT INTO migrations SELECT max(version) + 1, max(version) + 1 FROM migrations");
+    sql(
+        &config,
+        "INSERT INTO migrations SELECT max(version) + 1, max(version) + 1 FROM migrations",
+    );
     service.wait_for_log(&["waiting for the database", "upgrade"]);
     service.wait_for_status("/readyz", 503);
 
@@ -64,16 +81,26 @@ fn a_step_that_is_recorded_twice_is_accepted_once_and_an_older_one_is_refused() 
     let ([alert], first, second) = (samples(), Webhook::slack(), Webhook::signed());
     let (_feed, config, _service) = told_once(&alert, [&first, &second]);
     sql(&config, "UPDATE destinations SET epoch = 70, step = 0");
-    let routine = sql(&config, "SELECT proname FROM pg_proc WHERE proname ~ '^record_[0-9a-f]{16}_'").remove(0);
+    let routine = sql(
+        &config,
+        "SELECT proname FROM pg_proc WHERE proname ~ '^record_[0-9a-f]{16}_'",
+    )
+    .remove(0);
     let refused = |epoch: i64, step: i32, attempt: &str| {
         let steps = format!(r#"[{{"destination": "a", "epoch": {epoch}, "step": {step}}}]"#);
         let rest = "'[]', '[]', '{}', '{}', '{}', '{}', '{}'";
-        sql(&config, &format!("SELECT {routine}('{steps}', '{{{attempt}}}', {rest})")) == ["{1}"]
+        sql(
+            &config,
+            &format!("SELECT {routine}('{steps}', '{{{attempt}}}', {rest})"),
+        ) == ["{1}"]
     };
 
     assert!(!refused(70, 2, "first") && !refused(70, 2, "again"));
     assert!(refused(70, 1, "older") && refused(69, 3, "dispossessed"));
-    assert_eq!(sql(&config, "SELECT attempt FROM destinations WHERE id = 'a'"), ["first"]);
+    assert_eq!(
+        sql(&config, "SELECT attempt FROM destinations WHERE id = 'a'"),
+        ["first"]
+    );
 }
 
 #[test]
@@ -81,13 +108,37 @@ fn riders_hear_that_an_operator_is_no_longer_polled_and_that_it_is_back_only_aft
     let ([alert], rider, admin) = (samples(), Webhook::slack(), Webhook::slack());
     let (feed, config, mut service) = told_once(&alert, [&rider, &admin]);
     // As if it had been made through the API, and so outlives the file's.
-    sql(&config, "UPDATE subscriptions SET origin = 'api' WHERE destination = 'a'");
-    sql(&config, "UPDATE operators SET health = json_build_object('next_poll', now() - interval '1 hour')");
-    let (ferry, settings) = (Feed::start(&[]), config.text.split("[[operators]]").next().unwrap().to_owned());
-    let without = Config { text: settings, ..config.clone() }.operator("ferry", &ferry).webhook("a", &rider);
+    sql(
+        &config,
+        "UPDATE subscriptions SET origin = 'api' WHERE destination = 'a'",
+    );
+    sql(
+        &config,
+        "UPDATE operators SET health = json_build_object('next_poll', now() - interval '1 hour')",
+    );
+    let (ferry, settings) = (
+        Feed::start(&[]),
+        config
+            .text
+            .split("[[operators]]")
+            .next()
+            .unwrap()
+            .to_owned(),
+    );
+    let without = Config {
+        text: settings,
+        ..config.clone()
+    }
+    .operator("ferry", &ferry)
+    .webhook("a", &rider);
     let mut without = without.webhook("b", &admin);
     without.text += "admin = true\n";
-    let notices = || sql(&config, "SELECT destination || ' ' || kind FROM deliveries WHERE kind ~ '^feed' ORDER BY at");
+    let notices = || {
+        sql(
+            &config,
+            "SELECT destination || ' ' || kind FROM deliveries WHERE kind ~ '^feed' ORDER BY at",
+        )
+    };
     service.rewrite_config(&without);
     service.start_again();
     eventually("the rider is told", || !notices().is_empty());
@@ -101,15 +152,22 @@ fn riders_hear_that_an_operator_is_no_longer_polled_and_that_it_is_back_only_aft
     feed.wait_for_requests(feed.request_count() + 3);
     assert_eq!(notices(), ["a feed-down"]);
     feed.recover();
-    eventually("it is back", || notices() == ["a feed-down", "a feed-recovered"]);
+    eventually("it is back", || {
+        notices() == ["a feed-down", "a feed-recovered"]
+    });
 }
 
 #[test]
 fn an_incident_is_not_pruned_while_its_first_event_is_being_retried() {
     let ([alert], hook) = (samples(), Webhook::signed());
     let feed = Feed::start(&[&alert]);
-    let mut config = Config::fresh().operator("metro", &feed).webhook("a", &hook).subscribe("a", "metro");
-    config.text = config.text.replace("[database]\n", "[database]\nretention = \"1s\"\n");
+    let mut config = Config::fresh()
+        .operator("metro", &feed)
+        .webhook("a", &hook)
+        .subscribe("a", "metro");
+    config.text = config
+        .text
+        .replace("[database]\n", "[database]\nretention = \"1s\"\n");
     hook.fail(Reply::too_many_requests(Duration::from_secs(1)));
     let _service = Service::start(&config);
     hook.wait_for_requests(1);
@@ -120,7 +178,9 @@ fn an_incident_is_not_pruned_while_its_first_event_is_being_retried() {
         &config,
         "INSERT INTO incidents SELECT 'marker', 'other', 0, opened_at, ended_at, gone_at, body FROM incidents",
     );
-    eventually("pruning has run", || sql(&config, "SELECT id FROM incidents WHERE id = 'marker'").is_empty());
+    eventually("pruning has run", || {
+        sql(&config, "SELECT id FROM incidents WHERE id = 'marker'").is_empty()
+    });
 
     hook.recover();
     hook.inbox.wait_for(Cleared, &alert);
@@ -130,14 +190,21 @@ fn an_incident_is_not_pruned_while_its_first_event_is_being_retried() {
 fn news_goes_ahead_of_destinations_that_have_waited_longer() {
     let ([alert], crowd, rider) = (samples(), Webhook::signed(), Webhook::signed());
     let feed = Feed::start(&[]);
-    let mut config = Config::fresh().operator("metro", &feed).webhook("rider", &rider).subscribe("rider", "metro");
+    let mut config = Config::fresh()
+        .operator("metro", &feed)
+        .webhook("rider", &rider)
+        .subscribe("rider", "metro");
     for number in 0..300 {
         config = config.webhook(&format!("crowd{number}"), &crowd);
     }
     let _service = Service::start(&config);
     eventually("all are planned", || {
         feed.requests().len() > 2
-            && sql(&config, "SELECT id FROM destinations WHERE due_at IS NOT NULL OR replica > 0").is_empty()
+            && sql(
+                &config,
+                "SELECT id FROM destinations WHERE due_at IS NOT NULL OR replica > 0",
+            )
+            .is_empty()
     });
     // Holds everyone back until both the crowd and the rider are due, and notes the order of the claims.
     sql(
@@ -145,7 +212,9 @@ fn news_goes_ahead_of_destinations_that_have_waited_longer() {
         "UPDATE destinations SET suspended = 'held', due_at = CASE WHEN id <> 'rider' THEN now() - interval '1 hour' END",
     );
     feed.publish(&[&alert]);
-    eventually("the rider is due", || sql(&config, "SELECT id FROM destinations WHERE priority = 0") == ["rider"]);
+    eventually("the rider is due", || {
+        sql(&config, "SELECT id FROM destinations WHERE priority = 0") == ["rider"]
+    });
     sql(
         &config,
         "CREATE TABLE claims (id text, at timestamptz);
@@ -155,7 +224,15 @@ fn news_goes_ahead_of_destinations_that_have_waited_longer() {
     );
     rider.inbox.wait_for(New, &alert);
 
-    eventually("all are claimed", || sql(&config, "SELECT id FROM claims").len() > 300);
-    let first_claim = sql(&config, "SELECT id FROM claims WHERE at = (SELECT min(at) FROM claims)");
-    assert!(first_claim.len() < 300 && first_claim.contains(&"rider".to_owned()), "{first_claim:?}");
+    eventually("all are claimed", || {
+        sql(&config, "SELECT id FROM claims").len() > 300
+    });
+    let first_claim = sql(
+        &config,
+        "SELECT id FROM claims WHERE at = (SELECT min(at) FROM claims)",
+    );
+    assert!(
+        first_claim.len() < 300 && first_claim.contains(&"rider".to_owned()),
+        "{first_claim:?}"
+    );
 }

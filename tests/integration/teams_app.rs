@@ -30,34 +30,65 @@ fn a_team_installs_subscribes_is_told_mutes_and_uninstalls() {
     tenant.deliver(&install);
     teams.wait_for(CHANNEL, WELCOME);
 
-    let announced = tenant.ask(COMMANDS, "subscribe metro", "Ada *L* subscribed this channel to");
-    assert!(objects_in(&announced.activity).iter().all(|element| element["type"] != "TextBlock"));
-    assert_eq!(tenant.count(&format!("destinations WHERE id = 'teams:{TENANT}:{CHANNEL}'")), 1);
+    let announced = tenant.ask(
+        COMMANDS,
+        "subscribe metro",
+        "Ada *L* subscribed this channel to",
+    );
+    assert!(
+        objects_in(&announced.activity)
+            .iter()
+            .all(|element| element["type"] != "TextBlock")
+    );
+    assert_eq!(
+        tenant.count(&format!(
+            "destinations WHERE id = 'teams:{TENANT}:{CHANNEL}'"
+        )),
+        1
+    );
 
     tenant.feed.publish(&[&red]);
     let first = teams.wait_for(CHANNEL, &red.header);
     let (thread, revised) = (format!("{CHANNEL};messageid={}", first.id), red.revised());
     tenant.feed.publish(&[&revised]);
     teams.wait_for(&thread, &revised.header);
-    teams.wait_until("the edit", |post| post.is_edit && post.id == first.id && post.text.contains(&revised.header));
+    teams.wait_until("the edit", |post| {
+        post.is_edit && post.id == first.id && post.text.contains(&revised.header)
+    });
 
     tenant.press(&thread, &button(&first, "Why this?"));
     let incident = button(&first, "Why this?")["data"]["incident"].clone();
     teams.wait_for(&thread, incident.as_str().unwrap());
     tenant.press(&thread, &button(&first, "Mute this"));
     teams.wait_for(&thread, "Ada *L* muted");
-    tenant.feed.publish(&[&revised.adding("Buses replace trains."), &blue]);
+    tenant
+        .feed
+        .publish(&[&revised.adding("Buses replace trains."), &blue]);
     teams.wait_for(CHANNEL, &blue.header);
 
-    tenant.ask(COMMANDS, "subscribe metro Green weekdays 7:30-9:30", "07:30-09:30 (Asia/Tokyo");
+    tenant.ask(
+        COMMANDS,
+        "subscribe metro Green weekdays 7:30-9:30",
+        "07:30-09:30 (Asia/Tokyo",
+    );
     tenant.ask(COMMANDS, "unsubscribe green", "Ada *L* unsubscribed");
     assert_eq!(tenant.count("subscriptions"), 1);
     tenant.deliver(&tenant.installation(TEAM, "remove"));
     eventually("nothing is stored", || tenant.stored_rows() == 0);
 
     let posts = teams.posts();
-    assert!(!posts.iter().any(|post| !post.is_edit && post.text.contains("Buses replace")));
-    assert_eq!(posts.iter().filter(|post| post.text.contains(WELCOME)).count(), 1);
+    assert!(
+        !posts
+            .iter()
+            .any(|post| !post.is_edit && post.text.contains("Buses replace"))
+    );
+    assert_eq!(
+        posts
+            .iter()
+            .filter(|post| post.text.contains(WELCOME))
+            .count(),
+        1
+    );
     assert_eq!(teams.tokens_issued(), 1);
 }
 
@@ -65,7 +96,11 @@ fn a_team_installs_subscribes_is_told_mutes_and_uninstalls() {
 fn a_person_subscribes_by_card_and_gets_updates_as_new_messages() {
     let ([red], tenant) = (samples(), Tenant::start());
     let form = tenant.ask("a:ada", "subscribe", "Routes");
-    assert!(objects_in(&form.activity).iter().any(|input| input["id"] == "timezone" && input["value"] == "Asia/Tokyo"));
+    assert!(
+        objects_in(&form.activity)
+            .iter()
+            .any(|input| input["id"] == "timezone" && input["value"] == "Asia/Tokyo")
+    );
     let mut submit = button(&form, "Subscribe");
     submit["data"]["operator"] = json!("metro");
     submit["data"]["from"] = json!("Central");
@@ -83,7 +118,9 @@ fn a_person_subscribes_by_card_and_gets_updates_as_new_messages() {
     tenant.teams.revoke_tokens();
     tenant.feed.publish(&[&red.revised()]);
     tenant.teams.wait_for("a:ada", &red.revised().header);
-    tenant.teams.wait_until("the edit", |post| post.is_edit && post.id == first.id);
+    tenant
+        .teams
+        .wait_until("the edit", |post| post.is_edit && post.id == first.id);
     assert_eq!(tenant.teams.tokens_issued(), 2);
 
     // Her button does nothing to her from another chat, whatever its data says.
@@ -105,7 +142,9 @@ fn each_removal_deletes_its_own_conversations_and_no_others() {
         tenant.ask(conversation, "subscribe metro", "subscribed");
     }
     let leaves = |count, gone: &str| {
-        eventually(&format!("{gone} is gone"), || tenant.count(&format!("destinations WHERE id LIKE '%{gone}'")) == 0);
+        eventually(&format!("{gone} is gone"), || {
+            tenant.count(&format!("destinations WHERE id LIKE '%{gone}'")) == 0
+        });
         assert_eq!(tenant.count("subscriptions"), count);
     };
     tenant.team_event(CHANNEL, "channelDeleted");
@@ -124,9 +163,13 @@ fn each_removal_deletes_its_own_conversations_and_no_others() {
 fn a_block_stops_alerts_until_the_person_writes_again() {
     let ([red], tenant) = (samples(), Tenant::start());
     tenant.ask("a:ada", "subscribe metro", "subscribed");
-    tenant.teams.fail_next(error(403, "ConversationBlockedByUser"));
+    tenant
+        .teams
+        .fail_next(error(403, "ConversationBlockedByUser"));
     tenant.feed.publish(&[&red]);
-    eventually("it is suspended", || tenant.count("destinations WHERE suspended LIKE '%blocked%'") == 1);
+    eventually("it is suspended", || {
+        tenant.count("destinations WHERE suspended LIKE '%blocked%'") == 1
+    });
     tenant.ask("a:ada", "hello", WELCOME);
     tenant.teams.wait_for("a:ada", &red.header);
 }
@@ -147,7 +190,9 @@ fn requests_are_answered_while_the_database_is_away_and_a_removal_waits_for_it()
 fn a_command_in_hand_at_shutdown_is_still_answered() {
     let mut tenant = Tenant::start();
     tenant.ask("a:ada", "list", "no subscriptions");
-    tenant.teams.fail_next(Reply::too_many_requests(std::time::Duration::from_secs(1)));
+    tenant
+        .teams
+        .fail_next(Reply::too_many_requests(std::time::Duration::from_secs(1)));
     tenant.deliver(&tenant.message("a:ada", "subscribe metro"));
     tenant.service.stop(SIGTERM);
     tenant.teams.wait_for("a:ada", "subscribed");

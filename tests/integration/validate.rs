@@ -22,25 +22,46 @@ routes = ["Red"]
 
 fn validate(text: &str) -> Outcome {
     let file = scratch::file("linewatch.toml", text);
-    Process::spawn(&["validate", "--config", &file], &[("HOOK_KEY".to_owned(), SECRET.to_owned())]).finish()
+    Process::spawn(
+        &["validate", "--config", &file],
+        &[("HOOK_KEY".to_owned(), SECRET.to_owned())],
+    )
+    .finish()
 }
 
 #[test]
 fn a_good_file_is_summed_up_without_its_secrets() {
     let summary = validate(GOOD).success();
-    assert!(["metro", "commuters", "Red"].iter().all(|name| summary.contains(name)), "{summary}");
+    assert!(
+        ["metro", "commuters", "Red"]
+            .iter()
+            .all(|name| summary.contains(name)),
+        "{summary}"
+    );
     assert!(!summary.contains(SECRET));
 }
 
 #[test]
 fn a_mistake_is_refused_with_its_place_and_the_likely_fix() {
     let mistakes: [(&str, &str, &[&str]); 6] = [
-        ("interval =", "intervall =", &["linewatch.toml:4", "intervall", "did you mean"]),
+        (
+            "interval =",
+            "intervall =",
+            &["linewatch.toml:4", "intervall", "did you mean"],
+        ),
         ("\"30s\"", "\"soon\"", &["linewatch.toml:4", "interval"]),
         ("\"30s\"", "\"30s", &["linewatch.toml:4"]),
-        ("\"slack-webhook\"", "\"slack-webhok\"", &["linewatch.toml:8", "did you mean", "slack-webhook"]),
+        (
+            "\"slack-webhook\"",
+            "\"slack-webhok\"",
+            &["linewatch.toml:8", "did you mean", "slack-webhook"],
+        ),
         ("HOOK_KEY", "UNSET_KEY", &["linewatch.toml:9", "UNSET_KEY"]),
-        ("operator = \"metro\"", "operator = \"metor\"", &["linewatch.toml:13", "metor", "did you mean", "metro"]),
+        (
+            "operator = \"metro\"",
+            "operator = \"metor\"",
+            &["linewatch.toml:13", "metor", "did you mean", "metro"],
+        ),
     ];
     for (right, wrong, expected) in mistakes {
         validate(&GOOD.replace(right, wrong)).assert_failure(2, expected);
@@ -50,13 +71,19 @@ fn a_mistake_is_refused_with_its_place_and_the_likely_fix() {
 #[test]
 fn the_service_does_not_start_on_a_bad_or_missing_file() {
     let file = scratch::file("linewatch.toml", "[server]\nlisen = \"127.0.0.1:0\"\n");
-    linewatch(&["run", "--config", &file]).assert_failure(2, &["linewatch.toml:2", "lisen", "did you mean"]);
+    linewatch(&["run", "--config", &file])
+        .assert_failure(2, &["linewatch.toml:2", "lisen", "did you mean"]);
     linewatch(&["run", "--config", "absent.toml"]).assert_failure(2, &["absent.toml"]);
 }
 
 #[test]
 fn the_configuration_that_comes_with_the_project_is_valid_with_no_keys() {
-    linewatch(&["validate", "--config", concat!(env!("CARGO_MANIFEST_DIR"), "/config/linewatch.toml")]).success();
+    linewatch(&[
+        "validate",
+        "--config",
+        concat!(env!("CARGO_MANIFEST_DIR"), "/config/linewatch.toml"),
+    ])
+    .success();
 }
 
 #[test]

@@ -1,9 +1,9 @@
 //! A card as a Slack message. Feed text goes only where Slack reads no markup: rich text runs and plain text.
 
+use linewatch_core::message::Card;
 use serde_json::{Value, json};
 
 use crate::channels::fit;
-use crate::message::Card;
 
 /// The limit for an edit, which any post may get.
 const MAX_TEXT: usize = 4_000;
@@ -17,7 +17,17 @@ pub const WHY: &str = "why";
 
 /// The arguments that a post, an edit and an incoming webhook have in common.
 pub fn render(card: &Card, plain: bool, has_buttons: bool) -> Value {
-    fit::within(card, |card| if plain { text_only(card) } else { with_blocks(card, has_buttons) }, fits)
+    fit::within(
+        card,
+        |card| {
+            if plain {
+                text_only(card)
+            } else {
+                with_blocks(card, has_buttons)
+            }
+        },
+        fits,
+    )
 }
 
 /// A link's preview would be taller than the alert. An edit takes no such arguments.
@@ -32,12 +42,21 @@ fn text_only(card: &Card) -> Value {
 }
 
 fn with_blocks(card: &Card, has_buttons: bool) -> Value {
-    let mut blocks = vec![container("rich_text", vec![container("rich_text_section", runs(card))])];
+    let mut blocks = vec![container(
+        "rich_text",
+        vec![container("rich_text_section", runs(card))],
+    )];
     if !card.facts.is_empty() {
-        blocks.push(container("context", vec![plain_text(&card.facts.join(" · "))]));
+        blocks.push(container(
+            "context",
+            vec![plain_text(&card.facts.join(" · "))],
+        ));
     }
     if let Some(incident) = card.incident.as_ref().filter(|_| has_buttons) {
-        let buttons = [button("Mute this", MUTE, incident), button("Why this?", WHY, incident)];
+        let buttons = [
+            button("Mute this", MUTE, incident),
+            button("Why this?", WHY, incident),
+        ];
         blocks.push(container("actions", buttons.into()));
     }
     let mut message = message(&card.summary());
@@ -47,7 +66,10 @@ fn with_blocks(card: &Card, has_buttons: bool) -> Value {
 
 /// `json!` would copy the elements.
 fn container(kind: &str, elements: Vec<Value>) -> Value {
-    Value::from_iter([("type", Value::from(kind)), ("elements", Value::from(elements))])
+    Value::from_iter([
+        ("type", Value::from(kind)),
+        ("elements", Value::from(elements)),
+    ])
 }
 
 pub fn plain_text(text: &str) -> Value {
@@ -60,14 +82,22 @@ pub fn button(label: &str, action: &str, value: &str) -> Value {
 
 /// A message of text alone, which pings nobody and holds no markup.
 pub fn message(text: &str) -> Value {
-    let escaped = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let escaped = text
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;");
     json!({"text": escaped, "mrkdwn": false, "parse": "none"})
 }
 
 fn runs(card: &Card) -> Vec<Value> {
     let normal = |text: String| json!({"type": "text", "text": text});
     let bold = |text: String| json!({"type": "text", "text": text, "style": {"bold": true}});
-    let details = |url: &String| [normal(" ".into()), json!({"type": "link", "url": url, "text": "Details"})];
+    let details = |url: &String| {
+        [
+            normal(" ".into()),
+            json!({"type": "link", "url": url, "text": "Details"}),
+        ]
+    };
 
     let mut runs = vec![bold(card.heading())];
     for line in &card.lines {
@@ -75,7 +105,11 @@ fn runs(card: &Card) -> Vec<Value> {
         runs.push(normal(format!(" — {}", line.text)));
         runs.extend(line.link.iter().flat_map(details));
     }
-    runs.extend(card.paragraphs.iter().map(|paragraph| normal(format!("\n{paragraph}"))));
+    runs.extend(
+        card.paragraphs
+            .iter()
+            .map(|paragraph| normal(format!("\n{paragraph}"))),
+    );
     runs.extend(card.link.iter().flat_map(details));
     runs
 }
@@ -103,11 +137,14 @@ mod tests {
 
     #[test]
     fn a_card_in_block_kit() {
-        insta::assert_snapshot!("card", format!("{:#}", render(&samples::delay(), false, false)));
+        insta::assert_snapshot!(
+            "card",
+            format!("{:#}", render(&samples::delay(), false, false))
+        );
     }
 
     proptest! {
-        #![proptest_config(crate::fixtures::seeded(48))]
+        #![proptest_config(linewatch_core::fixtures::seeded(48))]
 
         #[test]
         fn any_card_fits_with_every_line_and_no_mention(card in samples::bulky_card(), plain: bool) {

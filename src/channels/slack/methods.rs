@@ -25,7 +25,10 @@ pub struct CallError {
 
 impl From<&str> for CallError {
     fn from(cause: &str) -> Self {
-        Self { cause: cause.to_owned(), retry_after: None }
+        Self {
+            cause: cause.to_owned(),
+            retry_after: None,
+        }
     }
 }
 
@@ -35,8 +38,16 @@ pub struct Methods<'a> {
 }
 
 impl Methods<'_> {
-    pub async fn json(&self, token: &Secret, method: &str, arguments: &Value) -> Result<Value, CallError> {
-        let request = self.client.post(self.slack.method_url(method)).bearer_auth(token.expose());
+    pub async fn json(
+        &self,
+        token: &Secret,
+        method: &str,
+        arguments: &Value,
+    ) -> Result<Value, CallError> {
+        let request = self
+            .client
+            .post(self.slack.method_url(method))
+            .bearer_auth(token.expose());
         outcome(with_json(request, arguments)).await
     }
 
@@ -48,33 +59,58 @@ impl Methods<'_> {
         fields: &[(&str, &str)],
     ) -> Result<Value, CallError> {
         let request = self.client.post(self.slack.method_url(method)).form(fields);
-        outcome(token.into_iter().fold(request, |request, token| request.bearer_auth(token.expose()))).await
+        outcome(token.into_iter().fold(request, |request, token| {
+            request.bearer_auth(token.expose())
+        }))
+        .await
     }
 
     /// Posts to the `response_url` of a command or a click.
     pub async fn respond(&self, url: &str, message: &Value) -> Result<(), CallError> {
-        let url = Url::parse(url).ok().filter(|url| self.slack.owns(url)).ok_or("the response URL is not Slack's")?;
-        send(with_json(self.client.post(url), message)).await.map(drop)
+        let url = Url::parse(url)
+            .ok()
+            .filter(|url| self.slack.owns(url))
+            .ok_or("the response URL is not Slack's")?;
+        send(with_json(self.client.post(url), message))
+            .await
+            .map(drop)
     }
 }
 
 fn with_json(request: RequestBuilder, body: &Value) -> RequestBuilder {
-    request.header(CONTENT_TYPE, "application/json; charset=utf-8").body(body.to_string())
+    request
+        .header(CONTENT_TYPE, "application/json; charset=utf-8")
+        .body(body.to_string())
 }
 
 async fn send(request: RequestBuilder) -> Result<Response, CallError> {
-    let response = request.timeout(TIMEOUT).send().await.map_err(|error| CallError::from(&*net::describe(&error)))?;
+    let response = request
+        .timeout(TIMEOUT)
+        .send()
+        .await
+        .map_err(|error| CallError::from(&*net::describe(&error)))?;
     if response.status().is_success() {
         return Ok(response);
     }
     let retry_after = net::retry_after(response.headers(), Timestamp::now());
-    Err(CallError { cause: format!("HTTP {}", response.status().as_u16()), retry_after })
+    Err(CallError {
+        cause: format!("HTTP {}", response.status().as_u16()),
+        retry_after,
+    })
 }
 
 async fn outcome(request: RequestBuilder) -> Result<Value, CallError> {
-    let answer: Value = send(request).await?.json().await.map_err(|_| "Slack's answer could not be read")?;
+    let answer: Value = send(request)
+        .await?
+        .json()
+        .await
+        .map_err(|_| "Slack's answer could not be read")?;
     if answer["ok"] == true {
         return Ok(answer);
     }
-    Err(answer["error"].as_str().and_then(http::error_code).unwrap_or("no error code").into())
+    Err(answer["error"]
+        .as_str()
+        .and_then(http::error_code)
+        .unwrap_or("no error code")
+        .into())
 }

@@ -22,10 +22,16 @@ fn read(answer: &Answer) -> Result<(), SendError> {
     }
     let code = str::from_utf8(&answer.body).ok().and_then(http::error_code);
     let cause = answer.describe("Slack", code);
-    if code.map_or(matches!(answer.status.as_u16(), 400 | 413), codes::blames_payload) {
+    if code.map_or(
+        matches!(answer.status.as_u16(), 400 | 413),
+        codes::blames_payload,
+    ) {
         return Err(SendError::refused(Next::PlainText, cause));
     }
-    Err(SendError::refused(Next::Suspend, format!("{cause}; check that the webhook and its channel still exist")))
+    Err(SendError::refused(
+        Next::Suspend,
+        format!("{cause}; check that the webhook and its channel still exist"),
+    ))
 }
 
 #[cfg(test)]
@@ -37,7 +43,10 @@ mod tests {
     fn failures_are_sorted_by_what_to_do_next() {
         let outcome = |status, body| class(read(&answer(status, body)));
         assert_eq!(outcome(200, "ok"), None);
-        assert_eq!(outcome(400, "invalid_blocks"), Some((Next::PlainText, false)));
+        assert_eq!(
+            outcome(400, "invalid_blocks"),
+            Some((Next::PlainText, false))
+        );
         assert_eq!(outcome(400, "user_not_found"), Some((Next::Suspend, false)));
         assert_eq!(outcome(404, "no_service"), Some((Next::Suspend, false)));
         assert_eq!(outcome(500, "rollup_error"), Some((Next::BackOff, true)));

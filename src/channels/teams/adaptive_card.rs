@@ -1,10 +1,10 @@
 //! A card as a Teams message. All text goes in text runs, the one place where Teams reads no Markdown.
 
+use linewatch_core::message::{Card, Line};
+use linewatch_core::transit::text;
 use serde_json::{Value, json};
 
 use crate::channels::fit;
-use crate::message::{Card, Line};
-use crate::transit::text;
 
 /// Teams allows 28 KB, counted after it has wrapped the card, and drops a larger one without telling us.
 const MAX_BYTES: usize = 18_000;
@@ -16,7 +16,17 @@ const REPLY_CHARS: usize = 7000;
 const REPLY_LINES: usize = 120;
 
 pub fn render(card: &Card, plain: bool) -> Value {
-    fit::within(card, |card| if plain { text_only(card) } else { rich(card, Vec::new()) }, fits)
+    fit::within(
+        card,
+        |card| {
+            if plain {
+                text_only(card)
+            } else {
+                rich(card, Vec::new())
+            }
+        },
+        fits,
+    )
 }
 
 /// One card and no `text`, or Teams would split the message and give no id for it.
@@ -29,7 +39,11 @@ pub fn render_for_bot(card: &Card, plain: bool) -> Value {
             [("Mute this", "mute"), ("Why this?", "why")]
                 .map(|(title, verb)| button(title, verb, json!({"incident": incident})))
         });
-        with(rich(card, buttons.collect()), "summary", text::shorten(&card.summary(), SUMMARY_CHARS))
+        with(
+            rich(card, buttons.collect()),
+            "summary",
+            text::shorten(&card.summary(), SUMMARY_CHARS),
+        )
     };
     fit::within(card, render, fits)
 }
@@ -41,9 +55,23 @@ pub fn render_reply(reply: &str, elements: Vec<Value>) -> Value {
     if paragraphs.len() > REPLY_LINES {
         paragraphs.splice(REPLY_LINES.., ["…".to_owned()]);
     }
-    let lines = fit::cleaned(&Card { paragraphs, ..Card::default() }).paragraphs;
+    let lines = fit::cleaned(&Card {
+        paragraphs,
+        ..Card::default()
+    })
+    .paragraphs;
     let summary = text::shorten(lines.first().map_or("", String::as_str), SUMMARY_CHARS);
-    with(message(lines.iter().map(|line| block(vec![run(line)])).chain(elements).collect()), "summary", summary)
+    with(
+        message(
+            lines
+                .iter()
+                .map(|line| block(vec![run(line)]))
+                .chain(elements)
+                .collect(),
+        ),
+        "summary",
+        summary,
+    )
 }
 
 /// Old clients fall back to `Action.Submit`, which has no verb of its own, so the data repeats it.
@@ -59,13 +87,22 @@ fn fits(message: &Value) -> bool {
 
 /// A flow posts nothing but cards, so even plain text is one.
 fn text_only(card: &Card) -> Value {
-    message(card.to_string().lines().map(|line| block(vec![run(line)])).collect())
+    message(
+        card.to_string()
+            .lines()
+            .map(|line| block(vec![run(line)]))
+            .collect(),
+    )
 }
 
 fn rich(card: &Card, mut actions: Vec<Value>) -> Value {
     let mut body = vec![block(vec![with(bold(&card.heading()), "size", "Medium")])];
     body.extend(card.lines.iter().map(briefing_line));
-    body.extend(card.paragraphs.iter().map(|paragraph| block(vec![run(paragraph)])));
+    body.extend(
+        card.paragraphs
+            .iter()
+            .map(|paragraph| block(vec![run(paragraph)])),
+    );
     if !card.facts.is_empty() {
         let facts = with(run(&card.facts.join(" · ")), "isSubtle", true);
         body.push(block(vec![with(facts, "size", "Small")]));
@@ -78,15 +115,23 @@ fn rich(card: &Card, mut actions: Vec<Value>) -> Value {
 }
 
 fn briefing_line(line: &Line) -> Value {
-    let mut runs = vec![bold(&format!("{} {}", line.tone.symbol(), line.title)), run(&format!(" — {} ", line.text))];
-    runs.extend(line.link.iter().map(|url| with(with(run("Details"), "color", "Accent"), "selectAction", open(url))));
+    let mut runs = vec![
+        bold(&format!("{} {}", line.tone.symbol(), line.title)),
+        run(&format!(" — {} ", line.text)),
+    ];
+    runs.extend(line.link.iter().map(|url| {
+        with(
+            with(run("Details"), "color", "Accent"),
+            "selectAction",
+            open(url),
+        )
+    }));
     block(runs)
 }
 
 fn message(body: Vec<Value>) -> Value {
     let card = json!({"type": "AdaptiveCard", "version": VERSION, "msteams": {"width": "Full"}, "body": body});
-    let attachment =
-        json!({"contentType": "application/vnd.microsoft.card.adaptive", "contentUrl": null, "content": card});
+    let attachment = json!({"contentType": "application/vnd.microsoft.card.adaptive", "contentUrl": null, "content": card});
     json!({"type": "message", "attachments": [attachment]})
 }
 
@@ -133,7 +178,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::fixtures::seeded(48))]
+        #![proptest_config(linewatch_core::fixtures::seeded(48))]
 
         #[test]
         fn any_card_fits_with_every_line_and_nothing_to_expand(card in samples::bulky_card(), plain: bool) {

@@ -14,27 +14,47 @@ pub fn error(answer: &Answer, about_root: bool) -> SendError {
     let (next, advice) = match (answer.status.as_u16(), code.as_deref().unwrap_or_default()) {
         (400 | 413, _) => (Next::PlainText, "it refused the message"),
         // The fault is the whole bot's, so suspending conversations one by one would outlast the cure.
-        (401, _) => (Next::BackOff, "check that the bot is registered with the `app_id` and `tenant_id` in [teams]"),
-        (403, "ConversationBlockedByUser" | "MessageWritesBlocked") => {
-            (Next::Suspend, "the bot is blocked or uninstalled there; writing to it starts alerts again")
-        }
+        (401, _) => (
+            Next::BackOff,
+            "check that the bot is registered with the `app_id` and `tenant_id` in [teams]",
+        ),
+        (403, "ConversationBlockedByUser" | "MessageWritesBlocked") => (
+            Next::Suspend,
+            "the bot is blocked or uninstalled there; writing to it starts alerts again",
+        ),
         (403, "BotDisabledByAdmin") => (Next::Suspend, "a Teams administrator has blocked the app"),
-        (403, "InvalidBotApiHost") => (Next::Suspend, "set `service_url` to the one for your government cloud"),
+        (403, "InvalidBotApiHost") => (
+            Next::Suspend,
+            "set `service_url` to the one for your government cloud",
+        ),
         (403, "NotEnoughPermissions") => (Next::Suspend, "the app is not allowed to post there"),
         (403, _) => (Next::Suspend, "add the app to that team or chat"),
         (404, _) if about_root => (Next::RootGone, "the first message is gone"),
-        (404, _) => (Next::Suspend, "there is no such channel or chat, so check its id"),
+        (404, _) => (
+            Next::Suspend,
+            "there is no such channel or chat, so check its id",
+        ),
         (409 | 412, _) => (Next::BackOff, "the conversation was busy"),
         _ => (Next::BackOff, "check `service_url`"),
     };
-    SendError::refused(next, format!("{}; {advice}", answer.describe("Teams", code.as_deref())))
+    SendError::refused(
+        next,
+        format!("{}; {advice}", answer.describe("Teams", code.as_deref())),
+    )
 }
 
 /// A blocked bot finds it in JSON within a string.
 fn code(body: &[u8]) -> Option<String> {
     let body: Value = serde_json::from_slice(body).ok()?;
-    let inner: Value = body["message"].as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
-    body["error"]["code"].as_str().or(inner["subCode"].as_str()).and_then(http::error_code).map(str::to_owned)
+    let inner: Value = body["message"]
+        .as_str()
+        .and_then(|text| serde_json::from_str(text).ok())
+        .unwrap_or_default();
+    body["error"]["code"]
+        .as_str()
+        .or(inner["subCode"].as_str())
+        .and_then(http::error_code)
+        .map(str::to_owned)
 }
 
 #[cfg(test)]
@@ -45,18 +65,29 @@ mod tests {
     #[test]
     fn failures_are_sorted_by_what_to_do_next() {
         let next = |status, about_root| error(&answer(status, ""), about_root).next;
-        assert_eq!([next(400, false), next(413, false)], [Next::PlainText, Next::PlainText]);
+        assert_eq!(
+            [next(400, false), next(413, false)],
+            [Next::PlainText, Next::PlainText]
+        );
         assert_eq!(
             [next(403, true), next(404, false), next(404, true)],
             [Next::Suspend, Next::Suspend, Next::RootGone]
         );
-        assert!([401, 412, 500, 503].into_iter().all(|status| next(status, false) == Next::BackOff));
+        assert!(
+            [401, 412, 500, 503]
+                .into_iter()
+                .all(|status| next(status, false) == Next::BackOff)
+        );
         assert!(matches!(next(429, false), Next::Wait(_)));
     }
 
     #[test]
     fn a_block_is_recognised_in_its_other_shape() {
         let body = r#"{"errorCode": 209, "message": "{\"subCode\": \"MessageWritesBlocked\"}"}"#;
-        assert!(error(&answer(403, body), false).cause.contains("(MessageWritesBlocked); the bot is blocked"));
+        assert!(
+            error(&answer(403, body), false)
+                .cause
+                .contains("(MessageWritesBlocked); the bot is blocked")
+        );
     }
 }

@@ -22,14 +22,21 @@ fn read(answer: &Answer) -> Result<(), SendError> {
     let code = body["error"]["code"].as_str().and_then(http::error_code);
     let cause = answer.describe("Teams", code);
     let advice = match (answer.status, code) {
-        (StatusCode::PAYLOAD_TOO_LARGE, _) => return Err(SendError::refused(Next::PlainText, cause)),
-        (_, Some("WorkflowTriggerIsNotEnabled")) => "the flow is off or deleted, so turn it on in Workflows",
+        (StatusCode::PAYLOAD_TOO_LARGE, _) => {
+            return Err(SendError::refused(Next::PlainText, cause));
+        }
+        (_, Some("WorkflowTriggerIsNotEnabled")) => {
+            "the flow is off or deleted, so turn it on in Workflows"
+        }
         (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, _) => {
             "copy the flow's whole URL, and let \"Anyone\" trigger it"
         }
         _ => "check that the flow still exists, and copy its URL again",
     };
-    Err(SendError::refused(Next::Suspend, format!("{cause}; {advice}")))
+    Err(SendError::refused(
+        Next::Suspend,
+        format!("{cause}; {advice}"),
+    ))
 }
 
 #[cfg(test)]
@@ -49,7 +56,14 @@ mod tests {
 
     #[test]
     fn a_flow_that_is_off_is_explained() {
-        let error = read(&answer(400, r#"{"error": {"code": "WorkflowTriggerIsNotEnabled"}}"#)).unwrap_err();
-        assert!(error.next == Next::Suspend && error.cause.contains("turn it on"), "{error:?}");
+        let error = read(&answer(
+            400,
+            r#"{"error": {"code": "WorkflowTriggerIsNotEnabled"}}"#,
+        ))
+        .unwrap_err();
+        assert!(
+            error.next == Next::Suspend && error.cause.contains("turn it on"),
+            "{error:?}"
+        );
     }
 }

@@ -9,7 +9,7 @@ mod wish;
 pub use date::read_date;
 pub use wish::Wish;
 
-use crate::transit::text;
+use linewatch_core::transit::text;
 
 const MAX_CHARS: usize = 500;
 
@@ -33,8 +33,19 @@ pub enum Command {
     Operators(String),
 }
 
-const VERBS: [&str; 11] =
-    ["subscribe", "list", "unsubscribe", "status", "pause", "resume", "why", "mute", "unmute", "operators", "help"];
+const VERBS: [&str; 11] = [
+    "subscribe",
+    "list",
+    "unsubscribe",
+    "status",
+    "pause",
+    "resume",
+    "why",
+    "mute",
+    "unmute",
+    "operators",
+    "help",
+];
 const SYNONYMS: [(&str, &str); 8] = [
     ("add", "subscribe"),
     ("sub", "subscribe"),
@@ -63,12 +74,18 @@ impl Command {
     /// `operators` are the ids and names of those that can be subscribed to. An error is worded for the person.
     pub fn parse(typed: &str, operators: &[(&str, &str)]) -> Result<Self, String> {
         if typed.chars().nth(MAX_CHARS).is_some() {
-            return Err(format!("That is too long for a command; the limit is {MAX_CHARS} characters."));
+            return Err(format!(
+                "That is too long for a command; the limit is {MAX_CHARS} characters."
+            ));
         }
         let tokens = tokens(typed);
-        let tokens =
-            tokens.split_first().filter(|(first, _)| first.is("/commute")).map_or(&tokens[..], |(_, rest)| rest);
-        let Some((first, rest)) = tokens.split_first() else { return Ok(Self::Help) };
+        let tokens = tokens
+            .split_first()
+            .filter(|(first, _)| first.is("/commute"))
+            .map_or(&tokens[..], |(_, rest)| rest);
+        let Some((first, rest)) = tokens.split_first() else {
+            return Ok(Self::Help);
+        };
         let words = joined(rest);
         Ok(match verb(&text::fold(&first.text))? {
             "subscribe" if rest.is_empty() => Self::Form,
@@ -89,31 +106,62 @@ impl Command {
 
 /// A slip in a command that only reads is corrected. One that would change something is only pointed out.
 fn verb(typed: &str) -> Result<&'static str, String> {
-    let synonym = SYNONYMS.iter().find(|(word, _)| *word == typed).map(|(_, verb)| *verb);
+    let synonym = SYNONYMS
+        .iter()
+        .find(|(word, _)| *word == typed)
+        .map(|(_, verb)| *verb);
     let only_reads = |verb: &&str| ["list", "status", "operators", "help"].contains(verb);
-    let slip = || VERBS.into_iter().filter(only_reads).find(|verb| strsim::damerau_levenshtein(verb, typed) == 1);
-    let known = VERBS.into_iter().find(|verb| *verb == typed).or(synonym).or_else(slip);
-    known.or(typed.is_empty().then_some("help")).ok_or_else(|| match text::nearest(typed, VERBS).first() {
-        Some(near) => format!("\"{typed}\" is not a command; did you mean \"{near}\"?"),
-        None => format!("\"{}\" is not a command. I know {}.", text::shorten(typed, 40), text::list(&VERBS, 20)),
+    let slip = || {
+        VERBS
+            .into_iter()
+            .filter(only_reads)
+            .find(|verb| strsim::damerau_levenshtein(verb, typed) == 1)
+    };
+    let known = VERBS
+        .into_iter()
+        .find(|verb| *verb == typed)
+        .or(synonym)
+        .or_else(slip);
+    known.or(typed.is_empty().then_some("help")).ok_or_else(|| {
+        match text::nearest(typed, VERBS).first() {
+            Some(near) => format!("\"{typed}\" is not a command; did you mean \"{near}\"?"),
+            None => format!(
+                "\"{}\" is not a command. I know {}.",
+                text::shorten(typed, 40),
+                text::list(&VERBS, 20)
+            ),
+        }
     })
 }
 
 fn tokens(typed: &str) -> Vec<Token> {
-    let cleaned =
-        typed.replace(['“', '”', '„', '«', '»'], "\"").replace(['‘', '’'], "'").replace(char::is_control, " ");
+    let cleaned = typed
+        .replace(['“', '”', '„', '«', '»'], "\"")
+        .replace(['‘', '’'], "'")
+        .replace(char::is_control, " ");
     // A single quote opens or closes a name only at the edge of a word: King's Cross has neither.
     let has_single_quotes = cleaned.contains(" '") && format!("{cleaned} ").contains("' ");
-    let cleaned =
-        if has_single_quotes { format!("{cleaned} ").replace(" '", " \"").replace("' ", "\" ") } else { cleaned };
+    let cleaned = if has_single_quotes {
+        format!("{cleaned} ")
+            .replace(" '", " \"")
+            .replace("' ", "\" ")
+    } else {
+        cleaned
+    };
     let mut tokens = Vec::new();
     for (index, part) in cleaned.split('"').enumerate() {
         if index % 2 == 1 {
             let text = part.split_whitespace().collect::<Vec<_>>().join(" ");
-            tokens.extend((!text.is_empty()).then_some(Token { text, is_quoted: true }));
+            tokens.extend((!text.is_empty()).then_some(Token {
+                text,
+                is_quoted: true,
+            }));
         } else {
             let spaced = part.replace([',', ';'], " , ").replace('`', "");
-            tokens.extend(spaced.split_whitespace().map(|word| Token { text: word.to_owned(), is_quoted: false }));
+            tokens.extend(spaced.split_whitespace().map(|word| Token {
+                text: word.to_owned(),
+                is_quoted: false,
+            }));
         }
     }
     tokens
@@ -124,5 +172,9 @@ fn is_one_of(token: &Token, words: &[&str]) -> bool {
 }
 
 fn joined(tokens: &[Token]) -> String {
-    tokens.iter().map(|token| token.text.as_str()).collect::<Vec<_>>().join(" ")
+    tokens
+        .iter()
+        .map(|token| token.text.as_str())
+        .collect::<Vec<_>>()
+        .join(" ")
 }

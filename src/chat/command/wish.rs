@@ -1,9 +1,10 @@
 //! `subscribe OPERATOR [ROUTES] [from STOP to STOP] [at STOPS] [WINDOWS] [in ZONE] [with elevators]`
 
+use linewatch_core::commute::Window;
+use linewatch_core::transit::{Zone, text};
+
 use super::times::{may_say_when, take_windows, windows};
 use super::{Token, is_one_of, joined};
-use crate::commute::Window;
-use crate::transit::{Zone, text};
 
 /// A subscription as it was asked for, with names not yet looked up. The forms fill one in too.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,36 +23,61 @@ pub struct Wish {
 
 impl Wish {
     pub(super) fn parse(tokens: &[Token], operators: &[(&str, &str)]) -> Result<Self, String> {
-        let tokens = if tokens[0].is("to") { &tokens[1..] } else { tokens };
+        let tokens = if tokens[0].is("to") {
+            &tokens[1..]
+        } else {
+            tokens
+        };
         let (operator, length) = operator(tokens, operators)?;
         let mut rest = tokens[length..].to_vec();
-        let mut wish = Self { operator, ..Self::default() };
+        let mut wish = Self {
+            operator,
+            ..Self::default()
+        };
 
         let way_back = way_back(&rest);
         rest.truncate(way_back.unwrap_or(rest.len()));
-        let asks_for_lifts = |token: &Token| ["elevators", "lifts", "accessibility"].iter().any(|word| token.is(word));
+        let asks_for_lifts = |token: &Token| {
+            ["elevators", "lifts", "accessibility"]
+                .iter()
+                .any(|word| token.is(word))
+        };
         wish.accessibility = take(&mut rest, "with", asks_for_lifts).is_some();
-        wish.timezone = take(&mut rest, "in", looks_like_zone).map(|name| name.parse()).transpose()?;
+        wish.timezone = take(&mut rest, "in", looks_like_zone)
+            .map(|name| name.parse())
+            .transpose()?;
         wish.when = take_windows(&mut rest)?;
         refuse_city(&rest)?;
         if rest.iter().any(|token| token.is("between")) {
-            return Err("Write a ride as \"from Central to Harbour\", and its times as \"7am-9am\".".into());
+            return Err(
+                "Write a ride as \"from Central to Harbour\", and its times as \"7am-9am\".".into(),
+            );
         }
         // "from Davis to Porter on the Red Line" names its route last.
-        let to = rest.iter().position(|token| token.is("to")).unwrap_or(rest.len());
-        let on_the = rest[to..]
-            .windows(2)
-            .position(|pair| pair[0].is("on") && is_one_of(&pair[1], &["the", "route", "bus", "line"]));
-        let ridden = on_the.map(|at| phrases(&rest.split_off(to + at)[1..])).unwrap_or_default();
+        let to = rest
+            .iter()
+            .position(|token| token.is("to"))
+            .unwrap_or(rest.len());
+        let on_the = rest[to..].windows(2).position(|pair| {
+            pair[0].is("on") && is_one_of(&pair[1], &["the", "route", "bus", "line"])
+        });
+        let ridden = on_the
+            .map(|at| phrases(&rest.split_off(to + at)[1..]))
+            .unwrap_or_default();
         let mut take_from = |word: &str| {
             let tail = rest.split_off(rest.iter().position(|token| token.is(word))?);
             Some(tail[1..].to_vec())
         };
         if let Some(ride) = take_from("from") {
-            let mut ends = ride.splitn(2, |token| token.is("to")).map(phrase).filter(|name| !name.is_empty());
+            let mut ends = ride
+                .splitn(2, |token| token.is("to"))
+                .map(phrase)
+                .filter(|name| !name.is_empty());
             (wish.from, wish.to) = (ends.next(), ends.next());
         }
-        wish.stops = take_from("at").map(|stops| phrases(&stops)).unwrap_or_default();
+        wish.stops = take_from("at")
+            .map(|stops| phrases(&stops))
+            .unwrap_or_default();
         // "Ashby to Embarcadero" is a ride too.
         if let Some(to) = take_from("to").filter(|_| wish.from.is_none()) {
             (wish.from, wish.to) = (Some(phrase(&std::mem::take(&mut rest))), Some(phrase(&to)));
@@ -60,8 +86,13 @@ impl Wish {
         if way_back.is_some() {
             return Err(wish.advice_on_the_way_back());
         }
-        let names_a_ride = wish.from.is_some() || tokens.iter().any(|token| token.is("from")) && wish.when.is_empty();
-        if names_a_ride && [&wish.from, &wish.to].iter().any(|end| end.as_ref().is_none_or(String::is_empty)) {
+        let names_a_ride = wish.from.is_some()
+            || tokens.iter().any(|token| token.is("from")) && wish.when.is_empty();
+        if names_a_ride
+            && [&wish.from, &wish.to]
+                .iter()
+                .any(|end| end.as_ref().is_none_or(String::is_empty))
+        {
             return Err("A ride needs both ends, as in \"from Central to Harbour\".".into());
         }
         Ok(wish)
@@ -83,7 +114,11 @@ impl Wish {
     /// Reads a form's "when" field, which may be blank.
     pub fn read_windows(typed: &str) -> Result<Vec<Window>, String> {
         let tokens = super::tokens(&text::shorten(typed, super::MAX_CHARS));
-        if tokens.is_empty() { Ok(Vec::new()) } else { windows(&tokens) }
+        if tokens.is_empty() {
+            Ok(Vec::new())
+        } else {
+            windows(&tokens)
+        }
     }
 }
 
@@ -91,7 +126,9 @@ impl Wish {
 fn operator(tokens: &[Token], operators: &[(&str, &str)]) -> Result<(String, usize), String> {
     for length in (1..=tokens.len().min(6)).rev() {
         let typed = text::fold(&joined(&tokens[..length]));
-        if let Some((id, _)) = operators.iter().find(|(id, name)| text::fold(id) == typed || text::fold(name) == typed)
+        if let Some((id, _)) = operators
+            .iter()
+            .find(|(id, name)| text::fold(id) == typed || text::fold(name) == typed)
         {
             return Ok((id.to_string(), length));
         }
@@ -111,34 +148,65 @@ fn operator(tokens: &[Token], operators: &[(&str, &str)]) -> Result<(String, usi
 fn way_back(tokens: &[Token]) -> Option<usize> {
     (1..tokens.len()).find_map(|at| {
         let is_said = is_one_of(&tokens[at - 1], &["and", ",", "&"]) && tokens[at].is("back");
-        let ends_there =
-            tokens.get(at + 1).is_none_or(|next| may_say_when(next) || is_one_of(next, &["again", "home"]));
+        let ends_there = tokens
+            .get(at + 1)
+            .is_none_or(|next| may_say_when(next) || is_one_of(next, &["again", "home"]));
         (is_said && ends_there).then_some(at - 1)
     })
 }
 
 /// Removes the token that `is_wanted`, and the word that introduces it.
-fn take(tokens: &mut Vec<Token>, introduction: &str, is_wanted: impl Fn(&Token) -> bool) -> Option<String> {
+fn take(
+    tokens: &mut Vec<Token>,
+    introduction: &str,
+    is_wanted: impl Fn(&Token) -> bool,
+) -> Option<String> {
     let at = tokens.iter().position(is_wanted)?;
-    let start = if at > 0 && tokens[at - 1].is(introduction) { at - 1 } else { at };
+    let start = if at > 0 && tokens[at - 1].is(introduction) {
+        at - 1
+    } else {
+        at
+    };
     tokens.drain(start..=at).next_back().map(|token| token.text)
 }
 
 fn looks_like_zone(token: &Token) -> bool {
-    let areas = ["africa", "america", "asia", "atlantic", "australia", "europe", "indian", "pacific", "us", "etc"];
-    let area = token.text.split_once('/').map(|(area, _)| area.to_lowercase());
+    let areas = [
+        "africa",
+        "america",
+        "asia",
+        "atlantic",
+        "australia",
+        "europe",
+        "indian",
+        "pacific",
+        "us",
+        "etc",
+    ];
+    let area = token
+        .text
+        .split_once('/')
+        .map(|(area, _)| area.to_lowercase());
     token.is("utc") || (!token.is_quoted && area.is_some_and(|area| areas.contains(&area.as_str())))
 }
 
 /// "in Oslo" would otherwise become part of a name.
 fn refuse_city(tokens: &[Token]) -> Result<(), String> {
-    let Some(at) = tokens.iter().rposition(|token| token.is("in")) else { return Ok(()) };
-    let ending = format!("/{}", phrase(&tokens[at + 1..]).replace(' ', "_").to_lowercase());
+    let Some(at) = tokens.iter().rposition(|token| token.is("in")) else {
+        return Ok(());
+    };
+    let ending = format!(
+        "/{}",
+        phrase(&tokens[at + 1..]).replace(' ', "_").to_lowercase()
+    );
     let zones = jiff::tz::db().available().map(|name| name.to_string());
-    match zones.filter(|name| name.to_lowercase().ends_with(&ending)).min_by_key(String::len) {
-        Some(zone) => {
-            Err(format!("For a time zone, say \"in {zone}\". If that is part of a name, put the name in quotes."))
-        }
+    match zones
+        .filter(|name| name.to_lowercase().ends_with(&ending))
+        .min_by_key(String::len)
+    {
+        Some(zone) => Err(format!(
+            "For a time zone, say \"in {zone}\". If that is part of a name, put the name in quotes."
+        )),
         None => Ok(()),
     }
 }
@@ -149,6 +217,8 @@ fn phrase(tokens: &[Token]) -> String {
 
 fn phrases(tokens: &[Token]) -> Vec<String> {
     let parts = tokens.split(|token| is_one_of(token, &["and", ","]));
-    let names = parts.flat_map(|part| part.chunk_by(|a, b| !a.is_quoted && !b.is_quoted)).map(phrase);
+    let names = parts
+        .flat_map(|part| part.chunk_by(|a, b| !a.is_quoted && !b.is_quoted))
+        .map(phrase);
     names.filter(|name| !name.is_empty()).collect()
 }

@@ -27,11 +27,15 @@ impl App {
         let request = Arc::new(Request::read(payload)?);
         let (in_time, mut answered) = oneshot::channel();
         self.chat.spawn(self.clone().work(request.clone(), in_time));
-        let outcome = timeout(PATIENCE, &mut answered).await.ok().and_then(Result::ok).or_else(|| {
-            // An outcome that came at the last moment is either here or refused, and never lost.
-            answered.close();
-            answered.try_recv().ok()
-        });
+        let outcome = timeout(PATIENCE, &mut answered)
+            .await
+            .ok()
+            .and_then(Result::ok)
+            .or_else(|| {
+                // An outcome that came at the last moment is either here or refused, and never lost.
+                answered.close();
+                answered.try_recv().ok()
+            });
         acknowledgement(&request.ask, outcome.unwrap_or(Outcome::Nothing))
     }
 
@@ -39,7 +43,10 @@ impl App {
         let outcome = self.act(&request).await.unwrap_or_else(|failure| {
             failure.log();
             match request.ask {
-                Ask::Submission { .. } => Outcome::Objection { field: form::OPERATOR, problem: failure.apology() },
+                Ask::Submission { .. } => Outcome::Objection {
+                    field: form::OPERATOR,
+                    problem: failure.apology(),
+                },
                 Ask::Command(_) | Ask::Click { .. } => Outcome::Reply(failure.apology().into()),
                 _ => Outcome::Nothing,
             }
@@ -53,7 +60,9 @@ impl App {
         };
         let reply = match untold {
             Some(Outcome::Reply(reply)) => reply,
-            Some(Outcome::Objection { problem, .. }) => format!("That commute was not added. {problem}").into(),
+            Some(Outcome::Objection { problem, .. }) => {
+                format!("That commute was not added. {problem}").into()
+            }
             _ => return,
         };
         if let Err(failure) = self.follow_up(request, &reply).await {
@@ -69,7 +78,10 @@ impl App {
         let db = &self.chat.db;
         if patiently(|| db.is_first_request(&request.key)).await? {
             patiently(|| db.forget_workspace(&request.sender.team)).await?;
-            tracing::info!(workspace = request.sender.team, "the Slack app was removed, and its data deleted");
+            tracing::info!(
+                workspace = request.sender.team,
+                "the Slack app was removed, and its data deleted"
+            );
         }
         Ok(Outcome::Nothing)
     }
@@ -78,11 +90,18 @@ impl App {
     async fn follow_up(&self, request: Arc<Request>, reply: &Reply) -> Result<(), Failure> {
         let Some(url) = &request.response_url else {
             let visit = Visit::begin(self, request.clone()).await?;
-            return Ok(visit.post(&request.sender.user, render::message(reply)).await?);
+            return Ok(visit
+                .post(&request.sender.user, render::message(reply))
+                .await?);
         };
         let mut message = render::ephemeral(reply);
         message["replace_original"] = false.into();
-        Ok(Methods { client: &self.chat.client, slack: &self.chat.config().slack }.respond(url, &message).await?)
+        Ok(Methods {
+            client: &self.chat.client,
+            slack: &self.chat.config().slack,
+        }
+        .respond(url, &message)
+        .await?)
     }
 }
 
@@ -97,7 +116,9 @@ fn acknowledgement(ask: &Ask, outcome: Outcome) -> Option<Value> {
     }
 }
 
-async fn patiently<T, F: Future<Output = Result<T, StoreError>>>(attempt: impl Fn() -> F) -> Result<T, StoreError> {
+async fn patiently<T, F: Future<Output = Result<T, StoreError>>>(
+    attempt: impl Fn() -> F,
+) -> Result<T, StoreError> {
     loop {
         match attempt().await {
             Err(StoreError::Unavailable(_)) => sleep(DATABASE_PAUSE).await,

@@ -34,7 +34,10 @@ pub struct Context {
 
 impl Context {
     pub fn of(view: &Value) -> Self {
-        view["private_metadata"].as_str().and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
+        view["private_metadata"]
+            .as_str()
+            .and_then(|json| serde_json::from_str(json).ok())
+            .unwrap_or_default()
     }
 }
 
@@ -47,7 +50,10 @@ pub fn view(operators: &[Choice], mut context: Context) -> Value {
         ..=MAX_OPTIONS => json!({"type": "static_select", "options": options(operators)}),
         _ => search("external_select"),
     };
-    if let Some(chosen) = operators.iter().find(|(id, _)| Some(id) == context.operator.as_ref()) {
+    if let Some(chosen) = operators
+        .iter()
+        .find(|(id, _)| Some(id) == context.operator.as_ref())
+    {
         menu["initial_option"] = option(chosen);
     }
     let mut operator = input(OPERATOR, "Operator", "Who runs your ride.", menu);
@@ -55,14 +61,37 @@ pub fn view(operators: &[Choice], mut context: Context) -> Value {
     operator["dispatch_action"] = true.into();
 
     let when = json!({"type": "plain_text_input", "max_length": 200, "placeholder": plain_text("weekdays 7:30-9:30")});
-    let elevators = [option(&("yes".into(), "Tell me about elevators and escalators".into()))];
+    let elevators = [option(&(
+        "yes".into(),
+        "Tell me about elevators and escalators".into(),
+    ))];
     let blocks = [
         operator,
-        input(ROUTES, "Routes", "Leave it empty for every route.", search("multi_external_select")),
-        input(FROM, "From", "Give both ends to hear only about that ride.", search("external_select")),
+        input(
+            ROUTES,
+            "Routes",
+            "Leave it empty for every route.",
+            search("multi_external_select"),
+        ),
+        input(
+            FROM,
+            "From",
+            "Give both ends to hear only about that ride.",
+            search("external_select"),
+        ),
         input(TO, "To", "Where you get off.", search("external_select")),
-        input(WHEN, "When", "In your own time zone. Leave it empty for any time.", when),
-        input(ELEVATORS, "Step-free access", "At your stops.", json!({"type": "checkboxes", "options": elevators})),
+        input(
+            WHEN,
+            "When",
+            "In your own time zone. Leave it empty for any time.",
+            when,
+        ),
+        input(
+            ELEVATORS,
+            "Step-free access",
+            "At your stops.",
+            json!({"type": "checkboxes", "options": elevators}),
+        ),
     ];
     json!({
         "type": "modal",
@@ -88,8 +117,14 @@ pub fn objection(field: &str, problem: &str) -> Value {
 }
 
 pub fn options(choices: &[Choice]) -> Vec<Value> {
-    let fits = |(value, label): &&Choice| (1..=MAX_VALUE).contains(&length(value)) && !label.is_empty();
-    choices.iter().filter(fits).take(MAX_OPTIONS).map(option).collect()
+    let fits =
+        |(value, label): &&Choice| (1..=MAX_VALUE).contains(&length(value)) && !label.is_empty();
+    choices
+        .iter()
+        .filter(fits)
+        .take(MAX_OPTIONS)
+        .map(option)
+        .collect()
 }
 
 pub fn operator(view: &Value) -> Option<String> {
@@ -101,11 +136,26 @@ pub fn read(view: &Value) -> Result<Wish, (&'static str, String)> {
     let operator = operator(view).ok_or((OPERATOR, "Choose an operator.".to_owned()))?;
     let (from, to) = (selected(view, FROM), selected(view, TO));
     if from.is_some() != to.is_some() {
-        return Err((if from.is_some() { TO } else { FROM }, "A ride needs both ends.".into()));
+        return Err((
+            if from.is_some() { TO } else { FROM },
+            "A ride needs both ends.".into(),
+        ));
     }
-    let when = Wish::read_windows(state(view, WHEN)["value"].as_str().unwrap_or("")).map_err(|why| (WHEN, why))?;
-    let (routes, accessibility) = (all_selected(view, ROUTES), !all_selected(view, ELEVATORS).is_empty());
-    Ok(Wish { operator, routes, from, to, when, accessibility, ..Wish::default() })
+    let when = Wish::read_windows(state(view, WHEN)["value"].as_str().unwrap_or(""))
+        .map_err(|why| (WHEN, why))?;
+    let (routes, accessibility) = (
+        all_selected(view, ROUTES),
+        !all_selected(view, ELEVATORS).is_empty(),
+    );
+    Ok(Wish {
+        operator,
+        routes,
+        from,
+        to,
+        when,
+        accessibility,
+        ..Wish::default()
+    })
 }
 
 fn input(id: &str, label: &str, hint: &str, mut element: Value) -> Value {
@@ -127,6 +177,9 @@ fn selected(view: &Value, field: &str) -> Option<String> {
 }
 
 fn all_selected(view: &Value, field: &str) -> Vec<String> {
-    let chosen = state(view, field)["selected_options"].as_array().into_iter().flatten();
+    let chosen = state(view, field)["selected_options"]
+        .as_array()
+        .into_iter()
+        .flatten();
     chosen.filter_map(|option| text(&option["value"])).collect()
 }

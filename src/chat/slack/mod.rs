@@ -24,9 +24,20 @@ use crate::channels::slack::CallError;
 use crate::store::StoreError;
 
 /// `channels:read` and `groups:read` are what Slack asks for to tell us that the bot has been invited.
-pub const SCOPES: [&str; 6] =
-    ["commands", "chat:write", "chat:write.public", "users:read", "channels:read", "groups:read"];
-pub const EVENTS: [&str; 4] = ["app_home_opened", "member_joined_channel", "app_uninstalled", "tokens_revoked"];
+pub const SCOPES: [&str; 6] = [
+    "commands",
+    "chat:write",
+    "chat:write.public",
+    "users:read",
+    "channels:read",
+    "groups:read",
+];
+pub const EVENTS: [&str; 4] = [
+    "app_home_opened",
+    "member_joined_channel",
+    "app_uninstalled",
+    "tokens_revoked",
+];
 pub const MAX_REQUEST_BYTES: usize = 512 << 10;
 
 #[derive(Clone)]
@@ -64,9 +75,13 @@ impl Failure {
 
     fn apology(&self) -> String {
         match self {
-            Self::NotInstalled => "I am not installed in this workspace. Ask an admin to add linewatch again.".into(),
+            Self::NotInstalled => {
+                "I am not installed in this workspace. Ask an admin to add linewatch again.".into()
+            }
             Self::Database(_) => DATABASE_APOLOGY.into(),
-            Self::Slack(error) => format!("Slack did not let me do that ({error}). Please try again."),
+            Self::Slack(error) => {
+                format!("Slack did not let me do that ({error}). Please try again.")
+            }
         }
     }
 }

@@ -35,18 +35,42 @@ pub struct OAuth<'a> {
 impl<'a> OAuth<'a> {
     /// None if it is not set up.
     pub fn of(config: &'a Config) -> Option<Self> {
-        let (client_id, client_secret) = (config.slack.client_id.as_deref()?, config.slack.client_secret.as_ref()?);
-        let base = config.server.public_url.as_ref()?.expose().as_str().trim_end_matches('/');
-        Some(Self { config, client_id, client_secret, redirect_url: format!("{base}/slack/oauth") })
+        let (client_id, client_secret) = (
+            config.slack.client_id.as_deref()?,
+            config.slack.client_secret.as_ref()?,
+        );
+        let base = config
+            .server
+            .public_url
+            .as_ref()?
+            .expose()
+            .as_str()
+            .trim_end_matches('/');
+        Some(Self {
+            config,
+            client_id,
+            client_secret,
+            redirect_url: format!("{base}/slack/oauth"),
+        })
     }
 
     /// Where to send the browser, and the nonce that it must bring back in a cookie.
     pub fn begin(&self, now: i64) -> Option<(Url, String)> {
         let nonce = BASE64.encode(generate::<[u8; 24]>(&SystemRandom::new()).ok()?.expose());
-        let (state, scope) = (state(self.client_secret, &nonce, now + STATE_SECONDS), SCOPES.join(","));
-        let query =
-            [("client_id", self.client_id), ("scope", &scope), ("redirect_uri", &self.redirect_url), ("state", &state)];
-        Some((Url::parse_with_params(self.config.slack.authorize_url(), query).ok()?, nonce))
+        let (state, scope) = (
+            state(self.client_secret, &nonce, now + STATE_SECONDS),
+            SCOPES.join(","),
+        );
+        let query = [
+            ("client_id", self.client_id),
+            ("scope", &scope),
+            ("redirect_uri", &self.redirect_url),
+            ("state", &state),
+        ];
+        Some((
+            Url::parse_with_params(self.config.slack.authorize_url(), query).ok()?,
+            nonce,
+        ))
     }
 
     pub async fn finish(
@@ -58,7 +82,12 @@ impl<'a> OAuth<'a> {
         now: i64,
     ) -> Result<(), InstallError> {
         let is_ours = is_valid(self.client_secret, state, nonce, now);
-        if !is_ours || !chat.db.is_first_request(&format!("slack state {nonce}")).await? {
+        if !is_ours
+            || !chat
+                .db
+                .is_first_request(&format!("slack state {nonce}"))
+                .await?
+        {
             return Err(InstallError::State);
         }
         let fields = [
@@ -67,28 +96,45 @@ impl<'a> OAuth<'a> {
             ("code", code),
             ("redirect_uri", &self.redirect_url),
         ];
-        let methods = Methods { client: &chat.client, slack: &self.config.slack };
+        let methods = Methods {
+            client: &chat.client,
+            slack: &self.config.slack,
+        };
         let granted = methods.form(None, "oauth.v2.access", &fields).await?;
         if granted["refresh_token"].is_string() {
-            return Err(CallError::from("the app has token rotation on, which linewatch does not support").into());
+            return Err(CallError::from(
+                "the app has token rotation on, which linewatch does not support",
+            )
+            .into());
         }
-        let workspace = text(&granted["team"]["id"]).ok_or(CallError::from("choose one workspace to install in"))?;
-        let token = text(&granted["access_token"]).ok_or(CallError::from("it gave no token"))?.into();
+        let workspace = text(&granted["team"]["id"])
+            .ok_or(CallError::from("choose one workspace to install in"))?;
+        let token = text(&granted["access_token"])
+            .ok_or(CallError::from("it gave no token"))?
+            .into();
         let installation = Installation { workspace, token };
         chat.db.install(&installation).await?;
         (chat.wake)();
-        tracing::info!(workspace = installation.workspace, "the Slack app was installed");
+        tracing::info!(
+            workspace = installation.workspace,
+            "the Slack app was installed"
+        );
         Ok(())
     }
 }
 
 /// The nonce is signed but not shown, so a leaked link is no use without the cookie.
 fn state(secret: &Secret, nonce: &str, expires: i64) -> String {
-    format!("{expires}.{}", BASE64.encode(hmac::sign(&key(secret), claim(nonce, expires).as_bytes())))
+    format!(
+        "{expires}.{}",
+        BASE64.encode(hmac::sign(&key(secret), claim(nonce, expires).as_bytes()))
+    )
 }
 
 fn is_valid(secret: &Secret, state: &str, nonce: &str, now: i64) -> bool {
-    let parts = state.split_once('.').and_then(|(time, tag)| Some((time.parse().ok()?, BASE64.decode(tag).ok()?)));
+    let parts = state
+        .split_once('.')
+        .and_then(|(time, tag)| Some((time.parse().ok()?, BASE64.decode(tag).ok()?)));
     parts.is_some_and(|(expires, tag)| {
         now <= expires && hmac::verify(&key(secret), claim(nonce, expires).as_bytes(), &tag).is_ok()
     })
@@ -114,6 +160,11 @@ mod tests {
         assert!(is_valid(&secret, &state, "nonce", 600));
         assert!(!is_valid(&secret, &state, "nonce", 601));
         assert!(!is_valid(&secret, &state, "other", 0));
-        assert!(!is_valid(&secret, &state.replacen("600", "900", 1), "nonce", 0));
+        assert!(!is_valid(
+            &secret,
+            &state.replacen("600", "900", 1),
+            "nonce",
+            0
+        ));
     }
 }

@@ -32,7 +32,10 @@ pub fn message(reply: &Reply) -> Value {
 /// The only message of ours that mentions anyone.
 pub fn announcement(user: &str, change: &str) -> Value {
     let change = format!(" {}", cut(change, MAX_TEXT));
-    let runs = [json!({"type": "user", "user_id": user}), json!({"type": "text", "text": change})];
+    let runs = [
+        json!({"type": "user", "user_id": user}),
+        json!({"type": "text", "text": change}),
+    ];
     let mut message = notification(&change);
     message["text"] = format!("<@{user}>{}", message["text"].as_str().unwrap_or_default()).into();
     message["blocks"] = json!([{"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": runs}]}]);
@@ -42,12 +45,18 @@ pub fn announcement(user: &str, change: &str) -> Value {
 pub fn home(commutes: &[Commute]) -> Value {
     let mut blocks = vec![json!({"type": "header", "text": plain_text("My commutes")})];
     if commutes.is_empty() {
-        blocks.push(section("You have none yet. Add one, and I will tell you about the disruptions that touch it."));
+        blocks.push(section(
+            "You have none yet. Add one, and I will tell you about the disruptions that touch it.",
+        ));
     }
     for commute in commutes.iter().take(MAX_SUBSCRIPTIONS) {
         let mut title = section(&commute.description);
         title["accessory"] = button("Remove", REMOVE, &commute.id);
-        blocks.extend([title, section(&commute.status.join("\n")), json!({"type": "divider"})]);
+        blocks.extend([
+            title,
+            section(&commute.status.join("\n")),
+            json!({"type": "divider"}),
+        ]);
     }
     blocks.push(add_button());
     json!({"type": "home", "blocks": blocks})
@@ -59,7 +68,13 @@ pub fn section(text: &str) -> Value {
 
 /// As much of the text as one message takes, broken between lines.
 pub fn sections(text: &str) -> Vec<Value> {
-    let json_length = |c: char| if c.is_control() { 6 } else { c.len_utf16() + usize::from(matches!(c, '"' | '\\')) };
+    let json_length = |c: char| {
+        if c.is_control() {
+            6
+        } else {
+            c.len_utf16() + usize::from(matches!(c, '"' | '\\'))
+        }
+    };
     let mut parts: Vec<String> = Vec::new();
     for line in cut_by(text, MAX_SECTIONS_JSON, json_length).split_inclusive('\n') {
         match parts.last_mut() {
@@ -67,7 +82,12 @@ pub fn sections(text: &str) -> Vec<Value> {
             _ => parts.push(line.to_owned()),
         }
     }
-    parts.iter().map(|part| part.trim()).filter(|part| !part.is_empty()).map(section).collect()
+    parts
+        .iter()
+        .map(|part| part.trim())
+        .filter(|part| !part.is_empty())
+        .map(section)
+        .collect()
 }
 
 /// At most `limit` characters as Slack may count them.
@@ -76,7 +96,13 @@ pub fn cut(text: &str, limit: usize) -> String {
 }
 
 fn notification(text: &str) -> Value {
-    slack::message(&cut_by(text, MAX_TEXT, |c| if "&<>".contains(c) { "&amp;".len() } else { c.len_utf16() }))
+    slack::message(&cut_by(text, MAX_TEXT, |c| {
+        if "&<>".contains(c) {
+            "&amp;".len()
+        } else {
+            c.len_utf16()
+        }
+    }))
 }
 
 fn cut_by(text: &str, limit: usize, cost: impl Fn(char) -> usize) -> String {

@@ -7,8 +7,16 @@ use crate::config::Secret;
 const MAX_SKEW_SECONDS: u64 = 300;
 
 /// `timestamp` and `signature` are the values of Slack's two headers, and `now` is in Unix seconds.
-pub fn is_authentic(secret: &Secret, timestamp: &str, signature: &str, body: &[u8], now: i64) -> bool {
-    let is_fresh = timestamp.parse::<i64>().is_ok_and(|sent| sent.abs_diff(now) <= MAX_SKEW_SECONDS);
+pub fn is_authentic(
+    secret: &Secret,
+    timestamp: &str,
+    signature: &str,
+    body: &[u8],
+    now: i64,
+) -> bool {
+    let is_fresh = timestamp
+        .parse::<i64>()
+        .is_ok_and(|sent| sent.abs_diff(now) <= MAX_SKEW_SECONDS);
     let key = hmac::Key::new(hmac::HMAC_SHA256, secret.expose().as_bytes());
     let signed = [b"v0:", timestamp.as_bytes(), b":", body].concat();
     let tag = signature.strip_prefix("v0=").and_then(from_hex);
@@ -17,7 +25,10 @@ pub fn is_authentic(secret: &Secret, timestamp: &str, signature: &str, body: &[u
 
 fn from_hex(hex: &str) -> Option<Vec<u8>> {
     let digit = |byte: &u8| char::from(*byte).to_digit(16);
-    hex.as_bytes().chunks(2).map(|pair| u8::try_from(digit(pair.first()?)? * 16 + digit(pair.get(1)?)?).ok()).collect()
+    hex.as_bytes()
+        .chunks(2)
+        .map(|pair| u8::try_from(digit(pair.first()?)? * 16 + digit(pair.get(1)?)?).ok())
+        .collect()
 }
 
 #[cfg(test)]
@@ -29,7 +40,9 @@ mod tests {
 
     #[test]
     fn a_signature_holds_for_its_own_body_and_for_five_minutes_either_way() {
-        let holds = |signature, body, now| is_authentic(&"key".to_owned().into(), "1000", signature, body, now);
+        let holds = |signature, body, now| {
+            is_authentic(&"key".to_owned().into(), "1000", signature, body, now)
+        };
 
         assert!(holds(SIGNATURE, b"text=list", 700) && holds(SIGNATURE, b"text=list", 1300));
         assert!(!holds(SIGNATURE, b"text=list", 699) && !holds(SIGNATURE, b"text=list", 1301));

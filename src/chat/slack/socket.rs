@@ -11,7 +11,9 @@ use tokio::net::TcpStream;
 use tokio::time::{Instant, interval_at, sleep, timeout};
 use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
-use tokio_tungstenite::{Connector, MaybeTlsStream, WebSocketStream, connect_async_tls_with_config};
+use tokio_tungstenite::{
+    Connector, MaybeTlsStream, WebSocketStream, connect_async_tls_with_config,
+};
 use url::Url;
 
 use super::{App, MAX_REQUEST_BYTES};
@@ -26,14 +28,25 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 const TIMEOUT: Duration = Duration::from_secs(10);
 const PING_EVERY: Duration = Duration::from_secs(15);
 const LONGEST_SILENCE: Duration = Duration::from_secs(40);
-const DEAD_TOKEN: [&str; 5] =
-    ["not_authed", "invalid_auth", "account_inactive", "user_removed_from_team", "team_disabled"];
+const DEAD_TOKEN: [&str; 5] = [
+    "not_authed",
+    "invalid_auth",
+    "account_inactive",
+    "user_removed_from_team",
+    "team_disabled",
+];
 /// `invalid_auth` is also what a blocked address gets, which can be mended without us.
 const DEAD_TOKEN_PAUSE: Duration = Duration::from_secs(900);
 
 /// Stays connected while there is an `app_token`, and starts again when the `[slack]` table changes.
 pub async fn run_socket_mode(chat: Arc<Chat>) {
-    let (mut configs, app) = (chat.configs.clone(), App { chat, memory: Arc::default() });
+    let (mut configs, app) = (
+        chat.configs.clone(),
+        App {
+            chat,
+            memory: Arc::default(),
+        },
+    );
     loop {
         let slack = configs.borrow().slack.clone();
         let connected = async {
@@ -57,7 +70,9 @@ async fn stay_connected(app: &App, slack: &Slack, token: &Secret) {
             let mut connection = Connection::open(app, slack, token).await?;
             connection.serve().await?;
             // The old connection goes on answering while its replacement opens.
-            actix_rt::spawn(async move { timeout(TIMEOUT, async { while connection.serve().await.is_ok() {} }).await });
+            actix_rt::spawn(async move {
+                timeout(TIMEOUT, async { while connection.serve().await.is_ok() {} }).await
+            });
             Ok::<(), CallError>(())
         };
         let ending = ending.await;
@@ -89,20 +104,39 @@ struct Connection {
 impl Connection {
     /// The URL holds a ticket, so no error quotes it or the library's own message.
     async fn open(app: &App, slack: &Slack, token: &Secret) -> Result<Self, CallError> {
-        let opened =
-            Methods { client: &app.chat.client, slack }.form(Some(token), "apps.connections.open", &[]).await?;
+        let opened = Methods {
+            client: &app.chat.client,
+            slack,
+        }
+        .form(Some(token), "apps.connections.open", &[])
+        .await?;
         let url = opened["url"].as_str().and_then(|url| Url::parse(url).ok());
-        let url = url.filter(|url| slack.owns(url)).ok_or("the socket's URL is not Slack's")?;
-        let tls = Connector::Rustls(Arc::new(net::tls_config().map_err(|_| "cannot set up TLS")?));
+        let url = url
+            .filter(|url| slack.owns(url))
+            .ok_or("the socket's URL is not Slack's")?;
+        let tls = Connector::Rustls(Arc::new(
+            net::tls_config().map_err(|_| "cannot set up TLS")?,
+        ));
         let limits = WebSocketConfig::default().max_message_size(Some(MAX_REQUEST_BYTES));
         let connecting = connect_async_tls_with_config(url.as_str(), Some(limits), true, Some(tls));
-        let (socket, _) = timeout(TIMEOUT, connecting).await.ok().and_then(Result::ok).ok_or("could not connect")?;
-        Ok(Self { app: app.clone(), socket, acknowledgements: FuturesUnordered::new() })
+        let (socket, _) = timeout(TIMEOUT, connecting)
+            .await
+            .ok()
+            .and_then(Result::ok)
+            .ok_or("could not connect")?;
+        Ok(Self {
+            app: app.clone(),
+            socket,
+            acknowledgements: FuturesUnordered::new(),
+        })
     }
 
     /// Returns well when Slack asks for a new connection.
     async fn serve(&mut self) -> Result<(), CallError> {
-        let (mut pings, mut heard_at) = (interval_at(Instant::now() + PING_EVERY, PING_EVERY), Instant::now());
+        let (mut pings, mut heard_at) = (
+            interval_at(Instant::now() + PING_EVERY, PING_EVERY),
+            Instant::now(),
+        );
         loop {
             let outgoing = tokio::select! {
                 frame = self.socket.next() => {
@@ -123,7 +157,11 @@ impl Connection {
                     false => Message::Ping(Default::default()),
                 },
             };
-            timeout(TIMEOUT, self.socket.send(outgoing)).await.ok().and_then(Result::ok).ok_or("connection lost")?;
+            timeout(TIMEOUT, self.socket.send(outgoing))
+                .await
+                .ok()
+                .and_then(Result::ok)
+                .ok_or("connection lost")?;
         }
     }
 

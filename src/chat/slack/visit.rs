@@ -19,7 +19,8 @@ const REMEMBERED_FOR: Duration = Duration::from_secs(300);
 /// How long a deployment without OAuth looks for a token that is left from when it had it.
 const LEFTOVER_WAIT: Duration = Duration::from_millis(500);
 const LONGEST_THROTTLE: Duration = Duration::from_secs(60);
-const INVITATION: &str = "I cannot post in this channel yet. Type /invite @linewatch here, and alerts will start.";
+const INVITATION: &str =
+    "I cannot post in this channel yet. Type /invite @linewatch here, and alerts will start.";
 
 /// Slack's recent answers about people and tokens.
 #[derive(Default)]
@@ -37,7 +38,8 @@ impl Memory {
             return Ok(known);
         }
         let learnt = ask.await?.pointer(path).and_then(text);
-        self.fresh().extend(learnt.clone().map(|learnt| (key, (Instant::now(), learnt))));
+        self.fresh()
+            .extend(learnt.clone().map(|learnt| (key, (Instant::now(), learnt))));
         Ok(learnt)
     }
 
@@ -63,9 +65,18 @@ impl Visit {
         let (config, sender) = (app.chat.config(), &request.sender);
         let has_oauth = config.slack.client_id.is_some();
         let stored = app.chat.db.installation(&sender.team);
-        let installation: Option<Installation> =
-            if has_oauth { stored.await? } else { timeout(LEFTOVER_WAIT, stored).await.ok().and_then(|r| r.ok()?) };
-        let token = installation.as_ref().map(|installed| &installed.token).or(config.slack.bot_token.as_ref());
+        let installation: Option<Installation> = if has_oauth {
+            stored.await?
+        } else {
+            timeout(LEFTOVER_WAIT, stored)
+                .await
+                .ok()
+                .and_then(|r| r.ok()?)
+        };
+        let token = installation
+            .as_ref()
+            .map(|installed| &installed.token)
+            .or(config.slack.bot_token.as_ref());
         let token = token.ok_or(Failure::NotInstalled)?.clone();
         let must_check_token = has_oauth && installation.is_none();
 
@@ -74,18 +85,38 @@ impl Visit {
             id: format!("slack:{}:{channel}", sender.team),
             origin: Origin::Chat,
             workspace: Some(sender.team.clone()),
-            target: Target::Slack { channel, installation },
+            target: Target::Slack {
+                channel,
+                installation,
+            },
         };
-        let caller = Caller { place, is_personal: sender.channel.is_none(), timezone: None, prefix: "/commute " };
-        let visit = Self { chat: app.chat.clone(), config, request, caller, memory: app.memory.clone(), token };
-        if must_check_token && visit.about_token("/team_id").await?.as_ref() != Some(&visit.request.sender.team) {
+        let caller = Caller {
+            place,
+            is_personal: sender.channel.is_none(),
+            timezone: None,
+            prefix: "/commute ",
+        };
+        let visit = Self {
+            chat: app.chat.clone(),
+            config,
+            request,
+            caller,
+            memory: app.memory.clone(),
+            token,
+        };
+        if must_check_token
+            && visit.about_token("/team_id").await?.as_ref() != Some(&visit.request.sender.team)
+        {
             return Err(Failure::NotInstalled);
         }
         Ok(visit)
     }
 
     pub async fn call(&self, method: &str, arguments: &Value) -> Result<(), CallError> {
-        self.methods().json(&self.token, method, arguments).await.map(drop)
+        self.methods()
+            .json(&self.token, method, arguments)
+            .await
+            .map(drop)
     }
 
     /// One field of what `auth.test` says.
@@ -95,7 +126,9 @@ impl Visit {
 
     async fn about(&self, token: &Secret, path: &str) -> Result<Option<String>, CallError> {
         let (methods, key) = (self.methods(), format!("{path} {}", token.expose()));
-        self.memory.recall(key, methods.form(Some(token), "auth.test", &[]), path).await
+        self.memory
+            .recall(key, methods.form(Some(token), "auth.test", &[]), path)
+            .await
     }
 
     /// The place to look for destinations in. The file's are found only with no installation, so that is left out
@@ -107,10 +140,14 @@ impl Visit {
             && let Some(file_token) = &self.config.slack.bot_token
         {
             match self.about(file_token, "/team_id").await {
-                Ok(team) if team.as_ref() == Some(&self.request.sender.team) => *installation = None,
+                Ok(team) if team.as_ref() == Some(&self.request.sender.team) => {
+                    *installation = None
+                }
                 Ok(_) => {}
                 // A dead token in the file must not stop the other workspaces.
-                Err(error) => tracing::warn!(%error, "Slack did not give the workspace of `bot_token`"),
+                Err(error) => {
+                    tracing::warn!(%error, "Slack did not give the workspace of `bot_token`")
+                }
             }
         }
         place
@@ -126,18 +163,26 @@ impl Visit {
         if matches!(command, Command::Subscribe(_)) {
             caller.timezone = self.zone_name().await.and_then(|name| name.parse().ok());
         }
-        if !matches!(command, Command::Help | Command::Form | Command::Operators(_)) {
+        if !matches!(
+            command,
+            Command::Help | Command::Form | Command::Operators(_)
+        ) {
             caller.place = self.place_to_search().await;
         }
         let mut reply = self.chat.perform(&caller, command).await;
         if let (Some(channel), Some(change)) = (&self.request.sender.channel, &reply.change) {
             let announcement = render::announcement(&self.request.sender.user, change);
             match self.post(channel, announcement).await {
-                Err(error) if matches!(error.cause.as_str(), "not_in_channel" | "channel_not_found") => {
+                Err(error)
+                    if matches!(error.cause.as_str(), "not_in_channel" | "channel_not_found") =>
+                {
                     reply.text = format!("{}\n{INVITATION}", reply.text);
                 }
                 Err(error) => {
-                    reply.text = format!("{}\nI could not announce it in this channel ({error}).", reply.text)
+                    reply.text = format!(
+                        "{}\nI could not announce it in this channel ({error}).",
+                        reply.text
+                    )
                 }
                 Ok(()) => {}
             }
@@ -150,7 +195,10 @@ impl Visit {
         message["channel"] = channel.into();
         let message = without_previews(message);
         match self.call("chat.postMessage", &message).await {
-            Err(CallError { retry_after: Some(wait), .. }) if wait <= LONGEST_THROTTLE => {
+            Err(CallError {
+                retry_after: Some(wait),
+                ..
+            }) if wait <= LONGEST_THROTTLE => {
                 let visit = self.clone();
                 actix_rt::spawn(async move {
                     sleep(wait).await;
@@ -169,11 +217,22 @@ impl Visit {
         let (methods, sender) = (self.methods(), &self.request.sender);
         let fields = [("user", sender.user.as_str())];
         let ask = methods.form(Some(&self.token), "users.info", &fields);
-        let zone = self.memory.recall(format!("zone {} {}", sender.team, sender.user), ask, "/user/tz").await;
-        zone.inspect_err(|error| tracing::warn!(%error, "Slack did not give a person's time zone")).ok()?
+        let zone = self
+            .memory
+            .recall(
+                format!("zone {} {}", sender.team, sender.user),
+                ask,
+                "/user/tz",
+            )
+            .await;
+        zone.inspect_err(|error| tracing::warn!(%error, "Slack did not give a person's time zone"))
+            .ok()?
     }
 
     fn methods(&self) -> Methods<'_> {
-        Methods { client: &self.chat.client, slack: &self.config.slack }
+        Methods {
+            client: &self.chat.client,
+            slack: &self.config.slack,
+        }
     }
 }

@@ -1,11 +1,11 @@
 //! What a request from Teams says: who, where, and what happened. Pure.
 
+use linewatch_core::transit::text;
 use serde_json::Value;
 
 use crate::chat::Caller;
 use crate::config::{SecretUrl, Target};
 use crate::store::{Origin, StoredDestination};
-use crate::transit::text;
 
 const MAX_ID_BYTES: usize = 500;
 
@@ -35,20 +35,32 @@ pub enum Event {
 
 impl Activity {
     pub(super) fn read(body: &Value, service_url: SecretUrl) -> Option<Self> {
-        let (conversation, data, event) = (&body["conversation"], &body["channelData"], event(body));
-        let tenant = id(&conversation["tenantId"]).or(id(&data["tenant"]["id"]))?.to_lowercase();
-        let chosen = id(&data["settings"]["selectedChannel"]["id"]).filter(|_| event == Event::Installed);
+        let (conversation, data, event) =
+            (&body["conversation"], &body["channelData"], event(body));
+        let tenant = id(&conversation["tenantId"])
+            .or(id(&data["tenant"]["id"]))?
+            .to_lowercase();
+        let chosen =
+            id(&data["settings"]["selectedChannel"]["id"]).filter(|_| event == Event::Installed);
         let answer_in = chosen.or(id(&conversation["id"]))?;
-        let place = chosen.or(id(&data["channel"]["id"])).or(answer_in.split(';').next())?;
+        let place = chosen
+            .or(id(&data["channel"]["id"]))
+            .or(answer_in.split(';').next())?;
         let is_personal = conversation["conversationType"] == "personal";
         let client_zone = items(&body["entities"]).find(|entity| entity["type"] == "clientInfo");
-        let zones = [Some(&body["localTimezone"]), client_zone.map(|entity| &entity["timezone"])];
+        let zones = [
+            Some(&body["localTimezone"]),
+            client_zone.map(|entity| &entity["timezone"]),
+        ];
         let caller = Caller {
             place: StoredDestination {
                 id: format!("teams:{tenant}:{place}"),
                 origin: Origin::Chat,
                 workspace: Some(id(&data["team"]["id"]).unwrap_or(place).to_owned()),
-                target: Target::Teams { conversation: place.to_owned(), service_url: Some(service_url.clone()) },
+                target: Target::Teams {
+                    conversation: place.to_owned(),
+                    service_url: Some(service_url.clone()),
+                },
             },
             is_personal,
             timezone: zones.into_iter().find_map(|zone| id(zone?)?.parse().ok()),
@@ -69,11 +81,17 @@ impl Activity {
 }
 
 fn event(body: &Value) -> Event {
-    let word = |pointer| body.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
+    let word = |pointer| {
+        body.pointer(pointer)
+            .and_then(Value::as_str)
+            .unwrap_or_default()
+    };
     match word("/type") {
         "message" if body["value"].is_object() => Event::Pressed(body["value"].clone()),
         "message" => Event::Typed(command_text(body)),
-        "invoke" if word("/name") == "adaptiveCard/action" => Event::Pressed(body["value"]["action"]["data"].clone()),
+        "invoke" if word("/name") == "adaptiveCard/action" => {
+            Event::Pressed(body["value"]["action"]["data"].clone())
+        }
         // An install also sends a `conversationUpdate`, which is ignored so that there is one welcome.
         "installationUpdate" => match word("/action") {
             "add" | "add-upgrade" => Event::Installed,
@@ -82,8 +100,12 @@ fn event(body: &Value) -> Event {
         },
         "conversationUpdate" => match word("/channelData/eventType") {
             "teamDeleted" | "teamHardDeleted" => Event::Removed,
-            "channelDeleted" if id(&body["channelData"]["channel"]["id"]).is_some() => Event::ChannelDeleted,
-            _ if items(&body["membersRemoved"]).any(|member| is_bot(member, body)) => Event::Removed,
+            "channelDeleted" if id(&body["channelData"]["channel"]["id"]).is_some() => {
+                Event::ChannelDeleted
+            }
+            _ if items(&body["membersRemoved"]).any(|member| is_bot(member, body)) => {
+                Event::Removed
+            }
             _ => Event::Other,
         },
         _ => Event::Other,
@@ -91,12 +113,16 @@ fn event(body: &Value) -> Event {
 }
 
 fn command_text(body: &Value) -> String {
-    let mentions =
-        items(&body["entities"]).filter(|each| each["type"] == "mention" && is_bot(&each["mentioned"], body));
+    let mentions = items(&body["entities"])
+        .filter(|each| each["type"] == "mention" && is_bot(&each["mentioned"], body));
     let typed = body["text"].as_str().unwrap_or_default().to_owned();
-    let rest =
-        mentions.filter_map(|mention| id(&mention["text"])).fold(typed, |rest, mention| rest.replace(mention, " "));
-    html_escape::decode_html_entities(&rest).replace('\u{a0}', " ").trim().to_owned()
+    let rest = mentions
+        .filter_map(|mention| id(&mention["text"]))
+        .fold(typed, |rest, mention| rest.replace(mention, " "));
+    html_escape::decode_html_entities(&rest)
+        .replace('\u{a0}', " ")
+        .trim()
+        .to_owned()
 }
 
 fn is_bot(account: &Value, body: &Value) -> bool {
@@ -105,7 +131,9 @@ fn is_bot(account: &Value, body: &Value) -> bool {
 
 /// A short string that is fit to store.
 fn id(value: &Value) -> Option<&str> {
-    value.as_str().filter(|id| (1..=MAX_ID_BYTES).contains(&id.len()) && !id.contains(char::is_control))
+    value
+        .as_str()
+        .filter(|id| (1..=MAX_ID_BYTES).contains(&id.len()) && !id.contains(char::is_control))
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
@@ -131,8 +159,13 @@ mod tests {
     #[test]
     fn a_person_who_leaves_removes_nothing() {
         let leaves = |id| {
-            event(&json!({"type": "conversationUpdate", "recipient": {"id": "28:bot"}, "membersRemoved": [{"id": id}]}))
+            event(
+                &json!({"type": "conversationUpdate", "recipient": {"id": "28:bot"}, "membersRemoved": [{"id": id}]}),
+            )
         };
-        assert_eq!([leaves("29:bo"), leaves("28:bot")], [Event::Other, Event::Removed]);
+        assert_eq!(
+            [leaves("29:bo"), leaves("28:bot")],
+            [Event::Other, Event::Removed]
+        );
     }
 }

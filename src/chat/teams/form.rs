@@ -1,11 +1,11 @@
 //! The subscribe card, and the commands that cards send back. Pure.
 
+use linewatch_core::transit::text;
 use serde_json::{Value, json};
 
 use crate::channels::teams::button;
 use crate::chat::{Caller, Command, Wish};
 use crate::config::Config;
-use crate::transit::text;
 
 /// More would make the card too large, so then the operator is typed.
 const MAX_CHOICES: usize = 60;
@@ -15,21 +15,35 @@ pub fn elements(config: &Config, caller: &Caller) -> Vec<Value> {
     let field = |id: &str, label: &str, example: &str| json!({"type": "Input.Text", "id": id, "label": label, "placeholder": example, "maxLength": MAX_FIELD_CHARS});
     let operator = match config.operators.as_slice() {
         [] => return Vec::new(),
-        all if all.len() > MAX_CHOICES => field("operator", "Operator", "Its id; say \"operators\" for the list"),
+        all if all.len() > MAX_CHOICES => field(
+            "operator",
+            "Operator",
+            "Its id; say \"operators\" for the list",
+        ),
         all @ [first, ..] => {
-            let choices: Vec<Value> =
-                all.iter().map(|each| json!({"title": text::shorten(&each.name, 60), "value": each.id})).collect();
+            let choices: Vec<Value> = all
+                .iter()
+                .map(|each| json!({"title": text::shorten(&each.name, 60), "value": each.id}))
+                .collect();
             json!({"type": "Input.ChoiceSet", "id": "operator", "label": "Operator", "value": first.id, "choices": choices})
         }
     };
-    let mut zone = field("timezone", "Time zone", "Your own, or one such as Europe/Paris");
+    let mut zone = field(
+        "timezone",
+        "Time zone",
+        "Your own, or one such as Europe/Paris",
+    );
     // In a channel, whoever fills the card in may not be who asked for it.
     if let Some(own) = caller.timezone.as_ref().filter(|_| caller.is_personal) {
         zone["value"] = own.to_string().into();
     }
     vec![
         operator,
-        field("routes", "Routes", "With commas between them, or blank for all"),
+        field(
+            "routes",
+            "Routes",
+            "With commas between them, or blank for all",
+        ),
         field("from", "From", "A stop, if you want just one ride"),
         field("to", "To", "A stop"),
         field("when", "When", "weekdays 7:30-9:30, or blank for always"),
@@ -57,12 +71,19 @@ fn wish(data: &Value) -> Result<Wish, String> {
     let routes = filled(data, "routes").unwrap_or_default();
     Ok(Wish {
         operator: filled(data, "operator").ok_or("Choose an operator.")?,
-        routes: routes.split(',').map(str::trim).filter(|route| !route.is_empty()).map(str::to_owned).collect(),
+        routes: routes
+            .split(',')
+            .map(str::trim)
+            .filter(|route| !route.is_empty())
+            .map(str::to_owned)
+            .collect(),
         stops: Vec::new(),
         from,
         to,
         when: Wish::read_windows(&filled(data, "when").unwrap_or_default())?,
-        timezone: filled(data, "timezone").map(|zone| zone.parse()).transpose()?,
+        timezone: filled(data, "timezone")
+            .map(|zone| zone.parse())
+            .transpose()?,
         accessibility: data["accessibility"] == "true",
     })
 }

@@ -40,10 +40,18 @@ struct Cache {
 }
 
 impl Keys {
-    pub(super) async fn find(&self, client: &Client, source: &str, id: &str) -> Result<Key, Refusal> {
+    pub(super) async fn find(
+        &self,
+        client: &Client,
+        source: &str,
+        id: &str,
+    ) -> Result<Key, Refusal> {
         let mut cache = self.0.lock().await;
         if cache.source != source {
-            *cache = Cache { source: source.to_owned(), ..Cache::default() };
+            *cache = Cache {
+                source: source.to_owned(),
+                ..Cache::default()
+            };
         }
         if cache.is_due(id, Instant::now()) {
             match fetch(client, source).await {
@@ -57,7 +65,10 @@ impl Keys {
         if !is_within(cache.fetched, LONGEST_USE, Instant::now()) {
             return Err(Refusal::NoKeys);
         }
-        cache.key(id).cloned().ok_or(Refusal::Unproven("its signing key is unknown"))
+        cache
+            .key(id)
+            .cloned()
+            .ok_or(Refusal::Unproven("its signing key is unknown"))
     }
 }
 
@@ -67,7 +78,11 @@ impl Cache {
     }
 
     fn is_due(&self, id: &str, now: Instant) -> bool {
-        let rest = if self.key(id).is_some() { REFRESH } else { FOR_UNKNOWN_KEY };
+        let rest = if self.key(id).is_some() {
+            REFRESH
+        } else {
+            FOR_UNKNOWN_KEY
+        };
         !is_within(self.fetched, rest, now) && !is_within(self.failed, AFTER_FAILURE, now)
     }
 }
@@ -87,15 +102,29 @@ async fn fetch(client: &Client, source: &str) -> Result<Vec<Key>, String> {
     }
     let Metadata { jwks_uri } = get(client, source).await?;
     let KeySet { keys } = get(client, &jwks_uri).await?;
-    if keys.is_empty() { Err("the list is empty".into()) } else { Ok(keys) }
+    if keys.is_empty() {
+        Err("the list is empty".into())
+    } else {
+        Ok(keys)
+    }
 }
 
 async fn get<T: DeserializeOwned>(client: &Client, url: &str) -> Result<T, String> {
-    let url = Url::parse(url).ok().filter(Teams::is_safe_url).ok_or("their URL is not https")?;
-    let response = client.get(url).timeout(TIMEOUT).send().await.map_err(|error| net::describe(&error))?;
+    let url = Url::parse(url)
+        .ok()
+        .filter(Teams::is_safe_url)
+        .ok_or("their URL is not https")?;
+    let response = client
+        .get(url)
+        .timeout(TIMEOUT)
+        .send()
+        .await
+        .map_err(|error| net::describe(&error))?;
     let status = response.status().as_u16();
     let document = response.json().await.ok().filter(|_| status == 200);
-    document.ok_or_else(|| format!("the answer (HTTP {status}) is not an OpenID document; check `openid_url`"))
+    document.ok_or_else(|| {
+        format!("the answer (HTTP {status}) is not an OpenID document; check `openid_url`")
+    })
 }
 
 #[cfg(test)]
@@ -105,8 +134,15 @@ mod tests {
     #[test]
     fn keys_are_fetched_daily_or_hourly_for_an_unknown_one_and_not_straight_after_a_failure() {
         let start = Instant::now();
-        let keys = vec![Key { kid: "known".into(), ..Key::default() }];
-        let mut cache = Cache { keys, fetched: Some(start), ..Cache::default() };
+        let keys = vec![Key {
+            kid: "known".into(),
+            ..Key::default()
+        }];
+        let mut cache = Cache {
+            keys,
+            fetched: Some(start),
+            ..Cache::default()
+        };
         let due = |cache: &Cache, now| ["known", "new"].map(|id| cache.is_due(id, now));
 
         assert_eq!(due(&cache, start + FOR_UNKNOWN_KEY / 2), [false, false]);

@@ -58,17 +58,26 @@ async fn forget(chat: &Chat, activity: &Activity) {
     let delete = || async {
         match (&activity.event, &place.workspace) {
             (Event::Removed, Some(workspace)) => chat.db.forget_workspace(workspace).await,
-            _ => chat.db.forget_destination(&place.id, Origin::Chat).await.map(drop),
+            _ => chat
+                .db
+                .forget_destination(&place.id, Origin::Chat)
+                .await
+                .map(drop),
         }
     };
     // A late repeat must not delete what was added after a new install.
     let is_repeat = persist(|| is_first(chat, activity)).await == Some(false);
     if !is_repeat && persist(delete).await.is_none() {
-        tracing::error!(destination = place.id, "gave up deleting what is stored about a removed Teams conversation");
+        tracing::error!(
+            destination = place.id,
+            "gave up deleting what is stored about a removed Teams conversation"
+        );
     }
 }
 
-async fn persist<T, F: Future<Output = Result<T, StoreError>>>(attempt: impl Fn() -> F) -> Option<T> {
+async fn persist<T, F: Future<Output = Result<T, StoreError>>>(
+    attempt: impl Fn() -> F,
+) -> Option<T> {
     for _ in 0..REMOVAL_ATTEMPTS {
         match attempt().await {
             Ok(outcome) => return Some(outcome),
@@ -80,11 +89,27 @@ async fn persist<T, F: Future<Output = Result<T, StoreError>>>(attempt: impl Fn(
 
 async fn say(chat: &Chat, activity: &Activity, reply: &Reply) {
     let (config, bot) = (chat.config(), chat.channels.teams());
-    let Some(settings) = &config.teams else { return };
-    let form = if reply.offers_form { form::elements(&config, &activity.caller) } else { Vec::new() };
+    let Some(settings) = &config.teams else {
+        return;
+    };
+    let form = if reply.offers_form {
+        form::elements(&config, &activity.caller)
+    } else {
+        Vec::new()
+    };
     let message = render_reply(&wording(activity, reply), form);
     for attempt in 1..=SEND_ATTEMPTS {
-        let Err(error) = bot.say(settings, &activity.answer_in, &activity.service_url, &message).await else { return };
+        let Err(error) = bot
+            .say(
+                settings,
+                &activity.answer_in,
+                &activity.service_url,
+                &message,
+            )
+            .await
+        else {
+            return;
+        };
         let pause = match error.next {
             Next::Wait(wait) if wait <= LONGEST_WAIT => Some(wait),
             Next::BackOff if !error.perhaps_arrived => Some(Duration::from_secs(1 << attempt)),
@@ -99,10 +124,19 @@ async fn say(chat: &Chat, activity: &Activity, reply: &Reply) {
 
 /// Everyone in a channel sees the answer, so there its first line says who made the change.
 fn wording(activity: &Activity, reply: &Reply) -> String {
-    match reply.change.as_ref().filter(|_| !activity.caller.is_personal) {
+    match reply
+        .change
+        .as_ref()
+        .filter(|_| !activity.caller.is_personal)
+    {
         Some(change) => {
             // The text opens with the same news, in as many lines.
-            let notes = reply.text.lines().skip(change.lines().count()).collect::<Vec<_>>().join("\n");
+            let notes = reply
+                .text
+                .lines()
+                .skip(change.lines().count())
+                .collect::<Vec<_>>()
+                .join("\n");
             format!("{} {change}\n{notes}", activity.person)
         }
         None => reply.text.clone(),

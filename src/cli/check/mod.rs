@@ -8,11 +8,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
+use linewatch_core::transit::{Network, Zone, text};
 
 use super::{OptionalConfigFile, source, static_gtfs};
 use crate::config::{self, ConfigError, Format, Gtfs, OperatorConfig, SecretUrl};
 use crate::feeds::Interpreter;
-use crate::transit::{Network, Zone, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -43,11 +43,18 @@ pub struct Args {
 pub async fn run(args: Args) -> Result<()> {
     let is_url = args.source.contains("://");
     let is_file = !is_url && args.names_a_file();
-    let mut operator = match args.operator.as_ref().or((!is_url && !is_file).then_some(&args.source)) {
+    let mut operator = match args
+        .operator
+        .as_ref()
+        .or((!is_url && !is_file).then_some(&args.source))
+    {
         Some(id) => Some(find_operator(id, &args.file)?),
         None => None,
     };
-    let mut reading = operator.as_ref().map(|operator| operator.reading.clone()).unwrap_or_default();
+    let mut reading = operator
+        .as_ref()
+        .map(|operator| operator.reading.clone())
+        .unwrap_or_default();
     reading.format = args.format.unwrap_or(reading.format);
     reading.timezone = args.timezone.or(reading.timezone);
     reading.language = args.language.or(reading.language);
@@ -62,7 +69,10 @@ pub async fn run(args: Args) -> Result<()> {
 
     let (name, body) = match operator.filter(|_| !is_file) {
         Some(operator) => (operator.url.to_string(), source::download(&operator).await),
-        None => (args.source.clone(), source::read_file(Path::new(&args.source), &reading)),
+        None => (
+            args.source.clone(),
+            source::read_file(Path::new(&args.source), &reading),
+        ),
     };
     let body = body.with_context(|| format!("cannot read {name}"))?;
     let (network, gtfs_failure) = match (args.gtfs, own_gtfs) {
@@ -72,19 +82,28 @@ pub async fn run(args: Args) -> Result<()> {
         }
         (None, Some(gtfs)) => match static_gtfs::load(&gtfs).await {
             Ok(network) => (network, None),
-            Err(error) => (Network::default(), Some(format!("ids are shown in place of names: {error:#}"))),
+            Err(error) => (
+                Network::default(),
+                Some(format!("ids are shown in place of names: {error:#}")),
+            ),
         },
         _ => (Network::default(), None),
     };
-    let mut feed = Interpreter::new(&reading, &network).read(&body).with_context(|| format!("cannot read {name}"))?;
-    feed.warnings.extend(doctor::examine(&feed.snapshot, &network, Timestamp::now()));
+    let mut feed = Interpreter::new(&reading, &network)
+        .read(&body)
+        .with_context(|| format!("cannot read {name}"))?;
+    feed.warnings
+        .extend(doctor::examine(&feed.snapshot, &network, Timestamp::now()));
     feed.warnings.extend(gtfs_failure);
 
     let mut out = io::stdout().lock();
     if args.json {
         return Ok(writeln!(out, "{:#}", report::json(&feed))?);
     }
-    let zone = reading.timezone.or_else(|| network.zone()).unwrap_or_default();
+    let zone = reading
+        .timezone
+        .or_else(|| network.zone())
+        .unwrap_or_default();
     Ok(report::write_table(&mut out, &feed, &network, &zone)?)
 }
 
@@ -92,8 +111,14 @@ impl Args {
     /// Even one that is missing. An id may hold a dot, but never a slash.
     fn names_a_file(&self) -> bool {
         let source = self.source.as_str();
-        let is_operator = || self.file.load_operators().is_ok_and(|config| config.operator(source).is_some());
-        Path::new(source).exists() || source.contains('/') || (source.contains('.') && !is_operator())
+        let is_operator = || {
+            self.file
+                .load_operators()
+                .is_ok_and(|config| config.operator(source).is_some())
+        };
+        Path::new(source).exists()
+            || source.contains('/')
+            || (source.contains('.') && !is_operator())
     }
 }
 
@@ -103,8 +128,13 @@ fn find_operator(id: &str, file: &OptionalConfigFile) -> Result<OperatorConfig> 
         return Ok(OperatorConfig::clone(operator));
     }
     let unknown = || {
-        let hint = text::did_you_mean(id, config.operators.iter().map(|operator| operator.id.as_str()));
-        ConfigError(format!("there is no file or operator \"{id}\" (see `linewatch operators WORD`){hint}"))
+        let hint = text::did_you_mean(
+            id,
+            config.operators.iter().map(|operator| operator.id.as_str()),
+        );
+        ConfigError(format!(
+            "there is no file or operator \"{id}\" (see `linewatch operators WORD`){hint}"
+        ))
     };
     Ok(config::operator_from_catalog(id).ok_or_else(unknown)??)
 }

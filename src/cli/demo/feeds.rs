@@ -19,8 +19,14 @@ pub struct Stage {
 
 pub fn routes(routes: &mut web::ServiceConfig) {
     routes
-        .route("/metro", web::get().to(async |stage: Data<Stage>| stage.feed(&METRO)))
-        .route("/buses", web::get().to(async |stage: Data<Stage>| stage.feed(&BUSES)))
+        .route(
+            "/metro",
+            web::get().to(async |stage: Data<Stage>| stage.feed(&METRO)),
+        )
+        .route(
+            "/buses",
+            web::get().to(async |stage: Data<Stage>| stage.feed(&BUSES)),
+        )
         .route("/rail", web::get().to(slow));
 }
 

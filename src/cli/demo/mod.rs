@@ -21,7 +21,8 @@ use crate::config::{self, Config, Server};
 use crate::web::demo::Demo;
 
 /// Each with the seconds between its polls.
-const OPERATORS: [(&Operator, u8); 3] = [(&script::METRO, 2), (&script::RAIL, 4), (&script::BUSES, 2)];
+const OPERATORS: [(&Operator, u8); 3] =
+    [(&script::METRO, 2), (&script::RAIL, 4), (&script::BUSES, 2)];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,7 +32,9 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let folder = tempfile::Builder::new().prefix("linewatch-demo-").tempdir()?;
+    let folder = tempfile::Builder::new()
+        .prefix("linewatch-demo-")
+        .tempdir()?;
     let demo = Arc::new(Demo::default());
     let load = || {
         let mut config = configure(start_stand_ins(demo.clone())?, folder.path())?;
@@ -55,13 +58,24 @@ fn welcome(mut address: SocketAddr) {
 
 /// Serves the feeds and the sinks on loopback, on the running actix system.
 fn start_stand_ins(demo: Arc<Demo>) -> anyhow::Result<SocketAddr> {
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).context("cannot open a port for the demo's feeds")?;
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
+        .context("cannot open a port for the demo's feeds")?;
     let address = listener.local_addr()?;
     let (stage, demo) = (Data::new(feeds::Stage::default()), Data::from(demo));
     let app = move || {
-        App::new().app_data(stage.clone()).app_data(demo.clone()).configure(feeds::routes).configure(sinks::routes)
+        App::new()
+            .app_data(stage.clone())
+            .app_data(demo.clone())
+            .configure(feeds::routes)
+            .configure(sinks::routes)
     };
-    actix_rt::spawn(HttpServer::new(app).workers(1).disable_signals().listen(listener)?.run());
+    actix_rt::spawn(
+        HttpServer::new(app)
+            .workers(1)
+            .disable_signals()
+            .listen(listener)?
+            .run(),
+    );
     Ok(address)
 }
 
@@ -69,7 +83,10 @@ fn start_stand_ins(demo: Arc<Demo>) -> anyhow::Result<SocketAddr> {
 fn configure(stand_ins: SocketAddr, folder: &Path) -> anyhow::Result<Config> {
     // The operators keep the viewer's time, so that "until" agrees with their clock.
     let system_zone = TimeZone::system();
-    let zone = system_zone.iana_name().filter(|name| TimeZone::get(name).is_ok()).unwrap_or("UTC");
+    let zone = system_zone
+        .iana_name()
+        .filter(|name| TimeZone::get(name).is_ok())
+        .unwrap_or("UTC");
     let mut source = format!(
         r#"
 slack = {{ bot_token = "xoxb-demo", api_url = "http://{stand_ins}/slack" }}
@@ -80,7 +97,13 @@ destinations = [
 ]
 "#
     );
-    for (Operator { id, name, routes, .. }, seconds) in OPERATORS {
+    for (
+        Operator {
+            id, name, routes, ..
+        },
+        seconds,
+    ) in OPERATORS
+    {
         gtfs::write(&folder.join(id), routes).context("cannot write the demo's static GTFS")?;
         source += &format!(
             r#"
@@ -95,8 +118,9 @@ timezone = "{zone}"
         );
         for destination in ["you", "slack", "teams"] {
             let route = routes[0].id;
-            source +=
-                &format!("[[subscriptions]]\ndestination = {destination:?}\noperator = {id:?}\nroutes = [{route:?}]\n");
+            source += &format!(
+                "[[subscriptions]]\ndestination = {destination:?}\noperator = {id:?}\nroutes = [{route:?}]\n"
+            );
         }
     }
     let mut config = config::parse(&source, &folder.join("demo.toml"), &|_| None)?;
@@ -107,5 +131,9 @@ timezone = "{zone}"
 
 fn free_address() -> SocketAddr {
     let usual = Server::default().listen;
-    if TcpListener::bind(usual).is_ok() { usual } else { SocketAddr::new(usual.ip(), 0) }
+    if TcpListener::bind(usual).is_ok() {
+        usual
+    } else {
+        SocketAddr::new(usual.ip(), 0)
+    }
 }

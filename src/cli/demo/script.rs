@@ -39,7 +39,12 @@ const DELAY: Scene = Scene {
     route: &HARBOUR,
     effect: "SIGNIFICANT_DELAYS",
     header: "Trains are about 10 minutes late because of {cause} at {stop}.",
-    causes: ["a signal fault", "a medical emergency", "police activity", "a power failure"],
+    causes: [
+        "a signal fault",
+        "a medical emergency",
+        "police activity",
+        "a power failure",
+    ],
     announced_minutes: None,
 };
 
@@ -49,7 +54,12 @@ const CLOSURE: Scene = Scene {
     route: &COAST,
     effect: "NO_SERVICE",
     header: "No trains between {stop} and {next} because of {cause}. Buses accept rail tickets.",
-    causes: ["a fallen tree", "flooding", "damaged overhead wires", "cattle on the track"],
+    causes: [
+        "a fallen tree",
+        "flooding",
+        "damaged overhead wires",
+        "cattle on the track",
+    ],
     announced_minutes: Some(90),
 };
 
@@ -60,9 +70,17 @@ pub const METRO: Operator = Operator {
     outage: 0..0,
     scenes: &[
         DELAY,
-        Scene { during: 14..28, header: "Trains are up to 25 minutes late because of {cause} at {stop}.", ..DELAY },
+        Scene {
+            during: 14..28,
+            header: "Trains are up to 25 minutes late because of {cause} at {stop}.",
+            ..DELAY
+        },
         // Only punctuation changes, so nobody is told.
-        Scene { during: 28..36, header: "Trains are up to 25 minutes late, because of {cause} at {stop}.", ..DELAY },
+        Scene {
+            during: 28..36,
+            header: "Trains are up to 25 minutes late, because of {cause} at {stop}.",
+            ..DELAY
+        },
         // The subscriptions leave out the next two: they did not ask for elevators, nor for this line.
         Scene {
             during: 4..100,
@@ -77,7 +95,12 @@ pub const METRO: Operator = Operator {
             id: "slow-running",
             route: &ORCHARD,
             header: "Expect waits of 15 minutes after {cause} near {stop}.",
-            causes: ["a door jammed", "a train broke down", "a rail cracked", "smoke was seen"],
+            causes: [
+                "a door jammed",
+                "a train broke down",
+                "a rail cracked",
+                "smoke was seen",
+            ],
             ..DELAY
         },
     ],
@@ -90,7 +113,11 @@ pub const RAIL: Operator = Operator {
     outage: 0..0,
     scenes: &[
         CLOSURE,
-        Scene { during: 58..80, header: "Regular service has resumed between {stop} and {next}.", ..CLOSURE },
+        Scene {
+            during: 58..80,
+            header: "Regular service has resumed between {stop} and {next}.",
+            ..CLOSURE
+        },
     ],
 };
 
@@ -105,7 +132,12 @@ pub const BUSES: Operator = Operator {
         route: &CROSSTOWN,
         effect: "DETOUR",
         header: "Buses are diverted around {cause} at {stop}.",
-        causes: ["a burst water main", "a collision", "a gas leak", "a demonstration"],
+        causes: [
+            "a burst water main",
+            "a collision",
+            "a gas leak",
+            "a demonstration",
+        ],
         announced_minutes: None,
     }],
 };
@@ -114,9 +146,15 @@ impl Operator {
     /// Its GTFS-Realtime feed at `now`, as JSON, unless that is down.
     pub fn feed(&self, opened_at: Timestamp, now: Timestamp) -> Option<Value> {
         let elapsed = now.duration_since(opened_at).as_secs().max(0);
-        let (morning, second) = ((elapsed / MORNING_SECONDS) as usize, elapsed % MORNING_SECONDS);
+        let (morning, second) = (
+            (elapsed / MORNING_SECONDS) as usize,
+            elapsed % MORNING_SECONDS,
+        );
         let morning_began = opened_at.as_second() + elapsed - second;
-        let showing = self.scenes.iter().filter(|scene| scene.during.contains(&second));
+        let showing = self
+            .scenes
+            .iter()
+            .filter(|scene| scene.during.contains(&second));
         let feed = json!({
             "header": {"gtfs_realtime_version": "2.0", "incrementality": "FULL_DATASET", "timestamp": now.as_second()},
             "entity": showing.map(|scene| scene.entity(morning, morning_began)).collect::<Vec<_>>(),
@@ -132,9 +170,17 @@ impl Scene {
         let position = (1 + 2 * morning) % (self.route.stops.len() - 1);
         let (stop, next) = (self.route.stops[position], self.route.stops[position + 1]);
         let cause = self.causes[morning % self.causes.len()];
-        let header = self.header.replace("{cause}", cause).replace("{stop}", stop).replace("{next}", next);
-        let stops = [stop].into_iter().chain(self.header.contains("{next}").then_some(next));
-        let places: Vec<_> = stops.map(|stop| json!({"route_id": self.route.id, "stop_id": stop})).collect();
+        let header = self
+            .header
+            .replace("{cause}", cause)
+            .replace("{stop}", stop)
+            .replace("{next}", next);
+        let stops = [stop]
+            .into_iter()
+            .chain(self.header.contains("{next}").then_some(next));
+        let places: Vec<_> = stops
+            .map(|stop| json!({"route_id": self.route.id, "stop_id": stop}))
+            .collect();
         // On a whole minute, as a person would announce it.
         let start = morning_began - morning_began % 60;
         let mut period = json!({"start": start});
@@ -161,17 +207,23 @@ mod tests {
     #[test]
     fn an_alert_keeps_its_id_for_one_morning() {
         let at = |second: i64| Timestamp::from_second(1_800_000_000 + second).unwrap();
-        let first_id = |second| METRO.feed(at(0), at(second)).unwrap()["entity"][0]["id"].as_str().unwrap().to_owned();
+        let first_id = |second| {
+            METRO.feed(at(0), at(second)).unwrap()["entity"][0]["id"]
+                .as_str()
+                .unwrap()
+                .to_owned()
+        };
         assert_eq!(first_id(0), first_id(30));
         assert_ne!(first_id(0), first_id(MORNING_SECONDS));
     }
 
     #[test]
     fn no_alert_repeats_while_its_incident_could_reopen() {
-        let mornings = crate::incident::REOPEN_WITHIN.as_secs() / MORNING_SECONDS + 2;
+        let mornings = linewatch_core::incident::REOPEN_WITHIN.as_secs() / MORNING_SECONDS + 2;
         for scene in [DELAY, CLOSURE] {
             let header = |morning| scene.entity(morning, 0)["alert"]["header_text"].to_string();
-            let headers: std::collections::HashSet<_> = (0..mornings as usize).map(header).collect();
+            let headers: std::collections::HashSet<_> =
+                (0..mornings as usize).map(header).collect();
             assert_eq!(headers.len(), mornings as usize);
         }
     }

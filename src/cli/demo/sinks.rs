@@ -7,12 +7,18 @@ use serde_json::{Value, json};
 use crate::web::demo::{Demo, VISITOR};
 
 pub fn routes(routes: &mut web::ServiceConfig) {
-    routes.route("/slack/{method}", web::post().to(slack)).route("/teams", web::post().to(teams));
+    routes
+        .route("/slack/{method}", web::post().to(slack))
+        .route("/teams", web::post().to(teams));
 }
 
 async fn slack(demo: Data<Demo>, method: Path<String>, Json(message): Json<Value>) -> Json<Value> {
     let channel = message["channel"].clone();
-    let inbox = if channel == VISITOR { &demo.direct } else { &demo.slack };
+    let inbox = if channel == VISITOR {
+        &demo.direct
+    } else {
+        &demo.slack
+    };
     let id_in = |key: &str| message[key].as_str()?.parse().ok();
     let posted = match (method.as_str(), id_in("ts"), id_in("thread_ts")) {
         ("chat.postMessage", _, None) => Some(inbox.post(None, message)),

@@ -1,11 +1,12 @@
 //! The protobuf encoding. The numbers are the field numbers of gtfs-realtime.proto.
 
+use linewatch_core::transit::Selector;
+
 use super::wire::{Fields, Malformed, Value};
 use super::{DIFFERENTIAL, EFFECTS, MAX_REPEATS, SEVERITIES, extensions, numbered};
 use crate::feeds::FeedError;
 use crate::feeds::listing::{Decoded, Listing};
 use crate::feeds::normal::{Draft, Span, Translation};
-use crate::transit::Selector;
 
 impl From<Malformed> for FeedError {
     fn from(_: Malformed) -> Self {
@@ -28,21 +29,32 @@ pub fn read(body: &[u8], listing: &mut Listing) -> Result<(), FeedError> {
             (2, entity) => {
                 let raw = entity.bytes()?;
                 listing.add(raw, |source| {
-                    decode(raw, source).unwrap_or_else(|Malformed| Decoded::Unreadable { id: id_of(raw), source })
+                    decode(raw, source).unwrap_or_else(|Malformed| Decoded::Unreadable {
+                        id: id_of(raw),
+                        source,
+                    })
                 })?;
             }
             _ => {}
         }
     }
-    if has_header { Ok(()) } else { Err(FeedError::NoHeader) }
+    if has_header {
+        Ok(())
+    } else {
+        Err(FeedError::NoHeader)
+    }
 }
 
 /// The header's time and all that follows the header, for a body that opens with its only header.
 pub fn split_stamp(body: &[u8]) -> Option<(u64, &[u8])> {
     let mut fields = Fields(body);
-    let (1, first) = fields.next()?.ok()? else { return None };
+    let (1, first) = fields.next()?.ok()? else {
+        return None;
+    };
     let (stamp, rest) = (header(first).ok()?.stamp?, fields.0);
-    fields.all(|field| matches!(field, Ok((2.., _)))).then_some((stamp, rest))
+    fields
+        .all(|field| matches!(field, Ok((2.., _))))
+        .then_some((stamp, rest))
 }
 
 #[derive(Default)]
@@ -65,7 +77,12 @@ fn header(message: Value) -> Result<Header, FeedError> {
 }
 
 fn id_of(entity: &[u8]) -> Option<String> {
-    Fields(entity).flatten().find(|(number, _)| *number == 1)?.1.text().ok()
+    Fields(entity)
+        .flatten()
+        .find(|(number, _)| *number == 1)?
+        .1
+        .text()
+        .ok()
 }
 
 fn decode(entity: &[u8], source: u64) -> Result<Decoded, Malformed> {
@@ -79,16 +96,21 @@ fn decode(entity: &[u8], source: u64) -> Result<Decoded, Malformed> {
         }
     }
     match alert {
-        Some(fields) => {
-            Ok(Decoded::Alert(Box::new(Draft { closed: is_deleted, source, ..draft(id_of(entity), fields)? })))
-        }
+        Some(fields) => Ok(Decoded::Alert(Box::new(Draft {
+            closed: is_deleted,
+            source,
+            ..draft(id_of(entity), fields)?
+        }))),
         None if is_deleted || has_other_content => Ok(Decoded::NotAnAlert),
         None => Err(Malformed),
     }
 }
 
 fn draft(id: Option<String>, fields: Fields) -> Result<Draft, Malformed> {
-    let mut draft = Draft { id, ..Draft::default() };
+    let mut draft = Draft {
+        id,
+        ..Draft::default()
+    };
     let (mut details, mut mercury_type) = (Vec::new(), None);
     for field in fields {
         match field? {
@@ -117,12 +139,23 @@ fn draft(id: Option<String>, fields: Fields) -> Result<Draft, Malformed> {
 }
 
 fn mercury_alert_type(extension: Value) -> Option<String> {
-    extension.fields().ok()?.flatten().find(|(number, _)| *number == 3)?.1.text().ok()
+    extension
+        .fields()
+        .ok()?
+        .flatten()
+        .find(|(number, _)| *number == 3)?
+        .1
+        .text()
+        .ok()
 }
 
 fn push<T>(list: &mut Vec<T>, item: T) -> Result<(), Malformed> {
     list.push(item);
-    if list.len() > MAX_REPEATS { Err(Malformed) } else { Ok(()) }
+    if list.len() > MAX_REPEATS {
+        Err(Malformed)
+    } else {
+        Ok(())
+    }
 }
 
 fn span(message: Value) -> Result<Span, Malformed> {
@@ -150,8 +183,16 @@ fn selector(message: Value) -> Result<Selector, Malformed> {
             _ => {}
         }
     }
-    let (route, direction) = (selector.route.or(of_trip.route), selector.direction.or(of_trip.direction));
-    Ok(Selector { route, direction, trip: of_trip.trip, ..selector })
+    let (route, direction) = (
+        selector.route.or(of_trip.route),
+        selector.direction.or(of_trip.direction),
+    );
+    Ok(Selector {
+        route,
+        direction,
+        trip: of_trip.trip,
+        ..selector
+    })
 }
 
 fn trip(message: Value) -> Result<Selector, Malformed> {

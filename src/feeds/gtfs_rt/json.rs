@@ -12,7 +12,13 @@ use crate::feeds::FeedError;
 use crate::feeds::listing::{Decoded, Listing};
 use crate::feeds::normal::Draft;
 
-const OTHER_CONTENT: [&str; 5] = ["tripupdate", "vehicle", "shape", "stop", "tripmodifications"];
+const OTHER_CONTENT: [&str; 5] = [
+    "tripupdate",
+    "vehicle",
+    "shape",
+    "stop",
+    "tripmodifications",
+];
 const ERROR_KEYS: [&str; 4] = ["error", "errors", "errormessage", "fault"];
 /// A tree of JSON values takes many times the memory of its text.
 const MAX_ENTITY_BYTES: usize = 4 << 20;
@@ -28,24 +34,38 @@ pub fn read(text: &str, listing: &mut Listing) -> Result<(), FeedError> {
         Err(error) => {
             // Feeds that are put together by hand leave line breaks and NUL unescaped in their strings.
             spaced = text.replace(|c: char| c.is_ascii_control(), " ");
-            members(&spaced).map_err(|_| FeedError::InvalidJson { line: error.line(), column: error.column() })?
+            members(&spaced).map_err(|_| FeedError::InvalidJson {
+                line: error.line(),
+                column: error.column(),
+            })?
         }
     };
     let entities: Vec<&RawValue> = match feed.get("entity").or(feed.get("entities")) {
-        Some(list) => serde_json::from_str(list.get()).map_err(|_| FeedError::Damaged("list of entities"))?,
+        Some(list) => {
+            serde_json::from_str(list.get()).map_err(|_| FeedError::Damaged("list of entities"))?
+        }
         None => Vec::new(),
     };
-    let reports_error = ERROR_KEYS.iter().filter_map(|key| feed.get(*key)).any(|raw| says_something(raw));
+    let reports_error = ERROR_KEYS
+        .iter()
+        .filter_map(|key| feed.get(*key))
+        .any(|raw| says_something(raw));
     if reports_error && entities.is_empty() {
         return Err(FeedError::WrongKind("an error message, not a feed"));
     }
     read_header(&feed, listing)?;
-    entities.into_iter().try_for_each(|entity| listing.add(entity.get().as_bytes(), |digest| decode(entity, digest)))
+    entities.into_iter().try_for_each(|entity| {
+        listing.add(entity.get().as_bytes(), |digest| decode(entity, digest))
+    })
 }
 
 fn members(object: &str) -> serde_json::Result<Members<'_>> {
     let written: Members = serde_json::from_str(object)?;
-    Ok(written.into_iter().filter(|(_, raw)| raw.get() != "null").map(|(name, raw)| (folded(&name), raw)).collect())
+    Ok(written
+        .into_iter()
+        .filter(|(_, raw)| raw.get() != "null")
+        .map(|(name, raw)| (folded(&name), raw))
+        .collect())
 }
 
 fn says_something(raw: &RawValue) -> bool {
@@ -53,12 +73,17 @@ fn says_something(raw: &RawValue) -> bool {
 }
 
 fn read_header(feed: &Members, listing: &mut Listing) -> Result<(), FeedError> {
-    let header = feed.get("header").and_then(|raw| parse(raw)).ok_or(FeedError::NoHeader)?;
+    let header = feed
+        .get("header")
+        .and_then(|raw| parse(raw))
+        .ok_or(FeedError::NoHeader)?;
     if header["gtfsrealtimeversion"].is_null() && header["timestamp"].is_null() {
         return Err(FeedError::NoHeader);
     }
     let incrementality = &header["incrementality"];
-    let is_named_so = incrementality.as_str().is_some_and(|name| name.eq_ignore_ascii_case("differential"));
+    let is_named_so = incrementality
+        .as_str()
+        .is_some_and(|name| name.eq_ignore_ascii_case("differential"));
     if is_named_so || number(incrementality) == Some(DIFFERENTIAL) {
         return Err(FeedError::Differential);
     }
@@ -68,16 +93,30 @@ fn read_header(feed: &Members, listing: &mut Listing) -> Result<(), FeedError> {
 
 fn decode(raw: &RawValue, raw_digest: u64) -> Decoded {
     let Some(entity) = parse(raw) else {
-        let id = members(raw.get()).ok().and_then(|entity| string(&parse(entity.get("id")?)?));
-        return Decoded::Unreadable { id, source: raw_digest };
+        let id = members(raw.get())
+            .ok()
+            .and_then(|entity| string(&parse(entity.get("id")?)?));
+        return Decoded::Unreadable {
+            id,
+            source: raw_digest,
+        };
     };
     let is_deleted = entity["isdeleted"] == true || entity["isdeleted"] == "true";
-    if entity["alert"].is_null() && (is_deleted || OTHER_CONTENT.iter().any(|key| !entity[key].is_null())) {
+    if entity["alert"].is_null()
+        && (is_deleted || OTHER_CONTENT.iter().any(|key| !entity[key].is_null()))
+    {
         return Decoded::NotAnAlert;
     }
-    let (id, source) = (string(&entity["id"]), xxh3_64(entity.to_string().as_bytes()));
+    let (id, source) = (
+        string(&entity["id"]),
+        xxh3_64(entity.to_string().as_bytes()),
+    );
     match json_alert::draft(id.clone(), &entity["alert"]) {
-        Some(draft) => Decoded::Alert(Box::new(Draft { source, closed: draft.closed || is_deleted, ..draft })),
+        Some(draft) => Decoded::Alert(Box::new(Draft {
+            source,
+            closed: draft.closed || is_deleted,
+            ..draft
+        })),
         None => Decoded::Unreadable { id, source },
     }
 }
@@ -93,7 +132,9 @@ fn canonical(value: Value) -> Value {
         Value::Array(items) => items.into_iter().map(canonical).collect(),
         Value::Object(members) => {
             let present = members.into_iter().filter(|(_, value)| !value.is_null());
-            let sorted: BTreeMap<_, _> = present.map(|(name, value)| (folded(&name), canonical(value))).collect();
+            let sorted: BTreeMap<_, _> = present
+                .map(|(name, value)| (folded(&name), canonical(value)))
+                .collect();
             sorted.into_iter().collect()
         }
         scalar => scalar,

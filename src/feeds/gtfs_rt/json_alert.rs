@@ -2,21 +2,30 @@
 
 use std::slice;
 
+use linewatch_core::transit::Selector;
 use serde_json::Value;
 
 use super::{EFFECTS, MAX_REPEATS, SEVERITIES, extensions, numbered};
 use crate::feeds::normal::{Draft, Span, Translation};
-use crate::transit::Selector;
 
 /// The same for snake_case, camelCase and PascalCase.
 pub fn folded(name: &str) -> String {
-    name.chars().filter(|c| *c != '_').map(|c| c.to_ascii_lowercase()).collect()
+    name.chars()
+        .filter(|c| *c != '_')
+        .map(|c| c.to_ascii_lowercase())
+        .collect()
 }
 
 /// A negative number reads as 0.
 pub fn number(value: &Value) -> Option<u64> {
-    let float = || value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
-    value.as_u64().or_else(|| float().map(|number| number as u64))
+    let float = || {
+        value
+            .as_f64()
+            .or_else(|| value.as_str()?.trim().parse().ok())
+    };
+    value
+        .as_u64()
+        .or_else(|| float().map(|number| number as u64))
 }
 
 pub fn string(value: &Value) -> Option<String> {
@@ -39,17 +48,28 @@ pub fn draft(id: Option<String>, alert: &Value) -> Option<Draft> {
         severity: named_or_numbered(&SEVERITIES, &alert["severitylevel"]),
         // MBTA keeps an alert listed for a while after closing it.
         closed: number(&alert["closedtimestamp"]).is_some_and(|time| time > 0),
-        selectors: each(either(alert, "informedentity", "informedentities"), selector)?,
+        selectors: each(
+            either(alert, "informedentity", "informedentities"),
+            selector,
+        )?,
         active: each(either(alert, "activeperiod", "activeperiods"), span)?,
         impact: each(either(alert, "impactperiod", "impactperiods"), span)?,
-        communication: each(either(alert, "communicationperiod", "communicationperiods"), span)?,
+        communication: each(
+            either(alert, "communicationperiod", "communicationperiods"),
+            span,
+        )?,
         ..Draft::default()
     };
-    if let Some(detail) = translations(&alert["effectdetail"]).unwrap_or_default().first() {
+    if let Some(detail) = translations(&alert["effectdetail"])
+        .unwrap_or_default()
+        .first()
+    {
         extensions::apply_effect_detail(&mut draft, &detail.text);
     }
     // Encoders differ in how they qualify and bracket an extension's name.
-    let mercury = members.iter().find(|(name, _)| name.contains("mercuryalert"));
+    let mercury = members
+        .iter()
+        .find(|(name, _)| name.contains("mercuryalert"));
     if let Some(alert_type) = mercury.and_then(|(_, extension)| extension["alerttype"].as_str()) {
         extensions::apply_mercury(&mut draft, alert_type);
     }
@@ -68,12 +88,19 @@ fn each<T>(list: &Value, read: fn(&Value) -> Option<T>) -> Option<Vec<T>> {
         Value::Array(items) => items.as_slice(),
         only => slice::from_ref(only),
     };
-    if items.len() > MAX_REPEATS { None } else { items.iter().map(read).collect() }
+    if items.len() > MAX_REPEATS {
+        None
+    } else {
+        items.iter().map(read).collect()
+    }
 }
 
 fn named_or_numbered<T: Copy + Default>(values: &[(&str, T)], written: &Value) -> T {
     let name = folded(written.as_str().unwrap_or_default());
-    let named = values.iter().find(|(known, _)| folded(known) == name).map(|(_, value)| *value);
+    let named = values
+        .iter()
+        .find(|(known, _)| folded(known) == name)
+        .map(|(_, value)| *value);
     named.unwrap_or_else(|| numbered(values, number(written).unwrap_or_default()))
 }
 
@@ -84,7 +111,10 @@ fn span(range: &Value) -> Option<Span> {
         _ if written == "" => Some(None),
         _ => number(written).or_else(|| rfc3339(written)).map(Some),
     };
-    Some(Span { start: bound(&range["start"])?, end: bound(&range["end"])? })
+    Some(Span {
+        start: bound(&range["start"])?,
+        end: bound(&range["end"])?,
+    })
 }
 
 fn rfc3339(written: &Value) -> Option<u64> {
@@ -108,13 +138,21 @@ fn selector(entity: &Value) -> Option<Selector> {
 /// Takes `{translation: [{text}]}`, MBTA's `[{translation: {text}}]`, and a bare string.
 fn translations(written: &Value) -> Option<Vec<Translation>> {
     match written {
-        Value::String(text) => Some(vec![Translation { text: text.clone(), language: String::new() }]),
+        Value::String(text) => Some(vec![Translation {
+            text: text.clone(),
+            language: String::new(),
+        }]),
         Value::Object(members) if members.contains_key("text") => {
             let language = string(&written["language"]).unwrap_or_default();
-            Some(vec![Translation { text: string(&written["text"]).unwrap_or_default(), language }])
+            Some(vec![Translation {
+                text: string(&written["text"]).unwrap_or_default(),
+                language,
+            }])
         }
         Value::Object(_) => translations(either(written, "translation", "translations")),
-        Value::Array(_) | Value::Null => Some(each(written, translations)?.into_iter().flatten().collect()),
+        Value::Array(_) | Value::Null => {
+            Some(each(written, translations)?.into_iter().flatten().collect())
+        }
         Value::Bool(_) | Value::Number(_) => None,
     }
 }

@@ -8,10 +8,11 @@ mod wire;
 
 pub use binary::split_stamp;
 
+use linewatch_core::transit::{Effect, Severity};
+
 use super::FeedError;
 use super::body::{self, Content};
 use super::listing::Listing;
-use crate::transit::{Effect, Severity};
 
 pub const NAME: &str = "gtfs-rt";
 
@@ -50,5 +51,9 @@ pub fn read(content: &Content, listing: &mut Listing) -> Result<(), FeedError> {
 
 /// A value from a later specification reads as unknown.
 fn numbered<T: Copy + Default>(values: &[(&str, T)], number: u64) -> T {
-    (1..).zip(values).find(|(at, _)| *at == number).map(|(_, (_, value))| *value).unwrap_or_default()
+    (1..)
+        .zip(values)
+        .find(|(at, _)| *at == number)
+        .map(|(_, (_, value))| *value)
+        .unwrap_or_default()
 }

@@ -1,8 +1,9 @@
 //! Protobuf's wire format, read in place. A generated decoder would copy every entity before we know that it is
 //! new, and refuse a whole feed for one bad string.
 
+use linewatch_core::transit::Id;
+
 use crate::feeds::body::repaired_utf8;
-use crate::transit::Id;
 
 #[derive(Debug)]
 pub struct Malformed;
@@ -17,11 +18,19 @@ pub enum Value<'a> {
 
 impl<'a> Value<'a> {
     pub fn number(self) -> Result<u64, Malformed> {
-        if let Self::Number(number) = self { Ok(number) } else { Err(Malformed) }
+        if let Self::Number(number) = self {
+            Ok(number)
+        } else {
+            Err(Malformed)
+        }
     }
 
     pub fn bytes(self) -> Result<&'a [u8], Malformed> {
-        if let Self::Bytes(bytes) = self { Ok(bytes) } else { Err(Malformed) }
+        if let Self::Bytes(bytes) = self {
+            Ok(bytes)
+        } else {
+            Err(Malformed)
+        }
     }
 
     pub fn text(self) -> Result<String, Malformed> {
@@ -54,7 +63,10 @@ impl<'a> Fields<'a> {
         let value = match (key >> 3, key & 7) {
             (1.., 0) => Value::Number(self.varint()?),
             (1.., 1) => self.bytes(8).map(|_| Value::Fixed)?,
-            (1.., 2) => self.varint().and_then(|length| self.bytes(length)).map(Value::Bytes)?,
+            (1.., 2) => self
+                .varint()
+                .and_then(|length| self.bytes(length))
+                .map(Value::Bytes)?,
             (1.., 5) => self.bytes(4).map(|_| Value::Fixed)?,
             _ => return Err(Malformed),
         };
@@ -66,6 +78,8 @@ impl<'a> Fields<'a> {
     }
 
     fn bytes(&mut self, length: u64) -> Result<&'a [u8], Malformed> {
-        self.0.split_off(..usize::try_from(length).map_err(|_| Malformed)?).ok_or(Malformed)
+        self.0
+            .split_off(..usize::try_from(length).map_err(|_| Malformed)?)
+            .ok_or(Malformed)
     }
 }

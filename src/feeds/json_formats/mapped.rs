@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use linewatch_core::transit::{Effect, Zone};
 use serde_json::Value;
 
 use super::times::{self, Bound};
@@ -11,27 +12,33 @@ use crate::config::mapping::Paths;
 use crate::feeds::FeedError;
 use crate::feeds::listing::Listing;
 use crate::feeds::normal::{Draft, Span};
-use crate::transit::{Effect, Zone};
 
 pub fn read(document: &Value, listing: &mut Listing) -> Result<(), FeedError> {
-    let (mapping, zone) = (listing.reading().mapping.clone(), listing.reading().timezone.clone());
+    let (mapping, zone) = (
+        listing.reading().mapping.clone(),
+        listing.reading().timezone.clone(),
+    );
     let needed = "the format \"json\" needs an [operators.mapping] table";
     let mapping = mapping.ok_or_else(|| FeedError::Unexpected(needed.to_owned()))?;
     if let Some(error) = reported_error(document, &mapping) {
         return Err(FeedError::Reported(error));
     }
-    let entries =
-        entries(document, &mapping).ok_or_else(|| super::refusal(document, &format!("list at {}", mapping.list)))?;
+    let entries = entries(document, &mapping)
+        .ok_or_else(|| super::refusal(document, &format!("list at {}", mapping.list)))?;
     let mut faults = Vec::new();
     for entry in &entries {
-        let read = || draft(entry, &mapping, zone.as_ref()).map_err(|fault| faults.push(fault)).ok();
+        let read = || {
+            draft(entry, &mapping, zone.as_ref())
+                .map_err(|fault| faults.push(fault))
+                .ok()
+        };
         super::add(listing, entry, first(entry, &mapping.id), read)?;
     }
     warn_of_idle_paths(&entries, &mapping, listing);
     match faults.first() {
-        Some(fault) if faults.len() == entries.len() => {
-            Err(FeedError::Unexpected(format!("no alert fits the mapping: {fault}")))
-        }
+        Some(fault) if faults.len() == entries.len() => Err(FeedError::Unexpected(format!(
+            "no alert fits the mapping: {fault}"
+        ))),
         _ => Ok(()),
     }
 }
@@ -51,9 +58,22 @@ fn warn_of_idle_paths(entries: &[&Value], mapping: &Mapping, listing: &mut Listi
     ];
     for (key, paths) in optional {
         let Some(paths) = paths else { continue };
-        let is_usable = |value: &Value| if key == "everywhere" { !value.is_null() } else { text(value).is_some() };
-        if !entries.is_empty() && !entries.iter().flat_map(|entry| at(entry, paths)).any(is_usable) {
-            listing.warn(format!("the mapping's `{key}` finds nothing at {paths} in any alert"));
+        let is_usable = |value: &Value| {
+            if key == "everywhere" {
+                !value.is_null()
+            } else {
+                text(value).is_some()
+            }
+        };
+        if !entries.is_empty()
+            && !entries
+                .iter()
+                .flat_map(|entry| at(entry, paths))
+                .any(is_usable)
+        {
+            listing.warn(format!(
+                "the mapping's `{key}` finds nothing at {paths} in any alert"
+            ));
         }
     }
 }
@@ -72,13 +92,20 @@ fn reported_error(document: &Value, mapping: &Mapping) -> Option<String> {
 fn entries<'a>(document: &'a Value, mapping: &Mapping) -> Option<Vec<&'a Value>> {
     let mut found: Option<Vec<&Value>> = None;
     for keys in &mapping.list.0 {
-        let Some(list) = follow(document, keys) else { continue };
+        let Some(list) = follow(document, keys) else {
+            continue;
+        };
         // JSON that was made from XML writes a list of one as an object, but no error may pass for that.
-        let is_entry = |value: &&Value| value.is_object() && first_of(value, &mapping.header).is_some();
+        let is_entry =
+            |value: &&Value| value.is_object() && first_of(value, &mapping.header).is_some();
         if list.iter().all(|value| value.is_array() || is_entry(value)) {
             let entries = found.get_or_insert_default();
-            let earlier: HashSet<String> = entries.iter().filter_map(|entry| first(entry, &mapping.id)).collect();
-            let is_new = |entry: &&Value| first(entry, &mapping.id).is_none_or(|id| !earlier.contains(&id));
+            let earlier: HashSet<String> = entries
+                .iter()
+                .filter_map(|entry| first(entry, &mapping.id))
+                .collect();
+            let is_new =
+                |entry: &&Value| first(entry, &mapping.id).is_none_or(|id| !earlier.contains(&id));
             entries.extend(list.into_iter().flat_map(items).filter(is_new));
         }
     }
@@ -102,7 +129,12 @@ fn follow<'a>(value: &'a Value, keys: &[String]) -> Option<Vec<&'a Value>> {
 }
 
 fn at<'a>(value: &'a Value, paths: &'a Paths) -> impl Iterator<Item = &'a Value> {
-    paths.0.iter().filter_map(|keys| follow(value, keys)).flatten().flat_map(items)
+    paths
+        .0
+        .iter()
+        .filter_map(|keys| follow(value, keys))
+        .flatten()
+        .flat_map(items)
 }
 
 fn all<'a>(value: &'a Value, paths: &'a Option<Paths>) -> impl Iterator<Item = &'a Value> {
@@ -118,15 +150,29 @@ fn first(value: &Value, paths: &Option<Paths>) -> Option<String> {
 }
 
 fn draft(entry: &Value, mapping: &Mapping, zone: Option<&Zone>) -> Result<Draft, String> {
-    let (header, description) = (first_of(entry, &mapping.header), first(entry, &mapping.description));
+    let (header, description) = (
+        first_of(entry, &mapping.header),
+        first(entry, &mapping.description),
+    );
     if header.is_none() && description.is_none() {
         return Err(format!("there is no text at {}", mapping.header));
     }
     let is_everywhere = all(entry, &mapping.everywhere).any(is_set);
-    let ids = |paths| if is_everywhere { Vec::new() } else { ids(entry, paths, mapping.separator.as_deref()) };
+    let ids = |paths| {
+        if is_everywhere {
+            Vec::new()
+        } else {
+            ids(entry, paths, mapping.separator.as_deref())
+        }
+    };
     let selectors = super::routes_at_stops(&ids(&mapping.routes), &ids(&mapping.stops));
-    let absolute =
-        |link: String| mapping.url_base.as_ref().and_then(|base| base.0.join(&link).ok()).map_or(link, String::from);
+    let absolute = |link: String| {
+        mapping
+            .url_base
+            .as_ref()
+            .and_then(|base| base.0.join(&link).ok())
+            .map_or(link, String::from)
+    };
     Ok(Draft {
         header: untagged(header),
         description: untagged(description),
@@ -147,28 +193,57 @@ fn draft(entry: &Value, mapping: &Mapping, zone: Option<&Zone>) -> Result<Draft,
 
 fn ids(entry: &Value, paths: &Option<Paths>, separator: Option<&str>) -> Vec<String> {
     let written = all(entry, paths).filter_map(text);
-    let Some(separator) = separator.filter(|separator| !separator.is_empty()) else { return written.collect() };
-    let split = |ids: String| ids.split(separator).map(|id| id.trim().to_owned()).collect::<Vec<_>>();
-    written.flat_map(split).filter(|id| !id.is_empty()).collect()
+    let Some(separator) = separator.filter(|separator| !separator.is_empty()) else {
+        return written.collect();
+    };
+    let split = |ids: String| {
+        ids.split(separator)
+            .map(|id| id.trim().to_owned())
+            .collect::<Vec<_>>()
+    };
+    written
+        .flat_map(split)
+        .filter(|id| !id.is_empty())
+        .collect()
 }
 
 fn effect(name: &str, mapping: &Mapping) -> Option<Effect> {
-    let listed = mapping.effects.iter().find(|(known, _)| known.to_lowercase() == name.to_lowercase());
-    listed
-        .map(|(_, effect)| *effect)
-        .or_else(|| serde_json::from_value(name.to_lowercase().replace(['_', ' '], "-").into()).ok())
+    let listed = mapping
+        .effects
+        .iter()
+        .find(|(known, _)| known.to_lowercase() == name.to_lowercase());
+    listed.map(|(_, effect)| *effect).or_else(|| {
+        serde_json::from_value(name.to_lowercase().replace(['_', ' '], "-").into()).ok()
+    })
 }
 
-fn time(entry: &Value, bound: Bound, mapping: &Mapping, zone: Option<&Zone>) -> Result<Option<u64>, String> {
-    let Some(paths) = (if bound == Bound::Start { &mapping.start } else { &mapping.end }) else { return Ok(None) };
-    let Some(written) = first_of(entry, paths) else { return Ok(None) };
+fn time(
+    entry: &Value,
+    bound: Bound,
+    mapping: &Mapping,
+    zone: Option<&Zone>,
+) -> Result<Option<u64>, String> {
+    let Some(paths) = (if bound == Bound::Start {
+        &mapping.start
+    } else {
+        &mapping.end
+    }) else {
+        return Ok(None);
+    };
+    let Some(written) = first_of(entry, paths) else {
+        return Ok(None);
+    };
     let read_in = |zone: &Zone| times::parse(&written, bound, &mapping.time_format.0, zone);
     // A time that another zone would move has no offset of its own.
-    let is_local = |time| "Asia/Tokyo".parse().is_ok_and(|elsewhere| read_in(&elsewhere) != Some(time));
+    let is_local = |time| {
+        "Asia/Tokyo"
+            .parse()
+            .is_ok_and(|elsewhere| read_in(&elsewhere) != Some(time))
+    };
     match read_in(zone.unwrap_or(&Zone::UTC)) {
-        Some(time) if zone.is_none() && is_local(time) => {
-            Err(format!("the time at {paths} is local, so set the operator's `timezone`"))
-        }
+        Some(time) if zone.is_none() && is_local(time) => Err(format!(
+            "the time at {paths} is local, so set the operator's `timezone`"
+        )),
         Some(time) => Ok(Some(time)),
         // Such as "until further notice".
         None if bound == Bound::End => Ok(Some(times::UNREADABLE)),

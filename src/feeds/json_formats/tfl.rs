@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
+use linewatch_core::transit::{Effect, Selector, Topic, Zone, text};
 use serde_json::{Value, json};
 
 use super::values::{field, items, member, untagged};
@@ -10,7 +11,6 @@ use super::{add, effect_named_in, times};
 use crate::feeds::FeedError;
 use crate::feeds::listing::Listing;
 use crate::feeds::normal::Draft;
-use crate::transit::{Effect, Selector, Topic, Zone, text};
 
 /// "Good Service" and "No Issues".
 const ALL_IS_WELL: [&str; 2] = ["10", "18"];
@@ -28,19 +28,30 @@ struct Notice<'a> {
 }
 
 pub fn is_match(document: &Value) -> bool {
-    let is_typed = |entry: &Value| field(entry, "$type").is_some_and(|name| name.starts_with("Tfl."));
+    let is_typed =
+        |entry: &Value| field(entry, "$type").is_some_and(|name| name.starts_with("Tfl."));
     let is_line = |entry: &Value| member(entry, "lineStatuses").is_array();
     document.as_array().is_some_and(Vec::is_empty)
-        || items(document).iter().any(|entry| is_typed(entry) || is_line(entry))
+        || items(document)
+            .iter()
+            .any(|entry| is_typed(entry) || is_line(entry))
 }
 
 pub fn read(document: &Value, listing: &mut Listing) -> Result<(), FeedError> {
-    let entries = document.as_array().ok_or_else(|| super::refusal(document, "list of TfL's lines or disruptions"))?;
+    let entries = document
+        .as_array()
+        .ok_or_else(|| super::refusal(document, "list of TfL's lines or disruptions"))?;
     // The endpoints that only list lines send this, and it says nothing about service.
     if !entries.is_empty()
-        && entries.iter().all(|line| member(line, "lineStatuses").as_array().is_some_and(Vec::is_empty))
+        && entries.iter().all(|line| {
+            member(line, "lineStatuses")
+                .as_array()
+                .is_some_and(Vec::is_empty)
+        })
     {
-        return Err(FeedError::Unexpected("the JSON lists TfL's lines, but not their status".to_owned()));
+        return Err(FeedError::Unexpected(
+            "the JSON lists TfL's lines, but not their status".to_owned(),
+        ));
     }
     let zone = times::zone(listing.reading(), "Europe/London");
     let mut notices: Vec<Notice> = entries.iter().flat_map(notices).collect();
@@ -51,8 +62,14 @@ pub fn read(document: &Value, listing: &mut Listing) -> Result<(), FeedError> {
         let stem = notice.id_stem();
         let count = uses.entry(stem.clone()).or_default();
         *count += 1;
-        let id = if *count == 1 { stem } else { format!("{stem}-{count}") };
-        add(listing, &json!([id, notice.entry]), Some(id), || notice.draft(&zone))?;
+        let id = if *count == 1 {
+            stem
+        } else {
+            format!("{stem}-{count}")
+        };
+        add(listing, &json!([id, notice.entry]), Some(id), || {
+            notice.draft(&zone)
+        })?;
     }
     Ok(())
 }
@@ -61,8 +78,9 @@ fn notices(entry: &Value) -> Vec<Notice<'_>> {
     let Some(statuses) = member(entry, "lineStatuses").as_array() else {
         return vec![Notice::new(entry, entry, field(entry, "closureText"))];
     };
-    let is_news =
-        |status: &&Value| !field(status, "statusSeverity").is_some_and(|code| ALL_IS_WELL.contains(&code.as_str()));
+    let is_news = |status: &&Value| {
+        !field(status, "statusSeverity").is_some_and(|code| ALL_IS_WELL.contains(&code.as_str()))
+    };
     let notice = |status| {
         let label = field(status, "statusSeverityDescription");
         let notice = Notice::new(status, member(status, "disruption"), label.clone());
@@ -84,7 +102,8 @@ impl<'a> Notice<'a> {
             line: None,
             wording: field(disruption, "description"),
             effect: effect_named_in(&label.unwrap_or_default()),
-            is_live: field(disruption, "category").is_some_and(|category| category.eq_ignore_ascii_case("RealTime")),
+            is_live: field(disruption, "category")
+                .is_some_and(|category| category.eq_ignore_ascii_case("RealTime")),
             is_bus: false,
         }
     }
@@ -93,7 +112,10 @@ impl<'a> Notice<'a> {
     /// open with, and planned ones by all their words.
     fn id_stem(&self) -> String {
         let wording = self.wording.as_deref().unwrap_or_default();
-        let subject = wording.split_once(": ").filter(|_| self.is_live).map_or(wording, |(lead, _)| lead);
+        let subject = wording
+            .split_once(": ")
+            .filter(|_| self.is_live)
+            .map_or(wording, |(lead, _)| lead);
         match &self.line {
             Some(line) if self.is_live && !self.is_bus => format!("{line}:live"),
             Some(line) => format!("{line}:{:016x}", text::fingerprint(subject)),
@@ -104,7 +126,8 @@ impl<'a> Notice<'a> {
     fn draft(&self, zone: &Zone) -> Option<Draft> {
         let wording = self.wording.as_deref()?.replace("\\n", "\n");
         let periods = items(member(self.entry, "validityPeriods")).iter();
-        let is_night = field(self.entry, "statusSeverity").is_some_and(|code| code == SERVICE_CLOSED);
+        let is_night =
+            field(self.entry, "statusSeverity").is_some_and(|code| code == SERVICE_CLOSED);
         Some(Draft {
             header: untagged(text::sentences(&wording).next().map(String::from)),
             description: untagged(Some(wording.clone())),

@@ -2,11 +2,11 @@
 
 use jiff::civil::{Date, Time};
 use jiff::fmt::strtime;
+use linewatch_core::transit::Zone;
 
 use crate::config::Reading;
 use crate::feeds::local_time;
 use crate::feeds::normal::Span;
-use crate::transit::Zone;
 
 /// Stands for a time that cannot be read. Like any absurd time, it is left open with a warning.
 pub const UNREADABLE: u64 = 0;
@@ -20,21 +20,35 @@ pub enum Bound {
 
 /// The configured zone, or else the one that the format's operator is in.
 pub fn zone(reading: &Reading, home: &str) -> Zone {
-    reading.timezone.clone().or_else(|| home.parse().ok()).unwrap_or_default()
+    reading
+        .timezone
+        .clone()
+        .or_else(|| home.parse().ok())
+        .unwrap_or_default()
 }
 
 pub fn span(start: Option<String>, end: Option<String>, zone: &Zone) -> Span {
-    let read = |text: Option<String>, bound| Some(parse(&text?, bound, &[], zone).unwrap_or(UNREADABLE));
-    Span { start: read(start, Bound::Start), end: read(end, Bound::End) }
+    let read =
+        |text: Option<String>, bound| Some(parse(&text?, bound, &[], zone).unwrap_or(UNREADABLE));
+    Span {
+        start: read(start, Bound::Start),
+        end: read(end, Bound::End),
+    }
 }
 
 /// Tries the patterns, and then the spellings that need none.
 pub fn parse(text: &str, bound: Bound, patterns: &[String], zone: &Zone) -> Option<u64> {
-    if let Some(time) = patterns.iter().find_map(|pattern| by_pattern(text, bound, pattern, zone)) {
+    if let Some(time) = patterns
+        .iter()
+        .find_map(|pattern| by_pattern(text, bound, pattern, zone))
+    {
         return Some(time);
     }
     // A shorter number is a date such as 20260131.
-    let since_epoch = text.parse::<f64>().ok().filter(|number| *number >= 1e8 || *number <= 0.0);
+    let since_epoch = text
+        .parse::<f64>()
+        .ok()
+        .filter(|number| *number >= 1e8 || *number <= 0.0);
     match since_epoch {
         Some(number) => Some(number as u64),
         None if text.len() <= "2026-01-31".len() => of_day(text.parse().ok()?, bound, zone),
@@ -47,11 +61,23 @@ fn by_pattern(text: &str, bound: Bound, pattern: &str, zone: &Zone) -> Option<u6
     if parts.hour().is_none() {
         return of_day(parts.to_date().ok()?, bound, zone);
     }
-    let time = parts.to_timestamp().ok().or_else(|| zone.first_instant(parts.to_datetime().ok()?))?;
+    let time = parts
+        .to_timestamp()
+        .ok()
+        .or_else(|| zone.first_instant(parts.to_datetime().ok()?))?;
     Some(time.as_second().try_into().unwrap_or(UNREADABLE))
 }
 
 fn of_day(day: Date, bound: Bound, zone: &Zone) -> Option<u64> {
-    let day = if bound == Bound::End { day.tomorrow().ok()? } else { day };
-    Some(zone.first_instant(day.to_datetime(Time::midnight()))?.as_second().try_into().unwrap_or(UNREADABLE))
+    let day = if bound == Bound::End {
+        day.tomorrow().ok()?
+    } else {
+        day
+    };
+    Some(
+        zone.first_instant(day.to_datetime(Time::midnight()))?
+            .as_second()
+            .try_into()
+            .unwrap_or(UNREADABLE),
+    )
 }

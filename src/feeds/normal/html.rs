@@ -32,19 +32,33 @@ fn without_tags(html: &str) -> String {
     while !rest.is_empty() {
         if let Some(comment) = rest.strip_prefix("<!--") {
             let after = comment.split_once("-->").map_or("", |(_, after)| after);
-            rest = if text.ends_with('\n') { after.trim_start() } else { after };
+            rest = if text.ends_with('\n') {
+                after.trim_start()
+            } else {
+                after
+            };
         } else if let Some(tag) = Tag::opening(rest) {
             match hidden_by {
                 Some(name) if tag.is_closing && name == tag.name => hidden_by = None,
                 Some(_) => {}
-                None if !tag.is_closing && find(HIDDEN, tag.name).is_some() => hidden_by = Some(tag.name),
+                None if !tag.is_closing && find(HIDDEN, tag.name).is_some() => {
+                    hidden_by = Some(tag.name)
+                }
                 None => tag.lay_out(&mut text),
             }
             // The layout comes from the tags, and not also from the line breaks after them.
             let breaks_line = tag.name == "br" || find(BLOCKS, tag.name).is_some();
-            rest = if breaks_line { tag.after.trim_start() } else { tag.after };
+            rest = if breaks_line {
+                tag.after.trim_start()
+            } else {
+                tag.after
+            };
         } else {
-            let next_tag = rest.match_indices('<').map(|(at, _)| at).find(|at| *at > 0).unwrap_or(rest.len());
+            let next_tag = rest
+                .match_indices('<')
+                .map(|(at, _)| at)
+                .find(|at| *at > 0)
+                .unwrap_or(rest.len());
             if hidden_by.is_none() {
                 text.push_str(&rest[..next_tag]);
             }
@@ -61,11 +75,20 @@ impl<'a> Tag<'a> {
         let end = closing_bracket(inside)?;
         let is_closing = inside.starts_with('/');
         let content = inside[..end].trim_matches('/');
-        let (written_name, attributes) = content.split_once(char::is_whitespace).unwrap_or((content, ""));
-        let name = [BLOCKS, INLINE, HIDDEN].into_iter().find_map(|names| find(names, written_name))?;
+        let (written_name, attributes) = content
+            .split_once(char::is_whitespace)
+            .unwrap_or((content, ""));
+        let name = [BLOCKS, INLINE, HIDDEN]
+            .into_iter()
+            .find_map(|names| find(names, written_name))?;
         // "a <b and c> d" is a sentence.
-        let is_markup = attributes.trim().is_empty() || attributes.contains('=') || name == "!doctype";
-        is_markup.then(|| Self { name, is_closing, after: &inside[end + 1..] })
+        let is_markup =
+            attributes.trim().is_empty() || attributes.contains('=') || name == "!doctype";
+        is_markup.then(|| Self {
+            name,
+            is_closing,
+            after: &inside[end + 1..],
+        })
     }
 
     fn lay_out(&self, text: &mut String) {
@@ -85,7 +108,11 @@ impl<'a> Tag<'a> {
 fn closing_bracket(inside: &str) -> Option<usize> {
     let mut is_quoted = false;
     let mut first = None;
-    for (at, byte) in inside.bytes().enumerate().take_while(|(_, byte)| *byte != b'<') {
+    for (at, byte) in inside
+        .bytes()
+        .enumerate()
+        .take_while(|(_, byte)| *byte != b'<')
+    {
         match byte {
             b'"' => is_quoted = !is_quoted,
             b'>' if !is_quoted => return Some(at),
@@ -97,7 +124,9 @@ fn closing_bracket(inside: &str) -> Option<usize> {
 }
 
 fn find(names: &'static str, written: &str) -> Option<&'static str> {
-    names.split(' ').find(|name| name.eq_ignore_ascii_case(written))
+    names
+        .split(' ')
+        .find(|name| name.eq_ignore_ascii_case(written))
 }
 
 #[cfg(test)]
@@ -114,7 +143,14 @@ mod tests {
 
     #[test]
     fn text_that_is_not_html_is_kept() {
-        for text in ["<!channel> <@U1>", "a < b > c", "a <b and c> d", "A <> B & C", "<https://a.example>", "é<"] {
+        for text in [
+            "<!channel> <@U1>",
+            "a < b > c",
+            "a <b and c> d",
+            "A <> B & C",
+            "<https://a.example>",
+            "é<",
+        ] {
             assert_eq!(to_text(text), text);
         }
     }

@@ -3,10 +3,10 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
+use linewatch_core::transit::{Alert, Entry, Selector, text};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use super::{Draft, Normal, plain};
-use crate::transit::{Alert, Entry, Selector, text};
 
 const MAX_ID_CHARS: usize = 200;
 
@@ -24,13 +24,20 @@ pub fn clean(written: &str) -> Option<String> {
 /// It is stored in ids, so it must not change between releases.
 pub fn content_digest(draft: &Draft, selectors: &[Selector]) -> u64 {
     let translations = draft.header.iter().chain(&draft.description);
-    let wordings: BTreeSet<u64> = translations.map(|translation| text::fingerprint(&translation.text)).collect();
+    let wordings: BTreeSet<u64> = translations
+        .map(|translation| text::fingerprint(&translation.text))
+        .collect();
     let mut digest = Xxh3Default::new();
     for wording in wordings {
         digest.update(&wording.to_le_bytes());
     }
     for selector in selectors {
-        for id in [&selector.agency, &selector.route, &selector.trip, &selector.stop] {
+        for id in [
+            &selector.agency,
+            &selector.route,
+            &selector.trip,
+            &selector.stop,
+        ] {
             digest.update(id.as_deref().unwrap_or_default().as_bytes());
             digest.update(b"\0");
         }
@@ -47,7 +54,11 @@ pub fn with_unique_ids(listed: &[Arc<Normal>]) -> (Vec<Entry>, usize) {
         *uses.entry(id).or_default() += 1;
     }
     let is_shared = |normal: &Normal| normal.entry.id().is_some_and(|id| uses[id] > 1);
-    let mut sharing: Vec<_> = listed.iter().enumerate().filter(|(_, normal)| is_shared(normal)).collect();
+    let mut sharing: Vec<_> = listed
+        .iter()
+        .enumerate()
+        .filter(|(_, normal)| is_shared(normal))
+        .collect();
     sharing.sort_by_key(|(_, normal)| (first_start(&normal.entry), normal.source));
 
     let mut entries: Vec<Entry> = listed.iter().map(|normal| normal.entry.clone()).collect();
@@ -63,17 +74,29 @@ pub fn with_unique_ids(listed: &[Arc<Normal>]) -> (Vec<Entry>, usize) {
         let copy = copies.entry(stem.clone()).or_default();
         let id = loop {
             *copy += 1;
-            let id = if *copy == 1 { stem.clone() } else { format!("{stem}-{copy}") };
+            let id = if *copy == 1 {
+                stem.clone()
+            } else {
+                format!("{stem}-{copy}")
+            };
             if !uses.contains_key(id.as_str()) && given.insert(id.clone()) {
                 break id;
             }
         };
-        entries[*index] = Entry::Alert(Alert { id, ..Alert::clone(alert) }.shared());
+        entries[*index] = Entry::Alert(
+            Alert {
+                id,
+                ..Alert::clone(alert)
+            }
+            .shared(),
+        );
     }
     (entries, sharing.len())
 }
 
 fn first_start(entry: &Entry) -> Option<jiff::Timestamp> {
-    let Entry::Alert(alert) = entry else { return None };
+    let Entry::Alert(alert) = entry else {
+        return None;
+    };
     alert.periods.first()?.start
 }

@@ -10,11 +10,18 @@ pub struct Translation {
 }
 
 /// The first that `clean` accepts of: the wanted language, English, the untagged one, and any other.
-pub fn choose(translations: &[Translation], wanted: Option<&str>, clean: fn(&str) -> Option<String>) -> Option<String> {
+pub fn choose(
+    translations: &[Translation],
+    wanted: Option<&str>,
+    clean: fn(&str) -> Option<String>,
+) -> Option<String> {
     let wanted = canonical(wanted.unwrap_or(DEFAULT_LANGUAGE));
     let mut candidates: Vec<&Translation> = translations.iter().collect();
-    candidates.sort_by_cached_key(|translation| distance(&canonical(&translation.language), &wanted));
-    candidates.into_iter().find_map(|translation| clean(&translation.text))
+    candidates
+        .sort_by_cached_key(|translation| distance(&canonical(&translation.language), &wanted));
+    candidates
+        .into_iter()
+        .find_map(|translation| clean(&translation.text))
 }
 
 /// MTA sends each text twice, as "en" and as "en-html".
@@ -43,9 +50,15 @@ mod tests {
     use super::*;
 
     fn chosen(tags: &[&str], wanted: Option<&str>) -> String {
-        let translation = |tag: &&str| Translation { text: format!("[{tag}]"), language: (*tag).to_owned() };
+        let translation = |tag: &&str| Translation {
+            text: format!("[{tag}]"),
+            language: (*tag).to_owned(),
+        };
         let translations: Vec<_> = tags.iter().map(translation).collect();
-        choose(&translations, wanted, |text| (text != "[blank]").then(|| text.to_owned())).unwrap()
+        choose(&translations, wanted, |text| {
+            (text != "[blank]").then(|| text.to_owned())
+        })
+        .unwrap()
     }
 
     #[test]

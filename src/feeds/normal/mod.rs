@@ -9,6 +9,7 @@ mod wording;
 
 use std::collections::BTreeSet;
 
+use linewatch_core::transit::{Alert, Effect, Entry, Id, Selector, Severity, Topic};
 use url::Url;
 
 pub use ids::with_unique_ids;
@@ -16,7 +17,6 @@ pub use language::Translation;
 pub use times::{Span, instant};
 
 use crate::config::Reading;
-use crate::transit::{Alert, Effect, Entry, Id, Selector, Severity, Topic};
 
 const MAX_URL_BYTES: usize = 2_000;
 
@@ -68,7 +68,9 @@ impl Oddity {
             Self::BadUrl => "a link that is too long or not http(s), which was left out",
             Self::Milliseconds => "a time in milliseconds, which was converted",
             Self::AbsurdTime => "a time of zero or in the far past or future, which was left open",
-            Self::EndBeforeStart => "a period that does not end after it starts, which was repaired",
+            Self::EndBeforeStart => {
+                "a period that does not end after it starts, which was repaired"
+            }
             Self::Internal => "not meant for the public, so it counts as closed",
         }
     }
@@ -86,8 +88,15 @@ pub struct Normal {
 
 impl Normal {
     pub fn unreadable(id: Option<&str>, source: u64) -> Self {
-        let entry = Entry::Unreadable { id: id.and_then(ids::clean) };
-        Self { entry, content: source, source, oddities: BTreeSet::from([Oddity::Unreadable]) }
+        let entry = Entry::Unreadable {
+            id: id.and_then(ids::clean),
+        };
+        Self {
+            entry,
+            content: source,
+            source,
+            oddities: BTreeSet::from([Oddity::Unreadable]),
+        }
     }
 
     pub fn alert(draft: Draft, reading: &Reading) -> Self {
@@ -99,16 +108,21 @@ impl Normal {
             oddities.insert(Oddity::NoId);
             format!("{content:016x}")
         });
-        let (header, description) = wording::header_and_description(&draft, &selectors, language, &mut oddities);
+        let (header, description) =
+            wording::header_and_description(&draft, &selectors, language, &mut oddities);
         oddities.extend(draft.internal.then_some(Oddity::Internal));
         let url = language::choose(&draft.url, language, web_link);
         if url.is_none() && draft.url.iter().any(|link| !link.text.trim().is_empty()) {
             oddities.insert(Oddity::BadUrl);
         }
-        let affected = [&draft.impact, &draft.active].into_iter().find(|spans| !spans.is_empty());
+        let affected = [&draft.impact, &draft.active]
+            .into_iter()
+            .find(|spans| !spans.is_empty());
         let alert = Alert {
             id,
-            topic: draft.topic.unwrap_or_else(|| Topic::of(draft.effect, &header)),
+            topic: draft
+                .topic
+                .unwrap_or_else(|| Topic::of(draft.effect, &header)),
             estimated_end: draft.estimated_end,
             scope_in_text: draft.scope_in_text,
             header,
@@ -122,7 +136,12 @@ impl Normal {
             communication: times::periods(&draft.communication, &mut oddities),
             source: draft.source,
         };
-        Self { entry: Entry::Alert(alert.shared()), content, source: draft.source, oddities }
+        Self {
+            entry: Entry::Alert(alert.shared()),
+            content,
+            source: draft.source,
+            oddities,
+        }
     }
 }
 
@@ -145,5 +164,6 @@ fn selectors(written: &[Selector]) -> Vec<Selector> {
 
 fn web_link(written: &str) -> Option<String> {
     let url = Url::parse(&plain::one_line(written)).ok()?;
-    (matches!(url.scheme(), "http" | "https") && url.as_str().len() <= MAX_URL_BYTES).then(|| url.into())
+    (matches!(url.scheme(), "http" | "https") && url.as_str().len() <= MAX_URL_BYTES)
+        .then(|| url.into())
 }

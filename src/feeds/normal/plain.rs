@@ -12,11 +12,16 @@ static TERMINAL_CODE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\x1b\[[0-9:;?]*[A-Za-z]").expect("the pattern is valid"));
 
 pub fn one_line(text: &str) -> String {
-    let is_clean = |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_graphic());
+    let is_clean =
+        |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_graphic());
     if text.split(' ').all(is_clean) {
         return text.to_owned();
     }
-    let uncoloured = if text.contains('\u{1b}') { TERMINAL_CODE.replace_all(text, "") } else { text.into() };
+    let uncoloured = if text.contains('\u{1b}') {
+        TERMINAL_CODE.replace_all(text, "")
+    } else {
+        text.into()
+    };
     let mut visible = String::with_capacity(uncoloured.len());
     for c in uncoloured.chars().filter(|c| !is_invisible(*c)) {
         if !JOINERS.contains(&c) || visible.ends_with(can_be_joined) {
@@ -34,14 +39,19 @@ fn can_be_joined(c: char) -> bool {
 /// Keeps line breaks, with at most one empty line in a row.
 pub fn paragraphs(text: &str) -> String {
     let unix = text.replace("\r\n", "\n");
-    let mut lines: Vec<String> = unix.split(['\n', '\r', '\u{2028}', '\u{2029}']).map(one_line).collect();
+    let mut lines: Vec<String> = unix
+        .split(['\n', '\r', '\u{2028}', '\u{2029}'])
+        .map(one_line)
+        .collect();
     lines.dedup_by(|line, previous| line.is_empty() && previous.is_empty());
     lines.join("\n").trim().to_owned()
 }
 
 fn is_invisible(c: char) -> bool {
-    let is_zero_width =
-        matches!(c, '\u{ad}' | '\u{34f}' | '\u{180e}' | '\u{200b}' | '\u{2060}'..='\u{2064}' | '\u{feff}');
+    let is_zero_width = matches!(
+        c,
+        '\u{ad}' | '\u{34f}' | '\u{180e}' | '\u{200b}' | '\u{2060}'..='\u{2064}' | '\u{feff}'
+    );
     let is_bidi = matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{206f}');
     let has_no_glyph = matches!(c, '\u{e000}'..='\u{f8ff}' | '\u{fff9}'..='\u{fffc}' | '\u{fffe}' | '\u{ffff}' | '\u{e0000}'..='\u{e007f}');
     (c.is_control() && !c.is_whitespace()) || is_zero_width || is_bidi || has_no_glyph
@@ -53,8 +63,14 @@ mod tests {
 
     #[test]
     fn only_visible_text_and_single_gaps_remain() {
-        assert_eq!(one_line(" Re\0d\u{200b}\t\u{202e}Line\u{a0}\r\n\u{1b}shut "), "Red Line shut");
-        assert_eq!(paragraphs("\nOne \r\ntwo\n \n\n\nthree\n"), "One\ntwo\n\nthree");
+        assert_eq!(
+            one_line(" Re\0d\u{200b}\t\u{202e}Line\u{a0}\r\n\u{1b}shut "),
+            "Red Line shut"
+        );
+        assert_eq!(
+            paragraphs("\nOne \r\ntwo\n \n\n\nthree\n"),
+            "One\ntwo\n\nthree"
+        );
     }
 
     #[test]
@@ -67,6 +83,9 @@ mod tests {
 
     #[test]
     fn colour_codes_go_whole() {
-        assert_eq!(one_line("\u{1b}[1;32mRed\u{1b}[0m Line [32m]"), "Red Line [32m]");
+        assert_eq!(
+            one_line("\u{1b}[1;32mRed\u{1b}[0m Line [32m]"),
+            "Red Line [32m]"
+        );
     }
 }

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use linewatch_core::transit::{Effect, Selector, text};
+
 use super::{Draft, Oddity, html, language, plain};
-use crate::transit::{Effect, Selector, text};
 
 const MAX_HEADER_CHARS: usize = 1_000;
 const MAX_DESCRIPTION_CHARS: usize = 8_000;
@@ -21,7 +22,9 @@ pub fn header_and_description(
         Some(header) => text::shorten(&plain::one_line(&header), MAX_HEADER_CHARS),
         None => {
             oddities.insert(Oddity::NoHeader);
-            description.as_deref().map_or_else(|| effect_and_scope(draft.effect, selectors), opening)
+            description
+                .as_deref()
+                .map_or_else(|| effect_and_scope(draft.effect, selectors), opening)
         }
     };
     let says_more = |description: &String| plain::one_line(description) != header;
@@ -31,7 +34,10 @@ pub fn header_and_description(
 
 /// Plain text, unless it has not a single word.
 fn readable(written: &str) -> Option<String> {
-    let cleaned = text::shorten(&plain::paragraphs(&html::to_text(written)), MAX_DESCRIPTION_CHARS);
+    let cleaned = text::shorten(
+        &plain::paragraphs(&html::to_text(written)),
+        MAX_DESCRIPTION_CHARS,
+    );
     cleaned.contains(char::is_alphanumeric).then_some(cleaned)
 }
 
@@ -50,16 +56,27 @@ fn opening(description: &str) -> String {
 /// "Detour on route 66 at stops 12 and 14".
 fn effect_and_scope(effect: Effect, selectors: &[Selector]) -> String {
     let phrase = |lead: &str, id_of: fn(&Selector) -> Option<&str>| {
-        let ids: Vec<&str> = selectors.iter().filter_map(id_of).collect::<BTreeSet<_>>().into_iter().collect();
+        let ids: Vec<&str> = selectors
+            .iter()
+            .filter_map(id_of)
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect();
         let plural = if ids.len() == 1 { "" } else { "s" };
         (!ids.is_empty()).then(|| format!(" {lead}{plural} {}", text::list(&ids, 3)))
     };
-    let trips: BTreeSet<&str> = selectors.iter().filter_map(|selector| selector.trip.as_deref()).collect();
+    let trips: BTreeSet<&str> = selectors
+        .iter()
+        .filter_map(|selector| selector.trip.as_deref())
+        .collect();
     let parts = [
         Some(effect.label().to_owned()),
         (!trips.is_empty()).then(|| format!(" for {}", text::count(trips.len(), "trip"))),
         phrase("on route", |selector| selector.route.as_deref()),
         phrase("at stop", |selector| selector.stop.as_deref()),
     ];
-    text::shorten(&parts.into_iter().flatten().collect::<String>(), MADE_HEADER_CHARS.end)
+    text::shorten(
+        &parts.into_iter().flatten().collect::<String>(),
+        MADE_HEADER_CHARS.end,
+    )
 }

@@ -33,10 +33,18 @@ impl Archive {
             return Self::zip(File::open(path)?);
         }
         let mut paths = children(path)?;
-        let nested: Vec<_> =
-            paths.iter().flat_map(|child| children(child).unwrap_or_default()).take(MAX_FILES).collect();
+        let nested: Vec<_> = paths
+            .iter()
+            .flat_map(|child| children(child).unwrap_or_default())
+            .take(MAX_FILES)
+            .collect();
         paths.extend(nested);
-        let names = paths.iter().map(|file| file.strip_prefix(path).unwrap_or(file).to_string_lossy().to_lowercase());
+        let names = paths.iter().map(|file| {
+            file.strip_prefix(path)
+                .unwrap_or(file)
+                .to_string_lossy()
+                .to_lowercase()
+        });
         Self::new(names.collect(), Files::Folder(paths))
     }
 
@@ -44,7 +52,11 @@ impl Archive {
         let mut start = Vec::new();
         file.rewind()?;
         file.by_ref().take(256).read_to_end(&mut start)?;
-        match String::from_utf8_lossy(&start).trim_start_matches('\u{feff}').trim_start().as_bytes() {
+        match String::from_utf8_lossy(&start)
+            .trim_start_matches('\u{feff}')
+            .trim_start()
+            .as_bytes()
+        {
             [b'P', b'K', ..] => {}
             [] => return Err(ScheduleError::WrongKind("empty")),
             [b'<', ..] => return Err(ScheduleError::WrongKind("an HTML or XML page")),
@@ -53,32 +65,60 @@ impl Archive {
         }
         let zip = ZipArchive::new(BufReader::new(file)).map_err(|_| ScheduleError::Damaged)?;
         at_most(MAX_FILES, zip.len(), "files")?;
-        let names = zip.file_names().map(|name| name.unwrap_or_default().to_lowercase().replace('\\', "/")).collect();
+        let names = zip
+            .file_names()
+            .map(|name| name.unwrap_or_default().to_lowercase().replace('\\', "/"))
+            .collect();
         Self::new(names, Files::Zip(zip))
     }
 
     fn new(names: Vec<String>, files: Files) -> Result<Self, ScheduleError> {
-        let roots = names.iter().filter_map(|name| name.strip_suffix("routes.txt").or(name.strip_suffix("stops.txt")));
-        let roots = roots.filter(|root| (root.is_empty() || root.ends_with('/')) && !root.contains("__macosx/"));
-        let root = roots.min_by_key(|root| (root.len(), *root)).ok_or(ScheduleError::NoTables)?.to_owned();
+        let roots = names.iter().filter_map(|name| {
+            name.strip_suffix("routes.txt")
+                .or(name.strip_suffix("stops.txt"))
+        });
+        let roots = roots
+            .filter(|root| (root.is_empty() || root.ends_with('/')) && !root.contains("__macosx/"));
+        let root = roots
+            .min_by_key(|root| (root.len(), *root))
+            .ok_or(ScheduleError::NoTables)?
+            .to_owned();
         Ok(Self { files, names, root })
     }
 
     /// `None` if the table is absent or blank.
-    pub fn table(&mut self, name: &'static str, max_mib: u64) -> Result<Option<Table<'_>>, ScheduleError> {
-        let Some(index) = self.names.iter().position(|path| path.strip_prefix(&self.root) == Some(name)) else {
+    pub fn table(
+        &mut self,
+        name: &'static str,
+        max_mib: u64,
+    ) -> Result<Option<Table<'_>>, ScheduleError> {
+        let Some(index) = self
+            .names
+            .iter()
+            .position(|path| path.strip_prefix(&self.root) == Some(name))
+        else {
             return Ok(None);
         };
         let refuse = |problem: String| ScheduleError::Table(name, problem);
         let (size, bytes): (u64, Box<dyn Read + '_>) = match &mut self.files {
             Files::Folder(paths) => {
-                let file = File::open(&paths[index]).map_err(|error| refuse(format!("cannot be opened: {error}")))?;
+                let file = File::open(&paths[index])
+                    .map_err(|error| refuse(format!("cannot be opened: {error}")))?;
                 (file.metadata()?.len(), Box::new(file))
             }
             Files::Zip(zip) => {
-                let file = zip.by_index(index).map_err(|error| refuse(format!("cannot be unpacked: {error}")))?;
-                if file.size() > file.compressed_size().saturating_mul(MAX_RATIO).max(4 * MIB) {
-                    return Err(refuse(format!("unpacks to over {MAX_RATIO} times its size, as a zip bomb does")));
+                let file = zip
+                    .by_index(index)
+                    .map_err(|error| refuse(format!("cannot be unpacked: {error}")))?;
+                if file.size()
+                    > file
+                        .compressed_size()
+                        .saturating_mul(MAX_RATIO)
+                        .max(4 * MIB)
+                {
+                    return Err(refuse(format!(
+                        "unpacks to over {MAX_RATIO} times its size, as a zip bomb does"
+                    )));
                 }
                 (file.size(), Box::new(file))
             }
@@ -91,5 +131,9 @@ impl Archive {
 }
 
 fn children(folder: &Path) -> Result<Vec<PathBuf>, ScheduleError> {
-    Ok(fs::read_dir(folder)?.flatten().map(|entry| entry.path()).take(MAX_FILES).collect())
+    Ok(fs::read_dir(folder)?
+        .flatten()
+        .map(|entry| entry.path())
+        .take(MAX_FILES)
+        .collect())
 }

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::time::Duration;
 
+use linewatch_core::transit::Length;
 use reqwest::{Client, Response, StatusCode, header};
 use tokio::io::AsyncWriteExt;
 use tokio::time::timeout;
@@ -11,7 +12,6 @@ use super::ScheduleError;
 use crate::config::{OperatorConfig, SecretUrl};
 use crate::feeds::{FetchError, redirect};
 use crate::net;
-use crate::transit::Length;
 
 const MAX_BYTES: u64 = 1 << 30;
 const MAX_REDIRECTS: usize = 5;
@@ -26,10 +26,15 @@ pub async fn download(
     progress: &dyn Fn(u64, Option<u64>),
 ) -> Result<File, ScheduleError> {
     let whole = async { save(get(client, url).await?, progress).await };
-    timeout(DEADLINE, whole).await.map_err(|_| FetchError::new("the download took more than an hour"))?
+    timeout(DEADLINE, whole)
+        .await
+        .map_err(|_| FetchError::new("the download took more than an hour"))?
 }
 
-async fn save(mut response: Response, progress: &dyn Fn(u64, Option<u64>)) -> Result<File, ScheduleError> {
+async fn save(
+    mut response: Response,
+    progress: &dyn Fn(u64, Option<u64>),
+) -> Result<File, ScheduleError> {
     let total = response.content_length();
     let mut file = tokio::fs::File::from_std(tempfile::tempfile()?);
     let mut received = 0;
@@ -70,11 +75,16 @@ async fn get(client: &Client, home: &SecretUrl) -> Result<Response, FetchError> 
             (status, _) => return Err(FetchError::new(format!("HTTP {status}"))),
         }
     }
-    Err(FetchError::new(format!("redirected more than {MAX_REDIRECTS} times")))
+    Err(FetchError::new(format!(
+        "redirected more than {MAX_REDIRECTS} times"
+    )))
 }
 
-async fn unless_stalled<T>(step: impl Future<Output = reqwest::Result<T>>) -> Result<T, FetchError> {
+async fn unless_stalled<T>(
+    step: impl Future<Output = reqwest::Result<T>>,
+) -> Result<T, FetchError> {
     let answer = timeout(STALL.get(), step).await;
-    let answer = answer.map_err(|_| FetchError::new(format!("the server sent nothing for {STALL}")))?;
+    let answer =
+        answer.map_err(|_| FetchError::new(format!("the server sent nothing for {STALL}")))?;
     answer.map_err(|error| FetchError::new(net::describe(&error)))
 }

@@ -37,5 +37,9 @@ impl From<FetchError> for ScheduleError {
 }
 
 pub fn at_most(limit: usize, found: usize, what: &'static str) -> Result<(), ScheduleError> {
-    if found > limit { Err(ScheduleError::TooMany(limit, what)) } else { Ok(()) }
+    if found > limit {
+        Err(ScheduleError::TooMany(limit, what))
+    } else {
+        Ok(())
+    }
 }

@@ -11,9 +11,9 @@ mod tests;
 
 use archive::Archive;
 pub use error::ScheduleError;
+use linewatch_core::transit::Network;
 
 use crate::config::Gtfs;
-use crate::transit::Network;
 
 /// During a download, `progress` gets the bytes so far and the total, if the server gave one.
 pub async fn load(

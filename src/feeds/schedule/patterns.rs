@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use linewatch_core::transit::{Network, Pattern};
+
 use super::error::{ScheduleError, at_most};
 use super::table::Table;
-use crate::transit::{Network, Pattern};
 
 const MAX_STOP_TIMES: usize = 40_000_000;
 const MAX_STOPS_OF_TRIP: usize = 2_000;
@@ -19,18 +20,34 @@ struct Call {
 }
 
 /// Each pattern with its service. `network.trips` must hold indexes into `service_of_trip`.
-pub fn read(table: Table, network: &Network, service_of_trip: &[u32]) -> Result<Vec<(u32, Pattern)>, ScheduleError> {
+pub fn read(
+    table: Table,
+    network: &Network,
+    service_of_trip: &[u32],
+) -> Result<Vec<(u32, Pattern)>, ScheduleError> {
     let ids: Vec<&str> = network.stops.keys().map(String::as_str).collect();
     let number = |id: &str| ids.binary_search(&id).ok().map(|index| index as u32);
-    let station_of = ids.iter().filter_map(|id| Some((*id, number(network.station(id))?))).collect();
+    let station_of = ids
+        .iter()
+        .filter_map(|id| Some((*id, number(network.station(id))?)))
+        .collect();
     let distinct = distinct(calls(table, &network.trips, &station_of)?, service_of_trip)?;
 
     let mut patterns = Vec::new();
     for (service, sequences) in distinct {
         let direction = network.services[service as usize].1;
         patterns.extend(longest(sequences).into_iter().map(|sequence| {
-            let stations = sequence.iter().map(|station| ids[*station as usize].to_owned()).collect();
-            (service, Pattern { direction, stations })
+            let stations = sequence
+                .iter()
+                .map(|station| ids[*station as usize].to_owned())
+                .collect();
+            (
+                service,
+                Pattern {
+                    direction,
+                    stations,
+                },
+            )
         }));
     }
     Ok(patterns)
@@ -42,8 +59,11 @@ fn calls(
     trips: &HashMap<String, u32>,
     station_of: &HashMap<&str, u32>,
 ) -> Result<Vec<Call>, ScheduleError> {
-    let (trip, stop, sequence) =
-        (table.required("trip_id")?, table.column("stop_id"), table.required("stop_sequence")?);
+    let (trip, stop, sequence) = (
+        table.required("trip_id")?,
+        table.column("stop_id"),
+        table.required("stop_sequence")?,
+    );
     let (mut calls, mut rows) = (Vec::new(), 0);
     // Most files keep a trip's rows together, which saves looking it up.
     let (mut last_id, mut last_trip) = (String::new(), None);
@@ -57,14 +77,23 @@ fn calls(
         }
         let sequence = table.get(sequence);
         let sequence = sequence.strip_suffix(".0").unwrap_or(&sequence).parse();
-        if let (Some(trip), Ok(sequence), Some(&station)) = (last_trip, sequence, station_of.get(&*table.get(stop))) {
-            calls.push(Call { trip, sequence, station });
+        if let (Some(trip), Ok(sequence), Some(&station)) =
+            (last_trip, sequence, station_of.get(&*table.get(stop)))
+        {
+            calls.push(Call {
+                trip,
+                sequence,
+                station,
+            });
         }
     }
     Ok(calls)
 }
 
-fn distinct(mut calls: Vec<Call>, service_of_trip: &[u32]) -> Result<BTreeMap<u32, BTreeSet<Vec<u32>>>, ScheduleError> {
+fn distinct(
+    mut calls: Vec<Call>,
+    service_of_trip: &[u32],
+) -> Result<BTreeMap<u32, BTreeSet<Vec<u32>>>, ScheduleError> {
     calls.sort_unstable_by_key(|call| (u64::from(call.trip) << 32) | u64::from(call.sequence));
     let mut by_service: BTreeMap<u32, BTreeSet<Vec<u32>>> = BTreeMap::new();
     let mut total = 0;
@@ -72,12 +101,22 @@ fn distinct(mut calls: Vec<Call>, service_of_trip: &[u32]) -> Result<BTreeMap<u3
         at_most(MAX_STOPS_OF_TRIP, trip.len(), "stops on one trip")?;
         let mut stations: Vec<u32> = trip.iter().map(|call| call.station).collect();
         stations.dedup();
-        let sequences = by_service.entry(service_of_trip[trip[0].trip as usize]).or_default();
+        let sequences = by_service
+            .entry(service_of_trip[trip[0].trip as usize])
+            .or_default();
         if sequences.insert(stations) {
             total += trip.len();
         }
-        at_most(MAX_PATTERNS_OF_SERVICE, sequences.len(), "stopping patterns on one route")?;
-        at_most(MAX_STOPS_OF_PATTERNS, total, "stops in its stopping patterns")?;
+        at_most(
+            MAX_PATTERNS_OF_SERVICE,
+            sequences.len(),
+            "stopping patterns on one route",
+        )?;
+        at_most(
+            MAX_STOPS_OF_PATTERNS,
+            total,
+            "stops in its stopping patterns",
+        )?;
     }
     Ok(by_service)
 }

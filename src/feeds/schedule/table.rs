@@ -21,17 +21,39 @@ pub type Column = Option<usize>;
 
 impl<'a> Table<'a> {
     /// `None` if there is not even a heading.
-    pub fn open(name: &'static str, bytes: Box<dyn Read + 'a>, size: u64) -> Result<Option<Self>, ScheduleError> {
-        let bounded = Bounded { bytes, left: size, row_bytes: 0 };
-        let reader = csv::ReaderBuilder::new().flexible(true).has_headers(false).from_reader(bounded);
-        let mut table = Self { name, reader, headings: Vec::new(), row: ByteRecord::new() };
+    pub fn open(
+        name: &'static str,
+        bytes: Box<dyn Read + 'a>,
+        size: u64,
+    ) -> Result<Option<Self>, ScheduleError> {
+        let bounded = Bounded {
+            bytes,
+            left: size,
+            row_bytes: 0,
+        };
+        let reader = csv::ReaderBuilder::new()
+            .flexible(true)
+            .has_headers(false)
+            .from_reader(bounded);
+        let mut table = Self {
+            name,
+            reader,
+            headings: Vec::new(),
+            row: ByteRecord::new(),
+        };
         while table.headings.iter().all(String::is_empty) {
             if !table.advance()? {
                 return Ok(None);
             }
-            table.headings = table.row.iter().map(|heading| clean(heading).to_lowercase()).collect();
+            table.headings = table
+                .row
+                .iter()
+                .map(|heading| clean(heading).to_lowercase())
+                .collect();
         }
-        if table.row.as_slice().starts_with(b"\xff\xfe") || table.row.as_slice().starts_with(b"\xfe\xff") {
+        if table.row.as_slice().starts_with(b"\xff\xfe")
+            || table.row.as_slice().starts_with(b"\xfe\xff")
+        {
             return Err(table.refuse("is UTF-16, and GTFS must be UTF-8".to_owned()));
         }
         Ok(Some(table))
@@ -42,7 +64,11 @@ impl<'a> Table<'a> {
     }
 
     pub fn required(&self, heading: &str) -> Result<Column, ScheduleError> {
-        let missing = || self.refuse(format!("has no {heading} among the comma-separated headings of its first line"));
+        let missing = || {
+            self.refuse(format!(
+                "has no {heading} among the comma-separated headings of its first line"
+            ))
+        };
         self.column(heading).ok_or_else(missing).map(Some)
     }
 
@@ -52,7 +78,8 @@ impl<'a> Table<'a> {
         let has_row = self.reader.read_byte_record(&mut self.row);
         let has_row = has_row.map_err(|error| self.refuse(format!("cannot be read: {error}")))?;
         // An open quote swallows the rest of the file into one last field.
-        let is_swallowed = |last: &[u8]| last.contains(&b'\n') && self.row.len() < self.headings.len();
+        let is_swallowed =
+            |last: &[u8]| last.contains(&b'\n') && self.row.len() < self.headings.len();
         if has_row && self.row.iter().next_back().is_some_and(is_swallowed) {
             let line = self.row.position().map_or(0, csv::Position::line);
             return Err(self.refuse(format!("has a quote on line {line} that is never closed")));
@@ -61,7 +88,11 @@ impl<'a> Table<'a> {
     }
 
     pub fn get(&self, column: Column) -> Cow<'_, str> {
-        clean(column.and_then(|index| self.row.get(index)).unwrap_or_default())
+        clean(
+            column
+                .and_then(|index| self.row.get(index))
+                .unwrap_or_default(),
+        )
     }
 
     /// `None` for an empty field.
@@ -76,13 +107,22 @@ impl<'a> Table<'a> {
 
 fn clean(field: &[u8]) -> Cow<'_, str> {
     let text = match str::from_utf8(field) {
-        Ok(text) if field.iter().all(|byte| matches!(byte, b'#'..=b'~')) => return Cow::Borrowed(text),
+        Ok(text) if field.iter().all(|byte| matches!(byte, b'#'..=b'~')) => {
+            return Cow::Borrowed(text);
+        }
         Ok(text) => one_line(text),
         // What a spreadsheet saves when it is not told to use UTF-8.
-        Err(_) => one_line(&encoding_rs::WINDOWS_1252.decode_without_bom_handling(field).0),
+        Err(_) => one_line(
+            &encoding_rs::WINDOWS_1252
+                .decode_without_bom_handling(field)
+                .0,
+        ),
     };
     // After a stray space, the CSV reader takes quotes for text.
-    let quoted = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|inner| !inner.contains('"'));
+    let quoted = text
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+        .filter(|inner| !inner.contains('"'));
     Cow::Owned(quoted.map(|inner| inner.trim().to_owned()).unwrap_or(text))
 }
 
@@ -100,8 +140,10 @@ impl Read for Bounded<'_> {
         }
         let count = self.bytes.read(buffer)?;
         self.row_bytes += count;
-        self.left =
-            self.left.checked_sub(count as u64).ok_or_else(|| io::Error::other("it is longer than declared"))?;
+        self.left = self
+            .left
+            .checked_sub(count as u64)
+            .ok_or_else(|| io::Error::other("it is longer than declared"))?;
         Ok(count)
     }
 }
@@ -112,5 +154,8 @@ fn one_line(text: &str) -> String {
         (c.is_control() && !c.is_whitespace())
             || matches!(c, '\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}')
     };
-    text.replace(is_hidden, "").split_whitespace().collect::<Vec<_>>().join(" ")
+    text.replace(is_hidden, "")
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
 }

@@ -28,8 +28,17 @@ fn untidy_tables_in_a_subfolder_are_read_and_cleaned() {
     ])
     .unwrap();
     assert_eq!(network.timezone.as_deref(), Some("Europe/Paris"));
-    assert_eq!((network.route_name("r"), network.stop_name("o")), ("Red", "Opéra"));
-    assert_eq!((network.routes["r"].colour.as_deref(), network.routes["b"].colour.as_deref()), (Some("DA291C"), None));
+    assert_eq!(
+        (network.route_name("r"), network.stop_name("o")),
+        ("Red", "Opéra")
+    );
+    assert_eq!(
+        (
+            network.routes["r"].colour.as_deref(),
+            network.routes["b"].colour.as_deref()
+        ),
+        (Some("DA291C"), None)
+    );
 }
 
 #[test]
@@ -41,9 +50,23 @@ fn shuffled_stop_times_give_patterns_of_stations_without_short_workings() {
         ("stop_times.txt", b"trip_id,stop_id,stop_sequence\nall,c,10\nshort,b,1\nback,b,2\nall,a1,1\nfast,a,1\nshort,c,2\nall,b,9\nfast,c,2\nback,c,1\nlost,a,1\n"),
     ])
     .unwrap();
-    let found: Vec<_> = network.routes["r"].patterns.iter().map(|p| (p.direction, p.stations.concat())).collect();
-    assert_eq!(found, [(Some(0), "abc".into()), (Some(0), "ac".into()), (Some(1), "cb".into())]);
-    assert_eq!(network.services[network.trips["back"] as usize], ("r".to_owned(), Some(1)));
+    let found: Vec<_> = network.routes["r"]
+        .patterns
+        .iter()
+        .map(|p| (p.direction, p.stations.concat()))
+        .collect();
+    assert_eq!(
+        found,
+        [
+            (Some(0), "abc".into()),
+            (Some(0), "ac".into()),
+            (Some(1), "cb".into())
+        ]
+    );
+    assert_eq!(
+        network.services[network.trips["back"] as usize],
+        ("r".to_owned(), Some(1))
+    );
 }
 
 #[test]
@@ -52,10 +75,15 @@ fn a_bad_table_is_refused_with_its_cause() {
         (&vec![b'0'; 5 << 20], "zip bomb"),
         (&vec![b'0'; 2 << 20], "longer than 1 MiB"),
         (b"stop_id;stop_name\n", "stops.txt has no stop_id"),
-        (b"stop_id,stop_name,parent_station\na,\"A,\nb,B,\n", "line 2 that is never closed"),
+        (
+            b"stop_id,stop_name,parent_station\na,\"A,\nb,B,\n",
+            "line 2 that is never closed",
+        ),
     ];
     for (stops, cause) in cases {
-        let error = zipped(&[ROUTES, ("stops.txt", stops)]).unwrap_err().to_string();
+        let error = zipped(&[ROUTES, ("stops.txt", stops)])
+            .unwrap_err()
+            .to_string();
         assert!(error.contains(cause), "{error}");
     }
 }

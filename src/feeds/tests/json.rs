@@ -23,32 +23,57 @@ fn samples() -> Vec<(Format, Value)> {
     let tfl = json!([{"id": "red", "name": "Red", "modeName": "tube", "lineStatuses": [{
         "statusSeverity": 9, "statusSeverityDescription": "Minor Delays", "reason": "Café stop shut",
         "validityPeriods": [{"fromDate": "2027-01-04T09:00:00Z", "toDate": "2027-01-04T12:00:00Z"}]}]}]);
-    let wmata =
-        json!({"Incidents": [{"IncidentID": "1", "Description": "Café stop shut", "LinesAffected": "RD; BL;"}]});
+    let wmata = json!({"Incidents": [{"IncidentID": "1", "Description": "Café stop shut", "LinesAffected": "RD; BL;"}]});
     let mapped = json!({"notices": [{"id": 1, "title": "Café stop shut", "lines": [{"name": "Red"}],
         "from": "2027-01-04T09:00:00Z", "page": "https://metro.example/1", "kind": "detour"}]});
-    vec![(Format::Cta, cta), (Format::Tfl, tfl), (Format::Wmata, wmata), (Format::Json, mapped)]
+    vec![
+        (Format::Cta, cta),
+        (Format::Tfl, tfl),
+        (Format::Wmata, wmata),
+        (Format::Json, mapped),
+    ]
 }
 
 fn read(format: Format, body: &[u8]) -> Result<Feed, FeedError> {
     let mapping = (format == Format::Json).then(|| toml::from_str(MAPPING).unwrap());
-    Reader::new(Reading { format, mapping, ..Reading::default() }).read(body)
+    Reader::new(Reading {
+        format,
+        mapping,
+        ..Reading::default()
+    })
+    .read(body)
 }
 
 fn assert_refused_or_readable(format: Format, body: &[u8]) {
-    for feed in [format, Format::Auto].into_iter().filter_map(|format| read(format, body).ok()) {
-        assert!(feed.snapshot.alerts().all(|alert| !alert.id.is_empty() && !alert.header.trim().is_empty()));
+    for feed in [format, Format::Auto]
+        .into_iter()
+        .filter_map(|format| read(format, body).ok())
+    {
+        assert!(
+            feed.snapshot
+                .alerts()
+                .all(|alert| !alert.id.is_empty() && !alert.header.trim().is_empty())
+        );
     }
 }
 
 /// The JSON pointer of every value in `value`.
 fn pointers(value: &Value, own: &str) -> Vec<String> {
     let children: Vec<(String, &Value)> = match value {
-        Value::Object(fields) => fields.iter().map(|(key, child)| (key.clone(), child)).collect(),
-        Value::Array(items) => items.iter().enumerate().map(|(index, child)| (index.to_string(), child)).collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(key, child)| (key.clone(), child))
+            .collect(),
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .map(|(index, child)| (index.to_string(), child))
+            .collect(),
         _ => Vec::new(),
     };
-    let below = children.into_iter().flat_map(|(key, child)| pointers(child, &format!("{own}/{key}")));
+    let below = children
+        .into_iter()
+        .flat_map(|(key, child)| pointers(child, &format!("{own}/{key}")));
     below.chain([own.to_owned()]).collect()
 }
 
@@ -71,7 +96,15 @@ fn any_value_may_be_of_the_wrong_kind_or_absurd() {
         {}
     ]);
     for (format, sample) in samples() {
-        assert_eq!(read(format, sample.to_string().as_bytes()).unwrap().snapshot.alerts().count(), 1, "{sample}");
+        assert_eq!(
+            read(format, sample.to_string().as_bytes())
+                .unwrap()
+                .snapshot
+                .alerts()
+                .count(),
+            1,
+            "{sample}"
+        );
         for pointer in pointers(&sample, "") {
             for stranger in strangers.as_array().unwrap() {
                 let mut changed = sample.clone();
@@ -83,7 +116,7 @@ fn any_value_may_be_of_the_wrong_kind_or_absurd() {
 }
 
 proptest! {
-    #![proptest_config(crate::fixtures::seeded(500))]
+    #![proptest_config(linewatch_core::fixtures::seeded(500))]
 
     #[test]
     fn arbitrary_bytes_cause_no_panic(

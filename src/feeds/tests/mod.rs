@@ -5,8 +5,9 @@ mod json;
 mod reading;
 mod xml;
 
+use linewatch_core::transit::Length;
+
 use crate::config::{Cadence, OperatorConfig, Reading};
-use crate::transit::Length;
 
 pub fn operator(url: &str) -> OperatorConfig {
     OperatorConfig {

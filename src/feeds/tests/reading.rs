@@ -3,13 +3,13 @@ use std::io::Write;
 use std::sync::Arc;
 
 use flate2::{Compression, write::GzEncoder};
+use linewatch_core::transit::{Alert, Effect, Entry, Selector};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use serde_json::{Value, json};
 
 use crate::config::{Reading, Size};
 use crate::feeds::{Feed, FeedError, Reader};
-use crate::transit::{Alert, Effect, Entry, Selector};
 
 fn read(body: &[u8]) -> Result<Feed, FeedError> {
     Reader::new(Reading::default()).read(body)
@@ -22,7 +22,11 @@ fn field(number: u32, content: &[u8]) -> Vec<u8> {
 }
 
 fn entity(id: &str, header: &[u8]) -> Vec<u8> {
-    let alert = [field(5, &field(4, &field(5, b"Red"))), field(10, &field(1, &field(1, header)))].concat();
+    let alert = [
+        field(5, &field(4, &field(5, b"Red"))),
+        field(10, &field(1, &field(1, header))),
+    ]
+    .concat();
     field(2, &[field(1, id.as_bytes()), field(5, &alert)].concat())
 }
 
@@ -31,11 +35,19 @@ fn binary(entities: &[&[u8]]) -> Vec<u8> {
 }
 
 fn json_feed(alert: &Value) -> Vec<u8> {
-    json!({"header": {"timestamp": 1}, "entity": [{"id": 1, "alert": alert}]}).to_string().into_bytes()
+    json!({"header": {"timestamp": 1}, "entity": [{"id": 1, "alert": alert}]})
+        .to_string()
+        .into_bytes()
 }
 
 fn only_alert(body: &[u8]) -> Arc<Alert> {
-    read(body).unwrap().snapshot.alerts().next().unwrap().clone()
+    read(body)
+        .unwrap()
+        .snapshot
+        .alerts()
+        .next()
+        .unwrap()
+        .clone()
 }
 
 #[test]
@@ -44,23 +56,47 @@ fn order_and_the_feeds_clock_change_nothing_and_known_alerts_are_reused() {
     let mut reader = Reader::new(Reading::default());
     let before = reader.read(&binary(&[&first, &second])).unwrap();
     reader.read(b"").unwrap_err();
-    let after = reader.read(&[field(1, b"\x18\x80\x80\x80\x80\x06"), second, first.clone()].concat()).unwrap();
+    let after = reader
+        .read(&[field(1, b"\x18\x80\x80\x80\x80\x06"), second, first.clone()].concat())
+        .unwrap();
 
     assert!(after.snapshot.generated_at.is_some());
     assert_eq!(before.digest, after.digest);
-    assert!(Arc::ptr_eq(before.snapshot.alerts().next().unwrap(), after.snapshot.alerts().last().unwrap()));
-    assert_ne!(reader.read(&binary(&[&first])).unwrap().digest, before.digest);
+    assert!(Arc::ptr_eq(
+        before.snapshot.alerts().next().unwrap(),
+        after.snapshot.alerts().last().unwrap()
+    ));
+    assert_ne!(
+        reader.read(&binary(&[&first])).unwrap().digest,
+        before.digest
+    );
 }
 
 #[test]
 fn duplicate_and_missing_ids_become_unique_whatever_the_order() {
-    let entities = [entity("1", b"A"), entity("1", b"B"), entity("1", b"B"), entity("", b"C"), entity(" ", b"C")];
+    let entities = [
+        entity("1", b"A"),
+        entity("1", b"B"),
+        entity("1", b"B"),
+        entity("", b"C"),
+        entity(" ", b"C"),
+    ];
     let ids = |order: [usize; 5]| -> BTreeSet<_> {
         let feed = read(&binary(&order.map(|at| entities[at].as_slice()))).unwrap();
-        feed.snapshot.alerts().map(|alert| (alert.id.clone(), alert.source)).collect()
+        feed.snapshot
+            .alerts()
+            .map(|alert| (alert.id.clone(), alert.source))
+            .collect()
     };
     assert_eq!(ids([0, 1, 2, 3, 4]), ids([4, 3, 2, 1, 0]));
-    assert_eq!(ids([0, 1, 2, 3, 4]).into_iter().map(|(id, _)| id).collect::<BTreeSet<_>>().len(), 5);
+    assert_eq!(
+        ids([0, 1, 2, 3, 4])
+            .into_iter()
+            .map(|(id, _)| id)
+            .collect::<BTreeSet<_>>()
+            .len(),
+        5
+    );
 }
 
 #[test]
@@ -69,9 +105,14 @@ fn an_unreadable_entity_costs_only_itself() {
     let json = br#"{"header": {"timestamp": 1}, "entity": [{"id": "9", "alert": {"url": "\ud800"}}, {"alert": {}}]}"#;
     for body in [binary(&[&broken, &entity("1", b"Delays")]), json.to_vec()] {
         let entries = read(&body).unwrap().snapshot.entries;
-        assert!(matches!(&entries[..], [Entry::Unreadable { id: Some(id) }, Entry::Alert(_)] if id == "9"));
+        assert!(
+            matches!(&entries[..], [Entry::Unreadable { id: Some(id) }, Entry::Alert(_)] if id == "9")
+        );
     }
-    assert_eq!(read(&binary(&[&broken])).unwrap_err(), FeedError::AllUnreadable);
+    assert_eq!(
+        read(&binary(&[&broken])).unwrap_err(),
+        FeedError::AllUnreadable
+    );
 }
 
 #[test]
@@ -84,9 +125,15 @@ fn a_body_that_is_no_good_feed_is_refused_with_its_cause() {
         (b"\n<html><body>No", "HTML"),
         (b"{}", "no GTFS-Realtime header"),
         (&entity("1", b"Delays"), "no GTFS-Realtime header"),
-        (br#"{"header": {"timestamp": 1}, "error": "over quota"}"#, "an error message"),
+        (
+            br#"{"header": {"timestamp": 1}, "error": "over quota"}"#,
+            "an error message",
+        ),
         (&field(1, b"\x0a\x032.0\x10\x01"), "DIFFERENTIAL"),
-        (br#"{"header": {"timestamp": 1, "incrementality": "DIFFERENTIAL"}}"#, "DIFFERENTIAL"),
+        (
+            br#"{"header": {"timestamp": 1, "incrementality": "DIFFERENTIAL"}}"#,
+            "DIFFERENTIAL",
+        ),
         (b"header { gtfs_realtime_version: \"2.0\" }", "text format"),
         (b"\x1f\x8b\x08", "gzipped"),
     ];
@@ -102,16 +149,28 @@ fn gzip_is_unpacked_only_up_to_the_limit() {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
     encoder.write_all(&plain).unwrap();
     let packed = encoder.finish().unwrap();
-    let within = |bytes| Reader::new(Reading { max_size: Size(bytes), ..Reading::default() }).read(&packed);
+    let within = |bytes| {
+        Reader::new(Reading {
+            max_size: Size(bytes),
+            ..Reading::default()
+        })
+        .read(&packed)
+    };
 
     assert!(within(plain.len()).is_ok());
-    assert!(matches!(within(plain.len() - 1), Err(FeedError::TooLarge(_))));
+    assert!(matches!(
+        within(plain.len() - 1),
+        Err(FeedError::TooLarge(_))
+    ));
 }
 
 #[test]
 fn bad_bytes_are_repaired() {
     let alert = only_alert(&binary(&[&entity("1\0", b"Caf\xe9\0 stop\r\nshut")]));
-    assert_eq!((alert.id.as_str(), alert.header.as_str()), ("1", "Café stop shut"));
+    assert_eq!(
+        (alert.id.as_str(), alert.header.as_str()),
+        ("1", "Café stop shut")
+    );
     assert_eq!(alert.selectors, [Selector::route("Red")]);
 
     let json = b"\xef\xbb\xbf{\"header\": {\"timestamp\": 1}, \"entity\": [{\"alert\": {\"header_text\": \"Caf\xe9\nshut\"}}]}";
@@ -128,21 +187,39 @@ fn every_spelling_of_json_reads_the_same() {
         json!({"Effect": 1, "InformedEntities": [{"RouteId": "7", "Trip": null}, {"RouteId": "7", "StopId": ""}],
             "ActivePeriods": [{"Start": 1_799_064_000, "End": 0}], "HeaderText": {"Translations": [{"Text": "Shut"}]}}),
     ];
-    let alerts = spellings.map(|alert| Alert { source: 0, ..Alert::clone(&only_alert(&json_feed(&alert))) });
-    assert_eq!((alerts[0].effect, alerts[0].header.as_str(), alerts[0].periods.len()), (Effect::NoService, "Shut", 1));
-    assert!(alerts.iter().all(|alert| *alert == alerts[0]), "{alerts:#?}");
+    let alerts = spellings.map(|alert| Alert {
+        source: 0,
+        ..Alert::clone(&only_alert(&json_feed(&alert)))
+    });
+    assert_eq!(
+        (
+            alerts[0].effect,
+            alerts[0].header.as_str(),
+            alerts[0].periods.len()
+        ),
+        (Effect::NoService, "Shut", 1)
+    );
+    assert!(
+        alerts.iter().all(|alert| *alert == alerts[0]),
+        "{alerts:#?}"
+    );
 }
 
 #[test]
 fn periods_are_the_impact_else_the_active_else_the_communication_ones() {
     let mut alert = json!({});
-    for (name, start) in
-        [("communication_period", 1_799_000_000), ("active_period", 1_799_000_001), ("impact_period", 1_799_000_002)]
-    {
+    for (name, start) in [
+        ("communication_period", 1_799_000_000),
+        ("active_period", 1_799_000_001),
+        ("impact_period", 1_799_000_002),
+    ] {
         alert[name] = json!([{"start": start}]);
         let read = only_alert(&json_feed(&alert));
         assert_eq!(read.periods[0].start.unwrap().as_second(), start);
-        assert_eq!(read.communication[0].start.unwrap().as_second(), 1_799_000_000);
+        assert_eq!(
+            read.communication[0].start.unwrap().as_second(),
+            1_799_000_000
+        );
     }
 }
 
@@ -150,13 +227,19 @@ fn periods_are_the_impact_else_the_active_else_the_communication_ones() {
 fn a_missing_header_is_made_from_the_description_or_the_scope() {
     let header = |alert: Value| only_alert(&json_feed(&alert)).header.clone();
     let description = "<p>Notice</p><p>Trams stop short of Harbour today. Use buses.</p>";
-    assert_eq!(header(json!({"description_text": description})), "Notice Trams stop short of Harbour today.");
+    assert_eq!(
+        header(json!({"description_text": description})),
+        "Notice Trams stop short of Harbour today."
+    );
     let scope = json!([{"route_id": "66", "stop_id": "12"}, {"stop_id": "14"}]);
-    assert_eq!(header(json!({"effect": "DETOUR", "informed_entity": scope})), "Detour on route 66 at stops 12 and 14");
+    assert_eq!(
+        header(json!({"effect": "DETOUR", "informed_entity": scope})),
+        "Detour on route 66 at stops 12 and 14"
+    );
 }
 
 proptest! {
-    #![proptest_config(crate::fixtures::seeded(500))]
+    #![proptest_config(linewatch_core::fixtures::seeded(500))]
 
     #[test]
     fn no_damage_to_a_body_causes_a_panic(is_json: bool, edits in prop::collection::vec(any::<(Index, u8)>(), 1..4)) {

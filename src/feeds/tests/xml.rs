@@ -1,9 +1,9 @@
+use linewatch_core::transit::{Alert, Effect, Selector};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
 use crate::config::{Format, Reading};
 use crate::feeds::{Feed, FeedError, Reader, local_time};
-use crate::transit::{Alert, Effect, Selector};
 
 const SIRI: &str = r#"<s:Siri xmlns:s="http://www.siri.org.uk/siri"><s:SituationExchangeDelivery><PtSituationElement>
   <CreationTime>2027-01-04T09:00:00</CreationTime><SituationNumber> 7 </SituationNumber><Progress>closed</Progress>
@@ -24,7 +24,11 @@ const BART_JSON: &str = r##"{"root": {"bsa": {"@id": "3", "type": "DELAY", "post
 const NOON: i64 = 1_799_064_000;
 
 fn read(body: impl AsRef<[u8]>) -> Result<Feed, FeedError> {
-    Reader::new(Reading { timezone: "Europe/Oslo".parse().ok(), ..Reading::default() }).read(body.as_ref())
+    Reader::new(Reading {
+        timezone: "Europe/Oslo".parse().ok(),
+        ..Reading::default()
+    })
+    .read(body.as_ref())
 }
 
 fn alert(body: impl AsRef<[u8]>) -> Alert {
@@ -38,27 +42,57 @@ fn rss(title: &str) -> String {
 #[test]
 fn a_situation_keeps_its_scope_its_advice_and_its_local_time() {
     let read = alert(SIRI);
-    assert_eq!((read.id.as_str(), read.header.as_str(), read.effect), ("7", "Quay shut", Effect::Detour));
+    assert_eq!(
+        (read.id.as_str(), read.header.as_str(), read.effect),
+        ("7", "Quay shut", Effect::Detour)
+    );
     assert_eq!(read.description.as_deref(), Some("Dredging.\n\nWalk."));
-    assert_eq!(read.selectors, [Selector { stop: Some("Q".into()), ..Selector::route("F1") }, Selector::route("F2")]);
+    assert_eq!(
+        read.selectors,
+        [
+            Selector {
+                stop: Some("Q".into()),
+                ..Selector::route("F1")
+            },
+            Selector::route("F2")
+        ]
+    );
     assert_eq!(read.periods[0].start.unwrap().as_second(), NOON);
     assert!(read.closed && !read.scope_in_text);
 }
 
 #[test]
 fn a_situation_for_staff_is_listed_as_closed_with_a_warning() {
-    let body = |audience| SIRI.replace("<Progress>closed</Progress>", &format!("<Audience>{audience}</Audience>"));
+    let body = |audience| {
+        SIRI.replace(
+            "<Progress>closed</Progress>",
+            &format!("<Audience>{audience}</Audience>"),
+        )
+    };
     assert!(!alert(body("public")).closed);
     assert!(alert(body("stationStaff")).closed);
-    assert!(read(body("staff")).unwrap().warnings.concat().contains("not meant for the public"));
+    assert!(
+        read(body("staff"))
+            .unwrap()
+            .warnings
+            .concat()
+            .contains("not meant for the public")
+    );
 }
 
 #[test]
 fn of_a_notice_in_several_sizes_the_longest_is_read() {
-    let sizes = ["Lift shut.", "The lift is shut all day.", "Shut."]
-        .map(|text| format!("<TextualContent><DescriptionText>{text}</DescriptionText></TextualContent>"));
-    let read = alert(format!("<PtSituationElement><Summary>Lift</Summary>{}</PtSituationElement>", sizes.concat()));
-    assert_eq!(read.description.as_deref(), Some("The lift is shut all day."));
+    let sizes = ["Lift shut.", "The lift is shut all day.", "Shut."].map(|text| {
+        format!("<TextualContent><DescriptionText>{text}</DescriptionText></TextualContent>")
+    });
+    let read = alert(format!(
+        "<PtSituationElement><Summary>Lift</Summary>{}</PtSituationElement>",
+        sizes.concat()
+    ));
+    assert_eq!(
+        read.description.as_deref(),
+        Some("The lift is shut all day.")
+    );
 }
 
 #[test]
@@ -72,7 +106,13 @@ fn a_news_entry_has_no_period_and_its_scope_is_in_its_text() {
 fn bart_reads_the_same_in_xml_and_json() {
     let read = alert(BART);
     assert_eq!(read, alert(BART_JSON));
-    assert_eq!((read.periods[0].start.unwrap().as_second(), read.periods[0].end), (NOON, None));
+    assert_eq!(
+        (
+            read.periods[0].start.unwrap().as_second(),
+            read.periods[0].end
+        ),
+        (NOON, None)
+    );
 }
 
 #[test]
@@ -98,16 +138,26 @@ fn all_is_well_is_an_empty_feed() {
 #[test]
 fn any_encoding_and_sloppy_markup_give_the_same_text() {
     let clean = rss("Café € &amp; bar");
-    let utf_16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+    let utf_16 = |text: &str| {
+        text.encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<u8>>()
+    };
     let declared = format!("<?xml version='1.0' encoding='ISO-8859-15'?>{clean}");
     for body in [
-        format!("\u{feff}\n<?xml version='1.0'?><!DOCTYPE rss SYSTEM 'rss.dtd'>{clean}").into_bytes(),
+        format!("\u{feff}\n<?xml version='1.0'?><!DOCTYPE rss SYSTEM 'rss.dtd'>{clean}")
+            .into_bytes(),
         utf_16(&format!("\u{feff}{clean}")),
         utf_16(&clean),
         encoding_rs::ISO_8859_15.encode(&declared).0.into_owned(),
         rss("Ca\0f&eacute;&#0;&#x1b; € & bar").into_bytes(),
     ] {
-        assert_eq!(alert(&body).header, "Café € & bar", "{}", String::from_utf8_lossy(&body));
+        assert_eq!(
+            alert(&body).header,
+            "Café € & bar",
+            "{}",
+            String::from_utf8_lossy(&body)
+        );
     }
 }
 
@@ -115,15 +165,30 @@ fn any_encoding_and_sloppy_markup_give_the_same_text() {
 fn a_wrong_or_outsized_body_is_refused_by_name() {
     let attributes: String = (0..200).map(|number| format!(" a{number}=''")).collect();
     let cases = [
-        ("<!-- x --><HTML><TITLE>Access\nDenied</TITLE>".to_owned(), "an HTML page titled Access Denied"),
+        (
+            "<!-- x --><HTML><TITLE>Access\nDenied</TITLE>".to_owned(),
+            "an HTML page titled Access Denied",
+        ),
         ("PK\x03\x04".to_owned(), "a zip"),
         (SIRI[..200].to_owned(), "cut off"),
         ("<timetable/>".to_owned(), "<timetable>"),
-        ("<Siri><VehicleMonitoringDelivery/></Siri>".to_owned(), "not SIRI-SX"),
-        ("<Siri><ErrorCondition><Text>Bad key=abc</Text></ErrorCondition></Siri>".to_owned(), "error: Bad …"),
-        (r#"{"root": {"message": {"error": "No such day"}}}"#.to_owned(), "No such day"),
+        (
+            "<Siri><VehicleMonitoringDelivery/></Siri>".to_owned(),
+            "not SIRI-SX",
+        ),
+        (
+            "<Siri><ErrorCondition><Text>Bad key=abc</Text></ErrorCondition></Siri>".to_owned(),
+            "error: Bad …",
+        ),
+        (
+            r#"{"root": {"message": {"error": "No such day"}}}"#.to_owned(),
+            "No such day",
+        ),
         (r#"{"notices": []}"#.to_owned(), "mapping"),
-        (format!("<!DOCTYPE rss [<!ENTITY a 'b'>]>{}", rss("&a;")), "entities"),
+        (
+            format!("<!DOCTYPE rss [<!ENTITY a 'b'>]>{}", rss("&a;")),
+            "entities",
+        ),
         ("<a b='/>'>".repeat(50_000), "levels of nesting"),
         ("[".repeat(50_000), "levels of nesting"),
         (format!("<rss{attributes}/>"), "attributes on one"),
@@ -137,14 +202,36 @@ fn a_wrong_or_outsized_body_is_refused_by_name() {
 
 #[test]
 fn the_deepest_xml_that_is_allowed_fits_the_stack() {
-    assert_eq!(alert(rss(&format!("{}Deep{}", "<b>".repeat(60), "</b>".repeat(60)))).header, "Deep");
+    assert_eq!(
+        alert(rss(&format!(
+            "{}Deep{}",
+            "<b>".repeat(60),
+            "</b>".repeat(60)
+        )))
+        .header,
+        "Deep"
+    );
 }
 
 #[test]
 fn a_feed_in_another_format_than_the_configured_one_names_both() {
-    for (format, body) in [(Format::GtfsRt, BART_JSON), (Format::GtfsRt, BART), (Format::Tfl, BART_JSON)] {
-        let error = Reader::new(Reading { format, ..Reading::default() }).read(body.as_bytes()).unwrap_err();
-        assert!(error.to_string().contains("looks like \"bart\", but the format is set to"), "{error}");
+    for (format, body) in [
+        (Format::GtfsRt, BART_JSON),
+        (Format::GtfsRt, BART),
+        (Format::Tfl, BART_JSON),
+    ] {
+        let error = Reader::new(Reading {
+            format,
+            ..Reading::default()
+        })
+        .read(body.as_bytes())
+        .unwrap_err();
+        assert!(
+            error
+                .to_string()
+                .contains("looks like \"bart\", but the format is set to"),
+            "{error}"
+        );
     }
 }
 
@@ -160,12 +247,15 @@ fn times_are_read_in_every_common_spelling() {
     ] {
         assert_eq!(parse(text), Some(NOON as u64), "{text}");
     }
-    assert_eq!([parse("2027-01-04"), parse("2027-01-03T24:00:00")], [Some(NOON as u64 - 13 * 3_600); 2]);
+    assert_eq!(
+        [parse("2027-01-04"), parse("2027-01-03T24:00:00")],
+        [Some(NOON as u64 - 13 * 3_600); 2]
+    );
     assert_eq!(parse("0001-01-01T00:00:00"), None);
 }
 
 proptest! {
-    #![proptest_config(crate::fixtures::seeded(500))]
+    #![proptest_config(linewatch_core::fixtures::seeded(500))]
 
     #[test]
     fn no_damage_to_these_formats_causes_a_panic(

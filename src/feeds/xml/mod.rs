@@ -16,8 +16,12 @@ use crate::config::Format;
 /// Returns the name of the format that it read.
 pub fn read(text: &str, listing: &mut Listing) -> Result<&'static str, FeedError> {
     let screened = screen::screened(text)?;
-    let options = ParsingOptions { nodes_limit: screen::MAX_NODES, ..ParsingOptions::default() };
-    let document = Document::parse_with_options(&screened, options).map_err(|error| cause(&error))?;
+    let options = ParsingOptions {
+        nodes_limit: screen::MAX_NODES,
+        ..ParsingOptions::default()
+    };
+    let document =
+        Document::parse_with_options(&screened, options).map_err(|error| cause(&error))?;
     let root = Element::root(&document);
     let found = recognise(root).ok_or_else(|| unknown(root))?;
     wrong_body::expect(listing.reading().format, found)?;
@@ -37,7 +41,9 @@ fn recognise(root: Element) -> Option<Format> {
 }
 
 fn unknown(root: Element) -> FeedError {
-    let said = ["faultstring", "ErrorMessage", "Message", "message"].iter().find_map(|name| root.find(name).pop());
+    let said = ["faultstring", "ErrorMessage", "Message", "message"]
+        .iter()
+        .find_map(|name| root.find(name).pop());
     match (root.name(), said.and_then(Element::text)) {
         ("CTAAlerts", _) => FeedError::WrongKind("CTA's XML; add outputType=JSON to the URL"),
         ("Error" | "error" | "Envelope", Some(said)) => FeedError::Reported(said),
@@ -50,7 +56,9 @@ fn unknown(root: Element) -> FeedError {
 
 fn cause(error: &Error) -> FeedError {
     match error {
-        Error::UnclosedRootNode | Error::UnexpectedEndOfStream | Error::NoRootNode => FeedError::Damaged("XML"),
+        Error::UnclosedRootNode | Error::UnexpectedEndOfStream | Error::NoRootNode => {
+            FeedError::Damaged("XML")
+        }
         Error::NodesLimitReached => screen::TOO_MANY_NODES,
         _ => FeedError::Unexpected(format!("the XML is not valid at line {}", error.pos().row)),
     }

@@ -6,7 +6,14 @@ use crate::feeds::listing::{Decoded, Listing};
 use crate::feeds::normal::{Draft, Translation};
 
 /// Generated feeds set these to the time of the request.
-const MOVING: [&str; 6] = ["pubDate", "updated", "published", "date", "modified", "source"];
+const MOVING: [&str; 6] = [
+    "pubDate",
+    "updated",
+    "published",
+    "date",
+    "modified",
+    "source",
+];
 
 pub fn read(root: Element, listing: &mut Listing) -> Result<&'static str, FeedError> {
     let is_atom = root.name() == "feed";
@@ -21,10 +28,17 @@ pub fn read(root: Element, listing: &mut Listing) -> Result<&'static str, FeedEr
 }
 
 fn decode(item: Element, source: u64) -> Decoded {
-    let first_of = |names: &[&str]| names.iter().find_map(|name| item.all(name).find_map(Element::translation));
+    let first_of = |names: &[&str]| {
+        names
+            .iter()
+            .find_map(|name| item.all(name).find_map(Element::translation))
+    };
     // A link is no id: many feeds give every item the same one.
     let id = item.text_of("guid").or_else(|| item.text_of("id"));
-    let (header, description) = (first_of(&["title"]), first_of(&["encoded", "content", "description", "summary"]));
+    let (header, description) = (
+        first_of(&["title"]),
+        first_of(&["encoded", "content", "description", "summary"]),
+    );
     if header.is_none() && description.is_none() {
         return Decoded::Unreadable { id, source };
     }
@@ -32,7 +46,10 @@ fn decode(item: Element, source: u64) -> Decoded {
         id,
         header: Vec::from_iter(header),
         description: Vec::from_iter(description),
-        url: Vec::from_iter(link(item).map(|text| Translation { text, ..Translation::default() })),
+        url: Vec::from_iter(link(item).map(|text| Translation {
+            text,
+            ..Translation::default()
+        })),
         scope_in_text: true,
         source,
         ..Draft::default()
@@ -40,6 +57,12 @@ fn decode(item: Element, source: u64) -> Decoded {
 }
 
 fn link(item: Element) -> Option<String> {
-    let mut pages = item.all("link").filter(|link| matches!(link.attribute("rel"), None | Some("alternate")));
-    pages.find_map(|link| link.attribute("href").map(str::to_owned).or_else(|| link.text()))
+    let mut pages = item
+        .all("link")
+        .filter(|link| matches!(link.attribute("rel"), None | Some("alternate")));
+    pages.find_map(|link| {
+        link.attribute("href")
+            .map(str::to_owned)
+            .or_else(|| link.text())
+    })
 }

@@ -4,7 +4,8 @@
 use crate::feeds::FeedError;
 
 pub const MAX_NODES: u32 = 2_000_000;
-pub const TOO_MANY_NODES: FeedError = FeedError::OverLimit("XML", MAX_NODES as usize, "tags, attributes or texts");
+pub const TOO_MANY_NODES: FeedError =
+    FeedError::OverLimit("XML", MAX_NODES as usize, "tags, attributes or texts");
 const MAX_DEPTH: usize = 64;
 /// The parser compares each attribute or namespace with all the others.
 const MAX_ATTRIBUTES: usize = 100;
@@ -14,7 +15,12 @@ const CUT_OFF: FeedError = FeedError::Damaged("XML");
 /// The same document on the same lines, with only elements, text and CDATA.
 pub fn screened(written: &str) -> Result<String, FeedError> {
     // The parser reserves memory for each of these, wherever it stands.
-    if written.bytes().filter(|byte| matches!(byte, b'<' | b'=')).count() > MAX_NODES as usize {
+    if written
+        .bytes()
+        .filter(|byte| matches!(byte, b'<' | b'='))
+        .count()
+        > MAX_NODES as usize
+    {
         return Err(TOO_MANY_NODES);
     }
     let allowed = written.replace(|c| !is_allowed(c), "");
@@ -26,8 +32,12 @@ pub fn screened(written: &str) -> Result<String, FeedError> {
         let (markup, after) = rest[start..].split_at(markup_length(&rest[start..]).ok_or(CUT_OFF)?);
         if markup.starts_with("<![CDATA[") {
             kept.push_str(markup);
-        } else if markup.starts_with("<!ENTITY") || (markup.starts_with("<!DOCTYPE") && markup.contains("<!ENTITY")) {
-            return Err(FeedError::WrongKind("XML that declares entities, which are never expanded"));
+        } else if markup.starts_with("<!ENTITY")
+            || (markup.starts_with("<!DOCTYPE") && markup.contains("<!ENTITY"))
+        {
+            return Err(FeedError::WrongKind(
+                "XML that declares entities, which are never expanded",
+            ));
         } else if markup.starts_with("<!") || markup.starts_with("<?") {
             kept.extend(markup.matches('\n'));
         } else {
@@ -54,9 +64,17 @@ impl OpenElements {
         if self.0.len() >= MAX_DEPTH {
             return Err(FeedError::OverLimit("XML", MAX_DEPTH, "levels of nesting"));
         } else if namespaces > MAX_NAMESPACES {
-            return Err(FeedError::OverLimit("XML", MAX_NAMESPACES, "namespaces around one element"));
+            return Err(FeedError::OverLimit(
+                "XML",
+                MAX_NAMESPACES,
+                "namespaces around one element",
+            ));
         } else if tag.matches('=').count() > MAX_ATTRIBUTES {
-            return Err(FeedError::OverLimit("XML", MAX_ATTRIBUTES, "attributes on one element"));
+            return Err(FeedError::OverLimit(
+                "XML",
+                MAX_ATTRIBUTES,
+                "attributes on one element",
+            ));
         }
         if !tag.ends_with("/>") {
             self.0.push(namespaces);
@@ -91,7 +109,9 @@ fn push_with_sound_references(kept: &mut String, text: &str) {
     for piece in pieces {
         let (name, after) = piece.split_once(';').unwrap_or_default();
         match (name, code_point(name)) {
-            (_, Some(code)) if !char::from_u32(code).is_some_and(is_allowed) => kept.push_str(after),
+            (_, Some(code)) if !char::from_u32(code).is_some_and(is_allowed) => {
+                kept.push_str(after)
+            }
             (_, Some(_)) | ("amp" | "lt" | "gt" | "quot" | "apos", _) => kept.extend(["&", piece]),
             _ => kept.extend(["&amp;", piece]),
         }
@@ -100,7 +120,10 @@ fn push_with_sound_references(kept: &mut String, text: &str) {
 
 fn code_point(reference: &str) -> Option<u32> {
     let number = reference.strip_prefix('#')?;
-    number.strip_prefix('x').map_or_else(|| number.parse(), |hex| u32::from_str_radix(hex, 16)).ok()
+    number
+        .strip_prefix('x')
+        .map_or_else(|| number.parse(), |hex| u32::from_str_radix(hex, 16))
+        .ok()
 }
 
 fn is_allowed(c: char) -> bool {

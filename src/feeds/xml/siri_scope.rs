@@ -1,7 +1,8 @@
 //! What a SIRI situation affects, as selectors.
 
+use linewatch_core::transit::{Id, Selector};
+
 use super::Element;
-use crate::transit::{Id, Selector};
 
 /// An id is copied into every selector under it, so one that is absurdly long is passed over.
 const MAX_REFERENCE_BYTES: usize = 256;
@@ -16,8 +17,14 @@ pub fn selectors(situation: Element) -> Vec<Selector> {
     }
     // Beside a line, an operator only says who runs it.
     if found.is_empty() {
-        let operators = affects.iter().flat_map(|part| part.find("OperatorRef")).filter_map(Element::text);
-        found.extend(operators.map(|agency| Selector { agency: Some(agency.into()), ..Selector::default() }));
+        let operators = affects
+            .iter()
+            .flat_map(|part| part.find("OperatorRef"))
+            .filter_map(Element::text);
+        found.extend(operators.map(|agency| Selector {
+            agency: Some(agency.into()),
+            ..Selector::default()
+        }));
     }
     found
 }
@@ -28,22 +35,37 @@ fn collect(element: Element, around: &Selector, found: &mut Vec<Selector>) {
     let mut trips = (framed.chain([element]))
         .flat_map(|holder| references(holder, &["VehicleJourneyRef", "DatedVehicleJourneyRef"]));
     let own = Selector {
-        route: references(element, &["LineRef"]).next().or_else(|| around.route.clone()),
-        stop: references(element, &["StopPointRef", "StopPlaceRef"]).next().or_else(|| around.stop.clone()),
+        route: references(element, &["LineRef"])
+            .next()
+            .or_else(|| around.route.clone()),
+        stop: references(element, &["StopPointRef", "StopPlaceRef"])
+            .next()
+            .or_else(|| around.stop.clone()),
         trip: trips.next().or_else(|| around.trip.clone()),
         ..Selector::default()
     };
     let before = found.len();
-    for child in element.children().filter(|child| !DESCRIPTIVE.contains(&child.name())) {
+    for child in element
+        .children()
+        .filter(|child| !DESCRIPTIVE.contains(&child.name()))
+    {
         collect(child, &own, found);
     }
     if found.len() == before && own != *around {
         found.push(own.clone());
     }
-    found.extend(trips.map(|trip| Selector { trip: Some(trip), ..own.clone() }));
+    found.extend(trips.map(|trip| Selector {
+        trip: Some(trip),
+        ..own.clone()
+    }));
 }
 
 fn references(element: Element, names: &[&str]) -> impl Iterator<Item = Id> {
-    let named = element.children().filter(|child| names.contains(&child.name()));
-    named.filter_map(Element::text).filter(|id| id.len() <= MAX_REFERENCE_BYTES).map(Id::from)
+    let named = element
+        .children()
+        .filter(|child| names.contains(&child.name()));
+    named
+        .filter_map(Element::text)
+        .filter(|id| id.len() <= MAX_REFERENCE_BYTES)
+        .map(Id::from)
 }

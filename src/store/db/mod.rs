@@ -52,9 +52,15 @@ impl From<tokio_postgres::Error> for StoreError {
             return Self::NoSchema(answer.message().to_owned());
         }
         // Bad data, a broken constraint, bad SQL or a limit of PostgreSQL's own.
-        let is_final = ["22", "23", "42", "54"].iter().any(|class| answer.code().code().starts_with(class));
+        let is_final = ["22", "23", "42", "54"]
+            .iter()
+            .any(|class| answer.code().code().starts_with(class));
         let message = answer.message().to_owned();
-        if is_final { Self::Refused(message) } else { Self::Unavailable(message) }
+        if is_final {
+            Self::Refused(message)
+        } else {
+            Self::Unavailable(message)
+        }
     }
 }
 
@@ -74,7 +80,10 @@ impl Db {
     pub fn new(url: &Secret, lease: Duration, vault: Vault) -> anyhow::Result<Self> {
         let (mut settings, tls) = tls::read_url(url.expose())?;
         settings.application_name("linewatch");
-        Ok(Self { vault, ..Self::with_pool(settings, MakeRustlsConnect::new(tls), lease, POOL_SIZE)? })
+        Ok(Self {
+            vault,
+            ..Self::with_pool(settings, MakeRustlsConnect::new(tls), lease, POOL_SIZE)?
+        })
     }
 
     /// A pool of one, so that a heartbeat never queues behind other work.
@@ -91,9 +100,15 @@ impl Db {
         let manager = Manager::new(settings.clone(), tls.clone());
         let patience = Some(lease.clamp(Duration::from_secs(2), Duration::from_secs(10)));
         // The connection that was used last has the plans and the warm caches.
-        let pool = Pool::builder(manager).max_size(size).queue_mode(QueueMode::Lifo).runtime(Runtime::Tokio1);
+        let pool = Pool::builder(manager)
+            .max_size(size)
+            .queue_mode(QueueMode::Lifo)
+            .runtime(Runtime::Tokio1);
         Ok(Self {
-            pool: pool.wait_timeout(patience).create_timeout(patience).build()?,
+            pool: pool
+                .wait_timeout(patience)
+                .create_timeout(patience)
+                .build()?,
             settings,
             tls,
             lease,
@@ -104,7 +119,11 @@ impl Db {
     /// Connections in use, connections idle, and tasks waiting for one.
     pub fn pool_use(&self) -> (usize, usize, usize) {
         let status = self.pool.status();
-        (status.size.saturating_sub(status.available), status.available, status.waiting)
+        (
+            status.size.saturating_sub(status.available),
+            status.available,
+            status.waiting,
+        )
     }
 
     pub async fn ping(&self) -> Result<()> {
@@ -125,8 +144,14 @@ impl Db {
     /// For a statement with a short answer that sets its own lock timeout. It is one message, and commits with no further
     /// word from us, so it needs no other timeout to survive our freezing.
     pub(super) async fn row_in_one_go(&self, sql: &str, params: &[&dyn Param]) -> Result<Row> {
-        let mut session = self.session(lone_statement_timeout(self.lease) + ANSWER_WITHIN).await?;
-        session.rows(sql, params).await?.pop().ok_or_else(|| StoreError::Refused("no answer".into()))
+        let mut session = self
+            .session(lone_statement_timeout(self.lease) + ANSWER_WITHIN)
+            .await?;
+        session
+            .rows(sql, params)
+            .await?
+            .pop()
+            .ok_or_else(|| StoreError::Refused("no answer".into()))
     }
 
     /// Every timeout is shorter than the lease, so that a frozen replica blocks nobody.
@@ -146,7 +171,10 @@ impl Db {
     /// Our tables fill and empty faster than they are analysed, and on stale statistics the planner reads whole tables
     /// for a few rows. Every frequent statement has an index, so it is told to use it.
     async fn prepare(&self, statement: Duration) -> Result<(String, Session)> {
-        let (lock, idle) = ((statement / 2).as_millis(), (self.lease * 2 / 3).as_millis());
+        let (lock, idle) = (
+            (statement / 2).as_millis(),
+            (self.lease * 2 / 3).as_millis(),
+        );
         let begin = format!(
             "BEGIN; SET LOCAL lock_timeout = {lock}; SET LOCAL statement_timeout = {};
              SET LOCAL idle_in_transaction_session_timeout = {idle}; SET LOCAL enable_seqscan = off; SET LOCAL jit = off",
@@ -162,7 +190,12 @@ impl Db {
             }
             _ => StoreError::Unavailable("no connection could be had in time".into()),
         })?;
-        Ok(Session { client: Some(client), patience, in_transaction: false, in_statement: false })
+        Ok(Session {
+            client: Some(client),
+            patience,
+            in_transaction: false,
+            in_statement: false,
+        })
     }
 }
 
@@ -176,12 +209,15 @@ pub(super) struct Session {
 impl Session {
     /// Statements are unnamed, which takes one round trip and works through PgBouncer in transaction mode.
     pub async fn rows(&mut self, sql: &str, params: &[&dyn Param]) -> Result<Vec<Row>> {
-        let typed: Vec<(&(dyn ToSql + Sync), Type)> = params.iter().map(|param| param.typed()).collect();
-        self.guarded(async |client| client.query_typed(sql, &typed).await).await
+        let typed: Vec<(&(dyn ToSql + Sync), Type)> =
+            params.iter().map(|param| param.typed()).collect();
+        self.guarded(async |client| client.query_typed(sql, &typed).await)
+            .await
     }
 
     pub async fn script(&mut self, sql: &str) -> Result<()> {
-        self.guarded(async |client| client.batch_execute(sql).await).await
+        self.guarded(async |client| client.batch_execute(sql).await)
+            .await
     }
 
     pub async fn commit(mut self) -> Result<()> {
@@ -196,7 +232,9 @@ impl Session {
     ) -> Result<T> {
         let silent = || StoreError::Unavailable("it did not answer in time".into());
         self.in_statement = true;
-        let answer = tokio::time::timeout(self.patience, run(self.client.as_ref().ok_or_else(silent)?)).await;
+        let answer =
+            tokio::time::timeout(self.patience, run(self.client.as_ref().ok_or_else(silent)?))
+                .await;
         let answer = answer.map_err(|_| silent())??;
         self.in_statement = false;
         Ok(answer)

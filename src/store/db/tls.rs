@@ -27,11 +27,15 @@ enum Trust {
 
 pub fn read_url(url: &str) -> Result<(tokio_postgres::Config, ClientConfig)> {
     let mut url = url.to_owned();
-    let (mode, trust) = choose(take(&mut url, "sslmode")?.as_deref(), take(&mut url, "sslrootcert")?)?;
+    let (mode, trust) = choose(
+        take(&mut url, "sslmode")?.as_deref(),
+        take(&mut url, "sslrootcert")?,
+    )?;
     // The parser's own error could quote the password.
     let settings = url.parse().ok();
-    let mut settings: tokio_postgres::Config =
-        settings.context("the database URL is not of the form postgres://user:password@host/name?sslmode=require")?;
+    let mut settings: tokio_postgres::Config = settings.context(
+        "the database URL is not of the form postgres://user:password@host/name?sslmode=require",
+    )?;
     settings.ssl_mode(mode);
 
     let mut tls = net::tls_config()?;
@@ -41,7 +45,11 @@ pub fn read_url(url: &str) -> Result<(tokio_postgres::Config, ClientConfig)> {
         Trust::File { path, checks_name } => (Some(read_roots(&path)?), checks_name),
     };
     let algorithms = tls.crypto_provider().signature_verification_algorithms;
-    tls.dangerous().set_certificate_verifier(Arc::new(Verifier { roots, checks_name, algorithms }));
+    tls.dangerous().set_certificate_verifier(Arc::new(Verifier {
+        roots,
+        checks_name,
+        algorithms,
+    }));
     Ok((settings, tls))
 }
 
@@ -50,8 +58,9 @@ fn take(url: &mut String, key: &str) -> Result<Option<String>> {
     let parameter = regex_lite::Regex::new(&format!(r"(^|[?&\s])({key}\s*=\s*[^&\s]*)&?"))?;
     let mut value = None;
     while let Some(found) = parameter.captures(url) {
-        value =
-            url::form_urlencoded::parse(found[2].as_bytes()).next().map(|(_, v)| v.trim_matches([' ', '\'']).into());
+        value = url::form_urlencoded::parse(found[2].as_bytes())
+            .next()
+            .map(|(_, v)| v.trim_matches([' ', '\'']).into());
         *url = parameter.replace(url, "$1").into_owned();
     }
     Ok(value)
@@ -59,7 +68,11 @@ fn take(url: &mut String, key: &str) -> Result<Option<String>> {
 
 fn choose(mode: Option<&str>, root_file: Option<String>) -> Result<(SslMode, Trust)> {
     let wants_system = root_file.as_deref() == Some("system");
-    let mode = mode.unwrap_or(if wants_system { "verify-full" } else { "prefer" });
+    let mode = mode.unwrap_or(if wants_system {
+        "verify-full"
+    } else {
+        "prefer"
+    });
     let encryption = match mode {
         "disable" => return Ok((SslMode::Disable, Trust::Anyone)),
         "allow" | "prefer" => SslMode::Prefer,
@@ -67,7 +80,10 @@ fn choose(mode: Option<&str>, root_file: Option<String>) -> Result<(SslMode, Tru
         _ => bail!("sslmode must be disable, allow, prefer, require, verify-ca or verify-full"),
     };
     let trust = match root_file {
-        Some(path) if !wants_system => Trust::File { path, checks_name: mode == "verify-full" },
+        Some(path) if !wants_system => Trust::File {
+            path,
+            checks_name: mode == "verify-full",
+        },
         None if !mode.starts_with("verify") => Trust::Anyone,
         _ => Trust::System,
     };
@@ -77,7 +93,10 @@ fn choose(mode: Option<&str>, root_file: Option<String>) -> Result<(SslMode, Tru
 fn read_roots(path: &str) -> Result<Vec<CertificateDer<'static>>> {
     let roots: Result<Vec<_>, _> = CertificateDer::pem_file_iter(path).and_then(Iterator::collect);
     let roots = roots.with_context(|| format!("cannot read the sslrootcert {path}"))?;
-    ensure!(!roots.is_empty(), "the sslrootcert {path} holds no PEM certificate");
+    ensure!(
+        !roots.is_empty(),
+        "the sslrootcert {path} holds no PEM certificate"
+    );
     Ok(roots)
 }
 
@@ -100,10 +119,20 @@ impl ServerCertVerifier for Verifier {
     ) -> Result<ServerCertVerified, rustls::Error> {
         let parsed = ParsedCertificate::try_from(certificate)?;
         // A self-signed certificate is trusted by being in the file itself.
-        if let Some(roots) = self.roots.as_ref().filter(|roots| !roots.contains(certificate)) {
+        if let Some(roots) = self
+            .roots
+            .as_ref()
+            .filter(|roots| !roots.contains(certificate))
+        {
             let mut store = RootCertStore::empty();
             store.add_parsable_certificates(roots.iter().cloned());
-            verify_server_cert_signed_by_trust_anchor(&parsed, &store, intermediates, now, self.algorithms.all)?;
+            verify_server_cert_signed_by_trust_anchor(
+                &parsed,
+                &store,
+                intermediates,
+                now,
+                self.algorithms.all,
+            )?;
         }
         if self.checks_name {
             verify_server_name(&parsed, name)?;
@@ -141,13 +170,31 @@ mod tests {
     #[test]
     fn each_mode_trusts_what_it_does_in_libpq() {
         let chosen = |mode, file: Option<&str>| choose(mode, file.map(String::from)).unwrap();
-        let file = |checks_name| Trust::File { path: "ca.pem".into(), checks_name };
+        let file = |checks_name| Trust::File {
+            path: "ca.pem".into(),
+            checks_name,
+        };
         assert_eq!(chosen(None, None), (SslMode::Prefer, Trust::Anyone));
-        assert_eq!(chosen(Some("require"), None), (SslMode::Require, Trust::Anyone));
-        assert_eq!(chosen(Some("require"), Some("ca.pem")), (SslMode::Require, file(false)));
-        assert_eq!(chosen(Some("verify-ca"), None), (SslMode::Require, Trust::System));
-        assert_eq!(chosen(Some("verify-full"), Some("ca.pem")), (SslMode::Require, file(true)));
-        assert_eq!(chosen(None, Some("system")), (SslMode::Require, Trust::System));
+        assert_eq!(
+            chosen(Some("require"), None),
+            (SslMode::Require, Trust::Anyone)
+        );
+        assert_eq!(
+            chosen(Some("require"), Some("ca.pem")),
+            (SslMode::Require, file(false))
+        );
+        assert_eq!(
+            chosen(Some("verify-ca"), None),
+            (SslMode::Require, Trust::System)
+        );
+        assert_eq!(
+            chosen(Some("verify-full"), Some("ca.pem")),
+            (SslMode::Require, file(true))
+        );
+        assert_eq!(
+            chosen(None, Some("system")),
+            (SslMode::Require, Trust::System)
+        );
         assert!(choose(Some("verify"), None).is_err());
     }
 
@@ -159,7 +206,11 @@ mod tests {
             "host=db sslmode='verify-full' dbname=lines",
         ] {
             let (settings, _) = read_url(url).unwrap();
-            assert_eq!((settings.get_dbname(), settings.get_ssl_mode()), (Some("lines"), SslMode::Require), "{url}");
+            assert_eq!(
+                (settings.get_dbname(), settings.get_ssl_mode()),
+                (Some("lines"), SslMode::Require),
+                "{url}"
+            );
         }
     }
 }

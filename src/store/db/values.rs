@@ -52,7 +52,8 @@ pub trait Columns {
 
 impl Columns for Row {
     fn value<T: FromSqlOwned>(&self, column: &str) -> Result<T> {
-        self.try_get(column).map_err(|error| StoreError::Refused(format!("{column}: {}", StoreError::from(error))))
+        self.try_get(column)
+            .map_err(|error| StoreError::Refused(format!("{column}: {}", StoreError::from(error))))
     }
 }
 

@@ -22,19 +22,36 @@ pub struct Routine {
     text: &'static str,
 }
 
-pub const SAVE_CHANGES: Routine = Routine { name: "save_changes", text: include_str!("save_changes.sql") };
-pub const ANNOUNCE: Routine = Routine { name: "announce", text: include_str!("announce.sql") };
-pub const RECORD: Routine = Routine { name: "record", text: include_str!("record.sql") };
+pub const SAVE_CHANGES: Routine = Routine {
+    name: "save_changes",
+    text: include_str!("save_changes.sql"),
+};
+pub const ANNOUNCE: Routine = Routine {
+    name: "announce",
+    text: include_str!("announce.sql"),
+};
+pub const RECORD: Routine = Routine {
+    name: "record",
+    text: include_str!("record.sql"),
+};
 
 impl Routine {
     fn full_name(&self, lease: Duration) -> String {
         let digest = xxh3_64(self.text.as_bytes()) ^ xxh3_64(PLANNING.as_bytes());
-        format!("{}_{digest:016x}_{}", self.name, lock_timeout(lease).as_millis())
+        format!(
+            "{}_{digest:016x}_{}",
+            self.name,
+            lock_timeout(lease).as_millis()
+        )
     }
 
     pub(super) fn call(&self, lease: Duration, params: usize) -> String {
         let params: Vec<String> = (1..=params).map(|number| format!("${number}")).collect();
-        format!("SELECT {}({}) AS result", self.full_name(lease), params.join(", "))
+        format!(
+            "SELECT {}({}) AS result",
+            self.full_name(lease),
+            params.join(", ")
+        )
     }
 }
 
@@ -42,8 +59,15 @@ impl Db {
     /// The caller holds the migrations' lock.
     pub(super) async fn install_routines(&self, session: &mut Session) -> Result<()> {
         for routine in [SAVE_CHANGES, ANNOUNCE, RECORD] {
-            let (name, lock) = (routine.full_name(self.lease), lock_timeout(self.lease).as_millis());
-            if session.rows("SELECT WHERE to_regproc($1) IS NULL", &[&name]).await?.is_empty() {
+            let (name, lock) = (
+                routine.full_name(self.lease),
+                lock_timeout(self.lease).as_millis(),
+            );
+            if session
+                .rows("SELECT WHERE to_regproc($1) IS NULL", &[&name])
+                .await?
+                .is_empty()
+            {
                 continue;
             }
             let text = routine.text;
@@ -58,6 +82,7 @@ impl Db {
 
     /// Its answer is in the column `result`.
     pub(super) async fn call(&self, routine: &Routine, params: &[&dyn Param]) -> Result<Row> {
-        self.row_in_one_go(&routine.call(self.lease, params.len()), params).await
+        self.row_in_one_go(&routine.call(self.lease, params.len()), params)
+            .await
     }
 }

@@ -34,10 +34,20 @@ impl FromRequest for Admin {
 }
 
 fn admit(request: &HttpRequest) -> Result<Admin> {
-    let off = || Problem::new(StatusCode::NOT_FOUND, "the admin routes are off; set `admin_token` in [server]");
+    let off = || {
+        Problem::new(
+            StatusCode::NOT_FOUND,
+            "the admin routes are off; set `admin_token` in [server]",
+        )
+    };
     let site = request.app_data::<Data<Site>>().ok_or_else(off)?;
     let config = site.chat.config();
-    let token = config.server.admin_token.as_ref().filter(|token| !token.expose().is_empty()).ok_or_else(off)?;
+    let token = config
+        .server
+        .admin_token
+        .as_ref()
+        .filter(|token| !token.expose().is_empty())
+        .ok_or_else(off)?;
     let problem = match bearer(request) {
         Some(given) if is_same(given, token.expose()) => return Ok(Admin(site.clone())),
         Some(_) => "that is not the admin token",
@@ -49,11 +59,18 @@ fn admit(request: &HttpRequest) -> Result<Admin> {
 fn bearer(request: &HttpRequest) -> Option<&str> {
     let value = str::from_utf8(request.headers().get(header::AUTHORIZATION)?.as_bytes()).ok()?;
     let (scheme, token) = value.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
+    scheme
+        .eq_ignore_ascii_case("bearer")
+        .then_some(token.trim())
 }
 
 /// Compares digests in constant time, which gives away neither the token nor its length.
 fn is_same(given: &str, token: &str) -> bool {
     let key = hmac::Key::new(hmac::HMAC_SHA256, b"admin token");
-    hmac::verify(&key, given.as_bytes(), hmac::sign(&key, token.as_bytes()).as_ref()).is_ok()
+    hmac::verify(
+        &key,
+        given.as_bytes(),
+        hmac::sign(&key, token.as_bytes()).as_ref(),
+    )
+    .is_ok()
 }

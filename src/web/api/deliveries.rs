@@ -2,6 +2,8 @@
 
 use actix_web::web::Json;
 use jiff::Timestamp;
+use linewatch_core::commute::Situation;
+use linewatch_core::message;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -11,8 +13,6 @@ use super::input::{Path, Query};
 use super::page::{self, Cursor, Limit, Page, Paging};
 use super::problem::{Problem, Result};
 use super::vocabulary::Time;
-use crate::commute::Situation;
-use crate::message;
 
 /// One request to a destination, and what came of it.
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -68,7 +68,14 @@ pub struct Explanation {
     responses((status = 200, description = "A page of deliveries", body = Page<Delivery>)))]
 pub async fn list(site: Admin, Query(search): Query<Search>) -> Result<Json<Page<Delivery>>> {
     let slice = page::slice(search.limit, search.cursor);
-    let rows = site.db.list_deliveries(search.destination.as_deref(), search.incident.as_deref(), &slice).await?;
+    let rows = site
+        .db
+        .list_deliveries(
+            search.destination.as_deref(),
+            search.incident.as_deref(),
+            &slice,
+        )
+        .await?;
     Ok(Json(Page::of(rows, &slice)))
 }
 
@@ -76,14 +83,30 @@ pub async fn list(site: Admin, Query(search): Query<Search>) -> Result<Json<Page
 #[utoipa::path(get, path = "/destinations/{id}/why/{incident}", operation_id = "explainIncident", tag = "admin",
     params(("id" = String, Path), ("incident" = String, Path)),
     responses((status = 200, description = "The explanation", body = Explanation)))]
-pub async fn why(site: Admin, Path((id, incident)): Path<(String, String)>) -> Result<Json<Explanation>> {
+pub async fn why(
+    site: Admin,
+    Path((id, incident)): Path<(String, String)>,
+) -> Result<Json<Explanation>> {
     destinations::find(&site, &id).await?;
     let stored = site.db.incident_by_id(&incident, true).await?;
     let stored = stored.ok_or_else(|| Problem::not_found("incident", &incident))?;
-    let case = site.db.load_case(&id, Some(&stored), &site.chat.world).await?;
+    let case = site
+        .db
+        .load_case(&id, Some(&stored), &site.chat.world)
+        .await?;
     let case = case.ok_or_else(|| Problem::not_found("destination", &id))?;
-    let situation = Situation { destination: &case.destination, world: &case.world, now: Timestamp::now() };
-    let suspension = case.suspended.map(|cause| format!("The destination is suspended: {cause}"));
+    let situation = Situation {
+        destination: &case.destination,
+        world: &case.world,
+        now: Timestamp::now(),
+    };
+    let suspension = case
+        .suspended
+        .map(|cause| format!("The destination is suspended: {cause}"));
     let lines = message::why(situation, &stored, suspension);
-    Ok(Json(Explanation { destination: id, incident, lines }))
+    Ok(Json(Explanation {
+        destination: id,
+        incident,
+        lines,
+    }))
 }

@@ -77,7 +77,10 @@ pub struct DestinationKeys {
     responses((status = 200, description = "A page of destinations", body = Page<Destination>)))]
 pub async fn list(site: Admin, Query(paging): Query<Paging>) -> Result<Json<Page<Destination>>> {
     let slice = page::slice(paging.limit, paging.cursor);
-    Ok(Json(Page::of(site.db.list_destinations(None, &slice).await?, &slice)))
+    Ok(Json(Page::of(
+        site.db.list_destinations(None, &slice).await?,
+        &slice,
+    )))
 }
 
 /// Show a destination
@@ -97,11 +100,19 @@ pub async fn show(site: Admin, Path(id): Path<String>) -> Result<Json<Destinatio
 pub async fn create(site: Admin, body: Payload) -> Result<HttpResponse> {
     let config = site.chat.config();
     let new = read(body, &config).await?;
-    if config.destinations.iter().any(|each| each.id == new.id) || !site.db.create_destination(&new).await? {
-        return Err(Problem::in_field(StatusCode::CONFLICT, "id", "another destination has this id"));
+    if config.destinations.iter().any(|each| each.id == new.id)
+        || !site.db.create_destination(&new).await?
+    {
+        return Err(Problem::in_field(
+            StatusCode::CONFLICT,
+            "id",
+            "another destination has this id",
+        ));
     }
     let location = (header::LOCATION, format!("/api/v1/destinations/{}", new.id));
-    Ok(HttpResponse::Created().insert_header(location).json(find(&site, &new.id).await?))
+    Ok(HttpResponse::Created()
+        .insert_header(location)
+        .json(find(&site, &new.id).await?))
 }
 
 /// Replace a destination's URL or secret
@@ -112,7 +123,11 @@ pub async fn create(site: Admin, body: Payload) -> Result<HttpResponse> {
     responses(
         (status = 200, description = "The destination", body = Destination),
         (status = 409, description = "It was not made by the API, or its kind or channel would change")))]
-pub async fn replace(site: Admin, Path(id): Path<String>, body: Payload) -> Result<Json<Destination>> {
+pub async fn replace(
+    site: Admin,
+    Path(id): Path<String>,
+    body: Payload,
+) -> Result<Json<Destination>> {
     if find(&site, &id).await?.origin == Origin::File {
         return Err(Problem::read_only("destination"));
     }
@@ -153,28 +168,54 @@ pub async fn resume(site: Admin, Path(id): Path<String>) -> Result<Json<Destinat
 }
 
 pub async fn find(site: &Admin, id: &str) -> Result<Destination> {
-    lookup(site, id).await?.ok_or_else(|| Problem::not_found("destination", id))
+    lookup(site, id)
+        .await?
+        .ok_or_else(|| Problem::not_found("destination", id))
 }
 
 pub async fn lookup(site: &Admin, id: &str) -> Result<Option<Destination>> {
-    Ok(site.db.list_destinations(Some(id), &Slice::FIRST).await?.pop().map(|(_, destination)| destination))
+    Ok(site
+        .db
+        .list_destinations(Some(id), &Slice::FIRST)
+        .await?
+        .pop()
+        .map(|(_, destination)| destination))
 }
 
 async fn read(body: Payload, config: &Config) -> Result<StoredDestination> {
     let body = input::object(body).await?;
     // The bot's token is sent to `service_url`, so only the file may say where that is.
     for key in ["service_url", "admin"] {
-        Fault::unless(body.get(key).is_none(), key, "it can be set only in the configuration file")?;
+        Fault::unless(
+            body.get(key).is_none(),
+            key,
+            "it can be set only in the configuration file",
+        )?;
     }
     let keys: DestinationKeys = Fault::read(body)?;
-    let is_short = keys.channel.as_ref().is_none_or(|channel| channel.chars().count() <= 256);
+    let is_short = keys
+        .channel
+        .as_ref()
+        .is_none_or(|channel| channel.chars().count() <= 256);
     Fault::unless(is_short, "channel", "it must be at most 256 characters")?;
     let DestinationConfig { id, target, .. } = DestinationConfig::from_json(json!(keys))?;
-    Fault::unless(id != "." && id != "..", "id", "it could not be used in a URL")?;
+    Fault::unless(
+        id != "." && id != "..",
+        "id",
+        "it could not be used in a URL",
+    )?;
     target.check(config)?;
-    if !config.server.allow_private_webhooks && target.webhook_url().is_some_and(|url| net::looks_private(url.expose()))
+    if !config.server.allow_private_webhooks
+        && target
+            .webhook_url()
+            .is_some_and(|url| net::looks_private(url.expose()))
     {
         return Err(Problem::invalid("url", &net::PrivateAddress.to_string()));
     }
-    Ok(StoredDestination { id, origin: store::Origin::Api, workspace: None, target })
+    Ok(StoredDestination {
+        id,
+        origin: store::Origin::Api,
+        workspace: None,
+        target,
+    })
 }

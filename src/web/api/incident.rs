@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
+use linewatch_core::incident::{self, Tracked};
+use linewatch_core::transit::Network;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::vocabulary::{Effect, Severity, Time, Topic};
-use crate::incident::{self, Tracked};
-use crate::transit::Network;
 
 /// One disruption. Its text, effect and periods are those of the latest of its alerts. All text is plain text.
 #[derive(Serialize, ToSchema)]
@@ -89,8 +89,14 @@ enum EventKind {
 impl Incident {
     pub fn new(incident: &incident::Incident, network: &Network, now: Timestamp) -> Option<Self> {
         let lead = incident.lead()?;
-        let stops: BTreeSet<&str> = incident.telling().flat_map(|tracked| tracked.alert.stops()).collect();
-        let named = |id: &str, name: &str| Named { id: id.to_owned(), name: name.to_owned() };
+        let stops: BTreeSet<&str> = incident
+            .telling()
+            .flat_map(|tracked| tracked.alert.stops())
+            .collect();
+        let named = |id: &str, name: &str| Named {
+            id: id.to_owned(),
+            name: name.to_owned(),
+        };
         Some(Self {
             id: incident.id.clone(),
             operator: incident.operator.clone(),
@@ -102,10 +108,26 @@ impl Incident {
             effect: lead.alert.effect.into(),
             severity: lead.alert.severity.into(),
             topic: lead.alert.topic.into(),
-            routes: routes(incident, network).into_iter().map(|id| named(id, network.route_name(id))).collect(),
-            stops: stops.into_iter().map(|id| named(id, network.stop_name(id))).collect(),
-            periods: lead.impact().map(|it| Period { start: it.start.map(Time), end: it.end.map(Time) }).collect(),
-            alert_ids: incident.alerts.iter().map(|tracked| tracked.alert.id.clone()).collect(),
+            routes: routes(incident, network)
+                .into_iter()
+                .map(|id| named(id, network.route_name(id)))
+                .collect(),
+            stops: stops
+                .into_iter()
+                .map(|id| named(id, network.stop_name(id)))
+                .collect(),
+            periods: lead
+                .impact()
+                .map(|it| Period {
+                    start: it.start.map(Time),
+                    end: it.end.map(Time),
+                })
+                .collect(),
+            alert_ids: incident
+                .alerts
+                .iter()
+                .map(|tracked| tracked.alert.id.clone())
+                .collect(),
             opened_at: Time(incident.opened_at),
             updated_at: Time(incident.changed_at),
             ended_at: incident.ended_at.map(Time),
@@ -115,7 +137,11 @@ impl Incident {
 
 impl State {
     pub fn of(incident: &incident::Incident, now: Timestamp) -> Self {
-        let is_to_come = |tracked: &Tracked| tracked.next_impact(now).is_some_and(|period| period.start.is_some());
+        let is_to_come = |tracked: &Tracked| {
+            tracked
+                .next_impact(now)
+                .is_some_and(|period| period.start.is_some())
+        };
         match incident.ended_at {
             Some(_) => Self::Ended,
             None if incident.live().all(is_to_come) => Self::Planned,
@@ -125,6 +151,10 @@ impl State {
 }
 
 pub fn routes<'a>(incident: &'a incident::Incident, network: &'a Network) -> BTreeSet<&'a str> {
-    let selectors = incident.telling().flat_map(|tracked| &tracked.alert.selectors);
-    selectors.filter_map(|selector| network.service_of(selector).0).collect()
+    let selectors = incident
+        .telling()
+        .flat_map(|tracked| &tracked.alert.selectors);
+    selectors
+        .filter_map(|selector| network.service_of(selector).0)
+        .collect()
 }

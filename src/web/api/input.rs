@@ -23,7 +23,10 @@ impl<T: DeserializeOwned> FromRequest for Path<T> {
         let parts = request.match_info();
         ready(match parts.iter().find(|(_, value)| value.contains('\0')) {
             Some((name, _)) => Err(Problem::in_field(StatusCode::BAD_REQUEST, name, HAS_NUL)),
-            None => parts.load().map(Self).map_err(|_| Problem::new(StatusCode::BAD_REQUEST, "the path is not valid")),
+            None => parts
+                .load()
+                .map(Self)
+                .map_err(|_| Problem::new(StatusCode::BAD_REQUEST, "the path is not valid")),
         })
     }
 }
@@ -35,7 +38,11 @@ impl<T: DeserializeOwned> FromRequest for Query<T> {
     type Future = Ready<Result<Self>>;
 
     fn from_request(request: &HttpRequest, _: &mut dev::Payload) -> Self::Future {
-        ready(read_query(request.query_string()).map(Self).map_err(|f| Problem::from_fault(StatusCode::BAD_REQUEST, f)))
+        ready(
+            read_query(request.query_string())
+                .map(Self)
+                .map_err(|f| Problem::from_fault(StatusCode::BAD_REQUEST, f)),
+        )
     }
 }
 
@@ -43,7 +50,11 @@ fn read_query<T: DeserializeOwned>(query: &str) -> std::result::Result<T, Fault>
     let mut keys = Map::new();
     for (key, value) in url::form_urlencoded::parse(query.as_bytes()) {
         Fault::unless(!value.contains('\0'), &key, HAS_NUL)?;
-        Fault::unless(keys.insert(key.to_string(), value.into()).is_none(), &key, "it is given twice")?;
+        Fault::unless(
+            keys.insert(key.to_string(), value.into()).is_none(),
+            &key,
+            "it is given twice",
+        )?;
     }
     Fault::read(keys.into())
 }
@@ -55,8 +66,11 @@ pub async fn object(body: web::Payload) -> Result<Value> {
     let bytes = body.to_bytes_limited(MAX_BODY_BYTES).await;
     let bytes = bytes.map_err(|_| Problem::new(StatusCode::PAYLOAD_TOO_LARGE, too_large))?;
     let bytes = bytes.map_err(|_| bad("the body was cut off".into()))?;
-    let value = serde_json::from_slice(&bytes).map_err(|error| bad(format!("the body is not JSON: {error}")))?;
-    let Value::Object(keys) = &value else { return Err(bad("the body must be a JSON object".into())) };
+    let value = serde_json::from_slice(&bytes)
+        .map_err(|error| bad(format!("the body is not JSON: {error}")))?;
+    let Value::Object(keys) = &value else {
+        return Err(bad("the body must be a JSON object".into()));
+    };
     match keys.iter().find(|(_, value)| has_nul(value)) {
         Some((key, _)) => Err(Problem::invalid(key, HAS_NUL)),
         None => Ok(value),

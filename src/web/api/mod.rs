@@ -36,33 +36,92 @@ pub fn routes(config: &mut ServiceConfig) {
         at("/incidents", [(GET, to(incidents::list))]),
         at("/incidents/{id}", [(GET, to(incidents::show))]),
         at("/suppressions", [(GET, to(suppressions::list))]),
-        at("/suppressions/{incident}", [(PUT, to(suppressions::create)), (DELETE, to(suppressions::delete))]),
-        at("/destinations", [(GET, to(destinations::list)), (POST, to(destinations::create))]),
+        at(
+            "/suppressions/{incident}",
+            [
+                (PUT, to(suppressions::create)),
+                (DELETE, to(suppressions::delete)),
+            ],
+        ),
+        at(
+            "/destinations",
+            [
+                (GET, to(destinations::list)),
+                (POST, to(destinations::create)),
+            ],
+        ),
         at(
             "/destinations/{id}",
-            [(GET, to(destinations::show)), (PUT, to(destinations::replace)), (DELETE, to(destinations::delete))],
+            [
+                (GET, to(destinations::show)),
+                (PUT, to(destinations::replace)),
+                (DELETE, to(destinations::delete)),
+            ],
         ),
-        at("/destinations/{id}/resume", [(POST, to(destinations::resume))]),
-        at("/destinations/{id}/why/{incident}", [(GET, to(deliveries::why))]),
-        at("/subscriptions", [(GET, to(subscriptions::list)), (POST, to(subscriptions::create))]),
-        at("/subscriptions/{id}", [(GET, to(subscriptions::show)), (DELETE, to(subscriptions::delete))]),
+        at(
+            "/destinations/{id}/resume",
+            [(POST, to(destinations::resume))],
+        ),
+        at(
+            "/destinations/{id}/why/{incident}",
+            [(GET, to(deliveries::why))],
+        ),
+        at(
+            "/subscriptions",
+            [
+                (GET, to(subscriptions::list)),
+                (POST, to(subscriptions::create)),
+            ],
+        ),
+        at(
+            "/subscriptions/{id}",
+            [
+                (GET, to(subscriptions::show)),
+                (DELETE, to(subscriptions::delete)),
+            ],
+        ),
         at("/deliveries", [(GET, to(deliveries::list))]),
     ];
-    let versioned = web::scope("/v1").service(resources).default_service(to(no_such_route));
-    config.service(web::scope("/api").service(versioned).default_service(to(no_such_route)));
+    let versioned = web::scope("/v1")
+        .service(resources)
+        .default_service(to(no_such_route));
+    config.service(
+        web::scope("/api")
+            .service(versioned)
+            .default_service(to(no_such_route)),
+    );
 }
 
 /// Any other method gets a 405 that lists these.
 fn at<const N: usize>(path: &str, routes: [(Method, Route); N]) -> Resource {
-    let allowed = routes.each_ref().map(|(method, _)| method.as_str()).join(", ");
+    let allowed = routes
+        .each_ref()
+        .map(|(method, _)| method.as_str())
+        .join(", ");
     let refuse = move || {
-        let problem = Problem::new(StatusCode::METHOD_NOT_ALLOWED, format!("this route takes only {allowed}"));
-        ready(problem.response().insert_header((header::ALLOW, allowed.as_str())).json(&problem))
+        let problem = Problem::new(
+            StatusCode::METHOD_NOT_ALLOWED,
+            format!("this route takes only {allowed}"),
+        );
+        ready(
+            problem
+                .response()
+                .insert_header((header::ALLOW, allowed.as_str()))
+                .json(&problem),
+        )
     };
     let resource = web::resource(path).default_service(to(refuse));
-    routes.into_iter().fold(resource, |resource, (method, route)| resource.route(route.method(method)))
+    routes
+        .into_iter()
+        .fold(resource, |resource, (method, route)| {
+            resource.route(route.method(method))
+        })
 }
 
 async fn no_such_route() -> HttpResponse {
-    Problem::new(StatusCode::NOT_FOUND, "there is no such route; /api/v1/openapi.json lists them").error_response()
+    Problem::new(
+        StatusCode::NOT_FOUND,
+        "there is no such route; /api/v1/openapi.json lists them",
+    )
+    .error_response()
 }

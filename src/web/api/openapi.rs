@@ -41,23 +41,35 @@ pub async fn show() -> Json<&'static Value> {
 
 fn document() -> Value {
     let mut document = json!(Api::openapi());
-    document["components"]["securitySchemes"] = json!({"adminToken": {"type": "http", "scheme": "bearer"}});
-    members(&mut document["paths"]).flat_map(members).for_each(add_what_is_shared);
+    document["components"]["securitySchemes"] =
+        json!({"adminToken": {"type": "http", "scheme": "bearer"}});
+    members(&mut document["paths"])
+        .flat_map(members)
+        .for_each(add_what_is_shared);
     document
 }
 
 fn members(object: &mut Value) -> impl Iterator<Item = &mut Value> {
-    object.as_object_mut().into_iter().flat_map(|object| object.values_mut())
+    object
+        .as_object_mut()
+        .into_iter()
+        .flat_map(|object| object.values_mut())
 }
 
 /// The token and the errors that follow from an operation's shape, so that no handler has to repeat them.
 fn add_what_is_shared(operation: &mut Value) {
     let is_admin = operation["tags"][0] == "admin";
     let has_body = operation.get("requestBody").is_some();
-    let parameters = operation["parameters"].as_array().map_or(&[][..], Vec::as_slice);
+    let parameters = operation["parameters"]
+        .as_array()
+        .map_or(&[][..], Vec::as_slice);
     let has_id = parameters.iter().any(|parameter| parameter["in"] == "path");
     let errors = [
-        (has_body || !parameters.is_empty(), "400", "A parameter is wrong, or the body is not a JSON object"),
+        (
+            has_body || !parameters.is_empty(),
+            "400",
+            "A parameter is wrong, or the body is not a JSON object",
+        ),
         (is_admin, "401", "The token is missing or wrong"),
         (is_admin && !has_id, "404", "The admin routes are off"),
         (has_id, "404", "Nothing has this id"),
@@ -70,7 +82,8 @@ fn add_what_is_shared(operation: &mut Value) {
     }
     for (status, response) in operation["responses"].as_object_mut().into_iter().flatten() {
         if !status.starts_with('2') {
-            response["content"] = json!({MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}});
+            response["content"] =
+                json!({MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}});
         }
     }
     if is_admin {

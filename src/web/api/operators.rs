@@ -4,6 +4,7 @@ use actix_web::HttpResponse;
 use actix_web::http::StatusCode;
 use actix_web::web::{Data, Json};
 use jiff::Timestamp;
+use linewatch_core::transit::text;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -13,7 +14,6 @@ use super::page::Page;
 use super::problem::{Problem, Result};
 use super::vocabulary::{OperatorState, Time};
 use crate::store::OperatorStatus;
-use crate::transit::text;
 use crate::web::Site;
 
 /// One polled feed.
@@ -39,7 +39,10 @@ pub struct Operator {
 #[utoipa::path(get, path = "/operators", operation_id = "listOperators", tag = "public",
     responses((status = 200, description = "The operators", body = Page<Operator>)))]
 pub async fn list(site: Data<Site>) -> Result<Json<Page<Operator>>> {
-    Ok(Json(Page { items: all(&site).await?, next_cursor: None }))
+    Ok(Json(Page {
+        items: all(&site).await?,
+        next_cursor: None,
+    }))
 }
 
 /// Show an operator
@@ -47,8 +50,13 @@ pub async fn list(site: Data<Site>) -> Result<Json<Page<Operator>>> {
     params(("id" = String, Path)),
     responses((status = 200, description = "The operator", body = Operator)))]
 pub async fn show(site: Data<Site>, Path(id): Path<String>) -> Result<Json<Operator>> {
-    let found = all(&site).await?.into_iter().find(|operator| operator.id == id);
-    found.map(Json).ok_or_else(|| Problem::not_found("operator", &id))
+    let found = all(&site)
+        .await?
+        .into_iter()
+        .find(|operator| operator.id == id);
+    found
+        .map(Json)
+        .ok_or_else(|| Problem::not_found("operator", &id))
 }
 
 /// Poll an operator now
@@ -63,7 +71,10 @@ pub async fn poll(site: Admin, Path(id): Path<String>) -> Result<HttpResponse> {
     }
     Err(match why_unknown(&site, &id).await? {
         Some(unknown) => Problem::new(StatusCode::NOT_FOUND, unknown),
-        None => Problem::new(StatusCode::CONFLICT, "no replica has taken this operator yet; try again shortly"),
+        None => Problem::new(
+            StatusCode::CONFLICT,
+            "no replica has taken this operator yet; try again shortly",
+        ),
     })
 }
 
@@ -74,12 +85,21 @@ pub async fn why_unknown(site: &Site, id: &str) -> Result<Option<String>> {
         return Ok(None);
     }
     let id = text::shorten(id, 80);
-    Ok(Some(format!("there is no operator \"{id}\"{}", text::did_you_mean(&id, known.iter().map(String::as_str)))))
+    Ok(Some(format!(
+        "there is no operator \"{id}\"{}",
+        text::did_you_mean(&id, known.iter().map(String::as_str))
+    )))
 }
 
 async fn all(site: &Site) -> Result<Vec<Operator>> {
     let (hidden, now) = (site.db.open_suppressions().await?, Timestamp::now());
-    let describe = |OperatorStatus { id, name, health, open_incidents, .. }| Operator {
+    let describe = |OperatorStatus {
+                        id,
+                        name,
+                        health,
+                        open_incidents,
+                        ..
+                    }| Operator {
         open_incidents: (open_incidents - hidden.get(&id).unwrap_or(&0)).max(0),
         id,
         name,
@@ -91,5 +111,11 @@ async fn all(site: &Site) -> Result<Vec<Operator>> {
         failures: health.failures,
         last_error: health.last_error,
     };
-    Ok(site.db.operator_statuses().await?.into_iter().map(describe).collect())
+    Ok(site
+        .db
+        .operator_statuses()
+        .await?
+        .into_iter()
+        .map(describe)
+        .collect())
 }

@@ -24,8 +24,14 @@ impl<T> Page<T> {
     pub fn of(mut rows: Vec<(Position, T)>, slice: &Slice) -> Self {
         let has_more = rows.len() >= slice.rows;
         rows.truncate(slice.rows - 1);
-        let next_cursor = rows.last().filter(|_| has_more).map(|(position, _)| cursor_at(position));
-        Self { items: rows.into_iter().map(|(_, item)| item).collect(), next_cursor }
+        let next_cursor = rows
+            .last()
+            .filter(|_| has_more)
+            .map(|(position, _)| cursor_at(position));
+        Self {
+            items: rows.into_iter().map(|(_, item)| item).collect(),
+            next_cursor,
+        }
     }
 }
 
@@ -44,7 +50,10 @@ pub struct Paging {
 
 /// Asks for one row more than the page holds, to learn whether another page follows.
 pub fn slice(limit: Option<Limit>, cursor: Option<Cursor>) -> Slice {
-    Slice { after: cursor.map(|cursor| cursor.0), rows: limit.map_or(DEFAULT_LIMIT, |limit| limit.0) + 1 }
+    Slice {
+        after: cursor.map(|cursor| cursor.0),
+        rows: limit.map_or(DEFAULT_LIMIT, |limit| limit.0) + 1,
+    }
 }
 
 #[derive(Deserialize)]
@@ -55,8 +64,13 @@ impl TryFrom<String> for Limit {
     type Error = String;
 
     fn try_from(written: String) -> Result<Self, String> {
-        let limit = written.parse().ok().filter(|limit| (1..=MAX_LIMIT).contains(limit));
-        limit.map(Self).ok_or_else(|| format!("it must be a whole number from 1 to {MAX_LIMIT}"))
+        let limit = written
+            .parse()
+            .ok()
+            .filter(|limit| (1..=MAX_LIMIT).contains(limit));
+        limit
+            .map(Self)
+            .ok_or_else(|| format!("it must be a whole number from 1 to {MAX_LIMIT}"))
     }
 }
 
@@ -68,7 +82,9 @@ impl TryFrom<String> for Cursor {
     type Error = &'static str;
 
     fn try_from(written: String) -> Result<Self, Self::Error> {
-        position_of(&written).map(Self).ok_or("it must be the `next_cursor` of an earlier page")
+        position_of(&written)
+            .map(Self)
+            .ok_or("it must be the `next_cursor` of an earlier page")
     }
 }
 
@@ -79,5 +95,8 @@ pub fn cursor_at(position: &Position) -> String {
 fn position_of(cursor: &str) -> Option<Position> {
     let text = String::from_utf8(BASE64_URL_SAFE_NO_PAD.decode(cursor).ok()?).ok()?;
     let (at, key) = text.split_once(' ').filter(|_| !text.contains('\0'))?;
-    Some(Position { at: at.parse().ok().filter(|at| *at >= Timestamp::UNIX_EPOCH)?, key: key.to_owned() })
+    Some(Position {
+        at: at.parse().ok().filter(|at| *at >= Timestamp::UNIX_EPOCH)?,
+        key: key.to_owned(),
+    })
 }

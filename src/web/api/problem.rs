@@ -2,12 +2,12 @@
 
 use actix_web::http::{StatusCode, header};
 use actix_web::{HttpResponse, HttpResponseBuilder, ResponseError};
+use linewatch_core::transit::text;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::config::Fault;
 use crate::store::StoreError;
-use crate::transit::text;
 
 pub const MEDIA_TYPE: &str = "application/problem+json";
 
@@ -32,11 +32,20 @@ pub struct Problem {
 impl Problem {
     pub fn new(status: StatusCode, detail: impl Into<String>) -> Self {
         let title = status.canonical_reason().unwrap_or_default();
-        Self { kind: "about:blank", title, status: status.as_u16(), detail: detail.into(), field: None }
+        Self {
+            kind: "about:blank",
+            title,
+            status: status.as_u16(),
+            detail: detail.into(),
+            field: None,
+        }
     }
 
     pub fn in_field(status: StatusCode, field: &str, problem: &str) -> Self {
-        Self { field: Some(field.to_owned()), ..Self::new(status, format!("{field}: {problem}")) }
+        Self {
+            field: Some(field.to_owned()),
+            ..Self::new(status, format!("{field}: {problem}"))
+        }
     }
 
     /// A key of the body has a value that cannot be used.
@@ -57,18 +66,26 @@ impl Problem {
     }
 
     pub fn not_found(noun: &str, id: &str) -> Self {
-        Self::new(StatusCode::NOT_FOUND, format!("there is no {noun} \"{}\"", text::shorten(id, 80)))
+        Self::new(
+            StatusCode::NOT_FOUND,
+            format!("there is no {noun} \"{}\"", text::shorten(id, 80)),
+        )
     }
 
     pub fn read_only(noun: &str) -> Self {
-        Self::new(StatusCode::CONFLICT, format!("this {noun} is in the configuration file; change it there"))
+        Self::new(
+            StatusCode::CONFLICT,
+            format!("this {noun} is in the configuration file; change it there"),
+        )
     }
 
     pub fn response(&self) -> HttpResponseBuilder {
         let mut response = HttpResponse::build(self.status_code());
         response.content_type(MEDIA_TYPE);
         match self.status_code() {
-            StatusCode::UNAUTHORIZED => response.insert_header((header::WWW_AUTHENTICATE, "Bearer")),
+            StatusCode::UNAUTHORIZED => {
+                response.insert_header((header::WWW_AUTHENTICATE, "Bearer"))
+            }
             StatusCode::SERVICE_UNAVAILABLE => response.insert_header((header::RETRY_AFTER, "5")),
             _ => &mut response,
         };
@@ -97,9 +114,15 @@ impl From<StoreError> for Problem {
     fn from(error: StoreError) -> Self {
         if let StoreError::Refused(_) = error {
             tracing::error!(%error, "an API request failed");
-            return Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the database refused; the log says why");
+            return Self::new(
+                StatusCode::INTERNAL_SERVER_ERROR,
+                "the database refused; the log says why",
+            );
         }
         tracing::debug!(%error, "the database was not ready for an API request");
-        Self::new(StatusCode::SERVICE_UNAVAILABLE, "the database is away or starting; try again shortly")
+        Self::new(
+            StatusCode::SERVICE_UNAVAILABLE,
+            "the database is away or starting; try again shortly",
+        )
     }
 }

@@ -3,6 +3,7 @@
 use actix_web::HttpResponse;
 use actix_web::http::{StatusCode, header};
 use actix_web::web::{Json, Payload};
+use linewatch_core::commute::{self, Filter, Spec};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -12,7 +13,6 @@ use super::page::{self, Cursor, Limit, Page, Paging};
 use super::problem::{Problem, Result};
 use super::vocabulary::{Effect, Origin, Severity, Time, Topic};
 use super::{destinations, operators};
-use crate::commute::{self, Filter, Spec};
 use crate::config::Fault;
 use crate::store::admin::Slice;
 use crate::store::{self, Added, MAX_SUBSCRIPTIONS};
@@ -95,7 +95,12 @@ pub struct Search {
 pub async fn list(site: Admin, Query(search): Query<Search>) -> Result<Json<Page<Subscription>>> {
     let slice = page::slice(search.limit, search.cursor);
     let (destination, operator) = (search.destination.as_deref(), search.operator.as_deref());
-    Ok(Json(Page::of(site.db.list_subscriptions(None, destination, operator, &slice).await?, &slice)))
+    Ok(Json(Page::of(
+        site.db
+            .list_subscriptions(None, destination, operator, &slice)
+            .await?,
+        &slice,
+    )))
 }
 
 /// Show a subscription
@@ -117,7 +122,13 @@ pub async fn show(site: Admin, Path(id): Path<String>) -> Result<Json<Subscripti
         (status = 409, description = "The configuration file has the same one, or the destination is full")))]
 pub async fn create(site: Admin, body: Payload) -> Result<HttpResponse> {
     let new = commute::Subscription::new(Fault::read(input::object(body).await?)?);
-    if site.chat.config().subscriptions.iter().any(|each| each.id == new.id) {
+    if site
+        .chat
+        .config()
+        .subscriptions
+        .iter()
+        .any(|each| each.id == new.id)
+    {
         return Err(Problem::read_only("subscription"));
     }
     check(&site, &new.spec).await?;
@@ -126,13 +137,23 @@ pub async fn create(site: Admin, body: Payload) -> Result<HttpResponse> {
         Added::AlreadyThere => StatusCode::OK,
         Added::NoDestination => return Err(no_destination(&new.spec)),
         Added::Full => {
-            let problem = format!("it already has {MAX_SUBSCRIPTIONS} subscriptions, which is the most");
-            return Err(Problem::in_field(StatusCode::CONFLICT, "destination", &problem));
+            let problem =
+                format!("it already has {MAX_SUBSCRIPTIONS} subscriptions, which is the most");
+            return Err(Problem::in_field(
+                StatusCode::CONFLICT,
+                "destination",
+                &problem,
+            ));
         }
     };
     (site.chat.wake)();
-    let location = (header::LOCATION, format!("/api/v1/subscriptions/{}", new.id));
-    Ok(HttpResponse::build(status).insert_header(location).json(find_changeable(&site, &new.id).await?))
+    let location = (
+        header::LOCATION,
+        format!("/api/v1/subscriptions/{}", new.id),
+    );
+    Ok(HttpResponse::build(status)
+        .insert_header(location)
+        .json(find_changeable(&site, &new.id).await?))
 }
 
 /// Delete a subscription
@@ -143,18 +164,26 @@ pub async fn create(site: Admin, body: Payload) -> Result<HttpResponse> {
         (status = 409, description = "It is in the configuration file")))]
 pub async fn delete(site: Admin, Path(id): Path<String>) -> Result<HttpResponse> {
     let found = find_changeable(&site, &id).await?;
-    site.db.unsubscribe(&found.keys.destination, vec![&id]).await?;
+    site.db
+        .unsubscribe(&found.keys.destination, vec![&id])
+        .await?;
     (site.chat.wake)();
     Ok(HttpResponse::NoContent().finish())
 }
 
 async fn check(site: &Admin, spec: &Spec) -> Result<()> {
-    spec.check().map_err(|(key, problem)| Problem::invalid(key, problem))?;
+    spec.check()
+        .map_err(|(key, problem)| Problem::invalid(key, problem))?;
     if let Some(unknown) = operators::why_unknown(site, &spec.operator).await? {
         return Err(Problem::invalid("operator", &unknown));
     }
-    destinations::lookup(site, &spec.destination).await?.ok_or_else(|| no_destination(spec))?;
-    let world = site.db.load_world(vec![spec.operator.clone()], false, &site.chat.world).await?;
+    destinations::lookup(site, &spec.destination)
+        .await?
+        .ok_or_else(|| no_destination(spec))?;
+    let world = site
+        .db
+        .load_world(vec![spec.operator.clone()], false, &site.chat.world)
+        .await?;
     let view = world.get(&spec.operator);
     // Only another replica's file may have the operator.
     let has_gtfs = match site.chat.config().operator(&spec.operator) {
@@ -162,25 +191,44 @@ async fn check(site: &Admin, spec: &Spec) -> Result<()> {
         None => view.is_some_and(|view| view.awaits_network || !view.network.stops.is_empty()),
     };
     if spec.ride().is_some() && !has_gtfs {
-        let problem = format!("`from` and `to` need a static GTFS, and the operator {} has no `gtfs`", spec.operator);
+        let problem = format!(
+            "`from` and `to` need a static GTFS, and the operator {} has no `gtfs`",
+            spec.operator
+        );
         return Err(Problem::invalid("from", &problem));
     }
-    let problem = view.and_then(|view| Filter::new(spec, &view.network).problems.into_iter().next());
-    problem.map_or(Ok(()), |(key, problem)| Err(Problem::invalid(key, &problem)))
+    let problem =
+        view.and_then(|view| Filter::new(spec, &view.network).problems.into_iter().next());
+    problem.map_or(Ok(()), |(key, problem)| {
+        Err(Problem::invalid(key, &problem))
+    })
 }
 
 fn no_destination(spec: &Spec) -> Problem {
-    Problem::invalid("destination", &Problem::not_found("destination", &spec.destination).to_string())
+    Problem::invalid(
+        "destination",
+        &Problem::not_found("destination", &spec.destination).to_string(),
+    )
 }
 
 async fn find(site: &Admin, id: &str) -> Result<Subscription> {
-    let found = site.db.list_subscriptions(Some(id), None, None, &Slice::FIRST).await?.pop();
-    found.map(|(_, subscription)| subscription).ok_or_else(|| Problem::not_found("subscription", id))
+    let found = site
+        .db
+        .list_subscriptions(Some(id), None, None, &Slice::FIRST)
+        .await?
+        .pop();
+    found
+        .map(|(_, subscription)| subscription)
+        .ok_or_else(|| Problem::not_found("subscription", id))
 }
 
 async fn find_changeable(site: &Admin, id: &str) -> Result<Subscription> {
     let found = find(site, id).await?;
-    if found.origin == Origin::File { Err(Problem::read_only("subscription")) } else { Ok(found) }
+    if found.origin == Origin::File {
+        Err(Problem::read_only("subscription"))
+    } else {
+        Ok(found)
+    }
 }
 
 #[cfg(test)]
@@ -191,7 +239,9 @@ mod tests {
 
     #[test]
     fn every_key_of_the_file_is_in_the_api() {
-        let refusal = serde_json::from_str::<Spec>(r#"{"?": 0}"#).unwrap_err().to_string();
+        let refusal = serde_json::from_str::<Spec>(r#"{"?": 0}"#)
+            .unwrap_err()
+            .to_string();
         let mut in_file: Vec<&str> = refusal.split('`').skip(3).step_by(2).collect();
         in_file.sort_unstable();
         let schema = serde_json::json!(SubscriptionKeys::schema());

@@ -22,7 +22,10 @@ pub struct Suppression {
     responses((status = 200, description = "A page of suppressions", body = Page<Suppression>)))]
 pub async fn list(site: Admin, Query(paging): Query<Paging>) -> Result<Json<Page<Suppression>>> {
     let slice = page::slice(paging.limit, paging.cursor);
-    Ok(Json(Page::of(site.db.list_suppressions(&slice).await?, &slice)))
+    Ok(Json(Page::of(
+        site.db.list_suppressions(&slice).await?,
+        &slice,
+    )))
 }
 
 /// Suppress an incident
@@ -47,7 +50,11 @@ async fn set(site: &Admin, incident: &str, is_suppressed: bool) -> Result<HttpRe
     if !site.db.set_suppressed(incident, is_suppressed).await? {
         return Err(Problem::not_found("incident", incident));
     }
-    tracing::info!(incident, is_suppressed, "an administrator changed a suppression");
+    tracing::info!(
+        incident,
+        is_suppressed,
+        "an administrator changed a suppression"
+    );
     (site.chat.wake)();
     Ok(HttpResponse::NoContent().finish())
 }

@@ -1,10 +1,11 @@
 //! The small types that several resources share.
 
 use jiff::Timestamp;
+use linewatch_core::transit;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{store, transit};
+use crate::store;
 
 /// An RFC 3339 time in UTC.
 #[derive(Clone, Copy, Serialize, Deserialize, ToSchema)]

@@ -1,8 +1,7 @@
 //! A route's name on its own colour.
 
+use linewatch_core::transit::{Network, text};
 use maud::{Markup, html};
-
-use crate::transit::{Network, text};
 
 /// The first `limit` of the routes, and a count of the rest.
 pub fn badges(routes: &[&str], network: &Network, limit: usize) -> Markup {
@@ -15,7 +14,10 @@ pub fn badges(routes: &[&str], network: &Network, limit: usize) -> Markup {
 /// The colour is an SVG attribute because the content security policy forbids inline styles.
 fn badge(id: &str, network: &Network) -> Markup {
     let name = text::shorten(network.route_name(id), 32);
-    let colour = network.routes.get(id).and_then(|route| u32::from_str_radix(route.colour.as_ref()?, 16).ok());
+    let colour = network
+        .routes
+        .get(id)
+        .and_then(|route| u32::from_str_radix(route.colour.as_ref()?, 16).ok());
     html! {
         @if let Some(rgb) = colour {
             span.badge.(if needs_black_text(rgb) { "on-light" } else { "on-dark" }) {
@@ -32,7 +34,11 @@ fn badge(id: &str, network: &Network) -> Markup {
 fn needs_black_text(rgb: u32) -> bool {
     let [_, red, green, blue] = rgb.to_be_bytes().map(|byte| {
         let value = f64::from(byte) / 255.0;
-        if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+        if value <= 0.04045 {
+            value / 12.92
+        } else {
+            ((value + 0.055) / 1.055).powf(2.4)
+        }
     });
     let luminance = 0.2126 * red + 0.7152 * green + 0.0722 * blue;
     (luminance + 0.05) / 0.05 > 1.05 / (luminance + 0.05)
@@ -44,6 +50,9 @@ mod tests {
 
     #[test]
     fn yellow_and_orange_take_black_text_and_red_and_navy_take_white() {
-        assert_eq!([0xffd700, 0xff8c00, 0xcc2222, 0x000080].map(needs_black_text), [true, true, false, false]);
+        assert_eq!(
+            [0xffd700, 0xff8c00, 0xcc2222, 0x000080].map(needs_black_text),
+            [true, true, false, false]
+        );
     }
 }

@@ -3,15 +3,15 @@
 use std::collections::HashSet;
 
 use jiff::Timestamp;
+use linewatch_core::commute::{OperatorView, World};
+use linewatch_core::transit::text;
 use maud::{Markup, html};
 
 use super::badge::badges;
 use super::item::{Item, Shelf, searchable};
 use super::parts;
 use super::view::View;
-use crate::commute::{OperatorView, World};
 use crate::store::{Condition, OperatorStatus};
-use crate::transit::text;
 
 const OPERATORS_A_PAGE: usize = 20;
 /// For each operator, where there are several.
@@ -33,15 +33,28 @@ struct Section<'a> {
 
 pub fn render(board: &Board, view: &View, now: Timestamp) -> Markup {
     let mut sections = find(board, view, now);
-    let count = |shelf| sections.iter().flat_map(|section| &section.items).filter(|item| item.shelf == shelf).count();
+    let count = |shelf| {
+        sections
+            .iter()
+            .flat_map(|section| &section.items)
+            .filter(|item| item.shelf == shelf)
+            .count()
+    };
     let counts = Shelf::ALL.map(|shelf| (shelf, count(shelf)));
     let is_alone = sections.len() == 1;
     let is_healthy = |section: &Section| section.status.health.condition(now) == Condition::Healthy;
-    let troubled = sections.iter().filter(|section| !is_healthy(section)).count();
+    let troubled = sections
+        .iter()
+        .filter(|section| !is_healthy(section))
+        .count();
 
-    sections.iter_mut().for_each(|section| section.items.retain(|item| item.shelf == view.shelf));
+    sections
+        .iter_mut()
+        .for_each(|section| section.items.retain(|item| item.shelf == view.shelf));
     // A broken feed might have had a match, so a search never hides it.
-    sections.retain(|section| is_alone || view.search.is_empty() || !section.items.is_empty() || !is_healthy(section));
+    sections.retain(|section| {
+        is_alone || view.search.is_empty() || !section.items.is_empty() || !is_healthy(section)
+    });
     sections.sort_by_key(|section| (section.items.is_empty(), is_healthy(section)));
     let (range, pager) = view.paged("/", sections.len(), OPERATORS_A_PAGE);
     let is_partial = range.len() < sections.len();
@@ -67,21 +80,37 @@ fn find<'a>(board: &'a Board, view: &View, now: Timestamp) -> Vec<Section<'a>> {
         let name = text::fold(&searchable(&format!("{} {}", status.id, status.name)));
         // In "metro red" the first word picks the operator, and need not be in the incident.
         let is_named = |word: &str| word.len() > 2 && text::has_phrase(&name, word);
-        let words: Vec<&str> = text::words(&search).filter(|word| !is_named(word)).collect();
-        let public = operator.incidents.values().filter(|incident| !board.hidden.contains(&incident.id));
+        let words: Vec<&str> = text::words(&search)
+            .filter(|word| !is_named(word))
+            .collect();
+        let public = operator
+            .incidents
+            .values()
+            .filter(|incident| !board.hidden.contains(&incident.id));
         let items = public.filter_map(|incident| Item::new(incident, now));
         Some(Section {
             status,
             operator,
-            items: items.filter(|item| item.has_all(&words, &operator.network)).collect(),
+            items: items
+                .filter(|item| item.has_all(&words, &operator.network))
+                .collect(),
         })
     };
-    let is_wanted = |status: &&OperatorStatus| view.operator.as_ref().is_none_or(|id| *id == status.id);
-    board.statuses.iter().filter(is_wanted).filter_map(section).collect()
+    let is_wanted =
+        |status: &&OperatorStatus| view.operator.as_ref().is_none_or(|id| *id == status.id);
+    board
+        .statuses
+        .iter()
+        .filter(is_wanted)
+        .filter_map(section)
+        .collect()
 }
 
 fn controls(view: &View, counts: [(Shelf, usize); 3]) -> Markup {
-    let start = View { page: 0, ..view.clone() };
+    let start = View {
+        page: 0,
+        ..view.clone()
+    };
     let label = |shelf| match shelf {
         Shelf::Now => "Now",
         Shelf::Planned => "Planned",
@@ -118,11 +147,24 @@ fn controls(view: &View, counts: [(Shelf, usize); 3]) -> Markup {
 }
 
 fn operator(section: &mut Section, view: &View, is_alone: bool, now: Timestamp) -> Markup {
-    let Section { status, operator, items } = section;
+    let Section {
+        status,
+        operator,
+        items,
+    } = section;
     items.sort_by_cached_key(|item| item.rank(now));
     let glance = || (0..items.len().min(INCIDENTS_AT_A_GLANCE), html! {});
-    let (range, pager) = if is_alone { view.paged("/", items.len(), INCIDENTS_A_PAGE) } else { glance() };
-    let own_page = View { operator: Some(status.id.clone()), page: 0, ..view.clone() }.link("/");
+    let (range, pager) = if is_alone {
+        view.paged("/", items.len(), INCIDENTS_A_PAGE)
+    } else {
+        glance()
+    };
+    let own_page = View {
+        operator: Some(status.id.clone()),
+        page: 0,
+        ..view.clone()
+    }
+    .link("/");
     let is_healthy = status.health.condition(now) == Condition::Healthy;
     let nothing = match view.shelf {
         _ if !view.search.is_empty() => "Nothing here matches.",

@@ -21,13 +21,23 @@ pub struct Extras<'a> {
 
 /// A page that keeps itself up to date.
 pub fn page(site: &Site, title: &str, body: Markup) -> HttpResponse {
-    page_with(site, title, body, Extras { live: true, ..Extras::default() })
+    page_with(
+        site,
+        title,
+        body,
+        Extras {
+            live: true,
+            ..Extras::default()
+        },
+    )
 }
 
 /// The navigation marks the link whose label is `title`.
 pub fn page_with(site: &Site, title: &str, body: Markup, extras: Extras) -> HttpResponse {
     let demo = site.demo.is_some().then_some(("Demo", "/demo"));
-    let links = [("Incidents", "/"), ("Operators", "/operators")].into_iter().chain(demo);
+    let links = [("Incidents", "/"), ("Operators", "/operators")]
+        .into_iter()
+        .chain(demo);
     let document = html! {
         (DOCTYPE)
         html lang="en" {

@@ -12,16 +12,24 @@ mod view;
 use actix_web::http::{StatusCode, header};
 use actix_web::{HttpRequest, HttpResponse, web};
 use jiff::Timestamp;
+use linewatch_core::transit::text;
 use maud::html;
 
 use self::item::Item;
 use self::view::View;
 use super::Site;
-use crate::transit::text;
 
 const ASSETS: [(&str, &str, &str); 3] = [
-    ("/board/style.css", "text/css; charset=utf-8", include_str!("style.css")),
-    ("/board/live.js", "text/javascript; charset=utf-8", include_str!("live.js")),
+    (
+        "/board/style.css",
+        "text/css; charset=utf-8",
+        include_str!("style.css"),
+    ),
+    (
+        "/board/live.js",
+        "text/javascript; charset=utf-8",
+        include_str!("live.js"),
+    ),
     ("/board/icon.svg", "image/svg+xml", include_str!("icon.svg")),
 ];
 
@@ -43,12 +51,24 @@ pub fn routes(config: &mut web::ServiceConfig) {
 async fn front_page(site: web::Data<Site>, request: HttpRequest) -> HttpResponse {
     let view = View::parse(request.query_string());
     or_unavailable(&site, async {
-        let (statuses, hidden) = tokio::try_join!(site.db.operator_statuses(), site.db.hidden_incidents())?;
-        if view.operator.as_ref().is_some_and(|id| statuses.iter().all(|status| status.id != *id)) {
-            return Ok(not_found(&site, "No operator with this id is being watched."));
+        let (statuses, hidden) =
+            tokio::try_join!(site.db.operator_statuses(), site.db.hidden_incidents())?;
+        if view
+            .operator
+            .as_ref()
+            .is_some_and(|id| statuses.iter().all(|status| status.id != *id))
+        {
+            return Ok(not_found(
+                &site,
+                "No operator with this id is being watched.",
+            ));
         }
         let ids = statuses.iter().map(|status| status.id.clone()).collect();
-        let board = front::Board { world: site.db.load_world(ids, false, &site.chat.world).await?, statuses, hidden };
+        let board = front::Board {
+            world: site.db.load_world(ids, false, &site.chat.world).await?,
+            statuses,
+            hidden,
+        };
         // Searching thousands of incidents must not hold up a chat command on this thread.
         let body = web::block(move || front::render(&board, &view, Timestamp::now())).await?;
         Ok(layout::page(&site, "Incidents", body))
@@ -57,21 +77,40 @@ async fn front_page(site: web::Data<Site>, request: HttpRequest) -> HttpResponse
 }
 
 async fn incident_page(site: web::Data<Site>, id: web::Path<String>) -> HttpResponse {
-    let missing = || not_found(&site, "There is no such incident. Old ones are removed after a time.");
+    let missing = || {
+        not_found(
+            &site,
+            "There is no such incident. Old ones are removed after a time.",
+        )
+    };
     if !id.chars().all(|c| c.is_ascii_alphanumeric()) {
         return missing();
     }
     or_unavailable(&site, async {
-        let Some(found) = site.db.public_timeline(&id).await? else { return Ok(missing()) };
+        let Some(found) = site.db.public_timeline(&id).await? else {
+            return Ok(missing());
+        };
         let owner = &found.incident.operator;
-        let world = site.db.load_world(vec![owner.clone()], false, &site.chat.world).await?;
-        let health = site.db.health_of(vec![owner.clone()]).await?.remove(owner).unwrap_or_default();
+        let world = site
+            .db
+            .load_world(vec![owner.clone()], false, &site.chat.world)
+            .await?;
+        let health = site
+            .db
+            .health_of(vec![owner.clone()])
+            .await?
+            .remove(owner)
+            .unwrap_or_default();
         let now = Timestamp::now();
         let Some((item, operator)) = Item::new(&found.incident, now).zip(world.get(owner)) else {
             return Ok(missing());
         };
         let body = timeline::render(&item, &found.events, operator, &health, now);
-        Ok(layout::page(&site, &text::shorten(&item.lead.alert.header, 60), body))
+        Ok(layout::page(
+            &site,
+            &text::shorten(&item.lead.alert.header, 60),
+            body,
+        ))
     })
     .await
 }
@@ -86,7 +125,10 @@ async fn operators_page(site: web::Data<Site>, request: HttpRequest) -> HttpResp
 }
 
 /// The cause may name a host or a user, so it stays off the page.
-async fn or_unavailable(site: &Site, page: impl Future<Output = anyhow::Result<HttpResponse>>) -> HttpResponse {
+async fn or_unavailable(
+    site: &Site,
+    page: impl Future<Output = anyhow::Result<HttpResponse>>,
+) -> HttpResponse {
     page.await.unwrap_or_else(|error| {
         tracing::debug!(%error, "cannot show the board");
         let body = html! {

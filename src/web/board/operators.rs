@@ -1,12 +1,12 @@
 //! `/operators`: which feed is broken, and how its polls have gone.
 
 use jiff::{SignedDuration, Timestamp};
+use linewatch_core::transit::text;
 use maud::{Markup, html};
 
 use super::parts;
 use super::view::View;
 use crate::store::{Condition, Health, OperatorStatus};
-use crate::transit::text;
 
 const OPERATORS_A_PAGE: usize = 50;
 /// In the plot's own units, where a poll is 4 wide.
@@ -21,7 +21,10 @@ pub fn render(mut statuses: Vec<OperatorStatus>, view: &View, now: Timestamp) ->
         Condition::Waiting => 3,
         Condition::Healthy => 4,
     });
-    let healthy = statuses.iter().filter(|status| status.health.condition(now) == Condition::Healthy).count();
+    let healthy = statuses
+        .iter()
+        .filter(|status| status.health.condition(now) == Condition::Healthy)
+        .count();
     let (range, pager) = view.paged("/operators", statuses.len(), OPERATORS_A_PAGE);
     html! {
         h1 { "Operators" }
@@ -31,13 +34,22 @@ pub fn render(mut statuses: Vec<OperatorStatus>, view: &View, now: Timestamp) ->
     }
 }
 
-fn card(OperatorStatus { id, name, health, .. }: &OperatorStatus, now: Timestamp) -> Markup {
+fn card(
+    OperatorStatus {
+        id, name, health, ..
+    }: &OperatorStatus,
+    now: Timestamp,
+) -> Markup {
     let condition = health.condition(now);
     let ago = |at: Option<Timestamp>| {
-        at.map_or("never".to_owned(), |at| format!("{} ago", text::rough(now.duration_since(at))))
+        at.map_or("never".to_owned(), |at| {
+            format!("{} ago", text::rough(now.duration_since(at)))
+        })
     };
-    let last_poll =
-        health.recent.back().map(|(start, millis, _)| *start + SignedDuration::from_millis(i64::from(*millis)));
+    let last_poll = health
+        .recent
+        .back()
+        .map(|(start, millis, _)| *start + SignedDuration::from_millis(i64::from(*millis)));
     let next = match health.next_poll {
         None => "not scheduled".to_owned(),
         Some(at) if at > now => format!("in {}", text::rough(at.duration_since(now))),
@@ -76,7 +88,9 @@ fn card(OperatorStatus { id, name, health, .. }: &OperatorStatus, now: Timestamp
 /// A bar for each poll, as tall as it was slow. A failure fills the height, so that it shows without colour.
 fn plot(health: &Health) -> Markup {
     let polls: Vec<_> = health.recent.iter().rev().take(PLOT_POLLS).collect();
-    let Some(slowest) = polls.iter().map(|(_, millis, _)| u64::from(*millis)).max() else { return html! {} };
+    let Some(slowest) = polls.iter().map(|(_, millis, _)| u64::from(*millis)).max() else {
+        return html! {};
+    };
     let failed = polls.iter().filter(|(.., is_good)| !is_good).count();
     html! {
         figure {

@@ -1,23 +1,29 @@
 //! `/incidents/ID`: one incident, and how it has gone.
 
 use jiff::Timestamp;
+use linewatch_core::commute::OperatorView;
+use linewatch_core::incident::{Event, EventKind, Tracked};
+use linewatch_core::message::when;
+use linewatch_core::transit::{Zone, text};
 use maud::{Markup, html};
 
 use super::badge::badges;
 use super::item::Item;
 use super::parts;
 use super::view::View;
-use crate::commute::OperatorView;
-use crate::incident::{Event, EventKind, Tracked};
-use crate::message::when;
 use crate::store::Health;
-use crate::transit::{Zone, text};
 
 const MOST_PERIODS: usize = 30;
 const MOST_RELATED: usize = 50;
 const MOST_NAMES: usize = 100;
 
-pub fn render(item: &Item, events: &[Event], operator: &OperatorView, health: &Health, now: Timestamp) -> Markup {
+pub fn render(
+    item: &Item,
+    events: &[Event],
+    operator: &OperatorView,
+    health: &Health,
+    now: Timestamp,
+) -> Markup {
     let (alert, network, zone) = (&item.lead.alert, &*operator.network, &operator.zone);
     let stops = item.stops(network);
     html! {
@@ -56,8 +62,10 @@ pub fn render(item: &Item, events: &[Event], operator: &OperatorView, health: &H
 
 /// One period is already told beside the headline.
 fn periods(lead: &Tracked, zone: &Zone, now: Timestamp) -> Markup {
-    let ahead: Vec<String> =
-        lead.impact().filter_map(|period| when::period(period.remaining(now)?, zone, now)).collect();
+    let ahead: Vec<String> = lead
+        .impact()
+        .filter_map(|period| when::period(period.remaining(now)?, zone, now))
+        .collect();
     html! {
         @if ahead.len() > 1 {
             section #periods .card {
@@ -78,7 +86,9 @@ fn history(events: &[Event], zone: &Zone, now: Timestamp) -> Markup {
         EventKind::Reopened => "Reopened",
         EventKind::Ended => "Ended",
     };
-    let left_out = events.last().map_or(0, |oldest| oldest.revision.saturating_sub(1) as usize);
+    let left_out = events
+        .last()
+        .map_or(0, |oldest| oldest.revision.saturating_sub(1) as usize);
     html! {
         section #timeline .card {
             header { h2 { "Timeline" } span.aside { "Newest first" } }
@@ -98,8 +108,13 @@ fn history(events: &[Event], zone: &Zone, now: Timestamp) -> Markup {
 }
 
 fn related(item: &Item, operator: &OperatorView, now: Timestamp) -> Markup {
-    let others: Vec<&Tracked> =
-        item.incident.alerts.iter().rev().filter(|other| !std::ptr::eq(*other, item.lead)).collect();
+    let others: Vec<&Tracked> = item
+        .incident
+        .alerts
+        .iter()
+        .rev()
+        .filter(|other| !std::ptr::eq(*other, item.lead))
+        .collect();
     html! {
         @if !others.is_empty() {
             section #related .card {

@@ -24,7 +24,12 @@ impl View {
         let mut view = Self::default();
         for (key, value) in form_urlencoded::parse(query.as_bytes()) {
             match &*key {
-                "show" => view.shelf = Shelf::ALL.into_iter().find(|shelf| shelf.key() == value).unwrap_or_default(),
+                "show" => {
+                    view.shelf = Shelf::ALL
+                        .into_iter()
+                        .find(|shelf| shelf.key() == value)
+                        .unwrap_or_default()
+                }
                 "q" => view.search = value.trim().chars().take(LONGEST_SEARCH).collect(),
                 "operator" if !value.is_empty() => view.operator = Some(value.into_owned()),
                 "page" => view.page = value.parse::<usize>().unwrap_or(1).saturating_sub(1),
@@ -36,30 +41,50 @@ impl View {
 
     /// The front page, narrowed to one operator.
     pub fn of_operator(id: &str) -> Self {
-        Self { operator: Some(id.to_owned()), ..Self::default() }
+        Self {
+            operator: Some(id.to_owned()),
+            ..Self::default()
+        }
     }
 
     /// Those that differ from the default.
     pub fn fields(&self) -> impl Iterator<Item = (&'static str, String)> {
         let fields = [
             ("operator", self.operator.clone()),
-            ("show", (self.shelf != Shelf::default()).then(|| self.shelf.key().to_owned())),
+            (
+                "show",
+                (self.shelf != Shelf::default()).then(|| self.shelf.key().to_owned()),
+            ),
             ("q", (!self.search.is_empty()).then(|| self.search.clone())),
             ("page", (self.page > 0).then(|| (self.page + 1).to_string())),
         ];
-        fields.into_iter().filter_map(|(key, value)| Some((key, value?)))
+        fields
+            .into_iter()
+            .filter_map(|(key, value)| Some((key, value?)))
     }
 
     pub fn link(&self, path: &str) -> String {
-        let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(self.fields()).finish();
-        if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") }
+        let query = form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(self.fields())
+            .finish();
+        if query.is_empty() {
+            path.to_owned()
+        } else {
+            format!("{path}?{query}")
+        }
     }
 
     /// Which of `total` things are on this page, and links to its neighbours. Past the end is the last page.
     pub fn paged(&self, path: &str, total: usize, size: usize) -> (Range<usize>, Markup) {
         let pages = total.div_ceil(size).max(1);
         let page = self.page.min(pages - 1);
-        let link = |page| Self { page, ..self.clone() }.link(path);
+        let link = |page| {
+            Self {
+                page,
+                ..self.clone()
+            }
+            .link(path)
+        };
         let links = html! {
             @if pages > 1 {
                 nav #pager aria-label="More results" {
@@ -79,7 +104,12 @@ mod tests {
 
     #[test]
     fn a_link_leads_back_to_its_view() {
-        let view = View { shelf: Shelf::Planned, search: "a&b=c #é".into(), page: 2, ..View::of_operator("metro") };
+        let view = View {
+            shelf: Shelf::Planned,
+            search: "a&b=c #é".into(),
+            page: 2,
+            ..View::of_operator("metro")
+        };
         assert_eq!(View::parse(view.link("/").trim_start_matches("/?")), view);
     }
 

@@ -48,7 +48,10 @@ fn teams_run(run: &Value) -> Markup {
 
 /// Only the label, unless `url` is a web address.
 fn link(url: &Value, label: &str) -> Markup {
-    match url.as_str().filter(|url| url.starts_with("https://") || url.starts_with("http://")) {
+    match url
+        .as_str()
+        .filter(|url| url.starts_with("https://") || url.starts_with("http://"))
+    {
         Some(url) => html! { a href=(url) rel="noreferrer" { (label) } },
         None => html! { (label) },
     }
@@ -70,11 +73,16 @@ mod tests {
 
     #[test]
     fn markup_in_a_payload_stays_text_and_only_web_addresses_are_links() {
-        let run = json!({"text": "<i>", "url": "javascript:x", "selectAction": {"url": "javascript:x"}});
+        let run =
+            json!({"text": "<i>", "url": "javascript:x", "selectAction": {"url": "javascript:x"}});
         let slack = json!({"blocks": [{"type": "rich_text", "elements": [{"elements": [run]}]}]});
         let teams = json!({"attachments": [{"content": {"body": [{"type": "RichTextBlock", "inlines": [run]}]}}]});
 
-        for drawn in [block_kit(&slack), block_kit(&json!({"text": "&lt;i&gt;"})), adaptive_card(&teams)] {
+        for drawn in [
+            block_kit(&slack),
+            block_kit(&json!({"text": "&lt;i&gt;"})),
+            adaptive_card(&teams),
+        ] {
             assert_eq!(drawn.into_string(), "<p>&lt;i&gt;</p>");
         }
     }

@@ -40,8 +40,20 @@ impl Inbox {
     pub fn post(&self, typed: Option<String>, payload: Value) -> u64 {
         let mut threads = self.threads();
         threads.last_id += 1;
-        let (id, first) = (threads.last_id, Post { at: Timestamp::now(), payload });
-        threads.latest_first.push_front(Thread { id, typed, first, is_edited: false, replies: VecDeque::new() });
+        let (id, first) = (
+            threads.last_id,
+            Post {
+                at: Timestamp::now(),
+                payload,
+            },
+        );
+        threads.latest_first.push_front(Thread {
+            id,
+            typed,
+            first,
+            is_edited: false,
+            replies: VecDeque::new(),
+        });
         threads.latest_first.truncate(KEPT_THREADS);
         id
     }
@@ -49,10 +61,18 @@ impl Inbox {
     /// Returns the reply's id, unless the thread has been forgotten. The thread moves to the top, to be seen.
     pub fn reply(&self, thread: u64, payload: Value) -> Option<u64> {
         let mut threads = self.threads();
-        let position = threads.latest_first.iter().position(|each| each.id == thread)?;
+        let position = threads
+            .latest_first
+            .iter()
+            .position(|each| each.id == thread)?;
         let mut thread = threads.latest_first.remove(position)?;
-        thread.replies.push_back(Post { at: Timestamp::now(), payload });
-        thread.replies.drain(..thread.replies.len().saturating_sub(KEPT_REPLIES));
+        thread.replies.push_back(Post {
+            at: Timestamp::now(),
+            payload,
+        });
+        thread
+            .replies
+            .drain(..thread.replies.len().saturating_sub(KEPT_REPLIES));
         threads.latest_first.push_front(thread);
         threads.last_id += 1;
         Some(threads.last_id)
@@ -61,13 +81,21 @@ impl Inbox {
     /// Replaces a thread's first message, and returns its id unless it has been forgotten.
     pub fn edit(&self, thread: u64, payload: Value) -> Option<u64> {
         let mut threads = self.threads();
-        let thread = threads.latest_first.iter_mut().find(|each| each.id == thread)?;
+        let thread = threads
+            .latest_first
+            .iter_mut()
+            .find(|each| each.id == thread)?;
         (thread.first.payload, thread.is_edited) = (payload, true);
         Some(thread.id)
     }
 
     pub fn latest(&self, count: usize) -> Vec<Thread> {
-        self.threads().latest_first.iter().take(count).cloned().collect()
+        self.threads()
+            .latest_first
+            .iter()
+            .take(count)
+            .cloned()
+            .collect()
     }
 
     fn threads(&self) -> MutexGuard<'_, Threads> {
@@ -82,12 +110,23 @@ mod tests {
     #[test]
     fn only_the_latest_threads_and_replies_are_kept() {
         let inbox = Inbox::default();
-        let ids: Vec<u64> = (0..100).map(|number| inbox.post(None, number.into())).collect();
+        let ids: Vec<u64> = (0..100)
+            .map(|number| inbox.post(None, number.into()))
+            .collect();
         (0..100).for_each(|number| assert!(inbox.reply(ids[90], number.into()).is_some()));
 
         let kept = inbox.latest(usize::MAX);
-        assert_eq!((kept.len(), kept[0].replies.len()), (KEPT_THREADS, KEPT_REPLIES));
+        assert_eq!(
+            (kept.len(), kept[0].replies.len()),
+            (KEPT_THREADS, KEPT_REPLIES)
+        );
         assert!(kept[0].first.payload == 90 && kept[0].replies[KEPT_REPLIES - 1].payload == 99);
-        assert_eq!((inbox.reply(ids[0], Value::Null), inbox.edit(ids[0], Value::Null)), (None, None));
+        assert_eq!(
+            (
+                inbox.reply(ids[0], Value::Null),
+                inbox.edit(ids[0], Value::Null)
+            ),
+            (None, None)
+        );
     }
 }

@@ -6,6 +6,7 @@ mod page;
 
 use actix_web::http::header;
 use actix_web::{HttpResponse, web};
+use linewatch_core::transit::text;
 use serde::Deserialize;
 
 pub use inbox::Inbox;
@@ -16,7 +17,6 @@ use crate::channels::slack;
 use crate::chat::Caller;
 use crate::config::Target;
 use crate::store::{Origin, StoredDestination};
-use crate::transit::text;
 
 /// The visitor's id in the stand-in for Slack. A post to it is a direct message.
 pub const VISITOR: &str = "UVISITOR";
@@ -41,26 +41,57 @@ struct Typed {
 pub fn routes(routes: &mut web::ServiceConfig) {
     routes
         .service(web::resource("/demo").get(show).post(command))
-        .route(STYLESHEET, web::get().to(async |site| asset(site, "text/css", include_str!("style.css"))))
-        .route(SCRIPT, web::get().to(async |site| asset(site, "text/javascript", include_str!("script.js"))));
+        .route(
+            STYLESHEET,
+            web::get().to(async |site| asset(site, "text/css", include_str!("style.css"))),
+        )
+        .route(
+            SCRIPT,
+            web::get().to(async |site| asset(site, "text/javascript", include_str!("script.js"))),
+        );
 }
 
 fn asset(site: web::Data<Site>, content_type: &str, body: &'static str) -> Option<HttpResponse> {
-    site.demo.as_ref().map(|_| HttpResponse::Ok().content_type(content_type).body(body))
+    site.demo
+        .as_ref()
+        .map(|_| HttpResponse::Ok().content_type(content_type).body(body))
 }
 
 async fn show(site: web::Data<Site>) -> Option<HttpResponse> {
-    let zone = site.chat.config().operators.first()?.reading.timezone.clone()?;
-    let extras = Extras { stylesheet: Some(STYLESHEET), script: Some(SCRIPT), ..Extras::default() };
-    Some(layout::page_with(&site, "Demo", page::body(site.demo.as_ref()?, &zone), extras))
+    let zone = site
+        .chat
+        .config()
+        .operators
+        .first()?
+        .reading
+        .timezone
+        .clone()?;
+    let extras = Extras {
+        stylesheet: Some(STYLESHEET),
+        script: Some(SCRIPT),
+        ..Extras::default()
+    };
+    Some(layout::page_with(
+        &site,
+        "Demo",
+        page::body(site.demo.as_ref()?, &zone),
+        extras,
+    ))
 }
 
 async fn command(site: web::Data<Site>, form: web::Form<Typed>) -> Option<HttpResponse> {
     let demo = site.demo.as_ref()?;
     let typed = form.text.trim().trim_start_matches("/commute").trim_start();
     let reply = site.chat.answer(&visitor(), typed).await;
-    demo.direct.post(Some(text::shorten(typed, ECHOED_CHARS)), slack::message(&reply.text));
-    Some(HttpResponse::SeeOther().insert_header((header::LOCATION, "/demo#try")).finish())
+    demo.direct.post(
+        Some(text::shorten(typed, ECHOED_CHARS)),
+        slack::message(&reply.text),
+    );
+    Some(
+        HttpResponse::SeeOther()
+            .insert_header((header::LOCATION, "/demo#try"))
+            .finish(),
+    )
 }
 
 fn visitor() -> Caller {
@@ -68,7 +99,15 @@ fn visitor() -> Caller {
         id: format!("slack:demo:{VISITOR}"),
         origin: Origin::Chat,
         workspace: None,
-        target: Target::Slack { channel: VISITOR.to_owned(), installation: None },
+        target: Target::Slack {
+            channel: VISITOR.to_owned(),
+            installation: None,
+        },
     };
-    Caller { place, is_personal: true, timezone: None, prefix: "/commute " }
+    Caller {
+        place,
+        is_personal: true,
+        timezone: None,
+        prefix: "/commute ",
+    }
 }

@@ -1,11 +1,11 @@
 //! What `/demo` shows.
 
+use linewatch_core::transit::Zone;
 use maud::{Markup, html};
 use serde_json::Value;
 
 use super::inbox::{Post, Thread};
 use super::{Demo, draw};
-use crate::transit::Zone;
 
 const EXAMPLES: [&str; 6] = [
     "subscribe metro Orchard Line",
@@ -64,7 +64,13 @@ fn command_box() -> Markup {
     }
 }
 
-fn conversation(id: &str, threads: &[Thread], draw: fn(&Value) -> Markup, zone: &Zone, if_empty: &str) -> Markup {
+fn conversation(
+    id: &str,
+    threads: &[Thread],
+    draw: fn(&Value) -> Markup,
+    zone: &Zone,
+    if_empty: &str,
+) -> Markup {
     let message = |post: &Post, is_edited: bool| {
         html! {
             div.sender {

@@ -10,10 +10,16 @@ fn the_reply_repeats_what_was_understood_with_the_operators_names_and_the_person
     let ana = app.person("UANA").living_in("Asia/Tokyo");
 
     let reply = ana.say("  SUBSCRIBE Metro  red weekdays 7:30–9:30");
-    assert_says(&reply, &["Metro: Red Line", "mon-fri 07:30-09:30", "Asia/Tokyo"]);
+    assert_says(
+        &reply,
+        &["Metro: Red Line", "mon-fri 07:30-09:30", "Asia/Tokyo"],
+    );
     let reply = ana.say("subscribe metro from “park st” to quay in Europe/Paris");
     assert_says(&reply, &["from Park Street to Quay", "Europe/Paris"]);
-    assert_says(&ana.say("subscribe metro red line weekdays 07:30-09:30"), &["already subscribed"]);
+    assert_says(
+        &ana.say("subscribe metro red line weekdays 07:30-09:30"),
+        &["already subscribed"],
+    );
 
     let list = ana.say("list");
     assert_says(&list, &["1. ", "2. ", "Red Line", "Park Street"]);
@@ -30,8 +36,14 @@ fn a_typo_gets_a_suggestion_and_changes_nothing() {
         ("subscibe metro red", "\"subscribe\"?"),
         ("subscribe mtero red", "\"metro\"?"),
         ("subscribe metro Bleu Line", "Blue Line"),
-        ("subscribe metro red northbound", "subscribe metro red from STOP to STOP"),
-        ("subscribe metro red 2020-01-09 10:00-14:00", "in the past: 2020-01-09"),
+        (
+            "subscribe metro red northbound",
+            "subscribe metro red from STOP to STOP",
+        ),
+        (
+            "subscribe metro red 2020-01-09 10:00-14:00",
+            "in the past: 2020-01-09",
+        ),
         ("subscribe metro from Prak Street to Quay", "Park Street"),
     ] {
         assert_says(&ana.say(typed), &[suggestion]);
@@ -45,22 +57,33 @@ fn status_and_why_tell_what_is_wrong_on_my_lines_and_why_the_rest_was_left_out()
     let (app, [red, blue]) = (Deployment::start(), samples());
     let ana = app.person("UANA");
     ana.say("subscribe metro red");
-    assert_says(&ana.say("status"), &["Red Line", "No disruption is reported"]);
+    assert_says(
+        &ana.say("status"),
+        &["Red Line", "No disruption is reported"],
+    );
 
     app.feed.publish(&[&red, &blue]);
     ana.inbox().wait_for(New, &red);
     let status = ana.say("status");
-    assert!(status.contains(&red.header) && !status.contains(&blue.header), "{status}");
+    assert!(
+        status.contains(&red.header) && !status.contains(&blue.header),
+        "{status}"
+    );
     assert_says(&ana.say("why flooding"), &[&blue.header, "Not told"]);
 
     app.feed.fail(Reply::status(503));
-    eventually("status warns about the feed", || ana.say("status").contains("⚠️ The feed"));
+    eventually("status warns about the feed", || {
+        ana.say("status").contains("⚠️ The feed")
+    });
 }
 
 #[test]
 fn a_pause_holds_one_persons_alerts_until_they_resume() {
     let (app, [red]) = (Deployment::start(), samples());
-    let (ana, ben) = (app.person("UANA").living_in("Asia/Tokyo"), app.person("UBEN"));
+    let (ana, ben) = (
+        app.person("UANA").living_in("Asia/Tokyo"),
+        app.person("UBEN"),
+    );
     ana.say("subscribe metro red");
     ben.say("subscribe metro red");
     assert_says(&ana.say("pause for 2 weeks"), &["Paused", "Asia/Tokyo"]);
@@ -79,7 +102,11 @@ fn a_pause_holds_one_persons_alerts_until_they_resume() {
 fn the_subscription_past_the_cap_is_refused() {
     let app = Deployment::start();
     let ana = app.person("UANA");
-    let subscribe = |minute: usize| ana.say(&format!("subscribe metro red weekdays 07:{minute:02}-09:30"));
+    let subscribe = |minute: usize| {
+        ana.say(&format!(
+            "subscribe metro red weekdays 07:{minute:02}-09:30"
+        ))
+    };
     for minute in 0..20 {
         assert_says(&subscribe(minute), &["You are subscribed"]);
     }
@@ -100,14 +127,23 @@ fn a_slow_command_is_acknowledged_first_and_answered_at_its_response_url() {
     block_on(async {
         let mut client = app.connect().await;
         let lock = client.transaction().await.unwrap();
-        lock.batch_execute("LOCK TABLE subscriptions").await.unwrap();
+        lock.batch_execute("LOCK TABLE subscriptions")
+            .await
+            .unwrap();
         // The lock is held until the acknowledgement has come.
         let transport = Transport::Http(app.events_url());
-        let answer = thread::scope(|scope| scope.spawn(|| transport.deliver("slash_commands", &command)).join());
+        let answer = thread::scope(|scope| {
+            scope
+                .spawn(|| transport.deliver("slash_commands", &command))
+                .join()
+        });
         assert!(answer.unwrap().is_null());
         lock.rollback().await.unwrap();
     });
-    assert_says(&ana.wait_for_response(&command).text, &["You are subscribed"]);
+    assert_says(
+        &ana.wait_for_response(&command).text,
+        &["You are subscribed"],
+    );
 }
 
 #[test]
@@ -118,10 +154,15 @@ fn a_command_is_answered_while_the_database_is_stopped() {
     ana.say("subscribe metro red");
 
     postgres.stop();
-    assert_says(&ana.say("subscribe metro blue"), &["cannot reach my database"]);
+    assert_says(
+        &ana.say("subscribe metro blue"),
+        &["cannot reach my database"],
+    );
 
     postgres.start_again();
-    eventually("commands work again", || ana.say("list").contains("Red Line"));
+    eventually("commands work again", || {
+        ana.say("list").contains("Red Line")
+    });
     assert!(!ana.say("list").contains("Blue Line"));
 }
 
@@ -131,8 +172,14 @@ fn subscribing_during_a_pause_says_what_stays_paused() {
     let ana = app.person("UANA");
     ana.say("subscribe metro red");
     ana.say("pause for 2 weeks");
-    assert_says(&ana.say("subscribe metro red"), &["already subscribed", "paused until"]);
-    assert_says(&ana.say("subscribe metro at Quay"), &["This one starts now", "stay paused until"]);
+    assert_says(
+        &ana.say("subscribe metro red"),
+        &["already subscribed", "paused until"],
+    );
+    assert_says(
+        &ana.say("subscribe metro at Quay"),
+        &["This one starts now", "stay paused until"],
+    );
 }
 
 #[test]
@@ -146,13 +193,18 @@ fn status_gives_no_all_clear_while_a_name_does_not_resolve() {
     assert_says(&ana.say("status"), &["I cannot be sure", "⚠️"]);
 
     app.query("DELETE FROM networks RETURNING operator");
-    assert_says(&ana.say("status"), &["I cannot be sure", "still being loaded"]);
+    assert_says(
+        &ana.say("status"),
+        &["I cannot be sure", "still being loaded"],
+    );
 }
 
 #[test]
 fn status_leads_with_a_closure_that_only_its_header_names() {
     let (app, [delay]) = (Deployment::start(), samples());
-    let closure = Alert::new("shut", "No trains between Market Hall and Quay").on("Blue").with_unknown_effect();
+    let closure = Alert::new("shut", "No trains between Market Hall and Quay")
+        .on("Blue")
+        .with_unknown_effect();
     let ana = app.person("UANA");
     ana.say("subscribe metro");
     app.feed.publish(&[&delay, &closure]);
@@ -160,7 +212,10 @@ fn status_leads_with_a_closure_that_only_its_header_names() {
 
     let status = ana.say("status");
     assert_says(&status, &["• No service: No trains between", &delay.header]);
-    assert!(status.find(&closure.header) < status.find(&delay.header), "{status}");
+    assert!(
+        status.find(&closure.header) < status.find(&delay.header),
+        "{status}"
+    );
 }
 
 #[test]
@@ -185,14 +240,25 @@ fn a_suppressed_incident_is_in_no_answer() {
     ana.say("subscribe metro red");
     app.feed.publish(&[&red]);
     ana.inbox().wait_for(New, &red);
-    let id = app.query("INSERT INTO suppressions SELECT id FROM incidents RETURNING incident").remove(0);
+    let id = app
+        .query("INSERT INTO suppressions SELECT id FROM incidents RETURNING incident")
+        .remove(0);
 
-    for typed in ["status", "why", "why signal fault", &format!("why {id}"), "mute signal fault"] {
+    for typed in [
+        "status",
+        "why",
+        "why signal fault",
+        &format!("why {id}"),
+        "mute signal fault",
+    ] {
         let reply = ana.say(typed);
         assert!(!reply.contains(&red.header), "{typed}: {reply}");
     }
     assert!(!ana.open_home().contains(&red.header));
-    assert_says(&app.service.command(&["why", &id]).success(), &[&red.header]);
+    assert_says(
+        &app.service.command(&["why", &id]).success(),
+        &[&red.header],
+    );
 }
 
 #[test]
@@ -205,9 +271,15 @@ fn unmute_offers_only_what_is_muted() {
     assert_says(&ana.say("unmute"), &["No alert has been muted"]);
 
     assert_says(&ana.say("mute signal fault"), &["Muted"]);
-    assert_says(&ana.say("unmute flooding"), &["No such alert has been muted"]);
+    assert_says(
+        &ana.say("unmute flooding"),
+        &["No such alert has been muted"],
+    );
     assert_says(&ana.say("unmute"), &["Unmuted", &red.header]);
-    assert_says(&ana.say("unmute signal fault"), &["No alert has been muted"]);
+    assert_says(
+        &ana.say("unmute signal fault"),
+        &["No alert has been muted"],
+    );
 }
 
 #[test]
@@ -216,7 +288,14 @@ fn unsubscribing_from_all_gives_a_line_to_each() {
     let ana = app.person("UANA");
     ana.say("subscribe metro red");
     ana.say("subscribe metro blue");
-    assert_says(&ana.say("unsubscribe all"), &["Unsubscribed from:", "\n• Metro: Red Line", "\n• Metro: Blue Line"]);
+    assert_says(
+        &ana.say("unsubscribe all"),
+        &[
+            "Unsubscribed from:",
+            "\n• Metro: Red Line",
+            "\n• Metro: Blue Line",
+        ],
+    );
 }
 
 #[test]

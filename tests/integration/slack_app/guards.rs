@@ -10,15 +10,22 @@ fn forged_and_stale_requests_are_refused_and_change_nothing() {
     let app = Deployment::start();
     let ana = app.person("UANA");
     let genuine = Signed::new("slash_commands", &ana.command("subscribe metro red"));
-    let (mut altered, mut redated, mut unsigned) = (genuine.clone(), genuine.clone(), genuine.clone());
+    let (mut altered, mut redated, mut unsigned) =
+        (genuine.clone(), genuine.clone(), genuine.clone());
     altered.body = altered.body.replace("red", "blue");
     redated.timestamp += 1;
     unsigned.signature.clear();
 
     for (what, request) in [
         ("another secret", genuine.clone().signed("guess", 0)),
-        ("too old", genuine.clone().signed(&Slack::signing_secret(), 400)),
-        ("from the future", genuine.clone().signed(&Slack::signing_secret(), -400)),
+        (
+            "too old",
+            genuine.clone().signed(&Slack::signing_secret(), 400),
+        ),
+        (
+            "from the future",
+            genuine.clone().signed(&Slack::signing_secret(), -400),
+        ),
         ("an altered body", altered),
         ("an altered time", redated),
         ("no signature", unsigned),
@@ -28,14 +35,19 @@ fn forged_and_stale_requests_are_refused_and_change_nothing() {
     assert_no_subscriptions(&ana);
 
     assert_eq!(genuine.send(&app.events_url()).status, 200);
-    eventually("the genuine request is acted on", || ana.say("list").contains("Red Line"));
+    eventually("the genuine request is acted on", || {
+        ana.say("list").contains("Red Line")
+    });
 }
 
 #[test]
 fn a_retried_or_replayed_command_acts_once() {
     let app = Deployment::start();
     let ana = app.person("UANA");
-    let (subscribe, unsubscribe) = (ana.command("subscribe metro at Quay"), ana.command("unsubscribe 1"));
+    let (subscribe, unsubscribe) = (
+        ana.command("subscribe metro at Quay"),
+        ana.command("unsubscribe 1"),
+    );
     ana.send(&subscribe);
     ana.send(&ana.command("unsubscribe all"));
     ana.say("subscribe metro red");
@@ -65,9 +77,15 @@ fn an_install_needs_the_state_that_this_browser_was_given() {
         ("", &format!("{code}&state=")),
     ] {
         let status = app.finish_install(cookie, query).status;
-        assert!((400..500).contains(&status), "{status} for {cookie:?} and {query:?}");
+        assert!(
+            (400..500).contains(&status),
+            "{status} for {cookie:?} and {query:?}"
+        );
     }
-    assert_eq!((app.slack.request_count(), app.rows_with("TACME")), (0, vec![]));
+    assert_eq!(
+        (app.slack.request_count(), app.rows_with("TACME")),
+        (0, vec![])
+    );
 
     assert!(app.finish_install(&cookie, &query).status < 400);
     assert_ne!(app.rows_with("TACME"), [""; 0]);
@@ -81,7 +99,13 @@ fn one_person_cannot_see_or_change_anothers_subscriptions() {
     let id = app.query("SELECT id::text FROM subscriptions").remove(0);
     ben.say("subscribe metro blue");
 
-    for typed in ["list", "status", "pause for 2 weeks", &format!("unsubscribe {id}"), "unsubscribe all"] {
+    for typed in [
+        "list",
+        "status",
+        "pause for 2 weeks",
+        &format!("unsubscribe {id}"),
+        "unsubscribe all",
+    ] {
         let reply = ben.say(typed);
         assert!(!reply.contains("Red Line"), "{typed}: {reply}");
     }
@@ -96,7 +120,8 @@ fn workspaces_are_kept_apart_even_where_their_ids_are_the_same() {
     let (app, [red, blue]) = (Deployment::with_oauth(), samples());
     app.install("TACME");
     app.install("TOTHER");
-    let [ours, theirs] = ["TACME", "TOTHER"].map(|team| app.member_of(team, "UANA").in_channel("CTEAM"));
+    let [ours, theirs] =
+        ["TACME", "TOTHER"].map(|team| app.member_of(team, "UANA").in_channel("CTEAM"));
     ours.say("subscribe metro red");
     assert_no_subscriptions(&theirs);
     theirs.say("unsubscribe all");
@@ -105,7 +130,10 @@ fn workspaces_are_kept_apart_even_where_their_ids_are_the_same() {
     app.feed.publish(&[&red, &blue]);
     ours.inbox().wait_for(New, &red);
     theirs.inbox().wait_for(New, &blue);
-    assert_eq!((ours.inbox().story(&blue), theirs.inbox().story(&red)), (vec![], vec![]));
+    assert_eq!(
+        (ours.inbox().story(&blue), theirs.inbox().story(&red)),
+        (vec![], vec![])
+    );
 
     app.slack.revoke("TOTHER");
     theirs.cause_event(json!({"type": "tokens_revoked", "tokens": {"bot": ["UBOT"]}}));

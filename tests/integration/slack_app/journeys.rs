@@ -7,14 +7,20 @@ use super::*;
 /// Subscribes, follows an alert in its thread, and mutes it. `interlude` runs between the steps.
 fn follow_and_mute(feed: &Feed, slack: &Slack, ana: &Person, mut interlude: impl FnMut()) {
     let [red, blue] = samples();
-    assert_says(&ana.say("subscribe metro red"), &["You are subscribed", "Red Line"]);
+    assert_says(
+        &ana.say("subscribe metro red"),
+        &["You are subscribed", "Red Line"],
+    );
     feed.publish(&[&red, &blue]);
     let first = ana.inbox().wait_for(New, &red);
 
     interlude();
     let revised = red.revised();
     feed.publish(&[&revised, &blue]);
-    assert_eq!(ana.inbox().wait_for(Update, &revised).payload["thread_ts"].as_str(), first.id.as_deref());
+    assert_eq!(
+        ana.inbox().wait_for(Update, &revised).payload["thread_ts"].as_str(),
+        first.id.as_deref()
+    );
     slack.wait_for_edit(&revised);
     assert_says(&ana.click(&first, "Why this?"), &["Last told", "Red Line"]);
 
@@ -27,7 +33,10 @@ fn follow_and_mute(feed: &Feed, slack: &Slack, ana: &Person, mut interlude: impl
     feed.wait_for_polls(2);
     feed.publish(&[&worse, &blue, &later]);
     ana.inbox().wait_for(New, &later);
-    assert_eq!((ana.inbox().story(&red), ana.inbox().story(&blue)), (vec![New, Update], vec![]));
+    assert_eq!(
+        (ana.inbox().story(&red), ana.inbox().story(&blue)),
+        (vec![New, Update], vec![])
+    );
 }
 
 #[test]
@@ -35,35 +44,58 @@ fn a_workspace_installs_follows_an_alert_and_uninstalls_leaving_nothing() {
     let app = Deployment::with_oauth();
     app.install("TACME");
     assert_eq!(app.query("SELECT 'token' FROM installations").len(), 1);
-    let (ana, ben) = (app.member_of("TACME", "UANA"), app.member_of("TACME", "UBEN"));
+    let (ana, ben) = (
+        app.member_of("TACME", "UANA"),
+        app.member_of("TACME", "UBEN"),
+    );
     follow_and_mute(&app.feed, &app.slack, &ana, || {});
-    assert_eq!(app.rows_with(SECRET), [""; 0], "the token should be unreadable");
+    assert_eq!(
+        app.rows_with(SECRET),
+        [""; 0],
+        "the token should be unreadable"
+    );
 
     assert_ne!(app.rows_with("UANA"), [""; 0]);
     assert_says(&ana.say("unsubscribe 1"), &["Unsubscribed", "deleted"]);
     assert_no_subscriptions(&ana);
-    assert_eq!([app.rows_with("UANA"), app.rows_with("DANA")].concat(), [""; 0]);
+    assert_eq!(
+        [app.rows_with("UANA"), app.rows_with("DANA")].concat(),
+        [""; 0]
+    );
 
     let [_, blue] = samples();
     ben.say("subscribe metro blue");
     ben.inbox().wait_for(New, &blue);
     app.slack.revoke("TACME");
     ben.cause_event(json!({"type": "app_uninstalled"}));
-    eventually("the workspace's rows are gone", || app.rows_with("TACME").is_empty());
-    assert_eq!([app.rows_with("UBEN"), app.rows_with("DBEN")].concat(), [""; 0]);
+    eventually("the workspace's rows are gone", || {
+        app.rows_with("TACME").is_empty()
+    });
+    assert_eq!(
+        [app.rows_with("UBEN"), app.rows_with("DBEN")].concat(),
+        [""; 0]
+    );
 }
 
 #[test]
 fn socket_mode_does_the_same_across_a_refresh_and_a_cut_connection() {
     let slack = Slack::start();
     let socket = slack.open_socket();
-    let keys = format!("bot_token = {:?}\napp_token = {:?}", Slack::bot_token(), Slack::app_token());
+    let keys = format!(
+        "bot_token = {:?}\napp_token = {:?}",
+        Slack::bot_token(),
+        Slack::app_token()
+    );
     let app = Deployment::with(slack, Postgres::shared(), &keys);
     let ana = Person::new(&app.slack, Transport::Socket(&socket), HOME_TEAM, "UANA");
 
     let mut is_first = true;
     follow_and_mute(&app.feed, &app.slack, &ana, || {
-        if std::mem::take(&mut is_first) { socket.request_refresh() } else { socket.cut() }
+        if std::mem::take(&mut is_first) {
+            socket.request_refresh()
+        } else {
+            socket.cut()
+        }
     });
     assert_says(&ana.open_home(), &["Red Line"]);
     assert_says(&ana.say("unsubscribe all"), &["Unsubscribed"]);
@@ -73,14 +105,23 @@ fn socket_mode_does_the_same_across_a_refresh_and_a_cut_connection() {
 #[test]
 fn a_channels_subscription_is_announced_and_belongs_to_all_its_members() {
     let (app, [red]) = (Deployment::start(), samples());
-    let (ana, ben) = (app.person("UANA").in_channel("CTEAM"), app.person("UBEN").in_channel("CTEAM"));
+    let (ana, ben) = (
+        app.person("UANA").in_channel("CTEAM"),
+        app.person("UBEN").in_channel("CTEAM"),
+    );
     let announced = |parts: [&str; 2]| {
         eventually(&format!("the channel is told {parts:?}"), || {
-            ana.inbox().messages().iter().any(|message| parts.iter().all(|part| message.text.contains(part)))
+            ana.inbox()
+                .messages()
+                .iter()
+                .any(|message| parts.iter().all(|part| message.text.contains(part)))
         });
     };
 
-    assert_says(&ana.say("subscribe metro red"), &["This channel is subscribed"]);
+    assert_says(
+        &ana.say("subscribe metro red"),
+        &["This channel is subscribed"],
+    );
     announced(["<@UANA>", "subscribed this channel to Metro: Red Line"]);
     assert_no_subscriptions(&app.person("UANA"));
     app.feed.publish(&[&red]);
@@ -99,11 +140,15 @@ fn a_bot_that_cannot_post_asks_to_be_invited_and_then_works() {
     assert_says(&ana.say("subscribe metro red"), &["/invite"]);
 
     app.feed.publish(&[&red]);
-    eventually("why gives the cause", || ana.say("why").contains("I cannot post here"));
+    eventually("why gives the cause", || {
+        ana.say("why").contains("I cannot post here")
+    });
     assert!(!ana.say("why").contains("on its way"));
 
     app.slack.set_membership("CPRIVATE", true);
-    ana.cause_event(json!({"type": "member_joined_channel", "user": "UBOT", "channel": "CPRIVATE"}));
+    ana.cause_event(
+        json!({"type": "member_joined_channel", "user": "UBOT", "channel": "CPRIVATE"}),
+    );
     ana.inbox().wait_for(New, &red);
 }
 
@@ -118,11 +163,14 @@ fn the_buttons_reach_the_files_destinations_when_its_workspace_also_installs_the
     ));
     app.install(HOME_TEAM);
     app.install("TOTHER");
-    let [ana, stranger] = [HOME_TEAM, "TOTHER"].map(|team| app.member_of(team, "UANA").in_channel("CTEAM"));
+    let [ana, stranger] =
+        [HOME_TEAM, "TOTHER"].map(|team| app.member_of(team, "UANA").in_channel("CTEAM"));
     app.feed.publish(&[&red]);
     let message = ana.inbox().wait_for(New, &red);
 
-    eventually("why knows of the message", || ana.click(&message, "Why this?").contains("Last told"));
+    eventually("why knows of the message", || {
+        ana.click(&message, "Why this?").contains("Last told")
+    });
     assert_says(&stranger.say("mute signal fault"), &["no such alert"]);
     assert_says(&ana.click(&message, "Mute this"), &["Muted"]);
     assert_eq!(app.query("SELECT destination::text FROM mutes"), ["office"]);
@@ -138,14 +186,30 @@ fn a_channel_sees_the_files_subscriptions_and_is_warned_of_a_second_one() {
     ));
     app.install(HOME_TEAM);
     app.install("TOTHER");
-    let [ana, stranger] = [HOME_TEAM, "TOTHER"].map(|team| app.member_of(team, "UANA").in_channel("CTEAM"));
+    let [ana, stranger] =
+        [HOME_TEAM, "TOTHER"].map(|team| app.member_of(team, "UANA").in_channel("CTEAM"));
 
-    assert_says(&ana.say("list"), &["whoever runs linewatch", "• Metro: Blue Line"]);
+    assert_says(
+        &ana.say("list"),
+        &["whoever runs linewatch", "• Metro: Blue Line"],
+    );
     assert_says(&ana.say("status"), &["Blue Line", "The feed"]);
     assert_no_subscriptions(&stranger);
 
-    assert_says(&ana.say("subscribe metro red"), &["This channel is subscribed", "may come twice"]);
-    assert_says(&ana.say("list"), &["1. Metro: Red Line", "• Metro: Blue Line"]);
-    assert_says(&ana.say("unsubscribe all"), &["Unsubscribed from Metro: Red Line"]);
-    assert_says(&ana.say("unsubscribe all"), &["only they can change", "Blue Line"]);
+    assert_says(
+        &ana.say("subscribe metro red"),
+        &["This channel is subscribed", "may come twice"],
+    );
+    assert_says(
+        &ana.say("list"),
+        &["1. Metro: Red Line", "• Metro: Blue Line"],
+    );
+    assert_says(
+        &ana.say("unsubscribe all"),
+        &["Unsubscribed from Metro: Red Line"],
+    );
+    assert_says(
+        &ana.say("unsubscribe all"),
+        &["only they can change", "Blue Line"],
+    );
 }

@@ -18,25 +18,39 @@ fn the_manifest_uses_socket_mode_unless_it_is_given_a_url() {
         "/settings/interactivity/message_menu_options_url",
         "/settings/event_subscriptions/request_url",
     ] {
-        assert_eq!(http.pointer(pointer), Some(&json!(format!("{PUBLIC_URL}/slack/events"))), "{pointer}");
+        assert_eq!(
+            http.pointer(pointer),
+            Some(&json!(format!("{PUBLIC_URL}/slack/events"))),
+            "{pointer}"
+        );
     }
-    assert_eq!(http["oauth_config"]["redirect_urls"], json!([format!("{PUBLIC_URL}/slack/oauth")]));
+    assert_eq!(
+        http["oauth_config"]["redirect_urls"],
+        json!([format!("{PUBLIC_URL}/slack/oauth")])
+    );
 }
 
 #[test]
 fn slacks_check_of_the_request_url_is_answered() {
     let app = Deployment::start();
     let check = json!({"type": "url_verification", "challenge": "say-this"});
-    assert_eq!(Transport::Http(app.events_url()).deliver("events_api", &check)["challenge"], "say-this");
+    assert_eq!(
+        Transport::Http(app.events_url()).deliver("events_api", &check)["challenge"],
+        "say-this"
+    );
 }
 
 #[test]
 fn send_test_proves_a_destination_or_names_the_cause() {
     let (feed, slack) = (Feed::start(&[]), Slack::start());
     let inbox = slack.channel("CTEAM");
-    let config = Config::fresh().operator("metro", &feed).slack(&slack).slack_channel("office", "CTEAM");
+    let config = Config::fresh()
+        .operator("metro", &feed)
+        .slack(&slack)
+        .slack_channel("office", "CTEAM");
     let file = scratch::file("linewatch.toml", &config.text);
-    let send_test = |id| Process::spawn(&["send-test", id, "--config", &file], &config.env).finish();
+    let send_test =
+        |id| Process::spawn(&["send-test", id, "--config", &file], &config.env).finish();
 
     assert_says(&send_test("office").success(), &["was delivered"]);
     assert_says(&inbox.messages()[0].text, &["This is a test"]);

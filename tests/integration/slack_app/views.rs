@@ -5,7 +5,9 @@ use crate::support::wait::eventually_some;
 
 #[track_caller]
 fn wait_for_subscription(person: &Person) -> String {
-    eventually_some("there is a subscription", || Some(person.say("list")).filter(|list| list.starts_with("1. ")))
+    eventually_some("there is a subscription", || {
+        Some(person.say("list")).filter(|list| list.starts_with("1. "))
+    })
 }
 
 #[test]
@@ -24,12 +26,22 @@ fn the_form_suggests_names_marks_the_wrong_field_and_subscribes() {
     form.choose("To", "Quay");
     form.fill("When", "wekdays 7:30-9:30");
     let (field, error) = form.submit().unwrap_err();
-    assert!(field.contains("When") && error.contains("weekdays"), "{field}: {error}");
+    assert!(
+        field.contains("When") && error.contains("weekdays"),
+        "{field}: {error}"
+    );
     assert_no_subscriptions(&ana);
 
     form.fill("When", "weekdays 7:30-9:30");
     assert_eq!(form.submit(), Ok(()));
-    assert_says(&wait_for_subscription(&ana), &["Red Line from Park Street to Quay", "07:30-09:30", "Asia/Tokyo"]);
+    assert_says(
+        &wait_for_subscription(&ana),
+        &[
+            "Red Line from Park Street to Quay",
+            "07:30-09:30",
+            "Asia/Tokyo",
+        ],
+    );
 }
 
 #[test]
@@ -56,13 +68,18 @@ fn the_home_tab_shows_my_commutes_with_their_status_and_removes_one() {
     form.choose("Operator", "Metro");
     form.choose("Routes", "Red");
     assert_eq!(form.submit(), Ok(()));
-    assert_says(&ana.wait_for_home("Red Line"), &["No disruption is reported"]);
+    assert_says(
+        &ana.wait_for_home("Red Line"),
+        &["No disruption is reported"],
+    );
 
     app.feed.publish(&[&red]);
     ana.inbox().wait_for(New, &red);
     assert_says(&ana.open_home(), &["Red Line", &red.header]);
 
     ana.press_at_home("Remove");
-    eventually("the Home tab drops it", || !ana.wait_for_home("").contains("Red Line"));
+    eventually("the Home tab drops it", || {
+        !ana.wait_for_home("").contains("Red Line")
+    });
     assert_no_subscriptions(&ana);
 }

@@ -86,13 +86,17 @@ impl Alert {
 
     /// Adds an active period, in RFC 3339.
     pub fn during(mut self, start: &str, end: &str) -> Self {
-        self.periods.push((start.parse().unwrap(), end.parse().unwrap()));
+        self.periods
+            .push((start.parse().unwrap(), end.parse().unwrap()));
         self
     }
 
     /// The same alert, with a sentence added to its header.
     pub fn adding(&self, sentence: &str) -> Self {
-        Self { header: format!("{}. {sentence}", self.header), ..self.clone() }
+        Self {
+            header: format!("{}. {sentence}", self.header),
+            ..self.clone()
+        }
     }
 
     /// The same alert, changed in a way that is worth telling.
@@ -106,13 +110,20 @@ impl Alert {
             (10, "header_text", Some(&self.header)),
             (11, "description_text", self.description.as_ref()),
         ];
-        fields.into_iter().filter_map(|(number, name, text)| Some((number, name, text?)))
+        fields
+            .into_iter()
+            .filter_map(|(number, name, text)| Some((number, name, text?)))
     }
 
     fn to_protobuf(&self) -> Protobuf {
         let mut alert = Protobuf::default().number(7, self.effect.0);
         for (start, end) in &self.periods {
-            alert = alert.message(1, Protobuf::default().number(1, seconds(*start)).number(2, seconds(*end)));
+            alert = alert.message(
+                1,
+                Protobuf::default()
+                    .number(1, seconds(*start))
+                    .number(2, seconds(*end)),
+            );
         }
         for route in &self.routes {
             alert = alert.message(5, Protobuf::default().text(2, route));
@@ -140,15 +151,24 @@ impl Alert {
 
 /// A whole feed in the binary encoding, stamped with the present time.
 pub fn protobuf_feed(alerts: &[&Alert]) -> Vec<u8> {
-    let header = Protobuf::default().text(1, "2.0").number(3, seconds(Timestamp::now()));
-    alerts.iter().fold(Protobuf::default().message(1, header), |feed, alert| feed.message(2, alert.to_protobuf())).0
+    let header = Protobuf::default()
+        .text(1, "2.0")
+        .number(3, seconds(Timestamp::now()));
+    alerts
+        .iter()
+        .fold(Protobuf::default().message(1, header), |feed, alert| {
+            feed.message(2, alert.to_protobuf())
+        })
+        .0
 }
 
 /// The same in JSON.
 pub fn json_feed(alerts: &[&Alert]) -> Vec<u8> {
     let header = json!({"gtfs_realtime_version": "2.0", "timestamp": seconds(Timestamp::now())});
     let entities: Value = alerts.iter().map(|alert| alert.to_json()).collect();
-    json!({"header": header, "entity": entities}).to_string().into_bytes()
+    json!({"header": header, "entity": entities})
+        .to_string()
+        .into_bytes()
 }
 
 fn seconds(time: Timestamp) -> u64 {

@@ -29,26 +29,43 @@ pub fn read(payload: &Value) -> Result<Message, Invalid> {
         return Err(("no_text", "the top-level text is empty".to_owned()));
     }
     if length(text) > MAX_TEXT {
-        return Err(("msg_too_long", format!("the top-level text has {} characters", length(text))));
+        return Err((
+            "msg_too_long",
+            format!("the top-level text has {} characters", length(text)),
+        ));
     }
     let blocks = &payload["blocks"];
     if !blocks.is_null() {
         check_blocks(blocks, MAX_BLOCKS).map_err(|why| ("invalid_blocks", why))?;
     }
     if length(&blocks.to_string()) > MAX_SERIALISED_BLOCKS {
-        return Err(("msg_blocks_too_long", "the blocks are too long in all".to_owned()));
+        return Err((
+            "msg_blocks_too_long",
+            "the blocks are too long in all".to_owned(),
+        ));
     }
 
     if !blocks.is_null() {
         dump(&json!({"blocks": blocks}));
     }
-    Ok(Message::for_people(shown(&json!([{"text": text}, blocks])), pings(payload), payload.clone()))
+    Ok(Message::for_people(
+        shown(&json!([{"text": text}, blocks])),
+        pings(payload),
+        payload.clone(),
+    ))
 }
 
 /// All the text in some blocks or a view.
 pub fn shown(value: &Value) -> String {
-    let texts: Vec<&str> = objects_in(value).into_iter().filter_map(|object| object["text"].as_str()).collect();
-    texts.join("\n").replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+    let texts: Vec<&str> = objects_in(value)
+        .into_iter()
+        .filter_map(|object| object["text"].as_str())
+        .collect();
+    texts
+        .join("\n")
+        .replace("&lt;", "<")
+        .replace("&gt;", ">")
+        .replace("&amp;", "&")
 }
 
 /// `kind` is "modal" or "home".
@@ -58,7 +75,9 @@ pub fn check_view(view: &Value, kind: &str) -> Result<(), String> {
     }
     check_blocks(&view["blocks"], MAX_VIEW_BLOCKS)?;
     if kind == "modal" {
-        let has_input = objects_in(view).iter().any(|block| block["type"] == "input");
+        let has_input = objects_in(view)
+            .iter()
+            .any(|block| block["type"] == "input");
         for (key, is_required) in [("title", true), ("submit", has_input), ("close", false)] {
             if is_required || view.get(key).is_some() {
                 check_plain_text(&view[key], 24).map_err(|why| format!("{key}: {why}"))?;
@@ -66,7 +85,9 @@ pub fn check_view(view: &Value, kind: &str) -> Result<(), String> {
         }
     }
     for (key, max) in [("private_metadata", 3_000), ("callback_id", 255)] {
-        view.get(key).filter(|value| *value != "").map_or(Ok(()), |value| check_string(value, key, max))?;
+        view.get(key)
+            .filter(|value| *value != "")
+            .map_or(Ok(()), |value| check_string(value, key, max))?;
     }
     dump(view);
     Ok(())
@@ -92,16 +113,22 @@ fn dump(accepted: &Value) {
 
 fn pings(payload: &Value) -> bool {
     let mentions = |text: &Value, links_names: bool| {
-        let has_any = |forms: &[&str]| text.as_str().is_some_and(|text| forms.iter().any(|form| text.contains(form)));
+        let has_any = |forms: &[&str]| {
+            text.as_str()
+                .is_some_and(|text| forms.iter().any(|form| text.contains(form)))
+        };
         has_any(&EXPLICIT_MENTIONS) || (links_names && has_any(&BARE_MENTIONS))
     };
-    let links_names = payload["link_names"] == true || payload["link_names"] == 1 || payload["parse"] == "full";
+    let links_names =
+        payload["link_names"] == true || payload["link_names"] == 1 || payload["parse"] == "full";
     mentions(&payload["text"], links_names)
-        || objects_in(&payload["blocks"]).into_iter().any(|object| match object["type"].as_str() {
-            Some("mrkdwn") => mentions(&object["text"], object["verbatim"] != true),
-            Some("broadcast" | "user" | "usergroup") => true,
-            _ => false,
-        })
+        || objects_in(&payload["blocks"])
+            .into_iter()
+            .any(|object| match object["type"].as_str() {
+                Some("mrkdwn") => mentions(&object["text"], object["verbatim"] != true),
+                Some("broadcast" | "user" | "usergroup") => true,
+                _ => false,
+            })
 }
 
 fn check_blocks(blocks: &Value, max: usize) -> Result<(), String> {
@@ -125,13 +152,21 @@ fn check_block(block: &Value) -> Result<(), String> {
         }
         Some("input") => {
             check_plain_text(&block["label"], 2_000)?;
-            block.get("hint").map_or(Ok(()), |hint| check_plain_text(hint, 2_000))?;
+            block
+                .get("hint")
+                .map_or(Ok(()), |hint| check_plain_text(hint, 2_000))?;
             check_element(&block["element"])
         }
         Some("rich_text") => {
             list(&block["elements"], "rich text elements", 1, usize::MAX)?;
-            let has_empty_run = objects_in(block).iter().any(|element| element["text"] == "");
-            if has_empty_run { Err("rich text has an empty run".to_owned()) } else { Ok(()) }
+            let has_empty_run = objects_in(block)
+                .iter()
+                .any(|element| element["text"] == "");
+            if has_empty_run {
+                Err("rich text has an empty run".to_owned())
+            } else {
+                Ok(())
+            }
         }
         _ => Err(format!("unknown block type {}", block["type"])),
     }
@@ -142,7 +177,9 @@ fn check_section(section: &Value) -> Result<(), String> {
         check_text(&section["text"], 3_000)?;
     }
     if !section["fields"].is_null() {
-        list(&section["fields"], "fields", 1, 10)?.iter().try_for_each(|field| check_text(field, 2_000))?;
+        list(&section["fields"], "fields", 1, 10)?
+            .iter()
+            .try_for_each(|field| check_text(field, 2_000))?;
     }
     section.get("accessory").map_or(Ok(()), check_element)
 }
@@ -155,14 +192,18 @@ fn check_element(element: &Value) -> Result<(), String> {
         Some("external_select" | "multi_external_select" | "plain_text_input" | "timepicker") => {}
         _ => return Err(format!("unknown element type {}", element["type"])),
     }
-    element.get("placeholder").map_or(Ok(()), |placeholder| check_plain_text(placeholder, 150))?;
+    element
+        .get("placeholder")
+        .map_or(Ok(()), |placeholder| check_plain_text(placeholder, 150))?;
     if let Some(confirm) = element.get("confirm") {
         for (key, max) in [("title", 100), ("text", 300), ("confirm", 30), ("deny", 30)] {
             check_text(&confirm[key], max)?;
         }
     }
     for (key, max) in [("action_id", 255), ("value", 2_000), ("url", 3_000)] {
-        element.get(key).map_or(Ok(()), |value| check_string(value, key, max))?;
+        element
+            .get(key)
+            .map_or(Ok(()), |value| check_string(value, key, max))?;
     }
     Ok(())
 }
@@ -170,8 +211,14 @@ fn check_element(element: &Value) -> Result<(), String> {
 fn check_choices(element: &Value, max: usize) -> Result<(), String> {
     check_options(&element["options"], 1, max)?;
     let listed = element["options"].as_array().unwrap();
-    let mut initial = element["initial_options"].as_array().into_iter().flatten().chain(element.get("initial_option"));
-    initial.find(|option| !listed.contains(option)).map_or(Ok(()), |option| Err(format!("{option} is not listed")))
+    let mut initial = element["initial_options"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .chain(element.get("initial_option"));
+    initial
+        .find(|option| !listed.contains(option))
+        .map_or(Ok(()), |option| Err(format!("{option} is not listed")))
 }
 
 fn check_plain_text(object: &Value, max: usize) -> Result<(), String> {
@@ -225,13 +272,31 @@ fn length(text: &str) -> usize {
 
 #[test]
 fn the_stand_in_notices_pings_and_broken_blocks() {
-    let section = |text: Value| read(&json!({"text": "Delays", "blocks": [{"type": "section", "text": text}]}));
+    let section = |text: Value| {
+        read(&json!({"text": "Delays", "blocks": [{"type": "section", "text": text}]}))
+    };
 
     assert!(read(&json!({"text": "<!channel>"})).unwrap().pings);
-    assert!(!read(&json!({"text": "&lt;!channel&gt; @here"})).unwrap().pings);
-    assert!(section(json!({"type": "mrkdwn", "text": "@here"})).unwrap().pings);
-    assert!(!section(json!({"type": "mrkdwn", "text": "@here", "verbatim": true})).unwrap().pings);
-    assert!(!section(json!({"type": "plain_text", "text": "<!channel>"})).unwrap().pings);
+    assert!(
+        !read(&json!({"text": "&lt;!channel&gt; @here"}))
+            .unwrap()
+            .pings
+    );
+    assert!(
+        section(json!({"type": "mrkdwn", "text": "@here"}))
+            .unwrap()
+            .pings
+    );
+    assert!(
+        !section(json!({"type": "mrkdwn", "text": "@here", "verbatim": true}))
+            .unwrap()
+            .pings
+    );
+    assert!(
+        !section(json!({"type": "plain_text", "text": "<!channel>"}))
+            .unwrap()
+            .pings
+    );
 
     assert!(section(json!({"type": "plain_text", "text": ""})).is_err());
     assert!(section(json!({"type": "plain_text", "text": "x".repeat(3_001)})).is_err());
@@ -240,7 +305,8 @@ fn the_stand_in_notices_pings_and_broken_blocks() {
 #[test]
 fn the_stand_in_notices_broken_views() {
     let plain = |text: &str| json!({"type": "plain_text", "text": text});
-    let select = json!({"type": "static_select", "options": [{"text": plain("Red"), "value": "red"}]});
+    let select =
+        json!({"type": "static_select", "options": [{"text": plain("Red"), "value": "red"}]});
     let input = json!({"type": "input", "label": plain("Route"), "element": select});
     let good = json!({"type": "modal", "title": plain("Subscribe"), "submit": plain("Save"), "blocks": [input]});
     assert_eq!(check_view(&good, "modal"), Ok(()));

@@ -25,8 +25,15 @@ impl Channels {
     pub fn start() -> Self {
         let slack = Slack::start();
         let slack_channel = slack.channel(SLACK_CHANNEL);
-        let (slack_webhook, teams, signed) = (Webhook::slack(), Webhook::teams(), Webhook::signed());
-        Self { slack, slack_channel, slack_webhook, teams, signed }
+        let (slack_webhook, teams, signed) =
+            (Webhook::slack(), Webhook::teams(), Webhook::signed());
+        Self {
+            slack,
+            slack_channel,
+            slack_webhook,
+            teams,
+            signed,
+        }
     }
 
     /// Subscribes all of them, and the console, to everything in `feed`, as the operator `metro`.
@@ -40,7 +47,10 @@ impl Channels {
             .webhook(teams, &self.teams)
             .webhook(signed, &self.signed)
             .destination("terminal", "console", "");
-        Self::IDS.into_iter().chain(["terminal"]).fold(config, |config, id| config.subscribe(id, "metro"))
+        Self::IDS
+            .into_iter()
+            .chain(["terminal"])
+            .fold(config, |config, id| config.subscribe(id, "metro"))
     }
 
     pub fn endpoints(&self) -> [&Endpoint; 4] {
@@ -48,12 +58,21 @@ impl Channels {
     }
 
     pub fn inboxes(&self) -> [&Inbox; 4] {
-        [&self.slack_channel, &self.slack_webhook.inbox, &self.teams.inbox, &self.signed.inbox]
+        [
+            &self.slack_channel,
+            &self.slack_webhook.inbox,
+            &self.teams.inbox,
+            &self.signed.inbox,
+        ]
     }
 
     /// The inboxes that people read.
     pub fn chats(&self) -> [&Inbox; 3] {
-        [&self.slack_channel, &self.slack_webhook.inbox, &self.teams.inbox]
+        [
+            &self.slack_channel,
+            &self.slack_webhook.inbox,
+            &self.teams.inbox,
+        ]
     }
 
     #[track_caller]
@@ -66,7 +85,13 @@ impl Channels {
     #[track_caller]
     pub fn assert_story(&self, alert: &Alert, expected: &[Kind]) {
         for inbox in self.inboxes() {
-            assert_eq!(inbox.story(alert), expected, "what {} was told of {:?}", inbox.name(), alert.subject);
+            assert_eq!(
+                inbox.story(alert),
+                expected,
+                "what {} was told of {:?}",
+                inbox.name(),
+                alert.subject
+            );
         }
     }
 }

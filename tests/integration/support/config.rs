@@ -31,10 +31,14 @@ impl Config {
     }
 
     fn with_database(keys: &str) -> Self {
-        Self { text: String::new(), env: Vec::new(), flags: Vec::new() }
-            .table("[server]", "listen = \"127.0.0.1:0\"")
-            .table("[cluster]", "lease = \"2s\"")
-            .table("[database]", keys)
+        Self {
+            text: String::new(),
+            env: Vec::new(),
+            flags: Vec::new(),
+        }
+        .table("[server]", "listen = \"127.0.0.1:0\"")
+        .table("[cluster]", "lease = \"2s\"")
+        .table("[database]", keys)
     }
 
     pub fn table(mut self, heading: &str, keys: &str) -> Self {
@@ -58,17 +62,32 @@ impl Config {
 
     /// Polled every second, unless `keys` set an interval.
     pub fn operator_at(self, id: &str, url: &str, keys: &str) -> Self {
-        let interval = if keys.contains("interval =") { "" } else { "interval = \"1s\"\n" };
-        self.table("[[operators]]", &format!("id = {id:?}\nurl = {url:?}\n{interval}{keys}"))
+        let interval = if keys.contains("interval =") {
+            ""
+        } else {
+            "interval = \"1s\"\n"
+        };
+        self.table(
+            "[[operators]]",
+            &format!("id = {id:?}\nurl = {url:?}\n{interval}{keys}"),
+        )
     }
 
     pub fn slack(self, slack: &Slack) -> Self {
-        self.env("SLACK_BOT_TOKEN", &Slack::bot_token())
-            .table("[slack]", &format!("bot_token = \"${{SLACK_BOT_TOKEN}}\"\napi_url = {:?}", slack.url("/api")))
+        self.env("SLACK_BOT_TOKEN", &Slack::bot_token()).table(
+            "[slack]",
+            &format!(
+                "bot_token = \"${{SLACK_BOT_TOKEN}}\"\napi_url = {:?}",
+                slack.url("/api")
+            ),
+        )
     }
 
     pub fn destination(self, id: &str, kind: &str, keys: &str) -> Self {
-        self.table("[[destinations]]", &format!("id = {id:?}\nkind = {kind:?}\n{keys}"))
+        self.table(
+            "[[destinations]]",
+            &format!("id = {id:?}\nkind = {kind:?}\n{keys}"),
+        )
     }
 
     pub fn slack_channel(self, id: &str, channel: &str) -> Self {
@@ -76,8 +95,16 @@ impl Config {
     }
 
     pub fn webhook(self, id: &str, webhook: &Webhook) -> Self {
-        let secret = webhook.secret.as_ref().map(|secret| format!("\nsecret = {secret:?}")).unwrap_or_default();
-        self.destination(id, webhook.kind, &format!("url = {:?}{secret}", webhook.url))
+        let secret = webhook
+            .secret
+            .as_ref()
+            .map(|secret| format!("\nsecret = {secret:?}"))
+            .unwrap_or_default();
+        self.destination(
+            id,
+            webhook.kind,
+            &format!("url = {:?}{secret}", webhook.url),
+        )
     }
 
     pub fn subscribe(self, destination: &str, operator: &str) -> Self {
@@ -85,6 +112,9 @@ impl Config {
     }
 
     pub fn subscribe_with(self, destination: &str, operator: &str, keys: &str) -> Self {
-        self.table("[[subscriptions]]", &format!("destination = {destination:?}\noperator = {operator:?}\n{keys}"))
+        self.table(
+            "[[subscriptions]]",
+            &format!("destination = {destination:?}\noperator = {operator:?}\n{keys}"),
+        )
     }
 }

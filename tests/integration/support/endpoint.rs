@@ -16,7 +16,10 @@ pub struct Refusal {
 
 impl Refusal {
     pub fn new(reply: Reply, why: impl Into<String>) -> Self {
-        Self { reply, why: why.into() }
+        Self {
+            reply,
+            why: why.into(),
+        }
     }
 }
 
@@ -50,18 +53,32 @@ impl Endpoint {
         let server = Server::start(move |request| {
             let mut state = shared.lock().unwrap();
             state.requests.push(request.clone());
-            let fault = state.next_faults.pop_front().or_else(|| state.lasting_fault.clone());
+            let fault = state
+                .next_faults
+                .pop_front()
+                .or_else(|| state.lasting_fault.clone());
             if let Some(Fault::Answer(reply)) = fault {
                 return reply;
             }
             let reply = handler(&request).unwrap_or_else(|refusal| {
                 let body = String::from_utf8_lossy(&request.body);
-                state.refusals.push(format!("{}: {} {} {body}", refusal.why, request.method, request.path));
+                state.refusals.push(format!(
+                    "{}: {} {} {body}",
+                    refusal.why, request.method, request.path
+                ));
                 refusal.reply
             });
-            if fault.is_some() { Reply::hang() } else { reply }
+            if fault.is_some() {
+                Reply::hang()
+            } else {
+                reply
+            }
         });
-        Self { name, state, server }
+        Self {
+            name,
+            state,
+            server,
+        }
     }
 
     pub fn url(&self, path: &str) -> String {
@@ -75,12 +92,20 @@ impl Endpoint {
 
     /// The same for one request. Calls queue up.
     pub fn fail_next(&self, reply: Reply) {
-        self.state.lock().unwrap().next_faults.push_back(Fault::Answer(reply));
+        self.state
+            .lock()
+            .unwrap()
+            .next_faults
+            .push_back(Fault::Answer(reply));
     }
 
     /// Acts on the next request but never answers it, so that the sender cannot know whether it arrived.
     pub fn accept_next_then_hang(&self) {
-        self.state.lock().unwrap().next_faults.push_back(Fault::AcceptThenHang);
+        self.state
+            .lock()
+            .unwrap()
+            .next_faults
+            .push_back(Fault::AcceptThenHang);
     }
 
     pub fn recover(&self) {
@@ -105,13 +130,17 @@ impl Endpoint {
     /// Waits until `total` requests have arrived since the start.
     #[track_caller]
     pub fn wait_for_requests(&self, total: usize) {
-        eventually(&format!("{} has had {total} requests", self.name), || self.request_count() >= total);
+        eventually(&format!("{} has had {total} requests", self.name), || {
+            self.request_count() >= total
+        });
     }
 }
 
 impl Drop for Endpoint {
     fn drop(&mut self) {
-        let Ok(refusals) = self.state.lock().map(|state| state.refusals.join("\n")) else { return };
+        let Ok(refusals) = self.state.lock().map(|state| state.refusals.join("\n")) else {
+            return;
+        };
         if !refusals.is_empty() {
             eprintln!("---- {} refused ----\n{refusals}", self.name);
             assert!(thread::panicking(), "{} had to refuse a request", self.name);

@@ -43,7 +43,9 @@ impl Feed {
     pub fn start(alerts: &[&Alert]) -> Self {
         let state = Arc::new(Mutex::new(State::default()));
         let shared = state.clone();
-        let endpoint = Endpoint::start("the feed", move |request| shared.lock().unwrap().answer(request));
+        let endpoint = Endpoint::start("the feed", move |request| {
+            shared.lock().unwrap().answer(request)
+        });
         let feed = Self { endpoint, state };
         feed.publish(alerts);
         feed
@@ -67,7 +69,11 @@ impl Feed {
 
     /// Serves anything at another path, and returns its URL.
     pub fn serve(&self, path: &str, reply: Reply) -> String {
-        self.state.lock().unwrap().other_paths.insert(path.to_owned(), reply);
+        self.state
+            .lock()
+            .unwrap()
+            .other_paths
+            .insert(path.to_owned(), reply);
         self.url(path)
     }
 
@@ -116,10 +122,18 @@ impl State {
         if !self.quirks.contains(&Quirk::Gzip) {
             return Ok(reply.body(content_type, body));
         }
-        if !request.header("accept-encoding").is_some_and(|accepted| accepted.contains("gzip")) {
-            return Err(Refusal::new(Reply::status(406), "the request does not accept gzip"));
+        if !request
+            .header("accept-encoding")
+            .is_some_and(|accepted| accepted.contains("gzip"))
+        {
+            return Err(Refusal::new(
+                Reply::status(406),
+                "the request does not accept gzip",
+            ));
         }
-        Ok(reply.header("content-encoding", "gzip").body(content_type, gzip(&body)))
+        Ok(reply
+            .header("content-encoding", "gzip")
+            .body(content_type, gzip(&body)))
     }
 
     /// The response header that names this version, the request header that asks about it, and their value.
@@ -127,8 +141,13 @@ impl State {
         self.quirks.iter().find_map(|quirk| match quirk {
             Quirk::ETag => Some(("etag", "if-none-match", format!("\"v{}\"", self.version))),
             Quirk::LastModified => {
-                let modified = Timestamp::UNIX_EPOCH + SignedDuration::from_secs(1_700_000_000 + self.version);
-                Some(("last-modified", "if-modified-since", modified.strftime("%a, %d %b %Y %T GMT").to_string()))
+                let modified =
+                    Timestamp::UNIX_EPOCH + SignedDuration::from_secs(1_700_000_000 + self.version);
+                Some((
+                    "last-modified",
+                    "if-modified-since",
+                    modified.strftime("%a, %d %b %Y %T GMT").to_string(),
+                ))
             }
             Quirk::Json | Quirk::Gzip => None,
         })
@@ -142,4 +161,5 @@ pub fn gzip(bytes: &[u8]) -> Vec<u8> {
 }
 
 /// What a proxy or a firewall sends in place of a feed.
-pub const HTML_PAGE: &str = "<!DOCTYPE html>\n<html><head><title>Access Denied</title></head><body>No.</body></html>";
+pub const HTML_PAGE: &str =
+    "<!DOCTYPE html>\n<html><head><title>Access Denied</title></head><body>No.</body></html>";

@@ -37,7 +37,10 @@ impl Request {
     pub fn json(&self) -> Result<Value, String> {
         let content_type = self.header("content-type").unwrap_or("no content type");
         if self.method != "POST" || !content_type.starts_with("application/json") {
-            return Err(format!("expected a POST of JSON, not a {} with {content_type}", self.method));
+            return Err(format!(
+                "expected a POST of JSON, not a {} with {content_type}",
+                self.method
+            ));
         }
         serde_json::from_slice(&self.body).map_err(|error| format!("the body is not JSON: {error}"))
     }
@@ -53,11 +56,19 @@ pub struct Reply {
 
 impl Reply {
     pub fn status(status: u16) -> Self {
-        Self { status: Some(status), headers: Vec::new(), body: Bytes::new() }
+        Self {
+            status: Some(status),
+            headers: Vec::new(),
+            body: Bytes::new(),
+        }
     }
 
     pub fn hang() -> Self {
-        Self { status: None, headers: Vec::new(), body: Bytes::new() }
+        Self {
+            status: None,
+            headers: Vec::new(),
+            body: Bytes::new(),
+        }
     }
 
     pub fn redirect(url: &str) -> Self {
@@ -87,7 +98,9 @@ impl Reply {
     }
 
     async fn into_response(self) -> HttpResponse {
-        let Some(status) = self.status else { return std::future::pending().await };
+        let Some(status) = self.status else {
+            return std::future::pending().await;
+        };
         let mut response = HttpResponse::build(StatusCode::from_u16(status).unwrap());
         for header in self.headers {
             response.append_header(header);
@@ -109,18 +122,30 @@ impl Server {
         let handler = Arc::new(handler);
         let app = move || {
             let handler = handler.clone();
-            let answer = move |head: HttpRequest, body: Bytes| handler(request_from(&head, body)).into_response();
-            App::new().app_data(web::PayloadConfig::new(MAX_REQUEST_BYTES)).default_service(web::to(answer))
+            let answer = move |head: HttpRequest, body: Bytes| {
+                handler(request_from(&head, body)).into_response()
+            };
+            App::new()
+                .app_data(web::PayloadConfig::new(MAX_REQUEST_BYTES))
+                .default_service(web::to(answer))
         };
         let (started, handle) = mpsc::channel();
         thread::spawn(move || {
             actix_rt::System::new().block_on(async {
-                let server = HttpServer::new(app).workers(1).disable_signals().listen(listener).unwrap().run();
+                let server = HttpServer::new(app)
+                    .workers(1)
+                    .disable_signals()
+                    .listen(listener)
+                    .unwrap()
+                    .run();
                 started.send(server.handle()).unwrap();
                 server.await.unwrap();
             });
         });
-        Self { origin, handle: handle.recv().unwrap() }
+        Self {
+            origin,
+            handle: handle.recv().unwrap(),
+        }
     }
 }
 
@@ -165,14 +190,29 @@ pub struct Response {
 
 /// Sends the request that `build` makes, and follows no redirect.
 pub fn call(build: impl FnOnce(&reqwest::Client) -> reqwest::RequestBuilder) -> Response {
-    #[expect(deprecated, reason = "ring has no post-quantum algorithms, but reqwest needs a provider even for HTTP")]
+    #[expect(
+        deprecated,
+        reason = "ring has no post-quantum algorithms, but reqwest needs a provider even for HTTP"
+    )]
     let provider = rustls::crypto::ring::default_provider();
     // This fails only when another test has installed it already.
     let _ = provider.install_default();
     block_on(async {
-        let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).redirect(Policy::none()).build().unwrap();
-        let response = build(&client).send().await.expect("the service should answer");
+        let client = reqwest::Client::builder()
+            .no_proxy()
+            .tls_certs_only([])
+            .redirect(Policy::none())
+            .build()
+            .unwrap();
+        let response = build(&client)
+            .send()
+            .await
+            .expect("the service should answer");
         let (status, headers) = (response.status().as_u16(), response.headers().clone());
-        Response { status, headers, body: response.text().await.unwrap() }
+        Response {
+            status,
+            headers,
+            body: response.text().await.unwrap(),
+        }
     })
 }

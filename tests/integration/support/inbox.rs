@@ -39,7 +39,13 @@ impl Message {
         } else {
             Kind::New
         };
-        Self { kind, text, pings, id: None, payload }
+        Self {
+            kind,
+            text,
+            pings,
+            id: None,
+            payload,
+        }
     }
 }
 
@@ -53,7 +59,10 @@ struct Contents {
 
 impl Inbox {
     pub fn new(name: &str) -> Self {
-        Self(Arc::new(Contents { name: name.to_owned(), messages: Mutex::default() }))
+        Self(Arc::new(Contents {
+            name: name.to_owned(),
+            messages: Mutex::default(),
+        }))
     }
 
     pub fn name(&self) -> &str {
@@ -71,17 +80,27 @@ impl Inbox {
     /// The kinds of all messages about any revision of `alert`, in order of arrival.
     pub fn story(&self, alert: &Alert) -> Vec<Kind> {
         let messages = self.messages();
-        messages.iter().filter(|message| message.text.contains(&alert.subject)).map(|message| message.kind).collect()
+        messages
+            .iter()
+            .filter(|message| message.text.contains(&alert.subject))
+            .map(|message| message.kind)
+            .collect()
     }
 
     /// Waits for the first message of this kind that has the alert's header.
     #[track_caller]
     pub fn wait_for(&self, kind: Kind, alert: &Alert) -> Message {
         let _shown_on_failure = ShowOnPanic(self);
-        eventually_some(&format!("{} has {kind:?} for {:?}", self.name(), alert.header), || {
-            let messages = self.0.messages.lock().unwrap();
-            messages.iter().find(|message| message.kind == kind && message.text.contains(&alert.header)).cloned()
-        })
+        eventually_some(
+            &format!("{} has {kind:?} for {:?}", self.name(), alert.header),
+            || {
+                let messages = self.0.messages.lock().unwrap();
+                messages
+                    .iter()
+                    .find(|message| message.kind == kind && message.text.contains(&alert.header))
+                    .cloned()
+            },
+        )
     }
 }
 
@@ -101,7 +120,9 @@ impl Drop for ShowOnPanic<'_> {
 /// Every object in `value`, itself included, parents before their children.
 pub fn objects_in(value: &Value) -> Vec<&Value> {
     match value {
-        Value::Object(fields) => std::iter::once(value).chain(fields.values().flat_map(objects_in)).collect(),
+        Value::Object(fields) => std::iter::once(value)
+            .chain(fields.values().flat_map(objects_in))
+            .collect(),
         Value::Array(items) => items.iter().flat_map(objects_in).collect(),
         _ => Vec::new(),
     }

@@ -1,13 +1,10 @@
 //! Real PostgreSQL, started by the program's own code for private clusters.
 
-#[path = "../../../src/store/cluster/mod.rs"]
-pub mod cluster;
-
 use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use cluster::PrivateCluster;
+use linewatch::private_postgres::PrivateCluster;
 use tokio_postgres::{NoTls, SimpleQueryMessage};
 
 use super::config::Config;
@@ -17,7 +14,10 @@ use super::{SECRET, scratch};
 /// Never dropped: it stops by itself when the test process has gone.
 static SHARED: LazyLock<Postgres> = LazyLock::new(|| {
     let postgres = Postgres::start();
-    let (_, socket_dir) = postgres.url.split_once("?host=").expect("the URL should name the socket's folder");
+    let (_, socket_dir) = postgres
+        .url
+        .split_once("?host=")
+        .expect("the URL should name the socket's folder");
     scratch::remove_at_exit(socket_dir);
     postgres
 });
@@ -37,7 +37,11 @@ impl Postgres {
     pub fn start() -> Self {
         let data_dir = scratch::folder().join("data");
         let cluster = PrivateCluster::start(&data_dir).expect("PostgreSQL should start");
-        Self { data_dir, url: cluster.url(), running: Some(cluster) }
+        Self {
+            data_dir,
+            url: cluster.url(),
+            running: Some(cluster),
+        }
     }
 
     pub fn stop(&mut self) {
@@ -46,14 +50,18 @@ impl Postgres {
 
     /// Comes back with the same data, at the same URL.
     pub fn start_again(&mut self) {
-        self.running = Some(PrivateCluster::start(&self.data_dir).expect("PostgreSQL should start again"));
+        self.running =
+            Some(PrivateCluster::start(&self.data_dir).expect("PostgreSQL should start again"));
     }
 
     /// Creates an empty database and returns its URL, with a password that is never asked for but could leak.
     pub fn create_database(&self) -> String {
         static NEXT: AtomicUsize = AtomicUsize::new(0);
         let name = format!("test_{}", NEXT.fetch_add(1, Ordering::Relaxed));
-        execute(&self.url, &format!("CREATE DATABASE {name} TEMPLATE template0"));
+        execute(
+            &self.url,
+            &format!("CREATE DATABASE {name} TEMPLATE template0"),
+        );
         format!("{}&dbname={name}&password={SECRET}", self.url)
     }
 }
@@ -71,12 +79,20 @@ pub fn sql(config: &Config, statements: &str) -> Vec<String> {
     let file: toml::Table = config.text.parse().unwrap();
     block_on(async {
         let (client, connection) =
-            tokio_postgres::connect(file["database"]["url"].as_str().unwrap(), NoTls).await.unwrap();
+            tokio_postgres::connect(file["database"]["url"].as_str().unwrap(), NoTls)
+                .await
+                .unwrap();
         tokio::spawn(connection);
         let first_column = |message: &SimpleQueryMessage| match message {
             SimpleQueryMessage::Row(row) => row.get(0).map(str::to_owned),
             _ => None,
         };
-        client.simple_query(statements).await.unwrap().iter().filter_map(first_column).collect()
+        client
+            .simple_query(statements)
+            .await
+            .unwrap()
+            .iter()
+            .filter_map(first_column)
+            .collect()
     })
 }

@@ -36,7 +36,11 @@ impl Process {
             .args(args)
             .current_dir(&folder)
             .env_clear()
-            .envs(INHERITED.iter().filter_map(|name| Some((name, env::var_os(name)?))))
+            .envs(
+                INHERITED
+                    .iter()
+                    .filter_map(|name| Some((name, env::var_os(name)?))),
+            )
             .env("HOME", &folder)
             .env("XDG_STATE_HOME", &folder)
             .envs(variables.iter().cloned())
@@ -45,7 +49,11 @@ impl Process {
             .stderr(File::create(folder.join("stderr")).unwrap())
             .spawn()
             .unwrap();
-        Self { command_line: format!("linewatch {}", args.join(" ")), folder, child }
+        Self {
+            command_line: format!("linewatch {}", args.join(" ")),
+            folder,
+            child,
+        }
     }
 
     /// Standard output so far.
@@ -60,7 +68,9 @@ impl Process {
 
     #[track_caller]
     pub fn wait_for_output(&self, text: &str) {
-        eventually(&format!("standard output has {text:?}"), || self.output().contains(text));
+        eventually(&format!("standard output has {text:?}"), || {
+            self.output().contains(text)
+        });
     }
 
     /// Waits for a whole line of the log that has all of `parts`, and returns it.
@@ -70,8 +80,12 @@ impl Process {
         let line = eventually_some(&what, || {
             let exited = self.child.try_wait().unwrap().is_some();
             let log = self.log();
-            let mut lines = log.split_inclusive('\n').filter(|line| line.ends_with('\n'));
-            let found = lines.find(|line| parts.iter().all(|part| line.contains(part))).map(str::to_owned);
+            let mut lines = log
+                .split_inclusive('\n')
+                .filter(|line| line.ends_with('\n'));
+            let found = lines
+                .find(|line| parts.iter().all(|part| line.contains(part)))
+                .map(str::to_owned);
             (found.is_some() || exited).then_some(found)
         });
         line.expect("the program exited before it logged the line")
@@ -92,7 +106,11 @@ impl Process {
     /// `kill -9`.
     #[track_caller]
     pub fn kill(&mut self) {
-        assert_eq!(self.child.try_wait().unwrap(), None, "the program had exited by itself");
+        assert_eq!(
+            self.child.try_wait().unwrap(),
+            None,
+            "the program had exited by itself"
+        );
         self.child.kill().unwrap();
         self.wait();
     }
@@ -100,7 +118,11 @@ impl Process {
     #[track_caller]
     pub fn finish(mut self) -> Outcome {
         let code = self.wait().code();
-        Outcome { code, stdout: self.output(), stderr: self.log() }
+        Outcome {
+            code,
+            stdout: self.output(),
+            stderr: self.log(),
+        }
     }
 
     #[track_caller]
@@ -120,11 +142,19 @@ impl Drop for Process {
 
         // The test harness keeps this to itself unless the test fails.
         let (output, log) = (self.output(), self.log());
-        eprintln!("---- {}: output ----\n{}\n---- log ----\n{}", self.command_line, tail(&output), tail(&log));
+        eprintln!(
+            "---- {}: output ----\n{}\n---- log ----\n{}",
+            self.command_line,
+            tail(&output),
+            tail(&log)
+        );
 
         let forbidden = |line: &&str| line.contains(SECRET) || line.contains("panicked at");
         if let Some(line) = output.lines().chain(log.lines()).find(forbidden) {
-            assert!(thread::panicking(), "the program panicked or printed a secret: {line}");
+            assert!(
+                thread::panicking(),
+                "the program panicked or printed a secret: {line}"
+            );
         }
     }
 }
@@ -159,7 +189,11 @@ impl Outcome {
     pub fn assert_failure(&self, code: i32, parts: &[&str]) {
         assert_eq!(self.code, Some(code), "{}", self.stderr);
         for part in parts {
-            assert!(self.stderr.contains(part), "the error should have {part:?}: {}", self.stderr);
+            assert!(
+                self.stderr.contains(part),
+                "the error should have {part:?}: {}",
+                self.stderr
+            );
         }
     }
 }

@@ -32,7 +32,11 @@ impl RateLimit {
     }
 
     fn new(burst: u32, interval: Duration) -> Self {
-        Self { burst, interval, full_at: Instant::now() }
+        Self {
+            burst,
+            interval,
+            full_at: Instant::now(),
+        }
     }
 
     pub fn admit(&mut self) -> Result<(), Refusal> {
@@ -40,7 +44,10 @@ impl RateLimit {
         let full_at = self.full_at.max(now) + self.interval;
         if full_at - now > self.interval * self.burst {
             let retry_after = self.interval + Duration::from_secs(1);
-            return Err(Refusal::new(Reply::too_many_requests(retry_after), "over the rate limit"));
+            return Err(Refusal::new(
+                Reply::too_many_requests(retry_after),
+                "over the rate limit",
+            ));
         }
         self.full_at = full_at;
         Ok(())

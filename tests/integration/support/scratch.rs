@@ -28,7 +28,11 @@ struct Root {
 }
 
 static ROOT: LazyLock<Root> = LazyLock::new(|| {
-    let path = tempfile::Builder::new().prefix("linewatch-test-").tempdir().unwrap().keep();
+    let path = tempfile::Builder::new()
+        .prefix("linewatch-test-")
+        .tempdir()
+        .unwrap()
+        .keep();
     let_others_enter(&path);
     let janitor = Command::new("sh")
         .args(["-c", JANITOR, "janitor"])
@@ -38,13 +42,18 @@ static ROOT: LazyLock<Root> = LazyLock::new(|| {
         .stderr(Stdio::null())
         .process_group(0) // Out of reach of Ctrl-C.
         .spawn();
-    Root { path, janitor: janitor.unwrap() }
+    Root {
+        path,
+        janitor: janitor.unwrap(),
+    }
 });
 
 /// A new, empty folder.
 pub fn folder() -> PathBuf {
     static NEXT: AtomicUsize = AtomicUsize::new(0);
-    let path = ROOT.path.join(NEXT.fetch_add(1, Ordering::Relaxed).to_string());
+    let path = ROOT
+        .path
+        .join(NEXT.fetch_add(1, Ordering::Relaxed).to_string());
     fs::create_dir(&path).unwrap();
     let_others_enter(&path);
     path
@@ -59,7 +68,12 @@ pub fn file(name: &str, content: impl AsRef<[u8]>) -> String {
 
 /// Also removes this folder, made by someone else, if it is empty by the end.
 pub fn remove_at_exit(path: &str) {
-    ROOT.janitor.stdin.as_ref().unwrap().write_all(format!("{path}\n").as_bytes()).unwrap();
+    ROOT.janitor
+        .stdin
+        .as_ref()
+        .unwrap()
+        .write_all(format!("{path}\n").as_bytes())
+        .unwrap();
 }
 
 /// Under root, PostgreSQL runs as another user, who has to reach its data.

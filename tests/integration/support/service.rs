@@ -22,7 +22,10 @@ impl Service {
     /// Returns once the service is listening, which may be before it is ready.
     #[track_caller]
     pub fn start(config: &Config) -> Self {
-        Self::start_from(Path::new(&scratch::file("linewatch.toml", &config.text)), config)
+        Self::start_from(
+            Path::new(&scratch::file("linewatch.toml", &config.text)),
+            config,
+        )
     }
 
     /// The same, for a file that the test has laid out itself.
@@ -35,7 +38,12 @@ impl Service {
         args.extend(["run", "--config", &config_path]);
         let mut process = Process::spawn(&args, &config.env);
         let origin = listening_at(&mut process);
-        Self { process, origin, config: config.clone(), config_path }
+        Self {
+            process,
+            origin,
+            config: config.clone(),
+            config_path,
+        }
     }
 
     /// Runs it again after `stop` or `kill`, with a new log and new output.
@@ -54,7 +62,11 @@ impl Service {
     /// Runs another command with this service's `--config` and environment.
     #[track_caller]
     pub fn command(&self, args: &[&str]) -> Outcome {
-        Process::spawn(&[args, &["--config", &self.config_path]].concat(), &self.config.env).finish()
+        Process::spawn(
+            &[args, &["--config", &self.config_path]].concat(),
+            &self.config.env,
+        )
+        .finish()
     }
 
     pub fn url(&self, path: &str) -> String {
@@ -67,7 +79,9 @@ impl Service {
 
     #[track_caller]
     pub fn wait_for_status(&self, path: &str, status: u16) {
-        eventually(&format!("{path} answers {status}"), || self.get(path).status == status);
+        eventually(&format!("{path} answers {status}"), || {
+            self.get(path).status == status
+        });
     }
 }
 
@@ -76,7 +90,13 @@ impl Service {
 pub fn listening_at(process: &mut Process) -> String {
     const HOST: &str = "http://127.0.0.1:";
     let line = process.wait_for_log(&["listening", HOST]);
-    let port: String = line.split_once(HOST).unwrap().1.chars().take_while(char::is_ascii_digit).collect();
+    let port: String = line
+        .split_once(HOST)
+        .unwrap()
+        .1
+        .chars()
+        .take_while(char::is_ascii_digit)
+        .collect();
     format!("{HOST}{port}")
 }
 

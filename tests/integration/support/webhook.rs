@@ -26,8 +26,16 @@ impl Webhook {
     ) -> Self {
         let inbox = Inbox::new(kind);
         let (receive, shared) = (Mutex::new(receive), inbox.clone());
-        let endpoint = Endpoint::start(kind, move |request| receive.lock().unwrap()(request, &shared));
-        Self { kind, url: endpoint.url(path), secret: None, inbox, endpoint }
+        let endpoint = Endpoint::start(kind, move |request| {
+            receive.lock().unwrap()(request, &shared)
+        });
+        Self {
+            kind,
+            url: endpoint.url(path),
+            secret: None,
+            inbox,
+            endpoint,
+        }
     }
 }
 

@@ -12,40 +12,87 @@ use crate::support::prelude::*;
 fn a_request_that_fails_any_check_changes_nothing_and_draws_no_token() {
     let elsewhere = Endpoint::start("elsewhere", |_| Ok(Reply::status(201)));
     let tenant = Tenant::start();
-    let (good_claims, good_body) = (claims(&tenant.teams.service_url()), tenant.message("a:eve", "subscribe metro"));
+    let (good_claims, good_body) = (
+        claims(&tenant.teams.service_url()),
+        tenant.message("a:eve", "subscribe metro"),
+    );
     let with = |original: &Value, pointer: &str, value: Value| {
         let mut changed = original.clone();
         *changed.pointer_mut(pointer).unwrap() = value;
         changed
     };
     let claiming = |pointer, value| token("RS256", "msteams", &with(&good_claims, pointer, value));
-    let (good, now) = (token("RS256", "msteams", &good_claims), Timestamp::now().as_second());
+    let (good, now) = (
+        token("RS256", "msteams", &good_claims),
+        Timestamp::now().as_second(),
+    );
     let other = claiming("/aud", json!("another-app"));
-    let forged = format!("{}.{}", good.rsplit_once('.').unwrap().0, other.rsplit_once('.').unwrap().1);
+    let forged = format!(
+        "{}.{}",
+        good.rsplit_once('.').unwrap().0,
+        other.rsplit_once('.').unwrap().1
+    );
 
     let bad_tokens = [
         ("nonsense".to_owned(), 401, "bearer token"),
         (forged, 401, "signature"),
         (token("none", "msteams", &good_claims), 401, "RS256"),
         (token("HS256", "msteams", &good_claims), 401, "RS256"),
-        (token("RS256", "unknown-1", &good_claims), 401, "key is unknown"),
-        (token("RS256", "unknown-2", &good_claims), 401, "key is unknown"),
+        (
+            token("RS256", "unknown-1", &good_claims),
+            401,
+            "key is unknown",
+        ),
+        (
+            token("RS256", "unknown-2", &good_claims),
+            401,
+            "key is unknown",
+        ),
         (token("RS256", "webchat", &good_claims), 403, "not endorsed"),
         (claiming("/exp", json!(now - 400)), 401, "expired"),
         (claiming("/exp", Value::Null), 401, "expired"),
         (claiming("/nbf", json!(now + 900)), 401, "not valid yet"),
         (other, 401, "app_id"),
-        (claiming("/iss", json!("https://issuer.example")), 401, "issuer"),
+        (
+            claiming("/iss", json!("https://issuer.example")),
+            401,
+            "issuer",
+        ),
         (claiming("/serviceurl", Value::Null), 401, "service URL"),
     ];
     let bad_bodies = [
-        (with(&good_body, "/serviceUrl", json!(elsewhere.url("/amer/"))), 401, "service URL"),
-        (with(&good_body, "/channelId", json!("webchat")), 403, "not from Teams"),
-        (with(&good_body, "/conversation/tenantId", json!("another-tenant")), 403, "allowed_tenants"),
-        (with(&good_body, "/conversation/id", json!("a:\0")), 400, "conversation"),
-        (with(&good_body, "/text", json!("x".repeat(270_000))), 413, ""),
+        (
+            with(&good_body, "/serviceUrl", json!(elsewhere.url("/amer/"))),
+            401,
+            "service URL",
+        ),
+        (
+            with(&good_body, "/channelId", json!("webchat")),
+            403,
+            "not from Teams",
+        ),
+        (
+            with(
+                &good_body,
+                "/conversation/tenantId",
+                json!("another-tenant"),
+            ),
+            403,
+            "allowed_tenants",
+        ),
+        (
+            with(&good_body, "/conversation/id", json!("a:\0")),
+            400,
+            "conversation",
+        ),
+        (
+            with(&good_body, "/text", json!("x".repeat(270_000))),
+            413,
+            "",
+        ),
     ];
-    let by_token = bad_tokens.map(|(token, status, why)| (tenant.post(&token, &good_body), status, why));
+    let by_token =
+        bad_tokens.map(|(token, status, why)| (tenant.post(&token, &good_body), status, why));
     let by_body = bad_bodies.map(|(body, status, why)| (tenant.post(&good, &body), status, why));
     for (response, status, why) in by_token.into_iter().chain(by_body) {
         assert!(
@@ -55,13 +102,25 @@ fn a_request_that_fails_any_check_changes_nothing_and_draws_no_token() {
             response.body
         );
     }
-    let paths: Vec<String> = tenant.teams.requests().into_iter().map(|request| request.path).collect();
+    let paths: Vec<String> = tenant
+        .teams
+        .requests()
+        .into_iter()
+        .map(|request| request.path)
+        .collect();
     assert_eq!(paths, ["/openid", "/keys"]);
 
     // The same request, unspoilt, is the first to have any effect.
     assert_eq!(tenant.post(&good, &good_body).status, 200);
     tenant.teams.wait_for("a:eve", "You are subscribed");
-    assert_eq!((tenant.teams.posts().len(), tenant.count("seen_requests"), elsewhere.request_count()), (1, 1, 0));
+    assert_eq!(
+        (
+            tenant.teams.posts().len(),
+            tenant.count("seen_requests"),
+            elsewhere.request_count()
+        ),
+        (1, 1, 0)
+    );
 }
 
 #[test]
@@ -69,7 +128,12 @@ fn without_the_signing_keys_nothing_is_accepted() {
     let tenant = Tenant::start();
     tenant.teams.fail(Reply::status(500));
     let good = token("RS256", "msteams", &claims(&tenant.teams.service_url()));
-    assert_eq!(tenant.post(&good, &tenant.message("a:ada", "subscribe metro")).status, 503);
+    assert_eq!(
+        tenant
+            .post(&good, &tenant.message("a:ada", "subscribe metro"))
+            .status,
+        503
+    );
     assert_eq!(tenant.stored_rows(), 0);
 }
 
@@ -83,6 +147,11 @@ fn a_retried_request_acts_once() {
     tenant.teams.wait_for("a:ada", "Unsubscribed");
 
     tenant.deliver(&first_one);
-    tenant.service.wait_for_log(&["ignored a repeated Teams request"]);
-    assert_eq!((tenant.count("subscriptions"), tenant.teams.posts().len()), (1, 3));
+    tenant
+        .service
+        .wait_for_log(&["ignored a repeated Teams request"]);
+    assert_eq!(
+        (tenant.count("subscriptions"), tenant.teams.posts().len()),
+        (1, 3)
+    );
 }

@@ -14,18 +14,38 @@ use crate::support::scratch;
 #[test]
 fn the_package_has_the_manifest_and_icons_of_the_right_sizes() {
     let out = scratch::folder().join("app.zip");
-    let build = |url, id| linewatch(&["teams-package", "--url", url, "--app-id", id, "--out", out.to_str().unwrap()]);
+    let build = |url, id| {
+        linewatch(&[
+            "teams-package",
+            "--url",
+            url,
+            "--app-id",
+            id,
+            "--out",
+            out.to_str().unwrap(),
+        ])
+    };
     build("http://alerts.example", APP_ID).assert_failure(2, &["https"]);
     build("https://alerts.example", "my-app").assert_failure(2, &["GUID"]);
-    assert!(build("https://alerts.example/", APP_ID).success().contains("https://alerts.example/teams/messages"));
+    assert!(
+        build("https://alerts.example/", APP_ID)
+            .success()
+            .contains("https://alerts.example/teams/messages")
+    );
 
     let mut zip = zip::ZipArchive::new(File::open(&out).unwrap()).unwrap();
     let manifest: Value = serde_json::from_reader(zip.by_name("manifest.json").unwrap()).unwrap();
     assert_eq!(manifest["bots"][0]["botId"], APP_ID);
     for (icon, side) in [("color", 192u32), ("outline", 32)] {
         let mut header = [0; 24];
-        zip.by_name(manifest["icons"][icon].as_str().unwrap()).unwrap().read_exact(&mut header).unwrap();
-        assert_eq!((&header[1..4], &header[16..]), (&b"PNG"[..], &side.to_be_bytes().repeat(2)[..]));
+        zip.by_name(manifest["icons"][icon].as_str().unwrap())
+            .unwrap()
+            .read_exact(&mut header)
+            .unwrap();
+        assert_eq!(
+            (&header[1..4], &header[16..]),
+            (&b"PNG"[..], &side.to_be_bytes().repeat(2)[..])
+        );
     }
 }
 
@@ -38,7 +58,11 @@ fn send_test_proves_a_destination_or_says_what_is_wrong() {
         .destination("typo", "teams", "channel = \"general\"");
     let file = scratch::file("linewatch.toml", &config.text);
     let send = |id, secret: &str| {
-        Process::spawn(&["send-test", id, "--config", &file], &[("TEAMS_SECRET".into(), secret.into())]).finish()
+        Process::spawn(
+            &["send-test", id, "--config", &file],
+            &[("TEAMS_SECRET".into(), secret.into())],
+        )
+        .finish()
     };
 
     assert!(send("team", SECRET).success().contains("delivered"));

@@ -29,8 +29,19 @@ pub fn claims(service_url: &str) -> Value {
 
 pub fn token(algorithm: &str, key_id: &str, claims: &Value) -> String {
     let header = json!({"typ": "JWT", "alg": algorithm, "kid": key_id});
-    let signed = format!("{}.{}", BASE64.encode(header.to_string()), BASE64.encode(claims.to_string()));
+    let signed = format!(
+        "{}.{}",
+        BASE64.encode(header.to_string()),
+        BASE64.encode(claims.to_string())
+    );
     let mut signature = [0; 256];
-    key().sign(&RSA_PKCS1_SHA256, &SystemRandom::new(), signed.as_bytes(), &mut signature).unwrap();
+    key()
+        .sign(
+            &RSA_PKCS1_SHA256,
+            &SystemRandom::new(),
+            signed.as_bytes(),
+            &mut signature,
+        )
+        .unwrap();
     format!("{signed}.{}", BASE64.encode(signature))
 }

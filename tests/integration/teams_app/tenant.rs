@@ -35,7 +35,13 @@ impl Tenant {
         let endpoint = format!("{}/teams/messages", listening_at(&mut service));
         service.wait_for_status("/readyz", 200);
         feed.wait_for_polls(2);
-        Self { service, teams, feed, endpoint, database }
+        Self {
+            service,
+            teams,
+            feed,
+            endpoint,
+            database,
+        }
     }
 
     /// From Ada, in a personal chat (`a:`), a group chat (`@thread.v2`), or a channel or thread of the team.
@@ -53,25 +59,36 @@ impl Tenant {
         } else if conversation.ends_with("@thread.v2") {
             activity["conversation"]["conversationType"] = json!("groupChat");
         }
-        activity.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        activity
+            .as_object_mut()
+            .unwrap()
+            .extend(fields.as_object().unwrap().clone());
         activity
     }
 
     pub fn message(&self, conversation: &str, text: &str) -> Value {
-        let mention =
-            json!({"type": "mention", "text": "<at>Trains</at>", "mentioned": {"id": format!("28:{APP_ID}")}});
+        let mention = json!({"type": "mention", "text": "<at>Trains</at>", "mentioned": {"id": format!("28:{APP_ID}")}});
         let text = format!("<at>Trains</at>&nbsp;{text}");
         let fields = json!({"type": "message", "text": text, "entities": [mention], "localTimezone": "Asia/Tokyo"});
         self.activity(conversation, fields)
     }
 
     pub fn post(&self, token: &str, activity: &Value) -> Response {
-        http::call(|client| client.post(&self.endpoint).bearer_auth(token).json(activity))
+        http::call(|client| {
+            client
+                .post(&self.endpoint)
+                .bearer_auth(token)
+                .json(activity)
+        })
     }
 
     #[track_caller]
     pub fn deliver(&self, activity: &Value) -> String {
-        let token = signing::token("RS256", "msteams", &signing::claims(&self.teams.service_url()));
+        let token = signing::token(
+            "RS256",
+            "msteams",
+            &signing::claims(&self.teams.service_url()),
+        );
         let response = self.post(&token, activity);
         assert_eq!(response.status, 200, "{}", response.body);
         response.body
@@ -86,13 +103,21 @@ impl Tenant {
 
     #[track_caller]
     pub fn press(&self, conversation: &str, action: &Value) {
-        let fields = json!({"type": "invoke", "name": "adaptiveCard/action", "value": {"action": action}});
-        let answer: Value = serde_json::from_str(&self.deliver(&self.activity(conversation, fields))).unwrap();
-        assert!(answer["statusCode"] == 200 && answer["type"] == "application/vnd.microsoft.activity.message");
+        let fields =
+            json!({"type": "invoke", "name": "adaptiveCard/action", "value": {"action": action}});
+        let answer: Value =
+            serde_json::from_str(&self.deliver(&self.activity(conversation, fields))).unwrap();
+        assert!(
+            answer["statusCode"] == 200
+                && answer["type"] == "application/vnd.microsoft.activity.message"
+        );
     }
 
     pub fn installation(&self, conversation: &str, action: &str) -> Value {
-        self.activity(conversation, json!({"type": "installationUpdate", "action": action}))
+        self.activity(
+            conversation,
+            json!({"type": "installationUpdate", "action": action}),
+        )
     }
 
     pub fn team_event(&self, channel: &str, event: &str) {
@@ -105,18 +130,37 @@ impl Tenant {
     /// `from` is a table, perhaps with a condition.
     pub fn count(&self, from: &str) -> i64 {
         block_on(async {
-            let (client, connection) = tokio_postgres::connect(&self.database, NoTls).await.unwrap();
+            let (client, connection) = tokio_postgres::connect(&self.database, NoTls)
+                .await
+                .unwrap();
             tokio::spawn(connection);
-            client.query_one(&format!("SELECT count(*) FROM {from}"), &[]).await.unwrap().get(0)
+            client
+                .query_one(&format!("SELECT count(*) FROM {from}"), &[])
+                .await
+                .unwrap()
+                .get(0)
         })
     }
 
     pub fn stored_rows(&self) -> i64 {
-        ["destinations", "subscriptions", "threads", "mutes", "deliveries"].map(|table| self.count(table)).iter().sum()
+        [
+            "destinations",
+            "subscriptions",
+            "threads",
+            "mutes",
+            "deliveries",
+        ]
+        .map(|table| self.count(table))
+        .iter()
+        .sum()
     }
 }
 
 pub fn button(post: &Post, title: &str) -> Value {
     let is_it = |element: &&Value| element["type"] == "Action.Execute" && element["title"] == title;
-    objects_in(&post.activity).into_iter().find(is_it).expect("the card should have that button").clone()
+    objects_in(&post.activity)
+        .into_iter()
+        .find(is_it)
+        .expect("the card should have that button")
+        .clone()
 }

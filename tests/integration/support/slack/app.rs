@@ -43,7 +43,9 @@ struct Grant {
 
 impl App {
     pub fn workspace(&mut self, team: &str) -> &mut Workspace {
-        self.workspaces.entry(team.to_owned()).or_insert_with(Workspace::new)
+        self.workspaces
+            .entry(team.to_owned())
+            .or_insert_with(Workspace::new)
     }
 
     pub fn new_id(&mut self, prefix: &str) -> String {
@@ -53,7 +55,8 @@ impl App {
 
     pub fn new_trigger(&mut self, team: &str, user: &str) -> String {
         let id = self.new_id("1800.");
-        self.triggers.insert(id.clone(), (team.to_owned(), user.to_owned()));
+        self.triggers
+            .insert(id.clone(), (team.to_owned(), user.to_owned()));
         id
     }
 
@@ -64,26 +67,47 @@ impl App {
     }
 
     pub fn allow(&mut self, team: &str, url: &str) -> String {
-        let mut asked: HashMap<String, String> = Url::parse(url).unwrap().query_pairs().into_owned().collect();
+        let mut asked: HashMap<String, String> = Url::parse(url)
+            .unwrap()
+            .query_pairs()
+            .into_owned()
+            .collect();
         assert_eq!(asked["client_id"], CLIENT_ID);
         let code = self.new_id(&format!("code-{SECRET}-"));
         let (scope, redirect_uri) = (asked["scope"].clone(), asked.remove("redirect_uri"));
-        self.grants.insert(code.clone(), Grant { team: team.to_owned(), scope, redirect_uri });
+        self.grants.insert(
+            code.clone(),
+            Grant {
+                team: team.to_owned(),
+                scope,
+                redirect_uri,
+            },
+        );
         form_urlencoded::Serializer::new(String::new())
             .extend_pairs([("code", &code), ("state", &asked["state"])])
             .finish()
     }
 
     pub fn answer(&mut self, request: &Request) -> Result<Reply, Refusal> {
-        let Some(method) = request.path.strip_prefix("/api/") else { return self.respond(request) };
-        let arguments = arguments(method, request).map_err(|why| refuse("invalid_arguments", &why))?;
-        let token = request.header("authorization").and_then(|header| header.strip_prefix("Bearer "));
+        let Some(method) = request.path.strip_prefix("/api/") else {
+            return self.respond(request);
+        };
+        let arguments =
+            arguments(method, request).map_err(|why| refuse("invalid_arguments", &why))?;
+        let token = request
+            .header("authorization")
+            .and_then(|header| header.strip_prefix("Bearer "));
         let mut answer = match (method, token) {
             ("oauth.v2.access", _) => self.exchange(&arguments)?,
             (_, None) => return Err(refuse("not_authed", "no token")),
             ("apps.connections.open", Some(token)) => match &self.tickets {
                 Some(tickets) if token == Slack::app_token() => json!({"url": tickets.issue()}),
-                _ => return Err(refuse("invalid_auth", "not the app's token, or Socket Mode is off")),
+                _ => {
+                    return Err(refuse(
+                        "invalid_auth",
+                        "not the app's token, or Socket Mode is off",
+                    ));
+                }
             },
             (_, Some(token)) => self.call_as_bot(method, token, &arguments)?,
         };
@@ -92,28 +116,47 @@ impl App {
     }
 
     /// An `error` in the answer is one that a correct client can meet. A refusal is the client's own fault.
-    fn call_as_bot(&mut self, method: &str, token: &str, arguments: &Value) -> Result<Value, Refusal> {
-        let owner = self.workspaces.iter_mut().find(|(_, workspace)| workspace.token.as_deref() == Some(token));
+    fn call_as_bot(
+        &mut self,
+        method: &str,
+        token: &str,
+        arguments: &Value,
+    ) -> Result<Value, Refusal> {
+        let owner = self
+            .workspaces
+            .iter_mut()
+            .find(|(_, workspace)| workspace.token.as_deref() == Some(token));
         let (team, workspace) = owner.ok_or_else(|| refuse("invalid_auth", "not a bot's token"))?;
         if workspace.is_revoked {
             return Ok(json!({"error": "token_revoked"}));
         }
         if let Some((_, needed)) = SCOPES.iter().find(|(name, _)| *name == method)
-            && workspace.scope.as_ref().is_some_and(|granted| !granted.split(',').any(|scope| scope == *needed))
+            && workspace
+                .scope
+                .as_ref()
+                .is_some_and(|granted| !granted.split(',').any(|scope| scope == *needed))
         {
             return Err(refuse("missing_scope", needed));
         }
         match method {
-            "auth.test" => {
-                Ok(json!({"team_id": team, "team": "Acme", "user_id": "UBOT", "url": "https://acme.example/"}))
-            }
+            "auth.test" => Ok(
+                json!({"team_id": team, "team": "Acme", "user_id": "UBOT", "url": "https://acme.example/"}),
+            ),
             "chat.postMessage" => workspace.post_message(arguments),
             "chat.postEphemeral" => workspace.post_ephemeral(arguments),
             "chat.update" => workspace.update(arguments),
             "users.info" => workspace.user_info(arguments),
-            "views.open" => match self.triggers.remove(arguments["trigger_id"].as_str().unwrap_or_default()) {
-                Some((issued_to, user)) if issued_to == *team => workspace.open_view(&user, arguments),
-                _ => Err(refuse("invalid_trigger_id", "unknown, used, or another workspace's")),
+            "views.open" => match self
+                .triggers
+                .remove(arguments["trigger_id"].as_str().unwrap_or_default())
+            {
+                Some((issued_to, user)) if issued_to == *team => {
+                    workspace.open_view(&user, arguments)
+                }
+                _ => Err(refuse(
+                    "invalid_trigger_id",
+                    "unknown, used, or another workspace's",
+                )),
             },
             "views.update" => workspace.update_view(arguments),
             "views.publish" => workspace.publish_view(arguments),
@@ -122,17 +165,29 @@ impl App {
     }
 
     fn exchange(&mut self, arguments: &Value) -> Result<Value, Refusal> {
-        if arguments["client_id"] != CLIENT_ID || arguments["client_secret"] != Slack::client_secret() {
+        if arguments["client_id"] != CLIENT_ID
+            || arguments["client_secret"] != Slack::client_secret()
+        {
             return Err(refuse("bad_client_secret", "not the app's credentials"));
         }
-        let Some(grant) = self.grants.remove(arguments["code"].as_str().unwrap_or_default()) else {
+        let Some(grant) = self
+            .grants
+            .remove(arguments["code"].as_str().unwrap_or_default())
+        else {
             return Ok(json!({"error": "invalid_code"}));
         };
         if arguments["redirect_uri"].as_str() != grant.redirect_uri.as_deref() {
-            return Err(refuse("bad_redirect_uri", "not the one that the person was sent to"));
+            return Err(refuse(
+                "bad_redirect_uri",
+                "not the one that the person was sent to",
+            ));
         }
         // Installing where the app already is leaves its token good.
-        let token = if grant.team == HOME_TEAM { Slack::bot_token() } else { self.new_id(&format!("xoxb-{SECRET}-")) };
+        let token = if grant.team == HOME_TEAM {
+            Slack::bot_token()
+        } else {
+            self.new_id(&format!("xoxb-{SECRET}-"))
+        };
         let workspace = self.workspace(&grant.team);
         (workspace.token, workspace.scope, workspace.is_revoked) =
             (Some(token.clone()), Some(grant.scope.clone()), false);
@@ -143,22 +198,30 @@ impl App {
     }
 
     fn respond(&mut self, request: &Request) -> Result<Reply, Refusal> {
-        let uses = self.responses.get_mut(&request.path).ok_or_else(|| refuse("unknown_method", &request.path))?;
+        let uses = self
+            .responses
+            .get_mut(&request.path)
+            .ok_or_else(|| refuse("unknown_method", &request.path))?;
         if request.header("authorization").is_some() {
             return Err(refuse("invalid_arguments", "a response URL needs no token"));
         }
         if uses.len() == RESPONSE_URL_USES {
             return Err(refuse("used_url", "a response URL works five times"));
         }
-        uses.push(read_message(&request.json().map_err(|why| refuse("invalid_payload", &why))?)?);
+        uses.push(read_message(
+            &request
+                .json()
+                .map_err(|why| refuse("invalid_payload", &why))?,
+        )?);
         Ok(Reply::status(200).text("ok"))
     }
 }
 
 /// Every method takes a form, in which structured arguments are JSON text. Only some take JSON.
 fn arguments(method: &str, request: &Request) -> Result<Value, String> {
-    let is_form =
-        request.header("content-type").is_some_and(|kind| kind.starts_with("application/x-www-form-urlencoded"));
+    let is_form = request
+        .header("content-type")
+        .is_some_and(|kind| kind.starts_with("application/x-www-form-urlencoded"));
     if !is_form && !request.body.is_empty() {
         return if TAKES_NO_JSON.contains(&method) {
             Err(format!("{method} takes only a form"))
@@ -167,7 +230,9 @@ fn arguments(method: &str, request: &Request) -> Result<Value, String> {
         };
     }
     let mut arguments = json!({});
-    for (name, value) in form_urlencoded::parse(&request.body).chain(form_urlencoded::parse(request.query.as_bytes())) {
+    for (name, value) in form_urlencoded::parse(&request.body)
+        .chain(form_urlencoded::parse(request.query.as_bytes()))
+    {
         arguments[&*name] = match &*name {
             "blocks" | "metadata" | "view" => {
                 serde_json::from_str(&value).map_err(|error| format!("{name}: {error}"))?

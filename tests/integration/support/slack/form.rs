@@ -17,7 +17,10 @@ impl<'a> Person<'a> {
     #[track_caller]
     pub fn form(&self) -> Form<'a> {
         eventually_some("a modal is open", || self.user(|user| user.modal.clone()));
-        Form { person: self.clone(), values: json!({}) }
+        Form {
+            person: self.clone(),
+            values: json!({}),
+        }
     }
 }
 
@@ -33,7 +36,8 @@ impl Form<'_> {
     pub fn choose(&mut self, label: &str, typed: &str) {
         let options = self.options(label, typed);
         let option = options.iter().find(|option| shown(option).contains(typed));
-        let option = option.unwrap_or_else(|| panic!("{label} does not offer {typed:?}: {options:?}"));
+        let option =
+            option.unwrap_or_else(|| panic!("{label} does not offer {typed:?}: {options:?}"));
         match self.field(label)["element"]["type"].as_str().unwrap() {
             kind if kind.starts_with("multi_") || kind == "checkboxes" => {
                 self.set(label, "selected_options", json!([option]))
@@ -45,7 +49,11 @@ impl Form<'_> {
     #[track_caller]
     pub fn fill(&mut self, label: &str, text: &str) {
         let is_time = self.field(label)["element"]["type"] == "timepicker";
-        self.set(label, if is_time { "selected_time" } else { "value" }, json!(text));
+        self.set(
+            label,
+            if is_time { "selected_time" } else { "value" },
+            json!(text),
+        );
     }
 
     /// An error is the label of the field that it is shown under, and its words.
@@ -56,8 +64,10 @@ impl Form<'_> {
         let answer = self.person.transport.deliver("interactive", &submission);
         match answer["response_action"].as_str() {
             Some("errors") => {
-                let (block_id, words) = answer["errors"].as_object().unwrap().iter().next().unwrap();
-                let field = inputs(&submission["view"]).find(|block| block["block_id"] == **block_id);
+                let (block_id, words) =
+                    answer["errors"].as_object().unwrap().iter().next().unwrap();
+                let field =
+                    inputs(&submission["view"]).find(|block| block["block_id"] == **block_id);
                 let field = field.expect("an error should name an input block");
                 return Err((shown(&field["label"]), words.as_str().unwrap().to_owned()));
             }
@@ -87,7 +97,10 @@ impl Form<'_> {
         eventually_some(&format!("{label} offers something for {typed:?}"), || {
             let answer = self.person.transport.deliver("interactive", &request);
             block_kit::check_options(&answer["options"], 0, 100).unwrap();
-            answer["options"].as_array().filter(|options| !options.is_empty()).cloned()
+            answer["options"]
+                .as_array()
+                .filter(|options| !options.is_empty())
+                .cloned()
         })
     }
 
@@ -101,7 +114,9 @@ impl Form<'_> {
             (entry["block_id"], entry["action_id"]) = (json!(block_id), json!(action_id));
             let view = self.view();
             self.person.act_in_view(&view, entry);
-            eventually_some("the modal is updated", || (self.view()["hash"] != view["hash"]).then_some(()));
+            eventually_some("the modal is updated", || {
+                (self.view()["hash"] != view["hash"]).then_some(())
+            });
         }
     }
 
@@ -109,12 +124,17 @@ impl Form<'_> {
     fn field(&self, label: &str) -> Value {
         let view = self.view();
         let found = inputs(&view).find(|block| shown(&block["label"]).contains(label));
-        found.unwrap_or_else(|| panic!("there is no {label:?} field in {view}")).clone()
+        found
+            .unwrap_or_else(|| panic!("there is no {label:?} field in {view}"))
+            .clone()
     }
 
     /// The open view, with what was entered in each field, or else its initial value.
     fn view(&self) -> Value {
-        let mut view = self.person.user(|user| user.modal.clone()).expect("the modal should be open");
+        let mut view = self
+            .person
+            .user(|user| user.modal.clone())
+            .expect("the modal should be open");
         let mut values = json!({});
         for field in inputs(&view) {
             let ((block_id, action_id), element) = (ids(field), &field["element"]);
@@ -124,9 +144,14 @@ impl Form<'_> {
                 "static_select" | "external_select" | "radio_buttons" => {
                     json!({"selected_option": element["initial_option"]})
                 }
-                _ => json!({"selected_options": element.get("initial_options").unwrap_or(&json!([]))}),
+                _ => {
+                    json!({"selected_options": element.get("initial_options").unwrap_or(&json!([]))})
+                }
             };
-            values[block_id][action_id] = self.values[block_id].get(action_id).cloned().unwrap_or(initial);
+            values[block_id][action_id] = self.values[block_id]
+                .get(action_id)
+                .cloned()
+                .unwrap_or(initial);
             values[block_id][action_id]["type"] = element["type"].clone();
         }
         view["state"] = json!({"values": values});
@@ -136,9 +161,16 @@ impl Form<'_> {
 }
 
 fn inputs(view: &Value) -> impl Iterator<Item = &Value> {
-    view["blocks"].as_array().into_iter().flatten().filter(|block| block["type"] == "input")
+    view["blocks"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter(|block| block["type"] == "input")
 }
 
 fn ids(field: &Value) -> (&str, &str) {
-    (field["block_id"].as_str().unwrap(), field["element"]["action_id"].as_str().unwrap())
+    (
+        field["block_id"].as_str().unwrap(),
+        field["element"]["action_id"].as_str().unwrap(),
+    )
 }

@@ -38,7 +38,9 @@ impl Slack {
         let app = Arc::new(Mutex::new(App::default()));
         app.lock().unwrap().workspace(HOME_TEAM).token = Some(Self::bot_token());
         let shared = app.clone();
-        let endpoint = Endpoint::start("Slack", move |request| shared.lock().unwrap().answer(request));
+        let endpoint = Endpoint::start("Slack", move |request| {
+            shared.lock().unwrap().answer(request)
+        });
         Self { endpoint, app }
     }
 
@@ -74,21 +76,33 @@ impl Slack {
     }
 
     pub fn edits(&self) -> Vec<Message> {
-        self.app().workspaces.values().flat_map(|workspace| workspace.edits.clone()).collect()
+        self.app()
+            .workspaces
+            .values()
+            .flat_map(|workspace| workspace.edits.clone())
+            .collect()
     }
 
     /// Waits until some message has been edited to show the alert's header.
     #[track_caller]
     pub fn wait_for_edit(&self, alert: &Alert) {
-        eventually(&format!("a Slack message is edited to say {:?}", alert.header), || {
-            self.edits().iter().any(|edit| edit.text.contains(&alert.header))
-        });
+        eventually(
+            &format!("a Slack message is edited to say {:?}", alert.header),
+            || {
+                self.edits()
+                    .iter()
+                    .any(|edit| edit.text.contains(&alert.header))
+            },
+        );
     }
 
     /// An administrator of `team` presses Allow on the page at `url`. Returns the query that Slack sends them back with.
     #[track_caller]
     pub fn allow(&self, team: &str, url: &str) -> String {
-        assert!(url.starts_with(&self.url("/authorize?")), "{url} is not Slack's page");
+        assert!(
+            url.starts_with(&self.url("/authorize?")),
+            "{url} is not Slack's page"
+        );
         self.app().allow(team, url)
     }
 
@@ -128,10 +142,15 @@ impl Webhook {
         let mut limit = RateLimit::slack_posts();
         Self::start("slack-webhook", &path.clone(), move |request, inbox| {
             if request.path != path {
-                return Err(Refusal::new(Reply::status(404).text("no_service"), "not the webhook's URL"));
+                return Err(Refusal::new(
+                    Reply::status(404).text("no_service"),
+                    "not the webhook's URL",
+                ));
             }
             let invalid = |code, why| Refusal::new(Reply::status(400).text(code), why);
-            let payload = request.json().map_err(|why| invalid("invalid_payload", why))?;
+            let payload = request
+                .json()
+                .map_err(|why| invalid("invalid_payload", why))?;
             let message = block_kit::read(&payload).map_err(|(code, why)| invalid(code, why))?;
             limit.admit()?;
             inbox.push(message);

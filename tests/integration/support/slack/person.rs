@@ -36,27 +36,53 @@ impl Signed {
         let mut form = form_urlencoded::Serializer::new(String::new());
         let (content_type, body) = match kind {
             "events_api" => ("application/json", payload.to_string()),
-            "interactive" => (FORM, form.append_pair("payload", &payload.to_string()).finish()),
+            "interactive" => (
+                FORM,
+                form.append_pair("payload", &payload.to_string()).finish(),
+            ),
             _ => {
-                let fields = payload.as_object().unwrap().iter().map(|(name, value)| (name, value.as_str().unwrap()));
+                let fields = payload
+                    .as_object()
+                    .unwrap()
+                    .iter()
+                    .map(|(name, value)| (name, value.as_str().unwrap()));
                 (FORM, form.extend_pairs(fields).finish())
             }
         };
-        Self { body, timestamp: 0, signature: String::new(), content_type }.signed(&Slack::signing_secret(), 0)
+        Self {
+            body,
+            timestamp: 0,
+            signature: String::new(),
+            content_type,
+        }
+        .signed(&Slack::signing_secret(), 0)
     }
 
     pub fn signed(self, secret: &str, seconds_ago: i64) -> Self {
         let timestamp = Timestamp::now().as_second() - seconds_ago;
         let key = hmac::Key::new(hmac::HMAC_SHA256, secret.as_bytes());
         let tag = hmac::sign(&key, format!("v0:{timestamp}:{}", self.body).as_bytes());
-        let hex: String = tag.as_ref().iter().map(|byte| format!("{byte:02x}")).collect();
-        Self { timestamp, signature: format!("v0={hex}"), ..self }
+        let hex: String = tag
+            .as_ref()
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect();
+        Self {
+            timestamp,
+            signature: format!("v0={hex}"),
+            ..self
+        }
     }
 
     pub fn send(&self, url: &str) -> Response {
         http::call(|client| {
-            let request = client.post(url).header("content-type", self.content_type).body(self.body.clone());
-            request.header("x-slack-request-timestamp", self.timestamp).header("x-slack-signature", &self.signature)
+            let request = client
+                .post(url)
+                .header("content-type", self.content_type)
+                .body(self.body.clone());
+            request
+                .header("x-slack-request-timestamp", self.timestamp)
+                .header("x-slack-signature", &self.signature)
         })
     }
 }
@@ -70,7 +96,11 @@ impl Transport<'_> {
             Self::Http(url) => {
                 let response = Signed::new(kind, payload).send(url);
                 assert_eq!(response.status, 200, "{}", response.body);
-                if response.body.is_empty() { Value::Null } else { serde_json::from_str(&response.body).unwrap() }
+                if response.body.is_empty() {
+                    Value::Null
+                } else {
+                    serde_json::from_str(&response.body).unwrap()
+                }
             }
         }
     }
@@ -88,14 +118,28 @@ pub struct Person<'a> {
 impl<'a> Person<'a> {
     /// A member of `team`, in their direct conversation with the bot.
     pub fn new(slack: &'a Slack, transport: Transport<'a>, team: &str, id: &str) -> Self {
-        slack.app().workspace(team).users.entry(id.to_owned()).or_default();
-        Self { slack, transport, team: team.to_owned(), id: id.to_owned(), channel: String::new() }
-            .in_channel(&direct_channel(id))
+        slack
+            .app()
+            .workspace(team)
+            .users
+            .entry(id.to_owned())
+            .or_default();
+        Self {
+            slack,
+            transport,
+            team: team.to_owned(),
+            id: id.to_owned(),
+            channel: String::new(),
+        }
+        .in_channel(&direct_channel(id))
     }
 
     pub fn in_channel(&self, channel: &str) -> Self {
         self.slack.app().workspace(&self.team).channel(channel);
-        Self { channel: channel.to_owned(), ..self.clone() }
+        Self {
+            channel: channel.to_owned(),
+            ..self.clone()
+        }
     }
 
     pub fn living_in(self, zone: &str) -> Self {
@@ -105,7 +149,12 @@ impl<'a> Person<'a> {
 
     /// What the bot has posted where they are.
     pub fn inbox(&self) -> Inbox {
-        self.slack.app().workspace(&self.team).channel(&self.channel).inbox.clone()
+        self.slack
+            .app()
+            .workspace(&self.team)
+            .channel(&self.channel)
+            .inbox
+            .clone()
     }
 
     /// Types `/commute` and this text, and returns the words of the reply.
@@ -117,7 +166,8 @@ impl<'a> Person<'a> {
     /// The same for a command that has no reply in words.
     #[track_caller]
     pub fn submit(&self, text: &str) {
-        self.transport.deliver("slash_commands", &self.command(text));
+        self.transport
+            .deliver("slash_commands", &self.command(text));
     }
 
     /// What Slack sends when they type `/commute` and this text.
@@ -138,13 +188,18 @@ impl<'a> Person<'a> {
             Some(_) => read_message(&answer).unwrap_or_else(|refusal| panic!("{}", refusal.why)),
             None => self.wait_for_response(command),
         };
-        assert_ne!(reply.payload["response_type"], "in_channel", "that would show everyone what was typed");
+        assert_ne!(
+            reply.payload["response_type"], "in_channel",
+            "that would show everyone what was typed"
+        );
         reply
     }
 
     #[track_caller]
     pub fn wait_for_response(&self, command: &Value) -> Message {
-        eventually_some("the command is answered at its response URL", || self.response_to(command))
+        eventually_some("the command is answered at its response URL", || {
+            self.response_to(command)
+        })
     }
 
     /// Presses a button of a message, and returns the words of the reply.
@@ -153,9 +208,13 @@ impl<'a> Person<'a> {
         let seen = self.user(|user| user.ephemerals.len());
         let click = self.press(message, label);
         let reply = eventually_some("the click is answered", || {
-            self.response_to(&click).or_else(|| self.user(|user| user.ephemerals.get(seen).cloned()))
+            self.response_to(&click)
+                .or_else(|| self.user(|user| user.ephemerals.get(seen).cloned()))
         });
-        assert_ne!(reply.payload["replace_original"], true, "that would wipe out the message");
+        assert_ne!(
+            reply.payload["replace_original"], true,
+            "that would wipe out the message"
+        );
         reply.text
     }
 
@@ -164,7 +223,8 @@ impl<'a> Person<'a> {
     pub fn press(&self, message: &Message, label: &str) -> Value {
         let mut click = self.interaction("block_actions");
         click["actions"] = json!([self.action(&message.payload, label)]);
-        click["container"] = json!({"type": "message", "channel_id": self.channel, "message_ts": message.id});
+        click["container"] =
+            json!({"type": "message", "channel_id": self.channel, "message_ts": message.id});
         click["channel"] = json!({"id": self.channel});
         click["message"] = json!({"ts": message.id});
         click["response_url"] = json!(self.trigger_and_response_url().1);
@@ -185,13 +245,16 @@ impl<'a> Person<'a> {
     #[track_caller]
     pub fn wait_for_home(&self, words: &str) -> String {
         eventually_some(&format!("the Home tab says {words:?}"), || {
-            self.user(|user| user.home.as_ref().map(block_kit::shown)).filter(|shown| shown.contains(words))
+            self.user(|user| user.home.as_ref().map(block_kit::shown))
+                .filter(|shown| shown.contains(words))
         })
     }
 
     #[track_caller]
     pub fn press_at_home(&self, label: &str) {
-        let home = self.user(|user| user.home.clone()).expect("the Home tab should be open");
+        let home = self
+            .user(|user| user.home.clone())
+            .expect("the Home tab should be open");
         self.act_in_view(&home, self.action(&home, label));
     }
 
@@ -222,16 +285,27 @@ impl<'a> Person<'a> {
     }
 
     pub(super) fn user<T>(&self, look: impl FnOnce(&mut User) -> T) -> T {
-        look(self.slack.app().workspace(&self.team).users.get_mut(&self.id).unwrap())
+        look(
+            self.slack
+                .app()
+                .workspace(&self.team)
+                .users
+                .get_mut(&self.id)
+                .unwrap(),
+        )
     }
 
     #[track_caller]
     fn action(&self, surface: &Value, label: &str) -> Value {
-        let is_it =
-            |element: &&Value| element["type"] == "button" && block_kit::shown(&element["text"]).contains(label);
+        let is_it = |element: &&Value| {
+            element["type"] == "button" && block_kit::shown(&element["text"]).contains(label)
+        };
         let mut blocks = surface["blocks"].as_array().into_iter().flatten();
-        let found = blocks.find_map(|block| Some((block, objects_in(block).into_iter().find(is_it)?)));
-        let Some((block, button)) = found else { panic!("there is no {label:?} button in {surface}") };
+        let found =
+            blocks.find_map(|block| Some((block, objects_in(block).into_iter().find(is_it)?)));
+        let Some((block, button)) = found else {
+            panic!("there is no {label:?} button in {surface}")
+        };
         let mut action = button.clone();
         action["block_id"] = block.get("block_id").cloned().unwrap_or(json!("auto"));
         action["action_ts"] = json!(self.slack.app().new_id("1800000000.00"));
@@ -240,11 +314,16 @@ impl<'a> Person<'a> {
 
     fn trigger_and_response_url(&self) -> (String, String) {
         let mut app = self.slack.app();
-        (app.new_trigger(&self.team, &self.id), self.slack.url(&app.new_response_path()))
+        (
+            app.new_trigger(&self.team, &self.id),
+            self.slack.url(&app.new_response_path()),
+        )
     }
 
     fn response_to(&self, request: &Value) -> Option<Message> {
-        let path = request["response_url"].as_str()?.strip_prefix(&self.slack.url(""))?;
+        let path = request["response_url"]
+            .as_str()?
+            .strip_prefix(&self.slack.url(""))?;
         self.slack.app().responses[path].first().cloned()
     }
 }

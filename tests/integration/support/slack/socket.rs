@@ -51,7 +51,10 @@ impl Tickets {
 impl Socket {
     pub(super) fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let tickets = Tickets { address: listener.local_addr().unwrap(), state: Arc::default() };
+        let tickets = Tickets {
+            address: listener.local_addr().unwrap(),
+            state: Arc::default(),
+        };
         let state = tickets.state.clone();
         thread::spawn(move || {
             for stream in listener.incoming().flatten() {
@@ -66,42 +69,73 @@ impl Socket {
     #[track_caller]
     pub fn deliver(&self, kind: &str, payload: &Value) -> Value {
         let state = &self.tickets.state;
-        eventually("a socket is open", || state.lock().unwrap().newest.is_some());
+        eventually("a socket is open", || {
+            state.lock().unwrap().newest.is_some()
+        });
         let id = {
             let mut state = state.lock().unwrap();
             state.serial += 1;
             let id = format!("envelope-{}", state.serial);
             let envelope = json!({"envelope_id": id, "type": kind, "payload": payload, "accepts_response_payload": kind != "events_api"});
-            state.newest.as_ref().unwrap().send(envelope).expect("the socket should still be open");
+            state
+                .newest
+                .as_ref()
+                .unwrap()
+                .send(envelope)
+                .expect("the socket should still be open");
             id
         };
-        eventually_some("the envelope is acknowledged", || state.lock().unwrap().acknowledgements.remove(&id))
+        eventually_some("the envelope is acknowledged", || {
+            state.lock().unwrap().acknowledgements.remove(&id)
+        })
     }
 
     /// Asks for a new connection, as Slack does every few hours. Later envelopes wait for it.
     pub fn request_refresh(&self) {
         let mut state = self.tickets.state.lock().unwrap();
         let old = state.newest.take().expect("a socket should be open");
-        old.send(json!({"type": "disconnect", "reason": "refresh_requested"})).unwrap();
+        old.send(json!({"type": "disconnect", "reason": "refresh_requested"}))
+            .unwrap();
         state.older.push(old);
     }
 
     /// Drops the connection without a word.
     pub fn cut(&self) {
-        self.tickets.state.lock().unwrap().newest.take().expect("a socket should be open");
+        self.tickets
+            .state
+            .lock()
+            .unwrap()
+            .newest
+            .take()
+            .expect("a socket should be open");
     }
 }
 
 /// Runs one connection until either side ends it.
 fn serve(stream: TcpStream, state: &Mutex<State>) -> Option<()> {
     let check_ticket = |request: &Request, response: Response| {
-        let is_valid = state.lock().unwrap().unused_tickets.remove(request.uri().query().unwrap_or_default());
-        if is_valid { Ok(response) } else { Err(ErrorResponse::new(Some("unknown or used ticket".into()))) }
+        let is_valid = state
+            .lock()
+            .unwrap()
+            .unused_tickets
+            .remove(request.uri().query().unwrap_or_default());
+        if is_valid {
+            Ok(response)
+        } else {
+            Err(ErrorResponse::new(Some("unknown or used ticket".into())))
+        }
     };
     let mut socket = tungstenite::accept_hdr(stream, check_ticket).ok()?;
-    socket.get_ref().set_read_timeout(Some(Duration::from_millis(10))).ok()?;
+    socket
+        .get_ref()
+        .set_read_timeout(Some(Duration::from_millis(10)))
+        .ok()?;
     let (sender, frames) = mpsc::channel();
-    sender.send(json!({"type": "hello", "num_connections": 1, "connection_info": {"app_id": "A0001"}})).ok()?;
+    sender
+        .send(
+            json!({"type": "hello", "num_connections": 1, "connection_info": {"app_id": "A0001"}}),
+        )
+        .ok()?;
     state.lock().unwrap().newest = Some(sender);
 
     let mut pinged = Instant::now();
@@ -119,10 +153,15 @@ fn serve(stream: TcpStream, state: &Mutex<State>) -> Option<()> {
             Ok(Message::Text(text)) => {
                 let frame: Value = serde_json::from_str(&text).ok()?;
                 let id = frame["envelope_id"].as_str()?.to_owned();
-                state.lock().unwrap().acknowledgements.insert(id, frame["payload"].clone());
+                state
+                    .lock()
+                    .unwrap()
+                    .acknowledgements
+                    .insert(id, frame["payload"].clone());
             }
             Ok(_) => {}
-            Err(Error::Io(error)) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
+            Err(Error::Io(error))
+                if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
             Err(_) => return None,
         }
     }

@@ -73,7 +73,11 @@ impl Workspace {
         let ts = format!("1800000000.{:05}0", self.serial);
         let message = read_message(arguments)?;
         let id = text(&arguments["channel"]);
-        let id = if self.users.contains_key(id) { direct_channel(id) } else { id.to_owned() };
+        let id = if self.users.contains_key(id) {
+            direct_channel(id)
+        } else {
+            id.to_owned()
+        };
         let channel = self.known_channel(&id)?;
         if !channel.has_bot {
             return Ok(json!({"error": "not_in_channel"}));
@@ -81,11 +85,17 @@ impl Workspace {
         if let Some(thread_ts) = arguments.get("thread_ts") {
             let parent = channel.find(thread_ts)?;
             if parent.payload.get("thread_ts").is_some() {
-                return Err(refuse("cannot_reply_to_message", "thread_ts names a reply, not its parent"));
+                return Err(refuse(
+                    "cannot_reply_to_message",
+                    "thread_ts names a reply, not its parent",
+                ));
             }
         }
         channel.post_limit.admit()?;
-        channel.inbox.push(Message { id: Some(ts.clone()), ..message });
+        channel.inbox.push(Message {
+            id: Some(ts.clone()),
+            ..message
+        });
         Ok(json!({"channel": id, "ts": ts, "message": {"ts": ts, "text": arguments["text"]}}))
     }
 
@@ -100,13 +110,23 @@ impl Workspace {
 
     pub fn update(&mut self, arguments: &Value) -> Result<Value, Refusal> {
         let message = read_message(arguments)?;
-        let original = self.known_channel(text(&arguments["channel"]))?.find(&arguments["ts"])?;
+        let original = self
+            .known_channel(text(&arguments["channel"]))?
+            .find(&arguments["ts"])?;
         if arguments["reply_broadcast"] == true {
-            return Err(refuse("no_dual_broadcast_content_update", "an edit cannot also broadcast"));
+            return Err(refuse(
+                "no_dual_broadcast_content_update",
+                "an edit cannot also broadcast",
+            ));
         }
         self.edit_limit.admit()?;
-        self.edits.push(Message { id: original.id, ..message });
-        Ok(json!({"channel": arguments["channel"], "ts": arguments["ts"], "text": arguments["text"]}))
+        self.edits.push(Message {
+            id: original.id,
+            ..message
+        });
+        Ok(
+            json!({"channel": arguments["channel"], "ts": arguments["ts"], "text": arguments["text"]}),
+        )
     }
 
     pub fn user_info(&mut self, arguments: &Value) -> Result<Value, Refusal> {
@@ -125,9 +145,17 @@ impl Workspace {
 
     pub fn update_view(&mut self, arguments: &Value) -> Result<Value, Refusal> {
         let view = self.accept_view(arguments, "modal", arguments.get("view_id"))?;
-        let mut open = self.users.values_mut().filter_map(|user| user.modal.as_mut());
-        let Some(old) = open.find(|old| old["id"] == view["id"]) else { return Ok(json!({"error": "not_found"})) };
-        if arguments.get("hash").is_some_and(|hash| *hash != old["hash"]) {
+        let mut open = self
+            .users
+            .values_mut()
+            .filter_map(|user| user.modal.as_mut());
+        let Some(old) = open.find(|old| old["id"] == view["id"]) else {
+            return Ok(json!({"error": "not_found"}));
+        };
+        if arguments
+            .get("hash")
+            .is_some_and(|hash| *hash != old["hash"])
+        {
             return Ok(json!({"error": "hash_conflict"}));
         }
         *old = view.clone();
@@ -141,34 +169,51 @@ impl Workspace {
     }
 
     /// The `view` of a call or of an answer to a submission, with what Slack adds to it.
-    pub fn accept_view(&mut self, arguments: &Value, kind: &str, id: Option<&Value>) -> Result<Value, Refusal> {
+    pub fn accept_view(
+        &mut self,
+        arguments: &Value,
+        kind: &str,
+        id: Option<&Value>,
+    ) -> Result<Value, Refusal> {
         let mut view = arguments["view"].clone();
         block_kit::check_view(&view, kind).map_err(|why| refuse("invalid_arguments", &why))?;
         self.serial += 1;
-        view["id"] = id.cloned().unwrap_or_else(|| json!(format!("V{:04}", self.serial)));
+        view["id"] = id
+            .cloned()
+            .unwrap_or_else(|| json!(format!("V{:04}", self.serial)));
         view["hash"] = json!(format!("hash.{}", self.serial));
         Ok(view)
     }
 
     fn user(&mut self, id: &Value) -> Result<&mut User, Refusal> {
-        self.users.get_mut(text(id)).ok_or_else(|| refuse("user_not_found", text(id)))
+        self.users
+            .get_mut(text(id))
+            .ok_or_else(|| refuse("user_not_found", text(id)))
     }
 
     fn known_channel(&mut self, id: &str) -> Result<&mut Channel, Refusal> {
-        self.channels.get_mut(id).ok_or_else(|| refuse("channel_not_found", id))
+        self.channels
+            .get_mut(id)
+            .ok_or_else(|| refuse("channel_not_found", id))
     }
 }
 
 impl Channel {
     fn find(&self, ts: &Value) -> Result<Message, Refusal> {
-        let found = self.inbox.messages().into_iter().find(|message| message.id.as_deref() == ts.as_str());
+        let found = self
+            .inbox
+            .messages()
+            .into_iter()
+            .find(|message| message.id.as_deref() == ts.as_str());
         found.ok_or_else(|| refuse("message_not_found", &format!("no message has ts {ts}")))
     }
 }
 
 pub fn read_message(arguments: &Value) -> Result<Message, Refusal> {
     if let Some(event_type) = arguments["metadata"]["event_type"].as_str()
-        && !event_type.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-".contains(letter))
+        && !event_type
+            .chars()
+            .all(|letter| letter.is_ascii_alphanumeric() || "_-".contains(letter))
     {
         return Err(refuse("invalid_metadata_schema", event_type));
     }

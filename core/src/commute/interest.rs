@@ -1,0 +1,165 @@
+//! Keys that tell cheaply which subscriptions a change could concern. They may give too many, but never too few.
+
+use std::collections::BTreeSet;
+
+use super::{Filter, OperatorView, Spec};
+use crate::incident::{Changes, Ledger, Tracked};
+use crate::transit::{Alert, Topic};
+
+/// Meets every other key.
+const ANY: &str = "*";
+/// Elevator and other notices that go only to those who ask.
+const ASKED_FOR: &str = "+";
+
+fn route_key(id: &str) -> String {
+    format!("r:{}", id.to_ascii_lowercase())
+}
+
+pub fn is_any(keys: &[String]) -> bool {
+    keys.iter().any(|key| key == ANY)
+}
+
+pub fn of_subscription(spec: &Spec, operator: &OperatorView) -> Vec<String> {
+    let routes = Filter::new(spec, &operator.network).routes;
+    // Someone who follows only stops cares about any route that an alert names there.
+    if routes.is_empty() || (spec.routes.is_empty() && spec.from.is_none()) {
+        return vec![ANY.to_owned()];
+    }
+    let asks = spec.accessibility || !spec.include.is_empty();
+    routes
+        .iter()
+        .map(|id| route_key(id))
+        .chain(asks.then(|| ASKED_FOR.to_owned()))
+        .collect()
+}
+
+/// Both what the changed incidents were and what they are: those told of a route that is now left out must hear too.
+pub fn of_changes(before: &Ledger, changes: &Changes) -> Vec<String> {
+    let changed = changes.incidents.iter().filter(|_| changes.is_news);
+    let versions = changed
+        .flat_map(|incident| [Some(incident), before.incidents.get(&incident.id)])
+        .flatten();
+    let keys: BTreeSet<String> = versions
+        .flat_map(|incident| &incident.alerts)
+        .flat_map(of_tracked)
+        .collect();
+    if keys.contains(ANY) {
+        vec![ANY.to_owned()]
+    } else {
+        Vec::from_iter(keys)
+    }
+}
+
+fn of_tracked(tracked: &Tracked) -> Vec<String> {
+    let mut keys = of_alert(&tracked.alert);
+    if tracked.was_about_service {
+        keys.extend(of_scope(&tracked.alert));
+    }
+    keys
+}
+
+fn of_alert(alert: &Alert) -> Vec<String> {
+    if alert.topic == Topic::Service {
+        of_scope(alert)
+    } else {
+        vec![ASKED_FOR.to_owned()]
+    }
+}
+
+fn of_scope(alert: &Alert) -> Vec<String> {
+    let routes = alert.routes();
+    let stays_on_its_routes = alert
+        .selectors
+        .iter()
+        .all(|each| each.route.is_some() || (each.stop.is_some() && each.trip.is_none()));
+    if routes.is_empty() || alert.scope_in_text || !stays_on_its_routes {
+        return vec![ANY.to_owned()];
+    }
+    routes.into_iter().map(route_key).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::option;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::commute::Subscription;
+    use crate::commute::rider::Rider;
+    use crate::fixtures::{alert, minute, seeded, snapshot};
+    use crate::incident::{Poll, reconcile};
+    use crate::transit::Selector;
+
+    fn meet(spec: &Spec, alert: &Alert) -> bool {
+        let (own, theirs) = (
+            of_subscription(spec, &OperatorView::default()),
+            of_alert(alert),
+        );
+        own.iter().chain(&theirs).any(|key| key == ANY)
+            || own.iter().any(|key| theirs.contains(key))
+    }
+
+    #[test]
+    fn another_route_is_left_alone() {
+        let spec = Spec {
+            routes: vec!["red".into()],
+            ..Spec::default()
+        };
+        assert!(meet(&spec, &alert("1", "Delays").on_route("Red")));
+        assert!(!meet(&spec, &alert("1", "Delays").on_route("Blue")));
+    }
+
+    #[test]
+    fn an_alert_that_turned_to_another_topic_still_concerns_its_route() {
+        let closure = alert("1", "Quay is closed").on_route("red");
+        let lift = Alert {
+            topic: Topic::Accessibility,
+            ..closure.clone()
+        };
+        let (mut ledger, mut keys) = (Ledger::new("metro"), Vec::new());
+        for (at, listed) in [
+            (0, closure),
+            (1, lift.clone()),
+            (
+                2,
+                Alert {
+                    closed: true,
+                    ..lift
+                },
+            ),
+        ] {
+            let poll = Poll {
+                at: minute(at),
+                interval: jiff::SignedDuration::from_mins(1),
+            };
+            let changes = reconcile(&ledger, &snapshot(&[listed]), poll);
+            keys = of_changes(&ledger, &changes);
+            ledger.apply(&changes, poll.at);
+        }
+        assert_eq!(keys, ["+", "r:red"]);
+    }
+
+    proptest! {
+        #![proptest_config(seeded(2000))]
+
+        #[test]
+        fn whatever_matches_shares_a_key(
+            selectors in prop::collection::vec((option::of("[aAb]"), option::of("[xy]"), option::weighted(0.2, "t")), 0..3),
+            (routes, stops) in (prop::collection::vec("[ab]", 0..2), prop::collection::vec("[xy]", 0..2)),
+            (is_ride, accessibility, is_elevator, scope_in_text) in any::<(bool, bool, bool, bool)>(),
+        ) {
+            let selectors = selectors.into_iter().map(|(route, stop, trip)| {
+                let [route, stop, trip] = [route, stop, trip].map(|id| id.map(Into::into));
+                Selector { route, stop, trip, ..Selector::default() }
+            });
+            let topic = if is_elevator { Topic::Accessibility } else { Topic::Service };
+            let alert = Alert { selectors: selectors.collect(), topic, scope_in_text, ..alert("1", "Route b is late") };
+            let (from, to) = is_ride.then(|| ("x".to_owned(), "z".to_owned())).unzip();
+            let subscription = Subscription::new(Spec { routes, stops, from, to, accessibility, ..Spec::default() });
+            let operator = OperatorView::default();
+            if Rider::new(&subscription, &operator, minute(0)).touch(&alert).is_ok() {
+                prop_assert!(meet(&subscription.spec, &alert));
+            }
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! What a destination is owed now, and why. Pure: `plan` makes every decision.
+
+mod ending;
+mod filter;
+mod follow_up;
+pub mod interest;
+mod matching;
+mod message;
+mod news;
+mod outage;
+mod plan;
+mod reason;
+mod rider;
+mod situation;
+mod status;
+mod story;
+mod subscription;
+mod thread;
+mod timing;
+mod untold;
+mod window;
+
+pub use filter::{Filter, name_problems};
+pub use message::{Kind, Message, Placement, Subject};
+pub use news::Change;
+pub use plan::{Plan, plan};
+pub use reason::{Finding, Mismatch, Reason};
+pub use situation::{Audience, Destination, OperatorView, Situation, World};
+pub use status::status;
+pub use story::Story;
+pub use subscription::{Spec, Subscription};
+pub use thread::{Posted, Thread};
+pub use window::Window;

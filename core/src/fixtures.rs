@@ -1,0 +1,65 @@
+//! What the unit tests share.
+
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use proptest::test_runner::{Config, RngSeed};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::transit::{Alert, Entry, Period, Selector, Snapshot};
+
+/// The same cases on every run. `PROPTEST_RNG_SEED` and `PROPTEST_CASES` explore further.
+pub fn seeded(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}
+
+/// So many minutes after 08:00 UTC on Monday 2 March 2026.
+pub fn minute(minutes: i64) -> Timestamp {
+    "2026-03-02T08:00:00Z".parse::<Timestamp>().unwrap() + SignedDuration::from_mins(minutes)
+}
+
+/// Operator-wide, and in effect for as long as it is listed.
+pub fn alert(id: &str, header: &str) -> Alert {
+    Alert {
+        id: id.into(),
+        header: header.into(),
+        ..Alert::default()
+    }
+}
+
+impl Alert {
+    pub fn on_route(mut self, route: &str) -> Self {
+        self.selectors.push(Selector::route(route));
+        self.selectors.sort();
+        self
+    }
+
+    pub fn during(mut self, start: Timestamp, end: Timestamp) -> Self {
+        self.periods.push(Period::between(start, end));
+        self
+    }
+
+    /// With the digest that a feed's reader would give it, so that any difference counts as the operator's edit.
+    pub fn published(self) -> Arc<Self> {
+        Arc::new(Self {
+            source: xxh3_64(format!("{self:?}").as_bytes()),
+            ..self
+        })
+    }
+}
+
+pub fn snapshot(alerts: &[Alert]) -> Snapshot {
+    let entries = alerts
+        .iter()
+        .map(|alert| Entry::Alert(alert.clone().published()))
+        .collect();
+    Snapshot {
+        generated_at: None,
+        entries,
+    }
+}

@@ -1,0 +1,103 @@
+//! What is known of one operator, and how a snapshot changes it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Incident, Vocabulary};
+
+#[derive(Clone, Debug, Default)]
+pub struct Ledger {
+    pub operator: String,
+    /// The incidents that a snapshot could still continue, by id.
+    pub incidents: BTreeMap<String, Arc<Incident>>,
+    pub clock: FeedClock,
+    pub vocabulary: Arc<Vocabulary>,
+}
+
+/// Guards against a cache or a lagging mirror that serves an older snapshot than we have seen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct FeedClock {
+    pub latest: Option<Timestamp>,
+    pub behind_since: Option<Timestamp>,
+}
+
+impl FeedClock {
+    /// Notes the time of a snapshot that brought nothing else.
+    pub fn advance(&mut self, generated_at: Option<Timestamp>, now: Timestamp) {
+        self.latest = self.latest.max(generated_at.map(|at| at.min(now)));
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Changes {
+    /// The incidents to store: new ones, and those that differ in any way.
+    pub incidents: Vec<Arc<Incident>>,
+    pub events: Vec<Event>,
+    pub sightings: Vec<Sighting>,
+    /// The vocabulary to store, when new alerts have added to it.
+    pub vocabulary: Option<Arc<Vocabulary>>,
+    pub clock: FeedClock,
+    /// Whether some destination may now be owed something.
+    pub is_news: bool,
+    /// The snapshot was older than the last one, and was not used.
+    pub ignored: bool,
+    /// From when the very same snapshot would change something again.
+    pub look_again: Option<Timestamp>,
+}
+
+/// One line of an incident's history.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    pub incident: String,
+    pub revision: u32,
+    pub at: Timestamp,
+    pub kind: EventKind,
+    pub header: String,
+    /// What happened, in words.
+    pub note: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum EventKind {
+    Opened,
+    Updated,
+    Reopened,
+    Ended,
+}
+
+/// An alert seen for the first time, and why it belongs to its incident.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sighting {
+    pub alert: String,
+    pub incident: String,
+    pub reason: String,
+}
+
+impl Ledger {
+    pub fn new(operator: &str) -> Self {
+        Self {
+            operator: operator.to_owned(),
+            ..Self::default()
+        }
+    }
+
+    pub fn apply(&mut self, changes: &Changes, now: Timestamp) {
+        self.clock = changes.clock;
+        if let Some(vocabulary) = &changes.vocabulary {
+            self.vocabulary = vocabulary.clone();
+        }
+        self.incidents.extend(
+            changes
+                .incidents
+                .iter()
+                .map(|incident| (incident.id.clone(), incident.clone())),
+        );
+        self.incidents
+            .retain(|_, incident| incident.is_current(now));
+    }
+}

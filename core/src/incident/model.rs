@@ -1,0 +1,211 @@
+//! An incident, and the alerts that it is made of.
+
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::transit::{Alert, Period, is_default};
+
+/// An alert that returns within this time continues its incident.
+pub const REOPEN_WITHIN: SignedDuration = SignedDuration::from_mins(30);
+
+/// One disruption in the world.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Incident {
+    pub id: String,
+    pub operator: String,
+    /// Rises with each change worth telling.
+    pub revision: u32,
+    pub opened_at: Timestamp,
+    pub changed_at: Timestamp,
+    pub ended_at: Option<Timestamp>,
+    /// It has ended before, so finished threads may have to wake up.
+    pub reopened: bool,
+    /// In the order they were first seen, and never empty.
+    pub alerts: Vec<Tracked>,
+}
+
+/// An alert, with what we have learnt by watching it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tracked {
+    #[serde(deserialize_with = "Alert::deserialize_shared")]
+    pub alert: Arc<Alert>,
+    /// `Alert::wording`, kept because every plan compares it.
+    pub wording: u64,
+    /// Rises when the operator changes something, and never when we do.
+    pub revision: u32,
+    pub first_seen: Timestamp,
+    pub changed_at: Timestamp,
+    pub end: EndWatch,
+    /// An earlier version was about service, so riders who asked for no other topic may be following it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub was_about_service: bool,
+    /// While its text speaks of resuming, the version before that, which an all-clear must cover.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub trouble: Option<Arc<Alert>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub absence: Option<Absence>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ended: Option<Ended>,
+}
+
+/// How far the alert's stated end can be trusted, and since when it has stood.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EndWatch {
+    pub trust: Trust,
+    pub set_at: Timestamp,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Trust {
+    Firm,
+    /// It looks like "now plus a while".
+    Guessed,
+    /// It has been seen to move with the clock.
+    Sliding,
+}
+
+/// The feed no longer lists the alert.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Absence {
+    pub misses: u32,
+    /// How many misses end it.
+    pub needed: u32,
+    pub counted_at: Timestamp,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ended {
+    pub at: Timestamp,
+    pub how: Ending,
+}
+
+/// Ordered from the least to the most that a rider can conclude.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ending {
+    /// Our configuration now drops it.
+    Dropped,
+    /// Its last period is over.
+    Expired,
+    /// It goes on, but no longer for one reader's ride. Never stored.
+    Narrowed,
+    /// It is missing from the feed.
+    Withdrawn,
+    /// The feed marks it closed.
+    Closed,
+    /// Another alert of the incident says that service has resumed.
+    Superseded,
+    /// Its text says that service has resumed.
+    Resumed,
+}
+
+impl Incident {
+    pub fn open(operator: &str, first: Tracked) -> Self {
+        let now = first.first_seen;
+        Self {
+            id: short_id(&format!("{operator}\n{}\n{now}", first.alert.id)),
+            operator: operator.to_owned(),
+            revision: 0,
+            opened_at: now,
+            changed_at: now,
+            ended_at: None,
+            reopened: false,
+            alerts: vec![first],
+        }
+    }
+
+    pub fn live(&self) -> impl Iterator<Item = &Tracked> {
+        self.alerts.iter().filter(|tracked| tracked.ended.is_none())
+    }
+
+    /// The live alerts, or all of them once it is over.
+    pub fn telling(&self) -> impl Iterator<Item = &Tracked> {
+        self.alerts
+            .iter()
+            .filter(|tracked| tracked.ended.is_none() || self.ended_at.is_some())
+    }
+
+    /// The alert that speaks for the incident: the latest word.
+    pub fn lead(&self) -> Option<&Tracked> {
+        self.alerts
+            .iter()
+            .rev()
+            .max_by_key(|tracked| tracked.precedence())
+    }
+
+    /// When the last of its alerts had both ended and left the feed.
+    pub fn gone_at(&self) -> Option<Timestamp> {
+        self.alerts
+            .iter()
+            .try_fold(self.opened_at, |latest, tracked| {
+                Some(latest.max(tracked.gone_at()?))
+            })
+    }
+
+    /// Whether a later snapshot could still continue it.
+    pub fn is_current(&self, now: Timestamp) -> bool {
+        self.alerts.iter().any(|tracked| tracked.is_current(now))
+    }
+}
+
+impl Tracked {
+    /// Whether an entry with this id would still be this alert.
+    pub fn is_current(&self, now: Timestamp) -> bool {
+        self.gone_at()
+            .is_none_or(|gone| now.duration_since(gone) <= REOPEN_WITHIN)
+    }
+
+    pub fn gone_at(&self) -> Option<Timestamp> {
+        Some(self.ended?.at.max(self.absence?.counted_at))
+    }
+
+    /// The periods of impact, with an end that is only a guess left open.
+    pub fn impact(&self) -> impl Iterator<Item = Period> + '_ {
+        let periods = if self.alert.periods.is_empty() {
+            &[Period::ALWAYS]
+        } else {
+            self.alert.periods.as_slice()
+        };
+        periods.iter().enumerate().map(move |(index, period)| {
+            let is_guess = index + 1 == periods.len() && self.end.trust != Trust::Firm;
+            Period {
+                start: period.start,
+                end: period.end.filter(|_| !is_guess),
+            }
+        })
+    }
+
+    /// What is left of the present period, or else the next one.
+    pub fn next_impact(&self, now: Timestamp) -> Option<Period> {
+        self.impact().find_map(|period| period.remaining(now))
+    }
+
+    pub fn firm_end(&self) -> Option<Timestamp> {
+        self.alert.end().filter(|_| self.end.trust == Trust::Firm)
+    }
+
+    /// Among alerts that could speak for an incident, the greatest does.
+    pub fn precedence(&self) -> impl Ord + use<> {
+        let ending = self.ended.map(|ended| (ended.at, ended.how));
+        (
+            self.ended.is_none(),
+            ending,
+            self.absence.is_none(),
+            self.changed_at,
+            self.alert.effect,
+        )
+    }
+}
+
+/// Twelve characters that are easy to read out and type. Replays give the same ids as a live run.
+fn short_id(seed: &str) -> String {
+    const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+    let digest = xxh3_64(seed.as_bytes());
+    (0..12)
+        .map(|place| char::from(ALPHABET[(digest >> (5 * place)) as usize % 32]))
+        .collect()
+}

@@ -1,0 +1,290 @@
+//! Known incidents + a snapshot + now -> changes.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::ledger::FeedClock;
+use super::relate::{self, Home};
+use super::{Changes, Ended, Ending, Incident, Ledger, Sighting, Tracked, Vocabulary, history};
+use crate::transit::{Alert, Entry, Snapshot};
+
+const MISSES_TO_END: u32 = 3;
+/// When most of a feed vanishes at once, the feed is more likely broken than the network mended.
+const MISSES_AFTER_MASS_EXIT: u32 = 10;
+const MASS_EXIT: usize = 5;
+/// After this long, a feed whose clock went back is believed.
+const IGNORE_OLDER_FOR: SignedDuration = SignedDuration::from_mins(10);
+
+/// When a snapshot was fetched, and how often the operator is polled.
+#[derive(Clone, Copy, Debug)]
+pub struct Poll {
+    pub at: Timestamp,
+    pub interval: SignedDuration,
+}
+
+pub fn reconcile(ledger: &Ledger, snapshot: &Snapshot, poll: Poll) -> Changes {
+    let clock = read_clock(ledger.clock, snapshot.generated_at, poll.at);
+    if clock.behind_since.is_some() {
+        return Changes {
+            clock,
+            ignored: true,
+            look_again: Some(poll.at),
+            ..Changes::default()
+        };
+    }
+
+    let mut draft = Draft {
+        ledger,
+        edited: BTreeMap::new(),
+        poll,
+    };
+    let newcomers = draft.follow_known_alerts(snapshot);
+    draft.spread_all_clears();
+    let (sightings, vocabulary) = draft.admit(&newcomers);
+
+    let mut changes = Changes {
+        sightings,
+        vocabulary,
+        clock,
+        look_again: draft.look_again(),
+        ..Changes::default()
+    };
+    for (id, mut incident) in draft.edited {
+        let before = ledger.incidents.get(&id).map(Arc::as_ref);
+        changes.is_news |= history::matters_to_riders(before, &incident);
+        changes
+            .events
+            .extend(history::conclude(before, &mut incident, poll.at));
+        changes.incidents.push(Arc::new(incident));
+    }
+    changes
+}
+
+fn read_clock(clock: FeedClock, generated_at: Option<Timestamp>, now: Timestamp) -> FeedClock {
+    let is_older = generated_at
+        .zip(clock.latest)
+        .is_some_and(|(this, latest)| this < latest);
+    let behind_since = clock.behind_since.unwrap_or(now);
+    if is_older && now.duration_since(behind_since) < IGNORE_OLDER_FOR {
+        return FeedClock {
+            latest: clock.latest,
+            behind_since: Some(behind_since),
+        };
+    }
+    // One timestamp from the future must not make every later snapshot look old.
+    FeedClock {
+        latest: generated_at.map(|at| at.min(now)),
+        behind_since: None,
+    }
+}
+
+/// The ledger with this poll's edits laid over it. Only incidents that change are copied.
+struct Draft<'a> {
+    ledger: &'a Ledger,
+    edited: BTreeMap<String, Incident>,
+    poll: Poll,
+}
+
+impl<'a> Draft<'a> {
+    fn known(&self) -> impl Iterator<Item = &'a Incident> + use<'a> {
+        let now = self.poll.at;
+        self.ledger
+            .incidents
+            .values()
+            .map(Arc::as_ref)
+            .filter(move |incident| incident.is_current(now))
+    }
+
+    fn edit(&mut self, incident: &Incident) -> &mut Incident {
+        self.edited
+            .entry(incident.id.clone())
+            .or_insert_with(|| incident.clone())
+    }
+
+    /// Updates every known alert, and returns the listed alerts that are not known.
+    fn follow_known_alerts<'s>(&mut self, snapshot: &'s Snapshot) -> Vec<&'s Arc<Alert>> {
+        let entries: HashMap<&str, &Entry> = snapshot
+            .entries
+            .iter()
+            .filter_map(|entry| Some((entry.id()?, entry)))
+            .collect();
+        // An entry so broken that even its id is lost could be any alert that vanishes, until one is blamed for it.
+        let nameless = snapshot
+            .entries
+            .iter()
+            .filter(|entry| entry.id().is_none())
+            .count();
+        let blamed = self
+            .known()
+            .flat_map(Incident::live)
+            .filter(|tracked| tracked.is_perhaps_unreadable())
+            .count();
+        let needed = self.misses_needed(&entries);
+
+        let mut known_ids = HashSet::new();
+        for incident in self.known() {
+            for (index, tracked) in incident.alerts.iter().enumerate() {
+                if !tracked.is_current(self.poll.at) {
+                    continue;
+                }
+                known_ids.insert(tracked.alert.id.as_str());
+                let next = match entries.get(tracked.alert.id.as_str()) {
+                    Some(Entry::Alert(alert)) => tracked.listed(alert, self.poll),
+                    Some(Entry::Dropped(_)) => tracked.ended_as(Ending::Dropped, self.poll.at),
+                    Some(Entry::Unreadable { .. }) => tracked.unreadable(),
+                    None if nameless > 0 && tracked.is_perhaps_unreadable() => {
+                        tracked.past_firm_end(self.poll.at)
+                    }
+                    None if nameless > blamed
+                        && tracked.absence.is_none()
+                        && tracked.ended.is_none() =>
+                    {
+                        Some(tracked.perhaps_unreadable(needed, self.poll.at))
+                    }
+                    None => tracked.missing(needed, self.poll),
+                };
+                if let Some(next) = next {
+                    self.edit(incident).alerts[index] = next;
+                }
+            }
+        }
+        snapshot
+            .alerts()
+            .filter(|alert| !known_ids.contains(alert.id.as_str()))
+            .collect()
+    }
+
+    fn misses_needed(&self, entries: &HashMap<&str, &Entry>) -> u32 {
+        let listed_before = self
+            .known()
+            .flat_map(|incident| &incident.alerts)
+            .filter(|t| t.absence.is_none());
+        let (stayed, vanished): (Vec<_>, Vec<_>) =
+            listed_before.partition(|tracked| entries.contains_key(tracked.alert.id.as_str()));
+        let is_mass_exit = vanished.len() >= MASS_EXIT && vanished.len() > stayed.len();
+        if is_mass_exit {
+            MISSES_AFTER_MASS_EXIT
+        } else {
+            MISSES_TO_END
+        }
+    }
+
+    /// A known alert that has turned into an all-clear may speak for others in its incident.
+    fn spread_all_clears(&mut self) {
+        let now = self.poll.at;
+        for incident in self
+            .edited
+            .values_mut()
+            .filter(|incident| incident.alerts.len() > 1)
+        {
+            let fresh = incident
+                .alerts
+                .iter()
+                .filter(|t| relate::is_all_clear(t) && t.changed_at == now);
+            for all_clear in fresh
+                .map(|tracked| tracked.alert.clone())
+                .collect::<Vec<_>>()
+            {
+                relate::supersede(incident, &all_clear, now);
+            }
+        }
+    }
+
+    /// Gives each alert with a new id its incident.
+    fn admit(&mut self, newcomers: &[&Arc<Alert>]) -> (Vec<Sighting>, Option<Arc<Vocabulary>>) {
+        if newcomers.is_empty() {
+            return (Vec::new(), None);
+        }
+        let (ledger, now) = (self.ledger, self.poll.at);
+        let mut newcomers: Vec<Tracked> = newcomers
+            .iter()
+            .map(|alert| Tracked::first_seen(alert, now))
+            .collect();
+        newcomers.sort_by(|a, b| a.alert.id.cmp(&b.alert.id));
+        self.forget_earlier_uses(&newcomers);
+        let known: Vec<&Incident> = self
+            .known()
+            .map(|known| self.edited.get(&known.id).unwrap_or(known))
+            .collect();
+        let (placings, vocabulary) = relate::place(&known, &newcomers, &ledger.vocabulary, now);
+
+        let mut sightings: Vec<Sighting> = Vec::new();
+        for (mut tracked, placing) in newcomers.into_iter().zip(placings) {
+            let alert = tracked.alert.clone();
+            let incident = match placing.home {
+                Home::New(first) => match sightings
+                    .get(first)
+                    .and_then(|twin| self.edited.get_mut(&twin.incident))
+                {
+                    Some(incident) => {
+                        incident.alerts.push(tracked);
+                        incident
+                    }
+                    None => {
+                        let incident = Incident::open(&ledger.operator, tracked);
+                        self.edited.entry(incident.id.clone()).or_insert(incident)
+                    }
+                },
+                Home::Known {
+                    incident,
+                    is_certain,
+                    is_superseded,
+                } => {
+                    let incident = self.edit(&ledger.incidents[&incident]);
+                    if is_certain && relate::is_all_clear(&tracked) {
+                        relate::supersede(incident, &alert, now);
+                    } else if is_superseded {
+                        tracked.ended = Some(Ended {
+                            at: now,
+                            how: Ending::Superseded,
+                        });
+                    }
+                    incident.alerts.push(tracked);
+                    incident
+                }
+            };
+            sightings.push(Sighting {
+                alert: alert.id.clone(),
+                incident: incident.id.clone(),
+                reason: placing.reason,
+            });
+        }
+        (sightings, Some(Arc::new(vocabulary)))
+    }
+
+    /// An incident keeps its long-gone alerts for a while, and one of their ids may be in use again.
+    fn forget_earlier_uses(&mut self, sorted: &[Tracked]) {
+        let is_reused = |old: &Tracked| {
+            sorted
+                .binary_search_by(|new| new.alert.id.cmp(&old.alert.id))
+                .is_ok()
+        };
+        for incident in self
+            .known()
+            .filter(|incident| incident.alerts.iter().any(is_reused))
+        {
+            self.edit(incident)
+                .alerts
+                .retain(|tracked| !is_reused(tracked));
+        }
+    }
+
+    fn look_again(&self) -> Option<Timestamp> {
+        let untouched = self
+            .known()
+            .filter(|incident| !self.edited.contains_key(&incident.id));
+        let live = untouched
+            .chain(self.edited.values())
+            .flat_map(Incident::live);
+        live.filter_map(|tracked| {
+            if tracked.absence.is_some() {
+                Some(self.poll.at)
+            } else {
+                tracked.expiry()
+            }
+        })
+        .min()
+    }
+}

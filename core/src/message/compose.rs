@@ -1,0 +1,246 @@
+//! Words a message so that it can be read in three seconds: line, what, where, until when, a link.
+
+use jiff::Timestamp;
+
+use super::title::{known_stops, line, tone, what};
+use super::{Card, Tone, briefing, when};
+use crate::commute::{Change, Kind, Message, Placement, Story, Subject};
+use crate::incident::{Ending, speaks_of_resuming};
+use crate::transit::{Effect, Topic, text};
+
+const HEADER_LIMIT: usize = 400;
+const DETAIL_LIMIT: usize = 300;
+
+pub fn card(message: &Message) -> Card {
+    let now = message.at;
+    match &message.subject {
+        Subject::Briefing {
+            stories,
+            old: 0,
+            beyond: 0,
+        } if stories.len() == 1 => {
+            let card = current(&stories[0], now);
+            Card {
+                title: format!("Planned · {}", card.title),
+                incident: None,
+                ..card
+            }
+        }
+        Subject::Briefing {
+            stories,
+            old,
+            beyond,
+        } => briefing::card(stories, *old, *beyond, now),
+        Subject::Feed {
+            operator_name,
+            zone,
+            failing_since,
+            ..
+        } => feed_notice(
+            message.kind,
+            operator_name,
+            &when::moment(*failing_since, zone, now),
+        ),
+        Subject::Incident { story, changes } => {
+            let mut card = match story.ending {
+                Some(ending) => ended(story, ending, now),
+                None if message.kind == Kind::Update => {
+                    update(story, changes, &message.placement, now)
+                }
+                None => current(story, now),
+            };
+            match message.kind {
+                Kind::Reminder => card.title = format!("Reminder · {}", card.title),
+                Kind::Edit if story.ending.is_none() => card
+                    .facts
+                    .push(format!("as of {}", when::moment(now, &story.zone, now))),
+                _ => {}
+            }
+            card
+        }
+    }
+}
+
+fn current(story: &Story, now: Timestamp) -> Card {
+    let mut paragraphs = vec![text::shorten(&story.header, HEADER_LIMIT)];
+    paragraphs.extend(detail(story));
+    paragraphs.extend(
+        story
+            .also
+            .iter()
+            .take(3)
+            .map(|header| format!("Also: {}", text::shorten(header, DETAIL_LIMIT))),
+    );
+
+    let line = line(story);
+    let stops = text::shorten(&text::list(&known_stops(story), 4), 160);
+    let place = (!stops.is_empty() && stops != line).then(|| format!("At {stops}"));
+    let operator = (line != story.operator_name).then(|| text::shorten(&story.operator_name, 80));
+    Card {
+        tone: tone(story),
+        title: format!("{line}: {}", what(story)),
+        paragraphs,
+        lines: Vec::new(),
+        facts: [place, when::of_story(story, now), operator]
+            .into_iter()
+            .flatten()
+            .collect(),
+        link: story.url.clone(),
+        incident: Some(story.incident.clone()),
+    }
+}
+
+/// The start of the description, without what the header has already said.
+fn detail(story: &Story) -> Option<String> {
+    let description = story.description.as_deref()?;
+    let header = text::fold(&story.header);
+    let fresh =
+        text::sentences(description).filter(|sentence| !header.contains(&text::fold(sentence)));
+    let detail = fresh.take(12).collect::<Vec<_>>().join(" ");
+    (!detail.is_empty()).then(|| text::shorten(&detail, DETAIL_LIMIT))
+}
+
+fn update(story: &Story, changes: &[Change], placement: &Placement, now: Timestamp) -> Card {
+    let mut card = current(story, now);
+    let headline = changes
+        .iter()
+        .find_map(|change| headline(change, story, now));
+    let mut known = story.clone();
+    if let Some(Change::MoreRoutes(added)) = changes.first() {
+        known.routes.retain(|(_, name)| !added.contains(name));
+    }
+    card.title = format!(
+        "Update · {}: {}",
+        line(&known),
+        headline.as_deref().unwrap_or(what(story))
+    );
+    let header = text::shorten(&story.header, HEADER_LIMIT);
+    match changes
+        .iter()
+        .find(|change| matches!(change, Change::Header { .. } | Change::Details(_)))
+    {
+        Some(Change::Details(added)) if !added.is_empty() => {
+            card.paragraphs = vec![text::shorten(&added.join(" "), HEADER_LIMIT), header];
+        }
+        // In a thread, the earlier words are right above.
+        Some(Change::Header { was }) if *placement == Placement::TopLevel => {
+            card.paragraphs
+                .push(format!("Was: {}", text::shorten(was, 140)));
+        }
+        Some(_) => {}
+        None => card.paragraphs = vec![header],
+    }
+    card
+}
+
+fn headline(change: &Change, story: &Story, now: Timestamp) -> Option<String> {
+    let effect = what(story);
+    Some(match change {
+        Change::Back => "reported again".to_owned(),
+        Change::Effect { was } if was.is_stated() => {
+            format!("now {} (was {})", effect, was.label()).to_lowercase()
+        }
+        Change::Effect { .. } => format!("now {}", effect.to_lowercase()),
+        Change::MoreSevere => "now more serious".to_owned(),
+        Change::Times => match story.impact {
+            Some(impact) if impact.start.is_some() || story.later_periods > 0 => {
+                "new times".to_owned()
+            }
+            _ => story.last_end.map_or("no end time now".to_owned(), |end| {
+                format!("now until {}", when::moment(end, &story.zone, now))
+            }),
+        },
+        Change::MoreRoutes(names) => {
+            text::shorten(&format!("now also {}", text::list(names, 3)), 60)
+        }
+        Change::MoreStops(names) => {
+            text::shorten(&format!("now also at {}", text::list(names, 2)), 60)
+        }
+        Change::Header { .. } if story.effect == Effect::Delays => {
+            let (old, new) = change.minutes(&story.header)?;
+            format!("delays now {new} min (was {old})")
+        }
+        Change::FewerRoutes | Change::Header { .. } | Change::Details(_) => return None,
+    })
+}
+
+fn ended(story: &Story, ending: Ending, now: Timestamp) -> Card {
+    let operator = text::shorten(&story.operator_name, 80);
+    let header = text::shorten(&story.header, HEADER_LIMIT);
+    // A mended escalator says nothing about the trains.
+    let resumed = if story.topic == Topic::Service {
+        "Service resumed"
+    } else {
+        "Available again"
+    };
+    let (tone, state, text) = match ending {
+        Ending::Resumed => (Tone::Resumed, resumed, header),
+        Ending::Superseded => (
+            Tone::Resumed,
+            resumed,
+            format!("{operator} says this is over: {header}"),
+        ),
+        Ending::Closed => (
+            Tone::Over,
+            "Alert closed",
+            format!("{operator} has closed this alert: {header}"),
+        ),
+        Ending::Expired => (
+            Tone::Over,
+            "Ended",
+            format!("The announced time is over: {header}"),
+        ),
+        Ending::Narrowed => (
+            Tone::Over,
+            "No longer reported",
+            format!("{operator} no longer reports this for your ride: {header}"),
+        ),
+        Ending::Withdrawn | Ending::Dropped if speaks_of_resuming(&story.header) => (
+            Tone::Over,
+            "Alert removed",
+            format!("{operator} has removed this alert. Its last word was: {header}"),
+        ),
+        Ending::Withdrawn | Ending::Dropped => (
+            Tone::Over,
+            "No longer reported",
+            format!("{operator} no longer reports this: {header}"),
+        ),
+    };
+    let called_off = story
+        .impact
+        .filter(|impact| impact.start.is_some() && ending != Ending::Narrowed);
+    let announced = called_off.and_then(|impact| when::period(impact, &story.zone, now));
+    let as_of = format!("as of {}", when::moment(now, &story.zone, now));
+    Card {
+        tone,
+        title: format!("{}: {state}", line(story)),
+        paragraphs: vec![text],
+        facts: announced
+            .map(|times| format!("Was planned: {times}"))
+            .into_iter()
+            .chain([as_of])
+            .collect(),
+        ..Card::default()
+    }
+}
+
+fn feed_notice(kind: Kind, operator: &str, since: &str) -> Card {
+    let (tone, state, text) = if kind == Kind::FeedDown {
+        let text = format!(
+            "Its alerts have been out of reach since {since}. For now, no news does not mean good service."
+        );
+        (Tone::Warning, "alerts unavailable", text)
+    } else {
+        (
+            Tone::Info,
+            "alerts available again",
+            "Its alerts can be read again.".to_owned(),
+        )
+    };
+    Card {
+        tone,
+        title: format!("{}: {state}", text::shorten(operator, 80)),
+        paragraphs: vec![text],
+        ..Card::default()
+    }
+}

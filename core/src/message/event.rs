@@ -1,0 +1,126 @@
+//! The JSON body that a `webhook` destination gets.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::commute::{Kind, Message, Story, Subject};
+use crate::incident::Ending;
+use crate::transit::{Effect, Severity, text};
+
+/// Standard Webhooks advises bodies under 20 kB. These many bytes of each part keep to that.
+const TEXT_BYTES: usize = 6000;
+const LIST_BYTES: usize = 3000;
+
+#[derive(Serialize)]
+struct Event<'a> {
+    r#type: &'static str,
+    timestamp: Timestamp,
+    data: Data<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Data<'a> {
+    Incident(Box<Incident<'a>>),
+    Incidents(Vec<Incident<'a>>),
+    Feed {
+        operator: &'a str,
+        failing_since: Timestamp,
+    },
+}
+
+#[derive(Serialize)]
+struct Incident<'a> {
+    operator: &'a str,
+    incident: &'a str,
+    revision: u32,
+    header: String,
+    description: Option<String>,
+    also: Vec<String>,
+    url: Option<&'a str>,
+    effect: Effect,
+    severity: Severity,
+    routes: Vec<&'a String>,
+    route_names: Vec<&'a String>,
+    stops: Vec<&'a String>,
+    start: Option<Timestamp>,
+    end: Option<Timestamp>,
+    ending: Option<Ending>,
+}
+
+pub fn event(message: &Message) -> String {
+    let kind = match message.kind {
+        Kind::New | Kind::Briefing => "incident.new",
+        Kind::Update | Kind::Edit => "incident.updated",
+        Kind::Reminder => "incident.reminder",
+        Kind::Cleared => "incident.cleared",
+        Kind::FeedDown => "feed.down",
+        Kind::FeedRecovered => "feed.recovered",
+    };
+    let data = match &message.subject {
+        Subject::Incident { story, .. } => Data::Incident(Box::new(incident(story))),
+        Subject::Briefing { stories, .. } => {
+            Data::Incidents(stories.iter().map(incident).collect())
+        }
+        Subject::Feed {
+            operator,
+            failing_since,
+            ..
+        } => Data::Feed {
+            operator,
+            failing_since: *failing_since,
+        },
+    };
+    serde_json::to_string(&Event {
+        r#type: kind,
+        timestamp: message.at,
+        data,
+    })
+    .unwrap_or_default()
+}
+
+fn incident(story: &Story) -> Incident<'_> {
+    Incident {
+        operator: &story.operator,
+        incident: &story.incident,
+        revision: story.revision,
+        header: text::shorten(&story.header, 500),
+        description: story.description.as_deref().map(within_bytes),
+        also: story
+            .also
+            .iter()
+            .take(3)
+            .map(|header| text::shorten(header, 200))
+            .collect(),
+        url: story.url.as_deref(),
+        effect: story.effect,
+        severity: story.severity,
+        routes: leading(story.routes.iter().map(|(id, _)| id), LIST_BYTES),
+        route_names: leading(story.routes.iter().map(|(_, name)| name), LIST_BYTES / 3),
+        stops: leading(story.stops.iter().map(|(id, _)| id), LIST_BYTES / 2),
+        start: story.impact.and_then(|impact| impact.start),
+        end: story.impact.and_then(|impact| impact.end),
+        ending: story.ending,
+    }
+}
+
+fn within_bytes(description: &str) -> String {
+    text::shorten(
+        description,
+        description
+            .char_indices()
+            .take_while(|(at, _)| *at < TEXT_BYTES)
+            .count(),
+    )
+}
+
+fn leading<'a>(items: impl Iterator<Item = &'a String>, mut bytes: usize) -> Vec<&'a String> {
+    items
+        .take_while(|item| {
+            bytes
+                .checked_sub(item.len() + 3)
+                .inspect(|left| bytes = *left)
+                .is_some()
+        })
+        .collect()
+}

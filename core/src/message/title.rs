@@ -1,0 +1,83 @@
+//! The line, the what and the tone of one incident.
+
+use super::Tone;
+use crate::commute::Story;
+use crate::transit::{Effect, Severity, Topic, text};
+
+/// The routes concerned, or else the stops, or else the operator.
+pub fn line(story: &Story) -> String {
+    let routes = names(&story.routes);
+    let stops = known_stops(story);
+    let line = match routes.as_slice() {
+        [only] => route(only),
+        [] if (1..=2).contains(&stops.len()) => text::list(&stops, 2),
+        [] => story.operator_name.clone(),
+        several if several.iter().all(|name| is_bare(name)) => {
+            format!("Routes {}", text::list(several, 4))
+        }
+        mixed => {
+            let named: Vec<String> = mixed.iter().map(|name| route(name)).collect();
+            text::list(&named, 4)
+        }
+    };
+    text::shorten(&line, 80)
+}
+
+/// A number or a letter alone does not read as a route's name.
+fn is_bare(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_digit()) || name.chars().count() <= 2
+}
+
+pub fn route(name: &str) -> String {
+    if is_bare(name) {
+        format!("Route {name}")
+    } else {
+        name.to_owned()
+    }
+}
+
+/// One cancelled train must not read as a closed line.
+pub fn what(story: &Story) -> &'static str {
+    match story.felt_effect() {
+        Effect::NoService if story.only_trips && story.stops.is_empty() => "Trip cancelled",
+        Effect::NoService if story.only_trips => "Trip not stopping",
+        Effect::Delays if story.only_trips => "Trip delayed",
+        effect if !effect.is_stated() && story.topic == Topic::Accessibility => {
+            Effect::AccessibilityIssue.label()
+        }
+        effect => effect.label(),
+    }
+}
+
+pub fn tone(story: &Story) -> Tone {
+    match (story.felt_effect(), story.severity) {
+        _ if story.impact.is_some_and(|impact| impact.start.is_some()) => Tone::Planned,
+        (Effect::NoService, _) | (_, Severity::Severe) => Tone::Severe,
+        (effect, severity) if effect >= Effect::Detour || severity == Severity::Warning => {
+            Tone::Warning
+        }
+        _ => Tone::Info,
+    }
+}
+
+fn names(named: &[(String, String)]) -> Vec<&str> {
+    let mut seen = std::collections::HashSet::new();
+    named
+        .iter()
+        .map(|(_, name)| name.as_str())
+        .filter(|name| seen.insert(*name))
+        .collect()
+}
+
+/// A stop's id tells a rider nothing, unless it is a word.
+pub fn known_stops(story: &Story) -> Vec<&str> {
+    let is_bare_id = |name: &str| {
+        story.stops.iter().any(|(id, _)| id == name)
+            && !name.chars().all(|c| c.is_alphabetic() || c == ' ')
+    };
+    names(&story.stops)
+        .into_iter()
+        .take(200)
+        .filter(|name| !is_bare_id(name))
+        .collect()
+}

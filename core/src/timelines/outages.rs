@@ -1,0 +1,159 @@
+//! A feed that is down, and a Slack that is down.
+
+use insta::assert_snapshot;
+
+use super::stage::*;
+use crate::commute::{self, Kind, Message, Posted, Situation, Thread};
+use crate::simulation::Sent;
+use crate::transit::Effect;
+
+#[test]
+fn a_failing_feed_is_told_once_to_admins_soon_and_to_riders_in_their_window() {
+    let rows = [
+        ("admin", super::stage::ADMIN, "routes = ['7']"),
+        ("always", SLACK, RED),
+        ("evening", SLACK, "when = ['daily 17:00-18:00']"),
+        ("hook", WEBHOOK, RED),
+        ("me", SLACK, RED_MORNINGS),
+    ];
+    let mut t = Timeline::of("Mon 2 Mar 05:00", &rows);
+    assert_snapshot!(t.fails().until("Mon 2 Mar 09:00").lists(&[]).until("Tue 3 Mar 09:00").received(), @"
+    Mon 2 Mar 05:05 EST → admin
+      ⚠️ Metro: alerts unavailable
+      Its alerts have been out of reach since 05:00 EST. For now, no news does not mean good service.
+    Mon 2 Mar 05:30 EST → always
+      ⚠️ Metro: alerts unavailable
+      Its alerts have been out of reach since 05:00 EST. For now, no news does not mean good service.
+    Mon 2 Mar 07:00 EST → me
+      ⚠️ Metro: alerts unavailable
+      Its alerts have been out of reach since 05:00 EST. For now, no news does not mean good service.
+    Mon 2 Mar 09:00 EST → admin
+      ℹ️ Metro: alerts available again
+      Its alerts can be read again.
+    Mon 2 Mar 09:00 EST → always
+      ℹ️ Metro: alerts available again
+      Its alerts can be read again.
+    Mon 2 Mar 09:00 EST → me
+      ℹ️ Metro: alerts available again
+      Its alerts can be read again.
+    ");
+}
+
+#[test]
+fn a_short_failure_says_nothing_and_clears_nothing() {
+    let mut t = Timeline::new("Mon 2 Mar 08:00", RED);
+    t.lists(&[delay(10)]).run(1).received();
+    assert_eq!(
+        t.fails().run(29).lists(&[delay(10)]).run(60).received(),
+        "nothing"
+    );
+}
+
+/// Slack is down from 08:10 to 09:10, and each attempt leaves the threads as `failed` says.
+/// Meanwhile one incident worsens twice, one ends, one begins, and one comes and goes.
+fn after_an_hour_without_slack(failed: Option<fn(&Message) -> Vec<Thread>>) -> String {
+    let (flood, fire) = (
+        red("a", Effect::NoService, "Ash is flooded."),
+        red("b", Effect::Detour, "Fire near Elm."),
+    );
+    let swan = red("c", Effect::Delays, "A swan is on the track.");
+    let mut t = Timeline::new("Mon 2 Mar 08:00", RED);
+    t.lists(&[delay(10), flood]).run(10).received();
+
+    let mut destination = t.situation("me").destination.clone();
+    for minute in 0..70 {
+        t.lists(&if minute < 20 {
+            vec![delay(20), swan.clone()]
+        } else {
+            vec![delay(40), fire.clone()]
+        })
+        .poll();
+        let plan = commute::plan(Situation {
+            destination: &destination,
+            ..t.situation("me")
+        });
+        let (mut threads, messages) = (plan.notes, plan.messages);
+        for message in messages {
+            if minute >= 60 {
+                threads.extend(message.if_sent(Some(&Posted {
+                    conversation: "me".into(),
+                    id: t.sent.len().to_string(),
+                })));
+                t.sent.push(Sent {
+                    destination: "me".into(),
+                    message,
+                });
+            } else if let Some(failed) = failed.filter(|_| message.kind != Kind::Edit) {
+                // Delivery stops at a failure, so it never gets as far as the edits, which come last.
+                threads.extend(failed(&message));
+            }
+        }
+        destination.threads.extend(
+            threads
+                .into_iter()
+                .map(|thread| (thread.incident.clone(), thread)),
+        );
+    }
+    t.received()
+}
+
+#[test]
+fn after_an_hours_slack_outage_only_the_present_state_is_told() {
+    let planned_late = after_an_hour_without_slack(None);
+    assert_snapshot!(planned_late, @"
+    Mon 2 Mar 09:10 EST → me, in the thread and the channel
+      ⚠️ Update · Red Line: delays now 40 min (was 10)
+      Delays of about 40 minutes due to a signal problem at Cedar.
+      Metro
+    Mon 2 Mar 09:10 EST → me, in the thread
+      ☑️ Red Line: No longer reported
+      Metro no longer reports this: Ash is flooded.
+      as of 09:10 EST
+    Mon 2 Mar 09:10 EST → me
+      ⚠️ Red Line: Detour
+      Fire near Elm.
+      Metro
+    Mon 2 Mar 09:10 EST → me, quiet edit
+      ⚠️ Red Line: Delays
+      Delays of about 40 minutes due to a signal problem at Cedar.
+      Metro · as of 09:10 EST
+    Mon 2 Mar 09:10 EST → me, quiet edit
+      ☑️ Red Line: No longer reported
+      Metro no longer reports this: Ash is flooded.
+      as of 09:10 EST
+    ");
+    assert_eq!(
+        after_an_hour_without_slack(Some(Message::if_refused)),
+        planned_late
+    );
+}
+
+#[test]
+fn what_may_have_arrived_in_an_outage_gets_its_all_clear() {
+    assert_snapshot!(after_an_hour_without_slack(Some(Message::if_unknown)), @"
+    Mon 2 Mar 09:10 EST → me, in the thread and the channel
+      ⚠️ Update · Red Line: delays now 40 min (was 10)
+      Delays of about 40 minutes due to a signal problem at Cedar.
+      Metro
+    Mon 2 Mar 09:10 EST → me
+      ☑️ Red Line: No longer reported
+      Metro no longer reports this: A swan is on the track.
+      as of 09:10 EST
+    Mon 2 Mar 09:10 EST → me, in the thread
+      ☑️ Red Line: No longer reported
+      Metro no longer reports this: Ash is flooded.
+      as of 09:10 EST
+    Mon 2 Mar 09:10 EST → me
+      ⚠️ Red Line: Detour
+      Fire near Elm.
+      Metro
+    Mon 2 Mar 09:10 EST → me, quiet edit
+      ⚠️ Red Line: Delays
+      Delays of about 40 minutes due to a signal problem at Cedar.
+      Metro · as of 09:10 EST
+    Mon 2 Mar 09:10 EST → me, quiet edit
+      ☑️ Red Line: No longer reported
+      Metro no longer reports this: Ash is flooded.
+      as of 09:10 EST
+    ");
+}

@@ -1,0 +1,164 @@
+//! One entry of a feed in our normal form, and the snapshot of a whole poll.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::{Effect, Period, Severity, Topic, is_default, text};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Alert {
+    /// Unique within a snapshot.
+    pub id: String,
+    /// Plain text on one line, never blank.
+    pub header: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub description: Option<String>,
+    /// Always http or https.
+    #[serde(skip_serializing_if = "is_default")]
+    pub url: Option<String>,
+    pub effect: Effect,
+    #[serde(skip_serializing_if = "is_default")]
+    pub severity: Severity,
+    #[serde(skip_serializing_if = "is_default")]
+    pub topic: Topic,
+    /// The feed itself marks it as over.
+    #[serde(skip_serializing_if = "is_default")]
+    pub closed: bool,
+    /// Alternatives, sorted. None at all means the whole operator, unless `scope_in_text`.
+    pub selectors: Vec<Selector>,
+    /// The format has no selectors, so only the text says what is affected.
+    #[serde(skip_serializing_if = "is_default")]
+    pub scope_in_text: bool,
+    /// When service is affected: sorted and disjoint. Empty means for as long as it is listed.
+    pub periods: Vec<Period>,
+    /// When riders may be told. Empty means at any time.
+    #[serde(skip_serializing_if = "is_default")]
+    pub communication: Vec<Period>,
+    /// The feed says that the end is only a guess.
+    #[serde(skip_serializing_if = "is_default")]
+    pub estimated_end: bool,
+    /// A digest of the entry as the feed sent it. If it stands still, any difference is of our own making.
+    pub source: u64,
+}
+
+/// A string of 16 bytes, which holds most ids with no allocation. Selectors are most of what is kept in memory.
+pub type Id = lean_string::LeanString;
+
+/// The fields that are set must all apply.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Selector {
+    #[serde(skip_serializing_if = "is_default")]
+    pub agency: Option<Id>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub route: Option<Id>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub route_type: Option<i32>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub direction: Option<u8>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub trip: Option<Id>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub stop: Option<Id>,
+}
+
+impl Selector {
+    pub fn route(id: impl Into<Id>) -> Self {
+        Self {
+            route: Some(id.into()),
+            ..Self::default()
+        }
+    }
+
+    pub fn stop(id: impl Into<Id>) -> Self {
+        Self {
+            stop: Some(id.into()),
+            ..Self::default()
+        }
+    }
+}
+
+impl Alert {
+    pub fn routes(&self) -> BTreeSet<&str> {
+        self.selectors
+            .iter()
+            .filter_map(|selector| selector.route.as_deref())
+            .collect()
+    }
+
+    pub fn stops(&self) -> BTreeSet<&str> {
+        self.selectors
+            .iter()
+            .filter_map(|selector| selector.stop.as_deref())
+            .collect()
+    }
+
+    pub fn concerns_only_trips(&self) -> bool {
+        !self.selectors.is_empty()
+            && self
+                .selectors
+                .iter()
+                .all(|selector| selector.trip.is_some())
+    }
+
+    /// When the last period ends, if it does.
+    pub fn end(&self) -> Option<Timestamp> {
+        self.periods.last().and_then(|period| period.end)
+    }
+
+    pub fn full_text(&self) -> String {
+        match &self.description {
+            Some(description) => format!("{}\n{description}", self.header),
+            None => self.header.clone(),
+        }
+    }
+
+    /// A digest of the words alone: case, spacing and punctuation do not move it.
+    pub fn wording(&self) -> u64 {
+        text::fingerprint(&self.full_text())
+    }
+}
+
+/// A feed whose own clock is older than this may have stopped. Some stamp only their changes, so it is no error.
+pub const FROZEN_AFTER: SignedDuration = SignedDuration::from_hours(1);
+
+/// What one good poll listed.
+#[derive(Clone, Debug, Default)]
+pub struct Snapshot {
+    /// The feed's own clock.
+    pub generated_at: Option<Timestamp>,
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Entry {
+    Alert(Arc<Alert>),
+    /// Listed, but left out by the operator's `drop` rules.
+    Dropped(Arc<Alert>),
+    /// Listed, but beyond reading. It has not disappeared.
+    Unreadable {
+        id: Option<String>,
+    },
+}
+
+impl Entry {
+    pub fn id(&self) -> Option<&str> {
+        match self {
+            Self::Alert(alert) | Self::Dropped(alert) => Some(&alert.id),
+            Self::Unreadable { id } => id.as_deref(),
+        }
+    }
+}
+
+impl Snapshot {
+    pub fn alerts(&self) -> impl Iterator<Item = &Arc<Alert>> {
+        self.entries.iter().filter_map(|entry| match entry {
+            Entry::Alert(alert) => Some(alert),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,18 @@
+//! linewatch tells commuters in Slack and Microsoft Teams about the transit disruptions that touch
+//! their ride.
+//!
+//! This crate joins the decisions of `linewatch-core` and the actors of `linewatch-actors` to the
+//! outside world.
+
+#[path = "../actors/mod.rs"]
+mod actors;
+mod channels;
+mod chat;
+pub mod cli;
+pub mod config;
+pub mod feeds;
+mod metrics;
+mod net;
+pub mod private_postgres;
+mod store;
+mod web;

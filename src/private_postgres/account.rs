@@ -1,0 +1,85 @@
+//! The user that PostgreSQL runs as: ourselves, unless we are root, which it refuses.
+
+use std::env;
+use std::ffi::OsStr;
+use std::fs::{self, DirBuilder};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, lchown};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use nix::unistd::{User, getegid, geteuid};
+
+/// All that PostgreSQL inherits. The rest of our environment holds secrets, and `PG*` settings meant for other servers.
+const INHERITED_VARIABLES: [&str; 2] = ["PATH", "LD_LIBRARY_PATH"];
+
+#[derive(Clone, Copy)]
+pub struct Account {
+    pub uid: u32,
+    gid: u32,
+}
+
+impl Account {
+    pub fn for_cluster(cluster_dir: &Path) -> Result<Self> {
+        if !geteuid().is_root() {
+            return Ok(Self {
+                uid: geteuid().as_raw(),
+                gid: getegid().as_raw(),
+            });
+        }
+        // Data made as `nobody` must stay usable after a `postgres` user appears.
+        if let Ok(existing) = fs::metadata(cluster_dir)
+            && existing.uid() != 0
+        {
+            return Ok(Self {
+                uid: existing.uid(),
+                gid: existing.gid(),
+            });
+        }
+        let user = ["postgres", "nobody"]
+            .into_iter()
+            .find_map(|name| User::from_name(name).ok().flatten())
+            .context(
+                "PostgreSQL cannot run as root, and there is no `postgres` or `nobody` user; \
+             run linewatch as another user, or set DATABASE_URL",
+            )?;
+        Ok(Self {
+            uid: user.uid.as_raw(),
+            gid: user.gid.as_raw(),
+        })
+    }
+
+    pub fn is_another_user(self) -> bool {
+        self.uid != geteuid().as_raw()
+    }
+
+    /// A command that runs as this account, in a clean environment.
+    pub fn command(self, program: impl AsRef<OsStr>) -> Command {
+        let inherited = INHERITED_VARIABLES
+            .into_iter()
+            .filter_map(|name| Some((name, env::var_os(name)?)));
+        let mut command = Command::new(program);
+        // Our own working folder may be closed to the account.
+        command
+            .current_dir("/")
+            .env_clear()
+            .envs(inherited)
+            .env("LC_ALL", "C")
+            .env("TZ", "UTC");
+        if self.is_another_user() {
+            command.uid(self.uid).gid(self.gid);
+        }
+        command
+    }
+
+    /// Makes a new folder that only this account can enter.
+    pub fn create_private_dir(self, path: &Path) -> io::Result<()> {
+        DirBuilder::new().mode(0o700).create(path)?;
+        if self.is_another_user() {
+            lchown(path, Some(self.uid), Some(self.gid))?;
+        }
+        Ok(())
+    }
+}
