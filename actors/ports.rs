@@ -127,7 +127,7 @@ impl Fetch for reqwest::Client {
         feeds::open(self, operator, validators).await
     }
     async fn timetable(&self, source: &Gtfs) -> Result<Network, String> {
-        feeds::schedule::load(self, source, &|_, _| ())
+        feeds::timetable::load(self, source, &|_, _| ())
             .await
             .map_err(|error| error.to_string())
     }

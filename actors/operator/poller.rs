@@ -230,7 +230,12 @@ impl Poller {
                 self.config.timeout
             ))
         };
-        let Opened::Body { validators, chunks } = opened.map_err(timed_out)?? else {
+        let Opened::Body {
+            validators,
+            content_type,
+            chunks,
+        } = opened.map_err(timed_out)??
+        else {
             return Ok(Answer::NotModified);
         };
 
@@ -267,7 +272,7 @@ impl Poller {
         let (reader, feed) = off_thread(move || {
             let mut reader =
                 reader.unwrap_or_else(|| Box::new(Interpreter::new(&config.reading, &network)));
-            let feed = reader.read(&body);
+            let feed = reader.read(&body, content_type.as_deref());
             (reader, feed)
         })
         .await;

@@ -79,6 +79,7 @@ impl Fetch for Feeds {
         };
         Ok(Opened::Body {
             validators: Validators::default(),
+            content_type: None,
             chunks,
         })
     }

@@ -83,7 +83,8 @@ pub async fn run(config: &Config) -> Result<()> {
 
 async fn poll(operator: &OperatorConfig, config: &Config) -> Result<(Network, Snapshot)> {
     let network = source::network(operator, config).await?;
-    let feed =
-        Interpreter::new(&operator.reading, &network).read(&source::download(operator).await?)?;
+    let body = source::download(operator).await?;
+    let mut reader = Interpreter::new(&operator.reading, &network);
+    let feed = reader.read(&body.bytes, body.content_type.as_deref())?;
     Ok((network, feed.snapshot))
 }

@@ -36,8 +36,12 @@ pub async fn run(args: Args) -> Result<()> {
             turns.tick().await;
             let (body, now) = (source::download(operator).await, Timestamp::now());
             // A failed poll is kept as an empty body, which replays as a failed poll.
-            let name = recording::append(&args.dir, body.as_deref().unwrap_or_default(), now)?;
-            let outcome = body.and_then(|body| Ok(reader.read(&body)?.snapshot.alerts().count()));
+            let empty = source::Body::default();
+            let name = recording::append(&args.dir, body.as_ref().unwrap_or(&empty), now)?;
+            let outcome = body.and_then(|body| {
+                let feed = reader.read(&body.bytes, body.content_type.as_deref())?;
+                Ok(feed.snapshot.alerts().count())
+            });
             let note = outcome.as_ref().map_or_else(
                 |error| format!("failed: {error}"),
                 |count| text::count(*count, "alert"),

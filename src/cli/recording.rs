@@ -1,4 +1,4 @@
-//! A folder of polls: the bodies, and `index.tsv` with a heading and then a file name and a time for each.
+//! A folder of polls: the bodies, and `index.tsv` with a heading and then a line for each poll.
 
 use std::fs::{self, OpenOptions};
 use std::io::Write;
@@ -7,10 +7,20 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 
+use super::source::Body;
+
 const INDEX: &str = "index.tsv";
 
+/// A line of the index.
+pub struct Poll {
+    pub file: PathBuf,
+    pub at: Timestamp,
+    /// The `Content-Type` header, which may state the body's encoding.
+    pub content_type: Option<String>,
+}
+
 /// The polls, oldest first.
-pub fn read(folder: &Path) -> Result<Vec<(PathBuf, Timestamp)>> {
+pub fn read(folder: &Path) -> Result<Vec<Poll>> {
     let path = folder.join(INDEX);
     let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
     let index = encoding_rs::UTF_8.decode(&bytes).0;
@@ -32,7 +42,11 @@ pub fn read(folder: &Path) -> Result<Vec<(PathBuf, Timestamp)>> {
                     "{}: there is no file \"{file}\"",
                     place()
                 );
-                polls.push((folder.join(file), at));
+                polls.push(Poll {
+                    file: folder.join(file),
+                    at,
+                    content_type: cells.next().map(str::to_owned),
+                });
             }
             Err(_) if number == 1 => {}
             Err(_) => anyhow::bail!(
@@ -42,26 +56,28 @@ pub fn read(folder: &Path) -> Result<Vec<(PathBuf, Timestamp)>> {
         }
     }
     ensure!(!polls.is_empty(), "{} lists no polls", path.display());
-    polls.sort_by_key(|(_, at)| *at);
+    polls.sort_by_key(|poll| poll.at);
     Ok(polls)
 }
 
 /// Adds a poll. The body is named by its digest, so one that repeats is kept once.
-pub fn append(folder: &Path, body: &[u8], at: Timestamp) -> Result<String> {
-    let name = format!("{:016x}.body", xxhash_rust::xxh3::xxh3_64(body));
+pub fn append(folder: &Path, body: &Body, at: Timestamp) -> Result<String> {
+    let name = format!("{:016x}.body", xxhash_rust::xxh3::xxh3_64(&body.bytes));
+    let content_type = body.content_type.as_deref().unwrap_or_default();
+    let content_type = content_type.replace('\t', " ");
     let write = || {
         fs::create_dir_all(folder)?;
-        fs::write(folder.join(&name), body)?;
+        fs::write(folder.join(&name), &body.bytes)?;
         let mut index = OpenOptions::new()
             .create(true)
             .append(true)
             .open(folder.join(INDEX))?;
         let heading = if index.metadata()?.len() == 0 {
-            "file\tutc_time\n"
+            "file\tutc_time\tcontent_type\n"
         } else {
             ""
         };
-        index.write_all(format!("{heading}{name}\t{at:.0}\n").as_bytes())
+        index.write_all(format!("{heading}{name}\t{at:.0}\t{content_type}\n").as_bytes())
     };
     write().with_context(|| format!("cannot write to {}", folder.display()))?;
     Ok(name)

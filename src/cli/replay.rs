@@ -13,6 +13,7 @@ use linewatch_core::transit::{Zone, text};
 use serde_json::json;
 
 use super::progress::Progress;
+use super::recording::Poll;
 use super::source;
 use super::{ConfigFile, recording};
 use crate::feeds::Interpreter;
@@ -53,11 +54,19 @@ pub async fn run(args: Args) -> Result<()> {
         tally: BTreeMap::new(),
     };
     let (mut progress, mut failed) = (Progress::default(), 0);
-    for (done, (file, at)) in polls.iter().enumerate() {
+    for (
+        done,
+        Poll {
+            file,
+            at,
+            content_type,
+        },
+    ) in polls.iter().enumerate()
+    {
         progress.show(|| format!("replaying poll {done} of {}", polls.len()));
         output.messages(simulation.advance(*at - SignedDuration::from_nanos(1)))?;
-        let feed =
-            source::read_file(file, &operator.reading).and_then(|body| Ok(reader.read(&body)?));
+        let feed = source::read_file(file, &operator.reading)
+            .and_then(|body| Ok(reader.read(&body.bytes, content_type.as_deref())?));
         if let Err(error) = &feed {
             failed += 1;
             tracing::warn!("{} counts as a failed poll: {error}", file.display());

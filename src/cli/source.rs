@@ -19,6 +19,14 @@ use crate::net;
 
 const LONE_TIMEOUT: Length = Length::seconds(120);
 
+/// One body of a feed.
+#[derive(Default)]
+pub struct Body {
+    pub bytes: Vec<u8>,
+    /// The `Content-Type` header that it came with.
+    pub content_type: Option<String>,
+}
+
 pub fn operator<'a>(config: &'a Config, id: &str) -> Result<&'a Arc<OperatorConfig>, ConfigError> {
     config.operator(id).ok_or_else(|| {
         let hint = text::did_you_mean(
@@ -58,18 +66,24 @@ pub async fn network(operator: &OperatorConfig, config: &Config) -> Result<Netwo
 }
 
 /// Stops one byte past the limit, which is enough for the reader to refuse it.
-pub fn read_file(path: &Path, reading: &Reading) -> Result<Vec<u8>> {
-    let mut body = Vec::new();
+pub fn read_file(path: &Path, reading: &Reading) -> Result<Body> {
+    let mut bytes = Vec::new();
     File::open(path)?
         .take(reading.max_size.0 as u64 + 1)
-        .read_to_end(&mut body)?;
-    Ok(body)
+        .read_to_end(&mut bytes)?;
+    Ok(Body {
+        bytes,
+        content_type: None,
+    })
 }
 
-pub async fn download(operator: &OperatorConfig) -> Result<Vec<u8>> {
+pub async fn download(operator: &OperatorConfig) -> Result<Body> {
     let fetch = async {
-        let Opened::Body { mut chunks, .. } =
-            feeds::open(&net::client()?, operator, &Validators::default()).await?
+        let Opened::Body {
+            mut chunks,
+            content_type,
+            ..
+        } = feeds::open(&net::client()?, operator, &Validators::default()).await?
         else {
             bail!("the server sent no body");
         };
@@ -84,7 +98,10 @@ pub async fn download(operator: &OperatorConfig) -> Result<Vec<u8>> {
                 )
             });
         }
-        Ok(body)
+        Ok(Body {
+            bytes: body,
+            content_type,
+        })
     };
     let timed_out = |_| anyhow!("timed out after {}", operator.timeout);
     tokio::time::timeout(operator.timeout.get(), fetch)

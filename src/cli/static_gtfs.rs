@@ -8,7 +8,7 @@ use linewatch_core::transit::Network;
 
 use super::progress::Progress;
 use crate::config::{ConfigError, Gtfs};
-use crate::feeds::schedule;
+use crate::feeds::timetable;
 use crate::net;
 
 /// A path or URL from the command line.
@@ -30,7 +30,7 @@ pub async fn load(source: &Gtfs) -> Result<Network> {
             )
         });
     };
-    let loaded = schedule::load(&net::client()?, source, &show).await;
+    let loaded = timetable::load(&net::client()?, source, &show).await;
     loaded.with_context(|| match source {
         Gtfs::Url(url) => format!("cannot load the static GTFS from {url}"),
         Gtfs::Path(path) => format!("cannot load the static GTFS at {}", path.display()),

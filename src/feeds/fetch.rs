@@ -24,6 +24,8 @@ pub enum Opened {
     /// The chunks are as sent, so perhaps gzipped.
     Body {
         validators: Validators,
+        /// The `Content-Type` header, which may state the body's encoding.
+        content_type: Option<String>,
         chunks: LocalBoxStream<'static, Result<Bytes, FetchError>>,
     },
 }
@@ -43,8 +45,11 @@ pub async fn open(
                 etag: value_of(header::ETAG),
                 last_modified: value_of(header::LAST_MODIFIED),
             };
+            let content_type = response.headers().get(header::CONTENT_TYPE);
+            let content_type = content_type.and_then(|value| value.to_str().ok());
             Ok(Opened::Body {
                 validators,
+                content_type: content_type.map(str::to_owned),
                 chunks: chunks(response, operator.reading.max_size),
             })
         }

@@ -23,7 +23,7 @@ impl Interpreter {
         }
     }
 
-    pub fn read(&mut self, body: &[u8]) -> Result<Feed, FeedError> {
+    pub fn read(&mut self, body: &[u8], _content_type: Option<&str>) -> Result<Feed, FeedError> {
         let mut feed = self.reader.read(body)?;
         self.corrections.apply(&mut feed.snapshot);
         Ok(feed)

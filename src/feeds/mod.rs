@@ -20,9 +20,9 @@ mod local_time;
 mod normal;
 mod reader;
 mod redirect;
-pub mod schedule;
 #[cfg(test)]
 mod tests;
+pub mod timetable;
 mod wrong_body;
 mod xml;
 

@@ -90,7 +90,7 @@ pub async fn run(args: Args) -> Result<()> {
         _ => (Network::default(), None),
     };
     let mut feed = Interpreter::new(&reading, &network)
-        .read(&body)
+        .read(&body.bytes, body.content_type.as_deref())
         .with_context(|| format!("cannot read {name}"))?;
     feed.warnings
         .extend(doctor::examine(&feed.snapshot, &network, Timestamp::now()));

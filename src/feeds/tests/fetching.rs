@@ -47,7 +47,9 @@ async fn fetch(
     operator.reading.max_size = Size(max_size);
     match open(&net::client().unwrap(), &operator, known).await? {
         Opened::NotModified => Ok(None),
-        Opened::Body { validators, chunks } => chunks
+        Opened::Body {
+            validators, chunks, ..
+        } => chunks
             .try_collect::<Vec<_>>()
             .await
             .map(|_| Some(validators)),
