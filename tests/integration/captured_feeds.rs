@@ -4,21 +4,18 @@
 //! with a `feeds/SOURCES.tsv` whose `file` and `alerts` columns give each one's count.
 
 use std::collections::{HashMap, HashSet};
+use std::fs;
 use std::path::Path;
-use std::{env, fs};
 
+use crate::support::captured_feeds;
 use crate::support::process::linewatch;
 
 const FOLDERS: [&str; 2] = ["gtfs-rt", "gtfs-rt-json"];
 
 #[test]
+#[ignore = "needs the captured feeds in LINEWATCH_SHARED"]
 fn every_captured_feed_is_read_with_the_right_count() {
-    let Some(shared) = env::var_os("LINEWATCH_SHARED") else {
-        println!("skipped: LINEWATCH_SHARED is not set");
-        return;
-    };
-    let feeds = fs::canonicalize(Path::new(&shared).join("feeds"))
-        .expect("LINEWATCH_SHARED should hold feeds/");
+    let feeds = captured_feeds();
     let counts = listed_counts(&feeds);
 
     for folder in FOLDERS {

@@ -1,8 +1,8 @@
 //! `linewatch check` on captures in the formats other than GTFS-Realtime. See `captured_feeds` for where they are.
 
-use std::path::Path;
-use std::{env, fs};
+use std::fs;
 
+use crate::support::captured_feeds;
 use crate::support::process::linewatch;
 
 /// Each folder, and the format that its files must be recognised as.
@@ -32,13 +32,9 @@ fn cause(name: &str) -> Option<&'static str> {
 }
 
 #[test]
+#[ignore = "needs the captured feeds in LINEWATCH_SHARED"]
 fn every_capture_is_read_with_the_right_count_or_refused_with_its_cause() {
-    let Some(shared) = env::var_os("LINEWATCH_SHARED") else {
-        println!("skipped: LINEWATCH_SHARED is not set");
-        return;
-    };
-    let feeds = fs::canonicalize(Path::new(&shared).join("feeds"))
-        .expect("LINEWATCH_SHARED should hold feeds/");
+    let feeds = captured_feeds();
     let table = fs::read_to_string(feeds.join("SOURCES.tsv")).unwrap();
     let rows: Vec<Vec<&str>> = table
         .lines()

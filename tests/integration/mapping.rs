@@ -1,9 +1,8 @@
 //! Operators' own JSON, through a mapping and through the formats that are built in.
 
-use std::env;
-
 use serde_json::{Value, json};
 
+use crate::support::captured_feeds;
 use crate::support::process::{Outcome, Process, linewatch};
 use crate::support::scratch;
 
@@ -169,19 +168,18 @@ fn wmata_line_codes_become_route_ids() {
 }
 
 #[test]
+#[ignore = "needs the captured feeds in LINEWATCH_SHARED"]
 fn the_example_configurations_read_captured_feeds() {
-    let Ok(shared) = env::var("LINEWATCH_SHARED") else {
-        println!("skipped: LINEWATCH_SHARED is not set");
-        return;
-    };
+    let feeds = captured_feeds();
     let check = |operator: &str, file: &str| {
         let config = format!(
             "{}/config/examples/{operator}.toml",
             env!("CARGO_MANIFEST_DIR")
         );
+        let capture = feeds.join(file);
         let args = [
             "check",
-            &format!("{shared}/feeds/{file}"),
+            capture.to_str().unwrap(),
             "--config",
             &config,
             "--operator",

@@ -23,6 +23,9 @@ pub mod teams;
 pub mod wait;
 pub mod webhook;
 
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
 /// What most timelines need.
 pub mod prelude {
     pub use nix::sys::signal::Signal::{SIGHUP, SIGINT, SIGTERM};
@@ -42,3 +45,11 @@ pub mod prelude {
 
 /// Part of every key, token, password and webhook URL in the tests, so that one search finds any leak.
 pub const SECRET: &str = "s3cr3t";
+
+/// The folder of feeds captured from real operators, whose licences keep them out of this
+/// repository. A test that calls this is marked `#[ignore]`, and `.ci/checks/captures` runs it.
+pub fn captured_feeds() -> PathBuf {
+    let shared = env::var_os("LINEWATCH_SHARED")
+        .expect("this test needs LINEWATCH_SHARED to name the folder with the captured feeds");
+    fs::canonicalize(Path::new(&shared).join("feeds")).expect("LINEWATCH_SHARED should hold feeds/")
+}
