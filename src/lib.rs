@@ -6,6 +6,7 @@
 
 #[path = "../actors/mod.rs"]
 mod actors;
+mod app;
 mod channels;
 mod chat;
 pub mod cli;
@@ -14,5 +15,7 @@ pub mod feeds;
 mod metrics;
 mod net;
 pub mod private_postgres;
+mod slack;
 mod store;
+mod teams;
 mod web;

@@ -7,7 +7,8 @@ use linewatch_core::commute::{self, Filter, Spec, Story, Subscription};
 use linewatch_core::message;
 use linewatch_core::transit::{Zone, text};
 
-use super::{Caller, Chat};
+use super::Caller;
+use crate::app::App;
 use crate::store::{Condition, StoreError};
 
 pub(super) const LISTED_INCIDENTS: usize = 5;
@@ -24,7 +25,7 @@ pub struct Commute {
     pub status: Vec<String>,
 }
 
-impl Chat {
+impl App {
     pub async fn commutes(&self, caller: &Caller) -> Result<Vec<Commute>, StoreError> {
         self.assess(&self.db.subscriptions_of(&caller.place.id).await?)
             .await
@@ -54,10 +55,7 @@ impl Chat {
             .collect();
         let health = self.db.health_of(operators.clone()).await?;
         let hidden = self.db.hidden_incidents().await?;
-        let (world, now) = (
-            self.db.load_world(operators, false, &self.world).await?,
-            Timestamp::now(),
-        );
+        let (world, now) = (self.load_world(operators).await?, Timestamp::now());
         let commutes = subscriptions.iter().map(|subscription| {
             let (spec, id) = (&subscription.spec, subscription.id.clone());
             let Some((operator, health)) =

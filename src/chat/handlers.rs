@@ -6,14 +6,15 @@ use linewatch_core::commute::Subscription;
 use linewatch_core::message;
 use linewatch_core::transit::text;
 
-use super::command::read_date;
 use super::commutes::LISTED_INCIDENTS;
-use super::{Caller, Chat, Command, DATABASE_APOLOGY, Reply, Wish, subscribe, unsubscribe};
+use super::{Caller, Command, DATABASE_APOLOGY, Reply, SubscribeRequest, subscribe, unsubscribe};
+use crate::app::App;
 use crate::store::{Added, MAX_SUBSCRIPTIONS, Origin, StoreError};
+use linewatch_core::conversation::read_date;
 
 pub(super) type Answer = Result<Reply, StoreError>;
 
-impl Chat {
+impl App {
     /// Needs no database, so a transport can look at the command before it decides how to answer.
     pub fn parse(&self, typed: &str) -> Result<Command, String> {
         let config = self.config();
@@ -51,14 +52,14 @@ impl Chat {
             Command::Operators(word) => Ok(self.operators(&word)),
         };
         answer
-            .inspect(|reply| reply.change.iter().for_each(|_| (self.wake)()))
+            .inspect(|reply| reply.change.iter().for_each(|_| self.wake_notifier()))
             .unwrap_or_else(|error| {
                 tracing::warn!(%error, "a chat command failed");
                 DATABASE_APOLOGY.to_owned().into()
             })
     }
 
-    async fn subscribe(&self, caller: &Caller, wish: Wish) -> Answer {
+    async fn subscribe(&self, caller: &Caller, wish: SubscribeRequest) -> Answer {
         let operator = match self.config().operator(&wish.operator) {
             Some(operator) => self.operator(&operator.id).await?,
             None => None,

@@ -1,42 +1,23 @@
 //! Commuters subscribe themselves. Slack and Teams share one command language and one set of handlers, and differ
 //! only in transport and rendering.
 
-mod command;
 mod commutes;
 mod handlers;
 mod questions;
-pub mod slack;
 mod subscribe;
 mod suggest;
-pub mod teams;
 mod unsubscribe;
 
-use std::sync::Arc;
-
 use linewatch_core::transit::Zone;
-use tokio::sync::watch;
 
-pub use command::{Command, Wish};
 pub use commutes::Commute;
+pub use linewatch_core::conversation::{Command, SubscribeRequest};
 pub use suggest::NameKind;
 
-use crate::channels::Channels;
-use crate::config::Config;
-use crate::store::{Db, StoredDestination, WorldCache};
+use crate::store::StoredDestination;
 
-const DATABASE_APOLOGY: &str = "I cannot reach my database just now. Please try again in a minute.";
-
-pub struct Chat {
-    pub db: Db,
-    pub client: reqwest::Client,
-    pub channels: Channels,
-    pub configs: watch::Receiver<Arc<Config>>,
-    pub world: WorldCache,
-    /// Tells the notifier that some destination has become due.
-    pub wake: Box<dyn Fn() + Send + Sync>,
-    /// Each request that is still being acted on holds a receiver.
-    pub in_hand: watch::Sender<()>,
-}
+pub const DATABASE_APOLOGY: &str =
+    "I cannot reach my database just now. Please try again in a minute.";
 
 /// Who is asking, and where. A transport builds it from a verified request alone, and handlers touch no other place.
 #[derive(Clone, Debug)]
@@ -65,25 +46,5 @@ impl From<String> for Reply {
             text,
             ..Self::default()
         }
-    }
-}
-
-impl Chat {
-    /// For work that goes on after its request is acknowledged. Nobody will send that request again.
-    fn spawn(&self, work: impl Future<Output = ()> + 'static) {
-        let in_hand = self.in_hand.subscribe();
-        actix_rt::spawn(async move {
-            work.await;
-            drop(in_hand);
-        });
-    }
-
-    /// Waits until no request is being acted on.
-    pub async fn finish(&self) {
-        self.in_hand.closed().await;
-    }
-
-    pub fn config(&self) -> Arc<Config> {
-        self.configs.borrow().clone()
     }
 }

@@ -11,16 +11,16 @@ use linewatch_core::transit::text;
 
 use super::commutes::LISTED_INCIDENTS;
 use super::handlers::Answer;
-use super::{Caller, Chat, Reply};
+use super::{Caller, Reply};
+use crate::app::App;
 use crate::store::{MAX_SUBSCRIPTIONS, StoreError};
 
 const LISTED_OPERATORS: usize = 40;
 
-impl Chat {
-    pub(super) async fn operator(&self, id: &str) -> Result<Option<Arc<OperatorView>>, StoreError> {
+impl App {
+    pub async fn operator(&self, id: &str) -> Result<Option<Arc<OperatorView>>, StoreError> {
         Ok(self
-            .db
-            .load_world(vec![id.replace('\0', "")], false, &self.world)
+            .load_world(vec![id.replace('\0', "")])
             .await?
             .remove(id))
     }
@@ -72,7 +72,7 @@ impl Chat {
                     .to_owned(),
             ];
             for id in &destinations {
-                let Some(case) = self.db.load_case(id, Some(incident), &self.world).await? else {
+                let Some(case) = self.load_case(id, incident).await? else {
                     continue;
                 };
                 lines.extend(message::why(
@@ -120,7 +120,7 @@ impl Chat {
                 self.db.find_incidents(which, Some(operators)).await?,
             ));
         }
-        let world = self.db.load_world(operators, false, &self.world).await?;
+        let world = self.load_world(operators).await?;
         let mut latest: Vec<_> = world
             .values()
             .flat_map(|operator| operator.incidents.values().cloned())

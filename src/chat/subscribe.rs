@@ -4,11 +4,11 @@ use jiff::Timestamp;
 use linewatch_core::commute::{Filter, OperatorView, Spec};
 use linewatch_core::transit::{Network, name_key, text};
 
-use super::{Caller, Wish};
+use super::{Caller, SubscribeRequest};
 
 /// The subscription, and a caution if some name could not be checked.
 pub fn resolve(
-    wish: Wish,
+    wish: SubscribeRequest,
     caller: &Caller,
     operator: &OperatorView,
     now: Timestamp,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use linewatch_core::transit::text;
 
-use super::Chat;
+use crate::app::App;
 use crate::store::StoreError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,8 +13,8 @@ pub enum NameKind {
     Stop,
 }
 
-impl Chat {
-    /// For type-ahead: up to `limit` pairs of a value that a `Wish` takes and a label, the best first.
+impl App {
+    /// For type-ahead: up to `limit` pairs of a value that a `SubscribeRequest` takes and a label, the best first.
     pub async fn suggest(
         &self,
         operator: &str,

@@ -13,13 +13,13 @@ use tokio::time::{Instant, timeout_at};
 
 use super::database;
 use super::reload::Watcher;
-use crate::actors::{Drain, Ports, Reload, Supervisor, Wake};
+use crate::actors::{Drain, Ports, Reload, Supervisor};
+use crate::app::{App, Tasks};
 use crate::channels::Channels;
-use crate::chat::{self, Chat};
 use crate::config::Config;
 use crate::net;
 use crate::store::{Replica, WorldCache};
-use crate::web;
+use crate::{slack, web};
 
 /// From the signal on, so it runs alongside the actors' drain.
 const FINISH_COMMANDS_WITHIN: Duration = Duration::from_secs(6);
@@ -62,28 +62,18 @@ pub async fn run(
     );
     let supervisor = Supervisor::new(config.clone(), ports).start();
     let (current_config, configs) = watch::channel(config.clone());
-    let to_wake = supervisor.clone();
-    let wake = Box::new(move || to_wake.do_send(Wake));
-    let (world, in_hand) = (WorldCache::default(), watch::Sender::new(()));
-    let chat = Arc::new(Chat {
-        db: db.clone(),
+    let app = Arc::new(App {
+        db,
         client,
         channels,
         configs,
-        world,
-        wake,
-        in_hand,
+        supervisor: supervisor.clone(),
+        is_demo: demo.is_some(),
+        tasks: Tasks::default(),
+        world_cache: WorldCache::default(),
     });
-    let socket_mode = actix_rt::spawn(chat::slack::run_socket_mode(chat.clone()));
-    actix_rt::spawn(web::serve(
-        listener,
-        web::Site {
-            db,
-            chat: chat.clone(),
-            supervisor: supervisor.clone(),
-            demo,
-        },
-    )?);
+    let socket_mode = actix_rt::spawn(slack::run_socket_mode(app.clone()));
+    actix_rt::spawn(web::serve(listener, app.clone(), demo)?);
     tracing::info!(
         version = env!("CARGO_PKG_VERSION"),
         "listening on http://{address}"
@@ -104,7 +94,10 @@ pub async fn run(
     socket_mode.abort();
     let deadline = Instant::now() + FINISH_COMMANDS_WITHIN;
     supervisor.send(Drain).await?;
-    if timeout_at(deadline, chat.finish()).await.is_err() {
+    if timeout_at(deadline, app.tasks.all_finished())
+        .await
+        .is_err()
+    {
         tracing::warn!("a chat command was still being answered");
     }
     drop(cluster);

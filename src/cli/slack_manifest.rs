@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::chat::slack::{EVENTS, SCOPES};
+use crate::slack::{EVENTS, SCOPES};
 
 #[derive(clap::Args)]
 pub struct Args {

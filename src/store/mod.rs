@@ -25,6 +25,7 @@ mod workspaces;
 mod world;
 
 pub use buckets::Bucket;
+pub use cases::Case;
 pub use claims::{Batch, Claim, Outlook};
 pub use db::{Db, StoreError};
 pub use destinations::{Origin, StoredDestination};

@@ -11,7 +11,7 @@ use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::registry::Registry;
 use tokio::time::timeout;
 
-use super::Site;
+use crate::app::App;
 use crate::metrics::METRICS;
 use crate::store::{Condition, Health, OperatorStatus, Outbox};
 
@@ -21,10 +21,10 @@ pub fn routes(routes: &mut web::ServiceConfig) {
     routes.route("/metrics", web::get().to(scrape));
 }
 
-async fn scrape(site: web::Data<Site>) -> HttpResponse {
+async fn scrape(app: web::Data<App>) -> HttpResponse {
     let mut registry = Registry::with_prefix("linewatch");
     METRICS.register(&mut registry);
-    let (busy, idle, waiting) = site.db.pool_use();
+    let (busy, idle, waiting) = app.db.pool_use();
     let pool =
         [("busy", busy), ("idle", idle)].map(|(state, count)| (state.to_owned(), count as f64));
     labelled(
@@ -41,7 +41,7 @@ async fn scrape(site: web::Data<Site>) -> HttpResponse {
     );
 
     let shared = timeout(PATIENCE, async {
-        tokio::try_join!(site.db.operator_statuses(), site.db.outbox())
+        tokio::try_join!(app.db.operator_statuses(), app.db.outbox())
     })
     .await;
     let shared = shared.ok().and_then(Result::ok);

@@ -5,29 +5,16 @@ mod board;
 pub mod demo;
 mod metrics;
 mod probes;
-mod slack;
-mod teams;
 
 use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;
 
-use actix::Addr;
 use actix_web::dev::Server;
-use actix_web::{App, HttpServer, web};
+use actix_web::{HttpServer, web};
 use anyhow::Context;
 
-use crate::actors::Supervisor;
-use crate::chat::Chat;
-use crate::store::Db;
-
-/// What every handler can reach.
-pub struct Site {
-    pub db: Db,
-    pub chat: Arc<Chat>,
-    pub supervisor: Addr<Supervisor>,
-    /// Only under `linewatch demo`.
-    pub demo: Option<Arc<demo::Demo>>,
-}
+use crate::app::App;
+use crate::{slack, teams};
 
 pub fn bind(address: SocketAddr) -> anyhow::Result<TcpListener> {
     TcpListener::bind(address).with_context(|| {
@@ -36,8 +23,11 @@ pub fn bind(address: SocketAddr) -> anyhow::Result<TcpListener> {
 }
 
 /// Serves on a thread of its own, so that no page can delay a poll or a message.
-pub fn serve(listener: TcpListener, site: Site) -> anyhow::Result<Server> {
-    let site = web::Data::new(site);
+pub fn serve(
+    listener: TcpListener,
+    app: Arc<App>,
+    demo: Option<Arc<demo::Demo>>,
+) -> anyhow::Result<Server> {
     let parts = [
         probes::routes,
         metrics::routes,
@@ -48,9 +38,11 @@ pub fn serve(listener: TcpListener, site: Site) -> anyhow::Result<Server> {
         board::routes,
     ];
     let server = HttpServer::new(move || {
-        parts
-            .into_iter()
-            .fold(App::new().app_data(site.clone()), App::configure)
+        let mut router = actix_web::App::new().app_data(web::Data::from(app.clone()));
+        if let Some(demo) = &demo {
+            router = router.app_data(web::Data::from(demo.clone()));
+        }
+        parts.into_iter().fold(router, actix_web::App::configure)
     });
     Ok(server.workers(1).disable_signals().listen(listener)?.run())
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 use actix_web::{HttpResponse, web};
 use tokio::time::timeout;
 
-use super::Site;
 use crate::actors::{Probe, State};
+use crate::app::App;
 
 const PATIENCE: Duration = Duration::from_secs(2);
 
@@ -16,21 +16,21 @@ pub fn routes(routes: &mut web::ServiceConfig) {
         .route("/readyz", web::get().to(readyz));
 }
 
-async fn state(site: &Site) -> Result<State, &'static str> {
-    timeout(PATIENCE, site.supervisor.send(Probe))
+async fn state(app: &App) -> Result<State, &'static str> {
+    timeout(PATIENCE, app.supervisor.send(Probe))
         .await
         .ok()
         .and_then(Result::ok)
         .ok_or("the supervisor does not answer")
 }
 
-async fn healthz(site: web::Data<Site>) -> HttpResponse {
-    answer(state(&site).await.map(drop))
+async fn healthz(app: web::Data<App>) -> HttpResponse {
+    answer(state(&app).await.map(drop))
 }
 
-async fn readyz(site: web::Data<Site>) -> HttpResponse {
-    answer(match state(&site).await {
-        Ok(State::Running) if matches!(timeout(PATIENCE, site.db.ping()).await, Ok(Ok(()))) => {
+async fn readyz(app: web::Data<App>) -> HttpResponse {
+    answer(match state(&app).await {
+        Ok(State::Running) if matches!(timeout(PATIENCE, app.db.ping()).await, Ok(Ok(()))) => {
             Ok(())
         }
         Ok(State::Draining) => Err("draining"),

@@ -9,7 +9,9 @@ type Layers = &'static [&'static [&'static str]];
 const PROGRAM: Layers = &[
     &["cli"],
     &["web"],
+    &["slack", "teams"],
     &["chat"],
+    &["app"],
     &["actors"],
     &["feeds", "store", "channels"],
     &["net", "metrics", "private_postgres"],
@@ -19,6 +21,7 @@ const PROGRAM: Layers = &[
 const CORE: Layers = &[
     &["timelines"],
     &["simulation"],
+    &["conversation"],
     &["message"],
     &["commute"],
     &["incident"],

@@ -10,16 +10,16 @@ use actix_web::{FromRequest, HttpRequest};
 use ring::hmac;
 
 use super::problem::{Problem, Result};
-use crate::web::Site;
+use crate::app::App;
 
-/// The site, for a request that bears the token. It comes first among a handler's arguments, so that nothing else
+/// The app, for a request that bears the token. It comes first among a handler's arguments, so that nothing else
 /// is read from a stranger.
-pub struct Admin(Data<Site>);
+pub struct Admin(Data<App>);
 
 impl Deref for Admin {
-    type Target = Site;
+    type Target = App;
 
-    fn deref(&self) -> &Site {
+    fn deref(&self) -> &App {
         &self.0
     }
 }
@@ -40,8 +40,8 @@ fn admit(request: &HttpRequest) -> Result<Admin> {
             "the admin routes are off; set `admin_token` in [server]",
         )
     };
-    let site = request.app_data::<Data<Site>>().ok_or_else(off)?;
-    let config = site.chat.config();
+    let app = request.app_data::<Data<App>>().ok_or_else(off)?;
+    let config = app.config();
     let token = config
         .server
         .admin_token
@@ -49,7 +49,7 @@ fn admit(request: &HttpRequest) -> Result<Admin> {
         .filter(|token| !token.expose().is_empty())
         .ok_or_else(off)?;
     let problem = match bearer(request) {
-        Some(given) if is_same(given, token.expose()) => return Ok(Admin(site.clone())),
+        Some(given) if is_same(given, token.expose()) => return Ok(Admin(app.clone())),
         Some(_) => "that is not the admin token",
         None => "send the admin token as `Authorization: Bearer TOKEN`",
     };

@@ -66,9 +66,9 @@ pub struct Explanation {
 /// The latest come first.
 #[utoipa::path(get, path = "/deliveries", operation_id = "listDeliveries", tag = "admin", params(Search, Paging),
     responses((status = 200, description = "A page of deliveries", body = Page<Delivery>)))]
-pub async fn list(site: Admin, Query(search): Query<Search>) -> Result<Json<Page<Delivery>>> {
+pub async fn list(app: Admin, Query(search): Query<Search>) -> Result<Json<Page<Delivery>>> {
     let slice = page::slice(search.limit, search.cursor);
-    let rows = site
+    let rows = app
         .db
         .list_deliveries(
             search.destination.as_deref(),
@@ -84,16 +84,13 @@ pub async fn list(site: Admin, Query(search): Query<Search>) -> Result<Json<Page
     params(("id" = String, Path), ("incident" = String, Path)),
     responses((status = 200, description = "The explanation", body = Explanation)))]
 pub async fn why(
-    site: Admin,
+    app: Admin,
     Path((id, incident)): Path<(String, String)>,
 ) -> Result<Json<Explanation>> {
-    destinations::find(&site, &id).await?;
-    let stored = site.db.incident_by_id(&incident, true).await?;
+    destinations::find(&app, &id).await?;
+    let stored = app.db.incident_by_id(&incident, true).await?;
     let stored = stored.ok_or_else(|| Problem::not_found("incident", &incident))?;
-    let case = site
-        .db
-        .load_case(&id, Some(&stored), &site.chat.world)
-        .await?;
+    let case = app.load_case(&id, &stored).await?;
     let case = case.ok_or_else(|| Problem::not_found("destination", &id))?;
     let situation = Situation {
         destination: &case.destination,

@@ -75,10 +75,10 @@ pub struct DestinationKeys {
 /// By id.
 #[utoipa::path(get, path = "/destinations", operation_id = "listDestinations", tag = "admin", params(Paging),
     responses((status = 200, description = "A page of destinations", body = Page<Destination>)))]
-pub async fn list(site: Admin, Query(paging): Query<Paging>) -> Result<Json<Page<Destination>>> {
+pub async fn list(app: Admin, Query(paging): Query<Paging>) -> Result<Json<Page<Destination>>> {
     let slice = page::slice(paging.limit, paging.cursor);
     Ok(Json(Page::of(
-        site.db.list_destinations(None, &slice).await?,
+        app.db.list_destinations(None, &slice).await?,
         &slice,
     )))
 }
@@ -87,8 +87,8 @@ pub async fn list(site: Admin, Query(paging): Query<Paging>) -> Result<Json<Page
 #[utoipa::path(get, path = "/destinations/{id}", operation_id = "getDestination", tag = "admin",
     params(("id" = String, Path)),
     responses((status = 200, description = "The destination", body = Destination)))]
-pub async fn show(site: Admin, Path(id): Path<String>) -> Result<Json<Destination>> {
-    find(&site, &id).await.map(Json)
+pub async fn show(app: Admin, Path(id): Path<String>) -> Result<Json<Destination>> {
+    find(&app, &id).await.map(Json)
 }
 
 /// Add a destination
@@ -97,11 +97,11 @@ pub async fn show(site: Admin, Path(id): Path<String>) -> Result<Json<Destinatio
     responses(
         (status = 201, description = "The new destination", body = Destination),
         (status = 409, description = "The id is taken")))]
-pub async fn create(site: Admin, body: Payload) -> Result<HttpResponse> {
-    let config = site.chat.config();
+pub async fn create(app: Admin, body: Payload) -> Result<HttpResponse> {
+    let config = app.config();
     let new = read(body, &config).await?;
     if config.destinations.iter().any(|each| each.id == new.id)
-        || !site.db.create_destination(&new).await?
+        || !app.db.create_destination(&new).await?
     {
         return Err(Problem::in_field(
             StatusCode::CONFLICT,
@@ -112,7 +112,7 @@ pub async fn create(site: Admin, body: Payload) -> Result<HttpResponse> {
     let location = (header::LOCATION, format!("/api/v1/destinations/{}", new.id));
     Ok(HttpResponse::Created()
         .insert_header(location)
-        .json(find(&site, &new.id).await?))
+        .json(find(&app, &new.id).await?))
 }
 
 /// Replace a destination's URL or secret
@@ -124,20 +124,20 @@ pub async fn create(site: Admin, body: Payload) -> Result<HttpResponse> {
         (status = 200, description = "The destination", body = Destination),
         (status = 409, description = "It was not made by the API, or its kind or channel would change")))]
 pub async fn replace(
-    site: Admin,
+    app: Admin,
     Path(id): Path<String>,
     body: Payload,
 ) -> Result<Json<Destination>> {
-    if find(&site, &id).await?.origin == Origin::File {
+    if find(&app, &id).await?.origin == Origin::File {
         return Err(Problem::read_only("destination"));
     }
-    let new = read(body, &site.chat.config()).await?;
+    let new = read(body, &app.config()).await?;
     Fault::unless(new.id == id, "id", "it must be the id in the path")?;
-    if !site.db.replace_destination(&new).await? {
+    if !app.db.replace_destination(&new).await? {
         let problem = "only the URL and secret of a destination made by the API can change; add another instead";
         return Err(Problem::new(StatusCode::CONFLICT, problem));
     }
-    resume(site, Path(id)).await
+    resume(app, Path(id)).await
 }
 
 /// Delete a destination with its subscriptions and deliveries
@@ -146,13 +146,13 @@ pub async fn replace(
     responses(
         (status = 204, description = "It is gone"),
         (status = 409, description = "It is in the configuration file")))]
-pub async fn delete(site: Admin, Path(id): Path<String>) -> Result<HttpResponse> {
-    let origin = match find(&site, &id).await?.origin {
+pub async fn delete(app: Admin, Path(id): Path<String>) -> Result<HttpResponse> {
+    let origin = match find(&app, &id).await?.origin {
         Origin::File => return Err(Problem::read_only("destination")),
         Origin::Api => store::Origin::Api,
         Origin::Chat => store::Origin::Chat,
     };
-    site.db.forget_destination(&id, origin).await?;
+    app.db.forget_destination(&id, origin).await?;
     Ok(HttpResponse::NoContent().finish())
 }
 
@@ -160,21 +160,21 @@ pub async fn delete(site: Admin, Path(id): Path<String>) -> Result<HttpResponse>
 #[utoipa::path(post, path = "/destinations/{id}/resume", operation_id = "resumeDestination", tag = "admin",
     params(("id" = String, Path)),
     responses((status = 200, description = "The destination", body = Destination)))]
-pub async fn resume(site: Admin, Path(id): Path<String>) -> Result<Json<Destination>> {
-    site.db.resume(&id).await?;
-    let resumed = find(&site, &id).await?;
-    (site.chat.wake)();
+pub async fn resume(app: Admin, Path(id): Path<String>) -> Result<Json<Destination>> {
+    app.db.resume(&id).await?;
+    let resumed = find(&app, &id).await?;
+    app.wake_notifier();
     Ok(Json(resumed))
 }
 
-pub async fn find(site: &Admin, id: &str) -> Result<Destination> {
-    lookup(site, id)
+pub async fn find(app: &Admin, id: &str) -> Result<Destination> {
+    lookup(app, id)
         .await?
         .ok_or_else(|| Problem::not_found("destination", id))
 }
 
-pub async fn lookup(site: &Admin, id: &str) -> Result<Option<Destination>> {
-    Ok(site
+pub async fn lookup(app: &Admin, id: &str) -> Result<Option<Destination>> {
+    Ok(app
         .db
         .list_destinations(Some(id), &Slice::FIRST)
         .await?

@@ -15,8 +15,8 @@ use super::input::{Path, Query};
 use super::operators;
 use super::page::{self, Cursor, Limit, Page, Paging};
 use super::problem::{Problem, Result};
+use crate::app::App;
 use crate::store::admin::Slice;
-use crate::web::Site;
 
 const MAX_FILTER_CHARS: usize = 200;
 const BATCH_ROWS: usize = 501;
@@ -69,7 +69,7 @@ impl StateFilter {
 }
 
 impl Search {
-    async fn check(&self, site: &Site) -> Result<()> {
+    async fn check(&self, app: &App) -> Result<()> {
         let bad = |field, problem: String| {
             Err(Problem::in_field(StatusCode::BAD_REQUEST, field, &problem))
         };
@@ -87,7 +87,7 @@ impl Search {
         let Some(operator) = &self.operator else {
             return Ok(());
         };
-        operators::why_unknown(site, operator)
+        operators::why_unknown(app, operator)
             .await?
             .map_or(Ok(()), |unknown| bad("operator", unknown))
     }
@@ -119,10 +119,10 @@ impl Search {
 #[utoipa::path(get, path = "/incidents", operation_id = "listIncidents", tag = "public", params(Search, Paging),
     responses((status = 200, description = "A page of incidents", body = Page<Incident>)))]
 pub async fn list(
-    site: Data<Site>,
+    app: Data<App>,
     Query(mut search): Query<Search>,
 ) -> Result<Json<Page<Incident>>> {
-    search.check(&site).await?;
+    search.check(&app).await?;
     let (wanted, now) = (
         page::slice(search.limit.take(), search.cursor.take()),
         Timestamp::now(),
@@ -137,7 +137,7 @@ pub async fn list(
         },
     );
     for _ in 0..MAX_BATCHES {
-        let rows = site
+        let rows = app
             .db
             .list_incidents(search.operator.as_deref(), open, ended, &batch)
             .await?;
@@ -145,10 +145,7 @@ pub async fn list(
             .iter()
             .map(|(_, incident)| incident.operator.clone())
             .collect();
-        let world = site
-            .db
-            .load_world(operators.into_iter().collect(), false, &site.chat.world)
-            .await?;
+        let world = app.load_world(operators.into_iter().collect()).await?;
         found.extend(rows.iter().filter_map(|(position, incident)| {
             let network = &world.get(&incident.operator)?.network;
             let shown = search
@@ -174,22 +171,19 @@ pub async fn list(
 #[utoipa::path(get, path = "/incidents/{id}", operation_id = "getIncident", tag = "public",
     params(("id" = String, Path)),
     responses((status = 200, description = "The incident", body = IncidentWithHistory)))]
-pub async fn show(site: Data<Site>, Path(id): Path<String>) -> Result<Json<IncidentWithHistory>> {
+pub async fn show(app: Data<App>, Path(id): Path<String>) -> Result<Json<IncidentWithHistory>> {
     let missing = || Problem::not_found("incident", &id);
-    let stored = site
+    let stored = app
         .db
         .incident_by_id(&id, false)
         .await?
         .ok_or_else(missing)?;
-    let world = site
-        .db
-        .load_world(vec![stored.operator.clone()], false, &site.chat.world)
-        .await?;
+    let world = app.load_world(vec![stored.operator.clone()]).await?;
     let incident = world
         .get(&stored.operator)
         .and_then(|view| Incident::new(&stored, &view.network, Timestamp::now()));
     Ok(Json(IncidentWithHistory {
         incident: incident.ok_or_else(missing)?,
-        history: site.db.list_events(&id).await?,
+        history: app.db.list_events(&id).await?,
     }))
 }

@@ -13,8 +13,8 @@ use super::input::Path;
 use super::page::Page;
 use super::problem::{Problem, Result};
 use super::vocabulary::{OperatorState, Time};
+use crate::app::App;
 use crate::store::OperatorStatus;
-use crate::web::Site;
 
 /// One polled feed.
 #[derive(Serialize, ToSchema)]
@@ -38,9 +38,9 @@ pub struct Operator {
 /// By name, and all on one page.
 #[utoipa::path(get, path = "/operators", operation_id = "listOperators", tag = "public",
     responses((status = 200, description = "The operators", body = Page<Operator>)))]
-pub async fn list(site: Data<Site>) -> Result<Json<Page<Operator>>> {
+pub async fn list(app: Data<App>) -> Result<Json<Page<Operator>>> {
     Ok(Json(Page {
-        items: all(&site).await?,
+        items: all(&app).await?,
         next_cursor: None,
     }))
 }
@@ -49,8 +49,8 @@ pub async fn list(site: Data<Site>) -> Result<Json<Page<Operator>>> {
 #[utoipa::path(get, path = "/operators/{id}", operation_id = "getOperator", tag = "public",
     params(("id" = String, Path)),
     responses((status = 200, description = "The operator", body = Operator)))]
-pub async fn show(site: Data<Site>, Path(id): Path<String>) -> Result<Json<Operator>> {
-    let found = all(&site)
+pub async fn show(app: Data<App>, Path(id): Path<String>) -> Result<Json<Operator>> {
+    let found = all(&app)
         .await?
         .into_iter()
         .find(|operator| operator.id == id);
@@ -65,11 +65,11 @@ pub async fn show(site: Data<Site>, Path(id): Path<String>) -> Result<Json<Opera
     responses(
         (status = 202, description = "Its replica will poll at its next heartbeat"),
         (status = 409, description = "No replica has taken the operator yet")))]
-pub async fn poll(site: Admin, Path(id): Path<String>) -> Result<HttpResponse> {
-    if site.db.request_poll(&id).await? {
+pub async fn poll(app: Admin, Path(id): Path<String>) -> Result<HttpResponse> {
+    if app.db.request_poll(&id).await? {
         return Ok(HttpResponse::Accepted().finish());
     }
-    Err(match why_unknown(&site, &id).await? {
+    Err(match why_unknown(&app, &id).await? {
         Some(unknown) => Problem::new(StatusCode::NOT_FOUND, unknown),
         None => Problem::new(
             StatusCode::CONFLICT,
@@ -79,9 +79,9 @@ pub async fn poll(site: Admin, Path(id): Path<String>) -> Result<HttpResponse> {
 }
 
 /// If no replica watches such an operator, a sentence with the nearest ids.
-pub async fn why_unknown(site: &Site, id: &str) -> Result<Option<String>> {
-    let known = site.db.watched_operators().await?;
-    if known.iter().any(|each| each == id) || site.chat.config().operator(id).is_some() {
+pub async fn why_unknown(app: &App, id: &str) -> Result<Option<String>> {
+    let known = app.db.watched_operators().await?;
+    if known.iter().any(|each| each == id) || app.config().operator(id).is_some() {
         return Ok(None);
     }
     let id = text::shorten(id, 80);
@@ -91,8 +91,8 @@ pub async fn why_unknown(site: &Site, id: &str) -> Result<Option<String>> {
     )))
 }
 
-async fn all(site: &Site) -> Result<Vec<Operator>> {
-    let (hidden, now) = (site.db.open_suppressions().await?, Timestamp::now());
+async fn all(app: &App) -> Result<Vec<Operator>> {
+    let (hidden, now) = (app.db.open_suppressions().await?, Timestamp::now());
     let describe = |OperatorStatus {
                         id,
                         name,
@@ -111,7 +111,7 @@ async fn all(site: &Site) -> Result<Vec<Operator>> {
         failures: health.failures,
         last_error: health.last_error,
     };
-    Ok(site
+    Ok(app
         .db
         .operator_statuses()
         .await?

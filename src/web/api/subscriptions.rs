@@ -92,11 +92,11 @@ pub struct Search {
 /// The newest come first.
 #[utoipa::path(get, path = "/subscriptions", operation_id = "listSubscriptions", tag = "admin", params(Search, Paging),
     responses((status = 200, description = "A page of subscriptions", body = Page<Subscription>)))]
-pub async fn list(site: Admin, Query(search): Query<Search>) -> Result<Json<Page<Subscription>>> {
+pub async fn list(app: Admin, Query(search): Query<Search>) -> Result<Json<Page<Subscription>>> {
     let slice = page::slice(search.limit, search.cursor);
     let (destination, operator) = (search.destination.as_deref(), search.operator.as_deref());
     Ok(Json(Page::of(
-        site.db
+        app.db
             .list_subscriptions(None, destination, operator, &slice)
             .await?,
         &slice,
@@ -107,8 +107,8 @@ pub async fn list(site: Admin, Query(search): Query<Search>) -> Result<Json<Page
 #[utoipa::path(get, path = "/subscriptions/{id}", operation_id = "getSubscription", tag = "admin",
     params(("id" = String, Path)),
     responses((status = 200, description = "The subscription", body = Subscription)))]
-pub async fn show(site: Admin, Path(id): Path<String>) -> Result<Json<Subscription>> {
-    find(&site, &id).await.map(Json)
+pub async fn show(app: Admin, Path(id): Path<String>) -> Result<Json<Subscription>> {
+    find(&app, &id).await.map(Json)
 }
 
 /// Add a subscription
@@ -120,10 +120,9 @@ pub async fn show(site: Admin, Path(id): Path<String>) -> Result<Json<Subscripti
         (status = 200, description = "It was there already", body = Subscription),
         (status = 201, description = "The new subscription", body = Subscription),
         (status = 409, description = "The configuration file has the same one, or the destination is full")))]
-pub async fn create(site: Admin, body: Payload) -> Result<HttpResponse> {
+pub async fn create(app: Admin, body: Payload) -> Result<HttpResponse> {
     let new = commute::Subscription::new(Fault::read(input::object(body).await?)?);
-    if site
-        .chat
+    if app
         .config()
         .subscriptions
         .iter()
@@ -131,8 +130,8 @@ pub async fn create(site: Admin, body: Payload) -> Result<HttpResponse> {
     {
         return Err(Problem::read_only("subscription"));
     }
-    check(&site, &new.spec).await?;
-    let status = match site.db.subscribe(&new, store::Origin::Api, None).await? {
+    check(&app, &new.spec).await?;
+    let status = match app.db.subscribe(&new, store::Origin::Api, None).await? {
         Added::New => StatusCode::CREATED,
         Added::AlreadyThere => StatusCode::OK,
         Added::NoDestination => return Err(no_destination(&new.spec)),
@@ -146,14 +145,14 @@ pub async fn create(site: Admin, body: Payload) -> Result<HttpResponse> {
             ));
         }
     };
-    (site.chat.wake)();
+    app.wake_notifier();
     let location = (
         header::LOCATION,
         format!("/api/v1/subscriptions/{}", new.id),
     );
     Ok(HttpResponse::build(status)
         .insert_header(location)
-        .json(find_changeable(&site, &new.id).await?))
+        .json(find_changeable(&app, &new.id).await?))
 }
 
 /// Delete a subscription
@@ -162,31 +161,28 @@ pub async fn create(site: Admin, body: Payload) -> Result<HttpResponse> {
     responses(
         (status = 204, description = "It is gone"),
         (status = 409, description = "It is in the configuration file")))]
-pub async fn delete(site: Admin, Path(id): Path<String>) -> Result<HttpResponse> {
-    let found = find_changeable(&site, &id).await?;
-    site.db
+pub async fn delete(app: Admin, Path(id): Path<String>) -> Result<HttpResponse> {
+    let found = find_changeable(&app, &id).await?;
+    app.db
         .unsubscribe(&found.keys.destination, vec![&id])
         .await?;
-    (site.chat.wake)();
+    app.wake_notifier();
     Ok(HttpResponse::NoContent().finish())
 }
 
-async fn check(site: &Admin, spec: &Spec) -> Result<()> {
+async fn check(app: &Admin, spec: &Spec) -> Result<()> {
     spec.check()
         .map_err(|(key, problem)| Problem::invalid(key, problem))?;
-    if let Some(unknown) = operators::why_unknown(site, &spec.operator).await? {
+    if let Some(unknown) = operators::why_unknown(app, &spec.operator).await? {
         return Err(Problem::invalid("operator", &unknown));
     }
-    destinations::lookup(site, &spec.destination)
+    destinations::lookup(app, &spec.destination)
         .await?
         .ok_or_else(|| no_destination(spec))?;
-    let world = site
-        .db
-        .load_world(vec![spec.operator.clone()], false, &site.chat.world)
-        .await?;
+    let world = app.load_world(vec![spec.operator.clone()]).await?;
     let view = world.get(&spec.operator);
     // Only another replica's file may have the operator.
-    let has_gtfs = match site.chat.config().operator(&spec.operator) {
+    let has_gtfs = match app.config().operator(&spec.operator) {
         Some(operator) => operator.gtfs.is_some(),
         None => view.is_some_and(|view| view.awaits_network || !view.network.stops.is_empty()),
     };
@@ -211,8 +207,8 @@ fn no_destination(spec: &Spec) -> Problem {
     )
 }
 
-async fn find(site: &Admin, id: &str) -> Result<Subscription> {
-    let found = site
+async fn find(app: &Admin, id: &str) -> Result<Subscription> {
+    let found = app
         .db
         .list_subscriptions(Some(id), None, None, &Slice::FIRST)
         .await?
@@ -222,8 +218,8 @@ async fn find(site: &Admin, id: &str) -> Result<Subscription> {
         .ok_or_else(|| Problem::not_found("subscription", id))
 }
 
-async fn find_changeable(site: &Admin, id: &str) -> Result<Subscription> {
-    let found = find(site, id).await?;
+async fn find_changeable(app: &Admin, id: &str) -> Result<Subscription> {
+    let found = find(app, id).await?;
     if found.origin == Origin::File {
         Err(Problem::read_only("subscription"))
     } else {

@@ -20,10 +20,10 @@ pub struct Suppression {
 /// List the suppressed incidents
 #[utoipa::path(get, path = "/suppressions", operation_id = "listSuppressions", tag = "admin", params(Paging),
     responses((status = 200, description = "A page of suppressions", body = Page<Suppression>)))]
-pub async fn list(site: Admin, Query(paging): Query<Paging>) -> Result<Json<Page<Suppression>>> {
+pub async fn list(app: Admin, Query(paging): Query<Paging>) -> Result<Json<Page<Suppression>>> {
     let slice = page::slice(paging.limit, paging.cursor);
     Ok(Json(Page::of(
-        site.db.list_suppressions(&slice).await?,
+        app.db.list_suppressions(&slice).await?,
         &slice,
     )))
 }
@@ -34,20 +34,20 @@ pub async fn list(site: Admin, Query(paging): Query<Paging>) -> Result<Json<Page
 #[utoipa::path(put, path = "/suppressions/{incident}", operation_id = "suppressIncident", tag = "admin",
     params(("incident" = String, Path)),
     responses((status = 204, description = "It is suppressed")))]
-pub async fn create(site: Admin, Path(incident): Path<String>) -> Result<HttpResponse> {
-    set(&site, &incident, true).await
+pub async fn create(app: Admin, Path(incident): Path<String>) -> Result<HttpResponse> {
+    set(&app, &incident, true).await
 }
 
 /// Stop suppressing an incident
 #[utoipa::path(delete, path = "/suppressions/{incident}", operation_id = "unsuppressIncident", tag = "admin",
     params(("incident" = String, Path)),
     responses((status = 204, description = "It is not suppressed")))]
-pub async fn delete(site: Admin, Path(incident): Path<String>) -> Result<HttpResponse> {
-    set(&site, &incident, false).await
+pub async fn delete(app: Admin, Path(incident): Path<String>) -> Result<HttpResponse> {
+    set(&app, &incident, false).await
 }
 
-async fn set(site: &Admin, incident: &str, is_suppressed: bool) -> Result<HttpResponse> {
-    if !site.db.set_suppressed(incident, is_suppressed).await? {
+async fn set(app: &Admin, incident: &str, is_suppressed: bool) -> Result<HttpResponse> {
+    if !app.db.set_suppressed(incident, is_suppressed).await? {
         return Err(Problem::not_found("incident", incident));
     }
     tracing::info!(
@@ -55,6 +55,6 @@ async fn set(site: &Admin, incident: &str, is_suppressed: bool) -> Result<HttpRe
         is_suppressed,
         "an administrator changed a suppression"
     );
-    (site.chat.wake)();
+    app.wake_notifier();
     Ok(HttpResponse::NoContent().finish())
 }

@@ -3,7 +3,7 @@
 use actix_web::HttpResponse;
 use maud::{DOCTYPE, Markup, html};
 
-use crate::web::Site;
+use crate::app::App;
 
 /// Nothing inline and nothing from elsewhere, so that feed text could do no harm even if it escaped.
 const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; \
@@ -20,9 +20,9 @@ pub struct Extras<'a> {
 }
 
 /// A page that keeps itself up to date.
-pub fn page(site: &Site, title: &str, body: Markup) -> HttpResponse {
+pub fn page(app: &App, title: &str, body: Markup) -> HttpResponse {
     page_with(
-        site,
+        app,
         title,
         body,
         Extras {
@@ -33,8 +33,8 @@ pub fn page(site: &Site, title: &str, body: Markup) -> HttpResponse {
 }
 
 /// The navigation marks the link whose label is `title`.
-pub fn page_with(site: &Site, title: &str, body: Markup, extras: Extras) -> HttpResponse {
-    let demo = site.demo.is_some().then_some(("Demo", "/demo"));
+pub fn page_with(app: &App, title: &str, body: Markup, extras: Extras) -> HttpResponse {
+    let demo = app.is_demo.then_some(("Demo", "/demo"));
     let links = [("Incidents", "/"), ("Operators", "/operators")]
         .into_iter()
         .chain(demo);

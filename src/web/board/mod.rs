@@ -17,7 +17,7 @@ use maud::html;
 
 use self::item::Item;
 use self::view::View;
-use super::Site;
+use crate::app::App;
 
 const ASSETS: [(&str, &str, &str); 3] = [
     (
@@ -48,54 +48,51 @@ pub fn routes(config: &mut web::ServiceConfig) {
     }
 }
 
-async fn front_page(site: web::Data<Site>, request: HttpRequest) -> HttpResponse {
+async fn front_page(app: web::Data<App>, request: HttpRequest) -> HttpResponse {
     let view = View::parse(request.query_string());
-    or_unavailable(&site, async {
+    or_unavailable(&app, async {
         let (statuses, hidden) =
-            tokio::try_join!(site.db.operator_statuses(), site.db.hidden_incidents())?;
+            tokio::try_join!(app.db.operator_statuses(), app.db.hidden_incidents())?;
         if view
             .operator
             .as_ref()
             .is_some_and(|id| statuses.iter().all(|status| status.id != *id))
         {
             return Ok(not_found(
-                &site,
+                &app,
                 "No operator with this id is being watched.",
             ));
         }
         let ids = statuses.iter().map(|status| status.id.clone()).collect();
         let board = front::Board {
-            world: site.db.load_world(ids, false, &site.chat.world).await?,
+            world: app.load_world(ids).await?,
             statuses,
             hidden,
         };
         // Searching thousands of incidents must not hold up a chat command on this thread.
         let body = web::block(move || front::render(&board, &view, Timestamp::now())).await?;
-        Ok(layout::page(&site, "Incidents", body))
+        Ok(layout::page(&app, "Incidents", body))
     })
     .await
 }
 
-async fn incident_page(site: web::Data<Site>, id: web::Path<String>) -> HttpResponse {
+async fn incident_page(app: web::Data<App>, id: web::Path<String>) -> HttpResponse {
     let missing = || {
         not_found(
-            &site,
+            &app,
             "There is no such incident. Old ones are removed after a time.",
         )
     };
     if !id.chars().all(|c| c.is_ascii_alphanumeric()) {
         return missing();
     }
-    or_unavailable(&site, async {
-        let Some(found) = site.db.public_timeline(&id).await? else {
+    or_unavailable(&app, async {
+        let Some(found) = app.db.public_timeline(&id).await? else {
             return Ok(missing());
         };
         let owner = &found.incident.operator;
-        let world = site
-            .db
-            .load_world(vec![owner.clone()], false, &site.chat.world)
-            .await?;
-        let health = site
+        let world = app.load_world(vec![owner.clone()]).await?;
+        let health = app
             .db
             .health_of(vec![owner.clone()])
             .await?
@@ -107,7 +104,7 @@ async fn incident_page(site: web::Data<Site>, id: web::Path<String>) -> HttpResp
         };
         let body = timeline::render(&item, &found.events, operator, &health, now);
         Ok(layout::page(
-            &site,
+            &app,
             &text::shorten(&item.lead.alert.header, 60),
             body,
         ))
@@ -115,18 +112,18 @@ async fn incident_page(site: web::Data<Site>, id: web::Path<String>) -> HttpResp
     .await
 }
 
-async fn operators_page(site: web::Data<Site>, request: HttpRequest) -> HttpResponse {
+async fn operators_page(app: web::Data<App>, request: HttpRequest) -> HttpResponse {
     let view = View::parse(request.query_string());
-    or_unavailable(&site, async {
-        let body = operators::render(site.db.operator_statuses().await?, &view, Timestamp::now());
-        Ok(layout::page(&site, "Operators", body))
+    or_unavailable(&app, async {
+        let body = operators::render(app.db.operator_statuses().await?, &view, Timestamp::now());
+        Ok(layout::page(&app, "Operators", body))
     })
     .await
 }
 
 /// The cause may name a host or a user, so it stays off the page.
 async fn or_unavailable(
-    site: &Site,
+    app: &App,
     page: impl Future<Output = anyhow::Result<HttpResponse>>,
 ) -> HttpResponse {
     page.await.unwrap_or_else(|error| {
@@ -135,16 +132,16 @@ async fn or_unavailable(
             h1 #unavailable { "The board is unavailable" }
             p { "linewatch cannot read its database, so it cannot say how service is running. This page keeps trying." }
         };
-        let mut response = layout::page(site, "Unavailable", body);
+        let mut response = layout::page(app, "Unavailable", body);
         *response.status_mut() = StatusCode::SERVICE_UNAVAILABLE;
         response.headers_mut().insert(header::RETRY_AFTER, header::HeaderValue::from_static("10"));
         response
     })
 }
 
-fn not_found(site: &Site, explanation: &str) -> HttpResponse {
+fn not_found(app: &App, explanation: &str) -> HttpResponse {
     let body = html! { h1 { "Not found" } p { (explanation) " " a href="/" { "See current incidents" } "." } };
-    let mut response = layout::page(site, "Not found", body);
+    let mut response = layout::page(app, "Not found", body);
     *response.status_mut() = StatusCode::NOT_FOUND;
     response
 }

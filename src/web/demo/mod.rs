@@ -11,8 +11,8 @@ use serde::Deserialize;
 
 pub use inbox::Inbox;
 
-use super::Site;
 use super::board::layout::{self, Extras};
+use crate::app::App;
 use crate::channels::slack;
 use crate::chat::Caller;
 use crate::config::Target;
@@ -43,46 +43,42 @@ pub fn routes(routes: &mut web::ServiceConfig) {
         .service(web::resource("/demo").get(show).post(command))
         .route(
             STYLESHEET,
-            web::get().to(async |site| asset(site, "text/css", include_str!("style.css"))),
+            web::get().to(async |app| asset(app, "text/css", include_str!("style.css"))),
         )
         .route(
             SCRIPT,
-            web::get().to(async |site| asset(site, "text/javascript", include_str!("script.js"))),
+            web::get().to(async |app| asset(app, "text/javascript", include_str!("script.js"))),
         );
 }
 
-fn asset(site: web::Data<Site>, content_type: &str, body: &'static str) -> Option<HttpResponse> {
-    site.demo
-        .as_ref()
-        .map(|_| HttpResponse::Ok().content_type(content_type).body(body))
+fn asset(app: web::Data<App>, content_type: &str, body: &'static str) -> Option<HttpResponse> {
+    app.is_demo
+        .then(|| HttpResponse::Ok().content_type(content_type).body(body))
 }
 
-async fn show(site: web::Data<Site>) -> Option<HttpResponse> {
-    let zone = site
-        .chat
-        .config()
-        .operators
-        .first()?
-        .reading
-        .timezone
-        .clone()?;
+async fn show(app: web::Data<App>, demo: Option<web::Data<Demo>>) -> Option<HttpResponse> {
+    let zone = app.config().operators.first()?.reading.timezone.clone()?;
     let extras = Extras {
         stylesheet: Some(STYLESHEET),
         script: Some(SCRIPT),
         ..Extras::default()
     };
     Some(layout::page_with(
-        &site,
+        &app,
         "Demo",
-        page::body(site.demo.as_ref()?, &zone),
+        page::body(demo.as_ref()?, &zone),
         extras,
     ))
 }
 
-async fn command(site: web::Data<Site>, form: web::Form<Typed>) -> Option<HttpResponse> {
-    let demo = site.demo.as_ref()?;
+async fn command(
+    app: web::Data<App>,
+    demo: Option<web::Data<Demo>>,
+    form: web::Form<Typed>,
+) -> Option<HttpResponse> {
+    let demo = demo.as_ref()?;
     let typed = form.text.trim().trim_start_matches("/commute").trim_start();
-    let reply = site.chat.answer(&visitor(), typed).await;
+    let reply = app.answer(&visitor(), typed).await;
     demo.direct.post(
         Some(text::shorten(typed, ECHOED_CHARS)),
         slack::message(&reply.text),

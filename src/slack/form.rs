@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::payload::text;
 use super::render::{cut, sections};
 use crate::channels::slack::{length, plain_text};
-use crate::chat::Wish;
+use crate::chat::SubscribeRequest;
 
 pub const CALLBACK: &str = "subscribe";
 pub const OPERATOR: &str = "operator";
@@ -132,7 +132,7 @@ pub fn operator(view: &Value) -> Option<String> {
 }
 
 /// An error names the field at fault.
-pub fn read(view: &Value) -> Result<Wish, (&'static str, String)> {
+pub fn read(view: &Value) -> Result<SubscribeRequest, (&'static str, String)> {
     let operator = operator(view).ok_or((OPERATOR, "Choose an operator.".to_owned()))?;
     let (from, to) = (selected(view, FROM), selected(view, TO));
     if from.is_some() != to.is_some() {
@@ -141,20 +141,20 @@ pub fn read(view: &Value) -> Result<Wish, (&'static str, String)> {
             "A ride needs both ends.".into(),
         ));
     }
-    let when = Wish::read_windows(state(view, WHEN)["value"].as_str().unwrap_or(""))
+    let when = SubscribeRequest::read_windows(state(view, WHEN)["value"].as_str().unwrap_or(""))
         .map_err(|why| (WHEN, why))?;
     let (routes, accessibility) = (
         all_selected(view, ROUTES),
         !all_selected(view, ELEVATORS).is_empty(),
     );
-    Ok(Wish {
+    Ok(SubscribeRequest {
         operator,
         routes,
         from,
         to,
         when,
         accessibility,
-        ..Wish::default()
+        ..SubscribeRequest::default()
     })
 }
 

@@ -9,9 +9,10 @@ use tokio::time::{sleep, timeout};
 
 use super::payload::text;
 use super::request::Request;
-use super::{App, Failure, render};
+use super::{Failure, SlackApp, render};
+use crate::app::App;
 use crate::channels::slack::{CallError, Methods, without_previews};
-use crate::chat::{Caller, Chat, Command, Reply};
+use crate::chat::{Caller, Command, Reply};
 use crate::config::{Config, Installation, Secret, Target};
 use crate::store::{Origin, StoredDestination};
 
@@ -52,7 +53,7 @@ impl Memory {
 
 #[derive(Clone)]
 pub struct Visit {
-    pub chat: Arc<Chat>,
+    pub app: Arc<App>,
     pub config: Arc<Config>,
     pub request: Arc<Request>,
     pub caller: Caller,
@@ -61,10 +62,10 @@ pub struct Visit {
 }
 
 impl Visit {
-    pub async fn begin(app: &App, request: Arc<Request>) -> Result<Self, Failure> {
-        let (config, sender) = (app.chat.config(), &request.sender);
+    pub async fn begin(slack_app: &SlackApp, request: Arc<Request>) -> Result<Self, Failure> {
+        let (config, sender) = (slack_app.app.config(), &request.sender);
         let has_oauth = config.slack.client_id.is_some();
-        let stored = app.chat.db.installation(&sender.team);
+        let stored = slack_app.app.db.installation(&sender.team);
         let installation: Option<Installation> = if has_oauth {
             stored.await?
         } else {
@@ -97,11 +98,11 @@ impl Visit {
             prefix: "/commute ",
         };
         let visit = Self {
-            chat: app.chat.clone(),
+            app: slack_app.app.clone(),
             config,
             request,
             caller,
-            memory: app.memory.clone(),
+            memory: slack_app.memory.clone(),
             token,
         };
         if must_check_token
@@ -154,7 +155,7 @@ impl Visit {
     }
 
     pub async fn is_retry(&self) -> Result<bool, Failure> {
-        Ok(!self.chat.db.is_first_request(&self.request.key).await?)
+        Ok(!self.app.db.is_first_request(&self.request.key).await?)
     }
 
     /// Carries out the command, and announces in a channel what it changed.
@@ -169,7 +170,7 @@ impl Visit {
         ) {
             caller.place = self.place_to_search().await;
         }
-        let mut reply = self.chat.perform(&caller, command).await;
+        let mut reply = self.app.perform(&caller, command).await;
         if let (Some(channel), Some(change)) = (&self.request.sender.channel, &reply.change) {
             let announcement = render::announcement(&self.request.sender.user, change);
             match self.post(channel, announcement).await {
@@ -231,7 +232,7 @@ impl Visit {
 
     fn methods(&self) -> Methods<'_> {
         Methods {
-            client: &self.chat.client,
+            client: &self.app.client,
             slack: &self.config.slack,
         }
     }

@@ -1,9 +1,10 @@
-//! The Slack app. Signed HTTP and Socket Mode both hand their payloads to `App::answer`.
+//! The Slack app. Signed HTTP and Socket Mode both hand their payloads to `SlackApp::answer`.
 
 mod actions;
 mod dispatch;
 mod form;
-pub mod oauth;
+mod http;
+mod oauth;
 mod payload;
 mod render;
 mod request;
@@ -15,12 +16,14 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+pub use http::routes;
 pub use signature::is_authentic;
 pub use socket::run_socket_mode;
 pub use visit::Memory;
 
-use super::{Chat, DATABASE_APOLOGY, Reply};
+use crate::app::App;
 use crate::channels::slack::CallError;
+use crate::chat::{DATABASE_APOLOGY, Reply};
 use crate::store::StoreError;
 
 /// `channels:read` and `groups:read` are what Slack asks for to tell us that the bot has been invited.
@@ -41,8 +44,8 @@ pub const EVENTS: [&str; 4] = [
 pub const MAX_REQUEST_BYTES: usize = 512 << 10;
 
 #[derive(Clone)]
-pub struct App {
-    pub chat: Arc<Chat>,
+pub struct SlackApp {
+    pub app: Arc<App>,
     pub memory: Arc<Memory>,
 }
 

@@ -2,6 +2,7 @@
 
 mod activity;
 mod form;
+mod http;
 mod keys;
 mod respond;
 mod verify;
@@ -10,9 +11,10 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+pub use http::routes;
 pub use keys::Keys;
 
-use super::Chat;
+use crate::app::App;
 use activity::Event;
 
 /// Each reason is ours, and repeats nothing from the request.
@@ -27,17 +29,17 @@ pub enum Refusal {
 
 /// Verifies a request and starts on it, without waiting for the database. Returns the body of the answer, if any.
 pub async fn receive(
-    chat: &Arc<Chat>,
+    app: &Arc<App>,
     keys: &Keys,
     authorization: Option<&str>,
     body: &[u8],
 ) -> Result<Option<Value>, Refusal> {
-    let config = chat.config();
+    let config = app.config();
     let settings = config.teams.as_ref().ok_or(Refusal::NotSetUp)?;
-    let activity = verify::verify(&chat.client, keys, settings, authorization, body).await?;
+    let activity = verify::verify(&app.client, keys, settings, authorization, body).await?;
     // Teams may read markup in this, so the real answer follows as a card.
     let receipt = (activity.is_invoke && activity.event != Event::Other)
         .then(|| json!({"statusCode": 200, "type": "application/vnd.microsoft.activity.message", "value": "Got it."}));
-    chat.spawn(respond::respond(chat.clone(), activity));
+    app.tasks.spawn(respond::respond(app.clone(), activity));
     Ok(receipt)
 }

@@ -8,8 +8,8 @@ use url::Url;
 
 use super::SCOPES;
 use super::payload::text;
+use crate::app::App;
 use crate::channels::slack::{CallError, Methods};
-use crate::chat::Chat;
 use crate::config::{Config, Installation, Secret};
 use crate::store::StoreError;
 
@@ -75,7 +75,7 @@ impl<'a> OAuth<'a> {
 
     pub async fn finish(
         &self,
-        chat: &Chat,
+        app: &App,
         code: &str,
         state: &str,
         nonce: &str,
@@ -83,7 +83,7 @@ impl<'a> OAuth<'a> {
     ) -> Result<(), InstallError> {
         let is_ours = is_valid(self.client_secret, state, nonce, now);
         if !is_ours
-            || !chat
+            || !app
                 .db
                 .is_first_request(&format!("slack state {nonce}"))
                 .await?
@@ -97,7 +97,7 @@ impl<'a> OAuth<'a> {
             ("redirect_uri", &self.redirect_url),
         ];
         let methods = Methods {
-            client: &chat.client,
+            client: &app.client,
             slack: &self.config.slack,
         };
         let granted = methods.form(None, "oauth.v2.access", &fields).await?;
@@ -113,8 +113,8 @@ impl<'a> OAuth<'a> {
             .ok_or(CallError::from("it gave no token"))?
             .into();
         let installation = Installation { workspace, token };
-        chat.db.install(&installation).await?;
-        (chat.wake)();
+        app.db.install(&installation).await?;
+        app.wake_notifier();
         tracing::info!(
             workspace = installation.workspace,
             "the Slack app was installed"

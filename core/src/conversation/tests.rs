@@ -7,17 +7,17 @@ const OPERATORS: [(&str, &str); 2] = [("mbta", "MBTA"), ("bay-rail", "Bay Rail")
 
 fn understood(typed: &str) -> String {
     match Command::parse(typed, &OPERATORS) {
-        Ok(Command::Subscribe(wish)) => {
-            let when: Vec<String> = wish.when.iter().map(ToString::to_string).collect();
-            let ride = wish
+        Ok(Command::Subscribe(request)) => {
+            let when: Vec<String> = request.when.iter().map(ToString::to_string).collect();
+            let ride = request
                 .from
-                .zip(wish.to)
+                .zip(request.to)
                 .map(|(from, to)| format!("{from}>{to}"));
-            let zone = wish.timezone.map(String::from);
+            let zone = request.timezone.map(String::from);
             let parts = [
-                wish.operator,
-                wish.routes.join("+"),
-                wish.stops.join("+"),
+                request.operator,
+                request.routes.join("+"),
+                request.stops.join("+"),
                 ride.unwrap_or_default(),
                 when.join("+"),
             ];
@@ -25,7 +25,7 @@ fn understood(typed: &str) -> String {
                 "{}{}{}",
                 parts.join("|"),
                 zone.unwrap_or_default(),
-                if wish.accessibility { "♿" } else { "" }
+                if request.accessibility { "♿" } else { "" }
             )
         }
         Ok(other) => format!("{other:?}"),
@@ -193,7 +193,7 @@ fn a_pause_ends_on_the_next_such_day() {
 }
 
 proptest! {
-    #![proptest_config(linewatch_core::fixtures::seeded(1000))]
+    #![proptest_config(crate::fixtures::seeded(1000))]
 
     #[test]
     fn no_text_makes_the_parser_panic(typed in "(subscribe |pause )?(mbta |to |from |at |in |and |, |\"|'|except |back |mon |7-9am |7 |pm |é|\\PC){0,12}") {

@@ -1,14 +1,14 @@
 //! `subscribe OPERATOR [ROUTES] [from STOP to STOP] [at STOPS] [WINDOWS] [in ZONE] [with elevators]`
 
-use linewatch_core::commute::Window;
-use linewatch_core::transit::{Zone, text};
+use crate::commute::Window;
+use crate::transit::{Zone, text};
 
 use super::times::{may_say_when, take_windows, windows};
 use super::{Token, is_one_of, joined};
 
 /// A subscription as it was asked for, with names not yet looked up. The forms fill one in too.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Wish {
+pub struct SubscribeRequest {
     /// An id.
     pub operator: String,
     /// Each may turn out to be a route, several routes or a stop.
@@ -21,7 +21,7 @@ pub struct Wish {
     pub accessibility: bool,
 }
 
-impl Wish {
+impl SubscribeRequest {
     pub(super) fn parse(tokens: &[Token], operators: &[(&str, &str)]) -> Result<Self, String> {
         let tokens = if tokens[0].is("to") {
             &tokens[1..]
@@ -30,7 +30,7 @@ impl Wish {
         };
         let (operator, length) = operator(tokens, operators)?;
         let mut rest = tokens[length..].to_vec();
-        let mut wish = Self {
+        let mut request = Self {
             operator,
             ..Self::default()
         };
@@ -42,11 +42,11 @@ impl Wish {
                 .iter()
                 .any(|word| token.is(word))
         };
-        wish.accessibility = take(&mut rest, "with", asks_for_lifts).is_some();
-        wish.timezone = take(&mut rest, "in", looks_like_zone)
+        request.accessibility = take(&mut rest, "with", asks_for_lifts).is_some();
+        request.timezone = take(&mut rest, "in", looks_like_zone)
             .map(|name| name.parse())
             .transpose()?;
-        wish.when = take_windows(&mut rest)?;
+        request.when = take_windows(&mut rest)?;
         refuse_city(&rest)?;
         if rest.iter().any(|token| token.is("between")) {
             return Err(
@@ -73,29 +73,30 @@ impl Wish {
                 .splitn(2, |token| token.is("to"))
                 .map(phrase)
                 .filter(|name| !name.is_empty());
-            (wish.from, wish.to) = (ends.next(), ends.next());
+            (request.from, request.to) = (ends.next(), ends.next());
         }
-        wish.stops = take_from("at")
+        request.stops = take_from("at")
             .map(|stops| phrases(&stops))
             .unwrap_or_default();
         // "Ashby to Embarcadero" is a ride too.
-        if let Some(to) = take_from("to").filter(|_| wish.from.is_none()) {
-            (wish.from, wish.to) = (Some(phrase(&std::mem::take(&mut rest))), Some(phrase(&to)));
+        if let Some(to) = take_from("to").filter(|_| request.from.is_none()) {
+            (request.from, request.to) =
+                (Some(phrase(&std::mem::take(&mut rest))), Some(phrase(&to)));
         }
-        wish.routes = [phrases(&rest), ridden].concat();
+        request.routes = [phrases(&rest), ridden].concat();
         if way_back.is_some() {
-            return Err(wish.advice_on_the_way_back());
+            return Err(request.advice_on_the_way_back());
         }
-        let names_a_ride = wish.from.is_some()
-            || tokens.iter().any(|token| token.is("from")) && wish.when.is_empty();
+        let names_a_ride = request.from.is_some()
+            || tokens.iter().any(|token| token.is("from")) && request.when.is_empty();
         if names_a_ride
-            && [&wish.from, &wish.to]
+            && [&request.from, &request.to]
                 .iter()
                 .any(|end| end.as_ref().is_none_or(String::is_empty))
         {
             return Err("A ride needs both ends, as in \"from Central to Harbour\".".into());
         }
-        Ok(wish)
+        Ok(request)
     }
 
     fn advice_on_the_way_back(&self) -> String {

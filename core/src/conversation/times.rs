@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use linewatch_core::commute::Window;
+use crate::commute::Window;
 
 use super::{Token, is_one_of, joined};
 

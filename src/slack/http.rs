@@ -7,9 +7,9 @@ use maud::{DOCTYPE, html};
 use serde_json::Value;
 use url::form_urlencoded;
 
-use super::Site;
-use crate::chat::slack::oauth::{InstallError, OAuth, STATE_SECONDS};
-use crate::chat::slack::{self, App, MAX_REQUEST_BYTES, Memory};
+use super::oauth::{InstallError, OAuth, STATE_SECONDS};
+use super::{MAX_REQUEST_BYTES, Memory, SlackApp, is_authentic};
+use crate::app::App;
 
 const COOKIE: &str = "linewatch_slack_install";
 
@@ -25,18 +25,18 @@ pub fn routes(config: &mut web::ServiceConfig) {
 }
 
 async fn events(
-    site: web::Data<Site>,
+    app: web::Data<App>,
     memory: web::Data<Memory>,
     request: HttpRequest,
     body: web::Bytes,
 ) -> HttpResponse {
-    let config = site.chat.config();
+    let config = app.config();
     let (timestamp, signature) = (
         value(&request, "x-slack-request-timestamp"),
         value(&request, "x-slack-signature"),
     );
     let is_signed_with = |secret| {
-        slack::is_authentic(
+        is_authentic(
             secret,
             timestamp,
             signature,
@@ -61,8 +61,8 @@ async fn events(
     let Some(payload) = payload(&body) else {
         return HttpResponse::BadRequest().body("The payload is not JSON.\n");
     };
-    match (App {
-        chat: site.chat.clone(),
+    match (SlackApp {
+        app: app.clone().into_inner(),
         memory: memory.into_inner(),
     })
     .answer(&payload)
@@ -85,8 +85,8 @@ fn payload(body: &[u8]) -> Option<Value> {
     }
 }
 
-async fn install(site: web::Data<Site>) -> HttpResponse {
-    let config = site.chat.config();
+async fn install(app: web::Data<App>) -> HttpResponse {
+    let config = app.config();
     let Some(oauth) = OAuth::of(&config) else {
         return not_set_up();
     };
@@ -111,11 +111,8 @@ async fn install(site: web::Data<Site>) -> HttpResponse {
         .finish()
 }
 
-async fn finish(site: web::Data<Site>, request: HttpRequest) -> HttpResponse {
-    let (config, query) = (
-        site.chat.config(),
-        fields(request.query_string().as_bytes()),
-    );
+async fn finish(app: web::Data<App>, request: HttpRequest) -> HttpResponse {
+    let (config, query) = (app.config(), fields(request.query_string().as_bytes()));
     let Some(oauth) = OAuth::of(&config) else {
         return not_set_up();
     };
@@ -132,7 +129,7 @@ async fn finish(site: web::Data<Site>, request: HttpRequest) -> HttpResponse {
         .find(|(name, _)| *name == COOKIE)
         .map_or("", |(_, nonce)| nonce);
     let Err(error) = oauth
-        .finish(&site.chat, code, state, nonce, Timestamp::now().as_second())
+        .finish(&app, code, state, nonce, Timestamp::now().as_second())
         .await
     else {
         return page(

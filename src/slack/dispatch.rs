@@ -9,7 +9,7 @@ use tokio::time::{sleep, timeout};
 
 use super::request::{Ask, Request};
 use super::visit::Visit;
-use super::{App, Failure, Outcome, form, render};
+use super::{Failure, Outcome, SlackApp, form, render};
 use crate::channels::slack::Methods;
 use crate::chat::Reply;
 use crate::store::StoreError;
@@ -18,7 +18,7 @@ use crate::store::StoreError;
 const PATIENCE: Duration = Duration::from_secs(2);
 const DATABASE_PAUSE: Duration = Duration::from_secs(2);
 
-impl App {
+impl SlackApp {
     /// The body of the acknowledgement, if it has one. The payload must be known to come from Slack.
     pub async fn answer(&self, payload: &Value) -> Option<Value> {
         if payload["type"] == "url_verification" {
@@ -26,7 +26,9 @@ impl App {
         }
         let request = Arc::new(Request::read(payload)?);
         let (in_time, mut answered) = oneshot::channel();
-        self.chat.spawn(self.clone().work(request.clone(), in_time));
+        self.app
+            .tasks
+            .spawn(self.clone().work(request.clone(), in_time));
         let outcome = timeout(PATIENCE, &mut answered)
             .await
             .ok()
@@ -75,7 +77,7 @@ impl App {
             return Visit::begin(self, request.clone()).await?.act().await;
         }
         // Slack does not repeat what we have acknowledged, so this waits for the database.
-        let db = &self.chat.db;
+        let db = &self.app.db;
         if patiently(|| db.is_first_request(&request.key)).await? {
             patiently(|| db.forget_workspace(&request.sender.team)).await?;
             tracing::info!(
@@ -97,8 +99,8 @@ impl App {
         let mut message = render::ephemeral(reply);
         message["replace_original"] = false.into();
         Ok(Methods {
-            client: &self.chat.client,
-            slack: &self.chat.config().slack,
+            client: &self.app.client,
+            slack: &self.app.config().slack,
         }
         .respond(url, &message)
         .await?)

@@ -16,9 +16,9 @@ use tokio_tungstenite::{
 };
 use url::Url;
 
-use super::{App, MAX_REQUEST_BYTES};
+use super::{MAX_REQUEST_BYTES, SlackApp};
+use crate::app::App;
 use crate::channels::slack::{CallError, Methods};
-use crate::chat::Chat;
 use crate::config::{Secret, Slack};
 use crate::net;
 
@@ -39,11 +39,11 @@ const DEAD_TOKEN: [&str; 5] = [
 const DEAD_TOKEN_PAUSE: Duration = Duration::from_secs(900);
 
 /// Stays connected while there is an `app_token`, and starts again when the `[slack]` table changes.
-pub async fn run_socket_mode(chat: Arc<Chat>) {
-    let (mut configs, app) = (
-        chat.configs.clone(),
-        App {
-            chat,
+pub async fn run_socket_mode(app: Arc<App>) {
+    let (mut configs, slack_app) = (
+        app.configs.clone(),
+        SlackApp {
+            app,
             memory: Arc::default(),
         },
     );
@@ -51,7 +51,7 @@ pub async fn run_socket_mode(chat: Arc<Chat>) {
         let slack = configs.borrow().slack.clone();
         let connected = async {
             match &slack.app_token {
-                Some(token) => stay_connected(&app, &slack, token).await,
+                Some(token) => stay_connected(&slack_app, &slack, token).await,
                 None => std::future::pending().await,
             }
         };
@@ -62,12 +62,12 @@ pub async fn run_socket_mode(chat: Arc<Chat>) {
     }
 }
 
-async fn stay_connected(app: &App, slack: &Slack, token: &Secret) {
+async fn stay_connected(slack_app: &SlackApp, slack: &Slack, token: &Secret) {
     let mut pause = FIRST_PAUSE;
     loop {
         let started = Instant::now();
         let ending = async {
-            let mut connection = Connection::open(app, slack, token).await?;
+            let mut connection = Connection::open(slack_app, slack, token).await?;
             connection.serve().await?;
             // The old connection goes on answering while its replacement opens.
             actix_rt::spawn(async move {
@@ -96,16 +96,16 @@ async fn stay_connected(app: &App, slack: &Slack, token: &Secret) {
 }
 
 struct Connection {
-    app: App,
+    slack_app: SlackApp,
     socket: WebSocketStream<MaybeTlsStream<TcpStream>>,
     acknowledgements: FuturesUnordered<LocalBoxFuture<'static, Value>>,
 }
 
 impl Connection {
     /// The URL holds a ticket, so no error quotes it or the library's own message.
-    async fn open(app: &App, slack: &Slack, token: &Secret) -> Result<Self, CallError> {
+    async fn open(slack_app: &SlackApp, slack: &Slack, token: &Secret) -> Result<Self, CallError> {
         let opened = Methods {
-            client: &app.chat.client,
+            client: &slack_app.app.client,
             slack,
         }
         .form(Some(token), "apps.connections.open", &[])
@@ -125,7 +125,7 @@ impl Connection {
             .and_then(Result::ok)
             .ok_or("could not connect")?;
         Ok(Self {
-            app: app.clone(),
+            slack_app: slack_app.clone(),
             socket,
             acknowledgements: FuturesUnordered::new(),
         })
@@ -169,10 +169,10 @@ impl Connection {
         if !envelope["envelope_id"].is_string() {
             return;
         }
-        let app = self.app.clone();
+        let slack_app = self.slack_app.clone();
         self.acknowledgements.push(Box::pin(async move {
             let mut acknowledgement = json!({"envelope_id": envelope["envelope_id"]});
-            if let Some(body) = app.answer(&envelope["payload"]).await {
+            if let Some(body) = slack_app.answer(&envelope["payload"]).await {
                 acknowledgement["payload"] = body;
             }
             acknowledgement

@@ -3,8 +3,8 @@
 use actix_web::http::{StatusCode, header};
 use actix_web::{HttpRequest, HttpResponse, web};
 
-use super::Site;
-use crate::chat::teams::{self, Keys, Refusal};
+use super::{Keys, Refusal, receive};
+use crate::app::App;
 
 /// A message may have 100 KB, and an activity can hold it twice.
 const MAX_BODY_BYTES: usize = 256 << 10;
@@ -17,7 +17,7 @@ pub fn routes(config: &mut web::ServiceConfig) {
 }
 
 async fn messages(
-    site: web::Data<Site>,
+    app: web::Data<App>,
     keys: web::Data<Keys>,
     request: HttpRequest,
     body: web::Bytes,
@@ -26,7 +26,7 @@ async fn messages(
         .headers()
         .get(header::AUTHORIZATION)
         .and_then(|value| value.to_str().ok());
-    let (status, why) = match teams::receive(&site.chat, &keys, authorization, &body).await {
+    let (status, why) = match receive(&app, &keys, authorization, &body).await {
         Ok(Some(answer)) => return HttpResponse::Ok().json(answer),
         Ok(None) => return HttpResponse::Ok().finish(),
         Err(Refusal::NotSetUp) => (StatusCode::NOT_FOUND, "there is no [teams] table"),

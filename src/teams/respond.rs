@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use super::activity::{Activity, Event};
 use super::form;
+use crate::app::App;
 use crate::channels::Next;
 use crate::channels::teams::render_reply;
-use crate::chat::{Chat, Command, DATABASE_APOLOGY, Reply};
+use crate::chat::{Command, DATABASE_APOLOGY, Reply};
 use crate::store::{Origin, StoreError};
 
 const SEND_ATTEMPTS: u32 = 4;
@@ -16,49 +17,49 @@ const LONGEST_WAIT: Duration = Duration::from_secs(60);
 const REMOVAL_ATTEMPTS: u32 = 720;
 const REMOVAL_PAUSE: Duration = Duration::from_secs(5);
 
-pub async fn respond(chat: Arc<Chat>, activity: Activity) {
+pub async fn respond(app: Arc<App>, activity: Activity) {
     let command = match &activity.event {
-        Event::Typed(typed) => chat.parse(typed),
+        Event::Typed(typed) => app.parse(typed),
         Event::Pressed(data) => form::command(data),
         Event::Installed => Ok(Command::Help),
-        Event::Removed | Event::ChannelDeleted => return forget(&chat, &activity).await,
+        Event::Removed | Event::ChannelDeleted => return forget(&app, &activity).await,
         Event::Other => return,
     };
-    let reply = match (admit(&chat, &activity).await, command) {
+    let reply = match (admit(&app, &activity).await, command) {
         (Ok(false), _) => return tracing::debug!("ignored a repeated Teams request"),
-        (Ok(true), Ok(command)) => chat.perform(&activity.caller, command).await,
-        (_, Ok(Command::Help)) => chat.perform(&activity.caller, Command::Help).await,
+        (Ok(true), Ok(command)) => app.perform(&activity.caller, command).await,
+        (_, Ok(Command::Help)) => app.perform(&activity.caller, Command::Help).await,
         (_, Err(why)) => why.into(),
         (Err(error), Ok(_)) => {
             tracing::warn!(%error, "a Teams command failed");
             DATABASE_APOLOGY.to_owned().into()
         }
     };
-    say(&chat, &activity, &reply).await;
+    say(&app, &activity, &reply).await;
 }
 
 /// False for a retry. Hearing from a conversation also shows that whatever blocked the bot there is over.
-async fn admit(chat: &Chat, activity: &Activity) -> Result<bool, StoreError> {
-    let is_first = is_first(chat, activity).await?;
+async fn admit(app: &App, activity: &Activity) -> Result<bool, StoreError> {
+    let is_first = is_first(app, activity).await?;
     if is_first {
-        chat.db.lift_suspension(&activity.caller.place.id).await?;
+        app.db.lift_suspension(&activity.caller.place.id).await?;
     }
     Ok(is_first)
 }
 
-async fn is_first(chat: &Chat, activity: &Activity) -> Result<bool, StoreError> {
+async fn is_first(app: &App, activity: &Activity) -> Result<bool, StoreError> {
     match &activity.key {
-        Some(key) => chat.db.is_first_request(key).await,
+        Some(key) => app.db.is_first_request(key).await,
         None => Ok(true),
     }
 }
 
-async fn forget(chat: &Chat, activity: &Activity) {
+async fn forget(app: &App, activity: &Activity) {
     let place = &activity.caller.place;
     let delete = || async {
         match (&activity.event, &place.workspace) {
-            (Event::Removed, Some(workspace)) => chat.db.forget_workspace(workspace).await,
-            _ => chat
+            (Event::Removed, Some(workspace)) => app.db.forget_workspace(workspace).await,
+            _ => app
                 .db
                 .forget_destination(&place.id, Origin::Chat)
                 .await
@@ -66,7 +67,7 @@ async fn forget(chat: &Chat, activity: &Activity) {
         }
     };
     // A late repeat must not delete what was added after a new install.
-    let is_repeat = persist(|| is_first(chat, activity)).await == Some(false);
+    let is_repeat = persist(|| is_first(app, activity)).await == Some(false);
     if !is_repeat && persist(delete).await.is_none() {
         tracing::error!(
             destination = place.id,
@@ -87,8 +88,8 @@ async fn persist<T, F: Future<Output = Result<T, StoreError>>>(
     None
 }
 
-async fn say(chat: &Chat, activity: &Activity, reply: &Reply) {
-    let (config, bot) = (chat.config(), chat.channels.teams());
+async fn say(app: &App, activity: &Activity, reply: &Reply) {
+    let (config, bot) = (app.config(), app.channels.teams());
     let Some(settings) = &config.teams else {
         return;
     };

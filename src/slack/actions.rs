@@ -10,7 +10,7 @@ use super::request::Ask;
 use super::visit::Visit;
 use super::{Failure, Outcome, render};
 use crate::channels::slack::{MUTE, WHY};
-use crate::chat::{Command, NameKind, Wish};
+use crate::chat::{Command, NameKind, SubscribeRequest};
 
 type Acted = Result<Outcome, Failure>;
 
@@ -36,7 +36,7 @@ impl Visit {
     }
 
     async fn command(&self, typed: &str) -> Acted {
-        let command = match self.chat.parse(typed) {
+        let command = match self.app.parse(typed) {
             Ok(command) => command,
             Err(why) => return Ok(Outcome::Reply(why.into())),
         };
@@ -132,7 +132,7 @@ impl Visit {
                 } else {
                     NameKind::Stop
                 };
-                self.chat
+                self.app
                     .suggest(&operator, kind, &typed, form::MAX_OPTIONS)
                     .await?
             }
@@ -144,7 +144,7 @@ impl Visit {
     /// With no list to choose from, a route is taken as it is typed.
     async fn lacks_routes(&self, operator: &str) -> Result<bool, Failure> {
         Ok(self
-            .chat
+            .app
             .operator(operator)
             .await?
             .is_some_and(|operator| operator.network.routes.is_empty()))
@@ -177,8 +177,8 @@ impl Visit {
     }
 
     /// What is no field's fault, such as the cap, shows under the first.
-    async fn field_at_fault(&self, wish: Wish) -> Result<&'static str, Failure> {
-        let Some(operator) = self.chat.operator(&wish.operator).await? else {
+    async fn field_at_fault(&self, wish: SubscribeRequest) -> Result<&'static str, Failure> {
+        let Some(operator) = self.app.operator(&wish.operator).await? else {
             return Ok(form::OPERATOR);
         };
         if wish.from.is_some() && operator.network.routes.is_empty() {
@@ -208,7 +208,7 @@ impl Visit {
     }
 
     async fn publish_home(&self) -> Acted {
-        let view = render::home(&self.chat.commutes(&self.caller).await?);
+        let view = render::home(&self.app.commutes(&self.caller).await?);
         self.call(
             "views.publish",
             &json!({"user_id": self.request.sender.user, "view": view}),
@@ -226,14 +226,14 @@ impl Visit {
         };
         if bot.as_ref() == Some(&self.request.sender.user) && !self.is_retry().await? {
             for destination in self
-                .chat
+                .app
                 .db
                 .destinations_at(&self.place_to_search().await)
                 .await?
             {
-                self.chat.db.lift_suspension(&destination).await?;
+                self.app.db.lift_suspension(&destination).await?;
             }
-            (self.chat.wake)();
+            self.app.wake_notifier();
         }
         Ok(Outcome::Nothing)
     }

@@ -4,7 +4,7 @@ use linewatch_core::transit::text;
 use serde_json::{Value, json};
 
 use crate::channels::teams::button;
-use crate::chat::{Caller, Command, Wish};
+use crate::chat::{Caller, Command, SubscribeRequest};
 use crate::config::Config;
 
 /// More would make the card too large, so then the operator is typed.
@@ -63,13 +63,13 @@ pub fn command(data: &Value) -> Result<Command, String> {
     }
 }
 
-fn wish(data: &Value) -> Result<Wish, String> {
+fn wish(data: &Value) -> Result<SubscribeRequest, String> {
     let (from, to) = (filled(data, "from"), filled(data, "to"));
     if from.is_some() != to.is_some() {
         return Err("A ride needs both From and To.".into());
     }
     let routes = filled(data, "routes").unwrap_or_default();
-    Ok(Wish {
+    Ok(SubscribeRequest {
         operator: filled(data, "operator").ok_or("Choose an operator.")?,
         routes: routes
             .split(',')
@@ -80,7 +80,7 @@ fn wish(data: &Value) -> Result<Wish, String> {
         stops: Vec::new(),
         from,
         to,
-        when: Wish::read_windows(&filled(data, "when").unwrap_or_default())?,
+        when: SubscribeRequest::read_windows(&filled(data, "when").unwrap_or_default())?,
         timezone: filled(data, "timezone")
             .map(|zone| zone.parse())
             .transpose()?,

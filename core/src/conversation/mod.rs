@@ -1,15 +1,15 @@
 //! The command language. Pure, and forgiving of case, spacing, smart quotes and typos.
 
 mod date;
+mod subscribe;
 #[cfg(test)]
 mod tests;
 mod times;
-mod wish;
 
 pub use date::read_date;
-pub use wish::Wish;
+pub use subscribe::SubscribeRequest;
 
-use linewatch_core::transit::text;
+use crate::transit::text;
 
 const MAX_CHARS: usize = 500;
 
@@ -18,7 +18,7 @@ pub enum Command {
     Help,
     /// A bare `subscribe`.
     Form,
-    Subscribe(Box<Wish>),
+    Subscribe(Box<SubscribeRequest>),
     List,
     /// A number from the list, "all", words from a subscription, or nothing.
     Unsubscribe(String),
@@ -89,7 +89,7 @@ impl Command {
         let words = joined(rest);
         Ok(match verb(&text::fold(&first.text))? {
             "subscribe" if rest.is_empty() => Self::Form,
-            "subscribe" => Self::Subscribe(Box::new(Wish::parse(rest, operators)?)),
+            "subscribe" => Self::Subscribe(Box::new(SubscribeRequest::parse(rest, operators)?)),
             "list" => Self::List,
             "unsubscribe" => Self::Unsubscribe(words),
             "status" => Self::Status,

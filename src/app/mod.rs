@@ -1,0 +1,74 @@
+//! The state that the pages, the API and the chat apps share.
+
+use std::sync::Arc;
+
+use actix::Addr;
+use linewatch_core::commute::World;
+use linewatch_core::incident::Incident;
+use tokio::sync::watch;
+
+use crate::actors::{Supervisor, Wake};
+use crate::channels::Channels;
+use crate::config::Config;
+use crate::store::{Case, Db, StoreError, WorldCache};
+
+pub struct App {
+    pub db: Db,
+    pub client: reqwest::Client,
+    pub channels: Channels,
+    /// The configuration in force, which a reload replaces.
+    pub configs: watch::Receiver<Arc<Config>>,
+    pub supervisor: Addr<Supervisor>,
+    /// Whether this is `linewatch demo`.
+    pub is_demo: bool,
+    pub tasks: Tasks,
+    pub world_cache: WorldCache,
+}
+
+impl App {
+    pub fn config(&self) -> Arc<Config> {
+        self.configs.borrow().clone()
+    }
+
+    /// Tells the notifier that some destination has become due.
+    pub fn wake_notifier(&self) {
+        self.supervisor.do_send(Wake);
+    }
+
+    /// The named operators, with their incidents and timetables.
+    pub async fn load_world(&self, operators: Vec<String>) -> Result<World, StoreError> {
+        self.db
+            .load_world(operators, false, &self.world_cache)
+            .await
+    }
+
+    /// All that is needed to explain what a destination was told about an incident.
+    pub async fn load_case(
+        &self,
+        destination: &str,
+        incident: &Arc<Incident>,
+    ) -> Result<Option<Case>, StoreError> {
+        self.db
+            .load_case(destination, Some(incident), &self.world_cache)
+            .await
+    }
+}
+
+/// Work that goes on after its request was acknowledged. Nobody will send that request again, so
+/// a shutdown waits for it. Each running task holds one receiver of the channel.
+#[derive(Default)]
+pub struct Tasks(watch::Sender<()>);
+
+impl Tasks {
+    pub fn spawn(&self, work: impl Future<Output = ()> + 'static) {
+        let running = self.0.subscribe();
+        actix_rt::spawn(async move {
+            work.await;
+            drop(running);
+        });
+    }
+
+    pub async fn all_finished(&self) {
+        self.0.closed().await;
+    }
+}
