@@ -108,6 +108,7 @@ fn network() -> Network {
                 Stop {
                     name: (*name).into(),
                     parent: None,
+                    position: None,
                 },
             );
             network.stops.insert(
@@ -115,6 +116,7 @@ fn network() -> Network {
                 Stop {
                     name: format!("{name} track 1"),
                     parent: Some(id.clone()),
+                    position: None,
                 },
             );
         }

@@ -13,7 +13,7 @@ mod topic;
 pub use alert::{Alert, Entry, FROZEN_AFTER, Id, Selector, Snapshot};
 pub use effect::{Effect, Severity};
 pub use names::key as name_key;
-pub use network::{Network, Pattern, Route, Stop};
+pub use network::{Network, Pattern, Position, Route, Stop};
 pub use period::Period;
 pub use time::{Length, Zone};
 pub use topic::Topic;

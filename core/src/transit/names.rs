@@ -286,6 +286,7 @@ mod tests {
                 Stop {
                     name: name.into(),
                     parent: parent.map(String::from),
+                    position: None,
                 },
             )
         };

@@ -1,9 +1,9 @@
-//! An operator's routes and stops: what is kept of its static GTFS.
+//! The routes, stops and stop patterns of an operator's timetable.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::OnceLock;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::names::Names;
 use super::{Selector, is_default, text};
@@ -15,10 +15,18 @@ pub struct Network {
     pub routes: BTreeMap<String, Route>,
     pub stops: BTreeMap<String, Stop>,
     /// Each trip's route and direction, as an index into `services`.
+    #[serde(serialize_with = "in_order")]
     pub trips: HashMap<String, u32>,
     pub services: Vec<(String, Option<u8>)>,
     #[serde(skip)]
     pub(super) names: OnceLock<Names>,
+}
+
+/// A timetable is stored under a digest of its bytes, so equal timetables must give equal bytes.
+fn in_order<S: Serializer>(trips: &HashMap<String, u32>, out: S) -> Result<S::Ok, S::Error> {
+    let mut sorted: Vec<_> = trips.iter().collect();
+    sorted.sort_unstable();
+    out.collect_map(sorted)
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -46,28 +54,54 @@ pub struct Stop {
     pub name: String,
     #[serde(skip_serializing_if = "is_default")]
     pub parent: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub position: Option<Position>,
+}
+
+/// Latitude and longitude, in millionths of a degree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Position(i32, i32);
+
+impl Position {
+    /// `None` if it is not on the globe, or is the 0, 0 that exporters write for "unknown".
+    pub fn new(latitude: f64, longitude: f64) -> Option<Self> {
+        let is_on_the_globe = latitude.abs() <= 90.0 && longitude.abs() <= 180.0;
+        let position = Self((latitude * 1e6) as i32, (longitude * 1e6) as i32);
+        (is_on_the_globe && position != Self(0, 0)).then_some(position)
+    }
+
+    /// Treats the ground as flat, which is exact enough within a city.
+    pub fn metres_to(self, other: Self) -> f64 {
+        const METRES_PER_UNIT: f64 = 0.111_195;
+        let latitude = (f64::from(self.0) / 1e6).to_radians();
+        let north = f64::from(self.0 - other.0);
+        let east = f64::from(self.1 - other.1) * latitude.cos();
+        north.hypot(east) * METRES_PER_UNIT
+    }
 }
 
 impl Route {
     /// What riders call it: buses go by their number, and lines by their name.
     pub fn name(&self) -> &str {
-        // The "A" is not known as the "8 Avenue Express", but "B" is short for "Green Line B" and "R" for "Red".
-        let goes_by_letter = self.short_name.chars().count() == 1
-            && !self.long_name.starts_with(&self.short_name)
-            && !text::words(&self.long_name).any(|word| word == self.short_name);
-        let goes_by_number = goes_by_letter
-            || [" - ", " to "]
-                .iter()
-                .any(|between_ends| self.long_name.contains(between_ends))
-            || self.short_name.starts_with(|c: char| c.is_ascii_digit())
-            || self.long_name.is_empty()
-            || self.long_name.chars().count() > 24
-            || (matches!(self.route_type, Some(3 | 700..=799)) && !self.short_name.is_empty());
-        if goes_by_number && !self.short_name.is_empty() {
+        if !self.short_name.is_empty() && self.goes_by_short_name() {
             &self.short_name
         } else {
             &self.long_name
         }
+    }
+
+    fn goes_by_short_name(&self) -> bool {
+        let short = self.short_name.as_str();
+        let long = self.long_name.as_str();
+        // Riders say "the A" and not "8 Avenue Express". But "B" only abbreviates "Green Line B",
+        // and "R" abbreviates "Red".
+        let abbreviates = long.starts_with(short) || text::words(long).any(|word| word == short);
+        let is_a_letter = short.chars().count() == 1 && !abbreviates;
+        let is_a_number = short.starts_with(|c: char| c.is_ascii_digit());
+        let is_a_bus = matches!(self.route_type, Some(3 | 700..=799));
+        let long_name_lists_ends = long.contains(" - ") || long.contains(" to ");
+        let long_name_is_unusable = long.is_empty() || long.chars().count() > 24;
+        is_a_letter || is_a_number || is_a_bus || long_name_lists_ends || long_name_is_unusable
     }
 
     /// Whether it calls at the station, if the timetable is known.

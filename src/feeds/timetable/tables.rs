@@ -117,6 +117,7 @@ fn stops(mut table: Table) -> Result<BTreeMap<String, Stop>, ScheduleError> {
         let stop = Stop {
             name: text::shorten(&table.get(name), LONGEST_NAME),
             parent: table.text(parent),
+            position: None,
         };
         stops.entry(id).or_insert(stop);
         at_most(MAX_STOPS, stops.len(), "stops")?;
