@@ -1,4 +1,4 @@
-.PHONY: help demo test run postgres dist faults bench stand-in-images
+.PHONY: help demo test test-core run postgres dist faults bench stand-in-images
 .PHONY: try-compose try-compose-quick try-kubernetes try-supervisors try-install try-clean-container
 
 help:
@@ -8,14 +8,16 @@ help:
 	@echo
 	@echo 'Each one installs PostgreSQL first if it is missing.'
 	@echo
-	@echo 'make dist                  Pack the release binary, README and licence in target/dist'
+	@echo 'make test-core             Run only the tests of core/, which need no database'
+	@echo 'make dist                  Pack a fully optimised binary in target/dist'
 	@echo 'make faults                Run three replicas under faults, and check what arrived'
 	@echo 'make bench                 Run the benchmarks'
-	@echo 'make try-compose           Build the image and test the compose file. try-compose-quick uses the debug binary'
+	@echo 'make try-compose           Build the image and test the compose file'
+	@echo 'make try-compose-quick     The same, with the debug binary'
 	@echo 'make try-kubernetes        Apply the manifests to a throwaway API server'
 	@echo 'make try-supervisors       Kill it under supervisord, and verify the systemd unit'
 	@echo 'make try-install           Install it in three ways, and run each binary'
-	@echo 'make try-clean-container   Run make demo and make test in a container that has only Rust'
+	@echo 'make try-clean-container   Run make demo and make test in a container with only Rust'
 	@echo 'make stand-in-images       Make local base images, for a machine with no registry'
 
 demo: postgres
@@ -23,6 +25,9 @@ demo: postgres
 
 test: postgres
 	cargo test --locked --workspace
+
+test-core:
+	cargo test --locked --package linewatch-core
 
 # With a database elsewhere, the service needs no server here.
 run: $(if $(DATABASE_URL),,postgres)
@@ -32,6 +37,7 @@ postgres:
 	@scripts/ensure-postgres
 
 faults: postgres
+	cargo build --locked
 	tests/faults/run
 
 bench: postgres

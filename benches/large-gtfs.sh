@@ -1,6 +1,8 @@
 #!/bin/sh
-# Writes a GTFS folder with 5 million stop times, in which no two rows of a trip are together.
-#   benches/large-gtfs.sh /tmp/large && /usr/bin/time -v linewatch routes /tmp/large 499
+# Writes a timetable with 5 million stop times, in which no two rows of a trip are together.
+#     cargo build --profile dist
+#     benches/large-gtfs.sh /tmp/large
+#     /usr/bin/time -v target/dist/linewatch routes /tmp/large 499
 set -eu
 mkdir -p "${1:?usage: large-gtfs.sh FOLDER}"
 cd "$1"

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-BINARY = os.environ.get("LINEWATCH_BINARY", str(ROOT / "target/release/linewatch"))
+BINARY = os.environ.get("LINEWATCH_BINARY", str(ROOT / "target/dist/linewatch"))
 BASELINE = [sys.executable, str(ROOT / "benches/baseline/baseline.py"), "run"]
 COMMANDS = {"linewatch": [BINARY, "run"], "baseline": BASELINE, "lockstep": [*BASELINE, "--lockstep"]}
 NUMBERS = itertools.count()

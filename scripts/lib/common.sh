@@ -51,6 +51,25 @@ debug_binary() {
     realpath "${LINEWATCH_BINARY:-${CARGO_TARGET_DIR:-target}/debug/linewatch}"
 }
 
+# unpack_packages FOLDER: packages the workspace, and unpacks each crate as FOLDER/NAME.
+# The libraries are in no registry, so a Cargo configuration in FOLDER says where they are.
+unpack_packages() {
+    local folder=$1 archive name
+    cargo package --locked --workspace --no-verify --allow-dirty --target-dir "$work/packed"
+    mkdir -p "$folder/.cargo"
+    echo '[patch.crates-io]' >"$folder/.cargo/config.toml"
+    for archive in "$work"/packed/package/*.crate; do
+        name=$(basename "$archive" | sed -E 's/-[0-9]+\..*//')
+        mkdir "$folder/$name"
+        tar -C "$folder/$name" --strip-components 1 -xzf "$archive"
+        if [[ $name != linewatch ]]; then
+            echo "$name.path = \"$folder/$name\"" >>"$folder/.cargo/config.toml"
+        fi
+    done
+    # Records the patches in the lock file, and keeps every other version as it is.
+    (cd "$folder/linewatch" && cargo update --workspace)
+}
+
 # write_feed FILE HEADER...: a GTFS-Realtime feed, in JSON, with one alert on a route of its own for each header.
 write_feed() {
     local file=$1 entities='' id=0 header
