@@ -27,7 +27,7 @@ services:
     restart: unless-stopped
     stop_grace_period: 10s
     read_only: true
-    # A static GTFS passes through here.
+    # Timetables are downloaded to here.
     tmpfs: [/tmp]
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]

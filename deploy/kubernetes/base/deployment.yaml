@@ -69,6 +69,6 @@ spec:
       volumes:
         - name: config
           configMap: { name: linewatch }
-        # A static GTFS passes through here.
+        # Timetables are downloaded to here.
         - name: tmp
           emptyDir: { sizeLimit: 2Gi }
