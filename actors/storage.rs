@@ -202,7 +202,8 @@ async fn store(
         known.version += 1;
     }
     for event in &changes.events {
-        tracing::debug!(incident = %event.incident, revision = event.revision, "{}", event.note);
+        let note = linewatch_core::message::cause(event.cause);
+        tracing::debug!(incident = %event.incident, revision = event.revision, "{note}");
     }
     known.ledger.apply(&changes, poll.at);
     Ok(Receipt {

@@ -76,7 +76,7 @@ impl Courier {
         }
         for incident in &claim.doubted {
             if let Some(thread) = claim.destination.threads.get_mut(incident) {
-                *thread = thread.clone().doubted();
+                *thread = thread.clone().into_unconfirmed();
                 unwritten.threads.insert(incident.clone(), thread.clone());
             }
         }
@@ -165,9 +165,10 @@ impl Courier {
 
     async fn send_message(&mut self, message: &Message, world: &World) -> Result<(), Halt> {
         let incidents = message
-            .steps
+            .threads
             .iter()
-            .filter_map(|(t, _)| world.get(&t.operator)?.incidents.get(&t.incident));
+            .map(|change| &change.before)
+            .filter_map(|t| world.get(&t.operator)?.incidents.get(&t.incident));
         let cause = incidents.max_by_key(|incident| incident.changed_at);
         let span = tracing::info_span!("message", destination = %self.unwritten.destination, poll = cause.map(|it| poll_id(&it.operator, it.changed_at)));
         if self.claim.target.audience() == Audience::Machine {

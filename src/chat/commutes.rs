@@ -117,7 +117,7 @@ fn status_lines(stories: &[Story], is_sure: bool, now: Timestamp) -> Vec<String>
     let (mut current, planned): (Vec<&Story>, Vec<&Story>) = stories
         .iter()
         .partition(|story| story.impact.is_some_and(|p| p.has_started(now)));
-    current.sort_by_key(|story| Reverse(story.felt_effect()));
+    current.sort_by_key(|story| Reverse(story.shown_effect()));
     let until = |story: &Story| {
         message::when::of_story(story, now)
             .map(|when| format!(" ({when})"))
@@ -127,7 +127,7 @@ fn status_lines(stories: &[Story], is_sure: bool, now: Timestamp) -> Vec<String>
     let mut lines: Vec<String> = current
         .iter()
         .take(LISTED_INCIDENTS)
-        .map(|story| format!("• {}: {}", story.felt_effect().label(), line(story)))
+        .map(|story| format!("• {}: {}", story.shown_effect().label(), line(story)))
         .collect();
     match current.len() {
         0 if is_sure => lines.push("No disruption is reported.".into()),

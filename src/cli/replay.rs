@@ -77,7 +77,8 @@ pub async fn run(args: Args) -> Result<()> {
             operator.poll_at(*at),
         ) {
             if args.json {
-                let line = json!({"type": "alert", "at": at, "alert": seen.alert, "incident": seen.incident, "reason": seen.reason});
+                let reason = message::relation(&seen.relation);
+                let line = json!({"type": "alert", "at": at, "alert": seen.alert, "incident": seen.incident, "reason": reason});
                 writeln!(output.out, "{line}")?;
             }
         }

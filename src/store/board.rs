@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use linewatch_core::incident::{Event, Incident};
+use linewatch_core::incident::Incident;
+use linewatch_core::message::HistoryLine;
 
 use super::Db;
 use super::db::{Columns, Result, column};
@@ -12,7 +13,7 @@ use super::db::{Columns, Result, column};
 pub struct Timeline {
     pub incident: Incident,
     /// The latest events, newest first. Each revision has one.
-    pub events: Vec<Event>,
+    pub events: Vec<HistoryLine>,
 }
 
 const TIMELINE: &str = "

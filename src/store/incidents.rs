@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use linewatch_core::incident::{Changes, Incident, Ledger, REOPEN_WITHIN};
+use linewatch_core::message::HistoryLine;
 use tokio_postgres::Row;
 use tokio_postgres::types::Json;
 
@@ -58,7 +59,8 @@ impl Db {
         interests: &[String],
     ) -> Result<bool> {
         let (clock, vocabulary) = (Json(changes.clock), changes.vocabulary.as_ref().map(Json));
-        let (interests, events) = (interests.to_vec(), Json(&changes.events));
+        let interests = interests.to_vec();
+        let events = Json(Vec::from_iter(changes.events.iter().map(HistoryLine::from)));
         let (early, last) = changes
             .incidents
             .split_at(changes.incidents.len().saturating_sub(CHUNK));

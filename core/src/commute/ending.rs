@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::matching::Touch;
+use super::matching::Overlap;
 use super::rider::Rider;
 use super::story::{Match, Matches};
 use super::thread::Told;
@@ -33,17 +33,17 @@ pub fn what_ended<'r>(
                 && tracked
                     .ended
                     .is_some_and(|ended| ended.how == Ending::Resumed);
-            match rider.touch(&tracked.alert) {
-                Ok(touch) => matches.push(Match {
+            match rider.overlap(&tracked.alert) {
+                Ok(overlap) => matches.push(Match {
                     tracked,
                     rider,
-                    touch,
+                    overlap,
                 }),
                 Err(_) if was_told && (said(tracked).is_some() || is_the_all_clear) => {
                     matches.push(Match {
                         tracked,
                         rider,
-                        touch: Touch::default(),
+                        overlap: Overlap::default(),
                     });
                 }
                 Err(_) => {}

@@ -27,7 +27,7 @@ impl Filter {
                 network.find_routes(typed)
             };
             let ids = ids.unwrap_or_else(|problem| {
-                filter.problems.push(("routes", problem));
+                filter.problems.push(("routes", problem.to_string()));
                 vec![typed]
             });
             filter.routes.extend(ids.into_iter().map(str::to_owned));
@@ -76,7 +76,7 @@ impl Filter {
     ) -> BTreeSet<String> {
         match (!network.stops.is_empty()).then(|| network.find_stations(typed)) {
             Some(Ok(ids)) => return ids.clone(),
-            Some(Err(problem)) => self.problems.push((key, problem)),
+            Some(Err(problem)) => self.problems.push((key, problem.to_string())),
             None => {}
         }
         BTreeSet::from([typed.to_owned()])

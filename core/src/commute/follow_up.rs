@@ -4,10 +4,15 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::message::{Message, Placement, Subject, ThreadChange};
+use super::news::{self, Change};
+use super::reason::{Kind, Reason, best_answer};
+use super::situation::Audience;
 use super::story::Matches;
-use super::thread::{Told, Warned};
-use super::{Audience, Change, Kind, Message, Placement, Reason, Subject, Thread, news, timing};
+use super::thread::{Thread, Told, Warned};
+use super::timing;
 use crate::incident::{Ended, Ending, Incident};
+use crate::transit::Named;
 
 /// States told within this time count as flapping when they come back.
 const FLAP_MEMORY: SignedDuration = SignedDuration::from_hours(1);
@@ -72,9 +77,9 @@ impl FollowUp<'_> {
         thread.done = is_over && reason.lapses().is_none();
         match messages
             .last_mut()
-            .and_then(|message| message.steps.last_mut())
+            .and_then(|message| message.threads.last_mut())
         {
-            Some((_, after)) => {
+            Some(ThreadChange { after, .. }) => {
                 after.done = thread.done;
                 Outcome {
                     messages,
@@ -91,8 +96,8 @@ impl FollowUp<'_> {
     }
 
     /// News of changed times that is being held can turn into no news when a period starts or ends.
-    pub fn next_turn(&self) -> Option<Timestamp> {
-        let is_behind = self.ended.is_none() && self.told.alerts != self.matches.said();
+    pub fn next_period_boundary(&self) -> Option<Timestamp> {
+        let is_behind = self.ended.is_none() && self.told.alerts != self.matches.told_alerts();
         let ahead = self
             .matches
             .iter()
@@ -111,11 +116,11 @@ impl FollowUp<'_> {
             let told = self.caught_up();
             let reminder = self.reminder(&told);
             thread.told = Some(told);
-            if reminder.is_ok() || !self.thread.doubt {
+            if reminder.is_ok() || !self.thread.unconfirmed {
                 return reminder;
             }
         }
-        any_of(self.matches.iter().map(|m| {
+        best_answer(self.matches.iter().map(|m| {
             m.rider
                 .may_update(m.tracked, self.told, self.audience, self.now)
         }))?;
@@ -125,7 +130,7 @@ impl FollowUp<'_> {
         }
         let mut told = self.matches.told(self.now);
         if !changes.contains(&Change::Times) {
-            told.reach = told.reach.max(self.told.reach);
+            told.warned = told.warned.max(self.told.warned);
         }
         let broadcast = news::is_for_the_worse(&changes, self.told, lead);
         Ok(Notification {
@@ -139,13 +144,13 @@ impl FollowUp<'_> {
     /// What was told, brought up to date with changes that are no news, such as a twin or a reissue.
     fn caught_up(&self) -> Arc<Told> {
         let lead = self.matches.lead();
-        let reach = match self.told.reach {
+        let warned = match self.told.warned {
             Warned::Until(end) => timing::run_from(lead.tracked, end),
             other => other,
         };
-        let is_same = self.told.alerts == self.matches.said()
+        let is_same = self.told.alerts == self.matches.told_alerts()
             && self.told.subscriptions.iter().any(|id| id == lead.rider.id);
-        if is_same && reach == self.told.reach {
+        if is_same && warned == self.told.warned {
             return self.told.clone();
         }
         let told = if is_same {
@@ -162,8 +167,8 @@ impl FollowUp<'_> {
         let severity = told.severity.max(self.told.severity);
         Arc::new(Told {
             at: self.told.at,
-            folded: self.told.folded,
-            reach,
+            only_counted: self.told.only_counted,
+            warned,
             effect,
             severity,
             ..told
@@ -174,12 +179,12 @@ impl FollowUp<'_> {
         let mut answers = self
             .matches
             .iter()
-            .filter_map(|m| m.rider.reminder(m.tracked, told.reach, self.now))
+            .filter_map(|m| m.rider.reminder(m.tracked, told.warned, self.now))
             .peekable();
         if answers.peek().is_none() {
             return Err(Reason::UpToDate(told.at));
         }
-        any_of(answers)?;
+        best_answer(answers)?;
         Ok(Notification {
             kind: Kind::Reminder,
             changes: Vec::new(),
@@ -189,7 +194,7 @@ impl FollowUp<'_> {
     }
 
     fn all_clear(&self, ended: Ended) -> Result<Notification, Reason> {
-        if self.told.cleared && !self.thread.doubt {
+        if self.told.cleared && !self.thread.unconfirmed {
             return Err(Reason::UpToDate(self.told.at));
         }
         // An ending that was let pass stays so, however often it is planned again.
@@ -201,10 +206,10 @@ impl FollowUp<'_> {
                 .matches
                 .iter()
                 .all(|m| m.tracked.alert.concerns_only_trips());
-            if ended.how == Ending::Expired || was_a_trip || self.told.folded {
+            if ended.how == Ending::Expired || was_a_trip || self.told.only_counted {
                 return Err(Reason::EndedQuietly);
             }
-            any_of(self.matches.iter().map(|m| {
+            best_answer(self.matches.iter().map(|m| {
                 m.rider
                     .may_clear(self.told, ended.at, self.audience, self.now)
             }))?;
@@ -263,7 +268,15 @@ impl FollowUp<'_> {
                 Placement::TopLevel
             }
         };
-        self.message(kind, placement, changes, (before, thread.clone()))
+        self.message(
+            kind,
+            placement,
+            changes,
+            ThreadChange {
+                before,
+                after: thread.clone(),
+            },
+        )
     }
 
     fn edit(&self, thread: &mut Thread) -> Option<Message> {
@@ -279,7 +292,10 @@ impl FollowUp<'_> {
             Kind::Edit,
             Placement::Edit { root },
             Vec::new(),
-            (before, thread.clone()),
+            ThreadChange {
+                before,
+                after: thread.clone(),
+            },
         ))
     }
 
@@ -292,7 +308,7 @@ impl FollowUp<'_> {
         kind: Kind,
         placement: Placement,
         changes: Vec<Change>,
-        step: (Thread, Thread),
+        change: ThreadChange,
     ) -> Message {
         let mut story =
             self.matches
@@ -305,7 +321,7 @@ impl FollowUp<'_> {
                 .told
                 .routes
                 .iter()
-                .map(|id| (id.clone(), network.route_name(id).to_owned()))
+                .map(|id| Named::new(id, network.route_name(id)))
                 .collect();
         }
         // People need not read a header twice, but a program replaces its copy with each event.
@@ -333,7 +349,7 @@ impl FollowUp<'_> {
             at: self.now,
             placement,
             subject,
-            steps: vec![step],
+            threads: vec![change],
         }
     }
 }
@@ -347,19 +363,6 @@ impl Thread {
         self.recent.push((state, told.at));
         self.told = Some(Arc::new(told));
         self.notified += 1;
-        self.doubt = false;
+        self.unconfirmed = false;
     }
-}
-
-/// The best yes, or else the no that lapses first.
-pub fn any_of<T: Ord>(answers: impl Iterator<Item = Result<T, Reason>>) -> Result<T, Reason> {
-    let best = answers.min_by(|a, b| match (a, b) {
-        (Ok(a), Ok(b)) => a.cmp(b),
-        (Err(a), Err(b)) => a
-            .lapses()
-            .unwrap_or(Timestamp::MAX)
-            .cmp(&b.lapses().unwrap_or(Timestamp::MAX)),
-        _ => a.is_err().cmp(&b.is_err()),
-    });
-    best.unwrap_or(Err(Reason::NothingMatches))
 }

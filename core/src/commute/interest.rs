@@ -157,7 +157,7 @@ mod tests {
             let (from, to) = is_ride.then(|| ("x".to_owned(), "z".to_owned())).unzip();
             let subscription = Subscription::new(Spec { routes, stops, from, to, accessibility, ..Spec::default() });
             let operator = OperatorView::default();
-            if Rider::new(&subscription, &operator, minute(0)).touch(&alert).is_ok() {
+            if Rider::new(&subscription, &operator, minute(0)).overlap(&alert).is_ok() {
                 prop_assert!(meet(&subscription.spec, &alert));
             }
         }

@@ -8,21 +8,21 @@ use crate::transit::{Alert, Selector, Severity, Topic, text};
 
 /// The part of an alert's scope that is the rider's.
 #[derive(Clone, Debug, Default)]
-pub struct Touch<'a> {
+pub struct Overlap<'a> {
     pub routes: BTreeSet<&'a str>,
     pub stations: BTreeSet<&'a str>,
 }
 
 impl<'a> Rider<'a> {
-    pub fn touch(&self, alert: &'a Alert) -> Result<Touch<'a>, Mismatch> {
-        let touch = self.scope(alert)?;
+    pub fn overlap(&self, alert: &'a Alert) -> Result<Overlap<'a>, Mismatch> {
+        let overlap = self.scope(alert)?;
         self.wants(alert)?;
-        Ok(touch)
+        Ok(overlap)
     }
 
     /// For an alert that the rider was told of. Only a move to other routes, stops or the other direction takes it
     /// off the ride: any other miss leaves the trouble standing, and an all-clear would be false.
-    pub fn still_touches(&self, alert: &'a Alert) -> Result<Touch<'a>, Mismatch> {
+    pub fn overlap_once_told(&self, alert: &'a Alert) -> Result<Overlap<'a>, Mismatch> {
         match self.scope(alert) {
             Err(miss @ (Mismatch::OtherRoute | Mismatch::OtherStop | Mismatch::OtherDirection)) => {
                 Err(miss)
@@ -64,7 +64,7 @@ impl<'a> Rider<'a> {
         excluded.map_or(Ok(()), |phrase| Err(Mismatch::Excluded(phrase.clone())))
     }
 
-    fn scope(&self, alert: &'a Alert) -> Result<Touch<'a>, Mismatch> {
+    fn scope(&self, alert: &'a Alert) -> Result<Overlap<'a>, Mismatch> {
         if alert.scope_in_text && self.spec.has_filter() {
             return self.scope_from_text(alert);
         }
@@ -74,7 +74,7 @@ impl<'a> Rider<'a> {
             } else {
                 self.operator_wide(&Selector::default())
             };
-            return finding.map(|()| Touch::default());
+            return finding.map(|()| Overlap::default());
         }
         let network = &*self.operator.network;
         let named_routes: BTreeSet<&str> = alert
@@ -82,14 +82,14 @@ impl<'a> Rider<'a> {
             .iter()
             .filter_map(|s| network.service_of(s).0)
             .collect();
-        let mut touch = None;
+        let mut overlap = None;
         let mut nearest_miss = Mismatch::OtherRoute;
         for selector in &alert.selectors {
             match self.selects(selector, &named_routes) {
                 Ok(()) => {
-                    let touch = touch.get_or_insert_with(Touch::default);
-                    touch.routes.extend(network.service_of(selector).0);
-                    touch
+                    let overlap = overlap.get_or_insert_with(Overlap::default);
+                    overlap.routes.extend(network.service_of(selector).0);
+                    overlap
                         .stations
                         .extend(selector.stop.as_deref().map(|stop| network.station(stop)));
                 }
@@ -97,14 +97,14 @@ impl<'a> Rider<'a> {
             }
         }
         // With no static GTFS, only the text can tie a route's alert to someone who follows stops alone.
-        if touch.is_none()
+        if overlap.is_none()
             && self.filter.routes.is_empty()
             && network.stops.is_empty()
             && alert.stops().is_empty()
         {
-            touch = self.scope_from_text(alert).ok();
+            overlap = self.scope_from_text(alert).ok();
         }
-        touch.ok_or(if self.operator.awaits_network {
+        overlap.ok_or(if self.operator.awaits_network {
             Mismatch::AwaitsNames
         } else {
             nearest_miss
@@ -216,7 +216,7 @@ impl<'a> Rider<'a> {
         self.filter.routes.is_empty() || self.filter.routes.iter().any(fits)
     }
 
-    fn scope_from_text(&self, alert: &'a Alert) -> Result<Touch<'a>, Mismatch> {
+    fn scope_from_text(&self, alert: &'a Alert) -> Result<Overlap<'a>, Mismatch> {
         let network = &*self.operator.network;
         let routes: BTreeSet<&str> = alert
             .routes()
@@ -242,7 +242,7 @@ impl<'a> Rider<'a> {
         let is_named =
             !routes.is_empty() || names.any(|name| text::mentions(&words, &text::fold(name)));
         if is_named {
-            Ok(Touch {
+            Ok(Overlap {
                 routes,
                 stations: BTreeSet::new(),
             })

@@ -1,45 +1,42 @@
-//! One request that a destination is owed, and what sending it does to the threads.
+//! What a plan holds: the messages that a destination is owed, and what each does to its threads.
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
-use super::{Change, Posted, Story, Thread};
+use super::news::Change;
+use super::reason::{Finding, Kind};
+use super::story::Story;
+use super::thread::{Posted, Thread};
 use crate::transit::Zone;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Kind {
-    New,
-    Update,
-    Reminder,
-    Cleared,
-    Briefing,
-    /// The first message is rewritten, and nobody is notified.
-    Edit,
-    FeedDown,
-    FeedRecovered,
+#[derive(Debug, Default)]
+pub struct Plan<'a> {
+    /// In the order to send them.
+    pub messages: Vec<Message>,
+    /// Threads that change with no message.
+    pub notes: Vec<Thread>,
+    pub findings: Vec<Finding<'a>>,
+    /// When the passing of time alone could make something due.
+    pub look_again: Option<Timestamp>,
 }
 
-impl Kind {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::New => "new",
-            Self::Update => "update",
-            Self::Reminder => "reminder",
-            Self::Cleared => "cleared",
-            Self::Briefing => "briefing",
-            Self::Edit => "edit",
-            Self::FeedDown => "feed-down",
-            Self::FeedRecovered => "feed-recovered",
-        }
+impl Plan<'_> {
+    /// Brings `look_again` forward to `at`, if that is earlier.
+    pub(super) fn look_again_by(&mut self, at: Option<Timestamp>) {
+        self.look_again = self.look_again.into_iter().chain(at).min();
     }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Placement {
     TopLevel,
-    Reply { root: Posted, broadcast: bool },
-    Edit { root: Posted },
+    /// With `broadcast`, the reply also shows in the channel.
+    Reply {
+        root: Posted,
+        broadcast: bool,
+    },
+    Edit {
+        root: Posted,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -48,10 +45,12 @@ pub enum Subject {
         story: Box<Story>,
         changes: Vec<Change>,
     },
-    /// The worst first. `old` and `beyond` are only counted.
     Briefing {
+        /// The worst first.
         stories: Vec<Story>,
+        /// How many were left out as old notices.
         old: usize,
+        /// How many were left out for lack of room.
         beyond: usize,
     },
     Feed {
@@ -62,70 +61,70 @@ pub enum Subject {
     },
 }
 
+/// One request to a channel.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Message {
     pub kind: Kind,
     pub at: Timestamp,
     pub placement: Placement,
     pub subject: Subject,
-    /// Each thread that it touches, before and after.
-    pub steps: Vec<(Thread, Thread)>,
+    /// One for each incident that the message is about.
+    pub threads: Vec<ThreadChange>,
+}
+
+/// A thread before a message is sent, and after it has arrived.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ThreadChange {
+    pub before: Thread,
+    pub after: Thread,
 }
 
 impl Message {
     pub fn incidents(&self) -> Vec<String> {
-        self.steps
-            .iter()
-            .map(|(thread, _)| thread.incident.clone())
-            .collect()
+        let incident = |change: &ThreadChange| change.before.incident.clone();
+        self.threads.iter().map(incident).collect()
     }
 
-    /// The threads once it has arrived. A message about one incident that stands alone starts its thread.
+    /// The threads once it has arrived. A top-level message about one incident becomes the root
+    /// that later messages answer.
     pub fn if_sent(&self, posted: Option<&Posted>) -> Vec<Thread> {
         let starts_thread = self.placement == Placement::TopLevel
             && matches!(self.subject, Subject::Incident { .. });
-        let root = posted.filter(|_| starts_thread);
-        self.steps
-            .iter()
-            .map(|(_, after)| Thread {
-                root: root.or(after.root.as_ref()).cloned(),
-                ..after.clone()
-            })
-            .collect()
+        let new_root = posted.filter(|_| starts_thread);
+        let sent = |ThreadChange { after, .. }: &ThreadChange| Thread {
+            root: new_root.or(after.root.as_ref()).cloned(),
+            ..after.clone()
+        };
+        self.threads.iter().map(sent).collect()
     }
 
-    /// The threads if we never learn whether it arrived. It counts as perhaps told, so that its all-clear follows.
+    /// The threads if we never learn whether it arrived. The reader may have seen it, so the
+    /// incident counts as told and its all-clear will follow.
     pub fn if_unknown(&self) -> Vec<Thread> {
-        let in_doubt = |(before, after): &(Thread, Thread)| match self.kind {
-            Kind::Edit => Thread {
-                shown: None,
-                ..before.clone()
-            },
-            _ => Thread {
-                told: before.told.clone().or(after.told.clone()),
-                ..before.clone()
+        let unknown = |change: &ThreadChange| {
+            let mut thread = change.before.clone();
+            if self.kind == Kind::Edit {
+                thread.shown = None;
+                return thread;
             }
-            .doubted(),
+            thread.told = thread.told.or(change.after.told.clone());
+            thread.into_unconfirmed()
         };
-        self.steps.iter().map(in_doubt).collect()
+        self.threads.iter().map(unknown).collect()
     }
 
     /// The threads if it was refused.
     pub fn if_refused(&self) -> Vec<Thread> {
-        self.steps
-            .iter()
-            .map(|(before, _)| before.clone())
-            .collect()
+        let unchanged = |change: &ThreadChange| change.before.clone();
+        self.threads.iter().map(unchanged).collect()
     }
 
     /// The threads if the first message can no longer be answered or edited.
     pub fn if_root_is_gone(&self) -> Vec<Thread> {
-        self.if_refused()
-            .into_iter()
-            .map(|thread| Thread {
-                root: None,
-                ..thread
-            })
-            .collect()
+        let mut threads = self.if_refused();
+        for thread in &mut threads {
+            thread.root = None;
+        }
+        threads
     }
 }

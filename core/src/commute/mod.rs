@@ -21,10 +21,10 @@ mod untold;
 mod window;
 
 pub use filter::{Filter, name_problems};
-pub use message::{Kind, Message, Placement, Subject};
+pub use message::{Message, Placement, Plan, Subject, ThreadChange};
 pub use news::Change;
-pub use plan::{Plan, plan};
-pub use reason::{Finding, Mismatch, Reason};
+pub use plan::plan;
+pub use reason::{Finding, Kind, Mismatch, Reason};
 pub use situation::{Audience, Destination, OperatorView, Situation, World};
 pub use status::status;
 pub use story::Story;

@@ -2,11 +2,12 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::follow_up::any_of;
+use super::reason::best_answer;
 use super::rider::Rider;
 use super::thread::Told;
 use super::{
     Audience, Kind, Message, OperatorView, Placement, Plan, Reason, Situation, Subject, Thread,
+    ThreadChange,
 };
 
 const TELL_RIDERS_AFTER: SignedDuration = SignedDuration::from_mins(30);
@@ -40,11 +41,13 @@ pub fn plan(situation: Situation, operator: &OperatorView, riders: &[Rider], pla
     let is_listening = match destination.audience {
         _ if is_admin => Ok(()),
         Audience::Machine => Err(Reason::NothingMatches),
-        _ => any_of(riders.iter().map(|rider| rider.is_listening(now))),
+        _ => best_answer(riders.iter().map(|rider| rider.is_listening(now))),
     };
 
     let (kind, failing_since) = match (operator.failing_since, told_of) {
-        (Some(since), told_of) if told_of.is_none() || before.doubt => (Kind::FeedDown, since),
+        (Some(since), told_of) if told_of.is_none() || before.unconfirmed => {
+            (Kind::FeedDown, since)
+        }
         (None, Some(since)) => (Kind::FeedRecovered, since),
         _ => return,
     };
@@ -63,7 +66,7 @@ pub fn plan(situation: Situation, operator: &OperatorView, riders: &[Rider], pla
     let after = Thread {
         told: Some(told.into()),
         notified: before.notified + 1,
-        doubt: false,
+        unconfirmed: false,
         done: is_back,
         ..before.clone()
     };
@@ -77,7 +80,7 @@ pub fn plan(situation: Situation, operator: &OperatorView, riders: &[Rider], pla
             operator,
             riders,
             failing_since,
-            (before, after),
+            ThreadChange { before, after },
             now,
         )),
     }
@@ -88,7 +91,7 @@ fn notice(
     operator: &OperatorView,
     riders: &[Rider],
     failing_since: Timestamp,
-    step: (Thread, Thread),
+    step: ThreadChange,
     at: Timestamp,
 ) -> Message {
     let zone = riders
@@ -106,6 +109,6 @@ fn notice(
         at,
         placement: Placement::TopLevel,
         subject,
-        steps: vec![step],
+        threads: vec![step],
     }
 }

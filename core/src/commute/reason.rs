@@ -1,10 +1,40 @@
-//! Why a plan came out as it did.
+//! The kinds of message that a destination can be owed, and the reasons why one is owed or not.
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
-use super::Kind;
 use crate::transit::{Effect, Topic};
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    New,
+    Update,
+    Reminder,
+    Cleared,
+    Briefing,
+    /// The first message is rewritten, and nobody is notified.
+    Edit,
+    FeedDown,
+    FeedRecovered,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::New => "new",
+            Self::Update => "update",
+            Self::Reminder => "reminder",
+            Self::Cleared => "cleared",
+            Self::Briefing => "briefing",
+            Self::Edit => "edit",
+            Self::FeedDown => "feed-down",
+            Self::FeedRecovered => "feed-recovered",
+        }
+    }
+}
+
+/// What a plan concluded about one incident. `why` puts it into words.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding<'a> {
     pub incident: &'a str,
@@ -13,6 +43,7 @@ pub struct Finding<'a> {
     pub reason: Reason,
 }
 
+/// A time in a variant is when it stops holding, except in `UpToDate`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Reason {
     Matches,
@@ -35,18 +66,22 @@ pub enum Reason {
     Past,
     EndedUntold,
     EndedQuietly,
+    /// Nothing worth a message has changed since the notification at this time.
     UpToDate(Timestamp),
     Owed(Kind),
 }
 
-/// Ordered from the furthest miss to the nearest, which explains best.
+/// Why an alert is not for a subscription. A later variant is a nearer miss, and when an alert's
+/// selectors miss in several ways, the nearest is reported.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mismatch {
     OtherRoute,
     OperatorWide,
     OtherStop,
     OtherDirection,
+    /// The feed has no selectors, and the text names none of the routes or stops.
     NotNamed,
+    /// The timetable that could resolve the names is still loading.
     AwaitsNames,
     Topic(Topic),
     MildEffect(Effect),
@@ -55,7 +90,7 @@ pub enum Mismatch {
 }
 
 impl Reason {
-    /// When the passing of time alone could overturn it.
+    /// When the passing of time alone could change the answer.
     pub fn lapses(&self) -> Option<Timestamp> {
         match *self {
             Self::Paused(at) | Self::Planned(at) | Self::Night(at) | Self::Flapping(at) => Some(at),
@@ -66,4 +101,12 @@ impl Reason {
             _ => None,
         }
     }
+}
+
+/// Combines the answers of several subscriptions: the least `Ok` if there is one, or else the
+/// reason that lapses first.
+pub fn best_answer<T: Ord>(answers: impl Iterator<Item = Result<T, Reason>>) -> Result<T, Reason> {
+    let lapses = |reason: &Reason| reason.lapses().unwrap_or(Timestamp::MAX);
+    let best = answers.min_by(|a, b| a.as_ref().map_err(lapses).cmp(&b.as_ref().map_err(lapses)));
+    best.unwrap_or(Err(Reason::NothingMatches))
 }

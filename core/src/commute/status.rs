@@ -16,7 +16,7 @@ pub fn status(subscription: &Subscription, operator: &OperatorView, now: Timesta
             Some(Match {
                 tracked,
                 rider: &rider,
-                touch: rider.touch(&tracked.alert).ok()?,
+                overlap: rider.overlap(&tracked.alert).ok()?,
             })
         });
         Some(Matches::new(touching.collect(), now)?.story(incident, None, now))
@@ -25,7 +25,7 @@ pub fn status(subscription: &Subscription, operator: &OperatorView, now: Timesta
     stories.sort_by_key(|story| {
         (
             story.impact.and_then(|impact| impact.start),
-            Reverse((story.felt_effect(), story.since)),
+            Reverse((story.shown_effect(), story.since)),
         )
     });
     stories

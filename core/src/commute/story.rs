@@ -6,17 +6,17 @@ use jiff::Timestamp;
 use serde::Serialize;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
-use super::matching::Touch;
+use super::matching::Overlap;
 use super::rider::Rider;
-use super::thread::{Said, Told, Warned};
+use super::thread::{Told, ToldAlert, Warned};
 use crate::incident::{Ending, Incident, Tracked};
-use crate::transit::{Effect, Period, Severity, Topic, Zone, text};
+use crate::transit::{Effect, Named, Period, Severity, Topic, Zone, text};
 
 /// One alert that touches one rider.
 pub struct Match<'a> {
     pub tracked: &'a Tracked,
     pub rider: &'a Rider<'a>,
-    pub touch: Touch<'a>,
+    pub overlap: Overlap<'a>,
 }
 
 /// The content of a message, with ids turned into names.
@@ -35,9 +35,9 @@ pub struct Story {
     pub effect: Effect,
     pub severity: Severity,
     pub topic: Topic,
-    /// Ids and names, the reader's own first.
-    pub routes: Vec<(String, String)>,
-    pub stops: Vec<(String, String)>,
+    /// The reader's own come first, here and in `stops`.
+    pub routes: Vec<Named>,
+    pub stops: Vec<Named>,
     /// It is about single trips, and not the whole route.
     pub only_trips: bool,
     /// What is left of the period that concerns the reader first.
@@ -50,7 +50,7 @@ pub struct Story {
 
 impl Story {
     /// The effect as a reader takes it, which titles and orders messages. `effect` stays the operator's own.
-    pub fn felt_effect(&self) -> Effect {
+    pub fn shown_effect(&self) -> Effect {
         if self.topic == Topic::Service {
             self.effect.or_named_in(&self.header)
         } else {
@@ -86,23 +86,23 @@ impl<'a> Matches<'a> {
 
     pub fn routes(&self) -> BTreeSet<&'a str> {
         self.iter()
-            .flat_map(|m| m.touch.routes.iter().copied())
+            .flat_map(|m| m.overlap.routes.iter().copied())
             .collect()
     }
 
     pub fn stations(&self) -> BTreeSet<&'a str> {
         self.iter()
-            .flat_map(|m| m.touch.stations.iter().copied())
+            .flat_map(|m| m.overlap.stations.iter().copied())
             .collect()
     }
 
-    pub fn said(&self) -> Vec<Said> {
-        let said = |t: &Tracked| Said {
+    pub fn told_alerts(&self) -> Vec<ToldAlert> {
+        let said = |t: &Tracked| ToldAlert {
             id: t.alert.id.clone(),
             revision: t.revision,
             wording: t.wording,
         };
-        let mut all: Vec<Said> = self.iter().map(|m| said(m.tracked)).collect();
+        let mut all: Vec<ToldAlert> = self.iter().map(|m| said(m.tracked)).collect();
         all.sort_by(|a, b| a.id.cmp(&b.id));
         all.dedup();
         all
@@ -114,7 +114,7 @@ impl<'a> Matches<'a> {
         Told {
             at: now,
             subscriptions: subscriptions.into_iter().map(str::to_owned).collect(),
-            alerts: self.said(),
+            alerts: self.told_alerts(),
             header: lead.alert.header.clone(),
             wording: lead.wording,
             sentences: text::sentences(&lead.alert.full_text())
@@ -127,12 +127,12 @@ impl<'a> Matches<'a> {
             stations: self.stations().into_iter().map(station_digest).collect(),
             impact: lead.next_impact(now),
             last_end: lead.firm_end(),
-            reach: self
+            warned: self
                 .iter()
-                .map(|m| m.rider.reach(m.tracked))
+                .map(|m| m.rider.warned(m.tracked))
                 .max()
                 .unwrap_or(Warned::NotYet),
-            folded: false,
+            only_counted: false,
             cleared: false,
         }
     }
@@ -232,11 +232,11 @@ fn own_first<'a>(
     own: BTreeSet<&'a str>,
     all: impl Iterator<Item = &'a str>,
     name: impl Fn(&'a str) -> &'a str,
-) -> Vec<(String, String)> {
+) -> Vec<Named> {
     let others: BTreeSet<&str> = all.filter(|id| !own.contains(id)).collect();
     own.into_iter()
         .chain(others)
-        .map(|id| (id.to_owned(), name(id).to_owned()))
+        .map(|id| Named::new(id, name(id)))
         .collect()
 }
 

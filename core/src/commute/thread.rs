@@ -23,8 +23,8 @@ pub struct Thread {
     /// How many notifications are known to have arrived.
     pub notified: u32,
     /// A message may or may not have arrived, so the present state must be said again.
-    #[serde(skip_serializing_if = "is_default")]
-    pub doubt: bool,
+    #[serde(rename = "doubt", skip_serializing_if = "is_default")]
+    pub unconfirmed: bool,
     /// The incident has ended and nothing more is owed.
     #[serde(skip_serializing_if = "is_default")]
     pub done: bool,
@@ -45,7 +45,7 @@ pub struct Posted {
 pub struct Told {
     pub at: Timestamp,
     pub subscriptions: Vec<String>,
-    pub alerts: Vec<Said>,
+    pub alerts: Vec<ToldAlert>,
     pub header: String,
     pub wording: u64,
     /// Digests of the sentences, to lead an update with the new one.
@@ -60,17 +60,18 @@ pub struct Told {
     pub impact: Option<Period>,
     #[serde(skip_serializing_if = "is_default")]
     pub last_end: Option<Timestamp>,
-    pub reach: Warned,
+    #[serde(rename = "reach")]
+    pub warned: Warned,
     /// It was only counted in a briefing, so its end is nothing to the reader.
-    #[serde(skip_serializing_if = "is_default")]
-    pub folded: bool,
+    #[serde(rename = "folded", skip_serializing_if = "is_default")]
+    pub only_counted: bool,
     /// The last notification was the all-clear.
     #[serde(skip_serializing_if = "is_default")]
     pub cleared: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Said {
+pub struct ToldAlert {
     pub id: String,
     pub revision: u32,
     pub wording: u64,
@@ -109,9 +110,9 @@ impl Thread {
     }
 
     /// The same thread, made to say and show its present state again.
-    pub fn doubted(self) -> Self {
+    pub fn into_unconfirmed(self) -> Self {
         Self {
-            doubt: true,
+            unconfirmed: true,
             shown: None,
             done: false,
             ..self

@@ -19,22 +19,22 @@ const NIGHT_ENDS: Time = time(6, 0, 0, 0);
 
 /// The better occasion is the lesser.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Occasion {
+pub enum Urgency {
     AtOnce,
     DailyBriefing,
 }
 
 impl Rider<'_> {
     /// Whether an alert that the rider has not heard of is to be told now.
-    pub fn occasion(
+    pub fn urgency(
         &self,
         alert: &Tracked,
         audience: Audience,
         now: Timestamp,
-    ) -> Result<Occasion, Reason> {
+    ) -> Result<Urgency, Reason> {
         self.is_listening(now)?;
         if audience == Audience::Machine && self.hours.is_none() {
-            return Ok(Occasion::AtOnce);
+            return Ok(Urgency::AtOnce);
         }
         let impact = alert.next_impact(now).ok_or(Reason::Past)?;
         let notice = &alert.alert.communication;
@@ -46,9 +46,9 @@ impl Rider<'_> {
             ));
         }
         match (self.hours, impact.start) {
-            (Some(hours), _) if self.is_concerned_by(alert, hours, now) => Ok(Occasion::AtOnce),
+            (Some(hours), _) if self.is_concerned_by(alert, hours, now) => Ok(Urgency::AtOnce),
             (Some(hours), _) => Err(Reason::MissesWindow(hours.next_opening())),
-            (None, None) => Ok(Occasion::AtOnce),
+            (None, None) => Ok(Urgency::AtOnce),
             (None, Some(start)) => self.planned_work(alert, start, now),
         }
     }
@@ -89,7 +89,7 @@ impl Rider<'_> {
         alert: &Tracked,
         start: Timestamp,
         now: Timestamp,
-    ) -> Result<Occasion, Reason> {
+    ) -> Result<Urgency, Reason> {
         let (last, next) = around(
             self.spec.briefing_at.unwrap_or(DEFAULT_BRIEFING),
             self.zone,
@@ -102,7 +102,7 @@ impl Rider<'_> {
             Some(morning) if now.duration_since(last) > SignedDuration::from_hours(1) => {
                 Err(Reason::Planned(start.min(morning).min(next)))
             }
-            _ if was_in_last_briefing || would_wake_them => Ok(Occasion::DailyBriefing),
+            _ if was_in_last_briefing || would_wake_them => Ok(Urgency::DailyBriefing),
             _ => Err(Reason::Planned(start.min(next))),
         }
     }
@@ -184,7 +184,7 @@ impl Rider<'_> {
     }
 
     /// If the alert's impact is upon the rider now, until when it runs without a long break.
-    pub fn reach(&self, alert: &Tracked) -> Warned {
+    pub fn warned(&self, alert: &Tracked) -> Warned {
         let Some(hours) = self.hours else {
             return Warned::ForGood;
         };
@@ -202,11 +202,11 @@ impl Rider<'_> {
     pub fn reminder(
         &self,
         alert: &Tracked,
-        reach: Warned,
+        warned: Warned,
         now: Timestamp,
     ) -> Option<Result<(), Reason>> {
         let hours = self.hours?;
-        let is_forgotten = |period: &Period| match reach {
+        let is_forgotten = |period: &Period| match warned {
             Warned::NotYet => true,
             Warned::Until(end) => period
                 .start

@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use jiff::{SignedDuration, Timestamp};
 
 use super::thread::Told;
-use super::timing::Occasion;
-use super::{Audience, Kind, Message, Placement, Story, Subject, Thread};
+use super::timing::Urgency;
+use super::{Audience, Kind, Message, Placement, Story, Subject, Thread, ThreadChange};
 
 /// More new incidents than this at once make a briefing.
 const BURST: usize = 3;
@@ -17,7 +17,7 @@ const OLD_NOTICE: SignedDuration = SignedDuration::from_hours(14 * 24);
 /// An incident that is to be told for the first time, alone or in a briefing.
 pub struct Untold {
     pub story: Story,
-    pub occasion: Occasion,
+    pub urgency: Urgency,
     pub appearance: u64,
     pub before: Thread,
     pub told: Told,
@@ -27,7 +27,7 @@ pub struct Untold {
 pub fn messages(mut due: Vec<Untold>, audience: Audience, now: Timestamp) -> Vec<Message> {
     let at_once = due
         .iter()
-        .filter(|untold| untold.occasion == Occasion::AtOnce)
+        .filter(|untold| untold.urgency == Urgency::AtOnce)
         .count();
     let is_burst =
         audience != Audience::Machine && (at_once > BURST || (at_once > 0 && due.len() > BURST));
@@ -35,14 +35,14 @@ pub fn messages(mut due: Vec<Untold>, audience: Audience, now: Timestamp) -> Vec
         let story = &untold.story;
         let start = story.impact.and_then(|impact| impact.start);
         (
-            Reverse((story.felt_effect(), story.severity)),
+            Reverse((story.shown_effect(), story.severity)),
             start,
             Reverse(story.since),
         )
     });
     let (briefed, alone): (Vec<_>, Vec<_>) = due
         .into_iter()
-        .partition(|untold| is_burst || untold.occasion == Occasion::DailyBriefing);
+        .partition(|untold| is_burst || untold.urgency == Urgency::DailyBriefing);
     let mut messages: Vec<Message> = alone
         .into_iter()
         .map(|untold| first_message(untold, now))
@@ -54,7 +54,7 @@ pub fn messages(mut due: Vec<Untold>, audience: Audience, now: Timestamp) -> Vec
 }
 
 impl Untold {
-    fn step(self, folded: bool) -> (Story, (Thread, Thread)) {
+    fn step(self, only_counted: bool) -> (Story, ThreadChange) {
         let mut after = Thread {
             shown: Some(self.appearance),
             done: false,
@@ -63,12 +63,18 @@ impl Untold {
         let state = self.told.wording;
         after.record(
             Told {
-                folded,
+                only_counted,
                 ..self.told
             },
             state,
         );
-        (self.story, (self.before, after))
+        (
+            self.story,
+            ThreadChange {
+                before: self.before,
+                after,
+            },
+        )
     }
 }
 
@@ -83,16 +89,16 @@ fn first_message(untold: Untold, now: Timestamp) -> Message {
         at: now,
         placement: Placement::TopLevel,
         subject,
-        steps: vec![step],
+        threads: vec![step],
     }
 }
 
 fn briefing(briefed: Vec<Untold>, now: Timestamp) -> Message {
     let (mut stories, mut steps, mut old, mut beyond) = (Vec::new(), Vec::new(), 0, 0);
     for untold in briefed {
-        let is_old = untold.occasion == Occasion::AtOnce
+        let is_old = untold.urgency == Urgency::AtOnce
             && now.duration_since(untold.story.since) > OLD_NOTICE
-            && !untold.story.felt_effect().cuts_service();
+            && !untold.story.shown_effect().cuts_service();
         let is_beyond = !is_old && stories.len() == BRIEFING_LINES;
         old += usize::from(is_old);
         beyond += usize::from(is_beyond);
@@ -110,6 +116,6 @@ fn briefing(briefed: Vec<Untold>, now: Timestamp) -> Message {
         at: now,
         placement: Placement::TopLevel,
         subject,
-        steps,
+        threads: steps,
     }
 }

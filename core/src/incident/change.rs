@@ -26,7 +26,7 @@ impl Tracked {
                 set_at: now,
             },
             was_about_service: false,
-            trouble: None,
+            before_resuming: None,
             absence: None,
             ended: None,
         };
@@ -55,7 +55,7 @@ impl Tracked {
         next.end = self.watch_end(&next, poll);
         next.was_about_service |=
             self.alert.topic == Topic::Service && alert.topic != Topic::Service;
-        next.trouble = self
+        next.before_resuming = self
             .uncleared()
             .filter(|_| resumed::speaks_of_resuming(&alert.header))
             .cloned();
@@ -177,9 +177,9 @@ impl Tracked {
     /// The version that an all-clear has yet to cover.
     fn uncleared(&self) -> Option<&Arc<Alert>> {
         match self.ended.map(|ended| ended.how) {
-            None => self.trouble.as_ref().or(Some(&self.alert)),
+            None => self.before_resuming.as_ref().or(Some(&self.alert)),
             Some(Ending::Resumed | Ending::Superseded) => None,
-            Some(_) => self.trouble.as_ref(),
+            Some(_) => self.before_resuming.as_ref(),
         }
     }
 
@@ -188,7 +188,7 @@ impl Tracked {
     fn outlasts(&self, next: &Self) -> bool {
         (self.ended.is_none() && next.wording == self.wording)
             || next
-                .trouble
+                .before_resuming
                 .as_ref()
                 .is_some_and(|trouble| relate::clears_only_part(&next.alert, trouble))
     }

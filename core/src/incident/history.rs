@@ -1,101 +1,134 @@
-//! Sums up what a poll did to an incident: its revision, its end, and a line of history.
+//! Sums up what a poll did to an incident: its revision, its end, and an event for its history.
 
 use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
 
-use super::{Ending, Event, EventKind, Incident, Tracked};
+use super::model::{Ending, Incident, Tracked};
 
 /// An incident that is reissued for months must not grow for ever.
 const KEEP_GONE_ALERTS: SignedDuration = SignedDuration::from_hours(24);
 
-/// Whether a plan could come out differently. A counted miss or a sliding end cannot make it.
-pub fn matters_to_riders(before: Option<&Incident>, after: &Incident) -> bool {
-    let same = |a: &Tracked, b: &Tracked| {
-        (a.revision, a.wording, a.ended, a.firm_end())
-            == (b.revision, b.wording, b.ended, b.firm_end())
-            && (&a.alert.selectors, &a.alert.communication)
-                == (&b.alert.selectors, &b.alert.communication)
-    };
-    before.is_none_or(|before| {
-        before.alerts.len() != after.alerts.len()
-            || !before
-                .alerts
-                .iter()
-                .zip(&after.alerts)
-                .all(|(a, b)| same(a, b))
-    })
+/// One revision of an incident. `message::HistoryLine` puts it into words.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    pub incident: String,
+    pub revision: u32,
+    pub at: Timestamp,
+    pub header: String,
+    pub cause: Cause,
 }
 
+/// Why an incident got a new revision.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    FirstSeen,
+    OverWhenFirstSeen,
+    Ended(Ending),
+    ReportedAgain,
+    AlertJoined,
+    TextChanged,
+    EffectChanged,
+    ScopeChanged,
+    TimesChanged,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum EventKind {
+    Opened,
+    Updated,
+    Reopened,
+    Ended,
+}
+
+impl Event {
+    pub fn kind(&self) -> EventKind {
+        match self.cause {
+            Cause::FirstSeen => EventKind::Opened,
+            Cause::OverWhenFirstSeen | Cause::Ended(_) => EventKind::Ended,
+            Cause::ReportedAgain => EventKind::Reopened,
+            Cause::AlertJoined
+            | Cause::TextChanged
+            | Cause::EffectChanged
+            | Cause::ScopeChanged
+            | Cause::TimesChanged => EventKind::Updated,
+        }
+    }
+}
+
+/// Whether a plan could come out differently. A counted miss or a sliding end changes no plan.
+pub fn matters_to_riders(before: Option<&Incident>, after: &Incident) -> bool {
+    let Some(before) = before else {
+        return true;
+    };
+    let differs = |(old, new): (&Tracked, &Tracked)| {
+        old.revision != new.revision
+            || old.wording != new.wording
+            || old.ended != new.ended
+            || old.firm_end() != new.firm_end()
+            || old.alert.selectors != new.alert.selectors
+            || old.alert.communication != new.alert.communication
+    };
+    before.alerts.len() != after.alerts.len()
+        || before.alerts.iter().zip(&after.alerts).any(differs)
+}
+
+/// If the poll changed something worth a new revision, gives `incident` one and returns its event.
 pub fn conclude(
     before: Option<&Incident>,
     incident: &mut Incident,
     now: Timestamp,
 ) -> Option<Event> {
     let is_over = incident.live().next().is_none();
-    let (kind, note) = match before {
-        None if is_over => (EventKind::Ended, "already over when first seen"),
-        None => (EventKind::Opened, "first seen"),
+    let cause = match before {
+        None if is_over => Cause::OverWhenFirstSeen,
+        None => Cause::FirstSeen,
         Some(before) if is_over && before.ended_at.is_none() => {
-            (EventKind::Ended, describe_ending(incident))
+            let ending = incident.lead().and_then(Tracked::ending);
+            Cause::Ended(ending.unwrap_or(Ending::Withdrawn))
         }
         Some(_) if is_over => return None,
-        Some(before) if before.ended_at.is_some() => (EventKind::Reopened, "reported again"),
-        Some(before) => (EventKind::Updated, describe_update(before, incident)?),
+        Some(before) if before.ended_at.is_some() => Cause::ReportedAgain,
+        Some(before) => cause_of_update(before, incident)?,
     };
     incident.revision += 1;
     incident.changed_at = now;
     incident.ended_at = is_over.then_some(now);
-    incident.reopened |= kind == EventKind::Reopened;
+    incident.reopened |= cause == Cause::ReportedAgain;
     if !is_over {
-        incident.alerts.retain(|tracked| {
-            tracked
-                .gone_at()
-                .is_none_or(|at| now.duration_since(at) <= KEEP_GONE_ALERTS)
-        });
+        let is_recent = |gone: Timestamp| now.duration_since(gone) <= KEEP_GONE_ALERTS;
+        incident
+            .alerts
+            .retain(|tracked| tracked.gone_at().is_none_or(is_recent));
     }
-    let header = incident.lead()?.alert.header.clone();
     Some(Event {
         incident: incident.id.clone(),
         revision: incident.revision,
         at: now,
-        kind,
-        header,
-        note: note.into(),
+        header: incident.lead()?.alert.header.clone(),
+        cause,
     })
 }
 
-fn describe_ending(incident: &Incident) -> &'static str {
-    match incident
-        .lead()
-        .and_then(|lead| lead.ended)
-        .map(|ended| ended.how)
-    {
-        Some(Ending::Dropped) => "dropped by the configuration",
-        Some(Ending::Expired) => "its last period ended",
-        Some(Ending::Closed) => "closed by the operator",
-        Some(Ending::Resumed | Ending::Superseded) => "the operator says that service has resumed",
-        Some(Ending::Withdrawn | Ending::Narrowed) | None => "no longer in the feed",
-    }
-}
-
-fn describe_update(before: &Incident, after: &Incident) -> Option<&'static str> {
+fn cause_of_update(before: &Incident, after: &Incident) -> Option<Cause> {
     let is_same =
         |a: &Tracked, b: &Tracked| a.alert.id == b.alert.id && a.first_seen == b.first_seen;
     let earlier = |new: &Tracked| before.alerts.iter().find(|old| is_same(old, new));
     if earlier(after.alerts.last()?).is_none() {
-        return Some("a related alert joined");
+        return Some(Cause::AlertJoined);
     }
-    let mut pairs = after
+    let (old, new) = after
         .alerts
         .iter()
-        .filter_map(|new| Some((earlier(new)?, new)));
-    let (old, new) = pairs.find(|(old, new)| old.revision != new.revision)?;
+        .filter_map(|new| Some((earlier(new)?, new)))
+        .find(|(old, new)| old.revision != new.revision)?;
     Some(if old.wording != new.wording {
-        "the text changed"
-    } else if (old.alert.effect, old.alert.severity) != (new.alert.effect, new.alert.severity) {
-        "the effect changed"
+        Cause::TextChanged
+    } else if old.alert.effect != new.alert.effect || old.alert.severity != new.alert.severity {
+        Cause::EffectChanged
     } else if old.alert.selectors != new.alert.selectors {
-        "the routes or stops changed"
+        Cause::ScopeChanged
     } else {
-        "the times changed"
+        Cause::TimesChanged
     })
 }

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Incident, Vocabulary};
+use super::history::Event;
+use super::model::Incident;
+use super::relate::{Sighting, Vocabulary};
 
 #[derive(Clone, Debug, Default)]
 pub struct Ledger {
@@ -47,35 +49,6 @@ pub struct Changes {
     pub ignored: bool,
     /// From when the very same snapshot would change something again.
     pub look_again: Option<Timestamp>,
-}
-
-/// One line of an incident's history.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Event {
-    pub incident: String,
-    pub revision: u32,
-    pub at: Timestamp,
-    pub kind: EventKind,
-    pub header: String,
-    /// What happened, in words.
-    pub note: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum EventKind {
-    Opened,
-    Updated,
-    Reopened,
-    Ended,
-}
-
-/// An alert seen for the first time, and why it belongs to its incident.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Sighting {
-    pub alert: String,
-    pub incident: String,
-    pub reason: String,
 }
 
 impl Ledger {

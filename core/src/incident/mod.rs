@@ -10,8 +10,9 @@ mod resumed;
 #[cfg(test)]
 mod tests;
 
-pub use ledger::{Changes, Event, EventKind, Ledger, Sighting};
+pub use history::{Cause, Event, EventKind};
+pub use ledger::{Changes, Ledger};
 pub use model::{Ended, Ending, Incident, REOPEN_WITHIN, Tracked};
 pub use reconcile::{Poll, reconcile};
-pub use relate::Vocabulary;
+pub use relate::{Relation, Sighting, Vocabulary};
 pub use resumed::speaks_of_resuming;

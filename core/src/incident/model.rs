@@ -43,8 +43,8 @@ pub struct Tracked {
     #[serde(default, skip_serializing_if = "is_default")]
     pub was_about_service: bool,
     /// While its text speaks of resuming, the version before that, which an all-clear must cover.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub trouble: Option<Arc<Alert>>,
+    #[serde(rename = "trouble", default, skip_serializing_if = "is_default")]
+    pub before_resuming: Option<Arc<Alert>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub absence: Option<Absence>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -123,7 +123,7 @@ impl Incident {
     }
 
     /// The live alerts, or all of them once it is over.
-    pub fn telling(&self) -> impl Iterator<Item = &Tracked> {
+    pub fn relevant_alerts(&self) -> impl Iterator<Item = &Tracked> {
         self.alerts
             .iter()
             .filter(|tracked| tracked.ended.is_none() || self.ended_at.is_some())
@@ -159,6 +159,11 @@ impl Tracked {
             .is_none_or(|gone| now.duration_since(gone) <= REOPEN_WITHIN)
     }
 
+    pub fn ending(&self) -> Option<Ending> {
+        self.ended.map(|ended| ended.how)
+    }
+
+    /// When it had both ended and left the feed.
     pub fn gone_at(&self) -> Option<Timestamp> {
         Some(self.ended?.at.max(self.absence?.counted_at))
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 
 use super::ledger::FeedClock;
-use super::relate::{self, Home};
+use super::relate::{self, Target};
 use super::{Changes, Ended, Ending, Incident, Ledger, Sighting, Tracked, Vocabulary, history};
 use crate::transit::{Alert, Entry, Snapshot};
 
@@ -208,13 +208,13 @@ impl<'a> Draft<'a> {
             .known()
             .map(|known| self.edited.get(&known.id).unwrap_or(known))
             .collect();
-        let (placings, vocabulary) = relate::place(&known, &newcomers, &ledger.vocabulary, now);
+        let (assignments, vocabulary) = relate::assign(&known, &newcomers, &ledger.vocabulary, now);
 
         let mut sightings: Vec<Sighting> = Vec::new();
-        for (mut tracked, placing) in newcomers.into_iter().zip(placings) {
+        for (mut tracked, assignment) in newcomers.into_iter().zip(assignments) {
             let alert = tracked.alert.clone();
-            let incident = match placing.home {
-                Home::New(first) => match sightings
+            let incident = match assignment.target {
+                Target::New(first) => match sightings
                     .get(first)
                     .and_then(|twin| self.edited.get_mut(&twin.incident))
                 {
@@ -227,7 +227,7 @@ impl<'a> Draft<'a> {
                         self.edited.entry(incident.id.clone()).or_insert(incident)
                     }
                 },
-                Home::Known {
+                Target::Known {
                     incident,
                     is_certain,
                     is_superseded,
@@ -248,7 +248,7 @@ impl<'a> Draft<'a> {
             sightings.push(Sighting {
                 alert: alert.id.clone(),
                 incident: incident.id.clone(),
-                reason: placing.reason,
+                relation: assignment.relation,
             });
         }
         (sightings, Some(Arc::new(vocabulary)))

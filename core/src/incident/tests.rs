@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 
 use super::EventKind::{Ended, Opened, Reopened, Updated};
-use super::{Changes, Ending, EventKind, Incident, Ledger, Poll, reconcile};
+use super::{Cause, Changes, Ending, EventKind, Incident, Ledger, Poll, reconcile};
 use crate::fixtures::{alert, minute, snapshot};
 use crate::transit::{Alert, Effect, Entry, Snapshot};
 
@@ -47,7 +47,7 @@ impl Timeline {
             self.read(minute(at), snapshot)
                 .events
                 .into_iter()
-                .map(move |e| (at, e.kind))
+                .map(move |e| (at, e.kind()))
         });
         events.collect()
     }
@@ -122,30 +122,30 @@ fn the_same_alerts_in_another_order_leave_nothing_to_store() {
 
 #[test]
 fn a_known_id_with_new_text_effect_scope_or_times_is_an_update() {
-    for (edited, note) in [
+    for (edited, cause) in [
         (
             Alert {
                 header: "Red Line trains are 25 minutes late".into(),
                 ..delay()
             },
-            "the text changed",
+            Cause::TextChanged,
         ),
         (
             Alert {
                 effect: Effect::NoService,
                 ..delay()
             },
-            "the effect changed",
+            Cause::EffectChanged,
         ),
-        (delay().on_route("blue"), "the routes or stops changed"),
-        (delay().during(minute(0), minute(90)), "the times changed"),
+        (delay().on_route("blue"), Cause::ScopeChanged),
+        (delay().during(minute(0), minute(90)), Cause::TimesChanged),
     ] {
         let mut timeline = Timeline::of(&[delay()]);
         let changes = timeline.poll(1, &[edited]);
-        assert!(changes.is_news, "{note}");
+        assert!(changes.is_news, "{cause:?}");
         assert_eq!(
-            (changes.events[0].kind, changes.events[0].note.as_str()),
-            (Updated, note)
+            (changes.events[0].kind(), changes.events[0].cause),
+            (Updated, cause)
         );
         assert_eq!(timeline.only().revision, 2);
     }

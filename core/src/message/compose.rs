@@ -107,7 +107,7 @@ fn update(story: &Story, changes: &[Change], placement: &Placement, now: Timesta
         .find_map(|change| headline(change, story, now));
     let mut known = story.clone();
     if let Some(Change::MoreRoutes(added)) = changes.first() {
-        known.routes.retain(|(_, name)| !added.contains(name));
+        known.routes.retain(|route| !added.contains(&route.name));
     }
     card.title = format!(
         "Update · {}: {}",

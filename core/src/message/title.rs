@@ -2,7 +2,7 @@
 
 use super::Tone;
 use crate::commute::Story;
-use crate::transit::{Effect, Severity, Topic, text};
+use crate::transit::{Effect, Named, Severity, Topic, text};
 
 /// The routes concerned, or else the stops, or else the operator.
 pub fn line(story: &Story) -> String {
@@ -38,7 +38,7 @@ pub fn route(name: &str) -> String {
 
 /// One cancelled train must not read as a closed line.
 pub fn what(story: &Story) -> &'static str {
-    match story.felt_effect() {
+    match story.shown_effect() {
         Effect::NoService if story.only_trips && story.stops.is_empty() => "Trip cancelled",
         Effect::NoService if story.only_trips => "Trip not stopping",
         Effect::Delays if story.only_trips => "Trip delayed",
@@ -50,7 +50,7 @@ pub fn what(story: &Story) -> &'static str {
 }
 
 pub fn tone(story: &Story) -> Tone {
-    match (story.felt_effect(), story.severity) {
+    match (story.shown_effect(), story.severity) {
         _ if story.impact.is_some_and(|impact| impact.start.is_some()) => Tone::Planned,
         (Effect::NoService, _) | (_, Severity::Severe) => Tone::Severe,
         (effect, severity) if effect >= Effect::Detour || severity == Severity::Warning => {
@@ -60,11 +60,11 @@ pub fn tone(story: &Story) -> Tone {
     }
 }
 
-fn names(named: &[(String, String)]) -> Vec<&str> {
+fn names(named: &[Named]) -> Vec<&str> {
     let mut seen = std::collections::HashSet::new();
     named
         .iter()
-        .map(|(_, name)| name.as_str())
+        .map(|each| each.name.as_str())
         .filter(|name| seen.insert(*name))
         .collect()
 }
@@ -72,7 +72,7 @@ fn names(named: &[(String, String)]) -> Vec<&str> {
 /// A stop's id tells a rider nothing, unless it is a word.
 pub fn known_stops(story: &Story) -> Vec<&str> {
     let is_bare_id = |name: &str| {
-        story.stops.iter().any(|(id, _)| id == name)
+        story.stops.iter().any(|stop| stop.id == name)
             && !name.chars().all(|c| c.is_alphabetic() || c == ' ')
     };
     names(&story.stops)

@@ -91,7 +91,7 @@ proptest! {
         let mut last = HashMap::new();
         for sent in play(history, |_| ()).sent {
             let kind = sent.message.kind;
-            for (_, after) in &sent.message.steps {
+            for commute::ThreadChange { after, .. } in &sent.message.threads {
                 let key = (sent.destination.clone(), after.incident.clone());
                 let is_first = matches!(kind, Kind::New | Kind::Briefing);
                 prop_assert_eq!(last.contains_key(&key), !is_first, "{:?} to {}", kind, sent.destination);
@@ -132,9 +132,9 @@ proptest! {
             for incident in situation.world["metro"].incidents.values() {
                 let is_felt = |alert: &Alert| alert.routes().contains("Red") && alert.periods.iter().all(|p| p.contains(situation.now));
                 let own = t.sent.iter().filter(|sent| sent.destination == id && sent.message.kind != Kind::Edit);
-                let last = own.filter_map(|sent| sent.message.steps.iter().find(|(_, after)| after.incident == incident.id)).next_back();
+                let last = own.filter_map(|sent| sent.message.threads.iter().find(|change| change.after.incident == incident.id)).next_back();
                 for tracked in incident.live().filter(|tracked| is_felt(&tracked.alert)) {
-                    let told = last.and_then(|(_, after)| after.told.as_ref());
+                    let told = last.and_then(|change| change.after.told.as_ref());
                     let has_heard = told.is_some_and(|told| !told.cleared && told.alerts.iter().any(|said| said.wording == tracked.wording));
                     prop_assert!(has_heard, "{} has not heard {:?}", id, tracked.alert.header);
                 }

@@ -105,7 +105,7 @@ fn the_stored_digest_of_a_first_message_stays_the_same_between_releases() {
     let shown: Vec<u64> = t
         .sent
         .iter()
-        .filter_map(|sent| sent.message.steps[0].1.shown)
+        .filter_map(|sent| sent.message.threads[0].after.shown)
         .collect();
     assert_eq!(
         shown,

@@ -2,6 +2,7 @@
 
 mod alert;
 mod effect;
+mod lookup;
 mod names;
 mod network;
 mod period;
@@ -12,6 +13,7 @@ mod topic;
 
 pub use alert::{Alert, Entry, FROZEN_AFTER, Id, Selector, Snapshot};
 pub use effect::{Effect, Severity};
+pub use lookup::{NameError, Named};
 pub use names::key as name_key;
 pub use network::{Network, Pattern, Position, Route, Stop};
 pub use period::Period;

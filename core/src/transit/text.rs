@@ -163,9 +163,14 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
 
 /// `; did you mean "A" or "B"?`, or nothing when no candidate is near.
 pub fn did_you_mean<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
-    let quoted: Vec<String> = nearest(typed, candidates)
+    suggest(&nearest(typed, candidates))
+}
+
+/// As `did_you_mean`, for names that are already chosen.
+pub fn suggest(names: &[impl AsRef<str>]) -> String {
+    let quoted: Vec<String> = names
         .iter()
-        .map(|name| format!("\"{name}\""))
+        .map(|name| format!("\"{}\"", name.as_ref()))
         .collect();
     if quoted.is_empty() {
         String::new()

@@ -90,7 +90,7 @@ impl Incident {
     pub fn new(incident: &incident::Incident, network: &Network, now: Timestamp) -> Option<Self> {
         let lead = incident.lead()?;
         let stops: BTreeSet<&str> = incident
-            .telling()
+            .relevant_alerts()
             .flat_map(|tracked| tracked.alert.stops())
             .collect();
         let named = |id: &str, name: &str| Named {
@@ -152,7 +152,7 @@ impl State {
 
 pub fn routes<'a>(incident: &'a incident::Incident, network: &'a Network) -> BTreeSet<&'a str> {
     let selectors = incident
-        .telling()
+        .relevant_alerts()
         .flat_map(|tracked| &tracked.alert.selectors);
     selectors
         .filter_map(|selector| network.service_of(selector).0)

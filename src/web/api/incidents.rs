@@ -101,7 +101,7 @@ impl Search {
         };
         let has_words = |typed: &str| {
             let said: Vec<String> = incident
-                .telling()
+                .relevant_alerts()
                 .map(|tracked| tracked.alert.full_text().to_lowercase())
                 .collect();
             text::words(&typed.to_lowercase())

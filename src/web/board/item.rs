@@ -110,7 +110,7 @@ impl<'a> Item<'a> {
         if words.is_empty() {
             return true;
         }
-        let texts = self.incident.telling().flat_map(|t| {
+        let texts = self.incident.relevant_alerts().flat_map(|t| {
             [
                 t.alert.header.as_str(),
                 t.alert.description.as_deref().unwrap_or(""),
@@ -144,7 +144,7 @@ impl<'a> Item<'a> {
 
     fn selectors(&self) -> impl Iterator<Item = &'a Selector> + use<'a> {
         self.incident
-            .telling()
+            .relevant_alerts()
             .flat_map(|tracked| &tracked.alert.selectors)
     }
 }

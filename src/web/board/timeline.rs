@@ -2,7 +2,8 @@
 
 use jiff::Timestamp;
 use linewatch_core::commute::OperatorView;
-use linewatch_core::incident::{Event, EventKind, Tracked};
+use linewatch_core::incident::{EventKind, Tracked};
+use linewatch_core::message::HistoryLine;
 use linewatch_core::message::when;
 use linewatch_core::transit::{Zone, text};
 use maud::{Markup, html};
@@ -19,7 +20,7 @@ const MOST_NAMES: usize = 100;
 
 pub fn render(
     item: &Item,
-    events: &[Event],
+    events: &[HistoryLine],
     operator: &OperatorView,
     health: &Health,
     now: Timestamp,
@@ -79,7 +80,7 @@ fn periods(lead: &Tracked, zone: &Zone, now: Timestamp) -> Markup {
     }
 }
 
-fn history(events: &[Event], zone: &Zone, now: Timestamp) -> Markup {
+fn history(events: &[HistoryLine], zone: &Zone, now: Timestamp) -> Markup {
     let label = |kind| match kind {
         EventKind::Opened => "Opened",
         EventKind::Updated => "Updated",

@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 
 use super::Vocabulary;
 use crate::fixtures::{alert, minute, snapshot};
-use crate::incident::{Changes, Ending, EventKind, Ledger, Poll, reconcile};
+use crate::incident::{Cause, Changes, Ending, EventKind, Ledger, Poll, reconcile};
 use crate::transit::{Alert, Selector, Topic};
 
 const FAULT: &str = "Red Line trains are 10 minutes late after a signal fault at Quay";
@@ -176,7 +176,7 @@ fn a_new_id_reopens_an_incident_for_thirty_minutes() {
     for (at, expected) in [(33, EventKind::Reopened), (34, EventKind::Opened)] {
         let mut ledger = after(&[(0, &[red("a", FAULT)]), (1, &[]), (2, &[]), (3, &[])]);
         assert_eq!(
-            poll(&mut ledger, at, &[red("b", FAULT)]).events[0].kind,
+            poll(&mut ledger, at, &[red("b", FAULT)]).events[0].kind(),
             expected
         );
     }
@@ -303,8 +303,8 @@ fn an_id_that_returns_after_long_is_tracked_once() {
         .map(|tracked| tracked.alert.id.as_str())
         .collect();
     assert_eq!(
-        (ids, changes.events[0].note.as_str()),
-        (vec!["b", "a"], "a related alert joined")
+        (ids, changes.events[0].cause),
+        (vec!["b", "a"], Cause::AlertJoined)
     );
 }
 

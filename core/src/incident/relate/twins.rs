@@ -14,9 +14,9 @@ const UNNAMED_TERMS: usize = 7;
 const MOST_TWINS: usize = 200;
 
 /// For each alert, the position of the first of its twins, which may be its own.
-pub fn firsts(alerts: &[Profile]) -> Vec<usize> {
+pub fn first_twins(alerts: &[Profile]) -> Vec<usize> {
     let mut families = HashMap::new();
-    let mut firsts = Vec::new();
+    let mut first_twins = Vec::new();
     for (at, profile) in alerts.iter().enumerate() {
         let tracked = profile.tracked;
         let (across_routes, across_stops) = reach(profile);
@@ -36,9 +36,9 @@ pub fn firsts(alerts: &[Profile]) -> Vec<usize> {
             (*first, *size) = (at, 0);
         }
         *size += 1;
-        firsts.push(*first);
+        first_twins.push(*first);
     }
-    firsts
+    first_twins
 }
 
 /// Whether the text says enough to be the same event on other routes, and at other stops.
