@@ -4,22 +4,19 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::matches::{Match, Matches};
 use super::message::{Message, Placement, Subject, ThreadChange};
 use super::news::{self, Change};
 use super::reason::{Kind, Reason, best_answer};
 use super::situation::Audience;
-use super::story::Matches;
-use super::thread::{Thread, Told, Warned};
+use super::story::Story;
+use super::thread::{CLEARED, Thread, Told, Warned};
 use super::timing;
 use crate::incident::{Ended, Ending, Incident};
 use crate::transit::Named;
 
-/// States told within this time count as flapping when they come back.
-const FLAP_MEMORY: SignedDuration = SignedDuration::from_hours(1);
 /// How long a flapping state must stand before it is told again.
 const FLAP_SETTLES: SignedDuration = SignedDuration::from_mins(15);
-/// Stands for the all-clear among the wordings in `Thread::recent`.
-const CLEARED: u64 = 0;
 
 pub struct FollowUp<'a> {
     pub incident: &'a Incident,
@@ -75,58 +72,57 @@ impl FollowUp<'_> {
         let is_over =
             self.incident.ended_at.is_some() || (self.thread.done && self.ended.is_some());
         thread.done = is_over && reason.lapses().is_none();
-        match messages
-            .last_mut()
-            .and_then(|message| message.threads.last_mut())
-        {
-            Some(ThreadChange { after, .. }) => {
-                after.done = thread.done;
-                Outcome {
-                    messages,
-                    note: None,
-                    reason,
-                }
-            }
-            None => Outcome {
-                messages,
-                note: (thread != *self.thread).then_some(thread),
-                reason,
-            },
+        let mut note = None;
+        match messages.last_mut().and_then(|last| last.threads.last_mut()) {
+            Some(change) => change.after.done = thread.done,
+            None if thread != *self.thread => note = Some(thread),
+            None => {}
+        }
+        Outcome {
+            messages,
+            note,
+            reason,
         }
     }
 
-    /// News of changed times that is being held can turn into no news when a period starts or ends.
+    /// When a period next starts or ends, if a change is being held back. A change of times can
+    /// stop being news at that moment.
     pub fn next_period_boundary(&self) -> Option<Timestamp> {
-        let is_behind = self.ended.is_none() && self.told.alerts != self.matches.told_alerts();
-        let ahead = self
+        if self.ended.is_some() || self.told.alerts == self.matches.told_alerts() {
+            return None;
+        }
+        let impacts = self
             .matches
-            .iter()
-            .filter_map(|m| m.tracked.next_impact(self.now))
-            .chain(self.told.impact);
-        let turns = ahead
+            .alerts()
+            .filter_map(|tracked| tracked.next_impact(self.now));
+        impacts
+            .chain(self.told.impact)
             .flat_map(|period| [period.start, period.end])
-            .flatten();
-        turns.filter(|at| is_behind && *at > self.now).min()
+            .flatten()
+            .filter(|at| *at > self.now)
+            .min()
     }
 
+    /// The update or reminder that is owed about a live incident.
     fn update(&self, thread: &mut Thread) -> Result<Notification, Reason> {
         let lead = self.matches.lead().tracked;
         let changes = news::since(self.told, &self.matches, self.audience, self.now);
         if changes.is_empty() {
-            let told = self.caught_up();
+            let told = self.told_with_minor_changes();
             let reminder = self.reminder(&told);
             thread.told = Some(told);
             if reminder.is_ok() || !self.thread.unconfirmed {
                 return reminder;
             }
         }
-        best_answer(self.matches.iter().map(|m| {
+        let may_update = |m: &Match| {
             m.rider
                 .may_update(m.tracked, self.told, self.audience, self.now)
-        }))?;
-        // "It is back" is never held: the all-clear before it would stand as a false one.
+        };
+        best_answer(self.matches.iter().map(may_update))?;
+        // "Reported again" is never held back, or the all-clear before it would stand as false.
         if !self.told.cleared && lead.wording != self.told.wording {
-            self.has_settled(lead.wording, 2, lead.changed_at)?;
+            self.hold_if_flapping(lead.wording, 2, lead.changed_at)?;
         }
         let mut told = self.matches.told(self.now);
         if !changes.contains(&Change::Times) {
@@ -141,15 +137,15 @@ impl FollowUp<'_> {
         })
     }
 
-    /// What was told, brought up to date with changes that are no news, such as a twin or a reissue.
-    fn caught_up(&self) -> Arc<Told> {
+    /// What was told, updated with changes that are no news, such as a twin or a reissue.
+    fn told_with_minor_changes(&self) -> Arc<Told> {
         let lead = self.matches.lead();
         let warned = match self.told.warned {
-            Warned::Until(end) => timing::run_from(lead.tracked, end),
+            Warned::Until(end) => timing::extend_warning(lead.tracked, end),
             other => other,
         };
         let is_same = self.told.alerts == self.matches.told_alerts()
-            && self.told.subscriptions.iter().any(|id| id == lead.rider.id);
+            && self.told.has_subscription(lead.rider.id);
         if is_same && warned == self.told.warned {
             return self.told.clone();
         }
@@ -158,7 +154,8 @@ impl FollowUp<'_> {
         } else {
             self.matches.told(self.now)
         };
-        // The reader still believes the effect and severity that they heard, so a return to those is no news.
+        // The reader still believes the effect and severity that they heard, so a return to those
+        // is no news.
         let effect = if told.effect.is_stated() {
             told.effect
         } else {
@@ -197,25 +194,23 @@ impl FollowUp<'_> {
         if self.told.cleared && !self.thread.unconfirmed {
             return Err(Reason::UpToDate(self.told.at));
         }
-        // An ending that was let pass stays so, however often it is planned again.
+        // A thread that was closed with no all-clear gets none from a later plan either.
         if ended.how == Ending::Dropped || self.thread.done {
             return Err(Reason::EndedQuietly);
         }
         if self.audience != Audience::Machine {
-            let was_a_trip = self
-                .matches
-                .iter()
-                .all(|m| m.tracked.alert.concerns_only_trips());
+            let was_a_trip = self.matches.concern_only_trips();
             if ended.how == Ending::Expired || was_a_trip || self.told.only_counted {
                 return Err(Reason::EndedQuietly);
             }
-            best_answer(self.matches.iter().map(|m| {
+            let may_clear = |m: &Match| {
                 m.rider
                     .may_clear(self.told, ended.at, self.audience, self.now)
-            }))?;
-            // Saying it again after a doubt is a correction, and no flap.
+            };
+            best_answer(self.matches.iter().map(may_clear))?;
+            // Repeating an all-clear that may not have arrived is not flapping.
             if !self.told.cleared {
-                self.has_settled(CLEARED, 1, ended.at)?;
+                self.hold_if_flapping(CLEARED, 1, ended.at)?;
             }
         }
         let told = Told {
@@ -231,16 +226,12 @@ impl FollowUp<'_> {
         })
     }
 
-    /// Holds back a state that has lately been told `allowed` times, until it has stood for a while.
-    fn has_settled(&self, state: u64, allowed: usize, since: Timestamp) -> Result<(), Reason> {
-        let lately = self
-            .thread
-            .recent
-            .iter()
-            .filter(|(told, at)| *told == state && since.duration_since(*at) < FLAP_MEMORY);
+    /// Holds back a state that has lately been told `allowed` times, until it has stood a while.
+    fn hold_if_flapping(&self, state: u64, allowed: usize, since: Timestamp) -> Result<(), Reason> {
         let settles = since + FLAP_SETTLES;
-        let is_flapping =
-            self.audience != Audience::Machine && lately.count() >= allowed && self.now < settles;
+        let is_flapping = self.audience != Audience::Machine
+            && self.thread.times_told_lately(state, since) >= allowed
+            && self.now < settles;
         if is_flapping {
             Err(Reason::Flapping(settles))
         } else {
@@ -249,58 +240,48 @@ impl FollowUp<'_> {
     }
 
     fn notify(&self, notification: Notification, thread: &mut Thread) -> Message {
-        let Notification {
-            kind,
-            changes,
-            told,
-            broadcast,
-        } = notification;
         let before = thread.clone();
-        let state = if told.cleared { CLEARED } else { told.wording };
-        thread.record(told, state);
+        thread.record(notification.told);
         let placement = match &thread.root {
             Some(root) => Placement::Reply {
                 root: root.clone(),
-                broadcast,
+                broadcast: notification.broadcast,
             },
             None => {
                 thread.shown = Some(self.appearance());
                 Placement::TopLevel
             }
         };
-        self.message(
-            kind,
-            placement,
-            changes,
-            ThreadChange {
-                before,
-                after: thread.clone(),
-            },
-        )
+        let change = ThreadChange {
+            before,
+            after: thread.clone(),
+        };
+        self.message(notification.kind, placement, notification.changes, change)
     }
 
+    /// The quiet edit of the first message, if what that shows is out of date.
     fn edit(&self, thread: &mut Thread) -> Option<Message> {
         let root = thread.root.clone()?;
         let appearance = Some(self.appearance());
-        let is_ours = self.ended.is_some_and(|ended| ended.how == Ending::Dropped);
-        if thread.shown == appearance || is_ours {
+        let is_dropped_by_us = self.ending() == Some(Ending::Dropped);
+        if thread.shown == appearance || is_dropped_by_us {
             return None;
         }
         let before = thread.clone();
         thread.shown = appearance;
-        Some(self.message(
-            Kind::Edit,
-            Placement::Edit { root },
-            Vec::new(),
-            ThreadChange {
-                before,
-                after: thread.clone(),
-            },
-        ))
+        let change = ThreadChange {
+            before,
+            after: thread.clone(),
+        };
+        Some(self.message(Kind::Edit, Placement::Edit { root }, Vec::new(), change))
+    }
+
+    fn ending(&self) -> Option<Ending> {
+        self.ended.map(|ended| ended.how)
     }
 
     fn appearance(&self) -> u64 {
-        self.matches.appearance(self.ended.map(|ended| ended.how))
+        self.matches.appearance(self.ending())
     }
 
     fn message(
@@ -308,61 +289,44 @@ impl FollowUp<'_> {
         kind: Kind,
         placement: Placement,
         changes: Vec<Change>,
-        change: ThreadChange,
+        thread: ThreadChange,
     ) -> Message {
-        let mut story =
-            self.matches
-                .story(self.incident, self.ended.map(|ended| ended.how), self.now);
-        if self.ended.is_some() && self.matches.lead().tracked.ended.is_none() {
-            // The alert lives on elsewhere. What is over is what this reader was told.
-            story.header.clone_from(&self.told.header);
-            let network = &self.matches.lead().rider.operator.network;
-            story.routes = self
-                .told
-                .routes
-                .iter()
-                .map(|id| Named::new(id, network.route_name(id)))
-                .collect();
-        }
-        // People need not read a header twice, but a program replaces its copy with each event.
-        if kind == Kind::Update && self.audience != Audience::Machine {
-            let is_told = |header: &String| {
-                let mut same_header = self
-                    .matches
-                    .iter()
-                    .filter(|m| m.tracked.alert.header == *header);
-                same_header.any(|m| {
-                    self.told
-                        .alerts
-                        .iter()
-                        .any(|said| said.wording == m.tracked.wording)
-                })
-            };
-            story.also.retain(|header| !is_told(header));
-        }
-        let subject = Subject::Incident {
-            story: Box::new(story),
-            changes,
-        };
+        let story = Box::new(self.story(kind));
         Message {
             kind,
             at: self.now,
             placement,
-            subject,
-            threads: vec![change],
+            subject: Subject::Incident { story, changes },
+            threads: vec![thread],
         }
     }
-}
 
-impl Thread {
-    /// Notes a notification that leaves the reader knowing `told`.
-    pub(super) fn record(&mut self, told: Told, state: u64) {
-        self.recent
-            .retain(|(_, at)| told.at.duration_since(*at) < FLAP_MEMORY);
-        self.recent.drain(..self.recent.len().saturating_sub(15));
-        self.recent.push((state, told.at));
-        self.told = Some(Arc::new(told));
-        self.notified += 1;
-        self.unconfirmed = false;
+    fn story(&self, kind: Kind) -> Story {
+        let mut story = Story::new(&self.matches, self.incident, self.ending(), self.now);
+        let lead = self.matches.lead();
+        if self.ended.is_some() && lead.tracked.ended.is_none() {
+            // The alert goes on for other rides, so show what this reader was told.
+            let network = &lead.rider.operator.network;
+            let named = |id: &String| Named::new(id, network.route_name(id));
+            story.header.clone_from(&self.told.header);
+            story.routes = self.told.routes.iter().map(named).collect();
+        }
+        // People need not read a header twice, but a program replaces its copy with each event.
+        if kind == Kind::Update && self.audience != Audience::Machine {
+            story.also.retain(|header| !self.was_told(header));
+        }
+        story
+    }
+
+    fn was_told(&self, header: &str) -> bool {
+        self.matches
+            .alerts()
+            .filter(|tracked| tracked.alert.header == header)
+            .any(|tracked| {
+                self.told
+                    .alerts
+                    .iter()
+                    .any(|told| told.wording == tracked.wording)
+            })
     }
 }

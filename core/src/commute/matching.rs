@@ -1,12 +1,12 @@
-//! Whether an alert touches a rider's ride.
+//! Whether an alert matches a subscription: by its routes and stops, and then by its filters.
 
 use std::collections::BTreeSet;
 
-use super::Mismatch;
+use super::reason::Mismatch;
 use super::rider::Rider;
 use crate::transit::{Alert, Selector, Severity, Topic, text};
 
-/// The part of an alert's scope that is the rider's.
+/// The routes and stations of an alert that are also the rider's.
 #[derive(Clone, Debug, Default)]
 pub struct Overlap<'a> {
     pub routes: BTreeSet<&'a str>,
@@ -16,12 +16,13 @@ pub struct Overlap<'a> {
 impl<'a> Rider<'a> {
     pub fn overlap(&self, alert: &'a Alert) -> Result<Overlap<'a>, Mismatch> {
         let overlap = self.scope(alert)?;
-        self.wants(alert)?;
+        self.passes_filters(alert)?;
         Ok(overlap)
     }
 
-    /// For an alert that the rider was told of. Only a move to other routes, stops or the other direction takes it
-    /// off the ride: any other miss leaves the trouble standing, and an all-clear would be false.
+    /// As `overlap`, for an alert that the rider was told of. It stops matching only when it moves
+    /// to other routes, other stops or the other direction. After any other mismatch the disruption
+    /// is still there, and an all-clear would be false.
     pub fn overlap_once_told(&self, alert: &'a Alert) -> Result<Overlap<'a>, Mismatch> {
         match self.scope(alert) {
             Err(miss @ (Mismatch::OtherRoute | Mismatch::OtherStop | Mismatch::OtherDirection)) => {
@@ -31,37 +32,36 @@ impl<'a> Rider<'a> {
         }
     }
 
-    fn wants(&self, alert: &Alert) -> Result<(), Mismatch> {
+    fn passes_filters(&self, alert: &Alert) -> Result<(), Mismatch> {
         let spec = self.spec;
-        let asked = spec.include.contains(&alert.topic)
+        let asked_for_topic = spec.include.contains(&alert.topic)
             || (alert.topic == Topic::Accessibility && spec.accessibility);
-        if alert.topic != Topic::Service && spec.has_filter() && !asked {
-            return Err(Mismatch::Topic(alert.topic));
-        }
-        // A threshold cannot judge what the operator left unsaid, nor overrule a topic that was asked for.
-        if !asked
-            && alert.effect.is_stated()
-            && spec.min_effect.is_some_and(|least| alert.effect < least)
-        {
-            return Err(Mismatch::MildEffect(alert.effect));
-        }
-        if !asked
-            && alert.severity != Severity::Unknown
-            && spec
+        if !asked_for_topic {
+            if alert.topic != Topic::Service && spec.has_filter() {
+                return Err(Mismatch::Topic(alert.topic));
+            }
+            // A threshold applies only where the operator has stated a value.
+            let is_mild = spec.min_effect.is_some_and(|least| alert.effect < least);
+            if is_mild && alert.effect.is_stated() {
+                return Err(Mismatch::MildEffect(alert.effect));
+            }
+            let is_low = spec
                 .min_severity
-                .is_some_and(|least| alert.severity < least)
-        {
-            return Err(Mismatch::LowSeverity);
+                .is_some_and(|least| alert.severity < least);
+            if is_low && alert.severity != Severity::Unknown {
+                return Err(Mismatch::LowSeverity);
+            }
         }
         if spec.exclude.is_empty() {
             return Ok(());
         }
         let words = text::fold(&alert.full_text());
-        let excluded = spec
-            .exclude
-            .iter()
-            .find(|phrase| text::has_phrase(&words, &text::fold(phrase)));
-        excluded.map_or(Ok(()), |phrase| Err(Mismatch::Excluded(phrase.clone())))
+        for phrase in &spec.exclude {
+            if text::has_phrase(&words, &text::fold(phrase)) {
+                return Err(Mismatch::Excluded(phrase.clone()));
+            }
+        }
+        Ok(())
     }
 
     fn scope(&self, alert: &'a Alert) -> Result<Overlap<'a>, Mismatch> {
@@ -69,48 +69,40 @@ impl<'a> Rider<'a> {
             return self.scope_from_text(alert);
         }
         if alert.selectors.is_empty() {
-            let finding = if alert.scope_in_text {
-                Ok(())
-            } else {
-                self.operator_wide(&Selector::default())
-            };
-            return finding.map(|()| Overlap::default());
+            if !alert.scope_in_text {
+                self.operator_wide(&Selector::default())?;
+            }
+            return Ok(Overlap::default());
         }
         let network = &*self.operator.network;
-        let named_routes: BTreeSet<&str> = alert
-            .selectors
-            .iter()
-            .filter_map(|s| network.service_of(s).0)
-            .collect();
+        let route_of = |selector: &'a Selector| network.service_of(selector).0;
+        let named_routes: BTreeSet<&str> = alert.selectors.iter().filter_map(route_of).collect();
         let mut overlap = None;
         let mut nearest_miss = Mismatch::OtherRoute;
         for selector in &alert.selectors {
             match self.selects(selector, &named_routes) {
                 Ok(()) => {
+                    let station = selector.stop.as_deref().map(|stop| network.station(stop));
                     let overlap = overlap.get_or_insert_with(Overlap::default);
-                    overlap.routes.extend(network.service_of(selector).0);
-                    overlap
-                        .stations
-                        .extend(selector.stop.as_deref().map(|stop| network.station(stop)));
+                    overlap.routes.extend(route_of(selector));
+                    overlap.stations.extend(station);
                 }
                 Err(miss) => nearest_miss = nearest_miss.max(miss),
             }
         }
-        // With no static GTFS, only the text can tie a route's alert to someone who follows stops alone.
-        if overlap.is_none()
-            && self.filter.routes.is_empty()
-            && network.stops.is_empty()
-            && alert.stops().is_empty()
-        {
+        // With no timetable, only the text can tie a route's alert to someone who follows stops.
+        let only_text_can_tell = self.filter.routes.is_empty() && network.stops.is_empty();
+        if overlap.is_none() && only_text_can_tell && alert.stops().is_empty() {
             overlap = self.scope_from_text(alert).ok();
         }
-        overlap.ok_or(if self.operator.awaits_network {
-            Mismatch::AwaitsNames
-        } else {
-            nearest_miss
-        })
+        match overlap {
+            Some(overlap) => Ok(overlap),
+            None if self.operator.awaits_network => Err(Mismatch::AwaitsNames),
+            None => Err(nearest_miss),
+        }
     }
 
+    /// Whether one selector matches. `named_routes` are those of all the alert's selectors.
     fn selects(&self, selector: &Selector, named_routes: &BTreeSet<&str>) -> Result<(), Mismatch> {
         let network = &*self.operator.network;
         let (route, direction) = network.service_of(selector);
@@ -122,31 +114,25 @@ impl<'a> Rider<'a> {
                 (None, None) if selector.trip.is_some() => return Err(Mismatch::OtherRoute),
                 (None, None) => self.operator_wide(selector)?,
             }
-            if station
-                .is_some_and(|id| !self.filter.stations.is_empty() && !self.filter.has_station(id))
-            {
+            let has_stations = !self.filter.stations.is_empty();
+            if has_stations && station.is_some_and(|id| !self.filter.has_station(id)) {
                 return Err(Mismatch::OtherStop);
             }
         } else if route.is_none() && station.is_none() && selector.trip.is_none() {
             self.operator_wide(selector)?;
         }
-        let ridden = self
-            .spec
-            .direction
-            .or_else(|| self.filter.directions.get(route?).copied());
-        if direction
-            .zip(ridden)
-            .is_some_and(|(theirs, mine)| theirs != mine)
-        {
+        let on_this_route = || self.filter.directions.get(route?).copied();
+        if differ(direction, self.spec.direction.or_else(on_this_route)) {
             return Err(Mismatch::OtherDirection);
         }
         Ok(())
     }
 
     fn rides_route(&self, route: &str, names_a_stop: bool) -> Result<(), Mismatch> {
-        // Someone who follows only stops cares about every route there, also one that the timetable lacks.
-        let stop_decides = names_a_stop && self.spec.routes.is_empty() && self.spec.from.is_none();
-        let stop_decides = stop_decides || (names_a_stop && self.filter.routes.is_empty());
+        // Someone who follows only stops cares about every route there, even one that the
+        // timetable lacks.
+        let follows_only_stops = self.spec.routes.is_empty() && self.spec.from.is_none();
+        let stop_decides = names_a_stop && (follows_only_stops || self.filter.routes.is_empty());
         if stop_decides || self.filter.has_route(route) {
             Ok(())
         } else {
@@ -154,7 +140,7 @@ impl<'a> Rider<'a> {
         }
     }
 
-    /// A stop with no route belongs to the routes that the alert names, or else to all that serve it.
+    /// A stop with no route stands for the routes that the alert names, or else all that serve it.
     fn rides_through(
         &self,
         station: &str,
@@ -195,59 +181,48 @@ impl<'a> Rider<'a> {
         }
     }
 
-    /// Whether one of the rider's routes has the selector's route type and agency. What is not known cannot rule it out.
+    /// Whether one of the rider's routes has the selector's route type and agency. A value that is
+    /// not known rules nothing out.
     fn has_route_like(&self, selector: &Selector) -> bool {
         let routes = &self.operator.network.routes;
-        let agency = selector
-            .agency
-            .as_deref()
-            .filter(|id| routes.values().any(|r| r.agency.as_deref() == Some(id)));
+        let is_known = |id: &&str| routes.values().any(|r| r.agency.as_deref() == Some(id));
+        let agency = selector.agency.as_deref().filter(is_known);
         let fits = |id: &String| {
             routes.get(id).is_none_or(|route| {
-                selector
-                    .route_type
-                    .zip(route.route_type)
-                    .is_none_or(|(a, b)| a == b)
-                    && agency
-                        .zip(route.agency.as_ref())
-                        .is_none_or(|(a, b)| a == b)
+                !differ(selector.route_type, route.route_type)
+                    && !differ(agency, route.agency.as_deref())
             })
         };
         self.filter.routes.is_empty() || self.filter.routes.iter().any(fits)
     }
 
     fn scope_from_text(&self, alert: &'a Alert) -> Result<Overlap<'a>, Mismatch> {
-        let network = &*self.operator.network;
-        let routes: BTreeSet<&str> = alert
-            .routes()
-            .into_iter()
-            .filter(|id| self.filter.has_route(id))
-            .collect();
-        let words = text::fold(&alert.full_text());
-        let typed = self
-            .spec
-            .routes
-            .iter()
-            .chain(&self.spec.stops)
-            .chain(&self.spec.from)
-            .chain(&self.spec.to);
-        let stations = self
-            .filter
-            .stations
-            .iter()
-            .filter(|id| network.stops.contains_key(*id));
-        let mut names = typed
-            .map(String::as_str)
-            .chain(stations.map(|id| network.stop_name(id)));
-        let is_named =
-            !routes.is_empty() || names.any(|name| text::mentions(&words, &text::fold(name)));
-        if is_named {
-            Ok(Overlap {
-                routes,
-                stations: BTreeSet::new(),
-            })
-        } else {
-            Err(Mismatch::NotNamed)
+        let mut routes = alert.routes();
+        routes.retain(|id| self.filter.has_route(id));
+        if routes.is_empty() && !self.is_named_in(&alert.full_text()) {
+            return Err(Mismatch::NotNamed);
         }
+        Ok(Overlap {
+            routes,
+            stations: BTreeSet::new(),
+        })
     }
+
+    /// Whether a text has one of the names that the rider typed, or one of their stations.
+    fn is_named_in(&self, text: &str) -> bool {
+        let spec = self.spec;
+        let network = &*self.operator.network;
+        let words = text::fold(text);
+        let is_named = |name: &str| text::mentions(&words, &text::fold(name));
+        let ride_ends = spec.from.iter().chain(&spec.to);
+        let mut typed = spec.routes.iter().chain(&spec.stops).chain(ride_ends);
+        let is_known_and_named =
+            |id: &String| network.stops.contains_key(id) && is_named(network.stop_name(id));
+        typed.any(|name| is_named(name)) || self.filter.stations.iter().any(is_known_and_named)
+    }
+}
+
+/// Both are known, and they are not the same.
+fn differ<T: PartialEq>(a: Option<T>, b: Option<T>) -> bool {
+    a.zip(b).is_some_and(|(a, b)| a != b)
 }

@@ -2,13 +2,14 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::Audience;
-use super::story::{Matches, sentence_digest, station_digest};
+use super::matches::{Matches, sentence_digest, station_digest};
+use super::situation::Audience;
 use super::thread::Told;
 use crate::incident::Tracked;
 use crate::transit::{Effect, Period, Severity, text};
 
-/// Recurring work is often published a period at a time. A far-off last day that moves is no news.
+/// Recurring work is often published a period at a time, so a last day that moves is no news while
+/// it is further off than this.
 const FAR_OFF: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 /// In the order that an update leads with them.
@@ -27,7 +28,7 @@ pub enum Change {
     Header {
         was: String,
     },
-    /// The header stands, and these sentences are new. None, if some were only taken out.
+    /// The header is the same, and these sentences are new. Empty if some were only taken out.
     Details(Vec<String>),
 }
 
@@ -43,19 +44,18 @@ impl Change {
     }
 }
 
+/// The changes that are worth a notification.
 pub fn since(told: &Told, matches: &Matches, audience: Audience, now: Timestamp) -> Vec<Change> {
     let mut changes = Vec::from_iter(told.cleared.then_some(Change::Back));
-    let is_known = |t: &Tracked| {
-        told.alerts
-            .iter()
-            .any(|said| said.id == t.alert.id && said.revision == t.revision)
+    let is_known = |tracked: &Tracked| {
+        let version = told.alert(&tracked.alert.id);
+        version.is_some_and(|version| version.revision == tracked.revision)
     };
-    let fresh: Vec<&Tracked> = matches
-        .iter()
-        .map(|m| m.tracked)
+    let changed: Vec<&Tracked> = matches
+        .alerts()
         .filter(|tracked| !is_known(tracked))
         .collect();
-    let Some(latest) = fresh.first() else {
+    let Some(latest) = changed.first() else {
         return changes;
     };
 
@@ -68,26 +68,20 @@ pub fn since(told: &Told, matches: &Matches, audience: Audience, now: Timestamp)
     if times_changed(told, latest, now) {
         changes.push(Change::Times);
     }
-    changes.extend(scope_changes(told, matches, audience));
+    changes.extend(scope_change(told, matches, audience));
 
-    let is_told = |tracked: &Tracked| {
+    let has_known_words = |tracked: &Tracked| {
+        let version = told.alert(&tracked.alert.id);
         let mut still_listed = matches
-            .iter()
-            .map(|m| m.tracked)
+            .alerts()
             .filter(|t| is_known(t) && t.absence.is_none());
         tracked.wording == told.wording
-            || told
-                .alerts
-                .iter()
-                .any(|said| said.id == tracked.alert.id && said.wording == tracked.wording)
+            || version.is_some_and(|version| version.wording == tracked.wording)
             || still_listed.any(|other| other.wording == tracked.wording)
     };
-    changes.extend(
-        fresh
-            .iter()
-            .find(|tracked| !is_told(tracked))
-            .map(|tracked| text_change(told, tracked)),
-    );
+    if let Some(reworded) = changed.iter().find(|tracked| !has_known_words(tracked)) {
+        changes.push(text_change(told, reworded));
+    }
     changes
 }
 
@@ -100,36 +94,35 @@ fn times_changed(told: &Told, latest: &Tracked, now: Timestamp) -> bool {
     let expected = told.impact.and_then(|impact| impact.remaining(now));
     let next_moved =
         expected.is_some() && expected.map(comparable) != latest.next_impact(now).map(comparable);
-    let is_far = |end: Option<Timestamp>| end.is_none_or(|end| end.duration_since(now) > FAR_OFF);
     let last_moved = !end_is_a_guess && told.last_end != latest.firm_end();
-    next_moved || (last_moved && !(is_far(told.last_end) && is_far(latest.firm_end())))
+    let is_far = |end: Option<Timestamp>| end.is_none_or(|end| end.duration_since(now) > FAR_OFF);
+    let last_stays_far = is_far(told.last_end) && is_far(latest.firm_end());
+    next_moved || (last_moved && !last_stays_far)
 }
 
-fn scope_changes(told: &Told, matches: &Matches, audience: Audience) -> Vec<Change> {
+fn scope_change(told: &Told, matches: &Matches, audience: Audience) -> Option<Change> {
     let network = &*matches.lead().rider.operator.network;
     let routes = matches.routes();
-    let more_routes = routes
+    let more_routes: Vec<String> = routes
         .iter()
-        .filter(|id| !told.routes.iter().any(|known| known == *id));
-    let more_routes: Vec<String> = more_routes
+        .filter(|id| !told.routes.iter().any(|known| known == *id))
         .map(|id| network.route_name(id).to_owned())
         .collect();
-    let more_stops = matches
+    let more_stops: Vec<String> = matches
         .stations()
         .into_iter()
-        .filter(|id| !told.stations.contains(&station_digest(id)));
-    let more_stops: Vec<String> = more_stops
+        .filter(|id| !told.stations.contains(&station_digest(id)))
         .map(|id| network.stop_name(id).to_owned())
         .collect();
-    // Naming routes or stops where none were named narrows an alert down, which is not worth a ping.
+    // Naming routes or stops where none were named narrows an alert, which is no news.
     if !more_routes.is_empty() && !told.routes.is_empty() {
-        vec![Change::MoreRoutes(more_routes)]
+        Some(Change::MoreRoutes(more_routes))
     } else if !more_stops.is_empty() && !told.stations.is_empty() {
-        vec![Change::MoreStops(more_stops)]
+        Some(Change::MoreStops(more_stops))
     } else if audience == Audience::Machine && routes.len() != told.routes.len() {
-        vec![Change::FewerRoutes]
+        Some(Change::FewerRoutes)
     } else {
-        Vec::new()
+        None
     }
 }
 
@@ -153,7 +146,8 @@ pub fn is_for_the_worse(changes: &[Change], told: &Told, latest: &Tracked) -> bo
             .last_end
             .is_some_and(|end| latest.firm_end().is_none_or(|new_end| new_end > end)),
         Change::Header { was } => {
-            let (effect, header) = (latest.alert.effect, &latest.alert.header);
+            let effect = latest.alert.effect;
+            let header = &latest.alert.header;
             effect.or_named_in(header) > effect.or_named_in(was)
                 || change.minutes(header).is_some_and(|(old, new)| new > old)
         }

@@ -7,12 +7,13 @@ use jiff::Timestamp;
 
 use super::ending::what_ended;
 use super::follow_up::FollowUp;
+use super::matches::{Match, Matches};
 use super::message::Plan;
 use super::outage;
 use super::reason::{Finding, Kind, Reason, best_answer};
 use super::rider::Rider;
 use super::situation::{Destination, OperatorView, Situation};
-use super::story::{Match, Matches};
+use super::story::Story;
 use super::thread::{Thread, Told};
 use super::untold::{self, Untold};
 use crate::incident::Incident;
@@ -169,7 +170,7 @@ impl<'a> Planner<'a> {
         };
         let thread = self.destination.threads.get(&incident.id).cloned();
         self.untold.push(Untold {
-            story: matches.story(incident, None, self.now),
+            story: Story::new(matches, incident, None, self.now),
             urgency,
             appearance: matches.appearance(None),
             before: thread.unwrap_or_else(|| Thread::new(&incident.operator, &incident.id)),

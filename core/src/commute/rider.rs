@@ -3,11 +3,14 @@
 use jiff::civil::Time;
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Filter, OperatorView, Spec, Subscription};
+use super::filter::Filter;
+use super::situation::OperatorView;
+use super::subscription::{Spec, Subscription};
 use crate::transit::{Period, Zone};
 
 pub const DEFAULT_LEAD: SignedDuration = SignedDuration::from_mins(30);
-/// Someone told on their way in still wants to hear how it ended.
+/// Updates and all-clears go on for this long after a window closes: someone who was told on their
+/// way in still wants to hear how it ended.
 const REPLIES_AFTER_WINDOW: SignedDuration = SignedDuration::from_hours(1);
 
 pub struct Rider<'a> {
@@ -21,13 +24,13 @@ pub struct Rider<'a> {
     pub pause_ends: Option<Timestamp>,
 }
 
-/// Windows with their lead.
+/// A subscription's windows around the present, each opening early by its lead.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Hours {
     /// What is left of the open window.
     pub open: Option<Period>,
     pub next: Option<Period>,
-    /// When the window began that is open, or closed less than an hour ago.
+    /// The start of the window that is open, or that closed less than an hour ago.
     pub replies_since: Option<Timestamp>,
 }
 
@@ -58,19 +61,15 @@ impl<'a> Rider<'a> {
 impl Hours {
     fn new(spec: &Spec, zone: &Zone, now: Timestamp) -> Self {
         let mut hours = Self::default();
+        let lead = spec.lead.map_or(DEFAULT_LEAD, |lead| lead.signed());
         for window in &spec.when {
-            let lead = spec.lead.map_or(DEFAULT_LEAD, |lead| lead.signed());
             let lead = if window.is_all_day() {
                 SignedDuration::ZERO
             } else {
                 lead
             };
             for occurrence in window.occurrences(zone, now) {
-                if let Period {
-                    start: Some(start),
-                    end: Some(end),
-                } = occurrence
-                {
+                if let Some((start, end)) = occurrence.start.zip(occurrence.end) {
                     hours.add(start.checked_sub(lead).unwrap_or(start), end, now);
                 }
             }
@@ -80,13 +79,10 @@ impl Hours {
 
     fn add(&mut self, start: Timestamp, end: Timestamp, now: Timestamp) {
         if start > now {
-            self.next = self
-                .next
-                .into_iter()
-                .chain([Period::between(start, end)])
-                .min();
+            let window = Period::between(start, end);
+            self.next = Some(self.next.map_or(window, |next| next.min(window)));
         } else if now.duration_since(end) < REPLIES_AFTER_WINDOW {
-            self.replies_since = self.replies_since.into_iter().chain([start]).min();
+            self.replies_since = Some(self.replies_since.map_or(start, |since| since.min(start)));
             if now < end {
                 self.open = self.open.max(Some(Period::between(now, end)));
             }
@@ -95,5 +91,11 @@ impl Hours {
 
     pub fn next_opening(self) -> Option<Timestamp> {
         self.next.and_then(|next| next.start)
+    }
+
+    /// Whether a period falls in the open window or the next.
+    pub fn overlaps(self, period: Period) -> bool {
+        let overlaps = |window: Period| window.overlaps(period);
+        self.open.is_some_and(overlaps) || self.next.is_some_and(overlaps)
     }
 }

@@ -1,25 +1,18 @@
-//! What the alerts that match one destination say, taken together.
+//! The content of a message about one incident, and the same for all that is wrong on a ride.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use serde::Serialize;
-use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
-use super::matching::Overlap;
+use super::matches::{Match, Matches};
 use super::rider::Rider;
-use super::thread::{Told, ToldAlert, Warned};
-use crate::incident::{Ending, Incident, Tracked};
-use crate::transit::{Effect, Named, Period, Severity, Topic, Zone, text};
+use super::situation::OperatorView;
+use super::subscription::Subscription;
+use crate::incident::{Ending, Incident};
+use crate::transit::{Effect, Named, Period, Severity, Topic, Zone};
 
-/// One alert that touches one rider.
-pub struct Match<'a> {
-    pub tracked: &'a Tracked,
-    pub rider: &'a Rider<'a>,
-    pub overlap: Overlap<'a>,
-}
-
-/// The content of a message, with ids turned into names.
+/// What an incident's matching alerts say to one destination, with ids turned into names.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Story {
     pub incident: String,
@@ -49,152 +42,27 @@ pub struct Story {
 }
 
 impl Story {
-    /// The effect as a reader takes it, which titles and orders messages. `effect` stays the operator's own.
-    pub fn shown_effect(&self) -> Effect {
-        if self.topic == Topic::Service {
-            self.effect.or_named_in(&self.header)
-        } else {
-            self.effect
-        }
-    }
-}
-
-/// Matches, the one that speaks for them first. Never empty.
-pub struct Matches<'a>(Vec<Match<'a>>);
-
-impl<'a> Matches<'a> {
-    pub fn new(mut matches: Vec<Match<'a>>, now: Timestamp) -> Option<Self> {
-        // Of alerts that changed together, the one whose impact comes first speaks.
-        matches.reverse();
-        matches.sort_by(|a, b| {
-            let start = |m: &Match| m.tracked.next_impact(now).map(|impact| impact.start);
-            b.tracked
-                .precedence()
-                .cmp(&a.tracked.precedence())
-                .then(start(a).cmp(&start(b)))
-        });
-        (!matches.is_empty()).then_some(Self(matches))
-    }
-
-    pub fn lead(&self) -> &Match<'a> {
-        &self.0[0]
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = &Match<'a>> {
-        self.0.iter()
-    }
-
-    pub fn routes(&self) -> BTreeSet<&'a str> {
-        self.iter()
-            .flat_map(|m| m.overlap.routes.iter().copied())
-            .collect()
-    }
-
-    pub fn stations(&self) -> BTreeSet<&'a str> {
-        self.iter()
-            .flat_map(|m| m.overlap.stations.iter().copied())
-            .collect()
-    }
-
-    pub fn told_alerts(&self) -> Vec<ToldAlert> {
-        let said = |t: &Tracked| ToldAlert {
-            id: t.alert.id.clone(),
-            revision: t.revision,
-            wording: t.wording,
-        };
-        let mut all: Vec<ToldAlert> = self.iter().map(|m| said(m.tracked)).collect();
-        all.sort_by(|a, b| a.id.cmp(&b.id));
-        all.dedup();
-        all
-    }
-
-    pub fn told(&self, now: Timestamp) -> Told {
-        let lead = self.lead().tracked;
-        let subscriptions: BTreeSet<&str> = self.iter().map(|m| m.rider.id).collect();
-        Told {
-            at: now,
-            subscriptions: subscriptions.into_iter().map(str::to_owned).collect(),
-            alerts: self.told_alerts(),
-            header: lead.alert.header.clone(),
-            wording: lead.wording,
-            sentences: text::sentences(&lead.alert.full_text())
-                .take(64)
-                .map(sentence_digest)
-                .collect(),
-            effect: lead.alert.effect,
-            severity: lead.alert.severity,
-            routes: self.routes().into_iter().map(str::to_owned).collect(),
-            stations: self.stations().into_iter().map(station_digest).collect(),
-            impact: lead.next_impact(now),
-            last_end: lead.firm_end(),
-            warned: self
-                .iter()
-                .map(|m| m.rider.warned(m.tracked))
-                .max()
-                .unwrap_or(Warned::NotYet),
-            only_counted: false,
-            cleared: false,
-        }
-    }
-
-    /// Changes when the first message would need an edit, but not with the clock or with new names.
-    /// It is stored, so a release that changes it edits every open thread.
-    pub fn appearance(&self, ending: Option<Ending>) -> u64 {
-        let lead = self.lead().tracked;
-        let mut digest = Xxh3Default::new();
-        if let Some(ending) = ending {
-            digest.update(&stored_name(ending));
-        } else {
-            digest.update(&lead.wording.to_le_bytes());
-            digest.update(&lead.revision.to_le_bytes());
-            digest.update(
-                &lead
-                    .firm_end()
-                    .map_or(i64::MAX, Timestamp::as_second)
-                    .to_le_bytes(),
-            );
-            digest.update(&stored_name(lead.alert.effect));
-            let routes: BTreeSet<&str> =
-                self.iter().flat_map(|m| m.tracked.alert.routes()).collect();
-            digest.update(&(routes.len() as u64).to_le_bytes());
-            for part in routes.into_iter().chain(self.other_headers()) {
-                digest.update(part.as_bytes());
-                digest.update(b"\0");
-            }
-        }
-        digest.digest()
-    }
-
-    fn other_headers(&self) -> Vec<&'a str> {
-        if self.0.len() == 1 {
-            return Vec::new();
-        }
-        let mut seen = BTreeSet::from([text::fingerprint(&self.lead().tracked.alert.header)]);
-        let listed = self
-            .iter()
-            .skip(1)
-            .map(|m| m.tracked)
-            .filter(|t| t.absence.is_none() && t.ended.is_none());
-        listed
-            .map(|t| t.alert.header.as_str())
-            .filter(|header| seen.insert(text::fingerprint(header)))
-            .collect()
-    }
-
-    pub fn story(&self, incident: &Incident, ending: Option<Ending>, now: Timestamp) -> Story {
-        let Match {
-            tracked: lead,
-            rider,
-            ..
-        } = *self.lead();
+    pub(super) fn new(
+        matches: &Matches,
+        incident: &Incident,
+        ending: Option<Ending>,
+        now: Timestamp,
+    ) -> Self {
+        let lead = matches.lead().tracked;
+        let rider = matches.lead().rider;
         let network = &*rider.operator.network;
-        let selectors = || self.iter().flat_map(|m| &m.tracked.alert.selectors);
+        let selectors = || {
+            matches
+                .alerts()
+                .flat_map(|tracked| &tracked.alert.selectors)
+        };
         let routes = selectors().filter_map(|selector| network.service_of(selector).0);
-        let stations =
-            selectors().filter_map(|selector| Some(network.station(selector.stop.as_deref()?)));
+        let stops = selectors().filter_map(|selector| selector.stop.as_deref());
+        let stations = stops.map(|stop| network.station(stop));
+        let other_headers = matches.other_headers();
         let started = lead.alert.periods.first().and_then(|period| period.start);
         let ahead = rider.periods_ahead(lead, now);
-        Story {
+        Self {
             incident: incident.id.clone(),
             revision: incident.revision,
             operator: rider.operator.id.clone(),
@@ -202,18 +70,14 @@ impl<'a> Matches<'a> {
             zone: rider.zone.clone(),
             header: lead.alert.header.clone(),
             description: lead.alert.description.clone(),
-            also: self
-                .other_headers()
-                .into_iter()
-                .map(str::to_owned)
-                .collect(),
+            also: other_headers.into_iter().map(str::to_owned).collect(),
             url: lead.alert.url.clone(),
             effect: lead.alert.effect,
             severity: lead.alert.severity,
             topic: lead.alert.topic,
-            routes: own_first(self.routes(), routes, |id| network.route_name(id)),
-            stops: own_first(self.stations(), stations, |id| network.stop_name(id)),
-            only_trips: self.iter().all(|m| m.tracked.alert.concerns_only_trips()),
+            routes: own_first(matches.routes(), routes, |id| network.route_name(id)),
+            stops: own_first(matches.stations(), stations, |id| network.stop_name(id)),
+            only_trips: matches.concern_only_trips(),
             impact: ahead.first().copied(),
             later_periods: ahead.len().saturating_sub(1),
             last_end: lead.firm_end(),
@@ -221,11 +85,21 @@ impl<'a> Matches<'a> {
             ending,
         }
     }
-}
 
-/// In quotes, which set it apart from what follows.
-fn stored_name(variant: impl Serialize) -> Vec<u8> {
-    serde_json::to_vec(&variant).unwrap_or_default()
+    /// When the impact starts, if that is still ahead.
+    pub fn start(&self) -> Option<Timestamp> {
+        self.impact?.start
+    }
+
+    /// The effect that titles and orders messages: the operator's `effect`, or else the one that
+    /// the header names.
+    pub fn shown_effect(&self) -> Effect {
+        if self.topic == Topic::Service {
+            self.effect.or_named_in(&self.header)
+        } else {
+            self.effect
+        }
+    }
 }
 
 fn own_first<'a>(
@@ -240,10 +114,25 @@ fn own_first<'a>(
         .collect()
 }
 
-pub fn sentence_digest(sentence: &str) -> u32 {
-    text::fingerprint(sentence) as u32
-}
-
-pub fn station_digest(id: &str) -> u32 {
-    xxh3_64(id.as_bytes()) as u32
+/// What is wrong on a subscription's ride, whatever its windows and whatever it has been told.
+/// What is in effect comes first, the worst leading, and then planned work by its start.
+pub fn status(subscription: &Subscription, operator: &OperatorView, now: Timestamp) -> Vec<Story> {
+    let rider = &Rider::new(subscription, operator, now);
+    let mut stories = Vec::new();
+    for incident in operator.incidents.values() {
+        let matching = incident.live().filter_map(|tracked| {
+            let overlap = rider.overlap(&tracked.alert).ok()?;
+            Some(Match {
+                tracked,
+                rider,
+                overlap,
+            })
+        });
+        if let Some(matches) = Matches::new(matching.collect(), now) {
+            stories.push(Story::new(&matches, incident, None, now));
+        }
+    }
+    stories.retain(|story| story.impact.is_some());
+    stories.sort_by_key(|story| (story.start(), Reverse((story.shown_effect(), story.since))));
+    stories
 }

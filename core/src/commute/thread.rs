@@ -2,10 +2,16 @@
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::transit::{Effect, Period, Severity, is_default};
+
+/// A state that is told again within this time counts as flapping.
+const FLAP_MEMORY: SignedDuration = SignedDuration::from_hours(1);
+const MOST_RECENT_STATES: usize = 16;
+/// Stands for the all-clear among the wordings in `Thread::recent`.
+pub(super) const CLEARED: u64 = 0;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -17,7 +23,8 @@ pub struct Thread {
     /// The first message, where it can be answered and edited.
     #[serde(skip_serializing_if = "is_default")]
     pub root: Option<Posted>,
-    /// A digest of what the first message shows. Apart from `told`, so that a quiet edit uses up no news.
+    /// A digest of what the first message shows. It is kept apart from `told`, because a change
+    /// that was only edited in must still be notified later.
     #[serde(skip_serializing_if = "is_default")]
     pub shown: Option<u64>,
     /// How many notifications are known to have arrived.
@@ -28,7 +35,7 @@ pub struct Thread {
     /// The incident has ended and nothing more is owed.
     #[serde(skip_serializing_if = "is_default")]
     pub done: bool,
-    /// The states told lately, to notice flapping.
+    /// The states told lately and when, to notice flapping. A state is a wording, or `CLEARED`.
     #[serde(skip_serializing_if = "is_default")]
     pub recent: Vec<(u64, Timestamp)>,
 }
@@ -40,6 +47,7 @@ pub struct Posted {
     pub id: String,
 }
 
+/// What a notification left its reader knowing. The text and effect are those of the lead alert.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Told {
@@ -62,7 +70,7 @@ pub struct Told {
     pub last_end: Option<Timestamp>,
     #[serde(rename = "reach")]
     pub warned: Warned,
-    /// It was only counted in a briefing, so its end is nothing to the reader.
+    /// A briefing counted it without showing it, so its reader is owed no all-clear.
     #[serde(rename = "folded", skip_serializing_if = "is_default")]
     pub only_counted: bool,
     /// The last notification was the all-clear.
@@ -70,6 +78,7 @@ pub struct Told {
     pub cleared: bool,
 }
 
+/// The version of an alert that was told.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ToldAlert {
     pub id: String,
@@ -77,7 +86,8 @@ pub struct ToldAlert {
     pub wording: u64,
 }
 
-/// How much of the impact the rider has been warned of as it arrived.
+/// How much of the impact the rider was told of in a window that it falls in. The rest earns a
+/// reminder.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Warned {
@@ -89,9 +99,16 @@ pub enum Warned {
 }
 
 impl Told {
+    pub(super) fn alert(&self, id: &str) -> Option<&ToldAlert> {
+        self.alerts.iter().find(|alert| alert.id == id)
+    }
+
+    pub(super) fn has_subscription(&self, id: &str) -> bool {
+        self.subscriptions.iter().any(|own| own == id)
+    }
+
     pub(super) fn includes(&self, subscription: &str, alert: &str) -> bool {
-        self.subscriptions.iter().any(|id| id == subscription)
-            && self.alerts.iter().any(|said| said.id == alert)
+        self.has_subscription(subscription) && self.alert(alert).is_some()
     }
 
     /// Whether the impact still lay ahead when it was told.
@@ -117,5 +134,26 @@ impl Thread {
             done: false,
             ..self
         }
+    }
+
+    /// Notes a notification that leaves the reader knowing `told`.
+    pub(super) fn record(&mut self, told: Told) {
+        let state = if told.cleared { CLEARED } else { told.wording };
+        self.recent
+            .retain(|(_, at)| told.at.duration_since(*at) < FLAP_MEMORY);
+        self.recent.push((state, told.at));
+        let excess = self.recent.len().saturating_sub(MOST_RECENT_STATES);
+        self.recent.drain(..excess);
+        self.told = Some(Arc::new(told));
+        self.notified += 1;
+        self.unconfirmed = false;
+    }
+
+    /// How often a state had been told lately, as seen from `since`.
+    pub(super) fn times_told_lately(&self, state: u64, since: Timestamp) -> usize {
+        self.recent
+            .iter()
+            .filter(|(told, at)| *told == state && since.duration_since(*at) < FLAP_MEMORY)
+            .count()
     }
 }

@@ -1,23 +1,27 @@
 //! Whether now is the time to tell a rider.
 
-use jiff::civil::{Time, time};
+use jiff::civil::{Date, Time, time};
 use jiff::{SignedDuration, Timestamp};
 
+use super::reason::Reason;
 use super::rider::{Hours, Rider};
+use super::situation::Audience;
 use super::thread::{Told, Warned};
-use super::{Audience, Reason};
 use crate::incident::Tracked;
 use crate::transit::{Effect, Period, Zone};
 
 const DAY: SignedDuration = SignedDuration::from_hours(24);
+/// How far ahead a closure of more than a day is announced.
 const LONG_CLOSURE_NOTICE: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// Impact that resumes after a longer break than this earns another reminder.
 const FORGOTTEN_AFTER: SignedDuration = SignedDuration::from_hours(72);
 pub const DEFAULT_BRIEFING: Time = time(16, 0, 0, 0);
+/// A briefing that the rider set for the night may go out this late, and then waits for morning.
+const NIGHT_BRIEFING_GRACE: SignedDuration = SignedDuration::from_hours(1);
 const NIGHT_STARTS: Time = time(22, 0, 0, 0);
 const NIGHT_ENDS: Time = time(6, 0, 0, 0);
 
-/// The better occasion is the lesser.
+/// How an incident is told for the first time. Where subscriptions differ, the earlier variant wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Urgency {
     AtOnce,
@@ -25,10 +29,10 @@ pub enum Urgency {
 }
 
 impl Rider<'_> {
-    /// Whether an alert that the rider has not heard of is to be told now.
+    /// Whether an alert that the rider has not heard of is to be told now, and how.
     pub fn urgency(
         &self,
-        alert: &Tracked,
+        tracked: &Tracked,
         audience: Audience,
         now: Timestamp,
     ) -> Result<Urgency, Reason> {
@@ -36,20 +40,19 @@ impl Rider<'_> {
         if audience == Audience::Machine && self.hours.is_none() {
             return Ok(Urgency::AtOnce);
         }
-        let impact = alert.next_impact(now).ok_or(Reason::Past)?;
-        let notice = &alert.alert.communication;
-        if !notice.is_empty() && !notice.iter().any(|period| period.contains(now)) {
-            return Err(Reason::Embargoed(
-                notice
-                    .iter()
-                    .find_map(|period| period.remaining(now)?.start),
-            ));
+        let impact = tracked.next_impact(now).ok_or(Reason::Past)?;
+        let allowed = &tracked.alert.communication;
+        if !allowed.is_empty() && !allowed.iter().any(|period| period.contains(now)) {
+            let next_start = allowed
+                .iter()
+                .find_map(|period| period.remaining(now)?.start);
+            return Err(Reason::Embargoed(next_start));
         }
         match (self.hours, impact.start) {
-            (Some(hours), _) if self.is_concerned_by(alert, hours, now) => Ok(Urgency::AtOnce),
+            (Some(hours), _) if self.meets_windows(tracked, hours, now) => Ok(Urgency::AtOnce),
             (Some(hours), _) => Err(Reason::MissesWindow(hours.next_opening())),
             (None, None) => Ok(Urgency::AtOnce),
-            (None, Some(start)) => self.planned_work(alert, start, now),
+            (None, Some(start)) => self.urgency_of_planned_work(tracked, start, now),
         }
     }
 
@@ -64,75 +67,82 @@ impl Rider<'_> {
         }
     }
 
-    fn is_concerned_by(&self, alert: &Tracked, hours: Hours, now: Timestamp) -> bool {
-        let is_long_closure_ahead = |period: Period| {
-            period.start.is_some_and(|start| {
-                let mut windows = self
-                    .spec
-                    .when
-                    .iter()
-                    .flat_map(|window| window.occurrences(self.zone, start));
-                start > now
-                    && start.duration_since(now) <= LONG_CLOSURE_NOTICE
-                    && period.end.is_none_or(|end| end.duration_since(start) > DAY)
-                    && windows.any(|window| window.overlaps(period))
-            })
-        };
-        let is_closure = alert.alert.effect.or_named_in(&alert.alert.header) == Effect::NoService;
-        alert.impact().any(|period| {
-            hours.touches(Some(period)) || (is_closure && is_long_closure_ahead(period))
+    /// Whether the impact falls in this window or the next. A long closure counts from a week ahead.
+    fn meets_windows(&self, tracked: &Tracked, hours: Hours, now: Timestamp) -> bool {
+        let alert = &tracked.alert;
+        let is_closure = alert.effect.or_named_in(&alert.header) == Effect::NoService;
+        tracked.impact().any(|period| {
+            hours.overlaps(period) || (is_closure && self.is_long_and_coming_soon(period, now))
         })
     }
 
-    fn planned_work(
+    /// Whether a period starts within a week, lasts over a day, and falls in one of the windows.
+    fn is_long_and_coming_soon(&self, period: Period, now: Timestamp) -> bool {
+        let Some(start) = period.start else {
+            return false;
+        };
+        let is_soon = start > now && start.duration_since(now) <= LONG_CLOSURE_NOTICE;
+        let is_long = period.end.is_none_or(|end| end.duration_since(start) > DAY);
+        let windows = self.spec.when.iter();
+        let mut occurrences = windows.flat_map(|window| window.occurrences(self.zone, start));
+        is_soon && is_long && occurrences.any(|window| window.overlaps(period))
+    }
+
+    /// A rider with no windows hears of planned work in the last daily briefing before it starts.
+    fn urgency_of_planned_work(
         &self,
-        alert: &Tracked,
+        tracked: &Tracked,
         start: Timestamp,
         now: Timestamp,
     ) -> Result<Urgency, Reason> {
-        let (last, next) = around(
-            self.spec.briefing_at.unwrap_or(DEFAULT_BRIEFING),
-            self.zone,
-            now,
-        );
-        let was_in_last_briefing = alert.first_seen <= last && start <= next.max(last + DAY);
+        let briefing_at = self.spec.briefing_at.unwrap_or(DEFAULT_BRIEFING);
+        let Daily { last, next } = Daily::around(briefing_at, self.zone, now);
+        if let Some(morning) = self.end_of_night(now)
+            && now.duration_since(last) > NIGHT_BRIEFING_GRACE
+        {
+            return Err(Reason::Planned(start.min(morning).min(next)));
+        }
+        let belongs_in_last_briefing = tracked.first_seen <= last && start <= next.max(last + DAY);
         // Tonight's work, published after today's briefing, is better told now than when it starts.
-        let would_wake_them = start < next && self.night_ends(start).is_some();
-        match self.night_ends(now) {
-            Some(morning) if now.duration_since(last) > SignedDuration::from_hours(1) => {
-                Err(Reason::Planned(start.min(morning).min(next)))
-            }
-            _ if was_in_last_briefing || would_wake_them => Ok(Urgency::DailyBriefing),
-            _ => Err(Reason::Planned(start.min(next))),
+        let starts_tonight = start < next && self.end_of_night(start).is_some();
+        if belongs_in_last_briefing || starts_tonight {
+            Ok(Urgency::DailyBriefing)
+        } else {
+            Err(Reason::Planned(start.min(next)))
         }
     }
 
     /// Whether a change to what the rider was told may notify them now.
     pub fn may_update(
         &self,
-        alert: &Tracked,
+        tracked: &Tracked,
         told: &Told,
         audience: Audience,
         now: Timestamp,
     ) -> Result<(), Reason> {
-        let is_in_effect = alert.impact().any(|period| period.contains(now));
-        let was_live_when_changed = alert
+        let changed_while_in_effect = tracked
             .impact()
-            .any(|p| p.contains(now) && p.has_started(alert.changed_at));
-        self.may_reply(was_live_when_changed && !told.was_planned(), audience, now)?;
-        match self.hours {
-            Some(hours)
-                if !is_in_effect
-                    && !self.is_concerned_by(alert, hours, now)
-                    && !hours.touches(told.impact) =>
-            {
-                Err(Reason::MissesWindow(hours.next_opening()))
-            }
-            _ => Ok(()),
+            .any(|period| period.contains(now) && period.has_started(tracked.changed_at));
+        self.may_reply(
+            changed_while_in_effect && !told.was_planned(),
+            audience,
+            now,
+        )?;
+        let Some(hours) = self.hours else {
+            return Ok(());
+        };
+        let matters_now = tracked.impact().any(|period| period.contains(now))
+            || self.meets_windows(tracked, hours, now)
+            || told.impact.is_some_and(|impact| hours.overlaps(impact));
+        if matters_now {
+            Ok(())
+        } else {
+            Err(Reason::MissesWindow(hours.next_opening()))
         }
     }
 
-    /// Whether an all-clear may notify the rider now. One that has gone stale is never sent.
+    /// Whether an all-clear may notify the rider now. One that had to wait is sent only if the
+    /// rider still expects the disruption.
     pub fn may_clear(
         &self,
         told: &Told,
@@ -140,148 +150,149 @@ impl Rider<'_> {
         audience: Audience,
         now: Timestamp,
     ) -> Result<(), Reason> {
-        let was_in_effect = told
+        let had_started = told
             .impact
             .is_none_or(|impact| impact.has_started(ended_at));
-        // Nobody expects yesterday's delay today, but a rider told of a closure is still planning around it.
-        let still_expected = |at: Timestamp| match told.last_end {
+        // Nobody expects yesterday's delay today, but a rider who was told of a closure is still
+        // planning around it.
+        let is_expected_at = |at: Timestamp| match told.last_end {
             Some(end) => end > at,
-            None => told.effect.or_named_in(&told.header).is_lasting() || !was_in_effect,
+            None => told.effect.or_named_in(&told.header).is_lasting() || !had_started,
         };
-        if let Err(reason) = self.may_reply(!told.was_planned(), audience, now) {
-            return Err(if reason.lapses().is_some_and(still_expected) {
-                reason
-            } else {
-                Reason::EndedQuietly
-            });
+        match self.may_reply(!told.was_planned(), audience, now) {
+            Ok(()) => {}
+            Err(reason) if reason.lapses().is_some_and(is_expected_at) => return Err(reason),
+            Err(_) => return Err(Reason::EndedQuietly),
         }
-        let listening_since = self
-            .hours
-            .and_then(|hours| hours.replies_since)
-            .max(self.pause_ends);
-        let slept_through =
-            self.hours.is_none() && told.was_planned() && self.night_ends(ended_at).is_some();
-        let is_fresh = !slept_through && listening_since.is_none_or(|since| since <= ended_at);
-        if is_fresh || still_expected(now) {
-            Ok(())
-        } else {
-            Err(Reason::EndedQuietly)
+        let window_opened = self.hours.and_then(|hours| hours.replies_since);
+        let listening_since = window_opened.max(self.pause_ends);
+        let waited_for_morning =
+            self.hours.is_none() && told.was_planned() && self.end_of_night(ended_at).is_some();
+        let has_waited =
+            waited_for_morning || listening_since.is_some_and(|since| since > ended_at);
+        if has_waited && !is_expected_at(now) {
+            return Err(Reason::EndedQuietly);
         }
+        Ok(())
     }
 
-    /// Only what is live and was not announced is urgent enough for the night.
+    /// People with no windows are left alone at night, unless it `is_urgent`: in effect, and not
+    /// announced beforehand.
     fn may_reply(&self, is_urgent: bool, audience: Audience, now: Timestamp) -> Result<(), Reason> {
         match (self.paused_until(now), self.hours) {
             (Some(end), _) => Err(Reason::Paused(end)),
             (None, Some(hours)) if hours.replies_since.is_none() => {
                 Err(Reason::WindowClosed(hours.next_opening()))
             }
-            (None, None) if !is_urgent && audience != Audience::Machine => self
-                .night_ends(now)
-                .map_or(Ok(()), |morning| Err(Reason::Night(morning))),
+            (None, None) if !is_urgent && audience != Audience::Machine => {
+                match self.end_of_night(now) {
+                    Some(morning) => Err(Reason::Night(morning)),
+                    None => Ok(()),
+                }
+            }
             _ => Ok(()),
         }
     }
 
-    /// If the alert's impact is upon the rider now, until when it runs without a long break.
-    pub fn warned(&self, alert: &Tracked) -> Warned {
+    /// How much of the alert's impact a message sent now would warn the rider of.
+    pub fn warned(&self, tracked: &Tracked) -> Warned {
         let Some(hours) = self.hours else {
             return Warned::ForGood;
         };
-        let reached = hours
-            .open
-            .and_then(|open| alert.impact().filter(|period| period.overlaps(open)).last());
-        reached.map_or(Warned::NotYet, |period| {
-            period
-                .end
-                .map_or(Warned::ForGood, |end| run_from(alert, end))
-        })
+        let in_open_window = |period: &Period| hours.open.is_some_and(|open| period.overlaps(open));
+        let last_period = tracked.impact().filter(in_open_window).last();
+        match last_period.map(|period| period.end) {
+            None => Warned::NotYet,
+            Some(None) => Warned::ForGood,
+            Some(Some(end)) => extend_warning(tracked, end),
+        }
     }
 
-    /// Whether the rider is owed a reminder: `Ok` now, or a reason that lapses when one may be.
+    /// Whether a reminder may go now. `None` if no period is left to remind the rider of.
     pub fn reminder(
         &self,
-        alert: &Tracked,
+        tracked: &Tracked,
         warned: Warned,
         now: Timestamp,
     ) -> Option<Result<(), Reason>> {
         let hours = self.hours?;
-        let is_forgotten = |period: &Period| match warned {
+        let needs_reminder = |period: &Period| match warned {
             Warned::NotYet => true,
-            Warned::Until(end) => period
-                .start
-                .is_some_and(|start| start.duration_since(end) > FORGOTTEN_AFTER),
+            Warned::Until(end) => starts_long_after(*period, end),
             Warned::ForGood => false,
         };
-        let period = alert
+        let period = tracked
             .impact()
-            .filter(is_forgotten)
+            .filter(needs_reminder)
             .find(|period| !period.has_ended(now))?;
-        let has_arrived = hours.open.is_some_and(|open| period.overlaps(open));
-        Some(if has_arrived {
-            self.is_listening(now)
+        if hours.open.is_some_and(|open| period.overlaps(open)) {
+            Some(self.is_listening(now))
         } else {
-            Err(Reason::AwaitsImpact(hours.next_opening()))
-        })
+            Some(Err(Reason::AwaitsImpact(hours.next_opening())))
+        }
     }
 
     /// The periods still to come, from the first that meets this window or the next if any does.
-    pub fn periods_ahead(&self, alert: &Tracked, now: Timestamp) -> Vec<Period> {
-        let mut ahead: Vec<Period> = alert
+    pub fn periods_ahead(&self, tracked: &Tracked, now: Timestamp) -> Vec<Period> {
+        let mut ahead: Vec<Period> = tracked
             .impact()
             .filter_map(|period| period.remaining(now))
             .collect();
-        let met = self
+        let first_in_window = self
             .hours
-            .and_then(|hours| ahead.iter().position(|period| hours.touches(Some(*period))));
-        ahead.split_off(met.unwrap_or(0))
+            .and_then(|hours| ahead.iter().position(|period| hours.overlaps(*period)));
+        ahead.split_off(first_in_window.unwrap_or(0))
     }
 
-    fn night_ends(&self, at: Timestamp) -> Option<Timestamp> {
+    /// When morning comes, if `at` is in the rider's night.
+    fn end_of_night(&self, at: Timestamp) -> Option<Timestamp> {
         let local = self.zone.local(at).time();
-        (local >= NIGHT_STARTS || local < NIGHT_ENDS).then(|| around(NIGHT_ENDS, self.zone, at).1)
+        let is_night = local >= NIGHT_STARTS || local < NIGHT_ENDS;
+        is_night.then(|| Daily::around(NIGHT_ENDS, self.zone, at).next)
     }
 }
 
-/// Follows the alert's periods on from `end`, for as long as no break is long enough to forget them.
-pub fn run_from(alert: &Tracked, mut end: Timestamp) -> Warned {
-    for period in alert.impact() {
-        if period
-            .start
-            .is_none_or(|start| start.duration_since(end) <= FORGOTTEN_AFTER)
-        {
-            let Some(later) = period.end else {
-                return Warned::ForGood;
-            };
-            end = end.max(later);
+/// A warning that lasts until `end` also covers the periods that follow with no long break.
+pub fn extend_warning(tracked: &Tracked, mut end: Timestamp) -> Warned {
+    for period in tracked.impact() {
+        if starts_long_after(period, end) {
+            continue;
+        }
+        match period.end {
+            Some(later) => end = end.max(later),
+            None => return Warned::ForGood,
         }
     }
     Warned::Until(end)
 }
 
-impl Hours {
-    fn touches(self, impact: Option<Period>) -> bool {
-        impact.is_some_and(|impact| {
-            self.open
-                .into_iter()
-                .chain(self.next)
-                .any(|window| window.overlaps(impact))
-        })
-    }
+fn starts_long_after(period: Period, end: Timestamp) -> bool {
+    period
+        .start
+        .is_some_and(|start| start.duration_since(end) > FORGOTTEN_AFTER)
 }
 
-/// The latest occurrence of a local time of day up to `now`, and the first after it.
-fn around(time: Time, zone: &Zone, now: Timestamp) -> (Timestamp, Timestamp) {
-    let today = zone.local(now).date();
-    let days = [
-        today.yesterday().unwrap_or(today),
-        today,
-        today.tomorrow().unwrap_or(today),
-    ];
-    let instants = days.map(|date| zone.first_instant(date.to_datetime(time)).unwrap_or(now));
-    if instants[1] <= now {
-        (instants[1], instants[2])
-    } else {
-        (instants[0], instants[1])
+/// The occurrences of a local time of day on either side of an instant.
+struct Daily {
+    /// At or before the instant.
+    last: Timestamp,
+    next: Timestamp,
+}
+
+impl Daily {
+    fn around(time: Time, zone: &Zone, now: Timestamp) -> Self {
+        let today = zone.local(now).date();
+        let on = |date: Date| zone.first_instant(date.to_datetime(time)).unwrap_or(now);
+        if on(today) <= now {
+            Self {
+                last: on(today),
+                next: on(today.tomorrow().unwrap_or(today)),
+            }
+        } else {
+            Self {
+                last: on(today.yesterday().unwrap_or(today)),
+                next: on(today),
+            }
+        }
     }
 }

@@ -4,14 +4,18 @@ use std::cmp::Reverse;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::thread::Told;
+use super::message::{Message, Placement, Subject, ThreadChange};
+use super::reason::Kind;
+use super::situation::Audience;
+use super::story::Story;
+use super::thread::{Thread, Told};
 use super::timing::Urgency;
-use super::{Audience, Kind, Message, Placement, Story, Subject, Thread, ThreadChange};
 
 /// More new incidents than this at once make a briefing.
 const BURST: usize = 3;
 /// What fits in one message on every channel.
 const BRIEFING_LINES: usize = 20;
+/// A briefing only counts notices older than this, unless they cut service.
 const OLD_NOTICE: SignedDuration = SignedDuration::from_hours(14 * 24);
 
 /// An incident that is to be told for the first time, alone or in a briefing.
@@ -33,12 +37,8 @@ pub fn messages(mut due: Vec<Untold>, audience: Audience, now: Timestamp) -> Vec
         audience != Audience::Machine && (at_once > BURST || (at_once > 0 && due.len() > BURST));
     due.sort_by_cached_key(|untold| {
         let story = &untold.story;
-        let start = story.impact.and_then(|impact| impact.start);
-        (
-            Reverse((story.shown_effect(), story.severity)),
-            start,
-            Reverse(story.since),
-        )
+        let gravity = (story.shown_effect(), story.severity);
+        (Reverse(gravity), story.start(), Reverse(story.since))
     });
     let (briefed, alone): (Vec<_>, Vec<_>) = due
         .into_iter()
@@ -54,32 +54,24 @@ pub fn messages(mut due: Vec<Untold>, audience: Audience, now: Timestamp) -> Vec
 }
 
 impl Untold {
-    fn step(self, only_counted: bool) -> (Story, ThreadChange) {
-        let mut after = Thread {
-            shown: Some(self.appearance),
-            done: false,
-            ..self.before.clone()
-        };
-        let state = self.told.wording;
-        after.record(
-            Told {
-                only_counted,
-                ..self.told
-            },
-            state,
-        );
-        (
-            self.story,
-            ThreadChange {
-                before: self.before,
-                after,
-            },
-        )
+    fn into_story_and_change(self) -> (Story, ThreadChange) {
+        let before = self.before;
+        let mut after = before.clone();
+        after.shown = Some(self.appearance);
+        after.done = false;
+        after.record(self.told);
+        (self.story, ThreadChange { before, after })
+    }
+
+    fn is_old_notice(&self, now: Timestamp) -> bool {
+        self.urgency == Urgency::AtOnce
+            && now.duration_since(self.story.since) > OLD_NOTICE
+            && !self.story.shown_effect().cuts_service()
     }
 }
 
 fn first_message(untold: Untold, now: Timestamp) -> Message {
-    let (story, step) = untold.step(false);
+    let (story, change) = untold.into_story_and_change();
     let subject = Subject::Incident {
         story: Box::new(story),
         changes: Vec::new(),
@@ -89,33 +81,36 @@ fn first_message(untold: Untold, now: Timestamp) -> Message {
         at: now,
         placement: Placement::TopLevel,
         subject,
-        threads: vec![step],
+        threads: vec![change],
     }
 }
 
 fn briefing(briefed: Vec<Untold>, now: Timestamp) -> Message {
-    let (mut stories, mut steps, mut old, mut beyond) = (Vec::new(), Vec::new(), 0, 0);
-    for untold in briefed {
-        let is_old = untold.urgency == Urgency::AtOnce
-            && now.duration_since(untold.story.since) > OLD_NOTICE
-            && !untold.story.shown_effect().cuts_service();
-        let is_beyond = !is_old && stories.len() == BRIEFING_LINES;
-        old += usize::from(is_old);
-        beyond += usize::from(is_beyond);
-        let (story, step) = untold.step(is_old || is_beyond);
-        stories.extend((!is_old && !is_beyond).then_some(story));
-        steps.push(step);
+    let mut stories = Vec::new();
+    let mut threads = Vec::new();
+    let mut old = 0;
+    for mut untold in briefed {
+        let is_old = untold.is_old_notice(now);
+        let is_shown = !is_old && stories.len() < BRIEFING_LINES;
+        untold.told.only_counted = !is_shown;
+        let (story, change) = untold.into_story_and_change();
+        threads.push(change);
+        if is_shown {
+            stories.push(story);
+        } else if is_old {
+            old += 1;
+        }
     }
-    let subject = Subject::Briefing {
-        stories,
-        old,
-        beyond,
-    };
+    let beyond = threads.len() - stories.len() - old;
     Message {
         kind: Kind::Briefing,
         at: now,
         placement: Placement::TopLevel,
-        subject,
-        threads: steps,
+        subject: Subject::Briefing {
+            stories,
+            old,
+            beyond,
+        },
+        threads,
     }
 }

@@ -163,6 +163,11 @@ impl Tracked {
         self.ended.map(|ended| ended.how)
     }
 
+    /// Its own text says that service has resumed.
+    pub fn is_all_clear(&self) -> bool {
+        self.ending() == Some(Ending::Resumed)
+    }
+
     /// When it had both ended and left the feed.
     pub fn gone_at(&self) -> Option<Timestamp> {
         Some(self.ended?.at.max(self.absence?.counted_at))

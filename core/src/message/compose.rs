@@ -1,9 +1,10 @@
-//! Words a message so that it can be read in three seconds: line, what, where, until when, a link.
+//! Words a message to be read at a glance: the line, what, where, until when, and a link.
 
 use jiff::Timestamp;
 
-use super::title::{known_stops, line, tone, what};
-use super::{Card, Tone, briefing, when};
+use super::card::{Card, Tone};
+use super::title::{self, known_stops, what};
+use super::{briefing, when};
 use crate::commute::{Change, Kind, Message, Placement, Story, Subject};
 use crate::incident::{Ending, speaks_of_resuming};
 use crate::transit::{Effect, Topic, text};
@@ -14,77 +15,73 @@ const DETAIL_LIMIT: usize = 300;
 pub fn card(message: &Message) -> Card {
     let now = message.at;
     match &message.subject {
-        Subject::Briefing {
-            stories,
-            old: 0,
-            beyond: 0,
-        } if stories.len() == 1 => {
-            let card = current(&stories[0], now);
-            Card {
-                title: format!("Planned · {}", card.title),
-                incident: None,
-                ..card
-            }
-        }
+        Subject::Incident { story, changes } => incident(message, story, changes),
         Subject::Briefing {
             stories,
             old,
             beyond,
-        } => briefing::card(stories, *old, *beyond, now),
+        } => match stories.as_slice() {
+            [only] if old + beyond == 0 => single_planned(only, now),
+            _ => briefing::card(stories, *old, *beyond, now),
+        },
         Subject::Feed {
             operator_name,
             zone,
             failing_since,
             ..
-        } => feed_notice(
-            message.kind,
-            operator_name,
-            &when::moment(*failing_since, zone, now),
-        ),
-        Subject::Incident { story, changes } => {
-            let mut card = match story.ending {
-                Some(ending) => ended(story, ending, now),
-                None if message.kind == Kind::Update => {
-                    update(story, changes, &message.placement, now)
-                }
-                None => current(story, now),
-            };
-            match message.kind {
-                Kind::Reminder => card.title = format!("Reminder · {}", card.title),
-                Kind::Edit if story.ending.is_none() => card
-                    .facts
-                    .push(format!("as of {}", when::moment(now, &story.zone, now))),
-                _ => {}
-            }
-            card
+        } => {
+            let since = when::moment(*failing_since, zone, now);
+            feed_notice(message.kind, operator_name, &since)
         }
     }
 }
 
+fn incident(message: &Message, story: &Story, changes: &[Change]) -> Card {
+    let now = message.at;
+    let mut card = match story.ending {
+        Some(ending) => ended(story, ending, now),
+        None if message.kind == Kind::Update => update(story, changes, &message.placement, now),
+        None => current(story, now),
+    };
+    match message.kind {
+        Kind::Reminder => card.title = format!("Reminder · {}", card.title),
+        Kind::Edit if story.ending.is_none() => card.facts.push(as_of(story, now)),
+        _ => {}
+    }
+    card
+}
+
+/// A daily briefing with one incident is shown in full.
+fn single_planned(story: &Story, now: Timestamp) -> Card {
+    let mut card = current(story, now);
+    card.title = format!("Planned · {}", card.title);
+    card.incident = None;
+    card
+}
+
+fn as_of(story: &Story, now: Timestamp) -> String {
+    format!("as of {}", when::moment(now, &story.zone, now))
+}
+
+/// A live incident as it stands.
 fn current(story: &Story, now: Timestamp) -> Card {
     let mut paragraphs = vec![text::shorten(&story.header, HEADER_LIMIT)];
     paragraphs.extend(detail(story));
-    paragraphs.extend(
-        story
-            .also
-            .iter()
-            .take(3)
-            .map(|header| format!("Also: {}", text::shorten(header, DETAIL_LIMIT))),
-    );
+    for header in story.also.iter().take(3) {
+        paragraphs.push(format!("Also: {}", text::shorten(header, DETAIL_LIMIT)));
+    }
 
-    let line = line(story);
+    let line = title::line(story);
     let stops = text::shorten(&text::list(&known_stops(story), 4), 160);
     let place = (!stops.is_empty() && stops != line).then(|| format!("At {stops}"));
     let operator = (line != story.operator_name).then(|| text::shorten(&story.operator_name, 80));
+    let facts = [place, when::of_story(story, now), operator];
     Card {
-        tone: tone(story),
+        tone: title::tone(story),
         title: format!("{line}: {}", what(story)),
         paragraphs,
         lines: Vec::new(),
-        facts: [place, when::of_story(story, now), operator]
-            .into_iter()
-            .flatten()
-            .collect(),
+        facts: facts.into_iter().flatten().collect(),
         link: story.url.clone(),
         incident: Some(story.incident.clone()),
     }
@@ -105,20 +102,18 @@ fn update(story: &Story, changes: &[Change], placement: &Placement, now: Timesta
     let headline = changes
         .iter()
         .find_map(|change| headline(change, story, now));
+    // The title names the added routes after "now also", and so not before it as well.
     let mut known = story.clone();
     if let Some(Change::MoreRoutes(added)) = changes.first() {
         known.routes.retain(|route| !added.contains(&route.name));
     }
-    card.title = format!(
-        "Update · {}: {}",
-        line(&known),
-        headline.as_deref().unwrap_or(what(story))
-    );
+    let headline = headline.as_deref().unwrap_or(what(story));
+    card.title = format!("Update · {}: {headline}", title::line(&known));
+
     let header = text::shorten(&story.header, HEADER_LIMIT);
-    match changes
-        .iter()
-        .find(|change| matches!(change, Change::Header { .. } | Change::Details(_)))
-    {
+    let is_of_text =
+        |change: &&Change| matches!(change, Change::Header { .. } | Change::Details(_));
+    match changes.iter().find(is_of_text) {
         Some(Change::Details(added)) if !added.is_empty() => {
             card.paragraphs = vec![text::shorten(&added.join(" "), HEADER_LIMIT), header];
         }
@@ -167,7 +162,7 @@ fn headline(change: &Change, story: &Story, now: Timestamp) -> Option<String> {
 fn ended(story: &Story, ending: Ending, now: Timestamp) -> Card {
     let operator = text::shorten(&story.operator_name, 80);
     let header = text::shorten(&story.header, HEADER_LIMIT);
-    // A mended escalator says nothing about the trains.
+    // "Service resumed" would be wrong for a repaired escalator.
     let resumed = if story.topic == Topic::Service {
         "Service resumed"
     } else {
@@ -206,40 +201,41 @@ fn ended(story: &Story, ending: Ending, now: Timestamp) -> Card {
             format!("{operator} no longer reports this: {header}"),
         ),
     };
-    let called_off = story
-        .impact
-        .filter(|impact| impact.start.is_some() && ending != Ending::Narrowed);
-    let announced = called_off.and_then(|impact| when::period(impact, &story.zone, now));
-    let as_of = format!("as of {}", when::moment(now, &story.zone, now));
+    let mut facts = Vec::new();
+    let is_called_off = story.start().is_some() && ending != Ending::Narrowed;
+    if is_called_off
+        && let Some(impact) = story.impact
+        && let Some(times) = when::period(impact, &story.zone, now)
+    {
+        facts.push(format!("Was planned: {times}"));
+    }
+    facts.push(as_of(story, now));
     Card {
         tone,
-        title: format!("{}: {state}", line(story)),
+        title: format!("{}: {state}", title::line(story)),
         paragraphs: vec![text],
-        facts: announced
-            .map(|times| format!("Was planned: {times}"))
-            .into_iter()
-            .chain([as_of])
-            .collect(),
+        facts,
         ..Card::default()
     }
 }
 
 fn feed_notice(kind: Kind, operator: &str, since: &str) -> Card {
-    let (tone, state, text) = if kind == Kind::FeedDown {
-        let text = format!(
-            "Its alerts have been out of reach since {since}. For now, no news does not mean good service."
-        );
-        (Tone::Warning, "alerts unavailable", text)
-    } else {
-        (
-            Tone::Info,
-            "alerts available again",
-            "Its alerts can be read again.".to_owned(),
-        )
-    };
+    let operator = text::shorten(operator, 80);
+    if kind != Kind::FeedDown {
+        return Card {
+            tone: Tone::Info,
+            title: format!("{operator}: alerts available again"),
+            paragraphs: vec!["Its alerts can be read again.".to_owned()],
+            ..Card::default()
+        };
+    }
+    let text = format!(
+        "Its alerts have been out of reach since {since}. \
+         For now, no news does not mean good service."
+    );
     Card {
-        tone,
-        title: format!("{}: {state}", text::shorten(operator, 80)),
+        tone: Tone::Warning,
+        title: format!("{operator}: alerts unavailable"),
         paragraphs: vec![text],
         ..Card::default()
     }

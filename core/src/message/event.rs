@@ -5,9 +5,9 @@ use serde::Serialize;
 
 use crate::commute::{Kind, Message, Story, Subject};
 use crate::incident::Ending;
-use crate::transit::{Effect, Severity, text};
+use crate::transit::{Effect, Named, Severity, text};
 
-/// Standard Webhooks advises bodies under 20 kB. These many bytes of each part keep to that.
+/// Standard Webhooks advises bodies under 20 kB. These limits on its parts keep to that.
 const TEXT_BYTES: usize = 6000;
 const LIST_BYTES: usize = 3000;
 
@@ -71,56 +71,48 @@ pub fn event(message: &Message) -> String {
             failing_since: *failing_since,
         },
     };
-    serde_json::to_string(&Event {
+    let event = Event {
         r#type: kind,
         timestamp: message.at,
         data,
-    })
-    .unwrap_or_default()
+    };
+    serde_json::to_string(&event).unwrap_or_default()
 }
 
 fn incident(story: &Story) -> Incident<'_> {
+    let also = story.also.iter().take(3);
     Incident {
         operator: &story.operator,
         incident: &story.incident,
         revision: story.revision,
         header: text::shorten(&story.header, 500),
         description: story.description.as_deref().map(within_bytes),
-        also: story
-            .also
-            .iter()
-            .take(3)
-            .map(|header| text::shorten(header, 200))
-            .collect(),
+        also: also.map(|header| text::shorten(header, 200)).collect(),
         url: story.url.as_deref(),
         effect: story.effect,
         severity: story.severity,
-        routes: leading(story.routes.iter().map(|route| &route.id), LIST_BYTES),
-        route_names: leading(story.routes.iter().map(|route| &route.name), LIST_BYTES / 3),
-        stops: leading(story.stops.iter().map(|stop| &stop.id), LIST_BYTES / 2),
-        start: story.impact.and_then(|impact| impact.start),
+        routes: first_that_fit(&story.routes, |route| &route.id, LIST_BYTES),
+        route_names: first_that_fit(&story.routes, |route| &route.name, LIST_BYTES / 3),
+        stops: first_that_fit(&story.stops, |stop| &stop.id, LIST_BYTES / 2),
+        start: story.start(),
         end: story.impact.and_then(|impact| impact.end),
         ending: story.ending,
     }
 }
 
 fn within_bytes(description: &str) -> String {
-    text::shorten(
-        description,
-        description
-            .char_indices()
-            .take_while(|(at, _)| *at < TEXT_BYTES)
-            .count(),
-    )
+    let offsets = description.char_indices().map(|(offset, _)| offset);
+    let characters = offsets.take_while(|offset| *offset < TEXT_BYTES).count();
+    text::shorten(description, characters)
 }
 
-fn leading<'a>(items: impl Iterator<Item = &'a String>, mut bytes: usize) -> Vec<&'a String> {
-    items
-        .take_while(|item| {
-            bytes
-                .checked_sub(item.len() + 3)
-                .inspect(|left| bytes = *left)
-                .is_some()
-        })
-        .collect()
+/// One field of the first items, as many as fit in `bytes` of a JSON array.
+fn first_that_fit(items: &[Named], field: fn(&Named) -> &String, bytes: usize) -> Vec<&String> {
+    const QUOTES_AND_COMMA: usize = 3;
+    let mut used = 0;
+    let fits = |value: &&String| {
+        used += value.len() + QUOTES_AND_COMMA;
+        used <= bytes
+    };
+    items.iter().map(field).take_while(fits).collect()
 }
