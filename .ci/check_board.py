@@ -14,10 +14,13 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from playwright.sync_api import Browser, Page, expect, sync_playwright
+from playwright.sync_api import Browser, ConsoleMessage, Page, expect, sync_playwright
 
 # linewatch strips the real tag and decodes the entities, so markup is what reaches the board.
-HOSTILE = "<b>Odd</b> &lt;img src=x onerror=alert(1)&gt; &lt;script&gt;alert(2)&lt;/script&gt; " + "W" * 150
+HOSTILE = (
+    "<b>Odd</b> &lt;img src=x onerror=alert(1)&gt; &lt;script&gt;alert(2)&lt;/script&gt; "
+    + "W" * 150
+)
 alerts: list[dict[str, object]] = []
 
 
@@ -39,7 +42,8 @@ class Feed(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         self.send_response(200)
         self.end_headers()
-        self.wfile.write(json.dumps({"header": {"gtfs_realtime_version": "2.0"}, "entity": alerts}).encode())
+        feed = {"header": {"gtfs_realtime_version": "2.0"}, "entity": alerts}
+        self.wfile.write(json.dumps(feed).encode())
 
     def log_message(self, format: str, *args: object) -> None:
         pass
@@ -62,11 +66,13 @@ def write_config(folder: Path, feed_port: int) -> str:
 
 @contextmanager
 def running(binary: str, folder: Path, origin: str) -> Iterator[None]:
-    process = subprocess.Popen([binary, "--log-level", "warn", "run", "--config", folder / "linewatch.toml"])
+    config = folder / "linewatch.toml"
+    process = subprocess.Popen([binary, "--log-level", "warn", "run", "--config", config])
     try:
         deadline = time.monotonic() + 90
         while not shows_incidents(origin):
-            assert process.poll() is None and time.monotonic() < deadline, "the board did not come up"
+            assert process.poll() is None, "linewatch exited"
+            assert time.monotonic() < deadline, "the board did not come up"
             time.sleep(0.1)
         yield
     finally:
@@ -80,9 +86,15 @@ def shows_incidents(origin: str) -> bool:
     return False
 
 
-def open_phone(browser: Browser, origin: str, errors: list[str], *, javascript: bool = True) -> Page:
+def open_phone(
+    browser: Browser, origin: str, errors: list[str], *, javascript: bool = True
+) -> Page:
+    def note_problem(message: ConsoleMessage) -> None:
+        if message.type in ("error", "warning"):
+            errors.append(message.text)
+
     page = browser.new_page(viewport={"width": 320, "height": 640}, java_script_enabled=javascript)
-    page.on("console", lambda message: errors.append(message.text) if message.type in ("error", "warning") else None)
+    page.on("console", note_problem)
     page.on("pageerror", lambda error: errors.append(str(error)))
     page.on("dialog", lambda dialog: errors.append(f"a dialog opened: {dialog.message}"))
     page.goto(origin)
@@ -95,8 +107,11 @@ def feed_text_stays_text_and_fits_a_phone(page: Page, origin: str) -> None:
         response = page.goto(f"{origin}{path}")
         assert response and "default-src 'none'" in response.headers["content-security-policy"]
         expect(page.locator("main :is(img, script, [href^=javascript])")).to_have_count(0)
-        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), f"{path} scrolls sideways"
-        clipped = page.evaluate("[...document.querySelectorAll('.card')].some(c => c.scrollWidth > c.clientWidth)")
+        fits = page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        assert fits, f"{path} scrolls sideways"
+        clipped = page.evaluate(
+            "[...document.querySelectorAll('.card')].some(c => c.scrollWidth > c.clientWidth)"
+        )
         assert not clipped, f"{path} cuts text off"
 
 
@@ -121,7 +136,8 @@ def updates_without_disturbing_the_reader(page: Page) -> None:
     expect(row.locator("summary")).to_be_focused()
     expect(row.get_by_text("More about this")).to_be_visible()
     expect(page.get_by_role("searchbox")).to_have_value("half a wor")
-    assert abs(row.evaluate("row => row.getBoundingClientRect().top") - top) < 2, "the page jumped"
+    new_top = row.evaluate("row => row.getBoundingClientRect().top")
+    assert abs(new_top - top) < 2, "the page jumped"
 
 
 def main(binary: str, chromium: str) -> None:
@@ -141,7 +157,9 @@ def main(binary: str, chromium: str) -> None:
         origin = write_config(folder, feed.server_port)
         browser = playwright.chromium.launch(executable_path=chromium)
         with running(binary, folder, origin):
-            works_by_keyboard_without_javascript(open_phone(browser, origin, errors, javascript=False))
+            works_by_keyboard_without_javascript(
+                open_phone(browser, origin, errors, javascript=False)
+            )
             page = open_phone(browser, origin, errors)
             feed_text_stays_text_and_fits_a_phone(page, origin)
             updates_without_disturbing_the_reader(page)

@@ -1,6 +1,7 @@
 """Checks linewatch against Slack's own SDK and manifest schema.
 
-Usage: check_slack.py BINARY FOLDER, where FOLDER has the messages and views that the tests' stand-in accepted.
+Usage: check_slack.py BINARY FOLDER
+FOLDER has the messages and views that the tests' stand-in accepted.
 """
 
 import http.client
@@ -25,9 +26,13 @@ from slack_sdk.signature import SignatureVerifier
 
 SIGNING_SECRET = "0123456789abcdef"
 URL = "https://linewatch.example"
+LISTENING = re.compile(r"listening.*http://127\.0\.0\.1:(\d+)\D")
 BROKEN_BLOCKS = [
     {"type": "header", "text": {"type": "plain_text", "text": "x" * 151}},
-    {"type": "actions", "elements": [{"type": "button", "text": {"type": "plain_text", "text": "x" * 76}}]},
+    {
+        "type": "actions",
+        "elements": [{"type": "button", "text": {"type": "plain_text", "text": "x" * 76}}],
+    },
     {"type": "no_such_block"},
 ]
 
@@ -63,11 +68,13 @@ def check_blocks(folder: Path) -> None:
 
 @contextmanager
 def service(binary: str) -> Iterator[int]:
-    """Runs linewatch and gives its port. A URL check needs neither Slack nor a database, so it has neither."""
+    """Runs linewatch and gives its port. A URL check needs no Slack and no database."""
     with tempfile.TemporaryDirectory() as folder:
-        config, log = Path(folder, "linewatch.toml"), Path(folder, "log")
+        config = Path(folder, "linewatch.toml")
+        log = Path(folder, "log")
         config.write_text(
-            f'[server]\nlisten = "127.0.0.1:0"\n[database]\nurl = "postgresql:///none?host={folder}&user=none"\n'
+            '[server]\nlisten = "127.0.0.1:0"\n'
+            f'[database]\nurl = "postgresql:///none?host={folder}&user=none"\n'
             f'[slack]\nbot_token = "xoxb-none"\nsigning_secret = "{SIGNING_SECRET}"\n'
             'api_url = "http://127.0.0.1:0/api"\n'
             '[[operators]]\nid = "metro"\nurl = "http://127.0.0.1:0/alerts"\n'
@@ -76,7 +83,7 @@ def service(binary: str) -> Iterator[int]:
         with log.open("w") as stderr, subprocess.Popen(command, stderr=stderr, env={}) as process:
             try:
                 deadline = time.monotonic() + 60
-                while not (found := re.search(r"listening.*http://127\.0\.0\.1:(\d+)\D", log.read_text())):
+                while not (found := LISTENING.search(log.read_text())):
                     if process.poll() is not None or time.monotonic() > deadline:
                         sys.exit(f"linewatch did not start: {log.read_text()}")
                     time.sleep(0.05)
@@ -86,12 +93,15 @@ def service(binary: str) -> Iterator[int]:
 
 
 def verify_url(port: int, secret: str) -> tuple[int, str]:
-    body = json.dumps({"type": "url_verification", "challenge": "say-this", "token": "é"}, ensure_ascii=False)
+    body = json.dumps(
+        {"type": "url_verification", "challenge": "say-this", "token": "é"}, ensure_ascii=False
+    )
     timestamp = str(int(time.time()))
+    signature = SignatureVerifier(secret).generate_signature(timestamp=timestamp, body=body)
     headers = {
         "Content-Type": "application/json",
         "X-Slack-Request-Timestamp": timestamp,
-        "X-Slack-Signature": SignatureVerifier(secret).generate_signature(timestamp=timestamp, body=body) or "",
+        "X-Slack-Signature": signature or "",
     }
     connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
     connection.request("POST", "/slack/events", body.encode(), headers)
@@ -101,9 +111,12 @@ def verify_url(port: int, secret: str) -> tuple[int, str]:
 
 def check_signatures(binary: str) -> None:
     with service(binary) as port:
-        (status, body), (forged_status, _) = verify_url(port, SIGNING_SECRET), verify_url(port, "another")
-    if status != 200 or "say-this" not in body or forged_status != 401:
-        sys.exit(f"the SDK's signature got {status} {body}, and one with another secret got {forged_status}")
+        status, body = verify_url(port, SIGNING_SECRET)
+        forged_status, _ = verify_url(port, "another")
+    if status != 200 or "say-this" not in body:
+        sys.exit(f"the SDK's signature got {status} {body}")
+    if forged_status != 401:
+        sys.exit(f"a signature with another secret got {forged_status}")
     print("signatures: the SDK's is accepted, and one with another secret is refused")
 
 
@@ -114,7 +127,8 @@ def check_manifests(binary: str) -> None:
         return
     schema = json.loads(Path(shared, "apis/schemas/slack-manifest-1.0.0.schema.json").read_text())
     for flags in ([], ["--url", URL], ["--url", URL, "--oauth"]):
-        jsonschema.validate(json.loads(subprocess.check_output([binary, "slack-manifest", *flags])), schema)
+        manifest = subprocess.check_output([binary, "slack-manifest", *flags])
+        jsonschema.validate(json.loads(manifest), schema)
     print("manifests: valid for Socket Mode, HTTP and OAuth")
 
 

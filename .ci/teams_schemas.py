@@ -28,13 +28,20 @@ def card_problems(schema: Any, card: dict[str, Any]) -> list[str]:
 def main(schemas: Path, folder: Path, package: Path) -> int:
     card_schema = json.loads((schemas / "adaptive-card-1.4.schema.json").read_bytes())
     cards = sorted({path.read_text(encoding="utf-8") for path in folder.glob("*.json")})
-    problems = [f"no card has {name}" for name in EXPECTED_ELEMENTS if not any(name in card for card in cards)]
+    problems = [
+        f"no card has {name}"
+        for name in EXPECTED_ELEMENTS
+        if not any(name in card for card in cards)
+    ]
     for card in cards:
-        problems += [f"{problem}\n  in {card}" for problem in card_problems(card_schema, json.loads(card))]
+        problems += [
+            f"{problem}\n  in {card}" for problem in card_problems(card_schema, json.loads(card))
+        ]
 
     with zipfile.ZipFile(package) as archive:
         manifest = json.loads(archive.read("manifest.json"))
-    manifest_schema = json.loads((schemas / f"teams-manifest-{manifest['manifestVersion']}.schema.json").read_bytes())
+    version = manifest["manifestVersion"]
+    manifest_schema = json.loads((schemas / f"teams-manifest-{version}.schema.json").read_bytes())
     problems += [f"manifest: {problem}" for problem in schema_problems(manifest_schema, manifest)]
 
     print("\n".join(problems) or f"{len(cards)} different cards and the manifest are valid")

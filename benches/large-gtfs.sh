@@ -13,10 +13,12 @@ awk 'BEGIN {
     print "stop_id,stop_name" > "stops.txt"
     for (s = 0; s < stops; s++) print "stop-" s ",Street " s > "stops.txt"
     print "route_id,trip_id,direction_id" > "trips.txt"
-    for (t = 0; t < trips; t++) print "route-" t % routes ",weekday-trip-" t "," int(t / routes) % 2 > "trips.txt"
+    for (t = 0; t < trips; t++)
+        print "route-" t % routes ",weekday-trip-" t "," int(t / routes) % 2 > "trips.txt"
     print "trip_id,arrival_time,departure_time,stop_id,stop_sequence" > "stop_times.txt"
     for (c = 0; c < calls; c++) for (t = 0; t < trips; t++) {
         stop = (t % routes * 37 + c + int(t / routes) % 10) % stops
-        printf "weekday-trip-%d,08:%02d:00,08:%02d:00,stop-%d,%d\n", t, c, c, stop, c > "stop_times.txt"
+        printf "weekday-trip-%d,08:%02d:00,08:%02d:00,stop-%d,%d\n",
+            t, c, c, stop, c > "stop_times.txt"
     }
 }'

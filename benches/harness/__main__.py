@@ -1,4 +1,4 @@
-"""Runs the benchmark's scenarios on loopback, and prints their figures with the ratios to the alternatives."""
+"""Runs benchmark scenarios on loopback, and prints how linewatch compares with the alternatives."""
 
 import argparse
 import json
@@ -30,13 +30,19 @@ RESULTS = ROOT / "target/bench"
 def report(figures: polling.Figures) -> None:
     for key, value in figures.items():
         name, _, measure = key.partition(" ")
-        ours = figures.get(f"linewatch {measure}") if name != "linewatch" and "%" not in key else None
-        print(f"  {key:36}{value:12,.3f}" + (f"   linewatch is {ours / value:.2f} of it" if ours else ""), flush=True)
+        line = f"  {key:36}{value:12,.3f}"
+        ours = figures.get(f"linewatch {measure}")
+        is_comparable = name != "linewatch" and "%" not in key
+        if ours and is_comparable:
+            line += f"   linewatch is {ours / value:.2f} of it"
+        print(line, flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scenarios", nargs="*", help=f"of {', '.join(SCENARIOS)} (default: all but churn)")
+    parser.add_argument(
+        "scenarios", nargs="*", help=f"of {', '.join(SCENARIOS)} (default: all but churn)"
+    )
     names = parser.parse_args().scenarios or [scenario.__name__ for scenario in USUAL]
     if unknown := set(names) - set(SCENARIOS):
         parser.error(f"there is no scenario {', '.join(unknown)}")

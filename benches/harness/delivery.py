@@ -11,7 +11,17 @@ from datetime import UTC, datetime
 from .feeds import entity, feed
 from .polling import Figures
 from .server import Server
-from .services import Postgres, cpu_seconds, free_port, mebibytes, operator, running, service, subscriber, until
+from .services import (
+    Postgres,
+    cpu_seconds,
+    free_port,
+    mebibytes,
+    operator,
+    running,
+    service,
+    subscriber,
+    until,
+)
 
 WEBHOOKS = 5_000
 ROUNDS = 5
@@ -36,11 +46,17 @@ class Publisher:
         return self.served[len(self.entities)]
 
 
-async def seconds_to_deliver(name: str, postgres: Postgres, webhooks: int, rounds: int) -> tuple[list[float], float]:
-    """Each round's time from the poll's answer to the last message, and the share of a core that this server used."""
+async def seconds_to_deliver(
+    name: str, postgres: Postgres, webhooks: int, rounds: int
+) -> tuple[list[float], float]:
+    """Each round's time from the poll's answer to the last message, and our own share of a core."""
     server = await Server().start()
-    publisher, times, own_cpu = Publisher(server), [], 0.0
-    tables = "".join(subscriber(f"d{n}", server.url(f"hook/{n}"), "op", "red") for n in range(webhooks))
+    publisher = Publisher(server)
+    times = []
+    own_cpu = 0.0
+    tables = "".join(
+        subscriber(f"d{n}", server.url(f"hook/{n}"), "op", "red") for n in range(webhooks)
+    )
     with service(name, postgres, operator("op", server.url("feed")) + tables) as started:
         await until(lambda: server.poll_count() >= 2)
         for _ in range(rounds):
@@ -57,8 +73,13 @@ async def seconds_to_deliver(name: str, postgres: Postgres, webhooks: int, round
 
 
 async def alertmanager_seconds(postgres: Postgres, program: str) -> list[float]:
-    server, port, times = await Server().start(), free_port(), []
-    receivers = [{"name": f"d{n}", "webhook_configs": [{"url": server.url(f"hook/{n}")}]} for n in range(WEBHOOKS)]
+    server = await Server().start()
+    port = free_port()
+    times = []
+    receivers = [
+        {"name": f"d{n}", "webhook_configs": [{"url": server.url(f"hook/{n}")}]}
+        for n in range(WEBHOOKS)
+    ]
     routes = [{"receiver": f"d{n}", "continue": True} for n in range(WEBHOOKS)]
     root = {"receiver": "d0", "group_by": ["alertname"], "group_wait": "0s", "routes": routes}
     config = postgres.folder / "alertmanager.yml"
@@ -74,7 +95,8 @@ async def alertmanager_seconds(postgres: Postgres, program: str) -> list[float]:
         for number in range(ROUNDS):
             await asyncio.sleep(1)
             server.posts.clear()
-            body, started = json.dumps([{"labels": {"alertname": f"news{number}"}}]).encode(), time.time()
+            body = json.dumps([{"labels": {"alertname": f"news{number}"}}]).encode()
+            started = time.time()
             request = urllib.request.Request(
                 f"http://127.0.0.1:{port}/api/v2/alerts", body, {"Content-Type": "application/json"}
             )
@@ -89,9 +111,11 @@ async def fan_out(postgres: Postgres) -> Figures:
     figures: Figures = {}
     for name in ["linewatch", "baseline"]:
         times, load = await seconds_to_deliver(name, postgres, WEBHOOKS, ROUNDS)
-        figures |= {f"{name} per s": WEBHOOKS / statistics.median(times), f"{name} generator % of a core": 100 * load}
+        figures[f"{name} per s"] = WEBHOOKS / statistics.median(times)
+        figures[f"{name} generator % of a core"] = 100 * load
     if program := shutil.which("prometheus-alertmanager"):
-        figures["alertmanager per s"] = WEBHOOKS / statistics.median(await alertmanager_seconds(postgres, program))
+        times = await alertmanager_seconds(postgres, program)
+        figures["alertmanager per s"] = WEBHOOKS / statistics.median(times)
     return figures
 
 
@@ -106,32 +130,42 @@ async def latency(postgres: Postgres) -> Figures:
 
 
 async def rush_hour(postgres: Postgres) -> Figures:
-    """100,000 Slack webhooks with windows. A third open at once to a briefing, and then 100 of those get an alert."""
-    server, count, crowd = await Server().start(), 100_000, 33_334
+    """100,000 Slack webhooks. A third get a briefing at once, and then 100 of those an alert."""
+    server = await Server().start()
+    count = 100_000
+    briefed = 33_334
     publisher = Publisher(server)
     publisher.entities = [entity(f"open{number}", "red") for number in range(5)]
     opens = int(time.time()) + START_UP
     ride = opens // 60 * 60 + 600
 
+    def follows_blue(number: int) -> bool:
+        return number % 1002 == 0
+
+    def all_are_briefed() -> bool:
+        # Counting the posts is cheap, and counting their destinations is not.
+        return len(server.posts) >= briefed and len({path for _, path in server.posts}) >= briefed
+
     def table(number: int) -> str:
         start = ride if number % 3 == 0 else ride + 7200
-        first, last = (datetime.fromtimestamp(at, UTC) for at in (start, start + 3600))
+        first = datetime.fromtimestamp(start, UTC)
+        last = datetime.fromtimestamp(start + 3600, UTC)
         keys = f'when = ["{first:%Y-%m-%d %H:%M}-{last:%H:%M}"]\nlead = "{ride - opens}s"'
-        text = subscriber(f"d{number}", server.url(f"hook/{number}"), "op", "red", "slack-webhook", keys)
-        return text.replace('["red"]', '["red", "blue"]') if number % 1002 == 0 else text
+        text = subscriber(
+            f"d{number}", server.url(f"hook/{number}"), "op", "red", "slack-webhook", keys
+        )
+        return text.replace('["red"]', '["red", "blue"]') if follows_blue(number) else text
 
-    with service(
-        "linewatch", postgres, operator("op", server.url("feed")) + "".join(map(table, range(count)))
-    ) as started:
+    tables = operator("op", server.url("feed")) + "".join(map(table, range(count)))
+    with service("linewatch", postgres, tables) as started:
         await until(lambda: server.poll_count() >= 2)
         await started.settled()
         assert time.time() < opens, "the windows opened before the start-up was over"
         ready = opens - time.time()
         await until(lambda: time.time() > opens + 1)
-        cpu, served = cpu_seconds(started.pid), await publisher.publish("blue")
-        await until(
-            lambda: len({path for _, path in server.posts[:]}) >= crowd if len(server.posts) >= crowd else False
-        )
+        cpu = cpu_seconds(started.pid)
+        served = await publisher.publish("blue")
+        await until(all_are_briefed)
         await started.settled()
         figures = {
             "start-up s": START_UP - ready,
@@ -142,7 +176,7 @@ async def rush_hour(postgres: Postgres) -> Figures:
     news_told: dict[str, float] = {}
     for at, path in server.posts:
         first_told.setdefault(path, at)
-        if int(path.split("/")[1]) % 1002 == 0:
+        if follows_blue(int(path.split("/")[1])):
             news_told[path] = at
     assert len(news_told) == 100 and min(news_told.values()) > served
     return figures | {

@@ -8,7 +8,9 @@ SYLLABLES = [consonant + vowel for consonant in "bcdfghklmnprstvz" for vowel in 
 
 
 def varint(number: int) -> bytes:
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+    if number < 128:
+        return bytes([number])
+    return bytes([number & 127 | 128]) + varint(number >> 7)
 
 
 def field(number: int, value: bytes | str | int) -> bytes:
@@ -21,19 +23,24 @@ def field(number: int, value: bytes | str | int) -> bytes:
 def prose(seed: str, words: int) -> str:
     """Unlike any other seed's, so that no two alerts are taken for one incident."""
     chance = random.Random(seed)
-    return " ".join("".join(chance.choices(SYLLABLES, k=3)) for _ in range(words)).capitalize() + "."
+    return (
+        " ".join("".join(chance.choices(SYLLABLES, k=3)) for _ in range(words)).capitalize() + "."
+    )
 
 
 def entity(name: str, route: str, version: int = 0, stops: int = 2, words: int = 20) -> bytes:
     def translated(number: int, text: str) -> bytes:
         return field(number, field(1, field(1, text) + field(2, "en")))
 
+    # The field numbers are those of gtfs-realtime.proto.
     selector = field(1, "agency") + field(2, route) + field(3, 3)
-    alert = field(1, field(1, 1_700_000_000)) + field(7, 3)
+    active_period = field(1, field(1, 1_700_000_000))
+    significant_delays = field(7, 3)
+    alert = active_period + significant_delays
     alert += b"".join(field(5, selector + field(5, f"stop-{name}-{stop}")) for stop in range(stops))
-    alert += translated(10, f"{prose(name, 10)} Delays of {5 + version} minutes.") + translated(
-        11, prose(name * 2, words)
-    )
+    header = f"{prose(name, 10)} Delays of {5 + version} minutes."
+    description = prose(name * 2, words)
+    alert += translated(10, header) + translated(11, description)
     return field(2, field(1, name) + field(5, alert))
 
 
@@ -43,7 +50,7 @@ def large_entity(number: int, version: int = 0) -> bytes:
 
 
 def copy_for(feed_number: int, entities: bytes) -> bytes:
-    """With an agency of its own, since linewatch would keep equal alerts of two feeds only once."""
+    """Changes the agency, since linewatch would keep equal alerts of two feeds only once."""
     return entities.replace(b"agency", b"a%05d" % feed_number)
 
 

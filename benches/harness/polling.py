@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import re
 import statistics
 import time
 import urllib.request
@@ -14,10 +15,19 @@ Figures = dict[str, float]
 
 # Copies one real row, as if a hundred thousand incidents had come and gone in the last month.
 HISTORY = """
-    INSERT INTO incidents SELECT 'old' || n, 'op' || n % 25, 0, now() - interval '9 days', now() - interval '8 days',
-        now() - interval '8 days', (SELECT body FROM incidents LIMIT 1) FROM generate_series(1, 100000) n;
-    INSERT INTO incident_events SELECT id, 1, opened_at, 'opened', '', '' FROM incidents WHERE version = 0;
-    ANALYZE; CHECKPOINT"""
+    INSERT INTO incidents
+        SELECT 'old' || n, 'op' || n % 25, 0, now() - interval '9 days', now() - interval '8 days',
+            now() - interval '8 days', (SELECT body FROM incidents LIMIT 1)
+        FROM generate_series(1, 100000) n;
+    INSERT INTO incident_events
+        SELECT id, 1, opened_at, 'opened', '', '' FROM incidents WHERE version = 0;
+    ANALYZE;
+    CHECKPOINT"""
+
+
+def numbered_operators(server: Server, count: int, interval: str = "1s") -> str:
+    """Operator `opN` polls the path `N`."""
+    return "".join(operator(f"op{n}", server.url(str(n)), interval) for n in range(count))
 
 
 async def cadence(postgres: Postgres) -> Figures:
@@ -25,9 +35,14 @@ async def cadence(postgres: Postgres) -> Figures:
 
     async def measure(name: str) -> Figures:
         server = await Server().start()
-        server.feed, server.delay = lambda _: feed([]), lambda path: 0.5 + 6.5 * int(path) / 23
-        with service(name, postgres, "".join(operator(f"op{n}", server.url(str(n)), "60s") for n in range(24))):
-            await until(lambda: len(server.polls) == 24 and min(map(len, server.polls.values())) >= 3, 240)
+        server.feed = lambda _: feed([])
+        server.delay = lambda path: 0.5 + 6.5 * int(path) / 23
+
+        def each_was_polled_three_times() -> bool:
+            return len(server.polls) == 24 and min(map(len, server.polls.values())) >= 3
+
+        with service(name, postgres, numbered_operators(server, 24, "60s")):
+            await until(each_was_polled_three_times, patience=240)
         periods = [times[2] - times[1] for times in server.polls.values()]
         phases = sorted(times[2] % 60 for times in server.polls.values())
         gaps = [later - earlier for earlier, later in itertools.pairwise([*phases, phases[0] + 60])]
@@ -41,19 +56,30 @@ async def cadence(postgres: Postgres) -> Figures:
     return {key: value for part in parts for key, value in part.items()}
 
 
-async def cost_of_polls(name: str, postgres: Postgres, alerts: int, history: bool = False) -> Figures:
-    server, is_changing = await Server().start(), False
+async def cost_of_polls(
+    name: str, postgres: Postgres, alerts: int, history: bool = False
+) -> Figures:
+    server = await Server().start()
+    is_changing = False
     steady = b"".join(large_entity(number) for number in range(1, alerts))
     versions = [large_entity(0, version) for version in range(200)]
     copies = {str(n): copy_for(n, steady) for n in range(25)}
-    server.feed = lambda path: feed([versions[len(server.polls[path]) if is_changing else 0], copies[path]])
-    tables = "".join(operator(f"op{n}", server.url(str(n))) for n in range(25))
-    tables += "".join(subscriber(f"d{n}", server.url("hook"), f"op{n}", "route1") for n in range(25))
+
+    def serve(path: str) -> bytes:
+        version = len(server.polls[path]) if is_changing else 0
+        return feed([versions[version], copies[path]])
+
+    server.feed = serve
+    tables = numbered_operators(server, 25)
+    tables += "".join(
+        subscriber(f"d{n}", server.url("hook"), f"op{n}", "route1") for n in range(25)
+    )
 
     async def milliseconds_per_poll(running: Service) -> float:
         settled = server.poll_count() + 100
         await until(lambda: server.poll_count() >= settled)
-        cpu, polls = running.cpu(), server.poll_count()
+        cpu = running.cpu()
+        polls = server.poll_count()
         await until(lambda: server.poll_count() >= polls + 250)
         return 1000 * (running.cpu() - cpu) / (server.poll_count() - polls)
 
@@ -64,18 +90,26 @@ async def cost_of_polls(name: str, postgres: Postgres, alerts: int, history: boo
         unchanged = await milliseconds_per_poll(running)
         is_changing = True
         changed = await milliseconds_per_poll(running)
-        return {f"{name} unchanged ms": unchanged, f"{name} changed ms": changed, f"{name} MiB": mebibytes(running.pid)}
+        return {
+            f"{name} unchanged ms": unchanged,
+            f"{name} changed ms": changed,
+            f"{name} MiB": mebibytes(running.pid),
+        }
 
 
 async def polls(postgres: Postgres) -> Figures:
     """CPU per poll, PostgreSQL's included, and peak memory, for 25 feeds of 99 alerts."""
     figures = {"feed KB": len(feed(map(large_entity, range(99)))) / 1000}
-    return figures | await cost_of_polls("linewatch", postgres, 99) | await cost_of_polls("baseline", postgres, 99)
+    figures |= await cost_of_polls("linewatch", postgres, 99)
+    figures |= await cost_of_polls("baseline", postgres, 99)
+    return figures
 
 
 async def large_feeds(postgres: Postgres) -> Figures:
     """The same with 990 alerts in each feed."""
-    return await cost_of_polls("linewatch", postgres, 990) | await cost_of_polls("baseline", postgres, 990)
+    figures = await cost_of_polls("linewatch", postgres, 990)
+    figures |= await cost_of_polls("baseline", postgres, 990)
+    return figures
 
 
 async def long_history(postgres: Postgres) -> Figures:
@@ -85,31 +119,43 @@ async def long_history(postgres: Postgres) -> Figures:
 
 def lateness_buckets(running: Service) -> dict[float, float]:
     with urllib.request.urlopen(f"http://127.0.0.1:{running.port}/metrics") as page:
-        lines = [
-            line for line in page.read().decode().splitlines() if line.startswith("linewatch_poll_lateness_seconds_b")
-        ]
-    return {float(line.split('"')[1]): float(line.split()[-1]) for line in lines}
+        metrics = page.read().decode()
+    buckets = re.findall(r'linewatch_poll_lateness_seconds_bucket\{le="(.+)"\} (\S+)', metrics)
+    return {float(bound): float(count) for bound, count in buckets}
 
 
 async def many_operators(postgres: Postgres, count: int) -> Figures:
     server = await Server().start()
     steady = b"".join(entity(f"a{number}", f"route{number}") for number in range(1, 20))
     versions = [entity("a0", "route0", version) for version in range(10)]
-    # Each poll of one operator in five changes one of its twenty alerts.
-    server.feed = lambda path: feed(
-        [copy_for(int(path), versions[(len(server.polls[path]) + int(path)) // 5 - int(path) // 5] + steady)]
-    )
-    tables = "".join(operator(f"op{n}", server.url(str(n)), "60s") for n in range(count))
+
+    def serve(path: str) -> bytes:
+        """One of the twenty alerts changes at every fifth poll. The operators take turns."""
+        number = int(path)
+        version = (len(server.polls[path]) + number % 5) // 5
+        return feed([copy_for(number, versions[version] + steady)])
+
+    server.feed = serve
+    tables = numbered_operators(server, count, "60s")
     with service("linewatch", postgres, tables) as running:
         await until(lambda: len(server.polls) == count)
         await asyncio.sleep(30)
-        before, cpu, polled = await asyncio.to_thread(lateness_buckets, running), running.cpu(), server.poll_count()
+        before = await asyncio.to_thread(lateness_buckets, running)
+        cpu_before = running.cpu()
+        polls_before = server.poll_count()
         await asyncio.sleep(60)
-        cpu, polled = running.cpu() - cpu, server.poll_count() - polled
-        after, peak = await asyncio.to_thread(lateness_buckets, running), mebibytes(running.pid)
+        cpu = running.cpu() - cpu_before
+        polled = server.poll_count() - polls_before
+        after = await asyncio.to_thread(lateness_buckets, running)
+        peak = mebibytes(running.pid)
     counts = {bound: after[bound] - before[bound] for bound in after}
     p99 = min(bound for bound, seen in counts.items() if seen >= 0.99 * max(counts.values()))
-    return {"p99 lateness under ms": 1000 * p99, "MiB": peak, "CPU per poll ms": 1000 * cpu / polled, "polls": polled}
+    return {
+        "p99 lateness under ms": 1000 * p99,
+        "MiB": peak,
+        "CPU per poll ms": 1000 * cpu / polled,
+        "polls": polled,
+    }
 
 
 async def operators_1k(postgres: Postgres) -> Figures:
@@ -126,9 +172,10 @@ async def idle(postgres: Postgres) -> Figures:
     """What the database does for 25 quiet operators at 60 s."""
     server = await Server().start()
     server.feed = lambda _: feed([large_entity(0)])
-    with service("linewatch", postgres, "".join(operator(f"op{n}", server.url(str(n)), "60s") for n in range(25))):
+    with service("linewatch", postgres, numbered_operators(server, 25, "60s")):
         await asyncio.sleep(8)
-        cpu, started = postgres.cpu(), time.time()
+        cpu = postgres.cpu()
+        started = time.time()
         await asyncio.sleep(20)
         return {"PostgreSQL % of a core": 100 * (postgres.cpu() - cpu) / (time.time() - started)}
 
@@ -139,19 +186,28 @@ async def churn(postgres: Postgres) -> Figures:
 
     def changing(path: str) -> bytes:
         second = len(server.polls[path]) + int(path)
-        edited = [entity(f"e{number}", f"route{number}", (second + 2 * number) // 20) for number in range(10)]
+        edited = [
+            entity(f"e{number}", f"route{number}", (second + 2 * number) // 20)
+            for number in range(10)
+        ]
         return feed([*edited, entity(f"passing{second // 120}", "route0")])
 
     server.feed = changing
-    tables = "".join(operator(f"op{n}", server.url(str(n))) for n in range(20))
-    tables += "".join(subscriber(f"d{n}", server.url("hook"), f"op{n % 20}", f"route{n // 20}") for n in range(100))
+    tables = numbered_operators(server, 20)
+    tables += "".join(
+        subscriber(f"d{n}", server.url("hook"), f"op{n % 20}", f"route{n // 20}")
+        for n in range(100)
+    )
     size = "SELECT sum(pg_total_relation_size(relid)) / 1048576.0 FROM pg_stat_user_tables"
+    rewritten = """
+        WHERE relname IN ('operators', 'destinations', 'threads', 'incidents', 'replicas')"""
     figures: Figures = {}
     with service("linewatch", postgres, tables, 'retention = "5m"') as running:
         for minute in range(5, 31, 5):
             await asyncio.sleep(300)
             figures[f"minute {minute} MiB"] = mebibytes(running.pid, "VmRSS")
             figures[f"minute {minute} tables MiB"] = float(running.sql(size))
-            rewritten = " WHERE relname IN ('operators', 'destinations', 'threads', 'incidents', 'replicas')"
             figures[f"minute {minute} rewritten tables MiB"] = float(running.sql(size + rewritten))
-    return figures | {"messages": len(server.posts), "median polls": statistics.median(map(len, server.polls.values()))}
+    figures["messages"] = len(server.posts)
+    figures["median polls"] = statistics.median(map(len, server.polls.values()))
+    return figures

@@ -1,4 +1,4 @@
-"""The other end of every request: feeds and webhooks, on a bare protocol so that it is never the limit."""
+"""Serves feeds and receives webhooks. It parses little HTTP, so that it is never the bottleneck."""
 
 import asyncio
 import time
@@ -18,7 +18,8 @@ class Server:
         self.posts: list[tuple[float, str]] = []
 
     async def start(self) -> "Server":
-        listener = await asyncio.get_running_loop().create_server(lambda: Connection(self), "127.0.0.1", backlog=4096)
+        loop = asyncio.get_running_loop()
+        listener = await loop.create_server(lambda: Connection(self), "127.0.0.1", backlog=4096)
         self.port = listener.sockets[0].getsockname()[1]
         return self
 
@@ -59,4 +60,6 @@ class Connection(asyncio.Protocol):
     def answer(self, path: str) -> None:
         body = self.server.feed(path)
         if not self.transport.is_closing():
-            self.transport.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body))
+            self.transport.write(
+                b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body)
+            )

@@ -11,12 +11,17 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = os.environ.get("LINEWATCH_BINARY", str(ROOT / "target/dist/linewatch"))
 BASELINE = [sys.executable, str(ROOT / "benches/baseline/baseline.py"), "run"]
-COMMANDS = {"linewatch": [BINARY, "run"], "baseline": BASELINE, "lockstep": [*BASELINE, "--lockstep"]}
+COMMANDS = {
+    "linewatch": [BINARY, "run"],
+    "baseline": BASELINE,
+    "lockstep": [*BASELINE, "--lockstep"],
+}
 NUMBERS = itertools.count()
 
 
@@ -28,14 +33,18 @@ def free_port() -> int:
 
 def cpu_seconds(pid: int) -> float:
     """From the kernel's clock for the process, which is far finer than the ticks in /proc."""
+    # Linux's id for that clock, as clock_getcpuclockid(3) computes it.
+    clock = ~pid << 3 | 2
     try:
-        return time.clock_gettime(~pid << 3 | 2)
+        return time.clock_gettime(clock)
     except OSError:
         return 0
 
 
 def mebibytes(pid: int, measure: str = "VmHWM") -> float:
-    return int(Path(f"/proc/{pid}/status").read_text().split(f"{measure}:")[1].split()[0]) / 1024
+    status = Path(f"/proc/{pid}/status").read_text()
+    kibibytes = status.split(f"{measure}:")[1].split()[0]
+    return int(kibibytes) / 1024
 
 
 async def until(condition: Callable[[], object], patience: float = 180) -> None:
@@ -49,16 +58,21 @@ class Postgres:
 
     def __init__(self, folder: Path) -> None:
         found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
-        self.bin, self.folder, self.port = Path(found).resolve().parent, folder, free_port()
+        self.bin = Path(found).resolve().parent
+        self.folder = folder
+        self.port = free_port()
         user = "postgres" if os.getuid() == 0 else None
         if user:
             shutil.chown(folder, user)
         data = str(folder / "data")
-        initdb = [str(self.bin / "initdb"), "-D", data, "-U", "bench", "-A", "trust", "-E", "UTF8", "--no-locale", "-N"]
+        initdb = [str(self.bin / "initdb"), "-D", data, "-U", "bench", "-A", "trust"]
+        initdb += ["-E", "UTF8", "--no-locale", "--no-sync"]
         subprocess.run(initdb, user=user, cwd=folder, check=True, capture_output=True)
-        server = [str(self.bin / "postgres"), "-D", data, "-p", str(self.port), "-k", "", "-h", "127.0.0.1"]
-        self.process = subprocess.Popen(server, user=user, cwd=folder, stderr=(folder / "postgres.log").open("w"))
-        while "ready to accept" not in (folder / "postgres.log").read_text() and self.process.poll() is None:
+        server = [str(self.bin / "postgres"), "-D", data]
+        server += ["-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        log = folder / "postgres.log"
+        self.process = subprocess.Popen(server, user=user, cwd=folder, stderr=log.open("w"))
+        while "ready to accept" not in log.read_text() and self.process.poll() is None:
             time.sleep(0.1)
 
     def url(self, database: str) -> str:
@@ -71,17 +85,23 @@ class Postgres:
     def cpu(self) -> float:
         pid = self.process.pid
         backends = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-        of_ended = sum(map(int, Path(f"/proc/{pid}/stat").read_text().split()[15:17])) / os.sysconf("SC_CLK_TCK")
-        return of_ended + sum(cpu_seconds(int(each)) for each in [str(pid), *backends])
+        of_running = sum(cpu_seconds(int(each)) for each in [str(pid), *backends])
+        # These two fields are the user and system time of the backends that have ended.
+        ticks = Path(f"/proc/{pid}/stat").read_text().split()[15:17]
+        of_ended = sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+        return of_running + of_ended
 
     def stop(self) -> None:
         self.process.send_signal(signal.SIGQUIT)
         self.process.wait()
 
 
+@dataclass
 class Service:
-    def __init__(self, process: "subprocess.Popen[bytes]", postgres: Postgres, database: str, port: int) -> None:
-        self.pid, self.postgres, self.database, self.port = process.pid, postgres, database, port
+    pid: int
+    postgres: Postgres
+    database: str
+    port: int
 
     def cpu(self) -> float:
         return cpu_seconds(self.pid) + self.postgres.cpu()
@@ -91,7 +111,8 @@ class Service:
 
     async def settled(self) -> None:
         """Waits until linewatch has looked at every destination that is due."""
-        busy = "SELECT count(*) = 0 OR bool_or(due_at <= now() OR replica IS NOT NULL) FROM destinations"
+        busy = """SELECT count(*) = 0 OR bool_or(due_at <= now() OR replica IS NOT NULL)
+                  FROM destinations"""
         while await asyncio.to_thread(self.sql, busy) == "t":
             await asyncio.sleep(0.5)
 
@@ -110,15 +131,20 @@ def running(command: list[str], log: Path) -> Iterator["subprocess.Popen[bytes]"
 
 
 @contextlib.contextmanager
-def service(name: str, postgres: Postgres, tables: str, database_keys: str = "") -> Iterator[Service]:
+def service(
+    name: str, postgres: Postgres, tables: str, database_keys: str = ""
+) -> Iterator[Service]:
     """Both programs read the same file, and each gets a database of its own."""
-    database, port = f"bench{next(NUMBERS)}", free_port()
+    database = f"bench{next(NUMBERS)}"
+    port = free_port()
     postgres.sql("postgres", f"CREATE DATABASE {database}")
     config = postgres.folder / f"{database}.toml"
-    settings = f'[server]\nlisten = "127.0.0.1:{port}"\n[database]\nurl = "{postgres.url(database)}"\n{database_keys}\n'
-    config.write_text(settings + tables)
-    with running([*COMMANDS[name], "--config", str(config)], config.with_suffix(".log")) as process:
-        yield Service(process, postgres, database, port)
+    server_table = f'[server]\nlisten = "127.0.0.1:{port}"\n'
+    database_table = f'[database]\nurl = "{postgres.url(database)}"\n{database_keys}\n'
+    config.write_text(server_table + database_table + tables)
+    command = [*COMMANDS[name], "--config", str(config)]
+    with running(command, config.with_suffix(".log")) as process:
+        yield Service(process.pid, postgres, database, port)
     postgres.sql("postgres", f"DROP DATABASE {database} WITH (FORCE)")
 
 
@@ -126,7 +152,9 @@ def operator(name: str, url: str, interval: str = "1s") -> str:
     return f'[[operators]]\nid = "{name}"\nurl = "{url}"\ninterval = "{interval}"\n'
 
 
-def subscriber(name: str, url: str, operator_id: str, route: str, kind: str = "webhook", keys: str = "") -> str:
+def subscriber(
+    name: str, url: str, operator_id: str, route: str, kind: str = "webhook", keys: str = ""
+) -> str:
     destination = f'[[destinations]]\nid = "{name}"\nkind = "{kind}"\nurl = "{url}"\n'
-    subscription = f'[[subscriptions]]\ndestination = "{name}"\noperator = "{operator_id}"\nroutes = ["{route}"]\n'
-    return f"{destination}{subscription}{keys}\n"
+    subscription = f'[[subscriptions]]\ndestination = "{name}"\noperator = "{operator_id}"\n'
+    return f'{destination}{subscription}routes = ["{route}"]\n{keys}\n'

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Sourced from the project's root. Gives a scratch folder, $work, and calls the script's `clean_up` on exit.
+# Sourced from the project's root.
+# Gives a scratch folder, $work, and calls the script's `clean_up` on exit.
 
 work=$(mktemp -d)
 # Containers and private PostgreSQL clusters run as other users.
@@ -42,7 +43,8 @@ await() {
 }
 
 free_port() {
-    perl -MIO::Socket::INET -e 'print IO::Socket::INET->new(LocalAddr => "127.0.0.1", Listen => 1)->sockport'
+    perl -MIO::Socket::INET -e \
+        'print IO::Socket::INET->new(LocalAddr => "127.0.0.1", Listen => 1)->sockport'
 }
 
 # Prints the path of $LINEWATCH_BINARY, or else of a fresh debug build.
@@ -70,7 +72,8 @@ unpack_packages() {
     (cd "$folder/linewatch" && cargo update --workspace)
 }
 
-# write_feed FILE HEADER...: a GTFS-Realtime feed, in JSON, with one alert on a route of its own for each header.
+# write_feed FILE HEADER...: a GTFS-Realtime feed, in JSON, with one alert on a route of its own for
+# each header.
 write_feed() {
     local file=$1 entities='' id=0 header
     shift
