@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::Context;
 
 use crate::config::{Config, ConfigError, Secret};
-use crate::private_postgres::{self, PrivateCluster};
+use crate::private_postgres::{self, PrivateServer};
 use crate::store::{Db, Vault};
 
 /// For the service, which starts the private cluster if there is to be one.
-pub async fn start(config: &Config) -> anyhow::Result<(Db, Option<PrivateCluster>)> {
+pub async fn start(config: &Config) -> anyhow::Result<(Db, Option<PrivateServer>)> {
     if let Some(url) = &config.database.url {
         return Ok((open(url, config)?, None));
     }
@@ -18,7 +18,7 @@ pub async fn start(config: &Config) -> anyhow::Result<(Db, Option<PrivateCluster
         "no database URL is set, so a private PostgreSQL runs in {}",
         folder.display()
     );
-    let cluster = tokio::task::spawn_blocking(move || PrivateCluster::start(&folder)).await??;
+    let cluster = tokio::task::spawn_blocking(move || PrivateServer::start(&folder)).await??;
     Ok((open(&cluster.url().into(), config)?, Some(cluster)))
 }
 

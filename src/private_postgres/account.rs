@@ -12,7 +12,8 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use nix::unistd::{User, getegid, geteuid};
 
-/// All that PostgreSQL inherits. The rest of our environment holds secrets, and `PG*` settings meant for other servers.
+/// All that PostgreSQL inherits. The rest of our environment holds secrets, and `PG*` settings
+/// meant for other servers.
 const INHERITED_VARIABLES: [&str; 2] = ["PATH", "LD_LIBRARY_PATH"];
 
 #[derive(Clone, Copy)]
@@ -22,7 +23,8 @@ pub struct Account {
 }
 
 impl Account {
-    pub fn for_cluster(cluster_dir: &Path) -> Result<Self> {
+    /// The account for the server whose files are, or will be, in the folder `pgdata`.
+    pub fn for_data(pgdata: &Path) -> Result<Self> {
         if !geteuid().is_root() {
             return Ok(Self {
                 uid: geteuid().as_raw(),
@@ -30,7 +32,7 @@ impl Account {
             });
         }
         // Data made as `nobody` must stay usable after a `postgres` user appears.
-        if let Ok(existing) = fs::metadata(cluster_dir)
+        if let Ok(existing) = fs::metadata(pgdata)
             && existing.uid() != 0
         {
             return Ok(Self {
@@ -43,7 +45,7 @@ impl Account {
             .find_map(|name| User::from_name(name).ok().flatten())
             .context(
                 "PostgreSQL cannot run as root, and there is no `postgres` or `nobody` user; \
-             run linewatch as another user, or set DATABASE_URL",
+                 run linewatch as another user, or set DATABASE_URL",
             )?;
         Ok(Self {
             uid: user.uid.as_raw(),

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 
 use super::account::Account;
 
@@ -28,48 +28,42 @@ const PLAIN_FOLDERS: [&str; 2] = ["/usr/bin", "/usr/local/pgsql/bin"];
 pub struct Binaries {
     pub initdb: PathBuf,
     pub postgres: PathBuf,
+    major_version: u32,
 }
 
-/// Finds binaries that `account` can run and that can read the data in `cluster_dir`, if there is any.
-pub fn find(account: Account, cluster_dir: &Path) -> Result<Binaries> {
+/// Finds binaries that `account` can run, and that can read any data in the folder `pgdata`.
+pub fn find(account: Account, pgdata: &Path) -> Result<Binaries> {
     let mut installed = candidate_folders().filter_map(|folder| inspect(&folder, account));
-
-    let Some(needed) = fs::read_to_string(cluster_dir.join("PG_VERSION"))
-        .ok()
-        .as_deref()
-        .and_then(first_number)
-    else {
-        let Some((_, binaries)) = installed.next() else {
-            bail!(
-                "cannot find the PostgreSQL server; install it (`apt install postgresql`, \
-                 `dnf install postgresql-server` or `brew install postgresql@17`), \
-                 or set DATABASE_URL to use a server elsewhere"
-            );
-        };
-        return Ok(binaries);
-    };
-    let Some((_, binaries)) = installed.find(|(major, _)| *major == needed) else {
-        bail!(
-            "the data in {} needs PostgreSQL {needed}, which is not installed; install that version, \
-             move the folder away to start afresh, or set DATABASE_URL",
-            cluster_dir.display()
+    let version_file = fs::read_to_string(pgdata.join("PG_VERSION")).unwrap_or_default();
+    let Some(needed) = first_number(&version_file) else {
+        return installed.next().context(
+            "cannot find the PostgreSQL server; install it (`apt install postgresql`, \
+             `dnf install postgresql-server` or `brew install postgresql@17`), \
+             or set DATABASE_URL to use a server elsewhere",
         );
     };
-    Ok(binaries)
+    let matching = installed.find(|binaries| binaries.major_version == needed);
+    matching.with_context(|| {
+        format!(
+            "the data in {} needs PostgreSQL {needed}, which is not installed; install that \
+             version, move the folder away to start afresh, or set DATABASE_URL",
+            pgdata.display()
+        )
+    })
 }
 
-/// Best first: what the user chose, then the newest.
+/// Best first: what the user chose, then the newest. Each source is searched only when needed.
 fn candidate_folders() -> impl Iterator<Item = PathBuf> {
-    let on_path: Vec<PathBuf> =
-        env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+    let path = env::var_os("PATH").unwrap_or_default();
+    let on_path: Vec<PathBuf> = env::split_paths(&path).collect();
+    let from_pg_config = std::iter::once_with(pg_config_folder).flatten();
+    let versioned = VERSIONED_FOLDERS
+        .into_iter()
+        .flat_map(|(parent, prefix)| newest_first(parent, prefix));
     on_path
         .into_iter()
-        .chain(std::iter::once_with(pg_config_folder).flatten())
-        .chain(
-            VERSIONED_FOLDERS
-                .into_iter()
-                .flat_map(|(parent, prefix)| newest_first(parent, prefix)),
-        )
+        .chain(from_pg_config)
+        .chain(versioned)
         .chain(PLAIN_FOLDERS.map(PathBuf::from))
         .filter(|folder| folder.is_absolute())
 }
@@ -92,24 +86,19 @@ fn newest_first(parent: &str, prefix: &str) -> Vec<PathBuf> {
         .collect()
 }
 
-/// The major version in `folder`. Asking as `account` rules out a copy that only root can reach.
-fn inspect(folder: &Path, account: Account) -> Option<(u32, Binaries)> {
-    let binaries = Binaries {
-        initdb: folder.join("initdb"),
-        postgres: folder.join("postgres"),
-    };
-    if !binaries.initdb.is_file() {
+/// The binaries in `folder`. Running them as `account` rules out a copy that only root can reach.
+fn inspect(folder: &Path, account: Account) -> Option<Binaries> {
+    let initdb = folder.join("initdb");
+    if !initdb.is_file() {
         return None;
     }
-    let output = account
-        .command(&binaries.postgres)
-        .arg("--version")
-        .output()
-        .ok()?;
-    Some((
-        first_number(&String::from_utf8_lossy(&output.stdout))?,
-        binaries,
-    ))
+    let postgres = folder.join("postgres");
+    let output = account.command(&postgres).arg("--version").output().ok()?;
+    Some(Binaries {
+        initdb,
+        postgres,
+        major_version: first_number(&String::from_utf8_lossy(&output.stdout))?,
+    })
 }
 
 fn first_number(text: &str) -> Option<u32> {

@@ -1,4 +1,5 @@
-//! One linewatch process per data folder. The lock file also tells other processes where the server is.
+//! Allows one linewatch process to each data folder. The lock file also holds the server's URL,
+//! for other commands to read.
 //!
 //! The kernel releases these locks when their holders die, so none is ever stale.
 
@@ -15,21 +16,22 @@ use nix::fcntl::{Flock, FlockArg, OFlag};
 
 const FILE_NAME: &str = "postgres.lock";
 
-/// Outlasts a look by `published_url`, and the exit of a process that has just been killed.
-const PATIENCE: Duration = Duration::from_millis(500);
+/// The lock is also held for a moment by `running_url`, and by a process that was just killed.
+const LOCK_TIMEOUT: Duration = Duration::from_millis(500);
 const RETRY_INTERVAL: Duration = Duration::from_millis(20);
 
 pub struct FolderLock(Flock<File>);
 
 impl FolderLock {
     pub fn acquire(data_dir: &Path) -> Result<Self> {
-        let file = open_exclusively(&data_dir.join(FILE_NAME), PATIENCE)?.with_context(|| {
-            format!(
-                "another linewatch is using {}; stop it, choose another data_dir, \
+        let file =
+            open_exclusively(&data_dir.join(FILE_NAME), LOCK_TIMEOUT)?.with_context(|| {
+                format!(
+                    "another linewatch is using {}; stop it, choose another data_dir, \
                  or set DATABASE_URL so that both share one database",
-                data_dir.display()
-            )
-        })?;
+                    data_dir.display()
+                )
+            })?;
         file.set_len(0)
             .context("cannot clear the data folder's lock file")?;
         Ok(Self(file))
@@ -42,8 +44,8 @@ impl FolderLock {
     }
 }
 
-/// What the lock's holder has published, if anyone holds it.
-pub fn published_url(data_dir: &Path) -> Option<String> {
+/// The URL of the server that a live linewatch process runs in `data_dir`, if there is one.
+pub fn running_url(data_dir: &Path) -> Option<String> {
     let file = File::open(data_dir.join(FILE_NAME)).ok()?;
     let Err((held, Errno::EWOULDBLOCK)) = Flock::lock(file, FlockArg::LockSharedNonblock) else {
         return None;
@@ -51,8 +53,9 @@ pub fn published_url(data_dir: &Path) -> Option<String> {
     io::read_to_string(held).ok().filter(|url| !url.is_empty())
 }
 
-/// Opens a private file for appending, and locks it. `None` if someone else still holds it after `patience`.
-pub fn open_exclusively(path: &Path, patience: Duration) -> Result<Option<Flock<File>>> {
+/// Opens a private file for appending, and locks it.
+/// `None` if another process still holds the lock after `timeout`.
+pub fn open_exclusively(path: &Path, timeout: Duration) -> Result<Option<Flock<File>>> {
     let mut file = OpenOptions::new()
         .append(true)
         .create(true)
@@ -60,7 +63,7 @@ pub fn open_exclusively(path: &Path, patience: Duration) -> Result<Option<Flock<
         .custom_flags(OFlag::O_NOFOLLOW.bits())
         .open(path)
         .with_context(|| format!("cannot open {}", path.display()))?;
-    let deadline = Instant::now() + patience;
+    let deadline = Instant::now() + timeout;
     loop {
         match Flock::lock(file, FlockArg::LockExclusiveNonblock) {
             Ok(locked) => return Ok(Some(locked)),

@@ -1,4 +1,4 @@
-//! Creates the cluster's files, and starts a server on them.
+//! Creates PostgreSQL's files, and starts a server on them.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -17,7 +17,7 @@ const ROLE: &str = "linewatch";
 
 const SETTINGS: [&str; 5] = [
     "listen_addresses=",
-    // The tests run many services on one cluster, each with a pool.
+    // The tests run many services on one server, each with a pool.
     "max_connections=200",
     // Some packages send the log elsewhere by default.
     "logging_collector=off",
@@ -37,7 +37,7 @@ const STATUS_LINE: usize = 7;
 
 /// Everything needed to start the server, as often as it takes.
 pub struct Server {
-    cluster_dir: PathBuf,
+    pgdata: PathBuf,
     account: Account,
     binaries: Binaries,
     socket_dir: SocketDir,
@@ -47,33 +47,31 @@ pub struct Server {
 impl Server {
     /// Makes `data_dir` ready for a start. The caller holds its lock.
     pub fn prepare(data_dir: &Path) -> Result<Self> {
-        let cluster_dir = data_dir.join("postgres");
-        let account = Account::for_cluster(&cluster_dir)?;
-        let binaries = binaries::find(account, &cluster_dir)?;
+        let pgdata = data_dir.join("postgres");
+        let account = Account::for_data(&pgdata)?;
+        let binaries = binaries::find(account, &pgdata)?;
         let log = ServerLog::take_over(data_dir)?;
         let socket_dir = SocketDir::for_data_dir(data_dir, account);
         socket_dir.ensure_private()?;
 
         let server = Self {
-            cluster_dir,
+            pgdata,
             account,
             binaries,
             socket_dir,
             log,
         };
-        if server.cluster_dir.exists() {
+        if server.pgdata.exists() {
             server.remove_stale_locks();
         } else {
-            server.create_cluster(data_dir)?;
+            server.create_data(data_dir)?;
         }
         Ok(server)
     }
 
     pub fn url(&self) -> String {
-        format!(
-            "postgres://{ROLE}@/postgres?host={}",
-            self.socket_dir.path().display()
-        )
+        let host = self.socket_dir.path().display();
+        format!("postgres://{ROLE}@/postgres?host={host}")
     }
 
     /// Starts the server and waits until it accepts connections.
@@ -98,7 +96,7 @@ impl Server {
 
     /// Starts the server without waiting for it.
     pub fn spawn(&self) -> Result<Process> {
-        // A cleaner of `/tmp` may have been by since the last time.
+        // The system may have cleaned `/tmp` since the last start.
         self.socket_dir.ensure_private()?;
         let mut args = vec![
             format!("-p{PORT}"),
@@ -108,15 +106,16 @@ impl Server {
         Process::spawn(
             &self.binaries.postgres,
             &args,
-            &self.cluster_dir,
+            &self.pgdata,
             self.account,
             &self.log,
         )
     }
 
-    /// Builds the cluster under another name, so that an interrupted attempt is never taken for a finished one.
-    fn create_cluster(&self, data_dir: &Path) -> Result<()> {
-        tracing::info!(data_dir = %data_dir.display(), "creating a private PostgreSQL cluster");
+    /// Runs `initdb` in another folder and renames that, so that an interrupted attempt is never
+    /// taken for a finished one.
+    fn create_data(&self, data_dir: &Path) -> Result<()> {
+        tracing::info!(data_dir = %data_dir.display(), "creating a private PostgreSQL server");
         let draft_dir = data_dir.join("postgres.unfinished");
         if draft_dir.exists() {
             fs::remove_dir_all(&draft_dir)
@@ -147,20 +146,22 @@ impl Server {
             self.explain_failure()
         );
 
-        fs::rename(&draft_dir, &self.cluster_dir)
+        fs::rename(&draft_dir, &self.pgdata)
             .and_then(|()| File::open(data_dir)?.sync_all())
-            .with_context(|| format!("cannot create {}", self.cluster_dir.display()))
+            .with_context(|| format!("cannot create {}", self.pgdata.display()))
     }
 
-    /// A killed server leaves its id behind, and PostgreSQL will not start while any process has that id: a real risk
-    /// after a reboot or in a container. Holding the log proves that our earlier server has gone. The two checks here
-    /// protect one that someone started by hand.
+    /// A killed server leaves its process id in a lock file, and PostgreSQL will not start while
+    /// any process has that id, as is likely after a reboot or in a container.
+    ///
+    /// Holding the log's lock proves that our earlier server has gone. The two checks here protect
+    /// a server that someone started by hand.
     fn remove_stale_locks(&self) {
         let was_ours = self
             .pid_file_line(SOCKET_DIR_LINE)
             .is_some_and(|line| Path::new(&line) == self.socket_dir.path());
         if was_ours && !self.socket_dir.has_listener() {
-            let _ = fs::remove_file(self.cluster_dir.join(PID_FILE));
+            let _ = fs::remove_file(self.pgdata.join(PID_FILE));
             self.socket_dir.remove_stale_lock();
         }
     }
@@ -171,7 +172,7 @@ impl Server {
     }
 
     fn pid_file_line(&self, index: usize) -> Option<String> {
-        let text = fs::read_to_string(self.cluster_dir.join(PID_FILE)).ok()?;
+        let text = fs::read_to_string(self.pgdata.join(PID_FILE)).ok()?;
         Some(text.lines().nth(index)?.trim().to_owned())
     }
 

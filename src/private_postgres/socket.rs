@@ -1,6 +1,7 @@
-//! The folder that holds the server's Unix socket. Its permissions are the cluster's only access control.
+//! The folder that holds the server's Unix socket. Its permissions are the only access control.
 //!
-//! It lies in `/tmp` because a socket's path must fit in about 100 bytes, and the server's account must reach it.
+//! It lies in `/tmp` because a socket's path must fit in about 100 bytes, and the server's account
+//! must be able to reach it.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -70,7 +71,7 @@ impl SocketDir {
 
 impl Drop for SocketDir {
     fn drop(&mut self) {
-        // Fails, rightly, while a server still has its socket there.
+        // This fails, and leaves the folder, while a server still has its socket there.
         let _ = fs::remove_dir(&self.path);
     }
 }

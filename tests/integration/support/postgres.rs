@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use linewatch::private_postgres::PrivateCluster;
+use linewatch::private_postgres::PrivateServer;
 use tokio_postgres::{NoTls, SimpleQueryMessage};
 
 use super::config::Config;
@@ -26,7 +26,7 @@ static SHARED: LazyLock<Postgres> = LazyLock::new(|| {
 pub struct Postgres {
     pub data_dir: PathBuf,
     pub url: String,
-    running: Option<PrivateCluster>,
+    running: Option<PrivateServer>,
 }
 
 impl Postgres {
@@ -36,7 +36,7 @@ impl Postgres {
 
     pub fn start() -> Self {
         let data_dir = scratch::folder().join("data");
-        let cluster = PrivateCluster::start(&data_dir).expect("PostgreSQL should start");
+        let cluster = PrivateServer::start(&data_dir).expect("PostgreSQL should start");
         Self {
             data_dir,
             url: cluster.url(),
@@ -51,7 +51,7 @@ impl Postgres {
     /// Comes back with the same data, at the same URL.
     pub fn start_again(&mut self) {
         self.running =
-            Some(PrivateCluster::start(&self.data_dir).expect("PostgreSQL should start again"));
+            Some(PrivateServer::start(&self.data_dir).expect("PostgreSQL should start again"));
     }
 
     /// Creates an empty database and returns its URL, with a password that is never asked for but could leak.

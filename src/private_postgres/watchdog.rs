@@ -13,19 +13,19 @@ const CHECK_INTERVAL: Duration = Duration::from_millis(250);
 const FIRST_BACKOFF: Duration = Duration::from_millis(100);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(10);
 
-/// A server that lasted this long had started properly, so its death is a new problem.
+/// Once a server has run this long, the wait before a restart goes back to its shortest.
 const STEADY_AFTER: Duration = Duration::from_secs(10);
 
-pub struct Keeper {
+pub struct Watchdog {
     stop: Sender<()>,
     thread: Option<JoinHandle<()>>,
 }
 
-impl Keeper {
+impl Watchdog {
     pub fn watch(server: Server, process: Process) -> Result<Self> {
         let (stop, stop_requests) = mpsc::channel();
         let thread = thread::Builder::new()
-            .name("postgres-keeper".to_owned())
+            .name("postgres-watchdog".to_owned())
             .spawn(move || keep_running(&server, process, &stop_requests))
             .context("cannot start the thread that watches PostgreSQL")?;
         Ok(Self {
@@ -35,7 +35,7 @@ impl Keeper {
     }
 }
 
-impl Drop for Keeper {
+impl Drop for Watchdog {
     fn drop(&mut self) {
         let _ = self.stop.send(());
         if let Some(thread) = self.thread.take() {
@@ -57,7 +57,8 @@ fn keep_running(server: &Server, mut process: Process, stop_requests: &Receiver<
             }
             continue;
         }
-        tracing::warn!(restart_in = ?backoff, "the private PostgreSQL server is down; {}", server.log.quote_tail());
+        let tail = server.log.quote_tail();
+        tracing::warn!(restart_in = ?backoff, "the private PostgreSQL server is down; {tail}");
         if asked_to_stop_within(backoff) {
             return;
         }
