@@ -8,9 +8,9 @@ use serde::Deserialize;
 
 use super::budget::BudgetTable;
 use super::environment::{self, Environment};
-use super::error::Fault;
-use super::operator::OperatorTable;
-use super::{ConfigError, Format, Gtfs, OperatorConfig, Secret, SecretUrl};
+use super::error::{ConfigError, Fault};
+use super::operator::{Format, Gtfs, OperatorConfig, OperatorTable};
+use super::secret::{Secret, SecretUrl};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -30,16 +30,18 @@ pub struct Entry {
     budget: Option<BudgetTable>,
 }
 
+/// Where an API key is read from, and where it goes in a request.
 #[derive(Debug, Deserialize)]
 struct Key {
     variable: String,
     #[serde(flatten)]
-    carrier: Carrier,
+    sent_in: SentIn,
 }
 
+/// With the name of the header or query parameter.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Carrier {
+enum SentIn {
     Header(String),
     Query(String),
 }
@@ -65,16 +67,12 @@ pub(super) fn resolve(
     Fault::check_id(&table.id)?;
     table.name.take_if(|name| name.trim().is_empty());
     if table.url.is_none() {
-        let entry = find(&table.id).ok_or_else(|| {
-            Fault::new(
-                "id",
-                format!(
-                    "\"{}\" is not in the catalog, so it needs a `url`{}",
-                    table.id,
-                    suggestion(&table.id)
-                ),
-            )
-        })?;
+        let id = &table.id;
+        let Some(entry) = find(id) else {
+            let hint = suggestion(id);
+            let problem = format!("\"{id}\" is not in the catalog, so it needs a `url`{hint}");
+            return Err(Fault::new("id", problem));
+        };
         entry.complete(&mut table, environment)?;
     }
     table.validate(folder)
@@ -97,7 +95,8 @@ pub fn search(typed: &str) -> Vec<&'static Entry> {
     entries().iter().filter(matches).collect()
 }
 
-/// Suggests ids for one that is not in the catalog: those of a city of that name, else those spelt like it.
+/// Suggests ids for one that is not in the catalog: those of a city of that name, or else those
+/// spelt like it.
 pub fn suggestion(typed: &str) -> String {
     let found: Vec<String> = search(typed)
         .iter()
@@ -109,75 +108,54 @@ pub fn suggestion(typed: &str) -> String {
     }
 }
 
-/// The operator that `id` alone configures, with its keys from the environment. `None` if the catalog lacks it.
+/// The operator that `id` alone configures, with its keys from the environment.
+/// `None` if the catalog lacks it.
 pub fn operator_from_catalog(id: &str) -> Option<Result<OperatorConfig, ConfigError>> {
     let table = OperatorTable {
         id: find(id)?.id.clone(),
         ..OperatorTable::default()
     };
-    Some(
-        resolve(table, Path::new(""), &environment::real)
-            .map_err(|fault| ConfigError(fault.problem)),
-    )
+    let operator = resolve(table, Path::new(""), &environment::real);
+    Some(operator.map_err(|fault| ConfigError(fault.problem)))
 }
 
-/// An entry's static GTFS, for which the feed's key is not needed. `None` if the catalog lacks `id`.
+/// Where an entry's timetable is. It does not need the feed's key.
+/// `None` if the catalog lacks `id`.
 pub fn catalog_gtfs(id: &str) -> Option<Result<Gtfs, ConfigError>> {
-    Some(match find(id)?.gtfs_url(&environment::real) {
-        Ok(Some(url)) => Ok(Gtfs::Url(url)),
-        Ok(None) => Err(ConfigError(format!(
-            "the catalog has no static GTFS for {id}"
-        ))),
-        Err(fault) => Err(ConfigError(fault.problem)),
-    })
+    let problem = match find(id)?.gtfs_url(&environment::real) {
+        Ok(Some(url)) => return Some(Ok(Gtfs::Url(url))),
+        Ok(None) => format!("the catalog has no timetable for {id}"),
+        Err(fault) => fault.problem,
+    };
+    Some(Err(ConfigError(problem)))
 }
 
 impl Entry {
     /// The environment variables that hold its keys.
     pub fn variables(&self) -> Vec<&str> {
-        let mut names: Vec<&str> = self
-            .key
-            .iter()
-            .chain(&self.gtfs_key)
-            .map(|key| key.variable.as_str())
-            .collect();
+        let keys = self.key.iter().chain(&self.gtfs_key);
+        let mut names: Vec<&str> = keys.map(|key| key.variable.as_str()).collect();
         names.dedup();
         names
     }
 
     /// Fills in what `table` leaves out. A key is needed only for the parts that come from here.
-    pub(super) fn complete(
-        &self,
-        table: &mut OperatorTable,
-        environment: Environment,
-    ) -> Result<(), Fault> {
+    fn complete(&self, table: &mut OperatorTable, environment: Environment) -> Result<(), Fault> {
         table.url = Some(self.with_key(&self.url, self.key.as_ref(), environment)?);
-        if let Some(
-            key @ Key {
-                carrier: Carrier::Header(name),
-                ..
-            },
-        ) = &self.key
-            && !table
-                .headers
-                .keys()
-                .any(|given| given.eq_ignore_ascii_case(name))
+        if let Some(key) = &self.key
+            && let SentIn::Header(name) = &key.sent_in
+            && !table.headers.keys().any(|it| it.eq_ignore_ascii_case(name))
         {
-            table
-                .headers
-                .insert(name.clone(), self.read(key, environment)?);
+            let value = self.read_key(key, environment)?;
+            table.headers.insert(name.clone(), value);
         }
         if table.gtfs.is_none() {
-            table.gtfs = self
-                .gtfs_url(environment)?
-                .map(|url| url.expose().to_string().into());
+            let url = self.gtfs_url(environment)?;
+            table.gtfs = url.map(|url| url.expose().to_string().into());
         }
         if table.timezone.is_none() {
-            table.timezone = Some(
-                self.timezone
-                    .parse::<Zone>()
-                    .map_err(|why| Fault::new("id", why))?,
-            );
+            let zone = self.timezone.parse::<Zone>();
+            table.timezone = Some(zone.map_err(|why| Fault::new("id", why))?);
         }
         if table.mapping.is_none() {
             table.format = table.format.or(self.format);
@@ -196,32 +174,32 @@ impl Entry {
             .transpose()
     }
 
+    /// Adds `key` to `url`, if it is one that goes in the query.
     fn with_key(
         &self,
         url: &SecretUrl,
         key: Option<&Key>,
         environment: Environment,
     ) -> Result<SecretUrl, Fault> {
-        match key {
-            Some(
-                key @ Key {
-                    carrier: Carrier::Query(name),
-                    ..
-                },
-            ) => Ok(url.with_parameter(name, &self.read(key, environment)?)),
-            _ => Ok(url.clone()),
+        if let Some(key) = key
+            && let SentIn::Query(name) = &key.sent_in
+        {
+            return Ok(url.with_parameter(name, &self.read_key(key, environment)?));
         }
+        Ok(url.clone())
     }
 
-    fn read(&self, Key { variable, .. }: &Key, environment: Environment) -> Result<Secret, Fault> {
+    fn read_key(&self, key: &Key, environment: Environment) -> Result<Secret, Fault> {
+        let name = &key.variable;
         let value =
-            environment::variable(variable, environment).map_err(|why| Fault::new("id", why))?;
-        value
-            .map(Secret::from)
-            .filter(|key| !key.expose().is_empty())
-            .ok_or_else(|| {
-                let advice = format!("set the environment variable {variable}, or {variable}_FILE");
-                Fault::new("id", format!("{} needs an API key; {advice}", self.id))
-            })
+            environment::variable(name, environment).map_err(|why| Fault::new("id", why))?;
+        match value.map(Secret::from) {
+            Some(secret) if !secret.expose().is_empty() => Ok(secret),
+            _ => {
+                let advice = format!("set the environment variable {name}, or {name}_FILE");
+                let problem = format!("{} needs an API key; {advice}", self.id);
+                Err(Fault::new("id", problem))
+            }
+        }
     }
 }

@@ -1,5 +1,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::*;
 
@@ -27,13 +28,9 @@ fn operator(id: &str, keys: &str) -> Arc<OperatorConfig> {
 
 #[test]
 fn the_whole_catalog_loads_at_once_and_fits_its_budgets() {
-    let config = read(
-        &catalog::entries()
-            .iter()
-            .map(|each| entry(&each.id, ""))
-            .collect::<String>(),
-    )
-    .unwrap();
+    let entries = catalog::entries().iter();
+    let source: String = entries.map(|each| entry(&each.id, "")).collect();
+    let config = read(&source).unwrap();
     assert!(config.operators.len() >= 60);
     assert_eq!(config.warnings(), [""; 0]);
     assert!(!format!("{config:?}").contains("k&y") && !format!("{config:?}").contains("k%26y"));
@@ -83,7 +80,8 @@ fn keys_beside_an_id_override_the_catalog_and_a_url_shuts_it_out() {
 fn each_mistake_in_an_operator_is_explained() {
     let budget =
         |calls| format!("budget = {{ name = \"511.org\", calls = {calls}, per = \"1h\" }}");
-    let ride = "[[destinations]]\nid = \"d\"\nkind = \"console\"\n[[subscriptions]]\ndestination = \"d\"\n\
+    let ride = "[[destinations]]\nid = \"d\"\nkind = \"console\"\n\
+                [[subscriptions]]\ndestination = \"d\"\n\
                 operator = \"tfl\"\nfrom = \"Bank\"\nto = \"Angel\"";
     for (source, expected) in [
         (entry("mtba", ""), "did you mean \"mbta\""),
@@ -103,7 +101,7 @@ fn each_mistake_in_an_operator_is_explained() {
         ),
         (
             entry("tfl", ride),
-            "subscriptions[0].from: `from` and `to` need a static GTFS",
+            "subscriptions[0].from: `from` and `to` need a timetable",
         ),
     ] {
         let error = read(&source).unwrap_err();
@@ -188,24 +186,18 @@ fn made_whole(fragment: &str) -> String {
 fn every_example_file_and_every_toml_block_of_the_manual_loads() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut examples = Vec::new();
-    for path in files(&root.join("config"), "toml")
-        .into_iter()
-        .filter(|path| !path.ends_with("catalog.toml"))
-    {
-        examples.push((fs::read_to_string(&path).unwrap(), path));
+    for path in files(&root.join("config"), "toml") {
+        if !path.ends_with("catalog.toml") {
+            examples.push((fs::read_to_string(&path).unwrap(), path));
+        }
     }
-    for path in [
-        files(&root.join("docs"), "md"),
-        vec![root.join("README.md")],
-    ]
-    .concat()
-    {
-        for block in fs::read_to_string(&path)
-            .unwrap()
-            .split("```toml\n")
-            .skip(1)
-        {
-            examples.push((made_whole(block.split("```").next().unwrap()), path.clone()));
+    let mut pages = files(&root.join("docs"), "md");
+    pages.push(root.join("README.md"));
+    for path in pages {
+        let page = fs::read_to_string(&path).unwrap();
+        for rest in page.split("```toml\n").skip(1) {
+            let block = rest.split("```").next().unwrap();
+            examples.push((made_whole(block), path.clone()));
         }
     }
     assert!(examples.len() > 2);

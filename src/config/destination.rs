@@ -1,13 +1,11 @@
 //! One `[[destinations]]` table: where messages go.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use linewatch_core::commute::Audience;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::error::Fault;
-use super::{Config, Secret, SecretUrl};
+use super::secret::{Secret, SecretUrl};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct DestinationConfig {
@@ -56,7 +54,7 @@ impl DestinationConfig {
 }
 
 impl Target {
-    /// The keys that `from_stored` reads back. They hold secrets, but never an installation's token.
+    /// The keys that `from_stored` reads. They hold secrets, but never an installation's token.
     pub fn to_stored(&self) -> Value {
         let link = |url: &SecretUrl| url.expose().to_string();
         let mut keys = match self {
@@ -79,41 +77,18 @@ impl Target {
 
     pub fn from_stored(mut keys: Value, installation: Option<Installation>) -> Option<Self> {
         keys.as_object_mut()?.insert("id".into(), "stored".into());
-        Some(match DestinationConfig::from_json(keys).ok()?.target {
-            Self::Slack { channel, .. } => Self::Slack {
-                channel,
-                installation,
-            },
-            // Only the API stores webhooks.
-            Self::SlackWebhook { url } => Self::SlackWebhook {
-                url: url.sent_by_api(),
-            },
-            Self::TeamsWebhook { url } => Self::TeamsWebhook {
-                url: url.sent_by_api(),
-            },
-            Self::Webhook { url, secret } => Self::Webhook {
-                url: url.sent_by_api(),
-                secret,
-            },
-            other => other,
-        })
-    }
-
-    /// Whether the configuration has the credentials that it needs.
-    pub fn check(&self, config: &Config) -> Result<(), Fault> {
-        match self {
+        let mut target = DestinationConfig::from_json(keys).ok()?.target;
+        match &mut target {
             Self::Slack {
-                installation: None, ..
-            } if config.slack.bot_token.is_none() => Err(Fault::new(
-                "kind",
-                "a slack destination needs `bot_token` in the [slack] table",
-            )),
-            Self::Teams { .. } if config.teams.is_none() => Err(Fault::new(
-                "kind",
-                "a teams destination needs a [teams] table; \"teams-webhook\" needs only a `url`",
-            )),
-            _ => Ok(()),
+                installation: slot, ..
+            } => *slot = installation,
+            // Only the API stores webhooks.
+            Self::SlackWebhook { url } | Self::TeamsWebhook { url } | Self::Webhook { url, .. } => {
+                url.mark_as_from_api();
+            }
+            Self::Teams { .. } | Self::Console => {}
         }
+        Some(target)
     }
 
     pub fn kind(&self) -> &'static str {
@@ -140,7 +115,8 @@ impl Target {
         Audience::of(self.kind())
     }
 
-    /// Who is at the other end, with nothing secret in it. When it changes, they have been told nothing yet.
+    /// Names the recipient without any secret. When it changes, the destination starts afresh,
+    /// because the new recipient has been told nothing.
     pub fn address(&self) -> String {
         match self {
             Self::Slack { channel, .. } => format!("slack {channel}"),
@@ -150,23 +126,9 @@ impl Target {
     }
 }
 
-impl Secret {
-    /// The bytes of a Standard Webhooks secret.
-    pub fn webhook_key(&self) -> Option<Vec<u8>> {
-        let encoded = self
-            .expose()
-            .strip_prefix("whsec_")
-            .unwrap_or(self.expose());
-        BASE64_STANDARD
-            .decode(encoded)
-            .ok()
-            .filter(|key| !key.is_empty())
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "kebab-case")]
-enum Kind {
+pub enum DestinationKind {
     Slack,
     Teams,
     SlackWebhook,
@@ -179,7 +141,7 @@ enum Kind {
 #[serde(deny_unknown_fields)]
 pub(super) struct DestinationTable {
     id: String,
-    kind: Kind,
+    kind: DestinationKind,
     channel: Option<String>,
     url: Option<SecretUrl>,
     secret: Option<Secret>,
@@ -191,29 +153,27 @@ pub(super) struct DestinationTable {
 impl DestinationTable {
     pub(super) fn validate(mut self) -> Result<DestinationConfig, Fault> {
         Fault::check_id(&self.id)?;
-        let mut url = || {
-            self.url
-                .take()
-                .ok_or_else(|| Fault::new("kind", "this kind needs a `url`"))
-        };
+        // Each kind takes the keys that it uses, so any key that is left does not belong.
+        let missing_url = || Fault::new("kind", "this kind needs a `url`").for_missing_key("url");
+        let mut url = || self.url.take().ok_or_else(missing_url);
         let target = match self.kind {
-            Kind::Slack => Target::Slack {
+            DestinationKind::Slack => Target::Slack {
                 channel: channel(self.channel.take(), "C0123456789")?,
                 installation: None,
             },
-            Kind::Teams => Target::Teams {
+            DestinationKind::Teams => Target::Teams {
                 conversation: channel(self.channel.take(), "19:...@thread.tacv2")?,
                 service_url: self.service_url.take(),
             },
-            Kind::SlackWebhook => Target::SlackWebhook { url: url()? },
-            Kind::TeamsWebhook => Target::TeamsWebhook {
+            DestinationKind::SlackWebhook => Target::SlackWebhook { url: url()? },
+            DestinationKind::TeamsWebhook => Target::TeamsWebhook {
                 url: workflows_url(url()?)?,
             },
-            Kind::Webhook => Target::Webhook {
+            DestinationKind::Webhook => Target::Webhook {
                 url: url()?,
                 secret: signing_secret(self.secret.take())?,
             },
-            Kind::Console => Target::Console,
+            DestinationKind::Console => Target::Console,
         };
         let unused = [
             ("channel", self.channel.is_some()),
@@ -222,11 +182,8 @@ impl DestinationTable {
             ("service_url", self.service_url.is_some()),
         ];
         for (key, is_left) in unused {
-            Fault::unless(
-                !is_left,
-                key,
-                format!("a {} destination takes no `{key}`", target.kind()),
-            )?;
+            let problem = format!("a {} destination takes no `{key}`", target.kind());
+            Fault::unless(!is_left, key, problem)?;
         }
         Ok(DestinationConfig {
             id: self.id,
@@ -237,27 +194,27 @@ impl DestinationTable {
 }
 
 fn channel(channel: Option<String>, example: &str) -> Result<String, Fault> {
-    let channel = channel.filter(|channel| !channel.trim().is_empty());
-    channel.ok_or_else(|| {
-        Fault::new(
-            "kind",
-            format!("it needs a `channel`, such as \"{example}\""),
-        )
-    })
+    let problem = format!("it needs a `channel`, such as \"{example}\"");
+    channel
+        .filter(|channel| !channel.trim().is_empty())
+        .ok_or_else(|| Fault::new("kind", problem).for_missing_key("channel"))
 }
 
 fn workflows_url(url: SecretUrl) -> Result<SecretUrl, Fault> {
-    let is_connector =
-        url.host().ends_with(".webhook.office.com") || url.host() == "outlook.office.com";
-    let advice = "Office 365 Connectors were switched off in May 2026; in Teams, make a Workflow from the template \
-                  \"Send webhook alerts to a channel\" and use its URL";
-    Fault::unless(!is_connector, "url", advice).map(|()| url)
+    if url.host().ends_with(".webhook.office.com") || url.host() == "outlook.office.com" {
+        let problem = "Office 365 Connectors were switched off in May 2026; in Teams, make a \
+                       Workflow from the template \"Send webhook alerts to a channel\" and use \
+                       its URL";
+        return Err(Fault::new("url", problem));
+    }
+    Ok(url)
 }
 
 fn signing_secret(secret: Option<Secret>) -> Result<Option<Secret>, Fault> {
-    let is_valid = secret
-        .as_ref()
-        .is_none_or(|secret| secret.webhook_key().is_some());
-    let advice = "it must be \"whsec_\" and then base64; make one with: echo whsec_$(openssl rand -base64 32)";
-    Fault::unless(is_valid, "secret", advice).map(|()| secret)
+    if secret.as_ref().is_some_and(|it| it.webhook_key().is_none()) {
+        let problem = "it must be \"whsec_\" and then base64; \
+                       make one with: echo whsec_$(openssl rand -base64 32)";
+        return Err(Fault::new("secret", problem));
+    }
+    Ok(secret)
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use linewatch_core::transit::text;
+use linewatch_core::transit::{Length, text};
 use toml::de::{DeTable, DeValue};
 
 /// Never quotes the file, whose lines may hold secrets.
@@ -16,21 +16,35 @@ pub enum Step {
     Index(usize),
 }
 
-/// A problem at a path of keys, not yet placed in a file.
+/// A problem with one key, whether it came from the file or from the API.
 #[derive(Debug)]
 pub struct Fault {
-    pub path: Vec<Step>,
+    /// The keys and indexes that lead to where the file shows the problem.
+    path: Vec<Step>,
+    /// A key that should be there. It has no line in the file, so `path` leads to one near it.
+    missing_key: Option<String>,
     pub problem: String,
 }
 
 impl Fault {
     pub fn new(key: &str, problem: impl Into<String>) -> Self {
+        Self::without_key(problem).in_table(key)
+    }
+
+    pub(super) fn without_key(problem: impl Into<String>) -> Self {
         Self {
-            path: vec![Step::Key(key.to_owned())],
+            path: Vec::new(),
+            missing_key: None,
             problem: problem.into(),
         }
     }
 
+    pub(super) fn for_missing_key(mut self, key: &str) -> Self {
+        self.missing_key = Some(key.to_owned());
+        self
+    }
+
+    /// Fails with `problem` unless `is_fine`.
     pub fn unless(is_fine: bool, key: &str, problem: impl Into<String>) -> Result<(), Self> {
         if is_fine {
             Ok(())
@@ -39,29 +53,26 @@ impl Fault {
         }
     }
 
-    /// Ids appear in URLs, metrics and commands.
-    pub fn check_id(id: &str) -> Result<(), Self> {
-        let is_plain = (1..=64).contains(&id.len())
-            && id
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
-        Self::unless(
-            is_plain,
-            "id",
-            "an id is 1 to 64 letters, digits, `-`, `_` or `.`",
-        )
+    /// Ids appear in URLs, metrics and commands, so they must need no escaping.
+    pub(super) fn check_id(id: &str) -> Result<(), Self> {
+        let problem = "an id is 1 to 64 letters, digits, `-`, `_` or `.`";
+        Self::unless(id.len() <= 64 && is_plain_name(id), "id", problem)
     }
 
-    pub fn under(mut self, step: Step) -> Self {
+    pub(super) fn check_at_least_a_second(key: &str, length: Length) -> Result<(), Self> {
+        Self::unless(length >= Length::seconds(1), key, "it must be 1s or more")
+    }
+
+    pub(super) fn under(mut self, step: Step) -> Self {
         self.path.insert(0, step);
         self
     }
 
-    pub fn in_table(self, table: &str) -> Self {
+    pub(super) fn in_table(self, table: &str) -> Self {
         self.under(Step::Key(table.to_owned()))
     }
 
-    pub fn in_entry(self, list: &str, index: usize) -> Self {
+    pub(super) fn in_entry(self, list: &str, index: usize) -> Self {
         self.under(Step::Index(index)).in_table(list)
     }
 
@@ -78,95 +89,118 @@ impl Fault {
             Segment::Map { key } => Some(Step::Key(key.clone())),
             Segment::Enum { .. } | Segment::Unknown => None,
         });
-        Self {
-            path: steps.collect(),
-            problem: reword(message),
-        }
+        let mut fault = reword(message);
+        fault.path = steps.collect();
+        fault
     }
 
-    pub fn place(self, file: &str, source: &str) -> ConfigError {
-        let line =
-            offset_of(&self.path, source).map(|offset| format!(":{}", line_at(source, offset)));
-        ConfigError(format!("{file}{}: {self}", line.unwrap_or_default()))
+    /// The key to correct, such as `when[1]`, if the problem is with one key.
+    pub fn key(&self) -> Option<String> {
+        self.missing_key.clone().or_else(|| self.written_path())
+    }
+
+    fn written_path(&self) -> Option<String> {
+        let mut written = String::new();
+        for (position, step) in self.path.iter().enumerate() {
+            match step {
+                Step::Key(key) if position == 0 => written += key,
+                Step::Key(key) => written += &format!(".{key}"),
+                Step::Index(index) => written += &format!("[{index}]"),
+            }
+        }
+        (!self.path.is_empty()).then_some(written)
+    }
+
+    /// Adds the file's name, and the line of `source` that holds the key.
+    pub(super) fn in_file(self, file: &str, source: &str) -> ConfigError {
+        ConfigError(match offset_of(&self.path, source) {
+            Some(offset) => format!("{file}:{}: {self}", line_at(source, offset)),
+            None => format!("{file}: {self}"),
+        })
     }
 }
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (position, step) in self.path.iter().enumerate() {
-            match step {
-                Step::Key(key) if position == 0 => f.write_str(key)?,
-                Step::Key(key) => write!(f, ".{key}")?,
-                Step::Index(index) => write!(f, "[{index}]")?,
-            }
+        match self.written_path() {
+            Some(path) => write!(f, "{path}: {}", self.problem),
+            None => f.write_str(&self.problem),
         }
-        write!(
-            f,
-            "{}{}",
-            if self.path.is_empty() { "" } else { ": " },
-            self.problem
-        )
     }
 }
 
+/// Whether `name` is made of letters, digits, `-`, `_` and `.`.
+pub fn is_plain_name(name: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
+    !name.is_empty() && name.chars().all(is_allowed)
+}
+
 pub fn line_at(source: &str, offset: usize) -> usize {
-    source
-        .bytes()
-        .take(offset)
-        .filter(|byte| *byte == b'\n')
-        .count()
-        + 1
+    let before = source.bytes().take(offset);
+    1 + before.filter(|byte| *byte == b'\n').count()
 }
 
 /// Where the deepest part of `path` that is in the file starts.
 fn offset_of(path: &[Step], source: &str) -> Option<usize> {
     let root = DeValue::Table(DeTable::parse(source).ok()?.into_inner());
-    let (mut value, mut offset) = (&root, None);
+    let mut value = &root;
+    let mut offset = None;
     for step in path {
         let child = match step {
             Step::Key(key) => value.get(key.as_str()),
             Step::Index(index) => value.get(*index),
         };
         let Some(child) = child else { break };
-        (value, offset) = (child.get_ref(), Some(child.span().start));
+        value = child.get_ref();
+        offset = Some(child.span().start);
     }
     offset
 }
 
-/// Puts serde's messages in the file's terms, with a suggestion, and without a value that could be a secret.
-fn reword(message: &str) -> String {
-    let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
-    let choices =
-        |found: &str, known: &[&str]| match text::did_you_mean(found, known.iter().copied()) {
-            hint if hint.is_empty() => format!("; it can be {}", known.join(", ")),
-            hint => hint,
-        };
-    match (quoted.split_first(), message.rsplit_once(", expected ")) {
-        (Some((key, known)), _) if message.starts_with("unknown field") => {
-            format!("unknown key{}", choices(key, known))
+/// Puts one of serde's messages in the file's terms, and leaves out values that could be secrets.
+/// serde gives its errors only as text, with the names in backticks.
+fn reword(message: &str) -> Fault {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let found = quoted.next().unwrap_or_default();
+    let known: Vec<&str> = quoted.collect();
+
+    if message.starts_with("missing field") {
+        return Fault::without_key(format!("the key `{found}` is missing")).for_missing_key(found);
+    }
+    let problem = if message.starts_with("unknown field") {
+        format!("unknown key{}", suggest(found, &known))
+    } else if message.starts_with("unknown variant") {
+        let value = text::shorten(found, 24);
+        format!("\"{value}\" is not known{}", suggest(found, &known))
+    } else if message.starts_with("invalid type")
+        && let Some((given, expected)) = message.rsplit_once(", expected ")
+    {
+        format!("it must be {}", describe_type(expected, given))
+    } else {
+        message.to_owned()
+    };
+    Fault::without_key(problem)
+}
+
+/// The names that are like `found`, or else all of them.
+fn suggest(found: &str, known: &[&str]) -> String {
+    let hint = text::did_you_mean(found, known.iter().copied());
+    if hint.is_empty() {
+        format!("; it can be {}", known.join(", "))
+    } else {
+        hint
+    }
+}
+
+fn describe_type<'a>(expected: &'a str, given: &str) -> &'a str {
+    match expected {
+        "a sequence" if given.contains(": map") => {
+            "a list of tables, headed with [[double brackets]]"
         }
-        (Some((value, known)), _) if message.starts_with("unknown variant") => {
-            format!(
-                "\"{}\" is not known{}",
-                text::shorten(value, 24),
-                choices(value, known)
-            )
-        }
-        (Some((key, _)), _) if message.starts_with("missing field") => {
-            format!("the key `{key}` is missing")
-        }
-        (_, Some((_, expected))) if message.starts_with("invalid type") => match expected {
-            "a sequence" if message.contains(": map") => {
-                "it must be a list of tables, headed with [[double brackets]]".into()
-            }
-            "a sequence" => "it must be a list, such as [\"a\", \"b\"]".into(),
-            "a string" => "it must be text in quotes".into(),
-            "a boolean" => "it must be true or false, without quotes".into(),
-            table if table.starts_with("struct") || table == "a map" => {
-                "it must be a table of keys".into()
-            }
-            other => format!("it must be {other}"),
-        },
-        _ => message.to_owned(),
+        "a sequence" => "a list, such as [\"a\", \"b\"]",
+        "a string" => "text in quotes",
+        "a boolean" => "true or false, without quotes",
+        table if table.starts_with("struct") || table == "a map" => "a table of keys",
+        other => other,
     }
 }

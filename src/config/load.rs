@@ -5,16 +5,18 @@ use std::path::Path;
 use std::sync::Arc;
 
 use linewatch_core::commute::{Spec, Subscription};
-use linewatch_core::transit::{Length, text};
 use serde::Deserialize;
 
 use super::destination::DestinationTable;
 use super::environment::{self, Environment};
-use super::error::{Fault, line_at};
+use super::error::{ConfigError, Fault, line_at};
+use super::model::Config;
 use super::operator::OperatorTable;
-use super::{
-    Cluster, Config, ConfigError, Database, Part, Secret, Server, Slack, Teams, budget, catalog,
-};
+use super::secret::Secret;
+use super::settings::{Cluster, Database, Server};
+use super::slack::Slack;
+use super::teams::Teams;
+use super::{catalog, checks};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -29,24 +31,67 @@ struct File {
     subscriptions: Vec<Spec>,
 }
 
+/// The keys of `File`.
+const TABLES: [&str; 8] = [
+    "server",
+    "database",
+    "cluster",
+    "slack",
+    "teams",
+    "operators",
+    "destinations",
+    "subscriptions",
+];
+
+/// The part of the file that a command needs. The rest is not read, because it may name variables
+/// that are set only where the service runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Whole,
+    /// `listen` in `[server]`.
+    Listen,
+    Operators,
+    /// `[database]` and `[cluster]`.
+    Database,
+}
+
+impl Part {
+    fn has(self, table: &str) -> bool {
+        match self {
+            Self::Whole => true,
+            Self::Listen => table == "server",
+            Self::Operators => table == "operators",
+            Self::Database => table == "database" || table == "cluster",
+        }
+    }
+
+    /// Unknown keys stay, so that a misspelt table is still pointed out.
+    fn remove_the_rest(self, file: &mut toml::Table) {
+        file.retain(|key, _| self.has(key) || !TABLES.contains(&key));
+        if self == Self::Listen
+            && let Some(toml::Value::Table(server)) = file.get_mut("server")
+        {
+            server.remove("admin_token");
+            server.remove("public_url");
+        }
+    }
+}
+
 pub fn load(path: &Path) -> Result<Config, ConfigError> {
     load_part(path, Part::Whole)
 }
 
 /// Whatever is outside `part` is left at its default.
 pub fn load_part(path: &Path, part: Part) -> Result<Config, ConfigError> {
-    let bytes = std::fs::read(path)
-        .map_err(|error| ConfigError(format!("cannot read {}: {error}", path.display())))?;
+    let file = path.display();
+    let bytes =
+        std::fs::read(path).map_err(|error| ConfigError(format!("cannot read {file}: {error}")))?;
     let (source, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
     if is_damaged {
-        let line = line_at(
-            &source,
-            source.find(char::REPLACEMENT_CHARACTER).unwrap_or_default(),
-        );
-        return Err(ConfigError(format!(
-            "{}:{line}: this is not UTF-8; save the file as UTF-8",
-            path.display()
-        )));
+        let offset = source.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
+        let line = line_at(&source, offset);
+        let problem = "this is not UTF-8; save the file as UTF-8";
+        return Err(ConfigError(format!("{file}:{line}: {problem}")));
     }
     parse_part(&source, path, &environment::real, part)
 }
@@ -66,13 +111,13 @@ fn parse_part(
     let table: toml::Table = source.parse().map_err(|error: toml::de::Error| {
         let line = line_at(source, error.span().map_or(0, |span| span.start));
         let hint = pasting_hint(source.lines().nth(line - 1).unwrap_or_default());
+        let cause = error.message().trim();
         ConfigError(format!(
-            "{file}:{line}: this is not valid TOML: {}{hint}",
-            error.message().trim()
+            "{file}:{line}: this is not valid TOML: {cause}{hint}"
         ))
     })?;
     let folder = path.parent().unwrap_or(Path::new(""));
-    build(table, folder, environment, part).map_err(|fault| fault.place(&file, source))
+    build(table, folder, environment, part).map_err(|fault| fault.in_file(&file, source))
 }
 
 /// Names what copying from a web page or a chat leaves in a line, which is hard to see.
@@ -94,7 +139,7 @@ fn build(
     environment: Environment,
     part: Part,
 ) -> Result<Config, Fault> {
-    part.drop_the_rest(&mut table);
+    part.remove_the_rest(&mut table);
     let expanded = environment::expand(table.into(), environment)?;
     let file: File = Fault::read(expanded)?;
 
@@ -105,35 +150,28 @@ fn build(
             .map_err(|why| Fault::new("database", why))?;
         database.url = url.map(Secret::from);
     }
+    let operators = validate_each("operators", file.operators, |table| {
+        catalog::resolve(table, folder, environment).map(Arc::new)
+    })?;
+    let destinations = validate_each("destinations", file.destinations, |it| it.validate())?;
+    if part.has("operators") && operators.is_empty() {
+        let problem = "there is nothing to watch; add an [[operators]] table";
+        return Err(Fault::new("operators", problem));
+    }
+    let subscriptions = file.subscriptions.into_iter().map(Subscription::new);
     let mut config = Config {
         server: file.server,
         database,
         cluster: file.cluster,
         slack: file.slack,
         teams: file.teams,
-        operators: each("operators", file.operators, |table| {
-            catalog::resolve(table, folder, environment).map(Arc::new)
-        })?,
-        destinations: each(
-            "destinations",
-            file.destinations,
-            DestinationTable::validate,
-        )?,
-        subscriptions: file
-            .subscriptions
-            .into_iter()
-            .map(Subscription::new)
-            .collect(),
+        operators,
+        destinations,
+        subscriptions: subscriptions.collect(),
     };
-    let lacks_operators = part.has("operators") && config.operators.is_empty();
-    Fault::unless(
-        !lacks_operators,
-        "operators",
-        "there is nothing to watch; add an [[operators]] table",
-    )?;
-    check_settings(&config)?;
-    check_references(&config)?;
-    budget::check_agreement(&config.operators)?;
+    checks::check(&config)?;
+
+    // Repeats go only now, so that a fault's index is that of its table in the file.
     let mut seen = HashSet::new();
     config
         .subscriptions
@@ -141,107 +179,11 @@ fn build(
     Ok(config)
 }
 
-fn each<T, U>(
+fn validate_each<T, U>(
     list: &str,
     tables: Vec<T>,
     validate: impl Fn(T) -> Result<U, Fault>,
 ) -> Result<Vec<U>, Fault> {
     let entry = |(index, table)| validate(table).map_err(|fault| fault.in_entry(list, index));
     tables.into_iter().enumerate().map(entry).collect()
-}
-
-fn check_settings(config: &Config) -> Result<(), Fault> {
-    Fault::unless(
-        config.cluster.lease >= Length::seconds(1),
-        "lease",
-        "it must be 1s or more",
-    )
-    .map_err(|fault| fault.in_table("cluster"))?;
-    let is_long_enough = config
-        .database
-        .encryption_key
-        .as_ref()
-        .is_none_or(|key| key.expose().len() >= 32);
-    Fault::unless(
-        is_long_enough,
-        "encryption_key",
-        "it must be 32 random characters or more; try: openssl rand -hex 32",
-    )
-    .map_err(|fault| fault.in_table("database"))?;
-    config
-        .slack
-        .check(config)
-        .map_err(|fault| fault.in_table("slack"))?;
-    config
-        .teams
-        .iter()
-        .try_for_each(Teams::check)
-        .map_err(|fault| fault.in_table("teams"))?;
-    each(
-        "destinations",
-        config.destinations.iter().collect(),
-        |each| each.target.check(config),
-    )
-    .map(drop)
-}
-
-fn check_references(config: &Config) -> Result<(), Fault> {
-    let operators = unique_ids(
-        "operators",
-        config.operators.iter().map(|operator| operator.id.as_str()),
-    )?;
-    let destinations = unique_ids(
-        "destinations",
-        config.destinations.iter().map(|each| each.id.as_str()),
-    )?;
-    let check = |spec: &Spec| {
-        for (key, id, known) in [
-            ("operator", &spec.operator, &operators),
-            ("destination", &spec.destination, &destinations),
-        ] {
-            if !known.contains(id.as_str()) {
-                let hint = text::did_you_mean(id, known.iter().copied());
-                return Err(Fault::new(
-                    key,
-                    format!("no [[{key}s]] table has the id \"{id}\"{hint}"),
-                ));
-            }
-        }
-        spec.check().map_err(|(key, why)| Fault::new(key, why))?;
-        let has_gtfs = config
-            .operator(&spec.operator)
-            .is_some_and(|operator| operator.gtfs.is_some());
-        let advice = format!(
-            "`from` and `to` need a static GTFS; give the operator {} a `gtfs`",
-            spec.operator
-        );
-        Fault::unless(
-            has_gtfs || (spec.from.is_none() && spec.to.is_none()),
-            "from",
-            advice,
-        )
-    };
-    each(
-        "subscriptions",
-        config
-            .subscriptions
-            .iter()
-            .map(|subscription| &subscription.spec)
-            .collect(),
-        check,
-    )
-    .map(drop)
-}
-
-fn unique_ids<'a>(
-    list: &str,
-    ids: impl Iterator<Item = &'a str>,
-) -> Result<HashSet<&'a str>, Fault> {
-    let mut seen = HashSet::new();
-    for (index, id) in ids.enumerate() {
-        if !seen.insert(id) {
-            return Err(Fault::new("id", format!("\"{id}\" is used twice")).in_entry(list, index));
-        }
-    }
-    Ok(seen)
 }

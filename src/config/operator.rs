@@ -4,13 +4,17 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use linewatch_core::transit::{Length, Zone};
+use bytesize::ByteSize;
+use jiff::Timestamp;
+use linewatch_core::incident::Poll;
+use linewatch_core::transit::{Length, Network, Zone};
 use serde::Deserialize;
 
-use super::budget::BudgetTable;
-use super::error::Fault;
-use super::rules::DropPattern;
-use super::{Budget, Mapping, Rules, Secret, SecretUrl};
+use super::budget::{Budget, BudgetTable};
+use super::error::{Fault, is_plain_name};
+use super::mapping::Mapping;
+use super::rules::{DropPattern, Rules};
+use super::secret::{Secret, SecretUrl};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct OperatorConfig {
@@ -27,8 +31,8 @@ pub struct OperatorConfig {
 }
 
 impl OperatorConfig {
-    pub fn poll_at(&self, at: jiff::Timestamp) -> linewatch_core::incident::Poll {
-        linewatch_core::incident::Poll {
+    pub fn poll_at(&self, at: Timestamp) -> Poll {
+        Poll {
             at,
             interval: self.interval.signed(),
         }
@@ -48,7 +52,15 @@ pub struct Reading {
     pub rules: Rules,
 }
 
-/// Where an operator's static GTFS is.
+impl Reading {
+    /// The zone of local times: the one that is configured, else the timetable's, else UTC.
+    pub fn zone(&self, network: &Network) -> Zone {
+        let zone = self.timezone.clone().or_else(|| network.zone());
+        zone.unwrap_or_default()
+    }
+}
+
+/// Where an operator's timetable is.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Gtfs {
     Url(SecretUrl),
@@ -96,7 +108,7 @@ pub enum Format {
     Json,
 }
 
-/// A number of bytes, written as "32MiB".
+/// A number of bytes, written with its unit. "MiB" counts in 1,024s and "MB" in 1,000s.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Size(pub usize);
@@ -111,35 +123,21 @@ impl TryFrom<String> for Size {
     type Error = String;
 
     fn try_from(written: String) -> Result<Self, String> {
-        let lower = written.trim().to_lowercase();
-        let units = [
-            ("kib", 1 << 10),
-            ("mib", 1 << 20),
-            ("gib", 1 << 30),
-            ("kb", 1_000),
-            ("mb", 1_000_000),
-        ];
-        let bytes = units.iter().find_map(|(unit, scale)| {
-            lower
-                .strip_suffix(unit)?
-                .trim()
-                .parse::<usize>()
-                .ok()?
-                .checked_mul(*scale)
-        });
-        bytes
-            .filter(|bytes| *bytes > 0)
-            .map(Self)
-            .ok_or_else(|| format!("\"{written}\" is not a size such as \"32MiB\""))
+        let spaced = written.replace(char::is_whitespace, " ");
+        let size = spaced.trim().trim_start_matches('+');
+        // Someone who writes "32" does not mean 32 bytes.
+        let has_unit = size.ends_with(char::is_alphabetic);
+        match size.parse() {
+            // A number that overflows is read as `u64::MAX`.
+            Ok(ByteSize(bytes @ 1..u64::MAX)) if has_unit => Ok(Self(bytes as usize)),
+            _ => Err(format!("\"{written}\" is not a size such as \"32MiB\"")),
+        }
     }
 }
 
 impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0 {
-            bytes if bytes % (1 << 20) == 0 => write!(f, "{} MiB", bytes >> 20),
-            bytes => write!(f, "{} KiB", bytes.div_ceil(1 << 10)),
-        }
+        f.write_str(&ByteSize(self.0 as u64).to_string().replace(".0 ", " "))
     }
 }
 
@@ -171,45 +169,23 @@ pub(super) struct OperatorTable {
 
 impl OperatorTable {
     pub(super) fn validate(self, folder: &Path) -> Result<OperatorConfig, Fault> {
-        let url = self
-            .url
-            .ok_or_else(|| Fault::new("id", "it needs a `url`"))?;
+        let Some(url) = self.url else {
+            return Err(Fault::new("id", "it needs a `url`").for_missing_key("url"));
+        };
         let format = choose_format(self.format.unwrap_or_default(), self.mapping.is_some())?;
         let interval = self.interval.unwrap_or(Length::seconds(60));
-        Fault::unless(
-            interval >= Length::seconds(1),
-            "interval",
-            "it must be 1s or more",
-        )?;
+        Fault::check_at_least_a_second("interval", interval)?;
         let timeout = self.timeout.unwrap_or(Length::seconds(20));
-        Fault::unless(
-            timeout > Length::seconds(0),
-            "timeout",
-            "it must be more than 0s",
-        )?;
-        for (name, value) in &self.headers {
-            let is_token = !name.is_empty()
-                && name
-                    .chars()
-                    .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
-            Fault::unless(
-                is_token,
-                "headers",
-                "a header's name holds only letters, digits, `-`, `_` and `.`",
-            )?;
-            let is_one_line = !value.expose().contains(char::is_control);
-            Fault::unless(
-                is_one_line,
-                "headers",
-                format!("the value of {name} holds a line break"),
-            )?;
-        }
-        let gtfs = self
-            .gtfs
-            .as_ref()
-            .map(Secret::expose)
-            .filter(|written| !written.is_empty());
-        let gtfs = gtfs.map(|written| Gtfs::parse(written, folder));
+        let problem = "it must be more than 0s";
+        Fault::unless(timeout > Length::seconds(0), "timeout", problem)?;
+        check_headers(&self.headers)?;
+
+        let gtfs = match self.gtfs.as_ref().map(Secret::expose) {
+            None | Some("") => None,
+            Some(it) => Some(Gtfs::parse(it, folder).map_err(|why| Fault::new("gtfs", why))?),
+        };
+        let budget = self.budget.map(BudgetTable::validate).transpose();
+        let budget = budget.map_err(|fault| fault.in_table("budget"))?;
         Ok(OperatorConfig {
             name: self.name.unwrap_or_else(|| self.id.clone()),
             id: self.id,
@@ -218,12 +194,8 @@ impl OperatorTable {
             interval,
             timeout,
             cadence: self.cadence.unwrap_or_default(),
-            gtfs: gtfs.transpose().map_err(|why| Fault::new("gtfs", why))?,
-            budget: self
-                .budget
-                .map(BudgetTable::validate)
-                .transpose()
-                .map_err(|fault| fault.in_table("budget"))?,
+            gtfs,
+            budget,
             reading: Reading {
                 mapping: self.mapping,
                 rules: Rules {
@@ -240,18 +212,27 @@ impl OperatorTable {
     }
 }
 
-/// A mapping alone implies its format.
-fn choose_format(written: Format, has_mapping: bool) -> Result<Format, Fault> {
-    match (written, has_mapping) {
-        (Format::Auto | Format::Json, true) => Ok(Format::Json),
-        (_, true) => Err(Fault::new(
-            "format",
-            "a `mapping` goes only with the format \"json\"",
-        )),
-        (Format::Json, false) => Err(Fault::new(
-            "format",
-            "\"json\" needs a `mapping` (see docs/json-mapping.md); for GTFS-Realtime in JSON, use \"gtfs-rt\"",
-        )),
-        (format, false) => Ok(format),
+fn check_headers(headers: &BTreeMap<String, Secret>) -> Result<(), Fault> {
+    for (name, value) in headers {
+        let problem = "a header's name holds only letters, digits, `-`, `_` and `.`";
+        Fault::unless(is_plain_name(name), "headers", problem)?;
+        let is_one_line = !value.expose().contains(char::is_control);
+        let problem = format!("the value of {name} holds a line break");
+        Fault::unless(is_one_line, "headers", problem)?;
     }
+    Ok(())
+}
+
+/// A mapping implies the format "json", and goes with no other.
+fn choose_format(written: Format, has_mapping: bool) -> Result<Format, Fault> {
+    let problem = match (written, has_mapping) {
+        (Format::Auto | Format::Json, true) => return Ok(Format::Json),
+        (_, true) => "a `mapping` goes only with the format \"json\"",
+        (Format::Json, false) => {
+            "\"json\" needs a `mapping` (see docs/json-mapping.md); \
+             for GTFS-Realtime in JSON, use \"gtfs-rt\""
+        }
+        (format, false) => return Ok(format),
+    };
+    Err(Fault::new("format", problem))
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use serde::Deserialize;
 use url::Url;
 
@@ -12,6 +14,13 @@ pub struct Secret(String);
 impl Secret {
     pub fn expose(&self) -> &str {
         &self.0
+    }
+
+    /// The bytes of a Standard Webhooks secret.
+    pub fn webhook_key(&self) -> Option<Vec<u8>> {
+        let encoded = self.0.strip_prefix("whsec_").unwrap_or(&self.0);
+        let key = BASE64_STANDARD.decode(encoded).ok()?;
+        (!key.is_empty()).then_some(key)
     }
 }
 
@@ -40,16 +49,13 @@ impl SecretUrl {
         &self.url
     }
 
-    /// Whoever runs the machine did not write it, so it is not trusted with private addresses.
+    /// Unlike a URL from the file, one from the API may not lead to a private address.
     pub fn is_from_api(&self) -> bool {
         self.is_from_api
     }
 
-    pub(super) fn sent_by_api(self) -> Self {
-        Self {
-            is_from_api: true,
-            ..self
-        }
+    pub(super) fn mark_as_from_api(&mut self) {
+        self.is_from_api = true;
     }
 
     pub(super) fn with_parameter(&self, name: &str, value: &Secret) -> Self {
@@ -61,6 +67,11 @@ impl SecretUrl {
     pub fn host(&self) -> &str {
         self.url.host_str().unwrap_or_default()
     }
+}
+
+/// The URL that the file gives, or else `default`.
+pub(super) fn url_or<'a>(url: &'a Option<SecretUrl>, default: &'a str) -> &'a str {
+    url.as_ref().map_or(default, |url| url.expose().as_str())
 }
 
 impl TryFrom<String> for SecretUrl {

@@ -8,7 +8,10 @@ use linewatch_core::transit::Length;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use super::{Secret, SecretUrl};
+use super::error::Fault;
+use super::secret::{Secret, SecretUrl};
+
+const DEFAULT_RETENTION: Duration = Duration::from_secs(30 * 86_400);
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -35,15 +38,10 @@ impl Default for Server {
 
 fn address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<SocketAddr, D::Error> {
     let written = String::deserialize(deserializer)?;
-    let found = written
-        .to_socket_addrs()
-        .ok()
-        .and_then(|addresses| addresses.min());
-    found.ok_or_else(|| {
-        D::Error::custom(format!(
-            "\"{written}\" is not an address such as \"127.0.0.1:8080\""
-        ))
-    })
+    let problem = format!("\"{written}\" is not an address such as \"127.0.0.1:8080\"");
+    // A name such as `localhost` has several addresses, and IPv4 sorts first.
+    let lowest = written.to_socket_addrs().ok().and_then(Iterator::min);
+    lowest.ok_or_else(|| D::Error::custom(problem))
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -59,9 +57,15 @@ pub struct Database {
 impl Database {
     /// How long ended incidents and the log of deliveries are kept.
     pub fn retention(&self) -> Duration {
-        self.retention
-            .map_or(Duration::from_secs(30 * 86_400), Length::get)
-            .max(Duration::from_secs(1))
+        let retention = self.retention.map_or(DEFAULT_RETENTION, Length::get);
+        retention.max(Duration::from_secs(1))
+    }
+
+    pub(super) fn check(&self) -> Result<(), Fault> {
+        let key = self.encryption_key.as_ref();
+        let is_long_enough = key.is_none_or(|key| key.expose().len() >= 32);
+        let problem = "it must be 32 random characters or more; try: openssl rand -hex 32";
+        Fault::unless(is_long_enough, "encryption_key", problem)
     }
 }
 
@@ -69,6 +73,12 @@ impl Database {
 #[serde(default, deny_unknown_fields)]
 pub struct Cluster {
     pub lease: Length,
+}
+
+impl Cluster {
+    pub(super) fn check(&self) -> Result<(), Fault> {
+        Fault::check_at_least_a_second("lease", self.lease)
+    }
 }
 
 impl Default for Cluster {

@@ -4,7 +4,8 @@ use serde::Deserialize;
 use url::Url;
 
 use super::error::Fault;
-use super::{Config, Secret, SecretUrl};
+use super::secret::{Secret, SecretUrl, url_or};
+use super::settings::{Database, Server};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -28,86 +29,74 @@ impl Slack {
         self.signing_secret.is_some() || self.app_token.is_some()
     }
 
-    pub(super) fn check(&self, config: &Config) -> Result<(), Fault> {
+    pub(super) fn check(&self, server: &Server, database: &Database) -> Result<(), Fault> {
         // Anyone could sign with an empty secret.
         for (key, secret) in [
             ("signing_secret", &self.signing_secret),
             ("app_token", &self.app_token),
             ("client_secret", &self.client_secret),
         ] {
-            Fault::unless(
-                secret
-                    .as_ref()
-                    .is_none_or(|secret| !secret.expose().is_empty()),
-                key,
-                "it is empty",
-            )?;
+            let is_empty = secret.as_ref().is_some_and(|it| it.expose().is_empty());
+            Fault::unless(!is_empty, key, "it is empty")?;
         }
-        if self.client_id.is_none() {
-            Fault::unless(
-                self.client_secret.is_none(),
-                "client_secret",
-                "it needs `client_id` beside it",
-            )?;
-            let key = if self.app_token.is_some() {
-                "app_token"
-            } else {
-                "signing_secret"
-            };
-            let advice = "to answer commands, add `bot_token`, or `client_id` and `client_secret`";
-            return Fault::unless(self.can_send() || !self.is_interactive(), key, advice);
+        if self.client_id.is_some() {
+            return self.check_oauth(server, database);
         }
-        let needs = [
-            (self.client_secret.is_some(), "`client_secret`"),
-            (
-                self.is_interactive(),
-                "`signing_secret` or `app_token`, to hear commands",
-            ),
-            (
-                config.server.public_url.is_some(),
-                "`public_url` in the [server] table, for Slack to send people back to",
-            ),
-            (
-                config.database.encryption_key.is_some(),
-                "`encryption_key` in the [database] table, to protect tokens",
-            ),
-        ];
-        needs.iter().try_for_each(|(has, what)| {
-            Fault::unless(*has, "client_id", format!("OAuth needs {what}"))
-        })
+        let problem = "it needs `client_id` beside it";
+        Fault::unless(self.client_secret.is_none(), "client_secret", problem)?;
+
+        let key = match self.app_token {
+            Some(_) => "app_token",
+            None => "signing_secret",
+        };
+        let problem = "to answer commands, add `bot_token`, or `client_id` and `client_secret`";
+        Fault::unless(self.can_send() || !self.is_interactive(), key, problem)
+    }
+
+    fn check_oauth(&self, server: &Server, database: &Database) -> Result<(), Fault> {
+        let missing = if self.client_secret.is_none() {
+            "`client_secret`"
+        } else if !self.is_interactive() {
+            "`signing_secret` or `app_token`, to hear commands"
+        } else if server.public_url.is_none() {
+            "`public_url` in the [server] table, for Slack to send people back to"
+        } else if database.encryption_key.is_none() {
+            "`encryption_key` in the [database] table, to protect tokens"
+        } else {
+            return Ok(());
+        };
+        Err(Fault::new("client_id", format!("OAuth needs {missing}")))
     }
 
     pub fn method_url(&self, method: &str) -> String {
-        let base = self
-            .api_url
-            .as_ref()
-            .map_or("https://slack.com/api", |url| url.expose().as_str());
+        let base = url_or(&self.api_url, "https://slack.com/api");
         format!("{}/{method}", base.trim_end_matches('/'))
     }
 
     pub fn authorize_url(&self) -> &str {
-        self.authorize_url
-            .as_ref()
-            .map_or("https://slack.com/oauth/v2/authorize", |url| {
-                url.expose().as_str()
-            })
+        url_or(&self.authorize_url, "https://slack.com/oauth/v2/authorize")
     }
 
-    /// Whether a URL that came in a request or an answer leads to Slack, or to the host of `api_url`.
+    /// Whether a URL from a request or an answer leads to Slack, or to the host of `api_url`.
     pub fn owns(&self, url: &Url) -> bool {
-        let is_encrypted = |url: &Url| matches!(url.scheme(), "https" | "wss");
-        let is_under = |domain: &str| {
-            let prefix = url.domain().and_then(|host| host.strip_suffix(domain));
-            prefix.is_some_and(|prefix| prefix.is_empty() || prefix.ends_with('.'))
+        let is_slack = is_in_domain(url, "slack.com") || is_in_domain(url, "slack-gov.com");
+        if is_slack && is_encrypted(url) {
+            return true;
+        }
+        let Some(api) = self.api_url.as_ref().map(SecretUrl::expose) else {
+            return false;
         };
-        let is_api_host =
-            |api: &Url| api.host() == url.host() && (is_encrypted(url) || !is_encrypted(api));
-        (is_encrypted(url) && (is_under("slack.com") || is_under("slack-gov.com")))
-            || self
-                .api_url
-                .as_ref()
-                .is_some_and(|api| is_api_host(api.expose()))
+        api.host() == url.host() && (is_encrypted(url) || !is_encrypted(api))
     }
+}
+
+fn is_encrypted(url: &Url) -> bool {
+    matches!(url.scheme(), "https" | "wss")
+}
+
+fn is_in_domain(url: &Url, domain: &str) -> bool {
+    let prefix = url.domain().and_then(|host| host.strip_suffix(domain));
+    prefix.is_some_and(|prefix| prefix.is_empty() || prefix.ends_with('.'))
 }
 
 #[cfg(test)]

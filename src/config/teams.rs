@@ -4,7 +4,7 @@ use serde::Deserialize;
 use url::{Host, Url};
 
 use super::error::Fault;
-use super::{Secret, SecretUrl};
+use super::secret::{Secret, SecretUrl, url_or};
 
 /// Stands in for the tenant of a multi-tenant bot.
 const MULTI_TENANT: &str = "botframework.com";
@@ -25,51 +25,30 @@ pub struct Teams {
 
 impl Teams {
     pub(super) fn check(&self) -> Result<(), Fault> {
-        let is_id = |id: &str| {
-            !id.is_empty()
-                && id
-                    .chars()
-                    .all(|c| c.is_ascii_alphanumeric() || "-.".contains(c))
-        };
-        Fault::unless(
-            is_id(&self.app_id),
-            "app_id",
-            "it must be the app's Application (client) ID",
-        )?;
-        Fault::unless(
-            is_id(&self.tenant_id),
-            "tenant_id",
-            "it must be the app's Directory (tenant) ID",
-        )?;
-        Fault::unless(
-            !self.app_secret.expose().is_empty(),
-            "app_secret",
-            "it is empty",
-        )?;
-        let names_tenants = self.tenant_id != MULTI_TENANT || self.allowed_tenants.is_some();
-        Fault::unless(
-            names_tenants,
-            "tenant_id",
-            "a multi-tenant bot needs `allowed_tenants`; [\"*\"] allows all",
-        )?;
+        let problem = "it must be the app's Application (client) ID";
+        Fault::unless(is_id(&self.app_id), "app_id", problem)?;
+        let problem = "it must be the app's Directory (tenant) ID";
+        Fault::unless(is_id(&self.tenant_id), "tenant_id", problem)?;
+        let has_secret = !self.app_secret.expose().is_empty();
+        Fault::unless(has_secret, "app_secret", "it is empty")?;
+        if self.tenant_id == MULTI_TENANT && self.allowed_tenants.is_none() {
+            let problem = "a multi-tenant bot needs `allowed_tenants`; [\"*\"] allows all";
+            return Err(Fault::new("tenant_id", problem));
+        }
         let urls = [
             ("login_url", &self.login_url),
             ("openid_url", &self.openid_url),
             ("service_url", &self.service_url),
         ];
-        urls.into_iter().try_for_each(|(key, url)| {
-            let is_safe = url
-                .as_ref()
-                .is_none_or(|url| Self::is_safe_url(url.expose()));
-            Fault::unless(
-                is_safe,
-                key,
-                "it must start with https://, unless it is on this machine",
-            )
-        })
+        for (key, url) in urls {
+            let is_safe = url.as_ref().is_none_or(|it| Self::is_safe_url(it.expose()));
+            let problem = "it must start with https://, unless it is on this machine";
+            Fault::unless(is_safe, key, problem)?;
+        }
+        Ok(())
     }
 
-    /// Whether nobody on the way can read a token that we send there, or swap a key that we fetch.
+    /// Whether requests to `url` can be neither read nor changed on the way.
     pub fn is_safe_url(url: &Url) -> bool {
         let is_loopback = match url.host() {
             Some(Host::Ipv4(address)) => address.is_loopback(),
@@ -80,13 +59,11 @@ impl Teams {
     }
 
     pub fn allows_tenant(&self, tenant: &str) -> bool {
-        let allowed = self
-            .allowed_tenants
-            .as_deref()
-            .unwrap_or(std::slice::from_ref(&self.tenant_id));
-        allowed
-            .iter()
-            .any(|each| each == "*" || each.eq_ignore_ascii_case(tenant))
+        let fits = |allowed: &String| allowed == "*" || allowed.eq_ignore_ascii_case(tenant);
+        match &self.allowed_tenants {
+            Some(allowed) => allowed.iter().any(fits),
+            None => fits(&self.tenant_id),
+        }
     }
 
     pub fn issuer(&self) -> &str {
@@ -96,16 +73,13 @@ impl Teams {
     }
 
     pub fn token_url(&self) -> String {
-        let login = or_default(&self.login_url, "https://login.microsoftonline.com");
-        format!(
-            "{}/{}/oauth2/v2.0/token",
-            login.trim_end_matches('/'),
-            self.tenant_id
-        )
+        let login = url_or(&self.login_url, "https://login.microsoftonline.com");
+        let login = login.trim_end_matches('/');
+        format!("{login}/{}/oauth2/v2.0/token", self.tenant_id)
     }
 
     pub fn openid_url(&self) -> &str {
-        or_default(
+        url_or(
             &self.openid_url,
             "https://login.botframework.com/v1/.well-known/openidconfiguration",
         )
@@ -113,12 +87,13 @@ impl Teams {
 
     /// For destinations that name none.
     pub fn service_url(&self) -> &str {
-        or_default(&self.service_url, "https://smba.trafficmanager.net/teams/")
+        url_or(&self.service_url, "https://smba.trafficmanager.net/teams/")
     }
 }
 
-fn or_default<'a>(url: &'a Option<SecretUrl>, default: &'a str) -> &'a str {
-    url.as_ref().map_or(default, |url| url.expose().as_str())
+fn is_id(id: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-.".contains(c);
+    !id.is_empty() && id.chars().all(is_allowed)
 }
 
 #[cfg(test)]

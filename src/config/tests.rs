@@ -1,5 +1,7 @@
 use std::path::Path;
 
+use serde_json::json;
+
 use super::*;
 
 const OPERATOR: &str =
@@ -37,7 +39,8 @@ fn each_mistake_is_placed_and_explained() {
     for (more, expected) in [
         (
             "intervall = \"5s\"",
-            "dir/linewatch.toml:4: operators[0].intervall: unknown key; did you mean \"interval\"?",
+            "dir/linewatch.toml:4: operators[0].intervall: unknown key; \
+             did you mean \"interval\"?",
         ),
         (
             "interval = 60",
@@ -84,16 +87,46 @@ fn each_mistake_is_placed_and_explained() {
 }
 
 #[test]
+fn a_size_counts_in_the_unit_that_it_names() {
+    let bytes = |written: &str| Size::try_from(written.to_owned()).map(|size| size.0);
+    for (written, expected) in [
+        ("512KiB", 512 << 10),
+        ("32MiB", 32 << 20),
+        (" +2\u{a0}gib\n", 2 << 30),
+        ("5kB", 5_000),
+        ("5 MB", 5_000_000),
+        ("5mb", 5_000_000),
+    ] {
+        assert_eq!(bytes(written), Ok(expected), "{written}");
+    }
+    for written in ["", "32", "0MiB", "-1MiB", "lots", "99999999999999GiB"] {
+        assert!(bytes(written).is_err(), "{written}");
+    }
+    assert_eq!(Size::default().to_string(), "32 MiB");
+    assert_eq!(Size(3 << 19).to_string(), "1.5 MiB");
+}
+
+#[test]
+fn a_fault_names_the_key_to_correct_even_when_it_is_missing() {
+    for (keys, expected) in [
+        (json!({"id": "desk"}), "kind"),
+        (json!({"id": "desk", "kind": "webhook"}), "url"),
+        (json!({"id": "desk", "kind": "slack"}), "channel"),
+        (json!({"id": "a desk", "kind": "console"}), "id"),
+    ] {
+        let fault = DestinationConfig::from_json(keys).unwrap_err();
+        assert_eq!(fault.key().as_deref(), Some(expected));
+    }
+}
+
+#[test]
 fn a_subscription_keeps_its_id_however_it_is_spelt() {
     let id = |when: &str| {
-        let tables = "[[destinations]]\nid = \"d\"\nkind = \"console\"\n[[subscriptions]]\ndestination = \"d\"";
-        read(&format!(
-            "{tables}\noperator = \"metro\"\nwhen = [\"{when}\"]"
-        ))
-        .unwrap()
-        .subscriptions[0]
-            .id
-            .clone()
+        let tables = format!(
+            "[[destinations]]\nid = 'd'\nkind = 'console'\n\
+             [[subscriptions]]\ndestination = 'd'\noperator = 'metro'\nwhen = ['{when}']"
+        );
+        read(&tables).unwrap().subscriptions.remove(0).id
     };
     assert_eq!(id("weekdays 7am-9am"), id("mon-fri 07:00-09:00"));
     assert_ne!(id("weekdays 7am-9am"), id("mon-fri 07:00-09:30"));

@@ -12,7 +12,7 @@ use super::input::{self, Path, Query};
 use super::page::{self, Page, Paging};
 use super::problem::{Problem, Result};
 use super::vocabulary::{Origin, Time};
-use crate::config::{Config, DestinationConfig, Fault};
+use crate::config::{Config, DestinationConfig, DestinationKind, Fault};
 use crate::net;
 use crate::store::admin::Slice;
 use crate::store::{self, StoredDestination};
@@ -31,17 +31,6 @@ pub struct Destination {
     last_error: Option<String>,
     /// Nothing is sent to it before then.
     retry_at: Option<Time>,
-}
-
-#[derive(Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "kebab-case")]
-enum DestinationKind {
-    Slack,
-    Teams,
-    SlackWebhook,
-    TeamsWebhook,
-    Webhook,
-    Console,
 }
 
 /// A `failing` one is tried again. A `suspended` one waits to be resumed or replaced.
@@ -204,7 +193,7 @@ async fn read(body: Payload, config: &Config) -> Result<StoredDestination> {
         "id",
         "it could not be used in a URL",
     )?;
-    target.check(config)?;
+    config.check_credentials(&target)?;
     if !config.server.allow_private_webhooks
         && target
             .webhook_url()

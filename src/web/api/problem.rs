@@ -54,14 +54,9 @@ impl Problem {
     }
 
     pub fn from_fault(status: StatusCode, fault: Fault) -> Self {
-        // A file has no line for a missing key, so such a fault is placed elsewhere and only its words name the key.
-        let missing = ["the key `", "this kind needs a `", "it needs a `"]
-            .iter()
-            .find_map(|opening| Some(fault.problem.strip_prefix(opening)?.split_once('`')?.0));
-        let whole = fault.to_string();
-        match missing.or_else(|| whole.strip_suffix(&fault.problem)?.strip_suffix(": ")) {
-            Some(field) => Self::in_field(status, field, &fault.problem),
-            None => Self::new(status, whole),
+        match fault.key() {
+            Some(key) => Self::in_field(status, &key, &fault.problem),
+            None => Self::new(status, fault.problem),
         }
     }
 

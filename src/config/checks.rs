@@ -1,0 +1,95 @@
+//! The checks that need the whole file, because one table refers to another.
+
+use std::collections::{HashMap, HashSet};
+
+use linewatch_core::commute::Spec;
+use linewatch_core::transit::text;
+
+use super::error::Fault;
+use super::model::Config;
+
+pub fn check(config: &Config) -> Result<(), Fault> {
+    check_settings(config)?;
+    for (index, destination) in config.destinations.iter().enumerate() {
+        config
+            .check_credentials(&destination.target)
+            .map_err(|fault| fault.in_entry("destinations", index))?;
+    }
+    let operator_ids = config.operators.iter().map(|each| each.id.as_str());
+    let operators = unique_ids("operators", operator_ids)?;
+    let destination_ids = config.destinations.iter().map(|each| each.id.as_str());
+    let destinations = unique_ids("destinations", destination_ids)?;
+
+    for (index, subscription) in config.subscriptions.iter().enumerate() {
+        let spec = &subscription.spec;
+        check_reference("operator", &spec.operator, &operators)
+            .and_then(|()| check_reference("destination", &spec.destination, &destinations))
+            .and_then(|()| check_subscription(spec, config))
+            .map_err(|fault| fault.in_entry("subscriptions", index))?;
+    }
+    check_budgets_agree(config)
+}
+
+fn check_settings(config: &Config) -> Result<(), Fault> {
+    let in_table = |table| move |fault: Fault| fault.in_table(table);
+    config.cluster.check().map_err(in_table("cluster"))?;
+    config.database.check().map_err(in_table("database"))?;
+    let slack = config.slack.check(&config.server, &config.database);
+    slack.map_err(in_table("slack"))?;
+    if let Some(teams) = &config.teams {
+        teams.check().map_err(in_table("teams"))?;
+    }
+    Ok(())
+}
+
+fn unique_ids<'a>(
+    list: &str,
+    ids: impl Iterator<Item = &'a str>,
+) -> Result<HashSet<&'a str>, Fault> {
+    let mut seen = HashSet::new();
+    for (index, id) in ids.enumerate() {
+        if !seen.insert(id) {
+            return Err(Fault::new("id", format!("\"{id}\" is used twice")).in_entry(list, index));
+        }
+    }
+    Ok(seen)
+}
+
+fn check_reference(key: &str, id: &str, known: &HashSet<&str>) -> Result<(), Fault> {
+    if known.contains(id) {
+        return Ok(());
+    }
+    let hint = text::did_you_mean(id, known.iter().copied());
+    let problem = format!("no [[{key}s]] table has the id \"{id}\"{hint}");
+    Err(Fault::new(key, problem))
+}
+
+fn check_subscription(spec: &Spec, config: &Config) -> Result<(), Fault> {
+    spec.check().map_err(|(key, why)| Fault::new(key, why))?;
+    if spec.from.is_none() && spec.to.is_none() {
+        return Ok(());
+    }
+    let id = &spec.operator;
+    let has_timetable = config.operator(id).is_some_and(|it| it.gtfs.is_some());
+    let problem = format!("`from` and `to` need a timetable; give the operator {id} a `gtfs`");
+    Fault::unless(has_timetable, "from", problem)
+}
+
+/// Operators that name the same budget share one bucket, so they must give it the same size.
+fn check_budgets_agree(config: &Config) -> Result<(), Fault> {
+    let mut first_users = HashMap::new();
+    for (index, operator) in config.operators.iter().enumerate() {
+        let Some(budget) = &operator.budget else {
+            continue;
+        };
+        let first = first_users.entry(&budget.key).or_insert(operator);
+        if first.budget != operator.budget {
+            let problem = format!(
+                "{} has the budget \"{}\" too; give both the same `calls` and `per`",
+                first.id, budget.key
+            );
+            return Err(Fault::new("budget", problem).in_entry("operators", index));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,129 @@
+//! A loaded configuration, and the warnings about it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use linewatch_core::commute::{Spec, Subscription};
+use linewatch_core::transit::{Zone, text};
+
+use super::budget::Budget;
+use super::destination::{DestinationConfig, Target};
+use super::error::Fault;
+use super::operator::OperatorConfig;
+use super::settings::{Cluster, Database, Server};
+use super::slack::Slack;
+use super::teams::Teams;
+
+#[derive(Clone, Debug, Default)]
+pub struct Config {
+    pub server: Server,
+    pub database: Database,
+    pub cluster: Cluster,
+    pub slack: Slack,
+    pub teams: Option<Teams>,
+    pub operators: Vec<Arc<OperatorConfig>>,
+    pub destinations: Vec<DestinationConfig>,
+    pub subscriptions: Vec<Subscription>,
+}
+
+impl Config {
+    pub fn operator(&self, id: &str) -> Option<&Arc<OperatorConfig>> {
+        self.operators.iter().find(|operator| operator.id == id)
+    }
+
+    pub fn destination(&self, id: &str) -> Option<&DestinationConfig> {
+        self.destinations.iter().find(|each| each.id == id)
+    }
+
+    /// `; did you mean "mbta"?` for a mistyped id, or nothing if no operator's id is like it.
+    pub fn suggest_operator(&self, typed: &str) -> String {
+        let ids = self.operators.iter().map(|each| each.id.as_str());
+        text::did_you_mean(typed, ids)
+    }
+
+    pub fn suggest_destination(&self, typed: &str) -> String {
+        let ids = self.destinations.iter().map(|each| each.id.as_str());
+        text::did_you_mean(typed, ids)
+    }
+
+    /// Fails if sending to `target` needs credentials that this configuration lacks.
+    pub fn check_credentials(&self, target: &Target) -> Result<(), Fault> {
+        match target {
+            Target::Slack { installation, .. } => {
+                let has_token = installation.is_some() || self.slack.bot_token.is_some();
+                let problem = "a slack destination needs `bot_token` in the [slack] table";
+                Fault::unless(has_token, "kind", problem)
+            }
+            Target::Teams { .. } => {
+                let problem = "a teams destination needs a [teams] table; \
+                               \"teams-webhook\" needs only a `url`";
+                Fault::unless(self.teams.is_some(), "kind", problem)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// What is allowed, but will not work as its author hopes.
+    pub fn warnings(&self) -> Vec<String> {
+        let now = Timestamp::now();
+        let mut warnings = self.budget_warnings();
+        for subscription in &self.subscriptions {
+            warnings.extend(self.warning_if_over(&subscription.spec, now));
+        }
+        warnings
+    }
+
+    fn budget_warnings(&self) -> Vec<String> {
+        let mut users_by_name: BTreeMap<&str, (&Budget, Vec<&OperatorConfig>)> = BTreeMap::new();
+        for operator in &self.operators {
+            if let Some(budget) = &operator.budget {
+                let entry = users_by_name.entry(&budget.key);
+                let (_, users) = entry.or_insert((budget, Vec::new()));
+                users.push(operator);
+            }
+        }
+        users_by_name
+            .values()
+            .filter_map(|(budget, users)| warning_if_overspent(budget, users))
+            .collect()
+    }
+
+    fn warning_if_over(&self, spec: &Spec, now: Timestamp) -> Option<String> {
+        let operator_zone = self.operator(&spec.operator)?.reading.timezone.as_ref();
+        let is_over = match spec.timezone.as_ref().or(operator_zone) {
+            Some(zone) => spec.is_over(zone, now),
+            // The timetable may name the zone later, so assume the one furthest behind UTC.
+            None => spec.is_over(&Zone::UTC, now - SignedDuration::from_hours(12)),
+        };
+        if !is_over {
+            return None;
+        }
+        let windows: Vec<String> = spec.when.iter().map(ToString::to_string).collect();
+        Some(format!(
+            "every window of a subscription of {} to {} is in the past: {}",
+            spec.destination,
+            spec.operator,
+            windows.join(", ")
+        ))
+    }
+}
+
+/// Warns if the operators that share `budget` would spend it faster than it refills.
+fn warning_if_overspent(budget: &Budget, users: &[&OperatorConfig]) -> Option<String> {
+    let calls_per_period: f64 = users
+        .iter()
+        .map(|user| budget.period.div_duration_f64(user.interval.get()))
+        .sum();
+    if calls_per_period <= 1.0 {
+        return None;
+    }
+    let ids: Vec<&str> = users.iter().map(|user| user.id.as_str()).collect();
+    let seconds = (budget.period.as_secs_f64() * users.len() as f64).ceil();
+    Some(format!(
+        "the budget \"{}\" is too small for the intervals of {}, so polls will come late; \
+         interval = \"{seconds}s\" on each would fit",
+        budget.key,
+        ids.join(", ")
+    ))
+}
