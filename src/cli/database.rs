@@ -1,4 +1,4 @@
-//! Finds the database: the configured one, or else a private cluster.
+//! Finds the database: the configured one, or else a private server.
 
 use std::path::PathBuf;
 
@@ -8,7 +8,7 @@ use crate::config::{Config, ConfigError, Secret};
 use crate::private_postgres::{self, PrivateServer};
 use crate::store::{Db, Vault};
 
-/// For the service, which starts the private cluster if there is to be one.
+/// For the service, which starts the private server if there is to be one.
 pub async fn start(config: &Config) -> anyhow::Result<(Db, Option<PrivateServer>)> {
     if let Some(url) = &config.database.url {
         return Ok((open(url, config)?, None));
@@ -18,8 +18,8 @@ pub async fn start(config: &Config) -> anyhow::Result<(Db, Option<PrivateServer>
         "no database URL is set, so a private PostgreSQL runs in {}",
         folder.display()
     );
-    let cluster = tokio::task::spawn_blocking(move || PrivateServer::start(&folder)).await??;
-    Ok((open(&cluster.url().into(), config)?, Some(cluster)))
+    let server = tokio::task::spawn_blocking(move || PrivateServer::start(&folder)).await??;
+    Ok((open(&server.url().into(), config)?, Some(server)))
 }
 
 /// For commands that look into a running service's database.
@@ -38,18 +38,19 @@ pub fn attach(config: &Config) -> anyhow::Result<Db> {
 }
 
 pub fn open(url: &Secret, config: &Config) -> anyhow::Result<Db> {
-    Db::new(
-        url,
-        config.cluster.lease.get(),
-        Vault::new(config.database.encryption_key.as_ref()),
-    )
-    .map_err(|error| ConfigError(format!("database.url: {error:#}")).into())
+    let vault = Vault::new(config.database.encryption_key.as_ref());
+    let db = Db::new(url, config.cluster.lease.get(), vault);
+    Ok(db.map_err(|error| ConfigError(format!("database.url: {error:#}")))?)
+}
+
+/// The error for an id that the database does not have.
+pub fn no_destination(id: &str) -> ConfigError {
+    ConfigError(format!("there is no destination \"{id}\""))
 }
 
 fn data_dir(config: &Config) -> anyhow::Result<PathBuf> {
-    config
-        .database
-        .data_dir
-        .clone()
-        .map_or_else(private_postgres::default_data_dir, Ok)
+    match &config.database.data_dir {
+        Some(folder) => Ok(folder.clone()),
+        None => private_postgres::default_data_dir(),
+    }
 }

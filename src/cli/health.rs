@@ -3,9 +3,9 @@
 use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail};
 
-use super::ConfigFile;
+use super::config_file::ConfigFile;
 use crate::config::Part;
 use crate::net;
 
@@ -22,35 +22,25 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<()> {
-    let mut address = args.listen.map_or_else(
-        || {
-            args.file
-                .load_part(Part::Listen)
-                .map(|config| config.server.listen)
-        },
-        Ok,
-    )?;
+    let mut address = match args.listen {
+        Some(address) => address,
+        None => args.file.load_part(Part::Listen)?.server.listen,
+    };
     if address.ip().is_unspecified() {
         address.set_ip(Ipv4Addr::LOCALHOST.into());
     }
-    let url = format!(
-        "http://{address}/{}",
-        if args.ready { "readyz" } else { "healthz" }
-    );
+    let probe = if args.ready { "readyz" } else { "healthz" };
+    let url = format!("http://{address}/{probe}");
     let client = reqwest::Client::builder()
         .tls_backend_preconfigured(net::tls_config()?)
         .no_proxy()
         .build()?;
-    let response = client
-        .get(&url)
-        .timeout(Duration::from_secs(5))
-        .send()
-        .await;
+    let request = client.get(&url).timeout(Duration::from_secs(5));
+    let response = request.send().await;
     let response = response.map_err(|error| anyhow!("{url}: {}", net::describe(&error)))?;
-    ensure!(
-        response.status().is_success(),
-        "{url}: {}",
-        response.text().await.unwrap_or_default().trim()
-    );
+    if !response.status().is_success() {
+        let reason = response.text().await.unwrap_or_default();
+        bail!("{url}: {}", reason.trim());
+    }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! The subcommands, and the one place where the parts are wired together.
 
 mod check;
+mod config_file;
 mod database;
 mod demo;
 mod health;
@@ -8,7 +9,6 @@ mod logging;
 mod names;
 mod operators;
 mod preview;
-mod progress;
 mod record;
 mod recording;
 mod reload;
@@ -18,22 +18,25 @@ mod service;
 mod simulation;
 mod slack_manifest;
 mod source;
-mod static_gtfs;
 mod status;
 mod teams_package;
+mod terminal;
+mod timetable;
 mod validate;
 mod why;
 
 use std::io::{self, Write};
-use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use tracing::level_filters::LevelFilter;
 
-use crate::config::{self, Config, ConfigError, Part};
+use self::config_file::ConfigFile;
+use crate::config::{Config, ConfigError, Part};
 
-/// Tells commuters in Slack and Microsoft Teams about the transit disruptions that touch their ride.
+/// Tells commuters in Slack and Microsoft Teams about the transit disruptions that touch their
+/// ride.
 #[derive(Parser)]
 #[command(name = "linewatch", version)]
 struct Cli {
@@ -87,78 +90,17 @@ enum Command {
     },
 }
 
-#[derive(Args)]
-struct ConfigFile {
-    /// The configuration file
-    #[arg(
-        long,
-        short,
-        value_name = "FILE",
-        env = "LINEWATCH_CONFIG",
-        default_value = "linewatch.toml"
-    )]
-    config: PathBuf,
-}
-
-impl ConfigFile {
-    fn load(&self) -> Result<Config, ConfigError> {
-        config::load(&self.config)
-    }
-
-    fn load_part(&self, part: Part) -> Result<Config, ConfigError> {
-        config::load_part(&self.config, part)
-    }
-}
-
-// For commands that also work from the catalog alone.
-#[derive(Args)]
-struct OptionalConfigFile {
-    /// The configuration file [default: $LINEWATCH_CONFIG, else linewatch.toml, if there is one]
-    #[arg(long, short, value_name = "FILE")]
-    config: Option<PathBuf>,
-}
-
-impl OptionalConfigFile {
-    fn load_operators(&self) -> Result<Config, ConfigError> {
-        // The container image sets the variable whether or not a file is mounted there.
-        let usual = PathBuf::from(
-            std::env::var_os("LINEWATCH_CONFIG").unwrap_or_else(|| "linewatch.toml".into()),
-        );
-        let file = self
-            .config
-            .as_deref()
-            .or(usual.exists().then_some(usual.as_path()));
-        Ok(file
-            .map(|file| config::load_part(file, Part::Operators))
-            .transpose()?
-            .unwrap_or_default())
-    }
-}
-
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    // The log of a start would bury the demo's links and first alerts.
-    let default_level = if matches!(cli.command, Command::Demo(_)) {
-        LevelFilter::WARN
-    } else {
-        LevelFilter::INFO
+    let default_level = match cli.command {
+        // The log of a start would push the demo's links and first alerts off the screen.
+        Command::Demo(_) => LevelFilter::WARN,
+        _ => LevelFilter::INFO,
     };
     logging::start(&cli.logging, default_level);
-    match runtime().map_err(anyhow::Error::from).and_then(|runtime| {
-        let outcome =
-            actix_rt::System::with_tokio_rt(|| runtime.clone()).block_on(cli.command.run());
-        // A parse or a name lookup that is still running must not hold up the exit.
-        std::mem::forget(runtime);
-        outcome
-    }) {
+    match run_to_end(cli.command) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error)
-            if error
-                .downcast_ref::<io::Error>()
-                .is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
+        Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             let _ = writeln!(io::stderr(), "linewatch: {error:#}");
             ExitCode::from(if error.is::<ConfigError>() { 2 } else { 1 })
@@ -166,15 +108,19 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn no_destination(id: &str) -> ConfigError {
-    ConfigError(format!("there is no destination \"{id}\""))
+fn run_to_end(command: Command) -> anyhow::Result<()> {
+    let mut builder = tokio::runtime::Builder::new_current_thread();
+    let runtime = Arc::new(builder.enable_all().build()?);
+    let outcome = actix_rt::System::with_tokio_rt(|| runtime.clone()).block_on(command.run());
+    // Dropping the runtime would wait for any parse or name lookup that is still running.
+    std::mem::forget(runtime);
+    outcome
 }
 
-fn runtime() -> io::Result<std::sync::Arc<tokio::runtime::Runtime>> {
-    tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()
-        .map(Into::into)
+/// Whether our output's reader has had enough, as in `linewatch stops mbta | head`.
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    let cause = error.downcast_ref::<io::Error>();
+    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }
 
 impl Command {
@@ -198,20 +144,23 @@ impl Command {
             Self::TeamsPackage(args) => teams_package::run(args),
             Self::Status(file) => status::run(&file.load_part(Part::Database)?).await,
             Self::Health(args) => health::run(args).await,
-            Self::Completions { shell } => {
-                let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Cli::command(), "linewatch", &mut script);
-                Ok(io::stdout().write_all(&script)?)
-            }
-            Self::Resume { destination, file } => {
-                let is_known = database::attach(&file.load()?)?
-                    .resume(&destination)
-                    .await?;
-                if !is_known {
-                    return Err(no_destination(&destination).into());
-                }
-                Ok(writeln!(io::stdout(), "{destination} is resumed.")?)
-            }
+            Self::Completions { shell } => print_completions(shell),
+            Self::Resume { destination, file } => resume(&destination, &file.load()?).await,
         }
     }
+}
+
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    // Given standard output itself, `generate` would panic on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "linewatch", &mut script);
+    Ok(io::stdout().write_all(&script)?)
+}
+
+async fn resume(destination: &str, config: &Config) -> anyhow::Result<()> {
+    let exists = database::attach(config)?.resume(destination).await?;
+    if !exists {
+        return Err(database::no_destination(destination).into());
+    }
+    Ok(writeln!(io::stdout(), "{destination} is resumed.")?)
 }

@@ -5,118 +5,118 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use linewatch_core::transit::text;
+use linewatch_core::transit::{Network, text};
 
-use super::{OptionalConfigFile, static_gtfs};
+use super::config_file::OptionalConfigFile;
+use super::{terminal, timetable};
 use crate::config::{self, ConfigError, Gtfs};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An id in the configuration or the catalog, or the path or URL of a static GTFS
+    /// An id in the configuration or the catalog, or the path or URL of a GTFS timetable
     operator: String,
     /// Show only what has this in its name or id
     word: Option<String>,
     #[command(flatten)]
     file: OptionalConfigFile,
-    /// A static GTFS to read in place of the operator's: a zip, a folder or a URL
+    /// A GTFS timetable to read in place of the operator's: a zip, a folder or a URL
     #[arg(long, value_name = "PATH")]
     gtfs: Option<String>,
 }
 
+/// A name, an id, and something more about it.
+type Row = [String; 3];
+
 pub async fn routes(args: Args) -> Result<()> {
-    let network = static_gtfs::load(&args.source()?).await?;
-    let mut ids: Vec<&str> = (network.routes.iter())
-        .filter(|(id, route)| args.wants(&[id, &route.short_name, &route.long_name]))
-        .map(|(id, _)| id.as_str())
-        .collect();
-    if let (true, Some(word)) = (ids.is_empty(), &args.word) {
+    let network = timetable::load(&args.source()?).await?;
+    let mut ids = Vec::new();
+    for (id, route) in &network.routes {
+        if args.wants(&[id, &route.short_name, &route.long_name]) {
+            ids.push(id.as_str());
+        }
+    }
+    // Fall back on how a subscription would read the word, which also suggests near names.
+    if ids.is_empty()
+        && let Some(word) = &args.word
+    {
         ids = network.find_routes(word).map_err(|why| anyhow!(why))?;
     }
-    let row = |id: &str| {
-        let (route, name) = (&network.routes[id], network.route_name(id));
-        let other = if name == route.long_name {
-            &route.short_name
-        } else {
-            &route.long_name
-        };
-        [
-            name.to_owned(),
-            id.to_owned(),
-            if other == name {
-                String::new()
-            } else {
-                other.clone()
-            },
-        ]
+    ensure!(!ids.is_empty(), "the timetable lists no routes");
+    let rows = ids.iter().map(|id| route_row(id, &network));
+    print(["ROUTE", "ID", "ALSO CALLED"], rows.collect())
+}
+
+fn route_row(id: &str, network: &Network) -> Row {
+    let route = &network.routes[id];
+    let name = network.route_name(id);
+    let other_name = if name == route.long_name {
+        &route.short_name
+    } else {
+        &route.long_name
     };
-    print(
-        ["ROUTE", "ID", "ALSO CALLED"],
-        ids.into_iter().map(row).collect(),
-    )
+    let also_called = if other_name == name { "" } else { other_name };
+    [name, id, also_called].map(String::from)
 }
 
 pub async fn stops(args: Args) -> Result<()> {
-    let network = static_gtfs::load(&args.source()?).await?;
-    let mut ids: Vec<&str> = (network.stops.iter())
-        .filter(|(id, stop)| stop.parent.is_none() && args.wants(&[id, &stop.name]))
-        .map(|(id, _)| id.as_str())
-        .collect();
-    if let (true, Some(word)) = (ids.is_empty(), &args.word) {
-        ids = network
-            .find_stations(word)
-            .map_err(|why| anyhow!(why))?
-            .iter()
-            .map(String::as_str)
-            .collect();
+    let network = timetable::load(&args.source()?).await?;
+    let mut ids = Vec::new();
+    for (id, stop) in &network.stops {
+        if stop.parent.is_none() && args.wants(&[id, &stop.name]) {
+            ids.push(id.as_str());
+        }
     }
-    let row = |id: &str| {
-        let routes: BTreeSet<&str> = network
-            .routes_at(id)
-            .map(|route| network.route_name(route))
-            .collect();
-        [
-            network.stop_name(id).to_owned(),
-            id.to_owned(),
-            text::list(&Vec::from_iter(routes), 6),
-        ]
-    };
-    print(["STOP", "ID", "ROUTES"], ids.into_iter().map(row).collect())
+    if ids.is_empty()
+        && let Some(word) = &args.word
+    {
+        let stations = network.find_stations(word).map_err(|why| anyhow!(why))?;
+        ids = stations.iter().map(String::as_str).collect();
+    }
+    ensure!(!ids.is_empty(), "the timetable lists no stops");
+    let rows = ids.iter().map(|id| stop_row(id, &network));
+    print(["STOP", "ID", "ROUTES"], rows.collect())
+}
+
+fn stop_row(id: &str, network: &Network) -> Row {
+    let names = network.routes_at(id).map(|route| network.route_name(route));
+    let routes = text::list(&Vec::from_iter(BTreeSet::from_iter(names)), 6);
+    [network.stop_name(id), id, &routes].map(String::from)
 }
 
 impl Args {
+    /// Where the timetable is.
     fn source(&self) -> Result<Gtfs> {
         let id = self.operator.as_str();
-        if let Some(written) = self.gtfs.as_deref().or(id.contains('/').then_some(id)) {
-            return static_gtfs::locate(written);
+        if let Some(written) = &self.gtfs {
+            return timetable::locate(written);
+        }
+        if id.contains('/') {
+            return timetable::locate(id);
         }
         let config = self.file.load_operators()?;
         if let Some(operator) = config.operator(id) {
-            return operator
-                .gtfs
-                .clone()
-                .with_context(|| format!("the operator \"{id}\" has no `gtfs`"));
+            let gtfs = operator.gtfs.clone();
+            return gtfs.with_context(|| format!("the operator \"{id}\" has no `gtfs`"));
         }
-        if let Some(source) = config::catalog_gtfs(id) {
-            return Ok(source?);
+        if let Some(gtfs) = config::catalog_gtfs(id) {
+            return Ok(gtfs?);
         }
         if Path::new(id).exists() {
-            return static_gtfs::locate(id);
+            return timetable::locate(id);
         }
-        let hint = text::did_you_mean(
-            id,
-            config.operators.iter().map(|operator| operator.id.as_str()),
-        );
+        let hint = config.suggest_operator(id);
         let problem =
-            "is neither a file nor an operator with a static GTFS (see `linewatch operators`)";
+            "is neither a file nor an operator with a timetable (see `linewatch operators`)";
         Err(ConfigError(format!("\"{id}\" {problem}{hint}")).into())
     }
 
+    /// Whether the word to search for, if there is one, is in any of `names`.
     fn wants(&self, names: &[&String]) -> bool {
         let plain = |name: &str| text::fold(&deunicode::deunicode(name));
         let Some(word) = self.word.as_deref().map(plain) else {
             return true;
         };
-        // Bus 1 is not bus 101.
+        // Numbers and short words must match whole, so that "1" does not find bus 101.
         let is_whole = word.len() < 3 || !word.contains(char::is_alphabetic);
         names.iter().map(|name| plain(name)).any(|name| {
             if is_whole {
@@ -128,36 +128,15 @@ impl Args {
     }
 }
 
-fn print(heading: [&str; 3], mut rows: Vec<[String; 3]>) -> Result<()> {
-    ensure!(
-        !rows.is_empty(),
-        "the static GTFS lists no {}s",
-        heading[0].to_lowercase()
-    );
+fn print(heading: [&str; 3], mut rows: Vec<Row>) -> Result<()> {
     // Names first, then numbers in their order: 2 comes before 10.
-    rows.sort_by_cached_key(|[name, ..]| {
-        (
-            name.split(|c: char| !c.is_ascii_digit())
-                .next()
-                .and_then(|digits| digits.parse::<u64>().ok()),
-            name.to_lowercase(),
-        )
-    });
+    rows.sort_by_cached_key(|[name, ..]| (leading_number(name), name.to_lowercase()));
     rows.insert(0, heading.map(String::from));
-    let [names, ids] = [0, 1].map(|column| {
-        rows.iter()
-            .map(|row| row[column].chars().count())
-            .max()
-            .unwrap_or(0)
-            .min(50)
-    });
-    let mut out = io::stdout().lock();
-    for [name, id, more] in rows {
-        writeln!(
-            out,
-            "{}",
-            format!("{name:names$}  {id:ids$}  {more}").trim_end()
-        )?;
-    }
-    Ok(())
+    let table = terminal::table(rows);
+    Ok(writeln!(io::stdout(), "{}", table.trim_fmt())?)
+}
+
+fn leading_number(name: &str) -> Option<u64> {
+    let digits = name.split(|c: char| !c.is_ascii_digit()).next()?;
+    digits.parse().ok()
 }

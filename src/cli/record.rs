@@ -8,7 +8,9 @@ use jiff::Timestamp;
 use linewatch_core::transit::{Network, text};
 use tokio::time::{MissedTickBehavior, interval};
 
-use super::{ConfigFile, recording, source};
+use super::config_file::ConfigFile;
+use super::{recording, source};
+use crate::config::OperatorConfig;
 use crate::feeds::{FetchError, Interpreter};
 
 #[derive(clap::Args)]
@@ -28,36 +30,34 @@ pub struct Args {
 pub async fn run(args: Args) -> Result<()> {
     let config = args.file.load()?;
     let operator = source::operator(&config, &args.operator)?;
-    let mut reader = Interpreter::new(&operator.reading, &Network::default());
-    let mut turns = interval(operator.interval.get());
-    turns.set_missed_tick_behavior(MissedTickBehavior::Skip);
-    let record = async {
-        for _ in 0..args.polls.unwrap_or(u64::MAX) {
-            turns.tick().await;
-            let (body, now) = (source::download(operator).await, Timestamp::now());
-            // A failed poll is kept as an empty body, which replays as a failed poll.
-            let empty = source::Body::default();
-            let name = recording::append(&args.dir, body.as_ref().unwrap_or(&empty), now)?;
-            let outcome = body.and_then(|body| {
-                let feed = reader.read(&body.bytes, body.content_type.as_deref())?;
-                Ok(feed.snapshot.alerts().count())
-            });
-            let note = outcome.as_ref().map_or_else(
-                |error| format!("failed: {error}"),
-                |count| text::count(*count, "alert"),
-            );
-            writeln!(io::stdout(), "{now:.0}  {name}  {note}")?;
-            if let Some(wait) = outcome
-                .err()
-                .and_then(|error| error.downcast_ref::<FetchError>()?.retry_after)
-            {
-                turns.reset_after(wait.max(operator.interval.get()));
-            }
-        }
-        Ok(())
-    };
     tokio::select! {
-        outcome = record => outcome,
+        outcome = record(&args, operator) => outcome,
         _ = tokio::signal::ctrl_c() => Ok(()),
     }
+}
+
+async fn record(args: &Args, operator: &OperatorConfig) -> Result<()> {
+    let mut reader = Interpreter::new(&operator.reading, &Network::default());
+    let mut ticks = interval(operator.interval.get());
+    ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
+    for _ in 0..args.polls.unwrap_or(u64::MAX) {
+        ticks.tick().await;
+        let body = source::download(operator).await;
+        let now = Timestamp::now();
+        // A failed poll is kept as an empty body, which replays as a failed poll.
+        let empty = source::Body::default();
+        let name = recording::append(&args.dir, body.as_ref().unwrap_or(&empty), now)?;
+        let note = match body.and_then(|body| body.read_with(&mut reader)) {
+            Ok(feed) => text::count(feed.snapshot.alerts().count(), "alert"),
+            Err(error) => {
+                let failed_fetch = error.downcast_ref::<FetchError>();
+                if let Some(wait) = failed_fetch.and_then(|it| it.retry_after) {
+                    ticks.reset_after(wait.max(operator.interval.get()));
+                }
+                format!("failed: {error}")
+            }
+        };
+        writeln!(io::stdout(), "{now:.0}  {name}  {note}")?;
+    }
+    Ok(())
 }

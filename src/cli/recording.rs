@@ -4,7 +4,7 @@ use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 
 use super::source::Body;
@@ -25,35 +25,26 @@ pub fn read(folder: &Path) -> Result<Vec<Poll>> {
     let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
     let index = encoding_rs::UTF_8.decode(&bytes).0;
     let mut polls = Vec::new();
-    for (number, line) in (1..)
-        .zip(index.lines())
-        .filter(|(_, line)| !line.trim().is_empty())
-    {
+    for (number, line) in (1..).zip(index.lines()) {
         let mut cells = line.split('\t').map(|cell| cell.trim().trim_matches('"'));
-        let (file, time) = (
-            cells.next().unwrap_or_default(),
-            cells.next().unwrap_or_default(),
-        );
-        let place = || format!("{}:{number}", path.display());
-        match time.parse::<Timestamp>() {
-            Ok(at) => {
-                ensure!(
-                    folder.join(file).is_file(),
-                    "{}: there is no file \"{file}\"",
-                    place()
-                );
-                polls.push(Poll {
-                    file: folder.join(file),
-                    at,
-                    content_type: cells.next().map(str::to_owned),
-                });
+        let name = cells.next().unwrap_or_default();
+        let time = cells.next().unwrap_or_default();
+        let place = format!("{}:{number}", path.display());
+        let Ok(at) = time.parse::<Timestamp>() else {
+            let is_heading = number == 1;
+            if is_heading || line.trim().is_empty() {
+                continue;
             }
-            Err(_) if number == 1 => {}
-            Err(_) => anyhow::bail!(
-                "{}: expected a file name, a tab and a time such as 2027-01-04T12:00:00Z",
-                place()
-            ),
-        }
+            bail!("{place}: expected a file name, a tab and a time such as 2027-01-04T12:00:00Z");
+        };
+        let file = folder.join(name);
+        ensure!(file.is_file(), "{place}: there is no file \"{name}\"");
+        let content_type = cells.next().map(str::to_owned);
+        polls.push(Poll {
+            file,
+            at,
+            content_type,
+        });
     }
     ensure!(!polls.is_empty(), "{} lists no polls", path.display());
     polls.sort_by_key(|poll| poll.at);

@@ -9,21 +9,21 @@ use tokio::time::sleep;
 
 use crate::config::{self, Config};
 
-const LOOK_EVERY: Duration = Duration::from_millis(500);
+const CHECK_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct Watcher {
     file: Option<PathBuf>,
     hangup: Signal,
-    loaded: Option<Stamp>,
+    loaded: Option<FileVersion>,
 }
 
-/// Taken through symbolic links, so that it also changes when Kubernetes swaps a ConfigMap's.
-type Stamp = (u64, u64, i64, i64);
+/// A file's inode, size and time of change, in seconds and nanoseconds.
+type FileVersion = (u64, u64, i64, i64);
 
-fn stamp(file: &Path) -> Option<Stamp> {
-    std::fs::metadata(file)
-        .ok()
-        .map(|meta| (meta.ino(), meta.size(), meta.ctime(), meta.ctime_nsec()))
+/// Follows symbolic links, so that it also changes when Kubernetes swaps a ConfigMap's link.
+fn version_of(file: &Path) -> Option<FileVersion> {
+    let meta = std::fs::metadata(file).ok()?;
+    Some((meta.ino(), meta.size(), meta.ctime(), meta.ctime_nsec()))
 }
 
 impl Watcher {
@@ -31,7 +31,7 @@ impl Watcher {
         Ok(Self {
             file: file.map(Path::to_owned),
             hangup: signal(SignalKind::hangup())?,
-            loaded: file.and_then(stamp),
+            loaded: file.and_then(version_of),
         })
     }
 
@@ -45,12 +45,15 @@ impl Watcher {
                 _ = self.hangup.recv() => {}
                 () = changed(&file, self.loaded) => {}
             }
-            self.loaded = stamp(&file);
+            self.loaded = version_of(&file);
             let path = file.clone();
             match tokio::task::spawn_blocking(move || config::load(&path)).await {
                 Ok(Ok(config)) => return keep_fixed_settings(config, running),
                 Ok(Err(error)) => {
-                    tracing::error!(%error, "the configuration is not valid; keeping the previous configuration")
+                    tracing::error!(
+                        %error,
+                        "the configuration is not valid; keeping the previous configuration"
+                    );
                 }
                 Err(error) => tracing::error!(%error, "keeping the previous configuration"),
             }
@@ -58,12 +61,13 @@ impl Watcher {
     }
 }
 
-/// Waits until the file differs and has stood still for a moment, so that a half-written one is not read.
-async fn changed(file: &Path, loaded: Option<Stamp>) {
+/// Waits until the file has changed and then stayed the same for one check, so that a half-written
+/// file is not read.
+async fn changed(file: &Path, loaded: Option<FileVersion>) {
     let mut seen = loaded;
     loop {
-        sleep(LOOK_EVERY).await;
-        let previous = std::mem::replace(&mut seen, stamp(file));
+        sleep(CHECK_INTERVAL).await;
+        let previous = std::mem::replace(&mut seen, version_of(file));
         if seen != loaded && seen == previous {
             return;
         }
@@ -71,9 +75,10 @@ async fn changed(file: &Path, loaded: Option<Stamp>) {
 }
 
 fn keep_fixed_settings(mut config: Config, running: &Config) -> Config {
-    if (config.server.listen, &config.database, &config.cluster)
-        != (running.server.listen, &running.database, &running.cluster)
-    {
+    let needs_restart = config.server.listen != running.server.listen
+        || config.database != running.database
+        || config.cluster != running.cluster;
+    if needs_restart {
         tracing::warn!(
             "changes to `listen`, [database] and [cluster] take effect at the next start"
         );
@@ -81,10 +86,9 @@ fn keep_fixed_settings(mut config: Config, running: &Config) -> Config {
     config.server.listen = running.server.listen;
     config.database = running.database.clone();
     config.cluster = running.cluster.clone();
-    config
-        .warnings()
-        .iter()
-        .for_each(|warning| tracing::warn!("{warning}"));
+    for warning in config.warnings() {
+        tracing::warn!("{warning}");
+    }
     tracing::info!("configuration reloaded");
     config
 }

@@ -1,21 +1,21 @@
-//! `linewatch replay`: plays recorded polls through the real decisions, and prints what would be sent.
+//! `linewatch replay`: plays recorded polls through the real decisions, and prints what would be
+//! sent.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use jiff::{SignedDuration, civil};
+use jiff::{SignedDuration, Timestamp, civil};
 use linewatch_core::commute::Kind;
+use linewatch_core::incident::Sighting;
 use linewatch_core::message;
 use linewatch_core::simulation::{Sent, Simulation};
 use linewatch_core::transit::{Zone, text};
 use serde_json::json;
 
-use super::progress::Progress;
-use super::recording::Poll;
-use super::source;
-use super::{ConfigFile, recording};
+use super::config_file::ConfigFile;
+use super::{recording, source, terminal};
 use crate::feeds::Interpreter;
 
 #[derive(clap::Args)]
@@ -38,138 +38,132 @@ pub async fn run(args: Args) -> Result<()> {
     let polls = recording::read(&args.dir)?;
     let network = source::network(operator, &config).await?;
     let mut reader = Interpreter::new(&operator.reading, &network);
-    let zone = operator
-        .reading
-        .timezone
-        .clone()
-        .or_else(|| network.zone())
-        .unwrap_or_default();
+    let mut report = Report {
+        is_json: args.json,
+        zone: operator.reading.zone(&network),
+        counts: BTreeMap::new(),
+    };
     let mut simulation = Simulation::new(super::simulation::destinations(&config));
     simulation.add_operator(super::simulation::operator(operator, network));
 
-    let mut output = Output {
-        out: BufWriter::new(io::stdout().lock()),
-        json: args.json,
-        zone,
-        tally: BTreeMap::new(),
-    };
-    let (mut progress, mut failed) = (Progress::default(), 0);
-    for (
-        done,
-        Poll {
-            file,
-            at,
-            content_type,
-        },
-    ) in polls.iter().enumerate()
-    {
-        progress.show(|| format!("replaying poll {done} of {}", polls.len()));
-        output.messages(simulation.advance(*at - SignedDuration::from_nanos(1)))?;
-        let feed = source::read_file(file, &operator.reading)
-            .and_then(|body| Ok(reader.read(&body.bytes, content_type.as_deref())?));
+    let progress = terminal::step_progress("replaying poll".into(), polls.len());
+    let mut failed = 0;
+    for poll in &polls {
+        progress.inc(1);
+        let just_before = poll.at - SignedDuration::from_nanos(1);
+        report.messages(simulation.advance(just_before))?;
+
+        let feed = source::read_file(&poll.file, &operator.reading).and_then(|mut body| {
+            body.content_type.clone_from(&poll.content_type);
+            body.read_with(&mut reader)
+        });
         if let Err(error) = &feed {
             failed += 1;
-            tracing::warn!("{} counts as a failed poll: {error}", file.display());
+            let file = poll.file.display();
+            terminal::without_progress(|| {
+                tracing::warn!("{file} counts as a failed poll: {error}")
+            });
         }
-        for seen in simulation.poll(
-            &operator.id,
-            feed.ok().map(|feed| feed.snapshot).as_ref(),
-            operator.poll_at(*at),
-        ) {
-            if args.json {
-                let reason = message::relation(&seen.relation);
-                let line = json!({"type": "alert", "at": at, "alert": seen.alert, "incident": seen.incident, "reason": reason});
-                writeln!(output.out, "{line}")?;
-            }
-        }
-        output.messages(simulation.advance(*at))?;
+        let snapshot = feed.ok().map(|feed| feed.snapshot);
+        let seen = simulation.poll(&operator.id, snapshot.as_ref(), operator.poll_at(poll.at));
+        report.sightings(&seen, poll.at)?;
+        report.messages(simulation.advance(poll.at))?;
     }
     drop(progress);
-    output.out.flush()?;
-    let summary = output.summary(polls.len(), failed);
-    Ok(if args.json {
-        write!(io::stderr(), "{summary}")
+
+    let summary = report.summary(polls.len(), failed);
+    if args.json {
+        write!(io::stderr(), "{summary}")?;
     } else {
-        write!(io::stdout(), "{summary}")
-    }?)
+        write!(io::stdout(), "{summary}")?;
+    }
+    Ok(())
 }
 
-struct Output<W> {
-    out: W,
-    json: bool,
+/// Prints what happens, and counts the messages for a summary.
+struct Report {
+    is_json: bool,
     zone: Zone,
-    /// Messages by destination, day and kind.
-    tally: BTreeMap<(String, civil::Date), BTreeMap<&'static str, usize>>,
+    /// Messages by destination and day, and then by kind.
+    counts: BTreeMap<(String, civil::Date), BTreeMap<&'static str, usize>>,
 }
 
-impl<W: Write> Output<W> {
+impl Report {
+    fn sightings(&self, sightings: &[Sighting], at: Timestamp) -> io::Result<()> {
+        if !self.is_json {
+            return Ok(());
+        }
+        for seen in sightings {
+            print(json!({
+                "type": "alert",
+                "at": at,
+                "alert": seen.alert,
+                "incident": seen.incident,
+                "reason": message::relation(&seen.relation),
+            }))?;
+        }
+        Ok(())
+    }
+
+    /// Quiet edits are left out, since they notify nobody.
     fn messages(&mut self, sent: Vec<Sent>) -> io::Result<()> {
-        for Sent {
-            destination,
-            message,
-        } in sent
-            .into_iter()
-            .filter(|sent| sent.message.kind != Kind::Edit)
-        {
-            let (text, local) = (
-                message::card(&message).to_string(),
-                self.zone.local(message.at),
-            );
-            if self.json {
-                let is_about_feed = matches!(message.kind, Kind::FeedDown | Kind::FeedRecovered);
-                let (line_type, incidents) = if is_about_feed {
-                    ("notice", Vec::new())
-                } else {
-                    ("message", message.incidents())
-                };
-                let line = json!({"type": line_type, "at": message.at, "destination": destination, "kind": message.kind,
-                                  "incidents": incidents, "text": text});
-                writeln!(self.out, "{line}")?;
+        for sent in sent.into_iter().filter(|it| it.message.kind != Kind::Edit) {
+            let text = message::card(&sent.message).to_string();
+            let local = self.zone.local(sent.message.at);
+            if self.is_json {
+                print(message_json(&sent, &text))?;
             } else {
                 let when = local.strftime("%a %Y-%m-%d %H:%M %Z");
-                writeln!(
-                    self.out,
-                    "{when} → {destination}\n    {}\n",
-                    text.replace('\n', "\n    ")
-                )?;
+                let indented = text.replace('\n', "\n    ");
+                print(format!("{when} → {}\n    {indented}\n", sent.destination))?;
             }
-            *self
-                .tally
-                .entry((destination, local.date()))
-                .or_default()
-                .entry(message.kind.name())
-                .or_default() += 1;
+            let day = (sent.destination, local.date());
+            let kinds = self.counts.entry(day).or_default();
+            *kinds.entry(sent.message.kind.name()).or_default() += 1;
         }
         Ok(())
     }
 
     fn summary(&self, polls: usize, failed: usize) -> String {
-        let total = text::count(
-            self.tally.values().flat_map(BTreeMap::values).sum(),
-            "message",
-        );
+        let total = self.counts.values().flat_map(BTreeMap::values).sum();
         let mut summary = format!(
-            "{} ({failed} failed) gave {total}. Days are in {}.\n",
+            "{} ({failed} failed) gave {}. Days are in {}.\n",
             text::count(polls, "poll"),
+            text::count(total, "message"),
             self.zone
         );
-        let width = self
-            .tally
-            .keys()
-            .map(|(destination, _)| destination.len())
-            .max()
-            .unwrap_or_default();
-        for ((destination, day), kinds) in &self.tally {
-            let parts: Vec<String> = kinds
-                .iter()
-                .map(|(kind, count)| format!("{count} {kind}"))
-                .collect();
-            let (day, total) = (day.strftime("%a %Y-%m-%d"), kinds.values().sum::<usize>());
-            summary += &format!(
-                "  {destination:width$}  {day}  {total:4}  {}\n",
-                parts.join(", ")
-            );
+        let rows = self.counts.iter().map(|((destination, day), kinds)| {
+            let by_kind = kinds.iter().map(|(kind, count)| format!("{count} {kind}"));
+            [
+                destination.clone(),
+                day.strftime("%a %Y-%m-%d").to_string(),
+                format!("{:4}", kinds.values().sum::<usize>()),
+                Vec::from_iter(by_kind).join(", "),
+            ]
+        });
+        for line in terminal::table(rows).lines() {
+            summary += &format!("  {}\n", line.trim_end());
         }
         summary
     }
+}
+
+fn message_json(sent: &Sent, text: &str) -> serde_json::Value {
+    let message = &sent.message;
+    let (line_type, incidents) = match message.kind {
+        Kind::FeedDown | Kind::FeedRecovered => ("notice", Vec::new()),
+        _ => ("message", message.incidents()),
+    };
+    json!({
+        "type": line_type,
+        "at": message.at,
+        "destination": sent.destination,
+        "kind": message.kind,
+        "incidents": incidents,
+        "text": text,
+    })
+}
+
+fn print(line: impl std::fmt::Display) -> io::Result<()> {
+    terminal::without_progress(|| writeln!(io::stdout(), "{line}"))
 }

@@ -1,4 +1,4 @@
-//! `linewatch send-test`: proves a destination, or says exactly what is wrong.
+//! `linewatch send-test`: sends a test message to a destination, or says why it cannot.
 
 use std::io::{self, Write};
 
@@ -6,10 +6,10 @@ use anyhow::{Result, anyhow};
 use jiff::Timestamp;
 use linewatch_core::commute::{Audience, Placement};
 use linewatch_core::message::Card;
-use linewatch_core::transit::text;
 use serde_json::json;
 
-use super::{ConfigFile, database};
+use super::config_file::ConfigFile;
+use super::database;
 use crate::channels::{Channels, Content};
 use crate::config::{Config, ConfigError, Target};
 use crate::net;
@@ -23,9 +23,26 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<()> {
-    let (config, id) = (args.file.load()?, args.destination);
+    let config = args.file.load()?;
+    let id = args.destination;
     let target = find(&config, &id).await?;
-    let content = if target.audience() == Audience::Machine {
+    let content = test_content(&id, &target);
+    let sent = Channels::new(net::client()?)
+        .send(&config, &id, &target, &content)
+        .await;
+    sent.map_err(|error| anyhow!("the test message to {id} failed: {}", error.cause))?;
+    let outcome = match target {
+        Target::TeamsWebhook { .. } => {
+            "was accepted. If it does not show in Teams, look at the Workflow's run history"
+        }
+        _ => "was delivered",
+    };
+    writeln!(io::stdout(), "The test message to {id} {outcome}.")?;
+    Ok(())
+}
+
+fn test_content(id: &str, target: &Target) -> Content {
+    if target.audience() == Audience::Machine {
         let body =
             json!({"type": "test", "timestamp": Timestamp::now(), "data": {"destination": id}});
         Content::Event {
@@ -44,44 +61,20 @@ pub async fn run(args: Args) -> Result<()> {
             placement: Placement::TopLevel,
             plain: false,
         }
-    };
-    let sent = Channels::new(net::client()?)
-        .send(&config, &id, &target, &content)
-        .await;
-    sent.map_err(|error| anyhow!("the test message to {id} failed: {}", error.cause))?;
-    let outcome = match target {
-        Target::TeamsWebhook { .. } => {
-            "was accepted. If it does not show in Teams, look at the Workflow's run history"
-        }
-        _ => "was delivered",
-    };
-    Ok(writeln!(
-        io::stdout(),
-        "The test message to {id} {outcome}."
-    )?)
+    }
 }
 
-/// In the file, or else among those made in chat or by the API.
+/// Looks in the file, and then among the destinations made in chat or by the API.
 async fn find(config: &Config, id: &str) -> Result<Target> {
-    if let Some(declared) = config
-        .destinations
-        .iter()
-        .find(|destination| destination.id == id)
-    {
+    if let Some(declared) = config.destination(id) {
         return Ok(declared.target.clone());
     }
-    let stored = async { anyhow::Ok(database::attach(config)?.stored_target(id).await?) }.await;
-    stored.ok().flatten().ok_or_else(|| {
-        let hint = text::did_you_mean(
-            id,
-            config
-                .destinations
-                .iter()
-                .map(|destination| destination.id.as_str()),
-        );
-        ConfigError(format!(
-            "there is no destination \"{id}\" in the file or in a running database{hint}"
-        ))
-        .into()
-    })
+    if let Ok(db) = database::attach(config)
+        && let Ok(Some(target)) = db.stored_target(id).await
+    {
+        return Ok(target);
+    }
+    let hint = config.suggest_destination(id);
+    let problem = format!("there is no destination \"{id}\" in the file or in a running database");
+    Err(ConfigError(problem + &hint).into())
 }

@@ -9,7 +9,8 @@ use crate::slack::{EVENTS, SCOPES};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Where Slack reaches linewatch, such as https://transit.example.com. Without it, the app uses Socket Mode
+    /// Where Slack reaches linewatch, such as https://transit.example.com. Without it, the app
+    /// uses Socket Mode
     #[arg(long, value_parser = base_url)]
     url: Option<String>,
     /// Let other workspaces add the app
@@ -21,6 +22,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     Ok(writeln!(io::stdout(), "{:#}", manifest(&args))?)
 }
 
+/// Accepts the address of the events route too, and cuts it down to its base.
 fn base_url(typed: &str) -> Result<String, &'static str> {
     let is_base =
         |url: &Url| url.scheme() == "https" && url.query().is_none() && url.fragment().is_none();
@@ -28,11 +30,8 @@ fn base_url(typed: &str) -> Result<String, &'static str> {
         .ok()
         .filter(is_base)
         .ok_or("Slack needs an https:// URL, with no ? or # in it")?;
-    Ok(url
-        .as_str()
-        .trim_end_matches('/')
-        .trim_end_matches("/slack/events")
-        .to_owned())
+    let base = url.as_str().trim_end_matches('/');
+    Ok(base.trim_end_matches("/slack/events").to_owned())
 }
 
 fn manifest(args: &Args) -> Value {
@@ -45,7 +44,11 @@ fn manifest(args: &Args) -> Value {
         "features": {
             "bot_user": {"display_name": "linewatch", "always_online": true},
             // A read-only Messages tab would take no slash commands.
-            "app_home": {"home_tab_enabled": true, "messages_tab_enabled": true, "messages_tab_read_only_enabled": false},
+            "app_home": {
+                "home_tab_enabled": true,
+                "messages_tab_enabled": true,
+                "messages_tab_read_only_enabled": false,
+            },
             "slash_commands": [{
                 "command": "/commute",
                 "description": "Get alerts about your commute",

@@ -6,18 +6,18 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use futures_util::TryStreamExt;
 use linewatch_core::commute;
-use linewatch_core::transit::{Length, Network, text};
+use linewatch_core::transit::{Length, Network};
 
-use super::progress::Progress;
-use super::static_gtfs;
+use super::{terminal, timetable};
 use crate::config::{Cadence, Config, ConfigError, OperatorConfig, Reading, SecretUrl};
-use crate::feeds::{self, Opened, Validators};
+use crate::feeds::{self, Feed, Interpreter, Opened, Validators};
 use crate::net;
 
-const LONE_TIMEOUT: Length = Length::seconds(120);
+/// For a URL on the command line, which has no `timeout` key.
+const URL_TIMEOUT: Length = Length::seconds(120);
 
 /// One body of a feed.
 #[derive(Default)]
@@ -27,25 +27,28 @@ pub struct Body {
     pub content_type: Option<String>,
 }
 
+impl Body {
+    pub fn read_with(&self, reader: &mut Interpreter) -> Result<Feed> {
+        Ok(reader.read(&self.bytes, self.content_type.as_deref())?)
+    }
+}
+
 pub fn operator<'a>(config: &'a Config, id: &str) -> Result<&'a Arc<OperatorConfig>, ConfigError> {
     config.operator(id).ok_or_else(|| {
-        let hint = text::did_you_mean(
-            id,
-            config.operators.iter().map(|operator| operator.id.as_str()),
-        );
+        let hint = config.suggest_operator(id);
         ConfigError(format!("the configuration has no operator \"{id}\"{hint}"))
     })
 }
 
-/// An operator that is nothing but a URL.
-pub fn lone_operator(url: SecretUrl, reading: Reading) -> OperatorConfig {
+/// An operator with default settings, for a URL on the command line.
+pub fn operator_for_url(url: SecretUrl, reading: Reading) -> OperatorConfig {
     OperatorConfig {
         id: url.to_string(),
         name: url.to_string(),
         url,
         headers: BTreeMap::new(),
-        interval: LONE_TIMEOUT,
-        timeout: LONE_TIMEOUT,
+        interval: URL_TIMEOUT,
+        timeout: URL_TIMEOUT,
         cadence: Cadence::default(),
         gtfs: None,
         budget: None,
@@ -53,14 +56,14 @@ pub fn lone_operator(url: SecretUrl, reading: Reading) -> OperatorConfig {
     }
 }
 
-/// The operator's static GTFS, if it has one. Names that it cannot place are logged.
+/// The operator's timetable, if it has one. Subscribed names that it lacks are logged.
 pub async fn network(operator: &OperatorConfig, config: &Config) -> Result<Network> {
     let Some(gtfs) = &operator.gtfs else {
         return Ok(Network::default());
     };
-    let network = static_gtfs::load(gtfs).await?;
+    let network = timetable::load(gtfs).await?;
     for problem in commute::name_problems(&config.subscriptions, &operator.id, &network) {
-        tracing::warn!("{problem}");
+        terminal::without_progress(|| tracing::warn!("{problem}"));
     }
     Ok(network)
 }
@@ -78,33 +81,30 @@ pub fn read_file(path: &Path, reading: &Reading) -> Result<Body> {
 }
 
 pub async fn download(operator: &OperatorConfig) -> Result<Body> {
-    let fetch = async {
-        let Opened::Body {
-            mut chunks,
-            content_type,
-            ..
-        } = feeds::open(&net::client()?, operator, &Validators::default()).await?
-        else {
-            bail!("the server sent no body");
-        };
-        let (mut body, mut progress) = (Vec::new(), Progress::default());
-        while let Some(chunk) = chunks.try_next().await? {
-            body.extend_from_slice(&chunk);
-            progress.show(|| {
-                format!(
-                    "downloading from {}: {} KiB",
-                    operator.url,
-                    body.len() >> 10
-                )
-            });
-        }
-        Ok(Body {
-            bytes: body,
-            content_type,
-        })
+    match tokio::time::timeout(operator.timeout.get(), fetch(operator)).await {
+        Ok(body) => body,
+        Err(_) => bail!("timed out after {}", operator.timeout),
+    }
+}
+
+async fn fetch(operator: &OperatorConfig) -> Result<Body> {
+    let opened = feeds::open(&net::client()?, operator, &Validators::default()).await?;
+    let Opened::Body {
+        mut chunks,
+        content_type,
+        ..
+    } = opened
+    else {
+        bail!("the server sent no body");
     };
-    let timed_out = |_| anyhow!("timed out after {}", operator.timeout);
-    tokio::time::timeout(operator.timeout.get(), fetch)
-        .await
-        .map_err(timed_out)?
+    let progress = terminal::download_progress(format!("downloading from {}", operator.url));
+    let mut bytes = Vec::new();
+    while let Some(chunk) = chunks.try_next().await? {
+        bytes.extend_from_slice(&chunk);
+        progress.set_position(bytes.len() as u64);
+    }
+    Ok(Body {
+        bytes,
+        content_type,
+    })
 }

@@ -40,16 +40,13 @@ pub struct Args {
 pub fn run(Args { url, app_id, out }: Args) -> Result<()> {
     let package = package(&manifest(&url, &app_id))?;
     fs::write(&out, package).with_context(|| format!("cannot write {}", out.display()))?;
-    let mut stdout = io::stdout();
     writeln!(
-        stdout,
-        "Wrote {}. Upload it in Teams, under Apps > Manage your apps.",
+        io::stdout(),
+        "Wrote {}. Upload it in Teams, under Apps > Manage your apps.\n\
+         Set the bot's messaging endpoint to {url}/teams/messages",
         out.display()
     )?;
-    Ok(writeln!(
-        stdout,
-        "Set the bot's messaging endpoint to {url}/teams/messages"
-    )?)
+    Ok(())
 }
 
 fn package(manifest: &Value) -> Result<Vec<u8>> {
@@ -70,18 +67,25 @@ fn package(manifest: &Value) -> Result<Vec<u8>> {
 fn manifest(url: &str, app_id: &str) -> Value {
     let commands =
         COMMANDS.map(|(title, description)| json!({"title": title, "description": description}));
+    let schemas = "https://developer.microsoft.com/json-schemas/teams";
     json!({
-        "$schema": format!("https://developer.microsoft.com/json-schemas/teams/v{MANIFEST_VERSION}/MicrosoftTeams.schema.json"),
+        "$schema": format!("{schemas}/v{MANIFEST_VERSION}/MicrosoftTeams.schema.json"),
         "manifestVersion": MANIFEST_VERSION,
-        // The Teams store refuses a version that starts with 0. Raise this when the manifest changes.
+        // Raise this when the manifest changes. The Teams store refuses one that starts with 0.
         "version": "1.0.0",
         "id": app_id,
-        "developer": {"name": "linewatch", "websiteUrl": url, "privacyUrl": url, "termsOfUseUrl": url},
+        "developer": {
+            "name": "linewatch",
+            "websiteUrl": url,
+            "privacyUrl": url,
+            "termsOfUseUrl": url,
+        },
         "name": {"short": "linewatch", "full": "linewatch transit alerts"},
         "description": {
             "short": "Transit disruptions that touch your ride",
-            "full": "Tell linewatch your route and when you travel. It tells you of disruptions that touch that ride, \
-                     and keeps each message up to date. Say \"unsubscribe all\" to delete what it stores about you.",
+            "full": "Tell linewatch your route and when you travel. It tells you of disruptions \
+                     that touch that ride, and keeps each message up to date. \
+                     Say \"unsubscribe all\" to delete what it stores about you.",
         },
         "icons": {"color": "color.png", "outline": "outline.png"},
         "accentColor": "#145DA0",
@@ -94,7 +98,7 @@ fn manifest(url: &str, app_id: &str) -> Value {
     })
 }
 
-/// Takes the endpoint itself too.
+/// Accepts the address of the messaging endpoint too, and cuts it down to its base.
 fn public_url(written: &str) -> Result<String, &'static str> {
     let is_plain = |url: &Url| {
         url.query().is_none() && url.fragment().is_none() && !url.authority().contains('@')
@@ -104,11 +108,8 @@ fn public_url(written: &str) -> Result<String, &'static str> {
         .filter(|url| url.scheme() == "https" && is_plain(url));
     let url =
         url.ok_or("Teams needs a plain https address, such as https://linewatch.example.org")?;
-    Ok(url
-        .as_str()
-        .trim_end_matches('/')
-        .trim_end_matches("/teams/messages")
-        .to_owned())
+    let base = url.as_str().trim_end_matches('/');
+    Ok(base.trim_end_matches("/teams/messages").to_owned())
 }
 
 fn guid(written: &str) -> Result<String, &'static str> {

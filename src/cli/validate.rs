@@ -6,14 +6,18 @@ use linewatch_core::commute;
 use linewatch_core::message;
 use linewatch_core::transit::text::count;
 
-use super::{database, static_gtfs};
-use crate::config::{Config, ConfigError, Gtfs};
+use super::{database, timetable};
+use crate::config::{Config, ConfigError, DestinationConfig, Gtfs, OperatorConfig};
 
 pub async fn run(config: &Config) -> anyhow::Result<()> {
     check_names(config).await?;
     let mut out = io::stdout().lock();
     let storage = match &config.database.url {
-        Some(url) => database::open(url, config).map(|_| "the configured PostgreSQL")?,
+        Some(url) => {
+            // This checks the URL, and does not connect.
+            database::open(url, config)?;
+            "the configured PostgreSQL"
+        }
         None => "a private PostgreSQL",
     };
     writeln!(
@@ -21,46 +25,15 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
         "The configuration is valid. linewatch would listen on {} and use {storage}.",
         config.server.listen
     )?;
-
-    writeln!(
-        out,
-        "\nIt would watch {}:",
-        count(config.operators.len(), "operator")
-    )?;
+    let operators = count(config.operators.len(), "operator");
+    writeln!(out, "\nIt would watch {operators}:")?;
     for operator in &config.operators {
-        writeln!(
-            out,
-            "  {} ({}): {} every {}",
-            operator.id, operator.name, operator.url, operator.interval
-        )?;
-        if let Some(Gtfs::Url(host)) = &operator.gtfs {
-            writeln!(
-                out,
-                "    names come from {host}, and are checked when it is first loaded"
-            )?;
-        }
+        write_operator(&mut out, operator)?;
     }
-    writeln!(
-        out,
-        "\nIt would tell {}:",
-        count(config.destinations.len(), "destination")
-    )?;
+    let destinations = count(config.destinations.len(), "destination");
+    writeln!(out, "\nIt would tell {destinations}:")?;
     for destination in &config.destinations {
-        writeln!(out, "  {} ({})", destination.id, destination.target.kind())?;
-        let own: Vec<_> = config
-            .subscriptions
-            .iter()
-            .filter(|each| each.spec.destination == destination.id)
-            .collect();
-        for subscription in &own {
-            writeln!(out, "    {}", message::describe(&subscription.spec, None))?;
-        }
-        if own.is_empty() && !destination.admin {
-            writeln!(
-                out,
-                "    warning: it has no subscription, so it would get nothing"
-            )?;
-        }
+        write_destination(&mut out, destination, config)?;
     }
     for warning in config.warnings() {
         writeln!(out, "\nwarning: {warning}")?;
@@ -68,14 +41,42 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Only against static GTFS on this machine: validating never uses the network.
+fn write_operator(out: &mut impl Write, operator: &OperatorConfig) -> io::Result<()> {
+    let OperatorConfig { id, name, url, .. } = operator;
+    writeln!(out, "  {id} ({name}): {url} every {}", operator.interval)?;
+    if let Some(Gtfs::Url(host)) = &operator.gtfs {
+        let note = format!("names come from {host}, and are checked when it is first loaded");
+        writeln!(out, "    {note}")?;
+    }
+    Ok(())
+}
+
+fn write_destination(
+    out: &mut impl Write,
+    destination: &DestinationConfig,
+    config: &Config,
+) -> io::Result<()> {
+    writeln!(out, "  {} ({})", destination.id, destination.target.kind())?;
+    let specs = config.subscriptions.iter().map(|each| &each.spec);
+    let own = Vec::from_iter(specs.filter(|spec| spec.destination == destination.id));
+    for spec in &own {
+        writeln!(out, "    {}", message::describe(spec, None))?;
+    }
+    if own.is_empty() && !destination.admin {
+        let warning = "it has no subscription, so it would get nothing";
+        writeln!(out, "    warning: {warning}")?;
+    }
+    Ok(())
+}
+
+/// Checks only against timetables on disk, because validating never uses the network.
 async fn check_names(config: &Config) -> anyhow::Result<()> {
     for operator in &config.operators {
         let Some(gtfs @ Gtfs::Path(_)) = &operator.gtfs else {
             continue;
         };
         let unreadable = |error| ConfigError(format!("operator {}: {error:#}", operator.id));
-        let network = static_gtfs::load(gtfs).await.map_err(unreadable)?;
+        let network = timetable::load(gtfs).await.map_err(unreadable)?;
         let problems = commute::name_problems(&config.subscriptions, &operator.id, &network);
         if !problems.is_empty() {
             return Err(ConfigError(problems.join("\n")).into());

@@ -1,4 +1,4 @@
-//! `linewatch why`: each rule's verdict on one incident for one destination.
+//! `linewatch why`: why a destination was or was not told of an incident.
 
 use std::io::{self, Write};
 
@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use linewatch_core::commute::Situation;
 use linewatch_core::message;
 
-use super::{ConfigFile, database, no_destination};
+use super::config_file::ConfigFile;
+use super::database::{self, no_destination};
 use crate::store::WorldCache;
 
 #[derive(clap::Args)]
@@ -32,11 +33,12 @@ pub async fn run(args: Args) -> Result<()> {
             message::choices(several)
         ),
     };
-    let ids = args.destination.map_or_else(
-        || config.destinations.iter().map(|d| d.id.clone()).collect(),
-        |id| vec![id],
-    );
-    let (mut out, cache) = (io::stdout(), WorldCache::default());
+    let ids = match args.destination {
+        Some(id) => vec![id],
+        None => config.destinations.iter().map(|it| it.id.clone()).collect(),
+    };
+    let cache = WorldCache::default();
+    let mut out = io::stdout();
     write!(out, "{}", message::choices(&found))?;
     for id in ids {
         let case = db.load_case(&id, Some(incident), &cache).await?;
@@ -49,11 +51,8 @@ pub async fn run(args: Args) -> Result<()> {
         let suspension = case
             .suspended
             .map(|cause| format!("The destination is suspended: {cause}"));
-        writeln!(
-            out,
-            "\n{id}:\n  {}",
-            message::why(situation, incident, suspension).join("\n  ")
-        )?;
+        let lines = message::why(situation, incident, suspension);
+        writeln!(out, "\n{id}:\n  {}", lines.join("\n  "))?;
     }
     Ok(())
 }

@@ -129,7 +129,7 @@ impl TryFrom<String> for Size {
         let has_unit = size.ends_with(char::is_alphabetic);
         match size.parse() {
             // A number that overflows is read as `u64::MAX`.
-            Ok(ByteSize(bytes @ 1..u64::MAX)) if has_unit => Ok(Self(bytes as usize)),
+            Ok(ByteSize(bytes @ 1..)) if has_unit && bytes < u64::MAX => Ok(Self(bytes as usize)),
             _ => Err(format!("\"{written}\" is not a size such as \"32MiB\"")),
         }
     }

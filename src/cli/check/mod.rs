@@ -1,17 +1,19 @@
-//! `linewatch check`: reads one feed, with no database, and shows its alerts and what is odd about it.
+//! `linewatch check`: reads one feed, and shows its alerts and what is odd about it.
 
-mod doctor;
 mod report;
+mod warnings;
 
 use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use linewatch_core::transit::{Network, Zone, text};
+use linewatch_core::transit::{Network, Zone};
 
-use super::{OptionalConfigFile, source, static_gtfs};
-use crate::config::{self, ConfigError, Format, Gtfs, OperatorConfig, SecretUrl};
+use super::config_file::OptionalConfigFile;
+use super::source::{self, Body};
+use super::timetable;
+use crate::config::{self, ConfigError, Format, Gtfs, OperatorConfig, Reading, SecretUrl};
 use crate::feeds::Interpreter;
 
 #[derive(clap::Args)]
@@ -27,7 +29,8 @@ pub struct Args {
     /// The language to prefer, such as fr [default: en]
     #[arg(long)]
     language: Option<String>,
-    /// Static GTFS to take names from and compare ids with: a zip, a folder, a URL, or "" for none [default: the operator's]
+    /// A GTFS timetable to take names from and compare ids with: a zip, a folder, a URL, or "" for
+    /// none [default: the operator's]
     #[arg(long, value_name = "PATH")]
     gtfs: Option<String>,
     #[command(flatten)]
@@ -40,101 +43,133 @@ pub struct Args {
     json: bool,
 }
 
-pub async fn run(args: Args) -> Result<()> {
-    let is_url = args.source.contains("://");
-    let is_file = !is_url && args.names_a_file();
-    let mut operator = match args
-        .operator
-        .as_ref()
-        .or((!is_url && !is_file).then_some(&args.source))
-    {
-        Some(id) => Some(find_operator(id, &args.file)?),
-        None => None,
-    };
-    let mut reading = operator
-        .as_ref()
-        .map(|operator| operator.reading.clone())
-        .unwrap_or_default();
-    reading.format = args.format.unwrap_or(reading.format);
-    reading.timezone = args.timezone.or(reading.timezone);
-    reading.language = args.language.or(reading.language);
-    // Checking a file downloads nothing.
-    let own_gtfs = operator.as_ref().and_then(|operator| operator.gtfs.clone());
-    let own_gtfs = own_gtfs.filter(|gtfs| !is_file || matches!(gtfs, Gtfs::Path(_)));
-    if is_url {
-        let url = SecretUrl::try_from(args.source.clone())
-            .map_err(|why| ConfigError(format!("cannot use the URL: {why}")))?;
-        operator = Some(source::lone_operator(url, reading.clone()));
-    }
+/// What the `source` argument names.
+enum Source {
+    File,
+    Url(SecretUrl),
+    Operator(Box<OperatorConfig>),
+}
 
-    let (name, body) = match operator.filter(|_| !is_file) {
-        Some(operator) => (operator.url.to_string(), source::download(&operator).await),
-        None => (
-            args.source.clone(),
-            source::read_file(Path::new(&args.source), &reading),
-        ),
+pub async fn run(args: Args) -> Result<()> {
+    let chosen = args.operator.as_deref().map(|id| args.find_operator(id));
+    let chosen = chosen.transpose()?;
+    let source = args.source(chosen.as_ref())?;
+    // The operator whose format, rules and timetable apply.
+    let operator = match &source {
+        Source::Operator(operator) => Some(&**operator),
+        Source::File | Source::Url(_) => chosen.as_ref(),
     };
-    let body = body.with_context(|| format!("cannot read {name}"))?;
-    let (network, gtfs_failure) = match (args.gtfs, own_gtfs) {
-        (Some(written), _) if !written.is_empty() => {
-            let gtfs = static_gtfs::locate(&written)?;
-            (static_gtfs::load(&gtfs).await?, None)
-        }
-        (None, Some(gtfs)) => match static_gtfs::load(&gtfs).await {
-            Ok(network) => (network, None),
-            Err(error) => (
-                Network::default(),
-                Some(format!("ids are shown in place of names: {error:#}")),
-            ),
-        },
-        _ => (Network::default(), None),
-    };
-    let mut feed = Interpreter::new(&reading, &network)
-        .read(&body.bytes, body.content_type.as_deref())
-        .with_context(|| format!("cannot read {name}"))?;
-    feed.warnings
-        .extend(doctor::examine(&feed.snapshot, &network, Timestamp::now()));
-    feed.warnings.extend(gtfs_failure);
+    let reading = args.reading(operator);
+
+    let (name, body) = args.fetch(&source, &reading).await;
+    let unreadable = || format!("cannot read {name}");
+    let body = body.with_context(unreadable)?;
+    let (network, timetable_warning) = args.network(&source, operator).await?;
+    let mut reader = Interpreter::new(&reading, &network);
+    let mut feed = body.read_with(&mut reader).with_context(unreadable)?;
+    let feed_warnings = warnings::about(&feed.snapshot, &network, Timestamp::now());
+    feed.warnings.extend(feed_warnings);
+    feed.warnings.extend(timetable_warning);
 
     let mut out = io::stdout().lock();
     if args.json {
-        return Ok(writeln!(out, "{:#}", report::json(&feed))?);
+        writeln!(out, "{:#}", report::json(&feed))?;
+    } else {
+        report::write_table(&mut out, &feed, &network, &reading.zone(&network))?;
     }
-    let zone = reading
-        .timezone
-        .or_else(|| network.zone())
-        .unwrap_or_default();
-    Ok(report::write_table(&mut out, &feed, &network, &zone)?)
+    Ok(())
 }
 
 impl Args {
-    /// Even one that is missing. An id may hold a dot, but never a slash.
+    /// `chosen` is the operator of `--operator`, which goes before an id in `source`.
+    fn source(&self, chosen: Option<&OperatorConfig>) -> Result<Source> {
+        if self.source.contains("://") {
+            let url = SecretUrl::try_from(self.source.clone())
+                .map_err(|why| ConfigError(format!("cannot use the URL: {why}")))?;
+            return Ok(Source::Url(url));
+        }
+        if self.names_a_file() {
+            return Ok(Source::File);
+        }
+        let operator = match chosen {
+            Some(operator) => operator.clone(),
+            None => self.find_operator(&self.source)?,
+        };
+        Ok(Source::Operator(Box::new(operator)))
+    }
+
+    /// Whether `source` is a path, even of a missing file. An id may hold a dot, but no slash.
     fn names_a_file(&self) -> bool {
         let source = self.source.as_str();
         let is_operator = || {
-            self.file
-                .load_operators()
-                .is_ok_and(|config| config.operator(source).is_some())
+            let config = self.file.load_operators();
+            config.is_ok_and(|config| config.operator(source).is_some())
         };
         Path::new(source).exists()
             || source.contains('/')
             || (source.contains('.') && !is_operator())
     }
-}
 
-fn find_operator(id: &str, file: &OptionalConfigFile) -> Result<OperatorConfig> {
-    let config = file.load_operators()?;
-    if let Some(operator) = config.operator(id) {
-        return Ok(OperatorConfig::clone(operator));
+    /// Looks in the configuration, and then in the catalog.
+    fn find_operator(&self, id: &str) -> Result<OperatorConfig, ConfigError> {
+        let config = self.file.load_operators()?;
+        if let Some(operator) = config.operator(id) {
+            return Ok(OperatorConfig::clone(operator));
+        }
+        config::operator_from_catalog(id).unwrap_or_else(|| {
+            let hint = config.suggest_operator(id);
+            Err(ConfigError(format!(
+                "there is no file or operator \"{id}\" (see `linewatch operators WORD`){hint}"
+            )))
+        })
     }
-    let unknown = || {
-        let hint = text::did_you_mean(
-            id,
-            config.operators.iter().map(|operator| operator.id.as_str()),
-        );
-        ConfigError(format!(
-            "there is no file or operator \"{id}\" (see `linewatch operators WORD`){hint}"
-        ))
-    };
-    Ok(config::operator_from_catalog(id).ok_or_else(unknown)??)
+
+    /// The operator's way of reading its feed, with the command's options on top.
+    fn reading(&self, operator: Option<&OperatorConfig>) -> Reading {
+        let mut reading = operator.map(|it| it.reading.clone()).unwrap_or_default();
+        reading.format = self.format.unwrap_or(reading.format);
+        reading.timezone = self.timezone.clone().or(reading.timezone);
+        reading.language = self.language.clone().or(reading.language);
+        reading
+    }
+
+    /// A name for the source that holds no secret, and its body.
+    async fn fetch(&self, source: &Source, reading: &Reading) -> (String, Result<Body>) {
+        match source {
+            Source::File => {
+                let body = source::read_file(Path::new(&self.source), reading);
+                (self.source.clone(), body)
+            }
+            Source::Url(url) => {
+                let operator = source::operator_for_url(url.clone(), reading.clone());
+                (url.to_string(), source::download(&operator).await)
+            }
+            Source::Operator(operator) => {
+                (operator.url.to_string(), source::download(operator).await)
+            }
+        }
+    }
+
+    /// The timetable of `--gtfs` must load. If the operator's own does not, that is a warning.
+    async fn network(
+        &self,
+        source: &Source,
+        operator: Option<&OperatorConfig>,
+    ) -> Result<(Network, Option<String>)> {
+        let own = operator.and_then(|operator| operator.gtfs.as_ref());
+        let network = match (self.gtfs.as_deref(), own) {
+            (Some(""), _) | (None, None) => Network::default(),
+            (Some(written), _) => timetable::load(&timetable::locate(written)?).await?,
+            // Checking a file downloads nothing.
+            (None, Some(Gtfs::Url(_))) if matches!(source, Source::File) => Network::default(),
+            (None, Some(own)) => match timetable::load(own).await {
+                Ok(network) => network,
+                Err(error) => {
+                    let warning = format!("ids are shown in place of names: {error:#}");
+                    return Ok((Network::default(), Some(warning)));
+                }
+            },
+        };
+        Ok((network, None))
+    }
 }

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use linewatch_core::transit::{Alert, Network, Zone, text};
 use serde_json::{Value, json};
 
+use crate::cli::terminal;
 use crate::feeds::Feed;
 
 pub fn json(feed: &Feed) -> Value {
@@ -23,11 +24,7 @@ pub fn json(feed: &Feed) -> Value {
             "periods": alert.periods,
         })
     };
-    let alerts: Value = feed
-        .snapshot
-        .alerts()
-        .map(|alert| describe(alert))
-        .collect();
+    let alerts = Value::from_iter(feed.snapshot.alerts().map(|alert| describe(alert)));
     json!({"format": feed.format, "warnings": feed.warnings, "alerts": alerts})
 }
 
@@ -38,88 +35,59 @@ pub fn write_table(
     zone: &Zone,
 ) -> io::Result<()> {
     let mut rows = vec![["ID", "EFFECT", "WHERE", "WHEN", "HEADER"].map(String::from)];
-    rows.extend(feed.snapshot.alerts().map(|alert| {
-        let header = text::shorten(&alert.header, 100);
-        [
+    for alert in feed.snapshot.alerts() {
+        rows.push([
             text::shorten(&alert.id, 24),
             alert.effect.label().to_owned(),
             scope(alert, network),
             when(alert, zone),
-            header,
-        ]
-    }));
+            text::shorten(&alert.header, 100),
+        ]);
+    }
     let count = rows.len() - 1;
     if count > 0 {
-        let width = |column: usize| {
-            rows.iter()
-                .map(|row| row[column].chars().count())
-                .max()
-                .unwrap_or_default()
-        };
-        let widths = [0, 1, 2, 3].map(width);
-        for [padded @ .., header] in &rows {
-            for (cell, width) in padded.iter().zip(widths) {
-                write!(out, "{cell:width$}  ")?;
-            }
-            writeln!(out, "{header}")?;
-        }
-        writeln!(out)?;
+        writeln!(out, "{}\n", terminal::table(rows).trim_fmt())?;
     }
-    let dated = feed
-        .snapshot
-        .generated_at
-        .map_or("undated".to_owned(), |at| {
-            format!("dated {}", local(at, zone))
-        });
-    writeln!(
-        out,
-        "{} ({}), {dated}. Times are in {zone}.",
-        text::count(count, "alert"),
-        feed.format
-    )?;
-    feed.warnings
-        .iter()
-        .try_for_each(|warning| writeln!(out, "warning: {warning}"))
+    let alerts = text::count(count, "alert");
+    let format = &feed.format;
+    let dated = match feed.snapshot.generated_at {
+        Some(at) => format!("dated {}", local(at, zone)),
+        None => "undated".to_owned(),
+    };
+    writeln!(out, "{alerts} ({format}), {dated}. Times are in {zone}.")?;
+    for warning in &feed.warnings {
+        writeln!(out, "warning: {warning}")?;
+    }
+    Ok(())
 }
 
+/// The WHERE column: routes if the alert names any, and else stops.
 fn scope(alert: &Alert, network: &Network) -> String {
-    let routes: Vec<&str> = alert
-        .routes()
-        .into_iter()
-        .map(|id| network.route_name(id))
-        .collect();
-    let stops: BTreeSet<&str> = alert
-        .stops()
-        .into_iter()
-        .map(|id| network.stop_name(id))
-        .collect();
+    let routes = Vec::from_iter(alert.routes().into_iter().map(|id| network.route_name(id)));
+    if !routes.is_empty() {
+        return text::shorten(&text::list(&routes, 2), 30);
+    }
+    let stops = BTreeSet::from_iter(alert.stops().into_iter().map(|id| network.stop_name(id)));
+    let names_a_mode = alert.selectors.iter().any(|it| it.route_type.is_some());
     match stops.first() {
-        _ if !routes.is_empty() => text::shorten(&text::list(&routes, 2), 30),
         Some(only) if stops.len() == 1 => text::shorten(&format!("stop {only}"), 30),
         Some(_) => text::count(stops.len(), "stop"),
         None if alert.scope_in_text => "see the text".to_owned(),
         None if alert.concerns_only_trips() => text::count(alert.selectors.len(), "trip"),
-        None if alert
-            .selectors
-            .iter()
-            .any(|selector| selector.route_type.is_some()) =>
-        {
-            "a whole mode".to_owned()
-        }
+        None if names_a_mode => "a whole mode".to_owned(),
         None => "everywhere".to_owned(),
     }
 }
 
 fn when(alert: &Alert, zone: &Zone) -> String {
+    if alert.closed {
+        return "closed".to_owned();
+    }
     let start = alert.periods.first().and_then(|period| period.start);
-    let span = match (
-        start.map(|at| local(at, zone)),
-        alert.end().map(|at| local(at, zone)),
-    ) {
-        _ if alert.closed => return "closed".to_owned(),
-        (Some(start), Some(end)) => format!("{start} to {end}"),
-        (Some(start), None) => format!("from {start}"),
-        (None, Some(end)) => format!("until {end}"),
+    let span = match (start, alert.end()) {
+        (Some(start), Some(end)) => format!("{} to {}", local(start, zone), local(end, zone)),
+        (Some(start), None) => format!("from {}", local(start, zone)),
+        (None, Some(end)) => format!("until {}", local(end, zone)),
         (None, None) => "while listed".to_owned(),
     };
     if alert.periods.len() > 1 {

@@ -1,28 +1,22 @@
-//! `linewatch demo`: the real service, database and HTTP, between invented operators and stand-ins for Slack and Teams.
+//! `linewatch demo`: the real service, database and HTTP, between invented operators and stand-ins
+//! for Slack and Teams.
 
-mod feeds;
-mod gtfs;
 mod script;
-mod sinks;
+mod stand_ins;
+mod timetable;
 
 use std::io::{self, Write};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::path::Path;
 use std::sync::Arc;
 
-use actix_web::web::Data;
-use actix_web::{App, HttpServer};
 use anyhow::Context;
 use jiff::tz::TimeZone;
 
-use self::script::Operator;
+use self::script::OPERATORS;
 use super::service;
 use crate::config::{self, Config, Server};
 use crate::web::demo::Demo;
-
-/// Each with the seconds between its polls.
-const OPERATORS: [(&Operator, u8); 3] =
-    [(&script::METRO, 2), (&script::RAIL, 4), (&script::BUSES, 2)];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,7 +31,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         .tempdir()?;
     let demo = Arc::new(Demo::default());
     let load = || {
-        let mut config = configure(start_stand_ins(demo.clone())?, folder.path())?;
+        let mut config = configure(stand_ins::start(demo.clone())?, folder.path())?;
         config.server.listen = args.listen.unwrap_or_else(free_address);
         Ok(config)
     };
@@ -56,30 +50,7 @@ fn welcome(mut address: SocketAddr) {
     );
 }
 
-/// Serves the feeds and the sinks on loopback, on the running actix system.
-fn start_stand_ins(demo: Arc<Demo>) -> anyhow::Result<SocketAddr> {
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
-        .context("cannot open a port for the demo's feeds")?;
-    let address = listener.local_addr()?;
-    let (stage, demo) = (Data::new(feeds::Stage::default()), Data::from(demo));
-    let app = move || {
-        App::new()
-            .app_data(stage.clone())
-            .app_data(demo.clone())
-            .configure(feeds::routes)
-            .configure(sinks::routes)
-    };
-    actix_rt::spawn(
-        HttpServer::new(app)
-            .workers(1)
-            .disable_signals()
-            .listen(listener)?
-            .run(),
-    );
-    Ok(address)
-}
-
-/// Writes the static GTFS into `folder`, and returns the configuration that ties everything together.
+/// Writes the timetables into `folder`, and returns a configuration that uses `stand_ins`.
 fn configure(stand_ins: SocketAddr, folder: &Path) -> anyhow::Result<Config> {
     // The operators keep the viewer's time, so that "until" agrees with their clock.
     let system_zone = TimeZone::system();
@@ -97,14 +68,13 @@ destinations = [
 ]
 "#
     );
-    for (
-        Operator {
-            id, name, routes, ..
-        },
-        seconds,
-    ) in OPERATORS
-    {
-        gtfs::write(&folder.join(id), routes).context("cannot write the demo's static GTFS")?;
+    for operator in &OPERATORS {
+        let id = operator.id;
+        let name = operator.name;
+        let seconds = operator.seconds_between_polls;
+        let route = operator.routes[0].id;
+        timetable::write(&folder.join(id), operator.routes)
+            .context("cannot write the demo's timetable")?;
         source += &format!(
             r#"
 [[operators]]
@@ -117,9 +87,13 @@ timezone = "{zone}"
 "#
         );
         for destination in ["you", "slack", "teams"] {
-            let route = routes[0].id;
             source += &format!(
-                "[[subscriptions]]\ndestination = {destination:?}\noperator = {id:?}\nroutes = [{route:?}]\n"
+                r#"
+[[subscriptions]]
+destination = "{destination}"
+operator = "{id}"
+routes = ["{route}"]
+"#
             );
         }
     }

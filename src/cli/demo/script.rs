@@ -5,7 +5,7 @@ use std::ops::Range;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::gtfs::{COAST, CROSSTOWN, HARBOUR, ORCHARD, Route};
+use super::timetable::{COAST, CROSSTOWN, HARBOUR, ORCHARD, Route};
 
 /// Long enough for a morning's seven messages to stay within the pace of a Teams Workflow.
 const MORNING_SECONDS: i64 = 140;
@@ -15,13 +15,15 @@ pub struct Operator {
     pub name: &'static str,
     /// The demo subscribes to the first.
     pub routes: &'static [&'static Route],
+    pub seconds_between_polls: u64,
+    pub seconds_to_answer: u64,
     /// The seconds of the morning in which its feed is down.
     outage: Range<i64>,
-    scenes: &'static [Scene],
+    alerts: &'static [AlertVersion],
 }
 
-/// One version of an alert. Its cause and place change each morning, or it would reopen the last morning's incident.
-struct Scene {
+/// Its cause and place change each morning, or it would reopen the last morning's incident.
+struct AlertVersion {
     /// The seconds of the morning in which the feed lists it.
     during: Range<i64>,
     id: &'static str,
@@ -33,7 +35,7 @@ struct Scene {
     announced_minutes: Option<i64>,
 }
 
-const DELAY: Scene = Scene {
+const DELAY: AlertVersion = AlertVersion {
     during: 0..14,
     id: "delay",
     route: &HARBOUR,
@@ -48,7 +50,7 @@ const DELAY: Scene = Scene {
     announced_minutes: None,
 };
 
-const CLOSURE: Scene = Scene {
+const CLOSURE: AlertVersion = AlertVersion {
     during: 6..58,
     id: "closure",
     route: &COAST,
@@ -63,26 +65,30 @@ const CLOSURE: Scene = Scene {
     announced_minutes: Some(90),
 };
 
-pub const METRO: Operator = Operator {
+pub const OPERATORS: [Operator; 3] = [METRO, RAIL, BUSES];
+
+const METRO: Operator = Operator {
     id: "metro",
     name: "Port Ellery Metro",
     routes: &[&HARBOUR, &ORCHARD],
+    seconds_between_polls: 2,
+    seconds_to_answer: 0,
     outage: 0..0,
-    scenes: &[
+    alerts: &[
         DELAY,
-        Scene {
+        AlertVersion {
             during: 14..28,
             header: "Trains are up to 25 minutes late because of {cause} at {stop}.",
             ..DELAY
         },
         // Only punctuation changes, so nobody is told.
-        Scene {
+        AlertVersion {
             during: 28..36,
             header: "Trains are up to 25 minutes late, because of {cause} at {stop}.",
             ..DELAY
         },
-        // The subscriptions leave out the next two: they did not ask for elevators, nor for this line.
-        Scene {
+        // Nobody is told of the next two: no subscription asks for elevators, or for that line.
+        AlertVersion {
             during: 4..100,
             id: "elevator",
             effect: "ACCESSIBILITY_ISSUE",
@@ -90,7 +96,7 @@ pub const METRO: Operator = Operator {
             causes: ["street", "platform", "north", "south"],
             ..DELAY
         },
-        Scene {
+        AlertVersion {
             during: 2..130,
             id: "slow-running",
             route: &ORCHARD,
@@ -106,14 +112,16 @@ pub const METRO: Operator = Operator {
     ],
 };
 
-pub const RAIL: Operator = Operator {
+const RAIL: Operator = Operator {
     id: "rail",
     name: "Westmere Rail",
     routes: &[&COAST],
+    seconds_between_polls: 4,
+    seconds_to_answer: 3,
     outage: 0..0,
-    scenes: &[
+    alerts: &[
         CLOSURE,
-        Scene {
+        AlertVersion {
             during: 58..80,
             header: "Regular service has resumed between {stop} and {next}.",
             ..CLOSURE
@@ -121,12 +129,14 @@ pub const RAIL: Operator = Operator {
     ],
 };
 
-pub const BUSES: Operator = Operator {
+const BUSES: Operator = Operator {
     id: "buses",
     name: "Tansy Valley Buses",
     routes: &[&CROSSTOWN],
+    seconds_between_polls: 2,
+    seconds_to_answer: 0,
     outage: 75..85,
-    scenes: &[Scene {
+    alerts: &[AlertVersion {
         during: 26..110,
         id: "detour",
         route: &CROSSTOWN,
@@ -144,43 +154,45 @@ pub const BUSES: Operator = Operator {
 
 impl Operator {
     /// Its GTFS-Realtime feed at `now`, as JSON, unless that is down.
-    pub fn feed(&self, opened_at: Timestamp, now: Timestamp) -> Option<Value> {
-        let elapsed = now.duration_since(opened_at).as_secs().max(0);
-        let (morning, second) = (
-            (elapsed / MORNING_SECONDS) as usize,
-            elapsed % MORNING_SECONDS,
-        );
-        let morning_began = opened_at.as_second() + elapsed - second;
-        let showing = self
-            .scenes
-            .iter()
-            .filter(|scene| scene.during.contains(&second));
-        let feed = json!({
-            "header": {"gtfs_realtime_version": "2.0", "incrementality": "FULL_DATASET", "timestamp": now.as_second()},
-            "entity": showing.map(|scene| scene.entity(morning, morning_began)).collect::<Vec<_>>(),
-        });
-        (!self.outage.contains(&second)).then_some(feed)
+    pub fn feed(&self, started_at: Timestamp, now: Timestamp) -> Option<Value> {
+        let elapsed = now.duration_since(started_at).as_secs().max(0);
+        let morning = (elapsed / MORNING_SECONDS) as usize;
+        let second = elapsed % MORNING_SECONDS;
+        if self.outage.contains(&second) {
+            return None;
+        }
+        let morning_began = started_at.as_second() + elapsed - second;
+        let listed = self.alerts.iter().filter(|it| it.during.contains(&second));
+        let entities = listed.map(|alert| alert.entity(morning, morning_began));
+        Some(json!({
+            "header": {
+                "gtfs_realtime_version": "2.0",
+                "incrementality": "FULL_DATASET",
+                "timestamp": now.as_second(),
+            },
+            "entity": Value::from_iter(entities),
+        }))
     }
 }
 
-impl Scene {
+impl AlertVersion {
     fn entity(&self, morning: usize, morning_began: i64) -> Value {
         let english = |text: &str| json!({"translation": [{"text": text, "language": "en"}]});
         // Two stops on each time, so that one morning's closure does not touch the next one's.
         let position = (1 + 2 * morning) % (self.route.stops.len() - 1);
-        let (stop, next) = (self.route.stops[position], self.route.stops[position + 1]);
+        let stop = self.route.stops[position];
+        let next = self.route.stops[position + 1];
         let cause = self.causes[morning % self.causes.len()];
         let header = self
             .header
             .replace("{cause}", cause)
             .replace("{stop}", stop)
             .replace("{next}", next);
-        let stops = [stop]
-            .into_iter()
-            .chain(self.header.contains("{next}").then_some(next));
-        let places: Vec<_> = stops
-            .map(|stop| json!({"route_id": self.route.id, "stop_id": stop}))
-            .collect();
+        let selector = |stop| json!({"route_id": self.route.id, "stop_id": stop});
+        let mut places = vec![selector(stop)];
+        if self.header.contains("{next}") {
+            places.push(selector(next));
+        }
         // On a whole minute, as a person would announce it.
         let start = morning_began - morning_began % 60;
         let mut period = json!({"start": start});
@@ -220,8 +232,8 @@ mod tests {
     #[test]
     fn no_alert_repeats_while_its_incident_could_reopen() {
         let mornings = linewatch_core::incident::REOPEN_WITHIN.as_secs() / MORNING_SECONDS + 2;
-        for scene in [DELAY, CLOSURE] {
-            let header = |morning| scene.entity(morning, 0)["alert"]["header_text"].to_string();
+        for alert in [DELAY, CLOSURE] {
+            let header = |morning| alert.entity(morning, 0)["alert"]["header_text"].to_string();
             let headers: std::collections::HashSet<_> =
                 (0..mornings as usize).map(header).collect();
             assert_eq!(headers.len(), mornings as usize);

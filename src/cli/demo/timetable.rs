@@ -1,5 +1,6 @@
-//! The invented operators' routes, and their static GTFS.
+//! The invented operators' routes, and their GTFS timetables.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::{fs, io};
 
@@ -77,42 +78,27 @@ pub fn write(folder: &Path, routes: &[&Route]) -> io::Result<()> {
     let mut route_rows = "route_id,route_long_name,route_type,route_color\n".to_owned();
     let mut trips = "route_id,service_id,trip_id,direction_id\n".to_owned();
     let mut stop_times = "trip_id,stop_id,stop_sequence,arrival_time,departure_time\n".to_owned();
-    for Route {
-        id,
-        name,
-        colour,
-        mode,
-        stops,
-    } in routes
-    {
-        route_rows += &format!("{id},{name},{mode},{colour}\n");
-        let mut stops = *stops;
+    let mut stop_names = BTreeSet::new();
+    for route in routes {
+        let id = route.id;
+        route_rows += &format!("{id},{},{},{}\n", route.name, route.mode, route.colour);
+        stop_names.extend(route.stops);
+        let mut stops = route.stops;
         for direction in [0, 1] {
-            trips += &format!("{id},daily,{id}{direction},{direction}\n");
+            let trip = format!("{id}{direction}");
+            trips += &format!("{id},daily,{trip},{direction}\n");
             for (call, stop) in stops.iter().enumerate() {
-                stop_times +=
-                    &format!("{id}{direction},{stop},{call},08:{call}0:00,08:{call}0:00\n");
+                stop_times += &format!("{trip},{stop},{call},08:{call}0:00,08:{call}0:00\n");
             }
             stops.reverse();
         }
     }
-    let mut stops: Vec<String> = routes
-        .iter()
-        .flat_map(|route| route.stops)
-        .map(|stop| format!("{stop},{stop}\n"))
-        .collect();
-    stops.sort();
-    stops.dedup();
-    let stops = format!("stop_id,stop_name\n{}", stops.concat());
+    let mut stops = "stop_id,stop_name\n".to_owned();
+    stops.extend(stop_names.iter().map(|name| format!("{name},{name}\n")));
 
     fs::create_dir_all(folder)?;
-    let tables = [
-        ("routes.txt", route_rows),
-        ("stops.txt", stops),
-        ("trips.txt", trips),
-        ("stop_times.txt", stop_times),
-    ];
-    tables
-        .iter()
-        .try_for_each(|(name, rows)| fs::write(folder.join(name), rows))
+    fs::write(folder.join("routes.txt"), route_rows)?;
+    fs::write(folder.join("stops.txt"), stops)?;
+    fs::write(folder.join("trips.txt"), trips)?;
+    fs::write(folder.join("stop_times.txt"), stop_times)
 }
