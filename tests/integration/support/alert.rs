@@ -22,6 +22,7 @@ pub struct Alert {
     description: Option<String>,
     url: Option<String>,
     routes: Vec<String>,
+    stop: Option<String>,
     effect: Effect,
     periods: Vec<(Timestamp, Timestamp)>,
 }
@@ -54,6 +55,7 @@ impl Alert {
             description: None,
             url: None,
             routes: Vec::new(),
+            stop: None,
             effect: SIGNIFICANT_DELAYS,
             periods: Vec::new(),
         }
@@ -61,6 +63,12 @@ impl Alert {
 
     pub fn on(mut self, route: &str) -> Self {
         self.routes.push(route.to_owned());
+        self
+    }
+
+    /// Narrows each of its routes to one stop.
+    pub fn at(mut self, stop: &str) -> Self {
+        self.stop = Some(stop.to_owned());
         self
     }
 
@@ -126,7 +134,11 @@ impl Alert {
             );
         }
         for route in &self.routes {
-            alert = alert.message(5, Protobuf::default().text(2, route));
+            let mut selector = Protobuf::default().text(2, route);
+            if let Some(stop) = &self.stop {
+                selector = selector.text(5, stop);
+            }
+            alert = alert.message(5, selector);
         }
         for (number, _, text) in self.texts() {
             let translation = Protobuf::default().text(1, text).text(2, "en");
@@ -136,11 +148,15 @@ impl Alert {
     }
 
     fn to_json(&self) -> Value {
-        let period = |(start, end): &(Timestamp, Timestamp)| json!({"start": seconds(*start), "end": seconds(*end)});
+        let period = |&(start, end)| json!({"start": seconds(start), "end": seconds(end)});
+        let selector = |route| match &self.stop {
+            Some(stop) => json!({"route_id": route, "stop_id": stop}),
+            None => json!({"route_id": route}),
+        };
         let mut alert = json!({
             "effect": self.effect.1,
             "active_period": self.periods.iter().map(period).collect::<Value>(),
-            "informed_entity": self.routes.iter().map(|route| json!({"route_id": route})).collect::<Value>(),
+            "informed_entity": self.routes.iter().map(selector).collect::<Value>(),
         });
         for (_, name, text) in self.texts() {
             alert[name] = json!({"translation": [{"text": text, "language": "en"}]});

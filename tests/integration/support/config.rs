@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use super::api::ADMIN_TOKEN;
 use super::feed::Feed;
 use super::postgres::Postgres;
 use super::slack::Slack;
 use super::webhook::Webhook;
 
 /// The `keys` that some methods take are more lines of TOML for the same table.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Config {
     pub text: String,
     pub env: Vec<(String, String)>,
@@ -31,14 +32,34 @@ impl Config {
     }
 
     fn with_database(keys: &str) -> Self {
-        Self {
-            text: String::new(),
-            env: Vec::new(),
-            flags: Vec::new(),
-        }
-        .table("[server]", "listen = \"127.0.0.1:0\"")
-        .table("[cluster]", "lease = \"2s\"")
-        .table("[database]", keys)
+        Self::with_default_lease(keys).table("[cluster]", "lease = \"2s\"")
+    }
+
+    /// For a test in which no replica dies. A short lease can lapse on a busy machine, and then a
+    /// message may be sent twice.
+    pub fn with_default_lease(database_keys: &str) -> Self {
+        Self::default()
+            .table("[server]", "listen = \"127.0.0.1:0\"")
+            .table("[database]", database_keys)
+    }
+
+    pub fn database_url(&self) -> String {
+        let file: toml::Table = self.text.parse().unwrap();
+        file["database"]["url"].as_str().unwrap().to_owned()
+    }
+
+    /// Adds keys to the first table with this heading.
+    pub fn adding_to(mut self, heading: &str, keys: &str) -> Self {
+        assert!(self.text.contains(heading), "there is no {heading}");
+        self.text = self
+            .text
+            .replacen(heading, &format!("{heading}\n{keys}"), 1);
+        self
+    }
+
+    /// Turns on the admin routes of the API.
+    pub fn with_admin_token(self) -> Self {
+        self.adding_to("[server]", &format!("admin_token = {ADMIN_TOKEN:?}"))
     }
 
     pub fn table(mut self, heading: &str, keys: &str) -> Self {
@@ -74,13 +95,13 @@ impl Config {
     }
 
     pub fn slack(self, slack: &Slack) -> Self {
-        self.env("SLACK_BOT_TOKEN", &Slack::bot_token()).table(
-            "[slack]",
-            &format!(
-                "bot_token = \"${{SLACK_BOT_TOKEN}}\"\napi_url = {:?}",
-                slack.url("/api")
-            ),
-        )
+        self.env("SLACK_BOT_TOKEN", &Slack::bot_token())
+            .slack_app(slack, r#"bot_token = "${SLACK_BOT_TOKEN}""#)
+    }
+
+    pub fn slack_app(self, slack: &Slack, keys: &str) -> Self {
+        let api_url = slack.url("/api");
+        self.table("[slack]", &format!("api_url = {api_url:?}\n{keys}"))
     }
 
     pub fn destination(self, id: &str, kind: &str, keys: &str) -> Self {

@@ -5,6 +5,7 @@
 //! secret. Declare stand-ins before the service, so that the service stops first.
 
 pub mod alert;
+pub mod api;
 pub mod block_kit;
 pub mod channels;
 pub mod config;
@@ -30,7 +31,6 @@ use std::{env, fs};
 pub mod prelude {
     pub use nix::sys::signal::Signal::{SIGHUP, SIGINT, SIGTERM};
 
-    pub use super::SECRET;
     pub use super::alert::{Alert, samples};
     pub use super::channels::Channels;
     pub use super::config::Config;
@@ -39,8 +39,9 @@ pub mod prelude {
     pub use super::inbox::Kind::{Cleared, New, Update};
     pub use super::service::Service;
     pub use super::slack::Slack;
-    pub use super::wait::eventually;
+    pub use super::wait::{eventually, eventually_some};
     pub use super::webhook::Webhook;
+    pub use super::{SECRET, assert_says};
 }
 
 /// Part of every key, token, password and webhook URL in the tests, so that one search finds any leak.
@@ -52,4 +53,12 @@ pub fn captured_feeds() -> PathBuf {
     let shared = env::var_os("LINEWATCH_SHARED")
         .expect("this test needs LINEWATCH_SHARED to name the folder with the captured feeds");
     fs::canonicalize(Path::new(&shared).join("feeds")).expect("LINEWATCH_SHARED should hold feeds/")
+}
+
+/// Checks that `text` has all of `parts`.
+#[track_caller]
+pub fn assert_says(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "{part:?} should be in: {text}");
+    }
 }

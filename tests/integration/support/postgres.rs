@@ -76,12 +76,9 @@ pub fn execute(url: &str, statements: &str) {
 
 /// Runs statements in the service's database, and returns the first column of their rows.
 pub fn sql(config: &Config, statements: &str) -> Vec<String> {
-    let file: toml::Table = config.text.parse().unwrap();
+    let url = config.database_url();
     block_on(async {
-        let (client, connection) =
-            tokio_postgres::connect(file["database"]["url"].as_str().unwrap(), NoTls)
-                .await
-                .unwrap();
+        let (client, connection) = tokio_postgres::connect(&url, NoTls).await.unwrap();
         tokio::spawn(connection);
         let first_column = |message: &SimpleQueryMessage| match message {
             SimpleQueryMessage::Row(row) => row.get(0).map(str::to_owned),

@@ -29,10 +29,18 @@ pub fn linewatch(args: &[&str]) -> Outcome {
     Process::spawn(args, &[]).finish()
 }
 
+/// The binary that was built with the tests, unless `LINEWATCH_TEST_BINARY` has the absolute path
+/// of another, such as an earlier release.
+fn binary() -> PathBuf {
+    env::var_os("LINEWATCH_TEST_BINARY")
+        .unwrap_or_else(|| env!("CARGO_BIN_EXE_linewatch").into())
+        .into()
+}
+
 impl Process {
     pub fn spawn(args: &[&str], variables: &[(String, String)]) -> Self {
         let folder = scratch::folder();
-        let child = Command::new(env!("CARGO_BIN_EXE_linewatch"))
+        let child = Command::new(binary())
             .args(args)
             .current_dir(&folder)
             .env_clear()

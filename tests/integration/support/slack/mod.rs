@@ -2,6 +2,7 @@
 
 mod app;
 mod form;
+mod install;
 mod person;
 mod socket;
 mod workspace;
@@ -13,8 +14,10 @@ use serde_json::json;
 
 use self::app::App;
 pub use self::app::CLIENT_ID;
+pub use self::install::Install;
 pub use self::person::{Person, Signed, Transport};
 pub use self::socket::Socket;
+use self::workspace::direct_channel;
 use super::alert::Alert;
 use super::endpoint::{Endpoint, Refusal};
 use super::http::Reply;
@@ -60,6 +63,24 @@ impl Slack {
         format!("client-{SECRET}")
     }
 
+    /// The keys of `[slack]` for an app that was installed by hand in the home workspace.
+    pub fn single_workspace_keys() -> String {
+        format!(
+            "bot_token = {:?}\nsigning_secret = {:?}",
+            Self::bot_token(),
+            Self::signing_secret()
+        )
+    }
+
+    /// The keys of `[slack]` that turn on Add to Slack.
+    pub fn oauth_keys(&self) -> String {
+        format!(
+            "client_id = {CLIENT_ID:?}\nclient_secret = {:?}\nauthorize_url = {:?}",
+            Self::client_secret(),
+            self.url("/authorize"),
+        )
+    }
+
     /// How the Web API reports most failures: inside a 200.
     pub fn error(code: &str) -> Reply {
         Reply::status(200).json(&json!({"ok": false, "error": code}))
@@ -67,7 +88,42 @@ impl Slack {
 
     /// What is posted in a channel of the home workspace. The first call creates the channel, with the bot in it.
     pub fn channel(&self, id: &str) -> Inbox {
-        self.app().workspace(HOME_TEAM).channel(id).inbox.clone()
+        self.channel_in(HOME_TEAM, id)
+    }
+
+    pub fn channel_in(&self, team: &str, id: &str) -> Inbox {
+        self.app().workspace(team).channel(id).inbox.clone()
+    }
+
+    /// Adds a person to `team`, with their direct conversation with the bot.
+    pub fn add_member(&self, team: &str, id: &str) {
+        let mut app = self.app();
+        let workspace = app.workspace(team);
+        workspace.users.entry(id.to_owned()).or_default();
+        workspace.channel(&direct_channel(id));
+    }
+
+    /// Adds a message that the bot posted before the test began.
+    pub fn add_to_history(&self, team: &str, channel: &str, ts: &str) {
+        let message = Message {
+            id: Some(ts.to_owned()),
+            ..Message::for_people(String::new(), false, json!({}))
+        };
+        self.app()
+            .workspace(team)
+            .channel(channel)
+            .history
+            .push(message);
+    }
+
+    /// The token that `team` gave the app when it was installed.
+    pub fn token_of(&self, team: &str) -> Option<String> {
+        self.app().workspace(team).token.clone()
+    }
+
+    /// Accepts a token that `team` gave the app before the test began.
+    pub fn set_token(&self, team: &str, token: &str) {
+        self.app().workspace(team).token = Some(token.to_owned());
     }
 
     /// Invites the bot to a private channel of the home workspace, or removes it.

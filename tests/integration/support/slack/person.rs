@@ -118,20 +118,14 @@ pub struct Person<'a> {
 impl<'a> Person<'a> {
     /// A member of `team`, in their direct conversation with the bot.
     pub fn new(slack: &'a Slack, transport: Transport<'a>, team: &str, id: &str) -> Self {
-        slack
-            .app()
-            .workspace(team)
-            .users
-            .entry(id.to_owned())
-            .or_default();
+        slack.add_member(team, id);
         Self {
             slack,
             transport,
             team: team.to_owned(),
             id: id.to_owned(),
-            channel: String::new(),
+            channel: direct_channel(id),
         }
-        .in_channel(&direct_channel(id))
     }
 
     pub fn in_channel(&self, channel: &str) -> Self {

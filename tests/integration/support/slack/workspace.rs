@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::refuse;
@@ -26,6 +27,8 @@ pub struct Workspace {
 pub struct Channel {
     /// Messages and replies as first posted. Each has its `ts` for an id.
     pub inbox: Inbox,
+    /// Messages from before the test began, which can be answered and edited.
+    pub history: Vec<Message>,
     pub has_bot: bool,
     post_limit: RateLimit,
 }
@@ -62,6 +65,7 @@ impl Workspace {
         let inbox = Inbox::new(&format!("Slack {id}"));
         self.channels.entry(id.to_owned()).or_insert(Channel {
             inbox,
+            history: Vec::new(),
             has_bot: true,
             post_limit: RateLimit::slack_posts(),
         })
@@ -70,7 +74,7 @@ impl Workspace {
     pub fn post_message(&mut self, arguments: &Value) -> Result<Value, Refusal> {
         self.serial += 1;
         // The last zero is lost by a client that takes this for a number.
-        let ts = format!("1800000000.{:05}0", self.serial);
+        let ts = format!("{}.{:05}0", Timestamp::now().as_second(), self.serial);
         let message = read_message(arguments)?;
         let id = text(&arguments["channel"]);
         let id = if self.users.contains_key(id) {
@@ -200,11 +204,8 @@ impl Workspace {
 
 impl Channel {
     fn find(&self, ts: &Value) -> Result<Message, Refusal> {
-        let found = self
-            .inbox
-            .messages()
-            .into_iter()
-            .find(|message| message.id.as_deref() == ts.as_str());
+        let mut posted = self.history.iter().cloned().chain(self.inbox.messages());
+        let found = posted.find(|message| message.id.as_deref() == ts.as_str());
         found.ok_or_else(|| refuse("message_not_found", &format!("no message has ts {ts}")))
     }
 }

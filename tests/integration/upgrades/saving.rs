@@ -1,0 +1,222 @@
+//! Saves what a release stores and says. `tests/dumps/README.md` says when and how to run it.
+
+use std::fs;
+use std::process::Command;
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::answers;
+use super::scene::{OAUTH_TEAM, Outside, Release, Scene, dumps, input};
+use crate::support::inbox::Inbox;
+use crate::support::postgres;
+use crate::support::prelude::*;
+use crate::support::process::linewatch;
+use crate::support::slack::{HOME_TEAM, Install};
+
+#[test]
+#[ignore = "run once for each release"]
+fn save_the_release() {
+    let name_and_version = linewatch(&["--version"]).success();
+    let version = name_and_version.split_whitespace().last().unwrap();
+    let release = Release(dumps().join(version));
+    fs::create_dir(&release.0).expect("a saved release is never replaced");
+
+    let scene = Scene::new();
+    let outside = fill_the_database(&scene);
+    fs::write(release.0.join("database.sql"), dump(&scene.database_url)).unwrap();
+    save(&release, "outside.json", outside);
+
+    save(&release, "api.json", answers::api(&release));
+    save(&release, "events.json", answers::events(&release));
+    save(&release, "metrics.json", answers::metrics(&release));
+    save(&release, "commands.json", answers::commands());
+}
+
+fn save(release: &Release, name: &str, content: impl Serialize) {
+    let text = serde_json::to_string_pretty(&content).unwrap();
+    fs::write(release.0.join(name), text + "\n").unwrap();
+}
+
+fn fill_the_database(scene: &Scene) -> Outside {
+    let mut service = Service::start(&scene.config(&input("timetable")));
+    service.wait_for_log(&["loaded the"]);
+    scene.metro.wait_for_polls(2);
+
+    subscribe_in_chat(scene, &service);
+    subscribe_by_api(scene, &service);
+    tell_of_incidents(scene, &service);
+    move_dates(scene, &mut service);
+    wait_until_the_outage_is_told(scene);
+    die_while_sending(scene, &mut service);
+
+    let root = |inbox: Inbox| inbox.wait_for(New, &scene.alerts.signal).id;
+    let history = |inbox: Inbox| {
+        inbox
+            .messages()
+            .into_iter()
+            .filter_map(|message| message.id)
+            .collect()
+    };
+    let unanswered = scene.channels.signed.requests().pop().unwrap();
+    Outside {
+        oauth_token: scene.channels.slack.token_of(OAUTH_TEAM).unwrap(),
+        slack_history: scene.slack_inboxes().map(history).into(),
+        slack_roots: scene.slack_inboxes().into_iter().filter_map(root).collect(),
+        unanswered_id: unanswered.header("webhook-id").unwrap().to_owned(),
+        unanswered_body: String::from_utf8(unanswered.body.to_vec()).unwrap(),
+    }
+}
+
+/// Subscriptions with real windows follow the Orange Line, which has no alerts, so that the hour
+/// at which a test runs makes no difference.
+fn subscribe_in_chat(scene: &Scene, service: &Service) {
+    let ada = scene
+        .person(service, HOME_TEAM, "UADA")
+        .living_in("Europe/Oslo");
+    ada.say("subscribe metro from park street to quay");
+    ada.say("subscribe metro blue");
+    ada.say("subscribe metro orange weekdays 7:30-9:30 with elevators");
+
+    let bo = scene.person(service, HOME_TEAM, "UBO");
+    bo.say("subscribe metro at museum");
+    assert_says(&bo.say("pause for 2 weeks"), &["Paused"]);
+
+    Install::complete(service, &scene.channels.slack, OAUTH_TEAM);
+    let cy = scene
+        .person(service, OAUTH_TEAM, "UCY")
+        .in_channel("C0SHARED");
+    cy.say("subscribe metro red line");
+}
+
+fn subscribe_by_api(scene: &Scene, service: &Service) {
+    let url = format!("http://partner.invalid/hooks/{SECRET}");
+    let destinations = [
+        json!({"id": "partner", "kind": "webhook", "url": url, "secret": scene.partner.secret}),
+        json!({"id": "retired", "kind": "webhook", "url": url}),
+        json!({"id": "screen", "kind": "console"}),
+    ];
+    for destination in destinations {
+        service.admin("POST /destinations", destination, 201);
+    }
+    let subscriptions = [
+        json!({"destination": "partner", "operator": "metro", "from": "Park Street", "to": "Quay"}),
+        json!({"destination": "retired", "operator": "metro", "routes": ["Yellow"]}),
+        json!({
+            "destination": "screen", "operator": "metro", "routes": ["Orange Line"],
+            "stops": ["Canal Wharf"], "when": ["sat 10:00-14:00", "2090-01-09"], "lead": "30m",
+        }),
+        json!({
+            "destination": "screen", "operator": "metro", "stops": ["Museum", "quay"],
+            "paused_until": "2090-01-02",
+        }),
+    ];
+    for subscription in subscriptions {
+        service.admin("POST /subscriptions", subscription, 201);
+    }
+}
+
+/// Each alert is published once the one before it has been told, which keeps them out of briefings.
+fn tell_of_incidents(scene: &Scene, service: &Service) {
+    let alerts = &scene.alerts;
+    let signage = &scene.channels.signed.inbox;
+
+    scene.partner.fail_next(Reply::status(410));
+    scene.metro.publish(&[&alerts.police]);
+    signage.wait_for(New, &alerts.police);
+    eventually("`retired` is suspended", || {
+        service.admin_get("/destinations/retired")["state"] == "suspended"
+    });
+
+    let mut listed = vec![&alerts.police];
+    for alert in [&alerts.flood, &alerts.works, &alerts.tree, &alerts.signal] {
+        listed.push(alert);
+        scene.metro.publish(&listed);
+        signage.wait_for(New, alert);
+    }
+    for inbox in scene.slack_inboxes() {
+        inbox.wait_for(New, &alerts.signal);
+    }
+
+    let revised = alerts.signal.revised();
+    scene
+        .metro
+        .publish(&[&revised, &alerts.flood, &alerts.police, &alerts.works]);
+    signage.wait_for(Cleared, &alerts.tree);
+    for inbox in scene.slack_inboxes() {
+        inbox.wait_for(Update, &revised);
+    }
+
+    scene
+        .person(service, HOME_TEAM, "UADA")
+        .say("mute flooding");
+    let muting = json!({
+        "destination": "screen", "operator": "metro", "routes": ["Blue"],
+        "mute": [service.incident_id(&alerts.flood)],
+    });
+    service.admin("POST /subscriptions", muting, 201);
+    let police = service.incident_id(&alerts.police);
+    service.admin(&format!("PUT /suppressions/{police}"), "", 204);
+    scene.metro.wait_for_polls(3);
+}
+
+/// Moves two dates, which are the only things in the dump that the release did not write itself.
+fn move_dates(scene: &Scene, service: &mut Service) {
+    // Riders hear of an outage only after 30 minutes.
+    const EARLIER_OUTAGE: &str = "
+        UPDATE operators SET health = jsonb_set(
+            health::jsonb, '{failing_since}', to_jsonb(failing_since - interval '1 hour'))
+        WHERE id = 'rail'";
+    // Chat refuses a pause of over a year, and this one must outlast the tests.
+    const LONGER_PAUSE: &str = r#"
+        UPDATE subscriptions SET spec = jsonb_set(spec::jsonb, '{paused_until}', '"2090-01-02"')
+        WHERE destination = 'slack:T0001:UBO'"#;
+
+    service.stop(SIGTERM);
+    postgres::execute(&scene.database_url, EARLIER_OUTAGE);
+    postgres::execute(&scene.database_url, LONGER_PAUSE);
+    service.start_again();
+}
+
+fn wait_until_the_outage_is_told(scene: &Scene) {
+    scene.pager.wait_for_requests(1);
+    eventually("the riders of `rail` are told", || {
+        let messages = scene.channels.slack_channel.messages();
+        messages.iter().any(|message| message.text.contains("rail"))
+    });
+    scene.metro.wait_for_polls(2);
+}
+
+fn die_while_sending(scene: &Scene, service: &mut Service) {
+    let receivers = [&scene.channels.signed, &scene.channels.teams];
+    for receiver in receivers {
+        receiver.accept_next_then_hang();
+    }
+    scene.publish_as_dumped(&[]);
+    for receiver in receivers {
+        receiver.inbox.wait_for(New, &scene.alerts.bridge);
+    }
+    service.kill();
+}
+
+fn dump(database_url: &str) -> String {
+    let output = Command::new("pg_dump")
+        .args([
+            "--inserts",
+            "--no-owner",
+            "--no-privileges",
+            "--no-toast-compression",
+        ])
+        .arg(database_url)
+        .output()
+        .expect("pg_dump should be on the PATH");
+    assert!(output.status.success(), "pg_dump failed: {output:?}");
+    // Comments name this machine's PostgreSQL, and backslash commands need psql.
+    let is_sql =
+        |line: &&str| !line.is_empty() && !line.starts_with("--") && !line.starts_with('\\');
+    let text = String::from_utf8(output.stdout).unwrap();
+    text.lines()
+        .filter(is_sql)
+        .flat_map(|line| [line, "\n"])
+        .collect()
+}
