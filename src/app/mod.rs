@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use actix::Addr;
-use linewatch_core::commute::World;
+use linewatch_core::commute::{OperatorView, World};
 use linewatch_core::incident::Incident;
 use tokio::sync::watch;
 
@@ -40,6 +40,12 @@ impl App {
         self.db
             .load_world(operators, false, &self.world_cache)
             .await
+    }
+
+    pub async fn load_operator(&self, id: &str) -> Result<Option<Arc<OperatorView>>, StoreError> {
+        // The id may come from a form, and PostgreSQL refuses text with a NUL in it.
+        let mut world = self.load_world(vec![id.replace('\0', "")]).await?;
+        Ok(world.remove(id))
     }
 
     /// All that is needed to explain what a destination was told about an incident.

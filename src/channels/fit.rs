@@ -1,10 +1,16 @@
-//! Makes a card safe to show anywhere, and small enough for one service.
+//! What every service's form of a card has in common: safe text, a size that fits, and buttons.
 
 use std::cmp::Reverse;
 
 use linewatch_core::message::Card;
 use linewatch_core::transit::text;
 use url::Url;
+
+// The actions of the buttons under an alert. A click sends one back, with the incident's id.
+pub const MUTE: &str = "mute";
+pub const WHY: &str = "why";
+/// Each button's label and action.
+pub const INCIDENT_BUTTONS: [(&str, &str); 2] = [("Mute this", MUTE), ("Why this?", WHY)];
 
 const MAX_LINK_BYTES: usize = 2000;
 const FEWEST_CHARACTERS: usize = 8;

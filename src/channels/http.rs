@@ -23,11 +23,14 @@ pub struct Answer {
     pub body: Vec<u8>,
 }
 
-pub async fn post_json(request: RequestBuilder, body: String) -> Result<Answer, SendError> {
-    let request = request
+pub fn with_json(request: RequestBuilder, body: String) -> RequestBuilder {
+    request
         .header(CONTENT_TYPE, "application/json; charset=utf-8")
         .body(body)
-        .timeout(TIMEOUT);
+}
+
+pub async fn post_json(request: RequestBuilder, body: String) -> Result<Answer, SendError> {
+    let request = with_json(request, body).timeout(TIMEOUT);
     let response = request.send().await.map_err(|error| unanswered(&error))?;
     Ok(Answer {
         status: response.status(),

@@ -14,6 +14,7 @@ mod webhook;
 use std::time::Duration;
 
 pub use error::{Next, SendError};
+pub use fit::{MUTE, WHY};
 pub use pace::{Pace, pacing};
 
 use linewatch_core::commute::{Placement, Posted};

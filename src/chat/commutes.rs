@@ -1,148 +1,162 @@
-//! A caller's subscriptions as they stand now, for commands and for the Home tab.
+//! A caller's subscriptions as they stand now, for commands and for Slack's Home tab.
 
 use std::cmp::Reverse;
 
 use jiff::Timestamp;
-use linewatch_core::commute::{self, Filter, Spec, Story, Subscription};
+use linewatch_core::commute::{self, Filter, OperatorView, Spec, Story, Subscription};
 use linewatch_core::message;
 use linewatch_core::transit::{Zone, text};
 
-use super::Caller;
+use super::exchange::Caller;
 use crate::app::App;
 use crate::store::{Condition, StoreError};
 
-pub(super) const LISTED_INCIDENTS: usize = 5;
+pub const LISTED_INCIDENTS: usize = 5;
+const HEADER_CHARS: usize = 160;
 
-/// One of the caller's subscriptions, as it stands now.
+/// One subscription, as it stands now.
 #[derive(Clone, Debug)]
 pub struct Commute {
-    /// `Command::Unsubscribe` takes it.
+    /// The subscription's id.
     pub id: String,
     pub operator: String,
     pub description: String,
+    /// With no clock times or dates, whose digits could be taken for a route's number.
+    pub description_without_times: String,
     pub zone: Zone,
     /// What is wrong on it now, and then whether the feed can be believed.
     pub status: Vec<String>,
 }
 
-impl App {
-    pub async fn commutes(&self, caller: &Caller) -> Result<Vec<Commute>, StoreError> {
-        self.assess(&self.db.subscriptions_of(&caller.place.id).await?)
-            .await
-    }
+/// Those that were made in this conversation.
+pub async fn own_commutes(app: &App, caller: &Caller) -> Result<Vec<Commute>, StoreError> {
+    let subscriptions = app.db.subscriptions_of(&caller.destination.id).await?;
+    assess(app, &subscriptions).await
+}
 
-    /// Those of the file's and the API's destinations that post in the caller's place. Chat cannot change them.
-    pub(super) async fn fixed_subscriptions(
-        &self,
-        caller: &Caller,
-    ) -> Result<Vec<Subscription>, StoreError> {
-        let mut subscriptions = Vec::new();
-        for destination in self.db.destinations_at(&caller.place).await? {
-            if destination != caller.place.id {
-                subscriptions.extend(self.db.subscriptions_of(&destination).await?);
-            }
+pub async fn managed_commutes(app: &App, caller: &Caller) -> Result<Vec<Commute>, StoreError> {
+    let subscriptions = managed_subscriptions(app, caller).await?;
+    assess(app, &subscriptions).await
+}
+
+/// Those from the file or the API that post in this conversation. Chat cannot change them.
+pub async fn managed_subscriptions(
+    app: &App,
+    caller: &Caller,
+) -> Result<Vec<Subscription>, StoreError> {
+    let mut subscriptions = Vec::new();
+    for destination in app.db.destinations_at(&caller.destination).await? {
+        if destination != caller.destination.id {
+            subscriptions.extend(app.db.subscriptions_of(&destination).await?);
         }
-        Ok(subscriptions)
     }
+    Ok(subscriptions)
+}
 
-    pub(super) async fn assess(
-        &self,
-        subscriptions: &[Subscription],
-    ) -> Result<Vec<Commute>, StoreError> {
-        let operators: Vec<String> = subscriptions
-            .iter()
-            .map(|each| each.spec.operator.clone())
-            .collect();
-        let health = self.db.health_of(operators.clone()).await?;
-        let hidden = self.db.hidden_incidents().await?;
-        let (world, now) = (self.load_world(operators).await?, Timestamp::now());
-        let commutes = subscriptions.iter().map(|subscription| {
-            let (spec, id) = (&subscription.spec, subscription.id.clone());
-            let Some((operator, health)) =
-                world.get(&spec.operator).zip(health.get(&spec.operator))
-            else {
-                return unwatched(subscription);
-            };
-            let is_healthy = health.condition(now) == Condition::Healthy;
-            let problems = Filter::new(spec, &operator.network).problems;
-            let awaits_names = operator.awaits_network && spec.has_filter();
-            // A name that does not resolve matches nothing, which is no proof of good service.
-            let is_sure = is_healthy && problems.is_empty() && !awaits_names;
-            let mut stories = commute::status(subscription, operator, now);
-            stories.retain(|story| !hidden.contains(&story.incident));
-            let mut status = status_lines(&stories, is_sure, now);
-            status.extend(problems.into_iter().map(|(_, why)| format!("⚠️ {why}")));
-            status.extend(awaits_names.then(|| "⏳ Names are still being loaded.".into()));
-            status.push(format!(
-                "{}The feed {}.",
-                if is_healthy { "" } else { "⚠️ " },
-                health.describe(now)
-            ));
-            let zone = spec
-                .timezone
-                .clone()
-                .unwrap_or_else(|| operator.zone.clone());
-            let paused_until = spec
-                .paused_until
-                .filter(|day| *day > zone.local(now).date());
-            let spec = &Spec {
-                paused_until,
-                ..spec.clone()
-            };
-            Commute {
-                id,
-                operator: spec.operator.clone(),
-                description: message::describe(spec, Some(operator)),
-                zone,
-                status,
-            }
-        });
-        Ok(commutes.collect())
+async fn assess(app: &App, subscriptions: &[Subscription]) -> Result<Vec<Commute>, StoreError> {
+    let operators: Vec<String> = subscriptions
+        .iter()
+        .map(|subscription| subscription.spec.operator.clone())
+        .collect();
+    let healths = app.db.health_of(operators.clone()).await?;
+    let hidden = app.db.hidden_incidents().await?;
+    let world = app.load_world(operators).await?;
+    let now = Timestamp::now();
+
+    let mut commutes = Vec::new();
+    for subscription in subscriptions {
+        let spec = &subscription.spec;
+        let watched = world.get(&spec.operator).zip(healths.get(&spec.operator));
+        let Some((operator, health)) = watched else {
+            commutes.push(unwatched(subscription, now));
+            continue;
+        };
+        let mut stories = commute::status(subscription, operator, now);
+        stories.retain(|story| !hidden.contains(&story.incident));
+        let name_warnings = name_warnings(spec, operator);
+        let is_healthy = health.condition(now) == Condition::Healthy;
+        // A name that does not resolve matches nothing, which is no proof of good service.
+        let is_sure = is_healthy && name_warnings.is_empty();
+
+        let mut status = status_lines(&stories, is_sure, now);
+        status.extend(name_warnings);
+        let symbol = if is_healthy { "" } else { "⚠️ " };
+        status.push(format!("{symbol}The feed {}.", health.describe(now)));
+        commutes.push(describe(subscription, Some(operator), status, now));
+    }
+    Ok(commutes)
+}
+
+/// Its operator has left the configuration. It still counts towards the limit, so it is listed.
+fn unwatched(subscription: &Subscription, now: Timestamp) -> Commute {
+    let warning = "⚠️ I no longer watch this operator, so no alerts will come.";
+    describe(subscription, None, vec![warning.into()], now)
+}
+
+fn describe(
+    subscription: &Subscription,
+    operator: Option<&OperatorView>,
+    status: Vec<String>,
+    now: Timestamp,
+) -> Commute {
+    let mut spec = subscription.spec.clone();
+    let operator_zone = operator.map(|operator| operator.zone.clone());
+    let zone = spec.timezone.clone().or(operator_zone).unwrap_or_default();
+    let today = zone.local(now).date();
+    spec.paused_until = spec.paused_until.filter(|end| *end > today);
+    let description = message::describe(&spec, operator);
+
+    spec.when.clear();
+    spec.paused_until = None;
+    Commute {
+        id: subscription.id.clone(),
+        description,
+        description_without_times: message::describe(&spec, operator),
+        operator: spec.operator,
+        zone,
+        status,
     }
 }
 
-/// Its operator has left the configuration. It still takes a place, so it must be seen and be removable.
-fn unwatched(subscription: &Subscription) -> Commute {
-    let spec = &subscription.spec;
-    Commute {
-        id: subscription.id.clone(),
-        operator: spec.operator.clone(),
-        description: message::describe(spec, None),
-        zone: spec.timezone.clone().unwrap_or_default(),
-        status: vec!["⚠️ I no longer watch this operator, so no alerts will come.".into()],
+fn name_warnings(spec: &Spec, operator: &OperatorView) -> Vec<String> {
+    let problems = Filter::new(spec, &operator.network).problems;
+    let mut warnings: Vec<_> = problems
+        .iter()
+        .map(|(_, why)| format!("⚠️ {why}"))
+        .collect();
+    if operator.awaits_network && spec.has_filter() {
+        warnings.push("⏳ Names are still being loaded.".into());
     }
+    warnings
 }
 
 fn status_lines(stories: &[Story], is_sure: bool, now: Timestamp) -> Vec<String> {
-    let (mut current, planned): (Vec<&Story>, Vec<&Story>) = stories
-        .iter()
-        .partition(|story| story.impact.is_some_and(|p| p.has_started(now)));
+    let has_started = |story: &&Story| story.impact.is_some_and(|period| period.has_started(now));
+    let (mut current, planned): (Vec<_>, Vec<_>) = stories.iter().partition(has_started);
     current.sort_by_key(|story| Reverse(story.shown_effect()));
-    let until = |story: &Story| {
-        message::when::of_story(story, now)
-            .map(|when| format!(" ({when})"))
-            .unwrap_or_default()
-    };
-    let line = |story: &Story| format!("{}{}", text::shorten(&story.header, 160), until(story));
-    let mut lines: Vec<String> = current
-        .iter()
-        .take(LISTED_INCIDENTS)
-        .map(|story| format!("• {}: {}", story.shown_effect().label(), line(story)))
-        .collect();
+
+    let mut lines = Vec::new();
+    for story in current.iter().take(LISTED_INCIDENTS) {
+        let effect = story.shown_effect().label();
+        lines.push(format!("• {effect}: {}", summary(story, now)));
+    }
     match current.len() {
         0 if is_sure => lines.push("No disruption is reported.".into()),
         0 => lines.push("I know of no disruption, but I cannot be sure.".into()),
-        count if count > LISTED_INCIDENTS => {
-            lines.push(format!("…and {} more.", count - LISTED_INCIDENTS))
-        }
-        _ => {}
+        ..=LISTED_INCIDENTS => {}
+        count => lines.push(format!("…and {} more.", count - LISTED_INCIDENTS)),
     }
-    lines.extend(planned.first().map(|next| {
-        format!(
-            "Next of {}: {}",
-            text::count(planned.len(), "planned change"),
-            line(next)
-        )
-    }));
+    if let Some(next) = planned.first() {
+        let changes = text::count(planned.len(), "planned change");
+        lines.push(format!("Next of {changes}: {}", summary(next, now)));
+    }
     lines
+}
+
+fn summary(story: &Story, now: Timestamp) -> String {
+    let header = text::shorten(&story.header, HEADER_CHARS);
+    match message::when::of_story(story, now) {
+        Some(when) => format!("{header} ({when})"),
+        None => header,
+    }
 }

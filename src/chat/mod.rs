@@ -1,50 +1,17 @@
-//! Commuters subscribe themselves. Slack and Teams share one command language and one set of handlers, and differ
-//! only in transport and rendering.
+//! The commands by which commuters subscribe themselves. Slack and Teams share these handlers, and
+//! differ only in transport and rendering. Each command acts on the caller's own conversation.
 
+mod changes;
 mod commutes;
-mod handlers;
+mod dispatch;
+mod exchange;
+mod incidents;
 mod questions;
-mod subscribe;
+mod resolve;
 mod suggest;
 mod unsubscribe;
 
-use linewatch_core::transit::Zone;
-
-pub use commutes::Commute;
-pub use linewatch_core::conversation::{Command, SubscribeRequest};
-pub use suggest::NameKind;
-
-use crate::store::StoredDestination;
-
-pub const DATABASE_APOLOGY: &str =
-    "I cannot reach my database just now. Please try again in a minute.";
-
-/// Who is asking, and where. A transport builds it from a verified request alone, and handlers touch no other place.
-#[derive(Clone, Debug)]
-pub struct Caller {
-    /// The person's own conversation with the bot, or else the channel.
-    pub place: StoredDestination,
-    pub is_personal: bool,
-    pub timezone: Option<Zone>,
-    /// What people type before a command: "/commute " or nothing.
-    pub prefix: &'static str,
-}
-
-/// Plain text. It may hold feed text and what the person typed, so transports must not read markup in it.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Reply {
-    pub text: String,
-    /// What the caller changed, in words that follow their name. In a channel it is announced to everyone.
-    pub change: Option<String>,
-    /// The transport should offer its subscribe form.
-    pub offers_form: bool,
-}
-
-impl From<String> for Reply {
-    fn from(text: String) -> Self {
-        Self {
-            text,
-            ..Self::default()
-        }
-    }
-}
+pub use commutes::{Commute, own_commutes};
+pub use dispatch::{DATABASE_APOLOGY, answer, parse, perform, wait_for_database};
+pub use exchange::{Caller, Reply};
+pub use suggest::{Choice, suggest_routes, suggest_stops};

@@ -1,50 +1,96 @@
-//! Which subscriptions an `unsubscribe` means. Pure.
+//! `unsubscribe`, and which subscriptions it means.
 
 use linewatch_core::transit::text;
 
-use super::Commute;
+use super::commutes::{Commute, own_commutes};
+use super::exchange::{Answer, Caller, Reply};
+use super::questions;
+use crate::app::App;
+use crate::store::Origin;
 
+const ALL: &str = "all";
 const FILLERS: [&str; 6] = ["from", "the", "my", "bus", "route", "line"];
+const DATA_DELETED: &str =
+    "That was the last one, so I have deleted all that I stored about this conversation.";
 
-/// Several, if it is not clear: "1" may be the first on the list, or bus 1. "#1" and "bus 1" are clear.
-pub fn choose<'a>(which: &str, commutes: &'a [Commute]) -> Vec<&'a Commute> {
+pub async fn unsubscribe(app: &App, caller: &Caller, which: &str) -> Answer {
+    let commutes = own_commutes(app, caller).await?;
+    if commutes.is_empty() {
+        return questions::list(app, caller).await;
+    }
+    let chosen = choose(which, &commutes);
+    if chosen.len() != 1 && text::fold(which) != ALL {
+        let list = questions::list(app, caller).await?.text();
+        let prefix = caller.prefix;
+        return Ok(Reply::new(format!(
+            "Which one? Say {prefix}unsubscribe and its place on the list, as in \
+             \"{prefix}unsubscribe #1\", or {prefix}unsubscribe all.\n{list}"
+        )));
+    }
+
+    let mut reply = confirmation(&chosen);
+    let destination = &caller.destination.id;
+    if chosen.len() == commutes.len() {
+        app.db.forget_destination(destination, Origin::Chat).await?;
+        reply.notes.push(DATA_DELETED.into());
+    } else {
+        let ids = chosen.iter().map(|commute| commute.id.as_str()).collect();
+        app.db.unsubscribe(destination, ids).await?;
+    }
+    Ok(reply)
+}
+
+fn confirmation(removed: &[&Commute]) -> Reply {
+    let from_what = match removed {
+        [only] => format!("from {}.", only.description),
+        several => {
+            let bullet = |commute: &&Commute| format!("• {}", commute.description);
+            let lines: Vec<String> = several.iter().map(bullet).collect();
+            format!("from:\n{}", lines.join("\n"))
+        }
+    };
+    Reply::changed(
+        format!("Unsubscribed {from_what}"),
+        format!("unsubscribed this channel {from_what}"),
+    )
+}
+
+/// Several, if it is not clear: "1" may be the first on the list, or bus 1. "#1" and "bus 1" are
+/// clear.
+fn choose<'a>(which: &str, commutes: &'a [Commute]) -> Vec<&'a Commute> {
     let wanted = text::fold(which);
-    let position = wanted.parse::<usize>().ok();
-    let names = |commute: &Commute| {
-        // The digits of a time or of a pause's date are no route's.
-        let described = commute
-            .description
-            .split(", paused until")
-            .next()
-            .unwrap_or_default();
-        let is_time = |word: &&str| {
-            word.starts_with(|c: char| c.is_ascii_digit()) && word.contains([':', '-'])
+    if wanted == ALL {
+        return commutes.iter().collect();
+    }
+    let wanted_number = wanted.parse::<usize>().ok();
+    let mut chosen = Vec::new();
+    for (number, commute) in (1..).zip(commutes) {
+        let is_named = !which.starts_with('#') && is_named_by(commute, which);
+        if is_named || commute.id == wanted || wanted_number == Some(number) {
+            chosen.push(commute);
+        }
+    }
+    chosen
+}
+
+/// Whether the commute's line in the list has every word that was typed. A number counts as part
+/// of a time only if a time was typed with its colon.
+fn is_named_by(commute: &Commute, which: &str) -> bool {
+    let wanted = text::fold(which);
+    let is_found = |word: &str| {
+        let is_number = word.starts_with(|c: char| c.is_ascii_digit());
+        let line = if is_number && !which.contains(':') {
+            &commute.description_without_times
+        } else {
+            &commute.description
         };
-        let words: Vec<&str> = described
-            .split(' ')
-            .filter(|word| which.contains(':') || !is_time(word))
-            .collect();
-        text::fold(&format!("{} {}", commute.operator, words.join(" ")))
+        text::has_phrase(&text::fold(&format!("{} {line}", commute.operator)), word)
     };
-    let is_named = |commute: &Commute| {
-        let names = names(commute);
-        let mut words = text::words(&wanted)
-            .filter(|word| !FILLERS.contains(word))
-            .peekable();
-        (words.peek().is_some() || wanted.is_empty())
-            && words.all(|word| text::has_phrase(&names, word))
-    };
-    let is_meant = |(number, commute): &(usize, &Commute)| {
-        wanted == "all"
-            || commute.id == wanted
-            || position == Some(*number)
-            || (!which.starts_with('#') && is_named(commute))
-    };
-    (1..)
-        .zip(commutes)
-        .filter(is_meant)
-        .map(|(_, commute)| commute)
-        .collect()
+    let words: Vec<&str> = text::words(&wanted)
+        .filter(|word| !FILLERS.contains(word))
+        .collect();
+    let has_only_fillers = words.is_empty() && !wanted.is_empty();
+    !has_only_fillers && words.into_iter().all(is_found)
 }
 
 #[cfg(test)]
@@ -54,14 +100,15 @@ mod tests {
     #[test]
     fn a_number_is_a_place_on_the_list_or_a_route_and_never_a_time() {
         let commutes = [
-            ("a", "Metro: Red Line, mon-fri 07:30-17:00"),
-            ("b", "Metro: 1, at any time"),
-            ("c", "Metro: 66, at any time"),
+            ("a", "Metro: Red Line", "mon-fri 07:30-17:00"),
+            ("b", "Metro: 1", "at any time"),
+            ("c", "Metro: 66", "at any time"),
         ];
-        let commutes = commutes.map(|(id, description)| Commute {
+        let commutes = commutes.map(|(id, route, times)| Commute {
             id: id.into(),
             operator: "metro".into(),
-            description: description.into(),
+            description: format!("{route}, {times}"),
+            description_without_times: route.into(),
             zone: "UTC".parse().unwrap(),
             status: Vec::new(),
         });
@@ -72,19 +119,15 @@ mod tests {
             ("bus 1", "b"),
             ("2", "b"),
             ("30", ""),
+            ("07:30", "a"),
             ("from the red line", "a"),
             ("bus", ""),
             ("all", "abc"),
         ];
         for (typed, meant) in cases {
-            assert_eq!(
-                choose(typed, &commutes)
-                    .iter()
-                    .map(|each| each.id.as_str())
-                    .collect::<String>(),
-                meant,
-                "{typed}"
-            );
+            let chosen = choose(typed, &commutes);
+            let ids: String = chosen.iter().map(|each| each.id.as_str()).collect();
+            assert_eq!(ids, meant, "{typed}");
         }
     }
 }

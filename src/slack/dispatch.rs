@@ -5,126 +5,142 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 
-use super::request::{Ask, Request};
-use super::visit::Visit;
-use super::{Failure, Outcome, SlackApp, form, render};
+use super::actions::{Handler, Outcome};
+use super::form::{self, FieldError};
+use super::render;
+use super::request::{Kind, Request};
+use super::workspace::{Failure, LookupCache, Workspace};
+use crate::app::App;
 use crate::channels::slack::Methods;
-use crate::chat::Reply;
-use crate::store::StoreError;
+use crate::chat::{DATABASE_APOLOGY, Reply, wait_for_database};
 
 /// The third second is left for the network.
-const PATIENCE: Duration = Duration::from_secs(2);
-const DATABASE_PAUSE: Duration = Duration::from_secs(2);
+const ACKNOWLEDGE_WITHIN: Duration = Duration::from_secs(2);
+
+#[derive(Clone)]
+pub struct SlackApp {
+    pub app: Arc<App>,
+    pub cache: Arc<LookupCache>,
+}
 
 impl SlackApp {
-    /// The body of the acknowledgement, if it has one. The payload must be known to come from Slack.
+    /// The body of the acknowledgement, if it has one. The payload must be known to be Slack's.
     pub async fn answer(&self, payload: &Value) -> Option<Value> {
         if payload["type"] == "url_verification" {
             return Some(json!({"challenge": payload["challenge"]}));
         }
         let request = Arc::new(Request::read(payload)?);
-        let (in_time, mut answered) = oneshot::channel();
+        let (sender, mut receiver) = oneshot::channel();
         self.app
             .tasks
-            .spawn(self.clone().work(request.clone(), in_time));
-        let outcome = timeout(PATIENCE, &mut answered)
-            .await
-            .ok()
-            .and_then(Result::ok)
-            .or_else(|| {
-                // An outcome that came at the last moment is either here or refused, and never lost.
-                answered.close();
-                answered.try_recv().ok()
-            });
-        acknowledgement(&request.ask, outcome.unwrap_or(Outcome::Nothing))
+            .spawn(self.clone().work(request.clone(), sender));
+        let outcome = match timeout(ACKNOWLEDGE_WITHIN, &mut receiver).await {
+            Ok(outcome) => outcome.ok(),
+            Err(_) => {
+                // Closing first means that an outcome sent at this moment is not lost: either we
+                // get it here, or its sending fails and it follows as a message.
+                receiver.close();
+                receiver.try_recv().ok()
+            }
+        };
+        acknowledgement(&request.kind, outcome.unwrap_or(Outcome::Nothing))
     }
 
-    async fn work(self, request: Arc<Request>, in_time: oneshot::Sender<Outcome>) {
+    /// Acts on the request. An outcome that cannot go in the acknowledgement follows as a message.
+    async fn work(self, request: Arc<Request>, to_acknowledgement: oneshot::Sender<Outcome>) {
         let outcome = self.act(&request).await.unwrap_or_else(|failure| {
             failure.log();
-            match request.ask {
-                Ask::Submission { .. } => Outcome::Objection {
-                    field: form::OPERATOR,
-                    problem: failure.apology(),
-                },
-                Ask::Command(_) | Ask::Click { .. } => Outcome::Reply(failure.apology().into()),
-                _ => Outcome::Nothing,
-            }
+            apologise(&request.kind, &failure)
         });
         // Slack shows nothing from the acknowledgement of a click.
-        let untold = if matches!(request.ask, Ask::Click { .. }) {
-            drop(in_time);
+        let unsent = if matches!(request.kind, Kind::Click { .. }) {
+            drop(to_acknowledgement);
             Some(outcome)
         } else {
-            in_time.send(outcome).err()
+            to_acknowledgement.send(outcome).err()
         };
-        let reply = match untold {
+        let reply = match unsent {
             Some(Outcome::Reply(reply)) => reply,
-            Some(Outcome::Objection { problem, .. }) => {
-                format!("That commute was not added. {problem}").into()
+            Some(Outcome::FormRefused(error)) => {
+                Reply::new(format!("That commute was not added. {}", error.problem))
             }
             _ => return,
         };
-        if let Err(failure) = self.follow_up(request, &reply).await {
+        if let Err(failure) = self.follow_up(&request, &reply).await {
             failure.log();
         }
     }
 
     async fn act(&self, request: &Arc<Request>) -> Result<Outcome, Failure> {
-        if !matches!(request.ask, Ask::Uninstalled) {
-            return Visit::begin(self, request.clone()).await?.act().await;
+        if matches!(request.kind, Kind::Uninstalled) {
+            self.forget_workspace(request).await?;
+            return Ok(Outcome::Nothing);
         }
-        // Slack does not repeat what we have acknowledged, so this waits for the database.
+        let handler = Handler {
+            app: self.app.clone(),
+            workspace: self.workspace_of(request).await?,
+            request: request.clone(),
+        };
+        handler.handle().await
+    }
+
+    async fn forget_workspace(&self, request: &Request) -> Result<(), Failure> {
         let db = &self.app.db;
-        if patiently(|| db.is_first_request(&request.key)).await? {
-            patiently(|| db.forget_workspace(&request.sender.team)).await?;
-            tracing::info!(
-                workspace = request.sender.team,
-                "the Slack app was removed, and its data deleted"
-            );
+        let workspace = &request.sender.team;
+        if wait_for_database(|| db.is_first_request(&request.key)).await? {
+            wait_for_database(|| db.forget_workspace(workspace)).await?;
+            tracing::info!(workspace, "the Slack app was removed, and its data deleted");
         }
-        Ok(Outcome::Nothing)
+        Ok(())
     }
 
     /// A form and the Home tab have no response URL, so there the reply is a direct message.
-    async fn follow_up(&self, request: Arc<Request>, reply: &Reply) -> Result<(), Failure> {
-        let Some(url) = &request.response_url else {
-            let visit = Visit::begin(self, request.clone()).await?;
-            return Ok(visit
-                .post(&request.sender.user, render::message(reply))
-                .await?);
-        };
-        let mut message = render::ephemeral(reply);
-        message["replace_original"] = false.into();
-        Ok(Methods {
-            client: &self.app.client,
-            slack: &self.app.config().slack,
+    async fn follow_up(&self, request: &Request, reply: &Reply) -> Result<(), Failure> {
+        if let Some(url) = &request.response_url {
+            let mut message = render::ephemeral(reply);
+            message["replace_original"] = false.into();
+            let config = self.app.config();
+            let methods = Methods::new(&self.app.client, &config.slack);
+            methods.respond(url, &message).await?;
+        } else {
+            let workspace = self.workspace_of(request).await?;
+            let message = render::message(reply);
+            workspace.post(&request.sender.user, message).await?;
         }
-        .respond(url, &message)
-        .await?)
+        Ok(())
+    }
+
+    async fn workspace_of(&self, request: &Request) -> Result<Workspace, Failure> {
+        Workspace::find(&self.app, &self.cache, &request.sender.team).await
     }
 }
 
-fn acknowledgement(ask: &Ask, outcome: Outcome) -> Option<Value> {
-    match (ask, outcome) {
-        (_, Outcome::Options(options)) => Some(json!({"options": options})),
-        (Ask::Options { .. }, _) => Some(json!({"options": []})),
-        (Ask::Submission { .. }, Outcome::Reply(reply)) => Some(form::confirmation(&reply.text)),
-        (_, Outcome::Objection { field, problem }) => Some(form::objection(field, &problem)),
+fn apologise(kind: &Kind, failure: &Failure) -> Outcome {
+    let apology = match failure {
+        Failure::NotInstalled => {
+            "I am not installed in this workspace. Ask an admin to add linewatch again.".into()
+        }
+        Failure::Database(_) => DATABASE_APOLOGY.into(),
+        Failure::Slack(error) => {
+            format!("Slack did not let me do that ({error}). Please try again.")
+        }
+    };
+    match kind {
+        Kind::Submission => Outcome::FormRefused(FieldError::for_key(None, apology)),
+        Kind::Command(_) | Kind::Click { .. } => Outcome::Reply(Reply::new(apology)),
+        _ => Outcome::Nothing,
+    }
+}
+
+fn acknowledgement(kind: &Kind, outcome: Outcome) -> Option<Value> {
+    match (kind, outcome) {
+        (_, Outcome::Options(choices)) => Some(json!({"options": form::options(&choices)})),
+        (Kind::Search { .. }, _) => Some(json!({"options": []})),
+        (Kind::Submission, Outcome::Reply(reply)) => Some(form::confirmation(&reply.text())),
+        (_, Outcome::FormRefused(error)) => Some(form::refusal(&error)),
         (_, Outcome::Reply(reply)) => Some(render::ephemeral(&reply)),
         (_, Outcome::Nothing) => None,
-    }
-}
-
-async fn patiently<T, F: Future<Output = Result<T, StoreError>>>(
-    attempt: impl Fn() -> F,
-) -> Result<T, StoreError> {
-    loop {
-        match attempt().await {
-            Err(StoreError::Unavailable(_)) => sleep(DATABASE_PAUSE).await,
-            outcome => return outcome,
-        }
     }
 }

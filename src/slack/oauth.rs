@@ -4,15 +4,24 @@ use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64;
 use ring::hmac;
 use ring::rand::{SystemRandom, generate};
+use serde_json::Value;
 use url::Url;
 
-use super::SCOPES;
-use super::payload::text;
 use crate::app::App;
-use crate::channels::slack::{CallError, Methods};
+use crate::channels::slack::{CallError, Methods, non_empty};
 use crate::config::{Config, Installation, Secret};
 use crate::store::StoreError;
 
+/// Slack tells us that the bot was invited only if we have `channels:read` and `groups:read`.
+pub const SCOPES: [&str; 6] = [
+    "commands",
+    "chat:write",
+    "chat:write.public",
+    "users:read",
+    "channels:read",
+    "groups:read",
+];
+/// How long a person has to approve the installation.
 pub const STATE_SECONDS: i64 = 600;
 
 #[derive(Debug, thiserror::Error)]
@@ -35,44 +44,33 @@ pub struct OAuth<'a> {
 impl<'a> OAuth<'a> {
     /// None if it is not set up.
     pub fn of(config: &'a Config) -> Option<Self> {
-        let (client_id, client_secret) = (
-            config.slack.client_id.as_deref()?,
-            config.slack.client_secret.as_ref()?,
-        );
-        let base = config
-            .server
-            .public_url
-            .as_ref()?
-            .expose()
-            .as_str()
-            .trim_end_matches('/');
+        let public_url = config.server.public_url.as_ref()?.expose();
+        let base = public_url.as_str().trim_end_matches('/');
         Some(Self {
             config,
-            client_id,
-            client_secret,
+            client_id: config.slack.client_id.as_deref()?,
+            client_secret: config.slack.client_secret.as_ref()?,
             redirect_url: format!("{base}/slack/oauth"),
         })
     }
 
     /// Where to send the browser, and the nonce that it must bring back in a cookie.
     pub fn begin(&self, now: i64) -> Option<(Url, String)> {
-        let nonce = BASE64.encode(generate::<[u8; 24]>(&SystemRandom::new()).ok()?.expose());
-        let (state, scope) = (
-            state(self.client_secret, &nonce, now + STATE_SECONDS),
-            SCOPES.join(","),
-        );
+        let random: [u8; 24] = generate(&SystemRandom::new()).ok()?.expose();
+        let nonce = BASE64.encode(random);
+        let state = state(self.client_secret, &nonce, now + STATE_SECONDS);
+        let scope = SCOPES.join(",");
         let query = [
             ("client_id", self.client_id),
             ("scope", &scope),
             ("redirect_uri", &self.redirect_url),
             ("state", &state),
         ];
-        Some((
-            Url::parse_with_params(self.config.slack.authorize_url(), query).ok()?,
-            nonce,
-        ))
+        let url = Url::parse_with_params(self.config.slack.authorize_url(), query).ok()?;
+        Some((url, nonce))
     }
 
+    /// Exchanges the code that the browser brought back for the workspace's token, and stores it.
     pub async fn finish(
         &self,
         app: &App,
@@ -81,13 +79,9 @@ impl<'a> OAuth<'a> {
         nonce: &str,
         now: i64,
     ) -> Result<(), InstallError> {
-        let is_ours = is_valid(self.client_secret, state, nonce, now);
-        if !is_ours
-            || !app
-                .db
-                .is_first_request(&format!("slack state {nonce}"))
-                .await?
-        {
+        let is_genuine = is_valid(self.client_secret, state, nonce, now);
+        let once_only_key = format!("slack state {nonce}");
+        if !is_genuine || !app.db.is_first_request(&once_only_key).await? {
             return Err(InstallError::State);
         }
         let fields = [
@@ -96,23 +90,9 @@ impl<'a> OAuth<'a> {
             ("code", code),
             ("redirect_uri", &self.redirect_url),
         ];
-        let methods = Methods {
-            client: &app.client,
-            slack: &self.config.slack,
-        };
+        let methods = Methods::new(&app.client, &self.config.slack);
         let granted = methods.form(None, "oauth.v2.access", &fields).await?;
-        if granted["refresh_token"].is_string() {
-            return Err(CallError::from(
-                "the app has token rotation on, which linewatch does not support",
-            )
-            .into());
-        }
-        let workspace = text(&granted["team"]["id"])
-            .ok_or(CallError::from("choose one workspace to install in"))?;
-        let token = text(&granted["access_token"])
-            .ok_or(CallError::from("it gave no token"))?
-            .into();
-        let installation = Installation { workspace, token };
+        let installation = installation(&granted)?;
         app.db.install(&installation).await?;
         app.wake_notifier();
         tracing::info!(
@@ -123,21 +103,36 @@ impl<'a> OAuth<'a> {
     }
 }
 
-/// The nonce is signed but not shown, so a leaked link is no use without the cookie.
+fn installation(granted: &Value) -> Result<Installation, CallError> {
+    if granted["refresh_token"].is_string() {
+        return Err("the app has token rotation on, which linewatch does not support".into());
+    }
+    let workspace =
+        non_empty(&granted["team"]["id"]).ok_or("choose one workspace to install in")?;
+    let token = non_empty(&granted["access_token"]).ok_or("it gave no token")?;
+    Ok(Installation {
+        workspace,
+        token: token.into(),
+    })
+}
+
+/// OAuth's `state`. The nonce is signed but not shown, so a leaked link is no use without the
+/// cookie.
 fn state(secret: &Secret, nonce: &str, expires: i64) -> String {
-    format!(
-        "{expires}.{}",
-        BASE64.encode(hmac::sign(&key(secret), claim(nonce, expires).as_bytes()))
-    )
+    let tag = hmac::sign(&key(secret), claim(nonce, expires).as_bytes());
+    format!("{expires}.{}", BASE64.encode(tag))
 }
 
 fn is_valid(secret: &Secret, state: &str, nonce: &str, now: i64) -> bool {
-    let parts = state
-        .split_once('.')
-        .and_then(|(time, tag)| Some((time.parse().ok()?, BASE64.decode(tag).ok()?)));
-    parts.is_some_and(|(expires, tag)| {
-        now <= expires && hmac::verify(&key(secret), claim(nonce, expires).as_bytes(), &tag).is_ok()
-    })
+    let Some((expires, tag)) = read_state(state) else {
+        return false;
+    };
+    now <= expires && hmac::verify(&key(secret), claim(nonce, expires).as_bytes(), &tag).is_ok()
+}
+
+fn read_state(state: &str) -> Option<(i64, Vec<u8>)> {
+    let (expires, tag) = state.split_once('.')?;
+    Some((expires.parse().ok()?, BASE64.decode(tag).ok()?))
 }
 
 fn claim(nonce: &str, expires: i64) -> String {

@@ -1,4 +1,5 @@
-//! Replies and the Home tab as Block Kit. Text goes only where Slack reads no markup, and is cut to its limits. Pure.
+//! Replies and the Home tab as Block Kit. Text goes only where Slack reads no markup, and is cut
+//! to its limits. Pure.
 
 use serde_json::{Value, json};
 
@@ -6,7 +7,7 @@ use crate::channels::slack::{self, button, length, plain_text};
 use crate::chat::{Commute, Reply};
 use crate::store::MAX_SUBSCRIPTIONS;
 
-/// Action ids.
+// The action ids of buttons.
 pub const ADD: &str = "add";
 pub const REMOVE: &str = "remove";
 
@@ -22,9 +23,10 @@ pub fn ephemeral(reply: &Reply) -> Value {
 }
 
 pub fn message(reply: &Reply) -> Value {
-    let mut blocks = sections(&reply.text);
+    let text = reply.text();
+    let mut blocks = sections(&text);
     blocks.extend(reply.offers_form.then(add_button));
-    let mut message = notification(&reply.text);
+    let mut message = notification(&text);
     message["blocks"] = blocks.into();
     message
 }
@@ -37,8 +39,10 @@ pub fn announcement(user: &str, change: &str) -> Value {
         json!({"type": "text", "text": change}),
     ];
     let mut message = notification(&change);
-    message["text"] = format!("<@{user}>{}", message["text"].as_str().unwrap_or_default()).into();
-    message["blocks"] = json!([{"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": runs}]}]);
+    let escaped = message["text"].as_str().unwrap_or_default();
+    message["text"] = format!("<@{user}>{escaped}").into();
+    let section = json!({"type": "rich_text_section", "elements": runs});
+    message["blocks"] = json!([{"type": "rich_text", "elements": [section]}]);
     message
 }
 
@@ -62,21 +66,14 @@ pub fn home(commutes: &[Commute]) -> Value {
     json!({"type": "home", "blocks": blocks})
 }
 
-pub fn section(text: &str) -> Value {
+fn section(text: &str) -> Value {
     json!({"type": "section", "text": plain_text(&cut(text, MAX_TEXT))})
 }
 
 /// As much of the text as one message takes, broken between lines.
 pub fn sections(text: &str) -> Vec<Value> {
-    let json_length = |c: char| {
-        if c.is_control() {
-            6
-        } else {
-            c.len_utf16() + usize::from(matches!(c, '"' | '\\'))
-        }
-    };
     let mut parts: Vec<String> = Vec::new();
-    for line in cut_by(text, MAX_SECTIONS_JSON, json_length).split_inclusive('\n') {
+    for line in cut_by(text, MAX_SECTIONS_JSON, length_in_json).split_inclusive('\n') {
         match parts.last_mut() {
             Some(part) if length(part) + length(line) <= MAX_TEXT => part.push_str(line),
             _ => parts.push(line.to_owned()),
@@ -95,18 +92,29 @@ pub fn cut(text: &str, limit: usize) -> String {
     cut_by(text, limit, char::len_utf16)
 }
 
+/// The text that a phone shows for a message.
 fn notification(text: &str) -> Value {
-    slack::message(&cut_by(text, MAX_TEXT, |c| {
-        if "&<>".contains(c) {
-            "&amp;".len()
-        } else {
-            c.len_utf16()
-        }
-    }))
+    slack::message(&cut_by(text, MAX_TEXT, length_when_escaped))
 }
 
-fn cut_by(text: &str, limit: usize, cost: impl Fn(char) -> usize) -> String {
-    if text.chars().map(&cost).sum::<usize>() <= limit {
+fn length_when_escaped(character: char) -> usize {
+    match character {
+        '&' | '<' | '>' => "&amp;".len(),
+        _ => character.len_utf16(),
+    }
+}
+
+fn length_in_json(character: char) -> usize {
+    match character {
+        '"' | '\\' => 2,
+        _ if character.is_control() => r"\u0000".len(),
+        _ => character.len_utf16(),
+    }
+}
+
+/// Cuts the text, with an ellipsis, so that the `cost` of its characters stays within `limit`.
+fn cut_by(text: &str, limit: usize, cost: fn(char) -> usize) -> String {
+    if text.chars().map(cost).sum::<usize>() <= limit {
         return text.to_owned();
     }
     let mut used = 0;
@@ -128,8 +136,9 @@ mod tests {
     #[test]
     fn a_huge_reply_full_of_markup_keeps_to_the_limits_and_pings_nobody() {
         for piece in ["<!channel> & \"🚇\"\n", "🚇", "\u{1}\n"] {
-            let message = message(&piece.repeat(9_000).into());
-            let (text, blocks) = (message["text"].as_str().unwrap(), &message["blocks"]);
+            let message = message(&Reply::new(piece.repeat(9_000)));
+            let text = message["text"].as_str().unwrap();
+            let blocks = &message["blocks"];
 
             assert!(length(text) <= 4_000 && !text.contains('<'));
             assert!(length(&blocks.to_string()) <= 10_000);

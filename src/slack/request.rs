@@ -1,44 +1,56 @@
-//! What Slack asks of us, read from the payload that both transports carry. Pure.
+//! What Slack asks of us, read from the payload that HTTP and Socket Mode both carry. Pure.
 
 use serde_json::Value;
 
 use super::form;
-use super::payload::text;
+use crate::channels::slack::non_empty;
+
+/// The events that the app subscribes to.
+pub const EVENTS: [&str; 4] = [
+    "app_home_opened",
+    "member_joined_channel",
+    "app_uninstalled",
+    "tokens_revoked",
+];
+pub const MAX_REQUEST_BYTES: usize = 512 << 10;
+const MAX_ID_BYTES: usize = 64;
 
 pub struct Request {
     pub sender: Sender,
-    pub ask: Ask,
+    pub kind: Kind,
     /// The same on a retry, and on no other request.
     pub key: String,
+    /// The form or Home tab that the person was in, or null.
+    pub view: Value,
+    /// Slack's permission to open a form.
     pub trigger: String,
     pub response_url: Option<String>,
 }
 
 pub struct Sender {
+    /// The workspace's id.
     pub team: String,
     pub user: String,
     /// None in a direct message and on the Home tab.
     pub channel: Option<String>,
 }
 
-pub enum Ask {
+pub enum Kind {
     Command(String),
     Click {
         action: String,
         value: String,
-        view: Value,
     },
-    Options {
-        action: String,
+    /// Someone is typing in one of the form's menus.
+    Search {
+        field: String,
         typed: String,
-        view: Value,
     },
-    Submission {
-        view: Value,
-    },
+    /// The form was submitted.
+    Submission,
     HomeOpened,
     /// Someone has joined a channel. `bot` is our own user, if Slack named it.
-    Joined {
+    MemberJoined {
         bot: Option<String>,
     },
     Uninstalled,
@@ -48,68 +60,76 @@ impl Request {
     /// None for anything that we do not act on.
     pub fn read(payload: &Value) -> Option<Self> {
         if payload["type"] == "event_callback" || payload["event"].is_object() {
-            return Self::event(payload);
+            Self::read_event(payload)
+        } else {
+            Self::read_interaction(payload)
         }
-        let first = |paths: &[&str]| paths.iter().find_map(|path| text(payload.pointer(path)?));
-        let view = payload["view"].clone();
-        let channel = first(&["/channel_id", "/channel/id", "/container/channel_id"]);
-        let channel = channel.or_else(|| form::Context::of(&view).channel);
-        let ask = match payload["type"].as_str() {
+    }
+
+    fn read_interaction(payload: &Value) -> Option<Self> {
+        // Each type of payload has its own place for the same fact.
+        let first_of = |paths: &[&str]| {
+            paths
+                .iter()
+                .find_map(|path| non_empty(payload.pointer(path)?))
+        };
+        let view = &payload["view"];
+        let kind = match payload["type"].as_str() {
             None if payload["command"].is_string() => {
-                Ask::Command(unescape(payload["text"].as_str().unwrap_or("")))
+                Kind::Command(unescape(payload["text"].as_str().unwrap_or_default()))
             }
-            Some("block_actions") => Ask::Click {
-                action: first(&["/actions/0/action_id"])?,
-                value: first(&["/actions/0/value", "/actions/0/selected_option/value"])
+            Some("block_actions") => Kind::Click {
+                action: non_empty(&payload["actions"][0]["action_id"])?,
+                value: first_of(&["/actions/0/value", "/actions/0/selected_option/value"])
                     .unwrap_or_default(),
-                view,
             },
-            Some("block_suggestion") => Ask::Options {
-                action: first(&["/action_id"])?,
-                typed: first(&["/value"]).unwrap_or_default(),
-                view,
+            Some("block_suggestion") => Kind::Search {
+                field: non_empty(&payload["action_id"])?,
+                typed: non_empty(&payload["value"]).unwrap_or_default(),
             },
-            Some("view_submission") if view["callback_id"] == form::CALLBACK => {
-                Ask::Submission { view }
-            }
+            Some("view_submission") if view["callback_id"] == form::CALLBACK => Kind::Submission,
             _ => return None,
         };
-        let (team, user) = (
-            first(&["/team_id", "/team/id", "/user/team_id"])?,
-            first(&["/user_id", "/user/id"])?,
-        );
+        let team = first_of(&["/team_id", "/team/id", "/user/team_id"])?;
+        let user = first_of(&["/user_id", "/user/id"])?;
+        let channel = first_of(&["/channel_id", "/channel/id", "/container/channel_id"])
+            .or_else(|| form::Metadata::of(view).channel);
         Some(Self {
             sender: Sender::new(team, user, channel)?,
-            ask,
+            kind,
             key: format!("slack request {payload}"),
-            trigger: first(&["/trigger_id"]).unwrap_or_default(),
-            response_url: first(&["/response_url"]),
+            view: view.clone(),
+            trigger: non_empty(&payload["trigger_id"]).unwrap_or_default(),
+            response_url: non_empty(&payload["response_url"]),
         })
     }
 
-    fn event(payload: &Value) -> Option<Self> {
+    fn read_event(payload: &Value) -> Option<Self> {
         let event = &payload["event"];
-        let (ask, channel) = match event["type"].as_str()? {
-            "app_home_opened" if event["tab"] == "home" => (Ask::HomeOpened, None),
-            "member_joined_channel" => {
-                let bot = text(&payload["authorizations"][0]["user_id"]);
-                (Ask::Joined { bot }, Some(text(&event["channel"])?))
-            }
-            "app_uninstalled" => (Ask::Uninstalled, None),
-            "tokens_revoked" if event["tokens"]["bot"][0].is_string() => (Ask::Uninstalled, None),
+        let kind = match event["type"].as_str()? {
+            "app_home_opened" if event["tab"] == "home" => Kind::HomeOpened,
+            "member_joined_channel" => Kind::MemberJoined {
+                bot: non_empty(&payload["authorizations"][0]["user_id"]),
+            },
+            "app_uninstalled" => Kind::Uninstalled,
+            "tokens_revoked" if event["tokens"]["bot"][0].is_string() => Kind::Uninstalled,
             _ => return None,
         };
-        let user = if matches!(ask, Ask::Uninstalled) {
-            String::new()
-        } else {
-            text(&event["user"])?
+        let team = non_empty(&payload["team_id"])?;
+        let user = match kind {
+            Kind::Uninstalled => String::new(),
+            _ => non_empty(&event["user"])?,
         };
-        let id = text(&payload["event_id"]).unwrap_or_else(|| payload.to_string());
-        let sender = Sender::new(text(&payload["team_id"])?, user, channel)?;
+        let channel = match kind {
+            Kind::MemberJoined { .. } => Some(non_empty(&event["channel"])?),
+            _ => None,
+        };
+        let id = non_empty(&payload["event_id"]).unwrap_or_else(|| payload.to_string());
         Some(Self {
-            sender,
-            ask,
+            sender: Sender::new(team, user, channel)?,
+            kind,
             key: format!("slack event {id}"),
+            view: Value::Null,
             trigger: String::new(),
             response_url: None,
         })
@@ -117,35 +137,43 @@ impl Request {
 }
 
 impl Sender {
-    /// The ids go into destination ids and mentions, so they must be plain.
     fn new(team: String, user: String, channel: Option<String>) -> Option<Self> {
-        let is_plain = |id: &String| {
-            id.len() <= 64 && id.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        };
-        let are_plain = [&team, &user].into_iter().chain(&channel).all(is_plain);
-        are_plain.then(|| Self {
+        if !is_plain_id(&team) || !is_plain_id(&user) || !channel.as_deref().is_none_or(is_plain_id)
+        {
+            return None;
+        }
+        // The id of a direct message's conversation starts with D.
+        let channel = channel.filter(|id| !id.starts_with('D'));
+        Some(Self {
             team,
             user,
-            channel: channel.filter(|id| !id.starts_with('D')),
+            channel,
         })
     }
 }
 
-/// What the person typed, before Slack put links and mentions in angle brackets and escaped three characters.
+/// Ids go into destination ids and mentions, so they must hold no markup or separators.
+fn is_plain_id(id: &str) -> bool {
+    id.len() <= MAX_ID_BYTES && id.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+/// What the person typed. Slack sends links and mentions as `<target|label>`, and escapes three
+/// characters.
 fn unescape(sent: &str) -> String {
-    let (mut typed, mut rest) = (String::new(), sent);
-    while let Some((before, (inside, after))) = rest
-        .split_once('<')
-        .and_then(|(a, b)| Some((a, b.split_once('>')?)))
+    let mut typed = String::new();
+    let mut rest = sent;
+    while let Some((before, opened)) = rest.split_once('<')
+        && let Some((link, after)) = opened.split_once('>')
     {
-        let label = inside
-            .split_once('|')
-            .map(|(_, label)| label)
-            .filter(|label| !label.is_empty());
-        typed.extend([before, label.unwrap_or(inside)]);
+        typed += before;
+        typed += match link.split_once('|') {
+            Some((_, label)) if !label.is_empty() => label,
+            _ => link,
+        };
         rest = after;
     }
-    (typed + rest)
+    typed += rest;
+    typed
         .replace("&lt;", "<")
         .replace("&gt;", ">")
         .replace("&amp;", "&")
@@ -168,12 +196,13 @@ mod tests {
 
     #[test]
     fn only_the_loss_of_the_bots_token_is_an_uninstall() {
-        let revoked = |tokens| json!({"team_id": "T1", "event": {"type": "tokens_revoked", "tokens": tokens}});
+        let revoked = |tokens| {
+            let event = json!({"type": "tokens_revoked", "tokens": tokens});
+            Request::read(&json!({"team_id": "T1", "event": event}))
+        };
 
-        assert!(matches!(
-            Request::read(&revoked(json!({"bot": ["U1"]}))).unwrap().ask,
-            Ask::Uninstalled
-        ));
-        assert!(Request::read(&revoked(json!({"oauth": ["U2"], "bot": []}))).is_none());
+        let request = revoked(json!({"bot": ["U1"]})).unwrap();
+        assert!(matches!(request.kind, Kind::Uninstalled));
+        assert!(revoked(json!({"oauth": ["U2"], "bot": []})).is_none());
     }
 }

@@ -1,12 +1,13 @@
 //! Proof that an HTTP request comes from Slack.
 
+use data_encoding::HEXLOWER_PERMISSIVE;
 use ring::hmac;
 
 use crate::config::Secret;
 
 const MAX_SKEW_SECONDS: u64 = 300;
 
-/// `timestamp` and `signature` are the values of Slack's two headers, and `now` is in Unix seconds.
+/// `timestamp` and `signature` are Slack's two headers, and `now` is in Unix seconds.
 pub fn is_authentic(
     secret: &Secret,
     timestamp: &str,
@@ -19,16 +20,9 @@ pub fn is_authentic(
         .is_ok_and(|sent| sent.abs_diff(now) <= MAX_SKEW_SECONDS);
     let key = hmac::Key::new(hmac::HMAC_SHA256, secret.expose().as_bytes());
     let signed = [b"v0:", timestamp.as_bytes(), b":", body].concat();
-    let tag = signature.strip_prefix("v0=").and_then(from_hex);
-    is_fresh && tag.is_some_and(|tag| hmac::verify(&key, &signed, &tag).is_ok())
-}
-
-fn from_hex(hex: &str) -> Option<Vec<u8>> {
-    let digit = |byte: &u8| char::from(*byte).to_digit(16);
-    hex.as_bytes()
-        .chunks(2)
-        .map(|pair| u8::try_from(digit(pair.first()?)? * 16 + digit(pair.get(1)?)?).ok())
-        .collect()
+    let hex = signature.strip_prefix("v0=").unwrap_or_default();
+    let tag = HEXLOWER_PERMISSIVE.decode(hex.as_bytes());
+    is_fresh && tag.is_ok_and(|tag| hmac::verify(&key, &signed, &tag).is_ok())
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! What a request from Teams says: who, where, and what happened. Pure.
 
-use linewatch_core::transit::text;
+use linewatch_core::transit::{Zone, text};
 use serde_json::Value;
 
 use crate::chat::Caller;
@@ -8,24 +8,27 @@ use crate::config::{SecretUrl, Target};
 use crate::store::{Origin, StoredDestination};
 
 const MAX_ID_BYTES: usize = 500;
+const MAX_NAME_CHARS: usize = 80;
 
 pub struct Activity {
-    pub(super) tenant: String,
-    pub(super) service_url: SecretUrl,
+    pub tenant: String,
+    pub service_url: SecretUrl,
     /// The same on a retry.
-    pub(super) key: Option<String>,
+    pub key: Option<String>,
     /// The chat, or the thread in a channel.
-    pub(super) answer_in: String,
-    pub(super) person: String,
-    pub(super) caller: Caller,
-    pub(super) event: Event,
-    pub(super) is_invoke: bool,
+    pub answer_in: String,
+    /// The sender's name, as others see it.
+    pub person: String,
+    pub caller: Caller,
+    pub event: Event,
+    /// Whether Teams expects a body in our acknowledgement, as it does for a button.
+    pub is_invoke: bool,
 }
 
 #[derive(Debug, PartialEq)]
 pub enum Event {
     Typed(String),
-    /// A card's data and inputs. The client can put anything in them, so they never say who or where.
+    /// A card's data and inputs. A client can forge them, so they never decide who or where.
     Pressed(Value),
     Installed,
     Removed,
@@ -34,43 +37,49 @@ pub enum Event {
 }
 
 impl Activity {
-    pub(super) fn read(body: &Value, service_url: SecretUrl) -> Option<Self> {
-        let (conversation, data, event) =
-            (&body["conversation"], &body["channelData"], event(body));
-        let tenant = id(&conversation["tenantId"])
-            .or(id(&data["tenant"]["id"]))?
-            .to_lowercase();
-        let chosen =
-            id(&data["settings"]["selectedChannel"]["id"]).filter(|_| event == Event::Installed);
-        let answer_in = chosen.or(id(&conversation["id"]))?;
-        let place = chosen
+    pub fn read(body: &Value, service_url: SecretUrl) -> Option<Self> {
+        let conversation = &body["conversation"];
+        let data = &body["channelData"];
+        let event = event(body);
+        let tenant = id(&conversation["tenantId"]).or(id(&data["tenant"]["id"]))?;
+        let tenant = tenant.to_lowercase();
+
+        // Whoever installs the bot in a team chooses the channel that it starts in.
+        let chosen_channel = match event {
+            Event::Installed => id(&data["settings"]["selectedChannel"]["id"]),
+            _ => None,
+        };
+        let answer_in = chosen_channel.or(id(&conversation["id"]))?;
+        // A thread's id is its channel's id, a semicolon and its first message's id.
+        let without_thread = answer_in.split(';').next();
+        let channel_or_chat = chosen_channel
             .or(id(&data["channel"]["id"]))
-            .or(answer_in.split(';').next())?;
+            .or(without_thread)?;
+        let workspace = id(&data["team"]["id"]).unwrap_or(channel_or_chat);
+
         let is_personal = conversation["conversationType"] == "personal";
-        let client_zone = items(&body["entities"]).find(|entity| entity["type"] == "clientInfo");
-        let zones = [
-            Some(&body["localTimezone"]),
-            client_zone.map(|entity| &entity["timezone"]),
-        ];
         let caller = Caller {
-            place: StoredDestination {
-                id: format!("teams:{tenant}:{place}"),
+            destination: StoredDestination {
+                id: format!("teams:{tenant}:{channel_or_chat}"),
                 origin: Origin::Chat,
-                workspace: Some(id(&data["team"]["id"]).unwrap_or(place).to_owned()),
+                workspace: Some(workspace.to_owned()),
                 target: Target::Teams {
-                    conversation: place.to_owned(),
+                    conversation: channel_or_chat.to_owned(),
                     service_url: Some(service_url.clone()),
                 },
             },
             is_personal,
-            timezone: zones.into_iter().find_map(|zone| id(zone?)?.parse().ok()),
+            timezone: timezone(body),
             // Elsewhere the bot hears only messages that mention it.
             prefix: if is_personal { "" } else { "@linewatch " },
         };
         Some(Self {
             key: id(&body["id"]).map(|activity| format!("teams {tenant} {answer_in} {activity}")),
             answer_in: answer_in.to_owned(),
-            person: text::shorten(id(&body["from"]["name"]).unwrap_or("Someone"), 80),
+            person: text::shorten(
+                id(&body["from"]["name"]).unwrap_or("Someone"),
+                MAX_NAME_CHARS,
+            ),
             is_invoke: body["type"] == "invoke",
             tenant,
             service_url,
@@ -80,29 +89,29 @@ impl Activity {
     }
 }
 
+fn timezone(body: &Value) -> Option<Zone> {
+    let zone = |name: &Value| id(name)?.parse().ok();
+    let client = items(&body["entities"]).find(|entity| entity["type"] == "clientInfo");
+    zone(&body["localTimezone"]).or_else(|| zone(&client?["timezone"]))
+}
+
 fn event(body: &Value) -> Event {
-    let word = |pointer| {
-        body.pointer(pointer)
-            .and_then(Value::as_str)
-            .unwrap_or_default()
-    };
-    match word("/type") {
+    let data = &body["channelData"];
+    match body["type"].as_str().unwrap_or_default() {
         "message" if body["value"].is_object() => Event::Pressed(body["value"].clone()),
         "message" => Event::Typed(command_text(body)),
-        "invoke" if word("/name") == "adaptiveCard/action" => {
+        "invoke" if body["name"] == "adaptiveCard/action" => {
             Event::Pressed(body["value"]["action"]["data"].clone())
         }
-        // An install also sends a `conversationUpdate`, which is ignored so that there is one welcome.
-        "installationUpdate" => match word("/action") {
+        // An install also sends a `conversationUpdate`. Ignoring that leaves one welcome.
+        "installationUpdate" => match body["action"].as_str().unwrap_or_default() {
             "add" | "add-upgrade" => Event::Installed,
             "remove" | "remove-upgrade" => Event::Removed,
             _ => Event::Other,
         },
-        "conversationUpdate" => match word("/channelData/eventType") {
+        "conversationUpdate" => match data["eventType"].as_str().unwrap_or_default() {
             "teamDeleted" | "teamHardDeleted" => Event::Removed,
-            "channelDeleted" if id(&body["channelData"]["channel"]["id"]).is_some() => {
-                Event::ChannelDeleted
-            }
+            "channelDeleted" if id(&data["channel"]["id"]).is_some() => Event::ChannelDeleted,
             _ if items(&body["membersRemoved"]).any(|member| is_bot(member, body)) => {
                 Event::Removed
             }
@@ -112,14 +121,18 @@ fn event(body: &Value) -> Event {
     }
 }
 
+/// What the person typed, without their mention of the bot.
 fn command_text(body: &Value) -> String {
-    let mentions = items(&body["entities"])
-        .filter(|each| each["type"] == "mention" && is_bot(&each["mentioned"], body));
-    let typed = body["text"].as_str().unwrap_or_default().to_owned();
-    let rest = mentions
-        .filter_map(|mention| id(&mention["text"]))
-        .fold(typed, |rest, mention| rest.replace(mention, " "));
-    html_escape::decode_html_entities(&rest)
+    let mut typed = body["text"].as_str().unwrap_or_default().to_owned();
+    for entity in items(&body["entities"]) {
+        if entity["type"] == "mention"
+            && is_bot(&entity["mentioned"], body)
+            && let Some(mention) = id(&entity["text"])
+        {
+            typed = typed.replace(mention, " ");
+        }
+    }
+    html_escape::decode_html_entities(&typed)
         .replace('\u{a0}', " ")
         .trim()
         .to_owned()
@@ -150,7 +163,9 @@ mod tests {
     fn only_the_mention_of_the_bot_is_stripped() {
         let mention = |id, text| json!({"type": "mention", "mentioned": {"id": id}, "text": text});
         let body = json!({
-            "type": "message", "recipient": {"id": "28:bot"}, "text": "<at>Trains</at>&nbsp;why\u{a0}A &amp; <at>Bo</at>\n",
+            "type": "message",
+            "recipient": {"id": "28:bot"},
+            "text": "<at>Trains</at>&nbsp;why\u{a0}A &amp; <at>Bo</at>\n",
             "entities": [mention("28:bot", "<at>Trains</at>"), mention("29:bo", "<at>Bo</at>")],
         });
         assert_eq!(event(&body), Event::Typed("why A & <at>Bo</at>".into()));
@@ -159,13 +174,13 @@ mod tests {
     #[test]
     fn a_person_who_leaves_removes_nothing() {
         let leaves = |id| {
-            event(
-                &json!({"type": "conversationUpdate", "recipient": {"id": "28:bot"}, "membersRemoved": [{"id": id}]}),
-            )
+            event(&json!({
+                "type": "conversationUpdate",
+                "recipient": {"id": "28:bot"},
+                "membersRemoved": [{"id": id}],
+            }))
         };
-        assert_eq!(
-            [leaves("29:bo"), leaves("28:bot")],
-            [Event::Other, Event::Removed]
-        );
+        assert_eq!(leaves("29:bo"), Event::Other);
+        assert_eq!(leaves("28:bot"), Event::Removed);
     }
 }

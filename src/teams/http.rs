@@ -2,8 +2,12 @@
 
 use actix_web::http::{StatusCode, header};
 use actix_web::{HttpRequest, HttpResponse, web};
+use serde_json::json;
 
-use super::{Keys, Refusal, receive};
+use super::activity::Event;
+use super::keys::Keys;
+use super::respond::respond;
+use super::verify::{Refusal, verify};
 use crate::app::App;
 
 /// A message may have 100 KB, and an activity can hold it twice.
@@ -16,28 +20,43 @@ pub fn routes(config: &mut web::ServiceConfig) {
     config.service(endpoint.route(web::post().to(messages)));
 }
 
+/// Verifies a request and starts on it. It is acknowledged without waiting for the database.
 async fn messages(
     app: web::Data<App>,
     keys: web::Data<Keys>,
     request: HttpRequest,
     body: web::Bytes,
 ) -> HttpResponse {
-    let authorization = request
-        .headers()
-        .get(header::AUTHORIZATION)
-        .and_then(|value| value.to_str().ok());
-    let (status, why) = match receive(&app, &keys, authorization, &body).await {
-        Ok(Some(answer)) => return HttpResponse::Ok().json(answer),
-        Ok(None) => return HttpResponse::Ok().finish(),
-        Err(Refusal::NotSetUp) => (StatusCode::NOT_FOUND, "there is no [teams] table"),
-        Err(Refusal::NoKeys) => (
-            StatusCode::SERVICE_UNAVAILABLE,
-            "Microsoft's signing keys cannot be fetched",
-        ),
-        Err(Refusal::Unproven(why)) => (StatusCode::UNAUTHORIZED, why),
-        Err(Refusal::Forbidden(why)) => (StatusCode::FORBIDDEN, why),
-        Err(Refusal::Malformed(why)) => (StatusCode::BAD_REQUEST, why),
+    let config = app.config();
+    let Some(settings) = &config.teams else {
+        return refuse(StatusCode::NOT_FOUND, "there is no [teams] table");
     };
+    let authorization = request.headers().get(header::AUTHORIZATION);
+    let authorization = authorization.and_then(|value| value.to_str().ok());
+    let activity = match verify(&app.client, &keys, settings, authorization, &body).await {
+        Ok(activity) => activity,
+        Err(Refusal::Unauthorized(why)) => return refuse(StatusCode::UNAUTHORIZED, why),
+        Err(Refusal::Forbidden(why)) => return refuse(StatusCode::FORBIDDEN, why),
+        Err(Refusal::Malformed(why)) => return refuse(StatusCode::BAD_REQUEST, why),
+        Err(Refusal::NoKeys) => {
+            let why = "Microsoft's signing keys cannot be fetched";
+            return refuse(StatusCode::SERVICE_UNAVAILABLE, why);
+        }
+    };
+    let expects_receipt = activity.is_invoke && activity.event != Event::Other;
+    app.tasks.spawn(respond(app.clone().into_inner(), activity));
+    if !expects_receipt {
+        return HttpResponse::Ok().finish();
+    }
+    // Teams may read markup in this, so the real answer follows as a card.
+    HttpResponse::Ok().json(json!({
+        "statusCode": 200,
+        "type": "application/vnd.microsoft.activity.message",
+        "value": "Got it.",
+    }))
+}
+
+fn refuse(status: StatusCode, why: &str) -> HttpResponse {
     tracing::info!(why, "refused a Teams request");
     HttpResponse::build(status)
         .content_type("text/plain")

@@ -8,23 +8,24 @@ use serde::de::DeserializeOwned;
 use tokio::sync::Mutex;
 use url::Url;
 
-use super::Refusal;
 use crate::config::Teams;
 use crate::net;
 
 const TIMEOUT: Duration = Duration::from_secs(5);
-const AFTER_FAILURE: Duration = Duration::from_secs(10);
-const FOR_UNKNOWN_KEY: Duration = Duration::from_secs(3600);
+const RETRY_AFTER_FAILURE: Duration = Duration::from_secs(10);
+const REFRESH_FOR_UNKNOWN_KEY: Duration = Duration::from_secs(3600);
 const REFRESH: Duration = Duration::from_secs(24 * 3600);
-/// Old keys bridge an outage, but one that was withdrawn must not last for ever.
+/// Old keys stay in use while new ones cannot be fetched, but a withdrawn key must expire.
 const LONGEST_USE: Duration = Duration::from_secs(3 * 24 * 3600);
 
+/// An RSA public key, as a JSON Web Key.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Key {
     kid: String,
     pub n: String,
     pub e: String,
+    /// The chat services whose requests it may sign.
     pub endorsements: Vec<String>,
 }
 
@@ -33,19 +34,21 @@ pub struct Keys(Mutex<Cache>);
 
 #[derive(Default)]
 struct Cache {
+    /// The URL of the OpenID document that lists the keys.
     source: String,
     keys: Vec<Key>,
     fetched: Option<Instant>,
     failed: Option<Instant>,
 }
 
+pub enum KeyError {
+    /// There are no keys that are recent enough to use.
+    Unavailable,
+    Unknown,
+}
+
 impl Keys {
-    pub(super) async fn find(
-        &self,
-        client: &Client,
-        source: &str,
-        id: &str,
-    ) -> Result<Key, Refusal> {
+    pub async fn find(&self, client: &Client, source: &str, id: &str) -> Result<Key, KeyError> {
         let mut cache = self.0.lock().await;
         if cache.source != source {
             *cache = Cache {
@@ -53,9 +56,12 @@ impl Keys {
                 ..Cache::default()
             };
         }
-        if cache.is_due(id, Instant::now()) {
+        if cache.needs_fetch(id, Instant::now()) {
             match fetch(client, source).await {
-                Ok(keys) => (cache.keys, cache.fetched) = (keys, Some(Instant::now())),
+                Ok(keys) => {
+                    cache.keys = keys;
+                    cache.fetched = Some(Instant::now());
+                }
                 Err(cause) => {
                     tracing::warn!(cause, "cannot fetch the keys that sign requests from Teams");
                     cache.failed = Some(Instant::now());
@@ -63,12 +69,9 @@ impl Keys {
             }
         }
         if !is_within(cache.fetched, LONGEST_USE, Instant::now()) {
-            return Err(Refusal::NoKeys);
+            return Err(KeyError::Unavailable);
         }
-        cache
-            .key(id)
-            .cloned()
-            .ok_or(Refusal::Unproven("its signing key is unknown"))
+        cache.key(id).cloned().ok_or(KeyError::Unknown)
     }
 }
 
@@ -77,13 +80,13 @@ impl Cache {
         self.keys.iter().find(|key| key.kid == id)
     }
 
-    fn is_due(&self, id: &str, now: Instant) -> bool {
-        let rest = if self.key(id).is_some() {
+    fn needs_fetch(&self, id: &str, now: Instant) -> bool {
+        let interval = if self.key(id).is_some() {
             REFRESH
         } else {
-            FOR_UNKNOWN_KEY
+            REFRESH_FOR_UNKNOWN_KEY
         };
-        !is_within(self.fetched, rest, now) && !is_within(self.failed, AFTER_FAILURE, now)
+        !is_within(self.fetched, interval, now) && !is_within(self.failed, RETRY_AFTER_FAILURE, now)
     }
 }
 
@@ -103,10 +106,9 @@ async fn fetch(client: &Client, source: &str) -> Result<Vec<Key>, String> {
     let Metadata { jwks_uri } = get(client, source).await?;
     let KeySet { keys } = get(client, &jwks_uri).await?;
     if keys.is_empty() {
-        Err("the list is empty".into())
-    } else {
-        Ok(keys)
+        return Err("the list is empty".into());
     }
+    Ok(keys)
 }
 
 async fn get<T: DeserializeOwned>(client: &Client, url: &str) -> Result<T, String> {
@@ -114,17 +116,15 @@ async fn get<T: DeserializeOwned>(client: &Client, url: &str) -> Result<T, Strin
         .ok()
         .filter(Teams::is_safe_url)
         .ok_or("their URL is not https")?;
-    let response = client
-        .get(url)
-        .timeout(TIMEOUT)
-        .send()
-        .await
-        .map_err(|error| net::describe(&error))?;
+    let sent = client.get(url).timeout(TIMEOUT).send().await;
+    let response = sent.map_err(|error| net::describe(&error))?;
     let status = response.status().as_u16();
-    let document = response.json().await.ok().filter(|_| status == 200);
-    document.ok_or_else(|| {
-        format!("the answer (HTTP {status}) is not an OpenID document; check `openid_url`")
-    })
+    match response.json().await {
+        Ok(document) if status == 200 => Ok(document),
+        _ => Err(format!(
+            "the answer (HTTP {status}) is not an OpenID document; check `openid_url`"
+        )),
+    }
 }
 
 #[cfg(test)]
@@ -143,13 +143,19 @@ mod tests {
             fetched: Some(start),
             ..Cache::default()
         };
-        let due = |cache: &Cache, now| ["known", "new"].map(|id| cache.is_due(id, now));
+        let due = |cache: &Cache, now| ["known", "new"].map(|id| cache.needs_fetch(id, now));
 
-        assert_eq!(due(&cache, start + FOR_UNKNOWN_KEY / 2), [false, false]);
-        assert_eq!(due(&cache, start + FOR_UNKNOWN_KEY), [false, true]);
+        assert_eq!(
+            due(&cache, start + REFRESH_FOR_UNKNOWN_KEY / 2),
+            [false, false]
+        );
+        assert_eq!(due(&cache, start + REFRESH_FOR_UNKNOWN_KEY), [false, true]);
         assert_eq!(due(&cache, start + REFRESH), [true, true]);
         cache.failed = Some(start + REFRESH);
         assert_eq!(due(&cache, start + REFRESH), [false, false]);
-        assert_eq!(due(&cache, start + REFRESH + AFTER_FAILURE), [true, true]);
+        assert_eq!(
+            due(&cache, start + REFRESH + RETRY_AFTER_FAILURE),
+            [true, true]
+        );
     }
 }

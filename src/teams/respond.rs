@@ -1,48 +1,59 @@
-//! Acts on a verified activity, after its request has been answered.
+//! Acts on a verified activity, after its request has been acknowledged.
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use linewatch_core::conversation::Command;
+
 use super::activity::{Activity, Event};
 use super::form;
 use crate::app::App;
-use crate::channels::Next;
 use crate::channels::teams::render_reply;
-use crate::chat::{Command, DATABASE_APOLOGY, Reply};
+use crate::channels::{Next, SendError};
+use crate::chat::{self, DATABASE_APOLOGY, Reply, wait_for_database};
 use crate::store::{Origin, StoreError};
 
 const SEND_ATTEMPTS: u32 = 4;
-const LONGEST_WAIT: Duration = Duration::from_secs(60);
-/// Teams tells of a removal only once, so that waits for the database for an hour.
-const REMOVAL_ATTEMPTS: u32 = 720;
-const REMOVAL_PAUSE: Duration = Duration::from_secs(5);
+const LONGEST_RETRY_WAIT: Duration = Duration::from_secs(60);
 
 pub async fn respond(app: Arc<App>, activity: Activity) {
     let command = match &activity.event {
-        Event::Typed(typed) => app.parse(typed),
+        Event::Typed(typed) => chat::parse(&app, typed),
         Event::Pressed(data) => form::command(data),
         Event::Installed => Ok(Command::Help),
-        Event::Removed | Event::ChannelDeleted => return forget(&app, &activity).await,
+        Event::Removed | Event::ChannelDeleted => {
+            if let Err(error) = forget(&app, &activity).await {
+                let destination = &activity.caller.destination.id;
+                tracing::error!(%error, destination, "cannot delete a removed Teams conversation");
+            }
+            return;
+        }
         Event::Other => return,
     };
-    let reply = match (admit(&app, &activity).await, command) {
-        (Ok(false), _) => return tracing::debug!("ignored a repeated Teams request"),
-        (Ok(true), Ok(command)) => app.perform(&activity.caller, command).await,
-        (_, Ok(Command::Help)) => app.perform(&activity.caller, Command::Help).await,
-        (_, Err(why)) => why.into(),
-        (Err(error), Ok(_)) => {
+    let accepted = accept(&app, &activity).await;
+    if matches!(accepted, Ok(false)) {
+        tracing::debug!("ignored a repeated Teams request");
+        return;
+    }
+    let reply = match (command, accepted) {
+        (Err(why), _) => Reply::new(why),
+        // Help is the one answer that is given without the database.
+        (Ok(command), Err(error)) if command != Command::Help => {
             tracing::warn!(%error, "a Teams command failed");
-            DATABASE_APOLOGY.to_owned().into()
+            Reply::new(DATABASE_APOLOGY)
         }
+        (Ok(command), _) => chat::perform(&app, &activity.caller, command).await,
     };
-    say(&app, &activity, &reply).await;
+    send_reply(&app, &activity, reply).await;
 }
 
-/// False for a retry. Hearing from a conversation also shows that whatever blocked the bot there is over.
-async fn admit(app: &App, activity: &Activity) -> Result<bool, StoreError> {
+/// False for a retry. A new request shows that the bot is no longer blocked in its conversation,
+/// so alerts there start again.
+async fn accept(app: &App, activity: &Activity) -> Result<bool, StoreError> {
     let is_first = is_first(app, activity).await?;
     if is_first {
-        app.db.lift_suspension(&activity.caller.place.id).await?;
+        let destination = &activity.caller.destination.id;
+        app.db.lift_suspension(destination).await?;
     }
     Ok(is_first)
 }
@@ -54,92 +65,65 @@ async fn is_first(app: &App, activity: &Activity) -> Result<bool, StoreError> {
     }
 }
 
-async fn forget(app: &App, activity: &Activity) {
-    let place = &activity.caller.place;
-    let delete = || async {
-        match (&activity.event, &place.workspace) {
-            (Event::Removed, Some(workspace)) => app.db.forget_workspace(workspace).await,
-            _ => app
-                .db
-                .forget_destination(&place.id, Origin::Chat)
-                .await
-                .map(drop),
-        }
-    };
-    // A late repeat must not delete what was added after a new install.
-    let is_repeat = persist(|| is_first(app, activity)).await == Some(false);
-    if !is_repeat && persist(delete).await.is_none() {
-        tracing::error!(
-            destination = place.id,
-            "gave up deleting what is stored about a removed Teams conversation"
-        );
+/// Deletes what is stored about a team or chat that removed the bot, or about a deleted channel.
+async fn forget(app: &App, activity: &Activity) -> Result<(), StoreError> {
+    // A late retry must not delete what was added after a new install.
+    if !wait_for_database(|| is_first(app, activity)).await? {
+        return Ok(());
     }
+    let destination = &activity.caller.destination;
+    if activity.event == Event::Removed
+        && let Some(workspace) = &destination.workspace
+    {
+        wait_for_database(|| app.db.forget_workspace(workspace)).await?;
+    } else {
+        wait_for_database(|| app.db.forget_destination(&destination.id, Origin::Chat)).await?;
+    }
+    Ok(())
 }
 
-async fn persist<T, F: Future<Output = Result<T, StoreError>>>(
-    attempt: impl Fn() -> F,
-) -> Option<T> {
-    for _ in 0..REMOVAL_ATTEMPTS {
-        match attempt().await {
-            Ok(outcome) => return Some(outcome),
-            Err(_) => tokio::time::sleep(REMOVAL_PAUSE).await,
-        }
-    }
-    None
-}
-
-async fn say(app: &App, activity: &Activity, reply: &Reply) {
-    let (config, bot) = (app.config(), app.channels.teams());
+async fn send_reply(app: &App, activity: &Activity, mut reply: Reply) {
+    let config = app.config();
     let Some(settings) = &config.teams else {
         return;
     };
+    // Everyone in a channel sees the answer, so there it says who made the change.
+    if !activity.caller.is_personal
+        && let Some(change) = &reply.change
+    {
+        reply.main = format!("{} {change}", activity.person);
+    }
     let form = if reply.offers_form {
         form::elements(&config, &activity.caller)
     } else {
         Vec::new()
     };
-    let message = render_reply(&wording(activity, reply), form);
+    let message = render_reply(&reply.text(), form);
+
+    let bot = app.channels.teams();
     for attempt in 1..=SEND_ATTEMPTS {
-        let Err(error) = bot
-            .say(
-                settings,
-                &activity.answer_in,
-                &activity.service_url,
-                &message,
-            )
-            .await
-        else {
+        let sent = bot.reply(
+            settings,
+            &activity.answer_in,
+            &activity.service_url,
+            &message,
+        );
+        let Err(error) = sent.await else {
             return;
         };
-        let pause = match error.next {
-            Next::Wait(wait) if wait <= LONGEST_WAIT => Some(wait),
-            Next::BackOff if !error.perhaps_arrived => Some(Duration::from_secs(1 << attempt)),
-            _ => None,
+        let Some(pause) = pause_before_retry(&error, attempt) else {
+            tracing::warn!(cause = error.cause, "cannot answer in Teams");
+            return;
         };
-        match pause.filter(|_| attempt < SEND_ATTEMPTS) {
-            Some(pause) => tokio::time::sleep(pause).await,
-            None => return tracing::warn!(cause = error.cause, "cannot answer in Teams"),
-        }
+        tokio::time::sleep(pause).await;
     }
 }
 
-/// Everyone in a channel sees the answer, so there its first line says who made the change.
-fn wording(activity: &Activity, reply: &Reply) -> String {
-    match reply
-        .change
-        .as_ref()
-        .filter(|_| !activity.caller.is_personal)
-    {
-        Some(change) => {
-            // The text opens with the same news, in as many lines.
-            let notes = reply
-                .text
-                .lines()
-                .skip(change.lines().count())
-                .collect::<Vec<_>>()
-                .join("\n");
-            format!("{} {change}\n{notes}", activity.person)
-        }
-        None => reply.text.clone(),
+fn pause_before_retry(error: &SendError, attempt: u32) -> Option<Duration> {
+    match error.next {
+        _ if attempt == SEND_ATTEMPTS => None,
+        Next::Wait(wait) if wait <= LONGEST_RETRY_WAIT => Some(wait),
+        Next::BackOff if !error.perhaps_arrived => Some(Duration::from_secs(1 << attempt)),
+        _ => None,
     }
 }

@@ -3,17 +3,13 @@
 use linewatch_core::message::Card;
 use serde_json::{Value, json};
 
-use crate::channels::fit;
+use crate::channels::fit::{self, INCIDENT_BUTTONS};
 
 /// The limit for an edit, which any post may get.
 const MAX_TEXT: usize = 4_000;
 const MAX_TEXT_OBJECT: usize = 3_000;
 /// Slack documents no limit on the blocks together, but has refused a little over 11,000 characters.
 const MAX_BLOCKS: usize = 10_000;
-
-/// The action ids of an alert's buttons, whose value is the incident's id.
-pub const MUTE: &str = "mute";
-pub const WHY: &str = "why";
 
 /// The arguments that a post, an edit and an incoming webhook have in common.
 pub fn render(card: &Card, plain: bool, has_buttons: bool) -> Value {
@@ -53,10 +49,7 @@ fn with_blocks(card: &Card, has_buttons: bool) -> Value {
         ));
     }
     if let Some(incident) = card.incident.as_ref().filter(|_| has_buttons) {
-        let buttons = [
-            button("Mute this", MUTE, incident),
-            button("Why this?", WHY, incident),
-        ];
+        let buttons = INCIDENT_BUTTONS.map(|(label, action)| button(label, action, incident));
         blocks.push(container("actions", buttons.into()));
     }
     let mut message = message(&card.summary());

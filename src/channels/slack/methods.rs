@@ -1,9 +1,9 @@
-//! The calls that the Slack app makes while it answers someone. Alerts go through `api`, which sorts their failures.
+//! The calls that the Slack app makes while it answers someone. Alerts go through `api`, which
+//! also decides what to do about a failure.
 
 use std::time::Duration;
 
 use jiff::Timestamp;
-use reqwest::header::CONTENT_TYPE;
 use reqwest::{Client, RequestBuilder, Response};
 use serde_json::Value;
 use url::Url;
@@ -12,43 +12,71 @@ use crate::channels::http;
 use crate::config::{Secret, Slack};
 use crate::net;
 
-/// Someone is waiting.
+/// Short, because a person is waiting for the answer.
 const TIMEOUT: Duration = Duration::from_secs(5);
 
+/// Safe to log and show: it holds no token or URL.
 #[derive(Debug, thiserror::Error)]
-#[error("{cause}")]
-pub struct CallError {
-    /// Slack's error code, or else a few words. It holds no token or URL.
-    pub cause: String,
-    pub retry_after: Option<Duration>,
+pub enum CallError {
+    /// Slack's own error code, such as `not_in_channel`.
+    #[error("{0}")]
+    Code(String),
+    #[error("HTTP {status}")]
+    Status {
+        status: u16,
+        retry_after: Option<Duration>,
+    },
+    #[error("{0}")]
+    Other(String),
 }
 
-impl From<&str> for CallError {
-    fn from(cause: &str) -> Self {
-        Self {
-            cause: cause.to_owned(),
-            retry_after: None,
+impl CallError {
+    pub fn code(&self) -> Option<&str> {
+        match self {
+            Self::Code(code) => Some(code),
+            _ => None,
+        }
+    }
+
+    pub fn retry_after(&self) -> Option<Duration> {
+        match self {
+            Self::Status { retry_after, .. } => *retry_after,
+            _ => None,
         }
     }
 }
 
-pub struct Methods<'a> {
-    pub client: &'a Client,
-    pub slack: &'a Slack,
+impl From<&str> for CallError {
+    fn from(cause: &str) -> Self {
+        Self::Other(cause.to_owned())
+    }
 }
 
-impl Methods<'_> {
+/// A string in Slack's JSON, where a missing field may also be null or empty.
+pub fn non_empty(value: &Value) -> Option<String> {
+    let text = value.as_str()?;
+    (!text.is_empty()).then(|| text.to_owned())
+}
+
+pub struct Methods<'a> {
+    client: &'a Client,
+    slack: &'a Slack,
+}
+
+impl<'a> Methods<'a> {
+    pub fn new(client: &'a Client, slack: &'a Slack) -> Self {
+        Self { client, slack }
+    }
+
     pub async fn json(
         &self,
         token: &Secret,
         method: &str,
         arguments: &Value,
     ) -> Result<Value, CallError> {
-        let request = self
-            .client
-            .post(self.slack.method_url(method))
-            .bearer_auth(token.expose());
-        outcome(with_json(request, arguments)).await
+        let url = self.slack.method_url(method);
+        let request = self.client.post(url).bearer_auth(token.expose());
+        call(http::with_json(request, arguments.to_string())).await
     }
 
     /// For the methods that take no JSON.
@@ -58,11 +86,11 @@ impl Methods<'_> {
         method: &str,
         fields: &[(&str, &str)],
     ) -> Result<Value, CallError> {
-        let request = self.client.post(self.slack.method_url(method)).form(fields);
-        outcome(token.into_iter().fold(request, |request, token| {
-            request.bearer_auth(token.expose())
-        }))
-        .await
+        let mut request = self.client.post(self.slack.method_url(method)).form(fields);
+        if let Some(token) = token {
+            request = request.bearer_auth(token.expose());
+        }
+        call(request).await
     }
 
     /// Posts to the `response_url` of a command or a click.
@@ -71,16 +99,9 @@ impl Methods<'_> {
             .ok()
             .filter(|url| self.slack.owns(url))
             .ok_or("the response URL is not Slack's")?;
-        send(with_json(self.client.post(url), message))
-            .await
-            .map(drop)
+        send(http::with_json(self.client.post(url), message.to_string())).await?;
+        Ok(())
     }
-}
-
-fn with_json(request: RequestBuilder, body: &Value) -> RequestBuilder {
-    request
-        .header(CONTENT_TYPE, "application/json; charset=utf-8")
-        .body(body.to_string())
 }
 
 async fn send(request: RequestBuilder) -> Result<Response, CallError> {
@@ -88,29 +109,26 @@ async fn send(request: RequestBuilder) -> Result<Response, CallError> {
         .timeout(TIMEOUT)
         .send()
         .await
-        .map_err(|error| CallError::from(&*net::describe(&error)))?;
+        .map_err(|error| CallError::Other(net::describe(&error)))?;
     if response.status().is_success() {
         return Ok(response);
     }
-    let retry_after = net::retry_after(response.headers(), Timestamp::now());
-    Err(CallError {
-        cause: format!("HTTP {}", response.status().as_u16()),
-        retry_after,
+    Err(CallError::Status {
+        status: response.status().as_u16(),
+        retry_after: net::retry_after(response.headers(), Timestamp::now()),
     })
 }
 
-async fn outcome(request: RequestBuilder) -> Result<Value, CallError> {
-    let answer: Value = send(request)
-        .await?
-        .json()
-        .await
-        .map_err(|_| "Slack's answer could not be read")?;
+async fn call(request: RequestBuilder) -> Result<Value, CallError> {
+    let response = send(request).await?;
+    let Ok(answer) = response.json::<Value>().await else {
+        return Err("Slack's answer could not be read".into());
+    };
     if answer["ok"] == true {
         return Ok(answer);
     }
-    Err(answer["error"]
-        .as_str()
-        .and_then(http::error_code)
-        .unwrap_or("no error code")
-        .into())
+    match answer["error"].as_str().and_then(http::error_code) {
+        Some(code) => Err(CallError::Code(code.to_owned())),
+        None => Err("no error code".into()),
+    }
 }

@@ -7,5 +7,5 @@ mod methods;
 pub(super) mod webhook;
 
 pub(super) use blocks::render;
-pub use blocks::{MUTE, WHY, button, length, message, plain_text, without_previews};
-pub use methods::{CallError, Methods};
+pub use blocks::{button, length, message, plain_text, without_previews};
+pub use methods::{CallError, Methods, non_empty};

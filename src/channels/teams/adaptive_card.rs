@@ -4,7 +4,7 @@ use linewatch_core::message::{Card, Line};
 use linewatch_core::transit::text;
 use serde_json::{Value, json};
 
-use crate::channels::fit;
+use crate::channels::fit::{self, INCIDENT_BUTTONS};
 
 /// Teams allows 28 KB, counted after it has wrapped the card, and drops a larger one without telling us.
 const MAX_BYTES: usize = 18_000;
@@ -36,8 +36,7 @@ pub fn render_for_bot(card: &Card, plain: bool) -> Value {
             return json!({"type": "message", "textFormat": "plain", "text": card.to_string()});
         }
         let buttons = card.incident.iter().flat_map(|incident| {
-            [("Mute this", "mute"), ("Why this?", "why")]
-                .map(|(title, verb)| button(title, verb, json!({"incident": incident})))
+            INCIDENT_BUTTONS.map(|(title, verb)| button(title, verb, json!({"incident": incident})))
         });
         with(
             rich(card, buttons.collect()),

@@ -86,7 +86,7 @@ impl Bot {
     }
 
     /// Posts `activity` in the chat or thread that a verified request came from.
-    pub async fn say(
+    pub async fn reply(
         &self,
         settings: &Teams,
         conversation: &str,

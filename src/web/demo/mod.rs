@@ -14,7 +14,7 @@ pub use inbox::Inbox;
 use super::board::layout::{self, Extras};
 use crate::app::App;
 use crate::channels::slack;
-use crate::chat::Caller;
+use crate::chat::{self, Caller};
 use crate::config::Target;
 use crate::store::{Origin, StoredDestination};
 
@@ -78,10 +78,10 @@ async fn command(
 ) -> Option<HttpResponse> {
     let demo = demo.as_ref()?;
     let typed = form.text.trim().trim_start_matches("/commute").trim_start();
-    let reply = app.answer(&visitor(), typed).await;
+    let reply = chat::answer(&app, &visitor(), typed).await;
     demo.direct.post(
         Some(text::shorten(typed, ECHOED_CHARS)),
-        slack::message(&reply.text),
+        slack::message(&reply.text()),
     );
     Some(
         HttpResponse::SeeOther()
@@ -91,7 +91,7 @@ async fn command(
 }
 
 fn visitor() -> Caller {
-    let place = StoredDestination {
+    let destination = StoredDestination {
         id: format!("slack:demo:{VISITOR}"),
         origin: Origin::Chat,
         workspace: None,
@@ -101,7 +101,7 @@ fn visitor() -> Caller {
         },
     };
     Caller {
-        place,
+        destination,
         is_personal: true,
         timezone: None,
         prefix: "/commute ",

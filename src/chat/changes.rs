@@ -1,0 +1,139 @@
+//! `subscribe`, `pause` and `resume`.
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use linewatch_core::commute::Subscription;
+use linewatch_core::conversation::{SubscribeRequest, read_date};
+use linewatch_core::message;
+use linewatch_core::transit::Zone;
+
+use super::commutes::{managed_subscriptions, own_commutes};
+use super::exchange::{Answer, Caller, Reply};
+use super::{questions, resolve};
+use crate::app::App;
+use crate::store::{Added, MAX_SUBSCRIPTIONS, Origin, StoreError};
+
+const DAY_FORMAT: &str = "%A %-d %B";
+
+pub async fn subscribe(app: &App, caller: &Caller, request: SubscribeRequest) -> Answer {
+    let operator = match app.config().operator(&request.operator) {
+        Some(configured) => app.load_operator(&configured.id).await?,
+        None => None,
+    };
+    let Some(operator) = operator else {
+        return Ok(Reply::new("I do not watch that operator."));
+    };
+    let spec = match resolve::spec(request, caller, &operator, Timestamp::now()) {
+        Ok(spec) => spec,
+        Err(problem) => {
+            return Ok(Reply {
+                key_at_fault: Some(problem.key),
+                ..Reply::new(problem.text)
+            });
+        }
+    };
+    let description = message::describe(&spec, Some(&operator));
+    let caution = resolve::unchecked_names_caution(&spec, &operator);
+    let zone = spec.timezone.as_ref().unwrap_or(&operator.zone);
+    let pause = describe_pause(app, caller, zone).await?;
+    let managed = managed_subscriptions(app, caller).await?;
+    let overlaps = managed.iter().any(|each| each.spec.operator == operator.id);
+
+    let subscription = Subscription::new(spec);
+    let added = app
+        .db
+        .subscribe(&subscription, Origin::Chat, Some(&caller.destination))
+        .await?;
+
+    let prefix = caller.prefix;
+    let who = if caller.is_personal {
+        "You are"
+    } else {
+        "This channel is"
+    };
+    match added {
+        Added::New => {
+            let mut reply = Reply::changed(
+                format!("{who} subscribed to {description}."),
+                format!("subscribed this channel to {description}."),
+            );
+            reply.notes.extend(caution);
+            if overlaps {
+                reply.notes.push(format!(
+                    "Whoever runs linewatch also has alerts from {} sent here, so some may come \
+                     twice. See {prefix}list.",
+                    operator.name
+                ));
+            }
+            let note = pause.map(|pause| format!("This one starts now. Earlier ones stay {pause}"));
+            reply.notes.extend(note);
+            Ok(reply)
+        }
+        Added::AlreadyThere => {
+            let mut reply = Reply::new(format!("{who} already subscribed to {description}."));
+            let note = pause.map(|pause| format!("Alerts here are {pause}"));
+            reply.notes.extend(note);
+            Ok(reply)
+        }
+        Added::Full | Added::NoDestination => Ok(Reply::new(format!(
+            "{who} at the limit of {MAX_SUBSCRIPTIONS} subscriptions. \
+             Remove one with {prefix}unsubscribe."
+        ))),
+    }
+}
+
+/// "paused until ...", if any of the caller's subscriptions is paused.
+async fn describe_pause(
+    app: &App,
+    caller: &Caller,
+    zone: &Zone,
+) -> Result<Option<String>, StoreError> {
+    let subscriptions = app.db.subscriptions_of(&caller.destination.id).await?;
+    let ends = subscriptions
+        .iter()
+        .filter_map(|each| each.spec.paused_until);
+    let last_end = ends.max().filter(|end| *end > today(zone));
+    Ok(last_end.map(|end| {
+        let day = end.strftime(DAY_FORMAT);
+        format!(
+            "paused until {day}, or until you say {}resume.",
+            caller.prefix
+        )
+    }))
+}
+
+pub async fn pause(app: &App, caller: &Caller, until: &str) -> Answer {
+    let commutes = own_commutes(app, caller).await?;
+    let Some(first) = commutes.first() else {
+        return questions::list(app, caller).await;
+    };
+    let end = match read_date(until, today(&first.zone)) {
+        Ok(end) => end,
+        Err(why) => return Ok(Reply::new(why)),
+    };
+    app.db.pause(&caller.destination.id, Some(end)).await?;
+
+    let day = format!("{} ({})", end.strftime(DAY_FORMAT), first.zone.label());
+    let prefix = caller.prefix;
+    Ok(Reply::changed(
+        format!("Paused. Alerts start again on {day}, or when you say {prefix}resume."),
+        format!("paused this channel's alerts until {day}."),
+    ))
+}
+
+pub async fn resume(app: &App, caller: &Caller) -> Answer {
+    let destination = &caller.destination.id;
+    if app.db.subscriptions_of(destination).await?.is_empty() {
+        return questions::list(app, caller).await;
+    }
+    app.db.pause(destination, None).await?;
+    app.db.resume(destination).await?;
+    Ok(Reply::changed(
+        "Alerts are on again.",
+        "resumed this channel's alerts.",
+    ))
+}
+
+fn today(zone: &Zone) -> Date {
+    zone.local(Timestamp::now()).date()
+}

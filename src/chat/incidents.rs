@@ -1,0 +1,152 @@
+//! `why`, `mute` and `unmute`. They take an incident's id, words from its header, or nothing, and
+//! cover every destination that posts in the caller's conversation.
+
+use std::cmp::Reverse;
+use std::slice;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use linewatch_core::commute::Situation;
+use linewatch_core::incident::Incident;
+use linewatch_core::message;
+use linewatch_core::transit::text;
+
+use super::commutes::LISTED_INCIDENTS;
+use super::exchange::{Answer, Caller, Reply};
+use super::questions;
+use crate::app::App;
+use crate::store::StoreError;
+
+const EXPLAINED_INCIDENTS: usize = 3;
+const HEADER_CHARS: usize = 120;
+const NO_SUCH_ALERT: &str = "I know of no such alert on your operators.";
+
+pub async fn why(app: &App, caller: &Caller, which: &str) -> Answer {
+    let destinations = app.db.destinations_at(&caller.destination).await?;
+    if destinations.is_empty() {
+        return Ok(questions::no_subscriptions(app, caller));
+    }
+    let incidents = find(app, &destinations, which).await?;
+    if incidents.is_empty() {
+        return Ok(Reply::new(NO_SUCH_ALERT));
+    }
+    let mut paragraphs = Vec::new();
+    for incident in incidents.iter().take(EXPLAINED_INCIDENTS) {
+        paragraphs.push(explain(app, &destinations, incident).await?);
+    }
+    Ok(Reply::new(paragraphs.join("\n\n")))
+}
+
+async fn explain(
+    app: &App,
+    destinations: &[String],
+    incident: &Arc<Incident>,
+) -> Result<String, StoreError> {
+    let heading = message::choices(slice::from_ref(incident));
+    let mut lines = vec![heading.trim_end().to_owned()];
+    for destination in destinations {
+        let Some(case) = app.load_case(destination, incident).await? else {
+            continue;
+        };
+        let situation = Situation {
+            destination: &case.destination,
+            world: &case.world,
+            now: Timestamp::now(),
+        };
+        let suspension = case
+            .suspended
+            .map(|cause| format!("I cannot post here: {cause}"));
+        lines.extend(message::why(situation, incident, suspension));
+    }
+    Ok(lines.join("\n"))
+}
+
+pub async fn mute(app: &App, caller: &Caller, which: &str) -> Answer {
+    let destinations = app.db.destinations_at(&caller.destination).await?;
+    let incidents = find(app, &destinations, which).await?;
+    let [incident] = incidents.as_slice() else {
+        return Ok(ask_which(&incidents));
+    };
+    for destination in &destinations {
+        app.db.set_muted(destination, &incident.id, true).await?;
+    }
+    let header = header(incident);
+    let mut reply = Reply::changed(format!("Muted: {header}"), format!("muted: {header}"));
+    reply.notes.push(format!(
+        "No more messages about it here. To undo, say {}unmute {}",
+        caller.prefix, incident.id
+    ));
+    Ok(reply)
+}
+
+pub async fn unmute(app: &App, caller: &Caller, which: &str) -> Answer {
+    let destinations = app.db.destinations_at(&caller.destination).await?;
+    let mut muted = app.db.muted_incidents(destinations.clone()).await?;
+    if muted.is_empty() {
+        return Ok(Reply::new("No alert has been muted here."));
+    }
+    if !which.trim().is_empty() {
+        let named = find(app, &destinations, which).await?;
+        muted.retain(|incident| named.iter().any(|each| each.id == incident.id));
+    }
+    if muted.is_empty() {
+        let prefix = caller.prefix;
+        return Ok(Reply::new(format!(
+            "No such alert has been muted here. Try {prefix}unmute alone."
+        )));
+    }
+    muted.truncate(LISTED_INCIDENTS);
+    let [incident] = muted.as_slice() else {
+        return Ok(ask_which(&muted));
+    };
+    for destination in &destinations {
+        app.db.set_muted(destination, &incident.id, false).await?;
+    }
+    let header = header(incident);
+    Ok(Reply::changed(
+        format!("Unmuted: {header}"),
+        format!("unmuted: {header}"),
+    ))
+}
+
+/// The incidents that `which` fits, among the operators that the destinations follow. If it is
+/// blank, the latest ones.
+async fn find(
+    app: &App,
+    destinations: &[String],
+    which: &str,
+) -> Result<Vec<Arc<Incident>>, StoreError> {
+    let mut operators = Vec::new();
+    for destination in destinations {
+        let subscriptions = app.db.subscriptions_of(destination).await?;
+        operators.extend(subscriptions.into_iter().map(|each| each.spec.operator));
+    }
+    if !which.trim().is_empty() {
+        return app.db.find_incidents(which, Some(operators)).await;
+    }
+    let world = app.load_world(operators).await?;
+    let hidden = app.db.hidden_incidents().await?;
+    let mut latest: Vec<_> = world
+        .values()
+        .flat_map(|operator| operator.incidents.values().cloned())
+        .filter(|incident| !hidden.contains(&incident.id))
+        .collect();
+    latest.sort_by_key(|incident| Reverse(incident.changed_at));
+    latest.truncate(LISTED_INCIDENTS);
+    Ok(latest)
+}
+
+fn ask_which(candidates: &[Arc<Incident>]) -> Reply {
+    if candidates.is_empty() {
+        return Reply::new(NO_SUCH_ALERT);
+    }
+    let choices = message::choices(candidates);
+    Reply::new(format!("Which one? Give its id:\n{}", choices.trim_end()))
+}
+
+fn header(incident: &Incident) -> String {
+    match incident.lead() {
+        Some(lead) => text::shorten(&lead.alert.header, HEADER_CHARS),
+        None => String::new(),
+    }
+}
