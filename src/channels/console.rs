@@ -8,17 +8,16 @@ use jiff::tz::TimeZone;
 use linewatch_core::message::Card;
 use tokio::sync::{Mutex, oneshot};
 
-use super::{SendError, TIMEOUT, fit};
+use super::http::TIMEOUT;
+use super::{SendError, fit};
 
-/// Held until a write ends, so that a stalled pipe ties up one thread however often we try again.
-static TURN: Mutex<()> = Mutex::const_new(());
+/// Held until a write ends, so that a stalled pipe blocks one thread however often we try again.
+static WRITING: Mutex<()> = Mutex::const_new(());
 
 pub async fn send(destination: &str, card: &Card) -> Result<(), SendError> {
-    let time = TimeZone::system()
-        .to_datetime(Timestamp::now())
-        .strftime("%H:%M:%S")
-        .to_string();
-    match tokio::time::timeout(TIMEOUT, print(render(&time, destination, card))).await {
+    let now = TimeZone::system().to_datetime(Timestamp::now());
+    let text = render(&now.strftime("%H:%M:%S").to_string(), destination, card);
+    match tokio::time::timeout(TIMEOUT, print(text)).await {
         Ok(Ok(())) => Ok(()),
         Ok(Err(error)) => Err(SendError::in_doubt(format!(
             "cannot write to standard output: {error}"
@@ -33,21 +32,19 @@ fn render(time: &str, destination: &str, card: &Card) -> String {
 }
 
 async fn print(text: String) -> io::Result<()> {
-    let turn = TURN.lock().await;
+    let guard = WRITING.lock().await;
     let (done, outcome) = oneshot::channel();
-    // Not `spawn_blocking`: the runtime waits for those when it stops, so a stalled pipe would prevent our exit.
-    thread::Builder::new()
-        .name("console".into())
-        .spawn(move || {
-            let _turn = turn;
-            let mut stdout = io::stdout().lock();
-            done.send(
-                stdout
-                    .write_all(text.as_bytes())
-                    .and_then(|()| stdout.flush()),
-            )
-            .ok();
-        })?;
+    let write = move || {
+        let mut stdout = io::stdout().lock();
+        let written = stdout
+            .write_all(text.as_bytes())
+            .and_then(|()| stdout.flush());
+        drop(guard);
+        done.send(written).ok();
+    };
+    // Not `spawn_blocking`: the runtime waits for those when it stops, so a stalled pipe would
+    // prevent our exit.
+    thread::Builder::new().name("console".into()).spawn(write)?;
     outcome.await.map_err(io::Error::other)?
 }
 

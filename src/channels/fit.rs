@@ -1,7 +1,5 @@
 //! What every service's form of a card has in common: safe text, a size that fits, and buttons.
 
-use std::cmp::Reverse;
-
 use linewatch_core::message::Card;
 use linewatch_core::transit::text;
 use url::Url;
@@ -13,6 +11,7 @@ pub const WHY: &str = "why";
 pub const INCIDENT_BUTTONS: [(&str, &str); 2] = [("Mute this", MUTE), ("Why this?", WHY)];
 
 const MAX_LINK_BYTES: usize = 2000;
+/// No text is cut shorter than this.
 const FEWEST_CHARACTERS: usize = 8;
 
 /// The card with each text on one line and free of control characters, and with web links only.
@@ -25,25 +24,30 @@ pub fn cleaned(card: &Card) -> Card {
     card
 }
 
-/// Renders the cleaned card, giving up links and then the ends of long texts until it fits. Every line stays.
+/// Renders the cleaned card. Until it fits, links are dropped and then long texts are cut. Every
+/// line of a briefing stays.
 pub fn within<T>(card: &Card, render: impl Fn(&Card) -> T, fits: impl Fn(&T) -> bool) -> T {
     let mut card = cleaned(card);
     loop {
         let rendered = render(&card);
-        if fits(&rendered) || !(shed_longest_link(&mut card) || shorten_longest_texts(&mut card)) {
+        if fits(&rendered) {
+            return rendered;
+        }
+        let has_shrunk = drop_longest_link(&mut card) || shorten_longest_texts(&mut card);
+        if !has_shrunk {
             return rendered;
         }
     }
 }
 
-fn shed_longest_link(card: &mut Card) -> bool {
-    // Of equals the last goes, since a briefing has the worst first.
-    let longest = links(card)
-        .rev()
-        .min_by_key(|link| Reverse(link.as_ref().map(String::len)));
+/// False if there is no link left.
+fn drop_longest_link(card: &mut Card) -> bool {
+    // Of equally long links this picks the last, and a briefing has its worst news first.
+    let longest = links(card).max_by_key(|link| link.as_ref().map(String::len));
     longest.and_then(Option::take).is_some()
 }
 
+/// False if no text can be cut any further.
 fn shorten_longest_texts(card: &mut Card) -> bool {
     let longest = texts(card)
         .map(|text| text.chars().count())
@@ -65,15 +69,16 @@ fn texts(card: &mut Card) -> impl Iterator<Item = &mut String> {
         .chain(&mut card.facts)
 }
 
-fn links(card: &mut Card) -> impl DoubleEndedIterator<Item = &mut Option<String>> {
+fn links(card: &mut Card) -> impl Iterator<Item = &mut Option<String>> {
     card.lines
         .iter_mut()
         .map(|line| &mut line.link)
         .chain([&mut card.link])
 }
 
-fn printable(text: &str) -> String {
-    // These would reverse the words that we put after the feed's.
+/// The text on one line, with no control characters.
+pub fn printable(text: &str) -> String {
+    // These characters would reverse the words that we put after the feed's.
     let overrides_direction = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let pieces = text.split(|c: char| c == ' ' || c.is_control() || overrides_direction(c));
     pieces
@@ -83,10 +88,11 @@ fn printable(text: &str) -> String {
 }
 
 fn web_link(written: &str) -> Option<String> {
-    let url = Url::parse(written)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https"))?;
-    // URLs allow these, but Slack reads the bar and Teams the braces.
+    let url = Url::parse(written).ok()?;
+    if !matches!(url.scheme(), "http" | "https") {
+        return None;
+    }
+    // URLs allow these, but the bar is markup in Slack, and the braces are in Teams.
     let link = url
         .as_str()
         .replace('|', "%7C")

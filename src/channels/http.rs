@@ -5,10 +5,12 @@ use std::time::Duration;
 use jiff::Timestamp;
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{RequestBuilder, Response, StatusCode};
+use serde_json::Value;
 
-use super::{Next, SendError, TIMEOUT};
+use super::{Next, SendError};
 use crate::net;
 
+pub const TIMEOUT: Duration = Duration::from_secs(15);
 /// Slack's answer repeats the whole message, with its own escapes.
 const MAX_ANSWER_BYTES: usize = 256 << 10;
 const DEFAULT_WAIT: Duration = Duration::from_secs(30);
@@ -66,39 +68,42 @@ async fn read_body(mut response: Response) -> Option<Vec<u8>> {
 impl Answer {
     /// Whether the same request would only be refused again.
     pub fn is_rejection(&self) -> bool {
-        self.status.is_client_error()
-            && !matches!(
-                self.status,
-                StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS
-            )
+        let is_temporary = matches!(
+            self.status,
+            StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS
+        );
+        self.status.is_client_error() && !is_temporary
     }
 
+    /// A wait of as long as the service asked, within our limits.
     pub fn wait(&self) -> Next {
-        Next::Wait(
-            self.retry_after
-                .unwrap_or(DEFAULT_WAIT)
-                .clamp(SHORTEST_WAIT, LONGEST_WAIT),
-        )
+        let asked = self.retry_after.unwrap_or(DEFAULT_WAIT);
+        Next::Wait(asked.clamp(SHORTEST_WAIT, LONGEST_WAIT))
     }
 
-    /// The error for a status that may pass.
+    /// The error for a failure that may be temporary.
     pub fn try_later(&self, service: &str) -> SendError {
         let is_told_to_wait =
             self.retry_after.is_some() || self.status == StatusCode::TOO_MANY_REQUESTS;
-        let advice = if self.status.is_redirection() {
-            "; redirects are not followed, so check the URL"
+        let next = if is_told_to_wait {
+            self.wait()
         } else {
-            ""
+            Next::BackOff
         };
-        SendError {
-            next: if is_told_to_wait {
-                self.wait()
-            } else {
-                Next::BackOff
-            },
-            perhaps_arrived: self.status.is_server_error(),
-            cause: format!("{}{advice}", self.describe(service, None)),
+        let mut cause = self.describe(service, None);
+        if self.status.is_redirection() {
+            cause += "; redirects are not followed, so check the URL";
         }
+        SendError {
+            next,
+            perhaps_arrived: self.status.is_server_error(),
+            cause,
+        }
+    }
+
+    /// Null if the body is not JSON.
+    pub fn json(&self) -> Value {
+        serde_json::from_slice(&self.body).unwrap_or_default()
     }
 
     pub fn describe(&self, service: &str, code: Option<&str>) -> String {
@@ -107,7 +112,8 @@ impl Answer {
     }
 }
 
-/// `text` if it looks like an error code. Nothing else that the other end says is repeated, as it may echo a secret.
+/// `text` if it looks like an error code. Nothing else that the other end says is repeated, as it
+/// may echo a secret.
 pub fn error_code(text: &str) -> Option<&str> {
     let code = text.trim();
     let is_code =
@@ -126,12 +132,9 @@ mod tests {
     #[test]
     fn waits_are_as_told_within_reason() {
         let next = |status, seconds: Option<u64>| {
-            Answer {
-                retry_after: seconds.map(Duration::from_secs),
-                ..answer(status, "")
-            }
-            .try_later("it")
-            .next
+            let mut answer = answer(status, "");
+            answer.retry_after = seconds.map(Duration::from_secs);
+            answer.try_later("it").next
         };
         assert_eq!(next(429, Some(7)), Next::Wait(Duration::from_secs(7)));
         assert_eq!(next(429, None), Next::Wait(DEFAULT_WAIT));

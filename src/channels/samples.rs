@@ -19,7 +19,8 @@ pub fn delay() -> Card {
     }
 }
 
-/// Up to a full briefing, made of whatever grows most when it is encoded or escaped. Each line is marked "⛔".
+/// Up to a full briefing, made of whatever grows most when it is encoded or escaped. Each line is
+/// marked "⛔".
 pub fn bulky_card() -> impl Strategy<Value = Card> {
     let lines = select(vec![0, 1, 8, 20, 20]);
     let filler = select(vec![
@@ -27,32 +28,25 @@ pub fn bulky_card() -> impl Strategy<Value = Card> {
     ]);
     (lines, filler).prop_flat_map(|(lines, filler)| {
         let text = move |most: usize| (0..=most).prop_map(move |count| filler.repeat(count));
-        let link = || {
-            proptest::option::of(
-                (0..2500usize).prop_map(|n| format!("https://example.org/{}", "&".repeat(n))),
-            )
-        };
+        let url = |length: usize| format!("https://example.org/{}", "&".repeat(length));
+        let link = || proptest::option::of((0..2500usize).prop_map(url));
         let line = (text(80), text(400), link()).prop_map(|(title, text, link)| Line {
             tone: Tone::Severe,
             title,
             text,
             link,
         });
-        (
-            text(200),
-            vec(text(900), 0..6),
-            vec(line, lines),
-            vec(text(400), 0..6),
-            link(),
-        )
-            .prop_map(|(title, paragraphs, lines, facts, link)| Card {
-                title,
-                paragraphs,
-                lines,
-                facts,
-                link,
-                ..Card::default()
-            })
+        let paragraphs = vec(text(900), 0..6);
+        let facts = vec(text(400), 0..6);
+        let parts = (text(200), paragraphs, vec(line, lines), facts, link());
+        parts.prop_map(|(title, paragraphs, lines, facts, link)| Card {
+            title,
+            paragraphs,
+            lines,
+            facts,
+            link,
+            ..Card::default()
+        })
     })
 }
 

@@ -29,10 +29,8 @@ pub async fn send(
 }
 
 fn signature(key: &[u8], id: &str, timestamp: i64, body: &str) -> String {
-    let tag = hmac::sign(
-        &hmac::Key::new(hmac::HMAC_SHA256, key),
-        format!("{id}.{timestamp}.{body}").as_bytes(),
-    );
+    let key = hmac::Key::new(hmac::HMAC_SHA256, key);
+    let tag = hmac::sign(&key, format!("{id}.{timestamp}.{body}").as_bytes());
     format!("v1,{}", BASE64_STANDARD.encode(tag))
 }
 
@@ -43,7 +41,7 @@ fn read(answer: &Answer) -> Result<(), SendError> {
             Next::Suspend,
             "the receiver answered HTTP 410: it wants no more events",
         )),
-        // Even a 401 or 404 often lasts only as long as the receiver's deployment.
+        // Even a 401 or 404 is often over once the receiver has finished deploying.
         _ => Err(answer.try_later("the receiver")),
     }
 }

@@ -143,7 +143,7 @@ fn status_lines(stories: &[Story], is_sure: bool, now: Timestamp) -> Vec<String>
     match current.len() {
         0 if is_sure => lines.push("No disruption is reported.".into()),
         0 => lines.push("I know of no disruption, but I cannot be sure.".into()),
-        ..=LISTED_INCIDENTS => {}
+        1..=LISTED_INCIDENTS => {}
         count => lines.push(format!("…and {} more.", count - LISTED_INCIDENTS)),
     }
     if let Some(next) = planned.first() {

@@ -11,7 +11,7 @@ use crate::channels::{Next, SendError};
 use crate::config::{Installation, Slack};
 
 #[derive(Deserialize)]
-struct Outcome {
+struct Body {
     ok: bool,
     error: Option<String>,
     channel: Option<String>,
@@ -20,30 +20,26 @@ struct Outcome {
 
 pub async fn send(
     client: &Client,
-    workspace: &Slack,
+    settings: &Slack,
     installation: Option<&Installation>,
     channel: &str,
     placement: &Placement,
     message: Value,
 ) -> Result<Option<Posted>, SendError> {
-    let Some(token) = installation
-        .map(|installed| &installed.token)
-        .or(workspace.bot_token.as_ref())
-    else {
-        return Err(SendError::refused(
-            Next::Suspend,
-            "there is no `bot_token` in the [slack] table",
-        ));
+    let installed_token = installation.map(|installed| &installed.token);
+    let Some(token) = installed_token.or(settings.bot_token.as_ref()) else {
+        let cause = "there is no `bot_token` in the [slack] table";
+        return Err(SendError::refused(Next::Suspend, cause));
     };
     let (method, arguments) = call(channel, placement, message);
     let request = client
-        .post(workspace.method_url(method))
+        .post(settings.method_url(method))
         .bearer_auth(token.expose());
     read(&http::post_json(request, arguments.to_string()).await?)
 }
 
-/// Replies and edits go where Slack said that the first message went: a post to a user's id lands in a conversation
-/// with an id of its own.
+/// The method to call and its arguments. Replies and edits go where Slack said that the first
+/// message went, since a post to a user's id lands in a conversation with an id of its own.
 fn call(channel: &str, placement: &Placement, mut arguments: Value) -> (&'static str, Value) {
     match placement {
         Placement::TopLevel => arguments["channel"] = json!(channel),
@@ -65,28 +61,19 @@ fn read(answer: &Answer) -> Result<Option<Posted>, SendError> {
     if !answer.status.is_success() && !answer.is_rejection() {
         return Err(answer.try_later("Slack"));
     }
-    match serde_json::from_slice(&answer.body) {
-        Ok(Outcome {
-            ok: true,
-            channel,
-            ts,
-            ..
-        }) => Ok(channel
-            .zip(ts)
-            .map(|(conversation, id)| Posted { conversation, id })),
-        Ok(Outcome { error, .. }) => Err(codes::error(
-            error
-                .as_deref()
-                .and_then(http::error_code)
-                .unwrap_or("no error code"),
-            answer,
-        )),
-        Err(_) if answer.status.is_success() => {
-            Err(SendError::in_doubt("Slack's answer could not be read"))
+    let Ok(body) = serde_json::from_slice::<Body>(&answer.body) else {
+        if answer.status.is_success() {
+            return Err(SendError::in_doubt("Slack's answer could not be read"));
         }
-        // A refusal that is not in Slack's own form comes from something in between, such as a proxy.
-        Err(_) => Err(answer.try_later("Slack")),
+        // A refusal that is not in Slack's own form comes from something like a proxy.
+        return Err(answer.try_later("Slack"));
+    };
+    if !body.ok {
+        let code = body.error.as_deref().and_then(http::error_code);
+        return Err(codes::error(code.unwrap_or("no error code"), answer));
     }
+    let place = body.channel.zip(body.ts);
+    Ok(place.map(|(conversation, id)| Posted { conversation, id }))
 }
 
 #[cfg(test)]
@@ -96,21 +83,14 @@ mod tests {
 
     #[test]
     fn replies_and_edits_go_where_the_first_message_went() {
-        let root = read(&answer(
-            200,
-            r#"{"ok": true, "channel": "D1", "ts": "1.50"}"#,
-        ))
-        .unwrap()
-        .unwrap();
+        let posted = answer(200, r#"{"ok": true, "channel": "D1", "ts": "1.50"}"#);
+        let root = read(&posted).unwrap().unwrap();
 
-        let (method, reply) = call(
-            "U1",
-            &Placement::Reply {
-                root: root.clone(),
-                broadcast: true,
-            },
-            json!({}),
-        );
+        let in_thread = Placement::Reply {
+            root: root.clone(),
+            broadcast: true,
+        };
+        let (method, reply) = call("U1", &in_thread, json!({}));
         assert_eq!(method, "chat.postMessage");
         assert!(
             reply["channel"] == "D1"
@@ -126,16 +106,12 @@ mod tests {
     #[test]
     fn failures_are_sorted_by_what_to_do_next() {
         let outcome = |code| {
-            class(read(&answer(
-                200,
-                &json!({"ok": false, "error": code}).to_string(),
-            )))
-            .unwrap()
+            let body = json!({"ok": false, "error": code}).to_string();
+            class(read(&answer(200, &body))).unwrap()
         };
         assert!(matches!(outcome("ratelimited"), (Next::Wait(_), false)));
-        assert!(
-            matches!(outcome("message_limit_exceeded"), (Next::Wait(wait), false) if wait.as_secs() == 3600)
-        );
+        let an_hour = Next::Wait(std::time::Duration::from_secs(3600));
+        assert_eq!(outcome("message_limit_exceeded"), (an_hour, false));
         assert_eq!(outcome("internal_error"), (Next::BackOff, true));
         assert_eq!(outcome("never_heard_of"), (Next::BackOff, false));
         assert_eq!(outcome("token_revoked"), (Next::Suspend, false));
@@ -156,11 +132,8 @@ mod tests {
 
     #[test]
     fn free_text_in_an_answer_is_not_repeated() {
-        let error = read(&answer(
-            200,
-            r#"{"ok": false, "error": "bad token xoxb-123"}"#,
-        ))
-        .unwrap_err();
+        let body = r#"{"ok": false, "error": "bad token xoxb-123"}"#;
+        let error = read(&answer(200, body)).unwrap_err();
         assert!(!error.cause.contains("xoxb-123"));
     }
 }

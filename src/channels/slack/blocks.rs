@@ -1,29 +1,27 @@
-//! A card as a Slack message. Feed text goes only where Slack reads no markup: rich text runs and plain text.
+//! A card as a Slack message. Feed text goes only where Slack reads no markup: rich text runs and
+//! plain text.
 
 use linewatch_core::message::Card;
 use serde_json::{Value, json};
 
 use crate::channels::fit::{self, INCIDENT_BUTTONS};
 
-/// The limit for an edit, which any post may get.
+/// Slack's limit for an edit. It applies to posts too, since any of them may be edited later.
 const MAX_TEXT: usize = 4_000;
 const MAX_TEXT_OBJECT: usize = 3_000;
-/// Slack documents no limit on the blocks together, but has refused a little over 11,000 characters.
+/// Slack documents no limit on all blocks together, but has refused a little over 11,000.
 const MAX_BLOCKS: usize = 10_000;
 
 /// The arguments that a post, an edit and an incoming webhook have in common.
 pub fn render(card: &Card, plain: bool, has_buttons: bool) -> Value {
-    fit::within(
-        card,
-        |card| {
-            if plain {
-                text_only(card)
-            } else {
-                with_blocks(card, has_buttons)
-            }
-        },
-        fits,
-    )
+    let render = |card: &Card| {
+        if plain {
+            message(&card.to_string())
+        } else {
+            with_blocks(card, has_buttons)
+        }
+    };
+    fit::within(card, render, fits)
 }
 
 /// A link's preview would be taller than the alert. An edit takes no such arguments.
@@ -33,22 +31,14 @@ pub fn without_previews(mut message: Value) -> Value {
     message
 }
 
-fn text_only(card: &Card) -> Value {
-    message(&card.to_string())
-}
-
 fn with_blocks(card: &Card, has_buttons: bool) -> Value {
-    let mut blocks = vec![container(
-        "rich_text",
-        vec![container("rich_text_section", runs(card))],
-    )];
+    let section = container("rich_text_section", runs(card));
+    let mut blocks = vec![container("rich_text", vec![section])];
     if !card.facts.is_empty() {
-        blocks.push(container(
-            "context",
-            vec![plain_text(&card.facts.join(" · "))],
-        ));
+        let facts = plain_text(&card.facts.join(" · "));
+        blocks.push(container("context", vec![facts]));
     }
-    if let Some(incident) = card.incident.as_ref().filter(|_| has_buttons) {
+    if has_buttons && let Some(incident) = &card.incident {
         let buttons = INCIDENT_BUTTONS.map(|(label, action)| button(label, action, incident));
         blocks.push(container("actions", buttons.into()));
     }
@@ -57,7 +47,7 @@ fn with_blocks(card: &Card, has_buttons: bool) -> Value {
     message
 }
 
-/// `json!` would copy the elements.
+/// Built without `json!`, which would copy the elements.
 fn container(kind: &str, elements: Vec<Value>) -> Value {
     Value::from_iter([
         ("type", Value::from(kind)),
@@ -98,22 +88,21 @@ fn runs(card: &Card) -> Vec<Value> {
         runs.push(normal(format!(" — {}", line.text)));
         runs.extend(line.link.iter().flat_map(details));
     }
-    runs.extend(
-        card.paragraphs
-            .iter()
-            .map(|paragraph| normal(format!("\n{paragraph}"))),
-    );
+    for paragraph in &card.paragraphs {
+        runs.push(normal(format!("\n{paragraph}")));
+    }
     runs.extend(card.link.iter().flat_map(details));
     runs
 }
 
 fn fits(message: &Value) -> bool {
-    let text_of = |object: &Value| object["text"].as_str().map_or(0, length);
+    let text_length = |object: &Value| object["text"].as_str().map_or(0, length);
     let blocks = &message["blocks"];
     let facts = &blocks[1]["elements"][0];
-    text_of(message) <= MAX_TEXT
-        && text_of(facts) <= MAX_TEXT_OBJECT
-        && length(&serde_json::to_string(blocks).unwrap_or_default()) <= MAX_BLOCKS
+    let blocks_json = serde_json::to_string(blocks).unwrap_or_default();
+    text_length(message) <= MAX_TEXT
+        && text_length(facts) <= MAX_TEXT_OBJECT
+        && length(&blocks_json) <= MAX_BLOCKS
 }
 
 /// Slack's limits are in "characters". UTF-16 units are the strictest likely reading.
@@ -140,7 +129,10 @@ mod tests {
         #![proptest_config(linewatch_core::fixtures::seeded(48))]
 
         #[test]
-        fn any_card_fits_with_every_line_and_no_mention(card in samples::bulky_card(), plain: bool) {
+        fn any_card_fits_with_every_line_and_no_mention(
+            card in samples::bulky_card(),
+            plain: bool,
+        ) {
             let message = render(&card, plain, true);
             prop_assert!(fits(&message));
             prop_assert_eq!(message.to_string().matches('⛔').count(), card.lines.len());

@@ -25,7 +25,8 @@ pub fn error(code: &str, answer: &Answer) -> SendError {
         | "account_inactive"
         | "not_allowed_token_type" => (
             Next::Suspend,
-            "Slack refuses the token; set `bot_token` to the app's xoxb- token, or install the app again",
+            "Slack refuses the token; set `bot_token` to the app's xoxb- token, \
+             or install the app again",
         ),
         "missing_scope" => (
             Next::Suspend,
@@ -78,6 +79,7 @@ pub fn error(code: &str, answer: &Answer) -> SendError {
     SendError::refused(next, format!("{meaning} ({code})"))
 }
 
+/// Whether the code means that something in our message was wrong.
 pub fn blames_payload(code: &str) -> bool {
     matches!(
         code,

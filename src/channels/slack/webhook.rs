@@ -22,16 +22,15 @@ fn read(answer: &Answer) -> Result<(), SendError> {
     }
     let code = str::from_utf8(&answer.body).ok().and_then(http::error_code);
     let cause = answer.describe("Slack", code);
-    if code.map_or(
-        matches!(answer.status.as_u16(), 400 | 413),
-        codes::blames_payload,
-    ) {
+    let blames_payload = match code {
+        Some(code) => codes::blames_payload(code),
+        None => matches!(answer.status.as_u16(), 400 | 413),
+    };
+    if blames_payload {
         return Err(SendError::refused(Next::PlainText, cause));
     }
-    Err(SendError::refused(
-        Next::Suspend,
-        format!("{cause}; check that the webhook and its channel still exist"),
-    ))
+    let cause = format!("{cause}; check that the webhook and its channel still exist");
+    Err(SendError::refused(Next::Suspend, cause))
 }
 
 #[cfg(test)]

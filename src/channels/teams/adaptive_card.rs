@@ -1,4 +1,4 @@
-//! A card as a Teams message. All text goes in text runs, the one place where Teams reads no Markdown.
+//! A card as a Teams message. All text goes in text runs, where Teams reads no Markdown.
 
 use linewatch_core::message::{Card, Line};
 use linewatch_core::transit::text;
@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::channels::fit::{self, INCIDENT_BUTTONS};
 
-/// Teams allows 28 KB, counted after it has wrapped the card, and drops a larger one without telling us.
+/// Teams allows 28 KB, counted after it has wrapped the card, and silently drops a larger one.
 const MAX_BYTES: usize = 18_000;
 /// Later versions fail in Workflows.
 const VERSION: &str = "1.4";
@@ -15,34 +15,26 @@ const SUMMARY_CHARS: usize = 150;
 const REPLY_CHARS: usize = 7000;
 const REPLY_LINES: usize = 120;
 
+/// For a Workflows webhook. A flow posts nothing but cards, so even plain text is one.
 pub fn render(card: &Card, plain: bool) -> Value {
-    fit::within(
-        card,
-        |card| {
-            if plain {
-                text_only(card)
-            } else {
-                rich(card, Vec::new())
-            }
-        },
-        fits,
-    )
+    let render = |card: &Card| {
+        if plain {
+            message(card.to_string().lines().map(paragraph).collect())
+        } else {
+            rich(card, Vec::new())
+        }
+    };
+    fit::within(card, render, fits)
 }
 
-/// One card and no `text`, or Teams would split the message and give no id for it.
+/// Either a card or `text`. Given both, Teams would split the message and give no id for it.
 pub fn render_for_bot(card: &Card, plain: bool) -> Value {
     let render = |card: &Card| {
         if plain {
             return json!({"type": "message", "textFormat": "plain", "text": card.to_string()});
         }
-        let buttons = card.incident.iter().flat_map(|incident| {
-            INCIDENT_BUTTONS.map(|(title, verb)| button(title, verb, json!({"incident": incident})))
-        });
-        with(
-            rich(card, buttons.collect()),
-            "summary",
-            text::shorten(&card.summary(), SUMMARY_CHARS),
-        )
+        let buttons = card.incident.as_deref().map(incident_buttons);
+        with_summary(rich(card, buttons.unwrap_or_default()), &card.summary())
     };
     fit::within(card, render, fits)
 }
@@ -50,63 +42,55 @@ pub fn render_for_bot(card: &Card, plain: bool) -> Value {
 /// The answer to a command: `reply` word for word, and then any other elements.
 pub fn render_reply(reply: &str, elements: Vec<Value>) -> Value {
     let reply = text::shorten(reply, REPLY_CHARS);
-    let mut paragraphs: Vec<String> = reply.lines().map(str::to_owned).collect();
-    if paragraphs.len() > REPLY_LINES {
-        paragraphs.splice(REPLY_LINES.., ["…".to_owned()]);
+    let mut lines: Vec<String> = reply.lines().map(fit::printable).collect();
+    if lines.len() > REPLY_LINES {
+        lines.truncate(REPLY_LINES);
+        lines.push("…".to_owned());
     }
-    let lines = fit::cleaned(&Card {
-        paragraphs,
-        ..Card::default()
-    })
-    .paragraphs;
-    let summary = text::shorten(lines.first().map_or("", String::as_str), SUMMARY_CHARS);
-    with(
-        message(
-            lines
-                .iter()
-                .map(|line| block(vec![run(line)]))
-                .chain(elements)
-                .collect(),
-        ),
-        "summary",
-        summary,
-    )
+    lines.retain(|line| !line.is_empty());
+    let mut body: Vec<Value> = lines.iter().map(|line| paragraph(line)).collect();
+    body.extend(elements);
+    with_summary(message(body), lines.first().map_or("", String::as_str))
+}
+
+/// The summary is the text that a phone shows.
+fn with_summary(message: Value, summary: &str) -> Value {
+    with(message, "summary", text::shorten(summary, SUMMARY_CHARS))
+}
+
+fn incident_buttons(incident: &str) -> Vec<Value> {
+    let buttons =
+        INCIDENT_BUTTONS.map(|(title, verb)| button(title, verb, json!({"incident": incident})));
+    buttons.into()
 }
 
 /// Old clients fall back to `Action.Submit`, which has no verb of its own, so the data repeats it.
 pub fn button(title: &str, verb: &str, data: Value) -> Value {
     let data = with(data, "verb", verb);
     let fallback = json!({"type": "Action.Submit", "title": title, "data": data});
-    json!({"type": "Action.Execute", "title": title, "verb": verb, "data": data, "fallback": fallback})
+    json!({
+        "type": "Action.Execute",
+        "title": title,
+        "verb": verb,
+        "data": data,
+        "fallback": fallback,
+    })
 }
 
 fn fits(message: &Value) -> bool {
     message.to_string().len() <= MAX_BYTES
 }
 
-/// A flow posts nothing but cards, so even plain text is one.
-fn text_only(card: &Card) -> Value {
-    message(
-        card.to_string()
-            .lines()
-            .map(|line| block(vec![run(line)]))
-            .collect(),
-    )
-}
-
-fn rich(card: &Card, mut actions: Vec<Value>) -> Value {
+fn rich(card: &Card, buttons: Vec<Value>) -> Value {
     let mut body = vec![block(vec![with(bold(&card.heading()), "size", "Medium")])];
     body.extend(card.lines.iter().map(briefing_line));
-    body.extend(
-        card.paragraphs
-            .iter()
-            .map(|paragraph| block(vec![run(paragraph)])),
-    );
+    body.extend(card.paragraphs.iter().map(|text| paragraph(text)));
     if !card.facts.is_empty() {
         let facts = with(run(&card.facts.join(" · ")), "isSubtle", true);
         body.push(block(vec![with(facts, "size", "Small")]));
     }
-    actions.splice(..0, card.link.as_deref().map(open));
+    let details = card.link.as_deref().map(open_url);
+    let actions: Vec<Value> = details.into_iter().chain(buttons).collect();
     if !actions.is_empty() {
         body.push(json!({"type": "ActionSet", "actions": actions}));
     }
@@ -118,20 +102,30 @@ fn briefing_line(line: &Line) -> Value {
         bold(&format!("{} {}", line.tone.symbol(), line.title)),
         run(&format!(" — {} ", line.text)),
     ];
-    runs.extend(line.link.iter().map(|url| {
-        with(
-            with(run("Details"), "color", "Accent"),
-            "selectAction",
-            open(url),
-        )
-    }));
+    if let Some(url) = &line.link {
+        let details = with(run("Details"), "color", "Accent");
+        runs.push(with(details, "selectAction", open_url(url)));
+    }
     block(runs)
 }
 
 fn message(body: Vec<Value>) -> Value {
-    let card = json!({"type": "AdaptiveCard", "version": VERSION, "msteams": {"width": "Full"}, "body": body});
-    let attachment = json!({"contentType": "application/vnd.microsoft.card.adaptive", "contentUrl": null, "content": card});
+    let card = json!({
+        "type": "AdaptiveCard",
+        "version": VERSION,
+        "msteams": {"width": "Full"},
+        "body": body,
+    });
+    let attachment = json!({
+        "contentType": "application/vnd.microsoft.card.adaptive",
+        "contentUrl": null,
+        "content": card,
+    });
     json!({"type": "message", "attachments": [attachment]})
+}
+
+fn paragraph(text: &str) -> Value {
+    block(vec![run(text)])
 }
 
 fn block(runs: Vec<Value>) -> Value {
@@ -147,7 +141,7 @@ fn bold(text: &str) -> Value {
     with(run(text), "weight", "Bolder")
 }
 
-fn open(url: &str) -> Value {
+fn open_url(url: &str) -> Value {
     json!({"type": "Action.OpenUrl", "title": "Details", "url": url})
 }
 
@@ -180,7 +174,10 @@ mod tests {
         #![proptest_config(linewatch_core::fixtures::seeded(48))]
 
         #[test]
-        fn any_card_fits_with_every_line_and_nothing_to_expand(card in samples::bulky_card(), plain: bool) {
+        fn any_card_fits_with_every_line_and_nothing_to_expand(
+            card in samples::bulky_card(),
+            plain: bool,
+        ) {
             prop_assert!(fits(&render_for_bot(&card, plain)));
             let request = render(&card, plain).to_string();
             prop_assert!(request.len() <= MAX_BYTES);

@@ -4,13 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use linewatch_core::commute::{Placement, Posted};
-use linewatch_core::message::Card;
 use reqwest::{Client, Method, StatusCode};
 use serde_json::Value;
 use url::Url;
 
+use super::codes;
 use super::token::Tokens;
-use super::{adaptive_card, codes};
 use crate::channels::http::{self, Answer};
 use crate::channels::{Next, Pace, SendError};
 use crate::config::{Config, Secret, SecretUrl, Teams};
@@ -21,8 +20,8 @@ pub struct Bot {
     tokens: Arc<Tokens>,
 }
 
-/// Teams allows a conversation 8 requests in 2 s and 1,800 an hour, and an app 50 a second. What is left over is for
-/// answers to commands.
+/// Teams allows a conversation 8 requests in 2 s and 1,800 an hour, and an app 50 a second. These
+/// paces leave some of that for answers to commands.
 pub fn pacing(destination: &str) -> Vec<Pace> {
     vec![
         Pace {
@@ -48,36 +47,24 @@ impl Bot {
         }
     }
 
-    /// Our token goes to `service_url`, so that must come from the file or from a verified request.
+    /// Our token goes to `service_url`, which must come from the file or a verified request.
     pub async fn send(
         &self,
         config: &Config,
         conversation: &str,
         service_url: Option<&SecretUrl>,
         placement: &Placement,
-        card: &Card,
-        plain: bool,
+        message: &Value,
     ) -> Result<Option<Posted>, SendError> {
         let Some(settings) = &config.teams else {
-            return Err(SendError::refused(
-                Next::BackOff,
-                "there is no [teams] table",
-            ));
+            let cause = "there is no [teams] table";
+            return Err(SendError::refused(Next::BackOff, cause));
         };
         let service_url = service_url.map_or(settings.service_url(), |url| url.expose().as_str());
-        let (method, url) = address(service_url, conversation, placement)?;
         let answer = self
-            .call(
-                settings,
-                method,
-                url,
-                &adaptive_card::render_for_bot(card, plain),
-            )
+            .call(settings, service_url, conversation, placement, message)
             .await?;
-        if !answer.status.is_success() {
-            return Err(codes::error(&answer, *placement != Placement::TopLevel));
-        }
-        let body: Value = serde_json::from_slice(&answer.body).unwrap_or_default();
+        let body = answer.json();
         let id = body["id"].as_str().filter(|id| !id.is_empty());
         Ok(id.map(|id| Posted {
             conversation: conversation.to_owned(),
@@ -85,53 +72,48 @@ impl Bot {
         }))
     }
 
-    /// Posts `activity` in the chat or thread that a verified request came from.
+    /// Posts `message` in the chat or thread that a verified request came from.
     pub async fn reply(
         &self,
         settings: &Teams,
         conversation: &str,
         service_url: &SecretUrl,
-        activity: &Value,
+        message: &Value,
     ) -> Result<(), SendError> {
-        let (method, url) = address(
-            service_url.expose().as_str(),
-            conversation,
-            &Placement::TopLevel,
-        )?;
-        let answer = self.call(settings, method, url, activity).await?;
-        if answer.status.is_success() {
-            Ok(())
-        } else {
-            Err(codes::error(&answer, false))
-        }
+        let service_url = service_url.expose().as_str();
+        let placement = &Placement::TopLevel;
+        self.call(settings, service_url, conversation, placement, message)
+            .await?;
+        Ok(())
     }
 
+    /// If our token is refused, tries once more with a new one.
     async fn call(
         &self,
         settings: &Teams,
-        method: Method,
-        url: Url,
-        activity: &Value,
+        service_url: &str,
+        conversation: &str,
+        placement: &Placement,
+        message: &Value,
     ) -> Result<Answer, SendError> {
+        let (method, url) = address(service_url, conversation, placement)?;
         let attempt = |token: &Secret| {
-            let request = self
-                .client
-                .request(method.clone(), url.clone())
-                .bearer_auth(token.expose());
-            http::post_json(request, activity.to_string())
+            let request = self.client.request(method.clone(), url.clone());
+            http::post_json(request.bearer_auth(token.expose()), message.to_string())
         };
         let token = self.tokens.get(&self.client, settings, None).await?;
-        let answer = attempt(&token).await?;
-        if answer.status != StatusCode::UNAUTHORIZED {
-            return Ok(answer);
-        }
-        attempt(
-            &self
+        let mut answer = attempt(&token).await?;
+        if answer.status == StatusCode::UNAUTHORIZED {
+            let renewed = self
                 .tokens
                 .get(&self.client, settings, Some(&token))
-                .await?,
-        )
-        .await
+                .await?;
+            answer = attempt(&renewed).await?;
+        }
+        if !answer.status.is_success() {
+            return Err(codes::error(&answer, *placement != Placement::TopLevel));
+        }
+        Ok(answer)
     }
 }
 
@@ -140,32 +122,33 @@ fn address(
     conversation: &str,
     placement: &Placement,
 ) -> Result<(Method, Url), SendError> {
-    let (method, conversation, edited) = match placement {
-        Placement::Reply { root, .. } if has_threads(&root.conversation) => (
-            Method::POST,
-            format!("{};messageid={}", root.conversation, root.id),
-            None,
-        ),
-        Placement::TopLevel | Placement::Reply { .. } => {
-            (Method::POST, conversation.to_owned(), None)
+    let conversation = match placement {
+        Placement::Reply { root, .. } if has_threads(&root.conversation) => {
+            format!("{};messageid={}", root.conversation, root.id)
         }
-        Placement::Edit { root } => (Method::PUT, root.conversation.clone(), Some(&root.id)),
+        Placement::TopLevel | Placement::Reply { .. } => conversation.to_owned(),
+        Placement::Edit { root } => root.conversation.clone(),
     };
+    let mut method = Method::POST;
+    let mut path = vec!["v3", "conversations", &conversation, "activities"];
+    if let Placement::Edit { root } = placement {
+        method = Method::PUT;
+        path.push(&root.id);
+    }
+
     let unsafe_url = || SendError::refused(Next::Suspend, "`service_url` must start with https://");
     let mut url = Url::parse(service_url)
         .ok()
         .filter(Teams::is_safe_url)
         .ok_or_else(unsafe_url)?;
-    let path = ["v3", "conversations", &conversation, "activities"];
     url.path_segments_mut()
         .map_err(|()| unsafe_url())?
         .pop_if_empty()
-        .extend(path)
-        .extend(edited);
+        .extend(path);
     Ok((method, url))
 }
 
-/// Only channels do.
+/// Channels have threads, and chats do not.
 fn has_threads(conversation: &str) -> bool {
     conversation.ends_with("@thread.tacv2") || conversation.ends_with("@thread.skype")
 }
@@ -181,15 +164,11 @@ mod tests {
                 conversation: conversation.into(),
                 id: "17".into(),
             };
-            address(
-                service_url,
-                conversation,
-                &Placement::Reply {
-                    root,
-                    broadcast: false,
-                },
-            )
-            .map(|(_, url)| url)
+            let placement = Placement::Reply {
+                root,
+                broadcast: false,
+            };
+            address(service_url, conversation, &placement).map(|(_, url)| url)
         };
         let in_channel = reply("https://teams.example/amer/", "19:a@thread.tacv2").unwrap();
         assert_eq!(

@@ -5,15 +5,17 @@ use serde_json::Value;
 use crate::channels::http::{self, Answer};
 use crate::channels::{Next, SendError};
 
-/// A conversation that is "not found" may be only a deleted thread, if the request was `about_root`.
+/// `about_root` says that the request was a reply or an edit. "Not found" then means only that the
+/// first message was deleted.
 pub fn error(answer: &Answer, about_root: bool) -> SendError {
     if !answer.is_rejection() {
         return answer.try_later("Teams");
     }
-    let code = code(&answer.body);
+    let code = code(&answer.json());
     let (next, advice) = match (answer.status.as_u16(), code.as_deref().unwrap_or_default()) {
         (400 | 413, _) => (Next::PlainText, "it refused the message"),
-        // The fault is the whole bot's, so suspending conversations one by one would outlast the cure.
+        // The whole bot is at fault. If we suspended each conversation, they would all have to
+        // be resumed once it was mended.
         (401, _) => (
             Next::BackOff,
             "check that the bot is registered with the `app_id` and `tenant_id` in [teams]",
@@ -37,24 +39,18 @@ pub fn error(answer: &Answer, about_root: bool) -> SendError {
         (409 | 412, _) => (Next::BackOff, "the conversation was busy"),
         _ => (Next::BackOff, "check `service_url`"),
     };
-    SendError::refused(
-        next,
-        format!("{}; {advice}", answer.describe("Teams", code.as_deref())),
-    )
+    let cause = answer.describe("Teams", code.as_deref());
+    SendError::refused(next, format!("{cause}; {advice}"))
 }
 
-/// A blocked bot finds it in JSON within a string.
-fn code(body: &[u8]) -> Option<String> {
-    let body: Value = serde_json::from_slice(body).ok()?;
-    let inner: Value = body["message"]
+/// When the bot is blocked, the code is in a second JSON document, inside the string `message`.
+fn code(body: &Value) -> Option<String> {
+    let message = body["message"].as_str().unwrap_or_default();
+    let inner: Value = serde_json::from_str(message).unwrap_or_default();
+    let code = body["error"]["code"]
         .as_str()
-        .and_then(|text| serde_json::from_str(text).ok())
-        .unwrap_or_default();
-    body["error"]["code"]
-        .as_str()
-        .or(inner["subCode"].as_str())
-        .and_then(http::error_code)
-        .map(str::to_owned)
+        .or(inner["subCode"].as_str())?;
+    http::error_code(code).map(str::to_owned)
 }
 
 #[cfg(test)]

@@ -6,4 +6,4 @@ mod codes;
 mod token;
 pub mod webhook;
 
-pub use adaptive_card::{button, render, render_reply};
+pub use adaptive_card::{button, render, render_for_bot, render_reply};

@@ -6,13 +6,15 @@ use reqwest::Client;
 use serde_json::Value;
 use tokio::sync::Mutex;
 
-use crate::channels::{Next, SendError, TIMEOUT, http};
+use crate::channels::http::{self, TIMEOUT};
+use crate::channels::{Next, SendError};
 use crate::config::{Secret, Teams};
 use crate::net;
 
 const RENEW_EARLY_BY: Duration = Duration::from_secs(300);
+const DEFAULT_LIFE: Duration = Duration::from_secs(600);
 const LONGEST_LIFE: Duration = Duration::from_secs(24 * 3600);
-/// A failure is kept too, or each waiting destination would sit through a failure of its own.
+/// A failure is cached too, or each waiting destination would try in turn and fail as slowly.
 const FAILURE_LIFE: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
@@ -25,7 +27,7 @@ struct Cached {
 }
 
 impl Tokens {
-    /// Any token but the one that was just `refused`.
+    /// The cached token, or a new one if that is old or is the one that Teams just `refused`.
     pub async fn get(
         &self,
         client: &Client,
@@ -33,43 +35,45 @@ impl Tokens {
         refused: Option<&Secret>,
     ) -> Result<Secret, SendError> {
         let mut slot = self.0.lock().await;
-        let is_usable = |cached: &Cached| {
-            let was_refused = cached
-                .outcome
-                .as_ref()
-                .is_ok_and(|token| Some(token) == refused);
-            cached.settings == *settings && Instant::now() < cached.until && !was_refused
+        let cached = match slot.take() {
+            Some(cached) if cached.is_usable(settings, refused) => cached,
+            _ => Cached::fetch(client, settings).await,
         };
-        let cached = match slot.take().filter(is_usable) {
-            Some(cached) => cached,
-            None => {
-                let fetched = fetch(client, settings).await;
-                let until = Instant::now()
-                    + fetched
-                        .as_ref()
-                        .map_or(FAILURE_LIFE, |(_, life)| useful_part(*life));
-                Cached {
-                    settings: settings.clone(),
-                    outcome: fetched.map(|(token, _)| token),
-                    until,
-                }
-            }
-        };
-        // Never a suspension: once the secret is mended, nobody should have to resume every conversation.
-        slot.insert(cached)
-            .outcome
-            .clone()
-            .map_err(|cause| SendError::refused(Next::BackOff, cause))
+        let outcome = slot.insert(cached).outcome.clone();
+        // Never a suspension, or every conversation would need resuming once the secret is mended.
+        outcome.map_err(|cause| SendError::refused(Next::BackOff, cause))
     }
 }
 
+impl Cached {
+    async fn fetch(client: &Client, settings: &Teams) -> Self {
+        let signed_in = sign_in(client, settings).await;
+        let life = match &signed_in {
+            Ok((_, life)) => useful_part(*life),
+            Err(_) => FAILURE_LIFE,
+        };
+        Self {
+            settings: settings.clone(),
+            outcome: signed_in.map(|(token, _)| token),
+            until: Instant::now() + life,
+        }
+    }
+
+    fn is_usable(&self, settings: &Teams, refused: Option<&Secret>) -> bool {
+        let was_refused = refused.is_some() && self.outcome.as_ref().ok() == refused;
+        self.settings == *settings && Instant::now() < self.until && !was_refused
+    }
+}
+
+/// How much of a token's life we use it for.
 fn useful_part(life: Duration) -> Duration {
     life.saturating_sub(RENEW_EARLY_BY)
         .max(life / 2)
         .min(LONGEST_LIFE)
 }
 
-async fn fetch(client: &Client, settings: &Teams) -> Result<(Secret, Duration), String> {
+/// A new token, and how long it lasts.
+async fn sign_in(client: &Client, settings: &Teams) -> Result<(Secret, Duration), String> {
     let scope = format!("{}/.default", settings.issuer());
     let form = [
         ("grant_type", "client_credentials"),
@@ -77,36 +81,29 @@ async fn fetch(client: &Client, settings: &Teams) -> Result<(Secret, Duration), 
         ("client_secret", settings.app_secret.expose()),
         ("scope", &scope),
     ];
-    let sent = client
-        .post(settings.token_url())
-        .form(&form)
-        .timeout(TIMEOUT)
-        .send()
-        .await;
+    let request = client.post(settings.token_url()).form(&form);
+    let sent = request.timeout(TIMEOUT).send().await;
     let response =
         sent.map_err(|error| format!("cannot sign in to Microsoft: {}", net::describe(&error)))?;
     let status = response.status().as_u16();
     let body: Value = response.json().await.unwrap_or_default();
-    if let (200, Some(token)) = (status, body["access_token"].as_str()) {
-        return Ok((
-            token.to_owned().into(),
-            Duration::from_secs(body["expires_in"].as_u64().unwrap_or(600)),
-        ));
+    if status == 200
+        && let Some(token) = body["access_token"].as_str()
+    {
+        let life = body["expires_in"].as_u64().map(Duration::from_secs);
+        return Ok((token.to_owned().into(), life.unwrap_or(DEFAULT_LIFE)));
     }
-    let code = body["error"]
-        .as_str()
-        .and_then(http::error_code)
-        .map(|code| format!(" ({code})"))
-        .unwrap_or_default();
-    let advice = match status {
-        400 | 401 => {
-            "; check `app_id`, `tenant_id` and `app_secret` in [teams], and that the secret has not expired"
-        }
-        _ => "",
-    };
-    Err(format!(
-        "Microsoft's sign-in answered HTTP {status}{code} and gave no token{advice}"
-    ))
+
+    let mut cause = format!("Microsoft's sign-in answered HTTP {status}");
+    if let Some(code) = body["error"].as_str().and_then(http::error_code) {
+        cause += &format!(" ({code})");
+    }
+    cause += " and gave no token";
+    if matches!(status, 400 | 401) {
+        cause += "; check `app_id`, `tenant_id` and `app_secret` in [teams], \
+                  and that the secret has not expired";
+    }
+    Err(cause)
 }
 
 #[cfg(test)]

@@ -1,4 +1,5 @@
-//! A Workflows webhook. Its 202 means that a run of the flow is queued, and we never learn how the run went.
+//! A Workflows webhook. Its 202 only means that a run of the flow is queued. We never learn how
+//! the run went.
 
 use reqwest::{Client, StatusCode};
 use serde_json::Value;
@@ -18,7 +19,7 @@ fn read(answer: &Answer) -> Result<(), SendError> {
     if !answer.is_rejection() {
         return Err(answer.try_later("Teams"));
     }
-    let body: Value = serde_json::from_slice(&answer.body).unwrap_or_default();
+    let body = answer.json();
     let code = body["error"]["code"].as_str().and_then(http::error_code);
     let cause = answer.describe("Teams", code);
     let advice = match (answer.status, code) {
@@ -56,11 +57,8 @@ mod tests {
 
     #[test]
     fn a_flow_that_is_off_is_explained() {
-        let error = read(&answer(
-            400,
-            r#"{"error": {"code": "WorkflowTriggerIsNotEnabled"}}"#,
-        ))
-        .unwrap_err();
+        let body = r#"{"error": {"code": "WorkflowTriggerIsNotEnabled"}}"#;
+        let error = read(&answer(400, body)).unwrap_err();
         assert!(
             error.next == Next::Suspend && error.cause.contains("turn it on"),
             "{error:?}"
