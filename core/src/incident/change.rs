@@ -4,14 +4,21 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::model::{Absence, EndWatch, Trust};
-use super::{Ended, Ending, Poll, Tracked, relate, resumed};
-use crate::transit::{Alert, Period, Topic};
+use super::model::{Absence, EndWatch, Ended, Ending, Tracked, Trust};
+use super::{relate, resumed};
+use crate::transit::{Alert, Topic};
 
 /// An end that is only a guess may lapse before the operator moves it or withdraws the alert.
 const GUESS_GRACE: SignedDuration = SignedDuration::from_mins(30);
 /// Work that leaves the feed this close to its end has ended on time.
 const ON_TIME: SignedDuration = SignedDuration::from_mins(5);
+
+/// When a snapshot was fetched, and how often the operator is polled.
+#[derive(Clone, Copy, Debug)]
+pub struct Poll {
+    pub at: Timestamp,
+    pub interval: SignedDuration,
+}
 
 impl Tracked {
     pub(super) fn first_seen(alert: &Arc<Alert>, now: Timestamp) -> Self {
@@ -22,7 +29,7 @@ impl Tracked {
             first_seen: now,
             changed_at: now,
             end: EndWatch {
-                trust: trust_at_sight(alert, now),
+                trust: initial_trust(alert, now),
                 set_at: now,
             },
             was_about_service: false,
@@ -40,7 +47,7 @@ impl Tracked {
     pub(super) fn listed(&self, alert: &Arc<Alert>, poll: Poll) -> Option<Self> {
         let now = poll.at;
         let is_same = Arc::ptr_eq(&self.alert, alert) || self.alert == *alert;
-        let was_dropped = self.ended.is_some_and(|ended| ended.how == Ending::Dropped);
+        let was_dropped = self.ending() == Some(Ending::Dropped);
         let expires = self.ended.is_none() && self.expiry().is_some_and(|expiry| expiry <= now);
         if is_same && self.absence.is_none() && !was_dropped && !expires {
             return None;
@@ -56,7 +63,7 @@ impl Tracked {
         next.was_about_service |=
             self.alert.topic == Topic::Service && alert.topic != Topic::Service;
         next.before_resuming = self
-            .uncleared()
+            .version_to_clear()
             .filter(|_| resumed::speaks_of_resuming(&alert.header))
             .cloned();
         let operator_edited = alert.source != self.alert.source;
@@ -64,27 +71,26 @@ impl Tracked {
             next.revision += 1;
             next.changed_at = now;
         }
-        let stays_superseded = self
-            .ended
-            .is_some_and(|ended| ended.how == Ending::Superseded)
-            && (next.wording == self.wording || !operator_edited);
-        if !stays_superseded {
-            let may_resume = !self.outlasts(&next);
-            next.ended = next
-                .own_ending(may_resume, now)
-                .map(|how| match self.ended {
-                    Some(ended) if ended.how != Ending::Dropped => ended,
-                    // An upgrade that reads old text as "resumed" must not send an all-clear.
-                    _ if !operator_edited && how != Ending::Expired => {
-                        self.ended.unwrap_or(Ended {
-                            at: now,
-                            how: Ending::Dropped,
-                        })
-                    }
-                    _ => Ended { at: now, how },
-                });
+        let was_reworded = operator_edited && next.wording != self.wording;
+        if was_reworded || self.ending() != Some(Ending::Superseded) {
+            next.ended = self.ended_after(&next, operator_edited, now);
         }
         (next != *self).then_some(next)
+    }
+
+    /// Whether and how the alert has ended once it is listed as `next`.
+    fn ended_after(&self, next: &Self, operator_edited: bool, now: Timestamp) -> Option<Ended> {
+        let how = next.own_ending(self.could_be_cleared_by(next), now)?;
+        // An upgrade that reads old text as "resumed" must not send an all-clear.
+        let is_our_reading = !operator_edited && how != Ending::Expired;
+        Some(match self.ended {
+            Some(ended) if ended.how != Ending::Dropped || is_our_reading => ended,
+            None if is_our_reading => Ended {
+                at: now,
+                how: Ending::Dropped,
+            },
+            _ => Ended { at: now, how },
+        })
     }
 
     /// The alert after a poll that lacks it, or `None` if that changes nothing.
@@ -108,14 +114,11 @@ impl Tracked {
             },
         };
         let ends_by = |time: Timestamp| self.firm_end().is_some_and(|end| end <= time);
-        let how = if absence.misses >= absence.needed {
-            Some(if ends_by(now + ON_TIME) {
-                Ending::Expired
-            } else {
-                Ending::Withdrawn
-            })
+        let is_gone = absence.misses >= absence.needed;
+        let how = if ends_by(now) || (is_gone && ends_by(now + ON_TIME)) {
+            Some(Ending::Expired)
         } else {
-            ends_by(now).then_some(Ending::Expired)
+            is_gone.then_some(Ending::Withdrawn)
         };
         let ended = self.ended.or(how.map(|how| Ended { at: now, how }));
         Some(Self {
@@ -125,7 +128,8 @@ impl Tracked {
         })
     }
 
-    /// An entry that cannot be read is still there, so misses no longer run in a row.
+    /// The alert after a poll in which its entry cannot be read. It is still listed, so the count of
+    /// misses starts again.
     pub(super) fn unreadable(&self) -> Option<Self> {
         (self.absence.is_some() && self.ended.is_none()).then(|| Self {
             absence: None,
@@ -133,7 +137,7 @@ impl Tracked {
         })
     }
 
-    /// Missing, but with no miss counted.
+    /// The alert when it is missing, but may be an entry whose id cannot be read. No miss is counted.
     pub(super) fn perhaps_unreadable(&self, needed: u32, now: Timestamp) -> Self {
         Self {
             absence: Some(Absence {
@@ -151,11 +155,13 @@ impl Tracked {
 
     /// The alert, ended if its announced time is over.
     pub(super) fn past_firm_end(&self, now: Timestamp) -> Option<Self> {
-        self.firm_end()
-            .filter(|end| *end <= now)
-            .and_then(|_| self.ended_as(Ending::Expired, now))
+        if self.firm_end()? > now {
+            return None;
+        }
+        self.ended_as(Ending::Expired, now)
     }
 
+    /// `None` if it has already ended.
     pub(super) fn ended_as(&self, how: Ending, now: Timestamp) -> Option<Self> {
         self.ended.is_none().then(|| Self {
             ended: Some(Ended { at: now, how }),
@@ -163,7 +169,7 @@ impl Tracked {
         })
     }
 
-    /// From when a good poll ends it quietly.
+    /// From when a good poll ends it as expired.
     pub(super) fn expiry(&self) -> Option<Timestamp> {
         let is_known_guess = self.end.trust == Trust::Sliding || self.alert.estimated_end;
         let grace = if is_known_guess {
@@ -174,48 +180,45 @@ impl Tracked {
         self.alert.end().map(|end| end + grace)
     }
 
-    /// The version that an all-clear has yet to cover.
-    fn uncleared(&self) -> Option<&Arc<Alert>> {
-        match self.ended.map(|ended| ended.how) {
+    /// The version whose disruption no all-clear has covered yet.
+    fn version_to_clear(&self) -> Option<&Arc<Alert>> {
+        match self.ending() {
             None => self.before_resuming.as_ref().or(Some(&self.alert)),
             Some(Ending::Resumed | Ending::Superseded) => None,
             Some(_) => self.before_resuming.as_ref(),
         }
     }
 
-    /// Whether some of this alert would still stand if `next` were an all-clear. Words that did not end it when they
-    /// were new do not end it later.
-    fn outlasts(&self, next: &Self) -> bool {
-        (self.ended.is_none() && next.wording == self.wording)
-            || next
-                .before_resuming
-                .as_ref()
-                .is_some_and(|trouble| relate::clears_only_part(&next.alert, trouble))
+    /// Whether `next` may count as this alert's all-clear, if its words say so. Words that did not
+    /// end it when they were new do not end it later, and neither do words about only a part of it.
+    fn could_be_cleared_by(&self, next: &Self) -> bool {
+        if self.ended.is_none() && next.wording == self.wording {
+            return false;
+        }
+        let before = next.before_resuming.as_ref();
+        !before.is_some_and(|before| relate::clears_only_part(&next.alert, before))
     }
 
+    /// The ending that the alert's own text, state or times give it.
     fn own_ending(&self, may_resume: bool, now: Timestamp) -> Option<Ending> {
         if may_resume && resumed::says_resumed(&self.alert) {
             Some(Ending::Resumed)
         } else if self.alert.closed {
             Some(Ending::Closed)
         } else {
-            self.expiry()
-                .filter(|expiry| *expiry <= now)
-                .map(|_| Ending::Expired)
+            (self.expiry()? <= now).then_some(Ending::Expired)
         }
     }
 
     fn differs_from(&self, before: &Self, now: Timestamp) -> bool {
-        // The earlier end is read with today's trust, so that finding out that it slides is no change.
+        // Both ends are read with the present trust, so that learning that it slides is no change.
         let before = Self {
             end: self.end,
             ..before.clone()
         };
-        let schedule = |tracked: &Self| {
-            tracked
-                .impact()
-                .filter_map(|p| p.remaining(now))
-                .collect::<Vec<Period>>()
+        let schedule = |tracked: &Self| -> Vec<_> {
+            let periods = tracked.impact();
+            periods.filter_map(|period| period.remaining(now)).collect()
         };
         self.wording != before.wording
             || self.alert.effect != before.alert.effect
@@ -231,42 +234,41 @@ impl Tracked {
         {
             return self.end;
         }
-        let is_under_way = next
-            .alert
-            .periods
-            .last()
-            .is_some_and(|period| period.has_started(now));
-        let slides = self
-            .alert
-            .end()
-            .zip(next.alert.end())
-            .is_some_and(|(old, new)| {
-                let slack = (poll.interval * 2).max(SignedDuration::from_mins(5));
-                let (shift, elapsed) =
-                    (new.duration_since(old), now.duration_since(self.end.set_at));
-                let follows_the_clock = shift <= slack || (shift - elapsed).abs() <= slack;
-                let still_a_guess = self.end.trust != Trust::Firm && next.wording == self.wording;
-                is_under_way && new > old && (follows_the_clock || still_a_guess)
-            });
-        EndWatch {
-            trust: if slides {
-                Trust::Sliding
-            } else {
-                trust_at_sight(&next.alert, now)
-            },
-            set_at: now,
-        }
+        let trust = if self.end_slides_to(next, poll) {
+            Trust::Sliding
+        } else {
+            initial_trust(&next.alert, now)
+        };
+        EndWatch { trust, set_at: now }
+    }
+
+    /// Whether the end has moved as "now plus a while" does, and not because work was extended.
+    fn end_slides_to(&self, next: &Self, poll: Poll) -> bool {
+        let Some((old, new)) = self.alert.end().zip(next.alert.end()) else {
+            return false;
+        };
+        let last_period = next.alert.periods.last();
+        let is_under_way = last_period.is_some_and(|period| period.has_started(poll.at));
+        let slack = (poll.interval * 2).max(SignedDuration::from_mins(5));
+        let shift = new.duration_since(old);
+        let elapsed = poll.at.duration_since(self.end.set_at);
+        let follows_the_clock = shift <= slack || (shift - elapsed).abs() <= slack;
+        let still_a_guess = self.end.trust != Trust::Firm && next.wording == self.wording;
+        is_under_way && new > old && (follows_the_clock || still_a_guess)
     }
 }
 
-/// People schedule work to the minute. A delay that ends soon, at an odd second, was timed by a machine.
-fn trust_at_sight(alert: &Alert, now: Timestamp) -> Trust {
-    let looks_computed = matches!(alert.periods.as_slice(), [only] if only.contains(now))
+/// People schedule work to the minute. A delay that ends soon, at an odd second, has an end that a
+/// program computed.
+fn initial_trust(alert: &Alert, now: Timestamp) -> Trust {
+    let is_one_current_period = matches!(alert.periods.as_slice(), [only] if only.contains(now));
+    let is_soon_and_odd = |end: Timestamp| {
+        let is_soon = end.duration_since(now) <= SignedDuration::from_hours(3);
+        is_soon && !matches!(end.as_second() % 60, 0 | 59)
+    };
+    let looks_computed = is_one_current_period
         && !alert.effect.is_lasting()
-        && alert.end().is_some_and(|end| {
-            !matches!(end.as_second() % 60, 0 | 59)
-                && end.duration_since(now) <= SignedDuration::from_hours(3)
-        });
+        && alert.end().is_some_and(is_soon_and_odd);
     if alert.estimated_end || looks_computed {
         Trust::Guessed
     } else {

@@ -10,9 +10,10 @@ mod resumed;
 #[cfg(test)]
 mod tests;
 
+pub use change::Poll;
 pub use history::{Cause, Event, EventKind};
 pub use ledger::{Changes, Ledger};
 pub use model::{Ended, Ending, Incident, REOPEN_WITHIN, Tracked};
-pub use reconcile::{Poll, reconcile};
+pub use reconcile::reconcile;
 pub use relate::{Relation, Sighting, Vocabulary};
 pub use resumed::speaks_of_resuming;

@@ -11,7 +11,7 @@ use crate::transit::{Alert, Period, is_default};
 /// An alert that returns within this time continues its incident.
 pub const REOPEN_WITHIN: SignedDuration = SignedDuration::from_mins(30);
 
-/// One disruption in the world.
+/// One disruption, which the operator may publish as several alerts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Incident {
     pub id: String,
@@ -21,7 +21,7 @@ pub struct Incident {
     pub opened_at: Timestamp,
     pub changed_at: Timestamp,
     pub ended_at: Option<Timestamp>,
-    /// It has ended before, so finished threads may have to wake up.
+    /// It has ended before, so a thread that is done may be owed another message.
     pub reopened: bool,
     /// In the order they were first seen, and never empty.
     pub alerts: Vec<Tracked>,
@@ -39,10 +39,11 @@ pub struct Tracked {
     pub first_seen: Timestamp,
     pub changed_at: Timestamp,
     pub end: EndWatch,
-    /// An earlier version was about service, so riders who asked for no other topic may be following it.
+    /// An earlier version was about service, so riders who want only that may be following it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub was_about_service: bool,
-    /// While its text speaks of resuming, the version before that, which an all-clear must cover.
+    /// While its text speaks of resuming, the last version that did not. An all-clear must cover
+    /// all that this one reported.
     #[serde(rename = "trouble", default, skip_serializing_if = "is_default")]
     pub before_resuming: Option<Arc<Alert>>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -51,7 +52,7 @@ pub struct Tracked {
     pub ended: Option<Ended>,
 }
 
-/// How far the alert's stated end can be trusted, and since when it has stood.
+/// How far the alert's stated end can be trusted, and when the operator last moved it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct EndWatch {
     pub trust: Trust,
@@ -83,7 +84,7 @@ pub struct Ended {
     pub how: Ending,
 }
 
-/// Ordered from the least to the most that a rider can conclude.
+/// Ordered from the weakest sign that service is normal again to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Ending {
@@ -129,7 +130,7 @@ impl Incident {
             .filter(|tracked| tracked.ended.is_none() || self.ended_at.is_some())
     }
 
-    /// The alert that speaks for the incident: the latest word.
+    /// The alert to show for the incident: see `Tracked::precedence`.
     pub fn lead(&self) -> Option<&Tracked> {
         self.alerts
             .iter()
@@ -139,11 +140,11 @@ impl Incident {
 
     /// When the last of its alerts had both ended and left the feed.
     pub fn gone_at(&self) -> Option<Timestamp> {
-        self.alerts
-            .iter()
-            .try_fold(self.opened_at, |latest, tracked| {
-                Some(latest.max(tracked.gone_at()?))
-            })
+        let mut latest = self.opened_at;
+        for tracked in &self.alerts {
+            latest = latest.max(tracked.gone_at()?);
+        }
+        Some(latest)
     }
 
     /// Whether a later snapshot could still continue it.
@@ -198,7 +199,8 @@ impl Tracked {
         self.alert.end().filter(|_| self.end.trust == Trust::Firm)
     }
 
-    /// Among alerts that could speak for an incident, the greatest does.
+    /// Of several alerts, the greatest is shown: live before ended, the last to end, listed before
+    /// missing, the last to change, and then the worst.
     pub fn precedence(&self) -> impl Ord + use<> {
         let ending = self.ended.map(|ended| (ended.at, ended.how));
         (

@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::ledger::FeedClock;
-use super::relate::{self, Target};
-use super::{Changes, Ended, Ending, Incident, Ledger, Sighting, Tracked, Vocabulary, history};
+use super::change::Poll;
+use super::history;
+use super::ledger::{Changes, FeedClock, Ledger};
+use super::model::{Ended, Ending, Incident, Tracked};
+use super::relate::{self, Sighting, Target, Vocabulary};
 use crate::transit::{Alert, Entry, Snapshot};
 
 const MISSES_TO_END: u32 = 3;
@@ -16,13 +18,6 @@ const MISSES_AFTER_MASS_EXIT: u32 = 10;
 const MASS_EXIT: usize = 5;
 /// After this long, a feed whose clock went back is believed.
 const IGNORE_OLDER_FOR: SignedDuration = SignedDuration::from_mins(10);
-
-/// When a snapshot was fetched, and how often the operator is polled.
-#[derive(Clone, Copy, Debug)]
-pub struct Poll {
-    pub at: Timestamp,
-    pub interval: SignedDuration,
-}
 
 pub fn reconcile(ledger: &Ledger, snapshot: &Snapshot, poll: Poll) -> Changes {
     let clock = read_clock(ledger.clock, snapshot.generated_at, poll.at);
@@ -110,13 +105,14 @@ impl<'a> Draft<'a> {
             .iter()
             .filter_map(|entry| Some((entry.id()?, entry)))
             .collect();
-        // An entry so broken that even its id is lost could be any alert that vanishes, until one is blamed for it.
-        let nameless = snapshot
+        // An entry whose id cannot be read could be any alert that vanishes. Once as many have
+        // vanished as there are such entries, the next to vanish is really missing.
+        let without_id = snapshot
             .entries
             .iter()
             .filter(|entry| entry.id().is_none())
             .count();
-        let blamed = self
+        let accounted_for = self
             .known()
             .flat_map(Incident::live)
             .filter(|tracked| tracked.is_perhaps_unreadable())
@@ -134,10 +130,10 @@ impl<'a> Draft<'a> {
                     Some(Entry::Alert(alert)) => tracked.listed(alert, self.poll),
                     Some(Entry::Dropped(_)) => tracked.ended_as(Ending::Dropped, self.poll.at),
                     Some(Entry::Unreadable { .. }) => tracked.unreadable(),
-                    None if nameless > 0 && tracked.is_perhaps_unreadable() => {
+                    None if without_id > 0 && tracked.is_perhaps_unreadable() => {
                         tracked.past_firm_end(self.poll.at)
                     }
-                    None if nameless > blamed
+                    None if without_id > accounted_for
                         && tracked.absence.is_none()
                         && tracked.ended.is_none() =>
                     {
@@ -182,7 +178,7 @@ impl<'a> Draft<'a> {
             let fresh = incident
                 .alerts
                 .iter()
-                .filter(|t| relate::is_all_clear(t) && t.changed_at == now);
+                .filter(|t| t.is_all_clear() && t.changed_at == now);
             for all_clear in fresh
                 .map(|tracked| tracked.alert.clone())
                 .collect::<Vec<_>>()
@@ -197,7 +193,8 @@ impl<'a> Draft<'a> {
         if newcomers.is_empty() {
             return (Vec::new(), None);
         }
-        let (ledger, now) = (self.ledger, self.poll.at);
+        let ledger = self.ledger;
+        let now = self.poll.at;
         let mut newcomers: Vec<Tracked> = newcomers
             .iter()
             .map(|alert| Tracked::first_seen(alert, now))
@@ -233,7 +230,7 @@ impl<'a> Draft<'a> {
                     is_superseded,
                 } => {
                     let incident = self.edit(&ledger.incidents[&incident]);
-                    if is_certain && relate::is_all_clear(&tracked) {
+                    if is_certain && tracked.is_all_clear() {
                         relate::supersede(incident, &alert, now);
                     } else if is_superseded {
                         tracked.ended = Some(Ended {

@@ -1,4 +1,4 @@
-//! A message as plain text in parts. Channels choose the markup, and never read any in it.
+//! A message as plain text in parts. Channels add their own markup, and escape the text.
 
 use std::fmt;
 
@@ -11,7 +11,7 @@ pub struct Card {
     pub paragraphs: Vec<String>,
     /// One per incident of a briefing.
     pub lines: Vec<Line>,
-    /// Where, until when, and on whose word.
+    /// Where, until when, and which operator says so.
     pub facts: Vec<String>,
     pub link: Option<String>,
     /// The open incident that buttons on the message would act on.
@@ -58,15 +58,11 @@ impl Card {
 
     /// What a phone's notification shows.
     pub fn summary(&self) -> String {
-        let first = self
-            .lines
-            .first()
-            .map(|line| &line.text)
-            .or(self.paragraphs.first());
-        first.map_or_else(
-            || self.title.clone(),
-            |first| format!("{} — {first}", self.title),
-        )
+        let first_line = self.lines.first().map(|line| &line.text);
+        match first_line.or(self.paragraphs.first()) {
+            Some(first) => format!("{} — {first}", self.title),
+            None => self.title.clone(),
+        }
     }
 }
 
@@ -77,10 +73,9 @@ impl fmt::Display for Card {
             write!(f, "\n{} {} — {}", line.tone.symbol(), line.title, line.text)?;
         }
         let facts = (!self.facts.is_empty()).then(|| self.facts.join(" · "));
-        self.paragraphs
-            .iter()
-            .chain(&facts)
-            .chain(&self.link)
-            .try_for_each(|text| write!(f, "\n{text}"))
+        for text in self.paragraphs.iter().chain(&facts).chain(&self.link) {
+            write!(f, "\n{text}")?;
+        }
+        Ok(())
     }
 }

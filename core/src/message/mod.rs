@@ -5,6 +5,7 @@ mod card;
 mod compose;
 mod event;
 mod history;
+mod labels;
 mod subscription;
 mod title;
 pub mod when;

@@ -1,12 +1,14 @@
-//! The line, the what and the tone of one incident.
+//! The parts of an incident's title: the line, what is wrong, and the tone.
 
-use super::Tone;
+use std::collections::HashSet;
+
+use super::card::Tone;
 use crate::commute::Story;
 use crate::transit::{Effect, Named, Severity, Topic, text};
 
 /// The routes concerned, or else the stops, or else the operator.
 pub fn line(story: &Story) -> String {
-    let routes = names(&story.routes);
+    let routes = distinct_names(&story.routes);
     let stops = known_stops(story);
     let line = match routes.as_slice() {
         [only] => route(only),
@@ -36,7 +38,7 @@ pub fn route(name: &str) -> String {
     }
 }
 
-/// One cancelled train must not read as a closed line.
+/// What is wrong. One cancelled train must not read as a closed line.
 pub fn what(story: &Story) -> &'static str {
     match story.shown_effect() {
         Effect::NoService if story.only_trips && story.stops.is_empty() => "Trip cancelled",
@@ -51,7 +53,7 @@ pub fn what(story: &Story) -> &'static str {
 
 pub fn tone(story: &Story) -> Tone {
     match (story.shown_effect(), story.severity) {
-        _ if story.impact.is_some_and(|impact| impact.start.is_some()) => Tone::Planned,
+        _ if story.start().is_some() => Tone::Planned,
         (Effect::NoService, _) | (_, Severity::Severe) => Tone::Severe,
         (effect, severity) if effect >= Effect::Detour || severity == Severity::Warning => {
             Tone::Warning
@@ -60,8 +62,8 @@ pub fn tone(story: &Story) -> Tone {
     }
 }
 
-fn names(named: &[Named]) -> Vec<&str> {
-    let mut seen = std::collections::HashSet::new();
+fn distinct_names(named: &[Named]) -> Vec<&str> {
+    let mut seen = HashSet::new();
     named
         .iter()
         .map(|each| each.name.as_str())
@@ -69,13 +71,13 @@ fn names(named: &[Named]) -> Vec<&str> {
         .collect()
 }
 
-/// A stop's id tells a rider nothing, unless it is a word.
+/// The names of its stops. A stop that is known only by its id is left out, unless that is a word.
 pub fn known_stops(story: &Story) -> Vec<&str> {
     let is_bare_id = |name: &str| {
         story.stops.iter().any(|stop| stop.id == name)
             && !name.chars().all(|c| c.is_alphabetic() || c == ' ')
     };
-    names(&story.stops)
+    distinct_names(&story.stops)
         .into_iter()
         .take(200)
         .filter(|name| !is_bare_id(name))

@@ -1,4 +1,4 @@
-//! Times in the reader's zone. Never "today" or "tomorrow", since a message is read long after it is sent.
+//! Times in the reader's zone. Never "today" or "tomorrow", since a message may be read days later.
 
 use jiff::Timestamp;
 
@@ -37,16 +37,12 @@ pub fn of_story(story: &Story, now: Timestamp) -> Option<String> {
     if story.later_periods == 0 {
         return Some(first);
     }
-    let last = story.last_end.map(|end| {
-        story
-            .zone
-            .local(end)
-            .strftime(" until %-d %b %Y")
-            .to_string()
-    });
-    Some(format!(
-        "{first}, and {}{}",
-        text::count(story.later_periods, "more time"),
-        last.unwrap_or_default()
-    ))
+    let more = text::count(story.later_periods, "more time");
+    Some(match story.last_end {
+        Some(end) => {
+            let last_day = story.zone.local(end).strftime("%-d %b %Y").to_string();
+            format!("{first}, and {more} until {last_day}")
+        }
+        None => format!("{first}, and {more}"),
+    })
 }

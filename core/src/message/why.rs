@@ -1,131 +1,107 @@
-//! A plan's findings in plain words. The findings come from the function that decides, so they cannot disagree.
+//! A plan's findings in plain words. They come from `plan` itself, so an explanation cannot disagree
+//! with what is sent.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{describe, title, when};
-use crate::commute::{self, Kind, Mismatch, OperatorView, Reason, Situation};
+use super::subscription::describe;
+use super::{title, when};
+use crate::commute::{self, Kind, Mismatch, OperatorView, Reason, Situation, Spec};
 use crate::incident::Incident;
 use crate::transit::{Topic, Zone, text};
 
 /// The conclusion, and then a line for each subscription to the incident's operator.
-/// `suspension` says that the destination is suspended. It comes first, since it overrules all the rest.
+/// If the destination is suspended, `suspension` comes first, since it overrules all the rest.
 pub fn why(situation: Situation, incident: &Incident, suspension: Option<String>) -> Vec<String> {
-    let findings = verdict_lines(situation, incident, suspension.is_some());
+    let findings = finding_lines(situation, incident, suspension.is_some());
     suspension.into_iter().chain(findings).collect()
 }
 
-fn verdict_lines(situation: Situation, incident: &Incident, is_suspended: bool) -> Vec<String> {
-    let Situation {
-        destination,
-        world,
-        now,
-    } = situation;
-    let own: Vec<_> = destination
+fn finding_lines(situation: Situation, incident: &Incident, is_suspended: bool) -> Vec<String> {
+    let destination = situation.destination;
+    let subscriptions: Vec<_> = destination
         .subscriptions
         .iter()
         .filter(|each| each.spec.operator == incident.operator)
         .collect();
-    let (Some(operator), Some(first)) = (world.get(&incident.operator), own.first()) else {
+    let Some((operator, first)) = situation
+        .world
+        .get(&incident.operator)
+        .zip(subscriptions.first())
+    else {
+        let operator = &incident.operator;
         return vec![format!(
-            "Not told: there is no subscription to {} here.",
-            incident.operator
+            "Not told: there is no subscription to {operator} here."
         )];
     };
-    let words = Words {
-        incident,
-        operator,
-        zone: first.spec.timezone.as_ref().unwrap_or(&operator.zone),
-        now,
-    };
-    let told = destination
-        .threads
-        .get(&incident.id)
-        .and_then(|thread| thread.told.as_ref());
-    let due = if is_suspended { "Held back" } else { "Due now" };
-    let (mut lines, mut only_miss) = (Vec::new(), None);
-    for finding in commute::plan(situation)
-        .findings
-        .into_iter()
-        .filter(|finding| finding.incident == incident.id)
-    {
-        let reason = match (&finding.reason, only_miss.take()) {
-            // With one subscription, its miss is the whole answer.
-            (Reason::Mismatch(mismatch), _) if own.len() == 1 => {
-                only_miss = Some(words.mismatch(mismatch));
+    let words = Words::new(incident, operator, &first.spec, situation.now);
+    let thread = destination.threads.get(&incident.id);
+    let told_at = thread.and_then(|thread| Some(thread.told.as_ref()?.at));
+
+    let mut findings = commute::plan(situation).findings;
+    findings.retain(|finding| finding.incident == incident.id);
+    let mut lines = Vec::new();
+    // With one subscription, its mismatch is the whole answer, and goes in the conclusion.
+    let mut only_mismatch = None;
+    for finding in &findings {
+        let reason = match (&finding.reason, only_mismatch.take()) {
+            (Reason::Mismatch(mismatch), _) if subscriptions.len() == 1 => {
+                only_mismatch = Some(mismatch);
                 "no match".to_owned()
             }
-            (Reason::NothingMatches, Some(miss)) => miss,
+            (Reason::NothingMatches, Some(mismatch)) => words.mismatch(mismatch),
             (Reason::Owed(kind), _) if is_suspended => {
                 format!("{} waits until sending is resumed", owed(kind))
             }
             (reason, _) => words.reason(reason),
         };
-        match (
-            own.iter()
-                .find(|each| Some(each.id.as_str()) == finding.subscription),
-            told,
-        ) {
-            (Some(each), _) => lines.push(format!(
-                "• {} — {reason}.",
-                describe(&each.spec, Some(operator))
-            )),
-            (None, _) if matches!(finding.reason, Reason::Owed(_)) => {
-                lines.insert(0, format!("{due}: {reason}."))
-            }
-            (None, Some(told)) => {
-                lines.insert(0, format!("Last told at {}; {reason}.", words.at(told.at)))
-            }
-            (None, None) => lines.insert(0, format!("Not told: {reason}.")),
+        let subscription = subscriptions
+            .iter()
+            .find(|each| Some(each.id.as_str()) == finding.subscription);
+        if let Some(subscription) = subscription {
+            let described = describe(&subscription.spec, Some(operator));
+            lines.push(format!("• {described} — {reason}."));
+            continue;
         }
+        let conclusion = match (&finding.reason, told_at) {
+            (Reason::Owed(_), _) if is_suspended => format!("Held back: {reason}."),
+            (Reason::Owed(_), _) => format!("Due now: {reason}."),
+            (_, Some(at)) => format!("Last told at {}; {reason}.", words.at(at)),
+            (_, None) => format!("Not told: {reason}."),
+        };
+        lines.insert(0, conclusion);
     }
     lines
 }
 
-/// How many matching incidents are held back, a line for each reason, so that "nothing now" explains itself.
+/// How many matching incidents are held back, a line for each reason, to explain an empty preview.
 pub fn waiting(situation: Situation) -> Vec<String> {
-    let Situation {
-        destination,
-        world,
-        now,
-    } = situation;
+    let destination = situation.destination;
     let mut counts = BTreeMap::<String, usize>::new();
     for finding in commute::plan(situation).findings {
-        let held = destination.subscriptions.iter().find_map(|each| {
-            let operator = world.get(&each.spec.operator)?;
+        if finding.reason.lapses().is_none() || destination.threads.contains_key(finding.incident) {
+            continue;
+        }
+        let words = destination.subscriptions.iter().find_map(|each| {
+            let operator = situation.world.get(&each.spec.operator)?;
             let incident = operator.incidents.get(finding.incident)?;
-            Some(Words {
-                incident,
-                operator,
-                zone: each.spec.timezone.as_ref().unwrap_or(&operator.zone),
-                now,
-            })
+            Some(Words::new(incident, operator, &each.spec, situation.now))
         });
-        let is_waiting = finding.reason.lapses().is_some()
-            && !destination.threads.contains_key(finding.incident);
-        let reason = match (held, &finding.reason) {
-            (Some(_), Reason::Planned(_) | Reason::Embargoed(_)) if is_waiting => {
-                "planned for later".to_owned()
-            }
-            (Some(_), Reason::MissesWindow(_)) if is_waiting => {
-                "no impact in this window or the next".to_owned()
-            }
-            (Some(words), reason) if is_waiting => words.reason(reason),
-            _ => continue,
+        let Some(words) = words else { continue };
+        let reason = match &finding.reason {
+            Reason::Planned(_) | Reason::Embargoed(_) => "planned for later".to_owned(),
+            Reason::MissesWindow(_) => "no impact in this window or the next".to_owned(),
+            reason => words.reason(reason),
         };
         *counts.entry(reason).or_default() += 1;
     }
-    counts
-        .iter()
-        .map(|(reason, count)| {
-            format!(
-                "{} held back: {reason}.",
-                text::count(*count, "matching alert")
-            )
-        })
-        .collect()
+    let line = |(reason, count)| {
+        let alerts = text::count(count, "matching alert");
+        format!("{alerts} held back: {reason}.")
+    };
+    counts.into_iter().map(line).collect()
 }
 
 /// A line for each incident, with the id to ask by.
@@ -154,6 +130,7 @@ fn owed(kind: &Kind) -> &'static str {
     }
 }
 
+/// Puts reasons about one incident into words, with times in the reader's zone.
 struct Words<'a> {
     incident: &'a Incident,
     operator: &'a OperatorView,
@@ -161,7 +138,22 @@ struct Words<'a> {
     now: Timestamp,
 }
 
-impl Words<'_> {
+impl<'a> Words<'a> {
+    fn new(
+        incident: &'a Incident,
+        operator: &'a OperatorView,
+        spec: &'a Spec,
+        now: Timestamp,
+    ) -> Self {
+        let zone = spec.timezone.as_ref().unwrap_or(&operator.zone);
+        Self {
+            incident,
+            operator,
+            zone,
+            now,
+        }
+    }
+
     fn at(&self, at: Timestamp) -> String {
         when::moment(at, self.zone, self.now)
     }
@@ -210,32 +202,27 @@ impl Words<'_> {
 
     fn mismatch(&self, mismatch: &Mismatch) -> String {
         let network = &*self.operator.network;
-        let selectors = || {
-            self.incident
-                .alerts
-                .iter()
-                .flat_map(|tracked| &tracked.alert.selectors)
-        };
-        let routes: BTreeSet<&str> = selectors()
-            .filter_map(|s| Some(network.route_name(network.service_of(s).0?)))
-            .collect();
-        let stops: BTreeSet<&str> = selectors()
-            .filter_map(|s| Some(network.stop_name(s.stop.as_deref()?)))
-            .collect();
-        let elsewhere = |names: BTreeSet<&str>| match Vec::from_iter(names).as_slice() {
-            [] => "it affects other services than yours".to_owned(),
-            [only] => format!("it affects {only}, which is not on your ride"),
-            several => format!(
-                "it affects {}, which are not on your ride",
-                text::list(several, 4)
-            ),
-        };
+        let mut routes = BTreeSet::new();
+        let mut stops = BTreeSet::new();
+        for selector in self
+            .incident
+            .alerts
+            .iter()
+            .flat_map(|tracked| &tracked.alert.selectors)
+        {
+            let (route, _) = network.service_of(selector);
+            routes.extend(route.map(|id| network.route_name(id)));
+            stops.extend(selector.stop.as_deref().map(|id| network.stop_name(id)));
+        }
+        let routes = Vec::from_iter(routes);
+        let stops = Vec::from_iter(stops);
         match mismatch {
-            Mismatch::OtherRoute if routes.len() == 1 => {
-                elsewhere([title::route(routes.first().unwrap_or(&"")).as_str()].into())
-            }
-            Mismatch::OtherRoute if !routes.is_empty() => elsewhere(routes),
-            Mismatch::OtherRoute | Mismatch::OtherStop => elsewhere(stops),
+            Mismatch::OtherRoute => match routes.as_slice() {
+                [] => not_on_your_ride(&stops),
+                [only] => not_on_your_ride(&[&title::route(only)]),
+                several => not_on_your_ride(several),
+            },
+            Mismatch::OtherStop => not_on_your_ride(&stops),
             Mismatch::OtherDirection => "it affects the other direction".into(),
             Mismatch::OperatorWide => {
                 "it is for the whole operator, and such notices are turned off".into()
@@ -258,5 +245,14 @@ impl Words<'_> {
             Mismatch::LowSeverity => "its severity is below your threshold".into(),
             Mismatch::Excluded(phrase) => format!("it says \"{phrase}\", which you exclude"),
         }
+    }
+}
+
+fn not_on_your_ride(names: &[&str]) -> String {
+    let list = text::list(names, 4);
+    match names.len() {
+        0 => "it affects other services than yours".to_owned(),
+        1 => format!("it affects {list}, which is not on your ride"),
+        _ => format!("it affects {list}, which are not on your ride"),
     }
 }

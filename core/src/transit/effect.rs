@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::text;
+use super::text::{self, WordList};
 
 /// Ordered from the mildest to the worst.
 #[derive(
@@ -34,26 +34,9 @@ impl Effect {
         !matches!(self, Self::Unknown | Self::Other)
     }
 
-    /// Some operators never state an effect, and open the header, or what follows the line's name, with "No service".
+    /// Some operators never state an effect, but write "No service" at the start of the header or
+    /// after the line's name.
     pub fn or_named_in(self, header: &str) -> Self {
-        let says_no_service = |clause: &str| {
-            let folded = text::fold(clause);
-            let is_filler = |word: &&str| {
-                ["there", "is", "will", "be", "subway", "train", "bus"].contains(word)
-            };
-            let words: Vec<&str> = folded
-                .split(' ')
-                .filter(|word| !is_filler(word))
-                .take(3)
-                .collect();
-            let is_about_trouble = |word: &&str| {
-                ["change", "impact", "disrupt", "alert", "interrupt", "delay"]
-                    .iter()
-                    .any(|stem| word.starts_with(stem))
-            };
-            matches!(words[..], ["no", "service" | "trains", ..])
-                && !words.iter().any(is_about_trouble)
-        };
         if !self.is_stated() && header.splitn(2, ": ").any(says_no_service) {
             Self::NoService
         } else {
@@ -69,20 +52,19 @@ impl Effect {
     pub fn is_lasting(self) -> bool {
         self.is_stated() && self != Self::Delays
     }
+}
 
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Nothing | Self::Other | Self::Unknown => "Service alert",
-            Self::AdditionalService => "Extra service",
-            Self::AccessibilityIssue => "Accessibility",
-            Self::StopMoved => "Stop moved",
-            Self::ModifiedService => "Service change",
-            Self::Detour => "Detour",
-            Self::ReducedService => "Reduced service",
-            Self::Delays => "Delays",
-            Self::NoService => "No service",
-        }
-    }
+/// "There will be no subway service" does, and "No service changes" does not.
+fn says_no_service(clause: &str) -> bool {
+    const FILLERS: WordList = WordList("there is will be subway train bus");
+    const NEGATED_STEMS: WordList = WordList("change impact disrupt alert interrupt delay");
+    let folded = text::fold(clause);
+    let mut words = folded.split(' ').filter(|word| !FILLERS.contains(word));
+    words.next() == Some("no")
+        && matches!(words.next(), Some("service" | "trains"))
+        && !words
+            .next()
+            .is_some_and(|word| NEGATED_STEMS.has_stem_of(word))
 }
 
 #[derive(

@@ -259,17 +259,16 @@ mod tests {
             ("b2", "2", "Uptown", 3),
             ("t2", "2", "Riverside", 0),
         ];
-        let route = |(id, short, long, kind): (&str, &str, &str, i32)| {
-            (
-                id.into(),
-                Route {
-                    short_name: short.into(),
-                    long_name: long.into(),
-                    route_type: Some(kind),
-                    ..Route::default()
-                },
-            )
-        };
+        let mut network = Network::default();
+        for (id, short, long, kind) in routes {
+            let route = Route {
+                short_name: short.into(),
+                long_name: long.into(),
+                route_type: Some(kind),
+                ..Route::default()
+            };
+            network.routes.insert(id.into(), route);
+        }
         let stops = [
             ("p", "Park Street", None),
             ("p1", "Track 1", Some("p")),
@@ -277,21 +276,15 @@ mod tests {
             ("us", "Union Station", None),
             ("m", "Saint Mary's", None),
         ];
-        let stop = |(id, name, parent): (&str, &str, Option<&str>)| {
-            (
-                id.into(),
-                Stop {
-                    name: name.into(),
-                    parent: parent.map(String::from),
-                    position: None,
-                },
-            )
-        };
-        Network {
-            routes: routes.map(route).into(),
-            stops: stops.map(stop).into(),
-            ..Network::default()
+        for (id, name, parent) in stops {
+            let stop = Stop {
+                name: name.into(),
+                parent: parent.map(String::from),
+                ..Stop::default()
+            };
+            network.stops.insert(id.into(), stop);
         }
+        network
     }
 
     #[test]
@@ -312,20 +305,9 @@ mod tests {
         let network = network();
         assert_eq!(network.find_routes("Green Line").unwrap(), ["gb", "gc"]);
         assert_eq!(network.find_routes("yellow").unwrap(), ["yn", "ys"]);
-        assert!(
-            network
-                .find_routes("2")
-                .unwrap_err()
-                .to_string()
-                .contains("2 (id b2) and 2 (id t2)")
-        );
-        assert!(
-            network
-                .find_routes("Red Lien")
-                .unwrap_err()
-                .to_string()
-                .contains("did you mean \"Red Line\"")
-        );
+        let error = |typed| network.find_routes(typed).unwrap_err().to_string();
+        assert!(error("2").contains("2 (id b2) and 2 (id t2)"));
+        assert!(error("Red Lien").contains("did you mean \"Red Line\""));
     }
 
     #[test]

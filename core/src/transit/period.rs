@@ -54,14 +54,14 @@ impl Period {
     pub fn merged(mut periods: Vec<Self>) -> Vec<Self> {
         periods.sort_unstable();
         periods.dedup_by(|later, earlier| {
-            let touches = earlier
+            let has_gap = earlier
                 .end
                 .zip(later.start)
-                .is_none_or(|(end, start)| start <= end);
-            if touches {
+                .is_some_and(|(end, start)| end < start);
+            if !has_gap {
                 earlier.end = earlier.end.zip(later.end).map(|(a, b)| a.max(b));
             }
-            touches
+            !has_gap
         });
         periods
     }

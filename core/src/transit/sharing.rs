@@ -1,4 +1,5 @@
-//! Keeps one copy of each alert. Its operator, the notifier, chat and the board would each read their own.
+//! Keeps one copy of each alert in memory. Otherwise the poller, the notifier, chat and the board
+//! would each hold the copy that they read from the store.
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError, Weak};
@@ -6,14 +7,14 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError, Weak};
 use serde::{Deserialize, Deserializer};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Alert;
+use super::alert::Alert;
 
 static POOL: LazyLock<Mutex<Pool>> = LazyLock::new(Mutex::default);
 
 #[derive(Default)]
 struct Pool {
     alerts: HashMap<u64, Weak<Alert>>,
-    /// How many were in use when the others were last swept out.
+    /// How many were in use when unused entries were last removed.
     in_use: usize,
 }
 
@@ -23,18 +24,16 @@ impl Pool {
             self.alerts.retain(|_, known| known.strong_count() > 0);
             self.in_use = self.alerts.len().max(64);
         }
-        let known = self
-            .alerts
-            .entry(alert.source ^ xxh3_64(alert.id.as_bytes()))
-            .or_default();
-        known
-            .upgrade()
-            .filter(|known| **known == alert)
-            .unwrap_or_else(|| {
-                let alert = Arc::new(alert);
-                *known = Arc::downgrade(&alert);
-                alert
-            })
+        let key = alert.source ^ xxh3_64(alert.id.as_bytes());
+        let entry = self.alerts.entry(key).or_default();
+        if let Some(known) = entry.upgrade()
+            && *known == alert
+        {
+            return known;
+        }
+        let alert = Arc::new(alert);
+        *entry = Arc::downgrade(&alert);
+        alert
     }
 }
 

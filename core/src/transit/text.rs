@@ -2,6 +2,25 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
+/// Lower-case words or stems, written as one text with whitespace between them.
+#[derive(Clone, Copy)]
+pub struct WordList(pub &'static str);
+
+impl WordList {
+    pub fn iter(self) -> impl Iterator<Item = &'static str> {
+        self.0.split_ascii_whitespace()
+    }
+
+    pub fn contains(self, word: &str) -> bool {
+        self.iter().any(|known| known == word)
+    }
+
+    /// Whether `word` starts with one of the entries.
+    pub fn has_stem_of(self, word: &str) -> bool {
+        self.iter().any(|stem| word.starts_with(stem))
+    }
+}
+
 /// The runs of letters and digits in `text`.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric())
@@ -15,11 +34,8 @@ pub fn fold(text: &str) -> String {
     }
     // The same, several times as fast. Every first message folds its whole text.
     let mut folded = String::with_capacity(text.len());
-    for word in text
-        .as_bytes()
-        .split(|byte| !byte.is_ascii_alphanumeric())
-        .filter(|word| !word.is_empty())
-    {
+    let pieces = text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric());
+    for word in pieces.filter(|word| !word.is_empty()) {
         folded.push_str(str::from_utf8(word).unwrap_or_default());
         folded.push(' ');
     }
@@ -37,36 +53,32 @@ pub fn fingerprint(text: &str) -> u64 {
 pub fn has_phrase(text: &str, phrase: &str) -> bool {
     !phrase.is_empty()
         && text.match_indices(phrase).any(|(at, _)| {
-            let (before, after) = (&text[..at], &text[at + phrase.len()..]);
+            let before = &text[..at];
+            let after = &text[at + phrase.len()..];
             (before.is_empty() || before.ends_with(' '))
                 && (after.is_empty() || after.starts_with(' '))
         })
 }
 
-/// Whether folded `text` names a route or stop. A number or a letter counts only where a route's would stand:
-/// "route 5", "the A train" or first in the text, but not "5 minutes" or "a delay".
+/// Whether folded `text` names a route or stop. A number or a letter counts only where a route's
+/// would stand: "route 5", "the A train" or first in the text, but not "5 minutes" or "a delay".
 pub fn mentions(text: &str, name: &str) -> bool {
-    const BEFORE: [&str; 9] = [
-        "route", "routes", "line", "lines", "bus", "tram", "linie", "ligne", "línea",
-    ];
-    const AFTER: [&str; 7] = [
-        "line", "train", "trains", "bus", "buses", "route", "service",
-    ];
+    const BEFORE: WordList = WordList("route routes line lines bus tram linie ligne línea");
+    const AFTER: WordList = WordList("line train trains bus buses route service");
     if name.chars().count() > 2 && !name.chars().all(|c| c.is_ascii_digit()) {
         return has_phrase(text, name);
     }
     let words: Vec<&str> = text.split(' ').collect();
     (0..words.len()).filter(|at| words[*at] == name).any(|at| {
+        let previous = words[..at].last().copied().unwrap_or_default();
         let next = words.get(at + 1).copied().unwrap_or_default();
-        let is_article = name == "a" && (at == 0 || words[at - 1] != "the") && !next.ends_with('s');
-        let opens = at == 0 && name != "a" && !next.starts_with("min");
-        opens
-            || (at > 0 && BEFORE.contains(&words[at - 1]))
-            || (AFTER.contains(&next) && !is_article)
+        let is_article = name == "a" && previous != "the" && !next.ends_with('s');
+        let opens_text = at == 0 && name != "a" && !next.starts_with("min");
+        opens_text || BEFORE.contains(previous) || (AFTER.contains(next) && !is_article)
     })
 }
 
-/// Splits at line breaks and at full stops, but not after short abbreviations such as "St." and "p.m.".
+/// Splits at line breaks and full stops, but not after short abbreviations like "St." and "p.m.".
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
     text.lines().flat_map(|line| {
         let mut pieces = Vec::new();
@@ -92,13 +104,12 @@ pub fn shorten(text: &str, limit: usize) -> String {
         return text.to_owned();
     }
     let kept: String = text.chars().take(limit.saturating_sub(1)).collect();
-    let whole_words = kept
-        .rfind(char::is_whitespace)
-        .filter(|at| *at > kept.len() * 2 / 3)
-        .unwrap_or(kept.len());
+    let last_space = kept.rfind(char::is_whitespace);
+    let near_space = last_space.filter(|at| *at > kept.len() * 2 / 3);
+    let kept = &kept[..near_space.unwrap_or(kept.len())];
     format!(
         "{}…",
-        kept[..whole_words].trim_end_matches([' ', '\n', ',', ';', ':', '.'])
+        kept.trim_end_matches([' ', '\n', ',', ';', ':', '.'])
     )
 }
 
@@ -137,28 +148,23 @@ pub fn rough(length: jiff::SignedDuration) -> String {
 /// Up to three of `candidates` that look like `typed`, the nearest first.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let wanted = fold(&shorten(typed, 100));
-    let likeness = |candidate: &str| {
-        let folded = fold(candidate);
-        let whole = strsim::normalized_damerau_levenshtein(&wanted, &folded);
-        let best_word = folded
-            .split(' ')
-            .map(|word| strsim::normalized_damerau_levenshtein(&wanted, word))
-            .fold(0.0, f64::max);
-        let contained = if wanted.len() > 2 && folded.contains(&wanted) {
-            0.7
-        } else {
-            0.0
-        };
-        whole.max(best_word * 0.9).max(contained)
-    };
     let mut scored: Vec<(f64, &str)> = candidates
         .into_iter()
-        .map(|name| (likeness(name), name))
+        .map(|name| (likeness(&wanted, &fold(name)), name))
+        .filter(|(score, _)| *score >= 0.55)
         .collect();
-    scored.retain(|(score, _)| *score >= 0.55);
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+    scored.sort_by(|(a, a_name), (b, b_name)| b.total_cmp(a).then(a_name.cmp(b_name)));
     scored.dedup_by_key(|(_, name)| *name);
     scored.into_iter().take(3).map(|(_, name)| name).collect()
+}
+
+/// From 0 to 1: how much `wanted` is like the whole of `name`, one of its words, or a part of it.
+fn likeness(wanted: &str, name: &str) -> f64 {
+    let similarity = |other: &str| strsim::normalized_damerau_levenshtein(wanted, other);
+    let best_word = name.split(' ').map(similarity).fold(0.0, f64::max);
+    let is_part = wanted.len() > 2 && name.contains(wanted);
+    let as_part = if is_part { 0.7 } else { 0.0 };
+    similarity(name).max(best_word * 0.9).max(as_part)
 }
 
 /// `; did you mean "A" or "B"?`, or nothing when no candidate is near.

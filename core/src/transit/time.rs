@@ -22,16 +22,6 @@ impl Zone {
         at.to_zoned_datetime(self.0.clone())
     }
 
-    /// For people: "Europe/Oslo time", or "UTC". `Display` is stored, so it keeps the name as it is.
-    pub fn label(&self) -> String {
-        let name = self.to_string();
-        if name == "UTC" || name == "Etc/UTC" {
-            "UTC".to_owned()
-        } else {
-            format!("{name} time")
-        }
-    }
-
     /// A skipped local time moves forward, and a repeated one is the earlier.
     pub fn first_instant(&self, local: civil::DateTime) -> Option<Timestamp> {
         self.0.to_ambiguous_timestamp(local).compatible().ok()
@@ -94,12 +84,16 @@ impl FromStr for Length {
 
     fn from_str(written: &str) -> Result<Self, String> {
         let span: Option<Span> = written.trim().to_lowercase().parse().ok();
-        span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok())
-            .filter(|length| !length.is_negative() && length.as_hours() <= 24 * 3660)
-            .map(Self)
-            .ok_or_else(|| {
-                format!("\"{written}\" is not a length of time such as \"60s\", \"30m\" or \"14d\"")
-            })
+        let length =
+            span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok());
+        match length {
+            Some(length) if !length.is_negative() && length.as_hours() <= 24 * 3660 => {
+                Ok(Self(length))
+            }
+            _ => Err(format!(
+                "\"{written}\" is not a length of time such as \"60s\", \"30m\" or \"14d\""
+            )),
+        }
     }
 }
 

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Effect, text};
+use super::effect::Effect;
+use super::text::{self, WordList};
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
@@ -18,35 +19,17 @@ pub enum Topic {
     Timetable,
 }
 
-const STEMS: [(Topic, &[&str]); 3] = [
-    (
-        Topic::Accessibility,
-        &[
-            "elevator",
-            "escalator",
-            "wheelchair",
-            "ascenseur",
-            "ascensor",
-            "elevador",
-            "aufzug",
-            "aufzüge",
-            "fahrstuhl",
-            "rolltreppe",
-            "roltrap",
-        ],
-    ),
-    (
-        Topic::Parking,
-        &["parking", "garage", "parkplatz", "stationnement"],
-    ),
-    (Topic::Bikes, &["bike", "bicycle", "fahrrad", "vélo"]),
-];
+const ACCESSIBILITY_STEMS: WordList = WordList(
+    "elevator escalator wheelchair ascenseur ascensor elevador aufzug aufzüge fahrstuhl
+     rolltreppe roltrap",
+);
+const PARKING_STEMS: WordList = WordList("parking garage parkplatz stationnement");
+const BIKE_STEMS: WordList = WordList("bike bicycle fahrrad vélo");
 
 /// "Trains bypass Central because of an escalator fire" is about service.
-const SERVICE_STEMS: [&str; 11] = [
-    "delay", "suspend", "detour", "divert", "bypass", "skip", "cancel", "evacuat", "verspät",
-    "retard", "umleit",
-];
+const SERVICE_STEMS: WordList =
+    WordList("delay suspend detour divert bypass skip cancel evacuat verspät retard umleit");
+const SERVICE_PHRASES: [&str; 3] = ["no service", "not stopping", "shuttle buses"];
 
 impl Topic {
     /// Goes by the effect where the operator set one, else by the header's words.
@@ -62,30 +45,20 @@ impl Topic {
     }
 
     fn named_in(header: &str) -> Self {
-        let has_any = |stems: &[&str]| {
-            header
-                .split(' ')
-                .any(|word| stems.iter().any(|stem| word.starts_with(stem)))
-        };
-        let stops_service = ["no service", "not stopping", "shuttle buses"]
-            .iter()
-            .any(|p| text::has_phrase(header, p));
-        if stops_service || has_any(&SERVICE_STEMS) {
-            return Self::Service;
-        }
-        STEMS
-            .iter()
-            .find(|(_, stems)| has_any(stems))
-            .map_or(Self::Service, |(topic, _)| *topic)
-    }
-
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Service => "service",
-            Self::Accessibility => "elevator and escalator",
-            Self::Parking => "parking",
-            Self::Bikes => "bike",
-            Self::Timetable => "timetable",
+        let words: Vec<&str> = header.split(' ').collect();
+        let has_stem = |stem: &str| words.iter().any(|word| word.starts_with(stem));
+        let has_any = |stems: WordList| stems.iter().any(has_stem);
+        let has_phrase = |phrase: &&str| text::has_phrase(header, phrase);
+        if SERVICE_PHRASES.iter().any(has_phrase) || has_any(SERVICE_STEMS) {
+            Self::Service
+        } else if has_any(ACCESSIBILITY_STEMS) {
+            Self::Accessibility
+        } else if has_any(PARKING_STEMS) {
+            Self::Parking
+        } else if has_any(BIKE_STEMS) {
+            Self::Bikes
+        } else {
+            Self::Service
         }
     }
 }

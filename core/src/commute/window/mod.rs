@@ -49,10 +49,14 @@ impl Window {
 
     /// Whether it will never be open again, which only a dated one can be.
     pub fn is_over(&self, zone: &Zone, now: Timestamp) -> bool {
-        matches!(self.days, Days::Dated(date) if self.on(date, zone).is_none_or(|period| period.has_ended(now)))
+        let Days::Dated(date) = self.days else {
+            return false;
+        };
+        self.on(date, zone)
+            .is_none_or(|period| period.has_ended(now))
     }
 
-    /// Its occurrences around `now`: any that is open or has just closed, and at least the next one.
+    /// Its occurrences around `now`: any that is open or has just closed, and at least the next.
     pub fn occurrences(&self, zone: &Zone, now: Timestamp) -> Vec<Period> {
         let dates: Vec<Date> = match self.days {
             Days::Dated(date) => vec![date],
@@ -90,35 +94,17 @@ impl fmt::Display for Window {
             Days::Weekly([true, true, true, true, true, true, true]) => f.write_str("daily")?,
             Days::Weekly([true, true, true, true, true, false, false]) => f.write_str("mon-fri")?,
             Days::Weekly(days) => {
-                let chosen = DAY_NAMES
-                    .iter()
-                    .zip(days)
-                    .filter(|(_, is_chosen)| *is_chosen);
-                f.write_str(
-                    &chosen
-                        .map(|(name, _)| &name[..3])
-                        .collect::<Vec<_>>()
-                        .join(","),
-                )?;
+                let chosen = (0..7).filter(|day| days[*day]);
+                let names: Vec<&str> = chosen.map(|day| &DAY_NAMES[day][..3]).collect();
+                f.write_str(&names.join(","))?;
             }
         }
         if self.is_all_day() {
             return Ok(());
         }
-        write!(
-            f,
-            " {}-{}",
-            self.start.strftime("%H:%M"),
-            self.end.strftime("%H:%M")
-        )
-    }
-}
-
-impl TryFrom<String> for Window {
-    type Error = String;
-
-    fn try_from(typed: String) -> Result<Self, String> {
-        parse::canonical(&typed).map_or_else(|| typed.parse(), Ok)
+        let start = self.start.strftime("%H:%M");
+        let end = self.end.strftime("%H:%M");
+        write!(f, " {start}-{end}")
     }
 }
 

@@ -24,12 +24,21 @@ impl FromStr for Window {
     type Err = String;
 
     fn from_str(typed: &str) -> Result<Self, String> {
-        read(&tidy(typed)).map_err(|why| format!("\"{}\": {why}", typed.trim()))
+        read(&normalise(typed)).map_err(|why| format!("\"{}\": {why}", typed.trim()))
     }
 }
 
-/// Reads exactly what `Display` writes, which every plan does. It is quick, and finds no time ambiguous.
-pub(super) fn canonical(written: &str) -> Option<Window> {
+impl TryFrom<String> for Window {
+    type Error = String;
+
+    fn try_from(typed: String) -> Result<Self, String> {
+        read_stored(&typed).map_or_else(|| typed.parse(), Ok)
+    }
+}
+
+/// Reads exactly what `Display` writes. It is quick, since every plan reads its windows, and it
+/// accepts times that would be ambiguous if a person had typed them.
+fn read_stored(written: &str) -> Option<Window> {
     let (days, hours) = written.split_once(' ')?;
     let (start, end) = hours.split_once('-')?;
     let window = Window {
@@ -40,12 +49,10 @@ pub(super) fn canonical(written: &str) -> Option<Window> {
     (window.to_string() == written).then_some(window)
 }
 
-fn tidy(typed: &str) -> String {
-    let spaced = typed
-        .to_lowercase()
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ");
+fn normalise(typed: &str) -> String {
+    let lower = typed.to_lowercase();
+    let words: Vec<&str> = lower.split_whitespace().collect();
+    let mut text = words.join(" ").replace(['–', '—', '‑', '−'], "-");
     let spellings = [
         (" to ", "-"),
         (" until ", "-"),
@@ -57,16 +64,16 @@ fn tidy(typed: &str) -> String {
         ("every day", "daily"),
         ("all day", ""),
     ];
-    spellings.iter().fold(
-        spaced.replace(['–', '—', '‑', '−'], "-"),
-        |text, (from, to)| text.replace(from, to),
-    )
+    for (from, to) in spellings {
+        text = text.replace(from, to);
+    }
+    text
 }
 
-fn read(tidied: &str) -> Result<Window, String> {
-    let Some(hours) = HOURS.captures(tidied) else {
+fn read(normalised: &str) -> Result<Window, String> {
+    let Some(hours) = HOURS.captures(normalised) else {
         return Ok(Window {
-            days: read_days(tidied)?,
+            days: read_days(normalised)?,
             start: Time::midnight(),
             end: Time::midnight(),
         });
@@ -80,7 +87,7 @@ fn read(tidied: &str) -> Result<Window, String> {
         }
     };
     let (start, end) = read_hours(clock(1), clock(4))?;
-    let rest = HOURS.replace(tidied, " ");
+    let rest = HOURS.replace(normalised, " ");
     let days = if rest.trim().is_empty() {
         Days::Weekly([true; 7])
     } else {
@@ -89,10 +96,12 @@ fn read(tidied: &str) -> Result<Window, String> {
     Ok(Window { days, start, end })
 }
 
+/// A time of day as typed.
 #[derive(Clone, Copy)]
 struct Clock<'a> {
     hour: &'a str,
     minute: Option<&'a str>,
+    /// "am" or "pm".
     half: Option<&'a str>,
 }
 
@@ -119,25 +128,23 @@ impl Clock<'_> {
 }
 
 fn read_hours(from: Clock, to: Clock) -> Result<(Time, Time), String> {
-    let ambiguous = || {
-        "it could be morning or evening; add am and pm, or use 24-hour times such as 17:00"
-            .to_owned()
+    // In "5-7pm", the 5 takes its "pm" from the 7.
+    let read_time = |own: Clock, other: Clock| {
+        let shared_half = other.half.filter(|_| !own.is_24_hour());
+        own.time(own.half.or(shared_half))
     };
-    let borrowed = |own: Clock, other: Clock| {
-        own.half
-            .or(other.half.filter(|_| !own.is_24_hour()))
-            .map(str::to_owned)
-    };
-    let start = from.time(borrowed(from, to).as_deref())?;
-    let end = to.time(borrowed(to, from).as_deref())?;
+    let start = read_time(from, to)?;
+    let end = read_time(to, from)?;
 
-    let is_plain = |clock: Clock| clock.half.is_none() && !clock.is_24_hour();
-    let bare_hours = is_plain(from) && is_plain(to) && from.minute.is_none() && to.minute.is_none();
-    // "9:00-5:00" is more likely an office day than twenty hours, and "11-1pm" does not start at 11pm.
-    let doubtful_night =
-        end < start && (is_plain(from) && !to.is_24_hour() || is_plain(to) && from.number() <= 12);
-    if bare_hours || doubtful_night {
-        return Err(ambiguous());
+    let lacks_half = |clock: Clock| clock.half.is_none() && !clock.is_24_hour();
+    let is_bare_hour = |clock: Clock| lacks_half(clock) && clock.minute.is_none();
+    // "9:00-5:00" is more likely an office day than twenty hours, and "11-1pm" is not from 11pm.
+    let may_be_daytime =
+        (lacks_half(from) && !to.is_24_hour()) || (lacks_half(to) && from.number() <= 12);
+    if (is_bare_hour(from) && is_bare_hour(to)) || (end < start && may_be_daytime) {
+        let why =
+            "it could be morning or evening; add am and pm, or use 24-hour times such as 17:00";
+        return Err(why.to_owned());
     }
     if start == end && to.number() != 24 {
         return Err(
@@ -163,13 +170,12 @@ fn read_days(typed: &str) -> Result<Days, String> {
         return Err("\"except\" works with days of the week, not dates".to_owned());
     };
     for day in (0..7).filter(|day| excepted[*day]) {
-        // Then the exception was meant for some other window.
-        if !std::mem::take(&mut days[day]) {
-            return Err(format!(
-                "{} is not one of the days before \"except\"",
-                DAY_NAMES[day]
-            ));
+        // Excepting a day that is not listed was probably meant for another window.
+        if !days[day] {
+            let name = DAY_NAMES[day];
+            return Err(format!("{name} is not one of the days before \"except\""));
         }
+        days[day] = false;
     }
     if days.contains(&true) {
         Ok(Days::Weekly(days))
@@ -180,23 +186,16 @@ fn read_days(typed: &str) -> Result<Days, String> {
 
 fn read_listed_days(typed: &str) -> Result<Days, String> {
     let joined = typed.replace(" - ", "-");
-    let words = joined
+    let words: Vec<&str> = joined
         .split([' ', ',', '&', '+'])
-        .filter(|word| !["", "and", "on", "every"].contains(word));
-    let words: Vec<&str> = words
+        .filter(|word| !["", "and", "on", "every"].contains(word))
         .map(|word| word.trim_end_matches([':', '.']))
         .collect();
     match words.as_slice() {
         [] => return Err(format!("it names no days or times; {EXAMPLE}")),
-        [only]
-            if only.len() == 10
-                && only.starts_with(|c: char| c.is_ascii_digit())
-                && !only.contains(['/', '.']) =>
-        {
-            return only
-                .parse::<Date>()
-                .map(Days::Dated)
-                .map_err(|_| format!("{only} is not a date"));
+        [only] if looks_like_iso_date(only) => {
+            let date: Date = only.parse().map_err(|_| format!("{only} is not a date"))?;
+            return Ok(Days::Dated(date));
         }
         _ => {}
     }
@@ -212,9 +211,17 @@ fn read_listed_days(typed: &str) -> Result<Days, String> {
                 (read_day(first)?, read_day(last)?)
             }
         };
-        (first..=first + (last + 7 - first) % 7).for_each(|day| days[day % 7] = true);
+        // A range may run past Sunday, as "sat-mon" does.
+        let length = (last + 7 - first) % 7;
+        for day in first..=first + length {
+            days[day % 7] = true;
+        }
     }
     Ok(Days::Weekly(days))
+}
+
+fn looks_like_iso_date(word: &str) -> bool {
+    word.len() == 10 && word.starts_with(|c: char| c.is_ascii_digit()) && !word.contains(['/', '.'])
 }
 
 fn explain_digits(word: &str) -> String {
@@ -240,18 +247,12 @@ fn read_day(word: &str) -> Result<usize, String> {
             DAY_NAMES[*one], DAY_NAMES[*other]
         )),
         _ => {
-            let known = DAY_NAMES
-                .into_iter()
-                .chain(["weekdays", "weekends", "daily"]);
-            let hint = text::did_you_mean(word, known);
-            Err(format!(
-                "\"{word}\" is not a day{}",
-                if hint.is_empty() {
-                    format!("; {EXAMPLE}")
-                } else {
-                    hint
-                }
-            ))
+            let groups = ["weekdays", "weekends", "daily"];
+            let mut hint = text::did_you_mean(word, DAY_NAMES.into_iter().chain(groups));
+            if hint.is_empty() {
+                hint = format!("; {EXAMPLE}");
+            }
+            Err(format!("\"{word}\" is not a day{hint}"))
         }
     }
 }

@@ -80,11 +80,14 @@ fn a_window_that_would_be_ambiguous_if_typed_is_read_back_as_stored() {
     assert_eq!(Window::try_from(window.to_string()), Ok(window));
 }
 
+const TYPED_WINDOW: &str = "(mon|fri|sun-tue|daily|é|)[ ,]?\
+    [0-2]?[0-9](:[0-6][05])?(am|pm)?-[0-2]?[0-9](:[0-6][05])?(am|pm)?";
+
 proptest! {
     #![proptest_config(crate::fixtures::seeded(512))]
 
     #[test]
-    fn whatever_is_accepted_reads_back_the_same(typed in "(mon|fri|sun-tue|daily|é|)[ ,]?[0-2]?[0-9](:[0-6][05])?(am|pm)?-[0-2]?[0-9](:[0-6][05])?(am|pm)?") {
+    fn whatever_is_accepted_reads_back_the_same(typed in TYPED_WINDOW) {
         if let Ok(window) = typed.parse::<Window>() {
             prop_assert_eq!(Window::try_from(window.to_string()), Ok(window));
         }

@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::evidence::{self, Link, has_just_left};
 use super::index::{self, Index, Key};
-use super::profile::{Profile, are_apart, is_all_clear};
+use super::profile::{Profile, are_disjoint};
 use super::terms::Terms;
 use super::twins;
 use super::vocabulary::Vocabulary;
@@ -133,7 +133,7 @@ fn candidates<'a>(known: &[&'a Incident], now: Timestamp) -> Vec<Candidate<'a>> 
         let is_long_over = alerts.iter().all(ended_long_ago);
         for tracked in alerts.iter().filter(|tracked| tracked.is_current(now)) {
             let is_outdated = tracked.changed_at < latest.changed_at
-                && !are_apart(&tracked.alert.routes(), &latest.alert.routes());
+                && !are_disjoint(&tracked.alert.routes(), &latest.alert.routes());
             candidates.push(Candidate {
                 incident,
                 tracked,
@@ -292,7 +292,7 @@ fn relation(link: Link, old: &Tracked, now: Timestamp) -> Relation {
     let after = now.duration_since(old.changed_at);
     match link {
         Link::Reissue => Relation::Reissue { alert },
-        Link::Update(_) if is_all_clear(old) => Relation::FollowsAllClear { alert, after },
+        Link::Update(_) if old.is_all_clear() => Relation::FollowsAllClear { alert, after },
         Link::Update(_) if has_just_left(old, now) => Relation::Replacement { alert },
         Link::Update(_) => Relation::Update { alert, after },
     }

@@ -1,13 +1,13 @@
-//! Finds the few known alerts worth comparing with a new one, at a cost that does not grow with the feed.
+//! Finds the few known alerts worth comparing with a new one, however large the feed is.
 
 use std::collections::{BTreeMap, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::terms;
-use crate::incident::Tracked;
+use crate::incident::model::Tracked;
 
 /// A key that more alerts have than this says little, so only the latest are kept.
-const POSTINGS: usize = 12;
+const ALERTS_PER_KEY: usize = 12;
 const KEYS_CONSULTED: usize = 12;
 const SHORTLIST: usize = 8;
 
@@ -39,68 +39,67 @@ pub fn keys(tracked: &Tracked) -> Vec<Key<'_>> {
         keys.extend(selector.route.as_deref().map(Key::Route));
         keys.extend(selector.stop.as_deref().map(Key::Stop));
     }
-    keys.extend(
-        terms::in_order(&tracked.alert.header)
-            .iter()
-            .map(|term| Key::Term(term.digest)),
-    );
+    let header = terms::in_order(&tracked.alert.header);
+    keys.extend(header.iter().map(|term| Key::Term(term.digest)));
     keys
 }
 
+/// The alerts that have one key.
 #[derive(Default)]
-struct Postings {
+struct Holders {
+    /// Positions, at most `ALERTS_PER_KEY`.
     latest: Vec<usize>,
     total: usize,
 }
 
-pub struct Index<'a>(HashMap<Key<'a>, Postings>);
+pub struct Index<'a>(HashMap<Key<'a>, Holders>);
 
 impl<'a> Index<'a> {
     /// An index of only the keys that will be asked for.
     pub fn of(wanted: impl Iterator<Item = Key<'a>>) -> Self {
-        Self(wanted.map(|key| (key, Postings::default())).collect())
+        Self(wanted.map(|key| (key, Holders::default())).collect())
     }
 
     /// Alerts must be added from the latest to the oldest, with rising positions.
     pub fn add(&mut self, position: usize, keys: &[Key<'a>]) {
         for key in keys {
-            let Some(postings) = self
-                .0
-                .get_mut(key)
-                .filter(|postings| postings.latest.last() != Some(&position))
-            else {
+            let Some(holders) = self.0.get_mut(key) else {
                 continue;
             };
-            postings.total += 1;
-            if postings.latest.len() < POSTINGS {
-                postings.latest.push(position);
+            if holders.latest.last() == Some(&position) {
+                continue;
+            }
+            holders.total += 1;
+            if holders.latest.len() < ALERTS_PER_KEY {
+                holders.latest.push(position);
             }
         }
     }
 
     /// The positions of the alerts that share the most of the rarest keys.
     pub fn shortlist(&self, keys: &[Key<'a>]) -> Vec<usize> {
-        let mut shared: Vec<(Key, &Postings)> = keys
+        let mut shared: Vec<(Key, &Holders)> = keys
             .iter()
-            .filter_map(|key| Some((*key, self.0.get(key).filter(|postings| postings.total > 0)?)))
+            .filter_map(|key| Some((*key, self.0.get(key)?)))
+            .filter(|(_, holders)| holders.total > 0)
             .collect();
         let is_exact = |key: &Key| matches!(key, Key::Copy(_) | Key::Reissue(_));
-        shared.sort_unstable_by_key(|(key, postings)| (!is_exact(key), postings.total, *key));
+        shared.sort_unstable_by_key(|(key, holders)| (!is_exact(key), holders.total, *key));
         shared.dedup_by_key(|(key, _)| *key);
 
         let mut votes: BTreeMap<usize, f32> = BTreeMap::new();
-        for (key, postings) in shared.iter().take(KEYS_CONSULTED) {
+        for (key, holders) in shared.iter().take(KEYS_CONSULTED) {
             let weight = if is_exact(key) {
                 KEYS_CONSULTED as f32
             } else {
-                1.0 / postings.total as f32
+                1.0 / holders.total as f32
             };
-            for position in &postings.latest {
+            for position in &holders.latest {
                 *votes.entry(*position).or_default() += weight;
             }
         }
         let mut ranked = Vec::from_iter(votes);
-        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+        ranked.sort_by(|(_, a), (_, b)| b.total_cmp(a));
         ranked
             .into_iter()
             .take(SHORTLIST)

@@ -14,5 +14,4 @@ mod vocabulary;
 pub(super) use all_clear::{clears_only_part, supersede};
 pub use assign::{Relation, Sighting};
 pub(super) use assign::{Target, assign};
-pub(super) use profile::is_all_clear;
 pub use vocabulary::Vocabulary;

@@ -6,11 +6,12 @@ use jiff::Timestamp;
 
 use super::terms::{self, Shape, Term, Terms};
 use super::vocabulary::Vocabulary;
-use crate::incident::{Ending, REOPEN_WITHIN, Tracked};
+use crate::incident::model::{REOPEN_WITHIN, Tracked};
 use crate::transit::text;
 
+/// A term, with its rarity in the operator's vocabulary as its weight.
 #[derive(Clone, Copy)]
-pub struct Weighed {
+pub struct WeightedTerm {
     pub term: Term,
     pub rarity: f32,
 }
@@ -18,8 +19,9 @@ pub struct Weighed {
 pub struct Profile<'a> {
     pub tracked: &'a Tracked,
     pub terms: Terms,
-    pub head: Vec<Weighed>,
-    pub all: Vec<Weighed>,
+    /// `terms.head` and `terms.all`, with their weights.
+    pub head: Vec<WeightedTerm>,
+    pub all: Vec<WeightedTerm>,
     pub routes: BTreeSet<&'a str>,
     pub stops: BTreeSet<&'a str>,
     pub trips: BTreeSet<&'a str>,
@@ -34,21 +36,16 @@ impl<'a> Profile<'a> {
         vocabulary: &Vocabulary,
         now: Timestamp,
     ) -> Self {
-        let weigh = |terms: &[Term]| {
-            terms
-                .iter()
-                .map(|&term| Weighed {
-                    term,
-                    rarity: vocabulary.rarity(term),
-                })
-                .collect()
+        let weigh = |&term: &Term| WeightedTerm {
+            term,
+            rarity: vocabulary.rarity(term),
         };
         let alert = &tracked.alert;
         let next = tracked.next_impact(now - REOPEN_WITHIN);
         Self {
             tracked,
-            head: weigh(&terms.head),
-            all: weigh(&terms.all),
+            head: terms.head.iter().map(weigh).collect(),
+            all: terms.all.iter().map(weigh).collect(),
             terms,
             routes: alert.routes(),
             stops: alert.stops(),
@@ -61,19 +58,19 @@ impl<'a> Profile<'a> {
         }
     }
 
-    pub fn says(&self, weighed: &Weighed) -> bool {
-        terms::contains(&self.terms.all, weighed.term.digest)
+    pub fn has(&self, weighted: &WeightedTerm) -> bool {
+        terms::contains(&self.terms.all, weighted.term.digest)
     }
 
-    pub fn head_says(&self, weighed: &Weighed) -> bool {
-        terms::contains(&self.terms.head, weighed.term.digest)
+    pub fn has_in_head(&self, weighted: &WeightedTerm) -> bool {
+        terms::contains(&self.terms.head, weighted.term.digest)
     }
 
     /// The names and numbers in its head.
-    pub fn names(&self) -> impl Iterator<Item = &Weighed> {
+    pub fn names(&self) -> impl Iterator<Item = &WeightedTerm> {
         self.head
             .iter()
-            .filter(|weighed| weighed.term.shape != Shape::Plain)
+            .filter(|weighted| weighted.term.shape != Shape::Plain)
     }
 
     pub fn mentions_any(&self, routes: &BTreeSet<&str>) -> bool {
@@ -84,13 +81,7 @@ impl<'a> Profile<'a> {
     }
 }
 
-pub fn is_all_clear(tracked: &Tracked) -> bool {
-    tracked
-        .ended
-        .is_some_and(|ended| ended.how == Ending::Resumed)
-}
-
-/// Both name some, and none is the same.
-pub fn are_apart(ours: &BTreeSet<&str>, theirs: &BTreeSet<&str>) -> bool {
+/// Both have some ids, and they share none. An empty set could mean any.
+pub fn are_disjoint(ours: &BTreeSet<&str>, theirs: &BTreeSet<&str>) -> bool {
     !ours.is_empty() && !theirs.is_empty() && ours.is_disjoint(theirs)
 }

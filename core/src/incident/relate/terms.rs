@@ -1,14 +1,16 @@
-//! Cuts text in any script into terms, and tells names and numbers from ordinary words by their shape.
+//! Cuts text in any script into terms, and tells names and numbers from ordinary words.
 
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::transit::{Alert, text};
 
-/// What follows is advice and boilerplate, and would only cost time.
+/// Text past this many terms is advice and boilerplate, and would only cost time.
 const MOST_TERMS: usize = 200;
 /// A header with fewer terms, such as "Detour", is a label, and the description says what happened.
 const LABEL_TERMS: usize = 4;
+/// How many terms, from such a header and its description, then make the head.
 const LABELLED_HEAD_TERMS: usize = 30;
+/// How the word for minutes starts, in several languages.
 const MINUTES: [&str; 7] = ["minut", "minuu", "мин", "хв", "λεπτ", "分", "분"];
 const RANGE_WORDS: [&str; 4] = ["to", "bis", "à", "a"];
 /// These often open a sentence, where their capital would make them look like a station.
@@ -59,7 +61,7 @@ pub fn contains(terms: &[Term], digest: u32) -> bool {
         .is_ok()
 }
 
-/// Numbers of minutes are left out, because they are what an update changes.
+/// The terms of a text. Numbers of minutes are left out, because they are what an update changes.
 pub fn in_order(text: &str) -> Vec<Term> {
     let pieces: Vec<&str> = text::words(text)
         .flat_map(split_by_script)
@@ -68,18 +70,7 @@ pub fn in_order(text: &str) -> Vec<Term> {
     let mut terms = Vec::with_capacity(pieces.len());
     for (at, piece) in pieces.iter().enumerate() {
         if piece.starts_with(is_unspaced) {
-            let bounds: Vec<usize> = piece
-                .char_indices()
-                .map(|(at, _)| at)
-                .chain([piece.len()])
-                .collect();
-            let pairs = bounds
-                .windows(bounds.len().min(3))
-                .map(|pair| &piece[pair[0]..pair[pair.len() - 1]]);
-            terms.extend(pairs.take(MOST_TERMS).map(|pair| Term {
-                digest: digest(pair),
-                shape: Shape::Name,
-            }));
+            terms.extend(character_pairs(piece));
         } else if !is_length_of_delay(text, piece, &pieces[at + 1..]) {
             terms.push(Term {
                 digest: digest(piece),
@@ -90,16 +81,29 @@ pub fn in_order(text: &str) -> Vec<Term> {
     terms
 }
 
+/// With no spaces to go by, each pair of neighbouring characters is a term.
+fn character_pairs(piece: &str) -> Vec<Term> {
+    let mut bounds: Vec<usize> = piece.char_indices().map(|(at, _)| at).collect();
+    bounds.push(piece.len());
+    let term = |pair: &str| Term {
+        digest: digest(pair),
+        shape: Shape::Name,
+    };
+    if bounds.len() < 3 {
+        return vec![term(piece)];
+    }
+    let pairs = bounds.windows(3).map(|three| &piece[three[0]..three[2]]);
+    pairs.take(MOST_TERMS).map(term).collect()
+}
+
 /// It is stored in the vocabulary, so it must not change between releases.
 pub fn digest(word: &str) -> u32 {
-    let is_folded = word
-        .bytes()
-        .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
-    (if is_folded {
-        xxh3_64(word.as_bytes())
+    let is_folded = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
+    if word.bytes().all(is_folded) {
+        xxh3_64(word.as_bytes()) as u32
     } else {
-        xxh3_64(word.to_lowercase().as_bytes())
-    }) as u32
+        xxh3_64(word.to_lowercase().as_bytes()) as u32
+    }
 }
 
 fn distinct(mut terms: Vec<Term>) -> Vec<Term> {
@@ -109,13 +113,10 @@ fn distinct(mut terms: Vec<Term>) -> Vec<Term> {
 }
 
 fn shape(word: &str) -> Shape {
+    let is_degree = |degree: &&str| word.eq_ignore_ascii_case(degree);
     if word.contains(char::is_numeric) {
         Shape::Number
-    } else if word.starts_with(char::is_lowercase)
-        || DEGREES
-            .iter()
-            .any(|degree| word.eq_ignore_ascii_case(degree))
-    {
+    } else if word.starts_with(char::is_lowercase) || DEGREES.iter().any(is_degree) {
         Shape::Plain
     } else {
         Shape::Name
@@ -148,18 +149,17 @@ fn is_minutes(word: &str) -> bool {
     word == "min" || word == "mins" || MINUTES.iter().any(|stem| word.starts_with(stem))
 }
 
-/// Thai, Lao, Burmese, Khmer, kana and Han. With no spaces to go by, each pair of characters is a term.
+/// Thai, Lao, Burmese, Khmer, kana and Han, which are written without spaces.
 fn is_unspaced(c: char) -> bool {
-    matches!(c, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{3005}'..='\u{9fff}')
+    matches!(c, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}'
+        | '\u{1780}'..='\u{17ff}' | '\u{3005}'..='\u{9fff}')
 }
 
 fn split_by_script(mut word: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let unspaced = is_unspaced(word.chars().next()?);
-        let (piece, rest) = word.split_at(
-            word.find(|c| is_unspaced(c) != unspaced)
-                .unwrap_or(word.len()),
-        );
+        let other_script = word.find(|c| is_unspaced(c) != unspaced);
+        let (piece, rest) = word.split_at(other_script.unwrap_or(word.len()));
         word = rest;
         Some(piece)
     })

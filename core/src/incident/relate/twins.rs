@@ -15,42 +15,44 @@ const MOST_TWINS: usize = 200;
 
 /// For each alert, the position of the first of its twins, which may be its own.
 pub fn first_twins(alerts: &[Profile]) -> Vec<usize> {
-    let mut families = HashMap::new();
+    let mut groups = HashMap::new();
     let mut first_twins = Vec::new();
-    for (at, profile) in alerts.iter().enumerate() {
+    for (position, profile) in alerts.iter().enumerate() {
         let tracked = profile.tracked;
-        let (across_routes, across_stops) = reach(profile);
-        let routes = (!across_routes).then_some(&profile.routes);
-        let stops = (!across_stops).then_some(&profile.stops);
+        // A vague text is the same event only on the same routes, or at the same stops.
+        let is_specific = has_a_name(profile) && profile.all.len() >= NAMED_TERMS;
+        let may_span_routes = is_specific || profile.all.len() >= UNNAMED_TERMS;
+        let routes = (!may_span_routes).then_some(&profile.routes);
+        let stops = (!is_specific).then_some(&profile.stops);
+        let scope = (routes, stops, &profile.trips);
         let dates = (profile.begins, tracked.firm_end());
-        let key = (
-            tracked.wording,
-            tracked.alert.effect as u8,
-            dates,
-            routes,
-            stops,
-            &profile.trips,
-        );
-        let (first, size) = families.entry(key).or_insert((at, 0));
-        if *size == MOST_TWINS {
-            (*first, *size) = (at, 0);
+        let key = (tracked.wording, tracked.alert.effect, dates, scope);
+
+        let new_group = Group {
+            first: position,
+            size: 0,
+        };
+        let group = groups.entry(key).or_insert(new_group);
+        if group.size == MOST_TWINS {
+            *group = new_group;
         }
-        *size += 1;
-        first_twins.push(*first);
+        group.size += 1;
+        first_twins.push(group.first);
     }
     first_twins
 }
 
-/// Whether the text says enough to be the same event on other routes, and at other stops.
-fn reach(profile: &Profile) -> (bool, bool) {
+#[derive(Clone, Copy)]
+struct Group {
+    first: usize,
+    size: usize,
+}
+
+/// The first word of a sentence has a capital anyway, so it does not count.
+fn has_a_name(profile: &Profile) -> bool {
     let whole = profile.tracked.alert.full_text();
     let past_first_word = |sentence| terms::in_order(sentence).into_iter().skip(1);
-    let has_name = text::sentences(&whole)
+    text::sentences(&whole)
         .flat_map(past_first_word)
-        .any(|t| t.shape != Shape::Plain);
-    let is_specific = has_name && profile.all.len() >= NAMED_TERMS;
-    (
-        is_specific || profile.all.len() >= UNNAMED_TERMS,
-        is_specific,
-    )
+        .any(|term| term.shape != Shape::Plain)
 }

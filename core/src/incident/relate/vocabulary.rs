@@ -1,4 +1,4 @@
-//! How often one operator has lately used each word, which is how a station is told from boilerplate.
+//! How often one operator has lately used each word. It tells a station's name from boilerplate.
 
 use std::collections::BTreeMap;
 
@@ -30,7 +30,7 @@ impl Vocabulary {
         }
     }
 
-    /// Halves every count until the tally fits, so that old habits fade.
+    /// Halves every count until the tally fits, so that older alerts weigh less.
     pub(super) fn trimmed(mut self) -> Self {
         while self.alerts > MOST_ALERTS || self.uses.len() > MOST_TERMS {
             self.alerts /= 2;
