@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use proptest::test_runner::{Config, RngSeed};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::transit::{Alert, Entry, Period, Selector, Snapshot};
+use crate::transit::{Alert, Effect, Entry, Period, Selector, Severity, Snapshot, Topic};
 
 /// The same cases on every run. `PROPTEST_RNG_SEED` and `PROPTEST_CASES` explore further.
 pub fn seeded(cases: u32) -> Config {
@@ -39,17 +39,53 @@ impl Alert {
         self
     }
 
+    pub fn with_header(self, header: impl Into<String>) -> Self {
+        Self {
+            header: header.into(),
+            ..self
+        }
+    }
+
+    pub fn with_effect(self, effect: Effect) -> Self {
+        Self { effect, ..self }
+    }
+
+    pub fn with_severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+
+    pub fn with_topic(self, topic: Topic) -> Self {
+        Self { topic, ..self }
+    }
+
+    pub fn with_selectors(self, selectors: Vec<Selector>) -> Self {
+        Self { selectors, ..self }
+    }
+
     pub fn during(mut self, start: Timestamp, end: Timestamp) -> Self {
         self.periods.push(Period::between(start, end));
         self
     }
 
-    /// With the digest that a feed's reader would give it, so that any difference counts as the operator's edit.
+    /// With the digest that a feed's reader would give it, so that any difference counts as the
+    /// operator's edit.
     pub fn published(self) -> Arc<Self> {
         Arc::new(Self {
             source: xxh3_64(format!("{self:?}").as_bytes()),
             ..self
         })
+    }
+}
+
+impl Selector {
+    pub fn in_direction(mut self, direction: u8) -> Self {
+        self.direction = Some(direction);
+        self
+    }
+
+    pub fn on_trip(mut self, trip: &str) -> Self {
+        self.trip = Some(trip.into());
+        self
     }
 }
 

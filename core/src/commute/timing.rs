@@ -21,7 +21,7 @@ const NIGHT_BRIEFING_GRACE: SignedDuration = SignedDuration::from_hours(1);
 const NIGHT_STARTS: Time = time(22, 0, 0, 0);
 const NIGHT_ENDS: Time = time(6, 0, 0, 0);
 
-/// How an incident is told for the first time. Where subscriptions differ, the earlier variant wins.
+/// How an incident is told for the first time. If subscriptions differ, the first variant wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Urgency {
     AtOnce,
@@ -67,7 +67,7 @@ impl Rider<'_> {
         }
     }
 
-    /// Whether the impact falls in this window or the next. A long closure counts from a week ahead.
+    /// Whether the impact falls in this window or the next. A long closure counts a week ahead.
     fn meets_windows(&self, tracked: &Tracked, hours: Hours, now: Timestamp) -> bool {
         let alert = &tracked.alert;
         let is_closure = alert.effect.or_named_in(&alert.header) == Effect::NoService;

@@ -128,8 +128,8 @@ impl Tracked {
         })
     }
 
-    /// The alert after a poll in which its entry cannot be read. It is still listed, so the count of
-    /// misses starts again.
+    /// The alert after a poll in which its entry cannot be read. It is still listed, so the count
+    /// of misses starts again.
     pub(super) fn unreadable(&self) -> Option<Self> {
         (self.absence.is_some() && self.ended.is_none()).then(|| Self {
             absence: None,
@@ -137,7 +137,7 @@ impl Tracked {
         })
     }
 
-    /// The alert when it is missing, but may be an entry whose id cannot be read. No miss is counted.
+    /// The alert when it is missing, but may be an entry with no readable id. No miss is counted.
     pub(super) fn perhaps_unreadable(&self, needed: u32, now: Timestamp) -> Self {
         Self {
             absence: Some(Absence {

@@ -1,5 +1,5 @@
-//! Whether an operator's own words are an all-clear. The rules are strict, because a false all-clear
-//! is the worst thing we can say.
+//! Whether an operator's own words are an all-clear. The rules are strict, because a false
+//! all-clear is the worst thing we can say.
 
 use crate::transit::Alert;
 use crate::transit::text::{self, WordList};

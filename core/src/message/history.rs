@@ -73,3 +73,31 @@ pub fn relation(relation: &Relation) -> String {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::minute;
+
+    #[test]
+    fn an_update_is_stored_with_what_changed() {
+        for (cause, note) in [
+            (Cause::AlertJoined, "a related alert joined"),
+            (Cause::TextChanged, "the text changed"),
+            (Cause::EffectChanged, "the effect changed"),
+            (Cause::ScopeChanged, "the routes or stops changed"),
+            (Cause::TimesChanged, "the times changed"),
+        ] {
+            let event = Event {
+                incident: "a".into(),
+                revision: 2,
+                at: minute(0),
+                header: "Delays".into(),
+                cause,
+            };
+            let line = HistoryLine::from(&event);
+            assert_eq!(line.kind, EventKind::Updated);
+            assert_eq!(line.note, note);
+        }
+    }
+}

@@ -1,5 +1,5 @@
-//! A plan's findings in plain words. They come from `plan` itself, so an explanation cannot disagree
-//! with what is sent.
+//! A plan's findings in plain words. They come from `plan` itself, so an explanation cannot
+//! disagree with what is sent.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;

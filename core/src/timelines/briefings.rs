@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use super::stage::*;
+use super::harness::*;
 use crate::transit::{Alert, Effect, Period};
 
 fn old(alert: Alert) -> Alert {

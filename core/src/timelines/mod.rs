@@ -1,12 +1,13 @@
 //! What people receive, on a simulated clock, from the same decisions as `run`.
 
+mod all_clears;
 mod briefings;
-mod follow_ups;
+mod harness;
 mod outages;
 mod properties;
 mod reasons;
 mod related;
 mod scope;
-mod stage;
+mod updates;
 mod windows;
 mod wording;

@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use super::stage::*;
+use super::harness::*;
 use crate::commute::{self, Kind, Message, Posted, Situation, Thread};
 use crate::simulation::Sent;
 use crate::transit::Effect;
@@ -10,14 +10,18 @@ use crate::transit::Effect;
 #[test]
 fn a_failing_feed_is_told_once_to_admins_soon_and_to_riders_in_their_window() {
     let rows = [
-        ("admin", super::stage::ADMIN, "routes = ['7']"),
+        ("admin", ADMIN, "routes = ['7']"),
         ("always", SLACK, RED),
         ("evening", SLACK, "when = ['daily 17:00-18:00']"),
         ("hook", WEBHOOK, RED),
         ("me", SLACK, RED_MORNINGS),
     ];
     let mut t = Timeline::of("Mon 2 Mar 05:00", &rows);
-    assert_snapshot!(t.fails().until("Mon 2 Mar 09:00").lists(&[]).until("Tue 3 Mar 09:00").received(), @"
+    t.fails()
+        .until("Mon 2 Mar 09:00")
+        .lists(&[])
+        .until("Tue 3 Mar 09:00");
+    assert_snapshot!(t.received(), @"
     Mon 2 Mar 05:05 EST → admin
       ⚠️ Metro: alerts unavailable
       Its alerts have been out of reach since 05:00 EST. For now, no news does not mean good service.
@@ -52,28 +56,26 @@ fn a_short_failure_says_nothing_and_clears_nothing() {
 /// Slack is down from 08:10 to 09:10, and each attempt leaves the threads as `failed` says.
 /// Meanwhile one incident worsens twice, one ends, one begins, and one comes and goes.
 fn after_an_hour_without_slack(failed: Option<fn(&Message) -> Vec<Thread>>) -> String {
-    let (flood, fire) = (
-        red("a", Effect::NoService, "Ash is flooded."),
-        red("b", Effect::Detour, "Fire near Elm."),
-    );
+    let flood = red("a", Effect::NoService, "Ash is flooded.");
+    let fire = red("b", Effect::Detour, "Fire near Elm.");
     let swan = red("c", Effect::Delays, "A swan is on the track.");
     let mut t = Timeline::new("Mon 2 Mar 08:00", RED);
     t.lists(&[delay(10), flood]).run(10).received();
 
     let mut destination = t.situation("me").destination.clone();
     for minute in 0..70 {
-        t.lists(&if minute < 20 {
-            vec![delay(20), swan.clone()]
+        let feed = if minute < 20 {
+            [delay(20), swan.clone()]
         } else {
-            vec![delay(40), fire.clone()]
-        })
-        .poll();
+            [delay(40), fire.clone()]
+        };
+        t.lists(&feed).poll();
         let plan = commute::plan(Situation {
             destination: &destination,
             ..t.situation("me")
         });
-        let (mut threads, messages) = (plan.notes, plan.messages);
-        for message in messages {
+        let mut threads = plan.notes;
+        for message in plan.messages {
             if minute >= 60 {
                 threads.extend(message.if_sent(Some(&Posted {
                     conversation: "me".into(),
@@ -84,15 +86,13 @@ fn after_an_hour_without_slack(failed: Option<fn(&Message) -> Vec<Thread>>) -> S
                     message,
                 });
             } else if let Some(failed) = failed.filter(|_| message.kind != Kind::Edit) {
-                // Delivery stops at a failure, so it never gets as far as the edits, which come last.
+                // Delivery stops at a failure, so it never gets to the edits, which come last.
                 threads.extend(failed(&message));
             }
         }
-        destination.threads.extend(
-            threads
-                .into_iter()
-                .map(|thread| (thread.incident.clone(), thread)),
-        );
+        for thread in threads {
+            destination.threads.insert(thread.incident.clone(), thread);
+        }
     }
     t.received()
 }

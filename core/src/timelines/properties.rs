@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 use proptest::prelude::*;
 
-use super::stage::*;
-use crate::commute::{self, Audience, Kind, Subject};
+use super::harness::*;
+use crate::commute::{self, Audience, Kind, Subject, Thread};
 use crate::fixtures::{alert, seeded};
 use crate::transit::{Alert, Effect};
 
@@ -18,7 +18,7 @@ const TEXTS: [&str; 5] = [
     "Swans block Birch bridge for",
     "Broken rail outside Dogwood: expect waits reaching",
 ];
-const READERS: [(&str, super::stage::Reader, &str); 6] = [
+const READERS: [(&str, Reader, &str); 6] = [
     ("flat", FLAT, RED),
     ("flat-mornings", FLAT, RED_MORNINGS),
     ("hook", WEBHOOK, RED),
@@ -28,49 +28,82 @@ const READERS: [(&str, super::stage::Reader, &str); 6] = [
 ];
 
 /// What becomes of one of the feed's five alerts, and how many minutes then pass.
-fn step() -> impl Strategy<Value = (usize, Option<Alert>, i64)> {
+#[derive(Debug)]
+struct Step {
+    slot: usize,
+    alert: Option<Alert>,
+    wait: i64,
+}
+
+fn step() -> impl Strategy<Value = Step> {
     let effect = prop::sample::select(vec![Effect::Delays, Effect::NoService, Effect::Unknown]);
     let hours = prop::option::weighted(0.3, (0..30i64, 1..30i64));
     let content = prop::option::weighted(0.7, (1..4u32, effect, prop::bool::weighted(0.8), hours));
     let wait = prop_oneof![2 => Just(0i64), 6 => 1..12i64, 2 => 12..90i64, 1 => 300..900i64];
     (0..TEXTS.len(), content, wait).prop_map(|(slot, content, wait)| {
         let alert = content.map(|(size, effect, is_red, hours)| {
-            let alert = Alert {
-                effect,
-                ..alert(
-                    &slot.to_string(),
-                    &format!("{} {size}0 minutes.", TEXTS[slot]),
-                )
-            };
+            let header = format!("{} {size}0 minutes.", TEXTS[slot]);
+            let route = if is_red { "Red" } else { "Blue" };
+            let alert = alert(&slot.to_string(), &header)
+                .with_effect(effect)
+                .on_route(route);
             let hour = |hours| at(START) + SignedDuration::from_hours(hours);
-            let alert = alert.on_route(if is_red { "Red" } else { "Blue" });
-            hours.into_iter().fold(alert, |alert, (start, length)| {
-                alert.during(hour(start), hour(start + length))
-            })
+            match hours {
+                Some((start, length)) => alert.during(hour(start), hour(start + length)),
+                None => alert,
+            }
         });
-        (slot, alert, wait)
+        Step { slot, alert, wait }
     })
 }
 
-fn play(
-    history: Vec<(usize, Option<Alert>, i64)>,
-    mut after_each_step: impl FnMut(&Timeline),
-) -> Timeline {
+fn history() -> impl Strategy<Value = Vec<Step>> {
+    prop::collection::vec(step(), 1..30)
+}
+
+fn play(history: Vec<Step>, mut after_each_step: impl FnMut(&Timeline)) -> Timeline {
     let mut t = Timeline::of(START, &READERS);
     let mut feed = vec![None; TEXTS.len()];
-    for (slot, alert, wait) in history {
-        feed[slot] = alert;
-        t.lists(&feed.iter().flatten().cloned().collect::<Vec<_>>())
-            .run(wait);
-        if wait > 0 {
+    for step in history {
+        feed[step.slot] = step.alert;
+        let listed: Vec<Alert> = feed.iter().flatten().cloned().collect();
+        t.lists(&listed).run(step.wait);
+        if step.wait > 0 {
             after_each_step(&t);
         }
     }
     t
 }
 
-fn history() -> impl Strategy<Value = Vec<(usize, Option<Alert>, i64)>> {
-    prop::collection::vec(step(), 1..30)
+/// What a message says, in a form that is equal when the news is the same.
+fn news(subject: &Subject) -> String {
+    match subject {
+        Subject::Incident { story, .. } if story.ending.is_some() => "over".to_owned(),
+        Subject::Incident { story, .. } => {
+            let what = (&story.header, &story.also, story.effect, &story.routes);
+            format!("{what:?} {:?} {:?}", story.impact, story.last_end)
+        }
+        _ => "briefed".to_owned(),
+    }
+}
+
+/// 09:00 on a weekday that is more than two hours after `now`.
+fn next_weekday_morning(now: Timestamp) -> Timestamp {
+    let monday = at("Mon 2 Mar 09:00");
+    let days = [1, 2, 3, 4, 8, 9, 10, 11];
+    let mornings = days.map(|day| monday + SignedDuration::from_hours(24 * day));
+    let is_hours_ahead = |morning: &Timestamp| morning.duration_since(now).as_hours() > 2;
+    mornings.into_iter().find(is_hours_ahead).unwrap()
+}
+
+/// A destination's thread as the last notification about an incident left it.
+fn last_notified<'t>(t: &'t Timeline, destination: &str, incident: &str) -> Option<&'t Thread> {
+    t.sent
+        .iter()
+        .filter(|sent| sent.destination == destination && sent.message.kind != Kind::Edit)
+        .flat_map(|sent| &sent.message.threads)
+        .map(|change| &change.after)
+        .rfind(|thread| thread.incident == incident)
 }
 
 #[test]
@@ -88,23 +121,18 @@ proptest! {
 
     #[test]
     fn nothing_follows_up_what_was_never_told_and_no_news_is_told_twice(history in history()) {
-        let mut last = HashMap::new();
+        let mut last_news = HashMap::new();
         for sent in play(history, |_| ()).sent {
             let kind = sent.message.kind;
-            for commute::ThreadChange { after, .. } in &sent.message.threads {
-                let key = (sent.destination.clone(), after.incident.clone());
-                let is_first = matches!(kind, Kind::New | Kind::Briefing);
-                prop_assert_eq!(last.contains_key(&key), !is_first, "{:?} to {}", kind, sent.destination);
-                let news = match &sent.message.subject {
-                    Subject::Incident { story, .. } if story.ending.is_some() => "over".to_owned(),
-                    Subject::Incident { story: s, .. } => {
-                        format!("{:?}", (&s.header, &s.also, s.effect, &s.routes, s.impact, s.last_end))
-                    }
-                    _ => "briefed".to_owned(),
-                };
+            let is_first = matches!(kind, Kind::New | Kind::Briefing);
+            let news = news(&sent.message.subject);
+            for incident in sent.message.incidents() {
+                let key = (sent.destination.clone(), incident);
+                prop_assert_eq!(last_news.contains_key(&key), !is_first, "{:?} {:?}", kind, key);
                 if kind != Kind::Edit {
-                    let before = last.insert(key, news.clone());
-                    prop_assert!(kind == Kind::Reminder || before != Some(news), "{:?} again to {}", before, sent.destination);
+                    let is_repeat = last_news.get(&key) == Some(&news);
+                    prop_assert!(kind == Kind::Reminder || !is_repeat, "{} again: {:?}", news, key);
+                    last_news.insert(key, news.clone());
                 }
             }
         }
@@ -123,19 +151,19 @@ proptest! {
     #[test]
     fn whatever_stands_through_a_morning_has_been_told_as_it_stands(history in history()) {
         let mut t = play(history, |_| ());
-        let mornings = (3..14).map(|day| at("Mon 2 Mar 09:00") + SignedDuration::from_hours(24 * (day - 2)));
-        let weekday = mornings.enumerate().find(|(day, at)| !matches!(day, 4..=6) && at.duration_since(t.now).as_hours() > 2);
-        let morning = weekday.unwrap().1;
-        t.run(morning.duration_since(t.now).as_mins());
+        t.run(next_weekday_morning(t.now).duration_since(t.now).as_mins());
         for (id, ..) in READERS {
             let situation = t.situation(id);
+            let affects_red_now = |alert: &Alert| {
+                let is_in_effect = alert.periods.iter().all(|p| p.contains(situation.now));
+                is_in_effect && alert.routes().contains("Red")
+            };
             for incident in situation.world["metro"].incidents.values() {
-                let is_felt = |alert: &Alert| alert.routes().contains("Red") && alert.periods.iter().all(|p| p.contains(situation.now));
-                let own = t.sent.iter().filter(|sent| sent.destination == id && sent.message.kind != Kind::Edit);
-                let last = own.filter_map(|sent| sent.message.threads.iter().find(|change| change.after.incident == incident.id)).next_back();
-                for tracked in incident.live().filter(|tracked| is_felt(&tracked.alert)) {
-                    let told = last.and_then(|change| change.after.told.as_ref());
-                    let has_heard = told.is_some_and(|told| !told.cleared && told.alerts.iter().any(|said| said.wording == tracked.wording));
+                let thread = last_notified(&t, id, &incident.id);
+                let told = thread.and_then(|thread| thread.told.as_ref());
+                let heard = told.filter(|told| !told.cleared).map_or(&[][..], |told| &told.alerts);
+                for tracked in incident.live().filter(|tracked| affects_red_now(&tracked.alert)) {
+                    let has_heard = heard.iter().any(|alert| alert.wording == tracked.wording);
                     prop_assert!(has_heard, "{} has not heard {:?}", id, tracked.alert.header);
                 }
             }
@@ -148,7 +176,8 @@ proptest! {
         t.lists(&[]).run(15);
         prop_assert_eq!(t.situation("hook").destination.audience, Audience::Machine);
         let own = t.sent.iter().filter(|sent| sent.destination == "hook");
-        let last: HashMap<_, _> = own.map(|sent| (sent.message.incidents(), sent.message.kind)).collect();
+        let kinds = own.map(|sent| (sent.message.incidents(), sent.message.kind));
+        let last: HashMap<_, _> = kinds.collect();
         prop_assert!(last.values().all(|kind| *kind == Kind::Cleared), "{:?}", last);
     }
 }

@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use super::stage::*;
+use super::harness::*;
 use crate::message;
 use crate::transit::{Alert, Effect, Selector, Severity, Topic};
 
@@ -16,29 +16,14 @@ fn why(subscription: &str, alert: Alert) -> String {
 #[test]
 fn why_names_the_rule_that_an_alert_fails() {
     let ride = "from = 'Birch'\nto = 'Dogwood'";
-    let at = |selector| Alert {
-        selectors: vec![selector],
-        ..delay(10)
-    };
+    let at = |selector| delay(10).with_selectors(vec![selector]);
     let answers = [
         why(ride, at(stop_on("Red", "ash"))),
         why(ride, at(Selector::route("Blue"))),
         why(ride, at(Selector::route("7"))),
-        why(
-            ride,
-            at(Selector {
-                direction: Some(1),
-                ..Selector::route("Red")
-            }),
-        ),
+        why(ride, at(Selector::route("Red").in_direction(1))),
         why("operator_wide = false", at(Selector::default())),
-        why(
-            RED,
-            Alert {
-                topic: Topic::Accessibility,
-                ..delay(10)
-            },
-        ),
+        why(RED, delay(10).with_topic(Topic::Accessibility)),
         why(
             RED,
             Alert {
@@ -50,10 +35,7 @@ fn why_names_the_rule_that_an_alert_fails() {
         why("min_effect = 'no-service'", delay(10)),
         why(
             "min_severity = 'severe'",
-            Alert {
-                severity: Severity::Info,
-                ..delay(10)
-            },
+            delay(10).with_severity(Severity::Info),
         ),
         why("exclude = ['signal']", delay(10)),
     ];
@@ -92,7 +74,8 @@ fn why_says_what_a_matching_alert_waits_for() {
         why(RED_MORNINGS, shuttles("Tue 3 Mar 05:00", "Tue 3 Mar 12:00")),
         why(RED, delay(10)),
     ];
-    assert_snapshot!(answers.map(|answer| answer.lines().next().unwrap().to_owned()).join("\n"), @"
+    let conclusions = answers.map(|answer| answer.lines().next().unwrap().to_owned());
+    assert_snapshot!(conclusions.join("\n"), @"
     Not told: your window is closed, and next opens at 16:30 EST.
     Not told: alerts are paused until Mon 9 Mar 00:00 EDT.
     Not told: its impact does not fall in your present or next window.
@@ -127,15 +110,15 @@ fn why_explains_a_held_all_clear_and_a_message_that_is_due() {
 #[test]
 fn a_preview_outside_the_window_says_what_is_waiting() {
     let mut t = Timeline::new("Mon 2 Mar 12:00", RED_MORNINGS);
-    let elsewhere = Alert {
-        selectors: vec![Selector::route("7")],
-        ..red("b", Effect::Detour, "Market Street is shut.")
-    };
+    let elsewhere = red("b", Effect::Detour, "Market Street is shut.")
+        .with_selectors(vec![Selector::route("7")]);
     t.lists(&[
         delay(10),
         red("a", Effect::NoService, "Ash is flooded."),
         elsewhere,
     ])
     .run(1);
-    assert_snapshot!(message::waiting(t.situation("me")).join("\n"), @"2 matching alerts held back: your window is closed, and next opens at Tue 3 Mar 07:00 EST.");
+    let line = "2 matching alerts held back: \
+        your window is closed, and next opens at Tue 3 Mar 07:00 EST.";
+    assert_eq!(message::waiting(t.situation("me")), [line]);
 }

@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use super::stage::*;
+use super::harness::*;
 use crate::fixtures::alert;
 use crate::transit::{Alert, Effect, Selector, Severity, Topic};
 
@@ -26,10 +26,7 @@ fn who_is_told(subscriptions: &[(&str, &str)], alerts: Vec<Alert>) -> String {
 }
 
 fn scoped(header: &str, selectors: &[Selector]) -> Alert {
-    Alert {
-        selectors: selectors.to_vec(),
-        ..alert("a", header)
-    }
+    alert("a", header).with_selectors(selectors.to_vec())
 }
 
 #[test]
@@ -65,20 +62,8 @@ fn every_selector_shape_reaches_those_it_concerns() {
         ),
         scoped("Red", &[Selector::route("Red")]),
         scoped("Red or 7", &[Selector::route("7"), Selector::route("Red")]),
-        scoped(
-            "Red, outward",
-            &[Selector {
-                direction: Some(0),
-                ..Selector::route("Red")
-            }],
-        ),
-        scoped(
-            "Red, back",
-            &[Selector {
-                direction: Some(1),
-                ..Selector::route("Red")
-            }],
-        ),
+        scoped("Red, outward", &[Selector::route("Red").in_direction(0)]),
+        scoped("Red, back", &[Selector::route("Red").in_direction(1)]),
         scoped("Red at Cedar", &[stop_on("Red", "cedar")]),
         scoped("Red at Elm", &[stop_on("Red", "elm")]),
         scoped("Blue at Cedar", &[stop_on("Blue", "cedar")]),
@@ -95,20 +80,8 @@ fn every_selector_shape_reaches_those_it_concerns() {
             }],
         ),
         scoped("a platform of Cedar", &[Selector::stop("cedar-1")]),
-        scoped(
-            "a Red trip",
-            &[Selector {
-                trip: Some("Red-out".into()),
-                ..none()
-            }],
-        ),
-        scoped(
-            "an unknown trip",
-            &[Selector {
-                trip: Some("x".into()),
-                ..none()
-            }],
-        ),
+        scoped("a Red trip", &[none().on_trip("Red-out")]),
+        scoped("an unknown trip", &[none().on_trip("x")]),
         scoped("an unknown route at Cedar", &[stop_on("Shuttle", "cedar")]),
         in_text("text that names Dogwood"),
         in_text("text that names nothing"),
@@ -160,10 +133,7 @@ fn a_ride_knows_its_direction_and_the_stops_between() {
     let alerts = [("cedar", 0), ("cedar", 1), ("birch", 0), ("ash", 1)].map(|(stop, direction)| {
         scoped(
             &format!("{stop} {direction}"),
-            &[Selector {
-                direction: Some(direction),
-                ..stop_on("Red", stop)
-            }],
+            &[stop_on("Red", stop).in_direction(direction)],
         )
     });
     assert_snapshot!(who_is_told(&subscriptions, alerts.into()), @"
@@ -187,24 +157,12 @@ fn thresholds_topics_and_excluded_words_filter() {
         ),
     ];
     let alerts = vec![
-        Alert {
-            severity: Severity::Info,
-            ..red("a", Effect::Detour, "a mild detour")
-        },
-        Alert {
-            severity: Severity::Severe,
-            ..red("a", Effect::NoService, "a severe closure")
-        },
+        red("a", Effect::Detour, "a mild detour").with_severity(Severity::Info),
+        red("a", Effect::NoService, "a severe closure").with_severity(Severity::Severe),
         red("a", Effect::Unknown, "nothing stated"),
         red("a", Effect::Delays, "crowds after the Ball Game"),
-        Alert {
-            topic: Topic::Accessibility,
-            ..red("a", Effect::AccessibilityIssue, "an elevator")
-        },
-        Alert {
-            topic: Topic::Parking,
-            ..red("a", Effect::Unknown, "a car park")
-        },
+        red("a", Effect::AccessibilityIssue, "an elevator").with_topic(Topic::Accessibility),
+        red("a", Effect::Unknown, "a car park").with_topic(Topic::Parking),
     ];
     assert_snapshot!(who_is_told(&subscriptions, alerts), @"
     a mild detour: all no-game
@@ -255,7 +213,9 @@ fn muting_one_incident_leaves_the_others() {
     Not told: it is muted.
     • Metro: Red Line, at any time (America/New_York time) — it matches.
     ");
-    assert_snapshot!(t.lists(&[red("b", Effect::NoService, "Ash is flooded.")]).run(9).received(), @"
+    t.lists(&[red("b", Effect::NoService, "Ash is flooded.")])
+        .run(9);
+    assert_snapshot!(t.received(), @"
     Mon 2 Mar 08:05 EST → me
       ⛔ Red Line: No service
       Ash is flooded.

@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 use jiff::SignedDuration;
 
-use super::stage::*;
+use super::harness::*;
 use crate::transit::{Effect, Period};
 
 #[test]
@@ -33,10 +33,8 @@ fn a_skipped_start_moves_forward_when_the_clocks_do() {
 #[test]
 fn a_repeated_hour_gives_the_earlier_start_and_the_later_end() {
     let mut t = Timeline::new("Sun 1 Nov 00:00", "when = ['Sun 01:15-01:45']\nlead = '0s'");
-    let (fire, flood) = (
-        red("a", Effect::Detour, "Fire near Elm."),
-        red("b", Effect::NoService, "Ash is flooded."),
-    );
+    let fire = red("a", Effect::Detour, "Fire near Elm.");
+    let flood = red("b", Effect::NoService, "Ash is flooded.");
     t.lists(&[delay(10)])
         .run(164)
         .lists(&[delay(10), fire.clone()])
@@ -142,7 +140,8 @@ fn a_long_closure_is_announced_a_week_ahead_unless_it_misses_every_ride() {
 #[test]
 fn an_alert_with_900_periods_is_told_once_and_only_to_those_it_meets() {
     let mut work = shuttles("Mon 2 Mar 22:00", "Tue 3 Mar 02:00");
-    let (start, end) = (at("Mon 2 Mar 22:00"), at("Tue 3 Mar 02:00"));
+    let start = at("Mon 2 Mar 22:00");
+    let end = at("Tue 3 Mar 02:00");
     let nights = (0..900).map(|day| SignedDuration::from_hours(24 * day));
     work.periods = nights
         .map(|shift| Period::between(start + shift, end + shift))

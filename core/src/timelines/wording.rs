@@ -1,6 +1,6 @@
 //! What is read from an operator's words where its fields say nothing.
 
-use super::stage::*;
+use super::harness::*;
 use crate::commute::{self, Kind};
 use crate::transit::{Alert, Effect};
 
@@ -12,13 +12,7 @@ fn unstated(header: &str) -> Alert {
 fn rewritten(first: Alert, second: Alert) -> [String; 2] {
     let mut t = Timeline::new("Mon 2 Mar 08:00", RED);
     t.lists(&[first]).run(5).received();
-    [vec![second], vec![]].map(|feed| {
-        t.lists(&feed)
-            .run(5)
-            .sent
-            .retain(|sent| sent.message.kind != Kind::Edit);
-        t.received()
-    })
+    [vec![second], vec![]].map(|feed| t.lists(&feed).run(5).notified())
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use jiff::SignedDuration;
 
-use super::Vocabulary;
+use super::vocabulary::Vocabulary;
 use crate::fixtures::{alert, minute, snapshot};
 use crate::incident::{Cause, Changes, Ending, EventKind, Ledger, Poll, reconcile};
 use crate::transit::{Alert, Selector, Topic};
@@ -64,21 +64,11 @@ fn red(id: &str, header: &str) -> Alert {
 }
 
 fn scoped(id: &str, header: &str, selector: Selector) -> Alert {
-    Alert {
-        selectors: vec![selector],
-        ..alert(id, header)
-    }
+    alert(id, header).with_selectors(vec![selector])
 }
 
 fn one_way(id: &str, header: &str, direction: u8) -> Alert {
-    scoped(
-        id,
-        header,
-        Selector {
-            direction: Some(direction),
-            ..Selector::route("red")
-        },
-    )
+    scoped(id, header, Selector::route("red").in_direction(direction))
 }
 
 #[test]
@@ -158,16 +148,7 @@ fn other_dates_and_other_trips_are_news() {
         red("a", "The 7:15 from Quay is cancelled"),
         red("b", "The 8:15 from Quay is cancelled")
     ));
-    let trip = |id: &str| {
-        scoped(
-            id,
-            FAULT,
-            Selector {
-                trip: Some(id.into()),
-                ..Selector::route("red")
-            },
-        )
-    };
+    let trip = |id: &str| scoped(id, FAULT, Selector::route("red").on_trip(id));
     assert!(!joins(trip("a"), trip("b")) && !are_twins(trip("a"), trip("b")));
 }
 
@@ -264,7 +245,8 @@ fn an_all_clear_that_fits_two_incidents_ends_neither() {
 
 #[test]
 fn a_known_id_that_turns_into_an_all_clear_ends_only_the_twins_that_it_covers() {
-    let (same_way, other_way) = (one_way("b", FAULT, 0), one_way("c", FAULT, 1));
+    let same_way = one_way("b", FAULT, 0);
+    let other_way = one_way("c", FAULT, 1);
     let ledger = after(&[
         (
             0,
@@ -321,10 +303,8 @@ fn the_order_of_the_entries_changes_nothing() {
         red("f", RESUMED),
     ];
     let reversed = |alerts: &[Alert]| alerts.iter().rev().cloned().collect::<Vec<_>>();
-    let (forward, backward) = (
-        after(&[(0, &first), (5, &second)]),
-        after(&[(0, &reversed(&first)), (5, &reversed(&second))]),
-    );
+    let forward = after(&[(0, &first), (5, &second)]);
+    let backward = after(&[(0, &reversed(&first)), (5, &reversed(&second))]);
     assert_eq!(
         (forward.incidents, forward.vocabulary),
         (backward.incidents, backward.vocabulary)
@@ -379,10 +359,8 @@ fn other_trouble_on_the_same_line_is_news() {
             "Red Line trains are 10 minutes late after a medical emergency at Mill"
         )
     ));
-    let lift = Alert {
-        topic: Topic::Accessibility,
-        ..red("b", "Red Line lifts are off after a fault at Quay")
-    };
+    let lift =
+        red("b", "Red Line lifts are off after a fault at Quay").with_topic(Topic::Accessibility);
     assert!(!joins(
         red("a", "Red Line trains are off after a fault at Quay"),
         lift

@@ -9,7 +9,7 @@ use super::terms::Term;
 const MOST_ALERTS: u32 = 1000;
 const MOST_TERMS: usize = 4096;
 
-/// A bounded tally that holds no text. If it is lost, it starts again from the alerts in the ledger.
+/// A bounded tally that holds no text. If it is lost, it is rebuilt from the known alerts.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Vocabulary {

@@ -1,4 +1,4 @@
-//! A small transit network, a feed that is polled every minute, and a transcript of what people receive.
+//! A small network, a feed that is polled every minute, and a transcript of what people receive.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -57,10 +57,9 @@ pub fn at(local: &str) -> Timestamp {
 
 /// An alert on the Red Line.
 pub fn red(id: &str, effect: Effect, header: &str) -> Alert {
-    Alert {
-        effect,
-        ..fixtures::alert(id, header).on_route("Red")
-    }
+    fixtures::alert(id, header)
+        .on_route("Red")
+        .with_effect(effect)
 }
 
 pub fn delay(minutes: u32) -> Alert {
@@ -87,7 +86,7 @@ pub fn stop_on(route: &str, stop: &str) -> Selector {
     }
 }
 
-/// The Red Line and the Blue Line cross at Cedar, and bus 7 runs from Ash. Each station has a platform.
+/// The Red and Blue Lines cross at Cedar, and bus 7 runs from Ash. Each station has a platform.
 fn network() -> Network {
     let mut network = Network::default();
     let lines: [(&str, &str, i32, &[&str]); 3] = [
@@ -238,37 +237,34 @@ impl Timeline {
             .unwrap()
     }
 
-    /// What has been received since the last look.
+    /// What has been received since the last call.
     pub fn received(&mut self) -> String {
         let sent = std::mem::take(&mut self.sent);
-        let entry = |Sent {
-                         destination,
-                         message,
-                     }: &Sent| {
-            let is_for_a_program =
-                self.situation(destination).destination.audience == Audience::Machine;
-            let text = if is_for_a_program {
-                serde_json::from_str::<serde_json::Value>(&message::event(message)).unwrap()["type"]
-                    .to_string()
-            } else {
-                message::card(message).to_string()
-            };
-            let time = zone()
-                .local(message.at)
-                .strftime("%a %-d %b %H:%M %Z")
-                .to_string();
-            format!(
-                "{time} → {destination}{}\n  {}",
-                place(message),
-                text.replace('\n', "\n  ")
-            )
-        };
-        let entries: Vec<String> = sent.iter().map(entry).collect();
-        if entries.is_empty() {
-            "nothing".into()
-        } else {
-            entries.join("\n")
+        if sent.is_empty() {
+            return "nothing".into();
         }
+        let entries: Vec<String> = sent.iter().map(|sent| self.transcribe(sent)).collect();
+        entries.join("\n")
+    }
+
+    /// As `received`, without the quiet edits.
+    pub fn notified(&mut self) -> String {
+        self.sent.retain(|sent| sent.message.kind != Kind::Edit);
+        self.received()
+    }
+
+    fn transcribe(&self, sent: &Sent) -> String {
+        let message = &sent.message;
+        let destination = self.situation(&sent.destination).destination;
+        let text = if destination.audience == Audience::Machine {
+            let event: serde_json::Value = serde_json::from_str(&message::event(message)).unwrap();
+            event["type"].to_string()
+        } else {
+            message::card(message).to_string().replace('\n', "\n  ")
+        };
+        let local = zone().local(message.at);
+        let time = local.strftime("%a %-d %b %H:%M %Z");
+        format!("{time} → {}{}\n  {text}", destination.id, place(message))
     }
 
     /// `linewatch why` for `me` and the only incident.
