@@ -1,4 +1,5 @@
-//! `/metrics`: this process's counters, and gauges of the whole cluster that are read at each scrape.
+//! `/metrics`: this process's counters, and gauges of the whole cluster that each scrape reads
+//! from the database.
 
 use std::sync::atomic::AtomicU64;
 use std::time::Duration;
@@ -13,9 +14,9 @@ use tokio::time::timeout;
 
 use crate::app::App;
 use crate::metrics::METRICS;
-use crate::store::{Condition, Health, OperatorStatus, Outbox};
+use crate::store::{Condition, Db, OperatorStatus, Outbox};
 
-const PATIENCE: Duration = Duration::from_secs(4);
+const DATABASE_TIMEOUT: Duration = Duration::from_secs(4);
 
 pub fn routes(routes: &mut web::ServiceConfig) {
     routes.route("/metrics", web::get().to(scrape));
@@ -24,36 +25,8 @@ pub fn routes(routes: &mut web::ServiceConfig) {
 async fn scrape(app: web::Data<App>) -> HttpResponse {
     let mut registry = Registry::with_prefix("linewatch");
     METRICS.register(&mut registry);
-    let (busy, idle, waiting) = app.db.pool_use();
-    let pool =
-        [("busy", busy), ("idle", idle)].map(|(state, count)| (state.to_owned(), count as f64));
-    labelled(
-        &mut registry,
-        "pool_connections",
-        "Database connections by state",
-        "state",
-        pool,
-    );
-    registry.register(
-        "pool_waiting",
-        "Tasks waiting for a database connection",
-        ConstGauge::new(waiting as i64),
-    );
-
-    let shared = timeout(PATIENCE, async {
-        tokio::try_join!(app.db.operator_statuses(), app.db.outbox())
-    })
-    .await;
-    let shared = shared.ok().and_then(Result::ok);
-    registry.register(
-        "database_up",
-        "Whether the database answered this scrape",
-        ConstGauge::new(i64::from(shared.is_some())),
-    );
-    if let Some((operators, outbox)) = shared {
-        feeds(&mut registry, &operators, Timestamp::now());
-        destinations(&mut registry, &outbox, Timestamp::now());
-    }
+    pool_gauges(&mut registry, &app.db);
+    cluster_gauges(&mut registry, &app.db).await;
     let mut body = String::new();
     match encode(&mut body, &registry) {
         Ok(()) => HttpResponse::Ok()
@@ -63,84 +36,80 @@ async fn scrape(app: web::Data<App>) -> HttpResponse {
     }
 }
 
+fn pool_gauges(registry: &mut Registry, db: &Db) {
+    let (busy, idle, waiting) = db.pool_use();
+    let by_state = labelled("state", [("busy", busy as f64), ("idle", idle as f64)]);
+    let help = "Database connections by state";
+    registry.register("pool_connections", help, by_state);
+    let help = "Tasks waiting for a database connection";
+    registry.register("pool_waiting", help, ConstGauge::new(waiting as i64));
+}
+
+async fn cluster_gauges(registry: &mut Registry, db: &Db) {
+    let read = async { tokio::try_join!(db.operator_statuses(), db.outbox()) };
+    let answer = timeout(DATABASE_TIMEOUT, read).await;
+    let is_up = matches!(answer, Ok(Ok(_)));
+    let help = "Whether the database answered this scrape";
+    registry.register("database_up", help, ConstGauge::new(i64::from(is_up)));
+    if let Ok(Ok((operators, outbox))) = answer {
+        let now = Timestamp::now();
+        feed_gauges(registry, &operators, now);
+        destination_gauges(registry, &outbox, now);
+    }
+}
+
+fn feed_gauges(registry: &mut Registry, operators: &[OperatorStatus], now: Timestamp) {
+    let ages = operators.iter().filter_map(|operator| {
+        let seconds = age(operator.health.last_good_poll?, now);
+        Some((operator.id.as_str(), seconds))
+    });
+    let help = "Time since the last good poll";
+    registry.register("feed_age_seconds", help, labelled("operator", ages));
+
+    let mut flag = |name, help, condition| {
+        let values = operators.iter().map(|operator| {
+            let is_so = operator.health.condition(now) == condition;
+            (operator.id.as_str(), f64::from(is_so))
+        });
+        registry.register(name, help, labelled("operator", values));
+    };
+    let help = "Whether the last poll failed";
+    flag("feed_failing", help, Condition::Failing);
+    let help = "Whether the feed's own clock has stopped";
+    flag("feed_frozen", help, Condition::Frozen);
+    let help = "Whether its next poll is long overdue";
+    flag("feed_stale", help, Condition::Stale);
+
+    let open: i64 = operators.iter().map(|it| it.open_incidents).sum();
+    registry.register("incidents_open", "Open incidents", ConstGauge::new(open));
+}
+
+fn destination_gauges(registry: &mut Registry, outbox: &Outbox, now: Timestamp) {
+    let longest = outbox.due_since.map_or(0.0, |since| age(since, now));
+    let help = "How long the longest-due destination has waited";
+    registry.register("destinations_due_seconds", help, ConstGauge::new(longest));
+
+    let mut gauge = |name, help, value| registry.register(name, help, ConstGauge::new(value));
+    let help = "Destinations waiting for a replica";
+    gauge("destinations_due", help, outbox.due);
+    let help = "Destinations whose last send failed";
+    gauge("destinations_failing", help, outbox.failing);
+    let help = "Destinations that are suspended";
+    gauge("destinations_suspended", help, outbox.suspended);
+    gauge("replicas", "Live replicas", outbox.replicas);
+}
+
 fn age(at: Timestamp, now: Timestamp) -> f64 {
     now.duration_since(at).as_secs_f64().max(0.0)
 }
 
-fn feeds(registry: &mut Registry, operators: &[OperatorStatus], now: Timestamp) {
-    let mut per_operator = |name, help, value: &dyn Fn(&Health) -> Option<f64>| {
-        let values = operators
-            .iter()
-            .filter_map(|operator| Some((operator.id.clone(), value(&operator.health)?)));
-        labelled(registry, name, help, "operator", values);
-    };
-    let is = |condition| move |health: &Health| Some(f64::from(health.condition(now) == condition));
-    per_operator(
-        "feed_age_seconds",
-        "Time since the last good poll",
-        &|health| Some(age(health.last_good_poll?, now)),
-    );
-    per_operator(
-        "feed_failing",
-        "Whether the last poll failed",
-        &is(Condition::Failing),
-    );
-    per_operator(
-        "feed_frozen",
-        "Whether the feed's own clock has stopped",
-        &is(Condition::Frozen),
-    );
-    per_operator(
-        "feed_stale",
-        "Whether its next poll is long overdue",
-        &is(Condition::Stale),
-    );
-    let open: i64 = operators
-        .iter()
-        .map(|operator| operator.open_incidents)
-        .sum();
-    registry.register("incidents_open", "Open incidents", ConstGauge::new(open));
-}
+/// A gauge with one label.
+type Labelled = Family<[(&'static str, String); 1], Gauge<f64, AtomicU64>>;
 
-fn destinations(registry: &mut Registry, outbox: &Outbox, now: Timestamp) {
-    let longest = outbox.due_since.map_or(0.0, |since| age(since, now));
-    registry.register(
-        "destinations_due_seconds",
-        "How long the longest-due destination has waited",
-        ConstGauge::new(longest),
-    );
-    for (name, help, value) in [
-        (
-            "destinations_due",
-            "Destinations waiting for a replica",
-            outbox.due,
-        ),
-        (
-            "destinations_failing",
-            "Destinations whose last send failed",
-            outbox.failing,
-        ),
-        (
-            "destinations_suspended",
-            "Destinations that are suspended",
-            outbox.suspended,
-        ),
-        ("replicas", "Live replicas", outbox.replicas),
-    ] {
-        registry.register(name, help, ConstGauge::new(value));
-    }
-}
-
-fn labelled(
-    registry: &mut Registry,
-    name: &str,
-    help: &str,
-    label: &'static str,
-    values: impl IntoIterator<Item = (String, f64)>,
-) {
-    let family = Family::<[(&'static str, String); 1], Gauge<f64, AtomicU64>>::default();
+fn labelled<'a>(label: &'static str, values: impl IntoIterator<Item = (&'a str, f64)>) -> Labelled {
+    let family = Labelled::default();
     for (key, value) in values {
-        family.get_or_create(&[(label, key)]).set(value);
+        family.get_or_create(&[(label, key.to_owned())]).set(value);
     }
-    registry.register(name, help, family);
+    family
 }

@@ -1,14 +1,16 @@
-//! `/healthz` fails only when a restart would help. `/readyz` fails whenever this replica should get no requests.
+//! `/healthz` fails only when a restart would help. `/readyz` fails whenever this replica should
+//! get no requests.
 
 use std::time::Duration;
 
+use actix_web::http::StatusCode;
 use actix_web::{HttpResponse, web};
 use tokio::time::timeout;
 
 use crate::actors::{Probe, State};
 use crate::app::App;
 
-const PATIENCE: Duration = Duration::from_secs(2);
+const TIMEOUT: Duration = Duration::from_secs(2);
 
 pub fn routes(routes: &mut web::ServiceConfig) {
     routes
@@ -17,35 +19,35 @@ pub fn routes(routes: &mut web::ServiceConfig) {
 }
 
 async fn state(app: &App) -> Result<State, &'static str> {
-    timeout(PATIENCE, app.supervisor.send(Probe))
-        .await
-        .ok()
-        .and_then(Result::ok)
-        .ok_or("the supervisor does not answer")
+    match timeout(TIMEOUT, app.supervisor.send(Probe)).await {
+        Ok(Ok(state)) => Ok(state),
+        _ => Err("the supervisor does not answer"),
+    }
+}
+
+async fn database_answers(app: &App) -> bool {
+    matches!(timeout(TIMEOUT, app.db.ping()).await, Ok(Ok(())))
 }
 
 async fn healthz(app: web::Data<App>) -> HttpResponse {
-    answer(state(&app).await.map(drop))
+    match state(&app).await {
+        Ok(_) => answer(StatusCode::OK, "ok"),
+        Err(reason) => answer(StatusCode::SERVICE_UNAVAILABLE, reason),
+    }
 }
 
 async fn readyz(app: web::Data<App>) -> HttpResponse {
-    answer(match state(&app).await {
-        Ok(State::Running) if matches!(timeout(PATIENCE, app.db.ping()).await, Ok(Ok(()))) => {
-            Ok(())
-        }
-        Ok(State::Draining) => Err("draining"),
-        Ok(_) => Err("waiting for the database"),
-        Err(why) => Err(why),
-    })
+    let reason = match state(&app).await {
+        Ok(State::Running) if database_answers(&app).await => return answer(StatusCode::OK, "ok"),
+        Ok(State::Draining) => "draining",
+        Ok(_) => "waiting for the database",
+        Err(reason) => reason,
+    };
+    answer(StatusCode::SERVICE_UNAVAILABLE, reason)
 }
 
-fn answer(outcome: Result<(), &str>) -> HttpResponse {
-    let mut response = if outcome.is_ok() {
-        HttpResponse::Ok()
-    } else {
-        HttpResponse::ServiceUnavailable()
-    };
-    response
+fn answer(status: StatusCode, text: &str) -> HttpResponse {
+    HttpResponse::build(status)
         .content_type("text/plain")
-        .body(format!("{}\n", outcome.err().unwrap_or("ok")))
+        .body(format!("{text}\n"))
 }

@@ -1,12 +1,13 @@
 //! An incident, and the alerts that it is made of.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::transit::{Alert, Period, is_default};
+use crate::transit::{Alert, Network, Period, is_default};
 
 /// An alert that returns within this time continues its incident.
 pub const REOPEN_WITHIN: SignedDuration = SignedDuration::from_mins(30);
@@ -128,6 +129,20 @@ impl Incident {
         self.alerts
             .iter()
             .filter(|tracked| tracked.ended.is_none() || self.ended_at.is_some())
+    }
+
+    /// The routes that its relevant alerts name, directly or by a trip.
+    pub fn route_ids<'a>(&'a self, network: &'a Network) -> BTreeSet<&'a str> {
+        self.relevant_alerts()
+            .flat_map(|tracked| &tracked.alert.selectors)
+            .filter_map(|selector| network.service_of(selector).0)
+            .collect()
+    }
+
+    /// The stops that its relevant alerts name.
+    pub fn stop_ids(&self) -> BTreeSet<&str> {
+        let alerts = self.relevant_alerts();
+        alerts.flat_map(|tracked| tracked.alert.stops()).collect()
     }
 
     /// The alert to show for the incident: see `Tracked::precedence`.

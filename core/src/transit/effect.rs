@@ -4,10 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::text::{self, WordList};
 
-/// Ordered from the mildest to the worst.
+/// What an alert does to service, from the mildest to the worst.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Effect {
     #[serde(rename = "no-effect")]
@@ -67,9 +68,11 @@ fn says_no_service(clause: &str) -> bool {
             .is_some_and(|word| NEGATED_STEMS.has_stem_of(word))
 }
 
+/// How bad the operator says it is.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Severity {
     #[default]

@@ -5,9 +5,11 @@ use serde::{Deserialize, Serialize};
 use super::effect::Effect;
 use super::text::{self, WordList};
 
+/// What an alert is about. Subscriptions get only `service` unless they ask for more.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Topic {
     #[default]

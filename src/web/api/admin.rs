@@ -12,8 +12,8 @@ use ring::hmac;
 use super::problem::{Problem, Result};
 use crate::app::App;
 
-/// The app, for a request that bears the token. It comes first among a handler's arguments, so that nothing else
-/// is read from a stranger.
+/// The app, for a request that bears the token. Put it first among a handler's arguments, so that
+/// nothing else is read from a request without the token.
 pub struct Admin(Data<App>);
 
 impl Deref for Admin {
@@ -29,25 +29,21 @@ impl FromRequest for Admin {
     type Future = Ready<Result<Self>>;
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
-        ready(admit(request))
+        ready(authorize(request))
     }
 }
 
-fn admit(request: &HttpRequest) -> Result<Admin> {
+fn authorize(request: &HttpRequest) -> Result<Admin> {
     let off = || {
-        Problem::new(
-            StatusCode::NOT_FOUND,
-            "the admin routes are off; set `admin_token` in [server]",
-        )
+        let detail = "the admin routes are off; set `admin_token` in [server]";
+        Problem::new(StatusCode::NOT_FOUND, detail)
     };
     let app = request.app_data::<Data<App>>().ok_or_else(off)?;
     let config = app.config();
-    let token = config
-        .server
-        .admin_token
-        .as_ref()
-        .filter(|token| !token.expose().is_empty())
-        .ok_or_else(off)?;
+    let token = match &config.server.admin_token {
+        Some(token) if !token.expose().is_empty() => token,
+        _ => return Err(off()),
+    };
     let problem = match bearer(request) {
         Some(given) if is_same(given, token.expose()) => return Ok(Admin(app.clone())),
         Some(_) => "that is not the admin token",
@@ -57,20 +53,15 @@ fn admit(request: &HttpRequest) -> Result<Admin> {
 }
 
 fn bearer(request: &HttpRequest) -> Option<&str> {
-    let value = str::from_utf8(request.headers().get(header::AUTHORIZATION)?.as_bytes()).ok()?;
-    let (scheme, token) = value.split_once(' ')?;
-    scheme
-        .eq_ignore_ascii_case("bearer")
-        .then_some(token.trim())
+    let value = request.headers().get(header::AUTHORIZATION)?;
+    let (scheme, token) = str::from_utf8(value.as_bytes()).ok()?.split_once(' ')?;
+    let is_bearer = scheme.eq_ignore_ascii_case("bearer");
+    is_bearer.then_some(token.trim())
 }
 
 /// Compares digests in constant time, which gives away neither the token nor its length.
 fn is_same(given: &str, token: &str) -> bool {
     let key = hmac::Key::new(hmac::HMAC_SHA256, b"admin token");
-    hmac::verify(
-        &key,
-        given.as_bytes(),
-        hmac::sign(&key, token.as_bytes()).as_ref(),
-    )
-    .is_ok()
+    let expected = hmac::sign(&key, token.as_bytes());
+    hmac::verify(&key, given.as_bytes(), expected.as_ref()).is_ok()
 }

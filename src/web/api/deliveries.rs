@@ -10,9 +10,8 @@ use utoipa::{IntoParams, ToSchema};
 use super::admin::Admin;
 use super::destinations;
 use super::input::{Path, Query};
-use super::page::{self, Cursor, Limit, Page, Paging};
+use super::output::{Cursor, Limit, Page, Paging, Time, page_slice};
 use super::problem::{Problem, Result};
-use super::vocabulary::Time;
 
 /// One request to a destination, and what came of it.
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -21,9 +20,9 @@ pub struct Delivery {
     destination: String,
     /// `new`, `update`, `reminder`, `cleared`, `briefing`, `edit`, `feed-down` or `feed-recovered`.
     kind: String,
-    /// Empty for `feed-down` and `feed-back`.
+    /// Empty for `feed-down` and `feed-recovered`.
     incidents: Vec<String>,
-    /// The operator that a `feed-down` or `feed-back` is about.
+    /// The operator that a `feed-down` or `feed-recovered` is about.
     operator: Option<String>,
     outcome: Outcome,
     /// Why it failed.
@@ -64,25 +63,29 @@ pub struct Explanation {
 /// List deliveries
 ///
 /// The latest come first.
-#[utoipa::path(get, path = "/deliveries", operation_id = "listDeliveries", tag = "admin", params(Search, Paging),
-    responses((status = 200, description = "A page of deliveries", body = Page<Delivery>)))]
+#[utoipa::path(
+    get, path = "/deliveries", operation_id = "listDeliveries", tag = "admin",
+    params(Search, Paging),
+    responses((status = 200, description = "A page of deliveries", body = Page<Delivery>)),
+)]
 pub async fn list(app: Admin, Query(search): Query<Search>) -> Result<Json<Page<Delivery>>> {
-    let slice = page::slice(search.limit, search.cursor);
+    let slice = page_slice(search.limit, search.cursor);
+    let destination = search.destination.as_deref();
+    let incident = search.incident.as_deref();
     let rows = app
         .db
-        .list_deliveries(
-            search.destination.as_deref(),
-            search.incident.as_deref(),
-            &slice,
-        )
+        .list_deliveries(destination, incident, &slice)
         .await?;
     Ok(Json(Page::of(rows, &slice)))
 }
 
 /// Explain why a destination was or was not told of an incident
-#[utoipa::path(get, path = "/destinations/{id}/why/{incident}", operation_id = "explainIncident", tag = "admin",
+#[utoipa::path(
+    get, path = "/destinations/{id}/why/{incident}",
+    operation_id = "explainIncident", tag = "admin",
     params(("id" = String, Path), ("incident" = String, Path)),
-    responses((status = 200, description = "The explanation", body = Explanation)))]
+    responses((status = 200, description = "The explanation", body = Explanation)),
+)]
 pub async fn why(
     app: Admin,
     Path((id, incident)): Path<(String, String)>,

@@ -9,13 +9,21 @@ use utoipa::ToSchema;
 
 use super::admin::Admin;
 use super::input::{self, Path, Query};
-use super::page::{self, Page, Paging};
+use super::output::{Page, Paging, Time, page_slice};
 use super::problem::{Problem, Result};
-use super::vocabulary::{Origin, Time};
 use crate::config::{Config, DestinationConfig, DestinationKind, Fault};
 use crate::net;
 use crate::store::admin::Slice;
 use crate::store::{self, StoredDestination};
+
+/// Where an entry was made. Those from the `file` are read-only here.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Origin {
+    File,
+    Api,
+    Chat,
+}
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Destination {
@@ -53,7 +61,8 @@ pub struct DestinationKeys {
     /// For `slack` and `teams`.
     #[schema(max_length = 256)]
     channel: Option<String>,
-    /// For the three webhook kinds. It may not lead to a private address, unless the configuration allows that.
+    /// For the three webhook kinds. It may not lead to a private address, unless the configuration
+    /// allows that.
     url: Option<String>,
     /// For `webhook`: `whsec_` and then base64. Requests are signed with it.
     secret: Option<String>,
@@ -62,56 +71,64 @@ pub struct DestinationKeys {
 /// List the destinations
 ///
 /// By id.
-#[utoipa::path(get, path = "/destinations", operation_id = "listDestinations", tag = "admin", params(Paging),
-    responses((status = 200, description = "A page of destinations", body = Page<Destination>)))]
+#[utoipa::path(
+    get, path = "/destinations", operation_id = "listDestinations", tag = "admin",
+    params(Paging),
+    responses((status = 200, description = "A page of destinations", body = Page<Destination>)),
+)]
 pub async fn list(app: Admin, Query(paging): Query<Paging>) -> Result<Json<Page<Destination>>> {
-    let slice = page::slice(paging.limit, paging.cursor);
-    Ok(Json(Page::of(
-        app.db.list_destinations(None, &slice).await?,
-        &slice,
-    )))
+    let slice = page_slice(paging.limit, paging.cursor);
+    let rows = app.db.list_destinations(None, &slice).await?;
+    Ok(Json(Page::of(rows, &slice)))
 }
 
 /// Show a destination
-#[utoipa::path(get, path = "/destinations/{id}", operation_id = "getDestination", tag = "admin",
+#[utoipa::path(
+    get, path = "/destinations/{id}", operation_id = "getDestination", tag = "admin",
     params(("id" = String, Path)),
-    responses((status = 200, description = "The destination", body = Destination)))]
+    responses((status = 200, description = "The destination", body = Destination)),
+)]
 pub async fn show(app: Admin, Path(id): Path<String>) -> Result<Json<Destination>> {
     find(&app, &id).await.map(Json)
 }
 
 /// Add a destination
-#[utoipa::path(post, path = "/destinations", operation_id = "createDestination", tag = "admin",
+#[utoipa::path(
+    post, path = "/destinations", operation_id = "createDestination", tag = "admin",
     request_body = DestinationKeys,
     responses(
         (status = 201, description = "The new destination", body = Destination),
-        (status = 409, description = "The id is taken")))]
+        (status = 409, description = "The id is taken"),
+    ),
+)]
 pub async fn create(app: Admin, body: Payload) -> Result<HttpResponse> {
     let config = app.config();
     let new = read(body, &config).await?;
-    if config.destinations.iter().any(|each| each.id == new.id)
-        || !app.db.create_destination(&new).await?
-    {
-        return Err(Problem::in_field(
-            StatusCode::CONFLICT,
-            "id",
-            "another destination has this id",
-        ));
+    let is_in_file = config.destination(&new.id).is_some();
+    if is_in_file || !app.db.create_destination(&new).await? {
+        let problem = "another destination has this id";
+        return Err(Problem::in_field(StatusCode::CONFLICT, "id", problem));
     }
-    let location = (header::LOCATION, format!("/api/v1/destinations/{}", new.id));
+    let created = find(&app, &new.id).await?;
+    let location = format!("/api/v1/destinations/{}", new.id);
     Ok(HttpResponse::Created()
-        .insert_header(location)
-        .json(find(&app, &new.id).await?))
+        .insert_header((header::LOCATION, location))
+        .json(created))
 }
 
 /// Replace a destination's URL or secret
 ///
 /// It keeps its subscriptions and what it has been told, and any suspension ends.
-#[utoipa::path(put, path = "/destinations/{id}", operation_id = "replaceDestination", tag = "admin",
-    params(("id" = String, Path)), request_body = DestinationKeys,
+#[utoipa::path(
+    put, path = "/destinations/{id}", operation_id = "replaceDestination", tag = "admin",
+    params(("id" = String, Path)),
+    request_body = DestinationKeys,
     responses(
         (status = 200, description = "The destination", body = Destination),
-        (status = 409, description = "It was not made by the API, or its kind or channel would change")))]
+        (status = 409,
+            description = "It was not made by the API, or its kind or channel would change"),
+    ),
+)]
 pub async fn replace(
     app: Admin,
     Path(id): Path<String>,
@@ -123,18 +140,22 @@ pub async fn replace(
     let new = read(body, &app.config()).await?;
     Fault::unless(new.id == id, "id", "it must be the id in the path")?;
     if !app.db.replace_destination(&new).await? {
-        let problem = "only the URL and secret of a destination made by the API can change; add another instead";
+        let problem = "only the URL and secret of a destination made by the API can change; \
+                       add another instead";
         return Err(Problem::new(StatusCode::CONFLICT, problem));
     }
     resume(app, Path(id)).await
 }
 
 /// Delete a destination with its subscriptions and deliveries
-#[utoipa::path(delete, path = "/destinations/{id}", operation_id = "deleteDestination", tag = "admin",
+#[utoipa::path(
+    delete, path = "/destinations/{id}", operation_id = "deleteDestination", tag = "admin",
     params(("id" = String, Path)),
     responses(
         (status = 204, description = "It is gone"),
-        (status = 409, description = "It is in the configuration file")))]
+        (status = 409, description = "It is in the configuration file"),
+    ),
+)]
 pub async fn delete(app: Admin, Path(id): Path<String>) -> Result<HttpResponse> {
     let origin = match find(&app, &id).await?.origin {
         Origin::File => return Err(Problem::read_only("destination")),
@@ -146,9 +167,11 @@ pub async fn delete(app: Admin, Path(id): Path<String>) -> Result<HttpResponse> 
 }
 
 /// End a destination's suspension or wait
-#[utoipa::path(post, path = "/destinations/{id}/resume", operation_id = "resumeDestination", tag = "admin",
+#[utoipa::path(
+    post, path = "/destinations/{id}/resume", operation_id = "resumeDestination", tag = "admin",
     params(("id" = String, Path)),
-    responses((status = 200, description = "The destination", body = Destination)))]
+    responses((status = 200, description = "The destination", body = Destination)),
+)]
 pub async fn resume(app: Admin, Path(id): Path<String>) -> Result<Json<Destination>> {
     app.db.resume(&id).await?;
     let resumed = find(&app, &id).await?;
@@ -157,47 +180,35 @@ pub async fn resume(app: Admin, Path(id): Path<String>) -> Result<Json<Destinati
 }
 
 pub async fn find(app: &Admin, id: &str) -> Result<Destination> {
-    lookup(app, id)
-        .await?
-        .ok_or_else(|| Problem::not_found("destination", id))
+    let found = lookup(app, id).await?;
+    found.ok_or_else(|| Problem::not_found("destination", id))
 }
 
 pub async fn lookup(app: &Admin, id: &str) -> Result<Option<Destination>> {
-    Ok(app
-        .db
-        .list_destinations(Some(id), &Slice::FIRST)
-        .await?
-        .pop()
-        .map(|(_, destination)| destination))
+    let mut rows = app.db.list_destinations(Some(id), &Slice::FIRST).await?;
+    Ok(rows.pop().map(|(_, destination)| destination))
 }
 
+/// Reads and checks the body of a request that adds or replaces a destination.
 async fn read(body: Payload, config: &Config) -> Result<StoredDestination> {
     let body = input::object(body).await?;
     // The bot's token is sent to `service_url`, so only the file may say where that is.
     for key in ["service_url", "admin"] {
-        Fault::unless(
-            body.get(key).is_none(),
-            key,
-            "it can be set only in the configuration file",
-        )?;
+        let problem = "it can be set only in the configuration file";
+        Fault::unless(body.get(key).is_none(), key, problem)?;
     }
     let keys: DestinationKeys = Fault::read(body)?;
-    let is_short = keys
-        .channel
-        .as_ref()
-        .is_none_or(|channel| channel.chars().count() <= 256);
+    let channel = keys.channel.as_deref().unwrap_or_default();
+    let is_short = channel.chars().count() <= 256;
     Fault::unless(is_short, "channel", "it must be at most 256 characters")?;
+
     let DestinationConfig { id, target, .. } = DestinationConfig::from_json(json!(keys))?;
-    Fault::unless(
-        id != "." && id != "..",
-        "id",
-        "it could not be used in a URL",
-    )?;
+    let fits_a_path = id != "." && id != "..";
+    Fault::unless(fits_a_path, "id", "it could not be used in a URL")?;
     config.check_credentials(&target)?;
-    if !config.server.allow_private_webhooks
-        && target
-            .webhook_url()
-            .is_some_and(|url| net::looks_private(url.expose()))
+    if let Some(url) = target.webhook_url()
+        && net::looks_private(url.expose())
+        && !config.server.allow_private_webhooks
     {
         return Err(Problem::invalid("url", &net::PrivateAddress.to_string()));
     }

@@ -1,16 +1,15 @@
-//! An incident as the API shows it. Pure.
-
-use std::collections::BTreeSet;
+//! An incident as the API shows it.
 
 use jiff::Timestamp;
-use linewatch_core::incident::{self, Tracked};
-use linewatch_core::transit::Network;
+use linewatch_core::incident::{self, EventKind, Tracked};
+use linewatch_core::transit::{Effect, Network, Severity, Topic};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::vocabulary::{Effect, Severity, Time, Topic};
+use super::output::Time;
 
-/// One disruption. Its text, effect and periods are those of the latest of its alerts. All text is plain text.
+/// One disruption. Its text, effect and periods are those of the latest of its alerts.
+/// All text is plain text.
 #[derive(Serialize, ToSchema)]
 pub struct Incident {
     id: String,
@@ -44,7 +43,7 @@ pub enum State {
     Ended,
 }
 
-/// A route or a stop. With no static GTFS, its name is its id.
+/// A route or a stop. With no timetable, its name is its id.
 #[derive(Serialize, ToSchema)]
 struct Named {
     id: String,
@@ -77,26 +76,20 @@ pub struct Event {
     note: String,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "kebab-case")]
-enum EventKind {
-    Opened,
-    Updated,
-    Reopened,
-    Ended,
-}
-
 impl Incident {
     pub fn new(incident: &incident::Incident, network: &Network, now: Timestamp) -> Option<Self> {
         let lead = incident.lead()?;
-        let stops: BTreeSet<&str> = incident
-            .relevant_alerts()
-            .flat_map(|tracked| tracked.alert.stops())
-            .collect();
         let named = |id: &str, name: &str| Named {
             id: id.to_owned(),
             name: name.to_owned(),
         };
+        let route = |id| named(id, network.route_name(id));
+        let stop = |id| named(id, network.stop_name(id));
+        let periods = lead.impact().map(|period| Period {
+            start: period.start.map(Time),
+            end: period.end.map(Time),
+        });
+        let alert_ids = incident.alerts.iter().map(|it| it.alert.id.clone());
         Some(Self {
             id: incident.id.clone(),
             operator: incident.operator.clone(),
@@ -105,29 +98,13 @@ impl Incident {
             header: lead.alert.header.clone(),
             description: lead.alert.description.clone(),
             url: lead.alert.url.clone(),
-            effect: lead.alert.effect.into(),
-            severity: lead.alert.severity.into(),
-            topic: lead.alert.topic.into(),
-            routes: routes(incident, network)
-                .into_iter()
-                .map(|id| named(id, network.route_name(id)))
-                .collect(),
-            stops: stops
-                .into_iter()
-                .map(|id| named(id, network.stop_name(id)))
-                .collect(),
-            periods: lead
-                .impact()
-                .map(|it| Period {
-                    start: it.start.map(Time),
-                    end: it.end.map(Time),
-                })
-                .collect(),
-            alert_ids: incident
-                .alerts
-                .iter()
-                .map(|tracked| tracked.alert.id.clone())
-                .collect(),
+            effect: lead.alert.effect,
+            severity: lead.alert.severity,
+            topic: lead.alert.topic,
+            routes: incident.route_ids(network).into_iter().map(route).collect(),
+            stops: incident.stop_ids().into_iter().map(stop).collect(),
+            periods: periods.collect(),
+            alert_ids: alert_ids.collect(),
             opened_at: Time(incident.opened_at),
             updated_at: Time(incident.changed_at),
             ended_at: incident.ended_at.map(Time),
@@ -148,13 +125,4 @@ impl State {
             None => Self::Active,
         }
     }
-}
-
-pub fn routes<'a>(incident: &'a incident::Incident, network: &'a Network) -> BTreeSet<&'a str> {
-    let selectors = incident
-        .relevant_alerts()
-        .flat_map(|tracked| &tracked.alert.selectors);
-    selectors
-        .filter_map(|selector| network.service_of(selector).0)
-        .collect()
 }

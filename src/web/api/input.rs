@@ -20,15 +20,17 @@ impl<T: DeserializeOwned> FromRequest for Path<T> {
     type Future = Ready<Result<Self>>;
 
     fn from_request(request: &HttpRequest, _: &mut dev::Payload) -> Self::Future {
-        let parts = request.match_info();
-        ready(match parts.iter().find(|(_, value)| value.contains('\0')) {
-            Some((name, _)) => Err(Problem::in_field(StatusCode::BAD_REQUEST, name, HAS_NUL)),
-            None => parts
-                .load()
-                .map(Self)
-                .map_err(|_| Problem::new(StatusCode::BAD_REQUEST, "the path is not valid")),
-        })
+        ready(read_path(request).map(Self))
     }
+}
+
+fn read_path<T: DeserializeOwned>(request: &HttpRequest) -> Result<T> {
+    let parts = request.match_info();
+    if let Some((name, _)) = parts.iter().find(|(_, value)| value.contains('\0')) {
+        return Err(Problem::in_field(StatusCode::BAD_REQUEST, name, HAS_NUL));
+    }
+    let invalid = |_| Problem::new(StatusCode::BAD_REQUEST, "the path is not valid");
+    parts.load().map_err(invalid)
 }
 
 pub struct Query<T>(pub T);
@@ -38,11 +40,8 @@ impl<T: DeserializeOwned> FromRequest for Query<T> {
     type Future = Ready<Result<Self>>;
 
     fn from_request(request: &HttpRequest, _: &mut dev::Payload) -> Self::Future {
-        ready(
-            read_query(request.query_string())
-                .map(Self)
-                .map_err(|f| Problem::from_fault(StatusCode::BAD_REQUEST, f)),
-        )
+        let query = read_query(request.query_string()).map(Self);
+        ready(query.map_err(|fault| Problem::from_fault(StatusCode::BAD_REQUEST, fault)))
     }
 }
 
@@ -50,11 +49,8 @@ fn read_query<T: DeserializeOwned>(query: &str) -> std::result::Result<T, Fault>
     let mut keys = Map::new();
     for (key, value) in url::form_urlencoded::parse(query.as_bytes()) {
         Fault::unless(!value.contains('\0'), &key, HAS_NUL)?;
-        Fault::unless(
-            keys.insert(key.to_string(), value.into()).is_none(),
-            &key,
-            "it is given twice",
-        )?;
+        let earlier = keys.insert(key.to_string(), value.into());
+        Fault::unless(earlier.is_none(), &key, "it is given twice")?;
     }
     Fault::read(keys.into())
 }

@@ -1,4 +1,5 @@
-//! The JSON API under `/api/v1`. Its types are its own, so that no change inside the program can change it by accident.
+//! The JSON API under `/api/v1`. Its structs are its own, so that a change to a stored record
+//! cannot change an answer by accident.
 
 mod admin;
 mod deliveries;
@@ -8,12 +9,12 @@ mod incidents;
 mod input;
 mod openapi;
 mod operators;
-mod page;
+mod output;
 mod problem;
 mod subscriptions;
 mod suppressions;
-mod vocabulary;
 
+use std::collections::BTreeMap;
 use std::future::ready;
 
 use actix_web::http::{Method, StatusCode, header};
@@ -28,100 +29,62 @@ const PUT: Method = Method::PUT;
 const DELETE: Method = Method::DELETE;
 
 pub fn routes(config: &mut ServiceConfig) {
-    let resources = vec![
-        at("/openapi.json", [(GET, to(openapi::show))]),
-        at("/operators", [(GET, to(operators::list))]),
-        at("/operators/{id}", [(GET, to(operators::show))]),
-        at("/operators/{id}/poll", [(POST, to(operators::poll))]),
-        at("/incidents", [(GET, to(incidents::list))]),
-        at("/incidents/{id}", [(GET, to(incidents::show))]),
-        at("/suppressions", [(GET, to(suppressions::list))]),
-        at(
-            "/suppressions/{incident}",
-            [
-                (PUT, to(suppressions::create)),
-                (DELETE, to(suppressions::delete)),
-            ],
-        ),
-        at(
-            "/destinations",
-            [
-                (GET, to(destinations::list)),
-                (POST, to(destinations::create)),
-            ],
-        ),
-        at(
-            "/destinations/{id}",
-            [
-                (GET, to(destinations::show)),
-                (PUT, to(destinations::replace)),
-                (DELETE, to(destinations::delete)),
-            ],
-        ),
-        at(
-            "/destinations/{id}/resume",
-            [(POST, to(destinations::resume))],
-        ),
-        at(
-            "/destinations/{id}/why/{incident}",
-            [(GET, to(deliveries::why))],
-        ),
-        at(
-            "/subscriptions",
-            [
-                (GET, to(subscriptions::list)),
-                (POST, to(subscriptions::create)),
-            ],
-        ),
-        at(
-            "/subscriptions/{id}",
-            [
-                (GET, to(subscriptions::show)),
-                (DELETE, to(subscriptions::delete)),
-            ],
-        ),
-        at("/deliveries", [(GET, to(deliveries::list))]),
+    let why = "/destinations/{id}/why/{incident}";
+    let routes = [
+        (GET, "/openapi.json", to(openapi::show)),
+        (GET, "/operators", to(operators::list)),
+        (GET, "/operators/{id}", to(operators::show)),
+        (POST, "/operators/{id}/poll", to(operators::poll)),
+        (GET, "/incidents", to(incidents::list)),
+        (GET, "/incidents/{id}", to(incidents::show)),
+        (GET, "/suppressions", to(suppressions::list)),
+        (PUT, "/suppressions/{incident}", to(suppressions::create)),
+        (DELETE, "/suppressions/{incident}", to(suppressions::delete)),
+        (GET, "/destinations", to(destinations::list)),
+        (POST, "/destinations", to(destinations::create)),
+        (GET, "/destinations/{id}", to(destinations::show)),
+        (PUT, "/destinations/{id}", to(destinations::replace)),
+        (DELETE, "/destinations/{id}", to(destinations::delete)),
+        (POST, "/destinations/{id}/resume", to(destinations::resume)),
+        (GET, why, to(deliveries::why)),
+        (GET, "/subscriptions", to(subscriptions::list)),
+        (POST, "/subscriptions", to(subscriptions::create)),
+        (GET, "/subscriptions/{id}", to(subscriptions::show)),
+        (DELETE, "/subscriptions/{id}", to(subscriptions::delete)),
+        (GET, "/deliveries", to(deliveries::list)),
     ];
-    let versioned = web::scope("/v1")
-        .service(resources)
-        .default_service(to(no_such_route));
-    config.service(
-        web::scope("/api")
-            .service(versioned)
-            .default_service(to(no_such_route)),
-    );
+    let mut by_path: BTreeMap<&str, Vec<(Method, Route)>> = BTreeMap::new();
+    for (method, path, route) in routes {
+        by_path.entry(path).or_default().push((method, route));
+    }
+    let mut version_1 = web::scope("/v1").default_service(to(no_such_route));
+    for (path, routes) in by_path {
+        version_1 = version_1.service(resource(path, routes));
+    }
+    let api = web::scope("/api").default_service(to(no_such_route));
+    config.service(api.service(version_1));
 }
 
-/// Any other method gets a 405 that lists these.
-fn at<const N: usize>(path: &str, routes: [(Method, Route); N]) -> Resource {
-    let allowed = routes
-        .each_ref()
-        .map(|(method, _)| method.as_str())
-        .join(", ");
-    let refuse = move || {
-        let problem = Problem::new(
-            StatusCode::METHOD_NOT_ALLOWED,
-            format!("this route takes only {allowed}"),
-        );
-        ready(
-            problem
-                .response()
-                .insert_header((header::ALLOW, allowed.as_str()))
-                .json(&problem),
-        )
-    };
-    let resource = web::resource(path).default_service(to(refuse));
-    routes
-        .into_iter()
-        .fold(resource, |resource, (method, route)| {
-            resource.route(route.method(method))
-        })
+/// Any method but those of `routes` gets a 405 that lists them.
+fn resource(path: &str, routes: Vec<(Method, Route)>) -> Resource {
+    let methods: Vec<&str> = routes.iter().map(|(method, _)| method.as_str()).collect();
+    let allowed = methods.join(", ");
+    let refuse = move || ready(wrong_method(&allowed));
+    let mut resource = web::resource(path).default_service(to(refuse));
+    for (method, route) in routes {
+        resource = resource.route(route.method(method));
+    }
+    resource
+}
+
+fn wrong_method(allowed: &str) -> HttpResponse {
+    let detail = format!("this route takes only {allowed}");
+    let problem = Problem::new(StatusCode::METHOD_NOT_ALLOWED, detail);
+    let allow = (header::ALLOW, allowed);
+    problem.response().insert_header(allow).json(&problem)
 }
 
 async fn no_such_route() -> HttpResponse {
-    Problem::new(
-        StatusCode::NOT_FOUND,
-        "there is no such route; /api/v1/openapi.json lists them",
-    )
-    .error_response()
+    let detail = "there is no such route; /api/v1/openapi.json lists them";
+    Problem::new(StatusCode::NOT_FOUND, detail).error_response()
 }

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use actix_web::web::Json;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use utoipa::OpenApi;
 
 use super::problem::{MEDIA_TYPE, Problem};
@@ -14,19 +14,21 @@ use super::{deliveries, destinations, incidents, operators, subscriptions, suppr
     info(
         title = "linewatch",
         version = "1",
-        description = "Transit incidents, and who is told of them. Version 1 may gain routes, keys and enum values, and loses none."
+        description = "Transit incidents, and who is told of them. \
+            Version 1 may gain routes, keys and enum values, and loses none."
     ),
     servers((url = "/api/v1")),
     tags(
         (name = "public", description = "Read-only, with nothing about subscribers"),
-        (name = "admin", description = "Needs the `admin_token` of the configuration, and is off without one")
+        (name = "admin",
+            description = "Needs the `admin_token` of the configuration, and is off without one")
     ),
     paths(
         operators::list, operators::show, operators::poll,
         incidents::list, incidents::show,
         suppressions::list, suppressions::create, suppressions::delete,
-        destinations::list, destinations::create, destinations::show, destinations::replace, destinations::delete,
-        destinations::resume,
+        destinations::list, destinations::create, destinations::show, destinations::replace,
+        destinations::delete, destinations::resume,
         subscriptions::list, subscriptions::create, subscriptions::show, subscriptions::delete,
         deliveries::list, deliveries::why,
     ),
@@ -43,20 +45,18 @@ fn document() -> Value {
     let mut document = json!(Api::openapi());
     document["components"]["securitySchemes"] =
         json!({"adminToken": {"type": "http", "scheme": "bearer"}});
-    members(&mut document["paths"])
-        .flat_map(members)
+    values_of(&mut document["paths"])
+        .flat_map(values_of)
         .for_each(add_what_is_shared);
     document
 }
 
-fn members(object: &mut Value) -> impl Iterator<Item = &mut Value> {
-    object
-        .as_object_mut()
-        .into_iter()
-        .flat_map(|object| object.values_mut())
+fn values_of(object: &mut Value) -> impl Iterator<Item = &mut Value> {
+    object.as_object_mut().into_iter().flat_map(Map::values_mut)
 }
 
-/// The token and the errors that follow from an operation's shape, so that no handler has to repeat them.
+/// Adds the token and the errors that follow from an operation's parameters, body and tag, so that
+/// no handler has to repeat them.
 fn add_what_is_shared(operation: &mut Value) {
     let is_admin = operation["tags"][0] == "admin";
     let has_body = operation.get("requestBody").is_some();
@@ -64,12 +64,10 @@ fn add_what_is_shared(operation: &mut Value) {
         .as_array()
         .map_or(&[][..], Vec::as_slice);
     let has_id = parameters.iter().any(|parameter| parameter["in"] == "path");
+    let has_input = has_body || !parameters.is_empty();
+    let bad_input = "A parameter is wrong, or the body is not a JSON object";
     let errors = [
-        (
-            has_body || !parameters.is_empty(),
-            "400",
-            "A parameter is wrong, or the body is not a JSON object",
-        ),
+        (has_input, "400", bad_input),
         (is_admin, "401", "The token is missing or wrong"),
         (is_admin && !has_id, "404", "The admin routes are off"),
         (has_id, "404", "Nothing has this id"),

@@ -10,11 +10,10 @@ use utoipa::ToSchema;
 
 use super::admin::Admin;
 use super::input::Path;
-use super::page::Page;
+use super::output::{Page, Time};
 use super::problem::{Problem, Result};
-use super::vocabulary::{OperatorState, Time};
 use crate::app::App;
-use crate::store::OperatorStatus;
+use crate::store::Condition;
 
 /// One polled feed.
 #[derive(Serialize, ToSchema)]
@@ -33,11 +32,37 @@ pub struct Operator {
     last_error: Option<String>,
 }
 
+/// `waiting`: not polled yet. `frozen`: the feed's own clock has stopped.
+/// `stale`: its next poll is long overdue.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+enum OperatorState {
+    Healthy,
+    Waiting,
+    Failing,
+    Frozen,
+    Stale,
+}
+
+impl From<Condition> for OperatorState {
+    fn from(condition: Condition) -> Self {
+        match condition {
+            Condition::Healthy => Self::Healthy,
+            Condition::Waiting => Self::Waiting,
+            Condition::Failing => Self::Failing,
+            Condition::Frozen => Self::Frozen,
+            Condition::Stale => Self::Stale,
+        }
+    }
+}
+
 /// List the operators
 ///
 /// By name, and all on one page.
-#[utoipa::path(get, path = "/operators", operation_id = "listOperators", tag = "public",
-    responses((status = 200, description = "The operators", body = Page<Operator>)))]
+#[utoipa::path(
+    get, path = "/operators", operation_id = "listOperators", tag = "public",
+    responses((status = 200, description = "The operators", body = Page<Operator>)),
+)]
 pub async fn list(app: Data<App>) -> Result<Json<Page<Operator>>> {
     Ok(Json(Page {
         items: all(&app).await?,
@@ -46,76 +71,68 @@ pub async fn list(app: Data<App>) -> Result<Json<Page<Operator>>> {
 }
 
 /// Show an operator
-#[utoipa::path(get, path = "/operators/{id}", operation_id = "getOperator", tag = "public",
+#[utoipa::path(
+    get, path = "/operators/{id}", operation_id = "getOperator", tag = "public",
     params(("id" = String, Path)),
-    responses((status = 200, description = "The operator", body = Operator)))]
+    responses((status = 200, description = "The operator", body = Operator)),
+)]
 pub async fn show(app: Data<App>, Path(id): Path<String>) -> Result<Json<Operator>> {
-    let found = all(&app)
-        .await?
-        .into_iter()
-        .find(|operator| operator.id == id);
-    found
-        .map(Json)
-        .ok_or_else(|| Problem::not_found("operator", &id))
+    let mut operators = all(&app).await?.into_iter();
+    let found = operators.find(|operator| operator.id == id);
+    let found = found.ok_or_else(|| Problem::not_found("operator", &id))?;
+    Ok(Json(found))
 }
 
 /// Poll an operator now
-#[utoipa::path(post, path = "/operators/{id}/poll", operation_id = "pollOperator", tag = "admin",
+#[utoipa::path(
+    post, path = "/operators/{id}/poll", operation_id = "pollOperator", tag = "admin",
     params(("id" = String, Path)),
     responses(
         (status = 202, description = "Its replica will poll at its next heartbeat"),
-        (status = 409, description = "No replica has taken the operator yet")))]
+        (status = 409, description = "No replica has taken the operator yet"),
+    ),
+)]
 pub async fn poll(app: Admin, Path(id): Path<String>) -> Result<HttpResponse> {
     if app.db.request_poll(&id).await? {
         return Ok(HttpResponse::Accepted().finish());
     }
-    Err(match why_unknown(&app, &id).await? {
-        Some(unknown) => Problem::new(StatusCode::NOT_FOUND, unknown),
-        None => Problem::new(
-            StatusCode::CONFLICT,
-            "no replica has taken this operator yet; try again shortly",
-        ),
-    })
+    if let Some(detail) = why_unknown(&app, &id).await? {
+        return Err(Problem::new(StatusCode::NOT_FOUND, detail));
+    }
+    let detail = "no replica has taken this operator yet; try again shortly";
+    Err(Problem::new(StatusCode::CONFLICT, detail))
 }
 
-/// If no replica watches such an operator, a sentence with the nearest ids.
+/// If no replica watches such an operator, a sentence that says so and gives the nearest ids.
 pub async fn why_unknown(app: &App, id: &str) -> Result<Option<String>> {
     let known = app.db.watched_operators().await?;
     if known.iter().any(|each| each == id) || app.config().operator(id).is_some() {
         return Ok(None);
     }
     let id = text::shorten(id, 80);
-    Ok(Some(format!(
-        "there is no operator \"{id}\"{}",
-        text::did_you_mean(&id, known.iter().map(String::as_str))
-    )))
+    let hint = text::did_you_mean(&id, known.iter().map(String::as_str));
+    Ok(Some(format!("there is no operator \"{id}\"{hint}")))
 }
 
 async fn all(app: &App) -> Result<Vec<Operator>> {
-    let (hidden, now) = (app.db.open_suppressions().await?, Timestamp::now());
-    let describe = |OperatorStatus {
-                        id,
-                        name,
-                        health,
-                        open_incidents,
-                        ..
-                    }| Operator {
-        open_incidents: (open_incidents - hidden.get(&id).unwrap_or(&0)).max(0),
-        id,
-        name,
-        state: health.condition(now).into(),
-        last_good_poll_at: health.last_good_poll.map(Time),
-        next_poll_at: health.next_poll.map(Time),
-        feed_updated_at: health.feed_time.map(Time),
-        failing_since: health.failing_since.map(Time),
-        failures: health.failures,
-        last_error: health.last_error,
-    };
-    Ok(app
-        .db
-        .operator_statuses()
-        .await?
-        .into_iter()
-        .map(describe)
-        .collect())
+    let suppressed = app.db.open_suppressions().await?;
+    let now = Timestamp::now();
+    let mut operators = Vec::new();
+    for status in app.db.operator_statuses().await? {
+        let hidden = suppressed.get(&status.id).unwrap_or(&0);
+        let health = status.health;
+        operators.push(Operator {
+            id: status.id,
+            name: status.name,
+            state: health.condition(now).into(),
+            open_incidents: (status.open_incidents - hidden).max(0),
+            last_good_poll_at: health.last_good_poll.map(Time),
+            next_poll_at: health.next_poll.map(Time),
+            feed_updated_at: health.feed_time.map(Time),
+            failing_since: health.failing_since.map(Time),
+            failures: health.failures,
+            last_error: health.last_error,
+        });
+    }
+    Ok(operators)
 }

@@ -61,29 +61,24 @@ impl Problem {
     }
 
     pub fn not_found(noun: &str, id: &str) -> Self {
-        Self::new(
-            StatusCode::NOT_FOUND,
-            format!("there is no {noun} \"{}\"", text::shorten(id, 80)),
-        )
+        let id = text::shorten(id, 80);
+        let detail = format!("there is no {noun} \"{id}\"");
+        Self::new(StatusCode::NOT_FOUND, detail)
     }
 
     pub fn read_only(noun: &str) -> Self {
-        Self::new(
-            StatusCode::CONFLICT,
-            format!("this {noun} is in the configuration file; change it there"),
-        )
+        let detail = format!("this {noun} is in the configuration file; change it there");
+        Self::new(StatusCode::CONFLICT, detail)
     }
 
     pub fn response(&self) -> HttpResponseBuilder {
         let mut response = HttpResponse::build(self.status_code());
         response.content_type(MEDIA_TYPE);
-        match self.status_code() {
-            StatusCode::UNAUTHORIZED => {
-                response.insert_header((header::WWW_AUTHENTICATE, "Bearer"))
-            }
-            StatusCode::SERVICE_UNAVAILABLE => response.insert_header((header::RETRY_AFTER, "5")),
-            _ => &mut response,
-        };
+        if self.status == StatusCode::UNAUTHORIZED {
+            response.insert_header((header::WWW_AUTHENTICATE, "Bearer"));
+        } else if self.status == StatusCode::SERVICE_UNAVAILABLE {
+            response.insert_header((header::RETRY_AFTER, "5"));
+        }
         response
     }
 }
@@ -109,15 +104,11 @@ impl From<StoreError> for Problem {
     fn from(error: StoreError) -> Self {
         if let StoreError::Refused(_) = error {
             tracing::error!(%error, "an API request failed");
-            return Self::new(
-                StatusCode::INTERNAL_SERVER_ERROR,
-                "the database refused; the log says why",
-            );
+            let detail = "the database refused; the log says why";
+            return Self::new(StatusCode::INTERNAL_SERVER_ERROR, detail);
         }
         tracing::debug!(%error, "the database was not ready for an API request");
-        Self::new(
-            StatusCode::SERVICE_UNAVAILABLE,
-            "the database is away or starting; try again shortly",
-        )
+        let detail = "the database is away or starting; try again shortly";
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, detail)
     }
 }

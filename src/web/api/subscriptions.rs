@@ -4,15 +4,16 @@ use actix_web::HttpResponse;
 use actix_web::http::{StatusCode, header};
 use actix_web::web::{Json, Payload};
 use linewatch_core::commute::{self, Filter, Spec};
+use linewatch_core::transit::{Effect, Severity, Topic};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::admin::Admin;
+use super::destinations::{self, Origin};
 use super::input::{self, Path, Query};
-use super::page::{self, Cursor, Limit, Page, Paging};
+use super::operators;
+use super::output::{Cursor, Limit, Page, Paging, Time, page_slice};
 use super::problem::{Problem, Result};
-use super::vocabulary::{Effect, Origin, Severity, Time, Topic};
-use super::{destinations, operators};
 use crate::config::Fault;
 use crate::store::admin::Slice;
 use crate::store::{self, Added, MAX_SUBSCRIPTIONS};
@@ -29,7 +30,12 @@ pub struct Subscription {
 
 /// The keys of a `[[subscriptions]]` table. Any other key is refused.
 #[derive(Serialize, Deserialize, ToSchema)]
-#[schema(examples(json!({"destination": "commute", "operator": "metro", "routes": ["Red"], "when": ["mon-fri 07:00-09:30"]})))]
+#[schema(examples(json!({
+    "destination": "commute",
+    "operator": "metro",
+    "routes": ["Red"],
+    "when": ["mon-fri 07:00-09:30"],
+})))]
 pub struct SubscriptionKeys {
     destination: String,
     operator: String,
@@ -39,7 +45,8 @@ pub struct SubscriptionKeys {
     /// Ids or names.
     #[serde(default)]
     stops: Vec<String>,
-    /// With `to`, a ride: both stops and those between, in that direction. The operator needs a static GTFS.
+    /// With `to`, a ride: both stops and those between, in that direction.
+    /// The operator needs a timetable.
     from: Option<String>,
     to: Option<String>,
     /// As in the operator's GTFS.
@@ -90,36 +97,44 @@ pub struct Search {
 /// List the subscriptions
 ///
 /// The newest come first.
-#[utoipa::path(get, path = "/subscriptions", operation_id = "listSubscriptions", tag = "admin", params(Search, Paging),
-    responses((status = 200, description = "A page of subscriptions", body = Page<Subscription>)))]
+#[utoipa::path(
+    get, path = "/subscriptions", operation_id = "listSubscriptions", tag = "admin",
+    params(Search, Paging),
+    responses((status = 200, description = "A page of subscriptions", body = Page<Subscription>)),
+)]
 pub async fn list(app: Admin, Query(search): Query<Search>) -> Result<Json<Page<Subscription>>> {
-    let slice = page::slice(search.limit, search.cursor);
-    let (destination, operator) = (search.destination.as_deref(), search.operator.as_deref());
-    Ok(Json(Page::of(
-        app.db
-            .list_subscriptions(None, destination, operator, &slice)
-            .await?,
-        &slice,
-    )))
+    let slice = page_slice(search.limit, search.cursor);
+    let destination = search.destination.as_deref();
+    let operator = search.operator.as_deref();
+    let rows = app
+        .db
+        .list_subscriptions(None, destination, operator, &slice);
+    Ok(Json(Page::of(rows.await?, &slice)))
 }
 
 /// Show a subscription
-#[utoipa::path(get, path = "/subscriptions/{id}", operation_id = "getSubscription", tag = "admin",
+#[utoipa::path(
+    get, path = "/subscriptions/{id}", operation_id = "getSubscription", tag = "admin",
     params(("id" = String, Path)),
-    responses((status = 200, description = "The subscription", body = Subscription)))]
+    responses((status = 200, description = "The subscription", body = Subscription)),
+)]
 pub async fn show(app: Admin, Path(id): Path<String>) -> Result<Json<Subscription>> {
     find(&app, &id).await.map(Json)
 }
 
 /// Add a subscription
 ///
-/// Names of routes and stops are checked against the operator's static GTFS, once that is loaded.
-#[utoipa::path(post, path = "/subscriptions", operation_id = "createSubscription", tag = "admin",
+/// Names of routes and stops are checked against the operator's timetable, once that is loaded.
+#[utoipa::path(
+    post, path = "/subscriptions", operation_id = "createSubscription", tag = "admin",
     request_body = SubscriptionKeys,
     responses(
         (status = 200, description = "It was there already", body = Subscription),
         (status = 201, description = "The new subscription", body = Subscription),
-        (status = 409, description = "The configuration file has the same one, or the destination is full")))]
+        (status = 409,
+            description = "The configuration file has the same one, or the destination is full"),
+    ),
+)]
 pub async fn create(app: Admin, body: Payload) -> Result<HttpResponse> {
     let new = commute::Subscription::new(Fault::read(input::object(body).await?)?);
     if app
@@ -156,11 +171,14 @@ pub async fn create(app: Admin, body: Payload) -> Result<HttpResponse> {
 }
 
 /// Delete a subscription
-#[utoipa::path(delete, path = "/subscriptions/{id}", operation_id = "deleteSubscription", tag = "admin",
+#[utoipa::path(
+    delete, path = "/subscriptions/{id}", operation_id = "deleteSubscription", tag = "admin",
     params(("id" = String, Path)),
     responses(
         (status = 204, description = "It is gone"),
-        (status = 409, description = "It is in the configuration file")))]
+        (status = 409, description = "It is in the configuration file"),
+    ),
+)]
 pub async fn delete(app: Admin, Path(id): Path<String>) -> Result<HttpResponse> {
     let found = find_changeable(&app, &id).await?;
     app.db
@@ -181,50 +199,47 @@ async fn check(app: &Admin, spec: &Spec) -> Result<()> {
         .ok_or_else(|| no_destination(spec))?;
     let world = app.load_world(vec![spec.operator.clone()]).await?;
     let view = world.get(&spec.operator);
-    // Only another replica's file may have the operator.
-    let has_gtfs = match app.config().operator(&spec.operator) {
+    // An operator that is only in another replica's file is known from the database alone.
+    let has_timetable = match app.config().operator(&spec.operator) {
         Some(operator) => operator.gtfs.is_some(),
         None => view.is_some_and(|view| view.awaits_network || !view.network.stops.is_empty()),
     };
-    if spec.ride().is_some() && !has_gtfs {
+    if spec.ride().is_some() && !has_timetable {
         let problem = format!(
-            "`from` and `to` need a static GTFS, and the operator {} has no `gtfs`",
+            "`from` and `to` need a timetable, and the operator {} has no `gtfs`",
             spec.operator
         );
         return Err(Problem::invalid("from", &problem));
     }
-    let problem =
-        view.and_then(|view| Filter::new(spec, &view.network).problems.into_iter().next());
-    problem.map_or(Ok(()), |(key, problem)| {
-        Err(Problem::invalid(key, &problem))
-    })
+    if let Some(view) = view
+        && let Some((key, problem)) = Filter::new(spec, &view.network).problems.first()
+    {
+        return Err(Problem::invalid(key, problem));
+    }
+    Ok(())
 }
 
 fn no_destination(spec: &Spec) -> Problem {
-    Problem::invalid(
-        "destination",
-        &Problem::not_found("destination", &spec.destination).to_string(),
-    )
+    let not_found = Problem::not_found("destination", &spec.destination);
+    Problem::invalid("destination", &not_found.to_string())
 }
 
 async fn find(app: &Admin, id: &str) -> Result<Subscription> {
-    let found = app
+    let rows = app
         .db
-        .list_subscriptions(Some(id), None, None, &Slice::FIRST)
-        .await?
-        .pop();
-    found
-        .map(|(_, subscription)| subscription)
-        .ok_or_else(|| Problem::not_found("subscription", id))
+        .list_subscriptions(Some(id), None, None, &Slice::FIRST);
+    match rows.await?.pop() {
+        Some((_, subscription)) => Ok(subscription),
+        None => Err(Problem::not_found("subscription", id)),
+    }
 }
 
 async fn find_changeable(app: &Admin, id: &str) -> Result<Subscription> {
     let found = find(app, id).await?;
     if found.origin == Origin::File {
-        Err(Problem::read_only("subscription"))
-    } else {
-        Ok(found)
+        return Err(Problem::read_only("subscription"));
     }
+    Ok(found)
 }
 
 #[cfg(test)]

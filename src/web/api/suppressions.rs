@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use super::admin::Admin;
 use super::input::{Path, Query};
-use super::page::{self, Page, Paging};
+use super::output::{Page, Paging, page_slice};
 use super::problem::{Problem, Result};
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -18,30 +18,35 @@ pub struct Suppression {
 }
 
 /// List the suppressed incidents
-#[utoipa::path(get, path = "/suppressions", operation_id = "listSuppressions", tag = "admin", params(Paging),
-    responses((status = 200, description = "A page of suppressions", body = Page<Suppression>)))]
+#[utoipa::path(
+    get, path = "/suppressions", operation_id = "listSuppressions", tag = "admin",
+    params(Paging),
+    responses((status = 200, description = "A page of suppressions", body = Page<Suppression>)),
+)]
 pub async fn list(app: Admin, Query(paging): Query<Paging>) -> Result<Json<Page<Suppression>>> {
-    let slice = page::slice(paging.limit, paging.cursor);
-    Ok(Json(Page::of(
-        app.db.list_suppressions(&slice).await?,
-        &slice,
-    )))
+    let slice = page_slice(paging.limit, paging.cursor);
+    let rows = app.db.list_suppressions(&slice).await?;
+    Ok(Json(Page::of(rows, &slice)))
 }
 
 /// Suppress an incident
 ///
 /// It is muted for every destination and leaves the public routes. Messages already sent stay.
-#[utoipa::path(put, path = "/suppressions/{incident}", operation_id = "suppressIncident", tag = "admin",
+#[utoipa::path(
+    put, path = "/suppressions/{incident}", operation_id = "suppressIncident", tag = "admin",
     params(("incident" = String, Path)),
-    responses((status = 204, description = "It is suppressed")))]
+    responses((status = 204, description = "It is suppressed")),
+)]
 pub async fn create(app: Admin, Path(incident): Path<String>) -> Result<HttpResponse> {
     set(&app, &incident, true).await
 }
 
 /// Stop suppressing an incident
-#[utoipa::path(delete, path = "/suppressions/{incident}", operation_id = "unsuppressIncident", tag = "admin",
+#[utoipa::path(
+    delete, path = "/suppressions/{incident}", operation_id = "unsuppressIncident", tag = "admin",
     params(("incident" = String, Path)),
-    responses((status = 204, description = "It is not suppressed")))]
+    responses((status = 204, description = "It is not suppressed")),
+)]
 pub async fn delete(app: Admin, Path(incident): Path<String>) -> Result<HttpResponse> {
     set(&app, &incident, false).await
 }

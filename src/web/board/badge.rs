@@ -14,18 +14,17 @@ pub fn badges(routes: &[&str], network: &Network, limit: usize) -> Markup {
 /// The colour is an SVG attribute because the content security policy forbids inline styles.
 fn badge(id: &str, network: &Network) -> Markup {
     let name = text::shorten(network.route_name(id), 32);
-    let colour = network
-        .routes
-        .get(id)
-        .and_then(|route| u32::from_str_radix(route.colour.as_ref()?, 16).ok());
+    let route = network.routes.get(id);
+    let colour = route.and_then(|route| route.colour.as_ref());
+    let Some(rgb) = colour.and_then(|hex| u32::from_str_radix(hex, 16).ok()) else {
+        return html! { span.badge { (name) } };
+    };
     html! {
-        @if let Some(rgb) = colour {
-            span.badge.(if needs_black_text(rgb) { "on-light" } else { "on-dark" }) {
-                svg aria-hidden="true" { rect width="100%" height="100%" fill=(format!("#{rgb:06x}")) {} }
-                (name)
+        span.badge.(if needs_black_text(rgb) { "on-light" } else { "on-dark" }) {
+            svg aria-hidden="true" {
+                rect width="100%" height="100%" fill=(format!("#{rgb:06x}")) {}
             }
-        } @else {
-            span.badge { (name) }
+            (name)
         }
     }
 }
@@ -41,7 +40,9 @@ fn needs_black_text(rgb: u32) -> bool {
         }
     });
     let luminance = 0.2126 * red + 0.7152 * green + 0.0722 * blue;
-    (luminance + 0.05) / 0.05 > 1.05 / (luminance + 0.05)
+    let contrast_with_black = (luminance + 0.05) / 0.05;
+    let contrast_with_white = 1.05 / (luminance + 0.05);
+    contrast_with_black > contrast_with_white
 }
 
 #[cfg(test)]

@@ -1,17 +1,17 @@
-//! One incident as the board sees it: where it belongs, how it ranks and what finds it. Pure.
+//! One incident on the board: which tab it is on, how it ranks, and what searches find it.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use jiff::{SignedDuration, Timestamp};
 use linewatch_core::incident::{Incident, Tracked};
-use linewatch_core::transit::{Alert, Effect, Network, Selector, Severity, Topic, text};
+use linewatch_core::transit::{Alert, Effect, Network, Severity, Topic, text};
 
-/// A notice this old is part of the furniture, and must not bury this morning's delay.
-const STANDING_AFTER: SignedDuration = SignedDuration::from_hours(14 * 24);
+/// An incident this old ranks lower, so that it does not come above this morning's delay.
+const LONG_RUNNING_AFTER: SignedDuration = SignedDuration::from_hours(14 * 24);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Shelf {
+pub enum Tab {
     #[default]
     Now,
     Planned,
@@ -19,7 +19,7 @@ pub enum Shelf {
     Notices,
 }
 
-impl Shelf {
+impl Tab {
     pub const ALL: [Self; 3] = [Self::Now, Self::Planned, Self::Notices];
 
     /// An alert that is past its end stays current until a good poll ends it.
@@ -42,21 +42,21 @@ impl Shelf {
 
 pub struct Item<'a> {
     pub incident: &'a Incident,
-    /// The alert that speaks for it. One in effect goes before a later word about next week.
+    /// The alert to show. One that is in effect is chosen over a newer one about next week.
     pub lead: &'a Tracked,
-    pub shelf: Shelf,
+    pub tab: Tab,
 }
 
 impl<'a> Item<'a> {
     pub fn new(incident: &'a Incident, now: Timestamp) -> Option<Self> {
         let live = incident
             .live()
-            .max_by_key(|tracked| (Reverse(Shelf::of(tracked, now)), tracked.precedence()));
+            .max_by_key(|tracked| (Reverse(Tab::of(tracked, now)), tracked.precedence()));
         let lead = live.or_else(|| incident.lead())?;
         Some(Self {
             incident,
             lead,
-            shelf: Shelf::of(lead, now),
+            tab: Tab::of(lead, now),
         })
     }
 
@@ -68,41 +68,35 @@ impl<'a> Item<'a> {
             .unwrap_or(self.incident.opened_at)
     }
 
-    /// The least comes first: the worst of what is in effect, and then the rest in the order that it starts.
+    /// A sort key. What is in effect comes first, worst first, and the rest in order of starting.
     pub fn rank(&self, now: Timestamp) -> impl Ord + use<> {
-        let (alert, since) = (&self.lead.alert, self.since(now));
-        let (effect, is_severe) = (felt_effect(alert), alert.severity == Severity::Severe);
-        let is_standing =
-            now.duration_since(since) > STANDING_AFTER && !(is_severe && effect.cuts_service());
-        let start = self.lead.next_impact(now).and_then(|impact| impact.start);
-        (
-            start,
-            is_standing,
-            Reverse((is_severe, effect, alert.severity, since)),
-        )
+        let alert = &self.lead.alert;
+        let since = self.since(now);
+        let effect = effect_to_show(alert);
+        let is_severe = alert.severity == Severity::Severe;
+        let is_old = now.duration_since(since) > LONG_RUNNING_AFTER;
+        let is_demoted = is_old && !(is_severe && effect.cuts_service());
+        let future_start = self.lead.next_impact(now).and_then(|impact| impact.start);
+        let worst_first = Reverse((is_severe, effect, alert.severity, since));
+        (future_start, is_demoted, worst_first)
     }
 
-    /// Ids, with bus 9 before bus 10.
-    pub fn routes(&self, network: &'a Network) -> Vec<&'a str> {
-        let ids: BTreeSet<&str> = self
-            .selectors()
-            .filter_map(|selector| network.service_of(selector).0)
-            .collect();
-        let mut ids = Vec::from_iter(ids);
+    /// One id for each route name, with bus 9 before bus 10.
+    pub fn route_ids(&self, network: &'a Network) -> Vec<&'a str> {
+        let mut ids = Vec::from_iter(self.incident.route_ids(network));
         ids.sort_by_key(|id| {
             let name = network.route_name(id);
-            (name.chars().take_while(char::is_ascii_digit).count(), name)
+            let digits = name.chars().take_while(char::is_ascii_digit).count();
+            (digits, name)
         });
         ids.dedup_by_key(|id| network.route_name(id));
         ids
     }
 
-    /// Names.
-    pub fn stops(&self, network: &'a Network) -> Vec<&'a str> {
-        let names = self
-            .selectors()
-            .filter_map(|selector| Some(network.stop_name(selector.stop.as_deref()?)));
-        names.collect::<BTreeSet<_>>().into_iter().collect()
+    pub fn stop_names(&self, network: &'a Network) -> Vec<&'a str> {
+        let ids = self.incident.stop_ids().into_iter();
+        let names: BTreeSet<&str> = ids.map(|id| network.stop_name(id)).collect();
+        Vec::from_iter(names)
     }
 
     /// Whether each of the lower-case `words` is in its text, routes or stops.
@@ -110,47 +104,29 @@ impl<'a> Item<'a> {
         if words.is_empty() {
             return true;
         }
-        let texts = self.incident.relevant_alerts().flat_map(|t| {
-            [
-                t.alert.header.as_str(),
-                t.alert.description.as_deref().unwrap_or(""),
-            ]
-        });
-        let routes = self
-            .routes(network)
-            .into_iter()
-            .map(|id| network.route_name(id));
-        let all = searchable(
-            &texts
-                .chain(routes)
-                .chain(self.stops(network))
-                .collect::<Vec<_>>()
-                .join(" "),
-        );
-        // "harb" finds Harbour, but bus 1 is not bus 111.
-        let is_whole =
-            |word: &str| word.len() < 3 || word.starts_with(|c: char| c.is_ascii_digit());
-        words.iter().all(|word| {
-            all.contains(word)
-                && text::words(&all).any(|own| {
-                    if is_whole(word) {
-                        own == *word
-                    } else {
-                        own.starts_with(word)
-                    }
-                })
-        })
-    }
-
-    fn selectors(&self) -> impl Iterator<Item = &'a Selector> + use<'a> {
-        self.incident
-            .relevant_alerts()
-            .flat_map(|tracked| &tracked.alert.selectors)
+        let mut texts = self.stop_names(network);
+        for id in self.route_ids(network) {
+            texts.push(network.route_name(id));
+        }
+        for tracked in self.incident.relevant_alerts() {
+            texts.push(&tracked.alert.header);
+            texts.extend(tracked.alert.description.as_deref());
+        }
+        let text = searchable(&texts.join(" "));
+        words.iter().all(|word| has_word(&text, word))
     }
 }
 
-/// The effect as a reader takes it: some operators name a closure only in the header.
-pub fn felt_effect(alert: &Alert) -> Effect {
+/// "harb" finds Harbour, but numbers and short words must match whole: "1" does not find bus 111.
+fn has_word(text: &str, typed: &str) -> bool {
+    let must_be_whole = typed.len() < 3 || typed.starts_with(|c: char| c.is_ascii_digit());
+    let fits = |word: &str| word == typed || (!must_be_whole && word.starts_with(typed));
+    // `contains` is much the quicker, and rules out most incidents.
+    text.contains(typed) && text::words(text).any(fits)
+}
+
+/// Some operators state no effect, and name a closure only in the header.
+pub fn effect_to_show(alert: &Alert) -> Effect {
     if alert.topic == Topic::Service {
         alert.effect.or_named_in(&alert.header)
     } else {
@@ -180,8 +156,8 @@ mod tests {
     #[test]
     fn work_is_planned_until_it_starts_and_the_clock_alone_never_removes_it() {
         let work = incident(alert("1", "Track work").during(minute(600), minute(900)));
-        let shelves = [0, 600, 1000].map(|at| Item::new(&work, minute(at)).unwrap().shelf);
-        assert_eq!(shelves, [Shelf::Planned, Shelf::Now, Shelf::Now]);
+        let tabs = [0, 600, 1000].map(|at| Item::new(&work, minute(at)).unwrap().tab);
+        assert_eq!(tabs, [Tab::Planned, Tab::Now, Tab::Now]);
     }
 
     #[test]
@@ -199,15 +175,10 @@ mod tests {
 
     #[test]
     fn search_ignores_accents_and_completes_words_but_not_numbers() {
-        let (incident, network) = (
-            incident(alert("1", "Détour at Côte-Vertu").on_route("1110")),
-            Network::default(),
-        );
-        let finds = |words: &[&str]| {
-            Item::new(&incident, minute(0))
-                .unwrap()
-                .has_all(words, &network)
-        };
+        let incident = incident(alert("1", "Détour at Côte-Vertu").on_route("1110"));
+        let network = Network::default();
+        let item = Item::new(&incident, minute(0)).unwrap();
+        let finds = |words: &[&str]| item.has_all(words, &network);
         assert!(finds(&["cote", "vert", "1110"]));
         assert!(!finds(&["111"]) && !finds(&["cote", "harbour"]) && !finds(&["tour"]));
     }

@@ -5,39 +5,51 @@ use maud::{DOCTYPE, Markup, html};
 
 use crate::app::App;
 
-/// Nothing inline and nothing from elsewhere, so that feed text could do no harm even if it escaped.
-const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; \
-                      form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+/// Nothing inline and nothing from elsewhere, so that feed text could do no harm even unescaped.
+const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; \
+                      connect-src 'self'; form-action 'self'; base-uri 'none'; \
+                      frame-ancestors 'none'";
 
-/// What a page wants of the frame beyond the defaults.
-#[derive(Default)]
-pub struct Extras<'a> {
-    /// The path of a stylesheet to load after the board's own.
-    pub stylesheet: Option<&'a str>,
-    pub script: Option<&'a str>,
-    /// Whether the page fetches itself again every few seconds.
-    pub live: bool,
+/// The pages that the navigation links to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum MainPage {
+    Incidents,
+    Operators,
+    Demo,
 }
 
-/// A page that keeps itself up to date.
+impl MainPage {
+    fn title(self) -> &'static str {
+        match self {
+            Self::Incidents => "Incidents",
+            Self::Operators => "Operators",
+            Self::Demo => "Demo",
+        }
+    }
+
+    fn path(self) -> &'static str {
+        match self {
+            Self::Incidents => "/",
+            Self::Operators => "/operators",
+            Self::Demo => "/demo",
+        }
+    }
+}
+
+/// A page that the navigation marks as the current one.
+pub fn main_page(app: &App, page: MainPage, body: Markup) -> HttpResponse {
+    frame(app, page.title(), Some(page), body)
+}
+
 pub fn page(app: &App, title: &str, body: Markup) -> HttpResponse {
-    page_with(
-        app,
-        title,
-        body,
-        Extras {
-            live: true,
-            ..Extras::default()
-        },
-    )
+    frame(app, title, None, body)
 }
 
-/// The navigation marks the link whose label is `title`.
-pub fn page_with(app: &App, title: &str, body: Markup, extras: Extras) -> HttpResponse {
-    let demo = app.is_demo.then_some(("Demo", "/demo"));
-    let links = [("Incidents", "/"), ("Operators", "/operators")]
-        .into_iter()
-        .chain(demo);
+fn frame(app: &App, title: &str, current: Option<MainPage>, body: Markup) -> HttpResponse {
+    let mut links = vec![MainPage::Incidents, MainPage::Operators];
+    links.extend(app.is_demo.then_some(MainPage::Demo));
+    // The demo's page has a script of its own to keep it up to date.
+    let is_demo_page = current == Some(MainPage::Demo);
     let document = html! {
         (DOCTYPE)
         html lang="en" {
@@ -48,9 +60,10 @@ pub fn page_with(app: &App, title: &str, body: Markup, extras: Extras) -> HttpRe
                 title { (title) " · linewatch" }
                 link rel="icon" href="/board/icon.svg";
                 link rel="stylesheet" href="/board/style.css";
-                @if let Some(path) = extras.stylesheet { link rel="stylesheet" href=(path); }
-                @if let Some(path) = extras.script { script src=(path) defer {} }
-                @if extras.live {
+                @if is_demo_page {
+                    link rel="stylesheet" href="/demo/style.css";
+                    script src="/demo/script.js" defer {}
+                } @else {
                     script src="/board/live.js" defer {}
                     noscript { meta http-equiv="refresh" content="60"; }
                 }
@@ -58,14 +71,18 @@ pub fn page_with(app: &App, title: &str, body: Markup, extras: Extras) -> HttpRe
             body {
                 a.skip href="#main" { "Skip to the content" }
                 header.top {
-                    a.brand href="/" { img src="/board/icon.svg" alt="" width="24" height="24"; span { "linewatch" } }
+                    a.brand href="/" {
+                        img src="/board/icon.svg" alt="" width="24" height="24";
+                        span { "linewatch" }
+                    }
                     nav aria-label="Pages" {
-                        @for (label, path) in links {
-                            a href=(path) aria-current=[(label == title).then_some("page")] { (label) }
+                        @for link in links {
+                            @let mark = (Some(link) == current).then_some("page");
+                            a href=(link.path()) aria-current=[mark] { (link.title()) }
                         }
                     }
                 }
-                @if extras.live { p #stale role="alert" {} }
+                @if !is_demo_page { p #stale role="alert" {} }
                 main #main { (body) }
             }
         }

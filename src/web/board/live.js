@@ -1,4 +1,5 @@
-// Fetches the page again and changes only what differs, so that focus, scroll, open details and typed text survive.
+// Fetches the page again and changes only what differs, so that focus, scroll, open details and
+// typed text survive.
 "use strict";
 (() => {
   const EVERY_MS = 10000;
@@ -22,7 +23,8 @@
     // Children pair up by id, or else by tag in order.
     const spare = [...node.childNodes];
     const children = [...fresh.childNodes].map((child) => {
-      const index = spare.findIndex((old) => old.nodeName === child.nodeName && old.id === child.id);
+      const isSame = (old) => old.nodeName === child.nodeName && old.id === child.id;
+      const index = spare.findIndex(isSame);
       if (index < 0) return child;
       const [old] = spare.splice(index, 1);
       patch(old, child);
@@ -30,13 +32,16 @@
     });
     spare.forEach((old) => old.remove());
     children.forEach((child, index) => {
-      if (node.childNodes[index] !== child) node.insertBefore(child, node.childNodes[index] ?? null);
+      const current = node.childNodes[index] ?? null;
+      if (current !== child) node.insertBefore(child, current);
     });
   }
 
   function showStale(cause) {
-    const time = updatedAt.toLocaleString([], { weekday: "short", hour: "2-digit", minute: "2-digit" });
-    const text = cause ? `Out of date: ${cause}. This is how things stood on ${time}. Still trying.` : "";
+    const format = { weekday: "short", hour: "2-digit", minute: "2-digit" };
+    const time = updatedAt.toLocaleString([], format);
+    const warning = `Out of date: ${cause}. This is how things stood on ${time}. Still trying.`;
+    const text = cause ? warning : "";
     // Screen readers announce every write.
     if (banner.textContent !== text) banner.textContent = text;
     document.body.classList.toggle("stale", Boolean(cause));
@@ -61,7 +66,8 @@
     if (busy || document.hidden) return;
     clearTimeout(timer);
     // A tab that wakes up must not pass for current while it waits for its answer.
-    if (!banner.textContent && Date.now() - updatedAt > 6 * EVERY_MS) showStale("this page was asleep");
+    const hasSlept = Date.now() - updatedAt > 6 * EVERY_MS;
+    if (hasSlept && !banner.textContent) showStale("this page was asleep");
     busy = true;
     showStale(await update().catch(() => "the server does not answer"));
     busy = false;

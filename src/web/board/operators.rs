@@ -9,7 +9,8 @@ use super::view::View;
 use crate::store::{Condition, Health, OperatorStatus};
 
 const OPERATORS_A_PAGE: usize = 50;
-/// In the plot's own units, where a poll is 4 wide.
+/// In the plot's own units.
+const PLOT_POLL_WIDTH: usize = 4;
 const PLOT_HEIGHT: u64 = 32;
 const PLOT_POLLS: usize = 20;
 
@@ -34,17 +35,13 @@ pub fn render(mut statuses: Vec<OperatorStatus>, view: &View, now: Timestamp) ->
     }
 }
 
-fn card(
-    OperatorStatus {
-        id, name, health, ..
-    }: &OperatorStatus,
-    now: Timestamp,
-) -> Markup {
+fn card(status: &OperatorStatus, now: Timestamp) -> Markup {
+    let id = &status.id;
+    let health = &status.health;
     let condition = health.condition(now);
-    let ago = |at: Option<Timestamp>| {
-        at.map_or("never".to_owned(), |at| {
-            format!("{} ago", text::rough(now.duration_since(at)))
-        })
+    let ago = |at: Option<Timestamp>| match at {
+        Some(at) => format!("{} ago", text::rough(now.duration_since(at))),
+        None => "never".to_owned(),
     };
     let last_poll = health
         .recent
@@ -59,12 +56,14 @@ fn card(
     html! {
         section.card id={ "operator-" (id) } {
             header {
-                h2 { a href=(View::of_operator(id).link("/")) { (name) } }
+                h2 { a href=(View::of_operator(id).link("/")) { (status.name) } }
                 (parts::feed_state(health, now))
                 code.aside { (id) }
             }
             @if condition != Condition::Healthy {
-                p.warning.(parts::tone_and_word(condition).0) { "The feed " (health.describe(now)) "." }
+                p.warning.(parts::colour_class(condition)) {
+                    "The feed " (health.describe(now)) "."
+                }
             }
             div.body.health {
                 dl {
@@ -85,24 +84,36 @@ fn card(
     }
 }
 
-/// A bar for each poll, as tall as it was slow. A failure fills the height, so that it shows without colour.
+/// A bar for each poll, whose height is the time that it took. A failure fills the whole height,
+/// so that it shows without colour.
 fn plot(health: &Health) -> Markup {
     let polls: Vec<_> = health.recent.iter().rev().take(PLOT_POLLS).collect();
     let Some(slowest) = polls.iter().map(|(_, millis, _)| u64::from(*millis)).max() else {
         return html! {};
     };
     let failed = polls.iter().filter(|(.., is_good)| !is_good).count();
+    let bar = |age: usize, millis: u32, is_good: bool| {
+        let scaled = 2 + u64::from(millis) * (PLOT_HEIGHT - 10) / slowest.max(100);
+        let height = if is_good { scaled } else { PLOT_HEIGHT };
+        let class = if is_good { "good" } else { "bad" };
+        let x = PLOT_POLL_WIDTH * (PLOT_POLLS - 1 - age);
+        html! {
+            rect.(class) x=(x) y=(PLOT_HEIGHT - height) width="3" height=(height) {
+                title { (millis) " ms" @if !is_good { ", failed" } }
+            }
+        }
+    };
+    let view_box = format!("0 0 {} {PLOT_HEIGHT}", PLOT_POLL_WIDTH * PLOT_POLLS);
     html! {
         figure {
-            svg.plot viewBox={ "0 0 " (4 * PLOT_POLLS) " " (PLOT_HEIGHT) } preserveAspectRatio="none" aria-hidden="true" {
+            svg.plot viewBox=(view_box) preserveAspectRatio="none" aria-hidden="true" {
                 @for (age, (_, millis, is_good)) in polls.iter().enumerate() {
-                    @let height = if *is_good { 2 + u64::from(*millis) * (PLOT_HEIGHT - 10) / slowest.max(100) } else { PLOT_HEIGHT };
-                    rect.(if *is_good { "good" } else { "bad" }) x=(4 * (PLOT_POLLS - 1 - age)) y=(PLOT_HEIGHT - height) width="3" height=(height) {
-                        title { (millis) " ms" @if !is_good { ", failed" } }
-                    }
+                    (bar(age, *millis, *is_good))
                 }
             }
-            figcaption { (text::count(polls.len(), "poll")) ", " (failed) " failed, slowest " (slowest) " ms" }
+            figcaption {
+                (text::count(polls.len(), "poll")) ", " (failed) " failed, slowest " (slowest) " ms"
+            }
         }
     }
 }

@@ -5,23 +5,29 @@ use linewatch_core::message::when;
 use linewatch_core::transit::{Alert, Effect, Topic, Zone, text};
 use maud::{Markup, html};
 
-use super::item::{Item, felt_effect};
+use super::item::{Item, effect_to_show};
 use crate::store::{Condition, Health};
 
-/// The class that colours a feed's state, and the word that says it without colour.
-pub fn tone_and_word(condition: Condition) -> (&'static str, &'static str) {
+/// The CSS class that colours a feed's state.
+pub fn colour_class(condition: Condition) -> &'static str {
     match condition {
-        Condition::Healthy => ("good", "Live"),
-        Condition::Waiting => ("plain", "Waiting"),
-        Condition::Failing => ("bad", "Failing"),
-        Condition::Frozen => ("warn", "Frozen"),
-        Condition::Stale => ("warn", "Stale"),
+        Condition::Healthy => "good",
+        Condition::Waiting => "plain",
+        Condition::Failing => "bad",
+        Condition::Frozen | Condition::Stale => "warn",
     }
 }
 
 pub fn feed_state(health: &Health, now: Timestamp) -> Markup {
-    let (tone, word) = tone_and_word(health.condition(now));
-    html! { span.state.(tone) { span.unseen { "Feed: " } (word) } }
+    let condition = health.condition(now);
+    let word = match condition {
+        Condition::Healthy => "Live",
+        Condition::Waiting => "Waiting",
+        Condition::Failing => "Failing",
+        Condition::Frozen => "Frozen",
+        Condition::Stale => "Stale",
+    };
+    html! { span.state.(colour_class(condition)) { span.unseen { "Feed: " } (word) } }
 }
 
 /// Nothing while the feed is healthy.
@@ -29,7 +35,7 @@ pub fn feed_warning(health: &Health, now: Timestamp) -> Markup {
     let condition = health.condition(now);
     html! {
         @if condition != Condition::Healthy {
-            p.warning.(tone_and_word(condition).0) {
+            p.warning.(colour_class(condition)) {
                 "The feed " (health.describe(now)) ". Incidents may be missing or out of date."
             }
         }
@@ -39,29 +45,25 @@ pub fn feed_warning(health: &Health, now: Timestamp) -> Markup {
 pub fn effect(alert: &Alert) -> Markup {
     let names_only_stops =
         !alert.selectors.is_empty() && alert.selectors.iter().all(|each| each.stop.is_some());
-    let (tone, label) = match (alert.topic, felt_effect(alert)) {
-        (Topic::Accessibility, _) => ("plain", "Accessibility"),
-        (Topic::Parking, _) => ("plain", "Parking"),
-        (Topic::Bikes, _) => ("plain", "Bikes"),
-        (Topic::Timetable, _) => ("plain", "Timetable"),
+    let effect = effect_to_show(alert);
+    let label = match alert.topic {
+        Topic::Accessibility => "Accessibility",
+        Topic::Parking => "Parking",
+        Topic::Bikes => "Bikes",
+        Topic::Timetable => "Timetable",
         // Beside a route's badge, a bare "No service" would read as the whole route.
-        (Topic::Service, Effect::NoService) if alert.concerns_only_trips() => {
-            ("bad", "No service on some trips")
-        }
-        (Topic::Service, Effect::NoService) if names_only_stops => {
-            ("bad", "No service at some stops")
-        }
-        (Topic::Service, Effect::NoService) => ("bad", Effect::NoService.label()),
-        (Topic::Service, effect) => (
-            if effect >= Effect::Detour {
-                "warn"
-            } else {
-                "plain"
-            },
-            effect.label(),
-        ),
+        Topic::Service => match effect {
+            Effect::NoService if alert.concerns_only_trips() => "No service on some trips",
+            Effect::NoService if names_only_stops => "No service at some stops",
+            _ => effect.label(),
+        },
     };
-    html! { span.effect.(tone) { (label) } }
+    let class = match alert.topic {
+        Topic::Service if effect == Effect::NoService => "bad",
+        Topic::Service if effect >= Effect::Detour => "warn",
+        _ => "plain",
+    };
+    html! { span.effect.(class) { (label) } }
 }
 
 /// When an open incident is in effect.
@@ -71,12 +73,8 @@ pub fn timing(item: &Item, zone: &Zone, now: Timestamp) -> String {
     let first = impact
         .and_then(|impact| when::period(impact, zone, now))
         .unwrap_or_else(since);
-    match item
-        .lead
-        .impact()
-        .filter(|period| !period.has_ended(now))
-        .count()
-    {
+    let periods_left = item.lead.impact().filter(|period| !period.has_ended(now));
+    match periods_left.count() {
         0 => "Past its stated end".to_owned(),
         1 => first,
         periods => format!("{first}, and {}", text::count(periods - 1, "more time")),

@@ -14,9 +14,9 @@ use super::parts;
 use super::view::View;
 use crate::store::Health;
 
-const MOST_PERIODS: usize = 30;
-const MOST_RELATED: usize = 50;
-const MOST_NAMES: usize = 100;
+const MAX_PERIODS: usize = 30;
+const MAX_RELATED: usize = 50;
+const MAX_NAMES: usize = 100;
 
 pub fn render(
     item: &Item,
@@ -25,8 +25,10 @@ pub fn render(
     health: &Health,
     now: Timestamp,
 ) -> Markup {
-    let (alert, network, zone) = (&item.lead.alert, &*operator.network, &operator.zone);
-    let stops = item.stops(network);
+    let alert = &item.lead.alert;
+    let network = &operator.network;
+    let zone = &operator.zone;
+    let stops = item.stop_names(network);
     html! {
         article #incident .card {
             header {
@@ -43,16 +45,22 @@ pub fn render(
             }
             div.body {
                 p.labels {
-                    (badges(&item.routes(network), network, MOST_NAMES))
+                    (badges(&item.route_ids(network), network, MAX_NAMES))
                     @if item.incident.ended_at.is_none() {
                         (parts::effect(alert))
                         span.aside { (parts::timing(item, zone, now)) }
                     }
                 }
                 h1 dir="auto" { (alert.header) }
-                @if let Some(description) = &alert.description { p.prose dir="auto" { (description) } }
-                @if !stops.is_empty() { p.prose { strong { "Stops: " } (text::list(&stops, MOST_NAMES)) } }
-                @if let Some(url) = &alert.url { p { a href=(url) rel="noreferrer nofollow" { "More from the operator" } } }
+                @if let Some(description) = &alert.description {
+                    p.prose dir="auto" { (description) }
+                }
+                @if !stops.is_empty() {
+                    p.prose { strong { "Stops: " } (text::list(&stops, MAX_NAMES)) }
+                }
+                @if let Some(url) = &alert.url {
+                    p { a href=(url) rel="noreferrer nofollow" { "More from the operator" } }
+                }
             }
         }
         @if item.incident.ended_at.is_none() { (periods(item.lead, zone, now)) }
@@ -61,7 +69,7 @@ pub fn render(
     }
 }
 
-/// One period is already told beside the headline.
+/// The periods still to come. A single one is already shown beside the header.
 fn periods(lead: &Tracked, zone: &Zone, now: Timestamp) -> Markup {
     let ahead: Vec<String> = lead
         .impact()
@@ -72,8 +80,10 @@ fn periods(lead: &Tracked, zone: &Zone, now: Timestamp) -> Markup {
             section #periods .card {
                 header { h2 { "When" } }
                 ul.body.periods {
-                    @for period in ahead.iter().take(MOST_PERIODS) { li { (period) } }
-                    @if ahead.len() > MOST_PERIODS { li { "and " (text::count(ahead.len() - MOST_PERIODS, "more time")) } }
+                    @for period in ahead.iter().take(MAX_PERIODS) { li { (period) } }
+                    @if ahead.len() > MAX_PERIODS {
+                        li { "and " (text::count(ahead.len() - MAX_PERIODS, "more time")) }
+                    }
                 }
             }
         }
@@ -96,8 +106,13 @@ fn history(events: &[HistoryLine], zone: &Zone, now: Timestamp) -> Markup {
             ol.body.timeline {
                 @for (index, event) in events.iter().enumerate() {
                     li id={ "revision-" (event.revision) } {
-                        p.labels { strong { (label(event.kind)) } " " span { (event.note) } " " span.aside { (parts::time(event.at, zone, now)) } }
-                        @if events.get(index + 1).is_none_or(|earlier| earlier.header != event.header) {
+                        p.labels {
+                            strong { (label(event.kind)) } " "
+                            span { (event.note) } " "
+                            span.aside { (parts::time(event.at, zone, now)) }
+                        }
+                        @let earlier = events.get(index + 1);
+                        @if earlier.is_none_or(|earlier| earlier.header != event.header) {
                             p.prose dir="auto" { (event.header) }
                         }
                     }
@@ -109,33 +124,37 @@ fn history(events: &[HistoryLine], zone: &Zone, now: Timestamp) -> Markup {
 }
 
 fn related(item: &Item, operator: &OperatorView, now: Timestamp) -> Markup {
-    let others: Vec<&Tracked> = item
-        .incident
-        .alerts
-        .iter()
-        .rev()
-        .filter(|other| !std::ptr::eq(*other, item.lead))
-        .collect();
+    let newest_first = item.incident.alerts.iter().rev();
+    let others = Vec::from_iter(newest_first.filter(|other| !std::ptr::eq(*other, item.lead)));
+    let shown = &others[..others.len().min(MAX_RELATED)];
     html! {
         @if !others.is_empty() {
             section #related .card {
-                header { h2 { "Related alerts" } span.aside { (others.len().min(MOST_RELATED)) " of " (others.len()) } }
-                ul.incidents {
-                    @for Tracked { alert, ended, first_seen, .. } in others.into_iter().take(MOST_RELATED) {
-                        li {
-                            p.labels {
-                                (badges(&Vec::from_iter(alert.routes()), &operator.network, 8))
-                                @if ended.is_none() { (parts::effect(alert)) }
-                                span.aside {
-                                    (if ended.is_some() { "Ended " } else { "First seen " })
-                                    (parts::time(ended.map_or(*first_seen, |ended| ended.at), &operator.zone, now))
-                                }
-                            }
-                            p.prose dir="auto" { (alert.full_text()) }
-                        }
-                    }
+                header {
+                    h2 { "Related alerts" }
+                    span.aside { (shown.len()) " of " (others.len()) }
+                }
+                ul.incidents { @for other in shown { (related_alert(other, operator, now)) } }
+            }
+        }
+    }
+}
+
+fn related_alert(tracked: &Tracked, operator: &OperatorView, now: Timestamp) -> Markup {
+    let alert = &tracked.alert;
+    let time = |at| parts::time(at, &operator.zone, now);
+    html! {
+        li {
+            p.labels {
+                (badges(&Vec::from_iter(alert.routes()), &operator.network, 8))
+                @if let Some(ended) = tracked.ended {
+                    span.aside { "Ended " (time(ended.at)) }
+                } @else {
+                    (parts::effect(alert))
+                    span.aside { "First seen " (time(tracked.first_seen)) }
                 }
             }
+            p.prose dir="auto" { (alert.full_text()) }
         }
     }
 }

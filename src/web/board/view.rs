@@ -5,13 +5,13 @@ use std::ops::Range;
 use maud::{Markup, html};
 use url::form_urlencoded;
 
-use super::item::Shelf;
+use super::item::Tab;
 
 const LONGEST_SEARCH: usize = 100;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct View {
-    pub shelf: Shelf,
+    pub tab: Tab,
     pub search: String,
     pub operator: Option<String>,
     /// From 0.
@@ -25,10 +25,8 @@ impl View {
         for (key, value) in form_urlencoded::parse(query.as_bytes()) {
             match &*key {
                 "show" => {
-                    view.shelf = Shelf::ALL
-                        .into_iter()
-                        .find(|shelf| shelf.key() == value)
-                        .unwrap_or_default()
+                    let named = Tab::ALL.into_iter().find(|tab| tab.key() == value);
+                    view.tab = named.unwrap_or_default();
                 }
                 "q" => view.search = value.trim().chars().take(LONGEST_SEARCH).collect(),
                 "operator" if !value.is_empty() => view.operator = Some(value.into_owned()),
@@ -47,20 +45,30 @@ impl View {
         }
     }
 
-    /// Those that differ from the default.
+    /// The query parameters that differ from their defaults.
     pub fn fields(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let fields = [
-            ("operator", self.operator.clone()),
-            (
-                "show",
-                (self.shelf != Shelf::default()).then(|| self.shelf.key().to_owned()),
-            ),
-            ("q", (!self.search.is_empty()).then(|| self.search.clone())),
-            ("page", (self.page > 0).then(|| (self.page + 1).to_string())),
-        ];
-        fields
-            .into_iter()
-            .filter_map(|(key, value)| Some((key, value?)))
+        let mut fields = Vec::new();
+        if let Some(operator) = &self.operator {
+            fields.push(("operator", operator.clone()));
+        }
+        if self.tab != Tab::default() {
+            fields.push(("show", self.tab.key().to_owned()));
+        }
+        if !self.search.is_empty() {
+            fields.push(("q", self.search.clone()));
+        }
+        if self.page > 0 {
+            fields.push(("page", (self.page + 1).to_string()));
+        }
+        fields.into_iter()
+    }
+
+    /// A link to the first page of incidents, for this view with one thing changed.
+    pub fn link_with(&self, change: impl FnOnce(&mut Self)) -> String {
+        let mut view = self.clone();
+        view.page = 0;
+        change(&mut view);
+        view.link("/")
     }
 
     pub fn link(&self, path: &str) -> String {
@@ -74,16 +82,15 @@ impl View {
         }
     }
 
-    /// Which of `total` things are on this page, and links to its neighbours. Past the end is the last page.
+    /// Which of `total` things are on this page, and links to its neighbours.
+    /// A page past the end shows the last one.
     pub fn paged(&self, path: &str, total: usize, size: usize) -> (Range<usize>, Markup) {
         let pages = total.div_ceil(size).max(1);
         let page = self.page.min(pages - 1);
         let link = |page| {
-            Self {
-                page,
-                ..self.clone()
-            }
-            .link(path)
+            let mut view = self.clone();
+            view.page = page;
+            view.link(path)
         };
         let links = html! {
             @if pages > 1 {
@@ -105,7 +112,7 @@ mod tests {
     #[test]
     fn a_link_leads_back_to_its_view() {
         let view = View {
-            shelf: Shelf::Planned,
+            tab: Tab::Planned,
             search: "a&b=c #é".into(),
             page: 2,
             ..View::of_operator("metro")

@@ -1,17 +1,21 @@
-//! Block Kit messages and Adaptive Cards as HTML, as far as linewatch uses them. Text stays text. Pure.
+//! Block Kit messages and Adaptive Cards as HTML, as far as linewatch uses them.
 
 use maud::{Markup, html};
 use serde_json::Value;
 
 pub fn block_kit(message: &Value) -> Markup {
     html! {
-        @if message["blocks"].is_null() { p { (html_escape::decode_html_entities(text(message))) } }
+        @if message["blocks"].is_null() {
+            p { (html_escape::decode_html_entities(text(message))) }
+        }
         @for block in items(&message["blocks"]) {
             @match block["type"].as_str() {
                 Some("rich_text") => @for section in items(&block["elements"]) {
                     p { @for run in items(&section["elements"]) { (slack_run(run)) } }
                 },
-                Some("context") => p.subtle { @for element in items(&block["elements"]) { (text(element)) } },
+                Some("context") => p.subtle {
+                    @for element in items(&block["elements"]) { (text(element)) }
+                },
                 _ => {},
             }
         }
@@ -22,7 +26,9 @@ pub fn adaptive_card(message: &Value) -> Markup {
     html! {
         @for element in items(&message["attachments"][0]["content"]["body"]) {
             @match element["type"].as_str() {
-                Some("RichTextBlock") => p { @for run in items(&element["inlines"]) { (teams_run(run)) } },
+                Some("RichTextBlock") => p {
+                    @for run in items(&element["inlines"]) { (teams_run(run)) }
+                },
                 Some("ActionSet") => p.card-actions {
                     @for action in items(&element["actions"]) {
                         (link(&action["url"], action["title"].as_str().unwrap_or_default()))
@@ -35,7 +41,10 @@ pub fn adaptive_card(message: &Value) -> Markup {
 }
 
 fn slack_run(run: &Value) -> Markup {
-    html! { @if run["style"]["bold"] == true { strong { (text(run)) } } @else { (link(&run["url"], text(run))) } }
+    html! {
+        @if run["style"]["bold"] == true { strong { (text(run)) } }
+        @else { (link(&run["url"], text(run))) }
+    }
 }
 
 fn teams_run(run: &Value) -> Markup {
@@ -48,10 +57,8 @@ fn teams_run(run: &Value) -> Markup {
 
 /// Only the label, unless `url` is a web address.
 fn link(url: &Value, label: &str) -> Markup {
-    match url
-        .as_str()
-        .filter(|url| url.starts_with("https://") || url.starts_with("http://"))
-    {
+    let is_web = |url: &&str| url.starts_with("https://") || url.starts_with("http://");
+    match url.as_str().filter(is_web) {
         Some(url) => html! { a href=(url) rel="noreferrer" { (label) } },
         None => html! { (label) },
     }
@@ -76,7 +83,8 @@ mod tests {
         let run =
             json!({"text": "<i>", "url": "javascript:x", "selectAction": {"url": "javascript:x"}});
         let slack = json!({"blocks": [{"type": "rich_text", "elements": [{"elements": [run]}]}]});
-        let teams = json!({"attachments": [{"content": {"body": [{"type": "RichTextBlock", "inlines": [run]}]}}]});
+        let card = json!({"body": [{"type": "RichTextBlock", "inlines": [run]}]});
+        let teams = json!({"attachments": [{"content": card}]});
 
         for drawn in [
             block_kit(&slack),

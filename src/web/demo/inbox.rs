@@ -9,10 +9,25 @@ use serde_json::Value;
 const KEPT_THREADS: usize = 30;
 const KEPT_REPLIES: usize = 6;
 
+#[derive(Default)]
+pub struct Demo {
+    pub slack: Inbox,
+    pub teams: Inbox,
+    /// The visitor's own conversation with the Slack app.
+    pub direct: Inbox,
+}
+
 #[derive(Clone)]
 pub struct Post {
     pub at: Timestamp,
     pub payload: Value,
+}
+
+impl Post {
+    fn now(payload: Value) -> Self {
+        let at = Timestamp::now();
+        Self { at, payload }
+    }
 }
 
 #[derive(Clone)]
@@ -40,17 +55,11 @@ impl Inbox {
     pub fn post(&self, typed: Option<String>, payload: Value) -> u64 {
         let mut threads = self.threads();
         threads.last_id += 1;
-        let (id, first) = (
-            threads.last_id,
-            Post {
-                at: Timestamp::now(),
-                payload,
-            },
-        );
+        let id = threads.last_id;
         threads.latest_first.push_front(Thread {
             id,
             typed,
-            first,
+            first: Post::now(payload),
             is_edited: false,
             replies: VecDeque::new(),
         });
@@ -58,44 +67,32 @@ impl Inbox {
         id
     }
 
-    /// Returns the reply's id, unless the thread has been forgotten. The thread moves to the top, to be seen.
+    /// Moves the thread to the top, and returns the reply's id. `None` if the thread is not kept.
     pub fn reply(&self, thread: u64, payload: Value) -> Option<u64> {
         let mut threads = self.threads();
-        let position = threads
-            .latest_first
-            .iter()
-            .position(|each| each.id == thread)?;
+        let position = threads.latest_first.iter().position(|it| it.id == thread)?;
         let mut thread = threads.latest_first.remove(position)?;
-        thread.replies.push_back(Post {
-            at: Timestamp::now(),
-            payload,
-        });
-        thread
-            .replies
-            .drain(..thread.replies.len().saturating_sub(KEPT_REPLIES));
+        thread.replies.push_back(Post::now(payload));
+        if thread.replies.len() > KEPT_REPLIES {
+            thread.replies.pop_front();
+        }
         threads.latest_first.push_front(thread);
         threads.last_id += 1;
         Some(threads.last_id)
     }
 
-    /// Replaces a thread's first message, and returns its id unless it has been forgotten.
+    /// Replaces a thread's first message, and returns its id. `None` if the thread is not kept.
     pub fn edit(&self, thread: u64, payload: Value) -> Option<u64> {
         let mut threads = self.threads();
-        let thread = threads
-            .latest_first
-            .iter_mut()
-            .find(|each| each.id == thread)?;
-        (thread.first.payload, thread.is_edited) = (payload, true);
+        let thread = threads.latest_first.iter_mut().find(|it| it.id == thread)?;
+        thread.first.payload = payload;
+        thread.is_edited = true;
         Some(thread.id)
     }
 
     pub fn latest(&self, count: usize) -> Vec<Thread> {
-        self.threads()
-            .latest_first
-            .iter()
-            .take(count)
-            .cloned()
-            .collect()
+        let threads = self.threads();
+        threads.latest_first.iter().take(count).cloned().collect()
     }
 
     fn threads(&self) -> MutexGuard<'_, Threads> {
@@ -116,17 +113,10 @@ mod tests {
         (0..100).for_each(|number| assert!(inbox.reply(ids[90], number.into()).is_some()));
 
         let kept = inbox.latest(usize::MAX);
-        assert_eq!(
-            (kept.len(), kept[0].replies.len()),
-            (KEPT_THREADS, KEPT_REPLIES)
-        );
+        assert_eq!(kept.len(), KEPT_THREADS);
+        assert_eq!(kept[0].replies.len(), KEPT_REPLIES);
         assert!(kept[0].first.payload == 90 && kept[0].replies[KEPT_REPLIES - 1].payload == 99);
-        assert_eq!(
-            (
-                inbox.reply(ids[0], Value::Null),
-                inbox.edit(ids[0], Value::Null)
-            ),
-            (None, None)
-        );
+        assert_eq!(inbox.reply(ids[0], Value::Null), None);
+        assert_eq!(inbox.edit(ids[0], Value::Null), None);
     }
 }

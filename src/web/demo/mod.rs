@@ -1,17 +1,18 @@
-//! `/demo`: what Slack and Teams were sent, and a box for `/commute` commands. Only `linewatch demo` serves it.
+//! `/demo`: what Slack and Teams were sent, and a box for `/commute` commands.
+//! Only `linewatch demo` serves it.
 
 mod draw;
 mod inbox;
 mod page;
 
 use actix_web::http::header;
-use actix_web::{HttpResponse, web};
+use actix_web::{HttpResponse, Route, web};
 use linewatch_core::transit::text;
 use serde::Deserialize;
 
-pub use inbox::Inbox;
+pub use inbox::Demo;
 
-use super::board::layout::{self, Extras};
+use super::board::layout::{self, MainPage};
 use crate::app::App;
 use crate::channels::slack;
 use crate::chat::{self, Caller};
@@ -21,17 +22,7 @@ use crate::store::{Origin, StoredDestination};
 /// The visitor's id in the stand-in for Slack. A post to it is a direct message.
 pub const VISITOR: &str = "UVISITOR";
 
-const STYLESHEET: &str = "/demo/style.css";
-const SCRIPT: &str = "/demo/script.js";
 const ECHOED_CHARS: usize = 200;
-
-#[derive(Default)]
-pub struct Demo {
-    pub slack: Inbox,
-    pub teams: Inbox,
-    /// The visitor's own conversation with the Slack app.
-    pub direct: Inbox,
-}
 
 #[derive(Deserialize)]
 struct Typed {
@@ -39,36 +30,25 @@ struct Typed {
 }
 
 pub fn routes(routes: &mut web::ServiceConfig) {
+    let style = asset("text/css", include_str!("style.css"));
+    let script = asset("text/javascript", include_str!("script.js"));
     routes
         .service(web::resource("/demo").get(show).post(command))
-        .route(
-            STYLESHEET,
-            web::get().to(async |app| asset(app, "text/css", include_str!("style.css"))),
-        )
-        .route(
-            SCRIPT,
-            web::get().to(async |app| asset(app, "text/javascript", include_str!("script.js"))),
-        );
+        .route("/demo/style.css", style)
+        .route("/demo/script.js", script);
 }
 
-fn asset(app: web::Data<App>, content_type: &str, body: &'static str) -> Option<HttpResponse> {
-    app.is_demo
-        .then(|| HttpResponse::Ok().content_type(content_type).body(body))
+fn asset(content_type: &'static str, body: &'static str) -> Route {
+    web::get().to(move |app: web::Data<App>| async move {
+        let response = || HttpResponse::Ok().content_type(content_type).body(body);
+        app.is_demo.then(response)
+    })
 }
 
 async fn show(app: web::Data<App>, demo: Option<web::Data<Demo>>) -> Option<HttpResponse> {
     let zone = app.config().operators.first()?.reading.timezone.clone()?;
-    let extras = Extras {
-        stylesheet: Some(STYLESHEET),
-        script: Some(SCRIPT),
-        ..Extras::default()
-    };
-    Some(layout::page_with(
-        &app,
-        "Demo",
-        page::body(demo.as_ref()?, &zone),
-        extras,
-    ))
+    let body = page::body(demo.as_ref()?, &zone);
+    Some(layout::main_page(&app, MainPage::Demo, body))
 }
 
 async fn command(
@@ -79,15 +59,10 @@ async fn command(
     let demo = demo.as_ref()?;
     let typed = form.text.trim().trim_start_matches("/commute").trim_start();
     let reply = chat::answer(&app, &visitor(), typed).await;
-    demo.direct.post(
-        Some(text::shorten(typed, ECHOED_CHARS)),
-        slack::message(&reply.text()),
-    );
-    Some(
-        HttpResponse::SeeOther()
-            .insert_header((header::LOCATION, "/demo#try"))
-            .finish(),
-    )
+    let echo = text::shorten(typed, ECHOED_CHARS);
+    demo.direct.post(Some(echo), slack::message(&reply.text()));
+    let location = (header::LOCATION, "/demo#try");
+    Some(HttpResponse::SeeOther().insert_header(location).finish())
 }
 
 fn visitor() -> Caller {

@@ -4,8 +4,8 @@ use linewatch_core::transit::Zone;
 use maud::{Markup, html};
 use serde_json::Value;
 
-use super::inbox::{Post, Thread};
-use super::{Demo, draw};
+use super::draw::{adaptive_card, block_kit};
+use super::inbox::{Demo, Post, Thread};
 
 const EXAMPLES: [&str; 6] = [
     "subscribe metro Orchard Line",
@@ -18,34 +18,42 @@ const EXAMPLES: [&str; 6] = [
 
 pub fn body(demo: &Demo, zone: &Zone) -> Markup {
     let waiting = "The first alert is a few seconds away.";
+    let slack = conversation("slack", &demo.slack.latest(4), block_kit, zone, waiting);
+    let teams = conversation("teams", &demo.teams.latest(5), adaptive_card, zone, waiting);
+    let waiting = "Answers and your own alerts arrive here.";
+    let direct = conversation("direct", &demo.direct.latest(6), block_kit, zone, waiting);
     html! {
         div.demo {
             h1 { "Hear only about your own ride" }
             p.intro {
-                "Three invented operators are having a bad morning. linewatch reads their feeds, sees "
-                a href="/" { "every incident" } ", and tells this office about its three lines: "
-                "Harbour Line, Coast Line and Crosstown Bus. " a href="#try" { "Add your own ride." }
+                "Three invented operators are having a bad morning. "
+                "linewatch reads their feeds, sees " a href="/" { "every incident" }
+                ", and tells this office about its three lines: "
+                "Harbour Line, Coast Line and Crosstown Bus. "
+                a href="#try" { "Add your own ride." }
                 noscript { " " a href="/demo" { "Reload" } " for new messages." }
             }
-            p #stopped role="alert" hidden { "The demo has stopped. Start it again with " code { "linewatch demo" } "." }
+            p #stopped role="alert" hidden {
+                "The demo has stopped. Start it again with " code { "linewatch demo" } "."
+            }
             div.panes {
                 section.pane.slack {
                     h2 { "Slack " small { "a thread per incident" } }
-                    (conversation("slack", &demo.slack.latest(4), draw::block_kit, zone, waiting))
+                    (slack)
                 }
                 section.pane.teams {
                     h2 { "Teams " small { "a card per change" } }
-                    (conversation("teams", &demo.teams.latest(5), draw::adaptive_card, zone, waiting))
+                    (teams)
                 }
                 section.pane.slack #try {
                     h2 { "Try it " small { "your direct messages in Slack" } }
                     (command_box())
-                    (conversation("direct", &demo.direct.latest(6), draw::block_kit, zone, "Answers and your own alerts arrive here."))
+                    (direct)
                 }
             }
             p.subtle {
-                "These are the payloads that linewatch really sent, to stand-ins on this machine, with the latest on top. "
-                "Slack and Teams draw them a little differently."
+                "These are the payloads that linewatch really sent, to stand-ins on this machine, "
+                "with the latest on top. Slack and Teams draw them a little differently."
             }
         }
     }
@@ -55,7 +63,8 @@ fn command_box() -> Markup {
     html! {
         form.command method="post" action="/demo" {
             label for="typed" { "/commute" }
-            input #typed name="text" maxlength="500" autocomplete="off" autocapitalize="none" placeholder="help";
+            input #typed name="text" maxlength="500" autocomplete="off"
+                autocapitalize="none" placeholder="help";
             button { "Send" }
         }
         form.examples method="post" action="/demo" aria-label="Examples" {
@@ -74,7 +83,11 @@ fn conversation(
     let message = |post: &Post, is_edited: bool| {
         html! {
             div.sender {
-                b { "linewatch" } " " span.subtle { (zone.local(post.at).strftime("%H:%M:%S")) @if is_edited { " (edited)" } }
+                b { "linewatch" } " "
+                span.subtle {
+                    (zone.local(post.at).strftime("%H:%M:%S"))
+                    @if is_edited { " (edited)" }
+                }
             }
             (draw(&post.payload))
         }

@@ -1,4 +1,5 @@
-// Keeps the conversations current and sends commands in place. Without it, the forms and a reload do the same.
+// Keeps the conversations current and sends commands in place. Without it, the forms and a reload
+// do the same.
 "use strict";
 
 async function refresh(request) {
@@ -23,7 +24,8 @@ async function keepRefreshing() {
 
 document.addEventListener("submit", (event) => {
   event.preventDefault();
-  refresh({ method: "POST", body: new URLSearchParams(new FormData(event.target, event.submitter)) });
+  const body = new URLSearchParams(new FormData(event.target, event.submitter));
+  refresh({ method: "POST", body });
   event.target.reset();
 });
 

@@ -1,4 +1,4 @@
-//! Lists, a page at a time. A cursor is a place in the order, so entries that come or go do not shift it.
+//! What the answers of several resources share: times, and lists that come a page at a time.
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
@@ -11,6 +11,11 @@ use crate::store::admin::{Position, Slice};
 const DEFAULT_LIMIT: usize = 100;
 const MAX_LIMIT: usize = 500;
 
+/// An RFC 3339 time in UTC.
+#[derive(Clone, Copy, Serialize, Deserialize, ToSchema)]
+#[schema(value_type = String, format = DateTime)]
+pub struct Time(pub Timestamp);
+
 #[derive(Serialize, ToSchema)]
 pub struct Page<T> {
     pub items: Vec<T>,
@@ -20,7 +25,7 @@ pub struct Page<T> {
 }
 
 impl<T> Page<T> {
-    /// From the rows that `slice` gave.
+    /// From the rows that a `page_slice` gave, which may be one more than the page holds.
     pub fn of(mut rows: Vec<(Position, T)>, slice: &Slice) -> Self {
         let has_more = rows.len() >= slice.rows;
         rows.truncate(slice.rows - 1);
@@ -49,7 +54,7 @@ pub struct Paging {
 }
 
 /// Asks for one row more than the page holds, to learn whether another page follows.
-pub fn slice(limit: Option<Limit>, cursor: Option<Cursor>) -> Slice {
+pub fn page_slice(limit: Option<Limit>, cursor: Option<Cursor>) -> Slice {
     Slice {
         after: cursor.map(|cursor| cursor.0),
         rows: limit.map_or(DEFAULT_LIMIT, |limit| limit.0) + 1,
@@ -64,16 +69,14 @@ impl TryFrom<String> for Limit {
     type Error = String;
 
     fn try_from(written: String) -> Result<Self, String> {
-        let limit = written
-            .parse()
-            .ok()
-            .filter(|limit| (1..=MAX_LIMIT).contains(limit));
-        limit
-            .map(Self)
-            .ok_or_else(|| format!("it must be a whole number from 1 to {MAX_LIMIT}"))
+        match written.parse() {
+            Ok(limit @ 1..=MAX_LIMIT) => Ok(Self(limit)),
+            _ => Err(format!("it must be a whole number from 1 to {MAX_LIMIT}")),
+        }
     }
 }
 
+/// A place in a list's order, so entries that come or go do not shift it.
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
 pub struct Cursor(Position);
@@ -94,9 +97,12 @@ pub fn cursor_at(position: &Position) -> String {
 
 fn position_of(cursor: &str) -> Option<Position> {
     let text = String::from_utf8(BASE64_URL_SAFE_NO_PAD.decode(cursor).ok()?).ok()?;
-    let (at, key) = text.split_once(' ').filter(|_| !text.contains('\0'))?;
-    Some(Position {
-        at: at.parse().ok().filter(|at| *at >= Timestamp::UNIX_EPOCH)?,
-        key: key.to_owned(),
-    })
+    let (at, key) = text.split_once(' ')?;
+    let at: Timestamp = at.parse().ok()?;
+    // We never give out such a cursor, and PostgreSQL might refuse it.
+    if key.contains('\0') || at < Timestamp::UNIX_EPOCH {
+        return None;
+    }
+    let key = key.to_owned();
+    Some(Position { at, key })
 }
