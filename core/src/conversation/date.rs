@@ -3,7 +3,8 @@
 use jiff::civil::Date;
 use jiff::{Span, ToSpan};
 
-const ADVICE: &str = "A pause covers all subscriptions here, for whole days. Try \"pause until monday\", \"pause until 9 jan\" or \"pause for 2 weeks\".";
+const ADVICE: &str = "A pause covers all subscriptions here, for whole days. \
+    Try \"pause until monday\", \"pause until 9 jan\" or \"pause for 2 weeks\".";
 
 /// Always after `today`, and within a year of it.
 pub fn read_date(typed: &str, today: Date) -> Result<Date, String> {

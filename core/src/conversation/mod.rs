@@ -5,13 +5,13 @@ mod subscribe;
 #[cfg(test)]
 mod tests;
 mod times;
+mod token;
 
 pub use date::read_date;
 pub use subscribe::SubscribeRequest;
 
 use crate::transit::text;
-
-const MAX_CHARS: usize = 500;
+use token::{MAX_CHARS, joined, tokens};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
@@ -57,21 +57,9 @@ const SYNONYMS: [(&str, &str); 8] = [
     ("hello", "help"),
 ];
 
-/// A word, or several in quotes.
-#[derive(Clone, Debug, PartialEq)]
-struct Token {
-    text: String,
-    is_quoted: bool,
-}
-
-impl Token {
-    fn is(&self, word: &str) -> bool {
-        !self.is_quoted && self.text.eq_ignore_ascii_case(word)
-    }
-}
-
 impl Command {
-    /// `operators` are the ids and names of those that can be subscribed to. An error is worded for the person.
+    /// `operators` are the ids and names of those that can be subscribed to. An error is worded
+    /// for the person.
     pub fn parse(typed: &str, operators: &[(&str, &str)]) -> Result<Self, String> {
         if typed.chars().nth(MAX_CHARS).is_some() {
             return Err(format!(
@@ -104,7 +92,8 @@ impl Command {
     }
 }
 
-/// A slip in a command that only reads is corrected. One that would change something is only pointed out.
+/// A slip in a command that only reads is corrected. One that would change something is only
+/// pointed out.
 fn verb(typed: &str) -> Result<&'static str, String> {
     let synonym = SYNONYMS
         .iter()
@@ -132,49 +121,4 @@ fn verb(typed: &str) -> Result<&'static str, String> {
             ),
         }
     })
-}
-
-fn tokens(typed: &str) -> Vec<Token> {
-    let cleaned = typed
-        .replace(['“', '”', '„', '«', '»'], "\"")
-        .replace(['‘', '’'], "'")
-        .replace(char::is_control, " ");
-    // A single quote opens or closes a name only at the edge of a word: King's Cross has neither.
-    let has_single_quotes = cleaned.contains(" '") && format!("{cleaned} ").contains("' ");
-    let cleaned = if has_single_quotes {
-        format!("{cleaned} ")
-            .replace(" '", " \"")
-            .replace("' ", "\" ")
-    } else {
-        cleaned
-    };
-    let mut tokens = Vec::new();
-    for (index, part) in cleaned.split('"').enumerate() {
-        if index % 2 == 1 {
-            let text = part.split_whitespace().collect::<Vec<_>>().join(" ");
-            tokens.extend((!text.is_empty()).then_some(Token {
-                text,
-                is_quoted: true,
-            }));
-        } else {
-            let spaced = part.replace([',', ';'], " , ").replace('`', "");
-            tokens.extend(spaced.split_whitespace().map(|word| Token {
-                text: word.to_owned(),
-                is_quoted: false,
-            }));
-        }
-    }
-    tokens
-}
-
-fn is_one_of(token: &Token, words: &[&str]) -> bool {
-    words.iter().any(|word| token.is(word))
-}
-
-fn joined(tokens: &[Token]) -> String {
-    tokens
-        .iter()
-        .map(|token| token.text.as_str())
-        .collect::<Vec<_>>()
-        .join(" ")
 }

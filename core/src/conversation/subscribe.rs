@@ -1,10 +1,12 @@
-//! `subscribe OPERATOR [ROUTES] [from STOP to STOP] [at STOPS] [WINDOWS] [in ZONE] [with elevators]`
+//! ```text
+//! subscribe OPERATOR [ROUTES] [from STOP to STOP] [at STOPS] [WINDOWS] [in ZONE] [with elevators]
+//! ```
 
 use crate::commute::Window;
 use crate::transit::{Zone, text};
 
 use super::times::{may_say_when, take_windows, windows};
-use super::{Token, is_one_of, joined};
+use super::token::{MAX_CHARS, Token, is_one_of, joined, tokens};
 
 /// A subscription as it was asked for, with names not yet looked up. The forms fill one in too.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -73,15 +75,16 @@ impl SubscribeRequest {
                 .splitn(2, |token| token.is("to"))
                 .map(phrase)
                 .filter(|name| !name.is_empty());
-            (request.from, request.to) = (ends.next(), ends.next());
+            request.from = ends.next();
+            request.to = ends.next();
         }
         request.stops = take_from("at")
             .map(|stops| phrases(&stops))
             .unwrap_or_default();
         // "Ashby to Embarcadero" is a ride too.
         if let Some(to) = take_from("to").filter(|_| request.from.is_none()) {
-            (request.from, request.to) =
-                (Some(phrase(&std::mem::take(&mut rest))), Some(phrase(&to)));
+            request.from = Some(phrase(&std::mem::take(&mut rest)));
+            request.to = Some(phrase(&to));
         }
         request.routes = [phrases(&rest), ridden].concat();
         if way_back.is_some() {
@@ -106,15 +109,15 @@ impl SubscribeRequest {
                 "A ride goes one way. Say \"subscribe {operator} from {from} to {to}\" and then \
                  \"subscribe {operator} from {to} to {from}\", each followed by its own times."
             ),
-            _ => "Routes and stops cover both directions. Leave out \"and back\", and give the times of both rides, \
-                  as in \"weekdays 7am-9am and 5pm-7pm\"."
+            _ => "Routes and stops cover both directions. Leave out \"and back\", \
+                  and give the times of both rides, as in \"weekdays 7am-9am and 5pm-7pm\"."
                 .to_owned(),
         }
     }
 
     /// Reads a form's "when" field, which may be blank.
     pub fn read_windows(typed: &str) -> Result<Vec<Window>, String> {
-        let tokens = super::tokens(&text::shorten(typed, super::MAX_CHARS));
+        let tokens = tokens(&text::shorten(typed, MAX_CHARS));
         if tokens.is_empty() {
             Ok(Vec::new())
         } else {
@@ -123,7 +126,8 @@ impl SubscribeRequest {
     }
 }
 
-/// The operator that the first words name, and how many words that took. With only one, it may be left out.
+/// The operator that the first words name, and how many words that took. With only one, it may be
+/// left out.
 fn operator(tokens: &[Token], operators: &[(&str, &str)]) -> Result<(String, usize), String> {
     for length in (1..=tokens.len().min(6)).rev() {
         let typed = text::fold(&joined(&tokens[..length]));
@@ -139,7 +143,8 @@ fn operator(tokens: &[Token], operators: &[(&str, &str)]) -> Result<(String, usi
     match operators {
         [(only, _)] if hint.is_empty() => Ok((only.to_string(), 0)),
         _ if hint.is_empty() => Err(format!(
-            "I do not watch an operator \"{typed}\". Name the operator first; say \"operators\" to see them."
+            "I do not watch an operator \"{typed}\". Name the operator first; \
+             say \"operators\" to see them."
         )),
         _ => Err(format!("I do not watch an operator \"{typed}\"{hint}")),
     }

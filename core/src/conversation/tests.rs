@@ -196,7 +196,10 @@ proptest! {
     #![proptest_config(crate::fixtures::seeded(1000))]
 
     #[test]
-    fn no_text_makes_the_parser_panic(typed in "(subscribe |pause )?(mbta |to |from |at |in |and |, |\"|'|except |back |mon |7-9am |7 |pm |é|\\PC){0,12}") {
+    fn no_text_makes_the_parser_panic(
+        typed in "(subscribe |pause )?(mbta |to |from |at |in |and |, |\"|'|except |back |mon |\
+                  7-9am |7 |pm |é|\\PC){0,12}"
+    ) {
         prop_assert!(!understood(&typed).is_empty());
     }
 }

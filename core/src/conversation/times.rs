@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::commute::Window;
 
-use super::{Token, is_one_of, joined};
+use super::token::{Token, is_one_of, joined};
 
 const DAYS: [&str; 13] = [
     "monday",
@@ -42,16 +42,16 @@ pub fn take_windows(tokens: &mut Vec<Token>) -> Result<Vec<Window>, String> {
         )
     });
     if vague.or(last).is_some() {
-        return Err(
-            "Give the times of your ride by the clock, as in \"weekdays 7am-9am\" or \"mon-fri 17:00-18:30\".".into()
-        );
+        return Err("Give the times of your ride by the clock, \
+             as in \"weekdays 7am-9am\" or \"mon-fri 17:00-18:30\"."
+            .into());
     }
     let span = window_span(tokens).unwrap_or_default();
     let when: Vec<Token> = tokens.drain(span).filter(|token| !token.is("at")).collect();
     if tokens.iter().any(|token| token.is("except")) {
-        return Err(
-            "\"except\" takes days of the week, next to the times, as in \"weekdays 7am-9am except friday\".".into()
-        );
+        return Err("\"except\" takes days of the week, next to the times, \
+             as in \"weekdays 7am-9am except friday\"."
+            .into());
     }
     windows(&when)
 }
@@ -143,7 +143,8 @@ fn window_span(tokens: &[Token]) -> Option<Range<usize>> {
     Some(start - usize::from(has_introduction)..end)
 }
 
-/// "weekdays 7:30-9:30 and 16:30-18:30, sat 10:00-12:00" is three windows. Times alone keep the days before them.
+/// "weekdays 7:30-9:30 and 16:30-18:30, sat 10:00-12:00" is three windows. Times alone keep the
+/// days before them.
 fn groups(tokens: &[Token]) -> Vec<Vec<Token>> {
     let has_digits = |part: &[Token]| {
         part.iter()
