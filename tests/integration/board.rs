@@ -1,11 +1,6 @@
 //! The status board as a server sends it. `.ci/checks/browser` covers what a browser makes of it.
 
-use jiff::{SignedDuration, Timestamp};
-use tokio_postgres::NoTls;
-
-use crate::support::postgres::Postgres;
 use crate::support::prelude::*;
-use crate::support::wait::{block_on, eventually_some};
 
 #[track_caller]
 fn page_with(service: &Service, path: &str, words: &str) -> String {
@@ -32,27 +27,21 @@ fn assert_before(page: &str, first: &str, second: &str) {
 #[test]
 fn the_worst_comes_first_planned_work_is_apart_and_search_narrows() {
     let [delay, closure, work] = samples();
-    let day = |days: i64| (Timestamp::now() + SignedDuration::from_hours(24 * days)).to_string();
-    let feed = Feed::start(&[
-        &delay,
-        &closure.clone().with_no_service(),
-        &work.clone().during(&day(2), &day(3)),
-    ]);
+    let closure = closure.with_no_service();
+    let work = work.starting_in_days(2);
+    let feed = Feed::start(&[&delay, &closure, &work]);
     let service = Service::start(&Config::fresh().operator("metro", &feed));
 
     let now = page_with(&service, "/", &delay.header);
     assert_before(&now, &closure.header, &delay.header);
-    assert!(!now.contains(&work.header));
+    assert_lacks(&now, &[&work.header]);
     for (path, only) in [
         ("/?show=planned", &work),
         ("/?q=HARB", &closure),
         ("/?q=metro+red", &delay),
     ] {
-        assert_eq!(
-            incident_ids(&page_with(&service, path, &only.header)).len(),
-            1,
-            "{path}"
-        );
+        let page = page_with(&service, path, &only.header);
+        assert_eq!(incident_ids(&page).len(), 1, "{path}");
     }
     for path in [
         "/?operator=nobody",
@@ -74,7 +63,7 @@ fn a_closure_that_only_its_header_names_is_labelled_and_ranked_as_one() {
 
     let page = page_with(&service, "/", &delay.header);
     assert_before(&page, &closure.header, &delay.header);
-    assert!(page.contains(">No service<"), "{page}");
+    assert_says(&page, &[">No service<"]);
 }
 
 #[test]
@@ -113,76 +102,54 @@ fn a_timeline_outlives_its_incident_and_no_page_names_a_subscriber() {
     let timeline = page_with(&service, &path, "no longer in the feed");
     assert_before(&timeline, "the text changed", "first seen");
     page_with(&service, "/", "No incidents reported");
-    assert!(
-        ![front, timeline, service.get("/operators").body]
-            .concat()
-            .contains("anns-commute")
-    );
+    for page in [front, timeline, service.get("/operators").body] {
+        assert_lacks(&page, &["anns-commute"]);
+    }
 }
 
 #[test]
 fn a_broken_feed_comes_first_and_never_reads_as_good_service() {
-    let (good, broken) = (Feed::start(&[]), Feed::start(&[]));
+    let good = Feed::start(&[]);
+    let broken = Feed::start(&[]);
     broken.fail(Reply::status(502));
-    let config = Config::fresh().operator("alpha", &good);
-    let service = Service::start(&config.operator_at(
-        "zulu",
-        &format!("{}?key={SECRET}", broken.alerts_url()),
-        "",
-    ));
+    let url_with_key = format!("{}?key={SECRET}", broken.alerts_url());
+    let config = Config::fresh()
+        .operator("alpha", &good)
+        .operator_at("zulu", &url_with_key, "");
+    let service = Service::start(&config);
 
     page_with(&service, "/operators", "1 of 2 feeds live");
     let operators = page_with(&service, "/operators", "has been failing");
     assert_before(&operators, "operator-zulu", "operator-alpha");
-    assert!(
-        operators.contains("502") && !operators.contains(SECRET),
-        "{operators}"
+    assert_says(&operators, &["502"]);
+    assert_lacks(&operators, &[SECRET]);
+    assert_lacks(
+        &page_with(&service, "/?operator=zulu", "has been failing"),
+        &["No incidents"],
     );
-    assert!(!page_with(&service, "/?operator=zulu", "has been failing").contains("No incidents"));
-    assert!(service.get("/?q=harbour").body.contains("has been failing"));
+    assert_says(&service.get("/?q=harbour").body, &["has been failing"]);
 }
 
 #[test]
 fn a_suppressed_incident_is_on_no_page() {
     let [alert] = samples();
-    let (feed, database) = (Feed::start(&[&alert]), Postgres::shared().create_database());
-    let config = Config {
-        text: String::new(),
-        env: Vec::new(),
-        flags: Vec::new(),
-    };
-    let config = config
-        .table("[server]", "listen = \"127.0.0.1:0\"")
-        .table("[database]", &format!("url = {database:?}"));
-    let service = Service::start(&config.operator("metro", &feed));
-    let path = format!(
-        "/incidents/{}",
-        incident_ids(&page_with(&service, "/", &alert.header))[0]
-    );
+    let feed = Feed::start(&[&alert]);
+    let service = Service::start(&Config::fresh().with_admin_token().operator("metro", &feed));
+    let front = page_with(&service, "/", &alert.header);
+    let id = incident_ids(&front)[0];
 
-    block_on(async {
-        let (client, connection) = tokio_postgres::connect(&database, NoTls).await.unwrap();
-        tokio::spawn(connection);
-        client
-            .batch_execute("INSERT INTO suppressions SELECT id FROM incidents")
-            .await
-            .unwrap();
-    });
+    service.admin(&format!("PUT /suppressions/{id}"), "", 204);
     let front = service.get("/");
-    assert_eq!(
-        (
-            front.status,
-            front.body.contains(&alert.header),
-            service.get(&path).status
-        ),
-        (200, false, 404)
-    );
+    assert_eq!(front.status, 200);
+    assert_lacks(&front.body, &[&alert.header]);
+    assert_eq!(service.get(&format!("/incidents/{id}")).status, 404);
 }
 
 #[test]
 fn without_its_database_the_board_says_so_and_keeps_trying() {
     let [alert] = samples();
-    let (feed, mut postgres) = (Feed::start(&[&alert]), Postgres::start());
+    let feed = Feed::start(&[&alert]);
+    let mut postgres = Postgres::start();
     let service = Service::start(&Config::on(&postgres).operator("metro", &feed));
     page_with(&service, "/", &alert.header);
 
@@ -190,9 +157,9 @@ fn without_its_database_the_board_says_so_and_keeps_trying() {
     for path in ["/", "/operators", "/incidents/any"] {
         let page = service.get(path);
         assert_eq!(page.status, 503, "{path}");
-        assert!(
-            page.body.contains("cannot read its database")
-                && page.body.contains("http-equiv=\"refresh\"")
+        assert_says(
+            &page.body,
+            &["cannot read its database", "http-equiv=\"refresh\""],
         );
     }
     postgres.start_again();

@@ -5,12 +5,15 @@ use serde_json::{Value, json};
 use crate::support::alert::{json_feed, protobuf_feed};
 use crate::support::feed::HTML_PAGE;
 use crate::support::prelude::*;
-use crate::support::process::{Process, linewatch};
+use crate::support::process::{linewatch, linewatch_with_env};
 use crate::support::scratch;
 
 /// Checks a JSON feed with this one alert, and returns the alert as it was read.
 fn read(alert: &Value, flags: &[&str]) -> Value {
-    let feed = json!({"header": {"gtfs_realtime_version": "2.0"}, "entity": [{"id": "1", "alert": alert}]});
+    let feed = json!({
+        "header": {"gtfs_realtime_version": "2.0"},
+        "entity": [{"id": "1", "alert": alert}],
+    });
     let file = scratch::file("alerts.json", feed.to_string());
     linewatch(&[&["check", &file, "--json"], flags].concat()).json()["alerts"][0].take()
 }
@@ -50,10 +53,9 @@ fn an_alert_reads_the_same_from_binary_json_and_a_url() {
             assert_eq!(&report["alerts"][0][key], value, "{key} from {source}");
         }
     }
-    assert!(
-        linewatch(&["check", &sources[0]])
-            .success()
-            .contains(&alert.header)
+    assert_says(
+        &linewatch(&["check", &sources[0]]).success(),
+        &[&alert.header],
     );
 }
 
@@ -78,18 +80,10 @@ fn the_language_is_chosen_and_html_becomes_text() {
 
 #[test]
 fn an_alert_with_no_text_gets_a_header_from_what_it_does_say() {
-    let alert = read(
-        &json!({"effect": "DETOUR", "informed_entity": [{"route_id": "66"}]}),
-        &[],
-    );
-    assert!(
-        alert["header"]
-            .as_str()
-            .unwrap()
-            .to_lowercase()
-            .contains("detour"),
-        "{alert}"
-    );
+    let detour = json!({"effect": "DETOUR", "informed_entity": [{"route_id": "66"}]});
+    let alert = read(&detour, &[]);
+    let header = alert["header"].as_str().unwrap();
+    assert_says(&header.to_lowercase(), &["detour"]);
 }
 
 #[test]
@@ -118,22 +112,13 @@ fn an_id_is_looked_up_in_the_usual_configuration_which_a_file_or_url_does_not_ne
     let [alert] = samples();
     let feed = Feed::start(&[&alert]);
     let check = |source: &str, config: &str| {
-        Process::spawn(
-            &["check", source],
-            &[("LINEWATCH_CONFIG".to_owned(), config.to_owned())],
-        )
-        .finish()
+        linewatch_with_env(&["check", source], &[("LINEWATCH_CONFIG", config)])
     };
-    let good = scratch::file(
-        "good.toml",
-        format!(
-            "[[operators]]\nid = \"my.metro\"\nurl = {:?}",
-            feed.alerts_url()
-        ),
-    );
+    let good = Config::default().operator("my.metro", &feed);
+    let good = scratch::file("good.toml", good.text);
     let broken = scratch::file("broken.toml", "[[operators");
 
-    assert!(check("my.metro", &good).success().contains(&alert.header));
+    assert_says(&check("my.metro", &good).success(), &[&alert.header]);
     check("missing.pb", &good).assert_failure(1, &["cannot read missing.pb"]);
     // Only the catalog knows of this key, and without it nothing is fetched.
     for config in [good.as_str(), "absent.toml"] {
@@ -144,7 +129,7 @@ fn an_id_is_looked_up_in_the_usual_configuration_which_a_file_or_url_does_not_ne
         feed.alerts_url(),
     ] {
         for config in [broken.as_str(), "absent.toml"] {
-            assert!(check(&source, config).success().contains(&alert.header));
+            assert_says(&check(&source, config).success(), &[&alert.header]);
         }
     }
 }

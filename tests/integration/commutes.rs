@@ -1,4 +1,5 @@
-//! Commutes through the binary: `record`, `replay`, `preview`, `why`, and windows on the real clock.
+//! Commutes through the binary: `record`, `replay`, `preview`, `why`, and windows on the real
+//! clock.
 
 use std::fs;
 
@@ -6,11 +7,11 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use crate::support::alert::protobuf_feed;
+use crate::support::config::POLLS_ONCE;
+use crate::support::json_lines;
 use crate::support::prelude::*;
-use crate::support::process::{Outcome, linewatch};
+use crate::support::process::Outcome;
 use crate::support::scratch;
-
-const POLLS_ONCE: &str = "interval = \"1h\"\ncadence = \"rest\"";
 
 /// A console that follows `metro`, with a data folder that these commands must leave alone.
 fn offline(feed: &Feed, keys: &str) -> Config {
@@ -20,26 +21,8 @@ fn offline(feed: &Feed, keys: &str) -> Config {
         .subscribe_with("me", "metro", keys)
 }
 
-fn command(config: &Config, args: &[&str]) -> Outcome {
-    linewatch(
-        &[
-            args,
-            &["--config", &scratch::file("linewatch.toml", &config.text)],
-        ]
-        .concat(),
-    )
-}
-
 fn replay(config: &Config, folder: &str) -> Outcome {
-    command(config, &["replay", folder, "--operator", "metro", "--json"])
-}
-
-fn lines(outcome: Outcome) -> Vec<Value> {
-    outcome
-        .success()
-        .lines()
-        .map(|line| serde_json::from_str(line).unwrap())
-        .collect()
+    config.command(&["replay", folder, "--operator", "metro", "--json"])
 }
 
 /// A folder with this index, and `poll.pb` to name in it.
@@ -50,17 +33,14 @@ fn recording(alerts: &[&Alert], index: &str) -> String {
     folder.to_str().unwrap().to_owned()
 }
 
-/// Keys for a window that opens at `opens`. Windows start on a whole minute, so the lead supplies the seconds.
+/// Keys for a window that opens at `opens`. Windows start on a whole minute, so the lead supplies
+/// the seconds.
 fn window_opening_at(opens: Timestamp) -> String {
     let start = Timestamp::from_second((opens.as_second() / 60 + 2) * 60).unwrap();
-    let (from, to) = (
-        start.strftime("%F %H:%M"),
-        (start + SignedDuration::from_hours(1)).strftime("%H:%M"),
-    );
-    format!(
-        "when = [\"{from}-{to}\"]\nlead = \"{}s\"",
-        start.as_second() - opens.as_second()
-    )
+    let end = start + SignedDuration::from_hours(1);
+    let window = format!("{}-{}", start.strftime("%F %H:%M"), end.strftime("%H:%M"));
+    let lead = start.as_second() - opens.as_second();
+    format!("when = [{window:?}]\nlead = \"{lead}s\"")
 }
 
 fn seconds_ahead(seconds: i64) -> Timestamp {
@@ -71,30 +51,19 @@ fn seconds_ahead(seconds: i64) -> Timestamp {
 fn what_record_captures_is_replayed_with_its_failed_polls() {
     let [red, blue] = samples();
     let feed = Feed::start(&[&red, &blue]);
-    let (config, folder) = (
-        offline(&feed, "routes = [\"Red\"]"),
-        scratch::folder().join("polls"),
-    );
+    let config = offline(&feed, "routes = [\"Red\"]");
+    let folder = scratch::folder().join("polls");
     let folder = folder.to_str().unwrap();
     feed.fail_next(Reply::status(500));
 
-    let progress = command(
-        &config,
-        &["record", folder, "--operator", "metro", "--polls", "2"],
-    )
-    .success();
-    assert!(
-        progress.contains("failed") && progress.contains("2 alerts"),
-        "{progress}"
-    );
+    let progress = config
+        .command(&["record", folder, "--operator", "metro", "--polls", "2"])
+        .success();
+    assert_says(&progress, &["failed", "2 alerts"]);
 
     let outcome = replay(&config, folder);
-    assert!(
-        outcome.stderr.contains("2 polls (1 failed) gave 1 message"),
-        "{}",
-        outcome.stderr
-    );
-    let lines = lines(outcome);
+    assert_says(&outcome.stderr, &["2 polls (1 failed) gave 1 message"]);
+    let lines = json_lines(&outcome.success());
     let [told, untold] = [&red, &blue].map(|alert| {
         lines
             .iter()
@@ -103,16 +72,17 @@ fn what_record_captures_is_replayed_with_its_failed_polls() {
     });
     for seen in [told, untold] {
         assert_eq!(seen["type"], "alert");
-        assert!(
-            seen["reason"].is_string() && seen["at"].as_str().unwrap().parse::<Timestamp>().is_ok(),
-            "{seen}"
-        );
+        assert!(seen["reason"].is_string(), "{seen}");
+        let at = seen["at"].as_str().unwrap();
+        assert!(at.parse::<Timestamp>().is_ok(), "{seen}");
     }
     assert_ne!(told["incident"], untold["incident"]);
     let text = lines[2]["text"].as_str().unwrap();
-    assert!(text.contains(&red.header), "{text}");
-    let message = json!({"type": "message", "at": told["at"], "destination": "me", "kind": "new",
-                         "incidents": [told["incident"]], "text": text});
+    assert_says(text, &[&red.header]);
+    let message = json!({
+        "type": "message", "at": told["at"], "destination": "me", "kind": "new",
+        "incidents": [told["incident"]], "text": text,
+    });
     assert_eq!(lines[2..], [message]);
     assert_eq!(feed.request_count(), 2, "a replay fetches nothing");
 }
@@ -126,7 +96,7 @@ fn a_replayed_window_opens_between_two_polls_and_the_summary_counts_its_day() {
     );
     let config = offline(&Feed::start(&[]), "when = [\"weekdays 7am-9am\"]");
 
-    let lines = lines(replay(&config, &folder));
+    let lines = json_lines(&replay(&config, &folder).success());
     let timeline: Vec<Value> = lines
         .iter()
         .map(|line| json!([line["type"], line["at"]]))
@@ -139,11 +109,10 @@ fn a_replayed_window_opens_between_two_polls_and_the_summary_counts_its_day() {
         ]
     );
 
-    let shown = command(&config, &["replay", &folder, "--operator", "metro"]).success();
-    assert!(
-        shown.contains("06:30 UTC → me") && shown.contains(&red.header),
-        "{shown}"
-    );
+    let shown = config
+        .command(&["replay", &folder, "--operator", "metro"])
+        .success();
+    assert_says(&shown, &["06:30 UTC → me", &red.header]);
     let summary: Vec<&str> = shown.lines().last().unwrap().split_whitespace().collect();
     assert_eq!(summary, ["me", "Mon", "2027-01-04", "1", "1", "new"]);
 }
@@ -171,30 +140,27 @@ fn a_bad_index_is_refused_with_its_line() {
 #[test]
 fn a_preview_polls_once_and_neither_sends_nor_stores() {
     let [red, blue] = samples();
-    let (feed, webhook, data_dir) = (
-        Feed::start(&[&red, &blue]),
-        Webhook::slack(),
-        scratch::folder(),
-    );
+    let feed = Feed::start(&[&red, &blue]);
+    let webhook = Webhook::slack();
+    let data_dir = scratch::folder();
     let config = Config::with_data_dir(&data_dir)
         .operator("metro", &feed)
         .webhook("office", &webhook)
         .subscribe_with("office", "metro", "routes = [\"Red\"]");
 
-    let shown = command(&config, &["preview"]).success();
-    assert!(
-        shown.contains("would get 1 message") && shown.contains(&red.header),
-        "{shown}"
-    );
-    assert!(!shown.contains(&blue.header), "{shown}");
-    assert_eq!((feed.request_count(), webhook.request_count()), (1, 0));
+    let shown = config.command(&["preview"]).success();
+    assert_says(&shown, &["would get 1 message", &red.header]);
+    assert_lacks(&shown, &[&blue.header]);
+    assert_eq!(feed.request_count(), 1);
+    assert_eq!(webhook.request_count(), 0);
     assert_eq!(fs::read_dir(data_dir).unwrap().count(), 0);
 }
 
 #[test]
 fn why_explains_a_told_and_an_untold_incident() {
     let [red, blue] = samples();
-    let (feed, webhook) = (Feed::start(&[&red, &blue]), Webhook::slack());
+    let feed = Feed::start(&[&red, &blue]);
+    let webhook = Webhook::slack();
     let config = Config::fresh()
         .operator("metro", &feed)
         .webhook("office", &webhook);
@@ -207,10 +173,9 @@ fn why_explains_a_told_and_an_untold_incident() {
         told.contains("Last told at") && told.contains("it matches")
     });
     let untold = service.command(&["why", "flooding near harbour"]).success();
-    assert!(
-        untold.contains("Not told")
-            && untold.contains("it affects Blue, which is not on your ride"),
-        "{untold}"
+    assert_says(
+        &untold,
+        &["Not told", "it affects Blue, which is not on your ride"],
     );
     service
         .command(&["why", "volcano"])
@@ -236,7 +201,8 @@ fn why_explains_a_told_and_an_untold_incident() {
 #[test]
 fn a_window_opens_with_no_poll_to_prompt_it() {
     let [red] = samples();
-    let (feed, webhook) = (Feed::start(&[&red]), Webhook::slack());
+    let feed = Feed::start(&[&red]);
+    let webhook = Webhook::slack();
     let config = Config::fresh()
         .operator_at("metro", &feed.alerts_url(), POLLS_ONCE)
         .webhook("office", &webhook);
@@ -255,11 +221,12 @@ fn a_window_opens_with_no_poll_to_prompt_it() {
 #[test]
 fn a_window_opens_across_a_restart_from_what_was_stored() {
     let [red] = samples();
-    let (feed, witness, webhook) = (Feed::start(&[&red]), Webhook::slack(), Webhook::slack());
+    let feed = Feed::start(&[&red]);
+    let witness = Webhook::slack();
+    let webhook = Webhook::slack();
     let config = Config::fresh()
         .operator_at("metro", &feed.alerts_url(), POLLS_ONCE)
-        .webhook("witness", &witness)
-        .subscribe("witness", "metro")
+        .subscribed_webhook("witness", &witness)
         .webhook("office", &webhook);
     let opens = seconds_ahead(8);
     let mut service =
@@ -281,16 +248,12 @@ fn a_window_opens_across_a_restart_from_what_was_stored() {
 #[test]
 fn a_new_drop_rule_closes_an_incident_without_an_all_clear() {
     let [dropped, withdrawn] = samples();
-    let (feed, webhook, base) = (
-        Feed::start(&[&dropped, &withdrawn]),
-        Webhook::slack(),
-        Config::fresh(),
-    );
+    let feed = Feed::start(&[&dropped, &withdrawn]);
+    let webhook = Webhook::slack();
+    let base = Config::fresh();
     let config = |keys| {
         let config = base.clone().operator_at("metro", &feed.alerts_url(), keys);
-        config
-            .webhook("office", &webhook)
-            .subscribe("office", "metro")
+        config.subscribed_webhook("office", &webhook)
     };
     let mut service = Service::start(&config(""));
     webhook.inbox.wait_for(New, &dropped);
@@ -315,7 +278,10 @@ fn changing_the_language_sends_nothing() {
     let entity = |id: &str, route: &str, english: &str, french: &str| {
         let translation =
             json!([{"text": english, "language": "en"}, {"text": french, "language": "fr"}]);
-        json!({"id": id, "alert": {"informed_entity": [{"route_id": route}], "header_text": {"translation": translation}}})
+        json!({"id": id, "alert": {
+            "informed_entity": [{"route_id": route}],
+            "header_text": {"translation": translation},
+        }})
     };
     let flood = entity(
         "1",
@@ -329,20 +295,18 @@ fn changing_the_language_sends_nothing() {
         "A tree blocks one track",
         "Un arbre bloque une voie",
     );
-    let (feed, webhook, base) = (Feed::start(&[]), Webhook::slack(), Config::fresh());
+    let feed = Feed::start(&[]);
+    let webhook = Webhook::slack();
+    let base = Config::fresh();
     let publish = |entities: &[&Value]| {
         let body = json!({"header": {"gtfs_realtime_version": "2.0"}, "entity": entities});
-        feed.serve(
-            "/bilingual",
-            Reply::status(200).body("application/json", body.to_string().into_bytes()),
-        )
+        feed.serve("/bilingual", Reply::status(200).json(&body))
     };
     let url = publish(&[&flood]);
     let config = |keys| {
         base.clone()
             .operator_at("metro", &url, keys)
-            .webhook("office", &webhook)
-            .subscribe("office", "metro")
+            .subscribed_webhook("office", &webhook)
     };
     let mut service = Service::start(&config("language = \"en\""));
     webhook
@@ -362,7 +326,8 @@ fn changing_the_language_sends_nothing() {
 #[test]
 fn checking_an_operator_shows_the_names_that_a_subscription_can_use() {
     let [red, blue] = samples();
-    let (feed, gtfs) = (Feed::start(&[&red, &blue]), scratch::folder());
+    let feed = Feed::start(&[&red, &blue]);
+    let gtfs = scratch::folder();
     fs::write(
         gtfs.join("routes.txt"),
         "route_id,route_long_name,route_type\nRed,Crimson Line,1\n",
@@ -372,14 +337,10 @@ fn checking_an_operator_shows_the_names_that_a_subscription_can_use() {
     let config = Config::with_data_dir(&scratch::folder());
     let config = config.operator_at("metro", &feed.alerts_url(), &format!("gtfs = {gtfs:?}"));
 
-    let shown = command(&config, &["check", "metro"]).success();
-    assert!(
-        shown.contains("Crimson Line") && shown.contains("1 of 2 route ids (50%)"),
-        "{shown}"
-    );
-    assert!(
-        !command(&config, &["check", "metro", "--gtfs", ""])
-            .success()
-            .contains("Crimson Line")
+    let shown = config.command(&["check", "metro"]).success();
+    assert_says(&shown, &["Crimson Line", "1 of 2 route ids (50%)"]);
+    assert_lacks(
+        &config.command(&["check", "metro", "--gtfs", ""]).success(),
+        &["Crimson Line"],
     );
 }

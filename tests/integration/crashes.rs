@@ -3,14 +3,14 @@
 use std::time::Duration;
 use std::{env, thread};
 
-use crate::support::postgres::sql;
 use crate::support::prelude::*;
 
 #[test]
 fn a_clean_restart_repeats_nothing_and_continues_the_thread() {
     let [alert] = samples();
     let revised = alert.revised();
-    let (feed, channels) = (Feed::start(&[&alert]), Channels::start());
+    let feed = Feed::start(&[&alert]);
+    let channels = Channels::start();
     let mut service = Service::start(&channels.following(&feed, Config::fresh()));
     channels.wait_for(New, &alert);
     service.wait_for_output(&alert.header);
@@ -18,17 +18,15 @@ fn a_clean_restart_repeats_nothing_and_continues_the_thread() {
     service.stop(SIGTERM);
     service.start_again();
     feed.wait_for_polls(3);
-    assert!(!service.output().contains(&alert.header));
+    assert_lacks(&service.output(), &[&alert.header]);
 
     service.stop(SIGINT);
     feed.publish(&[&revised]);
     service.start_again();
 
     let reply = channels.slack_channel.wait_for(Update, &revised);
-    assert_eq!(
-        reply.payload["thread_ts"].as_str(),
-        channels.slack_channel.messages()[0].id.as_deref()
-    );
+    let first = &channels.slack_channel.messages()[0];
+    assert_eq!(reply.payload["thread_ts"].as_str(), first.id.as_deref());
     channels.wait_for(Update, &revised);
     channels.assert_story(&alert, &[New, Update]);
 }
@@ -42,7 +40,8 @@ fn kill_9_at_any_moment_leaves_every_destination_on_the_current_state() {
     let mut random = fastrand::Rng::with_seed(seed);
 
     let [first, second] = samples();
-    let (first_revised, second_revised) = (first.revised(), second.revised());
+    let first_revised = first.revised();
+    let second_revised = second.revised();
     // What the feed lists, which poll makes that news, and the news.
     let steps = [
         (vec![&first], 1, vec![(New, &first)]),
@@ -58,14 +57,15 @@ fn kill_9_at_any_moment_leaves_every_destination_on_the_current_state() {
         ),
         (vec![], 3, vec![(Cleared, &first), (Cleared, &second)]),
     ];
-    let (feed, channels) = (Feed::start(&[]), Channels::start());
+    let feed = Feed::start(&[]);
+    let channels = Channels::start();
     let mut service = Service::start(&channels.following(&feed, Config::fresh()));
 
     for (listed, polls, news) in &steps {
         feed.publish(listed);
         feed.wait_for_polls(*polls);
-        // Storing, planning and sending follow within tens of milliseconds, more on a busy machine: spread the kills
-        // over 1 to 128 ms on a logarithmic scale.
+        // Storing, planning and sending follow within tens of milliseconds, more on a busy machine:
+        // spread the kills over 1 to 128 ms on a logarithmic scale.
         thread::sleep(Duration::from_millis(1).mul_f64(128_f64.powf(random.f64())));
         service.kill();
         service.start_again();
@@ -112,10 +112,12 @@ fn kill_9_at_any_moment_leaves_every_destination_on_the_current_state() {
 #[test]
 fn a_message_in_flight_at_a_crash_counts_as_told_so_its_all_clear_follows() {
     let [alert] = samples();
-    let (feed, channels) = (Feed::start(&[&alert]), Channels::start());
+    let feed = Feed::start(&[&alert]);
+    let channels = Channels::start();
     for endpoint in channels.endpoints() {
         endpoint.accept_next_then_hang();
-        // No second attempt gets through while the incident lasts, so only the first can earn the all-clear.
+        // No second attempt gets through while the incident lasts, so only the first can earn the
+        // all-clear.
         endpoint.fail(Reply::too_many_requests(Duration::from_secs(1)));
     }
     let mut service = Service::start(&channels.following(&feed, Config::fresh()));

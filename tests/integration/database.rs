@@ -1,27 +1,26 @@
 //! A database that comes and goes, and the private cluster.
 
-use crate::support::postgres::Postgres;
+use linewatch::private_postgres::{default_data_dir, running_url};
+
 use crate::support::prelude::*;
 use crate::support::scratch;
-use linewatch::private_postgres::{default_data_dir, running_url};
 
 #[test]
 fn the_service_waits_for_a_database_that_is_down_at_start_or_later_and_loses_nothing() {
     let [first, second] = samples();
     let revised = first.revised();
     let mut postgres = Postgres::start();
-    let (feed, channels) = (Feed::start(&[&first]), Channels::start());
+    let feed = Feed::start(&[&first]);
+    let channels = Channels::start();
     let config = channels.following(&feed, Config::on(&postgres));
 
     postgres.stop();
     let mut service = Service::start(&config);
     service.wait_for_log(&["waiting for the database"]);
     let readiness = service.get("/readyz");
-    assert_eq!(
-        (service.get("/healthz").status, readiness.status),
-        (200, 503)
-    );
-    assert!(!readiness.body.contains(SECRET), "{}", readiness.body);
+    assert_eq!(service.get("/healthz").status, 200);
+    assert_eq!(readiness.status, 503);
+    assert_lacks(&readiness.body, &[SECRET]);
 
     postgres.start_again();
     service.wait_for_status("/readyz", 200);
@@ -49,7 +48,8 @@ fn the_service_waits_for_a_database_that_is_down_at_start_or_later_and_loses_not
 fn a_private_cluster_stops_with_the_service_and_keeps_its_data_between_runs() {
     let [alert] = samples();
     let data_dir = scratch::folder().join("data");
-    let (feed, channels) = (Feed::start(&[&alert]), Channels::start());
+    let feed = Feed::start(&[&alert]);
+    let channels = Channels::start();
     let mut service = Service::start(&channels.following(&feed, Config::with_data_dir(&data_dir)));
     channels.wait_for(New, &alert);
     assert!(running_url(&data_dir).is_some());
@@ -77,9 +77,6 @@ fn a_running_cluster_is_found_by_its_folder() {
 #[test]
 fn the_default_data_folder_does_not_depend_on_where_the_program_is_run() {
     let data_dir = default_data_dir().unwrap();
-    assert!(
-        data_dir.is_absolute() && data_dir.to_string_lossy().contains("linewatch"),
-        "{}",
-        data_dir.display()
-    );
+    assert!(data_dir.is_absolute(), "{}", data_dir.display());
+    assert_says(&data_dir.to_string_lossy(), &["linewatch"]);
 }

@@ -11,7 +11,8 @@ fn new_update_and_all_clear_reach_every_channel_in_order() {
         .described("Engineers are on their way.")
         .linking_to("https://metro.example/alerts/1");
     let revised = alert.revised();
-    let (feed, channels) = (Feed::start(&[&alert]), Channels::start());
+    let feed = Feed::start(&[&alert]);
+    let channels = Channels::start();
     let mut service = Service::start(&channels.following(&feed, Config::fresh()));
 
     channels.wait_for(New, &alert);
@@ -32,10 +33,7 @@ fn new_update_and_all_clear_reach_every_channel_in_order() {
     channels.assert_story(&alert, &[New, Update, Cleared]);
     for inbox in channels.chats() {
         let first = inbox.messages()[0].payload.to_string();
-        assert!(
-            first.contains("Red") && first.contains("https://metro.example/alerts/1"),
-            "{first}"
-        );
+        assert_says(&first, &["Red", "https://metro.example/alerts/1"]);
     }
 
     // In Slack it is one thread, whose first message is edited after each reply.
@@ -45,38 +43,27 @@ fn new_update_and_all_clear_reach_every_channel_in_order() {
         .iter()
         .map(|call| call.path.replace("/api/chat.", ""))
         .collect();
-    assert_eq!(
-        calls,
-        [
-            "postMessage",
-            "postMessage",
-            "update",
-            "postMessage",
-            "update"
-        ]
-    );
+    let expected = [
+        "postMessage",
+        "postMessage",
+        "update",
+        "postMessage",
+        "update",
+    ];
+    assert_eq!(calls, expected);
     let posts = channels.slack_channel.messages();
     let threads: Vec<_> = posts
         .iter()
         .map(|post| post.payload["thread_ts"].as_str())
         .collect();
-    assert_eq!(
-        threads,
-        [None, posts[0].id.as_deref(), posts[0].id.as_deref()]
-    );
-    assert!(
-        channels
-            .slack
-            .edits()
-            .iter()
-            .all(|edit| edit.id == posts[0].id)
-    );
-    assert!(posts.iter().all(|post| {
-        post.payload["text"]
-            .as_str()
-            .unwrap()
-            .contains(&alert.header)
-    }));
+    let root = posts[0].id.as_deref();
+    assert_eq!(threads, [None, root, root]);
+    for edit in channels.slack.edits() {
+        assert_eq!(edit.id.as_deref(), root);
+    }
+    for post in &posts {
+        assert_says(post.payload["text"].as_str().unwrap(), &[&alert.header]);
+    }
 
     // To a webhook it is three events about one incident.
     let events = channels.signed.inbox.messages();
@@ -84,10 +71,8 @@ fn new_update_and_all_clear_reach_every_channel_in_order() {
     assert!(!incident.is_null());
     for event in &events {
         let data = &event.payload["data"];
-        assert_eq!(
-            (&data["operator"], &data["routes"]),
-            (&json!("metro"), &json!(["Red"]))
-        );
+        assert_eq!(data["operator"], "metro");
+        assert_eq!(data["routes"], json!(["Red"]));
         assert_eq!(&data["incident"], incident);
     }
 
@@ -102,12 +87,11 @@ fn a_subscription_gets_its_own_operator_and_routes_once() {
     let [red, blue, on_another_operator] = samples();
     let on_another_operator = on_another_operator.on("Red");
     let everywhere = Alert::new("strike", "Staff walk out across the network until noon");
-    let (metro, ferry) = (
-        Feed::start(&[&red, &blue, &everywhere]),
-        Feed::start(&[&on_another_operator]),
-    );
+    let metro = Feed::start(&[&red, &blue, &everywhere]);
+    let ferry = Feed::start(&[&on_another_operator]);
     let slack = Slack::start();
-    let (red_riders, office) = (slack.channel("C0RED"), slack.channel("C0OFFICE"));
+    let red_riders = slack.channel("C0RED");
+    let office = slack.channel("C0OFFICE");
     let config = Config::fresh()
         .operator("metro", &metro)
         .operator("ferry", &ferry)
@@ -145,7 +129,8 @@ fn a_subscription_gets_its_own_operator_and_routes_once() {
 fn a_burst_is_one_briefing_for_people_and_its_updates_keep_to_the_rate_limits() {
     let alerts: [Alert; 7] = samples();
     let revised = alerts.each_ref().map(Alert::revised);
-    let (feed, channels) = (Feed::start(&alerts.each_ref()), Channels::start());
+    let feed = Feed::start(&alerts.each_ref());
+    let channels = Channels::start();
     let _service = Service::start(&channels.following(&feed, Config::fresh()));
 
     for alert in &alerts {

@@ -3,7 +3,6 @@
 use crate::support::http;
 use crate::support::prelude::*;
 use crate::support::process::Process;
-use crate::support::wait::eventually_some;
 
 struct Demo {
     process: Process,
@@ -28,11 +27,8 @@ impl Demo {
     fn wait_for(&self, conversation: &str, parts: &[&str]) -> String {
         eventually_some(&format!("{conversation} shows {parts:?}"), || {
             let page = http::call(|client| client.get(&self.url)).body;
-            let shown = page
-                .split_once(&format!("id=\"{conversation}\""))?
-                .1
-                .split_once("</section>")?
-                .0;
+            let (_, from_its_start) = page.split_once(&format!("id=\"{conversation}\""))?;
+            let (shown, _) = from_its_start.split_once("</section>")?;
             parts
                 .iter()
                 .all(|part| shown.contains(part))
@@ -41,10 +37,8 @@ impl Demo {
     }
 
     fn say(&self, text: &str) {
-        assert_eq!(
-            http::call(|client| client.post(&self.url).form(&[("text", text)])).status,
-            303
-        );
+        let response = http::call(|client| client.post(&self.url).form(&[("text", text)]));
+        assert_eq!(response.status, 303);
     }
 }
 
@@ -61,13 +55,10 @@ fn the_demo_tells_the_console_slack_and_teams_with_no_file_key_or_database() {
     let teams = demo.wait_for("teams", &["Harbour Line", "10 minutes", "25 minutes"]);
 
     for told in [slack, teams, demo.process.output()] {
-        assert!(
-            !told.contains("Orchard") && !told.contains("elevator"),
-            "{told}"
-        );
+        assert_lacks(&told, &["Orchard", "elevator"]);
     }
     let log = demo.process.log();
-    assert!(!log.contains("ERROR") && !log.contains("INFO"), "{log}");
+    assert_lacks(&log, &["ERROR", "INFO"]);
     demo.process.stop(SIGINT);
 }
 
@@ -83,13 +74,12 @@ fn a_command_typed_into_the_demo_subscribes_the_visitor_for_real() {
     );
     demo.say("subscribe rail from Ellery Central to Land's Edge");
     demo.wait_for("direct", &["No trains between Saltmarsh and Gull Point"]);
-    assert!(!demo.wait_for("slack", &[]).contains("Orchard"));
+    assert_lacks(&demo.wait_for("slack", &[]), &["Orchard"]);
 
     demo.say("<b>bold</b>");
-    assert!(
-        !demo
-            .wait_for("direct", &["&lt;b&gt;bold", "is not a command"])
-            .contains("<b>bold")
+    assert_lacks(
+        &demo.wait_for("direct", &["&lt;b&gt;bold", "is not a command"]),
+        &["<b>bold"],
     );
     demo.process.stop(SIGINT);
 }
@@ -97,21 +87,11 @@ fn a_command_typed_into_the_demo_subscribes_the_visitor_for_real() {
 #[test]
 fn the_real_service_has_no_demo_page() {
     let feed = Feed::start(&[]);
-    let service = Service::start(&Config::fresh().operator_at(
-        "metro",
-        &feed.alerts_url(),
-        "timezone = \"UTC\"",
-    ));
+    let service = Service::start(&Config::fresh().operator("metro", &feed));
 
-    assert_eq!(
-        (
-            service.get("/demo").status,
-            service.get("/demo/script.js").status
-        ),
-        (404, 404)
-    );
-    assert_eq!(
-        http::call(|client| client.post(service.url("/demo")).form(&[("text", "help")])).status,
-        404
-    );
+    assert_eq!(service.get("/demo").status, 404);
+    assert_eq!(service.get("/demo/script.js").status, 404);
+    let form = [("text", "help")];
+    let response = http::call(|client| client.post(service.url("/demo")).form(&form));
+    assert_eq!(response.status, 404);
 }

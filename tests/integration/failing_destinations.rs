@@ -10,7 +10,8 @@ use crate::support::teams;
 fn every_channel_is_tried_again_after_a_429_or_a_503() {
     let [alert] = samples();
     let revised = alert.revised();
-    let (feed, channels) = (Feed::start(&[&alert]), Channels::start());
+    let feed = Feed::start(&[&alert]);
+    let channels = Channels::start();
     let retry_after = Duration::from_secs(3);
     for endpoint in channels.endpoints() {
         endpoint.fail_next(Reply::too_many_requests(retry_after));
@@ -19,11 +20,8 @@ fn every_channel_is_tried_again_after_a_429_or_a_503() {
 
     channels.wait_for(New, &alert);
     for (endpoint, id) in channels.endpoints().into_iter().zip(Channels::IDS) {
-        assert!(
-            endpoint.pause_after(0) >= retry_after,
-            "{id} was tried again after {:?}",
-            endpoint.pause_after(0)
-        );
+        let pause = endpoint.pause_after(0);
+        assert!(pause >= retry_after, "{id} was tried again after {pause:?}");
         endpoint.fail_next(Reply::status(503));
         endpoint.fail_next(Reply::status(503));
     }
@@ -37,11 +35,10 @@ fn every_channel_is_tried_again_after_a_429_or_a_503() {
 #[test]
 fn after_an_outage_people_get_the_present_and_not_the_backlog() {
     let [lasting, passing] = samples();
-    let (worse, worst) = (
-        lasting.revised(),
-        lasting.revised().adding("Use buses instead"),
-    );
-    let (feed, channels) = (Feed::start(&[&lasting]), Channels::start());
+    let worse = lasting.revised();
+    let worst = worse.adding("Use buses instead");
+    let feed = Feed::start(&[&lasting]);
+    let channels = Channels::start();
     let _service = Service::start(&channels.following(&feed, Config::fresh()));
     channels.wait_for(New, &lasting);
 
@@ -66,11 +63,9 @@ fn after_an_outage_people_get_the_present_and_not_the_backlog() {
 #[test]
 fn dead_destinations_hold_up_neither_the_others_nor_a_shutdown() {
     let [alert] = samples();
-    let (feed, channels, closed) = (
-        Feed::start(&[&alert]),
-        Channels::start(),
-        ClosedPort::reserve(),
-    );
+    let feed = Feed::start(&[&alert]);
+    let channels = Channels::start();
+    let closed = ClosedPort::reserve();
     channels.slack_webhook.fail(Reply::hang());
     channels.teams.fail(Reply::status(500));
     channels.signed.fail(Reply::hang());
@@ -100,7 +95,8 @@ fn dead_destinations_hold_up_neither_the_others_nor_a_shutdown() {
 fn a_destination_that_is_gone_is_suspended_until_it_is_resumed() {
     let [alert] = samples();
     let revised = alert.revised();
-    let (feed, channels) = (Feed::start(&[&alert]), Channels::start());
+    let feed = Feed::start(&[&alert]);
+    let channels = Channels::start();
     channels.slack.fail(Slack::error("is_archived"));
     channels
         .slack_webhook
@@ -117,19 +113,13 @@ fn a_destination_that_is_gone_is_suspended_until_it_is_resumed() {
     feed.publish(&[&revised]);
     service.wait_for_output(&revised.header);
     feed.wait_for_polls(2);
-    assert_eq!(
-        channels
-            .endpoints()
-            .map(|endpoint| endpoint.request_count()),
-        [1; 4]
-    );
+    for endpoint in channels.endpoints() {
+        assert_eq!(endpoint.request_count(), 1);
+    }
     for id in Channels::IDS {
         let why = service.command(&["why", &alert.header, id]).success();
-        assert!(
-            why.contains(&format!("{id}:\n  The destination is suspended"))
-                && !why.contains("on its way"),
-            "{why}"
-        );
+        assert_says(&why, &[&format!("{id}:\n  The destination is suspended")]);
+        assert_lacks(&why, &["on its way"]);
     }
 
     for (endpoint, id) in channels.endpoints().into_iter().zip(Channels::IDS) {
@@ -141,10 +131,8 @@ fn a_destination_that_is_gone_is_suspended_until_it_is_resumed() {
     }
     // A webhook may first be sent the event that it refused, unchanged.
     eventually("the webhook has the present state", || {
-        channels
-            .signed
-            .inbox
-            .messages()
+        let events = channels.signed.inbox.messages();
+        events
             .last()
             .is_some_and(|event| event.text == revised.header)
     });
@@ -153,10 +141,8 @@ fn a_destination_that_is_gone_is_suspended_until_it_is_resumed() {
 #[test]
 fn blocks_that_slack_refuses_are_sent_again_as_plain_text() {
     let [plain] = samples();
-    let (feed, slack) = (
-        Feed::start(&[&plain.adding("&lt;!channel&gt; @here")]),
-        Slack::start(),
-    );
+    let feed = Feed::start(&[&plain.adding("&lt;!channel&gt; @here")]);
+    let slack = Slack::start();
     let channel = slack.channel("C0COMMUTE");
     slack.fail_next(Slack::error("invalid_blocks"));
     let config = Config::fresh()

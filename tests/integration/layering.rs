@@ -68,7 +68,11 @@ fn violations(folder: &str, layers: Layers) -> Vec<String> {
 
 #[test]
 fn imports_are_found_in_paths_and_groups_but_not_in_comments() {
-    let source = "use crate::{net::{a, b},\n    store};\n/// See [`crate::cli`].\nfn f() { crate::web::serve() }";
+    let source = "
+        use crate::{net::{a, b},
+            store};
+        /// See [`crate::cli`].
+        fn f() { crate::web::serve() }";
     assert_eq!(crate_imports(source), ["net", "store", "web"]);
 }
 

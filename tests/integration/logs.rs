@@ -3,18 +3,20 @@
 use serde_json::Value;
 
 use crate::support::http::ClosedPort;
+use crate::support::json_lines;
 use crate::support::prelude::*;
 
-/// Every test searches the log for secrets. This one provokes the errors that are most likely to quote them.
+/// Every test searches the log for secrets. This one provokes the errors that are most likely to
+/// quote them.
 #[test]
 fn no_secret_reaches_the_log_when_everything_fails() {
     let [alert] = samples();
-    let (feed, channels, closed) = (
-        Feed::start(&[&alert]),
-        Channels::start(),
-        ClosedPort::reserve(),
-    );
-    let (forbidding, hanging, looping) = (Feed::start(&[]), Feed::start(&[]), Feed::start(&[]));
+    let feed = Feed::start(&[&alert]);
+    let channels = Channels::start();
+    let closed = ClosedPort::reserve();
+    let forbidding = Feed::start(&[]);
+    let hanging = Feed::start(&[]);
+    let looping = Feed::start(&[]);
     forbidding.fail(Reply::status(403));
     hanging.fail(Reply::hang());
     looping.fail(Reply::redirect(&format!("/again?key={SECRET}")));
@@ -55,10 +57,8 @@ fn no_secret_reaches_the_log_when_everything_fails() {
     }
     service.wait_for_log(&["unplugged-webhook"]);
     // A parser likes to quote the line that it cannot read.
-    service.rewrite_config(&config.table(
-        "[[destinations]]",
-        &format!("url = \"{}", closed.url(&format!("/{SECRET}"))),
-    ));
+    let unclosed_quote = format!("url = \"{}", closed.url(&format!("/{SECRET}")));
+    service.rewrite_config(&config.table("[[destinations]]", &unclosed_quote));
     service.wait_for_log(&["keeping the previous configuration"]);
     service.stop(SIGTERM);
 
@@ -67,7 +67,7 @@ fn no_secret_reaches_the_log_when_everything_fails() {
         operators.iter().all(|(id, _)| log.contains(id)),
         "each failing operator should be named"
     );
-    assert!(!log.contains(SECRET));
+    assert_lacks(&log, &[SECRET]);
 }
 
 #[test]
@@ -85,13 +85,63 @@ fn json_logs_are_one_object_a_line_and_stay_off_standard_output() {
     service.wait_for_output(&alert.header);
     service.stop(SIGINT);
 
-    for line in service.log().lines() {
-        let entry: Value =
-            serde_json::from_str(line).unwrap_or_else(|error| panic!("{error}: {line}"));
-        assert!(
-            entry["level"].is_string() && entry["timestamp"].is_string(),
-            "{line}"
-        );
+    for entry in json_lines(&service.log()) {
+        assert!(entry["level"].is_string(), "{entry}");
+        assert!(entry["timestamp"].is_string(), "{entry}");
     }
-    assert!(!service.output().contains("listening"));
+    assert_lacks(&service.output(), &["listening"]);
+}
+
+#[test]
+fn one_id_follows_a_poll_to_its_messages() {
+    let [alert] = samples();
+    let feed = Feed::start(&[&alert]);
+    let hook = Webhook::signed();
+    let teams = Webhook::teams();
+    let config = Config::fresh()
+        .flag("--log-format", "json")
+        .operator("metro", &feed)
+        .subscribed_webhook("hook", &hook)
+        .subscribed_webhook("teams", &teams);
+    let mut service = Service::start(&config);
+    let both_get = |kind, alert| [&hook, &teams].map(|each| each.inbox.wait_for(kind, alert));
+    both_get(New, &alert);
+    let revised = alert.revised();
+    feed.publish(&[&revised]);
+    both_get(Update, &revised);
+    feed.publish(&[]);
+    both_get(Cleared, &alert);
+    service.stop(SIGTERM);
+
+    let log = service.log();
+    let lines = json_lines(&log);
+    let polls_of = |is_wanted: &dyn Fn(&Value) -> bool| -> Vec<&str> {
+        lines
+            .iter()
+            .filter(|line| is_wanted(line))
+            .map(|line| line["span"]["poll"].as_str().unwrap())
+            .collect()
+    };
+    let changes = polls_of(&|line| line["revision"].is_number());
+    assert_eq!(changes.len(), 3, "{log}");
+    assert_ne!(changes[0], changes[1], "{log}");
+    let mut sends = polls_of(&|line| line["message"] == "sent a message");
+    sends.sort();
+    let two_for_each_change: Vec<_> = changes.iter().flat_map(|poll| [*poll; 2]).collect();
+    assert_eq!(sends, two_for_each_change, "{log}");
+}
+
+#[test]
+fn a_failing_feed_is_logged_when_it_breaks_and_when_it_is_back() {
+    let feed = Feed::start(&[]);
+    feed.fail(Reply::status(503));
+    let mut service = Service::start(&Config::fresh().operator("metro", &feed));
+    feed.wait_for_requests(3);
+    feed.recover();
+    service.wait_for_log(&["the feed is back"]);
+    feed.wait_for_polls(2);
+
+    let log = service.log();
+    assert_eq!(log.matches("the poll failed").count(), 1, "{log}");
+    assert_eq!(log.matches("the feed is back").count(), 1, "{log}");
 }

@@ -1,7 +1,8 @@
-//! Tests that drive the real binary from outside, against real PostgreSQL and stand-ins on loopback.
+//! Tests that drive the real binary from outside, against real PostgreSQL and stand-ins on
+//! loopback.
 //!
-//! They make one test binary, since each more would be linked on its own. `support` has the tools; every other file
-//! is one topic.
+//! They make one test binary, since each more would be linked on its own. `support` has the tools;
+//! every other file is one topic.
 
 mod slack_app;
 mod stored_rows;
@@ -28,6 +29,7 @@ mod logs;
 mod mapping;
 mod names;
 mod operating;
+mod pruning;
 mod reload;
 mod replicas;
 mod upgrades;

@@ -3,45 +3,45 @@
 use serde_json::{Value, json};
 
 use crate::support::captured_feeds;
-use crate::support::process::{Outcome, Process, linewatch};
+use crate::support::prelude::*;
+use crate::support::process::{Outcome, linewatch, linewatch_with_env};
 use crate::support::scratch;
 
 const BERLIN: &str = "timezone = 'Europe/Berlin'";
 
 fn mapped(operator_keys: &str, mapping: &str, body: &Value) -> Outcome {
-    let operator = "[[operators]]\nid = 'own'\nurl = 'http://127.0.0.1/'\nformat = 'json'";
-    let config = scratch::file(
-        "linewatch.toml",
-        format!("{operator}\n{operator_keys}\n[operators.mapping]\n{mapping}"),
-    );
+    let keys = format!("format = 'json'\n{operator_keys}");
     let feed = scratch::file("feed.json", body.to_string());
-    linewatch(&[
-        "check",
-        &feed,
-        "--config",
-        &config,
-        "--operator",
-        "own",
-        "--json",
-    ])
+    Config::default()
+        .operator_at("own", "http://127.0.0.1/", &keys)
+        .table("[operators.mapping]", mapping)
+        .command(&["check", &feed, "--operator", "own", "--json"])
 }
 
 fn built_in(body: &Value) -> Outcome {
-    linewatch(&[
-        "check",
-        &scratch::file("feed.json", body.to_string()),
-        "--json",
-    ])
+    let feed = scratch::file("feed.json", body.to_string());
+    linewatch(&["check", &feed, "--json"])
 }
 
 #[test]
 fn a_mapping_finds_each_part_of_an_alert() {
-    let mapping =
-        "list = 'data.notices'\nid = 'ref'\nheader = ['short', 'title']\nroutes = 'lines.code'\nseparator = ';'
-        start = 'from'\nend = 'to'\ntime_format = ['%d.%m.%Y %H:%M', '%d.%m.%Y']\neffect = 'kind'
-        effects = { works = 'detour' }\nurl = 'page'\nurl_base = 'https://ferries.example'";
-    let notice = json!({"ref": 7, "short": " ", "Title": "Pier closed", "lines": [{"code": "F1; F2"}, {"code": 3}],
-        "from": "04.01.2027 08:30", "to": "05.01.2027", "kind": "Works", "page": "/7"});
+    let mapping = "
+        list = 'data.notices'
+        id = 'ref'
+        header = ['short', 'title']
+        routes = 'lines.code'
+        separator = ';'
+        start = 'from'
+        end = 'to'
+        time_format = ['%d.%m.%Y %H:%M', '%d.%m.%Y']
+        effect = 'kind'
+        effects = { works = 'detour' }
+        url = 'page'
+        url_base = 'https://ferries.example'";
+    let notice = json!({
+        "ref": 7, "short": " ", "Title": "Pier closed", "lines": [{"code": "F1; F2"}, {"code": 3}],
+        "from": "04.01.2027 08:30", "to": "05.01.2027", "kind": "Works", "page": "/7",
+    });
     let alert =
         mapped(BERLIN, mapping, &json!({"data": {"notices": [notice]}})).json()["alerts"][0].take();
     assert_eq!(
@@ -92,14 +92,21 @@ fn a_mapping_that_does_not_fit_says_what_to_change() {
 
 #[test]
 fn an_optional_path_that_finds_nothing_in_any_alert_is_warned_of() {
-    let mapping = "list = '.'\nheader = 'title'\nid = 'ref'\nroutes = 'line.code'\nstart = 'frm'\neverywhere = 'all'";
+    let mapping = "
+        list = '.'
+        header = 'title'
+        id = 'ref'
+        routes = 'line.code'
+        start = 'frm'
+        everywhere = 'all'";
     let warnings = |body: Value| mapped(BERLIN, mapping, &body).json()["warnings"].to_string();
-    let found = warnings(
-        json!([{"title": "Late", "lines": [{"code": "F1"}]}, {"title": "Shut", "ref": 2, "all": false}]),
-    );
-    assert!(
-        found.contains("`routes` finds nothing at `line.code`") && found.contains("at `frm`"),
-        "{found}"
+    let found = warnings(json!([
+        {"title": "Late", "lines": [{"code": "F1"}]},
+        {"title": "Shut", "ref": 2, "all": false},
+    ]));
+    assert_says(
+        &found,
+        &["`routes` finds nothing at `line.code`", "at `frm`"],
     );
     assert_eq!(found.matches("finds nothing").count(), 2, "{found}");
     assert_eq!(warnings(json!([])), "[]");
@@ -125,9 +132,8 @@ fn mistakes_in_a_mapping_are_named() {
 fn cta_is_read_in_chicago_time_and_its_codes_are_told_apart() {
     let alert = json!({"AlertId": "1", "Headline": "Late", "EventEnd": "2027-01-04",
         "ImpactedService": {"Service": {"ServiceType": "R", "ServiceId": "Red"}}});
-    let read = built_in(&json!({"CTAAlerts": {"ErrorCode": "0", "Alert": alert}})).json()["alerts"]
-        [0]
-    .take();
+    let report = built_in(&json!({"CTAAlerts": {"ErrorCode": "0", "Alert": alert}})).json();
+    let read = &report["alerts"][0];
     assert_eq!(
         [&read["routes"][0], &read["periods"][0]["end"]],
         ["Red", "2027-01-05T06:00:00Z"]
@@ -144,23 +150,21 @@ fn cta_is_read_in_chicago_time_and_its_codes_are_told_apart() {
 #[test]
 fn a_live_tfl_incident_keeps_its_id_as_its_times_and_words_move() {
     let id = |reason: &str, from: &str| {
-        let status = json!({"statusSeverity": 9, "reason": reason, "disruption": {"category": "RealTime"},
-            "validityPeriods": [{"fromDate": from}]});
-        built_in(&json!([{"id": "central", "lineStatuses": [status]}])).json()["alerts"][0]["id"]
-            .take()
+        let status = json!({
+            "statusSeverity": 9, "reason": reason, "disruption": {"category": "RealTime"},
+            "validityPeriods": [{"fromDate": from}],
+        });
+        let report = built_in(&json!([{"id": "central", "lineStatuses": [status]}])).json();
+        report["alerts"][0]["id"].clone()
     };
-    assert_eq!(
-        [
-            id("Slow", "2027-01-04T08:00:00Z"),
-            id("Very slow", "2027-01-04T08:05:00Z")
-        ],
-        ["central:live"; 2]
-    );
+    assert_eq!(id("Slow", "2027-01-04T08:00:00Z"), "central:live");
+    assert_eq!(id("Very slow", "2027-01-04T08:05:00Z"), "central:live");
 }
 
 #[test]
 fn wmata_line_codes_become_route_ids() {
-    let body = json!({"Incidents": [{"IncidentID": "A", "Description": "Slow", "LinesAffected": "RD; SV;"}]});
+    let incident = json!({"IncidentID": "A", "Description": "Slow", "LinesAffected": "RD; SV;"});
+    let body = json!({"Incidents": [incident]});
     assert_eq!(
         built_in(&body).json()["alerts"][0]["routes"],
         json!(["RED", "SILVER"])
@@ -186,11 +190,7 @@ fn the_example_configurations_read_captured_feeds() {
             operator,
             "--json",
         ];
-        Process::spawn(
-            &args,
-            &[("WSDOT_ACCESS_CODE".to_owned(), "unused-code".to_owned())],
-        )
-        .finish()
+        linewatch_with_env(&args, &[("WSDOT_ACCESS_CODE", "unused-code")])
     };
     for (operator, file, count) in [
         (

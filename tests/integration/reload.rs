@@ -4,29 +4,22 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::Path;
 
+use crate::support::config::POLLS_ONCE;
 use crate::support::prelude::*;
 use crate::support::scratch;
 
 #[test]
 fn a_changed_file_touches_only_the_operators_that_changed() {
     let [on_kept, on_dropped, on_added, on_moved] = samples();
-    let (kept, dropped, added) = (
-        Feed::start(&[&on_kept]),
-        Feed::start(&[&on_dropped]),
-        Feed::start(&[&on_added]),
-    );
-    let (old_home, new_home, webhook) = (
-        Feed::start(&[]),
-        Feed::start(&[&on_moved]),
-        Webhook::slack(),
-    );
-    // This operator polls a second time only if it is restarted.
+    let kept = Feed::start(&[&on_kept]);
+    let dropped = Feed::start(&[&on_dropped]);
+    let added = Feed::start(&[&on_added]);
+    let old_home = Feed::start(&[]);
+    let new_home = Feed::start(&[&on_moved]);
+    let webhook = Webhook::slack();
+
     let common = Config::fresh()
-        .operator_at(
-            "kept",
-            &kept.alerts_url(),
-            "interval = \"1h\"\ncadence = \"rest\"",
-        )
+        .operator_at("kept", &kept.alerts_url(), POLLS_ONCE)
         .webhook("office", &webhook)
         .subscribe("office", "kept")
         .subscribe("office", "moved");
@@ -48,12 +41,10 @@ fn a_changed_file_touches_only_the_operators_that_changed() {
     webhook.inbox.wait_for(New, &on_moved);
 
     added.wait_for_polls(1);
-    let last_polls = (dropped.request_count(), old_home.request_count());
+    let polls_of_old_feeds = || [dropped.request_count(), old_home.request_count()];
+    let polls_at_reload = polls_of_old_feeds();
     added.wait_for_polls(3);
-    assert_eq!(
-        (dropped.request_count(), old_home.request_count()),
-        last_polls
-    );
+    assert_eq!(polls_of_old_feeds(), polls_at_reload);
     assert_eq!(kept.request_count(), 1);
     assert_eq!(webhook.inbox.story(&on_kept), [New]);
     assert_eq!(
@@ -89,27 +80,25 @@ fn sighup_picks_up_a_rotated_key() {
 #[test]
 fn a_bad_file_is_reported_and_kept_out_until_it_is_mended() {
     let [alert] = samples();
-    let (feed, added, webhook) = (Feed::start(&[]), Feed::start(&[]), Webhook::signed());
+    let feed = Feed::start(&[]);
+    let added = Feed::start(&[]);
+    let webhook = Webhook::signed();
     let config = Config::fresh()
         .operator("metro", &feed)
-        .webhook("signage", &webhook)
-        .subscribe("signage", "metro");
+        .subscribed_webhook("signage", &webhook);
     let mut service = Service::start(&config);
     feed.wait_for_requests(1);
 
-    service.rewrite_config(&config.clone().operator_at(
-        "ferry",
-        &added.alerts_url(),
-        r#"timeuot = "5s""#,
-    ));
+    let misspelt = config
+        .clone()
+        .operator_at("ferry", &added.alerts_url(), r#"timeuot = "5s""#);
+    service.rewrite_config(&misspelt);
     service.wait_for_log(&["keeping the previous configuration"]);
     service.wait_for_log(&["timeuot"]);
     feed.publish(&[&alert]);
     webhook.inbox.wait_for(New, &alert);
-    assert_eq!(
-        (service.get("/readyz").status, added.request_count()),
-        (200, 0)
-    );
+    assert_eq!(service.get("/readyz").status, 200);
+    assert_eq!(added.request_count(), 0);
 
     service.rewrite_config(&config.operator("ferry", &added));
     added.wait_for_requests(1);
@@ -118,20 +107,19 @@ fn a_bad_file_is_reported_and_kept_out_until_it_is_mended() {
 #[test]
 fn a_config_map_update_is_noticed_and_a_new_subscriber_is_told_what_is_in_effect() {
     let [alert] = samples();
-    let (feed, webhook) = (Feed::start(&[&alert]), Webhook::teams());
+    let feed = Feed::start(&[&alert]);
+    let webhook = Webhook::teams();
     let config = Config::fresh().operator("metro", &feed);
     let volume = scratch::folder();
-    project(&volume, "..first", &config);
+    update_volume(&volume, "..first", &config);
     symlink("..data/linewatch.toml", volume.join("linewatch.toml")).unwrap();
     let mut service = Service::start_from(&volume.join("linewatch.toml"), &config);
     feed.wait_for_requests(2);
 
-    project(
+    update_volume(
         &volume,
         "..second",
-        &config
-            .webhook("depot", &webhook)
-            .subscribe("depot", "metro"),
+        &config.subscribed_webhook("depot", &webhook),
     );
     fs::remove_dir_all(volume.join("..first")).unwrap();
 
@@ -139,8 +127,9 @@ fn a_config_map_update_is_noticed_and_a_new_subscriber_is_told_what_is_in_effect
     webhook.inbox.wait_for(New, &alert);
 }
 
-/// Updates a volume as Kubernetes does: it writes a new folder, then swaps the `..data` link over to it.
-fn project(volume: &Path, version: &str, config: &Config) {
+/// Updates a volume as Kubernetes does: it writes a new folder, then swaps the `..data` link over
+/// to it.
+fn update_volume(volume: &Path, version: &str, config: &Config) {
     fs::create_dir(volume.join(version)).unwrap();
     fs::write(volume.join(version).join("linewatch.toml"), &config.text).unwrap();
     symlink(version, volume.join("..data_tmp")).unwrap();

@@ -5,14 +5,13 @@ use std::time::Duration;
 use nix::sys::signal::Signal::{SIGCONT, SIGSTOP};
 
 use crate::support::prelude::*;
-use crate::support::wait::block_on;
 
 /// Longer than any test waits, so that nothing can be put down to a lease that ran out.
 const ENDLESS_LEASE: &str = "lease = \"5m\"";
 
 fn with_endless_lease(mut config: Config) -> Config {
     config.text = config.text.replace("lease = \"2s\"", ENDLESS_LEASE);
-    assert!(config.text.contains(ENDLESS_LEASE));
+    assert_says(&config.text, &[ENDLESS_LEASE]);
     config
 }
 
@@ -72,7 +71,8 @@ fn operators_spread_as_replicas_join_and_are_handed_over_by_one_that_drains() {
 #[test]
 fn a_draining_replica_hands_over_without_waiting_for_a_request_that_hangs() {
     let [alert] = samples();
-    let ((feeds, config), hook) = (six_feeds(), Webhook::signed());
+    let (feeds, config) = six_feeds();
+    let hook = Webhook::signed();
     let config = with_endless_lease(config)
         .webhook("signage", &hook)
         .subscribe("signage", "operator-0");
@@ -92,7 +92,8 @@ fn a_draining_replica_hands_over_without_waiting_for_a_request_that_hangs() {
 #[test]
 fn a_killed_replicas_operators_are_polled_again() {
     let (feeds, config) = six_feeds();
-    let (mut first, _second) = (start("a", &config), start("b", &config));
+    let mut first = start("a", &config);
+    let _second = start("b", &config);
     wait_for_shares(&feeds, &[("a", 3), ("b", 3)]);
 
     first.kill();
@@ -102,16 +103,14 @@ fn a_killed_replicas_operators_are_polled_again() {
 #[test]
 fn a_replica_frozen_past_its_lease_writes_nothing_stale_and_rejoins() {
     let [alert] = samples();
-    let (revised, last) = (alert.revised(), alert.adding("Buses are on their way"));
-    // Each replica has a copy of the feed, and the frozen one's is stuck on a state that nobody else has seen.
-    let (stale_feed, feed, hook) = (
-        Feed::start(&[&alert]),
-        Feed::start(&[&revised]),
-        Webhook::signed(),
-    );
-    let config = Config::fresh()
-        .webhook("signage", &hook)
-        .subscribe("signage", "metro");
+    let revised = alert.revised();
+    let last = alert.adding("Buses are on their way");
+    // Each replica has a copy of the feed, and the frozen one's is stuck on a state that nobody
+    // else has seen.
+    let stale_feed = Feed::start(&[&alert]);
+    let feed = Feed::start(&[&revised]);
+    let hook = Webhook::signed();
+    let config = Config::fresh().subscribed_webhook("signage", &hook);
     let mut frozen = start("a", &polling(config.clone(), "metro", &stale_feed));
     hook.inbox.wait_for(New, &alert);
 
@@ -126,23 +125,18 @@ fn a_replica_frozen_past_its_lease_writes_nothing_stale_and_rejoins() {
     stale_feed.publish(&[&last]);
     successor.stop(SIGTERM);
     hook.inbox.wait_for(Update, &last);
-    assert!(
-        hook.inbox
-            .messages()
-            .iter()
-            .all(|message| !message.text.contains("old news"))
-    );
+    assert!(!hook.inbox.has(&["old news"]));
 }
 
 #[test]
 fn a_send_that_may_have_arrived_late_has_the_current_state_sent_again() {
     let [alert] = samples();
     let revised = alert.revised();
-    let (feed, hook) = (Feed::start(&[&alert]), Webhook::signed());
+    let feed = Feed::start(&[&alert]);
+    let hook = Webhook::signed();
     let config = Config::fresh()
         .operator("metro", &feed)
-        .webhook("signage", &hook)
-        .subscribe("signage", "metro");
+        .subscribed_webhook("signage", &hook);
     hook.accept_next_then_hang();
     let frozen = start("a", &config);
     hook.wait_for_requests(1);
@@ -161,31 +155,25 @@ fn a_send_that_may_have_arrived_late_has_the_current_state_sent_again() {
 }
 
 #[test]
-fn a_doubt_cast_while_the_successor_is_still_sending_is_not_lost() {
+fn a_late_send_reported_while_the_successor_is_still_sending_is_not_lost() {
     let [alert] = samples();
-    let (feed, hook) = (Feed::start(&[&alert]), Webhook::signed());
+    let feed = Feed::start(&[&alert]);
+    let hook = Webhook::signed();
     let config = Config::fresh()
         .operator("metro", &feed)
-        .webhook("signage", &hook)
-        .subscribe("signage", "metro");
+        .subscribed_webhook("signage", &hook);
     let mut service = start("a", &config);
     hook.inbox.wait_for(New, &alert);
     feed.publish(&[]);
     hook.inbox.wait_for(Cleared, &alert);
     service.stop(SIGTERM);
 
-    // What that race leaves behind: a doubt, and a thread that was marked done after it.
-    let settings: toml::Table = config.text.parse().unwrap();
-    block_on(async {
-        let url = settings["database"]["url"].as_str().unwrap();
-        let (client, connection) = tokio_postgres::connect(url, tokio_postgres::NoTls)
-            .await
-            .unwrap();
-        tokio::spawn(connection);
-        let sql =
-            "UPDATE destinations SET doubted = ARRAY(SELECT incident FROM threads WHERE done)";
-        client.batch_execute(sql).await.unwrap();
-    });
+    // What that race leaves behind: a note that a send may have arrived late, and a thread that was
+    // marked done after it.
+    sql(
+        &config,
+        "UPDATE destinations SET doubted = ARRAY(SELECT incident FROM threads WHERE done)",
+    );
     service.start_again();
     eventually("the all-clear is said again", || {
         hook.inbox.story(&alert) == [New, Cleared, Cleared]
@@ -196,15 +184,13 @@ fn a_doubt_cast_while_the_successor_is_still_sending_is_not_lost() {
 fn retry_after_from_a_destination_or_a_feed_holds_across_replicas() {
     const WAIT: Duration = Duration::from_secs(8);
     let [alert] = samples();
-    let (feed, busy_feed, hook) = (Feed::start(&[&alert]), Feed::start(&[]), Webhook::signed());
-    let config = Config::fresh()
+    let feed = Feed::start(&[&alert]);
+    let busy_feed = Feed::start(&[]);
+    let hook = Webhook::signed();
+    let config = with_endless_lease(Config::fresh())
         .operator("metro", &feed)
-        .operator("ferry", &busy_feed);
-    let config = with_endless_lease(
-        config
-            .webhook("signage", &hook)
-            .subscribe("signage", "metro"),
-    );
+        .operator("ferry", &busy_feed)
+        .subscribed_webhook("signage", &hook);
     hook.fail_next(Reply::too_many_requests(WAIT));
     busy_feed.fail_next(Reply::too_many_requests(WAIT));
     let mut first = start("a", &config);
@@ -215,16 +201,12 @@ fn retry_after_from_a_destination_or_a_feed_holds_across_replicas() {
     first.stop(SIGTERM);
     hook.inbox.wait_for(New, &alert);
     busy_feed.wait_for_requests(2);
-    assert!(
-        hook.pause_after(0) >= WAIT,
-        "the destination was left alone for {:?}",
-        hook.pause_after(0)
-    );
-    assert!(
-        busy_feed.pause_after(0) >= WAIT,
-        "the feed was left alone for {:?}",
-        busy_feed.pause_after(0)
-    );
+    for (name, pause) in [
+        ("destination", hook.pause_after(0)),
+        ("feed", busy_feed.pause_after(0)),
+    ] {
+        assert!(pause >= WAIT, "the {name} was left alone for {pause:?}");
+    }
 }
 
 #[test]
@@ -239,10 +221,9 @@ fn replicas_with_different_files_keep_each_others_subscriptions_and_repeat_nothi
     let old = common
         .clone()
         .subscribe("kept", "metro")
-        .webhook("removed", &removed)
-        .subscribe("removed", "metro");
+        .subscribed_webhook("removed", &removed);
     let new = common.subscribe_with("kept", "metro", "routes = [\"Red\"]");
-    let new = new.webhook("added", &added).subscribe("added", "metro");
+    let new = new.subscribed_webhook("added", &added);
     let mut before = start("a", &old);
     removed.inbox.wait_for(New, &alert);
     kept.inbox.wait_for(New, &alert);
@@ -265,11 +246,11 @@ fn replicas_with_different_files_keep_each_others_subscriptions_and_repeat_nothi
 #[test]
 fn an_all_clear_that_a_late_send_may_have_overtaken_is_said_again() {
     let [alert] = samples();
-    let (feed, hook) = (Feed::start(&[&alert]), Webhook::slack());
+    let feed = Feed::start(&[&alert]);
+    let hook = Webhook::slack();
     let config = Config::fresh()
         .operator("metro", &feed)
-        .webhook("office", &hook)
-        .subscribe("office", "metro");
+        .subscribed_webhook("office", &hook);
     hook.accept_next_then_hang();
     let frozen = start("a", &config);
     hook.wait_for_requests(1);
@@ -307,9 +288,7 @@ fn a_replicas_board_and_api_follow_an_operator_that_another_polls() {
     }
     feed.publish(&[]);
     wait_for_both("drops the alert", &|body| !body.contains(&alert.subject));
-    assert!(
-        feed.requests()
-            .iter()
-            .all(|poll| poll.header("x-replica") == Some("a"))
-    );
+    for poll in feed.requests() {
+        assert_eq!(poll.header("x-replica"), Some("a"));
+    }
 }

@@ -6,10 +6,11 @@ mod set_up;
 mod signing;
 mod tenant;
 
+use std::time::Duration;
+
 use serde_json::json;
 
 use crate::support::inbox::objects_in;
-use crate::support::postgres::Postgres;
 use crate::support::prelude::*;
 use crate::support::teams::error;
 use connector::TENANT;
@@ -21,7 +22,8 @@ const WELCOME: &str = "I tell you about";
 
 #[test]
 fn a_team_installs_subscribes_is_told_mutes_and_uninstalls() {
-    let ([red, blue], tenant) = (samples(), Tenant::start());
+    let [red, blue] = samples();
+    let tenant = Tenant::start();
     let teams = &tenant.teams;
     let mut install = tenant.installation(TEAM, "add");
     install["channelData"]["settings"] = json!({"selectedChannel": {"id": CHANNEL}});
@@ -40,16 +42,13 @@ fn a_team_installs_subscribes_is_told_mutes_and_uninstalls() {
             .iter()
             .all(|element| element["type"] != "TextBlock")
     );
-    assert_eq!(
-        tenant.count(&format!(
-            "destinations WHERE id = 'teams:{TENANT}:{CHANNEL}'"
-        )),
-        1
-    );
+    let this_channel = format!("destinations WHERE id = 'teams:{TENANT}:{CHANNEL}'");
+    assert_eq!(tenant.count(&this_channel), 1);
 
     tenant.feed.publish(&[&red]);
     let first = teams.wait_for(CHANNEL, &red.header);
-    let (thread, revised) = (format!("{CHANNEL};messageid={}", first.id), red.revised());
+    let thread = format!("{CHANNEL};messageid={}", first.id);
+    let revised = red.revised();
     tenant.feed.publish(&[&revised]);
     teams.wait_for(&thread, &revised.header);
     teams.wait_until("the edit", |post| {
@@ -77,24 +76,17 @@ fn a_team_installs_subscribes_is_told_mutes_and_uninstalls() {
     eventually("nothing is stored", || tenant.stored_rows() == 0);
 
     let posts = teams.posts();
-    assert!(
-        !posts
-            .iter()
-            .any(|post| !post.is_edit && post.text.contains("Buses replace"))
-    );
-    assert_eq!(
-        posts
-            .iter()
-            .filter(|post| post.text.contains(WELCOME))
-            .count(),
-        1
-    );
+    let mut new_posts = posts.iter().filter(|post| !post.is_edit);
+    assert!(!new_posts.any(|post| post.text.contains("Buses replace")));
+    let welcomes = posts.iter().filter(|post| post.text.contains(WELCOME));
+    assert_eq!(welcomes.count(), 1);
     assert_eq!(teams.tokens_issued(), 1);
 }
 
 #[test]
 fn a_person_subscribes_by_card_and_gets_updates_as_new_messages() {
-    let ([red], tenant) = (samples(), Tenant::start());
+    let [red] = samples();
+    let tenant = Tenant::start();
     let form = tenant.ask("a:ada", "subscribe", "Routes");
     assert!(
         objects_in(&form.activity)
@@ -109,7 +101,8 @@ fn a_person_subscribes_by_card_and_gets_updates_as_new_messages() {
 
     // As an old client sends it.
     let mut value = submit["fallback"]["data"].clone();
-    (value["operator"], value["routes"]) = (json!("metro"), json!("Red, Blue"));
+    value["operator"] = json!("metro");
+    value["routes"] = json!("Red, Blue");
     tenant.deliver(&tenant.activity("a:ada", json!({"type": "message", "value": value})));
     tenant.teams.wait_for("a:ada", "You are subscribed");
 
@@ -137,7 +130,8 @@ fn a_person_subscribes_by_card_and_gets_updates_as_new_messages() {
 
 #[test]
 fn each_removal_deletes_its_own_conversations_and_no_others() {
-    let (tenant, group) = (Tenant::start(), "19:group@thread.v2");
+    let tenant = Tenant::start();
+    let group = "19:group@thread.v2";
     for conversation in [CHANNEL, TEAM, "19:third@thread.tacv2", group, "a:ada"] {
         tenant.ask(conversation, "subscribe metro", "subscribed");
     }
@@ -161,7 +155,8 @@ fn each_removal_deletes_its_own_conversations_and_no_others() {
 
 #[test]
 fn a_block_stops_alerts_until_the_person_writes_again() {
-    let ([red], tenant) = (samples(), Tenant::start());
+    let [red] = samples();
+    let tenant = Tenant::start();
     tenant.ask("a:ada", "subscribe metro", "subscribed");
     tenant
         .teams
@@ -192,7 +187,7 @@ fn a_command_in_hand_at_shutdown_is_still_answered() {
     tenant.ask("a:ada", "list", "no subscriptions");
     tenant
         .teams
-        .fail_next(Reply::too_many_requests(std::time::Duration::from_secs(1)));
+        .fail_next(Reply::too_many_requests(Duration::from_secs(1)));
     tenant.deliver(&tenant.message("a:ada", "subscribe metro"));
     tenant.service.stop(SIGTERM);
     tenant.teams.wait_for("a:ada", "subscribed");

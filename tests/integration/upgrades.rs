@@ -14,7 +14,7 @@ use serde_json::Value;
 use self::scene::{OAUTH_TEAM, Release, Scene, dumps, events_at};
 use crate::support::api::values_of;
 use crate::support::inbox::{Inbox, Kind};
-use crate::support::postgres::{self, Postgres};
+use crate::support::postgres;
 use crate::support::prelude::*;
 use crate::support::slack::{HOME_TEAM, Person, Transport};
 

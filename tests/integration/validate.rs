@@ -1,7 +1,7 @@
 //! `linewatch validate`, and how a bad configuration is refused.
 
 use crate::support::prelude::*;
-use crate::support::process::{Outcome, Process, linewatch};
+use crate::support::process::{Outcome, linewatch};
 use crate::support::scratch;
 
 const GOOD: &str = r#"[[operators]]
@@ -21,24 +21,16 @@ routes = ["Red"]
 "#;
 
 fn validate(text: &str) -> Outcome {
-    let file = scratch::file("linewatch.toml", text);
-    Process::spawn(
-        &["validate", "--config", &file],
-        &[("HOOK_KEY".to_owned(), SECRET.to_owned())],
-    )
-    .finish()
+    Config::from_text(text)
+        .env("HOOK_KEY", SECRET)
+        .command(&["validate"])
 }
 
 #[test]
 fn a_good_file_is_summed_up_without_its_secrets() {
     let summary = validate(GOOD).success();
-    assert!(
-        ["metro", "commuters", "Red"]
-            .iter()
-            .all(|name| summary.contains(name)),
-        "{summary}"
-    );
-    assert!(!summary.contains(SECRET));
+    assert_says(&summary, &["metro", "commuters", "Red"]);
+    assert_lacks(&summary, &[SECRET]);
 }
 
 #[test]
@@ -78,17 +70,19 @@ fn the_service_does_not_start_on_a_bad_or_missing_file() {
 
 #[test]
 fn the_configuration_that_comes_with_the_project_is_valid_with_no_keys() {
-    linewatch(&[
-        "validate",
-        "--config",
-        concat!(env!("CARGO_MANIFEST_DIR"), "/config/linewatch.toml"),
-    ])
-    .success();
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/config/linewatch.toml");
+    linewatch(&["validate", "--config", file]).success();
 }
 
 #[test]
 fn a_subscription_whose_windows_are_all_past_is_valid_with_a_warning() {
     let summary = |when: &str| validate(&format!("{GOOD}when = [{when}]\n")).success();
-    assert!(summary("'2020-01-09 10:00-14:00'").contains("is in the past: 2020-01-09 10:00-14:00"));
-    assert!(!summary("'2020-01-09 10:00-14:00', 'weekends'").contains("warning"));
+    assert_says(
+        &summary("'2020-01-09 10:00-14:00'"),
+        &["is in the past: 2020-01-09 10:00-14:00"],
+    );
+    assert_lacks(
+        &summary("'2020-01-09 10:00-14:00', 'weekends'"),
+        &["warning"],
+    );
 }

@@ -3,6 +3,8 @@
 use std::thread;
 
 use super::*;
+use crate::support::postgres::connect;
+use crate::support::wait::block_on;
 
 #[test]
 fn the_reply_repeats_what_was_understood_with_the_operators_names_and_the_persons_zone() {
@@ -23,7 +25,7 @@ fn the_reply_repeats_what_was_understood_with_the_operators_names_and_the_person
 
     let list = ana.say("list");
     assert_says(&list, &["1. ", "2. ", "Red Line", "Park Street"]);
-    assert!(!list.contains("3. "), "{list}");
+    assert_lacks(&list, &["3. "]);
     assert_says(&ana.say("operators"), &["metro — Metro"]);
     assert_says(&ana.say("help"), &["/commute subscribe metro", "20"]);
 }
@@ -54,7 +56,8 @@ fn a_typo_gets_a_suggestion_and_changes_nothing() {
 
 #[test]
 fn status_and_why_tell_what_is_wrong_on_my_lines_and_why_the_rest_was_left_out() {
-    let (app, [red, blue]) = (Deployment::start(), samples());
+    let app = Deployment::start();
+    let [red, blue] = samples();
     let ana = app.person("UANA");
     ana.say("subscribe metro red");
     assert_says(
@@ -65,10 +68,8 @@ fn status_and_why_tell_what_is_wrong_on_my_lines_and_why_the_rest_was_left_out()
     app.feed.publish(&[&red, &blue]);
     ana.inbox().wait_for(New, &red);
     let status = ana.say("status");
-    assert!(
-        status.contains(&red.header) && !status.contains(&blue.header),
-        "{status}"
-    );
+    assert_says(&status, &[&red.header]);
+    assert_lacks(&status, &[&blue.header]);
     assert_says(&ana.say("why flooding"), &[&blue.header, "Not told"]);
 
     app.feed.fail(Reply::status(503));
@@ -79,11 +80,10 @@ fn status_and_why_tell_what_is_wrong_on_my_lines_and_why_the_rest_was_left_out()
 
 #[test]
 fn a_pause_holds_one_persons_alerts_until_they_resume() {
-    let (app, [red]) = (Deployment::start(), samples());
-    let (ana, ben) = (
-        app.person("UANA").living_in("Asia/Tokyo"),
-        app.person("UBEN"),
-    );
+    let app = Deployment::start();
+    let [red] = samples();
+    let ana = app.person("UANA").living_in("Asia/Tokyo");
+    let ben = app.person("UBEN");
     ana.say("subscribe metro red");
     ben.say("subscribe metro red");
     assert_says(&ana.say("pause for 2 weeks"), &["Paused", "Asia/Tokyo"]);
@@ -125,7 +125,7 @@ fn a_slow_command_is_acknowledged_first_and_answered_at_its_response_url() {
     let command = ana.command("subscribe metro red");
 
     block_on(async {
-        let mut client = app.connect().await;
+        let mut client = connect(&app.config.database_url()).await;
         let lock = client.transaction().await.unwrap();
         lock.batch_execute("LOCK TABLE subscriptions")
             .await
@@ -163,7 +163,7 @@ fn a_command_is_answered_while_the_database_is_stopped() {
     eventually("commands work again", || {
         ana.say("list").contains("Red Line")
     });
-    assert!(!ana.say("list").contains("Blue Line"));
+    assert_lacks(&ana.say("list"), &["Blue Line"]);
 }
 
 #[test]
@@ -189,10 +189,10 @@ fn status_gives_no_all_clear_while_a_name_does_not_resolve() {
     ana.say("subscribe metro at Quay");
     assert_says(&ana.say("status"), &["No disruption is reported"]);
 
-    app.query("UPDATE subscriptions SET spec = replace(spec::text, 'Quay', 'Old Mill')::json RETURNING id");
+    app.query("UPDATE subscriptions SET spec = replace(spec::text, 'Quay', 'Old Mill')::json");
     assert_says(&ana.say("status"), &["I cannot be sure", "⚠️"]);
 
-    app.query("DELETE FROM networks RETURNING operator");
+    app.query("DELETE FROM networks");
     assert_says(
         &ana.say("status"),
         &["I cannot be sure", "still being loaded"],
@@ -201,7 +201,8 @@ fn status_gives_no_all_clear_while_a_name_does_not_resolve() {
 
 #[test]
 fn status_leads_with_a_closure_that_only_its_header_names() {
-    let (app, [delay]) = (Deployment::start(), samples());
+    let app = Deployment::start();
+    let [delay] = samples();
     let closure = Alert::new("shut", "No trains between Market Hall and Quay")
         .on("Blue")
         .with_unknown_effect();
@@ -224,7 +225,8 @@ fn a_subscription_to_an_operator_that_is_gone_is_listed_and_can_be_removed() {
     let ana = app.person("UANA");
     ana.say("subscribe metro red");
     app.query(
-        "UPDATE subscriptions SET operator = 'tram', spec = replace(spec::text, 'metro', 'tram')::json RETURNING id",
+        "UPDATE subscriptions
+         SET operator = 'tram', spec = replace(spec::text, 'metro', 'tram')::json",
     );
 
     assert_says(&ana.say("list"), &["1. tram: Red"]);
@@ -235,7 +237,8 @@ fn a_subscription_to_an_operator_that_is_gone_is_listed_and_can_be_removed() {
 
 #[test]
 fn a_suppressed_incident_is_in_no_answer() {
-    let (app, [red]) = (Deployment::start(), samples());
+    let app = Deployment::start();
+    let [red] = samples();
     let ana = app.person("UANA");
     ana.say("subscribe metro red");
     app.feed.publish(&[&red]);
@@ -254,7 +257,7 @@ fn a_suppressed_incident_is_in_no_answer() {
         let reply = ana.say(typed);
         assert!(!reply.contains(&red.header), "{typed}: {reply}");
     }
-    assert!(!ana.open_home().contains(&red.header));
+    assert_lacks(&ana.open_home(), &[&red.header]);
     assert_says(
         &app.service.command(&["why", &id]).success(),
         &[&red.header],
@@ -263,7 +266,8 @@ fn a_suppressed_incident_is_in_no_answer() {
 
 #[test]
 fn unmute_offers_only_what_is_muted() {
-    let (app, [red, blue]) = (Deployment::start(), samples());
+    let app = Deployment::start();
+    let [red, blue] = samples();
     let ana = app.person("UANA");
     ana.say("subscribe metro red");
     app.feed.publish(&[&red, &blue]);

@@ -10,22 +10,18 @@ fn forged_and_stale_requests_are_refused_and_change_nothing() {
     let app = Deployment::start();
     let ana = app.person("UANA");
     let genuine = Signed::new("slash_commands", &ana.command("subscribe metro red"));
-    let (mut altered, mut redated, mut unsigned) =
-        (genuine.clone(), genuine.clone(), genuine.clone());
+    let mut altered = genuine.clone();
+    let mut redated = genuine.clone();
+    let mut unsigned = genuine.clone();
     altered.body = altered.body.replace("red", "blue");
     redated.timestamp += 1;
     unsigned.signature.clear();
+    let signed_ago = |seconds| genuine.clone().signed(&Slack::signing_secret(), seconds);
 
     for (what, request) in [
         ("another secret", genuine.clone().signed("guess", 0)),
-        (
-            "too old",
-            genuine.clone().signed(&Slack::signing_secret(), 400),
-        ),
-        (
-            "from the future",
-            genuine.clone().signed(&Slack::signing_secret(), -400),
-        ),
+        ("too old", signed_ago(400)),
+        ("from the future", signed_ago(-400)),
         ("an altered body", altered),
         ("an altered time", redated),
         ("no signature", unsigned),
@@ -44,10 +40,8 @@ fn forged_and_stale_requests_are_refused_and_change_nothing() {
 fn a_retried_or_replayed_command_acts_once() {
     let app = Deployment::start();
     let ana = app.person("UANA");
-    let (subscribe, unsubscribe) = (
-        ana.command("subscribe metro at Quay"),
-        ana.command("unsubscribe 1"),
-    );
+    let subscribe = ana.command("subscribe metro at Quay");
+    let unsubscribe = ana.command("unsubscribe 1");
     ana.send(&subscribe);
     ana.send(&ana.command("unsubscribe all"));
     ana.say("subscribe metro red");
@@ -65,36 +59,40 @@ fn a_retried_or_replayed_command_acts_once() {
 #[test]
 fn an_install_needs_the_state_that_this_browser_was_given() {
     let app = Deployment::with_oauth();
-    let (cookie, query) = app.begin_install("TACME");
-    let (other_cookie, _) = app.begin_install("TOTHER");
-    let code = query.split('&').next().unwrap();
+    let install = Install::begin(&app.service, &app.slack, "TACME");
+    let other = Install::begin(&app.service, &app.slack, "TOTHER");
+    let code = install.query.split('&').next().unwrap();
 
     for (cookie, query) in [
-        (&*cookie, &*format!("{code}&state=guess")),
-        (&cookie, code),
-        (&other_cookie, &query),
-        ("", &query),
+        (&*install.cookie, &*format!("{code}&state=guess")),
+        (&install.cookie, code),
+        (&other.cookie, &install.query),
+        ("", &install.query),
         ("", &format!("{code}&state=")),
     ] {
-        let status = app.finish_install(cookie, query).status;
+        let spoilt = Install {
+            cookie: cookie.to_owned(),
+            query: query.to_owned(),
+        };
+        let status = spoilt.finish(&app.service).status;
         assert!(
             (400..500).contains(&status),
             "{status} for {cookie:?} and {query:?}"
         );
     }
-    assert_eq!(
-        (app.slack.request_count(), app.rows_with("TACME")),
-        (0, vec![])
-    );
+    assert_eq!(app.slack.request_count(), 0);
+    assert_eq!(app.rows_with("TACME"), [""; 0]);
 
-    assert!(app.finish_install(&cookie, &query).status < 400);
+    assert!(install.finish(&app.service).status < 400);
     assert_ne!(app.rows_with("TACME"), [""; 0]);
 }
 
 #[test]
 fn one_person_cannot_see_or_change_anothers_subscriptions() {
-    let (app, [red]) = (Deployment::start(), samples());
-    let (ana, ben) = (app.person("UANA"), app.person("UBEN"));
+    let app = Deployment::start();
+    let [red] = samples();
+    let ana = app.person("UANA");
+    let ben = app.person("UBEN");
     ana.say("subscribe metro red");
     let id = app.query("SELECT id::text FROM subscriptions").remove(0);
     ben.say("subscribe metro blue");
@@ -109,7 +107,7 @@ fn one_person_cannot_see_or_change_anothers_subscriptions() {
         let reply = ben.say(typed);
         assert!(!reply.contains("Red Line"), "{typed}: {reply}");
     }
-    assert!(!ben.open_home().contains("Red Line"));
+    assert_lacks(&ben.open_home(), &["Red Line"]);
     app.feed.publish(&[&red]);
     ana.inbox().wait_for(New, &red);
     assert_eq!(ben.inbox().story(&red), []);
@@ -117,7 +115,8 @@ fn one_person_cannot_see_or_change_anothers_subscriptions() {
 
 #[test]
 fn workspaces_are_kept_apart_even_where_their_ids_are_the_same() {
-    let (app, [red, blue]) = (Deployment::with_oauth(), samples());
+    let app = Deployment::with_oauth();
+    let [red, blue] = samples();
     app.install("TACME");
     app.install("TOTHER");
     let [ours, theirs] =
@@ -130,10 +129,8 @@ fn workspaces_are_kept_apart_even_where_their_ids_are_the_same() {
     app.feed.publish(&[&red, &blue]);
     ours.inbox().wait_for(New, &red);
     theirs.inbox().wait_for(New, &blue);
-    assert_eq!(
-        (ours.inbox().story(&blue), theirs.inbox().story(&red)),
-        (vec![], vec![])
-    );
+    assert_eq!(ours.inbox().story(&blue), []);
+    assert_eq!(theirs.inbox().story(&red), []);
 
     app.slack.revoke("TOTHER");
     theirs.cause_event(json!({"type": "tokens_revoked", "tokens": {"bot": ["UBOT"]}}));

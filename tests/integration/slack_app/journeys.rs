@@ -4,8 +4,8 @@ use serde_json::json;
 
 use super::*;
 
-/// Subscribes, follows an alert in its thread, and mutes it. `interlude` runs between the steps.
-fn follow_and_mute(feed: &Feed, slack: &Slack, ana: &Person, mut interlude: impl FnMut()) {
+/// Subscribes, follows an alert in its thread, and mutes it.
+fn follow_and_mute(feed: &Feed, slack: &Slack, ana: &Person, mut between_steps: impl FnMut()) {
     let [red, blue] = samples();
     assert_says(
         &ana.say("subscribe metro red"),
@@ -14,17 +14,15 @@ fn follow_and_mute(feed: &Feed, slack: &Slack, ana: &Person, mut interlude: impl
     feed.publish(&[&red, &blue]);
     let first = ana.inbox().wait_for(New, &red);
 
-    interlude();
+    between_steps();
     let revised = red.revised();
     feed.publish(&[&revised, &blue]);
-    assert_eq!(
-        ana.inbox().wait_for(Update, &revised).payload["thread_ts"].as_str(),
-        first.id.as_deref()
-    );
+    let reply = ana.inbox().wait_for(Update, &revised);
+    assert_eq!(reply.payload["thread_ts"].as_str(), first.id.as_deref());
     slack.wait_for_edit(&revised);
     assert_says(&ana.click(&first, "Why this?"), &["Last told", "Red Line"]);
 
-    interlude();
+    between_steps();
     assert_says(&ana.click(&first, "Mute this"), &["Muted", &red.header]);
     // The later alert shows that the muted one has had its turn.
     let later = Alert::new("later", "Swing bridge stuck open by Canal Wharf").on("Red");
@@ -33,10 +31,8 @@ fn follow_and_mute(feed: &Feed, slack: &Slack, ana: &Person, mut interlude: impl
     feed.wait_for_polls(2);
     feed.publish(&[&worse, &blue, &later]);
     ana.inbox().wait_for(New, &later);
-    assert_eq!(
-        (ana.inbox().story(&red), ana.inbox().story(&blue)),
-        (vec![New, Update], vec![])
-    );
+    assert_eq!(ana.inbox().story(&red), [New, Update]);
+    assert_eq!(ana.inbox().story(&blue), []);
 }
 
 #[test]
@@ -44,10 +40,8 @@ fn a_workspace_installs_follows_an_alert_and_uninstalls_leaving_nothing() {
     let app = Deployment::with_oauth();
     app.install("TACME");
     assert_eq!(app.query("SELECT 'token' FROM installations").len(), 1);
-    let (ana, ben) = (
-        app.member_of("TACME", "UANA"),
-        app.member_of("TACME", "UBEN"),
-    );
+    let ana = app.member_of("TACME", "UANA");
+    let ben = app.member_of("TACME", "UBEN");
     follow_and_mute(&app.feed, &app.slack, &ana, || {});
     assert_eq!(
         app.rows_with(SECRET),
@@ -104,17 +98,13 @@ fn socket_mode_does_the_same_across_a_refresh_and_a_cut_connection() {
 
 #[test]
 fn a_channels_subscription_is_announced_and_belongs_to_all_its_members() {
-    let (app, [red]) = (Deployment::start(), samples());
-    let (ana, ben) = (
-        app.person("UANA").in_channel("CTEAM"),
-        app.person("UBEN").in_channel("CTEAM"),
-    );
+    let app = Deployment::start();
+    let [red] = samples();
+    let ana = app.person("UANA").in_channel("CTEAM");
+    let ben = app.person("UBEN").in_channel("CTEAM");
     let announced = |parts: [&str; 2]| {
         eventually(&format!("the channel is told {parts:?}"), || {
-            ana.inbox()
-                .messages()
-                .iter()
-                .any(|message| parts.iter().all(|part| message.text.contains(part)))
+            ana.inbox().has(&parts)
         });
     };
 
@@ -134,7 +124,8 @@ fn a_channels_subscription_is_announced_and_belongs_to_all_its_members() {
 
 #[test]
 fn a_bot_that_cannot_post_asks_to_be_invited_and_then_works() {
-    let (app, [red]) = (Deployment::start(), samples());
+    let app = Deployment::start();
+    let [red] = samples();
     let ana = app.person("UANA").in_channel("CPRIVATE");
     app.slack.set_membership("CPRIVATE", false);
     assert_says(&ana.say("subscribe metro red"), &["/invite"]);
@@ -143,7 +134,7 @@ fn a_bot_that_cannot_post_asks_to_be_invited_and_then_works() {
     eventually("why gives the cause", || {
         ana.say("why").contains("I cannot post here")
     });
-    assert!(!ana.say("why").contains("on its way"));
+    assert_lacks(&ana.say("why"), &["on its way"]);
 
     app.slack.set_membership("CPRIVATE", true);
     ana.cause_event(
@@ -155,14 +146,7 @@ fn a_bot_that_cannot_post_asks_to_be_invited_and_then_works() {
 #[test]
 fn the_buttons_reach_the_files_destinations_when_its_workspace_also_installs_the_app() {
     let [red] = samples();
-    let app = Deployment::with_oauth_and(&format!(
-        "bot_token = {:?}\n\
-         [[destinations]]\nid = \"office\"\nkind = \"slack\"\nchannel = \"CTEAM\"\n\
-         [[subscriptions]]\ndestination = \"office\"\noperator = \"metro\"",
-        Slack::bot_token()
-    ));
-    app.install(HOME_TEAM);
-    app.install("TOTHER");
+    let app = Deployment::with_a_channel_in_the_file("");
     let [ana, stranger] =
         [HOME_TEAM, "TOTHER"].map(|team| app.member_of(team, "UANA").in_channel("CTEAM"));
     app.feed.publish(&[&red]);
@@ -178,14 +162,7 @@ fn the_buttons_reach_the_files_destinations_when_its_workspace_also_installs_the
 
 #[test]
 fn a_channel_sees_the_files_subscriptions_and_is_warned_of_a_second_one() {
-    let app = Deployment::with_oauth_and(&format!(
-        "bot_token = {:?}\n\
-         [[destinations]]\nid = \"office\"\nkind = \"slack\"\nchannel = \"CTEAM\"\n\
-         [[subscriptions]]\ndestination = \"office\"\noperator = \"metro\"\nroutes = [\"Blue\"]",
-        Slack::bot_token()
-    ));
-    app.install(HOME_TEAM);
-    app.install("TOTHER");
+    let app = Deployment::with_a_channel_in_the_file("routes = ['Blue']");
     let [ana, stranger] =
         [HOME_TEAM, "TOTHER"].map(|team| app.member_of(team, "UANA").in_channel("CTEAM"));
 

@@ -6,45 +6,19 @@ mod journeys;
 mod set_up;
 mod views;
 
-use std::io::{Cursor, Write};
-
-use tokio_postgres::NoTls;
-use zip::write::{SimpleFileOptions, ZipWriter};
-
-use crate::support::http::{self, Response};
-use crate::support::postgres::Postgres;
+use crate::support::feed::gtfs_zip;
 use crate::support::prelude::*;
 use crate::support::scratch;
-use crate::support::slack::{CLIENT_ID, HOME_TEAM, Person, Transport};
-use crate::support::wait::block_on;
+use crate::support::slack::{HOME_TEAM, Install, Person, Transport};
 
 const PUBLIC_URL: &str = "https://linewatch.example";
-
-const GTFS: [(&str, &str); 4] = [
-    (
-        "routes.txt",
-        "route_id,route_short_name,route_long_name,route_type\nRed,,Red Line,1\nBlue,,Blue Line,1\n",
-    ),
-    (
-        "stops.txt",
-        "stop_id,stop_name\npk,Park Street\nqy,Quay\nmk,Market Hall\n",
-    ),
-    (
-        "trips.txt",
-        "route_id,trip_id,direction_id\nRed,r,0\nBlue,b,0\n",
-    ),
-    (
-        "stop_times.txt",
-        "trip_id,stop_id,stop_sequence\nr,pk,1\nr,qy,2\nb,mk,1\nb,qy,2\n",
-    ),
-];
 
 /// The service with one operator, "metro", and the stand-ins around it.
 struct Deployment {
     service: Service,
     slack: Slack,
     feed: Feed,
-    database_url: String,
+    config: Config,
 }
 
 impl Deployment {
@@ -54,12 +28,7 @@ impl Deployment {
     }
 
     fn on(postgres: &Postgres) -> Self {
-        let keys = format!(
-            "bot_token = {:?}\nsigning_secret = {:?}",
-            Slack::bot_token(),
-            Slack::signing_secret()
-        );
-        Self::with(Slack::start(), postgres, &keys)
+        Self::with(Slack::start(), postgres, &Slack::single_workspace_keys())
     }
 
     /// Any workspace that installs it.
@@ -70,54 +39,47 @@ impl Deployment {
     /// `more` follows the keys of the `[slack]` table.
     fn with_oauth_and(more: &str) -> Self {
         let slack = Slack::start();
+        let secret = Slack::signing_secret();
         let keys = format!(
-            "signing_secret = {:?}\nclient_id = {CLIENT_ID:?}\nclient_secret = {:?}\nauthorize_url = {:?}\n{more}",
-            Slack::signing_secret(),
-            Slack::client_secret(),
-            slack.url("/authorize"),
+            "signing_secret = {secret:?}\n{}\n{more}",
+            slack.oauth_keys()
         );
         Self::with(slack, Postgres::shared(), &keys)
     }
 
-    /// Returns once the operator's names and first poll are stored.
+    /// The file subscribes the channel CTEAM of the home workspace, with these keys. That workspace
+    /// and TOTHER have both installed the app.
+    fn with_a_channel_in_the_file(subscription_keys: &str) -> Self {
+        let tables = Config::default()
+            .slack_channel("office", "CTEAM")
+            .subscribe_with("office", "metro", subscription_keys);
+        let token = Slack::bot_token();
+        let app = Self::with_oauth_and(&format!("bot_token = {token:?}\n{}", tables.text));
+        app.install(HOME_TEAM);
+        app.install("TOTHER");
+        app
+    }
+
+    /// Returns once the operator's timetable and first poll are stored.
     fn with(slack: Slack, postgres: &Postgres, slack_keys: &str) -> Self {
-        let (feed, database_url) = (Feed::start(&[]), postgres.create_database());
-        let config = Config {
-            text: String::new(),
-            env: Vec::new(),
-            flags: Vec::new(),
-        }
-        .table(
-            "[server]",
-            &format!("listen = \"127.0.0.1:0\"\npublic_url = {PUBLIC_URL:?}"),
-        )
-        .table(
-            "[database]",
-            &format!(
-                "url = {database_url:?}\nencryption_key = {:?}",
-                SECRET.repeat(8)
-            ),
-        )
-        .table(
-            "[slack]",
-            &format!("api_url = {:?}\n{slack_keys}", slack.url("/api")),
-        )
-        .operator_at(
-            "metro",
-            &feed.alerts_url(),
-            &format!("name = \"Metro\"\ngtfs = {:?}", gtfs_file()),
-        );
-        let deployment = Self {
-            service: Service::start(&config),
+        let feed = Feed::start(&[]);
+        let url = postgres.create_database();
+        let database = format!("url = {url:?}\nencryption_key = {:?}", SECRET.repeat(8));
+        let timetable = scratch::file("gtfs.zip", timetable());
+        let operator = format!("name = \"Metro\"\ngtfs = {timetable:?}");
+        let config = Config::with_default_lease(&database)
+            .adding_to("[server]", &format!("public_url = {PUBLIC_URL:?}"))
+            .slack_app(&slack, slack_keys)
+            .operator_at("metro", &feed.alerts_url(), &operator);
+        let mut service = Service::start(&config);
+        service.wait_for_timetable();
+        feed.wait_for_polls(2);
+        Self {
+            service,
             slack,
             feed,
-            database_url,
-        };
-        deployment.feed.wait_for_polls(2);
-        eventually("the names are stored", || {
-            !deployment.query("SELECT 'loaded' FROM networks").is_empty()
-        });
-        deployment
+            config,
+        }
     }
 
     fn events_url(&self) -> String {
@@ -134,41 +96,7 @@ impl Deployment {
 
     #[track_caller]
     fn install(&self, team: &str) {
-        let (cookie, query) = self.begin_install(team);
-        let page = self.finish_install(&cookie, &query);
-        assert!(
-            page.status < 400 && !page.body.contains(SECRET),
-            "{}: {}",
-            page.status,
-            page.body
-        );
-    }
-
-    /// Goes as far as pressing Allow. Returns the browser's cookie, and the query that Slack sends it back with.
-    #[track_caller]
-    fn begin_install(&self, team: &str) -> (String, String) {
-        let redirect = self.service.get("/slack/install");
-        let header = |name| {
-            redirect
-                .headers
-                .get(name)
-                .expect("a redirect with a cookie")
-                .to_str()
-                .unwrap()
-        };
-        assert_says(header("set-cookie"), &["HttpOnly"]);
-        (
-            header("set-cookie").split(';').next().unwrap().to_owned(),
-            self.slack.allow(team, header("location")),
-        )
-    }
-
-    fn finish_install(&self, cookie: &str, query: &str) -> Response {
-        http::call(|client| {
-            client
-                .get(self.service.url(&format!("/slack/oauth?{query}")))
-                .header("cookie", cookie)
-        })
+        Install::complete(&self.service, &self.slack, team);
     }
 
     /// Every row of every table that has `text` in it, as anyone with a backup would see it.
@@ -185,42 +113,37 @@ impl Deployment {
             .collect()
     }
 
-    fn query(&self, sql: &str) -> Vec<String> {
-        block_on(async {
-            self.connect()
-                .await
-                .query(sql, &[])
-                .await
-                .unwrap()
-                .iter()
-                .map(|row| row.get(0))
-                .collect()
-        })
-    }
-
-    async fn connect(&self) -> tokio_postgres::Client {
-        let (client, connection) = tokio_postgres::connect(&self.database_url, NoTls)
-            .await
-            .unwrap();
-        tokio::spawn(connection);
-        client
+    fn query(&self, statements: &str) -> Vec<String> {
+        sql(&self.config, statements)
     }
 }
 
-fn gtfs_file() -> String {
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, content) in GTFS {
-        zip.start_file(name, SimpleFileOptions::default()).unwrap();
-        zip.write_all(content.as_bytes()).unwrap();
-    }
-    scratch::file("gtfs.zip", zip.finish().unwrap().into_inner())
-}
-
-#[track_caller]
-fn assert_says(text: &str, parts: &[&str]) {
-    for part in parts {
-        assert!(text.contains(part), "{part:?} should be in: {text}");
-    }
+fn timetable() -> Vec<u8> {
+    let routes = [
+        "route_id,route_short_name,route_long_name,route_type",
+        "Red,,Red Line,1",
+        "Blue,,Blue Line,1",
+    ];
+    let stops = [
+        "stop_id,stop_name",
+        "pk,Park Street",
+        "qy,Quay",
+        "mk,Market Hall",
+    ];
+    let trips = ["route_id,trip_id,direction_id", "Red,r,0", "Blue,b,0"];
+    let stop_times = [
+        "trip_id,stop_id,stop_sequence",
+        "r,pk,1",
+        "r,qy,2",
+        "b,mk,1",
+        "b,qy,2",
+    ];
+    gtfs_zip(&[
+        ("routes.txt", &routes),
+        ("stops.txt", &stops),
+        ("trips.txt", &trips),
+        ("stop_times.txt", &stop_times),
+    ])
 }
 
 #[track_caller]

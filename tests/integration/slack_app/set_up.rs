@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::support::process::{Process, linewatch};
+use crate::support::process::linewatch;
 
 #[test]
 fn the_manifest_uses_socket_mode_unless_it_is_given_a_url() {
@@ -42,15 +42,14 @@ fn slacks_check_of_the_request_url_is_answered() {
 
 #[test]
 fn send_test_proves_a_destination_or_names_the_cause() {
-    let (feed, slack) = (Feed::start(&[]), Slack::start());
+    let feed = Feed::start(&[]);
+    let slack = Slack::start();
     let inbox = slack.channel("CTEAM");
     let config = Config::fresh()
         .operator("metro", &feed)
         .slack(&slack)
         .slack_channel("office", "CTEAM");
-    let file = scratch::file("linewatch.toml", &config.text);
-    let send_test =
-        |id| Process::spawn(&["send-test", id, "--config", &file], &config.env).finish();
+    let send_test = |id| config.command(&["send-test", id]);
 
     assert_says(&send_test("office").success(), &["was delivered"]);
     assert_says(&inbox.messages()[0].text, &["This is a test"]);

@@ -1,7 +1,6 @@
 //! The subscribe form and the Home tab.
 
 use super::*;
-use crate::support::wait::eventually_some;
 
 #[track_caller]
 fn wait_for_subscription(person: &Person) -> String {
@@ -60,7 +59,8 @@ fn a_form_opened_from_a_reply_in_a_channel_subscribes_the_channel() {
 
 #[test]
 fn the_home_tab_shows_my_commutes_with_their_status_and_removes_one() {
-    let (app, [red]) = (Deployment::start(), samples());
+    let app = Deployment::start();
+    let [red] = samples();
     let ana = app.person("UANA");
     ana.open_home();
     ana.press_at_home("Add a commute");

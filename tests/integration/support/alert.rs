@@ -1,8 +1,9 @@
 //! Alerts for test feeds, and their two GTFS-Realtime encodings.
 //!
-//! The encoders follow the specification's field numbers and share no code with the program's decoder.
+//! The encoders follow the specification's field numbers and share no code with the program's
+//! decoder.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use prost::encoding::{bytes, string, uint64};
 use serde_json::{Value, json};
 
@@ -16,7 +17,8 @@ const UNKNOWN_EFFECT: Effect = (8, "UNKNOWN_EFFECT");
 #[derive(Clone, Debug)]
 pub struct Alert {
     pub id: String,
-    /// The header as first written. Every later header starts with it, so it finds all messages about this alert.
+    /// The header as first written. Every later header starts with it, so it finds all messages
+    /// about this alert.
     pub subject: String,
     pub header: String,
     description: Option<String>,
@@ -27,7 +29,8 @@ pub struct Alert {
     periods: Vec<(Timestamp, Timestamp)>,
 }
 
-/// Up to eight delays, each on a route of its own and worded so differently that none can pass for another.
+/// Up to eight delays, each on a route of its own and worded so differently that none can pass for
+/// another.
 pub fn samples<const N: usize>() -> [Alert; N] {
     const SAMPLES: [(&str, &str); 8] = [
         ("Red", "Signal fault at Central is holding trains"),
@@ -99,6 +102,14 @@ impl Alert {
         self
     }
 
+    /// Makes it planned work that starts in so many days, and lasts for one.
+    pub fn starting_in_days(mut self, days: i64) -> Self {
+        let start = Timestamp::now() + SignedDuration::from_hours(24 * days);
+        self.periods
+            .push((start, start + SignedDuration::from_hours(24)));
+        self
+    }
+
     /// The same alert, with a sentence added to its header.
     pub fn adding(&self, sentence: &str) -> Self {
         Self {
@@ -126,12 +137,10 @@ impl Alert {
     fn to_protobuf(&self) -> Protobuf {
         let mut alert = Protobuf::default().number(7, self.effect.0);
         for (start, end) in &self.periods {
-            alert = alert.message(
-                1,
-                Protobuf::default()
-                    .number(1, seconds(*start))
-                    .number(2, seconds(*end)),
-            );
+            let period = Protobuf::default()
+                .number(1, seconds(*start))
+                .number(2, seconds(*end));
+            alert = alert.message(1, period);
         }
         for route in &self.routes {
             let mut selector = Protobuf::default().text(2, route);
@@ -170,12 +179,11 @@ pub fn protobuf_feed(alerts: &[&Alert]) -> Vec<u8> {
     let header = Protobuf::default()
         .text(1, "2.0")
         .number(3, seconds(Timestamp::now()));
-    alerts
-        .iter()
-        .fold(Protobuf::default().message(1, header), |feed, alert| {
-            feed.message(2, alert.to_protobuf())
-        })
-        .0
+    let mut feed = Protobuf::default().message(1, header);
+    for alert in alerts {
+        feed = feed.message(2, alert.to_protobuf());
+    }
+    feed.0
 }
 
 /// The same in JSON.

@@ -276,27 +276,18 @@ fn the_stand_in_notices_pings_and_broken_blocks() {
         read(&json!({"text": "Delays", "blocks": [{"type": "section", "text": text}]}))
     };
 
-    assert!(read(&json!({"text": "<!channel>"})).unwrap().pings);
-    assert!(
-        !read(&json!({"text": "&lt;!channel&gt; @here"}))
-            .unwrap()
-            .pings
-    );
-    assert!(
-        section(json!({"type": "mrkdwn", "text": "@here"}))
-            .unwrap()
-            .pings
-    );
-    assert!(
-        !section(json!({"type": "mrkdwn", "text": "@here", "verbatim": true}))
-            .unwrap()
-            .pings
-    );
-    assert!(
-        !section(json!({"type": "plain_text", "text": "<!channel>"}))
-            .unwrap()
-            .pings
-    );
+    let text_pings = |text: &str| read(&json!({"text": text})).unwrap().pings;
+    let block_pings = |text: Value| section(text).unwrap().pings;
+
+    assert!(text_pings("<!channel>"));
+    assert!(!text_pings("&lt;!channel&gt; @here"));
+    assert!(block_pings(json!({"type": "mrkdwn", "text": "@here"})));
+    assert!(!block_pings(
+        json!({"type": "mrkdwn", "text": "@here", "verbatim": true})
+    ));
+    assert!(!block_pings(
+        json!({"type": "plain_text", "text": "<!channel>"})
+    ));
 
     assert!(section(json!({"type": "plain_text", "text": ""})).is_err());
     assert!(section(json!({"type": "plain_text", "text": "x".repeat(3_001)})).is_err());
@@ -308,7 +299,9 @@ fn the_stand_in_notices_broken_views() {
     let select =
         json!({"type": "static_select", "options": [{"text": plain("Red"), "value": "red"}]});
     let input = json!({"type": "input", "label": plain("Route"), "element": select});
-    let good = json!({"type": "modal", "title": plain("Subscribe"), "submit": plain("Save"), "blocks": [input]});
+    let good = json!({
+        "type": "modal", "title": plain("Subscribe"), "submit": plain("Save"), "blocks": [input],
+    });
     assert_eq!(check_view(&good, "modal"), Ok(()));
 
     for (pointer, bad) in [

@@ -19,14 +19,16 @@ pub struct Channels {
 }
 
 impl Channels {
-    /// The ids of the destinations, in the order of `endpoints` and `inboxes`. The console's is `terminal`.
+    /// The ids of the destinations, in the order of `endpoints` and `inboxes`. The console's is
+    /// `terminal`.
     pub const IDS: [&str; 4] = ["commuters", "office", "depot", "signage"];
 
     pub fn start() -> Self {
         let slack = Slack::start();
         let slack_channel = slack.channel(SLACK_CHANNEL);
-        let (slack_webhook, teams, signed) =
-            (Webhook::slack(), Webhook::teams(), Webhook::signed());
+        let slack_webhook = Webhook::slack();
+        let teams = Webhook::teams();
+        let signed = Webhook::signed();
         Self {
             slack,
             slack_channel,

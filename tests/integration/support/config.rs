@@ -5,8 +5,13 @@ use std::path::Path;
 use super::api::ADMIN_TOKEN;
 use super::feed::Feed;
 use super::postgres::Postgres;
+use super::process::{Outcome, Process};
+use super::scratch;
 use super::slack::Slack;
 use super::webhook::Webhook;
+
+/// Keys for an operator that polls a second time only if it is restarted or asked to.
+pub const POLLS_ONCE: &str = "interval = \"1h\"\ncadence = \"rest\"";
 
 /// The `keys` that some methods take are more lines of TOML for the same table.
 #[derive(Clone, Default)]
@@ -20,6 +25,14 @@ impl Config {
     /// Starts from an empty database in the shared cluster. Clones share that database.
     pub fn fresh() -> Self {
         Self::on(Postgres::shared())
+    }
+
+    /// Starts from the whole text of a file.
+    pub fn from_text(text: &str) -> Self {
+        Self {
+            text: text.to_owned(),
+            ..Self::default()
+        }
     }
 
     pub fn on(postgres: &Postgres) -> Self {
@@ -41,6 +54,13 @@ impl Config {
         Self::default()
             .table("[server]", "listen = \"127.0.0.1:0\"")
             .table("[database]", database_keys)
+    }
+
+    /// Runs a command to its end, with this file and environment.
+    #[track_caller]
+    pub fn command(&self, args: &[&str]) -> Outcome {
+        let file = scratch::file("linewatch.toml", &self.text);
+        Process::spawn(&[args, &["--config", &file]].concat(), &self.env).finish()
     }
 
     pub fn database_url(&self) -> String {
@@ -126,6 +146,11 @@ impl Config {
             webhook.kind,
             &format!("url = {:?}{secret}", webhook.url),
         )
+    }
+
+    /// Adds a webhook destination that is subscribed to all of the operator `metro`.
+    pub fn subscribed_webhook(self, id: &str, webhook: &Webhook) -> Self {
+        self.webhook(id, webhook).subscribe(id, "metro")
     }
 
     pub fn subscribe(self, destination: &str, operator: &str) -> Self {

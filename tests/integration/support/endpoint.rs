@@ -1,7 +1,8 @@
-//! What all stand-ins share: they record requests, fail on demand, and fail the test if they had to refuse one.
+//! What all stand-ins share: they record requests, fail on demand, and fail the test if they had to
+//! refuse one.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
 use std::time::Duration;
 
@@ -81,44 +82,41 @@ impl Endpoint {
         }
     }
 
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap()
+    }
+
     pub fn url(&self, path: &str) -> String {
         format!("{}{path}", self.server.origin)
     }
 
     /// Gives every request this reply, and does nothing else with it, until `recover`.
     pub fn fail(&self, reply: Reply) {
-        self.state.lock().unwrap().lasting_fault = Some(Fault::Answer(reply));
+        self.state().lasting_fault = Some(Fault::Answer(reply));
     }
 
     /// The same for one request. Calls queue up.
     pub fn fail_next(&self, reply: Reply) {
-        self.state
-            .lock()
-            .unwrap()
-            .next_faults
-            .push_back(Fault::Answer(reply));
+        self.state().next_faults.push_back(Fault::Answer(reply));
     }
 
-    /// Acts on the next request but never answers it, so that the sender cannot know whether it arrived.
+    /// Acts on the next request but never answers it, so that the sender cannot know whether it
+    /// arrived.
     pub fn accept_next_then_hang(&self) {
-        self.state
-            .lock()
-            .unwrap()
-            .next_faults
-            .push_back(Fault::AcceptThenHang);
+        self.state().next_faults.push_back(Fault::AcceptThenHang);
     }
 
     pub fn recover(&self) {
-        self.state.lock().unwrap().lasting_fault = None;
+        self.state().lasting_fault = None;
     }
 
     /// Every request so far, failed ones included.
     pub fn requests(&self) -> Vec<Request> {
-        self.state.lock().unwrap().requests.clone()
+        self.state().requests.clone()
     }
 
     pub fn request_count(&self) -> usize {
-        self.state.lock().unwrap().requests.len()
+        self.state().requests.len()
     }
 
     /// The time from request number `index`, counted from 0, to the one after it.

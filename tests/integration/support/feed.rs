@@ -1,13 +1,14 @@
 //! A stand-in for an operator's GTFS-Realtime feed.
 
 use std::collections::HashMap;
-use std::io::Write;
+use std::io::{Cursor, Write};
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use jiff::{SignedDuration, Timestamp};
+use zip::write::{SimpleFileOptions, ZipWriter};
 
 use super::alert::{Alert, json_feed, protobuf_feed};
 use super::endpoint::{Endpoint, Refusal};
@@ -77,7 +78,8 @@ impl Feed {
         self.url(path)
     }
 
-    /// Waits for `count` more polls to arrive. An operator's polls never overlap, so all but the last are dealt with.
+    /// Waits for `count` more polls to arrive. An operator's polls never overlap, so all but the
+    /// last are dealt with.
     #[track_caller]
     pub fn wait_for_polls(&self, count: usize) {
         self.wait_for_requests(self.request_count() + count);
@@ -136,7 +138,8 @@ impl State {
             .body(content_type, gzip(&body)))
     }
 
-    /// The response header that names this version, the request header that asks about it, and their value.
+    /// The response header that names this version, the request header that asks about it, and
+    /// their value.
     fn validator(&self) -> Option<(&'static str, &'static str, String)> {
         self.quirks.iter().find_map(|quirk| match quirk {
             Quirk::ETag => Some(("etag", "if-none-match", format!("\"v{}\"", self.version))),
@@ -152,6 +155,16 @@ impl State {
             Quirk::Json | Quirk::Gzip => None,
         })
     }
+}
+
+/// A timetable as an operator publishes it. Each table is a file name and its lines.
+pub fn gtfs_zip(tables: &[(&str, &[&str])]) -> Vec<u8> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, lines) in tables {
+        zip.start_file(*name, SimpleFileOptions::default()).unwrap();
+        writeln!(zip, "{}", lines.join("\n")).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
 }
 
 pub fn gzip(bytes: &[u8]) -> Vec<u8> {

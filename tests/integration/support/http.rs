@@ -208,7 +208,8 @@ pub fn call(build: impl FnOnce(&reqwest::Client) -> reqwest::RequestBuilder) -> 
             .send()
             .await
             .expect("the service should answer");
-        let (status, headers) = (response.status().as_u16(), response.headers().clone());
+        let status = response.status().as_u16();
+        let headers = response.headers().clone();
         Response {
             status,
             headers,

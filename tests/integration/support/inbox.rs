@@ -77,6 +77,12 @@ impl Inbox {
         self.0.messages.lock().unwrap().clone()
     }
 
+    /// Whether some message has all of `parts`.
+    pub fn has(&self, parts: &[&str]) -> bool {
+        let has_all = |message: &Message| parts.iter().all(|part| message.text.contains(part));
+        self.messages().iter().any(has_all)
+    }
+
     /// The kinds of all messages about any revision of `alert`, in order of arrival.
     pub fn story(&self, alert: &Alert) -> Vec<Kind> {
         let messages = self.messages();

@@ -1,8 +1,10 @@
-//! Everything around the program in a test: its database, its feeds and the services that it talks to.
+//! Everything around the program in a test: its database, its feeds and the services that it talks
+//! to.
 //!
-//! The API is synchronous, so that a test reads as a timeline. Three checks apply to every test without being asked
-//! for: a stand-in fails the test if it had to refuse a request, and a process fails it if it panicked or printed a
-//! secret. Declare stand-ins before the service, so that the service stops first.
+//! The API is synchronous, so that a test reads as a timeline. Three checks apply to every test
+//! without being asked for: a stand-in fails the test if it had to refuse a request, and a process
+//! fails it if it panicked or printed a secret. Declare stand-ins before the service, so that the
+//! service stops first.
 
 pub mod alert;
 pub mod api;
@@ -27,6 +29,8 @@ pub mod webhook;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use serde_json::Value;
+
 /// What most timelines need.
 pub mod prelude {
     pub use nix::sys::signal::Signal::{SIGHUP, SIGINT, SIGTERM};
@@ -37,14 +41,16 @@ pub mod prelude {
     pub use super::feed::Feed;
     pub use super::http::Reply;
     pub use super::inbox::Kind::{Cleared, New, Update};
+    pub use super::postgres::{Postgres, sql};
     pub use super::service::Service;
     pub use super::slack::Slack;
     pub use super::wait::{eventually, eventually_some};
     pub use super::webhook::Webhook;
-    pub use super::{SECRET, assert_says};
+    pub use super::{SECRET, assert_lacks, assert_says};
 }
 
-/// Part of every key, token, password and webhook URL in the tests, so that one search finds any leak.
+/// Part of every key, token, password and webhook URL in the tests, so that one search finds any
+/// leak.
 pub const SECRET: &str = "s3cr3t";
 
 /// The folder of feeds captured from real operators, whose licences keep them out of this
@@ -61,4 +67,19 @@ pub fn assert_says(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "{part:?} should be in: {text}");
     }
+}
+
+/// Checks that `text` has none of `parts`.
+#[track_caller]
+pub fn assert_lacks(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(!text.contains(part), "{part:?} should not be in: {text}");
+    }
+}
+
+/// Reads text that has one JSON value to a line.
+#[track_caller]
+pub fn json_lines(text: &str) -> Vec<Value> {
+    let parse = |line| serde_json::from_str(line).unwrap_or_else(|error| panic!("{error}: {line}"));
+    text.lines().map(parse).collect()
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use linewatch::private_postgres::PrivateServer;
-use tokio_postgres::{NoTls, SimpleQueryMessage};
+use tokio_postgres::{Client, NoTls, SimpleQueryMessage};
 
 use super::config::Config;
 use super::wait::block_on;
@@ -54,7 +54,8 @@ impl Postgres {
             Some(PrivateServer::start(&self.data_dir).expect("PostgreSQL should start again"));
     }
 
-    /// Creates an empty database and returns its URL, with a password that is never asked for but could leak.
+    /// Creates an empty database and returns its URL, with a password that is never asked for but
+    /// could leak.
     pub fn create_database(&self) -> String {
         static NEXT: AtomicUsize = AtomicUsize::new(0);
         let name = format!("test_{}", NEXT.fetch_add(1, Ordering::Relaxed));
@@ -66,30 +67,24 @@ impl Postgres {
     }
 }
 
-pub fn execute(url: &str, statements: &str) {
-    block_on(async {
-        let (client, connection) = tokio_postgres::connect(url, NoTls).await.unwrap();
-        tokio::spawn(connection);
-        client.batch_execute(statements).await.unwrap();
-    });
+/// Must be called inside `block_on`, whose runtime drives the connection.
+pub async fn connect(url: &str) -> Client {
+    let (client, connection) = tokio_postgres::connect(url, NoTls).await.unwrap();
+    tokio::spawn(connection);
+    client
 }
 
-/// Runs statements in the service's database, and returns the first column of their rows.
+/// Runs statements, and returns the first column of their rows.
+pub fn execute(url: &str, statements: &str) -> Vec<String> {
+    let messages = block_on(async { connect(url).await.simple_query(statements).await.unwrap() });
+    let first_column = |message: &SimpleQueryMessage| match message {
+        SimpleQueryMessage::Row(row) => row.get(0).map(str::to_owned),
+        _ => None,
+    };
+    messages.iter().filter_map(first_column).collect()
+}
+
+/// The same in the database that `config` names.
 pub fn sql(config: &Config, statements: &str) -> Vec<String> {
-    let url = config.database_url();
-    block_on(async {
-        let (client, connection) = tokio_postgres::connect(&url, NoTls).await.unwrap();
-        tokio::spawn(connection);
-        let first_column = |message: &SimpleQueryMessage| match message {
-            SimpleQueryMessage::Row(row) => row.get(0).map(str::to_owned),
-            _ => None,
-        };
-        client
-            .simple_query(statements)
-            .await
-            .unwrap()
-            .iter()
-            .filter_map(first_column)
-            .collect()
-    })
+    execute(&config.database_url(), statements)
 }

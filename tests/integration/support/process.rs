@@ -1,4 +1,5 @@
-//! One run of the real binary, in a clean environment and an empty folder, with its output captured.
+//! One run of the real binary, in a clean environment and an empty folder, with its output
+//! captured.
 
 use std::fs::{self, File};
 use std::path::PathBuf;
@@ -10,7 +11,7 @@ use nix::unistd::Pid;
 use serde_json::Value;
 
 use super::wait::{eventually, eventually_some};
-use super::{SECRET, scratch};
+use super::{SECRET, assert_says, scratch};
 
 /// What the program needs to find PostgreSQL, and a coverage run to find its counters.
 const INHERITED: [&str; 3] = ["PATH", "TMPDIR", "LLVM_PROFILE_FILE"];
@@ -26,7 +27,16 @@ pub struct Process {
 /// Runs a command to its end.
 #[track_caller]
 pub fn linewatch(args: &[&str]) -> Outcome {
-    Process::spawn(args, &[]).finish()
+    linewatch_with_env(args, &[])
+}
+
+#[track_caller]
+pub fn linewatch_with_env(args: &[&str], variables: &[(&str, &str)]) -> Outcome {
+    let variables: Vec<(String, String)> = variables
+        .iter()
+        .map(|&(name, value)| (name.to_owned(), value.to_owned()))
+        .collect();
+    Process::spawn(args, &variables).finish()
 }
 
 /// The binary that was built with the tests, unless `LINEWATCH_TEST_BINARY` has the absolute path
@@ -149,7 +159,8 @@ impl Drop for Process {
         let _ = self.child.wait();
 
         // The test harness keeps this to itself unless the test fails.
-        let (output, log) = (self.output(), self.log());
+        let output = self.output();
+        let log = self.log();
         eprintln!(
             "---- {}: output ----\n{}\n---- log ----\n{}",
             self.command_line,
@@ -196,12 +207,6 @@ impl Outcome {
     #[track_caller]
     pub fn assert_failure(&self, code: i32, parts: &[&str]) {
         assert_eq!(self.code, Some(code), "{}", self.stderr);
-        for part in parts {
-            assert!(
-                self.stderr.contains(part),
-                "the error should have {part:?}: {}",
-                self.stderr
-            );
-        }
+        assert_says(&self.stderr, parts);
     }
 }

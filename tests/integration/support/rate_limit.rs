@@ -1,7 +1,7 @@
 //! The rate limits that stand-ins enforce.
 //!
-//! Each burst is a little above the one that linewatch allows itself, since requests bunch up on the way and a restart
-//! begins with a full bucket.
+//! Each burst is a little above the one that linewatch allows itself, since requests bunch up on
+//! the way and a restart begins with a full bucket.
 
 use std::time::{Duration, Instant};
 

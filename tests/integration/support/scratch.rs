@@ -9,9 +9,9 @@ use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// Reads to the end of its input, which comes when the test process exits or is killed, gives the clusters a moment
-/// to notice the same thing, and removes the folder. A destructor could not do this: statics have none.
-/// The input names other folders, which are removed if they are empty.
+/// Reads to the end of its input, which comes when the test process exits or is killed, gives the
+/// clusters a moment to notice the same thing, and removes the folder. A destructor could not do
+/// this: statics have none. The input names other folders, which are removed if they are empty.
 const JANITOR: &str = r#"
 others=$(cat)
 for _ in 1 2 3 4 5 6 7 8 9 10; do

@@ -22,10 +22,8 @@ impl Service {
     /// Returns once the service is listening, which may be before it is ready.
     #[track_caller]
     pub fn start(config: &Config) -> Self {
-        Self::start_from(
-            Path::new(&scratch::file("linewatch.toml", &config.text)),
-            config,
-        )
+        let file = scratch::file("linewatch.toml", &config.text);
+        Self::start_from(Path::new(&file), config)
     }
 
     /// The same, for a file that the test has laid out itself.
@@ -62,11 +60,13 @@ impl Service {
     /// Runs another command with this service's `--config` and environment.
     #[track_caller]
     pub fn command(&self, args: &[&str]) -> Outcome {
-        Process::spawn(
-            &[args, &["--config", &self.config_path]].concat(),
-            &self.config.env,
-        )
-        .finish()
+        let args = [args, &["--config", &self.config_path]].concat();
+        Process::spawn(&args, &self.config.env).finish()
+    }
+
+    /// As `listen` takes it: `127.0.0.1:PORT`.
+    pub fn address(&self) -> &str {
+        self.origin.trim_start_matches("http://")
     }
 
     pub fn url(&self, path: &str) -> String {
@@ -75,6 +75,12 @@ impl Service {
 
     pub fn get(&self, path: &str) -> Response {
         http::call(|client| client.get(self.url(path)))
+    }
+
+    /// Waits until some operator's timetable is read and stored.
+    #[track_caller]
+    pub fn wait_for_timetable(&mut self) {
+        self.wait_for_log(&["loaded the", "routes="]);
     }
 
     #[track_caller]
@@ -87,7 +93,7 @@ impl Service {
 
 /// Waits for the log to give the server's address, and returns it as `http://127.0.0.1:PORT`.
 #[track_caller]
-pub fn listening_at(process: &mut Process) -> String {
+fn listening_at(process: &mut Process) -> String {
     const HOST: &str = "http://127.0.0.1:";
     let line = process.wait_for_log(&["listening", HOST]);
     let port: String = line

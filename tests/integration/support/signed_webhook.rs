@@ -1,4 +1,5 @@
-//! A Standard Webhooks receiver. Like a good one, it verifies signatures and acts once on each `webhook-id`.
+//! A Standard Webhooks receiver. Like a good one, it verifies signatures and acts once on each
+//! `webhook-id`.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -26,11 +27,8 @@ impl Webhook {
                     verify(request, &key).map_err(|why| Refusal::new(Reply::status(401), why))?;
                 let event =
                     read_event(request, id).map_err(|why| Refusal::new(Reply::status(400), why))?;
-                match inbox
-                    .messages()
-                    .iter()
-                    .find(|earlier| earlier.id == event.id)
-                {
+                let received = inbox.messages();
+                match received.iter().find(|earlier| earlier.id == event.id) {
                     None => inbox.push(event),
                     Some(earlier) if earlier.payload == event.payload => {}
                     Some(_) => {
@@ -55,7 +53,8 @@ fn verify<'a>(request: &'a Request, secret: &str) -> Result<&'a str, String> {
             .header(name)
             .ok_or_else(|| format!("no {name} header"))
     };
-    let (id, timestamp) = (header("webhook-id")?, header("webhook-timestamp")?);
+    let id = header("webhook-id")?;
+    let timestamp = header("webhook-timestamp")?;
     if id.is_empty() || id.contains('.') {
         return Err(format!("the id {id:?} is empty or has a dot"));
     }
@@ -76,12 +75,10 @@ fn verify<'a>(request: &'a Request, secret: &str) -> Result<&'a str, String> {
 }
 
 fn signature(secret: &str, id: &str, timestamp: &str, body: &[u8]) -> String {
-    let key = hmac::Key::new(
-        hmac::HMAC_SHA256,
-        &STANDARD
-            .decode(secret.trim_start_matches("whsec_"))
-            .unwrap(),
-    );
+    let key_bytes = STANDARD
+        .decode(secret.trim_start_matches("whsec_"))
+        .unwrap();
+    let key = hmac::Key::new(hmac::HMAC_SHA256, &key_bytes);
     let signed = [id.as_bytes(), b".", timestamp.as_bytes(), b".", body].concat();
     format!("v1,{}", STANDARD.encode(hmac::sign(&key, &signed)))
 }

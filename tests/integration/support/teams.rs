@@ -14,7 +14,8 @@ use super::webhook::Webhook;
 
 const PATH: &str =
     "/powerautomate/automations/direct/workflows/0a1b2c/triggers/manual/paths/invoke";
-/// The cap is 28 KB after Teams has wrapped the card, which a request of 24,453 bytes has been seen to exceed.
+/// The cap is 28 KB after Teams has wrapped the card, which a request of 24,453 bytes has been seen
+/// to exceed.
 const MAX_REQUEST_BYTES: usize = 24_000;
 /// Later versions have been seen to fail in Workflows.
 const VERSIONS: [&str; 5] = ["1.0", "1.1", "1.2", "1.3", "1.4"];
@@ -39,7 +40,8 @@ impl Webhook {
                         "an open flow takes no Authorization",
                     ));
                 }
-                // Teams answers 202 once a run is queued. Whatever goes wrong from here on, the sender is not told.
+                // Teams answers 202 once a run is queued. Whatever goes wrong from here on, the
+                // sender is not told.
                 let queued = Reply::status(202);
                 let message =
                     read_request(request).map_err(|why| Refusal::new(queued.clone(), why))?;
@@ -84,8 +86,8 @@ fn read_request(request: &Request) -> Result<Message, String> {
     Ok(Message::for_people(text, pings, payload))
 }
 
-/// Checks a card and returns the text that it shows. A card that passes is saved in `$LINEWATCH_CARD_DUMP`, if that
-/// is set, for `.ci/checks/adaptive-cards`.
+/// Checks a card and returns the text that it shows. A card that passes is saved in
+/// `$LINEWATCH_CARD_DUMP`, if that is set, for `.ci/checks/adaptive-cards`.
 pub fn read_card(card: &Value) -> Result<String, String> {
     if card["type"] != "AdaptiveCard" || !VERSIONS.iter().any(|version| card["version"] == *version)
     {

@@ -3,7 +3,8 @@
 use std::thread;
 use std::time::{Duration, Instant};
 
-/// Only a failing test waits this long, so it is generous enough for a machine that is busy with other work.
+/// Only a failing test waits this long, so it is generous enough for a machine that is busy with
+/// other work.
 const DEADLINE: Duration = Duration::from_secs(60);
 const TICK: Duration = Duration::from_millis(10);
 

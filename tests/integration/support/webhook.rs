@@ -7,8 +7,8 @@ use super::endpoint::{Endpoint, Refusal};
 use super::http::{Reply, Request};
 use super::inbox::Inbox;
 
-/// Made by `Webhook::slack`, `Webhook::teams` or `Webhook::signed`. Faults and recorded requests are those of its
-/// [`Endpoint`].
+/// Made by `Webhook::slack`, `Webhook::teams` or `Webhook::signed`. Faults and recorded requests
+/// are those of its [`Endpoint`].
 pub struct Webhook {
     /// The destination's `kind` in the configuration.
     pub kind: &'static str,
@@ -25,7 +25,8 @@ impl Webhook {
         receive: impl FnMut(&Request, &Inbox) -> Result<Reply, Refusal> + Send + 'static,
     ) -> Self {
         let inbox = Inbox::new(kind);
-        let (receive, shared) = (Mutex::new(receive), inbox.clone());
+        let receive = Mutex::new(receive);
+        let shared = inbox.clone();
         let endpoint = Endpoint::start(kind, move |request| {
             receive.lock().unwrap()(request, &shared)
         });

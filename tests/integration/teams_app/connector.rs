@@ -12,7 +12,6 @@ use crate::support::endpoint::{Endpoint, Refusal};
 use crate::support::http::Request;
 use crate::support::prelude::*;
 use crate::support::teams::{error, read_card};
-use crate::support::wait::eventually_some;
 
 pub const APP_ID: &str = "0f8fad5b-d9cb-469f-a165-70867728950e";
 pub const TENANT: &str = "7c9e6679-7425-40de-944b-e07fc1f90ae7";
@@ -58,8 +57,9 @@ impl Connector {
     }
 
     pub fn configure(&self, config: Config) -> Config {
-        let (login, openid, service) =
-            (self.url("/login"), self.url("/openid"), self.service_url());
+        let login = self.url("/login");
+        let openid = self.url("/openid");
+        let service = self.service_url();
         let keys = format!(
             "app_id = {APP_ID:?}\napp_secret = \"${{TEAMS_SECRET}}\"\ntenant_id = {TENANT:?}\n\
              login_url = {login:?}\nopenid_url = {openid:?}\nservice_url = {service:?}"

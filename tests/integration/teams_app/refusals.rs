@@ -12,43 +12,31 @@ use crate::support::prelude::*;
 fn a_request_that_fails_any_check_changes_nothing_and_draws_no_token() {
     let elsewhere = Endpoint::start("elsewhere", |_| Ok(Reply::status(201)));
     let tenant = Tenant::start();
-    let (good_claims, good_body) = (
-        claims(&tenant.teams.service_url()),
-        tenant.message("a:eve", "subscribe metro"),
-    );
+    let good_claims = claims(&tenant.teams.service_url());
+    let good_body = tenant.message("a:eve", "subscribe metro");
     let with = |original: &Value, pointer: &str, value: Value| {
         let mut changed = original.clone();
         *changed.pointer_mut(pointer).unwrap() = value;
         changed
     };
     let claiming = |pointer, value| token("RS256", "msteams", &with(&good_claims, pointer, value));
-    let (good, now) = (
-        token("RS256", "msteams", &good_claims),
-        Timestamp::now().as_second(),
-    );
+    let good = token("RS256", "msteams", &good_claims);
+    let now = Timestamp::now().as_second();
     let other = claiming("/aud", json!("another-app"));
-    let forged = format!(
-        "{}.{}",
-        good.rsplit_once('.').unwrap().0,
-        other.rsplit_once('.').unwrap().1
-    );
+    let (good_content, _) = good.rsplit_once('.').unwrap();
+    let (_, other_signature) = other.rsplit_once('.').unwrap();
+    let forged = format!("{good_content}.{other_signature}");
+    let with_key = |key_id| token("RS256", key_id, &good_claims);
+    let body_with = |pointer, value: &str| with(&good_body, pointer, json!(value));
 
     let bad_tokens = [
         ("nonsense".to_owned(), 401, "bearer token"),
         (forged, 401, "signature"),
         (token("none", "msteams", &good_claims), 401, "RS256"),
         (token("HS256", "msteams", &good_claims), 401, "RS256"),
-        (
-            token("RS256", "unknown-1", &good_claims),
-            401,
-            "key is unknown",
-        ),
-        (
-            token("RS256", "unknown-2", &good_claims),
-            401,
-            "key is unknown",
-        ),
-        (token("RS256", "webchat", &good_claims), 403, "not endorsed"),
+        (with_key("unknown-1"), 401, "key is unknown"),
+        (with_key("unknown-2"), 401, "key is unknown"),
+        (with_key("webchat"), 403, "not endorsed"),
         (claiming("/exp", json!(now - 400)), 401, "expired"),
         (claiming("/exp", Value::Null), 401, "expired"),
         (claiming("/nbf", json!(now + 900)), 401, "not valid yet"),
@@ -62,45 +50,25 @@ fn a_request_that_fails_any_check_changes_nothing_and_draws_no_token() {
     ];
     let bad_bodies = [
         (
-            with(&good_body, "/serviceUrl", json!(elsewhere.url("/amer/"))),
+            body_with("/serviceUrl", &elsewhere.url("/amer/")),
             401,
             "service URL",
         ),
+        (body_with("/channelId", "webchat"), 403, "not from Teams"),
         (
-            with(&good_body, "/channelId", json!("webchat")),
-            403,
-            "not from Teams",
-        ),
-        (
-            with(
-                &good_body,
-                "/conversation/tenantId",
-                json!("another-tenant"),
-            ),
+            body_with("/conversation/tenantId", "another-tenant"),
             403,
             "allowed_tenants",
         ),
-        (
-            with(&good_body, "/conversation/id", json!("a:\0")),
-            400,
-            "conversation",
-        ),
-        (
-            with(&good_body, "/text", json!("x".repeat(270_000))),
-            413,
-            "",
-        ),
+        (body_with("/conversation/id", "a:\0"), 400, "conversation"),
+        (body_with("/text", &"x".repeat(270_000)), 413, ""),
     ];
     let by_token =
         bad_tokens.map(|(token, status, why)| (tenant.post(&token, &good_body), status, why));
     let by_body = bad_bodies.map(|(body, status, why)| (tenant.post(&good, &body), status, why));
     for (response, status, why) in by_token.into_iter().chain(by_body) {
-        assert!(
-            response.status == status && response.body.contains(why),
-            "{why}: {} {}",
-            response.status,
-            response.body
-        );
+        assert_eq!(response.status, status, "{why}: {}", response.body);
+        assert_says(&response.body, &[why]);
     }
     let paths: Vec<String> = tenant
         .teams
@@ -113,14 +81,9 @@ fn a_request_that_fails_any_check_changes_nothing_and_draws_no_token() {
     // The same request, unspoilt, is the first to have any effect.
     assert_eq!(tenant.post(&good, &good_body).status, 200);
     tenant.teams.wait_for("a:eve", "You are subscribed");
-    assert_eq!(
-        (
-            tenant.teams.posts().len(),
-            tenant.count("seen_requests"),
-            elsewhere.request_count()
-        ),
-        (1, 1, 0)
-    );
+    assert_eq!(tenant.teams.posts().len(), 1);
+    assert_eq!(tenant.count("seen_requests"), 1);
+    assert_eq!(elsewhere.request_count(), 0);
 }
 
 #[test]
@@ -128,12 +91,8 @@ fn without_the_signing_keys_nothing_is_accepted() {
     let tenant = Tenant::start();
     tenant.teams.fail(Reply::status(500));
     let good = token("RS256", "msteams", &claims(&tenant.teams.service_url()));
-    assert_eq!(
-        tenant
-            .post(&good, &tenant.message("a:ada", "subscribe metro"))
-            .status,
-        503
-    );
+    let message = tenant.message("a:ada", "subscribe metro");
+    assert_eq!(tenant.post(&good, &message).status, 503);
     assert_eq!(tenant.stored_rows(), 0);
 }
 
@@ -150,8 +109,6 @@ fn a_retried_request_acts_once() {
     tenant
         .service
         .wait_for_log(&["ignored a repeated Teams request"]);
-    assert_eq!(
-        (tenant.count("subscriptions"), tenant.teams.posts().len()),
-        (1, 3)
-    );
+    assert_eq!(tenant.count("subscriptions"), 1);
+    assert_eq!(tenant.teams.posts().len(), 3);
 }

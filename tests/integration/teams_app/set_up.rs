@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::connector::{APP_ID, Connector};
 use super::tenant::TEAM;
 use crate::support::prelude::*;
-use crate::support::process::{Process, linewatch};
+use crate::support::process::linewatch;
 use crate::support::scratch;
 
 #[test]
@@ -27,10 +27,9 @@ fn the_package_has_the_manifest_and_icons_of_the_right_sizes() {
     };
     build("http://alerts.example", APP_ID).assert_failure(2, &["https"]);
     build("https://alerts.example", "my-app").assert_failure(2, &["GUID"]);
-    assert!(
-        build("https://alerts.example/", APP_ID)
-            .success()
-            .contains("https://alerts.example/teams/messages")
+    assert_says(
+        &build("https://alerts.example/", APP_ID).success(),
+        &["https://alerts.example/teams/messages"],
     );
 
     let mut zip = zip::ZipArchive::new(File::open(&out).unwrap()).unwrap();
@@ -38,34 +37,28 @@ fn the_package_has_the_manifest_and_icons_of_the_right_sizes() {
     assert_eq!(manifest["bots"][0]["botId"], APP_ID);
     for (icon, side) in [("color", 192u32), ("outline", 32)] {
         let mut header = [0; 24];
-        zip.by_name(manifest["icons"][icon].as_str().unwrap())
-            .unwrap()
-            .read_exact(&mut header)
-            .unwrap();
-        assert_eq!(
-            (&header[1..4], &header[16..]),
-            (&b"PNG"[..], &side.to_be_bytes().repeat(2)[..])
-        );
+        let name = manifest["icons"][icon].as_str().unwrap();
+        zip.by_name(name).unwrap().read_exact(&mut header).unwrap();
+        assert_eq!(&header[1..4], b"PNG");
+        // The width and the height.
+        assert_eq!(header[16..], side.to_be_bytes().repeat(2));
     }
 }
 
 #[test]
 fn send_test_proves_a_destination_or_says_what_is_wrong() {
-    let (teams, feed) = (Connector::start(), Feed::start(&[]));
+    let teams = Connector::start();
+    let feed = Feed::start(&[]);
     let config = teams
         .configure(Config::fresh().operator("metro", &feed))
         .destination("team", "teams", &format!("channel = {TEAM:?}"))
         .destination("typo", "teams", "channel = \"general\"");
-    let file = scratch::file("linewatch.toml", &config.text);
     let send = |id, secret: &str| {
-        Process::spawn(
-            &["send-test", id, "--config", &file],
-            &[("TEAMS_SECRET".into(), secret.into())],
-        )
-        .finish()
+        let config = config.clone().env("TEAMS_SECRET", secret);
+        config.command(&["send-test", id])
     };
 
-    assert!(send("team", SECRET).success().contains("delivered"));
+    assert_says(&send("team", SECRET).success(), &["delivered"]);
     teams.wait_for(TEAM, "linewatch is connected");
     send("typo", SECRET).assert_failure(1, &["ConversationNotFound", "check its id"]);
     send("team", &format!("old-{SECRET}")).assert_failure(1, &["invalid_client", "app_secret"]);

@@ -1,4 +1,5 @@
-//! Tokens as the Bot Connector signs them, with a key that was made for these tests and protects nothing.
+//! Tokens as the Bot Connector signs them, with a key that was made for these tests and protects
+//! nothing.
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64;
@@ -18,8 +19,14 @@ fn key() -> RsaKeyPair {
 /// The key twice, each time named after the one channel that it is endorsed for.
 pub fn key_set() -> Value {
     let public = RsaPublicKeyComponents::<Vec<u8>>::from(key().public());
-    let (n, e) = (BASE64.encode(public.n), BASE64.encode(public.e));
-    json!({"keys": (["webchat", "msteams"].map(|id| json!({"kty": "RSA", "kid": id, "n": n, "e": e, "endorsements": [id]})))})
+    let modulus = BASE64.encode(public.n);
+    let exponent = BASE64.encode(public.e);
+    let key_for = |channel: &str| {
+        json!({
+            "kty": "RSA", "kid": channel, "n": modulus, "e": exponent, "endorsements": [channel],
+        })
+    };
+    json!({"keys": [key_for("webchat"), key_for("msteams")]})
 }
 
 pub fn claims(service_url: &str) -> Value {

@@ -1,15 +1,12 @@
 //! A running service with the bot, and what people in Teams do to it.
 
 use serde_json::{Value, json};
-use tokio_postgres::NoTls;
 
 use super::connector::{APP_ID, Connector, Post, TENANT};
 use super::signing;
 use crate::support::http::{self, Response};
 use crate::support::inbox::objects_in;
 use crate::support::prelude::*;
-use crate::support::service::listening_at;
-use crate::support::wait::block_on;
 
 /// It is also the id of the General channel.
 pub const TEAM: &str = "19:general@thread.tacv2";
@@ -18,8 +15,7 @@ pub struct Tenant {
     pub service: Service,
     pub teams: Connector,
     pub feed: Feed,
-    endpoint: String,
-    database: String,
+    config: Config,
 }
 
 impl Tenant {
@@ -28,28 +24,32 @@ impl Tenant {
     }
 
     pub fn start_with(config: Config) -> Self {
-        let (teams, feed) = (Connector::start(), Feed::start(&[]));
-        let file: toml::Table = config.text.parse().unwrap();
-        let database = file["database"]["url"].as_str().unwrap().to_owned();
-        let mut service = Service::start(&teams.configure(config).operator("metro", &feed));
-        let endpoint = format!("{}/teams/messages", listening_at(&mut service));
+        let teams = Connector::start();
+        let feed = Feed::start(&[]);
+        let config = teams.configure(config).operator("metro", &feed);
+        let service = Service::start(&config);
         service.wait_for_status("/readyz", 200);
         feed.wait_for_polls(2);
         Self {
             service,
             teams,
             feed,
-            endpoint,
-            database,
+            config,
         }
     }
 
-    /// From Ada, in a personal chat (`a:`), a group chat (`@thread.v2`), or a channel or thread of the team.
+    /// From Ada, in a personal chat (`a:`), a group chat (`@thread.v2`), or a channel or thread of
+    /// the team.
     pub fn activity(&self, conversation: &str, fields: Value) -> Value {
         let mut activity = json!({
-            "id": fastrand::u64(..).to_string(), "channelId": "msteams", "serviceUrl": self.teams.service_url(),
-            "from": {"id": "29:ada", "name": "Ada *L*"}, "recipient": {"id": format!("28:{APP_ID}")},
-            "conversation": {"id": conversation, "tenantId": TENANT, "conversationType": "personal"},
+            "id": fastrand::u64(..).to_string(),
+            "channelId": "msteams",
+            "serviceUrl": self.teams.service_url(),
+            "from": {"id": "29:ada", "name": "Ada *L*"},
+            "recipient": {"id": format!("28:{APP_ID}")},
+            "conversation": {
+                "id": conversation, "tenantId": TENANT, "conversationType": "personal",
+            },
             "channelData": {"tenant": {"id": TENANT}},
         });
         if conversation.contains("@thread.tacv2") {
@@ -67,28 +67,24 @@ impl Tenant {
     }
 
     pub fn message(&self, conversation: &str, text: &str) -> Value {
-        let mention = json!({"type": "mention", "text": "<at>Trains</at>", "mentioned": {"id": format!("28:{APP_ID}")}});
+        let bot = json!({"id": format!("28:{APP_ID}")});
+        let mention = json!({"type": "mention", "text": "<at>Trains</at>", "mentioned": bot});
         let text = format!("<at>Trains</at>&nbsp;{text}");
-        let fields = json!({"type": "message", "text": text, "entities": [mention], "localTimezone": "Asia/Tokyo"});
+        let fields = json!({
+            "type": "message", "text": text, "entities": [mention], "localTimezone": "Asia/Tokyo",
+        });
         self.activity(conversation, fields)
     }
 
     pub fn post(&self, token: &str, activity: &Value) -> Response {
-        http::call(|client| {
-            client
-                .post(&self.endpoint)
-                .bearer_auth(token)
-                .json(activity)
-        })
+        let url = self.service.url("/teams/messages");
+        http::call(|client| client.post(url).bearer_auth(token).json(activity))
     }
 
     #[track_caller]
     pub fn deliver(&self, activity: &Value) -> String {
-        let token = signing::token(
-            "RS256",
-            "msteams",
-            &signing::claims(&self.teams.service_url()),
-        );
+        let claims = signing::claims(&self.teams.service_url());
+        let token = signing::token("RS256", "msteams", &claims);
         let response = self.post(&token, activity);
         assert_eq!(response.status, 200, "{}", response.body);
         response.body
@@ -107,10 +103,8 @@ impl Tenant {
             json!({"type": "invoke", "name": "adaptiveCard/action", "value": {"action": action}});
         let answer: Value =
             serde_json::from_str(&self.deliver(&self.activity(conversation, fields))).unwrap();
-        assert!(
-            answer["statusCode"] == 200
-                && answer["type"] == "application/vnd.microsoft.activity.message"
-        );
+        assert_eq!(answer["statusCode"], 200);
+        assert_eq!(answer["type"], "application/vnd.microsoft.activity.message");
     }
 
     pub fn installation(&self, conversation: &str, action: &str) -> Value {
@@ -129,17 +123,8 @@ impl Tenant {
 
     /// `from` is a table, perhaps with a condition.
     pub fn count(&self, from: &str) -> i64 {
-        block_on(async {
-            let (client, connection) = tokio_postgres::connect(&self.database, NoTls)
-                .await
-                .unwrap();
-            tokio::spawn(connection);
-            client
-                .query_one(&format!("SELECT count(*) FROM {from}"), &[])
-                .await
-                .unwrap()
-                .get(0)
-        })
+        let rows = sql(&self.config, &format!("SELECT count(*) FROM {from}"));
+        rows[0].parse().unwrap()
     }
 
     pub fn stored_rows(&self) -> i64 {

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::scene::{Release, Scene, admin_keys, events_at, input};
 use crate::support::api::values_of;
 use crate::support::endpoint::Endpoint;
+use crate::support::json_lines;
 use crate::support::prelude::*;
 use crate::support::process::linewatch;
 
@@ -236,11 +237,7 @@ pub fn commands() -> Value {
         "metro",
         "--json",
     ];
-    let lines: Vec<Value> = linewatch(&replay)
-        .success()
-        .lines()
-        .map(|line| serde_json::from_str(line).unwrap())
-        .collect();
+    let lines = json_lines(&linewatch(&replay).success());
     json!({"check": check, "replay": lines})
 }
 

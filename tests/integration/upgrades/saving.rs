@@ -40,7 +40,7 @@ fn save(release: &Release, name: &str, content: impl Serialize) {
 
 fn fill_the_database(scene: &Scene) -> Outside {
     let mut service = Service::start(&scene.config(&input("timetable")));
-    service.wait_for_log(&["loaded the"]);
+    service.wait_for_timetable();
     scene.metro.wait_for_polls(2);
 
     subscribe_in_chat(scene, &service);
@@ -181,8 +181,7 @@ fn move_dates(scene: &Scene, service: &mut Service) {
 fn wait_until_the_outage_is_told(scene: &Scene) {
     scene.pager.wait_for_requests(1);
     eventually("the riders of `rail` are told", || {
-        let messages = scene.channels.slack_channel.messages();
-        messages.iter().any(|message| message.text.contains("rail"))
+        scene.channels.slack_channel.has(&["rail"])
     });
     scene.metro.wait_for_polls(2);
 }

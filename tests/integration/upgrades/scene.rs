@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::support::endpoint::Endpoint;
 use crate::support::inbox::Inbox;
-use crate::support::postgres::{self, Postgres};
+use crate::support::postgres;
 use crate::support::prelude::*;
 use crate::support::slack::{HOME_TEAM, Person, Transport};
 

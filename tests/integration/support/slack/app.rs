@@ -1,4 +1,5 @@
-//! What Slack keeps for an app across workspaces: tokens, OAuth codes, trigger ids and response URLs.
+//! What Slack keeps for an app across workspaces: tokens, OAuth codes, trigger ids and response
+//! URLs.
 
 use std::collections::HashMap;
 
@@ -29,7 +30,8 @@ pub struct App {
     pub tickets: Option<Tickets>,
     /// What was posted to each response URL, by its path.
     pub responses: HashMap<String, Vec<Message>>,
-    /// Unused trigger ids, with their team and user. They do not expire, since tests assert nothing about speed.
+    /// Unused trigger ids, with their team and user. They do not expire, since tests assert nothing
+    /// about speed.
     triggers: HashMap<String, (String, String)>,
     grants: HashMap<String, Grant>,
     serial: usize,
@@ -74,7 +76,8 @@ impl App {
             .collect();
         assert_eq!(asked["client_id"], CLIENT_ID);
         let code = self.new_id(&format!("code-{SECRET}-"));
-        let (scope, redirect_uri) = (asked["scope"].clone(), asked.remove("redirect_uri"));
+        let scope = asked["scope"].clone();
+        let redirect_uri = asked.remove("redirect_uri");
         self.grants.insert(
             code.clone(),
             Grant {
@@ -115,7 +118,8 @@ impl App {
         Ok(Reply::status(200).json(&answer))
     }
 
-    /// An `error` in the answer is one that a correct client can meet. A refusal is the client's own fault.
+    /// An `error` in the answer is one that a correct client can meet. A refusal is the client's
+    /// own fault.
     fn call_as_bot(
         &mut self,
         method: &str,
@@ -139,25 +143,25 @@ impl App {
             return Err(refuse("missing_scope", needed));
         }
         match method {
-            "auth.test" => Ok(
-                json!({"team_id": team, "team": "Acme", "user_id": "UBOT", "url": "https://acme.example/"}),
-            ),
+            "auth.test" => Ok(json!({
+                "team_id": team, "team": "Acme", "user_id": "UBOT", "url": "https://acme.example/",
+            })),
             "chat.postMessage" => workspace.post_message(arguments),
             "chat.postEphemeral" => workspace.post_ephemeral(arguments),
             "chat.update" => workspace.update(arguments),
             "users.info" => workspace.user_info(arguments),
-            "views.open" => match self
-                .triggers
-                .remove(arguments["trigger_id"].as_str().unwrap_or_default())
-            {
-                Some((issued_to, user)) if issued_to == *team => {
-                    workspace.open_view(&user, arguments)
+            "views.open" => {
+                let trigger_id = arguments["trigger_id"].as_str().unwrap_or_default();
+                match self.triggers.remove(trigger_id) {
+                    Some((issued_to, user)) if issued_to == *team => {
+                        workspace.open_view(&user, arguments)
+                    }
+                    _ => Err(refuse(
+                        "invalid_trigger_id",
+                        "unknown, used, or another workspace's",
+                    )),
                 }
-                _ => Err(refuse(
-                    "invalid_trigger_id",
-                    "unknown, used, or another workspace's",
-                )),
-            },
+            }
             "views.update" => workspace.update_view(arguments),
             "views.publish" => workspace.publish_view(arguments),
             _ => Err(refuse("unknown_method", method)),
@@ -189,11 +193,13 @@ impl App {
             self.new_id(&format!("xoxb-{SECRET}-"))
         };
         let workspace = self.workspace(&grant.team);
-        (workspace.token, workspace.scope, workspace.is_revoked) =
-            (Some(token.clone()), Some(grant.scope.clone()), false);
+        workspace.token = Some(token.clone());
+        workspace.scope = Some(grant.scope.clone());
+        workspace.is_revoked = false;
         Ok(json!({
-            "access_token": token, "token_type": "bot", "scope": grant.scope, "bot_user_id": "UBOT", "app_id": "A0001",
-            "team": {"id": grant.team, "name": "Acme"}, "enterprise": null, "authed_user": {"id": "UADMIN"},
+            "access_token": token, "token_type": "bot", "scope": grant.scope,
+            "bot_user_id": "UBOT", "app_id": "A0001", "authed_user": {"id": "UADMIN"},
+            "team": {"id": grant.team, "name": "Acme"}, "enterprise": null,
         }))
     }
 
@@ -208,11 +214,10 @@ impl App {
         if uses.len() == RESPONSE_URL_USES {
             return Err(refuse("used_url", "a response URL works five times"));
         }
-        uses.push(read_message(
-            &request
-                .json()
-                .map_err(|why| refuse("invalid_payload", &why))?,
-        )?);
+        let payload = request
+            .json()
+            .map_err(|why| refuse("invalid_payload", &why))?;
+        uses.push(read_message(&payload)?);
         Ok(Reply::status(200).text("ok"))
     }
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::Person;
 use crate::support::block_kit::{self, shown};
-use crate::support::wait::eventually_some;
+use crate::support::wait::{eventually, eventually_some};
 
 pub struct Form<'a> {
     person: Person<'a>,
@@ -111,11 +111,12 @@ impl Form<'_> {
         let mut entry = json!({"type": field["element"]["type"], key: value});
         self.values[block_id][action_id] = entry.clone();
         if field["dispatch_action"] == true {
-            (entry["block_id"], entry["action_id"]) = (json!(block_id), json!(action_id));
+            entry["block_id"] = json!(block_id);
+            entry["action_id"] = json!(action_id);
             let view = self.view();
             self.person.act_in_view(&view, entry);
-            eventually_some("the modal is updated", || {
-                (self.view()["hash"] != view["hash"]).then_some(())
+            eventually("the modal is updated", || {
+                self.view()["hash"] != view["hash"]
             });
         }
     }
@@ -137,7 +138,8 @@ impl Form<'_> {
             .expect("the modal should be open");
         let mut values = json!({});
         for field in inputs(&view) {
-            let ((block_id, action_id), element) = (ids(field), &field["element"]);
+            let (block_id, action_id) = ids(field);
+            let element = &field["element"];
             let initial = match element["type"].as_str().unwrap() {
                 "plain_text_input" => json!({"value": element["initial_value"]}),
                 "timepicker" => json!({"selected_time": element["initial_time"]}),
@@ -145,7 +147,8 @@ impl Form<'_> {
                     json!({"selected_option": element["initial_option"]})
                 }
                 _ => {
-                    json!({"selected_options": element.get("initial_options").unwrap_or(&json!([]))})
+                    let options = element.get("initial_options").cloned();
+                    json!({"selected_options": options.unwrap_or(json!([]))})
                 }
             };
             values[block_id][action_id] = self.values[block_id]

@@ -6,7 +6,6 @@ use crate::support::http::{self, Response};
 use crate::support::service::Service;
 
 /// An installation that Slack has allowed, and that the service has not yet heard of.
-#[derive(Clone)]
 pub struct Install {
     /// The cookie that the service gave the browser.
     pub cookie: String,

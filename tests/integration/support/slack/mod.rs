@@ -1,4 +1,5 @@
-//! Strict stand-ins for Slack: its Web API, OAuth, Socket Mode, incoming webhooks, and the people who use it.
+//! Strict stand-ins for Slack: its Web API, OAuth, Socket Mode, incoming webhooks, and the people
+//! who use it.
 
 mod app;
 mod form;
@@ -12,8 +13,8 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde_json::json;
 
-use self::app::App;
-pub use self::app::CLIENT_ID;
+use self::app::{App, CLIENT_ID};
+
 pub use self::install::Install;
 pub use self::person::{Person, Signed, Transport};
 pub use self::socket::Socket;
@@ -86,7 +87,8 @@ impl Slack {
         Reply::status(200).json(&json!({"ok": false, "error": code}))
     }
 
-    /// What is posted in a channel of the home workspace. The first call creates the channel, with the bot in it.
+    /// What is posted in a channel of the home workspace. The first call creates the channel, with
+    /// the bot in it.
     pub fn channel(&self, id: &str) -> Inbox {
         self.channel_in(HOME_TEAM, id)
     }
@@ -152,7 +154,8 @@ impl Slack {
         );
     }
 
-    /// An administrator of `team` presses Allow on the page at `url`. Returns the query that Slack sends them back with.
+    /// An administrator of `team` presses Allow on the page at `url`. Returns the query that Slack
+    /// sends them back with.
     #[track_caller]
     pub fn allow(&self, team: &str, url: &str) -> String {
         assert!(

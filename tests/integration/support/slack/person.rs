@@ -1,4 +1,5 @@
-//! Someone using Slack. They type and click only what they were shown, and Slack turns that into requests.
+//! Someone using Slack. They type and click only what they were shown, and Slack turns that into
+//! requests.
 
 use jiff::Timestamp;
 use ring::hmac;
@@ -143,12 +144,7 @@ impl<'a> Person<'a> {
 
     /// What the bot has posted where they are.
     pub fn inbox(&self) -> Inbox {
-        self.slack
-            .app()
-            .workspace(&self.team)
-            .channel(&self.channel)
-            .inbox
-            .clone()
+        self.slack.channel_in(&self.team, &self.channel)
     }
 
     /// Types `/commute` and this text, and returns the words of the reply.
@@ -167,9 +163,14 @@ impl<'a> Person<'a> {
     /// What Slack sends when they type `/commute` and this text.
     pub fn command(&self, text: &str) -> Value {
         let (trigger_id, response_url) = self.trigger_and_response_url();
+        let channel_name = if self.channel.starts_with('D') {
+            "directmessage"
+        } else {
+            "commuters"
+        };
         json!({
-            "command": "/commute", "text": text, "team_id": self.team, "user_id": self.id, "channel_id": self.channel,
-            "channel_name": if self.channel.starts_with('D') { "directmessage" } else { "commuters" },
+            "command": "/commute", "text": text, "team_id": self.team, "user_id": self.id,
+            "channel_id": self.channel, "channel_name": channel_name,
             "api_app_id": "A0001", "trigger_id": trigger_id, "response_url": response_url,
         })
     }
@@ -230,9 +231,10 @@ impl<'a> Person<'a> {
     #[track_caller]
     pub fn open_home(&self) -> String {
         self.user(|user| user.home = None);
-        self.cause_event(
-            json!({"type": "app_home_opened", "user": self.id, "channel": direct_channel(&self.id), "tab": "home"}),
-        );
+        self.cause_event(json!({
+            "type": "app_home_opened", "tab": "home",
+            "user": self.id, "channel": direct_channel(&self.id),
+        }));
         self.wait_for_home("")
     }
 
@@ -273,20 +275,16 @@ impl<'a> Person<'a> {
     pub(super) fn interaction(&self, kind: &str) -> Value {
         let trigger_id = self.slack.app().new_trigger(&self.team, &self.id);
         json!({
-            "type": kind, "team": {"id": self.team}, "user": {"id": self.id, "team_id": self.team},
+            "type": kind, "team": {"id": self.team},
+            "user": {"id": self.id, "team_id": self.team},
             "api_app_id": "A0001", "trigger_id": trigger_id,
         })
     }
 
     pub(super) fn user<T>(&self, look: impl FnOnce(&mut User) -> T) -> T {
-        look(
-            self.slack
-                .app()
-                .workspace(&self.team)
-                .users
-                .get_mut(&self.id)
-                .unwrap(),
-        )
+        let mut app = self.slack.app();
+        let users = &mut app.workspace(&self.team).users;
+        look(users.get_mut(&self.id).unwrap())
     }
 
     #[track_caller]

@@ -76,11 +76,12 @@ impl Socket {
             let mut state = state.lock().unwrap();
             state.serial += 1;
             let id = format!("envelope-{}", state.serial);
-            let envelope = json!({"envelope_id": id, "type": kind, "payload": payload, "accepts_response_payload": kind != "events_api"});
-            state
-                .newest
-                .as_ref()
-                .unwrap()
+            let envelope = json!({
+                "envelope_id": id, "type": kind, "payload": payload,
+                "accepts_response_payload": kind != "events_api",
+            });
+            let socket = state.newest.as_ref().unwrap();
+            socket
                 .send(envelope)
                 .expect("the socket should still be open");
             id
@@ -101,24 +102,16 @@ impl Socket {
 
     /// Drops the connection without a word.
     pub fn cut(&self) {
-        self.tickets
-            .state
-            .lock()
-            .unwrap()
-            .newest
-            .take()
-            .expect("a socket should be open");
+        let mut state = self.tickets.state.lock().unwrap();
+        state.newest.take().expect("a socket should be open");
     }
 }
 
 /// Runs one connection until either side ends it.
 fn serve(stream: TcpStream, state: &Mutex<State>) -> Option<()> {
     let check_ticket = |request: &Request, response: Response| {
-        let is_valid = state
-            .lock()
-            .unwrap()
-            .unused_tickets
-            .remove(request.uri().query().unwrap_or_default());
+        let ticket = request.uri().query().unwrap_or_default();
+        let is_valid = state.lock().unwrap().unused_tickets.remove(ticket);
         if is_valid {
             Ok(response)
         } else {
@@ -131,11 +124,9 @@ fn serve(stream: TcpStream, state: &Mutex<State>) -> Option<()> {
         .set_read_timeout(Some(Duration::from_millis(10)))
         .ok()?;
     let (sender, frames) = mpsc::channel();
-    sender
-        .send(
-            json!({"type": "hello", "num_connections": 1, "connection_info": {"app_id": "A0001"}}),
-        )
-        .ok()?;
+    let app = json!({"app_id": "A0001"});
+    let hello = json!({"type": "hello", "num_connections": 1, "connection_info": app});
+    sender.send(hello).ok()?;
     state.lock().unwrap().newest = Some(sender);
 
     let mut pinged = Instant::now();
@@ -153,11 +144,8 @@ fn serve(stream: TcpStream, state: &Mutex<State>) -> Option<()> {
             Ok(Message::Text(text)) => {
                 let frame: Value = serde_json::from_str(&text).ok()?;
                 let id = frame["envelope_id"].as_str()?.to_owned();
-                state
-                    .lock()
-                    .unwrap()
-                    .acknowledgements
-                    .insert(id, frame["payload"].clone());
+                let mut state = state.lock().unwrap();
+                state.acknowledgements.insert(id, frame["payload"].clone());
             }
             Ok(_) => {}
             Err(Error::Io(error))

@@ -104,7 +104,8 @@ impl Workspace {
     }
 
     pub fn post_ephemeral(&mut self, arguments: &Value) -> Result<Value, Refusal> {
-        let (message, id) = (read_message(arguments)?, text(&arguments["channel"]));
+        let message = read_message(arguments)?;
+        let id = text(&arguments["channel"]);
         if !self.users.contains_key(id) && !self.known_channel(id)?.has_bot {
             return Ok(json!({"error": "not_in_channel"}));
         }
@@ -128,9 +129,9 @@ impl Workspace {
             id: original.id,
             ..message
         });
-        Ok(
-            json!({"channel": arguments["channel"], "ts": arguments["ts"], "text": arguments["text"]}),
-        )
+        Ok(json!({
+            "channel": arguments["channel"], "ts": arguments["ts"], "text": arguments["text"],
+        }))
     }
 
     pub fn user_info(&mut self, arguments: &Value) -> Result<Value, Refusal> {
