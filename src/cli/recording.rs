@@ -26,9 +26,9 @@ pub fn read(folder: &Path) -> Result<Vec<Poll>> {
     let index = encoding_rs::UTF_8.decode(&bytes).0;
     let mut polls = Vec::new();
     for (number, line) in (1..).zip(index.lines()) {
-        let mut cells = line.split('\t').map(|cell| cell.trim().trim_matches('"'));
-        let name = cells.next().unwrap_or_default();
-        let time = cells.next().unwrap_or_default();
+        let mut cells = line.split('\t').map(str::trim);
+        let name = cells.next().unwrap_or_default().trim_matches('"');
+        let time = cells.next().unwrap_or_default().trim_matches('"');
         let place = format!("{}:{number}", path.display());
         let Ok(at) = time.parse::<Timestamp>() else {
             let is_heading = number == 1;

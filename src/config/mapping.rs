@@ -82,7 +82,8 @@ fn keys(path: &str) -> Result<Vec<String>, String> {
         .any(|key| key.is_empty() || key == "$" || key.contains(['[', '*']))
     {
         return Err(format!(
-            "\"{path}\" is not a path: join keys with dots, as in \"lines.name\", or write \".\" for the top"
+            "\"{path}\" is not a path: join keys with dots, as in \"lines.name\", \
+             or write \".\" for the top"
         ));
     }
     Ok(keys)
@@ -113,7 +114,8 @@ impl TryFrom<Texts> for TimeFormats {
         let patterns = written.into_list();
         match patterns.iter().find(|pattern| !keeps_the_date(pattern)) {
             Some(bad) => Err(format!(
-                "\"{bad}\" is not a time format with a year, month and day, such as \"%d.%m.%Y %H:%M\""
+                "\"{bad}\" is not a time format with a year, month and day, \
+                 such as \"%d.%m.%Y %H:%M\""
             )),
             None => Ok(Self(patterns)),
         }

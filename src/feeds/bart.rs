@@ -4,13 +4,15 @@ use jiff::civil::DateTime;
 use linewatch_core::transit::{Effect, Severity, Zone, text};
 use serde_json::Value;
 
-use super::FeedError;
 use super::element::Element;
+use super::error::FeedError;
+use super::json;
 use super::listing::{Decoded, Listing};
-use super::normal::{Draft, Span, Translation};
+use super::normal::{Draft, Span, untagged};
 
 /// An advisory with no end expires on the last day of this year.
 const NEVER: i16 = 2037;
+const ERROR_PARTS: [&str; 2] = ["text", "details"];
 const NO_ADVISORIES: FeedError =
     FeedError::WrongKind("an answer from BART with no advisories; ask for cmd=bsa");
 
@@ -29,51 +31,34 @@ pub fn is_json(document: &Value) -> bool {
 }
 
 pub fn read_xml(root: Element, listing: &mut Listing) -> Result<&'static str, FeedError> {
-    if let Some(error) = root
-        .child("message")
-        .and_then(|message| message.child("error"))
-    {
-        return Err(reported(
-            ["text", "details"].map(|name| error.text_of(name)),
-            error.text(),
-        ));
+    let message = root.child("message");
+    if let Some(error) = message.and_then(|message| message.child("error")) {
+        let parts = ERROR_PARTS.map(|name| error.text_of(name));
+        return Err(reported(parts, error.text()));
     }
     root.child("bsa").ok_or(NO_ADVISORIES)?;
-    let advisory = |bsa: Element| {
-        Advisory::new(bsa.attribute("id").map(str::to_owned), |name| {
-            bsa.text_of(name)
-        })
-    };
-    list(root.all("bsa").map(advisory), listing)
+    let advisories = root.all("bsa").map(|bsa| {
+        let id = bsa.attribute("id").map(str::to_owned);
+        Advisory::new(id, |name| bsa.text_of(name))
+    });
+    list(advisories, listing)
 }
 
 pub fn read_json(document: &Value, listing: &mut Listing) -> Result<&'static str, FeedError> {
     let error = &document["root"]["message"]["error"];
     if !error.is_null() {
-        return Err(reported(
-            ["text", "details"].map(|name| json_text(&error[name])),
-            json_text(error),
-        ));
+        let parts = ERROR_PARTS.map(|name| json::text(&error[name]));
+        return Err(reported(parts, json::text(error)));
     }
-    let advisories = match &document["root"]["bsa"] {
-        Value::Array(several) => several.as_slice(),
-        one @ Value::Object(_) => std::slice::from_ref(one),
-        _ => return Err(NO_ADVISORIES),
-    };
-    list(
-        advisories
-            .iter()
-            .map(|bsa| Advisory::new(json_text(&bsa["@id"]), |name| json_text(&bsa[name]))),
-        listing,
-    )
-}
-
-fn json_text(value: &Value) -> Option<String> {
-    match value.get("#cdata-section").unwrap_or(value) {
-        Value::String(text) if !text.trim().is_empty() => Some(text.trim().to_owned()),
-        Value::Number(number) => Some(number.to_string()),
-        _ => None,
+    let listed = &document["root"]["bsa"];
+    if !listed.is_array() && !listed.is_object() {
+        return Err(NO_ADVISORIES);
     }
+    let advisories = json::items(listed).iter().map(|bsa| {
+        let id = json::text(&bsa["@id"]);
+        Advisory::new(id, |name| json::text(&bsa[name]))
+    });
+    list(advisories, listing)
 }
 
 fn reported(parts: [Option<String>; 2], whole: Option<String>) -> FeedError {
@@ -91,22 +76,7 @@ fn list(
 ) -> Result<&'static str, FeedError> {
     let zone = listing.reading().timezone.clone().unwrap_or_default();
     for advisory in advisories.filter(|advisory| !advisory.says_all_is_well()) {
-        let Advisory {
-            id,
-            kind,
-            description,
-            posted,
-            expires,
-        } = &advisory;
-        let raw = [
-            id.as_deref().unwrap_or_default(),
-            kind,
-            description,
-            posted,
-            expires,
-        ]
-        .join("\0");
-        listing.add(raw.as_bytes(), |source| advisory.decode(&zone, source))?;
+        listing.add_text(&advisory.as_sent(), |source| advisory.decode(&zone, source))?;
     }
     Ok("bart")
 }
@@ -116,23 +86,33 @@ impl Advisory {
         let description = field("description")
             .or_else(|| field("sms_text"))
             .unwrap_or_default();
-        let [kind, posted, expires] =
-            ["type", "posted", "expires"].map(|name| field(name).unwrap_or_default());
         Self {
             id,
-            kind,
+            kind: field("type").unwrap_or_default(),
             description,
-            posted,
-            expires,
+            posted: field("posted").unwrap_or_default(),
+            expires: field("expires").unwrap_or_default(),
         }
+    }
+
+    /// What its digest is made from, which is the same in XML and JSON.
+    fn as_sent(&self) -> String {
+        let id = self.id.as_deref().unwrap_or_default();
+        [
+            id,
+            &self.kind,
+            &self.description,
+            &self.posted,
+            &self.expires,
+        ]
+        .join("\0")
     }
 
     fn says_all_is_well(&self) -> bool {
         let words = text::fold(&self.description);
         let is_bare = self.id.is_none() && self.kind.is_empty();
-        words == "no delays reported"
-            || (is_bare
-                && (words.is_empty() || words.starts_with("no ") && words.ends_with(" reported")))
+        let reports_nothing = words.starts_with("no ") && words.ends_with(" reported");
+        words == "no delays reported" || (is_bare && (words.is_empty() || reports_nothing))
     }
 
     fn decode(self, zone: &Zone, source: u64) -> Decoded {
@@ -147,10 +127,7 @@ impl Advisory {
             && self.description.to_lowercase().contains("delay");
         Decoded::Alert(Box::new(Draft {
             id: self.id,
-            header: vec![Translation {
-                text: self.description,
-                ..Translation::default()
-            }],
+            header: untagged([self.description]),
             effect: if is_delay {
                 Effect::Delays
             } else {

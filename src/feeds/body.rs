@@ -1,108 +1,79 @@
-//! Unpacks a body, and tells what kind of thing it is.
+//! Turns the bytes of a body into protobuf or text.
 
 use std::borrow::Cow;
 use std::io::Read;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use flate2::bufread::MultiGzDecoder;
+use mime::Mime;
 
-use super::FeedError;
+use super::digest_form::DigestForm;
+use super::error::FeedError;
 use crate::config::Size;
 
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
-/// A server may compress a file that is gzipped already.
-const MAX_GZIP_LAYERS: usize = 2;
 
 pub enum Content<'a> {
     Binary(&'a [u8]),
     Text(Cow<'a, str>),
 }
 
-/// Goes by the bytes, because servers gzip without saying so.
-pub fn unpack(sent: &[u8], limit: Size) -> Result<Cow<'_, [u8]>, FeedError> {
-    let mut body = Cow::Borrowed(sent);
-    for _ in 0..MAX_GZIP_LAYERS {
-        if body.len() <= limit.0 && body.starts_with(GZIP_MAGIC) {
-            let mut unpacked = Vec::new();
-            let mut decoder = MultiGzDecoder::new(&*body).take((limit.0 as u64).saturating_add(1));
-            decoder
-                .read_to_end(&mut unpacked)
-                .map_err(|_| FeedError::Damaged("gzipped body"))?;
-            body = Cow::Owned(unpacked);
-        }
-    }
+/// Unpacks a feed that is itself a gzip file. The HTTP client undoes a `Content-Encoding`.
+pub fn unpack(body: &[u8], limit: Size) -> Result<Cow<'_, [u8]>, FeedError> {
     if body.len() > limit.0 {
-        Err(FeedError::TooLarge(limit))
-    } else {
-        Ok(body)
+        return Err(FeedError::TooLarge(limit));
     }
+    if !body.starts_with(GZIP_MAGIC) {
+        return Ok(Cow::Borrowed(body));
+    }
+    let mut unpacked = Vec::new();
+    MultiGzDecoder::new(body)
+        .take((limit.0 as u64).saturating_add(1))
+        .read_to_end(&mut unpacked)
+        .map_err(|_| FeedError::Damaged("gzipped body"))?;
+    if unpacked.len() > limit.0 {
+        return Err(FeedError::TooLarge(limit));
+    }
+    Ok(Cow::Owned(unpacked))
 }
 
-/// The first bytes of protobuf can pass for a line break and a brace, but control bytes soon follow.
+/// The first bytes of protobuf can pass for a line break and a brace, but control bytes follow.
 pub fn is_binary(body: &[u8]) -> bool {
-    body.iter()
-        .take(16)
-        .any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace())
+    let is_control = |byte: &u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
+    !body.starts_with(b"<") && body.iter().take(16).any(is_control)
 }
 
 impl<'a> Content<'a> {
-    pub fn of(body: &'a [u8]) -> Self {
-        match Encoding::for_bom(body) {
-            Some((encoding, mark)) if encoding == UTF_8 => Self::Text(repaired_utf8(&body[mark..])),
-            Some((encoding, _)) => Self::Text(encoding.decode_with_bom_removal(body).0),
-            None if body.starts_with(b"<\0") && body.get(3) == Some(&0) => {
-                Self::Text(UTF_16LE.decode(body).0)
-            }
-            None if body.starts_with(b"\0<\0") => Self::Text(UTF_16BE.decode(body).0),
-            None if body.starts_with(b"<") => Self::Text(declared_text(body)),
-            None if is_binary(body) => Self::Binary(body),
-            None => Self::Text(declared_text(body)),
+    /// Text is in the encoding that is stated first of: a byte order mark, the `Content-Type`
+    /// header and the XML declaration. With none of them it is UTF-8.
+    pub fn of(body: &'a [u8], content_type: Option<&str>) -> (Self, DigestForm) {
+        let marked = Encoding::for_bom(body).map(|(encoding, _)| encoding);
+        let in_header = content_type.and_then(header_encoding);
+        let declared = declared_encoding(body);
+        let encoding = marked.or(in_header).or(declared).unwrap_or(UTF_8);
+
+        // Half the bytes of UTF-16 are zero, which looks binary.
+        let is_utf_16 = encoding == UTF_16LE || encoding == UTF_16BE;
+        if marked.is_none() && !is_utf_16 && is_binary(body) {
+            return (Self::Binary(body), DigestForm::default());
         }
+        let (text, ..) = encoding.decode(body);
+        (Self::Text(text), DigestForm::of(body, encoding, declared))
     }
 }
 
-/// Valid UTF-8 is never an accident, so an XML declaration decides only for other bytes.
-fn declared_text(body: &[u8]) -> Cow<'_, str> {
-    match declared_encoding(body) {
-        Some(encoding) if encoding != UTF_8 && str::from_utf8(body).is_err() => {
-            encoding.decode(body).0
-        }
-        _ => repaired_utf8(body),
-    }
+fn header_encoding(content_type: &str) -> Option<&'static Encoding> {
+    let media_type: Mime = content_type.parse().ok()?;
+    let label = media_type.get_param(mime::CHARSET)?;
+    Encoding::for_label_no_replacement(label.as_str().as_bytes())
 }
 
+/// Reads `<?xml version="1.0" encoding="ISO-8859-1"?>`.
 fn declared_encoding(body: &[u8]) -> Option<&'static Encoding> {
     let opening = body.trim_ascii_start().strip_prefix(b"<?xml")?;
-    let declaration = str::from_utf8(opening.split(|byte| *byte == b'>').next()?).ok()?;
-    let label = declaration
-        .split_once("encoding")?
-        .1
-        .split(['"', '\''])
-        .nth(1)?;
+    let declaration = opening.split(|byte| *byte == b'>').next()?;
+    let (_, setting) = str::from_utf8(declaration).ok()?.split_once("encoding")?;
+    let label = setting.split(['"', '\'']).nth(1)?;
     // A declaration that can be read as ASCII is not in UTF-16, whatever it says.
     Encoding::for_label(label.as_bytes()).map(Encoding::output_encoding)
-}
-
-/// Bytes that are not UTF-8 are nearly always Windows-1252, so they are read as that.
-pub fn repaired_utf8(bytes: &[u8]) -> Cow<'_, str> {
-    if let Ok(text) = str::from_utf8(bytes) {
-        return Cow::Borrowed(text);
-    }
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.push_str(&WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
-    }
-    Cow::Owned(text)
-}
-
-/// Names text that is neither markup nor JSON.
-pub fn refuse(text: &str) -> FeedError {
-    match text.trim() {
-        "" => FeedError::Empty,
-        text if text.contains("gtfs_realtime_version:") => {
-            FeedError::WrongKind("protobuf's text format; use the binary or JSON feed")
-        }
-        _ => FeedError::WrongKind("plain text, not a feed"),
-    }
 }

@@ -1,6 +1,6 @@
 //! Applies an operator's rules to its alerts, and finds the routes that only their text names.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use linewatch_core::transit::{Alert, Entry, Id, Network, Selector, Snapshot, text};
@@ -11,8 +11,8 @@ pub struct Corrections {
     rules: Rules,
     /// Each folded name, with its route's id.
     route_names: Vec<(String, String)>,
-    /// What the last snapshot's alerts became, by source and id, so that an unchanged alert stays the same allocation.
-    memory: HashMap<(u64, String), Entry>,
+    /// What the last snapshot's alerts became, by source and id. Unchanged ones are reused.
+    corrected: HashMap<(u64, String), Entry>,
 }
 
 impl Corrections {
@@ -23,7 +23,7 @@ impl Corrections {
         Self {
             rules,
             route_names: names.filter(|(name, _)| !name.is_empty()).collect(),
-            memory: HashMap::new(),
+            corrected: HashMap::new(),
         }
     }
 
@@ -31,12 +31,12 @@ impl Corrections {
         if self.rules == Rules::default() && self.route_names.is_empty() {
             return;
         }
-        let mut previous = std::mem::take(&mut self.memory);
+        let mut previous = std::mem::take(&mut self.corrected);
         for entry in &mut snapshot.entries {
             if let Entry::Alert(alert) = entry {
                 let key = (alert.source, alert.id.clone());
                 *entry = previous.remove(&key).unwrap_or_else(|| self.correct(alert));
-                self.memory.insert(key, entry.clone());
+                self.corrected.insert(key, entry.clone());
             }
         }
     }
@@ -53,10 +53,9 @@ impl Corrections {
             .iter()
             .map(|each| self.with_aliases(each))
             .collect();
-        if selectors
-            .iter()
-            .all(|each| each.route.is_none() && each.stop.is_none() && each.trip.is_none())
-        {
+        let names_nothing =
+            |each: &Selector| each.route.is_none() && each.stop.is_none() && each.trip.is_none();
+        if selectors.iter().all(names_nothing) {
             let named = self.routes_named_in(alert);
             // An operator-wide notice that mentions one line stays operator-wide.
             if !named.is_empty() && selectors.is_empty() && !alert.scope_in_text {
@@ -64,48 +63,41 @@ impl Corrections {
             }
             selectors.extend(named);
         }
-        let is_same = selectors.iter().eq(&alert.selectors);
-        Entry::Alert(if is_same {
-            alert.clone()
-        } else {
-            Alert {
-                selectors: Vec::from_iter(selectors),
-                ..Alert::clone(alert)
-            }
-            .shared()
-        })
+        if selectors.iter().eq(&alert.selectors) {
+            return Entry::Alert(alert.clone());
+        }
+        let corrected = Alert {
+            selectors: Vec::from_iter(selectors),
+            ..Alert::clone(alert)
+        };
+        Entry::Alert(corrected.shared())
     }
 
     fn with_aliases(&self, selector: &Selector) -> Selector {
-        let route = selector
-            .route
-            .as_deref()
-            .map(|id| self.rules.route_aliases.get(id).map_or(id.into(), Id::from));
-        let stop = selector
-            .stop
-            .as_deref()
-            .map(|id| self.rules.stop_aliases.get(id).map_or(id.into(), Id::from));
+        let aliased = |id: &Option<Id>, aliases: &BTreeMap<String, String>| {
+            let id = id.as_deref()?;
+            Some(aliases.get(id).map_or(id.into(), Id::from))
+        };
         Selector {
-            route,
-            stop,
+            route: aliased(&selector.route, &self.rules.route_aliases),
+            stop: aliased(&selector.stop, &self.rules.stop_aliases),
             ..selector.clone()
         }
     }
 
     /// The description is only the fallback: it tends to name the lines to take instead.
     fn routes_named_in(&self, alert: &Alert) -> Vec<Selector> {
-        let named_in = |written: &String| {
+        let named_in = |written: &str| -> Vec<Selector> {
             let words = text::fold(written);
-            let named = self
-                .route_names
-                .iter()
-                .filter(|(name, _)| text::mentions(&words, name));
-            Some(named.map(|(_, id)| Selector::route(id)).collect::<Vec<_>>())
-                .filter(|found| !found.is_empty())
+            let names = self.route_names.iter();
+            let named = names.filter(|(name, _)| text::mentions(&words, name));
+            named.map(|(_, id)| Selector::route(id)).collect()
         };
-        named_in(&alert.header)
-            .or_else(|| named_in(alert.description.as_ref()?))
-            .unwrap_or_default()
+        let in_header = named_in(&alert.header);
+        match &alert.description {
+            Some(description) if in_header.is_empty() => named_in(description),
+            _ => in_header,
+        }
     }
 }
 

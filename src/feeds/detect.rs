@@ -1,55 +1,58 @@
-//! Tells which format a body is in, and hands it to that format. Each function returns the format's name.
+//! Tells which format a body is in, and hands it to that format.
 
 use serde_json::Value;
 
-use super::body::{self, Content};
+use super::body::Content;
+use super::error::FeedError;
 use super::listing::Listing;
-use super::{FeedError, bart, gtfs_rt, json_formats, json_tree, wrong_body, xml};
-use crate::config::Format;
+use super::{bart, gtfs_rt, json, json_formats, wrong_body, xml};
+use crate::config::{Format, Reading};
 
 const UNKNOWN_JSON: &str =
     "JSON in no known format; describe it with format = \"json\" and a mapping";
 
-pub fn read(body: &[u8], listing: &mut Listing) -> Result<&'static str, FeedError> {
-    if let Some(error) = wrong_body::known_file(body) {
-        return Err(error);
-    }
-    let content = Content::of(body);
-    let Content::Text(text) = &content else {
-        wrong_body::expect(listing.reading().format, Format::GtfsRt)?;
-        return gtfs_rt::read(&content, listing).map(|()| gtfs_rt::NAME);
-    };
-    match text.trim_start().chars().next() {
-        Some('<') => wrong_body::html_page(text).map_or_else(|| xml::read(text, listing), Err),
-        Some('{') if matches!(configured(listing), Format::Auto | Format::GtfsRt) => {
-            // Tried first, because it builds no tree and skips the entities that it knows.
-            match gtfs_rt::read(&content, listing) {
-                Err(error @ (FeedError::NoHeader | FeedError::WrongKind(_))) => {
-                    read_json(text, Some(error), listing)
-                }
-                outcome => outcome.map(|()| gtfs_rt::NAME),
-            }
+/// Returns the name of the format that it read.
+pub fn read(content: &Content, listing: &mut Listing) -> Result<&'static str, FeedError> {
+    let text = match content {
+        Content::Text(text) => text,
+        Content::Binary(bytes) => {
+            wrong_body::expect(listing.reading().format, Format::GtfsRt)?;
+            return gtfs_rt::read_binary(bytes, listing).map(|()| gtfs_rt::NAME);
         }
-        Some('{' | '[') => read_json(text, None, listing),
-        _ => Err(body::refuse(text)),
+    };
+    let may_be_gtfs_rt = matches!(configured(listing.reading()), Format::Auto | Format::GtfsRt);
+    match text.trim_start().chars().next() {
+        Some('<') => match wrong_body::html_page(text) {
+            Some(error) => Err(error),
+            None => xml::read(text, listing),
+        },
+        // GTFS-Realtime needs no tree of the whole body, and skips the entities that are known.
+        Some('{') if may_be_gtfs_rt => match gtfs_rt::read_json(text, listing) {
+            Err(error @ (FeedError::NoHeader | FeedError::WrongKind(_))) => {
+                read_other_json(text, Some(error), listing)
+            }
+            outcome => outcome.map(|()| gtfs_rt::NAME),
+        },
+        Some('{' | '[') => read_other_json(text, None, listing),
+        _ => Err(wrong_body::plain_text(text)),
     }
 }
 
-fn configured(listing: &Listing) -> Format {
-    match listing.reading().format {
-        Format::Auto if listing.reading().mapping.is_some() => Format::Json,
+fn configured(reading: &Reading) -> Format {
+    match reading.format {
+        Format::Auto if reading.mapping.is_some() => Format::Json,
         format => format,
     }
 }
 
 /// `as_gtfs_rt` is why it is not GTFS-Realtime, if that was tried.
-fn read_json(
+fn read_other_json(
     text: &str,
     as_gtfs_rt: Option<FeedError>,
     listing: &mut Listing,
 ) -> Result<&'static str, FeedError> {
-    let document = json_tree::parse(text)?;
-    let configured = configured(listing);
+    let document = json::parse(text)?;
+    let configured = configured(listing.reading());
     let format = match (configured, recognise(&document)) {
         (Format::Json, _) | (Format::Cta | Format::Tfl | Format::Wmata, None) => configured,
         (_, Some(found)) => wrong_body::expect(configured, found).map(|()| found)?,
@@ -63,11 +66,10 @@ fn read_json(
 }
 
 fn recognise(document: &Value) -> Option<Format> {
+    let has_entities = has_key(document, "entity") || has_key(document, "entities");
     if bart::is_json(document) {
         Some(Format::Bart)
-    } else if has_key(document, "header")
-        && (has_key(document, "entity") || has_key(document, "entities"))
-    {
+    } else if has_key(document, "header") && has_entities {
         Some(Format::GtfsRt)
     } else {
         json_formats::recognise(document)
@@ -75,18 +77,16 @@ fn recognise(document: &Value) -> Option<Format> {
 }
 
 fn unknown(document: &Value, configured: Format, as_gtfs_rt: Option<FeedError>) -> FeedError {
-    match (as_gtfs_rt, document["message"].as_str()) {
-        _ if has_key(document, "siri") => {
-            FeedError::WrongKind("SIRI in JSON; ask the server for XML")
-        }
+    if has_key(document, "siri") {
+        return FeedError::WrongKind("SIRI in JSON; ask the server for XML");
+    }
+    let message = document["message"].as_str();
+    let message = message.filter(|message| !message.trim().is_empty());
+    let is_empty = document.as_object().is_some_and(|keys| keys.is_empty());
+    match (as_gtfs_rt, message) {
         (Some(error @ FeedError::WrongKind(_)), _) => error,
-        (_, Some(message)) if !message.trim().is_empty() => FeedError::Reported(message.to_owned()),
-        (Some(error), _)
-            if configured == Format::GtfsRt
-                || document.as_object().is_some_and(|keys| keys.is_empty()) =>
-        {
-            error
-        }
+        (_, Some(message)) => FeedError::Reported(message.to_owned()),
+        (Some(error), None) if configured == Format::GtfsRt || is_empty => error,
         _ => FeedError::WrongKind(UNKNOWN_JSON),
     }
 }

@@ -1,9 +1,10 @@
-//! An XML element, addressed by local names, since feeds use any prefix, an old namespace or none.
+//! An XML element, addressed by local names, since feeds use any prefix or namespace, or none.
 
 use roxmltree::{Document, Node};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::feeds::normal::Translation;
+use super::digest_form::DigestForm;
+use super::normal::TaggedText;
 
 #[derive(Clone, Copy)]
 pub struct Element<'a>(Node<'a, 'a>);
@@ -45,6 +46,15 @@ impl<'a> Element<'a> {
         }
     }
 
+    pub fn contains(self, name: &str) -> bool {
+        !self.find(name).is_empty()
+    }
+
+    /// The texts of the outermost elements with this name.
+    pub fn find_texts(self, name: &str) -> impl Iterator<Item = String> {
+        self.find(name).into_iter().filter_map(Self::text)
+    }
+
     /// All the text inside, unless it is blank.
     pub fn text(self) -> Option<String> {
         let mut text = String::new();
@@ -69,37 +79,34 @@ impl<'a> Element<'a> {
         self.all(name).find_map(Self::text)
     }
 
-    pub fn translation(self) -> Option<Translation> {
-        Some(Translation {
+    pub fn translation(self) -> Option<TaggedText> {
+        Some(TaggedText {
             text: self.text()?,
             language: self.attribute("lang").unwrap_or_default().to_owned(),
         })
     }
 
-    /// Covers names, attributes and text, but neither layout nor the elements that `is_covered` rejects by name.
-    pub fn digest(self, is_covered: fn(&str) -> bool) -> u64 {
+    /// Covers names, attributes and text, but neither the layout nor the elements in `left_out`.
+    pub fn digest(self, left_out: &[&str], form: DigestForm) -> u64 {
         let mut digest = Xxh3Default::new();
-        let attributes = self
-            .0
-            .attributes()
-            .flat_map(|attribute| [attribute.name(), attribute.value()]);
-        let texts = self
-            .0
-            .children()
-            .filter(Node::is_text)
-            .filter_map(|node| node.text())
-            .map(str::trim);
-        for part in [self.name()]
-            .into_iter()
-            .chain(attributes)
-            .chain(texts)
-            .filter(|part| !part.is_empty())
-        {
-            digest.update(part.as_bytes());
-            digest.update(b"\0");
+        let mut add = |part: &str| {
+            if !part.is_empty() {
+                digest.update(part.as_bytes());
+                digest.update(b"\0");
+            }
+        };
+        add(self.name());
+        for attribute in self.0.attributes() {
+            add(attribute.name());
+            add(&form.apply(attribute.value()));
         }
-        for child in self.children().filter(|child| is_covered(child.name())) {
-            digest.update(&child.digest(is_covered).to_le_bytes());
+        for text in self.0.children().filter(Node::is_text) {
+            add(form.apply(text.text().unwrap_or_default()).trim());
+        }
+        for child in self.children() {
+            if !left_out.contains(&child.name()) {
+                digest.update(&child.digest(left_out, form).to_le_bytes());
+            }
         }
         digest.digest()
     }

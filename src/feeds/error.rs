@@ -1,4 +1,6 @@
-//! Why a poll failed. No error quotes a URL, and words of a body only through [`quotable`], since either may hold a key.
+//! Why a poll failed.
+//!
+//! A URL or a body may hold a key. So no error quotes a URL, and a body only through [`quotable`].
 
 use std::time::Duration;
 

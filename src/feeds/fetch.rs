@@ -6,11 +6,10 @@ use jiff::Timestamp;
 use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, Response, StatusCode};
 
-use super::{FeedError, FetchError, redirect};
+use super::error::{FeedError, FetchError};
+use super::redirect::Source;
 use crate::config::{OperatorConfig, Size};
 use crate::net;
-
-const MAX_REDIRECTS: usize = 5;
 
 /// What lets a server answer "not modified".
 #[derive(Clone, Default, PartialEq, Debug)]
@@ -21,7 +20,7 @@ pub struct Validators {
 
 pub enum Opened {
     NotModified,
-    /// The chunks are as sent, so perhaps gzipped.
+    /// The chunks come with any `Content-Encoding` undone.
     Body {
         validators: Validators,
         /// The `Content-Type` header, which may state the body's encoding.
@@ -36,7 +35,11 @@ pub async fn open(
     operator: &OperatorConfig,
     validators: &Validators,
 ) -> Result<Opened, FetchError> {
-    let response = get(client, operator, validators).await?;
+    let source = Source {
+        url: operator.url.expose(),
+        secret_headers: configured_headers(operator)?,
+    };
+    let response = source.get(client, conditional_headers(validators)).await?;
     match response.status() {
         StatusCode::NOT_MODIFIED if *validators != Validators::default() => Ok(Opened::NotModified),
         StatusCode::OK | StatusCode::NON_AUTHORITATIVE_INFORMATION => {
@@ -64,58 +67,20 @@ pub async fn open(
     }
 }
 
-/// A response's header shares the connection's read buffer, and would keep all of it alive between polls.
+/// A header shares the connection's read buffer, and would keep all of it alive between polls.
 fn detached(value: &HeaderValue) -> HeaderValue {
     HeaderValue::from_bytes(value.as_bytes()).unwrap_or_else(|_| value.clone())
 }
 
-async fn get(
-    client: &Client,
-    operator: &OperatorConfig,
-    validators: &Validators,
-) -> Result<Response, FetchError> {
-    let mut url = operator.url.expose().clone();
-    for _ in 0..=MAX_REDIRECTS {
-        let mut request = client.get(url.clone()).headers(common_headers(validators));
-        if redirect::is_trusted(operator.url.expose(), &url) {
-            request = request.headers(configured_headers(operator)?);
-        }
-        let response = request
-            .send()
-            .await
-            .map_err(|error| FetchError::new(net::describe(&error)))?;
-        let is_redirect = matches!(response.status().as_u16(), 301..=303 | 307 | 308);
-        let Some(location) = response
-            .headers()
-            .get(header::LOCATION)
-            .filter(|_| is_redirect)
-        else {
-            return Ok(response);
-        };
-        url = redirect::target(
-            operator,
-            &url,
-            &String::from_utf8_lossy(location.as_bytes()),
-        )?;
+fn conditional_headers(validators: &Validators) -> HeaderMap {
+    let mut headers = HeaderMap::new();
+    if let Some(etag) = &validators.etag {
+        headers.insert(header::IF_NONE_MATCH, etag.clone());
     }
-    Err(FetchError::new(format!(
-        "redirected more than {MAX_REDIRECTS} times"
-    )))
-}
-
-fn common_headers(validators: &Validators) -> HeaderMap {
-    let headers = [
-        (
-            header::ACCEPT_ENCODING,
-            Some(HeaderValue::from_static("gzip")),
-        ),
-        (header::IF_NONE_MATCH, validators.etag.clone()),
-        (header::IF_MODIFIED_SINCE, validators.last_modified.clone()),
-    ];
+    if let Some(time) = &validators.last_modified {
+        headers.insert(header::IF_MODIFIED_SINCE, time.clone());
+    }
     headers
-        .into_iter()
-        .filter_map(|(name, value)| Some((name, value?)))
-        .collect()
 }
 
 fn configured_headers(operator: &OperatorConfig) -> Result<HeaderMap, FetchError> {
@@ -129,6 +94,7 @@ fn configured_headers(operator: &OperatorConfig) -> Result<HeaderMap, FetchError
     Ok(headers)
 }
 
+/// The limit counts the bytes after decompression.
 fn chunks(response: Response, limit: Size) -> LocalBoxStream<'static, Result<Bytes, FetchError>> {
     let next = move |(mut response, room): (Response, usize)| async move {
         let Some(chunk) = response

@@ -39,7 +39,8 @@ mod tests {
     const ENTITY: &[u8] = b"\x12\x03\x0a\x01a";
 
     fn header(stamp: u64, incrementality: u64) -> Vec<u8> {
-        let (mut fields, mut header) = (b"\x0a\x032.0".to_vec(), Vec::new());
+        let mut fields = b"\x0a\x032.0".to_vec();
+        let mut header = Vec::new();
         uint64::encode(2, &incrementality, &mut fields);
         uint64::encode(3, &stamp, &mut fields);
         bytes::encode(1, &fields, &mut header);
@@ -49,7 +50,8 @@ mod tests {
     #[test]
     fn only_the_timestamp_may_differ() {
         let of = |parts: &[&[u8]]| glance(&parts.concat());
-        let (early, late) = (header(1_800_000_000, 0), header(1_800_000_060, 0));
+        let early = header(1_800_000_000, 0);
+        let late = header(1_800_000_060, 0);
         let first = of(&[&early, ENTITY]);
         assert_eq!(
             of(&[&late, ENTITY]),

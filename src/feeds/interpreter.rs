@@ -1,13 +1,18 @@
-//! A feed's reader together with what its operator's settings and static GTFS add.
+//! Reads the bodies of one feed, poll after poll, with its operator's settings and timetable.
 
 use linewatch_core::transit::Network;
 
+use super::body::{self, Content};
 use super::corrections::Corrections;
+use super::error::FeedError;
+use super::listing::{Feed, KnownEntries, Listing};
+use super::{detect, wrong_body};
 use crate::config::Reading;
-use crate::feeds::{Feed, FeedError, Reader};
 
+/// Remembers the entries of the last good body, and decodes only those that differ.
 pub struct Interpreter {
-    reader: Reader,
+    reading: Reading,
+    known: KnownEntries,
     corrections: Corrections,
 }
 
@@ -15,16 +20,25 @@ impl Interpreter {
     pub fn new(reading: &Reading, network: &Network) -> Self {
         let timezone = reading.timezone.clone().or_else(|| network.zone());
         Self {
-            reader: Reader::new(Reading {
+            reading: Reading {
                 timezone,
                 ..reading.clone()
-            }),
+            },
+            known: KnownEntries::default(),
             corrections: Corrections::new(reading.rules.clone(), network),
         }
     }
 
-    pub fn read(&mut self, body: &[u8], _content_type: Option<&str>) -> Result<Feed, FeedError> {
-        let mut feed = self.reader.read(body)?;
+    /// `content_type` is the HTTP header that the body came with.
+    pub fn read(&mut self, body: &[u8], content_type: Option<&str>) -> Result<Feed, FeedError> {
+        let body = body::unpack(body, self.reading.max_size)?;
+        wrong_body::refuse_other_files(&body)?;
+        let (content, digest_form) = Content::of(&body, content_type);
+
+        let mut listing = Listing::new(&self.reading, &self.known, digest_form);
+        let format = detect::read(&content, &mut listing)?;
+        let (mut feed, known) = listing.finish(format)?;
+        self.known = known;
         self.corrections.apply(&mut feed.snapshot);
         Ok(feed)
     }

@@ -7,11 +7,22 @@ use jiff::Timestamp;
 use linewatch_core::transit::{Snapshot, text};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::normal::{self, Draft, Normal, Oddity};
-use super::{Feed, FeedError};
+use super::digest_form::DigestForm;
+use super::error::FeedError;
+use super::normal::{self, Draft, NormalEntry, Oddity};
 use crate::config::Reading;
 
 const MAX_ENTRIES: usize = 100_000;
+
+/// What one good body says.
+#[derive(Clone, Debug)]
+pub struct Feed {
+    pub format: &'static str,
+    pub snapshot: Snapshot,
+    /// Covers the entries as they were sent, but not their order, the feed's clock or our settings.
+    pub digest: u64,
+    pub warnings: Vec<String>,
+}
 
 /// What a format makes of one entry.
 pub enum Decoded {
@@ -26,23 +37,25 @@ pub enum Decoded {
 
 /// Entries by the digest of their bytes.
 #[derive(Default)]
-pub struct Memory(HashMap<u64, Arc<Normal>>);
+pub struct KnownEntries(HashMap<u64, Arc<NormalEntry>>);
 
 pub struct Listing<'a> {
     reading: &'a Reading,
-    previous: &'a Memory,
-    current: Memory,
-    entries: Vec<Arc<Normal>>,
+    digest_form: DigestForm,
+    previous: &'a KnownEntries,
+    current: KnownEntries,
+    entries: Vec<Arc<NormalEntry>>,
     other_entries: usize,
     generated_at: Option<Timestamp>,
     format_warnings: Vec<String>,
 }
 
 impl<'a> Listing<'a> {
-    pub fn new(reading: &'a Reading, previous: &'a Memory) -> Self {
-        let current = Memory(HashMap::with_capacity(previous.0.len()));
+    pub fn new(reading: &'a Reading, previous: &'a KnownEntries, digest_form: DigestForm) -> Self {
+        let current = KnownEntries(HashMap::with_capacity(previous.0.len()));
         Self {
             reading,
+            digest_form,
             previous,
             current,
             entries: Vec::new(),
@@ -56,6 +69,10 @@ impl<'a> Listing<'a> {
         self.reading
     }
 
+    pub fn digest_form(&self) -> DigestForm {
+        self.digest_form
+    }
+
     /// Sets the feed's own clock, in POSIX seconds.
     pub fn stamp(&mut self, time: Option<u64>) {
         self.generated_at = time.and_then(normal::instant);
@@ -66,7 +83,16 @@ impl<'a> Listing<'a> {
         self.format_warnings.push(warning);
     }
 
-    /// Adds the entry that was sent as `raw`. Only if it is new is `decode` called, with the digest of `raw`.
+    /// As [`Self::add`], for an entry that was sent as text.
+    pub fn add_text(
+        &mut self,
+        raw: &str,
+        decode: impl FnOnce(u64) -> Decoded,
+    ) -> Result<(), FeedError> {
+        self.add(self.digest_form.apply(raw).as_bytes(), decode)
+    }
+
+    /// Adds the entry that was sent as `raw`. If it is new, `decode` is called with its digest.
     pub fn add(
         &mut self,
         raw: &[u8],
@@ -75,12 +101,15 @@ impl<'a> Listing<'a> {
         if self.entries.len() + self.other_entries >= MAX_ENTRIES {
             return Err(FeedError::TooManyEntries(MAX_ENTRIES));
         }
+        let language = self.reading.language.as_deref();
         let digest = xxh3_64(raw);
         let entry = match self.previous.0.get(&digest) {
             Some(known) => known.clone(),
             None => Arc::new(match decode(digest) {
-                Decoded::Alert(draft) => Normal::alert(*draft, self.reading),
-                Decoded::Unreadable { id, source } => Normal::unreadable(id.as_deref(), source),
+                Decoded::Alert(draft) => NormalEntry::alert(*draft, language, self.digest_form),
+                Decoded::Unreadable { id, source } => {
+                    NormalEntry::unreadable(id.as_deref(), source, self.digest_form)
+                }
                 Decoded::NotAnAlert => {
                     self.other_entries += 1;
                     return Ok(());
@@ -92,26 +121,20 @@ impl<'a> Listing<'a> {
         Ok(())
     }
 
-    pub fn finish(self, format: &'static str) -> Result<(Feed, Memory), FeedError> {
-        if !self.entries.is_empty()
-            && self
-                .entries
-                .iter()
-                .all(|normal| normal.oddities.contains(&Oddity::Unreadable))
-        {
+    pub fn finish(self, format: &'static str) -> Result<(Feed, KnownEntries), FeedError> {
+        let is_unreadable = |entry: &Arc<NormalEntry>| entry.oddities.contains(&Oddity::Unreadable);
+        if !self.entries.is_empty() && self.entries.iter().all(is_unreadable) {
             return Err(FeedError::AllUnreadable);
         }
         let (entries, sharing_an_id) = normal::with_unique_ids(&self.entries);
+        let sources = self.entries.iter().map(|entry| entry.source);
         let feed = Feed {
             format,
             snapshot: Snapshot {
                 generated_at: self.generated_at,
                 entries,
             },
-            digest: self
-                .entries
-                .iter()
-                .fold(0, |sum, normal| normal.source.wrapping_add(sum)),
+            digest: sources.fold(0, u64::wrapping_add),
             warnings: self.warnings(sharing_an_id),
         };
         Ok((feed, self.current))

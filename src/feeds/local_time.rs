@@ -4,13 +4,14 @@ use jiff::fmt::{rfc2822, temporal::Pieces};
 use jiff::{Timestamp, civil};
 use linewatch_core::transit::Zone;
 
-/// POSIX seconds, from ISO 8601, RFC 2822 or .NET's `/Date(1700000000000-0700)/`. A time with no offset is in `zone`.
-/// Nothing before 1970 is a time: year 1 is how .NET says "not set".
+/// POSIX seconds, from ISO 8601, RFC 2822 or .NET's `/Date(1700000000000-0700)/`.
+///
+/// A time with no offset is in `zone`. One before 1970 gives `None`: .NET's "not set" is year 1.
 pub fn parse(text: &str, zone: &Zone) -> Option<u64> {
     let text = text.trim();
     let instant = dot_net(text)
         .or_else(|| iso_8601(text, zone))
-        .or_else(|| mail_style(text, zone))?;
+        .or_else(|| rfc_2822(text, zone))?;
     u64::try_from(instant.as_second()).ok()
 }
 
@@ -40,7 +41,7 @@ fn placed(pieces: &Pieces, date: civil::Date, zone: &Zone) -> Option<Timestamp> 
 }
 
 /// The weekday is skipped, since feeds get it wrong or translate it.
-fn mail_style(text: &str, zone: &Zone) -> Option<Timestamp> {
+fn rfc_2822(text: &str, zone: &Zone) -> Option<Timestamp> {
     let dated = text
         .split_once(',')
         .map_or(text, |(_, rest)| rest.trim_start());

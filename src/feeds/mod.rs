@@ -1,24 +1,25 @@
 //! Fetches operators' feeds and reads them into alerts.
 //!
-//! A format splits a body into entries and hands each to a [`listing::Listing`], with a way to decode it into a
-//! [`normal::Draft`]. Cleaning, ids, digests and warnings are the same for every format.
+//! A format splits a body into entries, and hands each to a [`listing::Listing`] with a way to
+//! decode it into a [`normal::Draft`]. Cleaning, ids, digests and warnings are the same for every
+//! format.
 
 mod bart;
 mod body;
 mod corrections;
 mod detect;
+mod digest_form;
 mod element;
 mod error;
 mod fetch;
 mod glance;
 mod gtfs_rt;
 mod interpreter;
+mod json;
 mod json_formats;
-mod json_tree;
 mod listing;
 mod local_time;
 mod normal;
-mod reader;
 mod redirect;
 #[cfg(test)]
 mod tests;
@@ -30,4 +31,4 @@ pub use error::{FeedError, FetchError};
 pub use fetch::{Opened, Validators, open};
 pub use glance::glance;
 pub use interpreter::Interpreter;
-pub use reader::{Feed, Reader};
+pub use listing::Feed;

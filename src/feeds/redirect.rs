@@ -1,96 +1,128 @@
-//! Where a redirect leads, and which keys may go along.
+//! Follows redirects, and keeps the keys of a URL and its headers from other hosts.
 
+use reqwest::header::{self, HeaderMap};
+use reqwest::{Client, Response};
 use url::Url;
 
-use super::FetchError;
-use crate::config::OperatorConfig;
+use super::error::FetchError;
+use crate::net;
 
+const MAX_REDIRECTS: usize = 5;
 /// A shorter value, such as "json" or "alerts", turns up in other URLs by chance.
 const SHORTEST_KEY: usize = 16;
 
-/// Whether `url` may see the keys that were configured for `home`.
-pub fn is_trusted(home: &Url, url: &Url) -> bool {
-    let is_upgrade =
-        home.scheme() == "http" && url.scheme() == "https" && home.host() == url.host();
-    is_upgrade || home.origin() == url.origin()
+/// A URL as it was configured, with the headers that only its own host may see.
+pub struct Source<'a> {
+    pub url: &'a Url,
+    pub secret_headers: HeaderMap,
 }
 
-/// The URL to ask next.
-pub fn target(operator: &OperatorConfig, from: &Url, location: &str) -> Result<Url, FetchError> {
-    let invalid = || FetchError::new("redirected to something that is not an http(s) URL");
-    let mut url = from
-        .join(location)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https"))
-        .ok_or_else(invalid)?;
-    let home = operator.url.expose();
-    let is_trusted = is_trusted(home, &url);
-    let (user, password) = if is_trusted {
-        (home.username(), home.password())
-    } else {
-        ("", None)
-    };
-    url.set_username(user)
-        .and_then(|()| url.set_password(password))
-        .map_err(|()| invalid())?;
-    if is_trusted {
+impl Source<'_> {
+    /// The first answer that is no redirect. Every host on the way gets `headers`.
+    pub async fn get(&self, client: &Client, headers: HeaderMap) -> Result<Response, FetchError> {
+        let mut url = self.url.clone();
+        for _ in 0..=MAX_REDIRECTS {
+            let mut request = client.get(url.clone()).headers(headers.clone());
+            if self.trusts(&url) {
+                request = request.headers(self.secret_headers.clone());
+            }
+            let answer = request.send().await;
+            let response = answer.map_err(|error| FetchError::new(net::describe(&error)))?;
+            let is_redirect = matches!(response.status().as_u16(), 301..=303 | 307 | 308);
+            match response.headers().get(header::LOCATION) {
+                Some(location) if is_redirect => {
+                    url = self.target(&url, &String::from_utf8_lossy(location.as_bytes()))?;
+                }
+                _ => return Ok(response),
+            }
+        }
+        Err(FetchError::new(format!(
+            "redirected more than {MAX_REDIRECTS} times"
+        )))
+    }
+
+    /// Whether `url` may see the keys.
+    fn trusts(&self, url: &Url) -> bool {
+        let is_upgrade = self.url.scheme() == "http" && url.scheme() == "https";
+        (is_upgrade && self.url.host() == url.host()) || self.url.origin() == url.origin()
+    }
+
+    /// The URL to ask next.
+    fn target(&self, from: &Url, location: &str) -> Result<Url, FetchError> {
+        let invalid = || FetchError::new("redirected to something that is not an http(s) URL");
+        let mut url = from.join(location).map_err(|_| invalid())?;
+        if !matches!(url.scheme(), "http" | "https") {
+            return Err(invalid());
+        }
+        let is_trusted = self.trusts(&url);
+        let user = if is_trusted { self.url.username() } else { "" };
+        let password = self.url.password().filter(|_| is_trusted);
+        url.set_username(user).map_err(|()| invalid())?;
+        url.set_password(password).map_err(|()| invalid())?;
+        if is_trusted {
+            Ok(url)
+        } else {
+            self.without_keys(url)
+        }
+    }
+
+    /// Servers often copy the query into the redirect. Any of its parameters may be the key, so
+    /// none goes along.
+    fn without_keys(&self, mut url: Url) -> Result<Url, FetchError> {
+        let configured: Vec<_> = self.url.query_pairs().collect();
+        let keys = self.possible_keys();
+        let holds_key = |text: &str| keys.iter().any(|key| text.contains(key));
+        let is_harmless = |written: &&str| {
+            url::form_urlencoded::parse(written.as_bytes())
+                .all(|pair| !configured.contains(&pair) && !holds_key(&pair.1))
+        };
+
+        // What stays is not encoded anew, which could break a signed URL.
+        let parameters = url.query().unwrap_or_default().split('&');
+        let query = Vec::from_iter(parameters.filter(is_harmless)).join("&");
+        url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
+        if holds_key(url.as_str()) {
+            return Err(FetchError::new(
+                "redirected to another host, which would learn the key",
+            ));
+        }
         Ok(url)
-    } else {
-        without_keys(url, operator)
     }
-}
 
-/// Servers often copy the query into the redirect. Any of its parameters may be the key, so none goes along.
-fn without_keys(mut url: Url, operator: &OperatorConfig) -> Result<Url, FetchError> {
-    let home = operator.url.expose();
-    let configured: Vec<_> = home.query_pairs().collect();
-    let keys: Vec<&str> = (configured
-        .iter()
-        .flat_map(|(name, value)| [name.as_ref(), value.as_ref()]))
-    .chain(
-        operator
-            .headers
-            .values()
-            .flat_map(|value| value.expose().split(' ')),
-    )
-    .chain([home.username(), home.password().unwrap_or_default()])
-    .filter(|key| key.len() >= SHORTEST_KEY)
-    .collect();
-    let holds_key = |text: &str| keys.iter().any(|key| text.contains(key));
-    let is_harmless = |written: &&str| {
-        url::form_urlencoded::parse(written.as_bytes())
-            .all(|pair| !configured.contains(&pair) && !holds_key(&pair.1))
-    };
-
-    // What stays is not encoded anew, which could break a signed URL.
-    let query = url
-        .query()
-        .unwrap_or_default()
-        .split('&')
-        .filter(is_harmless)
-        .collect::<Vec<_>>()
-        .join("&");
-    url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
-    if holds_key(url.as_str()) {
-        return Err(FetchError::new(
-            "redirected to another host, which would learn the key",
-        ));
+    fn possible_keys(&self) -> Vec<String> {
+        let mut keys = vec![self.url.username().to_owned()];
+        keys.extend(self.url.password().map(str::to_owned));
+        for (name, value) in self.url.query_pairs() {
+            keys.extend([name.into_owned(), value.into_owned()]);
+        }
+        for value in self.secret_headers.values() {
+            let words = String::from_utf8_lossy(value.as_bytes());
+            keys.extend(words.split(' ').map(str::to_owned));
+        }
+        keys.retain(|key| key.len() >= SHORTEST_KEY);
+        keys
     }
-    Ok(url)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::feeds::tests::operator;
 
     const KEY: &str = "0123456789abcdef";
+    const HEADER_KEY: &str = "fedcba9876543210";
+
+    fn source(url: &Url) -> Source<'_> {
+        let bearer = format!("Bearer {HEADER_KEY}").parse().unwrap();
+        Source {
+            url,
+            secret_headers: HeaderMap::from_iter([(header::AUTHORIZATION, bearer)]),
+        }
+    }
 
     fn follow(location: &str) -> Option<String> {
-        let operator = operator(&format!("http://ann:pw@metro.example/old?key={KEY}&k=1"));
-        target(&operator, operator.url.expose(), location)
-            .ok()
-            .map(String::from)
+        let url = format!("http://ann:pw@metro.example/old?key={KEY}&k=1");
+        let url = url.parse().unwrap();
+        source(&url).target(&url, location).ok().map(String::from)
     }
 
     #[test]
@@ -104,10 +136,7 @@ mod tests {
             "https://ann:pw@metro.example/?k=1"
         );
         let secure = "https://metro.example".parse().unwrap();
-        assert!(!is_trusted(
-            &secure,
-            &"http://metro.example".parse().unwrap()
-        ));
+        assert!(!source(&secure).trusts(&"http://metro.example".parse().unwrap()));
     }
 
     #[test]
@@ -119,6 +148,7 @@ mod tests {
             "http://metro.example:81/"
         );
         assert_eq!(follow(&format!("http://cdn.example/{KEY}/a")), None);
+        assert_eq!(follow(&format!("http://cdn.example/{HEADER_KEY}")), None);
         assert_eq!(follow("ftp://metro.example/"), None);
     }
 }

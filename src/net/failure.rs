@@ -9,19 +9,19 @@ use jiff::fmt::rfc2822::DateTimeParser;
 use jiff::{Timestamp, civil, tz::TimeZone};
 use reqwest::header::{HeaderMap, RETRY_AFTER};
 
-use super::PrivateAddress;
+use super::guard::PrivateAddress;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// A short cause. It never quotes reqwest's own message, which holds the URL and so perhaps a key.
 pub fn describe(error: &reqwest::Error) -> String {
     if error.is_timeout() {
-        return if error.is_connect() {
-            "timed out while connecting"
+        let stage = if error.is_connect() {
+            " while connecting"
         } else {
-            "timed out"
-        }
-        .to_owned();
+            ""
+        };
+        return format!("timed out{stage}");
     }
     if let Some(status) = error.status() {
         return format!("HTTP {status}");

@@ -10,7 +10,8 @@ use url::{Host, Url};
 
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "the URL leads to a private address; to allow that, set `allow_private_webhooks = true` in [server]"
+    "the URL leads to a private address; \
+     to allow that, set `allow_private_webhooks = true` in [server]"
 )]
 pub struct PrivateAddress;
 
@@ -37,11 +38,11 @@ const PRIVATE_V4: [([u8; 4], u32); 15] = [
 
 /// A client that can reach only public addresses, if `url` is not itself a private one.
 ///
-/// It connects to the very addresses that it checked, so a name cannot change its answer in between. It has a pool of
-/// its own, and no proxy, since a proxy would resolve the name unchecked.
+/// It connects to the very addresses that it checked, so a name cannot change its answer in
+/// between. It has a pool of its own, and no proxy, since a proxy would resolve the name unchecked.
 pub fn public_client(url: &Url) -> Result<&'static Client> {
     static CLIENT: LazyLock<Result<Client>> = LazyLock::new(|| {
-        Ok(super::builder()?
+        Ok(super::client::builder()?
             .no_proxy()
             .dns_resolver(PublicResolver)
             .build()?)
@@ -105,7 +106,7 @@ fn is_public_v6(address: Ipv6Addr) -> bool {
         }
         // Teredo and other protocols, 6to4, and documentation.
         [0x2001, ..0x200 | 0xdb8, ..] | [0x2002 | 0x3fff, ..] => false,
-        // Loopback, mapped, unique-local, link-local and multicast addresses all lie outside global unicast.
+        // Global unicast, which leaves out loopback, mapped, local and multicast addresses.
         [first, ..] => (0x2000..0x4000).contains(&first),
     }
 }
@@ -120,10 +121,11 @@ mod tests {
 
     #[test]
     fn private_addresses_are_known_however_they_are_written() {
-        let hosts = "localhost LOCALHOST. a.localhost 127.0.0.1 127.1 2130706433 0x7f.0.0.1 0177.0.0.1 0 10.255.255.255
-            100.64.0.0 100.127.255.255 169.254.0.1 172.16.0.0 172.31.255.255 192.168.0.1 198.19.0.1 224.0.0.1
-            255.255.255.255 [::] [::1] [::ffff:127.0.0.1] [::10.0.0.1] [64:ff9b::10.0.0.1] [64:ff9b:1::1] [fc00::1]
-            [fd12::1] [fe80::1] [fec0::1] [ff02::1] [2002:a00:1::] [2001::1] [2001:db8::1]";
+        let hosts = "localhost LOCALHOST. a.localhost 127.0.0.1 127.1 2130706433 0x7f.0.0.1
+            0177.0.0.1 0 10.255.255.255 100.64.0.0 100.127.255.255 169.254.0.1 172.16.0.0
+            172.31.255.255 192.168.0.1 198.19.0.1 224.0.0.1 255.255.255.255 [::] [::1]
+            [::ffff:127.0.0.1] [::10.0.0.1] [64:ff9b::10.0.0.1] [64:ff9b:1::1] [fc00::1] [fd12::1]
+            [fe80::1] [fec0::1] [ff02::1] [2002:a00:1::] [2001::1] [2001:db8::1]";
         for host in hosts.split_whitespace() {
             assert!(is_refused(host), "{host}");
         }
@@ -131,8 +133,9 @@ mod tests {
 
     #[test]
     fn their_public_neighbours_are_not() {
-        let hosts = "example.org localhost.example.org 9.255.255.255 11.0.0.0 100.63.255.255 100.128.0.0 172.15.255.255
-            172.32.0.0 223.255.255.255 [2001:200::1] [2a00::1] [64:ff9b::11.0.0.0]";
+        let hosts = "example.org localhost.example.org 9.255.255.255 11.0.0.0 100.63.255.255
+            100.128.0.0 172.15.255.255 172.32.0.0 223.255.255.255 [2001:200::1] [2a00::1]
+            [64:ff9b::11.0.0.0]";
         for host in hosts.split_whitespace() {
             assert!(!is_refused(host), "{host}");
         }

@@ -20,6 +20,9 @@ pub struct Alert {
     /// Always http or https.
     #[serde(skip_serializing_if = "is_default")]
     pub url: Option<String>,
+    /// The text in the feed's other languages. It is only shown: no decision reads it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub translations: Vec<Translation>,
     pub effect: Effect,
     #[serde(skip_serializing_if = "is_default")]
     pub severity: Severity,
@@ -41,11 +44,27 @@ pub struct Alert {
     /// The feed says that the end is only a guess.
     #[serde(skip_serializing_if = "is_default")]
     pub estimated_end: bool,
-    /// A digest of the entry as the feed sent it. If it stands still, any difference is of our own making.
+    /// A digest of the entry as the feed sent it. While it stays the same, a difference in the
+    /// other fields comes from how we read the entry, and is no edit by the operator.
     pub source: u64,
 }
 
-/// A string of 16 bytes, which holds most ids with no allocation. Selectors are most of what is kept in memory.
+/// An alert's text in another language. For a part that is `None`, the main text stands.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Translation {
+    /// A BCP 47 tag in lower case, or empty for a text that the feed left untagged.
+    pub language: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub header: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub description: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub url: Option<String>,
+}
+
+/// A string of 16 bytes, which holds most ids with no allocation. Selectors are most of what is
+/// kept in memory.
 pub type Id = lean_string::LeanString;
 
 /// The fields that are set must all apply.
@@ -123,7 +142,8 @@ impl Alert {
     }
 }
 
-/// A feed whose own clock is older than this may have stopped. Some stamp only their changes, so it is no error.
+/// A feed whose own clock is older than this may have stopped. That is no error, since some feeds
+/// move their clock only when an alert changes.
 pub const FROZEN_AFTER: SignedDuration = SignedDuration::from_hours(1);
 
 /// What one good poll listed.
@@ -139,7 +159,7 @@ pub enum Entry {
     Alert(Arc<Alert>),
     /// Listed, but left out by the operator's `drop` rules.
     Dropped(Arc<Alert>),
-    /// Listed, but beyond reading. It has not disappeared.
+    /// Listed, but damaged. Its alert does not count as gone.
     Unreadable {
         id: Option<String>,
     },

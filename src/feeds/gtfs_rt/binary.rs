@@ -1,230 +1,189 @@
-//! The protobuf encoding. The numbers are the field numbers of gtfs-realtime.proto.
+//! The protobuf encoding.
+//!
+//! A body is split into its entities before any is decoded. A poll then decodes only those that
+//! changed, and a damaged one does not take the others with it.
 
-use linewatch_core::transit::Selector;
+use bytes::Bytes;
+use linewatch_core::transit::{Id, Selector};
+use prost::Message;
+use prost::encoding::decode_varint;
 
-use super::wire::{Fields, Malformed, Value};
-use super::{DIFFERENTIAL, EFFECTS, MAX_REPEATS, SEVERITIES, extensions, numbered};
-use crate::feeds::FeedError;
+use super::extensions;
+use super::schema::{
+    Alert, DIFFERENTIAL, EFFECTS, EffectDetail, EntitySelector, FeedEntity, FeedHeader,
+    MAX_REPEATS, MercuryExtension, SEVERITIES, TimeRange, TranslatedString, Translation, numbered,
+};
+use crate::feeds::error::FeedError;
 use crate::feeds::listing::{Decoded, Listing};
-use crate::feeds::normal::{Draft, Span, Translation};
+use crate::feeds::normal::{Draft, Span, TaggedText};
 
-impl From<Malformed> for FeedError {
-    fn from(_: Malformed) -> Self {
-        Self::Damaged("protobuf")
-    }
-}
+/// The tags of a `FeedMessage`'s fields.
+const HEADER: u64 = 1;
+const ENTITY: u64 = 2;
 
-pub fn read(body: &[u8], listing: &mut Listing) -> Result<(), FeedError> {
+const DAMAGED: FeedError = FeedError::Damaged("protobuf");
+
+pub fn read(mut body: &[u8], listing: &mut Listing) -> Result<(), FeedError> {
     let mut has_header = false;
-    for field in Fields(body) {
-        match field? {
-            (1, value) => {
-                let Header { has_version, stamp } = header(value)?;
-                // With neither, it could be any message's first field.
-                has_header |= has_version || stamp.is_some();
-                if stamp.is_some() {
-                    listing.stamp(stamp);
+    while !body.is_empty() {
+        match next_field(&mut body).ok_or(DAMAGED)? {
+            (HEADER, content) => {
+                let header = header(content.ok_or(DAMAGED)?)?;
+                // With neither a version nor a time, it could be any message's first field.
+                has_header |= header.gtfs_realtime_version.is_some() || header.timestamp.is_some();
+                if header.timestamp.is_some() {
+                    listing.stamp(header.timestamp);
                 }
             }
-            (2, entity) => {
-                let raw = entity.bytes()?;
-                listing.add(raw, |source| {
-                    decode(raw, source).unwrap_or_else(|Malformed| Decoded::Unreadable {
-                        id: id_of(raw),
-                        source,
-                    })
-                })?;
+            (ENTITY, content) => {
+                let entity = content.ok_or(DAMAGED)?;
+                listing.add(entity, |source| decode(entity, source))?;
             }
             _ => {}
         }
     }
-    if has_header {
-        Ok(())
-    } else {
-        Err(FeedError::NoHeader)
-    }
+    has_header.then_some(()).ok_or(FeedError::NoHeader)
 }
 
 /// The header's time and all that follows the header, for a body that opens with its only header.
-pub fn split_stamp(body: &[u8]) -> Option<(u64, &[u8])> {
-    let mut fields = Fields(body);
-    let (1, first) = fields.next()?.ok()? else {
+pub fn split_stamp(mut body: &[u8]) -> Option<(u64, &[u8])> {
+    let (HEADER, Some(first)) = next_field(&mut body)? else {
         return None;
     };
-    let (stamp, rest) = (header(first).ok()?.stamp?, fields.0);
-    fields
-        .all(|field| matches!(field, Ok((2.., _))))
-        .then_some((stamp, rest))
+    let stamp = header(first).ok()?.timestamp?;
+    let after_header = body;
+    while !body.is_empty() {
+        next_field(&mut body).filter(|(tag, _)| *tag != HEADER)?;
+    }
+    Some((stamp, after_header))
 }
 
-#[derive(Default)]
-struct Header {
-    has_version: bool,
-    stamp: Option<u64>,
-}
-
-fn header(message: Value) -> Result<Header, FeedError> {
-    let mut header = Header::default();
-    for field in message.fields()? {
-        match field? {
-            (1, Value::Bytes(_)) => header.has_version = true,
-            (2, Value::Number(DIFFERENTIAL)) => return Err(FeedError::Differential),
-            (3, Value::Number(time)) => header.stamp = Some(time),
-            _ => {}
-        }
+fn header(content: &[u8]) -> Result<FeedHeader, FeedError> {
+    let header = FeedHeader::decode(content).map_err(|_| DAMAGED)?;
+    if header.incrementality == DIFFERENTIAL {
+        return Err(FeedError::Differential);
     }
     Ok(header)
 }
 
-fn id_of(entity: &[u8]) -> Option<String> {
-    Fields(entity)
-        .flatten()
-        .find(|(number, _)| *number == 1)?
-        .1
-        .text()
-        .ok()
+/// A field's tag, and its content if that is a message or a string.
+type Field<'a> = (u64, Option<&'a [u8]>);
+
+/// Takes the first field off a message, with no copying. `None` if it is damaged.
+fn next_field<'a>(message: &mut &'a [u8]) -> Option<Field<'a>> {
+    let key = decode_varint(message).ok()?;
+    let tag = Some(key >> 3).filter(|tag| *tag > 0)?;
+    let wire_type = key & 7;
+    let length = match wire_type {
+        0 => decode_varint(message).map(|_| 0).ok()?,
+        1 => 8,
+        2 => decode_varint(message).ok()?.try_into().ok()?,
+        5 => 4,
+        _ => return None,
+    };
+    let content = message.split_off(..length)?;
+    Some((tag, (wire_type == 2).then_some(content)))
 }
 
-fn decode(entity: &[u8], source: u64) -> Result<Decoded, Malformed> {
-    let (mut alert, mut is_deleted, mut has_other_content) = (None, false, false);
-    for field in Fields(entity) {
-        match field? {
-            (1, _) => {}
-            (2, flag) => is_deleted = flag.number()? != 0,
-            (5, value) => alert = Some(value.fields()?),
-            _ => has_other_content = true,
-        }
+/// The fields of a message, as far as it is sound.
+fn fields(mut message: &[u8]) -> impl Iterator<Item = Field<'_>> {
+    std::iter::from_fn(move || next_field(&mut message))
+}
+
+fn decode(raw: &[u8], source: u64) -> Decoded {
+    // Merging keeps the id of an entity that is damaged further on.
+    let mut entity = FeedEntity::default();
+    let is_sound = entity.merge(raw).is_ok();
+    let id = entity.id.as_ref().map(text);
+    if !is_sound {
+        return Decoded::Unreadable { id, source };
     }
-    match alert {
-        Some(fields) => Ok(Decoded::Alert(Box::new(Draft {
-            closed: is_deleted,
+    let holds_other_content = || fields(raw).any(|(tag, _)| !FeedEntity::TAGS.contains(&tag));
+    if entity.alert.is_none() && (entity.is_deleted || holds_other_content()) {
+        return Decoded::NotAnAlert;
+    }
+    match entity.alert.and_then(|alert| draft(id.clone(), alert)) {
+        Some(draft) => Decoded::Alert(Box::new(Draft {
+            closed: entity.is_deleted,
             source,
-            ..draft(id_of(entity), fields)?
-        }))),
-        None if is_deleted || has_other_content => Ok(Decoded::NotAnAlert),
-        None => Err(Malformed),
+            ..draft
+        })),
+        None => Decoded::Unreadable { id, source },
     }
 }
 
-fn draft(id: Option<String>, fields: Fields) -> Result<Draft, Malformed> {
+/// `None` if the alert is unreadable.
+fn draft(id: Option<String>, encoded: Bytes) -> Option<Draft> {
+    if !is_within_limits(&encoded) {
+        return None;
+    }
+    let alert = Alert::decode(encoded.clone()).ok()?;
     let mut draft = Draft {
         id,
+        header: texts(&alert.header_text),
+        description: texts(&alert.description_text),
+        url: texts(&alert.url),
+        effect: numbered(&EFFECTS, alert.effect),
+        severity: numbered(&SEVERITIES, alert.severity_level),
+        selectors: alert.informed_entity.iter().map(selector).collect(),
+        active: spans(&alert.active_period),
+        impact: spans(&alert.impact_period),
+        communication: spans(&alert.communication_period),
         ..Draft::default()
     };
-    let (mut details, mut mercury_type) = (Vec::new(), None);
-    for field in fields {
-        match field? {
-            (1, value) => push(&mut draft.active, span(value)?)?,
-            (2, value) => push(&mut draft.communication, span(value)?)?,
-            (3, value) => push(&mut draft.impact, span(value)?)?,
-            (5, value) => push(&mut draft.selectors, selector(value)?)?,
-            (7, value) => draft.effect = numbered(&EFFECTS, value.number()?),
-            (8, value) => add_translations(&mut draft.url, value)?,
-            (10, value) => add_translations(&mut draft.header, value)?,
-            (11, value) => add_translations(&mut draft.description, value)?,
-            (14, value) => draft.severity = numbered(&SEVERITIES, value.number()?),
-            // The alert is of use without these two, so a fault in them is passed over.
-            (18, value) => add_translations(&mut details, value).unwrap_or_default(),
-            (1001, value) => mercury_type = mercury_alert_type(value),
-            _ => {}
+    let details = EffectDetail::decode(encoded.clone()).unwrap_or_default();
+    if let Some(detail) = details.effect_detail.translation.first() {
+        extensions::apply_effect_detail(&mut draft, &text(&detail.text));
+    }
+    let mercury = MercuryExtension::decode(encoded).unwrap_or_default();
+    if let Some(alert_type) = &mercury.mercury_alert.alert_type {
+        extensions::apply_mercury(&mut draft, &text(alert_type));
+    }
+    Some(draft)
+}
+
+/// Counts before decoding, since a selector of two bytes takes a hundred times that once decoded.
+fn is_within_limits(alert: &[u8]) -> bool {
+    let mut items_by_tag = [0; 20];
+    for (tag, content) in fields(alert) {
+        let items = match content {
+            Some(texts) if Alert::TEXT_TAGS.contains(&tag) => fields(texts).count(),
+            _ => 1,
+        };
+        if let Some(total) = items_by_tag.get_mut(tag as usize) {
+            *total += items;
         }
     }
-    if let Some(detail) = details.first() {
-        extensions::apply_effect_detail(&mut draft, &detail.text);
-    }
-    if let Some(alert_type) = mercury_type {
-        extensions::apply_mercury(&mut draft, &alert_type);
-    }
-    Ok(draft)
+    items_by_tag.iter().all(|total| *total <= MAX_REPEATS)
 }
 
-fn mercury_alert_type(extension: Value) -> Option<String> {
-    extension
-        .fields()
-        .ok()?
-        .flatten()
-        .find(|(number, _)| *number == 3)?
-        .1
-        .text()
-        .ok()
+fn text(bytes: &Bytes) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
 }
 
-fn push<T>(list: &mut Vec<T>, item: T) -> Result<(), Malformed> {
-    list.push(item);
-    if list.len() > MAX_REPEATS {
-        Err(Malformed)
-    } else {
-        Ok(())
-    }
+fn texts(translated: &TranslatedString) -> Vec<TaggedText> {
+    let tagged = |translation: &Translation| TaggedText {
+        text: text(&translation.text),
+        language: text(&translation.language),
+    };
+    translated.translation.iter().map(tagged).collect()
 }
 
-fn span(message: Value) -> Result<Span, Malformed> {
-    let mut span = Span::default();
-    for field in message.fields()? {
-        match field? {
-            (1, value) => span.start = Some(value.number()?),
-            (2, value) => span.end = Some(value.number()?),
-            _ => {}
-        }
-    }
-    Ok(span)
+fn spans(ranges: &[TimeRange]) -> Vec<Span> {
+    let span = |&TimeRange { start, end }| Span { start, end };
+    ranges.iter().map(span).collect()
 }
 
-fn selector(message: Value) -> Result<Selector, Malformed> {
-    let (mut selector, mut of_trip) = (Selector::default(), Selector::default());
-    for field in message.fields()? {
-        match field? {
-            (1, value) => selector.agency = Some(value.id()?),
-            (2, value) => selector.route = Some(value.id()?).filter(|id| !id.is_empty()),
-            (3, value) => selector.route_type = value.number()?.try_into().ok(),
-            (4, value) => of_trip = trip(value)?,
-            (5, value) => selector.stop = Some(value.id()?),
-            (6, value) => selector.direction = value.number()?.try_into().ok(),
-            _ => {}
-        }
+fn selector(entity: &EntitySelector) -> Selector {
+    let id = |id: &Bytes| (!id.is_empty()).then(|| Id::from(&*String::from_utf8_lossy(id)));
+    let direction = |id: Option<u32>| u8::try_from(id?).ok();
+    let trip = &entity.trip;
+    Selector {
+        agency: id(&entity.agency_id),
+        route: id(&entity.route_id).or_else(|| id(&trip.route_id)),
+        route_type: entity.route_type,
+        direction: direction(entity.direction_id).or(direction(trip.direction_id)),
+        trip: id(&trip.trip_id),
+        stop: id(&entity.stop_id),
     }
-    let (route, direction) = (
-        selector.route.or(of_trip.route),
-        selector.direction.or(of_trip.direction),
-    );
-    Ok(Selector {
-        route,
-        direction,
-        trip: of_trip.trip,
-        ..selector
-    })
-}
-
-fn trip(message: Value) -> Result<Selector, Malformed> {
-    let mut selector = Selector::default();
-    for field in message.fields()? {
-        match field? {
-            (1, value) => selector.trip = Some(value.id()?),
-            (5, value) => selector.route = Some(value.id()?),
-            (6, value) => selector.direction = value.number()?.try_into().ok(),
-            _ => {}
-        }
-    }
-    Ok(selector)
-}
-
-fn add_translations(translations: &mut Vec<Translation>, message: Value) -> Result<(), Malformed> {
-    for field in message.fields()? {
-        if let (1, value) = field? {
-            push(translations, translation(value)?)?;
-        }
-    }
-    Ok(())
-}
-
-fn translation(message: Value) -> Result<Translation, Malformed> {
-    let mut translation = Translation::default();
-    for field in message.fields()? {
-        match field? {
-            (1, value) => translation.text = value.text()?,
-            (2, value) => translation.language = value.text()?,
-            _ => {}
-        }
-    }
-    Ok(translation)
 }

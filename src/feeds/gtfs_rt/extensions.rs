@@ -83,11 +83,8 @@ pub fn apply_mercury(draft: &mut Draft, alert_type: &str) {
         draft.topic = Some(Topic::Timetable);
     }
     // Types such as "Reduced Service" are used for both, and then only the id tells.
-    let is_planned = kind.starts_with("planned")
-        || draft
-            .id
-            .as_ref()
-            .is_some_and(|id| id.contains("planned_work"));
+    let id = draft.id.as_deref().unwrap_or_default();
+    let is_planned = kind.starts_with("planned") || id.contains("planned_work");
     draft.estimated_end = !is_planned && draft.topic.is_none();
 }
 

@@ -1,4 +1,4 @@
-//! The JSON encoding, down to its entities. It has no standard, so every known spelling is accepted.
+//! The JSON encoding, down to its entities. It has no standard, so every known spelling counts.
 
 use std::collections::BTreeMap;
 
@@ -6,9 +6,11 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::DIFFERENTIAL;
 use super::json_alert::{self, folded, number, string};
-use crate::feeds::FeedError;
+use super::schema::DIFFERENTIAL;
+use crate::feeds::digest_form::DigestForm;
+use crate::feeds::error::FeedError;
+use crate::feeds::json;
 use crate::feeds::listing::{Decoded, Listing};
 use crate::feeds::normal::Draft;
 
@@ -27,19 +29,7 @@ const MAX_ENTITY_BYTES: usize = 4 << 20;
 type Members<'a> = BTreeMap<String, &'a RawValue>;
 
 pub fn read(text: &str, listing: &mut Listing) -> Result<(), FeedError> {
-    let spaced;
-    let feed = match members(text) {
-        Ok(feed) => feed,
-        Err(error) if error.is_eof() => return Err(FeedError::Damaged("JSON")),
-        Err(error) => {
-            // Feeds that are put together by hand leave line breaks and NUL unescaped in their strings.
-            spaced = text.replace(|c: char| c.is_ascii_control(), " ");
-            members(&spaced).map_err(|_| FeedError::InvalidJson {
-                line: error.line(),
-                column: error.column(),
-            })?
-        }
-    };
+    let feed = members(text).map_err(json::syntax_error)?;
     let entities: Vec<&RawValue> = match feed.get("entity").or(feed.get("entities")) {
         Some(list) => {
             serde_json::from_str(list.get()).map_err(|_| FeedError::Damaged("list of entities"))?
@@ -54,9 +44,11 @@ pub fn read(text: &str, listing: &mut Listing) -> Result<(), FeedError> {
         return Err(FeedError::WrongKind("an error message, not a feed"));
     }
     read_header(&feed, listing)?;
-    entities.into_iter().try_for_each(|entity| {
-        listing.add(entity.get().as_bytes(), |digest| decode(entity, digest))
-    })
+    let form = listing.digest_form();
+    for entity in entities {
+        listing.add_text(entity.get(), |digest| decode(entity, digest, form))?;
+    }
+    Ok(())
 }
 
 fn members(object: &str) -> serde_json::Result<Members<'_>> {
@@ -91,7 +83,7 @@ fn read_header(feed: &Members, listing: &mut Listing) -> Result<(), FeedError> {
     Ok(())
 }
 
-fn decode(raw: &RawValue, raw_digest: u64) -> Decoded {
+fn decode(raw: &RawValue, raw_digest: u64, form: DigestForm) -> Decoded {
     let Some(entity) = parse(raw) else {
         let id = members(raw.get())
             .ok()
@@ -102,15 +94,13 @@ fn decode(raw: &RawValue, raw_digest: u64) -> Decoded {
         };
     };
     let is_deleted = entity["isdeleted"] == true || entity["isdeleted"] == "true";
-    if entity["alert"].is_null()
-        && (is_deleted || OTHER_CONTENT.iter().any(|key| !entity[key].is_null()))
-    {
+    let holds_other_content = OTHER_CONTENT.iter().any(|key| !entity[key].is_null());
+    if entity["alert"].is_null() && (is_deleted || holds_other_content) {
         return Decoded::NotAnAlert;
     }
-    let (id, source) = (
-        string(&entity["id"]),
-        xxh3_64(entity.to_string().as_bytes()),
-    );
+    let id = string(&entity["id"]);
+    // Made from the parsed entity, so that spacing and the order of members do not count.
+    let source = xxh3_64(form.apply(&entity.to_string()).as_bytes());
     match json_alert::draft(id.clone(), &entity["alert"]) {
         Some(draft) => Decoded::Alert(Box::new(Draft {
             source,

@@ -1,12 +1,12 @@
 //! One alert in JSON, whose names are already folded. `None` means that it is unreadable.
 
-use std::slice;
-
 use linewatch_core::transit::Selector;
 use serde_json::Value;
 
-use super::{EFFECTS, MAX_REPEATS, SEVERITIES, extensions, numbered};
-use crate::feeds::normal::{Draft, Span, Translation};
+use super::extensions;
+use super::schema::{EFFECTS, MAX_REPEATS, SEVERITIES, numbered};
+use crate::feeds::json;
+use crate::feeds::normal::{Draft, Span, TaggedText, untagged};
 
 /// The same for snake_case, camelCase and PascalCase.
 pub fn folded(name: &str) -> String {
@@ -60,10 +60,8 @@ pub fn draft(id: Option<String>, alert: &Value) -> Option<Draft> {
         )?,
         ..Draft::default()
     };
-    if let Some(detail) = translations(&alert["effectdetail"])
-        .unwrap_or_default()
-        .first()
-    {
+    let details = translations(&alert["effectdetail"]).unwrap_or_default();
+    if let Some(detail) = details.first() {
         extensions::apply_effect_detail(&mut draft, &detail.text);
     }
     // Encoders differ in how they qualify and bracket an extension's name.
@@ -83,11 +81,7 @@ fn either<'a>(object: &'a Value, singular: &str, plural: &str) -> &'a Value {
 
 /// Reads a list, which may be absent or written as its only item.
 fn each<T>(list: &Value, read: fn(&Value) -> Option<T>) -> Option<Vec<T>> {
-    let items = match list {
-        Value::Null => &[],
-        Value::Array(items) => items.as_slice(),
-        only => slice::from_ref(only),
-    };
+    let items = json::items(list);
     if items.len() > MAX_REPEATS {
         None
     } else {
@@ -136,15 +130,12 @@ fn selector(entity: &Value) -> Option<Selector> {
 }
 
 /// Takes `{translation: [{text}]}`, MBTA's `[{translation: {text}}]`, and a bare string.
-fn translations(written: &Value) -> Option<Vec<Translation>> {
+fn translations(written: &Value) -> Option<Vec<TaggedText>> {
     match written {
-        Value::String(text) => Some(vec![Translation {
-            text: text.clone(),
-            language: String::new(),
-        }]),
+        Value::String(text) => Some(untagged([text.clone()])),
         Value::Object(members) if members.contains_key("text") => {
             let language = string(&written["language"]).unwrap_or_default();
-            Some(vec![Translation {
+            Some(vec![TaggedText {
                 text: string(&written["text"]).unwrap_or_default(),
                 language,
             }])

@@ -3,13 +3,14 @@
 use linewatch_core::transit::{Selector, Severity, Zone};
 use serde_json::Value;
 
-use super::values::{field, is_set, items, member, text, untagged};
-use super::{add, effect_named_in, times};
-use crate::feeds::FeedError;
+use super::common::{add, effect_named_in, routes_at_stops};
+use super::times;
+use crate::feeds::error::FeedError;
+use crate::feeds::json::{field, is_set, items, member, text};
 use crate::feeds::listing::Listing;
-use crate::feeds::normal::Draft;
+use crate::feeds::normal::{Draft, untagged};
 
-/// No alerts at all, and none that pass the query's filter.
+/// The error codes for "no alerts at all" and "none that pass the query's filter".
 const ALL_IS_WELL: [&str; 2] = ["25", "50"];
 const SUBWAY: i32 = 1;
 const BUS: i32 = 3;
@@ -27,39 +28,32 @@ pub fn read(document: &Value, listing: &mut Listing) -> Result<(), FeedError> {
     let root = envelope(document).ok_or_else(missing)?;
     let zone = times::zone(listing.reading(), "America/Chicago");
     listing.stamp(times::span(field(root, "TimeStamp"), None, &zone).start);
-    let codes: Vec<String> = items(member(root, "ErrorCode"))
-        .iter()
-        .filter_map(text)
-        .filter(|code| code != "0")
-        .collect();
-    if let Some(code) = codes
-        .iter()
-        .find(|code| !ALL_IS_WELL.contains(&code.as_str()))
-    {
-        let message = items(member(root, "ErrorMessage"))
-            .iter()
-            .find_map(text)
-            .unwrap_or_default();
-        return Err(FeedError::Reported(
-            format!("{message} (code {code})").trim().to_owned(),
-        ));
+    let mut codes = Vec::from_iter(items(member(root, "ErrorCode")).iter().filter_map(text));
+    codes.retain(|code| code != "0");
+    let is_error = |code: &&String| !ALL_IS_WELL.contains(&code.as_str());
+    if let Some(code) = codes.iter().find(is_error) {
+        let messages = items(member(root, "ErrorMessage"));
+        let message = messages.iter().find_map(text).unwrap_or_default();
+        let report = format!("{message} (code {code})");
+        return Err(FeedError::Reported(report.trim().to_owned()));
     }
     let alerts = member(root, "Alert");
     if alerts.is_null() && codes.is_empty() {
         return Err(missing());
     }
-    items(alerts).iter().try_for_each(|alert| {
-        add(listing, alert, field(alert, "AlertId"), || {
-            draft(alert, &zone)
-        })
-    })
+    for alert in items(alerts) {
+        let id = field(alert, "AlertId");
+        add(listing, alert, id, || draft(alert, &zone))?;
+    }
+    Ok(())
 }
 
 fn draft(alert: &Value, zone: &Zone) -> Option<Draft> {
-    let (headline, summary) = (field(alert, "Headline"), field(alert, "ShortDescription"));
+    let summary = field(alert, "ShortDescription");
+    let headline = field(alert, "Headline").or(summary.clone())?;
     let services = items(member(member(alert, "ImpactedService"), "Service"));
     Some(Draft {
-        header: untagged(Some(headline.or(summary.clone())?)),
+        header: untagged([headline]),
         description: untagged(summary.or_else(|| field(alert, "FullDescription"))),
         url: untagged(field(alert, "AlertURL")),
         effect: effect_named_in(&field(alert, "Impact").unwrap_or_default()),
@@ -82,20 +76,22 @@ fn draft(alert: &Value, zone: &Zone) -> Option<Draft> {
 
 /// Stations that are listed beside routes narrow those routes.
 fn selectors(services: &[Value]) -> Vec<Selector> {
-    let ids = |kinds: &[&str]| -> Vec<String> {
-        let is_wanted = |service: &&Value| {
-            field(service, "ServiceType").is_some_and(|kind| kinds.contains(&kind.as_str()))
-        };
+    let ids = |kind: &str| -> Vec<String> {
+        let is_wanted = |service: &&Value| field(service, "ServiceType").as_deref() == Some(kind);
         services
             .iter()
             .filter(is_wanted)
             .filter_map(|service| field(service, "ServiceId"))
             .collect()
     };
-    let mut selectors = super::routes_at_stops(&ids(&["R"]), &ids(&["T"]));
-    selectors.extend(ids(&["B"]).into_iter().map(Selector::route));
-    for group in ids(&["X"]) {
-        let route_type = match group.to_lowercase().as_str() {
+    let rail_routes = ids("R");
+    let stations = ids("T");
+    let bus_routes = ids("B");
+    let whole_modes = ids("X");
+    let mut selectors = routes_at_stops(&rail_routes, &stations);
+    selectors.extend(bus_routes.into_iter().map(Selector::route));
+    for mode in whole_modes {
+        let route_type = match mode.to_lowercase().as_str() {
             "bus" => BUS,
             "train" | "rail" => SUBWAY,
             _ => return Vec::new(),

@@ -5,36 +5,38 @@ use std::collections::HashSet;
 use linewatch_core::transit::{Effect, Zone};
 use serde_json::Value;
 
+use super::common::{add, refusal, routes_at_stops};
 use super::times::{self, Bound};
-use super::values::{is_set, items, member, text, untagged};
 use crate::config::Mapping;
 use crate::config::mapping::Paths;
-use crate::feeds::FeedError;
+use crate::feeds::error::FeedError;
+use crate::feeds::json::{is_set, items, member, text};
 use crate::feeds::listing::Listing;
-use crate::feeds::normal::{Draft, Span};
+use crate::feeds::normal::{Draft, Span, untagged};
 
 pub fn read(document: &Value, listing: &mut Listing) -> Result<(), FeedError> {
-    let (mapping, zone) = (
-        listing.reading().mapping.clone(),
-        listing.reading().timezone.clone(),
-    );
+    let reading = listing.reading();
+    let zone = reading.timezone.as_ref();
     let needed = "the format \"json\" needs an [operators.mapping] table";
-    let mapping = mapping.ok_or_else(|| FeedError::Unexpected(needed.to_owned()))?;
-    if let Some(error) = reported_error(document, &mapping) {
+    let mapping = reading
+        .mapping
+        .as_ref()
+        .ok_or_else(|| FeedError::Unexpected(needed.to_owned()))?;
+    if let Some(error) = reported_error(document, mapping) {
         return Err(FeedError::Reported(error));
     }
-    let entries = entries(document, &mapping)
-        .ok_or_else(|| super::refusal(document, &format!("list at {}", mapping.list)))?;
+    let entries = entries(document, mapping)
+        .ok_or_else(|| refusal(document, &format!("list at {}", mapping.list)))?;
     let mut faults = Vec::new();
     for entry in &entries {
         let read = || {
-            draft(entry, &mapping, zone.as_ref())
+            draft(entry, mapping, zone)
                 .map_err(|fault| faults.push(fault))
                 .ok()
         };
-        super::add(listing, entry, first(entry, &mapping.id), read)?;
+        add(listing, entry, first(entry, &mapping.id), read)?;
     }
-    warn_of_idle_paths(&entries, &mapping, listing);
+    warn_of_paths_that_find_nothing(&entries, mapping, listing);
     match faults.first() {
         Some(fault) if faults.len() == entries.len() => Err(FeedError::Unexpected(format!(
             "no alert fits the mapping: {fault}"
@@ -44,7 +46,7 @@ pub fn read(document: &Value, listing: &mut Listing) -> Result<(), FeedError> {
 }
 
 /// An optional path that is misspelt fails nothing, so nothing else would show it.
-fn warn_of_idle_paths(entries: &[&Value], mapping: &Mapping, listing: &mut Listing) {
+fn warn_of_paths_that_find_nothing(entries: &[&Value], mapping: &Mapping, listing: &mut Listing) {
     let optional = [
         ("id", &mapping.id),
         ("description", &mapping.description),
@@ -65,12 +67,8 @@ fn warn_of_idle_paths(entries: &[&Value], mapping: &Mapping, listing: &mut Listi
                 text(value).is_some()
             }
         };
-        if !entries.is_empty()
-            && !entries
-                .iter()
-                .flat_map(|entry| at(entry, paths))
-                .any(is_usable)
-        {
+        let mut found = entries.iter().flat_map(|entry| at(entry, paths));
+        if !entries.is_empty() && !found.any(is_usable) {
             listing.warn(format!(
                 "the mapping's `{key}` finds nothing at {paths} in any alert"
             ));
@@ -95,7 +93,8 @@ fn entries<'a>(document: &'a Value, mapping: &Mapping) -> Option<Vec<&'a Value>>
         let Some(list) = follow(document, keys) else {
             continue;
         };
-        // JSON that was made from XML writes a list of one as an object, but no error may pass for that.
+        // JSON that was made from XML writes a list of one as an object. An error is an object too,
+        // but has no header.
         let is_entry =
             |value: &&Value| value.is_object() && first_of(value, &mapping.header).is_some();
         if list.iter().all(|value| value.is_array() || is_entry(value)) {
@@ -150,10 +149,8 @@ fn first(value: &Value, paths: &Option<Paths>) -> Option<String> {
 }
 
 fn draft(entry: &Value, mapping: &Mapping, zone: Option<&Zone>) -> Result<Draft, String> {
-    let (header, description) = (
-        first_of(entry, &mapping.header),
-        first(entry, &mapping.description),
-    );
+    let header = first_of(entry, &mapping.header);
+    let description = first(entry, &mapping.description);
     if header.is_none() && description.is_none() {
         return Err(format!("there is no text at {}", mapping.header));
     }
@@ -165,13 +162,10 @@ fn draft(entry: &Value, mapping: &Mapping, zone: Option<&Zone>) -> Result<Draft,
             ids(entry, paths, mapping.separator.as_deref())
         }
     };
-    let selectors = super::routes_at_stops(&ids(&mapping.routes), &ids(&mapping.stops));
-    let absolute = |link: String| {
-        mapping
-            .url_base
-            .as_ref()
-            .and_then(|base| base.0.join(&link).ok())
-            .map_or(link, String::from)
+    let selectors = routes_at_stops(&ids(&mapping.routes), &ids(&mapping.stops));
+    let absolute = |link: String| match &mapping.url_base {
+        Some(base) => base.0.join(&link).map_or(link, String::from),
+        None => link,
     };
     Ok(Draft {
         header: untagged(header),
@@ -212,9 +206,9 @@ fn effect(name: &str, mapping: &Mapping) -> Option<Effect> {
         .effects
         .iter()
         .find(|(known, _)| known.to_lowercase() == name.to_lowercase());
-    listed.map(|(_, effect)| *effect).or_else(|| {
-        serde_json::from_value(name.to_lowercase().replace(['_', ' '], "-").into()).ok()
-    })
+    let own_name = name.to_lowercase().replace(['_', ' '], "-");
+    let by_own_name = || serde_json::from_value(own_name.into()).ok();
+    listed.map(|(_, effect)| *effect).or_else(by_own_name)
 }
 
 fn time(
@@ -223,11 +217,11 @@ fn time(
     mapping: &Mapping,
     zone: Option<&Zone>,
 ) -> Result<Option<u64>, String> {
-    let Some(paths) = (if bound == Bound::Start {
-        &mapping.start
-    } else {
-        &mapping.end
-    }) else {
+    let paths = match bound {
+        Bound::Start => &mapping.start,
+        Bound::End => &mapping.end,
+    };
+    let Some(paths) = paths else {
         return Ok(None);
     };
     let Some(written) = first_of(entry, paths) else {

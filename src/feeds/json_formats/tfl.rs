@@ -1,4 +1,4 @@
-//! Transport for London's line statuses and disruptions. Neither has ids, so they are made here, and never from times.
+//! Transport for London's line statuses and disruptions. Neither has ids, so ids are made here.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -6,11 +6,13 @@ use std::collections::HashMap;
 use linewatch_core::transit::{Effect, Selector, Topic, Zone, text};
 use serde_json::{Value, json};
 
-use super::values::{field, items, member, untagged};
-use super::{add, effect_named_in, times};
-use crate::feeds::FeedError;
+use super::common::{add, effect_named_in, refusal};
+use super::times;
+use crate::feeds::digest_form::DigestForm;
+use crate::feeds::error::FeedError;
+use crate::feeds::json::{field, items, member};
 use crate::feeds::listing::Listing;
-use crate::feeds::normal::Draft;
+use crate::feeds::normal::{Draft, numbered, untagged};
 
 /// "Good Service" and "No Issues".
 const ALL_IS_WELL: [&str; 2] = ["10", "18"];
@@ -40,15 +42,14 @@ pub fn is_match(document: &Value) -> bool {
 pub fn read(document: &Value, listing: &mut Listing) -> Result<(), FeedError> {
     let entries = document
         .as_array()
-        .ok_or_else(|| super::refusal(document, "list of TfL's lines or disruptions"))?;
+        .ok_or_else(|| refusal(document, "list of TfL's lines or disruptions"))?;
     // The endpoints that only list lines send this, and it says nothing about service.
-    if !entries.is_empty()
-        && entries.iter().all(|line| {
-            member(line, "lineStatuses")
-                .as_array()
-                .is_some_and(Vec::is_empty)
-        })
-    {
+    let has_no_status = |line| {
+        member(line, "lineStatuses")
+            .as_array()
+            .is_some_and(Vec::is_empty)
+    };
+    if !entries.is_empty() && entries.iter().all(has_no_status) {
         return Err(FeedError::Unexpected(
             "the JSON lists TfL's lines, but not their status".to_owned(),
         ));
@@ -59,14 +60,10 @@ pub fn read(document: &Value, listing: &mut Listing) -> Result<(), FeedError> {
     notices.sort_by(|a, b| (Reverse(a.effect), &a.wording).cmp(&(Reverse(b.effect), &b.wording)));
     let mut uses: HashMap<String, usize> = HashMap::new();
     for notice in notices {
-        let stem = notice.id_stem();
+        let stem = notice.id_stem(listing.digest_form());
         let count = uses.entry(stem.clone()).or_default();
         *count += 1;
-        let id = if *count == 1 {
-            stem
-        } else {
-            format!("{stem}-{count}")
-        };
+        let id = numbered(&stem, *count);
         add(listing, &json!([id, notice.entry]), Some(id), || {
             notice.draft(&zone)
         })?;
@@ -108,18 +105,19 @@ impl<'a> Notice<'a> {
         }
     }
 
-    /// A rail line has one live story, whose words change. Other live notices go by the place or line that they
-    /// open with, and planned ones by all their words.
-    fn id_stem(&self) -> String {
+    /// A rail line has one live incident, whose words change. Other live notices go by the place or
+    /// line that they open with, and planned ones by all their words. Times slide, so none counts.
+    fn id_stem(&self, form: DigestForm) -> String {
         let wording = self.wording.as_deref().unwrap_or_default();
         let subject = wording
             .split_once(": ")
             .filter(|_| self.is_live)
             .map_or(wording, |(lead, _)| lead);
+        let digest = text::fingerprint(&form.apply(subject));
         match &self.line {
             Some(line) if self.is_live && !self.is_bus => format!("{line}:live"),
-            Some(line) => format!("{line}:{:016x}", text::fingerprint(subject)),
-            None => format!("{:016x}", text::fingerprint(subject)),
+            Some(line) => format!("{line}:{digest:016x}"),
+            None => format!("{digest:016x}"),
         }
     }
 

@@ -74,10 +74,6 @@ fn of_day(day: Date, bound: Bound, zone: &Zone) -> Option<u64> {
     } else {
         day
     };
-    Some(
-        zone.first_instant(day.to_datetime(Time::midnight()))?
-            .as_second()
-            .try_into()
-            .unwrap_or(UNREADABLE),
-    )
+    let midnight = zone.first_instant(day.to_datetime(Time::midnight()))?;
+    Some(midnight.as_second().try_into().unwrap_or(UNREADABLE))
 }

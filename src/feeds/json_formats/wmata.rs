@@ -3,13 +3,13 @@
 use linewatch_core::transit::Selector;
 use serde_json::Value;
 
-use super::values::{field, items, member, text, untagged};
-use super::{add, effect_named_in};
-use crate::feeds::FeedError;
+use super::common::{add, effect_named_in, refusal};
+use crate::feeds::error::FeedError;
+use crate::feeds::json::{field, items, member, text};
 use crate::feeds::listing::Listing;
-use crate::feeds::normal::Draft;
+use crate::feeds::normal::{Draft, untagged};
 
-/// The API's codes for the rail lines, and their ids in the static GTFS.
+/// The API's codes for the rail lines, and their ids in the timetable.
 const LINES: [(&str, &str); 6] = [
     ("RD", "RED"),
     ("OR", "ORANGE"),
@@ -26,6 +26,13 @@ pub fn is_match(document: &Value) -> bool {
             .any(|incident| !member(incident, "IncidentID").is_null())
     };
     incidents(document).is_some_and(|list| list.is_empty() || has_ids(list))
+        || is_gateway_error(document)
+}
+
+/// How the gateway in front of WMATA's API refuses a key.
+fn is_gateway_error(document: &Value) -> bool {
+    let status = document["statusCode"].as_u64();
+    status.is_some_and(|status| status >= 400) && document["message"].is_string()
 }
 
 fn incidents(document: &Value) -> Option<&Vec<Value>> {
@@ -36,7 +43,7 @@ fn incidents(document: &Value) -> Option<&Vec<Value>> {
 
 pub fn read(document: &Value, listing: &mut Listing) -> Result<(), FeedError> {
     let list = incidents(document)
-        .ok_or_else(|| super::refusal(document, "`Incidents` or `BusIncidents` list"))?;
+        .ok_or_else(|| refusal(document, "`Incidents` or `BusIncidents` list"))?;
     list.iter().try_for_each(|incident| {
         add(listing, incident, field(incident, "IncidentID"), || {
             draft(incident)

@@ -1,40 +1,50 @@
-//! Chooses among the translations of a text.
+//! Chooses among the languages of a text.
+
+use super::draft::TaggedText;
 
 const DEFAULT_LANGUAGE: &str = "en";
+/// MTA sends each text twice, as "en" and as "en-html". That is one language.
+const HTML_SUFFIX: &str = "-html";
 
-#[derive(Debug, Default)]
-pub struct Translation {
-    pub text: String,
-    /// A BCP 47 tag, or empty.
-    pub language: String,
-}
+type Clean = fn(&str) -> Option<String>;
 
-/// The first that `clean` accepts of: the wanted language, English, the untagged one, and any other.
-pub fn choose(
-    translations: &[Translation],
-    wanted: Option<&str>,
-    clean: fn(&str) -> Option<String>,
-) -> Option<String> {
+/// The first that `clean` accepts of: the wanted language, English, the untagged text, any other.
+pub fn choose(texts: &[TaggedText], wanted: Option<&str>, clean: Clean) -> Option<String> {
     let wanted = canonical(wanted.unwrap_or(DEFAULT_LANGUAGE));
-    let mut candidates: Vec<&Translation> = translations.iter().collect();
-    candidates
-        .sort_by_cached_key(|translation| distance(&canonical(&translation.language), &wanted));
-    candidates
-        .into_iter()
-        .find_map(|translation| clean(&translation.text))
+    let mut candidates: Vec<&TaggedText> = texts.iter().collect();
+    candidates.sort_by_cached_key(|text| (distance(&text.language(), &wanted), text.is_html()));
+    candidates.iter().find_map(|written| clean(&written.text))
 }
 
-/// MTA sends each text twice, as "en" and as "en-html".
-fn distance(written: &str, wanted: &str) -> (u8, bool) {
-    let tag = written.trim_end_matches("-html");
-    let rank = match primary(tag) {
-        _ if tag == wanted => 0,
-        language if language == primary(wanted) => 1,
+/// The first that `clean` accepts in exactly this language.
+pub fn only_in(texts: &[TaggedText], language: &str, clean: Clean) -> Option<String> {
+    let mut candidates: Vec<&TaggedText> = texts.iter().collect();
+    candidates.retain(|text| text.language() == language);
+    candidates.sort_by_key(|text| text.is_html());
+    candidates.iter().find_map(|written| clean(&written.text))
+}
+
+impl TaggedText {
+    /// In lower case and with hyphens, such as "fr-ca".
+    pub(super) fn language(&self) -> String {
+        let mut tag = canonical(&self.language);
+        tag.truncate(tag.trim_end_matches(HTML_SUFFIX).len());
+        tag
+    }
+
+    fn is_html(&self) -> bool {
+        canonical(&self.language).ends_with(HTML_SUFFIX)
+    }
+}
+
+fn distance(language: &str, wanted: &str) -> u8 {
+    match primary(language) {
+        _ if language == wanted => 0,
+        same if same == primary(wanted) => 1,
         DEFAULT_LANGUAGE => 2,
         "" => 3,
         _ => 4,
-    };
-    (rank, tag != written)
+    }
 }
 
 fn canonical(tag: &str) -> String {
@@ -50,7 +60,7 @@ mod tests {
     use super::*;
 
     fn chosen(tags: &[&str], wanted: Option<&str>) -> String {
-        let translation = |tag: &&str| Translation {
+        let translation = |tag: &&str| TaggedText {
             text: format!("[{tag}]"),
             language: (*tag).to_owned(),
         };

@@ -1,8 +1,9 @@
-//! Text with nothing in it that cannot be seen.
+//! Removes what cannot be seen from a text. PostgreSQL refuses NUL in JSON, and a terminal obeys
+//! escape codes and changes of writing direction.
 
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 /// The non-joiner and the joiner, which shape Persian, Indic scripts and emoji.
 const JOINERS: [char; 2] = ['\u{200c}', '\u{200d}'];
@@ -31,7 +32,7 @@ pub fn one_line(text: &str) -> String {
     visible.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// In the alphabets that come before Arabic in Unicode, a joiner would only hide a word from searches.
+/// In the alphabets before Arabic in Unicode, a joiner would only hide a word from searches.
 fn can_be_joined(c: char) -> bool {
     c >= '\u{600}' && !c.is_whitespace() && !JOINERS.contains(&c)
 }
@@ -52,9 +53,16 @@ fn is_invisible(c: char) -> bool {
         c,
         '\u{ad}' | '\u{34f}' | '\u{180e}' | '\u{200b}' | '\u{2060}'..='\u{2064}' | '\u{feff}'
     );
-    let is_bidi = matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{206f}');
-    let has_no_glyph = matches!(c, '\u{e000}'..='\u{f8ff}' | '\u{fff9}'..='\u{fffc}' | '\u{fffe}' | '\u{ffff}' | '\u{e0000}'..='\u{e007f}');
-    (c.is_control() && !c.is_whitespace()) || is_zero_width || is_bidi || has_no_glyph
+    let is_direction_mark = matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}');
+    let sets_direction = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{206f}');
+    let is_private_or_tag = matches!(c, '\u{e000}'..='\u{f8ff}' | '\u{e0000}'..='\u{e007f}');
+    let has_no_glyph = matches!(c, '\u{fff9}'..='\u{fffc}' | '\u{fffe}' | '\u{ffff}');
+    (c.is_control() && !c.is_whitespace())
+        || is_zero_width
+        || is_direction_mark
+        || sets_direction
+        || is_private_or_tag
+        || has_no_glyph
 }
 
 #[cfg(test)]

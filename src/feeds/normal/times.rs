@@ -6,17 +6,10 @@ use std::ops::Range;
 use jiff::Timestamp;
 use linewatch_core::transit::Period;
 
-use super::Oddity;
+use super::draft::{Oddity, Span};
 
 /// From 1980 to 2080, in POSIX seconds. Feeds write "always" and "never" as times outside it.
 const PLAUSIBLE: Range<u64> = 315_532_800..3_471_292_800;
-
-/// A period as written, supposedly in POSIX seconds.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Span {
-    pub start: Option<u64>,
-    pub end: Option<u64>,
-}
 
 /// The time that `written` means, in seconds or else in milliseconds, if it is plausible.
 pub fn instant(written: u64) -> Option<Timestamp> {
@@ -28,41 +21,35 @@ pub fn instant(written: u64) -> Option<Timestamp> {
 
 /// Sorted and disjoint, and empty for "always".
 pub fn periods(spans: &[Span], oddities: &mut BTreeSet<Oddity>) -> Vec<Period> {
-    let mut bound = |written: Option<u64>| {
-        let time = instant(written?);
-        if !PLAUSIBLE.contains(&written?) {
-            oddities.insert(if time.is_some() {
-                Oddity::Milliseconds
-            } else {
-                Oddity::AbsurdTime
-            });
+    let mut sound = Vec::new();
+    let mut reversed = Vec::new();
+    for span in spans {
+        let start = span.start.and_then(|written| repaired(written, oddities));
+        let end = span.end.and_then(|written| repaired(written, oddities));
+        if start.zip(end).is_some_and(|(start, end)| end <= start) {
+            reversed.push(Period { start, end: None });
+        } else {
+            sound.push(Period { start, end });
         }
-        time
-    };
-    let (mut sound, reversed): (Vec<Period>, Vec<Period>) = (spans.iter())
-        .map(|span| Period {
-            start: bound(span.start),
-            end: bound(span.end),
-        })
-        .partition(|period| {
-            period
-                .start
-                .zip(period.end)
-                .is_none_or(|(start, end)| start < end)
-        });
+    }
     if !reversed.is_empty() {
         oddities.insert(Oddity::EndBeforeStart);
     }
-    // An open end would swallow the sound periods, so it is the repair only where there are none.
-    if sound.is_empty() {
-        sound.extend(reversed.into_iter().map(|period| Period {
-            end: None,
-            ..period
-        }));
-    }
-    let mut merged = Period::merged(sound);
+    // An open end would cover the sound periods, so it is the repair only where there are none.
+    let kept = if sound.is_empty() { reversed } else { sound };
+    let mut merged = Period::merged(kept);
     merged.retain(|period| *period != Period::ALWAYS);
     merged
+}
+
+fn repaired(written: u64, oddities: &mut BTreeSet<Oddity>) -> Option<Timestamp> {
+    let time = instant(written);
+    if time.is_none() {
+        oddities.insert(Oddity::AbsurdTime);
+    } else if !PLAUSIBLE.contains(&written) {
+        oddities.insert(Oddity::Milliseconds);
+    }
+    time
 }
 
 #[cfg(test)]

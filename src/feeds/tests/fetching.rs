@@ -5,33 +5,51 @@ use std::thread;
 use std::time::Duration;
 
 use futures_util::TryStreamExt;
+use linewatch_core::transit::Length;
 
-use super::operator;
-use crate::config::Size;
+use super::support::gzip;
+use crate::config::{Cadence, OperatorConfig, Reading, Size};
 use crate::feeds::{FetchError, Opened, Validators, open};
 use crate::net;
 
-/// Answers with each status and headers in turn, and four bytes. Returns its URL and the requests.
+fn operator(url: &str, max_size: usize) -> OperatorConfig {
+    OperatorConfig {
+        id: "metro".to_owned(),
+        name: "Metro".to_owned(),
+        url: url.to_owned().try_into().unwrap(),
+        headers: [("x-api-key".to_owned(), "hunter2".to_owned().into())].into(),
+        interval: Length::seconds(60),
+        timeout: Length::seconds(20),
+        gtfs: None,
+        budget: None,
+        cadence: Cadence::Steady,
+        reading: Reading {
+            max_size: Size(max_size),
+            ..Reading::default()
+        },
+    }
+}
+
 fn serve(heads: &[&str]) -> (String, Receiver<String>) {
+    serve_body(heads, b"body")
+}
+
+/// Answers with each status and headers in turn. Returns its URL and the requests.
+fn serve_body(heads: &[&str], body: &[u8]) -> (String, Receiver<String>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}/", listener.local_addr().unwrap());
     let answers: Vec<_> = heads
         .iter()
-        .map(|head| format!("HTTP/1.1 {head}\r\nconnection: close\r\n\r\nbody"))
+        .map(|head| format!("HTTP/1.1 {head}\r\nconnection: close\r\n\r\n"))
+        .map(|head| [head.as_bytes(), body].concat())
         .collect();
     let (sender, requests) = mpsc::channel();
     thread::spawn(move || {
         for (answer, connection) in answers.into_iter().zip(listener.incoming().flatten()) {
             let lines = BufReader::new(&connection).lines().map_while(Result::ok);
-            sender
-                .send(
-                    lines
-                        .take_while(|line| !line.is_empty())
-                        .collect::<Vec<_>>()
-                        .join("\n"),
-                )
-                .ok();
-            (&connection).write_all(answer.as_bytes()).unwrap();
+            let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+            sender.send(head.join("\n")).ok();
+            (&connection).write_all(&answer).unwrap();
         }
     });
     (url, requests)
@@ -43,8 +61,7 @@ async fn fetch(
     known: &Validators,
     max_size: usize,
 ) -> Result<Option<Validators>, FetchError> {
-    let mut operator = operator(url);
-    operator.reading.max_size = Size(max_size);
+    let operator = operator(url, max_size);
     match open(&net::client().unwrap(), &operator, known).await? {
         Opened::NotModified => Ok(None),
         Opened::Body {
@@ -105,4 +122,31 @@ async fn a_failed_fetch_names_its_cause() {
             cause.contains("429").then_some(Duration::from_secs(7))
         );
     }
+}
+
+#[tokio::test]
+async fn a_compressed_answer_is_unpacked_and_the_limit_counts_its_unpacked_bytes() {
+    let plain = vec![b'z'; 5_000];
+    let head = "200 OK\r\ncontent-encoding: gzip\r\ncontent-type: text/xml; charset=latin1";
+    let (url, requests) = serve_body(&[head; 2], &gzip(&plain));
+    let none = Validators::default();
+
+    let opened = open(&net::client().unwrap(), &operator(&url, 5_000), &none).await;
+    let Ok(Opened::Body {
+        content_type,
+        chunks,
+        ..
+    }) = opened
+    else {
+        panic!("there should be a body");
+    };
+    assert_eq!(content_type.unwrap(), "text/xml; charset=latin1");
+    assert_eq!(
+        chunks.try_collect::<Vec<_>>().await.unwrap().concat(),
+        plain
+    );
+    assert!(requests.recv().unwrap().contains("accept-encoding: gzip"));
+
+    let error = fetch(&url, &none, 4_999).await.unwrap_err();
+    assert!(error.cause.contains("larger than"), "{error}");
 }

@@ -2,8 +2,9 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use serde_json::{Value, json};
 
+use super::support::read_with;
 use crate::config::{Format, Reading};
-use crate::feeds::{Feed, FeedError, Reader};
+use crate::feeds::{Feed, FeedError};
 
 const MAPPING: &str = r#"
     list = "notices"
@@ -18,14 +19,22 @@ const MAPPING: &str = r#"
 /// A body with one alert in each JSON format.
 fn samples() -> Vec<(Format, Value)> {
     let cta = json!({"CTAAlerts": {"TimeStamp": "2027-01-04T09:00:00", "ErrorCode": "0", "Alert": [{
-        "AlertId": "1", "Headline": "Café stop shut", "Impact": "Delays", "EventStart": "2027-01-04T09:00:00",
-        "ImpactedService": {"Service": [{"ServiceType": "R", "ServiceId": "Red"}]}}]}});
+        "AlertId": "1", "Headline": "Café stop shut", "Impact": "Delays",
+        "EventStart": "2027-01-04T09:00:00",
+        "ImpactedService": {"Service": [{"ServiceType": "R", "ServiceId": "Red"}]},
+    }]}});
     let tfl = json!([{"id": "red", "name": "Red", "modeName": "tube", "lineStatuses": [{
-        "statusSeverity": 9, "statusSeverityDescription": "Minor Delays", "reason": "Café stop shut",
-        "validityPeriods": [{"fromDate": "2027-01-04T09:00:00Z", "toDate": "2027-01-04T12:00:00Z"}]}]}]);
-    let wmata = json!({"Incidents": [{"IncidentID": "1", "Description": "Café stop shut", "LinesAffected": "RD; BL;"}]});
-    let mapped = json!({"notices": [{"id": 1, "title": "Café stop shut", "lines": [{"name": "Red"}],
-        "from": "2027-01-04T09:00:00Z", "page": "https://metro.example/1", "kind": "detour"}]});
+        "statusSeverity": 9, "statusSeverityDescription": "Minor Delays",
+        "reason": "Café stop shut",
+        "validityPeriods": [{"fromDate": "2027-01-04T09:00:00Z", "toDate": "2027-01-04T12:00:00Z"}],
+    }]}]);
+    let wmata = json!({"Incidents": [{
+        "IncidentID": "1", "Description": "Café stop shut", "LinesAffected": "RD; BL;",
+    }]});
+    let mapped = json!({"notices": [{
+        "id": 1, "title": "Café stop shut", "lines": [{"name": "Red"}],
+        "from": "2027-01-04T09:00:00Z", "page": "https://metro.example/1", "kind": "detour",
+    }]});
     vec![
         (Format::Cta, cta),
         (Format::Tfl, tfl),
@@ -36,12 +45,12 @@ fn samples() -> Vec<(Format, Value)> {
 
 fn read(format: Format, body: &[u8]) -> Result<Feed, FeedError> {
     let mapping = (format == Format::Json).then(|| toml::from_str(MAPPING).unwrap());
-    Reader::new(Reading {
+    let reading = Reading {
         format,
         mapping,
         ..Reading::default()
-    })
-    .read(body)
+    };
+    read_with(reading, body)
 }
 
 fn assert_refused_or_readable(format: Format, body: &[u8]) {
@@ -79,7 +88,7 @@ fn pointers(value: &Value, own: &str) -> Vec<String> {
 
 #[test]
 fn any_value_may_be_of_the_wrong_kind_or_absurd() {
-    let strangers = json!([
+    let odd_values = json!([
         null,
         true,
         -1,
@@ -106,9 +115,9 @@ fn any_value_may_be_of_the_wrong_kind_or_absurd() {
             "{sample}"
         );
         for pointer in pointers(&sample, "") {
-            for stranger in strangers.as_array().unwrap() {
+            for odd_value in odd_values.as_array().unwrap() {
                 let mut changed = sample.clone();
-                *changed.pointer_mut(&pointer).unwrap() = stranger.clone();
+                *changed.pointer_mut(&pointer).unwrap() = odd_value.clone();
                 assert_refused_or_readable(format, changed.to_string().as_bytes());
             }
         }
@@ -130,7 +139,10 @@ proptest! {
     #[test]
     fn no_damage_to_these_formats_causes_a_panic(
         (format, sample) in select(samples()),
-        edits in prop::collection::vec((any::<Index>(), prop_oneof![select(&b"{}[]\",:\\-9\0"[..]), any::<u8>()]), 1..4),
+        edits in prop::collection::vec(
+            (any::<Index>(), prop_oneof![select(&b"{}[]\",:\\-9\0"[..]), any::<u8>()]),
+            1..4,
+        ),
     ) {
         let mut body = sample.to_string().into_bytes();
         for (at, byte) in edits {

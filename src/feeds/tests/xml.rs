@@ -2,37 +2,46 @@ use linewatch_core::transit::{Alert, Effect, Selector};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
+use super::support::{first_alert, read_with};
 use crate::config::{Format, Reading};
-use crate::feeds::{Feed, FeedError, Reader, local_time};
+use crate::feeds::{Feed, FeedError, local_time};
 
-const SIRI: &str = r#"<s:Siri xmlns:s="http://www.siri.org.uk/siri"><s:SituationExchangeDelivery><PtSituationElement>
-  <CreationTime>2027-01-04T09:00:00</CreationTime><SituationNumber> 7 </SituationNumber><Progress>closed</Progress>
+const SIRI: &str = r#"<s:Siri xmlns:s="http://www.siri.org.uk/siri"><s:SituationExchangeDelivery>
+<PtSituationElement>
+  <CreationTime>2027-01-04T09:00:00</CreationTime><SituationNumber> 7 </SituationNumber>
+  <Progress>closed</Progress>
   <ValidityPeriod><StartTime>2027-01-04T13:00:00</StartTime></ValidityPeriod>
   <Summary xml:lang="NO">Stengt</Summary><Summary xml:lang="EN">Quay shut</Summary>
   <Description>Dredging.</Description><Advice>Walk.</Advice>
-  <Affects><AffectedLine><LineRef>F1</LineRef><AffectedStopPoint><StopPointRef>Q</StopPointRef></AffectedStopPoint>
-  </AffectedLine><AffectedLine><LineRef>F2</LineRef></AffectedLine></Affects>
+  <Affects>
+    <AffectedLine><LineRef>F1</LineRef>
+      <AffectedStopPoint><StopPointRef>Q</StopPointRef></AffectedStopPoint></AffectedLine>
+    <AffectedLine><LineRef>F2</LineRef></AffectedLine>
+  </Affects>
   <Consequences><Consequence><Condition>diverted</Condition></Consequence></Consequences>
 </PtSituationElement></s:SituationExchangeDelivery></s:Siri>"#;
-const ATOM: &str = r#"<feed><entry><id>a</id><title>Tram 4 late</title><updated>2027-01-04T09:00:00Z</updated>
-  <link rel="self" href="https://metro.example/self"/><link href="https://metro.example/?a=1&b=2"/></entry></feed>"#;
+const ATOM: &str = r#"<feed><entry><id>a</id><title>Tram 4 late</title>
+  <updated>2027-01-04T09:00:00Z</updated><link rel="self" href="https://metro.example/self"/>
+  <link href="https://metro.example/?a=1&b=2"/></entry></feed>"#;
 const BART: &str = r#"<root><bsa id="3"><type>DELAY</type><description>A short delay.</description>
-  <posted>Mon Jan 04 2027 04:00 AM PST</posted><expires>Thu Dec 31 2037 11:59 PM PST</expires></bsa></root>"#;
-const BART_JSON: &str = r##"{"root": {"bsa": {"@id": "3", "type": "DELAY", "posted": "Mon Jan 04 2027 04:00 AM PST",
-  "description": {"#cdata-section": "A short delay."}, "expires": "Thu Dec 31 2037 11:59 PM PST"}}}"##;
+  <posted>Mon Jan 04 2027 04:00 AM PST</posted><expires>Thu Dec 31 2037 11:59 PM PST</expires>
+  </bsa></root>"#;
+const BART_JSON: &str = r##"{"root": {"bsa": {"@id": "3", "type": "DELAY",
+  "description": {"#cdata-section": "A short delay."},
+  "posted": "Mon Jan 04 2027 04:00 AM PST", "expires": "Thu Dec 31 2037 11:59 PM PST"}}}"##;
 /// 2027-01-04T12:00:00Z
 const NOON: i64 = 1_799_064_000;
 
 fn read(body: impl AsRef<[u8]>) -> Result<Feed, FeedError> {
-    Reader::new(Reading {
+    let reading = Reading {
         timezone: "Europe/Oslo".parse().ok(),
         ..Reading::default()
-    })
-    .read(body.as_ref())
+    };
+    read_with(reading, body.as_ref())
 }
 
 fn alert(body: impl AsRef<[u8]>) -> Alert {
-    Alert::clone(read(body).unwrap().snapshot.alerts().next().unwrap())
+    first_alert(&read(body).unwrap())
 }
 
 fn rss(title: &str) -> String {
@@ -136,28 +145,13 @@ fn all_is_well_is_an_empty_feed() {
 }
 
 #[test]
-fn any_encoding_and_sloppy_markup_give_the_same_text() {
+fn sloppy_markup_gives_the_same_text() {
     let clean = rss("Café € &amp; bar");
-    let utf_16 = |text: &str| {
-        text.encode_utf16()
-            .flat_map(u16::to_le_bytes)
-            .collect::<Vec<u8>>()
-    };
-    let declared = format!("<?xml version='1.0' encoding='ISO-8859-15'?>{clean}");
     for body in [
-        format!("\u{feff}\n<?xml version='1.0'?><!DOCTYPE rss SYSTEM 'rss.dtd'>{clean}")
-            .into_bytes(),
-        utf_16(&format!("\u{feff}{clean}")),
-        utf_16(&clean),
-        encoding_rs::ISO_8859_15.encode(&declared).0.into_owned(),
-        rss("Ca\0f&eacute;&#0;&#x1b; € & bar").into_bytes(),
+        format!("\u{feff}\n<?xml version='1.0'?><!DOCTYPE rss SYSTEM 'rss.dtd'>{clean}"),
+        rss("Ca\0f&eacute;&#0;&#x1b; € & bar"),
     ] {
-        assert_eq!(
-            alert(&body).header,
-            "Café € & bar",
-            "{}",
-            String::from_utf8_lossy(&body)
-        );
+        assert_eq!(alert(&body).header, "Café € & bar", "{body}");
     }
 }
 
@@ -220,12 +214,11 @@ fn a_feed_in_another_format_than_the_configured_one_names_both() {
         (Format::GtfsRt, BART),
         (Format::Tfl, BART_JSON),
     ] {
-        let error = Reader::new(Reading {
+        let reading = Reading {
             format,
             ..Reading::default()
-        })
-        .read(body.as_bytes())
-        .unwrap_err();
+        };
+        let error = read_with(reading, body.as_bytes()).unwrap_err();
         assert!(
             error
                 .to_string()
@@ -260,7 +253,10 @@ proptest! {
     #[test]
     fn no_damage_to_these_formats_causes_a_panic(
         body in select(&[SIRI, ATOM, BART, BART_JSON, "<html><title>é</title>"][..]),
-        edits in prop::collection::vec((any::<Index>(), prop_oneof![select(&b"<>&;\"'/!?#\0"[..]), any::<u8>()]), 1..4),
+        edits in prop::collection::vec(
+            (any::<Index>(), prop_oneof![select(&b"<>&;\"'/!?#\0"[..]), any::<u8>()]),
+            1..4,
+        ),
     ) {
         let mut body = body.as_bytes().to_vec();
         for (at, byte) in edits {

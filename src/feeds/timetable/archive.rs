@@ -1,4 +1,4 @@
-//! Finds the tables of a GTFS in a zip or a folder.
+//! Finds the tables of a timetable in a zip or a folder.
 
 use std::fs::{self, File};
 use std::io::{BufReader, Read, Seek};
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use zip::ZipArchive;
 
-use super::error::{ScheduleError, at_most};
+use super::error::{TimetableError, at_most};
 use super::table::Table;
 
 const MAX_FILES: usize = 10_000;
@@ -28,7 +28,7 @@ enum Files {
 }
 
 impl Archive {
-    pub fn at(path: &Path) -> Result<Self, ScheduleError> {
+    pub fn at(path: &Path) -> Result<Self, TimetableError> {
         if !path.is_dir() {
             return Self::zip(File::open(path)?);
         }
@@ -48,22 +48,19 @@ impl Archive {
         Self::new(names.collect(), Files::Folder(paths))
     }
 
-    pub fn zip(mut file: File) -> Result<Self, ScheduleError> {
+    pub fn zip(mut file: File) -> Result<Self, TimetableError> {
         let mut start = Vec::new();
         file.rewind()?;
         file.by_ref().take(256).read_to_end(&mut start)?;
-        match String::from_utf8_lossy(&start)
-            .trim_start_matches('\u{feff}')
-            .trim_start()
-            .as_bytes()
-        {
+        let start = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&start);
+        match start.trim_ascii_start() {
             [b'P', b'K', ..] => {}
-            [] => return Err(ScheduleError::WrongKind("empty")),
-            [b'<', ..] => return Err(ScheduleError::WrongKind("an HTML or XML page")),
-            [b'{' | b'[', ..] => return Err(ScheduleError::WrongKind("JSON")),
-            _ => return Err(ScheduleError::WrongKind("some other file")),
+            [] => return Err(TimetableError::WrongKind("empty")),
+            [b'<', ..] => return Err(TimetableError::WrongKind("an HTML or XML page")),
+            [b'{' | b'[', ..] => return Err(TimetableError::WrongKind("JSON")),
+            _ => return Err(TimetableError::WrongKind("some other file")),
         }
-        let zip = ZipArchive::new(BufReader::new(file)).map_err(|_| ScheduleError::Damaged)?;
+        let zip = ZipArchive::new(BufReader::new(file)).map_err(|_| TimetableError::Damaged)?;
         at_most(MAX_FILES, zip.len(), "files")?;
         let names = zip
             .file_names()
@@ -72,7 +69,7 @@ impl Archive {
         Self::new(names, Files::Zip(zip))
     }
 
-    fn new(names: Vec<String>, files: Files) -> Result<Self, ScheduleError> {
+    fn new(names: Vec<String>, files: Files) -> Result<Self, TimetableError> {
         let roots = names.iter().filter_map(|name| {
             name.strip_suffix("routes.txt")
                 .or(name.strip_suffix("stops.txt"))
@@ -81,7 +78,7 @@ impl Archive {
             .filter(|root| (root.is_empty() || root.ends_with('/')) && !root.contains("__macosx/"));
         let root = roots
             .min_by_key(|root| (root.len(), *root))
-            .ok_or(ScheduleError::NoTables)?
+            .ok_or(TimetableError::NoTables)?
             .to_owned();
         Ok(Self { files, names, root })
     }
@@ -91,15 +88,12 @@ impl Archive {
         &mut self,
         name: &'static str,
         max_mib: u64,
-    ) -> Result<Option<Table<'_>>, ScheduleError> {
-        let Some(index) = self
-            .names
-            .iter()
-            .position(|path| path.strip_prefix(&self.root) == Some(name))
-        else {
+    ) -> Result<Option<Table<'_>>, TimetableError> {
+        let is_wanted = |path: &String| path.strip_prefix(&self.root) == Some(name);
+        let Some(index) = self.names.iter().position(is_wanted) else {
             return Ok(None);
         };
-        let refuse = |problem: String| ScheduleError::Table(name, problem);
+        let refuse = |problem: String| TimetableError::Table(name, problem);
         let (size, bytes): (u64, Box<dyn Read + '_>) = match &mut self.files {
             Files::Folder(paths) => {
                 let file = File::open(&paths[index])
@@ -110,12 +104,8 @@ impl Archive {
                 let file = zip
                     .by_index(index)
                     .map_err(|error| refuse(format!("cannot be unpacked: {error}")))?;
-                if file.size()
-                    > file
-                        .compressed_size()
-                        .saturating_mul(MAX_RATIO)
-                        .max(4 * MIB)
-                {
+                let largest_plausible = file.compressed_size().saturating_mul(MAX_RATIO);
+                if file.size() > largest_plausible.max(4 * MIB) {
                     return Err(refuse(format!(
                         "unpacks to over {MAX_RATIO} times its size, as a zip bomb does"
                     )));
@@ -130,7 +120,7 @@ impl Archive {
     }
 }
 
-fn children(folder: &Path) -> Result<Vec<PathBuf>, ScheduleError> {
+fn children(folder: &Path) -> Result<Vec<PathBuf>, TimetableError> {
     Ok(fs::read_dir(folder)?
         .flatten()
         .map(|entry| entry.path())

@@ -1,20 +1,22 @@
-//! Streams a static GTFS into a temporary file.
+//! Streams a timetable into a temporary file.
 
 use std::fs::File;
 use std::time::Duration;
 
+use bytes::Bytes;
 use linewatch_core::transit::Length;
-use reqwest::{Client, Response, StatusCode, header};
+use reqwest::header::HeaderMap;
+use reqwest::{Client, Response, StatusCode};
 use tokio::io::AsyncWriteExt;
 use tokio::time::timeout;
 
-use super::ScheduleError;
-use crate::config::{OperatorConfig, SecretUrl};
-use crate::feeds::{FetchError, redirect};
+use super::error::TimetableError;
+use crate::config::SecretUrl;
+use crate::feeds::error::FetchError;
+use crate::feeds::redirect::Source;
 use crate::net;
 
 const MAX_BYTES: u64 = 1 << 30;
-const MAX_REDIRECTS: usize = 5;
 const STALL: Length = Length::seconds(60);
 /// Ends a download that trickles and so never stalls.
 const DEADLINE: Duration = Duration::from_secs(3600);
@@ -24,7 +26,7 @@ pub async fn download(
     client: &Client,
     url: &SecretUrl,
     progress: &dyn Fn(u64, Option<u64>),
-) -> Result<File, ScheduleError> {
+) -> Result<File, TimetableError> {
     let whole = async { save(get(client, url).await?, progress).await };
     timeout(DEADLINE, whole)
         .await
@@ -34,11 +36,11 @@ pub async fn download(
 async fn save(
     mut response: Response,
     progress: &dyn Fn(u64, Option<u64>),
-) -> Result<File, ScheduleError> {
+) -> Result<File, TimetableError> {
     let total = response.content_length();
     let mut file = tokio::fs::File::from_std(tempfile::tempfile()?);
     let mut received = 0;
-    while let Some(chunk) = unless_stalled(response.chunk()).await? {
+    while let Some(chunk) = next_chunk(&mut response).await? {
         received += chunk.len() as u64;
         if received.max(total.unwrap_or(0)) > MAX_BYTES {
             return Err(FetchError::new("the download is larger than 1 GiB").into());
@@ -50,41 +52,24 @@ async fn save(
     Ok(file.into_std().await)
 }
 
-async fn get(client: &Client, home: &SecretUrl) -> Result<Response, FetchError> {
-    // The rules for redirects guard an operator's keys. Here, the only keys are in the URL.
-    let keys = OperatorConfig {
-        id: String::new(),
-        name: String::new(),
-        url: home.clone(),
-        headers: Default::default(),
-        interval: STALL,
-        timeout: STALL,
-        cadence: Default::default(),
-        gtfs: None,
-        budget: None,
-        reading: Default::default(),
+async fn get(client: &Client, url: &SecretUrl) -> Result<Response, FetchError> {
+    let source = Source {
+        url: url.expose(),
+        secret_headers: HeaderMap::new(),
     };
-    let mut url = home.expose().clone();
-    for _ in 0..=MAX_REDIRECTS {
-        let response = unless_stalled(client.get(url.clone()).send()).await?;
-        match (response.status(), response.headers().get(header::LOCATION)) {
-            (StatusCode::OK | StatusCode::NON_AUTHORITATIVE_INFORMATION, _) => return Ok(response),
-            (status, Some(location)) if status.is_redirection() => {
-                url = redirect::target(&keys, &url, &String::from_utf8_lossy(location.as_bytes()))?;
-            }
-            (status, _) => return Err(FetchError::new(format!("HTTP {status}"))),
-        }
+    let response = unless_stalled(source.get(client, HeaderMap::new())).await??;
+    match response.status() {
+        StatusCode::OK | StatusCode::NON_AUTHORITATIVE_INFORMATION => Ok(response),
+        status => Err(FetchError::new(format!("HTTP {status}"))),
     }
-    Err(FetchError::new(format!(
-        "redirected more than {MAX_REDIRECTS} times"
-    )))
 }
 
-async fn unless_stalled<T>(
-    step: impl Future<Output = reqwest::Result<T>>,
-) -> Result<T, FetchError> {
-    let answer = timeout(STALL.get(), step).await;
-    let answer =
-        answer.map_err(|_| FetchError::new(format!("the server sent nothing for {STALL}")))?;
-    answer.map_err(|error| FetchError::new(net::describe(&error)))
+async fn next_chunk(response: &mut Response) -> Result<Option<Bytes>, FetchError> {
+    let chunk = unless_stalled(response.chunk()).await?;
+    chunk.map_err(|error| FetchError::new(net::describe(&error)))
+}
+
+async fn unless_stalled<T>(step: impl Future<Output = T>) -> Result<T, FetchError> {
+    let outcome = timeout(STALL.get(), step).await;
+    outcome.map_err(|_| FetchError::new(format!("the server sent nothing for {STALL}")))
 }

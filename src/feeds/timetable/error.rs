@@ -1,11 +1,11 @@
-//! Why a static GTFS could not be loaded. No error quotes a URL, since it may hold a key.
+//! Why a timetable could not be loaded. No error quotes a URL, since it may hold a key.
 
 use std::io;
 
-use crate::feeds::FetchError;
+use crate::feeds::error::FetchError;
 
 #[derive(Debug, thiserror::Error)]
-pub enum ScheduleError {
+pub enum TimetableError {
     #[error("{0}")]
     Fetch(FetchError),
     #[error("{0}")]
@@ -24,21 +24,21 @@ pub enum ScheduleError {
     Table(&'static str, String),
 }
 
-impl From<io::Error> for ScheduleError {
+impl From<io::Error> for TimetableError {
     fn from(error: io::Error) -> Self {
         Self::Io(error)
     }
 }
 
-impl From<FetchError> for ScheduleError {
+impl From<FetchError> for TimetableError {
     fn from(error: FetchError) -> Self {
         Self::Fetch(error)
     }
 }
 
-pub fn at_most(limit: usize, found: usize, what: &'static str) -> Result<(), ScheduleError> {
+pub fn at_most(limit: usize, found: usize, what: &'static str) -> Result<(), TimetableError> {
     if found > limit {
-        Err(ScheduleError::TooMany(limit, what))
+        Err(TimetableError::TooMany(limit, what))
     } else {
         Ok(())
     }

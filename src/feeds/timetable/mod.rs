@@ -1,4 +1,4 @@
-//! Loads a static GTFS, and keeps only its names and stopping patterns.
+//! Loads a timetable (static GTFS), and keeps its routes, stops and stopping patterns.
 
 mod archive;
 mod download;
@@ -10,7 +10,7 @@ mod tables;
 mod tests;
 
 use archive::Archive;
-pub use error::ScheduleError;
+pub use error::TimetableError;
 use linewatch_core::transit::Network;
 
 use crate::config::Gtfs;
@@ -20,7 +20,7 @@ pub async fn load(
     client: &reqwest::Client,
     source: &Gtfs,
     progress: &dyn Fn(u64, Option<u64>),
-) -> Result<Network, ScheduleError> {
+) -> Result<Network, TimetableError> {
     let parsing = match source.clone() {
         Gtfs::Path(path) => tokio::task::spawn_blocking(move || tables::read(Archive::at(&path)?)),
         Gtfs::Url(url) => {

@@ -1,10 +1,10 @@
-//! Distils stop_times.txt, in any order, into the sequences of stations that each route calls at.
+//! Reads stop_times.txt, in any order, into the sequences of stations that each route calls at.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use linewatch_core::transit::{Network, Pattern};
 
-use super::error::{ScheduleError, at_most};
+use super::error::{TimetableError, at_most};
 use super::table::Table;
 
 const MAX_STOP_TIMES: usize = 40_000_000;
@@ -24,31 +24,27 @@ pub fn read(
     table: Table,
     network: &Network,
     service_of_trip: &[u32],
-) -> Result<Vec<(u32, Pattern)>, ScheduleError> {
+) -> Result<Vec<(u32, Pattern)>, TimetableError> {
     let ids: Vec<&str> = network.stops.keys().map(String::as_str).collect();
     let number = |id: &str| ids.binary_search(&id).ok().map(|index| index as u32);
     let station_of = ids
         .iter()
         .filter_map(|id| Some((*id, number(network.station(id))?)))
         .collect();
-    let distinct = distinct(calls(table, &network.trips, &station_of)?, service_of_trip)?;
+    let calls = calls(table, &network.trips, &station_of)?;
 
     let mut patterns = Vec::new();
-    for (service, sequences) in distinct {
+    for (service, sequences) in distinct(calls, service_of_trip)? {
         let direction = network.services[service as usize].1;
-        patterns.extend(longest(sequences).into_iter().map(|sequence| {
-            let stations = sequence
-                .iter()
-                .map(|station| ids[*station as usize].to_owned())
-                .collect();
-            (
-                service,
-                Pattern {
-                    direction,
-                    stations,
-                },
-            )
-        }));
+        for sequence in longest(sequences) {
+            let id_of = |station: u32| ids[station as usize].to_owned();
+            let stations = sequence.into_iter().map(id_of).collect();
+            let pattern = Pattern {
+                direction,
+                stations,
+            };
+            patterns.push((service, pattern));
+        }
     }
     Ok(patterns)
 }
@@ -58,15 +54,15 @@ fn calls(
     mut table: Table,
     trips: &HashMap<String, u32>,
     station_of: &HashMap<&str, u32>,
-) -> Result<Vec<Call>, ScheduleError> {
-    let (trip, stop, sequence) = (
-        table.required("trip_id")?,
-        table.column("stop_id"),
-        table.required("stop_sequence")?,
-    );
-    let (mut calls, mut rows) = (Vec::new(), 0);
+) -> Result<Vec<Call>, TimetableError> {
+    let trip = table.required("trip_id")?;
+    let stop = table.column("stop_id");
+    let sequence = table.required("stop_sequence")?;
+    let mut calls = Vec::new();
+    let mut rows = 0;
     // Most files keep a trip's rows together, which saves looking it up.
-    let (mut last_id, mut last_trip) = (String::new(), None);
+    let mut last_id = String::new();
+    let mut last_trip = None;
     while table.advance()? {
         rows += 1;
         at_most(MAX_STOP_TIMES, rows, "stop times")?;
@@ -93,7 +89,7 @@ fn calls(
 fn distinct(
     mut calls: Vec<Call>,
     service_of_trip: &[u32],
-) -> Result<BTreeMap<u32, BTreeSet<Vec<u32>>>, ScheduleError> {
+) -> Result<BTreeMap<u32, BTreeSet<Vec<u32>>>, TimetableError> {
     calls.sort_unstable_by_key(|call| (u64::from(call.trip) << 32) | u64::from(call.sequence));
     let mut by_service: BTreeMap<u32, BTreeSet<Vec<u32>>> = BTreeMap::new();
     let mut total = 0;
@@ -121,7 +117,7 @@ fn distinct(
     Ok(by_service)
 }
 
-/// Drops the short workings: sequences that are an unbroken run of a longer one.
+/// Drops the trips that turn back early: sequences that are an unbroken part of a longer one.
 fn longest(sequences: BTreeSet<Vec<u32>>) -> Vec<Vec<u32>> {
     let mut sequences = Vec::from_iter(sequences);
     sequences.sort_by_key(|sequence| std::cmp::Reverse(sequence.len()));

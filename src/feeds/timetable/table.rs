@@ -5,7 +5,8 @@ use std::io::{self, Read};
 
 use csv::ByteRecord;
 
-use super::ScheduleError;
+use super::error::TimetableError;
+use crate::feeds::normal::one_line;
 
 const MAX_ROW_BYTES: usize = 1 << 20;
 
@@ -25,7 +26,7 @@ impl<'a> Table<'a> {
         name: &'static str,
         bytes: Box<dyn Read + 'a>,
         size: u64,
-    ) -> Result<Option<Self>, ScheduleError> {
+    ) -> Result<Option<Self>, TimetableError> {
         let bounded = Bounded {
             bytes,
             left: size,
@@ -51,9 +52,7 @@ impl<'a> Table<'a> {
                 .map(|heading| clean(heading).to_lowercase())
                 .collect();
         }
-        if table.row.as_slice().starts_with(b"\xff\xfe")
-            || table.row.as_slice().starts_with(b"\xfe\xff")
-        {
+        if matches!(table.row.as_slice(), [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
             return Err(table.refuse("is UTF-16, and GTFS must be UTF-8".to_owned()));
         }
         Ok(Some(table))
@@ -63,7 +62,7 @@ impl<'a> Table<'a> {
         self.headings.iter().position(|found| found == heading)
     }
 
-    pub fn required(&self, heading: &str) -> Result<Column, ScheduleError> {
+    pub fn required(&self, heading: &str) -> Result<Column, TimetableError> {
         let missing = || {
             self.refuse(format!(
                 "has no {heading} among the comma-separated headings of its first line"
@@ -73,14 +72,14 @@ impl<'a> Table<'a> {
     }
 
     /// Moves to the next row, if there is one.
-    pub fn advance(&mut self) -> Result<bool, ScheduleError> {
+    pub fn advance(&mut self) -> Result<bool, TimetableError> {
         self.reader.get_mut().row_bytes = 0;
         let has_row = self.reader.read_byte_record(&mut self.row);
         let has_row = has_row.map_err(|error| self.refuse(format!("cannot be read: {error}")))?;
-        // An open quote swallows the rest of the file into one last field.
-        let is_swallowed =
+        // After a quote that is never closed, the rest of the file reads as one last field.
+        let is_unclosed =
             |last: &[u8]| last.contains(&b'\n') && self.row.len() < self.headings.len();
-        if has_row && self.row.iter().next_back().is_some_and(is_swallowed) {
+        if has_row && self.row.iter().next_back().is_some_and(is_unclosed) {
             let line = self.row.position().map_or(0, csv::Position::line);
             return Err(self.refuse(format!("has a quote on line {line} that is never closed")));
         }
@@ -88,11 +87,8 @@ impl<'a> Table<'a> {
     }
 
     pub fn get(&self, column: Column) -> Cow<'_, str> {
-        clean(
-            column
-                .and_then(|index| self.row.get(index))
-                .unwrap_or_default(),
-        )
+        let field = column.and_then(|index| self.row.get(index));
+        clean(field.unwrap_or_default())
     }
 
     /// `None` for an empty field.
@@ -100,24 +96,19 @@ impl<'a> Table<'a> {
         Some(self.get(column).into_owned()).filter(|text| !text.is_empty())
     }
 
-    fn refuse(&self, problem: String) -> ScheduleError {
-        ScheduleError::Table(self.name, problem)
+    fn refuse(&self, problem: String) -> TimetableError {
+        TimetableError::Table(self.name, problem)
     }
 }
 
+/// GTFS is UTF-8.
 fn clean(field: &[u8]) -> Cow<'_, str> {
-    let text = match str::from_utf8(field) {
-        Ok(text) if field.iter().all(|byte| matches!(byte, b'#'..=b'~')) => {
-            return Cow::Borrowed(text);
-        }
-        Ok(text) => one_line(text),
-        // What a spreadsheet saves when it is not told to use UTF-8.
-        Err(_) => one_line(
-            &encoding_rs::WINDOWS_1252
-                .decode_without_bom_handling(field)
-                .0,
-        ),
-    };
+    let text = String::from_utf8_lossy(field);
+    // Most fields are ids and times, with no space, quote or hidden character to take out.
+    if field.iter().all(|byte| matches!(byte, b'#'..=b'~')) {
+        return text;
+    }
+    let text = one_line(&text);
     // After a stray space, the CSV reader takes quotes for text.
     let quoted = text
         .strip_prefix('"')
@@ -146,16 +137,4 @@ impl Read for Bounded<'_> {
             .ok_or_else(|| io::Error::other("it is longer than declared"))?;
         Ok(count)
     }
-}
-
-/// PostgreSQL refuses NUL in JSON, and a terminal obeys escapes and changes of writing direction.
-fn one_line(text: &str) -> String {
-    let is_hidden = |c: char| {
-        (c.is_control() && !c.is_whitespace())
-            || matches!(c, '\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}')
-    };
-    text.replace(is_hidden, "")
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
 }

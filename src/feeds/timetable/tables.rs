@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use linewatch_core::transit::{Network, Route, Stop, Zone, text};
+use linewatch_core::transit::{Network, Position, Route, Stop, Zone, text};
 
 use super::archive::Archive;
-use super::error::{ScheduleError, at_most};
+use super::error::{TimetableError, at_most};
 use super::patterns;
 use super::table::Table;
 
@@ -14,51 +14,40 @@ const MAX_STOPS: usize = 1_000_000;
 const MAX_TRIPS: usize = 5_000_000;
 const LONGEST_NAME: usize = 200;
 
-pub fn read(mut archive: Archive) -> Result<Network, ScheduleError> {
+pub fn read(mut archive: Archive) -> Result<Network, TimetableError> {
     let mut network = Network::default();
-    network.timezone = archive
-        .table("agency.txt", 16)?
-        .map(timezone)
-        .transpose()?
-        .flatten();
-    network.routes = archive
-        .table("routes.txt", 64)?
-        .map(routes)
-        .transpose()?
-        .unwrap_or_default();
-    network.stops = archive
-        .table("stops.txt", 256)?
-        .map(stops)
-        .transpose()?
-        .unwrap_or_default();
-    if network.routes.is_empty() && network.stops.is_empty() {
-        return Err(ScheduleError::Empty);
+    if let Some(table) = archive.table("agency.txt", 16)? {
+        network.timezone = timezone(table)?;
     }
-    let Some(service_of_trip) = archive
-        .table("trips.txt", 512)?
-        .map(|table| trips(table, &mut network))
-        .transpose()?
-    else {
-        return Ok(network);
+    if let Some(table) = archive.table("routes.txt", 64)? {
+        network.routes = routes(table)?;
+    }
+    if let Some(table) = archive.table("stops.txt", 256)? {
+        network.stops = stops(table)?;
+    }
+    if network.routes.is_empty() && network.stops.is_empty() {
+        return Err(TimetableError::Empty);
+    }
+    let service_of_trip = match archive.table("trips.txt", 512)? {
+        Some(table) => trips(table, &mut network)?,
+        None => return Ok(network),
     };
     if let Some(table) = archive.table("stop_times.txt", 4096)? {
         for (service, pattern) in patterns::read(table, &network, &service_of_trip)? {
-            if let Some(route) = network
-                .routes
-                .get_mut(&network.services[service as usize].0)
-            {
+            let (route_id, _) = &network.services[service as usize];
+            if let Some(route) = network.routes.get_mut(route_id) {
                 route.patterns.push(pattern);
             }
         }
     }
-    network
-        .trips
-        .values_mut()
-        .for_each(|trip| *trip = service_of_trip[*trip as usize]);
+    // Only the patterns needed the trips' numbers. From here on, each trip points at its service.
+    for trip in network.trips.values_mut() {
+        *trip = service_of_trip[*trip as usize];
+    }
     Ok(network)
 }
 
-fn timezone(mut table: Table) -> Result<Option<String>, ScheduleError> {
+fn timezone(mut table: Table) -> Result<Option<String>, TimetableError> {
     let column = table.column("agency_timezone");
     while table.advance()? {
         if let Some(name) = table.text(column) {
@@ -68,16 +57,13 @@ fn timezone(mut table: Table) -> Result<Option<String>, ScheduleError> {
     Ok(None)
 }
 
-fn routes(mut table: Table) -> Result<BTreeMap<String, Route>, ScheduleError> {
+fn routes(mut table: Table) -> Result<BTreeMap<String, Route>, TimetableError> {
     let id = table.required("route_id")?;
-    let [short_name, long_name, agency, route_type, colour] = [
-        "route_short_name",
-        "route_long_name",
-        "agency_id",
-        "route_type",
-        "route_color",
-    ]
-    .map(|name| table.column(name));
+    let short_name = table.column("route_short_name");
+    let long_name = table.column("route_long_name");
+    let agency = table.column("agency_id");
+    let route_type = table.column("route_type");
+    let colour = table.column("route_color");
     let mut routes = BTreeMap::new();
     while table.advance()? {
         // Files that were joined together repeat their headings.
@@ -103,12 +89,12 @@ fn hex_colour(written: &str) -> Option<String> {
         .then(|| digits.to_uppercase())
 }
 
-fn stops(mut table: Table) -> Result<BTreeMap<String, Stop>, ScheduleError> {
-    let (id, name, parent) = (
-        table.required("stop_id")?,
-        table.required("stop_name")?,
-        table.column("parent_station"),
-    );
+fn stops(mut table: Table) -> Result<BTreeMap<String, Stop>, TimetableError> {
+    let id = table.required("stop_id")?;
+    let name = table.required("stop_name")?;
+    let parent = table.column("parent_station");
+    let latitude = table.column("stop_lat");
+    let longitude = table.column("stop_lon");
     let mut stops = BTreeMap::new();
     while table.advance()? {
         let Some(id) = table.text(id).filter(|id| id != "stop_id") else {
@@ -117,7 +103,7 @@ fn stops(mut table: Table) -> Result<BTreeMap<String, Stop>, ScheduleError> {
         let stop = Stop {
             name: text::shorten(&table.get(name), LONGEST_NAME),
             parent: table.text(parent),
-            position: None,
+            position: position(&table.get(latitude), &table.get(longitude)),
         };
         stops.entry(id).or_insert(stop);
         at_most(MAX_STOPS, stops.len(), "stops")?;
@@ -139,13 +125,15 @@ fn stops(mut table: Table) -> Result<BTreeMap<String, Stop>, ScheduleError> {
     Ok(stops)
 }
 
-/// Numbers the trips in `network.trips`, and returns the service of each number.
-fn trips(mut table: Table, network: &mut Network) -> Result<Vec<u32>, ScheduleError> {
-    let (id, route, direction) = (
-        table.required("trip_id")?,
-        table.required("route_id")?,
-        table.column("direction_id"),
-    );
+fn position(latitude: &str, longitude: &str) -> Option<Position> {
+    Position::new(latitude.parse().ok()?, longitude.parse().ok()?)
+}
+
+/// Numbers the trips in `network.trips`. Returns the service, a route and direction, of each.
+fn trips(mut table: Table, network: &mut Network) -> Result<Vec<u32>, TimetableError> {
+    let id = table.required("trip_id")?;
+    let route = table.required("route_id")?;
+    let direction = table.column("direction_id");
     let mut services = HashMap::new();
     let mut service_of_trip = Vec::new();
     while table.advance()? {

@@ -1,27 +1,27 @@
 //! The formats that are written in XML.
 
+mod precheck;
 mod rss;
-mod screen;
 mod siri_scope;
 mod siri_sx;
 
 use roxmltree::{Document, Error, ParsingOptions};
 
 use super::element::Element;
-use super::error::quotable;
+use super::error::{FeedError, quotable};
 use super::listing::Listing;
-use super::{FeedError, bart, wrong_body};
+use super::{bart, wrong_body};
 use crate::config::Format;
 
 /// Returns the name of the format that it read.
 pub fn read(text: &str, listing: &mut Listing) -> Result<&'static str, FeedError> {
-    let screened = screen::screened(text)?;
+    let checked = precheck::check_and_repair(text)?;
     let options = ParsingOptions {
-        nodes_limit: screen::MAX_NODES,
+        nodes_limit: precheck::MAX_NODES,
         ..ParsingOptions::default()
     };
     let document =
-        Document::parse_with_options(&screened, options).map_err(|error| cause(&error))?;
+        Document::parse_with_options(&checked, options).map_err(|error| cause(&error))?;
     let root = Element::root(&document);
     let found = recognise(root).ok_or_else(|| unknown(root))?;
     wrong_body::expect(listing.reading().format, found)?;
@@ -59,7 +59,7 @@ fn cause(error: &Error) -> FeedError {
         Error::UnclosedRootNode | Error::UnexpectedEndOfStream | Error::NoRootNode => {
             FeedError::Damaged("XML")
         }
-        Error::NodesLimitReached => screen::TOO_MANY_NODES,
+        Error::NodesLimitReached => precheck::TOO_MANY_NODES,
         _ => FeedError::Unexpected(format!("the XML is not valid at line {}", error.pos().row)),
     }
 }

@@ -1,12 +1,13 @@
-//! RSS and Atom. Their dates say when something was written, so they are neither periods nor the feed's clock.
+//! RSS and Atom. Their dates say when something was written, so they give neither periods nor
+//! the feed's clock.
 
-use super::Element;
-use crate::feeds::FeedError;
+use crate::feeds::element::Element;
+use crate::feeds::error::FeedError;
 use crate::feeds::listing::{Decoded, Listing};
-use crate::feeds::normal::{Draft, Translation};
+use crate::feeds::normal::{Draft, untagged};
 
-/// Generated feeds set these to the time of the request.
-const MOVING: [&str; 6] = [
+/// Generated feeds set these anew for each request, so a change in them is no edit.
+const EXPORT_DETAILS: [&str; 6] = [
     "pubDate",
     "updated",
     "published",
@@ -21,7 +22,7 @@ pub fn read(root: Element, listing: &mut Listing) -> Result<&'static str, FeedEr
         return Err(FeedError::WrongKind("RSS with no channel"));
     }
     for item in root.find(if is_atom { "entry" } else { "item" }) {
-        let source = item.digest(|name| !MOVING.contains(&name));
+        let source = item.digest(&EXPORT_DETAILS, listing.digest_form());
         listing.add(&source.to_le_bytes(), |_| decode(item, source))?;
     }
     Ok("rss")
@@ -35,10 +36,8 @@ fn decode(item: Element, source: u64) -> Decoded {
     };
     // A link is no id: many feeds give every item the same one.
     let id = item.text_of("guid").or_else(|| item.text_of("id"));
-    let (header, description) = (
-        first_of(&["title"]),
-        first_of(&["encoded", "content", "description", "summary"]),
-    );
+    let header = first_of(&["title"]);
+    let description = first_of(&["encoded", "content", "description", "summary"]);
     if header.is_none() && description.is_none() {
         return Decoded::Unreadable { id, source };
     }
@@ -46,10 +45,7 @@ fn decode(item: Element, source: u64) -> Decoded {
         id,
         header: Vec::from_iter(header),
         description: Vec::from_iter(description),
-        url: Vec::from_iter(link(item).map(|text| Translation {
-            text,
-            ..Translation::default()
-        })),
+        url: untagged(link(item)),
         scope_in_text: true,
         source,
         ..Draft::default()

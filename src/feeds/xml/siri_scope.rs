@@ -2,7 +2,7 @@
 
 use linewatch_core::transit::{Id, Selector};
 
-use super::Element;
+use crate::feeds::element::Element;
 
 /// An id is copied into every selector under it, so one that is absurdly long is passed over.
 const MAX_REFERENCE_BYTES: usize = 256;
@@ -19,8 +19,7 @@ pub fn selectors(situation: Element) -> Vec<Selector> {
     if found.is_empty() {
         let operators = affects
             .iter()
-            .flat_map(|part| part.find("OperatorRef"))
-            .filter_map(Element::text);
+            .flat_map(|part| part.find_texts("OperatorRef"));
         found.extend(operators.map(|agency| Selector {
             agency: Some(agency.into()),
             ..Selector::default()
@@ -29,18 +28,17 @@ pub fn selectors(situation: Element) -> Vec<Selector> {
     found
 }
 
-/// Each level narrows the one around it, as stops inside a line do, and only the narrowest is kept.
+/// Each level narrows the one around it, as stops inside a line do. Only the narrowest is kept.
 fn collect(element: Element, around: &Selector, found: &mut Vec<Selector>) {
-    let framed = element.child("FramedVehicleJourneyRef").into_iter();
-    let mut trips = (framed.chain([element]))
+    let framed = element.child("FramedVehicleJourneyRef");
+    let holders = framed.into_iter().chain([element]);
+    let mut trips = holders
         .flat_map(|holder| references(holder, &["VehicleJourneyRef", "DatedVehicleJourneyRef"]));
+    let route = references(element, &["LineRef"]).next();
+    let stop = references(element, &["StopPointRef", "StopPlaceRef"]).next();
     let own = Selector {
-        route: references(element, &["LineRef"])
-            .next()
-            .or_else(|| around.route.clone()),
-        stop: references(element, &["StopPointRef", "StopPlaceRef"])
-            .next()
-            .or_else(|| around.stop.clone()),
+        route: route.or_else(|| around.route.clone()),
+        stop: stop.or_else(|| around.stop.clone()),
         trip: trips.next().or_else(|| around.trip.clone()),
         ..Selector::default()
     };

@@ -4,15 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use linewatch_core::transit::{Effect, Severity, Zone};
 
-use super::{Element, siri_scope};
+use super::siri_scope;
+use crate::feeds::element::Element;
+use crate::feeds::error::FeedError;
 use crate::feeds::listing::{Decoded, Listing};
-use crate::feeds::normal::{Draft, Span, Translation};
-use crate::feeds::{FeedError, local_time};
+use crate::feeds::local_time;
+use crate::feeds::normal::{Draft, Span, TaggedText, untagged};
 
 const SITUATION: &str = "PtSituationElement";
 const DELIVERY: &str = "SituationExchangeDelivery";
-/// Bookkeeping, which producers renew with each export.
-const MOVING: [&str; 7] = [
+/// Producers set these anew for each export, so a change in them is no edit.
+const EXPORT_DETAILS: [&str; 7] = [
     "CreationTime",
     "VersionedAtTime",
     "RecordedAtTime",
@@ -21,6 +23,7 @@ const MOVING: [&str; 7] = [
     "Extensions",
     "UndefinedReason",
 ];
+const UNPUBLISHED: [&str; 3] = ["draft", "pendingapproval", "approveddraft"];
 const INTERNAL_AUDIENCES: [&str; 6] = [
     "staff",
     "stationstaff",
@@ -32,9 +35,8 @@ const INTERNAL_AUDIENCES: [&str; 6] = [
 
 pub fn is_siri(root: Element) -> bool {
     matches!(root.name(), "Siri" | "ServiceDelivery" | "Situations")
-        || [DELIVERY, SITUATION]
-            .iter()
-            .any(|name| !root.find(name).is_empty())
+        || root.contains(DELIVERY)
+        || root.contains(SITUATION)
 }
 
 pub fn read(root: Element, listing: &mut Listing) -> Result<&'static str, FeedError> {
@@ -43,45 +45,32 @@ pub fn read(root: Element, listing: &mut Listing) -> Result<&'static str, FeedEr
         check_empty(root)?;
     }
     let zone = listing.reading().timezone.clone().unwrap_or_default();
-    let answered = root
-        .find("ResponseTimestamp")
-        .into_iter()
-        .find_map(Element::text);
+    let answered = root.find_texts("ResponseTimestamp").next();
     listing.stamp(answered.and_then(|time| local_time::parse(&time, &zone)));
     for situation in situations {
-        let source = situation.digest(|name| !MOVING.contains(&name));
+        let source = situation.digest(&EXPORT_DETAILS, listing.digest_form());
         listing.add(&source.to_le_bytes(), |_| decode(situation, &zone, source))?;
     }
     Ok("siri-sx")
 }
 
-/// No situations means that all is well, unless the answer is an error or belongs to another SIRI service.
+/// No situations means that all is well, unless the answer is an error or from another service.
 fn check_empty(root: Element) -> Result<(), FeedError> {
-    if let Some(error) = root
-        .find("ErrorCondition")
-        .into_iter()
-        .find(|error| error.children().next().is_some())
-    {
+    let mut errors = root.find("ErrorCondition").into_iter();
+    if let Some(error) = errors.find(|error| error.children().next().is_some()) {
         if error.child("NoInfoForTopicError").is_some() {
             return Ok(());
         }
         let kind = || error.children().map(Element::name).collect();
         return Err(FeedError::Reported(error.text().unwrap_or_else(kind)));
     }
-    if root
-        .find("Status")
-        .into_iter()
-        .filter_map(Element::text)
-        .any(|status| status == "false" || status == "0")
-    {
+    let mut statuses = root.find_texts("Status");
+    if statuses.any(|status| status == "false" || status == "0") {
         return Err(FeedError::Reported(
             "the delivery's Status is false".to_owned(),
         ));
     }
-    if [DELIVERY, "Situations"]
-        .iter()
-        .all(|name| root.find(name).is_empty())
-    {
+    if !root.contains(DELIVERY) && !root.contains("Situations") {
         return Err(FeedError::WrongKind(
             "SIRI with no SituationExchangeDelivery, so not SIRI-SX",
         ));
@@ -90,58 +79,26 @@ fn check_empty(root: Element) -> Result<(), FeedError> {
 }
 
 fn decode(situation: Element, zone: &Zone, source: u64) -> Decoded {
-    let id = situation.text_of("SituationNumber");
-    let progress = situation
-        .text_of("Progress")
-        .unwrap_or_default()
-        .to_lowercase();
-    if matches!(
-        progress.as_str(),
-        "draft" | "pendingapproval" | "approveddraft"
-    ) {
+    let lower_case = |name| situation.text_of(name).unwrap_or_default().to_lowercase();
+    let progress = lower_case("Progress");
+    if UNPUBLISHED.contains(&progress.as_str()) {
         return Decoded::NotAnAlert;
     }
-    let audience = situation
-        .text_of("Audience")
-        .unwrap_or_default()
-        .to_lowercase();
-    let anywhere = |name| situation.find(name).into_iter().filter_map(Element::text);
     let selectors = siri_scope::selectors(situation);
-    let is_everywhere = ["AllLines", "AllOperators"]
-        .iter()
-        .any(|name| !situation.find(name).is_empty());
-    let mut header: Vec<_> = situation
-        .all("Summary")
-        .filter_map(Element::translation)
-        .collect();
-    if header.is_empty() {
-        header.extend(
-            situation
-                .find("SummaryText")
-                .into_iter()
-                .filter_map(Element::translation),
-        );
-    }
+    let is_everywhere = situation.contains("AllLines") || situation.contains("AllOperators");
+    let conditions = situation.find_texts("Condition");
+    let worst_effect = conditions.filter_map(|written| effect(&written)).max();
+    let severities = situation.find_texts("Severity");
+    let worst_severity = severities.map(|written| severity(&written)).max();
     Decoded::Alert(Box::new(Draft {
-        id,
-        header,
+        id: situation.text_of("SituationNumber"),
+        header: header(situation),
         description: description(situation),
-        url: anywhere("Uri")
-            .map(|text| Translation {
-                text,
-                ..Translation::default()
-            })
-            .collect(),
-        effect: anywhere("Condition")
-            .filter_map(|condition| effect(&condition))
-            .max()
-            .unwrap_or_default(),
-        severity: anywhere("Severity")
-            .map(|written| severity(&written))
-            .max()
-            .unwrap_or_default(),
+        url: untagged(situation.find_texts("Uri")),
+        effect: worst_effect.unwrap_or_default(),
+        severity: worst_severity.unwrap_or_default(),
         closed: progress == "closed",
-        internal: INTERNAL_AUDIENCES.contains(&audience.as_str()),
+        internal: INTERNAL_AUDIENCES.contains(&lower_case("Audience").as_str()),
         scope_in_text: selectors.is_empty() && !is_everywhere,
         selectors,
         active: spans(situation, "ValidityPeriod", zone),
@@ -151,8 +108,17 @@ fn decode(situation: Element, zone: &Zone, source: u64) -> Decoded {
     }))
 }
 
+fn header(situation: Element) -> Vec<TaggedText> {
+    let summaries = Vec::from_iter(situation.all("Summary").filter_map(Element::translation));
+    if !summaries.is_empty() {
+        return summaries;
+    }
+    let published = situation.find("SummaryText").into_iter();
+    published.filter_map(Element::translation).collect()
+}
+
 /// SIRI spreads it over several elements, which are joined for each language.
-fn description(situation: Element) -> Vec<Translation> {
+fn description(situation: Element) -> Vec<TaggedText> {
     let main = if situation.text_of("LongDescription").is_some() {
         "LongDescription"
     } else {
@@ -170,20 +136,22 @@ fn description(situation: Element) -> Vec<Translation> {
         .into_iter()
         .flat_map(|size| [size.find("DescriptionText"), size.find("ConsequenceText")]);
     let nested = published.flatten().chain(situation.find("Details"));
-    let mut languages: Vec<Translation> = Vec::new();
-    let mut seen = BTreeMap::<String, (usize, BTreeSet<String>)>::new();
+
+    let mut joined: Vec<TaggedText> = Vec::new();
+    let mut index_of_language = BTreeMap::new();
+    let mut seen = BTreeSet::new();
     for part in own.chain(nested).filter_map(Element::translation) {
-        let (at, texts) = seen
-            .entry(part.language.to_lowercase())
-            .or_insert((languages.len(), Default::default()));
-        if texts.insert(part.text.clone()) {
-            match languages.get_mut(*at) {
-                Some(joined) => joined.text.extend(["\n\n", &part.text]),
-                None => languages.push(part),
-            }
+        let language = part.language.to_lowercase();
+        let index = *index_of_language.entry(language).or_insert(joined.len());
+        if !seen.insert((index, part.text.clone())) {
+            continue;
+        }
+        match joined.get_mut(index) {
+            Some(earlier) => earlier.text.extend(["\n\n", &part.text]),
+            None => joined.push(part),
         }
     }
-    languages
+    joined
 }
 
 fn spans(situation: Element, name: &str, zone: &Zone) -> Vec<Span> {

@@ -55,7 +55,7 @@ pub fn read_url(url: &str) -> Result<(tokio_postgres::Config, ClientConfig)> {
 
 /// Removes a parameter that the driver would refuse, and returns its value.
 fn take(url: &mut String, key: &str) -> Result<Option<String>> {
-    let parameter = regex_lite::Regex::new(&format!(r"(^|[?&\s])({key}\s*=\s*[^&\s]*)&?"))?;
+    let parameter = regex::Regex::new(&format!(r"(^|[?&\s])({key}\s*=\s*[^&\s]*)&?"))?;
     let mut value = None;
     while let Some(found) = parameter.captures(url) {
         value = url::form_urlencoded::parse(found[2].as_bytes())

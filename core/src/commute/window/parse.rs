@@ -4,7 +4,7 @@ use std::str::FromStr;
 use std::sync::LazyLock;
 
 use jiff::civil::{Date, Time};
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::{DAY_NAMES, Days, Window};
 use crate::transit::text;
@@ -13,7 +13,7 @@ const EXAMPLE: &str =
     "write it like \"mon-fri 07:00-09:30\", \"weekdays 7am-9am\" or \"2027-01-09 10:00-14:00\"";
 
 static HOURS: LazyLock<Regex> = LazyLock::new(|| {
-    let clock = r"(\d{1,2})(?:[:.h](\d\d))? ?(am|pm)?";
+    let clock = r"([0-9]{1,2})(?:[:.h]([0-9]{2}))? ?(am|pm)?";
     Regex::new(&format!(
         r"(?:^|[ ,:])(?:from )?{clock} ?- ?{clock}(?:$|[ ,])"
     ))

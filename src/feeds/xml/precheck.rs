@@ -1,7 +1,9 @@
-//! One pass over XML before it is parsed. It enforces the limits that the parser lacks, which recurses for each level,
-//! and repairs what feeds that are put together by hand get wrong.
+//! One pass over XML before it is parsed.
+//!
+//! It enforces the limits that the parser lacks: the parser recurses for each level of nesting. It
+//! also repairs what XML that was written from a template gets wrong, such as a bare `&`.
 
-use crate::feeds::FeedError;
+use crate::feeds::error::FeedError;
 
 pub const MAX_NODES: u32 = 2_000_000;
 pub const TOO_MANY_NODES: FeedError =
@@ -13,14 +15,10 @@ const MAX_NAMESPACES: usize = 50;
 const CUT_OFF: FeedError = FeedError::Damaged("XML");
 
 /// The same document on the same lines, with only elements, text and CDATA.
-pub fn screened(written: &str) -> Result<String, FeedError> {
+pub fn check_and_repair(written: &str) -> Result<String, FeedError> {
     // The parser reserves memory for each of these, wherever it stands.
-    if written
-        .bytes()
-        .filter(|byte| matches!(byte, b'<' | b'='))
-        .count()
-        > MAX_NODES as usize
-    {
+    let node_marks = written.bytes().filter(|byte| matches!(byte, b'<' | b'='));
+    if node_marks.count() > MAX_NODES as usize {
         return Err(TOO_MANY_NODES);
     }
     let allowed = written.replace(|c| !is_allowed(c), "");
@@ -28,8 +26,9 @@ pub fn screened(written: &str) -> Result<String, FeedError> {
     let mut open = OpenElements::default();
     let mut rest = allowed.as_str();
     while let Some(start) = rest.find('<') {
-        push_with_sound_references(&mut kept, &rest[..start]);
-        let (markup, after) = rest[start..].split_at(markup_length(&rest[start..]).ok_or(CUT_OFF)?);
+        push_repairing_references(&mut kept, &rest[..start]);
+        let length = markup_length(&rest[start..]).ok_or(CUT_OFF)?;
+        let (markup, after) = rest[start..].split_at(length);
         if markup.starts_with("<![CDATA[") {
             kept.push_str(markup);
         } else if markup.starts_with("<!ENTITY")
@@ -42,7 +41,7 @@ pub fn screened(written: &str) -> Result<String, FeedError> {
             kept.extend(markup.matches('\n'));
         } else {
             open.follow(markup)?;
-            push_with_sound_references(&mut kept, markup);
+            push_repairing_references(&mut kept, markup);
         }
         rest = after;
     }
@@ -102,8 +101,8 @@ fn markup_length(text: &str) -> Option<usize> {
     None
 }
 
-/// A bare `&` and HTML's `&nbsp;` become text, and a reference to a forbidden character is left out.
-fn push_with_sound_references(kept: &mut String, text: &str) {
+/// A bare `&` and HTML's `&nbsp;` become text. A reference to a forbidden character is left out.
+fn push_repairing_references(kept: &mut String, text: &str) {
     let mut pieces = text.split('&');
     kept.extend(pieces.next());
     for piece in pieces {

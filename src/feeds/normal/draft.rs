@@ -1,0 +1,83 @@
+//! What a format hands over for one alert, and what can be wrong with it.
+
+use linewatch_core::transit::{Effect, Selector, Severity, Topic};
+
+/// An alert as a format found it, with nothing cleaned or checked.
+#[derive(Debug, Default)]
+pub struct Draft {
+    pub id: Option<String>,
+    pub header: Vec<TaggedText>,
+    pub description: Vec<TaggedText>,
+    pub url: Vec<TaggedText>,
+    pub effect: Effect,
+    pub severity: Severity,
+    pub closed: bool,
+    /// Meant for staff. It is listed as closed, so that `check` shows it and no rider is told.
+    pub internal: bool,
+    pub selectors: Vec<Selector>,
+    pub active: Vec<Span>,
+    pub impact: Vec<Span>,
+    pub communication: Vec<Span>,
+    pub source: u64,
+    /// `None` leaves it to be worked out from the effect and the header.
+    pub topic: Option<Topic>,
+    pub estimated_end: bool,
+    /// The entry has no selectors, so only its text says what is affected.
+    pub scope_in_text: bool,
+}
+
+/// A header, description or link in one language.
+#[derive(Debug, Default)]
+pub struct TaggedText {
+    pub text: String,
+    /// A BCP 47 tag, or empty.
+    pub language: String,
+}
+
+/// For a format that does not say which language a text is in.
+pub fn untagged(texts: impl IntoIterator<Item = String>) -> Vec<TaggedText> {
+    let tagged = |text| TaggedText {
+        text,
+        language: String::new(),
+    };
+    texts.into_iter().map(tagged).collect()
+}
+
+/// A period as written, supposedly in POSIX seconds.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Span {
+    pub start: Option<u64>,
+    pub end: Option<u64>,
+}
+
+/// Something wrong with an entry, which was worked around.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Oddity {
+    Unreadable,
+    NoId,
+    SharedId,
+    NoHeader,
+    BadUrl,
+    Milliseconds,
+    AbsurdTime,
+    EndBeforeStart,
+    Internal,
+}
+
+impl Oddity {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Unreadable => "unreadable",
+            Self::NoId => "no id, so one was made from the content",
+            Self::SharedId => "a duplicate id, so a suffix was added",
+            Self::NoHeader => "no header, so one was made",
+            Self::BadUrl => "a link that is too long or not http(s), which was left out",
+            Self::Milliseconds => "a time in milliseconds, which was converted",
+            Self::AbsurdTime => "a time of zero or in the far past or future, which was left open",
+            Self::EndBeforeStart => {
+                "a period that does not end after it starts, which was repaired"
+            }
+            Self::Internal => "not meant for the public, so it counts as closed",
+        }
+    }
+}

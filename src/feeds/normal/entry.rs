@@ -1,0 +1,140 @@
+//! Makes a draft into an entry of a snapshot, and gives the entries of one snapshot distinct ids.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use linewatch_core::transit::{Alert, Entry, Id, Selector, Topic};
+
+use super::draft::{Draft, Oddity};
+use super::{ids, times, wording};
+use crate::feeds::digest_form::DigestForm;
+
+/// An entry in normal form, except that another may have the same id.
+#[derive(Debug)]
+pub struct NormalEntry {
+    entry: Entry,
+    /// Tells apart the alerts that share an id.
+    content_digest: u64,
+    pub source: u64,
+    pub oddities: BTreeSet<Oddity>,
+}
+
+impl NormalEntry {
+    pub fn unreadable(id: Option<&str>, source: u64, form: DigestForm) -> Self {
+        let id = id.and_then(|id| ids::clean(&form.apply(id)));
+        Self {
+            entry: Entry::Unreadable { id },
+            content_digest: source,
+            source,
+            oddities: BTreeSet::from([Oddity::Unreadable]),
+        }
+    }
+
+    pub fn alert(draft: Draft, language: Option<&str>, form: DigestForm) -> Self {
+        let mut oddities = BTreeSet::new();
+        let selectors = clean_selectors(&draft.selectors);
+        let content_digest = ids::content_digest(&draft, &selectors, form);
+        let own_id = draft.id.as_deref();
+        let own_id = own_id.and_then(|id| ids::clean(&form.apply(id)));
+        let id = own_id.unwrap_or_else(|| {
+            oddities.insert(Oddity::NoId);
+            format!("{content_digest:016x}")
+        });
+        let main = wording::main_text(&draft, &selectors, language, &mut oddities);
+        if draft.internal {
+            oddities.insert(Oddity::Internal);
+        }
+        let affected = [&draft.impact, &draft.active]
+            .into_iter()
+            .find(|spans| !spans.is_empty())
+            .unwrap_or(&draft.communication);
+        let topic = draft.topic;
+        let alert = Alert {
+            id,
+            topic: topic.unwrap_or_else(|| Topic::of(draft.effect, &main.header)),
+            estimated_end: draft.estimated_end,
+            scope_in_text: draft.scope_in_text,
+            translations: wording::translations(&draft, &main),
+            header: main.header,
+            description: main.description,
+            url: main.url,
+            effect: draft.effect,
+            severity: draft.severity,
+            closed: draft.closed || draft.internal,
+            selectors,
+            periods: times::periods(affected, &mut oddities),
+            communication: times::periods(&draft.communication, &mut oddities),
+            source: draft.source,
+        };
+        Self {
+            entry: Entry::Alert(alert.shared()),
+            content_digest,
+            source: draft.source,
+            oddities,
+        }
+    }
+
+    fn first_start(&self) -> Option<Timestamp> {
+        let Entry::Alert(alert) = &self.entry else {
+            return None;
+        };
+        alert.periods.first()?.start
+    }
+}
+
+fn clean_selectors(written: &[Selector]) -> Vec<Selector> {
+    let clean_id = |id: &Option<Id>| id.as_deref().and_then(ids::clean).map(Id::from);
+    let cleaned = written.iter().map(|selector| Selector {
+        agency: clean_id(&selector.agency),
+        route: clean_id(&selector.route),
+        trip: clean_id(&selector.trip),
+        stop: clean_id(&selector.stop),
+        route_type: selector.route_type.filter(|kind| *kind >= 0),
+        direction: selector.direction.filter(|direction| *direction <= 1),
+    });
+    let mut selectors = Vec::from_iter(cleaned);
+    selectors.retain(|selector| *selector != Selector::default());
+    selectors.sort_unstable();
+    selectors.dedup();
+    selectors
+}
+
+/// The entries in their order, and how many of them shared an id.
+///
+/// All that share an id get a suffix, so that no id depends on the order of the feed.
+pub fn with_unique_ids(listed: &[Arc<NormalEntry>]) -> (Vec<Entry>, usize) {
+    let mut uses: HashMap<&str, usize> = HashMap::with_capacity(listed.len());
+    for id in listed.iter().filter_map(|normal| normal.entry.id()) {
+        *uses.entry(id).or_default() += 1;
+    }
+    let is_shared = |index: &usize| listed[*index].entry.id().is_some_and(|id| uses[id] > 1);
+    let mut sharing: Vec<usize> = (0..listed.len()).filter(is_shared).collect();
+    sharing.sort_by_key(|index| (listed[*index].first_start(), listed[*index].source));
+
+    let mut entries: Vec<Entry> = listed.iter().map(|normal| normal.entry.clone()).collect();
+    let mut copies: HashMap<String, usize> = HashMap::new();
+    let mut given = HashSet::new();
+    for &index in &sharing {
+        let Entry::Alert(alert) = &listed[index].entry else {
+            // There is no telling which of the alerts with this id it was.
+            entries[index] = Entry::Unreadable { id: None };
+            continue;
+        };
+        let stem = format!("{}~{:08x}", alert.id, listed[index].content_digest >> 32);
+        let copy = copies.entry(stem.clone()).or_default();
+        let id = loop {
+            *copy += 1;
+            let id = ids::numbered(&stem, *copy);
+            if !uses.contains_key(id.as_str()) && given.insert(id.clone()) {
+                break id;
+            }
+        };
+        let renamed = Alert {
+            id,
+            ..Alert::clone(alert)
+        };
+        entries[index] = Entry::Alert(renamed.shared());
+    }
+    (entries, sharing.len())
+}
