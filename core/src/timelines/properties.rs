@@ -116,36 +116,53 @@ fn new_times_held_overnight_are_settled_when_they_stop_being_news() {
     assert_eq!(commute::plan(t.situation("me")).notes, []);
 }
 
-proptest! {
-    #![proptest_config(seeded(96))]
+fn planning_again_at_once_owes_nothing(t: &Timeline) {
+    for (id, ..) in READERS {
+        let plan = commute::plan(t.situation(id));
+        assert_eq!(plan.messages, [], "{id}");
+        assert_eq!(plan.notes, [], "{id}");
+    }
+}
 
-    #[test]
-    fn nothing_follows_up_what_was_never_told_and_no_news_is_told_twice(history in history()) {
-        let mut last_news = HashMap::new();
-        for sent in play(history, |_| ()).sent {
-            let kind = sent.message.kind;
-            let is_first = matches!(kind, Kind::New | Kind::Briefing);
-            let news = news(&sent.message.subject);
-            for incident in sent.message.incidents() {
-                let key = (sent.destination.clone(), incident);
-                prop_assert_eq!(last_news.contains_key(&key), !is_first, "{:?} {:?}", kind, key);
-                if kind != Kind::Edit {
-                    let is_repeat = last_news.get(&key) == Some(&news);
-                    prop_assert!(kind == Kind::Reminder || !is_repeat, "{} again: {:?}", news, key);
-                    last_news.insert(key, news.clone());
-                }
+fn nothing_follows_up_what_was_never_told_and_no_news_is_told_twice(t: &Timeline) {
+    let mut last_news = HashMap::new();
+    for sent in &t.sent {
+        let kind = sent.message.kind;
+        let is_first = matches!(kind, Kind::New | Kind::Briefing);
+        let news = news(&sent.message.subject);
+        for incident in sent.message.incidents() {
+            let key = (&sent.destination, incident);
+            assert_eq!(last_news.contains_key(&key), !is_first, "{kind:?} {key:?}");
+            if kind != Kind::Edit {
+                let is_repeat = last_news.get(&key) == Some(&news);
+                assert!(
+                    kind == Kind::Reminder || !is_repeat,
+                    "{news} again: {key:?}"
+                );
+                last_news.insert(key, news.clone());
             }
         }
     }
+}
 
+fn a_webhook_hears_the_end_of_all_that_it_heard_begin(t: &mut Timeline) {
+    t.lists(&[]).run(15);
+    assert_eq!(t.situation("hook").destination.audience, Audience::Machine);
+    let own = t.sent.iter().filter(|sent| sent.destination == "hook");
+    let kinds = own.map(|sent| (sent.message.incidents(), sent.message.kind));
+    let last: HashMap<_, _> = kinds.collect();
+    assert!(last.values().all(|kind| *kind == Kind::Cleared), "{last:?}");
+}
+
+proptest! {
+    #![proptest_config(seeded(96))]
+
+    /// Playing a history is what takes the time, so three checks share it.
     #[test]
-    fn planning_again_at_once_owes_nothing(history in history()) {
-        play(history, |t| {
-            for (id, ..) in READERS {
-                let plan = commute::plan(t.situation(id));
-                assert_eq!((plan.messages, plan.notes), (vec![], vec![]), "{id}");
-            }
-        });
+    fn threads_start_once_repeat_nothing_and_end(history in history()) {
+        let mut t = play(history, planning_again_at_once_owes_nothing);
+        nothing_follows_up_what_was_never_told_and_no_news_is_told_twice(&t);
+        a_webhook_hears_the_end_of_all_that_it_heard_begin(&mut t);
     }
 
     #[test]
@@ -168,16 +185,5 @@ proptest! {
                 }
             }
         }
-    }
-
-    #[test]
-    fn a_webhook_hears_the_end_of_all_that_it_heard_begin(history in history()) {
-        let mut t = play(history, |_| ());
-        t.lists(&[]).run(15);
-        prop_assert_eq!(t.situation("hook").destination.audience, Audience::Machine);
-        let own = t.sent.iter().filter(|sent| sent.destination == "hook");
-        let kinds = own.map(|sent| (sent.message.incidents(), sent.message.kind));
-        let last: HashMap<_, _> = kinds.collect();
-        prop_assert!(last.values().all(|kind| *kind == Kind::Cleared), "{:?}", last);
     }
 }
