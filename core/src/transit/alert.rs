@@ -6,7 +6,15 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{Effect, Period, Severity, Topic, is_default, text};
+use super::effect::{Effect, Severity};
+use super::period::Period;
+use super::text;
+use super::topic::Topic;
+
+/// For `skip_serializing_if`: stored alerts and threads leave out what is at its default.
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

@@ -20,7 +20,4 @@ pub use period::Period;
 pub use time::{Length, Zone};
 pub use topic::Topic;
 
-/// For `skip_serializing_if`: stored alerts and threads leave out what is at its default.
-pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
+pub use alert::is_default;

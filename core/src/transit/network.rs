@@ -5,8 +5,10 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::alert::{Selector, is_default};
 use super::names::Names;
-use super::{Selector, is_default, text};
+use super::text;
+use super::time::Zone;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -112,7 +114,7 @@ impl Route {
 }
 
 impl Network {
-    pub fn zone(&self) -> Option<super::Zone> {
+    pub fn zone(&self) -> Option<Zone> {
         self.timezone.as_ref()?.parse().ok()
     }
 
