@@ -15,7 +15,7 @@ Figures = dict[str, float]
 
 # Copies one real row, as if a hundred thousand incidents had come and gone in the last month.
 HISTORY = """
-    INSERT INTO incidents
+    INSERT INTO incidents (id, operator, version, opened_at, ended_at, gone_at, body)
         SELECT 'old' || n, 'op' || n % 25, 0, now() - interval '9 days', now() - interval '8 days',
             now() - interval '8 days', (SELECT body FROM incidents LIMIT 1)
         FROM generate_series(1, 100000) n;
@@ -200,7 +200,8 @@ async def churn(postgres: Postgres) -> Figures:
     )
     size = "SELECT sum(pg_total_relation_size(relid)) / 1048576.0 FROM pg_stat_user_tables"
     rewritten = """
-        WHERE relname IN ('operators', 'destinations', 'threads', 'incidents', 'replicas')"""
+        WHERE relname IN
+            ('operators', 'feeds', 'destinations', 'threads', 'incidents', 'replicas')"""
     figures: Figures = {}
     with service("linewatch", postgres, tables, 'retention = "5m"') as running:
         for minute in range(5, 31, 5):

@@ -3,7 +3,7 @@
 # Gives a scratch folder, $work, and calls the script's `clean_up` on exit.
 
 work=$(mktemp -d)
-# Containers and private PostgreSQL clusters run as other users.
+# Containers and private PostgreSQL servers run as other users.
 chmod 755 "$work"
 clean_up() { :; }
 trap 'clean_up || true; rm -rf "$work"' EXIT
