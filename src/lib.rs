@@ -4,15 +4,12 @@
 //! This crate joins the decisions of `linewatch-core` and the actors of `linewatch-actors` to the
 //! outside world.
 
-#[path = "../actors/mod.rs"]
-mod actors;
 mod app;
 mod channels;
 mod chat;
 pub mod cli;
 pub mod config;
 pub mod feeds;
-mod metrics;
 mod net;
 pub mod private_postgres;
 mod slack;

@@ -97,5 +97,6 @@ pub fn snapshot(alerts: &[Alert]) -> Snapshot {
     Snapshot {
         generated_at: None,
         entries,
+        ..Snapshot::default()
     }
 }

@@ -1,15 +1,19 @@
 //! The decisions of linewatch, as pure functions of state and `now`. There is no I/O here, and no
 //! clock.
 //!
-//! Imports run one way, down this list: simulation, conversation, message, commute, incident,
-//! transit.
+//! Imports run one way, down this list: simulation, memory, delivery, conversation, message,
+//! commute, polling, incident, transit.
 
+pub mod backoff;
 pub mod commute;
 pub mod conversation;
+pub mod delivery;
 #[cfg(any(test, feature = "fixtures"))]
 pub mod fixtures;
 pub mod incident;
+pub mod memory;
 pub mod message;
+pub mod polling;
 pub mod simulation;
 #[cfg(test)]
 mod timelines;

@@ -1,16 +1,17 @@
 //! The state that the pages, the API and the chat apps share.
 
+pub mod wiring;
+
 use std::sync::Arc;
 
 use actix::Addr;
-use linewatch_core::commute::{OperatorView, World};
-use linewatch_core::incident::Incident;
+use linewatch_actors::{Supervisor, Wake};
+use linewatch_core::commute::OperatorView;
 use tokio::sync::watch;
 
-use crate::actors::{Supervisor, Wake};
 use crate::channels::Channels;
 use crate::config::Config;
-use crate::store::{Case, Db, StoreError, WorldCache};
+use crate::store::{Db, StoreError};
 
 pub struct App {
     pub db: Db,
@@ -22,7 +23,6 @@ pub struct App {
     /// Whether this is `linewatch demo`.
     pub is_demo: bool,
     pub tasks: Tasks,
-    pub world_cache: WorldCache,
 }
 
 impl App {
@@ -35,28 +35,10 @@ impl App {
         self.supervisor.do_send(Wake);
     }
 
-    /// The named operators, with their incidents and timetables.
-    pub async fn load_world(&self, operators: Vec<String>) -> Result<World, StoreError> {
-        self.db
-            .load_world(operators, false, &self.world_cache)
-            .await
-    }
-
     pub async fn load_operator(&self, id: &str) -> Result<Option<Arc<OperatorView>>, StoreError> {
         // The id may come from a form, and PostgreSQL refuses text with a NUL in it.
-        let mut world = self.load_world(vec![id.replace('\0', "")]).await?;
+        let mut world = self.db.load_world(vec![id.replace('\0', "")]).await?;
         Ok(world.remove(id))
-    }
-
-    /// All that is needed to explain what a destination was told about an incident.
-    pub async fn load_case(
-        &self,
-        destination: &str,
-        incident: &Arc<Incident>,
-    ) -> Result<Option<Case>, StoreError> {
-        self.db
-            .load_case(destination, Some(incident), &self.world_cache)
-            .await
     }
 }
 

@@ -3,57 +3,47 @@
 use std::time::Duration;
 
 use linewatch_core::commute::Placement;
+use linewatch_core::delivery::{Bucket, Pace};
 
-use super::teams;
 use crate::config::Target;
 
-/// A token bucket that a send draws on.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Pace {
-    /// Names the bucket, and holds no secret.
-    pub key: String,
-    /// Other destinations draw on it too, and a wait that one is told holds them all back.
-    pub shared: bool,
-    pub burst: u32,
-    /// One token comes back in each.
-    pub period: Duration,
-}
-
-pub fn pacing(destination: &str, target: &Target, placement: &Placement) -> Vec<Pace> {
-    let own = |burst, period| Pace {
-        key: format!("destination {destination}"),
-        shared: false,
-        burst,
-        period,
-    };
-    let service = match target {
-        Target::Slack {
-            installation: Some(installation),
-            ..
-        } => format!("slack {}", installation.workspace),
-        _ => "slack".to_owned(),
-    };
-    let workspace = |method, burst, period| Pace {
-        key: format!("{service} {method}"),
-        shared: true,
-        burst,
-        period,
-    };
-    let slack_channel = own(3, Duration::from_secs(1));
-    match (target, placement) {
-        // Slack guarantees 50 edits a minute, which this keeps to even with its burst.
-        (Target::Slack { .. }, Placement::Edit { .. }) => {
-            vec![workspace("chat.update", 10, Duration::from_millis(1500))]
+pub fn pace(destination: &str, target: &Target, placement: &Placement) -> Pace {
+    let bucket = |key, burst, millis| Some(Bucket::new(key, burst, Duration::from_millis(millis)));
+    let own = |burst, millis| bucket(format!("destination {destination}"), burst, millis);
+    match target {
+        Target::Slack { installation, .. } => {
+            let key = |method| match installation {
+                Some(installation) => format!("slack {} {method}", installation.workspace),
+                None => format!("slack {method}"),
+            };
+            if let Placement::Edit { .. } = placement {
+                // Slack guarantees 50 edits a minute, which this keeps to even with its burst.
+                return Pace {
+                    own: None,
+                    shared: bucket(key("chat.update"), 10, 1500),
+                };
+            }
+            // For a workspace's posts it gives no exact figure, only some hundreds a minute.
+            Pace {
+                own: own(3, 1000),
+                shared: bucket(key("chat.postMessage"), 20, 250),
+            }
         }
-        // For a workspace's posts it gives no exact figure, only some hundreds a minute.
-        (Target::Slack { .. }, _) => vec![
-            slack_channel,
-            workspace("chat.postMessage", 20, Duration::from_millis(250)),
-        ],
-        (Target::SlackWebhook { .. }, _) => vec![slack_channel],
-        // A flow may post 25 times in 300 s. It accepts more than that, and then fails without telling us.
-        (Target::TeamsWebhook { .. }, _) => vec![own(10, Duration::from_secs(20))],
-        (Target::Teams { .. }, _) => teams::bot::pacing(destination),
-        (Target::Webhook { .. } | Target::Console, _) => Vec::new(),
+        Target::SlackWebhook { .. } => Pace {
+            own: own(3, 1000),
+            shared: None,
+        },
+        // A flow may post 25 times in 300 s. It accepts more, and then fails without telling us.
+        Target::TeamsWebhook { .. } => Pace {
+            own: own(10, 20_000),
+            shared: None,
+        },
+        // Teams allows a conversation 8 requests in 2 s and 1,800 an hour, and an app 50 a second.
+        // Some of that is left for answers to commands.
+        Target::Teams { .. } => Pace {
+            own: own(4, 2100),
+            shared: bucket("teams bot".into(), 15, 33),
+        },
+        Target::Webhook { .. } | Target::Console => Pace::default(),
     }
 }

@@ -2,7 +2,6 @@
 
 use jiff::Timestamp;
 use jiff::civil::Date;
-use linewatch_core::commute::Subscription;
 use linewatch_core::conversation::{SubscribeRequest, read_date};
 use linewatch_core::message;
 use linewatch_core::transit::Zone;
@@ -39,10 +38,9 @@ pub async fn subscribe(app: &App, caller: &Caller, request: SubscribeRequest) ->
     let managed = managed_subscriptions(app, caller).await?;
     let overlaps = managed.iter().any(|each| each.spec.operator == operator.id);
 
-    let subscription = Subscription::new(spec);
     let added = app
         .db
-        .subscribe(&subscription, Origin::Chat, Some(&caller.destination))
+        .subscribe(&spec, Origin::Chat, Some(&caller.destination))
         .await?;
 
     let prefix = caller.prefix;
@@ -52,7 +50,7 @@ pub async fn subscribe(app: &App, caller: &Caller, request: SubscribeRequest) ->
         "This channel is"
     };
     match added {
-        Added::New => {
+        Added::New { .. } => {
             let mut reply = Reply::changed(
                 format!("{who} subscribed to {description}."),
                 format!("subscribed this channel to {description}."),
@@ -69,7 +67,7 @@ pub async fn subscribe(app: &App, caller: &Caller, request: SubscribeRequest) ->
             reply.notes.extend(note);
             Ok(reply)
         }
-        Added::AlreadyThere => {
+        Added::AlreadyThere { .. } => {
             let mut reply = Reply::new(format!("{who} already subscribed to {description}."));
             let note = pause.map(|pause| format!("Alerts here are {pause}"));
             reply.notes.extend(note);

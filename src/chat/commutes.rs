@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use jiff::Timestamp;
-use linewatch_core::commute::{self, Filter, OperatorView, Spec, Story, Subscription};
+use linewatch_core::commute::{self, Filter, OperatorView, Story, Subscription};
 use linewatch_core::message;
 use linewatch_core::transit::{Zone, text};
 
@@ -60,7 +60,7 @@ async fn assess(app: &App, subscriptions: &[Subscription]) -> Result<Vec<Commute
         .collect();
     let healths = app.db.health_of(operators.clone()).await?;
     let hidden = app.db.hidden_incidents().await?;
-    let world = app.load_world(operators).await?;
+    let world = app.db.load_world(operators).await?;
     let now = Timestamp::now();
 
     let mut commutes = Vec::new();
@@ -73,7 +73,7 @@ async fn assess(app: &App, subscriptions: &[Subscription]) -> Result<Vec<Commute
         };
         let mut stories = commute::status(subscription, operator, now);
         stories.retain(|story| !hidden.contains(&story.incident));
-        let name_warnings = name_warnings(spec, operator);
+        let name_warnings = name_warnings(subscription, operator);
         let is_healthy = health.condition(now) == Condition::Healthy;
         // A name that does not resolve matches nothing, which is no proof of good service.
         let is_sure = is_healthy && name_warnings.is_empty();
@@ -99,32 +99,37 @@ fn describe(
     status: Vec<String>,
     now: Timestamp,
 ) -> Commute {
-    let mut spec = subscription.spec.clone();
+    let mut shown = subscription.clone();
     let operator_zone = operator.map(|operator| operator.zone.clone());
-    let zone = spec.timezone.clone().or(operator_zone).unwrap_or_default();
+    let zone = shown
+        .spec
+        .timezone
+        .clone()
+        .or(operator_zone)
+        .unwrap_or_default();
     let today = zone.local(now).date();
-    spec.paused_until = spec.paused_until.filter(|end| *end > today);
-    let description = message::describe(&spec, operator);
+    shown.spec.paused_until.take_if(|end| *end <= today);
+    let description = message::describe_stored(&shown, operator);
 
-    spec.when.clear();
-    spec.paused_until = None;
+    shown.spec.when.clear();
+    shown.spec.paused_until = None;
     Commute {
-        id: subscription.id.clone(),
         description,
-        description_without_times: message::describe(&spec, operator),
-        operator: spec.operator,
+        description_without_times: message::describe_stored(&shown, operator),
+        id: shown.id,
+        operator: shown.spec.operator,
         zone,
         status,
     }
 }
 
-fn name_warnings(spec: &Spec, operator: &OperatorView) -> Vec<String> {
-    let problems = Filter::new(spec, &operator.network).problems;
+fn name_warnings(subscription: &Subscription, operator: &OperatorView) -> Vec<String> {
+    let problems = Filter::of(subscription, &operator.network).problems;
     let mut warnings: Vec<_> = problems
         .iter()
         .map(|(_, why)| format!("⚠️ {why}"))
         .collect();
-    if operator.awaits_network && spec.has_filter() {
+    if operator.awaits_network && subscription.spec.has_filter() {
         warnings.push("⏳ Names are still being loaded.".into());
     }
     warnings

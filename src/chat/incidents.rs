@@ -45,7 +45,7 @@ async fn explain(
     let heading = message::choices(slice::from_ref(incident));
     let mut lines = vec![heading.trim_end().to_owned()];
     for destination in destinations {
-        let Some(case) = app.load_case(destination, incident).await? else {
+        let Some(case) = app.db.load_case(destination, incident).await? else {
             continue;
         };
         let situation = Situation {
@@ -124,7 +124,7 @@ async fn find(
     if !which.trim().is_empty() {
         return app.db.find_incidents(which, Some(operators)).await;
     }
-    let world = app.load_world(operators).await?;
+    let world = app.db.load_world(operators).await?;
     let hidden = app.db.hidden_incidents().await?;
     let mut latest: Vec<_> = world
         .values()

@@ -151,7 +151,7 @@ impl Report {
 fn message_json(sent: &Sent, text: &str) -> serde_json::Value {
     let message = &sent.message;
     let (line_type, incidents) = match message.kind {
-        Kind::FeedDown | Kind::FeedRecovered => ("notice", Vec::new()),
+        Kind::FeedDown | Kind::FeedRecovered | Kind::NamesMissing => ("notice", Vec::new()),
         _ => ("message", message.incidents()),
     };
     json!({

@@ -1,4 +1,4 @@
-//! `linewatch run`: wires the actors, the database and the server together, and runs until a signal.
+//! `linewatch run`: starts the database, the actors and the server, and runs until a signal.
 
 use std::net::SocketAddr;
 use std::path::Path;
@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use actix::Actor;
+use linewatch_actors::{Drain, Reload, Supervisor};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
@@ -13,12 +14,11 @@ use tokio::time::{Instant, timeout_at};
 
 use super::database;
 use super::reload::Watcher;
-use crate::actors::{Drain, Ports, Reload, Supervisor};
+use crate::app::wiring::{self, Outside};
 use crate::app::{App, Tasks};
 use crate::channels::Channels;
 use crate::config::Config;
 use crate::net;
-use crate::store::{Replica, WorldCache};
 use crate::{slack, web};
 
 /// From the signal on, so it runs alongside the actors' drain.
@@ -31,37 +31,36 @@ pub async fn run(
     demo: Option<Arc<web::demo::Demo>>,
     on_listening: impl FnOnce(SocketAddr),
 ) -> anyhow::Result<()> {
-    let (mut interrupt, mut terminate) = (
-        signal(SignalKind::interrupt())?,
-        signal(SignalKind::terminate())?,
-    );
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
     let mut stop = Box::pin(async move {
         tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
     });
     // The watcher comes before the first read, so that no change falls between them.
     let mut watcher = Watcher::new(file)?;
     let config = Arc::new(load()?);
-    config
-        .warnings()
-        .iter()
-        .for_each(|warning| tracing::warn!("{warning}"));
+    for warning in config.warnings() {
+        tracing::warn!("{warning}");
+    }
     allow_many_connections();
 
     let listener = web::bind(config.server.listen)?;
     let address = listener.local_addr()?;
-    let (db, cluster) = tokio::select! {
+    let (db, private_server) = tokio::select! {
         started = database::start(&config) => started?,
         () = &mut stop => return Ok(()),
     };
     let client = net::client()?;
     let channels = Channels::new(client.clone());
-    let ports = Ports::real(
-        client.clone(),
-        Replica::new(db.clone(), cluster.is_some())?,
-        channels.clone(),
-    );
-    let supervisor = Supervisor::new(config.clone(), ports).start();
     let (current_config, configs) = watch::channel(config.clone());
+    let outside = Outside {
+        client: client.clone(),
+        channels: channels.clone(),
+        configs: configs.clone(),
+    };
+    let ports = wiring::ports(db.clone(), outside, private_server.is_some())?;
+    let lease = config.cluster.lease.get();
+    let supervisor = Supervisor::new(ports, lease, config.database.retention()).start();
     let app = Arc::new(App {
         db,
         client,
@@ -70,7 +69,6 @@ pub async fn run(
         supervisor: supervisor.clone(),
         is_demo: demo.is_some(),
         tasks: Tasks::default(),
-        world_cache: WorldCache::default(),
     });
     let socket_mode = actix_rt::spawn(slack::run_socket_mode(app.clone()));
     actix_rt::spawn(web::serve(listener, app.clone(), demo)?);
@@ -83,9 +81,8 @@ pub async fn run(
     loop {
         tokio::select! {
             reloaded = watcher.next(&config) => {
-                let reloaded = Arc::new(reloaded);
-                current_config.send_replace(reloaded.clone());
-                supervisor.send(Reload(reloaded)).await?;
+                current_config.send_replace(Arc::new(reloaded));
+                supervisor.send(Reload).await?;
             }
             () = &mut stop => break,
         }
@@ -100,16 +97,20 @@ pub async fn run(
     {
         tracing::warn!("a chat command was still being answered");
     }
-    drop(cluster);
+    drop(private_server);
     tracing::info!("stopped");
     Ok(())
 }
 
-/// Each feed and each destination in hand takes a socket, and the usual soft limit is 1,024 or less.
+/// Each feed and each delivery takes a socket, and the usual soft limit is 1,024 or less.
 fn allow_many_connections() {
-    if let Ok((soft, hard)) = getrlimit(Resource::RLIMIT_NOFILE) {
-        let _ = [65_536, 10_240].into_iter().find(|wanted| {
-            setrlimit(Resource::RLIMIT_NOFILE, hard.min(*wanted).max(soft), hard).is_ok()
-        });
+    let Ok((soft, hard)) = getrlimit(Resource::RLIMIT_NOFILE) else {
+        return;
+    };
+    // macOS refuses more than 10,240, whatever it gives as the hard limit.
+    for wanted in [65_536, 10_240] {
+        if setrlimit(Resource::RLIMIT_NOFILE, hard.min(wanted).max(soft), hard).is_ok() {
+            return;
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use linewatch_core::commute::{Destination, OperatorView};
+use linewatch_core::commute::{Destination, OperatorView, Subscription};
 use linewatch_core::transit::Network;
 
 use crate::config::{Config, DestinationConfig, OperatorConfig};
@@ -12,12 +12,13 @@ pub fn destinations(config: &Config) -> Vec<Destination> {
         let own = config
             .subscriptions
             .iter()
-            .filter(|subscription| subscription.spec.destination == each.id);
+            .filter(|spec| spec.destination == each.id);
+        let own = own.map(|spec| Subscription::new(spec.content_key(), spec.clone()));
         Destination {
             id: each.id.clone(),
             audience: each.target.audience(),
             admin: each.admin,
-            subscriptions: own.cloned().collect(),
+            subscriptions: own.collect(),
             ..Destination::default()
         }
     };

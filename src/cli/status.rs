@@ -8,12 +8,17 @@ use linewatch_core::transit::text;
 
 use super::database;
 use crate::config::Config;
-use crate::store::{Condition, OperatorStatus, Outbox, SendReport};
+use crate::store::{Condition, OperatorStatus, Outbox, SendReport, UnreadableRecord};
 
 pub async fn run(config: &Config) -> Result<()> {
     let db = database::attach(config)?;
-    let loaded = tokio::try_join!(db.operator_statuses(), db.outbox(), db.send_report());
-    let (mut operators, outbox, report) =
+    let loaded = tokio::try_join!(
+        db.operator_statuses(),
+        db.outbox(),
+        db.send_report(),
+        db.unreadable_records()
+    );
+    let (mut operators, outbox, report, unreadable) =
         loaded.context("cannot read the database; has `linewatch run` been started with it?")?;
     let (mut out, now) = (io::stdout().lock(), Timestamp::now());
     operators.sort_by_key(|operator| operator.health.condition(now) == Condition::Healthy);
@@ -35,7 +40,33 @@ pub async fn run(config: &Config) -> Result<()> {
         }
     }
     write_feeds(&mut out, &operators, now)?;
-    Ok(write_outbox(&mut out, &outbox, &report, now)?)
+    write_outbox(&mut out, &outbox, &report, now)?;
+    Ok(write_unreadable(
+        &mut out,
+        outbox.unreadable_records,
+        &unreadable,
+    )?)
+}
+
+fn write_unreadable(
+    out: &mut impl Write,
+    count: i64,
+    first: &[UnreadableRecord],
+) -> io::Result<()> {
+    if count > 0 {
+        let records = text::count(count as usize, "stored record");
+        writeln!(out, "\nLeft out as unreadable: {records}.")?;
+    }
+    for record in first {
+        let UnreadableRecord {
+            kind,
+            owner,
+            id,
+            cause,
+        } = record;
+        writeln!(out, "  {kind} {id} of {owner} cannot be read: {cause}")?;
+    }
+    Ok(())
 }
 
 fn write_feeds(

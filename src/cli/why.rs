@@ -9,7 +9,6 @@ use linewatch_core::message;
 
 use super::config_file::ConfigFile;
 use super::database::{self, no_destination};
-use crate::store::WorldCache;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,11 +36,10 @@ pub async fn run(args: Args) -> Result<()> {
         Some(id) => vec![id],
         None => config.destinations.iter().map(|it| it.id.clone()).collect(),
     };
-    let cache = WorldCache::default();
     let mut out = io::stdout();
     write!(out, "{}", message::choices(&found))?;
     for id in ids {
-        let case = db.load_case(&id, Some(incident), &cache).await?;
+        let case = db.load_case(&id, incident).await?;
         let case = case.ok_or_else(|| no_destination(&id))?;
         let situation = Situation {
             destination: &case.destination,

@@ -2,21 +2,11 @@
 
 use std::time::Duration;
 
+use linewatch_core::delivery::Bucket;
 use linewatch_core::transit::Length;
 use serde::Deserialize;
 
 use super::error::Fault;
-
-/// A token bucket.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Budget {
-    /// The name that the file gives it. It is not the API key, and may be logged.
-    pub key: String,
-    /// The most calls that the bucket holds.
-    pub burst: u32,
-    /// The bucket gains one call in this time.
-    pub period: Duration,
-}
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -27,7 +17,7 @@ pub(super) struct BudgetTable {
 }
 
 impl BudgetTable {
-    pub(super) fn validate(self) -> Result<Budget, Fault> {
+    pub(super) fn validate(self) -> Result<Bucket, Fault> {
         let name = self.name.trim();
         let is_name = (1..=64).contains(&name.len()) && !self.name.contains(char::is_control);
         let problem = "it must be 1 to 64 characters on one line, such as \"511.org\"";
@@ -42,7 +32,7 @@ impl BudgetTable {
         let burst = (calls / 10).clamp(1, 100);
         let refills = calls - burst;
         let period = self.per.get() / (refills + 1) + Duration::from_millis(1);
-        Ok(Budget {
+        Ok(Bucket {
             key: name.to_owned(),
             burst,
             period,

@@ -20,8 +20,7 @@ pub fn check(config: &Config) -> Result<(), Fault> {
     let destination_ids = config.destinations.iter().map(|each| each.id.as_str());
     let destinations = unique_ids("destinations", destination_ids)?;
 
-    for (index, subscription) in config.subscriptions.iter().enumerate() {
-        let spec = &subscription.spec;
+    for (index, spec) in config.subscriptions.iter().enumerate() {
         check_reference("operator", &spec.operator, &operators)
             .and_then(|()| check_reference("destination", &spec.destination, &destinations))
             .and_then(|()| check_subscription(spec, config))

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use linewatch_core::commute::{Spec, Subscription};
+use linewatch_core::commute::Spec;
 use serde::Deserialize;
 
 use super::destination::DestinationTable;
@@ -158,7 +158,6 @@ fn build(
         let problem = "there is nothing to watch; add an [[operators]] table";
         return Err(Fault::new("operators", problem));
     }
-    let subscriptions = file.subscriptions.into_iter().map(Subscription::new);
     let mut config = Config {
         server: file.server,
         database,
@@ -167,7 +166,7 @@ fn build(
         teams: file.teams,
         operators,
         destinations,
-        subscriptions: subscriptions.collect(),
+        subscriptions: file.subscriptions,
     };
     checks::check(&config)?;
 
@@ -175,7 +174,7 @@ fn build(
     let mut seen = HashSet::new();
     config
         .subscriptions
-        .retain(|subscription| seen.insert(subscription.id.clone()));
+        .retain(|subscription| seen.insert(subscription.content_key()));
     Ok(config)
 }
 

@@ -20,14 +20,14 @@ mod teams;
 #[cfg(test)]
 mod tests;
 
-pub use budget::Budget;
 pub use catalog::{catalog_gtfs, operator_from_catalog};
 pub use destination::{DestinationConfig, DestinationKind, Installation, Target};
 pub use error::{ConfigError, Fault};
+pub use linewatch_core::polling::Cadence;
 pub use load::{Part, load, load_part, parse};
 pub use mapping::Mapping;
 pub use model::Config;
-pub use operator::{Cadence, Format, Gtfs, OperatorConfig, Reading, Size};
+pub use operator::{Format, Gtfs, OperatorConfig, Reading, Size};
 pub use rules::Rules;
 pub use secret::{Secret, SecretUrl};
 pub use settings::{Cluster, Database, Server};

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
-use linewatch_core::commute::{Spec, Subscription};
+use linewatch_core::commute::Spec;
+use linewatch_core::delivery::Bucket;
 use linewatch_core::transit::{Zone, text};
 
-use super::budget::Budget;
 use super::destination::{DestinationConfig, Target};
 use super::error::Fault;
 use super::operator::OperatorConfig;
@@ -24,7 +24,7 @@ pub struct Config {
     pub teams: Option<Teams>,
     pub operators: Vec<Arc<OperatorConfig>>,
     pub destinations: Vec<DestinationConfig>,
-    pub subscriptions: Vec<Subscription>,
+    pub subscriptions: Vec<Spec>,
 }
 
 impl Config {
@@ -34,6 +34,12 @@ impl Config {
 
     pub fn destination(&self, id: &str) -> Option<&DestinationConfig> {
         self.destinations.iter().find(|each| each.id == id)
+    }
+
+    pub fn has_subscription(&self, spec: &Spec) -> bool {
+        let key = spec.content_key();
+        let mut all = self.subscriptions.iter();
+        all.any(|each| each.destination == spec.destination && each.content_key() == key)
     }
 
     /// `; did you mean "mbta"?` for a mistyped id, or nothing if no operator's id is like it.
@@ -69,13 +75,13 @@ impl Config {
         let now = Timestamp::now();
         let mut warnings = self.budget_warnings();
         for subscription in &self.subscriptions {
-            warnings.extend(self.warning_if_over(&subscription.spec, now));
+            warnings.extend(self.warning_if_over(subscription, now));
         }
         warnings
     }
 
     fn budget_warnings(&self) -> Vec<String> {
-        let mut users_by_name: BTreeMap<&str, (&Budget, Vec<&OperatorConfig>)> = BTreeMap::new();
+        let mut users_by_name: BTreeMap<&str, (&Bucket, Vec<&OperatorConfig>)> = BTreeMap::new();
         for operator in &self.operators {
             if let Some(budget) = &operator.budget {
                 let entry = users_by_name.entry(&budget.key);
@@ -110,7 +116,7 @@ impl Config {
 }
 
 /// Warns if the operators that share `budget` would spend it faster than it refills.
-fn warning_if_overspent(budget: &Budget, users: &[&OperatorConfig]) -> Option<String> {
+fn warning_if_overspent(budget: &Bucket, users: &[&OperatorConfig]) -> Option<String> {
     let calls_per_period: f64 = users
         .iter()
         .map(|user| budget.period.div_duration_f64(user.interval.get()))

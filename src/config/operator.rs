@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 use jiff::Timestamp;
+use linewatch_core::delivery::Bucket;
 use linewatch_core::incident::Poll;
+use linewatch_core::polling::Cadence;
 use linewatch_core::transit::{Length, Network, Zone};
 use serde::Deserialize;
 
-use super::budget::{Budget, BudgetTable};
+use super::budget::BudgetTable;
 use super::error::{Fault, is_plain_name};
 use super::mapping::Mapping;
 use super::rules::{DropPattern, Rules};
@@ -26,7 +28,7 @@ pub struct OperatorConfig {
     pub timeout: Length,
     pub cadence: Cadence,
     pub gtfs: Option<Gtfs>,
-    pub budget: Option<Budget>,
+    pub budget: Option<Bucket>,
     pub reading: Reading,
 }
 
@@ -77,16 +79,6 @@ impl Gtfs {
             Ok(Self::Path(folder.join(written)))
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Cadence {
-    /// Sleeps what is left of the interval.
-    #[default]
-    Steady,
-    /// Sleeps the whole interval after each fetch.
-    Rest,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]

@@ -120,13 +120,13 @@ fn a_fault_names_the_key_to_correct_even_when_it_is_missing() {
 }
 
 #[test]
-fn a_subscription_keeps_its_id_however_it_is_spelt() {
+fn a_subscription_is_the_same_however_it_is_spelt() {
     let id = |when: &str| {
         let tables = format!(
             "[[destinations]]\nid = 'd'\nkind = 'console'\n\
              [[subscriptions]]\ndestination = 'd'\noperator = 'metro'\nwhen = ['{when}']"
         );
-        read(&tables).unwrap().subscriptions.remove(0).id
+        read(&tables).unwrap().subscriptions.remove(0).content_key()
     };
     assert_eq!(id("weekdays 7am-9am"), id("mon-fri 07:00-09:00"));
     assert_ne!(id("weekdays 7am-9am"), id("mon-fri 07:00-09:30"));

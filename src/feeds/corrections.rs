@@ -120,6 +120,7 @@ mod tests {
         let mut snapshot = Snapshot {
             generated_at: None,
             entries: vec![Entry::Alert(Arc::new(alert))],
+            ..Snapshot::default()
         };
         Corrections::new(rules, &network).apply(&mut snapshot);
         snapshot.entries.remove(0)

@@ -2,30 +2,12 @@
 //!
 //! A URL or a body may hold a key. So no error quotes a URL, and a body only through [`quotable`].
 
-use std::time::Duration;
-
+pub use linewatch_core::polling::FetchError;
 use linewatch_core::transit::text;
 
 use crate::config::Size;
 
 const MAX_QUOTED_CHARS: usize = 200;
-
-/// No whole body arrived.
-#[derive(Debug, thiserror::Error)]
-#[error("{cause}")]
-pub struct FetchError {
-    pub cause: String,
-    pub retry_after: Option<Duration>,
-}
-
-impl FetchError {
-    pub(super) fn new(cause: impl ToString) -> Self {
-        Self {
-            cause: cause.to_string(),
-            retry_after: None,
-        }
-    }
-}
 
 /// The body is not a good feed.
 #[derive(Debug, PartialEq, thiserror::Error)]

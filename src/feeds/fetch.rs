@@ -3,6 +3,8 @@
 use bytes::Bytes;
 use futures_util::stream::{self, LocalBoxStream, StreamExt};
 use jiff::Timestamp;
+use linewatch_actors::ports::Opened;
+use linewatch_core::polling::Validators;
 use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, Response, StatusCode};
 
@@ -10,24 +12,6 @@ use super::error::{FeedError, FetchError};
 use super::redirect::Source;
 use crate::config::{OperatorConfig, Size};
 use crate::net;
-
-/// What lets a server answer "not modified".
-#[derive(Clone, Default, PartialEq, Debug)]
-pub struct Validators {
-    etag: Option<HeaderValue>,
-    last_modified: Option<HeaderValue>,
-}
-
-pub enum Opened {
-    NotModified,
-    /// The chunks come with any `Content-Encoding` undone.
-    Body {
-        validators: Validators,
-        /// The `Content-Type` header, which may state the body's encoding.
-        content_type: Option<String>,
-        chunks: LocalBoxStream<'static, Result<Bytes, FetchError>>,
-    },
-}
 
 /// Returns when the headers have arrived. The caller limits how long that and the body may take.
 pub async fn open(
@@ -43,7 +27,7 @@ pub async fn open(
     match response.status() {
         StatusCode::NOT_MODIFIED if *validators != Validators::default() => Ok(Opened::NotModified),
         StatusCode::OK | StatusCode::NON_AUTHORITATIVE_INFORMATION => {
-            let value_of = |name| response.headers().get(name).map(detached);
+            let value_of = |name| Some(response.headers().get(name)?.as_bytes().to_vec());
             let validators = Validators {
                 etag: value_of(header::ETAG),
                 last_modified: value_of(header::LAST_MODIFIED),
@@ -67,18 +51,14 @@ pub async fn open(
     }
 }
 
-/// A header shares the connection's read buffer, and would keep all of it alive between polls.
-fn detached(value: &HeaderValue) -> HeaderValue {
-    HeaderValue::from_bytes(value.as_bytes()).unwrap_or_else(|_| value.clone())
-}
-
 fn conditional_headers(validators: &Validators) -> HeaderMap {
+    let value = |bytes: &Option<Vec<u8>>| HeaderValue::from_bytes(bytes.as_ref()?).ok();
     let mut headers = HeaderMap::new();
-    if let Some(etag) = &validators.etag {
-        headers.insert(header::IF_NONE_MATCH, etag.clone());
+    if let Some(etag) = value(&validators.etag) {
+        headers.insert(header::IF_NONE_MATCH, etag);
     }
-    if let Some(time) = &validators.last_modified {
-        headers.insert(header::IF_MODIFIED_SINCE, time.clone());
+    if let Some(time) = value(&validators.last_modified) {
+        headers.insert(header::IF_MODIFIED_SINCE, time);
     }
     headers
 }

@@ -1,29 +1,21 @@
 //! Tells, with no decoding, that a body is the last one again but for its timestamp. Most are.
 
-use jiff::Timestamp;
+use linewatch_actors::ports::BodyDigest;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{body, gtfs_rt, normal};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Glance {
-    /// Two bodies with the same digest list the same entries.
-    pub digest: u64,
-    /// The feed's own clock, where it was left out of the digest.
-    pub stamp: Option<Timestamp>,
-}
-
-pub fn glance(sent: &[u8]) -> Glance {
+pub fn glance(sent: &[u8]) -> BodyDigest {
     let split = body::is_binary(sent)
         .then(|| gtfs_rt::split_stamp(sent))
         .flatten();
     match split.and_then(|(stamp, entities)| Some((normal::instant(stamp)?, entities))) {
         // Inverted, so that the entities alone, which are no feed, do not pass for the whole.
-        Some((stamp, entities)) => Glance {
+        Some((stamp, entities)) => BodyDigest {
             digest: !xxh3_64(entities),
             stamp: Some(stamp),
         },
-        None => Glance {
+        None => BodyDigest {
             digest: xxh3_64(sent),
             stamp: None,
         },
@@ -32,6 +24,7 @@ pub fn glance(sent: &[u8]) -> Glance {
 
 #[cfg(test)]
 mod tests {
+    use jiff::Timestamp;
     use prost::encoding::{bytes, uint64};
 
     use super::*;
@@ -55,7 +48,7 @@ mod tests {
         let first = of(&[&early, ENTITY]);
         assert_eq!(
             of(&[&late, ENTITY]),
-            Glance {
+            BodyDigest {
                 stamp: Timestamp::from_second(1_800_000_060).ok(),
                 ..first
             }

@@ -133,6 +133,7 @@ impl<'a> Listing<'a> {
             snapshot: Snapshot {
                 generated_at: self.generated_at,
                 entries,
+                ..Snapshot::default()
             },
             digest: sources.fold(0, u64::wrapping_add),
             warnings: self.warnings(sharing_an_id),

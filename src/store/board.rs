@@ -5,8 +5,7 @@ use std::collections::HashSet;
 use linewatch_core::incident::Incident;
 use linewatch_core::message::HistoryLine;
 
-use super::Db;
-use super::db::{Columns, Result, column};
+use super::db::{Columns, Db, Result, column};
 
 /// An incident, open or not, with its history.
 #[derive(Clone, Debug)]
@@ -17,8 +16,10 @@ pub struct Timeline {
 }
 
 const TIMELINE: &str = "
-    SELECT body, (SELECT coalesce(json_agg(latest ORDER BY revision DESC), '[]')
-                  FROM (SELECT * FROM incident_events WHERE incident = $1 ORDER BY revision DESC LIMIT 100) latest) AS events
+    SELECT operator AS owner, id, body, (
+        SELECT coalesce(json_agg(latest ORDER BY revision DESC), '[]') FROM (
+            SELECT * FROM incident_events WHERE incident = $1 ORDER BY revision DESC LIMIT 100
+        ) latest) AS events
     FROM incidents WHERE id = $1 AND NOT EXISTS (SELECT FROM suppressions WHERE incident = $1)";
 
 impl Db {
@@ -30,14 +31,13 @@ impl Db {
 
     /// `None` if it is unknown or suppressed.
     pub async fn public_timeline(&self, incident: &str) -> Result<Option<Timeline>> {
-        let rows = self.rows(TIMELINE, &[&incident]).await?;
-        rows.first()
-            .map(|row| {
-                Ok(Timeline {
-                    incident: row.json("body")?,
-                    events: row.json("events")?,
-                })
-            })
-            .transpose()
+        let Some(row) = self.optional_row(TIMELINE, &[&incident]).await? else {
+            return Ok(None);
+        };
+        let events = row.json("events")?;
+        Ok(self
+            .read(&row)
+            .await?
+            .map(|incident| Timeline { incident, events }))
     }
 }

@@ -1,84 +1,34 @@
 //! Token buckets that hold across restarts and replicas.
 
-use jiff::{SignedDuration, Timestamp};
+use async_trait::async_trait;
+use jiff::Timestamp;
+use linewatch_actors::ports::Buckets;
+use linewatch_core::delivery::Bucket;
 
-use super::Db;
-use super::db::{Columns, Result};
+use super::db::{Columns, Db, Result};
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Bucket {
-    pub key: String,
-    pub burst: u32,
-    /// One token comes back in this time.
-    pub period: SignedDuration,
-}
-
-impl Bucket {
-    pub fn new(key: &str, burst: u32, period: std::time::Duration) -> Self {
-        Self {
-            key: key.to_owned(),
-            burst,
-            period: period.try_into().unwrap_or_default(),
-        }
-    }
-
-    /// A bucket's whole state is the time at which it is full again. Gives the state after taking a token, or
-    /// else the time at which there is one.
-    pub fn take(
-        &self,
-        full_at: Timestamp,
-        now: Timestamp,
-    ) -> std::result::Result<Timestamp, Timestamp> {
-        let next_token = full_at - self.period * self.burst.saturating_sub(1) as i32;
-        if next_token <= now {
-            Ok(full_at.max(now) + self.period)
-        } else {
-            Err(next_token)
-        }
-    }
-}
-
-impl Db {
-    /// Takes a token from every bucket, or from none. Gives the bucket to wait for, and until when.
-    pub async fn take_tokens(
-        &self,
-        buckets: &[Bucket],
-        now: Timestamp,
-    ) -> Result<Option<(Bucket, Timestamp)>> {
-        let mut sorted: Vec<&Bucket> = buckets.iter().collect();
-        sorted.sort_by_key(|bucket| &bucket.key);
+#[async_trait(?Send)]
+impl Buckets for Db {
+    async fn take(&self, bucket: &Bucket, now: Timestamp) -> Result<Option<Timestamp>> {
         let mut session = self.begin().await?;
-        let (mut taken, mut wait) = (Vec::new(), None);
-        for bucket in sorted {
-            let lock = "INSERT INTO buckets VALUES ($1, $2) ON CONFLICT (key) DO UPDATE SET key = $1 RETURNING *";
-            for row in session.rows(lock, &[&bucket.key, &now]).await? {
-                let held_until = row
-                    .value::<Option<Timestamp>>("held_until")?
-                    .filter(|until| *until > now);
-                match held_until.map_or(bucket.take(row.value("full_at")?, now), Err) {
-                    Ok(full_at) => taken.push((&bucket.key, full_at)),
-                    Err(until) => {
-                        wait = wait
-                            .filter(|(_, other)| *other > until)
-                            .or(Some((bucket.clone(), until)))
-                    }
-                }
-            }
+        // The update changes nothing. It is there to lock the row and return it.
+        let lock = "INSERT INTO buckets VALUES ($1, $2)
+                    ON CONFLICT (key) DO UPDATE SET key = $1 RETURNING *";
+        let row = session.row(lock, &[&bucket.key, &now]).await?;
+        let taken = match row.value("held_until")? {
+            Some(until) if until > now => Err(until),
+            _ => bucket.take(row.value("full_at")?, now),
+        };
+        if let Ok(full_at) = taken {
+            let sql = "UPDATE buckets SET full_at = $2 WHERE key = $1";
+            session.execute(sql, &[&bucket.key, &full_at]).await?;
         }
-        for (key, full_at) in taken.into_iter().filter(|_| wait.is_none()) {
-            session
-                .rows(
-                    "UPDATE buckets SET full_at = $2 WHERE key = $1",
-                    &[key, &full_at],
-                )
-                .await?;
-        }
-        session.commit().await.map(|()| wait)
+        session.commit().await?;
+        Ok(taken.err())
     }
 
-    /// Keeps a `Retry-After` for everyone who draws on the bucket.
-    pub async fn hold_bucket(&self, key: &str, until: Timestamp) -> Result<()> {
+    async fn hold(&self, bucket: &Bucket, until: Timestamp) -> Result<()> {
         let sql = "UPDATE buckets SET held_until = greatest(held_until, $2) WHERE key = $1";
-        self.rows(sql, &[&key, &until]).await.map(drop)
+        self.execute(sql, &[&bucket.key, &until]).await
     }
 }

@@ -2,140 +2,156 @@
 
 use std::sync::Arc;
 
+use async_trait::async_trait;
 use jiff::Timestamp;
+use linewatch_actors::ports::{Incidents, Lease, StoreError, VersionedLedger};
 use linewatch_core::incident::{Changes, Incident, Ledger, REOPEN_WITHIN};
 use linewatch_core::message::HistoryLine;
+use linewatch_core::polling::Health;
+use linewatch_core::transit::FeedId;
 use tokio_postgres::Row;
 use tokio_postgres::types::Json;
 
-use super::db::{Columns, Param, Result};
-use super::routines::SAVE_CHANGES;
-use super::{Db, Lease, StoreError};
+use super::db::{Columns, Db, Param, Result, call_sql};
+use super::records::{self, Envelope};
+use super::unreadable::{INCIDENT, read_or_start_afresh};
+use super::{feeds, prune};
 
 /// Incidents in one statement. A connection's buffers keep the size of the largest that it has sent.
 const CHUNK: usize = 32;
 
-/// A ledger, and the version of the operator's row that it mirrors.
-#[derive(Clone, Debug, Default)]
-pub struct Versioned {
-    pub ledger: Ledger,
-    pub version: i64,
-}
-
-impl Db {
-    pub async fn load_ledger(&self, lease: &Lease, now: Timestamp) -> Result<Versioned> {
+#[async_trait(?Send)]
+impl Incidents for Db {
+    async fn load_ledger(&self, lease: &Lease, now: Timestamp) -> Result<VersionedLedger> {
+        let operator = &lease.operator;
         // The version is read first. If a write slips in after it, the next save is refused.
-        let sql = "SELECT version, clock, vocabulary FROM operators WHERE id = $1 AND epoch = $2";
-        let rows = self.rows(sql, &[&lease.operator, &lease.epoch]).await?;
-        let operator = rows.first().ok_or(StoreError::Fenced)?;
-        let mut ledger = Ledger {
-            clock: operator.json("clock")?,
-            vocabulary: operator.json("vocabulary")?,
-            ..Ledger::new(&lease.operator)
-        };
-
-        let sql =
-            "SELECT body FROM incidents WHERE operator = $1 AND (gone_at IS NULL OR gone_at >= $2)";
-        for row in self
-            .rows(sql, &[&lease.operator, &(now - REOPEN_WITHIN)])
-            .await?
-        {
-            let incident: Arc<Incident> = row.json("body")?;
+        let sql = "SELECT version, vocabulary, f.id AS feed, clock
+                   FROM operators o JOIN feeds f ON f.operator = o.id WHERE o.id = $1 AND epoch = $2";
+        let feeds = self.rows(sql, &[operator, &lease.epoch]).await?;
+        let first = feeds.first().ok_or(StoreError::Fenced)?;
+        let mut ledger = Ledger::new(operator);
+        ledger.vocabulary =
+            Arc::new(read_or_start_afresh(first, "vocabulary", operator).unwrap_or_default());
+        for feed in &feeds {
+            let clock = read_or_start_afresh(feed, "clock", operator).unwrap_or_default();
+            ledger.clocks.insert(FeedId(feed.value("feed")?), clock);
+        }
+        let sql = format!(
+            "SELECT {INCIDENT} FROM incidents
+             WHERE operator = $1 AND (gone_at IS NULL OR gone_at >= $2)"
+        );
+        let rows = self.rows(&sql, &[operator, &(now - REOPEN_WITHIN)]).await?;
+        for incident in self.read_incidents(rows).await? {
             ledger.incidents.insert(incident.id.clone(), incident);
         }
-        Ok(Versioned {
+        Ok(VersionedLedger {
             ledger,
-            version: operator.value("version")?,
+            version: first.value("version")?,
         })
     }
 
-    /// Stores the changes and the interests to announce, all or nothing. The version rises by one.
-    /// Says whether any subscription has those interests. If none does, announcing can be left to the sweep.
-    pub async fn save_changes(
+    async fn save_changes(
         &self,
         lease: &Lease,
         version: i64,
         changes: &Changes,
         interests: &[String],
     ) -> Result<bool> {
-        let (clock, vocabulary) = (Json(changes.clock), changes.vocabulary.as_ref().map(Json));
-        let interests = interests.to_vec();
-        let events = Json(Vec::from_iter(changes.events.iter().map(HistoryLine::from)));
         let (early, last) = changes
             .incidents
             .split_at(changes.incidents.len().saturating_sub(CHUNK));
         let last = IncidentColumns::new(last);
-        let head: [&dyn Param; 6] = [
+        let events: Vec<HistoryLine> = changes.events.iter().map(HistoryLine::from).collect();
+        let of_the_poll: [&dyn Param; 9] = [
+            &self.lock_ms(),
             &lease.operator,
             &version,
             &lease.epoch,
-            &clock,
-            &vocabulary,
+            &changes.feed.0,
+            &Json(records::wrap(&changes.clock)),
+            &changes.vocabulary.as_deref().map(records::wrap).map(Json),
             &interests,
+            &Json(events),
         ];
-        let params = [&head[..], &last.params(), &[&events]].concat();
+        let params = [&of_the_poll[..], &last.params()].concat();
         let unless_fenced = |row: Row| {
             row.value::<Option<bool>>("result")?
                 .ok_or(StoreError::Fenced)
         };
         if early.is_empty() {
-            return unless_fenced(self.call(&SAVE_CHANGES, &params).await?);
+            return unless_fenced(self.call("save_changes", &params).await?);
         }
+
+        // Too many for one statement. If the last is fenced, the others are rolled back with it.
         let mut session = self.begin().await?;
-        session
-            .rows(
-                "SELECT FROM operators WHERE id = $1 FOR NO KEY UPDATE",
-                &[&lease.operator],
-            )
-            .await?;
+        let lock = "SELECT FROM operators WHERE id = $1 FOR NO KEY UPDATE";
+        session.execute(lock, &[&lease.operator]).await?;
         for chunk in early.chunks(CHUNK) {
+            let owner: [&dyn Param; 2] = [&lease.operator, &(version + 1)];
+            let columns = IncidentColumns::new(chunk);
+            let params = [&owner[..], &columns.params()].concat();
             session
-                .rows(
-                    UPSERT_INCIDENTS,
-                    &[&head[..2], &IncidentColumns::new(chunk).params()].concat(),
-                )
+                .execute(&call_sql("save_incidents", &params), &params)
                 .await?;
         }
         let saved = session
-            .rows(&SAVE_CHANGES.call(self.lease, params.len()), &params)
-            .await?
-            .pop();
-        let has_audience = unless_fenced(saved.ok_or(StoreError::Fenced)?)?;
-        session.commit().await.map(|()| has_audience)
+            .row(&call_sql("save_changes", &params), &params)
+            .await?;
+        let is_followed = unless_fenced(saved)?;
+        session.commit().await?;
+        Ok(is_followed)
+    }
+
+    async fn save_health(&self, reports: &[(Lease, Health)]) -> Result<()> {
+        feeds::save_health(self, reports).await
+    }
+
+    async fn prune(&self, before: Timestamp) -> Result<bool> {
+        prune::one_batch(self, before).await
     }
 }
 
+/// The arrays that the routine `save_incidents` takes.
+#[derive(Default)]
 struct IncidentColumns<'a> {
     ids: Vec<&'a str>,
-    times: [Vec<Option<Timestamp>>; 3],
-    bodies: Vec<Option<Json<&'a Incident>>>,
+    opened: Vec<Option<Timestamp>>,
+    ended: Vec<Option<Timestamp>>,
+    gone: Vec<Option<Timestamp>>,
+    alert_id_lines: Vec<String>,
+    bodies: Vec<Option<Json<Envelope<'a, Incident>>>>,
 }
 
 impl<'a> IncidentColumns<'a> {
     fn new(incidents: &'a [Arc<Incident>]) -> Self {
-        let times: [fn(&Incident) -> Option<Timestamp>; 3] =
-            [|it| Some(it.opened_at), |it| it.ended_at, Incident::gone_at];
-        Self {
-            ids: incidents
+        let mut columns = Self::default();
+        for incident in incidents {
+            let alert_ids: Vec<&str> = incident
+                .alerts
                 .iter()
-                .map(|incident| incident.id.as_str())
-                .collect(),
-            times: times.map(|time| incidents.iter().map(|incident| time(incident)).collect()),
-            bodies: incidents
-                .iter()
-                .map(|incident| Some(Json(&**incident)))
-                .collect(),
+                .map(|it| it.alert.id.as_str())
+                .collect();
+            columns.ids.push(&incident.id);
+            columns.opened.push(Some(incident.opened_at));
+            columns.ended.push(incident.ended_at);
+            columns.gone.push(incident.gone_at());
+            // PostgreSQL's text cannot hold a NUL.
+            columns
+                .alert_id_lines
+                .push(alert_ids.join("\n").replace('\0', " "));
+            columns.bodies.push(Some(Json(records::wrap(incident))));
         }
+        columns
     }
 
-    fn params(&self) -> [&dyn Param; 5] {
-        let [opened, ended, gone] = &self.times;
-        [&self.ids, opened, ended, gone, &self.bodies]
+    fn params(&self) -> [&dyn Param; 6] {
+        [
+            &self.ids,
+            &self.opened,
+            &self.ended,
+            &self.gone,
+            &self.alert_id_lines,
+            &self.bodies,
+        ]
     }
 }
-
-const UPSERT_INCIDENTS: &str = "
-    INSERT INTO incidents (operator, version, id, opened_at, ended_at, gone_at, body)
-    SELECT $1, $2 + 1, * FROM unnest($3, $4, $5, $6, $7)
-    ON CONFLICT (id) DO UPDATE
-    SET version = excluded.version, ended_at = excluded.ended_at, gone_at = excluded.gone_at, body = excluded.body";

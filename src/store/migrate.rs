@@ -1,56 +1,108 @@
 //! Brings the schema up to date, under a lock, in one transaction.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
-use super::db::{Columns, Result};
-use super::{Db, StoreError};
+use linewatch_actors::ports::StoreError;
+use linewatch_core::commute::Spec;
+
+use super::db::{Columns, Db, Result, Session, column, text};
 
 struct Migration {
-    sql: &'static str,
+    scripts: &'static [&'static str],
     /// A release whose last migration is at least this one can still use the database.
     oldest_reader: i32,
 }
 
 /// Append only: a released migration is never edited.
-const MIGRATIONS: [Migration; 1] = [Migration {
-    sql: include_str!("migrations/0001_first_schema.sql"),
-    oldest_reader: 1,
-}];
+const MIGRATIONS: [Migration; 2] = [
+    Migration {
+        scripts: &[include_str!("migrations/0001_first_schema.sql")],
+        oldest_reader: 1,
+    },
+    Migration {
+        scripts: &[
+            include_str!("migrations/0002_records_feeds_and_timetables.sql"),
+            include_str!("migrations/0002_routines.sql"),
+        ],
+        oldest_reader: 2,
+    },
+];
 
-pub(super) const KNOWN_VERSION: i32 = MIGRATIONS.len() as i32;
+pub const KNOWN_VERSION: i32 = MIGRATIONS.len() as i32;
 
 const PREPARE: &str = "
     SET LOCAL client_min_messages = warning;
+    SET LOCAL enable_seqscan = on;
     SELECT pg_advisory_xact_lock(hashtext('linewatch migrations'));
     CREATE TABLE IF NOT EXISTS migrations (
-        version integer PRIMARY KEY, oldest_reader integer NOT NULL, applied_at timestamptz NOT NULL DEFAULT now())";
+        version integer PRIMARY KEY,
+        oldest_reader integer NOT NULL,
+        applied_at timestamptz NOT NULL DEFAULT now())";
 
 impl Db {
-    pub async fn migrate(&self) -> Result<()> {
+    pub(super) async fn migrate(&self) -> Result<()> {
         let mut session = self.begin_allowing(Duration::from_secs(600)).await?;
         session.script(PREPARE).await?;
-        let rows = session
-            .rows(
-                "SELECT version, oldest_reader FROM migrations ORDER BY version",
-                &[],
-            )
+        let applied = session
+            .rows("SELECT oldest_reader FROM migrations", &[])
             .await?;
-        for row in &rows {
-            let needed: i32 = row.value("oldest_reader")?;
-            if needed > KNOWN_VERSION {
-                return Err(StoreError::Refused(format!(
-                    "its schema needs a linewatch that knows version {needed}, and this one knows only {KNOWN_VERSION}; upgrade"
-                )));
-            }
+        let needed = column(&applied, "oldest_reader")?
+            .into_iter()
+            .max()
+            .unwrap_or(0);
+        if needed > KNOWN_VERSION {
+            return Err(StoreError::Refused(format!(
+                "its schema needs a linewatch that knows version {needed}, and this one knows \
+                 only {KNOWN_VERSION}; upgrade"
+            )));
         }
-        for (version, migration) in (1i32..).zip(MIGRATIONS).skip(rows.len()) {
-            session.script(migration.sql).await?;
+        for (version, migration) in (1i32..).zip(MIGRATIONS).skip(applied.len()) {
+            for script in migration.scripts {
+                session.script(script).await?;
+            }
             let sql = "INSERT INTO migrations (version, oldest_reader) VALUES ($1, $2)";
             session
-                .rows(sql, &[&version, &migration.oldest_reader])
+                .execute(sql, &[&version, &migration.oldest_reader])
                 .await?;
         }
-        self.install_routines(&mut session).await?;
+        if applied.len() < MIGRATIONS.len() {
+            fill_in_content_keys(&mut session).await?;
+        }
         session.commit().await
+    }
+}
+
+/// Only Rust can work a key out. A file's subscriptions keep their ids by being found under it.
+async fn fill_in_content_keys(session: &mut Session) -> Result<()> {
+    let unkeyed = "SELECT id, origin, body FROM subscriptions
+                   WHERE content_key IS NULL AND id > $1 ORDER BY id LIMIT 2000";
+    let save = "UPDATE subscriptions s SET content_key = new.key
+                FROM unnest($1, $2) AS new (id, key) WHERE s.id = new.id";
+    let mut taken = HashSet::new();
+    let mut after = String::new();
+    loop {
+        let rows = session.rows(unkeyed, &[&after]).await?;
+        let ids: Vec<String> = column(&rows, "id")?;
+        let Some(last) = ids.last() else {
+            return Ok(());
+        };
+        after.clone_from(last);
+        let mut keys = Vec::new();
+        for (row, id) in rows.iter().zip(&ids) {
+            let mut spec = row.record::<Spec>("body").ok().flatten();
+            if let Some(spec) = &mut spec
+                && text(row, "origin")? == "chat"
+            {
+                // A key is of the content as it was added, and chat pauses only afterwards.
+                spec.paused_until = None;
+            }
+            // A duplicate, or a row that cannot be read, is kept under a key that matches no other.
+            let key = spec
+                .map(|spec| spec.content_key())
+                .filter(|key| taken.insert(key.clone()));
+            keys.push(key.unwrap_or_else(|| id.clone()));
+        }
+        session.execute(save, &[&ids, &keys]).await?;
     }
 }

@@ -1,10 +1,11 @@
 //! The health of the whole cluster, for the board, the metrics and `linewatch status`.
 
 use jiff::Timestamp;
-use serde::Deserialize;
+use linewatch_core::polling::Health;
+use tokio_postgres::Row;
 
-use super::db::{Columns, Result};
-use super::{Db, Health, StoreError};
+use super::db::{Columns, Db, Result};
+use super::feeds::{HEALTH, WITH_MAIN_FEED, read_health};
 
 #[derive(Clone, Debug)]
 pub struct OperatorStatus {
@@ -16,7 +17,7 @@ pub struct OperatorStatus {
 }
 
 /// Whether messages are getting out. Cheap enough for every scrape.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Outbox {
     pub replicas: i64,
     /// Waiting for a replica right now, and not for a window or a retry.
@@ -24,10 +25,11 @@ pub struct Outbox {
     pub due_since: Option<Timestamp>,
     pub failing: i64,
     pub suspended: i64,
+    pub unreadable_records: i64,
 }
 
 /// How sending has gone lately. It names destinations, so it is not for public pages.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct SendReport {
     pub sent_last_hour: i64,
     pub failed_last_hour: i64,
@@ -35,31 +37,34 @@ pub struct SendReport {
     pub troubled: Vec<Trouble>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Trouble {
     pub id: String,
     pub is_suspended: bool,
-    pub failures: i64,
+    pub failures: i32,
     pub cause: Option<String>,
 }
 
 /// While no replica runs, the files of the last ones say what should be watched.
-const WATCHED: &str = "SELECT kind, key FROM declarations WHERE config IN (SELECT config FROM replicas) OR NOT EXISTS (TABLE replicas)";
+const WATCHED: &str = "SELECT kind, key FROM declarations
+                       WHERE config IN (SELECT config FROM replicas) OR NOT EXISTS (TABLE replicas)";
 
 impl Db {
     /// By name.
     pub async fn operator_statuses(&self) -> Result<Vec<OperatorStatus>> {
         let sql = format!(
-            "SELECT id, name, health, replica,
-                    (SELECT count(*) FROM incidents WHERE operator = o.id AND gone_at IS NULL AND ended_at IS NULL) AS open
-             FROM operators o WHERE ('operator', id) IN ({WATCHED}) ORDER BY lower(name), id"
+            "SELECT {HEALTH}, name, replica,
+                    (SELECT count(*) FROM incidents
+                     WHERE operator = o.id AND gone_at IS NULL AND ended_at IS NULL AND id NOT IN (
+                         SELECT id FROM unreadable_records WHERE kind = 'incident')) AS open
+             FROM {WITH_MAIN_FEED} WHERE ('operator', o.id) IN ({WATCHED})
+             ORDER BY lower(name), o.id"
         );
-        let status = |row: &tokio_postgres::Row| {
-            let (id, name, health) = (row.value("id")?, row.value("name")?, row.json("health")?);
+        let status = |row: &Row| {
             Ok(OperatorStatus {
-                id,
-                name,
-                health,
+                id: row.value("id")?,
+                name: row.value("name")?,
+                health: read_health(row)?,
                 open_incidents: row.value("open")?,
                 replica: row.value("replica")?,
             })
@@ -69,50 +74,59 @@ impl Db {
 
     pub async fn outbox(&self) -> Result<Outbox> {
         let sql = format!(
-            "WITH notable AS (
-                 SELECT * FROM destinations WHERE (failures > 0 OR suspended IS NOT NULL OR due_at <= now())
-                 AND (origin <> 'file' OR ('destination', id) IN ({WATCHED}))
-             )
-             SELECT to_json(outbox) AS outbox FROM (
-                 SELECT * FROM
-                 (SELECT count(*) AS replicas FROM replicas WHERE expires_at > now()) a,
-                 (SELECT count(*) AS due, min(due_at) AS due_since FROM notable WHERE due_at <= now() AND suspended IS NULL) b,
-                 (SELECT count(suspended) AS suspended, count(*) FILTER (WHERE suspended IS NULL AND failures > 0) AS failing
-                  FROM notable) c
-             ) outbox"
+            "SELECT count(*) FILTER (WHERE due_at <= now() AND suspended IS NULL) AS due,
+                    min(due_at) FILTER (WHERE due_at <= now() AND suspended IS NULL) AS due_since,
+                    count(*) FILTER (WHERE failures > 0 AND suspended IS NULL) AS failing,
+                    count(suspended) AS suspended,
+                    (SELECT count(*) FROM replicas WHERE expires_at > now()) AS replicas,
+                    (SELECT count(*) FROM unreadable_records) AS unreadable_records
+             FROM destinations
+             WHERE (failures > 0 OR suspended IS NOT NULL OR due_at <= now())
+               AND (origin <> 'file' OR ('destination', id) IN ({WATCHED}))"
         );
-        self.rows(&sql, &[])
-            .await?
-            .first()
-            .ok_or_else(no_answer)?
-            .json("outbox")
+        let row = self.row(&sql, &[]).await?;
+        Ok(Outbox {
+            replicas: row.value("replicas")?,
+            due: row.value("due")?,
+            due_since: row.value("due_since")?,
+            failing: row.value("failing")?,
+            suspended: row.value("suspended")?,
+            unreadable_records: row.value("unreadable_records")?,
+        })
     }
 
     pub async fn send_report(&self) -> Result<SendReport> {
+        let sql = "SELECT count(*) FILTER (WHERE outcome = 'sent') AS sent,
+                          count(*) FILTER (WHERE outcome <> 'sent') AS failed
+                   FROM deliveries WHERE at > now() - interval '1 hour'";
+        let counts = self.row(sql, &[]).await?;
         let sql = format!(
-            "WITH troubled AS (
-                 SELECT id, suspended IS NOT NULL AS is_suspended, failures, coalesce(suspended, unreadable,
-                     (SELECT detail FROM deliveries WHERE destination = id ORDER BY epoch DESC, step DESC LIMIT 1)) AS cause
-                 FROM destinations WHERE (failures > 0 OR suspended IS NOT NULL)
-                 AND (origin <> 'file' OR ('destination', id) IN ({WATCHED}))
-                 ORDER BY 2 DESC, 3 DESC, id LIMIT 20
-             )
-             SELECT to_json(report) AS report FROM (
-                 SELECT * FROM
-                 (SELECT count(*) FILTER (WHERE outcome = 'sent') AS sent_last_hour,
-                         count(*) FILTER (WHERE outcome <> 'sent') AS failed_last_hour
-                  FROM deliveries WHERE at > now() - interval '1 hour') a,
-                 (SELECT coalesce(json_agg(troubled), '[]') AS troubled FROM troubled) b
-             ) report"
+            "SELECT id, suspended IS NOT NULL AS is_suspended, failures,
+                    coalesce(suspended, unreadable, (
+                        SELECT detail FROM deliveries WHERE destination = id
+                        ORDER BY epoch DESC, step DESC LIMIT 1)) AS cause
+             FROM destinations
+             WHERE (failures > 0 OR suspended IS NOT NULL)
+               AND (origin <> 'file' OR ('destination', id) IN ({WATCHED}))
+             ORDER BY is_suspended DESC, failures DESC, id LIMIT 20"
         );
-        self.rows(&sql, &[])
-            .await?
-            .first()
-            .ok_or_else(no_answer)?
-            .json("report")
+        let trouble = |row: &Row| {
+            Ok(Trouble {
+                id: row.value("id")?,
+                is_suspended: row.value("is_suspended")?,
+                failures: row.value("failures")?,
+                cause: row.value("cause")?,
+            })
+        };
+        Ok(SendReport {
+            sent_last_hour: counts.value("sent")?,
+            failed_last_hour: counts.value("failed")?,
+            troubled: self
+                .rows(&sql, &[])
+                .await?
+                .iter()
+                .map(trouble)
+                .collect::<Result<_>>()?,
+        })
     }
-}
-
-fn no_answer() -> StoreError {
-    StoreError::Refused("no answer".into())
 }

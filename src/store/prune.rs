@@ -5,81 +5,99 @@ use std::time::Duration;
 use jiff::Timestamp;
 use linewatch_core::incident::REOPEN_WITHIN;
 
-use super::Db;
-use super::db::Columns;
-use super::db::Result;
-use super::declare::TRY_LOCK;
+use super::balance::try_lock_cluster;
+use super::db::{Db, Result};
 
 const BATCH: i64 = 5000;
 
 /// An incident goes once it can neither reopen nor be owed to anyone who is still being sent to.
-const INCIDENTS: &str = r#"
+const INCIDENTS: &str = "
     DELETE FROM incidents WHERE id IN (
-        SELECT id FROM incidents WHERE gone_at < least($1, now() - make_interval(secs => $3)) AND id NOT IN (
+        SELECT id FROM incidents
+        WHERE gone_at < least($1, now() - make_interval(secs => $3)) AND id NOT IN (
             SELECT incident FROM threads JOIN destinations d ON d.id = destination
-            WHERE NOT done AND (d.due_at IS NOT NULL OR d.replica IS NOT NULL) AND d.suspended IS NULL
-            -- A first message that is still in flight has no thread yet.
-            UNION ALL SELECT (regexp_matches(attempt, '"incident":"([^"]+)"', 'g'))[1] COLLATE "C" FROM destinations
+            WHERE NOT done AND (d.due_at IS NOT NULL OR d.replica IS NOT NULL)
+              AND d.suspended IS NULL
+            UNION ALL
+            SELECT unnest(attempt_incidents) COLLATE \"C\" FROM destinations
             WHERE attempt IS NOT NULL AND suspended IS NULL)
         LIMIT $2)
-    RETURNING 1"#;
+    RETURNING 1";
 
 /// A notice can stay open, and be edited daily, for years. It keeps its first and its latest line.
 const HISTORY: &str = "
     DELETE FROM incident_events WHERE ctid = ANY(ARRAY(
         SELECT e.ctid FROM incidents JOIN incident_events e ON e.incident = id
-        WHERE opened_at < $1 AND gone_at IS NULL AND at < $1 AND revision > 1
-        AND EXISTS (SELECT FROM incident_events later WHERE later.incident = id AND later.revision > e.revision)
+        WHERE opened_at < $1 AND gone_at IS NULL AND at < $1 AND revision > 1 AND EXISTS (
+            SELECT FROM incident_events later
+            WHERE later.incident = id AND later.revision > e.revision)
         LIMIT $2))
     RETURNING 1";
 
-const DELIVERIES: &str = "DELETE FROM deliveries WHERE ctid = ANY(ARRAY(SELECT ctid FROM deliveries WHERE at < $1 LIMIT $2)) RETURNING 1";
+const DELIVERIES: &str = "
+    DELETE FROM deliveries
+    WHERE ctid = ANY(ARRAY(SELECT ctid FROM deliveries WHERE at < $1 LIMIT $2))
+    RETURNING 1";
 
-/// What no file has declared for the whole time, and what belonged to it.
+/// Operators that no file has declared, and nobody has polled, since `$1`.
+const OPERATORS: &str = "
+    WITH gone AS (
+        DELETE FROM operators o
+        WHERE replica IS NULL
+          AND NOT EXISTS (SELECT FROM feeds WHERE operator = o.id AND next_poll >= $1)
+          AND NOT EXISTS (SELECT FROM declarations WHERE (kind, key) = ('operator', o.id))
+        RETURNING id
+    )
+    DELETE FROM incidents WHERE operator IN (TABLE gone)";
+
+/// Nobody can end an incident that cannot be read. It is kept as long as one that has ended.
+const UNREADABLE_INCIDENTS: &str = "
+    DELETE FROM incidents
+    WHERE id IN (SELECT id FROM unreadable_records WHERE kind = 'incident' AND failed_at < $1)";
+
+/// What nothing refers to any more. The order matters, since each may free more for the next.
 const LEFTOVERS: &str = "
-    WITH operators_gone AS (
-        DELETE FROM operators o WHERE replica IS NULL AND coalesce((health->>'next_poll')::timestamptz < $1, true)
-            AND NOT EXISTS (SELECT FROM declarations WHERE (kind, key) = ('operator', o.id)) RETURNING id
-    ), incidents_gone AS (DELETE FROM incidents WHERE operator IN (TABLE operators_gone)
-    ), networks_gone AS (DELETE FROM networks WHERE operator IN (TABLE operators_gone)
-    ), subscriptions_gone AS (
-        DELETE FROM subscriptions s WHERE origin = 'file'
-            AND NOT EXISTS (SELECT FROM declarations WHERE (kind, key) = ('subscription', s.id))
-    ), requests_gone AS (DELETE FROM seen_requests WHERE at < now() - interval '2 days'
-    ), buckets_gone AS (DELETE FROM buckets WHERE greatest(full_at, held_until) < now() - interval '1 day')
-    DELETE FROM threads t
-    WHERE CASE WHEN incident LIKE 'feed:%' THEN done ELSE NOT EXISTS (SELECT FROM incidents WHERE id = t.incident) END";
-
-const DESTINATIONS: &str = "
+    DELETE FROM timetables WHERE digest IN (
+        SELECT digest FROM timetables
+        WHERE digest NOT IN (SELECT timetable FROM operators WHERE timetable IS NOT NULL)
+        FOR UPDATE SKIP LOCKED);
+    DELETE FROM subscriptions s WHERE origin = 'file'
+        AND NOT EXISTS (SELECT FROM declarations WHERE (kind, key) = ('subscription', s.content_key));
+    DELETE FROM threads t WHERE CASE
+        WHEN incident LIKE 'feed:%' THEN done
+        WHEN incident LIKE 'names:%' THEN
+            NOT EXISTS (SELECT FROM subscriptions WHERE destination = t.destination)
+        ELSE NOT EXISTS (SELECT FROM incidents WHERE id = t.incident) END;
     DELETE FROM destinations d WHERE origin = 'file'
         AND NOT EXISTS (SELECT FROM declarations WHERE (kind, key) = ('destination', d.id))
         AND NOT EXISTS (SELECT FROM threads WHERE destination = d.id)
-        AND NOT EXISTS (SELECT FROM deliveries WHERE destination = d.id)";
+        AND NOT EXISTS (SELECT FROM deliveries WHERE destination = d.id);
+    DELETE FROM read_failures WHERE checksum IS DISTINCT FROM record_checksum(kind, owner, id);
+    DELETE FROM seen_requests WHERE at < now() - interval '2 days';
+    DELETE FROM buckets WHERE greatest(full_at, held_until) < now() - interval '1 day'";
 
-impl Db {
-    /// Deletes one batch of what ended before `before`, and says whether there is more.
-    pub async fn prune(&self, before: Timestamp) -> Result<bool> {
-        let mut session = self.begin_allowing(Duration::from_secs(60)).await?;
-        // The same lock as declaring, so that nothing is pruned while a new replica declares it.
-        if !session
-            .rows(TRY_LOCK, &[])
-            .await?
-            .first()
-            .map_or(Ok(false), |row| row.value("locked"))?
-        {
-            return Ok(false);
-        }
-        let incidents = session
-            .rows(INCIDENTS, &[&before, &BATCH, &REOPEN_WITHIN.as_secs_f64()])
-            .await?
-            .len();
-        let deliveries = session.rows(DELIVERIES, &[&before, &BATCH]).await?.len();
-        let history = session.rows(HISTORY, &[&before, &BATCH]).await?.len();
-        let has_more = incidents.max(deliveries).max(history) as i64 == BATCH;
-        if !has_more {
-            session.rows(LEFTOVERS, &[&before]).await?;
-            session.rows(DESTINATIONS, &[]).await?;
-        }
-        session.commit().await.map(|()| has_more)
+/// Deletes one batch of what ended before `before`, and says whether there is more.
+pub async fn one_batch(db: &Db, before: Timestamp) -> Result<bool> {
+    let mut session = db.begin_allowing(Duration::from_secs(60)).await?;
+    // Declaring takes the same lock, so nothing is pruned while a new replica declares it.
+    if !try_lock_cluster(&mut session).await? {
+        return Ok(false);
     }
+    let reopen_within = REOPEN_WITHIN.as_secs_f64();
+    let deleted = [
+        session
+            .rows(INCIDENTS, &[&before, &BATCH, &reopen_within])
+            .await?
+            .len(),
+        session.rows(DELIVERIES, &[&before, &BATCH]).await?.len(),
+        session.rows(HISTORY, &[&before, &BATCH]).await?.len(),
+    ];
+    let has_more = deleted.contains(&(BATCH as usize));
+    if !has_more {
+        session.execute(OPERATORS, &[&before]).await?;
+        session.execute(UNREADABLE_INCIDENTS, &[&before]).await?;
+        session.script(LEFTOVERS).await?;
+    }
+    session.commit().await?;
+    Ok(has_more)
 }

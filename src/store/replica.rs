@@ -1,87 +1,65 @@
 //! This process as one of a cluster: its heartbeat, and the operators that it owns.
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::balance::rebalance;
-use super::db::{Columns, Result, Session};
-use super::declare::{Declaration, LOCK, TRY_LOCK};
+use async_trait::async_trait;
+use linewatch_actors::ports::{
+    Grant, Lease, Leases, OperatorSettings, StoreError, heartbeat_period,
+};
+use tokio::sync::watch;
+
+use super::balance::{lock_cluster, rebalance, try_lock_cluster};
+use super::db::{Columns, Db, Result, Session, column};
+use super::declare::{Connect, Declaration};
+use super::feeds::{HEALTH, WITH_MAIN_FEED, read_health};
 use super::migrate::KNOWN_VERSION;
-use super::world::WorldCache;
-use super::{Db, Health, StoreError};
-use crate::config::Config;
-
-/// The right to write one operator's incidents. It is void once the epoch has moved on.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Lease {
-    pub operator: String,
-    pub epoch: i64,
-}
-
-#[derive(Clone, Debug)]
-pub struct Grant {
-    pub lease: Lease,
-    /// As the last owner left it.
-    pub health: Health,
-    /// Rises each time that an administrator asks for a poll.
-    pub poll_requests: i64,
-}
-
-pub fn beat_period(lease: Duration) -> Duration {
-    (lease / 6).min(Duration::from_secs(2))
-}
+use crate::config::{Config, OperatorConfig};
 
 pub struct Replica {
-    pub db: Db,
-    heartbeat: Db,
-    /// No other process can be using the database, so whatever is in it has been left behind.
+    pub(super) db: Db,
+    pub(super) connect: Box<dyn Connect>,
+    /// A connection of its own, so that a heartbeat never queues behind other work.
+    heartbeat_db: Db,
+    configs: watch::Receiver<Arc<Config>>,
+    /// No other process can be using the database, so any replica in it has died.
     is_alone: bool,
-    membership: RefCell<Option<(i64, Rc<Declaration>)>>,
-    failed_at: Cell<Option<Instant>>,
-    /// The roster that we last gave out leases for.
+    membership: RefCell<Option<Rc<Membership>>>,
+    heartbeat_failed_at: Cell<Option<Instant>>,
+    /// The value of our row's `roster` when we last gave out leases. It rises when they change.
     roster: Cell<Option<i64>>,
-    pub(super) world: WorldCache,
+    /// By operator, the settings that were last given out, and what they were made from.
+    granted: RefCell<HashMap<String, (Arc<OperatorConfig>, Arc<OperatorSettings>)>>,
 }
 
-struct Beat {
+pub struct Membership {
+    /// Of our row in `replicas`.
+    pub id: i64,
+    pub declaration: Declaration,
+}
+
+struct Heartbeat {
     roster: i64,
-    sees_dead: bool,
+    sees_expired_replicas: bool,
 }
 
-impl Replica {
-    pub fn new(db: Db, is_alone: bool) -> anyhow::Result<Self> {
-        Ok(Self {
-            heartbeat: db.dedicated()?,
-            db,
-            is_alone,
-            membership: RefCell::default(),
-            failed_at: Cell::default(),
-            roster: Cell::default(),
-            world: WorldCache::default(),
-        })
-    }
-
-    pub(super) fn membership(&self) -> Result<(i64, Rc<Declaration>)> {
-        self.membership
-            .borrow()
-            .clone()
-            .ok_or_else(|| StoreError::Unavailable("this replica has not joined yet".into()))
-    }
-
-    /// Joins if need be, and beats. Returns all of our leases whenever they may have changed.
-    pub async fn renew(&self, config: &Arc<Config>) -> Result<Option<Vec<Grant>>> {
-        let Ok((id, declaration)) = self.membership() else {
+#[async_trait(?Send)]
+impl Leases for Replica {
+    async fn renew(&self) -> Result<Option<Vec<Grant>>> {
+        let config = self.configs.borrow().clone();
+        let Ok(member) = self.membership() else {
             self.db.migrate().await?;
             self.join(config, None).await?;
             return self.grants(None).await;
         };
-        let Some(beat) = self
-            .beat(id)
-            .await
-            .inspect_err(|_| self.failed_at.set(Some(Instant::now())))?
-        else {
+        let heartbeat = self.heartbeat(member.id).await;
+        if heartbeat.is_err() {
+            self.heartbeat_failed_at.set(Some(Instant::now()));
+        }
+        let Some(heartbeat) = heartbeat? else {
             // The database may have been upgraded or restored meanwhile.
             if let Err(error) = self.db.migrate().await {
                 self.membership.take();
@@ -91,174 +69,217 @@ impl Replica {
             self.join(config, None).await?;
             return self.grants(None).await;
         };
-        // After an outage every heartbeat is late. The others get one lease to show that they are alive.
-        let may_bury = self
-            .failed_at
-            .get()
-            .is_none_or(|at| at.elapsed() > self.db.lease);
-        if !Arc::ptr_eq(&declaration.config, config) {
-            self.while_beating(id, self.join(config, Some(id))).await?;
-        } else if beat.sees_dead && may_bury {
-            self.while_beating(id, self.bury(id)).await?;
-        } else if self.roster.get() == Some(beat.roster) {
+        // After an outage every heartbeat is late, so the others get one lease to send theirs.
+        let failed_at = self.heartbeat_failed_at.get();
+        let outage_is_over = failed_at.is_none_or(|at| at.elapsed() > self.db.lease);
+        if !Arc::ptr_eq(&member.declaration.config, &config) {
+            self.with_heartbeats(member.id, self.join(config, Some(member.id)))
+                .await?;
+        } else if heartbeat.sees_expired_replicas && outage_is_over {
+            self.with_heartbeats(member.id, self.remove_expired(member.id))
+                .await?;
+        } else if self.roster.get() == Some(heartbeat.roster) {
             return Ok(None);
         }
-        self.grants(Some(beat.roster)).await
+        self.grants(Some(heartbeat.roster)).await
     }
 
-    /// It takes one beat to notice a death and one to hear of the inheritance, and both must fit in the lease.
+    async fn hand_over_operators(&self) -> Result<()> {
+        let mut session = self.db.begin().await?;
+        lock_cluster(&mut session).await?;
+        // No file has this digest, so no operator can stay here or come back.
+        let sql = "UPDATE replicas SET config = 'draining'
+                   WHERE id = $1 AND EXISTS (SELECT FROM replicas WHERE id <> $1)";
+        session.execute(sql, &[&self.membership()?.id]).await?;
+        rebalance(&mut session).await?;
+        session.commit().await
+    }
+
+    async fn leave(&self) -> Result<()> {
+        let Some(member) = self.membership.take() else {
+            return Ok(());
+        };
+        let mut session = self.db.begin().await?;
+        lock_cluster(&mut session).await?;
+        remove_replicas(&mut session, "id = $1", member.id).await?;
+        rebalance(&mut session).await?;
+        session.commit().await
+    }
+}
+
+impl Replica {
+    pub fn new(
+        db: Db,
+        configs: watch::Receiver<Arc<Config>>,
+        connect: Box<dyn Connect>,
+        is_alone: bool,
+    ) -> anyhow::Result<Self> {
+        Ok(Self {
+            heartbeat_db: db.with_own_connection()?,
+            db,
+            connect,
+            configs,
+            is_alone,
+            membership: RefCell::default(),
+            heartbeat_failed_at: Cell::default(),
+            roster: Cell::default(),
+            granted: RefCell::default(),
+        })
+    }
+
+    pub(super) fn membership(&self) -> Result<Rc<Membership>> {
+        let membership = self.membership.borrow().clone();
+        membership.ok_or_else(|| StoreError::Unavailable("this replica has not joined yet".into()))
+    }
+
+    /// It takes one heartbeat to notice that a replica has died, and one for its successor to hear
+    /// of its new leases. Both must fit in the lease.
     fn seconds_to_live(&self) -> f64 {
-        (self.db.lease - 2 * beat_period(self.db.lease)).as_secs_f64()
+        (self.db.lease - 2 * heartbeat_period(self.db.lease)).as_secs_f64()
     }
 
-    /// `None` if we have been buried, or the schema has left us behind.
-    async fn beat(&self, id: i64) -> Result<Option<Beat>> {
-        let sql = "UPDATE replicas SET expires_at = clock_timestamp() + make_interval(secs => $2)
-                   WHERE id = $1 AND NOT EXISTS (SELECT FROM migrations WHERE oldest_reader > $3)
-                   RETURNING roster, EXISTS (SELECT FROM replicas WHERE id <> $1 AND expires_at < now()) AS sees_dead";
-        let rows = self
-            .heartbeat
-            .rows(sql, &[&id, &self.seconds_to_live(), &KNOWN_VERSION])
-            .await?;
-        rows.first()
-            .map(|row| {
-                Ok(Beat {
-                    roster: row.value("roster")?,
-                    sees_dead: row.value("sees_dead")?,
-                })
-            })
-            .transpose()
+    /// `None` if our row has been removed, or the schema is now too new for us.
+    async fn heartbeat(&self, id: i64) -> Result<Option<Heartbeat>> {
+        let sql = "
+            UPDATE replicas SET expires_at = clock_timestamp() + make_interval(secs => $2)
+            WHERE id = $1 AND NOT EXISTS (SELECT FROM migrations WHERE oldest_reader > $3)
+            RETURNING roster,
+                EXISTS (SELECT FROM replicas WHERE id <> $1 AND expires_at < now()) AS sees_expired";
+        let seconds = self.seconds_to_live();
+        let Some(row) = self
+            .heartbeat_db
+            .optional_row(sql, &[&id, &seconds, &KNOWN_VERSION])
+            .await?
+        else {
+            return Ok(None);
+        };
+        Ok(Some(Heartbeat {
+            roster: row.value("roster")?,
+            sees_expired_replicas: row.value("sees_expired")?,
+        }))
     }
 
-    async fn while_beating(&self, id: i64, work: impl Future<Output = Result<()>>) -> Result<()> {
-        let beats = async {
+    /// For work that may take longer than the lease.
+    async fn with_heartbeats(&self, id: i64, work: impl Future<Output = Result<()>>) -> Result<()> {
+        let heartbeats = async {
             loop {
-                tokio::time::sleep(beat_period(self.db.lease)).await;
-                let _ = self.beat(id).await;
+                tokio::time::sleep(heartbeat_period(self.db.lease)).await;
+                let _ = self.heartbeat(id).await;
             }
         };
         tokio::select! {
             outcome = work => outcome,
-            never = beats => never,
+            never = heartbeats => never,
         }
     }
 
-    async fn join(&self, config: &Arc<Config>, known_id: Option<i64>) -> Result<()> {
+    /// Declares the configuration, as a new replica or as the one with `known_id`.
+    async fn join(&self, config: Arc<Config>, known_id: Option<i64>) -> Result<()> {
         self.roster.set(None);
-        let declaration = Declaration::new(config.clone());
         let mut session = self.db.begin_allowing(Duration::from_secs(60)).await?;
-        session.script(LOCK).await?;
+        lock_cluster(&mut session).await?;
         if self.is_alone && known_id.is_none() {
             remove_replicas(&mut session, "id <> $1", 0).await?;
         }
-        declaration.write(&mut session).await?;
+        let declaration = Declaration::write(config, &mut session).await?;
+        let expiry = "clock_timestamp() + make_interval(secs => $2)";
         let sql = match known_id {
-            None => {
-                "INSERT INTO replicas (config, expires_at) SELECT $1, clock_timestamp() + make_interval(secs => $2) RETURNING id"
-            }
-            Some(_) => {
-                "UPDATE replicas SET config = $1, expires_at = clock_timestamp() + make_interval(secs => $2) WHERE id = $3 RETURNING id"
-            }
+            None => format!(
+                "INSERT INTO replicas (config, expires_at) SELECT $1, {expiry} RETURNING id"
+            ),
+            Some(_) => format!(
+                "UPDATE replicas SET config = $1, expires_at = {expiry} WHERE id = $3 RETURNING id"
+            ),
         };
+        let seconds = self.seconds_to_live();
         let rows = session
             .rows(
-                sql,
-                &[
-                    &declaration.digest,
-                    &self.seconds_to_live(),
-                    &known_id.unwrap_or_default(),
-                ],
+                &sql,
+                &[&declaration.digest, &seconds, &known_id.unwrap_or_default()],
             )
             .await?;
         let id = rows.first().ok_or(StoreError::Fenced)?.value("id")?;
         rebalance(&mut session).await?;
         session.commit().await?;
-        self.membership.replace(Some((id, Rc::new(declaration))));
+        self.membership
+            .replace(Some(Rc::new(Membership { id, declaration })));
         Ok(())
     }
 
-    async fn bury(&self, id: i64) -> Result<()> {
+    async fn remove_expired(&self, own_id: i64) -> Result<()> {
         let mut session = self.db.begin().await?;
-        // Whoever holds the lock may be doing just this. If not, the next beat comes back to it.
-        if session
-            .rows(TRY_LOCK, &[])
-            .await?
-            .first()
-            .map_or(Ok(false), |row| row.value("locked"))?
-        {
-            remove_replicas(&mut session, "id <> $1 AND expires_at < now()", id).await?;
+        // Whoever holds the lock may be doing just this. If not, the next heartbeat tries again.
+        if try_lock_cluster(&mut session).await? {
+            remove_replicas(&mut session, "id <> $1 AND expires_at < now()", own_id).await?;
             rebalance(&mut session).await?;
         }
         session.commit().await
     }
 
-    /// Gives the operators to the other replicas, and keeps the claims whose requests are still in flight.
-    pub async fn stand_down(&self) -> Result<()> {
-        let mut session = self.db.begin().await?;
-        session.script(LOCK).await?;
-        // No file has this digest, so no operator can stay here or come back.
-        let sql = "UPDATE replicas SET config = 'draining' WHERE id = $1 AND EXISTS (SELECT FROM replicas WHERE id <> $1)";
-        session.rows(sql, &[&self.membership()?.0]).await?;
-        rebalance(&mut session).await?;
-        session.commit().await
-    }
-
-    /// Hands everything over at once, so that nobody waits out the lease.
-    pub async fn leave(&self) -> Result<()> {
-        let Some((id, _)) = self.membership.take() else {
-            return Ok(());
-        };
-        let mut session = self.db.begin().await?;
-        session.script(LOCK).await?;
-        remove_replicas(&mut session, "id = $1", id).await?;
-        rebalance(&mut session).await?;
-        session.commit().await
-    }
-
-    /// `roster` was read before the leases are, so a change in between is seen again at the next beat.
+    /// `roster` was read before the leases are, so a change in between is seen at the next heartbeat.
     async fn grants(&self, roster: Option<i64>) -> Result<Option<Vec<Grant>>> {
-        let sql =
-            "SELECT id, epoch, health, poll_requests FROM operators WHERE replica = $1 ORDER BY id";
-        let rows = self.heartbeat.rows(sql, &[&self.membership()?.0]).await?;
-        let grant = |row: &tokio_postgres::Row| {
-            let lease = Lease {
-                operator: row.value("id")?,
-                epoch: row.value("epoch")?,
-            };
-            Ok(Grant {
-                lease,
-                health: row.json("health")?,
-                poll_requests: row.value("poll_requests")?,
-            })
-        };
-        let grants = rows.iter().map(grant).collect::<Result<_>>()?;
+        let member = self.membership()?;
+        let sql = format!(
+            "SELECT {HEALTH}, epoch, poll_requests FROM {WITH_MAIN_FEED}
+             WHERE replica = $1 ORDER BY o.id"
+        );
+        let rows = self.heartbeat_db.rows(&sql, &[&member.id]).await?;
+        let operators = member.declaration.config.operators.iter();
+        let configs: HashMap<&String, _> = operators.map(|each| (&each.id, each)).collect();
+        let mut grants = Vec::new();
+        for row in &rows {
+            let operator: String = row.value("id")?;
+            if let Some(config) = configs.get(&operator) {
+                grants.push(Grant {
+                    lease: Lease {
+                        operator,
+                        epoch: row.value("epoch")?,
+                    },
+                    settings: self.settings_of(config),
+                    health: read_health(row)?,
+                    poll_requests: row.value("poll_requests")?,
+                });
+            }
+        }
+        self.granted
+            .borrow_mut()
+            .retain(|id, _| configs.contains_key(id));
         self.roster.set(roster);
         Ok(Some(grants))
     }
+
+    /// The same `Arc` as last time if nothing has changed, so that the operator is not restarted.
+    fn settings_of(&self, config: &Arc<OperatorConfig>) -> Arc<OperatorSettings> {
+        let mut granted = self.granted.borrow_mut();
+        if let Some((former, settings)) = granted.get(&config.id)
+            && former == config
+        {
+            return settings.clone();
+        }
+        let settings = Arc::new(self.connect.operator(config));
+        granted.insert(config.id.clone(), (config.clone(), settings.clone()));
+        settings
+    }
 }
 
-/// Frees their destinations in a statement of its own, which sees any claim that the deletion had to wait for.
+/// Frees their destinations in a second statement, which sees any claim that the first waited for.
 async fn remove_replicas(session: &mut Session, condition: &str, id: i64) -> Result<()> {
-    let removed = session
-        .rows(
-            &format!("DELETE FROM replicas WHERE {condition} RETURNING id"),
-            &[&id],
-        )
-        .await?;
-    let sql = "UPDATE destinations SET replica = NULL, epoch = epoch + 1, due_at = now()
-               WHERE id IN (SELECT id FROM destinations WHERE replica = ANY($1) ORDER BY id FOR NO KEY UPDATE)";
-    session
-        .rows(sql, &[&super::db::column::<i64>(&removed, "id")?])
-        .await
-        .map(drop)
+    let sql = format!("DELETE FROM replicas WHERE {condition} RETURNING id");
+    let removed: Vec<i64> = column(&session.rows(&sql, &[&id]).await?, "id")?;
+    let sql = "
+        UPDATE destinations SET replica = NULL, epoch = epoch + 1, due_at = now()
+        WHERE id IN (SELECT id FROM destinations WHERE replica = ANY($1) ORDER BY id FOR NO KEY UPDATE)";
+    session.execute(sql, &[&removed]).await
 }
 
 impl Db {
     /// Has the operator's owner poll it at its next heartbeat. False if nobody owns it.
     pub async fn request_poll(&self, operator: &str) -> Result<bool> {
-        let sql =
-            "WITH asked AS (UPDATE operators SET poll_requests = poll_requests + 1 WHERE id = $1 RETURNING replica)
-                   UPDATE replicas SET roster = roster + 1 WHERE id IN (TABLE asked) RETURNING id";
-        Ok(!self.rows(sql, &[&operator]).await?.is_empty())
+        let sql = "
+            WITH asked AS (
+                UPDATE operators SET poll_requests = poll_requests + 1 WHERE id = $1 RETURNING replica
+            )
+            UPDATE replicas SET roster = roster + 1 WHERE id IN (TABLE asked) RETURNING id";
+        self.has_rows(sql, &[&operator]).await
     }
 }

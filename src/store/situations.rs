@@ -3,45 +3,54 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use linewatch_core::commute::{Destination, Subscription, Thread, World};
-use linewatch_core::incident::Incident;
+use linewatch_core::commute::{Destination, Thread, World};
 use tokio_postgres::Row;
 
-use super::db::{Columns, Result};
-use super::world::WorldCache;
-use super::{Db, StoreError};
+use super::db::{Columns, Db, Result, text};
+use super::unreadable::INCIDENT;
+
+/// Everything about the destinations `$1` in one round trip. Those in `$2` have threads in doubt.
+const PARTS: &str = "
+    SELECT 'subscription' AS part, destination AS owner, id, body, interest, resolved
+    FROM active_subscriptions WHERE destination = ANY($1)
+    UNION ALL
+    SELECT 'thread', destination, incident, body, NULL, NULL
+    FROM threads WHERE destination = ANY($1) AND NOT done
+    UNION ALL
+    -- A late send can be reported while the owner is still at work, and then marks the thread done.
+    SELECT 'thread', destination, incident, body, NULL, NULL
+    FROM destinations d JOIN threads ON destination = d.id AND incident = ANY(doubted)
+    WHERE d.id = ANY($2) AND done
+    UNION ALL
+    SELECT 'mute', destination, incident, NULL, NULL, NULL FROM mutes WHERE destination = ANY($1)
+    UNION ALL
+    SELECT 'mute', unnest($1), incident, NULL, NULL, NULL FROM suppressions";
+
+const FINISHED_THREADS: &str = "
+    SELECT 'thread' AS part, destination AS owner, incident AS id, body FROM threads
+    WHERE destination = ANY($1) AND incident = ANY($2) AND done";
+
+type ById<'a> = HashMap<String, &'a mut Destination>;
 
 impl Db {
-    /// Fills in the destinations' subscriptions, threads and mutes, and returns the operators that they concern.
-    /// A thread that a destination already has is newer than the stored one. One that cannot be read spoils no other.
+    /// Fills in the destinations' subscriptions, threads and mutes, and returns the operators that
+    /// they concern. A thread that a destination already has is newer than the stored one.
     pub(super) async fn load_situations(
         &self,
         destinations: Vec<&mut Destination>,
         with_doubts: Vec<String>,
-        cache: &WorldCache,
-        unreadable: &mut HashMap<String, StoreError>,
     ) -> Result<World> {
         let has_admin = destinations.iter().any(|destination| destination.admin);
-        let mut by_id: HashMap<String, &mut Destination> = destinations
+        let mut by_id: ById = destinations
             .into_iter()
-            .map(|d| (d.id.clone(), d))
+            .map(|it| (it.id.clone(), it))
             .collect();
         let ids: Vec<String> = by_id.keys().cloned().collect();
-
-        let sql = "
-            SELECT destination, 'subscription' AS part, id, spec AS body, interest
-            FROM active_subscriptions WHERE destination = ANY($1)
-            UNION ALL SELECT destination, 'thread', incident, body, NULL FROM threads WHERE destination = ANY($1) AND NOT done
-            -- A doubt can be cast while the owner is still at work, who then marks the thread done.
-            UNION ALL SELECT destination, 'thread', incident, body, NULL
-            FROM destinations d JOIN threads ON destination = d.id AND incident = ANY(doubted)
-            WHERE d.id = ANY($2) AND done
-            UNION ALL SELECT destination, 'mute', incident, NULL, NULL FROM mutes WHERE destination = ANY($1)
-            UNION ALL SELECT unnest($1), 'mute', incident, NULL, NULL FROM suppressions";
-        let mut operators = BTreeSet::new();
-        for row in self.rows(sql, &[&ids, &with_doubts]).await? {
-            add_part(&row, &mut by_id, unreadable)?;
+        for row in self.rows(PARTS, &[&ids, &with_doubts]).await? {
+            self.add_part(&row, &mut by_id).await?;
         }
+
+        let mut operators = BTreeSet::new();
         for destination in by_id.values() {
             operators.extend(
                 destination
@@ -57,7 +66,7 @@ impl Db {
             );
         }
         let mut world = self
-            .load_world(operators.into_iter().collect(), has_admin, cache)
+            .load_operators(Vec::from_iter(operators), has_admin)
             .await?;
 
         let open = world
@@ -68,41 +77,59 @@ impl Db {
             .map(|incident| incident.id.as_str())
             .collect();
         if !reopened.is_empty() {
-            let sql = "SELECT destination, 'thread' AS part, incident AS id, body FROM threads
-                       WHERE destination = ANY($1) AND incident = ANY($2) AND done";
-            for row in self.rows(sql, &[&ids, &reopened]).await? {
-                add_part(&row, &mut by_id, unreadable)?;
+            for row in self.rows(FINISHED_THREADS, &[&ids, &reopened]).await? {
+                self.add_part(&row, &mut by_id).await?;
             }
         }
-        self.add_ended_incidents(
-            &mut world,
-            by_id.values().flat_map(|each| each.threads.values()),
-        )
-        .await?;
+        let threads = by_id.values().flat_map(|each| each.threads.values());
+        self.add_ended_incidents(&mut world, threads).await?;
         Ok(world)
     }
 
+    async fn add_part(&self, row: &Row, destinations: &mut ById<'_>) -> Result<()> {
+        let Some(destination) = destinations.get_mut(text(row, "owner")?) else {
+            return Ok(());
+        };
+        let id: String = row.value("id")?;
+        match text(row, "part")? {
+            "subscription" => {
+                destination
+                    .subscriptions
+                    .extend(self.read_subscription(row).await?);
+                destination.interests.insert(id, row.value("interest")?);
+            }
+            "thread" => {
+                if let Some(thread) = self.read(row).await? {
+                    destination.threads.entry(id).or_insert(thread);
+                }
+            }
+            _ => drop(destination.muted.insert(id)),
+        }
+        Ok(())
+    }
+
+    /// The world holds only open incidents, but an unfinished thread may be owed an all-clear.
     async fn add_ended_incidents(
         &self,
         world: &mut World,
         threads: impl Iterator<Item = &Thread>,
     ) -> Result<()> {
-        let is_loaded = |t: &Thread| {
-            world
-                .get(&t.operator)
-                .is_some_and(|view| view.incidents.contains_key(&t.incident))
+        let is_loaded = |thread: &Thread| {
+            let operator = world.get(&thread.operator);
+            operator.is_some_and(|view| view.incidents.contains_key(&thread.incident))
         };
         let missing: BTreeSet<&str> = threads
             .filter(|thread| !is_loaded(thread))
-            .map(|t| t.incident.as_str())
+            .map(|thread| thread.incident.as_str())
             .collect();
         if missing.is_empty() {
             return Ok(());
         }
-        // One that has reopened meanwhile is left for the next plan, which will have all of its threads.
-        let sql = "SELECT body FROM incidents WHERE id = ANY($1) AND ended_at IS NOT NULL";
-        for row in self.rows(sql, &[&Vec::from_iter(missing)]).await? {
-            let incident: Arc<Incident> = row.json("body")?;
+        // One that has reopened meanwhile is left for the next plan, which will have all its threads.
+        let sql =
+            format!("SELECT {INCIDENT} FROM incidents WHERE id = ANY($1) AND ended_at IS NOT NULL");
+        let rows = self.rows(&sql, &[&Vec::from_iter(missing)]).await?;
+        for incident in self.read_incidents(rows).await? {
             if let Some(view) = world.get_mut(&incident.operator) {
                 Arc::make_mut(view)
                     .incidents
@@ -111,33 +138,4 @@ impl Db {
         }
         Ok(())
     }
-}
-
-fn add_part(
-    row: &Row,
-    destinations: &mut HashMap<String, &mut Destination>,
-    unreadable: &mut HashMap<String, StoreError>,
-) -> Result<()> {
-    let Some(destination) = destinations.get_mut(row.try_get::<_, &str>("destination")?) else {
-        return Ok(());
-    };
-    let id: String = row.value("id")?;
-    let added = match row.try_get("part")? {
-        "subscription" => {
-            destination
-                .interests
-                .insert(id.clone(), row.value("interest")?);
-            row.json("body")
-                .map(|spec| destination.subscriptions.push(Subscription { id, spec }))
-        }
-        "thread" => row.json("body").map(|thread| {
-            destination.threads.entry(id).or_insert(thread);
-        }),
-        _ => {
-            destination.muted.insert(id);
-            Ok(())
-        }
-    };
-    unreadable.extend(added.err().map(|error| (destination.id.clone(), error)));
-    Ok(())
 }

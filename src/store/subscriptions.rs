@@ -1,33 +1,59 @@
-//! Subscriptions and mutes that people change while the service runs. Each change marks its destination due.
+//! Subscriptions and mutes that people change while the service runs. Each change marks its
+//! destination as due.
 
 use std::sync::Arc;
 
 use jiff::civil::Date;
-use linewatch_core::commute::Subscription;
+use linewatch_core::commute::{Spec, Subscription};
 use linewatch_core::incident::Incident;
+use tokio_postgres::Row;
 use tokio_postgres::types::Json;
 
-use super::db::{Columns, Result, Session};
-use super::{Db, Origin, StoredDestination};
+use super::db::{Columns, Db, Param, Result, Session, column, text};
+use super::destinations::{Origin, StoredDestination};
+use super::records;
+use super::unreadable::{INCIDENT, read_or_start_afresh};
 
 pub const MAX_SUBSCRIPTIONS: usize = 20;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Added {
-    New,
-    AlreadyThere,
+    New {
+        id: String,
+    },
+    AlreadyThere {
+        id: String,
+    },
     /// The destination has `MAX_SUBSCRIPTIONS`.
     Full,
     NoDestination,
 }
 
-const MARK_DUE: &str = "UPDATE destinations SET due_at = least(due_at, greatest(now(), not_before)) WHERE id = $1 RETURNING id";
+const MARK_DUE: &str = "UPDATE destinations SET due_at = least(due_at, greatest(now(), not_before))
+                        WHERE id = $1 RETURNING id";
+
+pub fn new_id() -> String {
+    format!("{:016x}", fastrand::u64(..))
+}
 
 impl Db {
+    /// From a row with `owner`, `id`, `body` and `resolved`.
+    pub(super) async fn read_subscription(&self, row: &Row) -> Result<Option<Subscription>> {
+        let Some(spec) = self.read(row).await? else {
+            return Ok(None);
+        };
+        let resolved = read_or_start_afresh(row, "resolved", text(row, "owner")?);
+        Ok(Some(Subscription {
+            id: row.value("id")?,
+            spec,
+            resolved: resolved.unwrap_or_default(),
+        }))
+    }
+
     /// With a place, its destination is made if need be.
     pub async fn subscribe(
         &self,
-        new: &Subscription,
+        spec: &Spec,
         origin: Origin,
         place: Option<&StoredDestination>,
     ) -> Result<Added> {
@@ -35,45 +61,52 @@ impl Db {
         if let Some(place) = place {
             self.put_destination(&mut session, place).await?;
         }
-        let added = add(&mut session, new, origin).await?;
-        session.commit().await.map(|()| added)
+        let added = add(&mut session, spec, origin).await?;
+        session.commit().await?;
+        Ok(added)
     }
 
     /// Oldest first, which is how people see them numbered.
     pub async fn subscriptions_of(&self, destination: &str) -> Result<Vec<Subscription>> {
-        let sql = "SELECT id, spec FROM active_subscriptions WHERE destination = $1 ORDER BY created_at, id";
-        let rows = self.rows(sql, &[&destination]).await?;
-        rows.iter()
-            .map(|row| {
-                Ok(Subscription {
-                    id: row.value("id")?,
-                    spec: row.json("spec")?,
-                })
-            })
-            .collect()
+        let sql = "SELECT destination AS owner, id, body, resolved FROM active_subscriptions
+                   WHERE destination = $1 ORDER BY created_at, id";
+        let mut subscriptions = Vec::new();
+        for row in self.rows(sql, &[&destination]).await? {
+            subscriptions.extend(self.read_subscription(&row).await?);
+        }
+        Ok(subscriptions)
     }
 
     pub async fn unsubscribe(&self, destination: &str, ids: Vec<&str>) -> Result<()> {
         let sql = format!(
-            "WITH gone AS (DELETE FROM subscriptions WHERE destination = $1 AND id = ANY($2) AND origin <> 'file') {MARK_DUE}"
+            "WITH gone AS (
+                 DELETE FROM subscriptions WHERE destination = $1 AND id = ANY($2) AND origin <> 'file'
+             ) {MARK_DUE}"
         );
-        self.rows(&sql, &[&destination, &ids]).await.map(drop)
+        self.execute(&sql, &[&destination, &ids]).await
     }
 
     /// Sets the first day on which the destination's own subscriptions are told again.
     pub async fn pause(&self, destination: &str, until: Option<Date>) -> Result<()> {
-        let sql = format!(
-            "WITH paused AS (
-                 UPDATE subscriptions SET spec = jsonb_strip_nulls(spec::jsonb || jsonb_build_object('paused_until', $2::text))
-                 WHERE destination = $1 AND origin <> 'file'
-             ) {MARK_DUE}"
-        );
-        self.rows(
-            &sql,
-            &[&destination, &until.map(|date| date.to_string()).as_deref()],
-        )
-        .await
-        .map(drop)
+        let mut session = self.begin().await?;
+        // This also locks the destination, so that nobody else changes its subscriptions meanwhile.
+        session.execute(MARK_DUE, &[&destination]).await?;
+        let own = "SELECT id, body FROM subscriptions WHERE destination = $1 AND origin <> 'file'";
+        for row in session.rows(own, &[&destination]).await? {
+            // One that cannot be read tells nobody anything, and the next plan reports it.
+            let Ok(Some(spec)) = row.record::<Spec>("body") else {
+                continue;
+            };
+            let paused = Spec {
+                paused_until: until,
+                ..spec
+            };
+            let sql = "UPDATE subscriptions SET body = $2 WHERE id = $1";
+            session
+                .execute(sql, &[&text(&row, "id")?, &Json(records::wrap(&paused))])
+                .await?;
+        }
+        session.commit().await
     }
 
     pub async fn set_muted(&self, destination: &str, incident: &str, is_muted: bool) -> Result<()> {
@@ -82,56 +115,57 @@ impl Db {
         } else {
             "DELETE FROM mutes WHERE (destination, incident) = ($1, $2)"
         };
-        self.rows(
-            &format!("WITH changed AS ({change}) {MARK_DUE}"),
-            &[&destination, &incident],
-        )
-        .await
-        .map(drop)
+        let sql = format!("WITH changed AS ({change}) {MARK_DUE}");
+        self.execute(&sql, &[&destination, &incident]).await
     }
 
     /// What any of the destinations has muted, open ones first, without what is suppressed.
     pub async fn muted_incidents(&self, destinations: Vec<String>) -> Result<Vec<Arc<Incident>>> {
-        let sql = "SELECT body FROM incidents
-                   WHERE id IN (SELECT incident FROM mutes WHERE destination = ANY($1)) AND id NOT IN (TABLE suppressions)
-                   ORDER BY ended_at DESC NULLS FIRST, opened_at DESC";
-        let rows = self.rows(sql, &[&destinations]).await?;
-        rows.iter().map(|row| row.json("body")).collect()
+        let sql = format!(
+            "SELECT {INCIDENT} FROM incidents
+             WHERE id IN (SELECT incident FROM mutes WHERE destination = ANY($1))
+               AND id NOT IN (TABLE suppressions)
+             ORDER BY ended_at DESC NULLS FIRST, opened_at DESC"
+        );
+        let rows = self.rows(&sql, &[&destinations]).await?;
+        self.read_incidents(rows).await
     }
 }
 
-async fn add(session: &mut Session, new: &Subscription, origin: Origin) -> Result<Added> {
+async fn add(session: &mut Session, spec: &Spec, origin: Origin) -> Result<Added> {
     // This also locks the destination, so that two requests cannot both take the last place.
     if session
-        .rows(MARK_DUE, &[&new.spec.destination])
+        .rows(MARK_DUE, &[&spec.destination])
         .await?
         .is_empty()
     {
         return Ok(Added::NoDestination);
     }
-    let sql = "SELECT id FROM active_subscriptions WHERE destination = $1";
-    let existing: Vec<String> =
-        super::db::column(&session.rows(sql, &[&new.spec.destination]).await?, "id")?;
-    if existing.contains(&new.id) {
-        return Ok(Added::AlreadyThere);
+    let key = spec.content_key();
+    let sql = "SELECT id, content_key FROM active_subscriptions WHERE destination = $1";
+    let existing = session.rows(sql, &[&spec.destination]).await?;
+    let keys: Vec<String> = column(&existing, "content_key")?;
+    if let Some(index) = keys.iter().position(|other| *other == key) {
+        return Ok(Added::AlreadyThere {
+            id: existing[index].value("id")?,
+        });
     }
     if existing.len() >= MAX_SUBSCRIPTIONS {
         return Ok(Added::Full);
     }
-    // A row with this id may be left from a file that no replica has any more.
-    let sql = "INSERT INTO subscriptions (id, destination, operator, origin, spec) VALUES ($1, $2, $3, $4, $5)
-               ON CONFLICT (id) DO UPDATE SET origin = $4";
-    session
-        .rows(
-            sql,
-            &[
-                &new.id,
-                &new.spec.destination,
-                &new.spec.operator,
-                &origin.name(),
-                &Json(&new.spec),
-            ],
-        )
-        .await?;
-    Ok(Added::New)
+    // A row with this key may be left from a file that no replica has any more.
+    let sql = "INSERT INTO subscriptions (id, content_key, destination, operator, origin, body)
+               VALUES ($1, $2, $3, $4, $5, $6)
+               ON CONFLICT (content_key) DO UPDATE SET origin = $5 RETURNING id";
+    let params: [&dyn Param; 6] = [
+        &new_id(),
+        &key,
+        &spec.destination,
+        &spec.operator,
+        &origin.name(),
+        &Json(records::wrap(spec)),
+    ];
+    Ok(Added::New {
+        id: session.row(sql, &params).await?.value("id")?,
+    })
 }

@@ -2,12 +2,11 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use linewatch_actors::ports::{StoreError, StoreResult as Result};
 use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
 use ring::hkdf::{HKDF_SHA256, Salt};
 use ring::rand::{self, SystemRandom};
 
-use super::StoreError;
-use super::db::Result;
 use crate::config::Secret;
 
 const SEALED: &str = "v1:";

@@ -13,8 +13,8 @@ use prometheus_client::registry::Registry;
 use tokio::time::timeout;
 
 use crate::app::App;
-use crate::metrics::METRICS;
 use crate::store::{Condition, Db, OperatorStatus, Outbox};
+use linewatch_actors::metrics::METRICS;
 
 const DATABASE_TIMEOUT: Duration = Duration::from_secs(4);
 
@@ -96,6 +96,8 @@ fn destination_gauges(registry: &mut Registry, outbox: &Outbox, now: Timestamp) 
     gauge("destinations_failing", help, outbox.failing);
     let help = "Destinations that are suspended";
     gauge("destinations_suspended", help, outbox.suspended);
+    let help = "Stored records that cannot be read, and are left out";
+    gauge("unreadable_records", help, outbox.unreadable_records);
     gauge("replicas", "Live replicas", outbox.replicas);
 }
 

@@ -7,8 +7,8 @@ use actix_web::http::StatusCode;
 use actix_web::{HttpResponse, web};
 use tokio::time::timeout;
 
-use crate::actors::{Probe, State};
 use crate::app::App;
+use linewatch_actors::{Probe, State};
 
 const TIMEOUT: Duration = Duration::from_secs(2);
 

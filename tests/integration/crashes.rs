@@ -153,7 +153,12 @@ fn the_vocabulary_for_relating_alerts_survives_a_restart() {
     let [first, second, third] = samples();
     let feed = Feed::start(&[&first, &second]);
     let config = Config::fresh().operator("metro", &feed);
-    let alerts_learnt = || sql(&config, "SELECT vocabulary->>'alerts' FROM operators");
+    let alerts_learnt = || {
+        sql(
+            &config,
+            "SELECT vocabulary->'data'->>'alerts' FROM operators",
+        )
+    };
     let mut service = Service::start(&config);
     feed.wait_for_polls(2);
     assert_eq!(alerts_learnt(), ["2"]);

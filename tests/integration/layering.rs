@@ -12,21 +12,21 @@ const PROGRAM: Layers = &[
     &["slack", "teams"],
     &["chat"],
     &["app"],
-    &["actors"],
     &["feeds", "store", "channels"],
-    &["net", "metrics", "private_postgres"],
+    &["net", "private_postgres"],
     &["config"],
 ];
 
 const CORE: Layers = &[
     &["timelines"],
     &["simulation"],
-    &["conversation"],
+    &["memory"],
+    &["delivery", "conversation"],
     &["message"],
     &["commute"],
-    &["incident"],
+    &["incident", "polling"],
     &["fixtures"],
-    &["transit"],
+    &["transit", "backoff"],
 ];
 
 #[test]

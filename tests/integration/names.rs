@@ -84,7 +84,7 @@ fn a_subscription_by_name_waits_for_a_slow_first_load_while_polling_goes_on() {
         "routes = [\"Red Line\"]",
     );
     let mut service = Service::start(&config);
-    service.wait_for_log(&["waits for the static GTFS"]);
+    service.wait_for_log(&["waits for the timetable"]);
     feed.wait_for_polls(2);
     assert!(webhook.inbox.messages().is_empty());
 

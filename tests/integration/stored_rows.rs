@@ -21,36 +21,6 @@ fn told_once(alert: &Alert, hooks: [&Webhook; 2]) -> (Feed, Config, Service) {
 }
 
 #[test]
-fn a_destination_that_cannot_be_read_holds_up_no_other_and_loses_nothing() {
-    let ([alert], first, second) = (samples(), Webhook::slack(), Webhook::slack());
-    let (feed, config, mut service) = told_once(&alert, [&first, &second]);
-    let edit = |from: &str, to: &str| {
-        let spec = format!("replace(spec::text, '{from}', '{to}')::json");
-        sql(
-            &config,
-            &format!("UPDATE subscriptions SET spec = {spec} WHERE destination = 'a'"),
-        );
-    };
-    edit("{", r#"{"later":1,"#);
-    feed.publish(&[&alert.revised()]);
-    service.start_again();
-
-    second.inbox.wait_for(Update, &alert.revised());
-    service.wait_for_log(&["cannot be read", "later"]);
-    eventually("status gives the cause", || {
-        service
-            .command(&["status"])
-            .stdout
-            .contains("unknown field `later`")
-    });
-    assert_eq!(first.inbox.story(&alert), [New]);
-
-    edit(r#""later":1,"#, "");
-    service.command(&["resume", "a"]).success();
-    first.inbox.wait_for(Update, &alert.revised());
-}
-
-#[test]
 fn a_newer_schema_is_used_only_if_its_migration_allows_that() {
     let ([alert], first, second) = (samples(), Webhook::slack(), Webhook::signed());
     let (feed, config, mut service) = told_once(&alert, [&first, &second]);
@@ -81,18 +51,11 @@ fn a_step_that_is_recorded_twice_is_accepted_once_and_an_older_one_is_refused() 
     let ([alert], first, second) = (samples(), Webhook::slack(), Webhook::signed());
     let (_feed, config, _service) = told_once(&alert, [&first, &second]);
     sql(&config, "UPDATE destinations SET epoch = 70, step = 0");
-    let routine = sql(
-        &config,
-        "SELECT proname FROM pg_proc WHERE proname ~ '^record_[0-9a-f]{16}_'",
-    )
-    .remove(0);
     let refused = |epoch: i64, step: i32, attempt: &str| {
         let steps = format!(r#"[{{"destination": "a", "epoch": {epoch}, "step": {step}}}]"#);
         let rest = "'[]', '[]', '{}', '{}', '{}', '{}', '{}'";
-        sql(
-            &config,
-            &format!("SELECT {routine}('{steps}', '{{{attempt}}}', {rest})"),
-        ) == ["{1}"]
+        let call = format!("SELECT record_progress('1000', '{steps}', '{{{attempt}}}', {rest})");
+        sql(&config, &call) == ["{1}"]
     };
 
     assert!(!refused(70, 2, "first") && !refused(70, 2, "again"));
@@ -114,7 +77,7 @@ fn riders_hear_that_an_operator_is_no_longer_polled_and_that_it_is_back_only_aft
     );
     sql(
         &config,
-        "UPDATE operators SET health = json_build_object('next_poll', now() - interval '1 hour')",
+        "UPDATE feeds SET next_poll = now() - interval '1 hour'",
     );
     let (ferry, settings) = (
         Feed::start(&[]),

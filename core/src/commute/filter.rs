@@ -1,8 +1,9 @@
-//! A subscription's routes, stops and ride, turned from names into the operator's ids.
+//! A leg's routes, stops and ride, turned from names into the operator's ids.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Spec, Subscription};
+use super::resolved::{Lookup, NameKind, Resolved};
+use super::subscription::{Spec, Subscription};
 use crate::transit::{Network, text};
 
 #[derive(Clone, Debug, Default)]
@@ -13,49 +14,61 @@ pub struct Filter {
     pub stations: BTreeSet<String>,
     /// For each route of a ride, the direction that it is ridden in.
     pub directions: BTreeMap<String, u8>,
-    /// Names that mean nothing in the static GTFS, by key. They are kept as ids, since feeds use ids that it lacks.
+    /// What the timetable cannot place, by the subscription's key.
     pub problems: Vec<(&'static str, String)>,
+    /// They still match as ids, since feeds use ids that the timetable lacks.
+    pub missing: Vec<MissingName>,
+    /// What the leg should remember from now on.
+    pub resolved: Resolved,
+}
+
+/// A route or stop that a leg names, and that the timetable does not have.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MissingName {
+    pub kind: NameKind,
+    pub typed: String,
+    /// What the last timetable that had it called it.
+    pub last_known_as: Option<String>,
 }
 
 impl Filter {
+    /// For keys that have not been stored, and so remember no earlier timetable.
     pub fn new(spec: &Spec, network: &Network) -> Self {
-        let mut filter = Self::default();
+        Self::build(spec, Resolved::default(), network)
+    }
+
+    pub fn of(subscription: &Subscription, network: &Network) -> Self {
+        Self::build(&subscription.spec, subscription.resolved.clone(), network)
+    }
+
+    fn build(spec: &Spec, resolved: Resolved, network: &Network) -> Self {
+        let mut filter = Self {
+            resolved,
+            ..Self::default()
+        };
         for typed in &spec.routes {
-            let ids = if network.routes.is_empty() {
-                Ok(vec![typed.as_str()])
-            } else {
-                network.find_routes(typed)
-            };
-            let ids = ids.unwrap_or_else(|problem| {
-                filter.problems.push(("routes", problem.to_string()));
-                vec![typed]
-            });
-            filter.routes.extend(ids.into_iter().map(str::to_owned));
+            let ids = filter.find("routes", NameKind::Route, typed, network);
+            filter.routes.extend(ids);
         }
-        let mut stations = BTreeSet::new();
         for typed in &spec.stops {
-            stations.extend(filter.find_stations("stops", typed, network));
+            let ids = filter.find("stops", NameKind::Stop, typed, network);
+            filter.stations.extend(ids);
         }
         if let Some((from, to)) = spec.ride() {
             filter.add_ride(from, to, network);
-            if let Some(direction) = spec
-                .direction
-                .filter(|direction| filter.rides_against(*direction))
+            if let Some(direction) = spec.direction
+                && filter.rides_against(direction)
             {
                 let problem = format!(
-                    "the ride from {from} to {to} does not go in direction {direction}; leave `direction` out"
+                    "the ride from {from} to {to} does not go in direction {direction}; \
+                     leave `direction` out"
                 );
                 filter.problems.push(("direction", problem));
             }
         }
-        filter.stations.extend(stations);
         if filter.routes.is_empty() {
-            filter.routes = filter
-                .stations
-                .iter()
-                .flat_map(|id| network.routes_at(id))
-                .map(str::to_owned)
-                .collect();
+            let serving = filter.stations.iter().flat_map(|id| network.routes_at(id));
+            filter.routes = serving.map(str::to_owned).collect();
         }
         filter
     }
@@ -68,41 +81,64 @@ impl Filter {
         self.stations.iter().any(|own| own.eq_ignore_ascii_case(id))
     }
 
-    fn find_stations(
+    /// The ids that a typed name stands for. One that nothing resolves stands for itself.
+    fn find(
         &mut self,
         key: &'static str,
+        kind: NameKind,
         typed: &str,
         network: &Network,
     ) -> BTreeSet<String> {
-        match (!network.stops.is_empty()).then(|| network.find_stations(typed)) {
-            Some(Ok(ids)) => return ids.clone(),
-            Some(Err(problem)) => self.problems.push((key, problem.to_string())),
-            None => {}
+        if kind.is_listed_in(network) {
+            let lookup = self.resolved.look_up(kind, typed, network);
+            self.note_if_missing(key, kind, typed, &lookup);
+            self.resolved.remember(kind, typed, lookup);
         }
-        BTreeSet::from([typed.to_owned()])
+        match self.resolved.of(kind).get(typed) {
+            Some(known) => known.iter().map(|known| known.id.clone()).collect(),
+            None => BTreeSet::from([typed.to_owned()]),
+        }
+    }
+
+    fn note_if_missing(&mut self, key: &'static str, kind: NameKind, typed: &str, lookup: &Lookup) {
+        let (problem, last_known_as) = match lookup {
+            Lookup::Found(_) => return,
+            Lookup::Unknown(problem) => (problem.clone(), None),
+            Lookup::Gone(known) => {
+                let name = known.first().map_or(typed, |known| &known.name);
+                (
+                    format!("the timetable no longer has \"{name}\""),
+                    Some(name.to_owned()),
+                )
+            }
+        };
+        self.problems.push((key, problem));
+        self.missing.push(MissingName {
+            kind,
+            typed: typed.to_owned(),
+            last_known_as,
+        });
     }
 
     fn add_ride(&mut self, from: &str, to: &str, network: &Network) {
-        let problems_before = self.problems.len();
-        let (origins, ends) = (
-            self.find_stations("from", from, network),
-            self.find_stations("to", to, network),
-        );
-        let serving: BTreeSet<&str> = origins
+        let missing_before = self.missing.len();
+        let origins = self.find("from", NameKind::Stop, from, network);
+        let ends = self.find("to", NameKind::Stop, to, network);
+        let has_both_stops = self.missing.len() == missing_before && !network.stops.is_empty();
+
+        let mut serving: BTreeSet<&str> = origins
             .iter()
             .flat_map(|id| network.routes_at(id))
             .collect();
+        serving.retain(|id| self.routes.is_empty() || self.routes.contains(*id));
         let mut ridden: BTreeMap<&str, BTreeSet<Option<u8>>> = BTreeMap::new();
-        for id in serving
-            .into_iter()
-            .filter(|id| self.routes.is_empty() || self.routes.contains(*id))
-        {
-            for pattern in network
+        for id in serving {
+            let patterns = network
                 .routes
                 .get(id)
                 .into_iter()
-                .flat_map(|route| &route.patterns)
-            {
+                .flat_map(|route| &route.patterns);
+            for pattern in patterns {
                 if let Some(stretch) = stretch(&pattern.stations, &origins, &ends) {
                     self.stations.extend(stretch.iter().cloned());
                     ridden.entry(id).or_default().insert(pattern.direction);
@@ -110,17 +146,16 @@ impl Filter {
             }
         }
         if ridden.is_empty() {
-            if self.problems.len() == problems_before && !network.stops.is_empty() {
+            if has_both_stops {
                 self.problems
                     .push(("to", self.explain_no_ride(from, to, network)));
             }
             self.stations.extend(origins.into_iter().chain(ends));
-            return;
         }
         for (id, directions) in ridden {
             self.routes.insert(id.to_owned());
-            if let (1, Some(Some(direction))) = (directions.len(), directions.first()) {
-                self.directions.insert(id.to_owned(), *direction);
+            if let [Some(only)] = Vec::from_iter(directions)[..] {
+                self.directions.insert(id.to_owned(), only);
             }
         }
     }
@@ -142,7 +177,8 @@ impl Filter {
             .all(|route| route.patterns.is_empty())
         {
             return format!(
-                "the static GTFS has no stop times, so the stops between {from} and {to} are not known"
+                "the timetable has no stop times, so the stops between {from} and {to} are not \
+                 known"
             );
         }
         let named: Vec<&str> = self
@@ -159,7 +195,8 @@ impl Filter {
     }
 }
 
-/// The shortest run of a pattern from one of `origins` to one of `ends`. Loops call at a stop twice.
+/// The shortest run of a pattern from one of `origins` to one of `ends`. A loop calls at a stop
+/// twice, so there can be several.
 fn stretch<'a>(
     stations: &'a [String],
     origins: &BTreeSet<String>,
@@ -175,22 +212,15 @@ fn stretch<'a>(
     runs.min_by_key(|run| run.len())
 }
 
-/// Every name in an operator's subscriptions that its static GTFS cannot place, with the nearest matches.
-pub fn name_problems(
-    subscriptions: &[Subscription],
-    operator: &str,
-    network: &Network,
-) -> Vec<String> {
-    let own = subscriptions
-        .iter()
-        .enumerate()
-        .filter(|(_, each)| each.spec.operator == operator);
-    let problems = own.flat_map(|(index, each)| {
-        let place = move |(key, problem)| format!("subscriptions[{index}].{key}: {problem}");
-        Filter::new(&each.spec, network)
-            .problems
-            .into_iter()
-            .map(place)
-    });
-    problems.collect()
+/// Every name in an operator's subscriptions that its timetable lacks, with the nearest matches.
+pub fn name_problems(subscriptions: &[Spec], operator: &str, network: &Network) -> Vec<String> {
+    let mut problems = Vec::new();
+    for (index, spec) in subscriptions.iter().enumerate() {
+        if spec.operator == operator {
+            for (key, problem) in Filter::new(spec, network).problems {
+                problems.push(format!("subscriptions[{index}].{key}: {problem}"));
+            }
+        }
+    }
+    problems
 }

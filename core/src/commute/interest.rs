@@ -1,13 +1,15 @@
-//! Keys that tell cheaply which subscriptions a change could concern. They may give too many, but never too few.
+//! Keys that tell cheaply which subscriptions a change could concern. They may select too many,
+//! but never too few.
 
 use std::collections::BTreeSet;
 
-use super::{Filter, OperatorView, Spec};
+use super::filter::Filter;
+use super::subscription::Spec;
 use crate::incident::{Changes, Ledger, Tracked};
 use crate::transit::{Alert, Topic};
 
 /// Meets every other key.
-const ANY: &str = "*";
+pub const ANY: &str = "*";
 /// Elevator and other notices that go only to those who ask.
 const ASKED_FOR: &str = "+";
 
@@ -19,8 +21,14 @@ pub fn is_any(keys: &[String]) -> bool {
     keys.iter().any(|key| key == ANY)
 }
 
-pub fn of_subscription(spec: &Spec, operator: &OperatorView) -> Vec<String> {
-    let routes = Filter::new(spec, &operator.network).routes;
+/// Whether changes with the keys `changed` mark a subscription with the keys `followed` as due.
+pub fn meet(followed: &[String], changed: &[String]) -> bool {
+    !changed.is_empty()
+        && (is_any(followed) || is_any(changed) || followed.iter().any(|key| changed.contains(key)))
+}
+
+pub fn of_subscription(spec: &Spec, filter: &Filter) -> Vec<String> {
+    let routes = &filter.routes;
     // Someone who follows only stops cares about any route that an alert names there.
     if routes.is_empty() || (spec.routes.is_empty() && spec.from.is_none()) {
         return vec![ANY.to_owned()];
@@ -33,7 +41,8 @@ pub fn of_subscription(spec: &Spec, operator: &OperatorView) -> Vec<String> {
         .collect()
 }
 
-/// Both what the changed incidents were and what they are: those told of a route that is now left out must hear too.
+/// Covers the changed incidents before and after, since a rider whose route is now left out must
+/// hear of that too.
 pub fn of_changes(before: &Ledger, changes: &Changes) -> Vec<String> {
     let changed = changes.incidents.iter().filter(|_| changes.is_news);
     let versions = changed
@@ -84,19 +93,15 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::commute::Subscription;
     use crate::commute::rider::Rider;
+    use crate::commute::{OperatorView, Subscription};
     use crate::fixtures::{alert, minute, seeded, snapshot};
     use crate::incident::{Poll, reconcile};
-    use crate::transit::Selector;
+    use crate::transit::{Network, Selector};
 
     fn meet(spec: &Spec, alert: &Alert) -> bool {
-        let (own, theirs) = (
-            of_subscription(spec, &OperatorView::default()),
-            of_alert(alert),
-        );
-        own.iter().chain(&theirs).any(|key| key == ANY)
-            || own.iter().any(|key| theirs.contains(key))
+        let filter = Filter::new(spec, &Network::default());
+        super::meet(&of_subscription(spec, &filter), &of_alert(alert))
     }
 
     #[test]
@@ -139,23 +144,35 @@ mod tests {
         assert_eq!(keys, ["+", "r:red"]);
     }
 
+    fn selector() -> impl Strategy<Value = Selector> {
+        let ids = (
+            option::of("[aAb]"),
+            option::of("[xy]"),
+            option::weighted(0.2, "t"),
+        );
+        ids.prop_map(|(route, stop, trip)| Selector {
+            route: route.map(Into::into),
+            stop: stop.map(Into::into),
+            trip: trip.map(Into::into),
+            ..Selector::default()
+        })
+    }
+
     proptest! {
         #![proptest_config(seeded(2000))]
 
         #[test]
         fn whatever_matches_shares_a_key(
-            selectors in prop::collection::vec((option::of("[aAb]"), option::of("[xy]"), option::weighted(0.2, "t")), 0..3),
-            (routes, stops) in (prop::collection::vec("[ab]", 0..2), prop::collection::vec("[xy]", 0..2)),
+            selectors in prop::collection::vec(selector(), 0..3),
+            routes in prop::collection::vec("[ab]", 0..2),
+            stops in prop::collection::vec("[xy]", 0..2),
             (is_ride, accessibility, is_elevator, scope_in_text) in any::<(bool, bool, bool, bool)>(),
         ) {
-            let selectors = selectors.into_iter().map(|(route, stop, trip)| {
-                let [route, stop, trip] = [route, stop, trip].map(|id| id.map(Into::into));
-                Selector { route, stop, trip, ..Selector::default() }
-            });
             let topic = if is_elevator { Topic::Accessibility } else { Topic::Service };
-            let alert = Alert { selectors: selectors.collect(), topic, scope_in_text, ..alert("1", "Route b is late") };
+            let alert = Alert { selectors, topic, scope_in_text, ..alert("1", "Route b is late") };
             let (from, to) = is_ride.then(|| ("x".to_owned(), "z".to_owned())).unzip();
-            let subscription = Subscription::new(Spec { routes, stops, from, to, accessibility, ..Spec::default() });
+            let spec = Spec { routes, stops, from, to, accessibility, ..Spec::default() };
+            let subscription = Subscription::new("1", spec);
             let operator = OperatorView::default();
             if Rider::new(&subscription, &operator, minute(0)).overlap(&alert).is_ok() {
                 prop_assert!(meet(&subscription.spec, &alert));

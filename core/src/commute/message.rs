@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 
+use super::filter::MissingName;
 use super::news::Change;
 use super::reason::{Finding, Kind};
 use super::story::Story;
@@ -58,6 +59,11 @@ pub enum Subject {
         operator_name: String,
         zone: Zone,
         failing_since: Timestamp,
+    },
+    MissingNames {
+        operator: String,
+        operator_name: String,
+        names: Vec<MissingName>,
     },
 }
 

@@ -7,10 +7,12 @@ pub mod interest;
 mod matches;
 mod matching;
 mod message;
+mod missing_names;
 mod news;
 mod outage;
 mod plan;
 mod reason;
+mod resolved;
 mod rider;
 mod situation;
 mod story;
@@ -20,12 +22,15 @@ mod timing;
 mod untold;
 mod window;
 
-pub use filter::{Filter, name_problems};
+pub use filter::{Filter, MissingName, name_problems};
 pub use message::{Message, Placement, Plan, Subject, ThreadChange};
 pub use news::Change;
 pub use plan::plan;
 pub use reason::{Finding, Kind, Mismatch, Reason};
-pub use situation::{Audience, Destination, OperatorView, Situation, World};
+pub use resolved::{Known, NameKind, Resolved};
+pub use situation::{
+    Audience, Destination, LegUpdate, OperatorView, Situation, World, leg_updates,
+};
 pub use story::{Story, status};
 pub use subscription::{Spec, Subscription};
 pub use thread::{Posted, Thread};

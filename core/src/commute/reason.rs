@@ -17,6 +17,8 @@ pub enum Kind {
     Edit,
     FeedDown,
     FeedRecovered,
+    /// The timetable lacks a route or stop that a subscription names.
+    NamesMissing,
 }
 
 impl Kind {
@@ -30,6 +32,7 @@ impl Kind {
             Self::Edit => "edit",
             Self::FeedDown => "feed-down",
             Self::FeedRecovered => "feed-recovered",
+            Self::NamesMissing => "names-missing",
         }
     }
 }

@@ -5,10 +5,9 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::filter::Filter;
 use super::situation::OperatorView;
-use super::subscription::{Spec, Subscription};
+use super::subscription::{DEFAULT_LEAD, Spec, Subscription};
 use crate::transit::{Period, Zone};
 
-pub const DEFAULT_LEAD: SignedDuration = SignedDuration::from_mins(30);
 /// Updates and all-clears go on for this long after a window closes: someone who was told on their
 /// way in still wants to hear how it ended.
 const REPLIES_AFTER_WINDOW: SignedDuration = SignedDuration::from_hours(1);
@@ -44,7 +43,7 @@ impl<'a> Rider<'a> {
             id: &subscription.id,
             spec,
             operator,
-            filter: Filter::new(spec, &operator.network),
+            filter: Filter::of(subscription, &operator.network),
             zone,
             hours: has_windows.then(|| Hours::new(spec, zone, now)),
             pause_ends: spec

@@ -5,7 +5,11 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{Subscription, Thread};
+use super::filter::Filter;
+use super::interest;
+use super::resolved::Resolved;
+use super::subscription::Subscription;
+use super::thread::Thread;
 use crate::incident::Incident;
 use crate::transit::{Network, Zone};
 
@@ -51,9 +55,9 @@ pub struct OperatorView {
     pub id: String,
     pub name: String,
     pub zone: Zone,
-    /// Empty when there is no static GTFS.
+    /// Empty when there is no timetable.
     pub network: Arc<Network>,
-    /// Static GTFS is configured, and has not been loaded yet.
+    /// A timetable is configured, and has not been loaded yet.
     pub awaits_network: bool,
     pub failing_since: Option<Timestamp>,
     /// No replica polls it, as when it has left the file.
@@ -70,4 +74,37 @@ pub struct Situation<'a> {
     pub destination: &'a Destination,
     pub world: &'a World,
     pub now: Timestamp,
+}
+
+/// What is stored with a subscription's leg, when a plan finds it out of date.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LegUpdate {
+    pub subscription: String,
+    pub interest: Vec<String>,
+    pub resolved: Resolved,
+    /// Its routes have changed, so an alert on a new one may not have marked it as due.
+    pub may_have_missed_news: bool,
+}
+
+/// A new timetable can change the ids that a leg's names stand for, and so the routes it follows.
+pub fn leg_updates(situation: Situation) -> Vec<LegUpdate> {
+    let update = |subscription: &Subscription| {
+        let operator = situation.world.get(&subscription.spec.operator)?;
+        let stored = situation.destination.interests.get(&subscription.id)?;
+        let filter = Filter::of(subscription, &operator.network);
+        let keys = interest::of_subscription(&subscription.spec, &filter);
+        let keys_changed = keys != *stored;
+        (keys_changed || filter.resolved != subscription.resolved).then(|| LegUpdate {
+            subscription: subscription.id.clone(),
+            interest: keys,
+            resolved: filter.resolved,
+            may_have_missed_news: keys_changed && !interest::is_any(stored),
+        })
+    };
+    situation
+        .destination
+        .subscriptions
+        .iter()
+        .filter_map(update)
+        .collect()
 }

@@ -1,27 +1,31 @@
-//! A destination, what it cares about, and when. The same keys serve the file, the API and the database.
+//! A destination, what it cares about, and when.
 
-use jiff::{Timestamp, civil};
+use jiff::{SignedDuration, Timestamp, civil};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::xxh3_128;
 
-use super::Window;
-use super::rider::DEFAULT_LEAD;
-use super::timing::DEFAULT_BRIEFING;
+use super::resolved::Resolved;
+use super::window::Window;
 use crate::transit::{Effect, Length, Severity, Topic, Zone, is_default};
+
+pub const DEFAULT_LEAD: SignedDuration = SignedDuration::from_mins(30);
+pub const DEFAULT_BRIEFING: civil::Time = civil::time(16, 0, 0, 0);
 
 const TOPICS: &str =
     "it takes accessibility, parking, bikes and timetable; alerts about service are always told";
-const EFFECTS: &str = "it must be no-effect, additional-service, accessibility-issue, stop-moved, modified-service, \
-    detour, reduced-service, significant-delays or no-service";
+const EFFECTS: &str = "it must be no-effect, additional-service, accessibility-issue, stop-moved, \
+    modified-service, detour, reduced-service, significant-delays or no-service";
 const SEVERITIES: &str = "it must be info, warning or severe";
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Subscription {
+    /// Threads and API clients keep it, so it never changes.
     pub id: String,
     pub spec: Spec,
+    pub resolved: Resolved,
 }
 
-/// Keys at their default are left out when stored, so that a key added later leaves every id as it was.
+/// A subscription as it is written, in the file and in the API.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Spec {
@@ -65,23 +69,40 @@ pub struct Spec {
 }
 
 impl Subscription {
-    /// Keyed by its content, so that replicas agree on it and adding it twice adds it once.
-    pub fn new(spec: Spec) -> Self {
-        let spec = Spec {
-            lead: spec.lead.filter(|lead| lead.signed() != DEFAULT_LEAD),
-            briefing_at: spec.briefing_at.filter(|time| *time != DEFAULT_BRIEFING),
-            operator_wide: spec.operator_wide.filter(|is_on| !*is_on),
-            ..spec
-        };
-        let content = serde_json::to_vec(&spec).unwrap_or_default();
+    /// One whose names have not been looked up yet.
+    pub fn new(id: impl Into<String>, spec: Spec) -> Self {
         Self {
-            id: format!("{:016x}", xxh3_64(&content)),
+            id: id.into(),
             spec,
+            resolved: Resolved::default(),
         }
     }
 }
 
 impl Spec {
+    /// The same for two subscriptions that ask for the same, so that adding one twice adds it once.
+    /// It is stored: a migration that goes with a change to it must set the stored keys to null.
+    pub fn content_key(&self) -> String {
+        let meaning = (
+            (&self.destination, &self.operator),
+            (
+                &self.routes,
+                &self.stops,
+                &self.from,
+                &self.to,
+                self.direction,
+            ),
+            (&self.when, &self.timezone, self.paused_until),
+            self.lead.map_or(DEFAULT_LEAD, Length::signed),
+            self.briefing_at.unwrap_or(DEFAULT_BRIEFING),
+            self.operator_wide.unwrap_or(true),
+            (self.accessibility, &self.include, &self.exclude, &self.mute),
+            (self.min_effect, self.min_severity),
+        );
+        let written = serde_json::to_vec(&meaning).unwrap_or_default();
+        format!("{:032x}", xxh3_128(&written))
+    }
+
     pub fn ride(&self) -> Option<(&str, &str)> {
         self.from.as_deref().zip(self.to.as_deref())
     }
@@ -90,7 +111,8 @@ impl Spec {
         !self.routes.is_empty() || !self.stops.is_empty() || self.from.is_some()
     }
 
-    /// Whether it has windows and all are past. That is no fault in `check`: a file must not go bad with time.
+    /// Whether it has windows and all are past. `check` allows that, so that a file that was
+    /// valid stays valid.
     pub fn is_over(&self, operator_zone: &Zone, now: Timestamp) -> bool {
         let zone = self.timezone.as_ref().unwrap_or(operator_zone);
         !self.when.is_empty() && self.when.iter().all(|window| window.is_over(zone, now))
@@ -98,52 +120,35 @@ impl Spec {
 
     /// The first key that makes no sense, and why.
     pub fn check(&self) -> Result<(), (&'static str, &'static str)> {
+        let refuse_if = |is_wrong: bool, key, why| if is_wrong { Err((key, why)) } else { Ok(()) };
         let has_blank = |names: &[String]| names.iter().any(|name| name.trim().is_empty());
-        let faults = [
-            (
-                self.from.is_some() && self.to.is_none(),
-                "from",
-                "a ride needs `to` as well as `from`",
-            ),
-            (
-                self.to.is_some() && self.from.is_none(),
-                "to",
-                "a ride needs `from` as well as `to`",
-            ),
-            (
-                self.from.is_some() && self.from == self.to,
-                "to",
-                "a ride must end at another stop than it starts",
-            ),
-            (
-                self.direction.is_some_and(|id| id > 1),
-                "direction",
-                "it must be 0 or 1, as in the operator's GTFS",
-            ),
-            (
-                self.lead.is_some_and(|lead| lead.signed().as_hours() >= 24),
-                "lead",
-                "it must be under 24h",
-            ),
-            (has_blank(&self.routes), "routes", "a name is blank"),
-            (has_blank(&self.stops), "stops", "a name is blank"),
-            (has_blank(&self.exclude), "exclude", "a word is blank"),
-            (self.include.contains(&Topic::Service), "include", TOPICS),
-            (
-                self.min_effect.is_some_and(|least| !least.is_stated()),
-                "min_effect",
-                EFFECTS,
-            ),
-            (
-                self.min_severity == Some(Severity::Unknown),
-                "min_severity",
-                SEVERITIES,
-            ),
-        ];
-        faults
-            .into_iter()
-            .find(|(is_wrong, ..)| *is_wrong)
-            .map_or(Ok(()), |(_, key, why)| Err((key, why)))
+        match (&self.from, &self.to) {
+            (Some(_), None) => return Err(("from", "a ride needs `to` as well as `from`")),
+            (None, Some(_)) => return Err(("to", "a ride needs `from` as well as `to`")),
+            (Some(from), Some(to)) if from == to => {
+                return Err(("to", "a ride must end at another stop than it starts"));
+            }
+            _ => {}
+        }
+        let is_no_direction = self.direction.is_some_and(|id| id > 1);
+        refuse_if(
+            is_no_direction,
+            "direction",
+            "it must be 0 or 1, as in the operator's GTFS",
+        )?;
+        let lead_is_too_long = self.lead.is_some_and(|lead| lead.signed().as_hours() >= 24);
+        refuse_if(lead_is_too_long, "lead", "it must be under 24h")?;
+        refuse_if(has_blank(&self.routes), "routes", "a name is blank")?;
+        refuse_if(has_blank(&self.stops), "stops", "a name is blank")?;
+        refuse_if(has_blank(&self.exclude), "exclude", "a word is blank")?;
+        refuse_if(self.include.contains(&Topic::Service), "include", TOPICS)?;
+        let effect_is_unstated = self.min_effect.is_some_and(|least| !least.is_stated());
+        refuse_if(effect_is_unstated, "min_effect", EFFECTS)?;
+        refuse_if(
+            self.min_severity == Some(Severity::Unknown),
+            "min_severity",
+            SEVERITIES,
+        )
     }
 }
 
@@ -155,31 +160,31 @@ mod tests {
         toml::from_str(&format!("destination = 'me'\noperator = 'metro'\n{keys}")).unwrap()
     }
 
-    fn id(keys: &str) -> String {
-        Subscription::new(spec(keys)).id
+    fn key(keys: &str) -> String {
+        spec(keys).content_key()
     }
 
     #[test]
-    fn a_default_that_is_written_out_keeps_the_id() {
+    fn a_default_that_is_written_out_keeps_the_content_key() {
         for keys in [
             "lead = '30m'",
             "lead = '1800s'",
             "operator_wide = true",
             "briefing_at = '16:00'",
         ] {
-            assert_eq!(id(keys), id(""), "{keys}");
+            assert_eq!(key(keys), key(""), "{keys}");
         }
         for keys in [
             "lead = '0s'",
             "operator_wide = false",
             "briefing_at = '17:00'",
         ] {
-            assert_ne!(id(keys), id(""), "{keys}");
+            assert_ne!(key(keys), key(""), "{keys}");
         }
     }
 
     #[test]
-    fn ids_stay_the_same_between_releases() {
+    fn every_key_counts_towards_the_content_key_which_stays_the_same_between_releases() {
         let every_key = "
             routes = ['Red']
             stops = ['Cedar']
@@ -198,7 +203,10 @@ mod tests {
             exclude = ['ball game']
             paused_until = '2027-01-11'
             mute = ['7k2m9qd41xfe']";
-        assert_eq!(id(every_key), "27350dd76ca92bf0");
+        for line in every_key.lines().skip(1) {
+            assert_ne!(key(line), key(""), "{line}");
+        }
+        assert_eq!(key(every_key), "41e473154ef2920e2e8078812680a2cd");
     }
 
     #[test]

@@ -6,6 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::reason::Reason;
 use super::rider::{Hours, Rider};
 use super::situation::Audience;
+use super::subscription::DEFAULT_BRIEFING;
 use super::thread::{Told, Warned};
 use crate::incident::Tracked;
 use crate::transit::{Effect, Period, Zone};
@@ -15,7 +16,6 @@ const DAY: SignedDuration = SignedDuration::from_hours(24);
 const LONG_CLOSURE_NOTICE: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// Impact that resumes after a longer break than this earns another reminder.
 const FORGOTTEN_AFTER: SignedDuration = SignedDuration::from_hours(72);
-pub const DEFAULT_BRIEFING: Time = time(16, 0, 0, 0);
 /// A briefing that the rider set for the night may go out this late, and then waits for morning.
 const NIGHT_BRIEFING_GRACE: SignedDuration = SignedDuration::from_hours(1);
 const NIGHT_STARTS: Time = time(22, 0, 0, 0);

@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::model::{Absence, EndWatch, Ended, Ending, Tracked, Trust};
 use super::{relate, resumed};
-use crate::transit::{Alert, Topic};
+use crate::transit::{Alert, FeedId, Topic};
 
 /// An end that is only a guess may lapse before the operator moves it or withdraws the alert.
 const GUESS_GRACE: SignedDuration = SignedDuration::from_mins(30);
@@ -24,6 +24,7 @@ impl Tracked {
     pub(super) fn first_seen(alert: &Arc<Alert>, now: Timestamp) -> Self {
         let mut tracked = Self {
             alert: alert.clone(),
+            feed: FeedId::MAIN,
             wording: alert.wording(),
             revision: 1,
             first_seen: now,

@@ -9,13 +9,14 @@ use serde::{Deserialize, Serialize};
 use super::history::Event;
 use super::model::Incident;
 use super::relate::{Sighting, Vocabulary};
+use crate::transit::FeedId;
 
 #[derive(Clone, Debug, Default)]
 pub struct Ledger {
     pub operator: String,
     /// The incidents that a snapshot could still continue, by id.
     pub incidents: BTreeMap<String, Arc<Incident>>,
-    pub clock: FeedClock,
+    pub clocks: BTreeMap<FeedId, FeedClock>,
     pub vocabulary: Arc<Vocabulary>,
 }
 
@@ -42,6 +43,8 @@ pub struct Changes {
     pub sightings: Vec<Sighting>,
     /// The vocabulary to store, when new alerts have added to it.
     pub vocabulary: Option<Arc<Vocabulary>>,
+    /// The feed that was polled, and its clock.
+    pub feed: FeedId,
     pub clock: FeedClock,
     /// Whether some destination may now be owed something.
     pub is_news: bool,
@@ -59,8 +62,18 @@ impl Ledger {
         }
     }
 
+    pub fn clock(&self, feed: FeedId) -> FeedClock {
+        self.clocks.get(&feed).copied().unwrap_or_default()
+    }
+
+    /// The clock alone moves at every poll, and is stored only when it starts or stops lagging.
+    pub fn must_store(&self, changes: &Changes) -> bool {
+        let stored = self.clock(changes.feed);
+        !changes.incidents.is_empty() || changes.clock.behind_since != stored.behind_since
+    }
+
     pub fn apply(&mut self, changes: &Changes, now: Timestamp) {
-        self.clock = changes.clock;
+        self.clocks.insert(changes.feed, changes.clock);
         if let Some(vocabulary) = &changes.vocabulary {
             self.vocabulary = vocabulary.clone();
         }

@@ -12,7 +12,7 @@ mod tests;
 
 pub use change::Poll;
 pub use history::{Cause, Event, EventKind};
-pub use ledger::{Changes, Ledger};
+pub use ledger::{Changes, FeedClock, Ledger};
 pub use model::{Ended, Ending, Incident, REOPEN_WITHIN, Tracked};
 pub use reconcile::reconcile;
 pub use relate::{Relation, Sighting, Vocabulary};

@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::transit::{Alert, Network, Period, is_default};
+use crate::transit::{Alert, FeedId, Network, Period, is_default};
 
 /// An alert that returns within this time continues its incident.
 pub const REOPEN_WITHIN: SignedDuration = SignedDuration::from_mins(30);
@@ -33,6 +33,8 @@ pub struct Incident {
 pub struct Tracked {
     #[serde(deserialize_with = "Alert::deserialize_shared")]
     pub alert: Arc<Alert>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub feed: FeedId,
     /// `Alert::wording`, kept because every plan compares it.
     pub wording: u64,
     /// Rises when the operator changes something, and never when we do.

@@ -10,19 +10,20 @@ use super::history;
 use super::ledger::{Changes, FeedClock, Ledger};
 use super::model::{Ended, Ending, Incident, Tracked};
 use super::relate::{self, Sighting, Target, Vocabulary};
-use crate::transit::{Alert, Entry, Snapshot};
+use crate::transit::{Alert, Entry, FeedId, Snapshot};
 
 const MISSES_TO_END: u32 = 3;
-/// When most of a feed vanishes at once, the feed is more likely broken than the network mended.
+/// When most of a feed vanishes at once, a fault in the feed is likelier than so many recoveries.
 const MISSES_AFTER_MASS_EXIT: u32 = 10;
 const MASS_EXIT: usize = 5;
 /// After this long, a feed whose clock went back is believed.
 const IGNORE_OLDER_FOR: SignedDuration = SignedDuration::from_mins(10);
 
 pub fn reconcile(ledger: &Ledger, snapshot: &Snapshot, poll: Poll) -> Changes {
-    let clock = read_clock(ledger.clock, snapshot.generated_at, poll.at);
+    let clock = read_clock(ledger.clock(snapshot.feed), snapshot.generated_at, poll.at);
     if clock.behind_since.is_some() {
         return Changes {
+            feed: snapshot.feed,
             clock,
             ignored: true,
             look_again: Some(poll.at),
@@ -31,6 +32,7 @@ pub fn reconcile(ledger: &Ledger, snapshot: &Snapshot, poll: Poll) -> Changes {
     }
 
     let mut draft = Draft {
+        feed: snapshot.feed,
         ledger,
         edited: BTreeMap::new(),
         poll,
@@ -40,6 +42,7 @@ pub fn reconcile(ledger: &Ledger, snapshot: &Snapshot, poll: Poll) -> Changes {
     let (sightings, vocabulary) = draft.admit(&newcomers);
 
     let mut changes = Changes {
+        feed: snapshot.feed,
         sightings,
         vocabulary,
         clock,
@@ -79,6 +82,7 @@ fn read_clock(clock: FeedClock, generated_at: Option<Timestamp>, now: Timestamp)
 struct Draft<'a> {
     ledger: &'a Ledger,
     edited: BTreeMap<String, Incident>,
+    feed: FeedId,
     poll: Poll,
 }
 
@@ -90,6 +94,13 @@ impl<'a> Draft<'a> {
             .values()
             .map(Arc::as_ref)
             .filter(move |incident| incident.is_current(now))
+    }
+
+    /// A poll says nothing about the alerts of the operator's other feeds.
+    fn alerts_of_this_feed(&self) -> impl Iterator<Item = &'a Tracked> + use<'a> {
+        let feed = self.feed;
+        let alerts = self.known().flat_map(|incident| &incident.alerts);
+        alerts.filter(move |tracked| tracked.feed == feed)
     }
 
     fn edit(&mut self, incident: &Incident) -> &mut Incident {
@@ -113,16 +124,15 @@ impl<'a> Draft<'a> {
             .filter(|entry| entry.id().is_none())
             .count();
         let accounted_for = self
-            .known()
-            .flat_map(Incident::live)
-            .filter(|tracked| tracked.is_perhaps_unreadable())
+            .alerts_of_this_feed()
+            .filter(|tracked| tracked.ended.is_none() && tracked.is_perhaps_unreadable())
             .count();
         let needed = self.misses_needed(&entries);
 
         let mut known_ids = HashSet::new();
         for incident in self.known() {
             for (index, tracked) in incident.alerts.iter().enumerate() {
-                if !tracked.is_current(self.poll.at) {
+                if tracked.feed != self.feed || !tracked.is_current(self.poll.at) {
                     continue;
                 }
                 known_ids.insert(tracked.alert.id.as_str());
@@ -154,9 +164,8 @@ impl<'a> Draft<'a> {
 
     fn misses_needed(&self, entries: &HashMap<&str, &Entry>) -> u32 {
         let listed_before = self
-            .known()
-            .flat_map(|incident| &incident.alerts)
-            .filter(|t| t.absence.is_none());
+            .alerts_of_this_feed()
+            .filter(|tracked| tracked.absence.is_none());
         let (stayed, vanished): (Vec<_>, Vec<_>) =
             listed_before.partition(|tracked| entries.contains_key(tracked.alert.id.as_str()));
         let is_mass_exit = vanished.len() >= MASS_EXIT && vanished.len() > stayed.len();
@@ -197,7 +206,10 @@ impl<'a> Draft<'a> {
         let now = self.poll.at;
         let mut newcomers: Vec<Tracked> = newcomers
             .iter()
-            .map(|alert| Tracked::first_seen(alert, now))
+            .map(|alert| Tracked {
+                feed: self.feed,
+                ..Tracked::first_seen(alert, now)
+            })
             .collect();
         newcomers.sort_by(|a, b| a.alert.id.cmp(&b.alert.id));
         self.forget_earlier_uses(&newcomers);
@@ -253,10 +265,10 @@ impl<'a> Draft<'a> {
 
     /// An incident keeps its long-gone alerts for a while, and one of their ids may be in use again.
     fn forget_earlier_uses(&mut self, sorted: &[Tracked]) {
+        let feed = self.feed;
         let is_reused = |old: &Tracked| {
-            sorted
-                .binary_search_by(|new| new.alert.id.cmp(&old.alert.id))
-                .is_ok()
+            let same_id = sorted.binary_search_by(|new| new.alert.id.cmp(&old.alert.id));
+            old.feed == feed && same_id.is_ok()
         };
         for incident in self
             .known()
@@ -274,7 +286,8 @@ impl<'a> Draft<'a> {
             .filter(|incident| !self.edited.contains_key(&incident.id));
         let live = untouched
             .chain(self.edited.values())
-            .flat_map(Incident::live);
+            .flat_map(Incident::live)
+            .filter(|tracked| tracked.feed == self.feed);
         live.filter_map(|tracked| {
             if tracked.absence.is_some() {
                 Some(self.poll.at)

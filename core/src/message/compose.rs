@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::card::{Card, Tone};
 use super::title::{self, known_stops, what};
 use super::{briefing, when};
-use crate::commute::{Change, Kind, Message, Placement, Story, Subject};
+use crate::commute::{Change, Kind, Message, MissingName, NameKind, Placement, Story, Subject};
 use crate::incident::{Ending, speaks_of_resuming};
 use crate::transit::{Effect, Topic, text};
 
@@ -24,6 +24,11 @@ pub fn card(message: &Message) -> Card {
             [only] if old + beyond == 0 => single_planned(only, now),
             _ => briefing::card(stories, *old, *beyond, now),
         },
+        Subject::MissingNames {
+            operator_name,
+            names,
+            ..
+        } => missing_names(operator_name, names),
         Subject::Feed {
             operator_name,
             zone,
@@ -237,6 +242,34 @@ fn feed_notice(kind: Kind, operator: &str, since: &str) -> Card {
         tone: Tone::Warning,
         title: format!("{operator}: alerts unavailable"),
         paragraphs: vec![text],
+        ..Card::default()
+    }
+}
+
+fn missing_names(operator: &str, names: &[MissingName]) -> Card {
+    let operator = text::shorten(operator, 80);
+    let sentence = |name: &MissingName| {
+        let noun = match name.kind {
+            NameKind::Route => "route",
+            NameKind::Stop => "stop",
+        };
+        let shown = text::shorten(name.last_known_as.as_ref().unwrap_or(&name.typed), 80);
+        match name.last_known_as {
+            Some(_) => format!("The timetable no longer has the {noun} \"{shown}\"."),
+            None => format!("I cannot tell which {noun} in the timetable \"{shown}\" is."),
+        }
+    };
+    let mut paragraphs: Vec<String> = names.iter().take(10).map(sentence).collect();
+    if names.len() > 10 {
+        paragraphs.push(format!("The same goes for {} more.", names.len() - 10));
+    }
+    paragraphs.push(format!(
+        "You may miss alerts until you subscribe again with a name that {operator} uses now."
+    ));
+    Card {
+        tone: Tone::Warning,
+        title: format!("{operator}: check your subscription"),
+        paragraphs,
         ..Card::default()
     }
 }

@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::commute::{Kind, Message, Story, Subject};
+use crate::commute::{Kind, Message, NameKind, Story, Subject};
 use crate::incident::Ending;
-use crate::transit::{Effect, Named, Severity, text};
+use crate::transit::{Effect, Severity, text};
 
 /// Standard Webhooks advises bodies under 20 kB. These limits on its parts keep to that.
 const TEXT_BYTES: usize = 6000;
@@ -26,6 +26,11 @@ enum Data<'a> {
     Feed {
         operator: &'a str,
         failing_since: Timestamp,
+    },
+    MissingNames {
+        operator: &'a str,
+        routes: Vec<&'a String>,
+        stops: Vec<&'a String>,
     },
 }
 
@@ -56,11 +61,25 @@ pub fn event(message: &Message) -> String {
         Kind::Cleared => "incident.cleared",
         Kind::FeedDown => "feed.down",
         Kind::FeedRecovered => "feed.recovered",
+        Kind::NamesMissing => "subscription.names_missing",
     };
     let data = match &message.subject {
         Subject::Incident { story, .. } => Data::Incident(Box::new(incident(story))),
         Subject::Briefing { stories, .. } => {
             Data::Incidents(stories.iter().map(incident).collect())
+        }
+        Subject::MissingNames {
+            operator, names, ..
+        } => {
+            let typed = |kind| {
+                let of_kind = names.iter().filter(move |name| name.kind == kind);
+                first_that_fit(of_kind.map(|name| &name.typed), LIST_BYTES)
+            };
+            Data::MissingNames {
+                operator,
+                routes: typed(NameKind::Route),
+                stops: typed(NameKind::Stop),
+            }
         }
         Subject::Feed {
             operator,
@@ -91,9 +110,9 @@ fn incident(story: &Story) -> Incident<'_> {
         url: story.url.as_deref(),
         effect: story.effect,
         severity: story.severity,
-        routes: first_that_fit(&story.routes, |route| &route.id, LIST_BYTES),
-        route_names: first_that_fit(&story.routes, |route| &route.name, LIST_BYTES / 3),
-        stops: first_that_fit(&story.stops, |stop| &stop.id, LIST_BYTES / 2),
+        routes: first_that_fit(story.routes.iter().map(|route| &route.id), LIST_BYTES),
+        route_names: first_that_fit(story.routes.iter().map(|route| &route.name), LIST_BYTES / 3),
+        stops: first_that_fit(story.stops.iter().map(|stop| &stop.id), LIST_BYTES / 2),
         start: story.start(),
         end: story.impact.and_then(|impact| impact.end),
         ending: story.ending,
@@ -106,13 +125,13 @@ fn within_bytes(description: &str) -> String {
     text::shorten(description, characters)
 }
 
-/// One field of the first items, as many as fit in `bytes` of a JSON array.
-fn first_that_fit(items: &[Named], field: fn(&Named) -> &String, bytes: usize) -> Vec<&String> {
+/// The first values, as many as fit in `bytes` of a JSON array.
+fn first_that_fit<'a>(values: impl Iterator<Item = &'a String>, bytes: usize) -> Vec<&'a String> {
     const QUOTES_AND_COMMA: usize = 3;
     let mut used = 0;
     let fits = |value: &&String| {
         used += value.len() + QUOTES_AND_COMMA;
         used <= bytes
     };
-    items.iter().map(field).take_while(fits).collect()
+    values.take_while(fits).collect()
 }

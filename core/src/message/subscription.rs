@@ -1,64 +1,99 @@
 //! A subscription in words, so that people can see what was understood.
 
-use crate::commute::{OperatorView, Spec};
-use crate::transit::{Network, text};
+use crate::commute::{Filter, OperatorView, Resolved, Spec, Subscription};
+use crate::transit::text;
 
-/// With the operator at hand, names are given as the operator writes them, and the time zone is always named.
+/// With the operator at hand, names are given as the operator writes them, and the time zone is
+/// always named.
 pub fn describe(spec: &Spec, operator: Option<&OperatorView>) -> String {
-    let no_names = Network::default();
-    let network = operator.map_or(&no_names, |operator| &operator.network);
-    let route = |typed: &String| {
-        network
-            .find_route(typed)
-            .map_or(typed.as_str(), |id| network.route_name(id))
-            .to_owned()
+    let resolved = operator.map(|operator| Filter::new(spec, &operator.network).resolved);
+    describe_resolved(spec, &resolved.unwrap_or_default(), operator)
+}
+
+/// The same for a stored one, whose routes and stops may have been renamed since.
+pub fn describe_stored(subscription: &Subscription, operator: Option<&OperatorView>) -> String {
+    let resolved = operator.map(|operator| Filter::of(subscription, &operator.network).resolved);
+    describe_resolved(
+        &subscription.spec,
+        resolved.as_ref().unwrap_or(&subscription.resolved),
+        operator,
+    )
+}
+
+fn describe_resolved(spec: &Spec, resolved: &Resolved, operator: Option<&OperatorView>) -> String {
+    let mut parts = vec![scope(spec, resolved)];
+    parts.extend(spec.direction.map(|id| format!("direction {id}")));
+    parts.push(times(spec, operator));
+    if spec.accessibility {
+        parts.push("with elevator and escalator notices".to_owned());
+    }
+    if let Some(least) = spec.min_effect {
+        parts.push(format!("{} or worse", least.label().to_lowercase()));
+    }
+    if let Some(least) = spec.min_severity {
+        parts.push(format!("severity {least:?} or worse").to_lowercase());
+    }
+    if !spec.include.is_empty() {
+        let topics: Vec<&str> = spec.include.iter().map(|topic| topic.label()).collect();
+        parts.push(format!("with {} notices", text::list(&topics, 5)));
+    }
+    if spec.operator_wide == Some(false) {
+        parts.push("no operator-wide notices".to_owned());
+    }
+    if !spec.exclude.is_empty() {
+        parts.push(format!("except {}", text::list(&spec.exclude, 10)));
+    }
+    if let Some(date) = spec.paused_until {
+        parts.push(format!("paused until {}", date.strftime("%a %-d %b %Y")));
+    }
+    let name = operator.map_or(&spec.operator, |operator| &operator.name);
+    format!("{name}: {}", parts.join(", "))
+}
+
+fn scope(spec: &Spec, resolved: &Resolved) -> String {
+    if !spec.has_filter() {
+        return "everything".to_owned();
+    }
+    // A name that stands for several routes, such as a line with branches, is kept as typed.
+    let route = |typed: &String| match resolved.routes.get(typed).map(Vec::as_slice) {
+        Some([only]) => only.name.clone(),
+        _ => typed.clone(),
     };
     let stop = |typed: &str| {
-        let station = network
-            .find_stations(typed)
-            .ok()
-            .and_then(|ids| ids.first());
-        station.map_or(typed, |id| network.stop_name(id)).to_owned()
+        let first = resolved
+            .stops
+            .get(typed)
+            .and_then(|stations| stations.first());
+        first.map_or(typed, |station| &station.name).to_owned()
     };
-    let routes: Vec<String> = spec.routes.iter().map(route).collect();
-    let stops: Vec<String> = spec.stops.iter().map(|typed| stop(typed)).collect();
-    let scope = [
-        (!spec.has_filter()).then(|| "everything".to_owned()),
-        (!routes.is_empty()).then(|| text::list(&routes, 10)),
-        spec.ride()
-            .map(|(from, to)| format!("from {} to {}", stop(from), stop(to))),
-        (!stops.is_empty()).then(|| format!("at {}", text::list(&stops, 10))),
-    ];
+    let mut parts = Vec::new();
+    if !spec.routes.is_empty() {
+        let routes: Vec<String> = spec.routes.iter().map(route).collect();
+        parts.push(text::list(&routes, 10));
+    }
+    if let Some((from, to)) = spec.ride() {
+        parts.push(format!("from {} to {}", stop(from), stop(to)));
+    }
+    if !spec.stops.is_empty() {
+        let stops: Vec<String> = spec.stops.iter().map(|typed| stop(typed)).collect();
+        parts.push(format!("at {}", text::list(&stops, 10)));
+    }
+    parts.join(" ")
+}
+
+fn times(spec: &Spec, operator: Option<&OperatorView>) -> String {
     let windows: Vec<String> = spec.when.iter().map(ToString::to_string).collect();
     let when = if windows.is_empty() {
         "at any time".to_owned()
     } else {
         text::list(&windows, 10)
     };
-    let zone = spec
+    match spec
         .timezone
         .as_ref()
-        .or(operator.map(|operator| &operator.zone));
-    let topics: Vec<&str> = spec.include.iter().map(|topic| topic.label()).collect();
-    let parts = [
-        Some(scope.into_iter().flatten().collect::<Vec<_>>().join(" ")),
-        spec.direction.map(|id| format!("direction {id}")),
-        Some(zone.map_or_else(|| when.clone(), |zone| format!("{when} ({})", zone.label()))),
-        spec.accessibility
-            .then(|| "with elevator and escalator notices".to_owned()),
-        spec.min_effect
-            .map(|least| format!("{} or worse", least.label().to_lowercase())),
-        spec.min_severity
-            .map(|least| format!("severity {least:?} or worse").to_lowercase()),
-        (!topics.is_empty()).then(|| format!("with {} notices", text::list(&topics, 5))),
-        (spec.operator_wide == Some(false)).then(|| "no operator-wide notices".to_owned()),
-        (!spec.exclude.is_empty()).then(|| format!("except {}", text::list(&spec.exclude, 10))),
-        spec.paused_until
-            .map(|date| format!("paused until {}", date.strftime("%a %-d %b %Y"))),
-    ];
-    let name = operator.map_or(&spec.operator, |operator| &operator.name);
-    format!(
-        "{name}: {}",
-        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
-    )
+        .or(operator.map(|operator| &operator.zone))
+    {
+        Some(zone) => format!("{when} ({})", zone.label()),
+        None => when,
+    }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::subscription::describe;
+use super::subscription::describe_stored;
 use super::{title, when};
 use crate::commute::{self, Kind, Mismatch, OperatorView, Reason, Situation, Spec};
 use crate::incident::Incident;
@@ -61,7 +61,7 @@ fn finding_lines(situation: Situation, incident: &Incident, is_suspended: bool) 
             .iter()
             .find(|each| Some(each.id.as_str()) == finding.subscription);
         if let Some(subscription) = subscription {
-            let described = describe(&subscription.spec, Some(operator));
+            let described = describe_stored(subscription, Some(operator));
             lines.push(format!("• {described} — {reason}."));
             continue;
         }

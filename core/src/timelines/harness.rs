@@ -42,7 +42,7 @@ pub struct Reader {
 
 fn subscription(destination: &str, keys: &str) -> Subscription {
     let table = format!("destination = '{destination}'\noperator = 'metro'\n{keys}");
-    Subscription::new(toml::from_str(&table).unwrap())
+    Subscription::new(keys, toml::from_str(&table).unwrap())
 }
 
 fn zone() -> Zone {

@@ -154,9 +154,19 @@ impl Alert {
 /// move their clock only when an alert changes.
 pub const FROZEN_AFTER: SignedDuration = SignedDuration::from_hours(1);
 
+/// Tells the feeds of one operator apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct FeedId(pub i32);
+
+impl FeedId {
+    /// The feed at the operator's `url`.
+    pub const MAIN: Self = Self(0);
+}
+
 /// What one good poll listed.
 #[derive(Clone, Debug, Default)]
 pub struct Snapshot {
+    pub feed: FeedId,
     /// The feed's own clock.
     pub generated_at: Option<Timestamp>,
     pub entries: Vec<Entry>,

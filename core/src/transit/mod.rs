@@ -11,7 +11,7 @@ pub mod text;
 mod time;
 mod topic;
 
-pub use alert::{Alert, Entry, FROZEN_AFTER, Id, Selector, Snapshot, Translation};
+pub use alert::{Alert, Entry, FROZEN_AFTER, FeedId, Id, Selector, Snapshot, Translation};
 pub use effect::{Effect, Severity};
 pub use lookup::{NameError, Named};
 pub use names::key as name_key;

@@ -1,7 +1,6 @@
 //! Posts, replies and edits through the Bot Connector.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use linewatch_core::commute::{Placement, Posted};
 use reqwest::{Client, Method, StatusCode};
@@ -11,32 +10,13 @@ use url::Url;
 use super::codes;
 use super::token::Tokens;
 use crate::channels::http::{self, Answer};
-use crate::channels::{Next, Pace, SendError};
+use crate::channels::{Next, SendError};
 use crate::config::{Config, Secret, SecretUrl, Teams};
 
 #[derive(Clone)]
 pub struct Bot {
     client: Client,
     tokens: Arc<Tokens>,
-}
-
-/// Teams allows a conversation 8 requests in 2 s and 1,800 an hour, and an app 50 a second. These
-/// paces leave some of that for answers to commands.
-pub fn pacing(destination: &str) -> Vec<Pace> {
-    vec![
-        Pace {
-            key: format!("destination {destination}"),
-            shared: false,
-            burst: 4,
-            period: Duration::from_millis(2100),
-        },
-        Pace {
-            key: "teams bot".into(),
-            shared: true,
-            burst: 15,
-            period: Duration::from_millis(33),
-        },
-    ]
 }
 
 impl Bot {

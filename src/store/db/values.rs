@@ -1,12 +1,41 @@
 //! Values on their way to PostgreSQL and back.
 
+use std::error::Error;
+
 use jiff::Timestamp;
+use linewatch_actors::ports::StoreError;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio_postgres::Row;
-use tokio_postgres::types::{FromSqlOwned, Json, ToSql, Type};
+use tokio_postgres::error::SqlState;
+use tokio_postgres::types::{FromSql, FromSqlOwned, Json, ToSql, Type};
 
-use super::{Result, StoreError};
+use crate::store::records::{self, Record};
+
+pub type Result<T> = std::result::Result<T, StoreError>;
+
+/// Sorts an error by whether trying again could help.
+pub fn store_error(error: &tokio_postgres::Error) -> StoreError {
+    let Some(answer) = error.as_db_error() else {
+        return StoreError::Unavailable(match error.source() {
+            Some(cause) => format!("{error}: {cause}"),
+            None => error.to_string(),
+        });
+    };
+    let message = answer.message().to_owned();
+    // Bad data, a broken constraint, bad SQL, or a limit of PostgreSQL's own.
+    let final_classes = ["22", "23", "42", "54"];
+    if *answer.code() == SqlState::UNDEFINED_TABLE {
+        StoreError::NoSchema(message)
+    } else if final_classes
+        .iter()
+        .any(|class| answer.code().code().starts_with(class))
+    {
+        StoreError::Refused(message)
+    } else {
+        StoreError::Unavailable(message)
+    }
+}
 
 /// A value whose SQL type is known without asking the server.
 pub trait Param: Sync {
@@ -24,10 +53,12 @@ macro_rules! params {
 }
 
 params! {
-    bool => BOOL, i32 => INT4, i64 => INT8, f64 => FLOAT8, &str => TEXT, String => TEXT, Option<&str> => TEXT,
-    Timestamp => TIMESTAMPTZ, Option<Timestamp> => TIMESTAMPTZ, Vec<&str> => TEXT_ARRAY, Vec<String> => TEXT_ARRAY,
-    Vec<Option<String>> => TEXT_ARRAY, Vec<bool> => BOOL_ARRAY, Vec<i32> => INT4_ARRAY, Vec<i64> => INT8_ARRAY,
-    Vec<Option<Timestamp>> => TIMESTAMPTZ_ARRAY, Vec<u8> => BYTEA,
+    bool => BOOL, i32 => INT4, i64 => INT8, f64 => FLOAT8, Vec<u8> => BYTEA,
+    &str => TEXT, String => TEXT, Option<&str> => TEXT,
+    Timestamp => TIMESTAMPTZ, Option<Timestamp> => TIMESTAMPTZ,
+    Vec<&str> => TEXT_ARRAY, Vec<String> => TEXT_ARRAY, &[String] => TEXT_ARRAY,
+    Vec<Option<String>> => TEXT_ARRAY, Vec<bool> => BOOL_ARRAY, Vec<i32> => INT4_ARRAY,
+    Vec<i64> => INT8_ARRAY, Vec<Option<Timestamp>> => TIMESTAMPTZ_ARRAY,
 }
 
 macro_rules! json_params {
@@ -45,6 +76,10 @@ json_params! { Json<T> => JSON, Option<Json<T>> => JSON, Vec<Option<Json<T>>> =>
 pub trait Columns {
     fn value<T: FromSqlOwned>(&self, column: &str) -> Result<T>;
 
+    /// `None` if the column is null. The error says why the record cannot be read.
+    fn record<T: Record>(&self, column: &str) -> std::result::Result<Option<T>, String>;
+
+    /// For JSON that a query has built, and never for a stored body.
     fn json<T: DeserializeOwned>(&self, column: &str) -> Result<T> {
         self.value::<Json<T>>(column).map(|json| json.0)
     }
@@ -52,8 +87,38 @@ pub trait Columns {
 
 impl Columns for Row {
     fn value<T: FromSqlOwned>(&self, column: &str) -> Result<T> {
-        self.try_get(column)
-            .map_err(|error| StoreError::Refused(format!("{column}: {}", StoreError::from(error))))
+        get(self, column)
+    }
+
+    fn record<T: Record>(&self, column: &str) -> std::result::Result<Option<T>, String> {
+        let stored: Option<Undecoded> = get(self, column).map_err(|error| error.to_string())?;
+        stored.map(|stored| records::decode(stored.0)).transpose()
+    }
+}
+
+/// A text column, with no copy made.
+pub fn text<'a>(row: &'a Row, column: &str) -> Result<&'a str> {
+    get(row, column)
+}
+
+fn get<'a, T: FromSql<'a>>(row: &'a Row, column: &str) -> Result<T> {
+    let refused = |error| StoreError::Refused(format!("{column}: {}", store_error(&error)));
+    row.try_get(column).map_err(refused)
+}
+
+/// The bytes of a `json` or `text` column.
+struct Undecoded<'a>(&'a [u8]);
+
+impl<'a> FromSql<'a> for Undecoded<'a> {
+    fn from_sql(
+        _: &Type,
+        raw: &'a [u8],
+    ) -> std::result::Result<Self, Box<dyn Error + Sync + Send>> {
+        Ok(Self(raw))
+    }
+
+    fn accepts(column: &Type) -> bool {
+        [Type::JSON, Type::TEXT].contains(column)
     }
 }
 

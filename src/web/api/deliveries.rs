@@ -18,11 +18,12 @@ use super::problem::{Problem, Result};
 pub struct Delivery {
     at: Time,
     destination: String,
-    /// `new`, `update`, `reminder`, `cleared`, `briefing`, `edit`, `feed-down` or `feed-recovered`.
+    /// `new`, `update`, `reminder`, `cleared`, `briefing`, `edit`, or one of the notices
+    /// `feed-down`, `feed-recovered` and `names-missing`.
     kind: String,
-    /// Empty for `feed-down` and `feed-recovered`.
+    /// Empty for a notice.
     incidents: Vec<String>,
-    /// The operator that a `feed-down` or `feed-recovered` is about.
+    /// The operator that a notice is about.
     operator: Option<String>,
     outcome: Outcome,
     /// Why it failed.
@@ -93,7 +94,7 @@ pub async fn why(
     destinations::find(&app, &id).await?;
     let stored = app.db.incident_by_id(&incident, true).await?;
     let stored = stored.ok_or_else(|| Problem::not_found("incident", &incident))?;
-    let case = app.load_case(&id, &stored).await?;
+    let case = app.db.load_case(&id, &stored).await?;
     let case = case.ok_or_else(|| Problem::not_found("destination", &id))?;
     let situation = Situation {
         destination: &case.destination,

@@ -148,7 +148,7 @@ pub async fn list(
     for _ in 0..MAX_BATCHES {
         let rows = search.candidates(&app, &batch).await?;
         let operators = BTreeSet::from_iter(rows.iter().map(|(_, it)| it.operator.clone()));
-        let world = app.load_world(operators.into_iter().collect()).await?;
+        let world = app.db.load_world(operators.into_iter().collect()).await?;
         for (position, incident) in &rows {
             if let Some(operator) = world.get(&incident.operator)
                 && search.matches(incident, &operator.network, now)
@@ -182,7 +182,7 @@ pub async fn show(app: Data<App>, Path(id): Path<String>) -> Result<Json<Inciden
     let missing = || Problem::not_found("incident", &id);
     let stored = app.db.incident_by_id(&id, false).await?;
     let stored = stored.ok_or_else(missing)?;
-    let world = app.load_world(vec![stored.operator.clone()]).await?;
+    let world = app.db.load_world(vec![stored.operator.clone()]).await?;
     let operator = world.get(&stored.operator).ok_or_else(missing)?;
     let incident = Incident::new(&stored, &operator.network, Timestamp::now());
     Ok(Json(IncidentWithHistory {

@@ -3,7 +3,7 @@
 use actix_web::HttpResponse;
 use actix_web::http::{StatusCode, header};
 use actix_web::web::{Json, Payload};
-use linewatch_core::commute::{self, Filter, Spec};
+use linewatch_core::commute::{Filter, Spec};
 use linewatch_core::transit::{Effect, Severity, Topic};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -136,20 +136,15 @@ pub async fn show(app: Admin, Path(id): Path<String>) -> Result<Json<Subscriptio
     ),
 )]
 pub async fn create(app: Admin, body: Payload) -> Result<HttpResponse> {
-    let new = commute::Subscription::new(Fault::read(input::object(body).await?)?);
-    if app
-        .config()
-        .subscriptions
-        .iter()
-        .any(|each| each.id == new.id)
-    {
+    let spec: Spec = Fault::read(input::object(body).await?)?;
+    if app.config().has_subscription(&spec) {
         return Err(Problem::read_only("subscription"));
     }
-    check(&app, &new.spec).await?;
-    let status = match app.db.subscribe(&new, store::Origin::Api, None).await? {
-        Added::New => StatusCode::CREATED,
-        Added::AlreadyThere => StatusCode::OK,
-        Added::NoDestination => return Err(no_destination(&new.spec)),
+    check(&app, &spec).await?;
+    let (status, id) = match app.db.subscribe(&spec, store::Origin::Api, None).await? {
+        Added::New { id } => (StatusCode::CREATED, id),
+        Added::AlreadyThere { id } => (StatusCode::OK, id),
+        Added::NoDestination => return Err(no_destination(&spec)),
         Added::Full => {
             let problem =
                 format!("it already has {MAX_SUBSCRIPTIONS} subscriptions, which is the most");
@@ -161,13 +156,10 @@ pub async fn create(app: Admin, body: Payload) -> Result<HttpResponse> {
         }
     };
     app.wake_notifier();
-    let location = (
-        header::LOCATION,
-        format!("/api/v1/subscriptions/{}", new.id),
-    );
+    let location = (header::LOCATION, format!("/api/v1/subscriptions/{id}"));
     Ok(HttpResponse::build(status)
         .insert_header(location)
-        .json(find_changeable(&app, &new.id).await?))
+        .json(find_changeable(&app, &id).await?))
 }
 
 /// Delete a subscription
@@ -197,7 +189,7 @@ async fn check(app: &Admin, spec: &Spec) -> Result<()> {
     destinations::lookup(app, &spec.destination)
         .await?
         .ok_or_else(|| no_destination(spec))?;
-    let world = app.load_world(vec![spec.operator.clone()]).await?;
+    let world = app.db.load_world(vec![spec.operator.clone()]).await?;
     let view = world.get(&spec.operator);
     // An operator that is only in another replica's file is known from the database alone.
     let has_timetable = match app.config().operator(&spec.operator) {

@@ -55,7 +55,7 @@ async fn load_front_page(app: &App, view: View) -> anyhow::Result<HttpResponse> 
         return Ok(not_found(app, "No operator with this id is being watched."));
     }
     let board = front::Board {
-        world: app.load_world(ids).await?,
+        world: app.db.load_world(ids).await?,
         statuses,
         hidden,
     };
@@ -81,7 +81,7 @@ async fn load_incident_page(app: &App, id: &str) -> anyhow::Result<Option<HttpRe
         return Ok(None);
     };
     let operator_id = &found.incident.operator;
-    let world = app.load_world(vec![operator_id.clone()]).await?;
+    let world = app.db.load_world(vec![operator_id.clone()]).await?;
     let mut healths = app.db.health_of(vec![operator_id.clone()]).await?;
     let health = healths.remove(operator_id).unwrap_or_default();
     let now = Timestamp::now();

@@ -1,0 +1,10 @@
+//! One actor for each operator. It schedules its own next run when a run ends, so runs never
+//! overlap and no operator waits for another.
+
+mod actor;
+mod assignment;
+mod poller;
+mod timetable;
+
+pub use actor::{Operator, PollNow};
+pub use assignment::{Assignment, Shared};

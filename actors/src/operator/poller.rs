@@ -1,0 +1,321 @@
+//! One poll: fetch, parse, and hand what is new to storage and then to the notifier.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use jiff::Timestamp;
+use linewatch_core::incident::Poll;
+use linewatch_core::polling::{FetchError, Fingerprints, LastPoll, Validators};
+use linewatch_core::transit::{Network, Snapshot};
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep, timeout};
+
+use super::assignment::{Assignment, Shared};
+use super::timetable::Current;
+use crate::metrics::{METRICS, poll_id};
+use crate::notifier::Announce;
+use crate::permits::{LastBody, Permit};
+use crate::ports::{Opened, Parsed, Reader, VersionedLedger};
+use crate::restart::{HUNG_AFTER, Watchdog};
+use crate::storage::Submit;
+use crate::tasks::{off_thread, retry_while_unavailable};
+
+/// Digesting a larger body would hold up the actors' thread for longer than about 0.2 ms.
+const DIGEST_UP_TO: usize = 2 << 20;
+
+pub struct Poller {
+    assignment: Assignment,
+    shared: Rc<Shared>,
+    watchdog: Watchdog,
+    timetable: Option<watch::Receiver<Current>>,
+    reader: Option<Box<dyn Reader>>,
+    last_body: LastBody,
+    /// Set only once storage has answered, so that a snapshot that was not stored is fetched again.
+    last_poll: Option<LastPoll>,
+    remembered: Option<Remembered>,
+}
+
+/// The last poll's alerts and incidents, which make the next change cheap. They are kept only while
+/// there is room.
+struct Remembered {
+    snapshot: Arc<Snapshot>,
+    known: VersionedLedger,
+    _room: Permit,
+}
+
+struct Fetched {
+    fingerprints: Fingerprints,
+    snapshot: Arc<Snapshot>,
+    permit: Permit,
+}
+
+/// A good poll gives the feed's own clock.
+type Outcome = Result<Option<Timestamp>, FetchError>;
+
+impl Poller {
+    pub fn new(
+        assignment: Assignment,
+        shared: Rc<Shared>,
+        watchdog: Watchdog,
+        timetable: Option<watch::Receiver<Current>>,
+    ) -> Self {
+        Self {
+            assignment,
+            shared,
+            watchdog,
+            timetable,
+            reader: None,
+            last_body: LastBody::default(),
+            last_poll: None,
+            remembered: None,
+        }
+    }
+
+    pub async fn poll(&mut self) -> Outcome {
+        self.wait_for_budget().await;
+        let network = self.network_for_a_new_reader().await;
+        let outcome = self.fetch(network).await;
+        // The reader holds alerts too, so it needs the same room.
+        if self.remembered.is_none() {
+            self.reader = None;
+        }
+        outcome
+    }
+
+    fn now(&self) -> Timestamp {
+        self.shared.ports.now()
+    }
+
+    async fn wait_for_budget(&self) {
+        let Some(budget) = &self.assignment.settings.budget else {
+            return;
+        };
+        let take_token = async || self.shared.ports.buckets.take(budget, self.now()).await;
+        while let Ok(Some(token_at)) = retry_while_unavailable(take_token).await {
+            // The jitter keeps one feed from always being first to the next token.
+            let jitter = budget.period.mul_f64(fastrand::f64() / 20.0);
+            sleep(token_at.duration_since(self.now()).unsigned_abs() + jitter).await;
+        }
+    }
+
+    /// `None` if there is a reader already, or no timetable.
+    async fn network_for_a_new_reader(&mut self) -> Option<Arc<Network>> {
+        let timetable = self.timetable.as_mut()?;
+        if timetable.has_changed().unwrap_or(false) {
+            // With other names the same body can give other alerts, so it is read afresh.
+            self.reader = None;
+            self.last_poll = None;
+            self.remembered = None;
+        }
+        if self.reader.is_some() {
+            return None;
+        }
+        let current = timetable
+            .wait_for(|it| *it != Current::NotKnownYet)
+            .await
+            .ok()?
+            .clone();
+        let Current::Digest(digest) = current else {
+            return None;
+        };
+        let store = &self.shared.ports.timetables;
+        let operator = &self.assignment.lease.operator;
+        retry_while_unavailable(async || store.network(operator, &digest).await)
+            .await
+            .ok()?
+    }
+
+    async fn fetch(&mut self, network: Option<Arc<Network>>) -> Outcome {
+        let started = Instant::now();
+        let limit = self.assignment.settings.timeout.get();
+        let Opened::Body {
+            validators,
+            content_type,
+            chunks,
+        } = self.open().await?
+        else {
+            return self.handle_not_modified().await;
+        };
+        // The wait for a permit is our own doing, and does not count against the feed.
+        let time_left = limit.saturating_sub(started.elapsed());
+        let permits = &self.shared.permits;
+        let mut permit = permits.for_body(&self.last_body).await;
+        let deadline = self.watchdog.expect_within(time_left + HUNG_AFTER);
+        let body = permits
+            .read_body(chunks, &mut permit, &mut self.last_body, time_left)
+            .await?;
+
+        let source = &self.assignment.settings.source;
+        let digest = (body.len() <= DIGEST_UP_TO).then(|| source.digest(&body));
+        if let Some((digest, last)) = digest.zip(self.last_poll.as_ref())
+            && last.covers_body(digest.digest, self.now())
+        {
+            let fingerprints = Fingerprints {
+                validators,
+                ..last.fingerprints
+            };
+            return Ok(self.note_unchanged(fingerprints, digest.stamp.or(last.feed_time)));
+        }
+        let parsed = self.parse(body, content_type, network).await?;
+        drop(deadline);
+        let fingerprints = Fingerprints {
+            validators,
+            body: digest.map(|digest| digest.digest),
+            entries: parsed.digest,
+        };
+        self.store_if_new(Fetched {
+            fingerprints,
+            snapshot: Arc::new(parsed.snapshot),
+            permit,
+        })
+        .await
+    }
+
+    async fn open(&self) -> Result<Opened, FetchError> {
+        let settings = &self.assignment.settings;
+        let last = self.last_poll.as_ref();
+        let validators =
+            last.and_then(|last| last.validators(self.remembered.is_some(), self.now()));
+        let none = Validators::default();
+        let request = settings.source.open(validators.unwrap_or(&none));
+        match timeout(settings.timeout.get(), request).await {
+            Ok(opened) => opened,
+            Err(_) => Err(FetchError::new(format!(
+                "timed out: no answer within {}",
+                settings.timeout
+            ))),
+        }
+    }
+
+    async fn parse(
+        &mut self,
+        body: Bytes,
+        content_type: Option<String>,
+        network: Option<Arc<Network>>,
+    ) -> Result<Parsed, FetchError> {
+        let reader = self.reader.take();
+        let settings = self.assignment.settings.clone();
+        let (reader, parsed) = off_thread(move || {
+            let mut reader =
+                reader.unwrap_or_else(|| settings.source.reader(&network.unwrap_or_default()));
+            let parsed = reader.read(&body, content_type.as_deref());
+            (reader, parsed)
+        })
+        .await;
+        self.reader = Some(reader);
+        parsed.map_err(FetchError::new)
+    }
+
+    async fn handle_not_modified(&mut self) -> Outcome {
+        let Some(last) = &self.last_poll else {
+            return Err(FetchError::new("it answered 304 Not Modified unasked"));
+        };
+        match &self.remembered {
+            Some(remembered) if !last.is_settled(self.now()) => {
+                let fetched = Fetched {
+                    fingerprints: last.fingerprints.clone(),
+                    snapshot: remembered.snapshot.clone(),
+                    permit: self.shared.permits.for_body(&LastBody::default()).await,
+                };
+                self.store_if_new(fetched).await
+            }
+            _ => {
+                METRICS.count_poll("unchanged");
+                Ok(last.feed_time)
+            }
+        }
+    }
+
+    async fn store_if_new(&mut self, fetched: Fetched) -> Outcome {
+        let feed_time = fetched.snapshot.generated_at;
+        let last = self.last_poll.as_ref();
+        if last.is_some_and(|last| last.covers_entries(fetched.fingerprints.entries, self.now())) {
+            return Ok(self.note_unchanged(fetched.fingerprints, feed_time));
+        }
+        // Boxed, so that the future of a quiet poll stays small.
+        Box::pin(self.store(fetched)).await?;
+        Ok(feed_time)
+    }
+
+    fn note_unchanged(
+        &mut self,
+        fingerprints: Fingerprints,
+        feed_time: Option<Timestamp>,
+    ) -> Option<Timestamp> {
+        METRICS.count_poll("unchanged");
+        let now = self.now();
+        if let Some(last) = &mut self.last_poll {
+            last.fingerprints = fingerprints;
+            last.feed_time = feed_time;
+        }
+        if let Some(Remembered {
+            snapshot, known, ..
+        }) = &mut self.remembered
+        {
+            known
+                .ledger
+                .clocks
+                .entry(snapshot.feed)
+                .or_default()
+                .advance(feed_time, now);
+            Arc::make_mut(snapshot).generated_at = feed_time;
+        }
+        feed_time
+    }
+
+    async fn store(&mut self, fetched: Fetched) -> Result<(), FetchError> {
+        let Assignment {
+            lease, settings, ..
+        } = &self.assignment;
+        let poll = Poll {
+            at: self.now(),
+            interval: settings.interval.signed(),
+        };
+        tracing::Span::current().record("poll", poll_id(&lease.operator, poll.at));
+        let snapshot = fetched.snapshot;
+        let permit = Arc::new(fetched.permit);
+        self.last_poll = None;
+        let mut known = self.remembered.take().map(|remembered| remembered.known);
+        let submit = || Submit {
+            lease: lease.clone(),
+            snapshot: snapshot.clone(),
+            poll,
+            known: known.take(),
+            span: tracing::Span::current(),
+            permit: permit.clone(),
+        };
+        let receipt = match self.shared.storage.ask(submit).await {
+            Ok(Some(receipt)) => receipt,
+            // Another replica has taken over, which is no fault of the feed.
+            Ok(None) => return Ok(()),
+            Err(error) => {
+                return Err(FetchError::new(format!(
+                    "its alerts could not be stored: {error}"
+                )));
+            }
+        };
+        METRICS.count_poll(if receipt.is_news {
+            "changed"
+        } else {
+            "unchanged"
+        });
+        if receipt.has_audience {
+            self.shared.notifier.ask(|| Announce).await;
+        }
+        self.last_poll = Some(LastPoll {
+            fingerprints: fetched.fingerprints,
+            feed_time: snapshot.generated_at,
+            look_again: receipt.look_again,
+        });
+        let known = receipt.known;
+        let size = snapshot.entries.len().max(known.ledger.incidents.len());
+        let room = self.shared.permits.for_remembering(size);
+        self.remembered = room.map(|room| Remembered {
+            snapshot,
+            known,
+            _room: room,
+        });
+        Ok(())
+    }
+}

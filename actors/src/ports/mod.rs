@@ -1,0 +1,13 @@
+//! All that the actors ask of the outside world. Tests put in-memory ports here, and pause the
+//! clock.
+
+mod channel;
+mod source;
+mod store;
+
+pub use channel::Channel;
+pub use source::{BodyDigest, Opened, OperatorSettings, Parsed, Reader, Source, TimetableOrigin};
+pub use store::{
+    Backlog, Batch, Buckets, Grant, Incidents, Lease, Leases, Outbox, Ports, StoreError,
+    StoreResult, StoredTimetable, Timetables, VersionedLedger, heartbeat_period,
+};

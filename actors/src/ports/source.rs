@@ -1,0 +1,71 @@
+//! The way to one operator's feed and timetable.
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use futures_util::stream::LocalBoxStream;
+use jiff::Timestamp;
+use linewatch_core::delivery::Bucket;
+use linewatch_core::polling::{Cadence, FetchError, Validators};
+use linewatch_core::transit::{Length, Network, Snapshot};
+
+/// What the actors need to know of an operator's configuration.
+pub struct OperatorSettings {
+    pub interval: Length,
+    pub timeout: Length,
+    pub cadence: Cadence,
+    /// Each poll takes a token from it.
+    pub budget: Option<Bucket>,
+    pub timetable: Option<TimetableOrigin>,
+    pub source: Box<dyn Source>,
+}
+
+#[derive(Clone)]
+pub struct TimetableOrigin {
+    /// A digest of the URL or path, since a URL may hold a key.
+    pub id: String,
+    pub is_local: bool,
+}
+
+#[async_trait(?Send)]
+pub trait Source: Send + Sync {
+    /// Returns when the headers have arrived. The caller limits how long that and the body take.
+    async fn open(&self, validators: &Validators) -> Result<Opened, FetchError>;
+
+    /// Quick enough for the actors' thread, since it decodes nothing.
+    fn digest(&self, body: &[u8]) -> BodyDigest;
+
+    fn reader(&self, network: &Network) -> Box<dyn Reader>;
+
+    async fn download_timetable(&self) -> Result<Network, String>;
+
+    /// Logs the names in the configuration that the timetable lacks.
+    fn check_configured_names(&self, network: &Network);
+}
+
+/// Turns bodies into snapshots. It may remember the last body, to decode only what has changed.
+pub trait Reader: Send {
+    fn read(&mut self, body: &[u8], content_type: Option<&str>) -> Result<Parsed, String>;
+}
+
+pub enum Opened {
+    NotModified,
+    Body {
+        validators: Validators,
+        content_type: Option<String>,
+        chunks: LocalBoxStream<'static, Result<Bytes, FetchError>>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BodyDigest {
+    /// Two bodies with the same digest list the same entries.
+    pub digest: u64,
+    /// The feed's own clock, where it was left out of the digest.
+    pub stamp: Option<Timestamp>,
+}
+
+pub struct Parsed {
+    pub snapshot: Snapshot,
+    /// Of the entries as the feed sent them.
+    pub digest: u64,
+}

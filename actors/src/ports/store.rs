@@ -1,0 +1,188 @@
+//! The store, as five small ports.
+
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+use linewatch_core::commute::World;
+use linewatch_core::delivery::{Bucket, Claim, Progress};
+use linewatch_core::incident::{Changes, Ledger};
+use linewatch_core::polling::Health;
+use linewatch_core::transit::Network;
+
+use super::channel::Channel;
+use super::source::OperatorSettings;
+
+/// The store and the clock. Sources come with leases, and channels with claims.
+#[derive(Clone)]
+pub struct Ports {
+    pub leases: Rc<dyn Leases>,
+    pub incidents: Rc<dyn Incidents>,
+    pub timetables: Rc<dyn Timetables>,
+    pub outbox: Rc<dyn Outbox>,
+    pub buckets: Rc<dyn Buckets>,
+    pub clock: Rc<dyn Fn() -> Timestamp>,
+}
+
+impl Ports {
+    pub fn now(&self) -> Timestamp {
+        (self.clock)()
+    }
+}
+
+pub type StoreResult<T> = Result<T, StoreError>;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum StoreError {
+    /// It may succeed later.
+    #[error("{0}")]
+    Unavailable(String),
+    /// The same request would fail again.
+    #[error("the database refused: {0}")]
+    Refused(String),
+    /// The server listens before the first migration has made the tables.
+    #[error("the database is not set up: {0}")]
+    NoSchema(String),
+    /// The write named an epoch or a version that has moved on.
+    #[error("another replica has taken over")]
+    Fenced,
+}
+
+/// Which operators this replica polls.
+#[async_trait(?Send)]
+pub trait Leases {
+    /// One heartbeat, which joins the cluster if need be. Gives all of this replica's leases
+    /// whenever they or the configuration may have changed.
+    async fn renew(&self) -> StoreResult<Option<Vec<Grant>>>;
+
+    /// Gives the operators to the other replicas, and keeps the claimed destinations.
+    async fn hand_over_operators(&self) -> StoreResult<()>;
+
+    /// Hands everything over at once, so that nobody waits for the lease to run out.
+    async fn leave(&self) -> StoreResult<()>;
+}
+
+/// How often `renew` is called, for leases of this length.
+pub fn heartbeat_period(lease: Duration) -> Duration {
+    (lease / 6).min(Duration::from_secs(2))
+}
+
+/// The right to write one operator's incidents. It is void once the epoch has moved on.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lease {
+    pub operator: String,
+    pub epoch: i64,
+}
+
+pub struct Grant {
+    pub lease: Lease,
+    /// The same `Arc` for as long as the operator's configuration stays the same.
+    pub settings: Arc<OperatorSettings>,
+    /// As the last owner left it.
+    pub health: Health,
+    /// Rises each time that an administrator asks for a poll.
+    pub poll_requests: i64,
+}
+
+/// What polls have found.
+#[async_trait(?Send)]
+pub trait Incidents {
+    async fn load_ledger(&self, lease: &Lease, now: Timestamp) -> StoreResult<VersionedLedger>;
+
+    /// Stores the changes and the interests to announce, all or nothing, and raises the version by
+    /// one. Says whether any subscription has one of the interests.
+    async fn save_changes(
+        &self,
+        lease: &Lease,
+        version: i64,
+        changes: &Changes,
+        interests: &[String],
+    ) -> StoreResult<bool>;
+
+    async fn save_health(&self, reports: &[(Lease, Health)]) -> StoreResult<()>;
+
+    /// Deletes one batch of what ended before `before`, and says whether there is more.
+    async fn prune(&self, before: Timestamp) -> StoreResult<bool>;
+}
+
+/// A ledger, and the version of the operator's row that it was read at.
+#[derive(Clone, Debug, Default)]
+pub struct VersionedLedger {
+    pub ledger: Ledger,
+    pub version: i64,
+}
+
+/// Timetables are kept, so that a restart or an outage of their origin costs nothing.
+#[async_trait(?Send)]
+pub trait Timetables {
+    async fn current(&self, operator: &str) -> StoreResult<Option<StoredTimetable>>;
+
+    /// `None` if it is gone or cannot be read.
+    async fn network(&self, operator: &str, digest: &str) -> StoreResult<Option<Arc<Network>>>;
+
+    /// Makes it the operator's current one, and gives its digest. Names may now match differently,
+    /// so this is a change to announce.
+    async fn save(
+        &self,
+        lease: &Lease,
+        network: Arc<Network>,
+        origin: &str,
+        fetched_at: Timestamp,
+    ) -> StoreResult<String>;
+}
+
+#[derive(Clone, Debug)]
+pub struct StoredTimetable {
+    pub digest: String,
+    /// The `TimetableOrigin::id` that it came from.
+    pub origin: String,
+    pub fetched_at: Timestamp,
+}
+
+/// The destinations that may be owed a message. Each has one owner at a time, so its messages keep
+/// their order.
+#[async_trait(?Send)]
+pub trait Outbox {
+    /// Marks as due the destinations that unannounced changes could concern, and says whether there
+    /// were any.
+    async fn announce(&self, now: Timestamp) -> StoreResult<bool>;
+
+    async fn backlog(&self) -> StoreResult<Backlog>;
+
+    /// After an error, some destinations may be claimed all the same: see `release_all_but`.
+    async fn claim(&self, limit: usize, now: Timestamp) -> StoreResult<Batch>;
+
+    /// Gives back what this replica has claimed and is not working on.
+    async fn release_all_but(&self, working_on: Vec<String>) -> StoreResult<()>;
+
+    /// Says for each whether it was accepted. One is refused when its claim has another owner.
+    async fn record(&self, batch: &[Progress]) -> StoreResult<Vec<bool>>;
+
+    /// A request recorded in `refused` may have arrived after the new owner's. Has the present state
+    /// of its incidents sent again, unless the write only repeated one that had got through.
+    async fn report_late_send(&self, refused: &Progress, incidents: &[String]) -> StoreResult<()>;
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Backlog {
+    pub next_due: Option<Timestamp>,
+    pub has_unannounced: bool,
+}
+
+pub struct Batch {
+    pub claims: Vec<(Claim, Box<dyn Channel>)>,
+    /// The operators that the claimed destinations follow.
+    pub world: Arc<World>,
+}
+
+/// Token buckets that hold across restarts and replicas.
+#[async_trait(?Send)]
+pub trait Buckets {
+    /// Takes a token, or else gives the time at which there is one.
+    async fn take(&self, bucket: &Bucket, now: Timestamp) -> StoreResult<Option<Timestamp>>;
+
+    /// Gives out no token before `until`, as a `Retry-After` asks.
+    async fn hold(&self, bucket: &Bucket, until: Timestamp) -> StoreResult<()>;
+}

@@ -1,0 +1,238 @@
+//! Turns snapshots into stored incidents, a few transactions at a time, and writes the feeds'
+//! health in batches.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use actix::prelude::*;
+use jiff::Timestamp;
+use linewatch_core::commute::interest;
+use linewatch_core::incident::{Poll, reconcile};
+use linewatch_core::message;
+use linewatch_core::polling::Health;
+use linewatch_core::transit::Snapshot;
+use tokio::sync::Semaphore;
+use tracing::{Instrument, Span};
+
+use crate::permits::Permit;
+use crate::ports::{Lease, Ports, StoreError, StoreResult, VersionedLedger};
+use crate::restart::{HUNG_AFTER, Watchdog};
+use crate::tasks::{catch_panic, off_thread, retry_while_unavailable};
+
+const TRANSACTIONS: u32 = 4;
+const WRITE_HEALTH_EVERY: Duration = Duration::from_secs(5);
+
+pub struct Storage {
+    ports: Ports,
+    watchdog: Watchdog,
+    retention: Duration,
+    /// The mailbox bounds nothing, since handlers that return futures empty it at once.
+    transactions: Arc<Semaphore>,
+    /// By operator.
+    unwritten_health: HashMap<String, (Lease, Health)>,
+    is_writing_health: bool,
+}
+
+/// Answered with `None` if another replica has taken the operator over.
+#[derive(Message)]
+#[rtype("Result<Option<Receipt>, String>")]
+pub struct Submit {
+    pub lease: Lease,
+    pub snapshot: Arc<Snapshot>,
+    pub poll: Poll,
+    /// From the last receipt, which saves reading it back.
+    pub known: Option<VersionedLedger>,
+    pub span: Span,
+    /// Held until the snapshot is stored, even if its operator stops first.
+    pub permit: Arc<Permit>,
+}
+
+pub struct Receipt {
+    pub known: VersionedLedger,
+    pub is_news: bool,
+    /// Somebody may be owed a message, so the notifier should hear of it now.
+    pub has_audience: bool,
+    pub look_again: Option<Timestamp>,
+}
+
+#[derive(Message)]
+#[rtype("()")]
+pub struct ReportHealth {
+    pub lease: Lease,
+    pub health: Health,
+    /// It is written now, and not with the next batch.
+    pub is_urgent: bool,
+}
+
+/// Answered when all that was submitted is stored.
+#[derive(Message)]
+#[rtype("()")]
+pub struct Flush;
+
+impl Storage {
+    pub fn new(ports: Ports, watchdog: Watchdog, retention: Duration) -> Self {
+        Self {
+            ports,
+            watchdog,
+            retention,
+            transactions: Arc::new(Semaphore::new(TRANSACTIONS as usize)),
+            unwritten_health: HashMap::new(),
+            is_writing_health: false,
+        }
+    }
+
+    fn write_health(&mut self, context: &mut Context<Self>) {
+        if self.is_writing_health || self.unwritten_health.is_empty() {
+            return;
+        }
+        self.is_writing_health = true;
+        let store = self.ports.incidents.clone();
+        let reports = self.take_reports();
+        let deadline = self.watchdog.expect_within(HUNG_AFTER);
+        let write = async move {
+            let _deadline = deadline;
+            let is_written = store.save_health(&reports).await.is_ok();
+            if is_written { Vec::new() } else { reports }
+        };
+        context.spawn(write.into_actor(self).map(|failed, storage, _| {
+            storage.is_writing_health = false;
+            for report in failed {
+                // A report that has come in meanwhile is newer.
+                let operator = report.0.operator.clone();
+                storage.unwritten_health.entry(operator).or_insert(report);
+            }
+        }));
+    }
+
+    fn take_reports(&mut self) -> Vec<(Lease, Health)> {
+        std::mem::take(&mut self.unwritten_health)
+            .into_values()
+            .collect()
+    }
+}
+
+impl Actor for Storage {
+    type Context = Context<Self>;
+
+    fn started(&mut self, context: &mut Context<Self>) {
+        context.run_interval(WRITE_HEALTH_EVERY, Self::write_health);
+        context.spawn(prune(self.ports.clone(), self.retention).into_actor(self));
+    }
+}
+
+/// A little at a time, so that no statement holds its locks for long.
+async fn prune(ports: Ports, retention: Duration) {
+    let mut pause = retention.min(Duration::from_secs(60));
+    loop {
+        tokio::time::sleep(pause).await;
+        pause = match ports.incidents.prune(ports.now() - retention).await {
+            Ok(true) => Duration::from_millis(200),
+            Ok(false) => retention.min(Duration::from_secs(3600)),
+            Err(error) => {
+                tracing::debug!(%error, "old rows could not be pruned");
+                retention.min(Duration::from_secs(600))
+            }
+        };
+    }
+}
+
+impl Handler<Submit> for Storage {
+    type Result = ResponseActFuture<Self, Result<Option<Receipt>, String>>;
+
+    fn handle(&mut self, mut submit: Submit, _: &mut Context<Self>) -> Self::Result {
+        let span = submit.span.clone();
+        let ports = self.ports.clone();
+        let watchdog = self.watchdog.clone();
+        let transactions = self.transactions.clone();
+        let work = async move {
+            let _permit = submit.permit.clone();
+            let _transaction = transactions.acquire().await;
+            let mut tries = 0;
+            let stored = retry_while_unavailable(async || {
+                tries += 1;
+                let _deadline = watchdog.expect_within(HUNG_AFTER);
+                store(&ports, &mut submit).await
+            });
+            // After a restart the operator would submit the same snapshot, and stop all others.
+            match catch_panic(stored).await.ok_or("they caused a panic")? {
+                Ok(mut receipt) => {
+                    // A commit that seemed to fail may have stored the news.
+                    receipt.has_audience |= tries > 1;
+                    Ok(Some(receipt))
+                }
+                Err(StoreError::Fenced) => Ok(None),
+                Err(error) => Err(error.to_string()),
+            }
+        };
+        Box::pin(work.instrument(span).into_actor(self))
+    }
+}
+
+/// Uses `submit.known` up, so that a retry starts from what the database has.
+async fn store(ports: &Ports, submit: &mut Submit) -> StoreResult<Receipt> {
+    let poll = submit.poll;
+    let known = match submit.known.take() {
+        Some(known) => known,
+        None => ports.incidents.load_ledger(&submit.lease, poll.at).await?,
+    };
+    let snapshot = submit.snapshot.clone();
+    let (mut known, changes) = off_thread(move || {
+        let changes = reconcile(&known.ledger, &snapshot, poll);
+        (known, changes)
+    })
+    .await;
+    if changes.ignored {
+        tracing::debug!("the snapshot is older than the last one, and is ignored");
+    }
+    let mut is_followed = false;
+    if known.ledger.must_store(&changes) {
+        let interests = interest::of_changes(&known.ledger, &changes);
+        let store = &ports.incidents;
+        is_followed = store
+            .save_changes(&submit.lease, known.version, &changes, &interests)
+            .await?;
+        known.version += 1;
+    }
+    for event in &changes.events {
+        let cause = message::cause(event.cause);
+        tracing::debug!(incident = %event.incident, revision = event.revision, "{cause}");
+    }
+    known.ledger.apply(&changes, poll.at);
+    Ok(Receipt {
+        known,
+        is_news: changes.is_news,
+        has_audience: is_followed && changes.is_news,
+        look_again: changes.look_again,
+    })
+}
+
+impl Handler<ReportHealth> for Storage {
+    type Result = ();
+
+    fn handle(&mut self, report: ReportHealth, context: &mut Context<Self>) {
+        let operator = report.lease.operator.clone();
+        self.unwritten_health
+            .insert(operator, (report.lease, report.health));
+        if report.is_urgent {
+            self.write_health(context);
+        }
+    }
+}
+
+impl Handler<Flush> for Storage {
+    type Result = ResponseActFuture<Self, ()>;
+
+    fn handle(&mut self, _: Flush, _: &mut Context<Self>) -> Self::Result {
+        let store = self.ports.incidents.clone();
+        let transactions = self.transactions.clone();
+        let reports = self.take_reports();
+        let flush = async move {
+            // If the database is away, the transactions would never end.
+            if store.save_health(&reports).await.is_ok() {
+                drop(transactions.acquire_many(TRANSACTIONS).await);
+            }
+        };
+        Box::pin(flush.into_actor(self))
+    }
+}

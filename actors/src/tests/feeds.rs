@@ -1,0 +1,179 @@
+//! Operators and their feeds in memory. Each lists one alert until a test says otherwise.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use futures_util::{StreamExt, stream};
+use linewatch_core::fixtures::{alert, snapshot};
+use linewatch_core::polling::{Cadence, FetchError, Validators};
+use linewatch_core::transit::{Alert, Length, Network};
+use tokio::time::sleep;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::probe::Probe;
+use crate::ports::{BodyDigest, Opened, OperatorSettings, Parsed, Reader, Source, TimetableOrigin};
+
+/// What a file would say of one operator.
+#[derive(Clone, PartialEq)]
+pub struct Configured {
+    pub id: String,
+    pub interval: Length,
+    pub timeout: Length,
+    pub cadence: Cadence,
+    pub has_timetable: bool,
+}
+
+/// With the default interval of 60 s and timeout of 20 s.
+pub fn operator(id: impl Display) -> Configured {
+    Configured {
+        id: id.to_string(),
+        interval: Length::seconds(60),
+        timeout: Length::seconds(20),
+        cadence: Cadence::Steady,
+        has_timetable: false,
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Feed {
+    Lists(&'static [&'static str]),
+    NotModified,
+    /// Its body never ends.
+    Drips,
+    Fails {
+        retry_after: Option<Duration>,
+    },
+}
+
+pub const ONE_ALERT: Feed = Feed::Lists(&["Trains are late"]);
+pub const TWO_ALERTS: Feed =
+    Feed::Lists(&["Trains are late", "Ferries are cancelled in high winds"]);
+
+pub struct Feeds {
+    probe: Arc<Probe>,
+    feeds: Mutex<HashMap<String, Feed>>,
+    timetable: Mutex<Result<Network, String>>,
+}
+
+impl Feeds {
+    pub fn new(probe: Arc<Probe>) -> Self {
+        Self {
+            probe,
+            feeds: Mutex::default(),
+            timetable: Mutex::new(Ok(Network::default())),
+        }
+    }
+
+    pub fn set(&self, operator: &str, feed: Feed) {
+        self.feeds.lock().unwrap().insert(operator.into(), feed);
+    }
+
+    pub fn set_timetable(&self, timetable: Result<Network, String>) {
+        *self.timetable.lock().unwrap() = timetable;
+    }
+
+    pub fn settings(self: &Arc<Self>, operator: &Configured) -> OperatorSettings {
+        let origin = TimetableOrigin {
+            id: "url".into(),
+            is_local: false,
+        };
+        OperatorSettings {
+            interval: operator.interval,
+            timeout: operator.timeout,
+            cadence: operator.cadence,
+            budget: None,
+            timetable: operator.has_timetable.then_some(origin),
+            source: Box::new(OneFeed {
+                operator: operator.id.clone(),
+                all: self.clone(),
+            }),
+        }
+    }
+}
+
+struct OneFeed {
+    operator: String,
+    all: Arc<Feeds>,
+}
+
+#[async_trait(?Send)]
+impl Source for OneFeed {
+    async fn open(&self, _: &Validators) -> Result<Opened, FetchError> {
+        let probe = self.all.probe.clone();
+        probe.enter(&format!("fetch {}", self.operator)).await;
+        let feed = self.all.feeds.lock().unwrap().get(&self.operator).copied();
+        let chunks = match feed.unwrap_or(ONE_ALERT) {
+            Feed::NotModified => return Ok(Opened::NotModified),
+            Feed::Fails { retry_after } => {
+                return Err(FetchError {
+                    cause: "HTTP 503".into(),
+                    retry_after,
+                });
+            }
+            Feed::Drips => stream::repeat(()).then(|()| drip()).boxed_local(),
+            Feed::Lists(headers) => {
+                stream::once(body(probe, self.operator.clone(), headers)).boxed_local()
+            }
+        };
+        Ok(Opened::Body {
+            validators: Validators::default(),
+            content_type: None,
+            chunks,
+        })
+    }
+
+    fn digest(&self, body: &[u8]) -> BodyDigest {
+        BodyDigest {
+            digest: xxh3_64(body),
+            stamp: None,
+        }
+    }
+
+    fn reader(&self, network: &Network) -> Box<dyn Reader> {
+        Box::new(Lines(network.clone()))
+    }
+
+    async fn download_timetable(&self) -> Result<Network, String> {
+        self.all.probe.enter("timetable").await;
+        self.all.timetable.lock().unwrap().clone()
+    }
+
+    fn check_configured_names(&self, _: &Network) {}
+}
+
+async fn drip() -> Result<Bytes, FetchError> {
+    sleep(Duration::from_millis(400)).await;
+    Ok(" ".into())
+}
+
+/// The time, so that no two bodies are the same, and then a header to a line.
+async fn body(probe: Arc<Probe>, operator: String, headers: &[&str]) -> Result<Bytes, FetchError> {
+    probe.enter(&format!("read {operator}")).await;
+    Ok(format!("{}\n{}", probe.now(), headers.join("\n")).into())
+}
+
+/// Reads such a body. An alert gets the routes of the timetable that its header names.
+struct Lines(Network);
+
+impl Reader for Lines {
+    fn read(&mut self, body: &[u8], _: Option<&str>) -> Result<Parsed, String> {
+        let (_time, headers) = str::from_utf8(body).unwrap().split_once('\n').unwrap();
+        let read = |header: &str| {
+            let named = self
+                .0
+                .routes
+                .iter()
+                .filter(|(_, route)| header.contains(route.name()));
+            named.fold(alert(header, header), |alert, (id, _)| alert.on_route(id))
+        };
+        let alerts: Vec<Alert> = headers.lines().map(read).collect();
+        Ok(Parsed {
+            snapshot: snapshot(&alerts),
+            digest: xxh3_64(headers.as_bytes()),
+        })
+    }
+}

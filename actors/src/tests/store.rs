@@ -1,0 +1,284 @@
+//! The store's ports on core's `Memory`, with each call passing the probe.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+use linewatch_core::commute::{Destination, OperatorView, Placement, Posted, Spec, Subscription};
+use linewatch_core::delivery::{Bucket, Claim, Content, Pace, Progress, SendError};
+use linewatch_core::incident::Changes;
+use linewatch_core::memory::Memory;
+use linewatch_core::polling::Health;
+use linewatch_core::transit::Network;
+
+use super::feeds::{Configured, Feeds};
+use super::probe::Probe;
+use crate::ports::*;
+
+pub struct MemoryStore {
+    probe: Arc<Probe>,
+    feeds: Arc<Feeds>,
+    pub memory: RefCell<Memory>,
+    pub health: RefCell<HashMap<String, Health>>,
+    operators: RefCell<Vec<(Configured, Arc<OperatorSettings>)>>,
+    has_new_leases: Cell<bool>,
+    /// Each open transaction holds a clone, so that one that is aborted stops counting.
+    transaction: Rc<()>,
+    pub most_transactions: Cell<usize>,
+}
+
+impl MemoryStore {
+    pub fn new(probe: Arc<Probe>, feeds: Arc<Feeds>) -> Self {
+        Self {
+            probe,
+            feeds,
+            memory: RefCell::default(),
+            health: RefCell::default(),
+            operators: RefCell::default(),
+            has_new_leases: Cell::default(),
+            transaction: Rc::default(),
+            most_transactions: Cell::default(),
+        }
+    }
+
+    pub fn configure(&self, operators: Vec<Configured>) {
+        let former = self.operators.take();
+        let mut memory = self.memory.borrow_mut();
+        for operator in operators {
+            if memory.ledger(&operator.id).is_none() {
+                memory.add_operator(OperatorView {
+                    id: operator.id.clone(),
+                    ..OperatorView::default()
+                });
+            }
+            let settings = match former.iter().find(|(same, _)| *same == operator) {
+                Some((_, settings)) => settings.clone(),
+                None => Arc::new(self.feeds.settings(&operator)),
+            };
+            self.operators.borrow_mut().push((operator, settings));
+        }
+        self.has_new_leases.set(true);
+    }
+
+    pub fn subscribe(&self, id: &str, operator: &str) {
+        let spec = Spec {
+            destination: id.into(),
+            operator: operator.into(),
+            ..Spec::default()
+        };
+        self.memory.borrow_mut().add_destination(Destination {
+            id: id.into(),
+            subscriptions: vec![Subscription::new(id, spec)],
+            ..Destination::default()
+        });
+    }
+
+    async fn transact(&self, verb: &str, lease: &Lease) {
+        let open = self.transaction.clone();
+        let open_now = Rc::strong_count(&open) - 1;
+        self.most_transactions
+            .set(self.most_transactions.get().max(open_now));
+        self.probe.enter("transact").await;
+        self.probe
+            .enter(&format!("{verb} {}", lease.operator))
+            .await;
+    }
+}
+
+#[async_trait(?Send)]
+impl Leases for MemoryStore {
+    async fn renew(&self) -> StoreResult<Option<Vec<Grant>>> {
+        self.probe.enter("renew").await;
+        let grant = |(operator, settings): &(Configured, Arc<OperatorSettings>)| Grant {
+            lease: Lease {
+                operator: operator.id.clone(),
+                epoch: 1,
+            },
+            settings: settings.clone(),
+            health: Health::default(),
+            poll_requests: 0,
+        };
+        let grants = || self.operators.borrow().iter().map(grant).collect();
+        Ok(self.has_new_leases.take().then(grants))
+    }
+
+    async fn hand_over_operators(&self) -> StoreResult<()> {
+        Ok(())
+    }
+
+    async fn leave(&self) -> StoreResult<()> {
+        self.probe.enter("leave").await;
+        Ok(())
+    }
+}
+
+#[async_trait(?Send)]
+impl Incidents for MemoryStore {
+    async fn load_ledger(&self, lease: &Lease, _: Timestamp) -> StoreResult<VersionedLedger> {
+        self.transact("load", lease).await;
+        let ledger = self
+            .memory
+            .borrow()
+            .ledger(&lease.operator)
+            .unwrap()
+            .clone();
+        Ok(VersionedLedger { ledger, version: 0 })
+    }
+
+    async fn save_changes(
+        &self,
+        lease: &Lease,
+        _: i64,
+        changes: &Changes,
+        interests: &[String],
+    ) -> StoreResult<bool> {
+        self.transact("save", lease).await;
+        self.memory.borrow_mut().save_changes(
+            &lease.operator,
+            changes,
+            interests,
+            self.probe.now(),
+        );
+        Ok(true)
+    }
+
+    async fn save_health(&self, reports: &[(Lease, Health)]) -> StoreResult<()> {
+        self.probe.enter("save health").await;
+        for (lease, health) in reports {
+            self.memory
+                .borrow_mut()
+                .set_failing_since(&lease.operator, health.failing_since);
+            self.health
+                .borrow_mut()
+                .insert(lease.operator.clone(), health.clone());
+        }
+        Ok(())
+    }
+
+    async fn prune(&self, _: Timestamp) -> StoreResult<bool> {
+        self.memory.borrow_mut().forget_what_is_over();
+        Ok(false)
+    }
+}
+
+#[async_trait(?Send)]
+impl Timetables for MemoryStore {
+    /// It is asked only at the start, when nothing is stored yet.
+    async fn current(&self, _: &str) -> StoreResult<Option<StoredTimetable>> {
+        Ok(None)
+    }
+
+    async fn network(&self, operator: &str, _: &str) -> StoreResult<Option<Arc<Network>>> {
+        Ok(Some(self.memory.borrow().world()[operator].network.clone()))
+    }
+
+    async fn save(
+        &self,
+        lease: &Lease,
+        network: Arc<Network>,
+        _: &str,
+        at: Timestamp,
+    ) -> StoreResult<String> {
+        self.memory
+            .borrow_mut()
+            .set_timetable(&lease.operator, network);
+        Ok(at.to_string())
+    }
+}
+
+#[async_trait(?Send)]
+impl Outbox for MemoryStore {
+    async fn announce(&self, now: Timestamp) -> StoreResult<bool> {
+        self.probe.enter("announce").await;
+        self.memory.borrow_mut().announce(now);
+        Ok(true)
+    }
+
+    async fn backlog(&self) -> StoreResult<Backlog> {
+        self.probe.enter("backlog").await;
+        let memory = self.memory.borrow();
+        Ok(Backlog {
+            next_due: memory.next_due(),
+            has_unannounced: memory.has_unannounced(),
+        })
+    }
+
+    async fn claim(&self, limit: usize, now: Timestamp) -> StoreResult<Batch> {
+        let mut memory = self.memory.borrow_mut();
+        let with_channel = |claim: Claim| -> (Claim, Box<dyn Channel>) {
+            let call = format!("send {}", claim.destination.id);
+            (
+                claim,
+                Box::new(ProbedChannel {
+                    probe: self.probe.clone(),
+                    call,
+                }),
+            )
+        };
+        let claims: Vec<_> = memory
+            .claim(limit, now)
+            .into_iter()
+            .map(with_channel)
+            .collect();
+        let world = if claims.is_empty() {
+            Arc::default()
+        } else {
+            Arc::new(memory.world().clone())
+        };
+        Ok(Batch { claims, world })
+    }
+
+    async fn release_all_but(&self, working_on: Vec<String>) -> StoreResult<()> {
+        self.memory
+            .borrow_mut()
+            .release_all_but(&working_on, self.probe.now());
+        Ok(())
+    }
+
+    async fn record(&self, batch: &[Progress]) -> StoreResult<Vec<bool>> {
+        let mut memory = self.memory.borrow_mut();
+        Ok(batch
+            .iter()
+            .map(|progress| memory.record(progress))
+            .collect())
+    }
+
+    async fn report_late_send(&self, _: &Progress, _: &[String]) -> StoreResult<()> {
+        unreachable!("no other replica takes a claim over")
+    }
+}
+
+#[async_trait(?Send)]
+impl Buckets for MemoryStore {
+    async fn take(&self, _: &Bucket, _: Timestamp) -> StoreResult<Option<Timestamp>> {
+        unreachable!("no feed or channel here has a limit")
+    }
+
+    async fn hold(&self, _: &Bucket, _: Timestamp) -> StoreResult<()> {
+        unreachable!("no feed or channel here has a limit")
+    }
+}
+
+struct ProbedChannel {
+    probe: Arc<Probe>,
+    call: String,
+}
+
+#[async_trait(?Send)]
+impl Channel for ProbedChannel {
+    fn kind(&self) -> &'static str {
+        "console"
+    }
+
+    fn pace(&self, _: &Placement) -> Pace {
+        Pace::default()
+    }
+
+    async fn send(&self, _: &Content) -> Result<Option<Posted>, SendError> {
+        self.probe.enter(&self.call).await;
+        Ok(None)
+    }
+}

@@ -1,0 +1,360 @@
+//! The work on one claimed destination, as a state machine.
+//!
+//! For each message the caller runs `begin`, stores `take_write`, makes the request and hands its
+//! result to `settle`. It ends with `release`, and stores one more write.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::bucket::Bucket;
+use super::progress::{Attempt, Claim, Event, LogEntry, Outcome, Progress, Release};
+use super::send::{Content, Next, SendError};
+use crate::backoff::Backoff;
+use crate::commute::{
+    self, Audience, Destination, Kind, LegUpdate, Message, Placement, Posted, Situation, Thread,
+};
+use crate::message;
+
+/// News goes stale, so the cap is short.
+const RETRY: Backoff = Backoff {
+    first: Duration::from_secs(1),
+    cap: Duration::from_secs(300),
+};
+
+/// A plan that no longer borrows what it was made from.
+pub struct Prepared {
+    messages: Vec<Message>,
+    notes: Vec<Thread>,
+    legs: Vec<LegUpdate>,
+    pub look_again: Option<Timestamp>,
+}
+
+pub fn prepare(situation: Situation) -> Prepared {
+    let plan = commute::plan(situation);
+    let legs = commute::leg_updates(situation);
+    // An alert on a route that a leg has just gained may not have marked the destination as due.
+    let must_plan_again = legs.iter().any(|leg| leg.may_have_missed_news);
+    Prepared {
+        messages: plan.messages,
+        notes: plan.notes,
+        legs,
+        look_again: if must_plan_again {
+            Some(situation.now)
+        } else {
+            plan.look_again
+        },
+    }
+}
+
+/// One request to make.
+pub enum Outgoing<'a> {
+    Event(Arc<Event>),
+    Card { message: &'a Message, plain: bool },
+}
+
+impl Outgoing<'_> {
+    pub fn content(&self) -> Content {
+        match self {
+            Self::Event(event) => Content::Event {
+                id: event.id.clone(),
+                body: event.body.clone(),
+            },
+            Self::Card { message, plain } => Content::Card {
+                card: message::card(message),
+                placement: message.placement.clone(),
+                plain: *plain,
+            },
+        }
+    }
+
+    fn kind(&self) -> Kind {
+        match self {
+            Self::Event(event) => event.kind,
+            Self::Card { message, .. } => message.kind,
+        }
+    }
+}
+
+/// What follows a request.
+#[derive(Debug, PartialEq)]
+pub enum After {
+    NextMessage,
+    /// The request has been changed to plain text, and is to be made again.
+    SendAgain,
+    Stop(Stop),
+}
+
+/// Why the work ends, and so when the destination is due again.
+#[derive(Debug, PartialEq)]
+pub enum Stop {
+    /// All that was owed has been sent.
+    Done {
+        look_again: Option<Timestamp>,
+    },
+    /// Nothing has failed, but the rest must wait for a token or for a new plan.
+    Postponed {
+        until: Timestamp,
+    },
+    Failed {
+        cause: String,
+        retry_at: Timestamp,
+        /// The service asked for this wait, so it holds for all who share its limit.
+        is_throttled: bool,
+        /// A failed edit does not, since it notifies nobody.
+        holds_back_news: bool,
+    },
+    Suspended {
+        cause: String,
+        at: Timestamp,
+    },
+}
+
+pub struct Work {
+    audience: Audience,
+    /// Failed requests in a row.
+    failures: u32,
+    full_at: Option<Timestamp>,
+    /// What the next write will carry. Settling one message and attempting the next share a write.
+    unwritten: Progress,
+}
+
+impl Work {
+    /// Also gives the destination to plan for, with every doubt noted in its threads.
+    pub fn new(claim: Claim) -> (Self, Destination) {
+        let mut destination = claim.destination;
+        let mut unwritten = Progress {
+            destination: destination.id.clone(),
+            epoch: claim.epoch,
+            step: 1,
+            ..Progress::default()
+        };
+        match claim.attempt {
+            Some(Attempt::Card(in_doubt)) => unwritten.add_threads(in_doubt.iter().cloned()),
+            event => unwritten.attempt = event,
+        }
+        for incident in &claim.doubted {
+            if let Some(thread) = destination.threads.get_mut(incident) {
+                *thread = thread.clone().into_unconfirmed();
+                unwritten.add_threads([thread.clone()]);
+            }
+        }
+        unwritten.doubts_taken_over = claim.doubted;
+        let work = Self {
+            audience: destination.audience,
+            failures: claim.failures,
+            full_at: claim.full_at,
+            unwritten,
+        };
+        (work, destination)
+    }
+
+    pub fn destination(&self) -> &str {
+        &self.unwritten.destination
+    }
+
+    pub fn failures(&self) -> u32 {
+        self.failures
+    }
+
+    /// The last request, until it has been written.
+    pub fn unwritten_request(&self) -> Option<&LogEntry> {
+        self.unwritten.log_entry.as_ref()
+    }
+
+    /// An event that the webhook has not accepted yet. It goes before anything new is planned.
+    pub fn unaccepted_event(&self) -> Option<Outgoing<'static>> {
+        match &self.unwritten.attempt {
+            Some(Attempt::Event(event)) => Some(Outgoing::Event(event.clone())),
+            _ => None,
+        }
+    }
+
+    /// Takes over what the plan changes with no message, and gives the messages.
+    pub fn adopt(&mut self, prepared: Prepared) -> Vec<Message> {
+        self.unwritten.add_threads(prepared.notes);
+        self.unwritten.legs = prepared.legs;
+        prepared.messages
+    }
+
+    pub fn outgoing<'a>(&self, message: &'a Message) -> Outgoing<'a> {
+        if self.audience != Audience::Machine {
+            return Outgoing::Card {
+                message,
+                plain: false,
+            };
+        }
+        let body = message::event(message);
+        let unique = format!("{} {} {body}", self.destination(), self.unwritten.epoch);
+        Outgoing::Event(Arc::new(Event {
+            id: format!("msg_{:032x}", xxh3_128(unique.as_bytes())),
+            kind: message.kind,
+            body,
+            threads: message.if_sent(None),
+        }))
+    }
+
+    /// The state of the destination's own bucket after a token is taken, or when there is one.
+    pub fn own_token(&self, bucket: &Bucket, now: Timestamp) -> Result<Timestamp, Timestamp> {
+        bucket.take(self.full_at.unwrap_or(now), now)
+    }
+
+    /// Takes the token that `own_token` offered.
+    pub fn take_own_token(&mut self, full_at: Timestamp) {
+        self.full_at = Some(full_at);
+        self.unwritten.full_at = Some(full_at);
+    }
+
+    /// Until it is settled, and for good if this process dies first, a card counts as perhaps told.
+    pub fn begin(&mut self, outgoing: &Outgoing) {
+        self.unwritten.attempt = Some(match outgoing {
+            Outgoing::Event(event) => Attempt::Event(event.clone()),
+            Outgoing::Card { message, .. } => Attempt::Card(message.if_unknown().into()),
+        });
+    }
+
+    /// `jitter`, from 0 to 1, keeps destinations that failed together from retrying together.
+    pub fn settle(
+        &mut self,
+        outgoing: &mut Outgoing,
+        sent: Result<Option<Posted>, SendError>,
+        now: Timestamp,
+        jitter: f64,
+    ) -> After {
+        let kind = outgoing.kind();
+        self.log(kind, sent.as_ref().err(), now);
+        let error = match sent {
+            Ok(posted) => return self.settle_success(outgoing, posted.as_ref()),
+            Err(error) => error,
+        };
+        // An event stays in flight, so that it is retried as it is. A card is planned afresh.
+        if let Outgoing::Card { message, plain } = outgoing {
+            self.unwritten.attempt = None;
+            if error.next == Next::PlainText && !*plain {
+                *plain = true;
+                return After::SendAgain;
+            }
+            if error.next == Next::RootGone && message.placement != Placement::TopLevel {
+                self.unwritten.add_threads(message.if_root_is_gone());
+                return After::Stop(Stop::Postponed { until: now });
+            }
+            let threads = if error.perhaps_arrived {
+                message.if_unknown()
+            } else {
+                message.if_refused()
+            };
+            self.unwritten.add_threads(threads);
+        }
+        After::Stop(self.stop_after_failure(error, kind, now, jitter))
+    }
+
+    fn log(&mut self, kind: Kind, error: Option<&SendError>, now: Timestamp) {
+        let threads = self.unwritten.attempt.iter().flat_map(Attempt::threads);
+        let outcome = match error {
+            None => Outcome::Sent,
+            Some(error) if error.perhaps_arrived => Outcome::Unknown,
+            Some(_) => Outcome::Refused,
+        };
+        self.unwritten.log_entry = Some(LogEntry {
+            at: now,
+            kind,
+            incidents: threads.map(|thread| thread.incident.clone()).collect(),
+            outcome,
+            detail: error.map(|error| error.cause.clone()),
+        });
+    }
+
+    fn settle_success(&mut self, outgoing: &Outgoing, posted: Option<&Posted>) -> After {
+        self.failures = 0;
+        self.unwritten.attempt = None;
+        self.unwritten.add_threads(match outgoing {
+            Outgoing::Event(event) => event.threads.clone(),
+            Outgoing::Card { message, .. } => message.if_sent(posted),
+        });
+        After::NextMessage
+    }
+
+    fn stop_after_failure(
+        &mut self,
+        error: SendError,
+        kind: Kind,
+        now: Timestamp,
+        jitter: f64,
+    ) -> Stop {
+        self.failures += 1;
+        let wait = match error.next {
+            Next::Suspend => {
+                return Stop::Suspended {
+                    cause: error.cause,
+                    at: now,
+                };
+            }
+            Next::Wait(wait) => wait,
+            Next::BackOff | Next::PlainText | Next::RootGone => {
+                let backoff = RETRY.after(self.failures);
+                backoff.mul_f64(1.0 - jitter / 10.0).max(RETRY.first)
+            }
+        };
+        Stop::Failed {
+            cause: error.cause,
+            retry_at: now + wait,
+            is_throttled: matches!(error.next, Next::Wait(_)),
+            holds_back_news: kind != Kind::Edit,
+        }
+    }
+
+    /// The same plan is likely to panic again, perhaps after its request has gone out, so it must
+    /// not be tried again at once.
+    pub fn stop_after_panic(&mut self, now: Timestamp) -> Stop {
+        self.failures += 1;
+        Stop::Failed {
+            cause: "the delivery panicked".into(),
+            retry_at: now + RETRY.after(self.failures),
+            is_throttled: false,
+            holds_back_news: true,
+        }
+    }
+
+    pub fn release(&mut self, stop: Stop) {
+        let mut release = Release {
+            failures: self.failures,
+            ..Release::default()
+        };
+        match stop {
+            Stop::Done { look_again } => {
+                release = Release {
+                    due_at: look_again,
+                    ..Release::default()
+                }
+            }
+            Stop::Postponed { until } => release.due_at = Some(until),
+            Stop::Failed {
+                retry_at,
+                holds_back_news,
+                ..
+            } => {
+                release.due_at = Some(retry_at);
+                release.not_before = holds_back_news.then_some(retry_at);
+            }
+            Stop::Suspended { cause, at } => {
+                release.due_at = Some(at);
+                release.suspended = Some(cause);
+            }
+        }
+        self.unwritten.release = Some(release);
+    }
+
+    /// Everything since the last write.
+    pub fn take_write(&mut self) -> Progress {
+        let next = Progress {
+            destination: self.unwritten.destination.clone(),
+            epoch: self.unwritten.epoch,
+            step: self.unwritten.step + 1,
+            attempt: self.unwritten.attempt.clone(),
+            ..Progress::default()
+        };
+        std::mem::replace(&mut self.unwritten, next)
+    }
+}

@@ -1,0 +1,274 @@
+//! A store in memory, for one replica that owns everything.
+//!
+//! It follows the same rules as the SQL, so simulations and the actors' tests need no database.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use crate::commute::{Destination, OperatorView, Situation, Thread, World, interest};
+use crate::delivery::{Attempt, Claim, Progress};
+use crate::incident::{Changes, Ledger};
+use crate::transit::Network;
+
+#[derive(Default)]
+pub struct Memory {
+    ledgers: HashMap<String, Ledger>,
+    world: World,
+    /// By operator, the keys of changes whose destinations have not been marked as due yet.
+    unannounced: BTreeMap<String, Vec<String>>,
+    /// In the order in which they were added, which is the order of their claims.
+    destinations: Vec<Row>,
+}
+
+#[derive(Default)]
+struct Row {
+    destination: Destination,
+    is_claimed: bool,
+    epoch: i64,
+    due_at: Option<Timestamp>,
+    not_before: Option<Timestamp>,
+    full_at: Option<Timestamp>,
+    failures: u32,
+    suspended: Option<String>,
+    attempt: Option<Attempt>,
+}
+
+impl Row {
+    fn waiting_since(&self) -> Option<Timestamp> {
+        self.due_at
+            .filter(|_| !self.is_claimed && self.suspended.is_none())
+    }
+
+    fn mark_due(&mut self, at: Option<Timestamp>) {
+        let earliest = self.due_at.into_iter().chain(at).min();
+        self.due_at = earliest.map(|at| at.max(self.not_before.unwrap_or(at)));
+    }
+
+    fn follows(&self, operator: &str, changed: &[String]) -> bool {
+        let Destination {
+            subscriptions,
+            interests,
+            ..
+        } = &self.destination;
+        subscriptions.iter().any(|each| {
+            each.spec.operator == operator && interest::meet(&interests[&each.id], changed)
+        })
+    }
+
+    fn claim(&mut self) -> Claim {
+        self.is_claimed = true;
+        self.epoch += 1;
+        let mut destination = self.destination.clone();
+        for thread in self.attempt.iter().flat_map(Attempt::threads_in_doubt) {
+            destination
+                .threads
+                .insert(thread.incident.clone(), thread.clone());
+        }
+        Claim {
+            destination,
+            epoch: self.epoch,
+            due_at: self.due_at.take(),
+            full_at: self.full_at,
+            failures: self.failures,
+            attempt: self.attempt.clone(),
+            doubted: Vec::new(),
+        }
+    }
+
+    fn record(&mut self, progress: &Progress) {
+        let Destination {
+            threads,
+            subscriptions,
+            interests,
+            ..
+        } = &mut self.destination;
+        threads.extend(progress.threads.clone());
+        threads.retain(|_, thread| thread.told.is_some());
+        for leg in &progress.legs {
+            interests.insert(leg.subscription.clone(), leg.interest.clone());
+            if let Some(own) = subscriptions
+                .iter_mut()
+                .find(|each| each.id == leg.subscription)
+            {
+                own.resolved = leg.resolved.clone();
+            }
+        }
+        self.attempt = progress.attempt.clone();
+        self.full_at = progress.full_at.or(self.full_at);
+        if let Some(release) = &progress.release {
+            self.is_claimed = false;
+            self.failures = release.failures;
+            self.not_before = release.not_before;
+            self.suspended = release.suspended.clone();
+            self.mark_due(release.due_at);
+        }
+    }
+}
+
+impl Memory {
+    pub fn add_destination(&mut self, mut destination: Destination) {
+        for subscription in &destination.subscriptions {
+            let keys = vec![interest::ANY.to_owned()];
+            destination.interests.insert(subscription.id.clone(), keys);
+        }
+        self.destinations.push(Row {
+            destination,
+            ..Row::default()
+        });
+    }
+
+    pub fn add_operator(&mut self, operator: OperatorView) {
+        self.ledgers
+            .insert(operator.id.clone(), Ledger::new(&operator.id));
+        self.world.insert(operator.id.clone(), Arc::new(operator));
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    pub fn ledger(&self, operator: &str) -> Option<&Ledger> {
+        self.ledgers.get(operator)
+    }
+
+    /// What a destination's plan would be made from.
+    pub fn situation(&self, id: &str, now: Timestamp) -> Option<Situation<'_>> {
+        let destination = &self.row(id)?.destination;
+        Some(Situation {
+            destination,
+            world: &self.world,
+            now,
+        })
+    }
+
+    pub fn is_claimed(&self, id: &str) -> bool {
+        self.row(id).is_some_and(|row| row.is_claimed)
+    }
+
+    fn row(&self, id: &str) -> Option<&Row> {
+        self.destinations
+            .iter()
+            .find(|row| row.destination.id == id)
+    }
+
+    pub fn save_changes(
+        &mut self,
+        operator: &str,
+        changes: &Changes,
+        keys: &[String],
+        now: Timestamp,
+    ) {
+        if let Some(ledger) = self.ledgers.get_mut(operator) {
+            ledger.apply(changes, now);
+        }
+        self.edit_operator(operator, keys, |view| {
+            for incident in &changes.incidents {
+                view.incidents.insert(incident.id.clone(), incident.clone());
+            }
+        });
+    }
+
+    pub fn set_failing_since(&mut self, operator: &str, since: Option<Timestamp>) {
+        if self
+            .world
+            .get(operator)
+            .is_some_and(|view| view.failing_since != since)
+        {
+            self.edit_operator(operator, &[interest::ANY.into()], |view| {
+                view.failing_since = since
+            });
+        }
+    }
+
+    pub fn set_timetable(&mut self, operator: &str, network: Arc<Network>) {
+        self.edit_operator(operator, &[interest::ANY.into()], |view| {
+            view.network = network
+        });
+    }
+
+    fn edit_operator(&mut self, id: &str, keys: &[String], edit: impl FnOnce(&mut OperatorView)) {
+        if let Some(view) = self.world.get_mut(id) {
+            edit(Arc::make_mut(view));
+        }
+        if !keys.is_empty() {
+            self.unannounced
+                .entry(id.to_owned())
+                .or_default()
+                .extend_from_slice(keys);
+        }
+    }
+
+    pub fn has_unannounced(&self) -> bool {
+        !self.unannounced.is_empty()
+    }
+
+    /// Marks as due the destinations that unannounced changes could concern.
+    pub fn announce(&mut self, now: Timestamp) {
+        for (operator, keys) in std::mem::take(&mut self.unannounced) {
+            for row in &mut self.destinations {
+                if row.destination.admin || row.follows(&operator, &keys) {
+                    row.mark_due(Some(now));
+                }
+            }
+        }
+    }
+
+    pub fn next_due(&self) -> Option<Timestamp> {
+        self.destinations
+            .iter()
+            .filter_map(Row::waiting_since)
+            .min()
+    }
+
+    pub fn claim(&mut self, limit: usize, now: Timestamp) -> Vec<Claim> {
+        let rows = self.destinations.iter_mut();
+        let due = rows.filter(|row| row.waiting_since().is_some_and(|since| since <= now));
+        due.take(limit).map(Row::claim).collect()
+    }
+
+    pub fn release_all_but(&mut self, working_on: &[String], now: Timestamp) {
+        for row in &mut self.destinations {
+            if row.is_claimed && !working_on.contains(&row.destination.id) {
+                row.is_claimed = false;
+                row.epoch += 1;
+                row.due_at = Some(now);
+            }
+        }
+    }
+
+    /// False if the claim is no longer the writer's.
+    pub fn record(&mut self, progress: &Progress) -> bool {
+        let mut rows = self.destinations.iter_mut();
+        let row = rows.find(|row| row.destination.id == progress.destination);
+        let owned = row.filter(|row| row.epoch == progress.epoch);
+        owned.map(|row| row.record(progress)).is_some()
+    }
+
+    /// An ended incident is planned only while some thread about it is unfinished, and a finished
+    /// thread is kept only while its incident could reopen.
+    pub fn forget_what_is_over(&mut self) {
+        let threads = self
+            .destinations
+            .iter()
+            .flat_map(|row| row.destination.threads.values());
+        let unfinished: HashSet<&String> = threads
+            .filter(|thread| !thread.done)
+            .map(|thread| &thread.incident)
+            .collect();
+        for view in self.world.values_mut() {
+            let incidents = &mut Arc::make_mut(view).incidents;
+            incidents.retain(|id, incident| incident.ended_at.is_none() || unfinished.contains(id));
+        }
+        let could_reopen = |thread: &Thread| {
+            let ledger = self.ledgers.get(&thread.operator);
+            ledger.is_some_and(|ledger| ledger.incidents.contains_key(&thread.incident))
+        };
+        for row in &mut self.destinations {
+            row.destination
+                .threads
+                .retain(|_, thread| !thread.done || could_reopen(thread));
+        }
+    }
+}

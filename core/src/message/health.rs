@@ -1,0 +1,23 @@
+//! A feed's health in words.
+
+use jiff::Timestamp;
+
+use crate::polling::{Condition, Health};
+use crate::transit::text;
+
+impl Health {
+    /// The condition in words that follow "The feed".
+    pub fn describe(&self, now: Timestamp) -> String {
+        let since = |at: Option<Timestamp>| text::rough(now.duration_since(at.unwrap_or(now)));
+        match self.condition(now) {
+            Condition::Healthy => format!("was read {} ago", since(self.last_good_poll)),
+            Condition::Waiting => "has not been read yet".to_owned(),
+            Condition::Failing => format!("has been failing for {}", since(self.failing_since)),
+            Condition::Frozen => format!(
+                "has not changed its timestamp for {}, and may be frozen",
+                since(self.feed_time)
+            ),
+            Condition::Stale => format!("has not been polled for {}", since(self.last_good_poll)),
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! How the polls of one feed are going.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use crate::transit::FROZEN_AFTER;
+
+const RECENT_POLLS: usize = 20;
+/// A poll that is this late means that no replica is watching the feed.
+const OVERDUE: SignedDuration = SignedDuration::from_mins(3);
+
+/// Why a poll failed. The cause quotes no URL, since that may hold a key.
+#[derive(Debug)]
+pub struct FetchError {
+    pub cause: String,
+    pub retry_after: Option<Duration>,
+}
+
+impl FetchError {
+    pub fn new(cause: impl ToString) -> Self {
+        Self {
+            cause: cause.to_string(),
+            retry_after: None,
+        }
+    }
+}
+
+impl fmt::Display for FetchError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.cause)
+    }
+}
+
+impl std::error::Error for FetchError {}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Health {
+    pub last_good_poll: Option<Timestamp>,
+    /// Stored in a column of its own, like `failing_since`, because SQL reads it.
+    #[serde(skip)]
+    pub next_poll: Option<Timestamp>,
+    /// The feed asked not to be called before then.
+    pub retry_after: Option<Timestamp>,
+    /// Failed polls in a row.
+    pub failures: u32,
+    #[serde(skip)]
+    pub failing_since: Option<Timestamp>,
+    pub last_error: Option<String>,
+    /// The feed's own clock, as of its last good poll.
+    pub feed_time: Option<Timestamp>,
+    pub restarts: u32,
+    /// The start, milliseconds taken and success of the latest polls, oldest first.
+    pub recent: VecDeque<(Timestamp, u32, bool)>,
+}
+
+/// Whether an operator's silence can be believed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Condition {
+    Healthy,
+    /// It has not been polled yet.
+    Waiting,
+    Failing,
+    /// Its own clock has stopped.
+    Frozen,
+    /// Its next poll is long overdue, so no replica is watching it.
+    Stale,
+}
+
+/// What is new about a feed after a poll.
+#[derive(Debug, PartialEq)]
+pub enum HealthChange {
+    None,
+    /// It has begun to fail, or fails for another reason.
+    Failed {
+        cause: String,
+    },
+    Recovered {
+        failed_polls: u32,
+    },
+}
+
+impl Health {
+    /// A good poll's `outcome` is the feed's own clock.
+    pub fn record_poll(
+        &mut self,
+        outcome: Result<Option<Timestamp>, FetchError>,
+        took: Duration,
+        now: Timestamp,
+    ) -> HealthChange {
+        let surplus = self.recent.len().saturating_sub(RECENT_POLLS - 1);
+        self.recent.drain(..surplus);
+        self.recent
+            .push_back((now - took, took.as_millis() as u32, outcome.is_ok()));
+        match outcome {
+            Ok(feed_time) => self.record_success(feed_time, now),
+            Err(error) => self.record_failure(error, now),
+        }
+    }
+
+    fn record_success(&mut self, feed_time: Option<Timestamp>, now: Timestamp) -> HealthChange {
+        self.last_good_poll = Some(now);
+        self.feed_time = feed_time;
+        self.retry_after = None;
+        let failed_polls = std::mem::take(&mut self.failures);
+        match self.failing_since.take() {
+            Some(_) => HealthChange::Recovered { failed_polls },
+            None => HealthChange::None,
+        }
+    }
+
+    fn record_failure(&mut self, error: FetchError, now: Timestamp) -> HealthChange {
+        let is_repeat = self.failures > 0 && self.last_error.as_ref() == Some(&error.cause);
+        self.failures += 1;
+        self.failing_since.get_or_insert(now);
+        self.retry_after = error.retry_after.map(|wait| now + wait);
+        self.last_error = Some(error.cause.clone());
+        if is_repeat {
+            HealthChange::None
+        } else {
+            HealthChange::Failed { cause: error.cause }
+        }
+    }
+
+    /// Whether the last poll must be stored now, since riders or the next owner act on it.
+    pub fn is_urgent(&self, was_failing: bool) -> bool {
+        let is_first_poll = self.recent.len() == 1;
+        is_first_poll || was_failing != self.failing_since.is_some() || self.retry_after.is_some()
+    }
+
+    /// What is left of the wait that the feed asked for.
+    pub fn wait_asked_for(&self, now: Timestamp) -> Duration {
+        let left = self.retry_after.map(|until| until.duration_since(now));
+        left.and_then(|left| left.try_into().ok())
+            .unwrap_or_default()
+    }
+
+    pub fn condition(&self, now: Timestamp) -> Condition {
+        if self.failing_since.is_some() {
+            return Condition::Failing;
+        }
+        let Some(polled) = self.last_good_poll else {
+            return Condition::Waiting;
+        };
+        let is_overdue = self
+            .next_poll
+            .is_none_or(|next| now.duration_since(next) > OVERDUE);
+        let feed_age = self.feed_time.map(|stamped| polled.duration_since(stamped));
+        if is_overdue {
+            Condition::Stale
+        } else if feed_age.is_some_and(|age| age > FROZEN_AFTER) {
+            Condition::Frozen
+        } else {
+            Condition::Healthy
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::minute;
+
+    #[test]
+    fn only_a_new_cause_and_a_recovery_are_changes() {
+        let mut health = Health::default();
+        let mut poll = |outcome: Result<(), &str>| {
+            let outcome = outcome.map(|()| None).map_err(FetchError::new);
+            health.record_poll(outcome, Duration::ZERO, minute(0))
+        };
+        let failed = |cause: &str| HealthChange::Failed {
+            cause: cause.into(),
+        };
+        assert_eq!(poll(Ok(())), HealthChange::None);
+        assert_eq!(poll(Err("HTTP 503")), failed("HTTP 503"));
+        assert_eq!(poll(Err("HTTP 503")), HealthChange::None);
+        assert_eq!(poll(Err("HTTP 404")), failed("HTTP 404"));
+        assert_eq!(poll(Ok(())), HealthChange::Recovered { failed_polls: 3 });
+        assert_eq!(poll(Err("HTTP 404")), failed("HTTP 404"));
+    }
+}

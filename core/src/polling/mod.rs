@@ -1,0 +1,10 @@
+//! What a poll means: whether there is anything to store, how healthy the feed is, and when to
+//! poll again.
+
+mod cadence;
+mod health;
+mod last_poll;
+
+pub use cadence::{Cadence, FinishedRun, Phase, next_run};
+pub use health::{Condition, FetchError, Health, HealthChange};
+pub use last_poll::{Fingerprints, LastPoll, Validators};

@@ -1,0 +1,188 @@
+//! Joins the actors' ports to PostgreSQL, the feeds and the channels.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+use linewatch_actors::ports::{
+    BodyDigest, Channel, Opened, OperatorSettings, Parsed, Ports, Reader, Source, TimetableOrigin,
+};
+use linewatch_core::commute::{self, Placement, Posted};
+use linewatch_core::delivery::{Content, Pace, SendError};
+use linewatch_core::polling::{FetchError, Validators};
+use linewatch_core::transit::{Network, text};
+use tokio::sync::watch;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::channels::{self, Channels};
+use crate::config::{Config, Gtfs, OperatorConfig, Target};
+use crate::feeds::{self, Interpreter};
+use crate::store::{Connect, Db, Replica};
+
+/// What the actors reach feeds and destinations through.
+#[derive(Clone)]
+pub struct Outside {
+    pub client: reqwest::Client,
+    pub channels: Channels,
+    pub configs: watch::Receiver<Arc<Config>>,
+}
+
+/// `is_alone` says that no other process can be using the database.
+pub fn ports(db: Db, outside: Outside, is_alone: bool) -> anyhow::Result<Ports> {
+    let configs = outside.configs.clone();
+    let replica = Rc::new(Replica::new(
+        db.clone(),
+        configs,
+        Box::new(outside),
+        is_alone,
+    )?);
+    let db = Rc::new(db);
+    // Whole milliseconds come back from PostgreSQL exactly as they went in.
+    let clock =
+        || Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or_default();
+    Ok(Ports {
+        leases: replica.clone(),
+        outbox: replica,
+        incidents: db.clone(),
+        timetables: db.clone(),
+        buckets: db,
+        clock: Rc::new(clock),
+    })
+}
+
+impl Connect for Outside {
+    fn operator(&self, operator: &Arc<OperatorConfig>) -> OperatorSettings {
+        OperatorSettings {
+            interval: operator.interval,
+            timeout: operator.timeout,
+            cadence: operator.cadence,
+            budget: operator.budget.clone(),
+            timetable: operator.gtfs.as_ref().map(timetable_origin),
+            source: Box::new(ConfiguredSource {
+                operator: operator.clone(),
+                client: self.client.clone(),
+                configs: self.configs.clone(),
+            }),
+        }
+    }
+
+    fn channel(
+        &self,
+        config: &Arc<Config>,
+        destination: String,
+        target: Target,
+    ) -> Box<dyn Channel> {
+        Box::new(ConfiguredChannel {
+            channels: self.channels.clone(),
+            config: config.clone(),
+            destination,
+            target,
+        })
+    }
+}
+
+fn timetable_origin(gtfs: &Gtfs) -> TimetableOrigin {
+    let place = match gtfs {
+        Gtfs::Url(url) => url.expose().as_str().as_bytes(),
+        Gtfs::Path(path) => path.as_os_str().as_encoded_bytes(),
+    };
+    TimetableOrigin {
+        id: format!("{:08x}", xxh3_64(place) as u32),
+        is_local: matches!(gtfs, Gtfs::Path(_)),
+    }
+}
+
+struct ConfiguredSource {
+    operator: Arc<OperatorConfig>,
+    client: reqwest::Client,
+    configs: watch::Receiver<Arc<Config>>,
+}
+
+#[async_trait(?Send)]
+impl Source for ConfiguredSource {
+    async fn open(&self, validators: &Validators) -> Result<Opened, FetchError> {
+        feeds::open(&self.client, &self.operator, validators).await
+    }
+
+    fn digest(&self, body: &[u8]) -> BodyDigest {
+        feeds::glance(body)
+    }
+
+    fn reader(&self, network: &Network) -> Box<dyn Reader> {
+        Box::new(FeedReader(Interpreter::new(
+            &self.operator.reading,
+            network,
+        )))
+    }
+
+    async fn download_timetable(&self) -> Result<Network, String> {
+        let gtfs = self
+            .operator
+            .gtfs
+            .as_ref()
+            .ok_or("the operator has no `gtfs`")?;
+        let loaded = feeds::timetable::load(&self.client, gtfs, &|_, _| ()).await;
+        loaded.map_err(|error| error.to_string())
+    }
+
+    fn check_configured_names(&self, network: &Network) {
+        let operator = &self.operator.id;
+        let config = self.configs.borrow().clone();
+        if !network.routes.is_empty() {
+            for problem in commute::name_problems(&config.subscriptions, operator, network) {
+                tracing::warn!(%operator, "{problem}");
+            }
+            return;
+        }
+        let own = config
+            .subscriptions
+            .iter()
+            .filter(|spec| spec.operator == *operator);
+        let waiting = own.filter(|spec| spec.has_filter()).count();
+        if waiting > 0 {
+            let waiting = text::count(waiting, "subscription");
+            tracing::info!(%operator, "any name in {waiting} waits for the timetable; ids work already");
+        }
+    }
+}
+
+struct FeedReader(Interpreter);
+
+impl Reader for FeedReader {
+    fn read(&mut self, body: &[u8], content_type: Option<&str>) -> Result<Parsed, String> {
+        let feed = self
+            .0
+            .read(body, content_type)
+            .map_err(|error| error.to_string())?;
+        Ok(Parsed {
+            snapshot: feed.snapshot,
+            digest: feed.digest,
+        })
+    }
+}
+
+struct ConfiguredChannel {
+    channels: Channels,
+    /// The configuration that `target` came from.
+    config: Arc<Config>,
+    destination: String,
+    target: Target,
+}
+
+#[async_trait(?Send)]
+impl Channel for ConfiguredChannel {
+    fn kind(&self) -> &'static str {
+        self.target.kind()
+    }
+
+    fn pace(&self, placement: &Placement) -> Pace {
+        channels::pace(&self.destination, &self.target, placement)
+    }
+
+    async fn send(&self, content: &Content) -> Result<Option<Posted>, SendError> {
+        self.channels
+            .send(&self.config, &self.destination, &self.target, content)
+            .await
+    }
+}

@@ -1,0 +1,95 @@
+//! Looking into one destination or incident, to answer a person's question.
+
+use std::sync::Arc;
+
+use linewatch_core::commute::{Audience, Destination, World};
+use linewatch_core::incident::Incident;
+
+use super::db::{Columns, Db, Result, text};
+use super::unreadable::INCIDENT;
+
+/// What a plan for one destination would be made from.
+pub struct Case {
+    pub destination: Destination,
+    pub world: World,
+    pub suspended: Option<String>,
+}
+
+/// The range lets the primary key find it.
+const BY_ID: &str = "length($1) >= 4 AND starts_with(id, lower($1))
+                     AND id >= lower($1) AND id < lower($1) || 'zzzzzzzzz'";
+const BY_ALERT: &str = "$1 = ANY(alert_ids)";
+const BY_WORDS: &str = "EXISTS (SELECT FROM incident_events
+                        WHERE incident = incidents.id AND strpos(lower(header), lower($1)) > 0)";
+
+impl Db {
+    /// The incident and its thread are in the case even if they are long over.
+    pub async fn load_case(&self, id: &str, incident: &Arc<Incident>) -> Result<Option<Case>> {
+        let sql = "SELECT kind, admin, suspended, d.id AS owner, $2 AS id, body
+                   FROM destinations d LEFT JOIN threads ON destination = d.id AND incident = $2
+                   WHERE d.id = $1";
+        let Some(row) = self.optional_row(sql, &[&id, &incident.id]).await? else {
+            return Ok(None);
+        };
+        let mut destination = Destination {
+            id: id.to_owned(),
+            audience: Audience::of(text(&row, "kind")?),
+            admin: row.value("admin")?,
+            ..Destination::default()
+        };
+        if let Some(thread) = self.read(&row).await? {
+            destination.threads.insert(incident.id.clone(), thread);
+        }
+        let mut world = self
+            .load_situations(vec![&mut destination], vec![id.to_owned()])
+            .await?;
+        if let Some(view) = world.get_mut(&incident.operator) {
+            let incidents = &mut Arc::make_mut(view).incidents;
+            incidents
+                .entry(incident.id.clone())
+                .or_insert_with(|| incident.clone());
+        }
+        Ok(Some(Case {
+            destination,
+            world,
+            suspended: row.value("suspended")?,
+        }))
+    }
+
+    /// By the start of its id, else by an alert's id, else by words in a header. Open ones hide
+    /// ended ones. With `operators` it answers their riders, and leaves out what is suppressed.
+    pub async fn find_incidents(
+        &self,
+        typed: &str,
+        operators: Option<Vec<String>>,
+    ) -> Result<Vec<Arc<Incident>>> {
+        // Searching every retained incident is slow, so those still in a feed are tried first.
+        let searches = [
+            ("true", BY_ID),
+            ("gone_at IS NULL", BY_ALERT),
+            ("gone_at IS NULL", BY_WORDS),
+            ("gone_at IS NOT NULL", BY_ALERT),
+            ("gone_at IS NOT NULL", BY_WORDS),
+        ];
+        let typed = typed.replace('\0', "");
+        let searches_all = operators.is_none();
+        let operators = operators.unwrap_or_default();
+        for (scope, condition) in searches {
+            let sql = format!(
+                "SELECT {INCIDENT} FROM incidents
+                 WHERE ($2 OR (operator = ANY($3) AND id NOT IN (TABLE suppressions)))
+                   AND {scope} AND {condition}
+                 ORDER BY ended_at DESC NULLS FIRST, opened_at DESC LIMIT 8"
+            );
+            let rows = self
+                .rows(&sql, &[&typed.trim(), &searches_all, &operators])
+                .await?;
+            let mut found = self.read_incidents(rows).await?;
+            if let Some(is_open) = found.first().map(|first| first.ended_at.is_none()) {
+                found.retain(|incident| incident.ended_at.is_none() == is_open);
+                return Ok(found);
+            }
+        }
+        Ok(Vec::new())
+    }
+}

@@ -1,0 +1,136 @@
+-- A body is now a record, {"v": VERSION, "data": ...}, and SQL no longer looks inside one.
+
+-- No process of format 1 can use what follows, so each loses its leases and claims here. Its
+-- writes are then refused: they name an old epoch, or a routine or column that is gone.
+LOCK TABLE replicas, operators, networks, incidents, destinations, subscriptions, threads;
+DELETE FROM replicas;
+UPDATE operators SET epoch = epoch + 1;
+UPDATE destinations SET replica = NULL, epoch = epoch + 1, due_at = now() WHERE replica IS NOT NULL;
+
+DO $$
+DECLARE
+    routine regprocedure;
+BEGIN
+    FOR routine IN
+        SELECT oid FROM pg_proc
+        WHERE proname ~ '^(save_changes|announce|record)_[0-9a-f]{16}_[0-9]+$'
+          AND pg_function_is_visible(oid)
+    LOOP
+        EXECUTE format('DROP FUNCTION %s', routine);
+    END LOOP;
+END $$;
+
+-- One polled URL of an operator. Its id is 0 for the operator's `url`.
+CREATE TABLE feeds (
+    operator      text COLLATE "C" NOT NULL REFERENCES operators ON DELETE CASCADE,
+    id            integer NOT NULL,
+    next_poll     timestamptz,
+    failing_since timestamptz,
+    -- Both are null until the first poll.
+    clock         json,
+    health        json,
+    PRIMARY KEY (operator, id)
+) WITH (fillfactor = 70);
+
+INSERT INTO feeds
+SELECT id, 0, (health->>'next_poll')::timestamptz, failing_since,
+       json_build_object('v', 1, 'data', clock), json_build_object('v', 1, 'data', health)
+FROM operators;
+
+-- Operators that publish the same timetable share a row.
+CREATE TABLE timetables (
+    -- The SHA-256 of `network`.
+    digest  text COLLATE "C" PRIMARY KEY,
+    -- The version of the record in `network`, which is gzipped JSON with no envelope.
+    version integer NOT NULL,
+    network bytea NOT NULL
+);
+
+INSERT INTO timetables SELECT encode(sha256(body), 'hex'), 1, body FROM networks
+ON CONFLICT DO NOTHING;
+
+ALTER TABLE operators RENAME has_gtfs TO has_timetable;
+ALTER TABLE operators
+    DROP clock,
+    DROP failing_since,
+    DROP health,
+    ALTER vocabulary DROP DEFAULT,
+    ALTER vocabulary DROP NOT NULL,
+    ADD timetable text COLLATE "C" REFERENCES timetables,
+    -- A digest of the URL or path that it came from.
+    ADD timetable_origin text,
+    ADD timetable_fetched_at timestamptz;
+
+UPDATE operators SET vocabulary = json_build_object('v', 1, 'data', vocabulary);
+UPDATE operators o
+SET timetable = encode(sha256(body), 'hex'), timetable_origin = source,
+    timetable_fetched_at = fetched_at
+FROM networks WHERE operator = o.id;
+DROP TABLE networks;
+
+-- The ids of its alerts, for finding an incident by one of them.
+ALTER TABLE incidents ADD alert_ids text[] NOT NULL DEFAULT '{}';
+
+-- A pattern, since a body that is damaged or holds \u0000 would stop the JSON operators.
+UPDATE incidents SET
+    alert_ids = ARRAY(
+        SELECT replace(found[1], '\u0000', '\u0020')::json #>> '{}'
+        FROM regexp_matches(body::text, '"alert":\{"id":("(?:[^"\\]|\\.)*")', 'g') found),
+    body = json_build_object('v', 1, 'data', body);
+
+UPDATE threads SET body = json_build_object('v', 1, 'data', body);
+
+-- The incidents that `attempt` is about. A first message has no thread yet to keep them from being
+-- pruned.
+ALTER TABLE destinations ADD attempt_incidents text[];
+
+UPDATE destinations SET
+    attempt_incidents = ARRAY(SELECT (regexp_matches(attempt, '"incident":"([^"]+)"', 'g'))[1]),
+    attempt = '{"v":1,"data":' || attempt || '}'
+WHERE attempt IS NOT NULL;
+
+DROP VIEW active_subscriptions;
+ALTER TABLE subscriptions RENAME spec TO body;
+ALTER TABLE subscriptions
+    -- A digest of its content when it was added, which stops duplicates and is what a file declares.
+    -- The program fills in any that a migration leaves null.
+    ADD content_key text COLLATE "C" UNIQUE,
+    -- The ids that its names stood for. Null until they have been found in a timetable.
+    ADD resolved json;
+
+UPDATE subscriptions SET body = json_build_object('v', 1, 'data', body);
+
+CREATE VIEW active_subscriptions AS
+SELECT * FROM subscriptions s
+WHERE origin <> 'file'
+   OR (SELECT true FROM declared WHERE kind = 'subscription' AND key = s.content_key LIMIT 1);
+
+-- Records that some replica could not read. `owner` is an operator or a destination.
+CREATE TABLE read_failures (
+    kind      text NOT NULL,
+    owner     text COLLATE "C" NOT NULL,
+    id        text COLLATE "C" NOT NULL,
+    -- Of the record as it was then.
+    checksum  integer NOT NULL,
+    cause     text NOT NULL,
+    failed_at timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (kind, id, owner)
+);
+
+CREATE FUNCTION record_checksum(kind text, owner text, key text) RETURNS integer
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN hashtext(CASE kind
+        WHEN 'incident' THEN (SELECT body::text FROM incidents WHERE id = key)
+        WHEN 'thread' THEN
+            (SELECT body::text FROM threads WHERE destination = owner AND incident = key)
+        WHEN 'subscription' THEN (SELECT body::text FROM subscriptions WHERE id = key)
+        WHEN 'timetable' THEN
+            (SELECT version || encode(sha256(network), 'hex')
+             FROM timetables JOIN operators ON timetable = digest WHERE id = owner AND digest = key)
+    END);
+END $$;
+
+-- A record leaves this view by itself when it is rewritten, mended or deleted.
+CREATE VIEW unreadable_records AS
+SELECT * FROM read_failures WHERE checksum = record_checksum(kind, owner, id);

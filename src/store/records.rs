@@ -1,0 +1,79 @@
+//! The format of stored bodies. Each has a version, and a file in `golden/` that pins it.
+//!
+//! A field that has a default may be added within a version. Any other change raises the version,
+//! and comes with a migration that rewrites the rows.
+
+use linewatch_core::commute::{Resolved, Spec, Thread};
+use linewatch_core::delivery::Attempt;
+use linewatch_core::incident::{FeedClock, Incident, Vocabulary};
+use linewatch_core::polling::Health;
+use linewatch_core::transit::Network;
+use serde::de::{DeserializeOwned, Error};
+use serde::{Deserialize, Deserializer, Serialize};
+
+pub trait Record: Serialize + DeserializeOwned {
+    /// What it is called in the log and in `read_failures`.
+    const KIND: &'static str;
+    const VERSION: i32;
+}
+
+macro_rules! records {
+    ($($type:ty: $kind:literal, version $version:literal;)*) => {$(
+        impl Record for $type {
+            const KIND: &'static str = $kind;
+            const VERSION: i32 = $version;
+        }
+    )*};
+}
+
+records! {
+    Attempt: "attempt", version 1;
+    FeedClock: "clock", version 1;
+    Health: "health", version 1;
+    Incident: "incident", version 1;
+    Network: "timetable", version 1;
+    Resolved: "resolved", version 1;
+    Spec: "subscription", version 1;
+    Thread: "thread", version 1;
+    Vocabulary: "vocabulary", version 1;
+}
+
+#[derive(Debug, Serialize)]
+pub struct Envelope<'a, T> {
+    v: i32,
+    data: &'a T,
+}
+
+pub fn wrap<T: Record>(data: &T) -> Envelope<'_, T> {
+    Envelope {
+        v: T::VERSION,
+        data,
+    }
+}
+
+pub fn decode<T: Record>(stored: &[u8]) -> Result<T, String> {
+    #[derive(Deserialize)]
+    #[serde(bound = "T: Record")]
+    struct Stored<T> {
+        // It comes first, so another version is reported as that, and not as some odd field.
+        #[serde(rename = "v", deserialize_with = "version_of::<T, _>")]
+        _version: (),
+        data: T,
+    }
+    let stored: Stored<T> = serde_json::from_slice(stored).map_err(|error| error.to_string())?;
+    Ok(stored.data)
+}
+
+fn version_of<'de, T: Record, D: Deserializer<'de>>(stored: D) -> Result<(), D::Error> {
+    check_version::<T>(i32::deserialize(stored)?).map_err(D::Error::custom)
+}
+
+pub fn check_version<T: Record>(stored: i32) -> Result<(), String> {
+    if stored == T::VERSION {
+        return Ok(());
+    }
+    Err(format!(
+        "it has version {stored}, and this linewatch reads version {}",
+        T::VERSION
+    ))
+}

@@ -1,0 +1,1 @@
+//! Tests of the stored format, and of the SQL against the decisions.
