@@ -88,7 +88,7 @@ mod tests {
             let package = &manifest(member.as_str().unwrap())["package"];
             targets.push(package["name"].as_str().unwrap().replace('-', "_"));
         }
-        targets.push("linewatch_actors::supervisor".to_owned());
+        assert!(targets.iter().any(|target| target == "linewatch_actors"));
 
         for target in &targets {
             let shows = |chosen, level| filter(chosen).would_enable(target, &level);

@@ -57,8 +57,8 @@ fn write_destination(
     config: &Config,
 ) -> io::Result<()> {
     writeln!(out, "  {} ({})", destination.id, destination.target.kind())?;
-    let specs = config.subscriptions.iter();
-    let own = Vec::from_iter(specs.filter(|spec| spec.destination == destination.id));
+    let all = config.subscriptions.iter();
+    let own = Vec::from_iter(all.filter(|spec| spec.destination == destination.id));
     for spec in &own {
         writeln!(out, "    {}", message::describe(spec, None))?;
     }

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use actix_web::http::StatusCode;
 use actix_web::{HttpResponse, web};
+use linewatch_actors::{Probe, State};
 use tokio::time::timeout;
 
 use crate::app::App;
-use linewatch_actors::{Probe, State};
 
 const TIMEOUT: Duration = Duration::from_secs(2);
 

@@ -1,4 +1,4 @@
-//! A database that comes and goes, and the private cluster.
+//! A database that comes and goes, and the private server.
 
 use linewatch::private_postgres::{default_data_dir, running_url};
 

@@ -103,7 +103,9 @@ pub struct LogEntry {
     pub detail: Option<String>,
 }
 
+/// `unknown` means that it may have arrived.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Outcome {
     Sent,

@@ -60,6 +60,15 @@ pub struct Health {
 
 /// Whether an operator's silence can be believed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(
+    feature = "openapi",
+    derive(utoipa::ToSchema),
+    schema(
+        as = OperatorState,
+        description = "`waiting`: not polled yet. `frozen`: the feed's own clock has stopped. \
+                       `stale`: its next poll is long overdue."
+    )
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Condition {
     Healthy,

@@ -3,6 +3,7 @@
 use actix_web::web::Json;
 use jiff::Timestamp;
 use linewatch_core::commute::Situation;
+use linewatch_core::delivery::Outcome;
 use linewatch_core::message;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -28,15 +29,6 @@ pub struct Delivery {
     outcome: Outcome,
     /// Why it failed.
     detail: Option<String>,
-}
-
-/// `unknown` means that it may have arrived.
-#[derive(Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "kebab-case")]
-enum Outcome {
-    Sent,
-    Refused,
-    Unknown,
 }
 
 #[derive(Deserialize, IntoParams)]

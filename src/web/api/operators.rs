@@ -4,6 +4,7 @@ use actix_web::HttpResponse;
 use actix_web::http::StatusCode;
 use actix_web::web::{Data, Json};
 use jiff::Timestamp;
+use linewatch_core::polling::Condition;
 use linewatch_core::transit::text;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -13,14 +14,13 @@ use super::input::Path;
 use super::output::{Page, Time};
 use super::problem::{Problem, Result};
 use crate::app::App;
-use crate::store::Condition;
 
 /// One polled feed.
 #[derive(Serialize, ToSchema)]
 pub struct Operator {
     id: String,
     name: String,
-    state: OperatorState,
+    state: Condition,
     open_incidents: i64,
     last_good_poll_at: Option<Time>,
     next_poll_at: Option<Time>,
@@ -30,30 +30,6 @@ pub struct Operator {
     /// Failed polls in a row.
     failures: u32,
     last_error: Option<String>,
-}
-
-/// `waiting`: not polled yet. `frozen`: the feed's own clock has stopped.
-/// `stale`: its next poll is long overdue.
-#[derive(Serialize, ToSchema)]
-#[serde(rename_all = "kebab-case")]
-enum OperatorState {
-    Healthy,
-    Waiting,
-    Failing,
-    Frozen,
-    Stale,
-}
-
-impl From<Condition> for OperatorState {
-    fn from(condition: Condition) -> Self {
-        match condition {
-            Condition::Healthy => Self::Healthy,
-            Condition::Waiting => Self::Waiting,
-            Condition::Failing => Self::Failing,
-            Condition::Frozen => Self::Frozen,
-            Condition::Stale => Self::Stale,
-        }
-    }
 }
 
 /// List the operators
@@ -124,7 +100,7 @@ async fn all(app: &App) -> Result<Vec<Operator>> {
         operators.push(Operator {
             id: status.id,
             name: status.name,
-            state: health.condition(now).into(),
+            state: health.condition(now),
             open_incidents: (status.open_incidents - hidden).max(0),
             last_good_poll_at: health.last_good_poll.map(Time),
             next_poll_at: health.next_poll.map(Time),

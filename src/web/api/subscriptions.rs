@@ -20,7 +20,7 @@ use crate::store::{self, Added, MAX_SUBSCRIPTIONS};
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Subscription {
-    /// Made from its keys, so adding the same one twice adds it once.
+    /// It never changes. Adding the same keys twice makes one subscription.
     id: String,
     origin: Origin,
     created_at: Time,

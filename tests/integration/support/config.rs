@@ -39,7 +39,7 @@ impl Config {
         Self::with_database(&format!("url = {:?}", postgres.create_database()))
     }
 
-    /// Has the program start a private cluster.
+    /// Has the program start a private server.
     pub fn with_data_dir(data_dir: &Path) -> Self {
         Self::with_database(&format!("data_dir = {data_dir:?}"))
     }

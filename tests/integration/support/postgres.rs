@@ -1,4 +1,4 @@
-//! Real PostgreSQL, started by the program's own code for private clusters.
+//! Real PostgreSQL, started by the program's own code for private servers.
 
 use std::path::PathBuf;
 use std::sync::LazyLock;
