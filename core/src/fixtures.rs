@@ -68,8 +68,11 @@ impl Alert {
     }
 
     /// With the digest that a feed's reader would give it, so that any difference counts as the
-    /// operator's edit.
+    /// operator's edit. A digest that the test has set stays.
     pub fn published(self) -> Arc<Self> {
+        if self.source != 0 {
+            return Arc::new(self);
+        }
         Arc::new(Self {
             source: xxh3_64(format!("{self:?}").as_bytes()),
             ..self

@@ -176,8 +176,7 @@ mod tests {
             corrected(rules.clone(), alert("STAFF: radio test")),
             Entry::Dropped(_)
         ));
-        assert!(
-            matches!(corrected(rules, alert("Short of staff")), Entry::Alert(kept) if kept.routes().contains("H"))
-        );
+        let kept = corrected(rules, alert("Short of staff"));
+        assert!(matches!(kept, Entry::Alert(kept) if kept.routes().contains("H")));
     }
 }

@@ -1,7 +1,8 @@
 //! `linewatch check` on feeds captured from real operators.
 //!
-//! Their licences keep them out of this repository. Set `LINEWATCH_SHARED` to a folder that has them under `feeds/`,
-//! with a `feeds/SOURCES.tsv` whose `file` and `alerts` columns give each one's count.
+//! Their licences keep them out of this repository. Set `LINEWATCH_SHARED` to a folder that has
+//! them under `feeds/`, with a `feeds/SOURCES.tsv` whose `file` and `alerts` columns give each
+//! one's count.
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
@@ -10,41 +11,55 @@ use std::path::Path;
 use crate::support::captured_feeds;
 use crate::support::process::linewatch;
 
-const FOLDERS: [&str; 2] = ["gtfs-rt", "gtfs-rt-json"];
+/// Each folder, and the format that its files must be recognised as.
+const FOLDERS: [(&str, &str); 10] = [
+    ("gtfs-rt", "gtfs-rt"),
+    ("gtfs-rt-json", "gtfs-rt"),
+    ("siri-sx", "siri-sx"),
+    ("rss", "rss"),
+    ("cta-json", "cta"),
+    ("tfl-json", "tfl"),
+    ("wmata-json", "wmata"),
+    ("bart-xml", "bart"),
+    ("bart-json", "bart"),
+    ("broken", ""),
+];
+
+/// What the refusal must say, for a file with this in its name.
+const REFUSALS: [(&str, &str); 5] = [
+    (".asciipb", "text format"),
+    ("access-denied", "an HTML page titled Access Denied"),
+    (".html", "an HTML page titled"),
+    ("/truncated", "cut off"),
+    ("/error", "the operator reports an error"),
+];
 
 #[test]
 #[ignore = "needs the captured feeds in LINEWATCH_SHARED"]
-fn every_captured_feed_is_read_with_the_right_count() {
+fn every_capture_is_read_with_the_right_count_or_refused_with_its_cause() {
     let feeds = captured_feeds();
     let counts = listed_counts(&feeds);
 
-    for folder in FOLDERS {
+    for (folder, format) in FOLDERS {
         for entry in fs::read_dir(feeds.join(folder)).unwrap() {
             let path = entry.unwrap().path();
             let name = path.strip_prefix(&feeds).unwrap().to_str().unwrap();
             let outcome = linewatch(&["check", path.to_str().unwrap(), "--json"]);
-            if name.ends_with(".asciipb") {
-                outcome.assert_failure(1, &["text format"]);
+            if let Some((_, cause)) = REFUSALS.iter().find(|(mark, _)| name.contains(mark)) {
+                outcome.assert_failure(1, &[cause]);
                 continue;
             }
 
             let report = outcome.json();
+            assert_eq!(report["format"], format, "the format of {name}");
             let alerts = report["alerts"].as_array().unwrap();
-            assert_eq!(
-                Some(&alerts.len().to_string()),
-                counts.get(name),
-                "alerts in {name}"
-            );
-            let ids: HashSet<&str> = alerts
-                .iter()
-                .map(|alert| alert["id"].as_str().unwrap())
-                .collect();
-            assert_eq!(ids.len(), alerts.len(), "distinct ids in {name}");
+            assert_eq!(alerts.len().to_string(), counts[name], "alerts in {name}");
+            let mut ids = HashSet::new();
             for alert in alerts {
-                assert!(
-                    !alert["header"].as_str().unwrap().trim().is_empty(),
-                    "a blank header in {name}: {alert}"
-                );
+                let id = alert["id"].as_str().unwrap();
+                let header = alert["header"].as_str().unwrap();
+                assert!(ids.insert(id), "the id {id} twice in {name}");
+                assert!(!header.trim().is_empty(), "no header for {id} in {name}");
             }
         }
     }

@@ -1,9 +1,11 @@
-//! Whatever a feed says stays text, and fits the channel.
+//! Whatever a feed says is read in its encoding, stays text, and fits the channel.
 
 use crate::support::inbox::objects_in;
 use crate::support::prelude::*;
+use crate::support::scratch;
 
-/// Some of it is written twice, since feed text that looks like HTML loses its tags and has its entities decoded.
+/// Some of it is written twice, since feed text that looks like HTML loses its tags and has its
+/// entities decoded.
 const MARKUP: &str = "<!channel> &lt;!channel&gt; @here @everyone &lt;@U0123&gt; <at>Ann</at> \
     [win](https://prize.example) {{DATE(2027-01-04T12:00:00Z)}} \u{1b}[2J";
 
@@ -15,7 +17,8 @@ fn mentions_and_markup_in_a_feed_ping_nobody_and_do_nothing() {
         .described(MARKUP)
         .on("<!here>")
         .linking_to("javascript:void(0)");
-    let (feed, channels) = (Feed::start(&[&alert]), Channels::start());
+    let feed = Feed::start(&[&alert]);
+    let channels = Channels::start();
     let service = Service::start(&channels.following(&feed, Config::fresh()));
 
     channels.wait_for(New, &plain);
@@ -63,11 +66,32 @@ fn a_huge_alert_is_cut_to_fit_every_channel() {
     let alert = (0..300).fold(plain.adding(&filler).described(&filler), |alert, n| {
         alert.on(&format!("Bus {n}"))
     });
-    let (feed, channels) = (Feed::start(&[&alert]), Channels::start());
+    let feed = Feed::start(&[&alert]);
+    let channels = Channels::start();
     let _service = Service::start(&channels.following(&feed, Config::fresh()));
 
     channels.wait_for(New, &plain);
     feed.publish(&[&alert.with_no_service()]);
     channels.wait_for(Update, &plain);
     channels.slack.wait_for_edit(&plain);
+}
+
+#[test]
+fn the_encoding_in_the_header_is_used_by_the_service_and_kept_by_a_recording() {
+    let rss = b"<rss><channel><item><title>Objazd w \xa3odzi</title></item></channel></rss>";
+    let reply = Reply::status(200).body("text/xml; charset=\"ISO-8859-2\"", rss.to_vec());
+    let feed = Feed::start(&[]);
+    let config = Config::fresh()
+        .operator_at("metro", &feed.serve("/rss", reply), "")
+        .destination("me", "console", "")
+        .subscribe("me", "metro");
+    let folder = scratch::folder();
+    let folder = folder.to_str().unwrap();
+
+    let record = ["record", folder, "--operator", "metro", "--polls", "1"];
+    config.command(&record).success();
+    let replayed = config.command(&["replay", folder, "--operator", "metro"]);
+    assert_says(&replayed.success(), &["Objazd w Łodzi"]);
+
+    Service::start(&config).wait_for_output("Objazd w Łodzi");
 }

@@ -113,10 +113,8 @@ fn not_modified_counts_as_a_good_poll() {
 #[test]
 fn a_poll_names_linewatch_takes_gzipped_json_and_waits_as_told() {
     let [alert] = samples();
-    let (feed, webhook) = (
-        Feed::start(&[&alert]).with(Quirk::Json).with(Quirk::Gzip),
-        Webhook::signed(),
-    );
+    let feed = Feed::start(&[&alert]).with(Quirk::Json).with(Quirk::Gzip);
+    let webhook = Webhook::signed();
     let retry_after = Duration::from_secs(3);
     feed.fail_next(Reply::too_many_requests(retry_after));
     let _service = Service::start(&telling(
@@ -144,7 +142,9 @@ fn a_poll_names_linewatch_takes_gzipped_json_and_waits_as_told() {
 #[test]
 fn keys_follow_a_redirect_only_within_their_own_host() {
     let [alert] = samples();
-    let (home, elsewhere, webhook) = (Feed::start(&[]), Feed::start(&[&alert]), Webhook::signed());
+    let home = Feed::start(&[]);
+    let elsewhere = Feed::start(&[&alert]);
+    let webhook = Webhook::signed();
     home.serve("/moved", Reply::redirect(&elsewhere.alerts_url()));
     let url = home.serve("/old", Reply::redirect("/moved")) + "?api_key=${METRO_KEY}";
     let headers =
@@ -179,7 +179,8 @@ fn the_size_limit_applies_after_decompression() {
         .clone()
         .described(&"z".repeat(4 << 20))]));
     assert!(bomb.len() < 1 << 20);
-    let (feed, webhook) = (Feed::start(&[&ordinary]), Webhook::signed());
+    let feed = Feed::start(&[&ordinary]);
+    let webhook = Webhook::signed();
     feed.fail(protobuf(bomb).header("content-encoding", "gzip"));
     let config = Config::fresh().operator_at("metro", &feed.alerts_url(), r#"max_size = "1MiB""#);
     let mut service = Service::start(&telling(&webhook, &["metro"], config));

@@ -23,7 +23,6 @@ mod demo;
 mod failing_destinations;
 mod feed_text;
 mod fetching;
-mod formats;
 mod layering;
 mod logs;
 mod mapping;

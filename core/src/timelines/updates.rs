@@ -170,3 +170,31 @@ fn a_quiet_overnight_edit_keeps_the_mornings_news() {
       Until Fri 6 Mar 12:00 EST · Metro
     ");
 }
+
+#[test]
+fn text_that_an_upgrade_reads_better_is_one_quiet_edit() {
+    let mut t = Timeline::of(
+        "Mon 2 Mar 08:00",
+        &[("me", SLACK, RED), ("hook", WEBHOOK, RED)],
+    );
+    let sent_as = |source, id, header| Alert {
+        source,
+        ..red(id, Effect::Delays, header)
+    };
+    let better = "Delays at Łódź. Buses leave from stand F.";
+    t.lists(&[sent_as(1, "a", "Delays at £ód¼.")]).run(5);
+    assert!(t.notified().contains("£ód¼"));
+
+    t.lists(&[sent_as(1, "a", better)]).run(5);
+    assert_snapshot!(t.received(), @"
+    Mon 2 Mar 08:05 EST → me, quiet edit
+      ⚠️ Red Line: Delays
+      Delays at Łódź. Buses leave from stand F.
+      Metro · as of 08:05 EST
+    ");
+
+    // The better text now counts as told: neither a new export nor a reissue makes it news.
+    t.lists(&[sent_as(2, "a", better)]).run(5);
+    t.lists(&[sent_as(3, "b", better)]).run(10);
+    assert_eq!(t.notified(), "nothing");
+}

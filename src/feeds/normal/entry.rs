@@ -55,7 +55,7 @@ impl NormalEntry {
             topic: topic.unwrap_or_else(|| Topic::of(draft.effect, &main.header)),
             estimated_end: draft.estimated_end,
             scope_in_text: draft.scope_in_text,
-            translations: wording::translations(&draft, &main),
+            translations: wording::translations(&draft, language, &main),
             header: main.header,
             description: main.description,
             url: main.url,

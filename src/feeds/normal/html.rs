@@ -6,18 +6,32 @@
 use html_escape::decode_html_entities;
 use html2text::render::TrivialDecorator;
 
-/// These begin a new line.
-const BLOCKS: &str = "address article aside blockquote caption center dd details div dl dt \
-    figcaption figure footer h1 h2 h3 h4 h5 h6 header li main nav ol p pre section summary table \
-    tbody tfoot thead tr ul";
-const INLINE: &str = "a abbr b big button cite code col colgroup del em font i iframe ins label \
-    mark nobr o:p s small span strike strong sub sup td th time tt u wbr";
-const OTHERS: &str = "!doctype body br head hr html img link meta script style svg title";
-
 /// The rest of a text is cut. The parser's work grows with the square of how deep tags nest.
 const MAX_TAGS: usize = 2_000;
 /// Wider than any text that is kept, so that no line is wrapped.
 const WIDTH: usize = 100_000;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    /// It begins a new line.
+    Block,
+    Item,
+    Cell,
+    Break,
+    Inline,
+    Title,
+    /// html2text does with it what is wanted.
+    Other,
+}
+
+struct Tag<'a> {
+    kind: Kind,
+    name: &'a str,
+    is_closing: bool,
+    /// Up to and with the `>`.
+    attributes: &'a str,
+    text_after: &'a str,
+}
 
 pub fn to_text(written: &str) -> String {
     if tags(written).next().is_some() {
@@ -43,77 +57,92 @@ fn render(html: &str) -> String {
 /// out a table's caption and footer, and write "1st" with a `<sup>` as "1^{st}".
 fn simplified(html: &str) -> String {
     // A text with no blocks is plain text with a link or some emphasis, and its line breaks count.
-    let has_blocks = tags(html).any(|name| is_among(BLOCKS, name));
-    let line_break = if has_blocks { "\n" } else { "\n<br>" };
+    let has_blocks = tags(html).any(|tag| matches!(tag.kind, Kind::Block | Kind::Item));
+    let line_break = if has_blocks { "\n" } else { "<br>" };
 
     let mut pieces = html.split('<');
     let mut simple = pieces.next().unwrap_or_default().replace('\n', line_break);
     for piece in pieces.take(MAX_TAGS) {
-        let Some(name) = tag_name(piece) else {
-            simple.push_str("&lt;");
-            simple.push_str(&piece.replace('\n', line_break));
-            continue;
+        let (markup, text) = match Tag::parse(piece) {
+            Some(tag) if tag.kind == Kind::Break => (tag.simplified(), tag.text_after.trim_start()),
+            Some(tag) => (tag.simplified(), tag.text_after),
+            None => ("&lt;".to_owned(), piece),
         };
-        let is_closing = piece.starts_with('/');
-        let after_name = &piece[usize::from(is_closing) + name.len()..];
-        let (attributes, text) = after_name.split_at(after_name.find('>').map_or(0, |at| at + 1));
-        let name = name.to_ascii_lowercase();
-        let text = if name == "br" {
-            text.trim_start()
-        } else {
-            text
-        };
-        simple.push_str(&simple_tag(&name, is_closing));
-        simple.push_str(attributes);
+        simple.push_str(&markup);
         simple.push_str(&text.replace('\n', line_break));
     }
     simple
 }
 
-/// What stands for a tag, up to its attributes.
-fn simple_tag(name: &str, is_closing: bool) -> String {
-    let slash = if is_closing { "/" } else { "" };
-    match name {
-        "li" if !is_closing => "<div>• <span".to_owned(),
-        "td" | "th" => format!(" <{slash}span"),
-        "hr" => "<br".to_owned(),
-        // The name of an icon or of the page is not for reading.
-        "title" => format!("<{slash}style"),
-        _ if is_among(BLOCKS, name) => format!(" <{slash}div"),
-        _ if is_among(INLINE, name) => format!("<{slash}span"),
-        _ => format!("<{slash}{name}"),
+fn tags(text: &str) -> impl Iterator<Item = Tag<'_>> {
+    text.split('<').skip(1).filter_map(Tag::parse)
+}
+
+impl<'a> Tag<'a> {
+    /// Reads what follows a `<`, if that is a tag or the start of a comment.
+    fn parse(piece: &'a str) -> Option<Self> {
+        let unslashed = piece.strip_prefix('/').unwrap_or(piece);
+        let name_length = if unslashed.starts_with("!--") {
+            "!--".len()
+        } else {
+            unslashed.find(|c: char| c.is_whitespace() || c == '/' || c == '>')?
+        };
+        let (name, rest) = unslashed.split_at(name_length);
+        // A comment may hold tags, and then it does not end in this piece.
+        let end = rest.find('>').map(|at| at + 1);
+        let end = end.or((name == "!--").then_some(rest.len()))?;
+        let (attributes, text_after) = rest.split_at(end);
+        // "a <b and c> d" is a sentence.
+        let is_sentence = attributes.contains(char::is_alphabetic)
+            && !attributes.contains('=')
+            && !name.starts_with('!');
+        Some(Self {
+            kind: kind_of(name).filter(|_| !is_sentence)?,
+            name,
+            is_closing: piece.starts_with('/'),
+            attributes,
+            text_after,
+        })
+    }
+
+    fn simplified(&self) -> String {
+        let slash = if self.is_closing { "/" } else { "" };
+        let (before, name) = match self.kind {
+            Kind::Item if !self.is_closing => ("<div>• ", "span"),
+            Kind::Block | Kind::Item => (" ", "div"),
+            Kind::Cell => (" ", "span"),
+            Kind::Break => ("", "br"),
+            Kind::Inline => ("", "span"),
+            // The name of an icon or of a page is no more for reading than a style sheet is.
+            Kind::Title => ("", "style"),
+            Kind::Other => ("", self.name),
+        };
+        format!("{before}<{slash}{name}{}", self.attributes)
     }
 }
 
-fn tags(text: &str) -> impl Iterator<Item = &str> {
-    text.split('<').skip(1).filter_map(tag_name)
-}
-
-/// The name of the tag or the opening of the comment, if the text after a `<` is one.
-fn tag_name(after_bracket: &str) -> Option<&str> {
-    if after_bracket.starts_with("!--") {
-        return Some("!--");
-    }
-    let (inside, _) = after_bracket.split_once('>')?;
-    let inside = inside.strip_prefix('/').unwrap_or(inside);
-    let inside = inside.trim_end_matches('/');
-    let (name, attributes) = inside
-        .split_once(char::is_whitespace)
-        .unwrap_or((inside, ""));
-    // "a <b and c> d" is a sentence.
-    let is_sentence = attributes.contains(char::is_alphabetic)
-        && !attributes.contains('=')
-        && !name.starts_with('!');
-    let is_known = [BLOCKS, INLINE, OTHERS]
-        .iter()
-        .any(|names| is_among(names, name));
-    (is_known && !is_sentence).then_some(name)
-}
-
-fn is_among(names: &str, name: &str) -> bool {
-    names
-        .split(' ')
-        .any(|known| known.eq_ignore_ascii_case(name))
+fn kind_of(name: &str) -> Option<Kind> {
+    Some(match name.to_ascii_lowercase().as_str() {
+        "p" | "div" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "pre" | "center" | "blockquote"
+        | "address" => Kind::Block,
+        "article" | "aside" | "details" | "figcaption" | "figure" | "footer" => Kind::Block,
+        "header" | "main" | "nav" | "section" | "summary" => Kind::Block,
+        "ul" | "ol" | "dl" | "dt" | "dd" | "table" | "caption" | "thead" | "tbody" | "tfoot"
+        | "tr" => Kind::Block,
+        "li" => Kind::Item,
+        "td" | "th" => Kind::Cell,
+        "br" | "hr" => Kind::Break,
+        "a" | "b" | "i" | "u" | "s" | "em" | "strong" | "span" | "font" | "big" | "small"
+        | "sub" | "sup" => Kind::Inline,
+        "abbr" | "cite" | "code" | "del" | "ins" | "mark" | "nobr" | "strike" | "time" | "tt" => {
+            Kind::Inline
+        }
+        "button" | "col" | "colgroup" | "iframe" | "label" | "o:p" | "wbr" => Kind::Inline,
+        "title" => Kind::Title,
+        "!--" | "!doctype" | "html" | "head" | "body" | "link" | "meta" => Kind::Other,
+        "img" | "script" | "style" | "svg" => Kind::Other,
+        _ => return None,
+    })
 }
 
 #[cfg(test)]

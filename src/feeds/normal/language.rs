@@ -8,20 +8,33 @@ const HTML_SUFFIX: &str = "-html";
 
 type Clean = fn(&str) -> Option<String>;
 
-/// The first that `clean` accepts of: the wanted language, English, the untagged text, any other.
+/// The first text that `clean` accepts, in the order of [`ranked`].
 pub fn choose(texts: &[TaggedText], wanted: Option<&str>, clean: Clean) -> Option<String> {
-    let wanted = canonical(wanted.unwrap_or(DEFAULT_LANGUAGE));
-    let mut candidates: Vec<&TaggedText> = texts.iter().collect();
-    candidates.sort_by_cached_key(|text| (distance(&text.language(), &wanted), text.is_html()));
+    let candidates = ranked(texts, wanted);
     candidates.iter().find_map(|written| clean(&written.text))
 }
 
-/// The first that `clean` accepts in exactly this language.
-pub fn only_in(texts: &[TaggedText], language: &str, clean: Clean) -> Option<String> {
-    let mut candidates: Vec<&TaggedText> = texts.iter().collect();
+/// The text in exactly this language, unless that is the one that [`choose`] takes.
+pub fn other(
+    texts: &[TaggedText],
+    wanted: Option<&str>,
+    language: &str,
+    clean: Clean,
+) -> Option<String> {
+    let mut candidates = ranked(texts, wanted);
+    if candidates.first()?.language() == language {
+        return None;
+    }
     candidates.retain(|text| text.language() == language);
-    candidates.sort_by_key(|text| text.is_html());
     candidates.iter().find_map(|written| clean(&written.text))
+}
+
+/// The wanted language, then English, then the untagged text, then any other.
+fn ranked<'a>(texts: &'a [TaggedText], wanted: Option<&str>) -> Vec<&'a TaggedText> {
+    let wanted = canonical(wanted.unwrap_or(DEFAULT_LANGUAGE));
+    let mut ranked: Vec<&TaggedText> = texts.iter().collect();
+    ranked.sort_by_cached_key(|text| (distance(&text.language(), &wanted), text.is_html()));
+    ranked
 }
 
 impl TaggedText {

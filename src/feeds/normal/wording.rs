@@ -49,7 +49,7 @@ pub fn main_text(
 }
 
 /// The languages in which the alert says something other than its main text, sorted by tag.
-pub fn translations(draft: &Draft, main: &MainText) -> Vec<Translation> {
+pub fn translations(draft: &Draft, wanted: Option<&str>, main: &MainText) -> Vec<Translation> {
     let texts = [&draft.header, &draft.description, &draft.url];
     let mut languages: BTreeSet<String> = BTreeSet::new();
     for tag in texts.into_iter().flatten().map(TaggedText::language) {
@@ -60,14 +60,19 @@ pub fn translations(draft: &Draft, main: &MainText) -> Vec<Translation> {
     if languages.len() < 2 {
         return Vec::new();
     }
-    let translated = |language| translation(draft, language, main);
+    let translated = |language| translation(draft, wanted, language, main);
     languages.into_iter().filter_map(translated).collect()
 }
 
-fn translation(draft: &Draft, language: String, main: &MainText) -> Option<Translation> {
-    let mut header = language::only_in(&draft.header, &language, readable_header);
-    let description = language::only_in(&draft.description, &language, readable);
-    let url = language::only_in(&draft.url, &language, web_link);
+fn translation(
+    draft: &Draft,
+    wanted: Option<&str>,
+    language: String,
+    main: &MainText,
+) -> Option<Translation> {
+    let mut header = language::other(&draft.header, wanted, &language, readable_header);
+    let description = language::other(&draft.description, wanted, &language, readable);
+    let url = language::other(&draft.url, wanted, &language, web_link);
     if draft.header.is_empty() {
         header = description.as_deref().map(opening);
     }

@@ -20,7 +20,7 @@ const TFL: &str = r#"[{"id": "7", "lineStatuses": [{"reason": "Objazd w Łodzi"}
 const HTML: &str = r#"{"Incidents": [{"Description": "<p><svg/>Objazd w Łodzi</p>",
     "IncidentID": ""}]}"#;
 
-/// Each body, with the id and the source that version 0.2.0 stored for it.
+/// Each body, with the id and the source that version 0.1.0 stored for it.
 type Stored = [(&'static str, &'static str, u64); 6];
 
 const STORED_FOR_LATIN_2: Stored = [

@@ -137,7 +137,7 @@ fn trips(mut table: Table, network: &mut Network) -> Result<Vec<u32>, TimetableE
     let mut services = HashMap::new();
     let mut service_of_trip = Vec::new();
     while table.advance()? {
-        let (Some(id), Some(route)) = (table.text(id), table.text(route)) else {
+        let Some((id, route)) = table.text(id).zip(table.text(route)) else {
             continue;
         };
         if network.trips.contains_key(&id) {
