@@ -1,8 +1,10 @@
 //! A store in memory, for one replica that owns everything.
 //!
-//! It follows the same rules as the SQL, so simulations and the actors' tests need no database.
+//! It follows the same rules as the SQL, so simulations and the actors' tests need no database. The
+//! one difference is that news marks every destination as due. A test of the store shows that the
+//! SQL leaves out only those that are owed nothing.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -16,8 +18,8 @@ use crate::transit::Network;
 pub struct Memory {
     ledgers: HashMap<String, Ledger>,
     world: World,
-    /// By operator, the keys of changes whose destinations have not been marked as due yet.
-    unannounced: BTreeMap<String, Vec<String>>,
+    /// There is news, and the destinations have not been marked as due yet.
+    has_unannounced: bool,
     /// In the order in which they were added, which is the order of their claims.
     destinations: Vec<Row>,
 }
@@ -44,17 +46,6 @@ impl Row {
     fn mark_due(&mut self, at: Option<Timestamp>) {
         let earliest = self.due_at.into_iter().chain(at).min();
         self.due_at = earliest.map(|at| at.max(self.not_before.unwrap_or(at)));
-    }
-
-    fn follows(&self, operator: &str, changed: &[String]) -> bool {
-        let Destination {
-            subscriptions,
-            interests,
-            ..
-        } = &self.destination;
-        subscriptions.iter().any(|each| {
-            each.spec.operator == operator && interest::meet(&interests[&each.id], changed)
-        })
     }
 
     fn claim(&mut self) -> Claim {
@@ -153,17 +144,11 @@ impl Memory {
             .find(|row| row.destination.id == id)
     }
 
-    pub fn save_changes(
-        &mut self,
-        operator: &str,
-        changes: &Changes,
-        keys: &[String],
-        now: Timestamp,
-    ) {
+    pub fn save_changes(&mut self, operator: &str, changes: &Changes, now: Timestamp) {
         if let Some(ledger) = self.ledgers.get_mut(operator) {
             ledger.apply(changes, now);
         }
-        self.edit_operator(operator, keys, |view| {
+        self.edit_operator(operator, changes.is_news, |view| {
             for incident in &changes.incidents {
                 view.incidents.insert(incident.id.clone(), incident.clone());
             }
@@ -176,41 +161,30 @@ impl Memory {
             .get(operator)
             .is_some_and(|view| view.failing_since != since)
         {
-            self.edit_operator(operator, &[interest::ANY.into()], |view| {
-                view.failing_since = since
-            });
+            self.edit_operator(operator, true, |view| view.failing_since = since);
         }
     }
 
     pub fn set_timetable(&mut self, operator: &str, network: Arc<Network>) {
-        self.edit_operator(operator, &[interest::ANY.into()], |view| {
-            view.network = network
-        });
+        self.edit_operator(operator, true, |view| view.network = network);
     }
 
-    fn edit_operator(&mut self, id: &str, keys: &[String], edit: impl FnOnce(&mut OperatorView)) {
+    fn edit_operator(&mut self, id: &str, is_news: bool, edit: impl FnOnce(&mut OperatorView)) {
         if let Some(view) = self.world.get_mut(id) {
             edit(Arc::make_mut(view));
         }
-        if !keys.is_empty() {
-            self.unannounced
-                .entry(id.to_owned())
-                .or_default()
-                .extend_from_slice(keys);
-        }
+        self.has_unannounced |= is_news;
     }
 
     pub fn has_unannounced(&self) -> bool {
-        !self.unannounced.is_empty()
+        self.has_unannounced
     }
 
-    /// Marks as due the destinations that unannounced changes could concern.
+    /// Marks the destinations as due if there is news.
     pub fn announce(&mut self, now: Timestamp) {
-        for (operator, keys) in std::mem::take(&mut self.unannounced) {
+        if std::mem::take(&mut self.has_unannounced) {
             for row in &mut self.destinations {
-                if row.destination.admin || row.follows(&operator, &keys) {
-                    row.mark_due(Some(now));
-                }
+                row.mark_due(Some(now));
             }
         }
     }

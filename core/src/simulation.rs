@@ -3,7 +3,7 @@
 
 use jiff::Timestamp;
 
-use crate::commute::{Audience, Destination, Message, OperatorView, Posted, Situation, interest};
+use crate::commute::{Audience, Destination, Message, OperatorView, Posted, Situation};
 use crate::delivery::{self, Claim, Stop, Work};
 use crate::incident::{Poll, Sighting, reconcile};
 use crate::memory::Memory;
@@ -46,8 +46,7 @@ impl Simulation {
         let mut sightings = Vec::new();
         if let Some((snapshot, ledger)) = snapshot.zip(self.store.ledger(operator)) {
             let changes = reconcile(ledger, snapshot, poll);
-            let keys = interest::of_changes(ledger, &changes);
-            self.store.save_changes(operator, &changes, &keys, poll.at);
+            self.store.save_changes(operator, &changes, poll.at);
             sightings = changes.sightings;
         }
         self.store.announce(poll.at);

@@ -161,6 +161,20 @@ tests:
 
   - interval: 1m
     input_series:
+      - series: linewatch_unreadable_records
+        values: 0x9 1x20
+    alert_rule_test:
+      - alertname: LinewatchUnreadableRecords
+        eval_time: 9m
+      - alertname: LinewatchUnreadableRecords
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A stored record cannot be read, and is left out
+
+  - interval: 1m
+    input_series:
       - series: linewatch_pool_waiting{instance="a"}
         values: 3 3 0 0 4x20
     alert_rule_test:

@@ -81,6 +81,14 @@ groups:
         annotations:
           summary: "A destination is suspended and gets no messages"
 
+      - alert: LinewatchUnreadableRecords
+        expr: max(linewatch_unreadable_records) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "A stored record cannot be read, and is left out"
+
       - alert: LinewatchPoolExhausted
         expr: linewatch_pool_waiting > 0
         for: 5m

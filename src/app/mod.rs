@@ -1,5 +1,7 @@
 //! The state that the pages, the API and the chat apps share.
 
+#[cfg(test)]
+mod tests;
 pub mod wiring;
 
 use std::sync::Arc;

@@ -11,6 +11,8 @@ mod declare;
 mod destinations;
 mod explain;
 mod feeds;
+#[cfg(test)]
+mod golden_tests;
 mod incidents;
 mod migrate;
 mod overview;
@@ -20,8 +22,6 @@ mod records;
 mod replica;
 mod situations;
 mod subscriptions;
-#[cfg(test)]
-mod tests;
 mod timetables;
 mod unreadable;
 mod vault;

@@ -35,7 +35,7 @@ type ById<'a> = HashMap<String, &'a mut Destination>;
 impl Db {
     /// Fills in the destinations' subscriptions, threads and mutes, and returns the operators that
     /// they concern. A thread that a destination already has is newer than the stored one.
-    pub(super) async fn load_situations(
+    pub async fn load_situations(
         &self,
         destinations: Vec<&mut Destination>,
         with_doubts: Vec<String>,

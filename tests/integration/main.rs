@@ -30,6 +30,8 @@ mod names;
 mod operating;
 mod pruning;
 mod reload;
+mod renames;
 mod replicas;
+mod unreadable_records;
 mod upgrades;
 mod validate;

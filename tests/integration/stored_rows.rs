@@ -22,7 +22,9 @@ fn told_once(alert: &Alert, hooks: [&Webhook; 2]) -> (Feed, Config, Service) {
 
 #[test]
 fn a_newer_schema_is_used_only_if_its_migration_allows_that() {
-    let ([alert], first, second) = (samples(), Webhook::slack(), Webhook::signed());
+    let [alert] = samples();
+    let first = Webhook::slack();
+    let second = Webhook::signed();
     let (feed, config, mut service) = told_once(&alert, [&first, &second]);
     for table in ["incidents", "incident_events", "threads", "deliveries"] {
         sql(
@@ -48,7 +50,9 @@ fn a_newer_schema_is_used_only_if_its_migration_allows_that() {
 
 #[test]
 fn a_step_that_is_recorded_twice_is_accepted_once_and_an_older_one_is_refused() {
-    let ([alert], first, second) = (samples(), Webhook::slack(), Webhook::signed());
+    let [alert] = samples();
+    let first = Webhook::slack();
+    let second = Webhook::signed();
     let (_feed, config, _service) = told_once(&alert, [&first, &second]);
     sql(&config, "UPDATE destinations SET epoch = 70, step = 0");
     let refused = |epoch: i64, step: i32, attempt: &str| {
@@ -59,7 +63,7 @@ fn a_step_that_is_recorded_twice_is_accepted_once_and_an_older_one_is_refused() 
     };
 
     assert!(!refused(70, 2, "first") && !refused(70, 2, "again"));
-    assert!(refused(70, 1, "older") && refused(69, 3, "dispossessed"));
+    assert!(refused(70, 1, "older") && refused(69, 3, "taken over"));
     assert_eq!(
         sql(&config, "SELECT attempt FROM destinations WHERE id = 'a'"),
         ["first"]
@@ -68,7 +72,9 @@ fn a_step_that_is_recorded_twice_is_accepted_once_and_an_older_one_is_refused() 
 
 #[test]
 fn riders_hear_that_an_operator_is_no_longer_polled_and_that_it_is_back_only_after_a_good_poll() {
-    let ([alert], rider, admin) = (samples(), Webhook::slack(), Webhook::slack());
+    let [alert] = samples();
+    let rider = Webhook::slack();
+    let admin = Webhook::slack();
     let (feed, config, mut service) = told_once(&alert, [&rider, &admin]);
     // As if it had been made through the API, and so outlives the file's.
     sql(
@@ -79,17 +85,10 @@ fn riders_hear_that_an_operator_is_no_longer_polled_and_that_it_is_back_only_aft
         &config,
         "UPDATE feeds SET next_poll = now() - interval '1 hour'",
     );
-    let (ferry, settings) = (
-        Feed::start(&[]),
-        config
-            .text
-            .split("[[operators]]")
-            .next()
-            .unwrap()
-            .to_owned(),
-    );
+    let ferry = Feed::start(&[]);
+    let (settings, _) = config.text.split_once("[[operators]]").unwrap();
     let without = Config {
-        text: settings,
+        text: settings.to_owned(),
         ..config.clone()
     }
     .operator("ferry", &ferry)
@@ -122,7 +121,8 @@ fn riders_hear_that_an_operator_is_no_longer_polled_and_that_it_is_back_only_aft
 
 #[test]
 fn an_incident_is_not_pruned_while_its_first_event_is_being_retried() {
-    let ([alert], hook) = (samples(), Webhook::signed());
+    let [alert] = samples();
+    let hook = Webhook::signed();
     let feed = Feed::start(&[&alert]);
     let mut config = Config::fresh()
         .operator("metro", &feed)
@@ -135,11 +135,13 @@ fn an_incident_is_not_pruned_while_its_first_event_is_being_retried() {
     let _service = Service::start(&config);
     hook.wait_for_requests(1);
     feed.publish(&[]);
-    let age = "UPDATE incidents SET gone_at = gone_at - interval '1 hour' WHERE gone_at IS NOT NULL RETURNING id";
+    let age = "UPDATE incidents SET gone_at = gone_at - interval '1 hour'
+               WHERE gone_at IS NOT NULL RETURNING id";
     eventually("it has ended", || !sql(&config, age).is_empty());
     sql(
         &config,
-        "INSERT INTO incidents SELECT 'marker', 'other', 0, opened_at, ended_at, gone_at, body FROM incidents",
+        "INSERT INTO incidents SELECT 'marker', 'other', 0, opened_at, ended_at, gone_at, body
+         FROM incidents",
     );
     eventually("pruning has run", || {
         sql(&config, "SELECT id FROM incidents WHERE id = 'marker'").is_empty()
@@ -151,7 +153,9 @@ fn an_incident_is_not_pruned_while_its_first_event_is_being_retried() {
 
 #[test]
 fn news_goes_ahead_of_destinations_that_have_waited_longer() {
-    let ([alert], crowd, rider) = (samples(), Webhook::signed(), Webhook::signed());
+    let [alert] = samples();
+    let crowd = Webhook::signed();
+    let rider = Webhook::signed();
     let feed = Feed::start(&[]);
     let mut config = Config::fresh()
         .operator("metro", &feed)
@@ -169,10 +173,11 @@ fn news_goes_ahead_of_destinations_that_have_waited_longer() {
             )
             .is_empty()
     });
-    // Holds everyone back until both the crowd and the rider are due, and notes the order of the claims.
+    // Holds everyone back until the crowd and the rider are due, and notes the order of claims.
     sql(
         &config,
-        "UPDATE destinations SET suspended = 'held', due_at = CASE WHEN id <> 'rider' THEN now() - interval '1 hour' END",
+        "UPDATE destinations SET suspended = 'held',
+         due_at = CASE WHEN id <> 'rider' THEN now() - interval '1 hour' END",
     );
     feed.publish(&[&alert]);
     eventually("the rider is due", || {
@@ -181,8 +186,10 @@ fn news_goes_ahead_of_destinations_that_have_waited_longer() {
     sql(
         &config,
         "CREATE TABLE claims (id text, at timestamptz);
-         CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO claims VALUES (NEW.id, now()); RETURN NULL; END';
-         CREATE TRIGGER note AFTER UPDATE OF epoch ON destinations FOR EACH ROW EXECUTE FUNCTION note();
+         CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql
+             AS 'BEGIN INSERT INTO claims VALUES (NEW.id, now()); RETURN NULL; END';
+         CREATE TRIGGER note AFTER UPDATE OF epoch ON destinations
+             FOR EACH ROW EXECUTE FUNCTION note();
          UPDATE destinations SET suspended = NULL",
     );
     rider.inbox.wait_for(New, &alert);

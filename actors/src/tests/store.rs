@@ -133,15 +133,12 @@ impl Incidents for MemoryStore {
         lease: &Lease,
         _: i64,
         changes: &Changes,
-        interests: &[String],
+        _: &[String],
     ) -> StoreResult<bool> {
         self.transact("save", lease).await;
-        self.memory.borrow_mut().save_changes(
-            &lease.operator,
-            changes,
-            interests,
-            self.probe.now(),
-        );
+        self.memory
+            .borrow_mut()
+            .save_changes(&lease.operator, changes, self.probe.now());
         Ok(true)
     }
 

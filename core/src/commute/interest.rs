@@ -21,12 +21,6 @@ pub fn is_any(keys: &[String]) -> bool {
     keys.iter().any(|key| key == ANY)
 }
 
-/// Whether changes with the keys `changed` mark a subscription with the keys `followed` as due.
-pub fn meet(followed: &[String], changed: &[String]) -> bool {
-    !changed.is_empty()
-        && (is_any(followed) || is_any(changed) || followed.iter().any(|key| changed.contains(key)))
-}
-
 pub fn of_subscription(spec: &Spec, filter: &Filter) -> Vec<String> {
     let routes = &filter.routes;
     // Someone who follows only stops cares about any route that an alert names there.
@@ -101,7 +95,9 @@ mod tests {
 
     fn meet(spec: &Spec, alert: &Alert) -> bool {
         let filter = Filter::new(spec, &Network::default());
-        super::meet(&of_subscription(spec, &filter), &of_alert(alert))
+        let followed = of_subscription(spec, &filter);
+        let changed = of_alert(alert);
+        is_any(&followed) || is_any(&changed) || followed.iter().any(|key| changed.contains(key))
     }
 
     #[test]

@@ -87,7 +87,7 @@ pub fn stop_on(route: &str, stop: &str) -> Selector {
 }
 
 /// The Red and Blue Lines cross at Cedar, and bus 7 runs from Ash. Each station has a platform.
-fn network() -> Network {
+pub fn network() -> Network {
     let mut network = Network::default();
     let lines: [(&str, &str, i32, &[&str]); 3] = [
         (

@@ -7,6 +7,7 @@ mod outages;
 mod properties;
 mod reasons;
 mod related;
+mod renames;
 mod scope;
 mod updates;
 mod windows;

@@ -3,6 +3,7 @@
 mod all_clears;
 mod changes;
 mod endings;
+mod feeds;
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;

@@ -1,1 +1,0 @@
-//! Tests of the stored format, and of the SQL against the decisions.
