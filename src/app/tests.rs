@@ -326,7 +326,11 @@ fn no_destination_that_is_owed_a_message_is_left_out() {
     let cases = Cell::new(0);
     let left_out = Cell::new(0);
     let histories = prop::collection::vec(step(), 4..16);
-    let outcome = TestRunner::new(seeded(24)).run(&histories, |steps| {
+    let outcome = TestRunner::new(ProptestConfig {
+        max_shrink_iters: 100,
+        ..seeded(24)
+    })
+    .run(&histories, |steps| {
         cases.set(cases.get() + 1);
         let config = Arc::new(config(cases.get()));
         set_config.send_replace(config.clone());

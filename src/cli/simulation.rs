@@ -29,12 +29,7 @@ pub fn operator(operator: &OperatorConfig, network: Network) -> OperatorView {
     OperatorView {
         id: operator.id.clone(),
         name: operator.name.clone(),
-        zone: operator
-            .reading
-            .timezone
-            .clone()
-            .or_else(|| network.zone())
-            .unwrap_or_default(),
+        zone: operator.reading.zone(&network),
         network: Arc::new(network),
         ..OperatorView::default()
     }

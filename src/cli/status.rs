@@ -3,49 +3,125 @@
 use std::io::{self, Write};
 
 use anyhow::{Context, Result};
+use comfy_table::CellAlignment;
 use jiff::Timestamp;
+use linewatch_core::polling::Condition;
 use linewatch_core::transit::text;
 
-use super::database;
+use super::{database, terminal};
 use crate::config::Config;
-use crate::store::{Condition, OperatorStatus, Outbox, SendReport, UnreadableRecord};
+use crate::store::{OperatorStatus, SendReport, Totals, UnreadableRecord};
+
+const HEADINGS: [&str; 7] = [
+    "OPERATOR",
+    "STATE",
+    "OPEN",
+    "REPLICA",
+    "RESTARTS",
+    "NEXT POLL",
+    "THE FEED",
+];
 
 pub async fn run(config: &Config) -> Result<()> {
     let db = database::attach(config)?;
     let loaded = tokio::try_join!(
         db.operator_statuses(),
-        db.outbox(),
+        db.totals(),
         db.send_report(),
         db.unreadable_records()
     );
-    let (mut operators, outbox, report, unreadable) =
+    let (operators, totals, report, unreadable) =
         loaded.context("cannot read the database; has `linewatch run` been started with it?")?;
-    let (mut out, now) = (io::stdout().lock(), Timestamp::now());
-    operators.sort_by_key(|operator| operator.health.condition(now) == Condition::Healthy);
-    let healthy = operators
-        .iter()
-        .filter(|operator| operator.health.condition(now) == Condition::Healthy)
-        .count();
-    match outbox.replicas as usize {
-        0 => writeln!(
-            out,
-            "No replica is running, so nothing is polled or sent. This is the last known state.\n"
-        )?,
-        replicas => {
-            let (replicas, feeds) = (
-                text::count(replicas, "replica"),
-                text::count(operators.len(), "feed"),
-            );
-            writeln!(out, "{replicas} running; {healthy} of {feeds} healthy.\n")?;
+    let now = Timestamp::now();
+    let mut out = io::stdout().lock();
+    write_feeds(&mut out, operators, totals.replicas, now)?;
+    write_sending(&mut out, &totals, &report, now)?;
+    write_unreadable(&mut out, totals.unreadable_records, &unreadable)?;
+    Ok(())
+}
+
+/// Those that are not healthy come first.
+fn write_feeds(
+    out: &mut impl Write,
+    mut operators: Vec<OperatorStatus>,
+    replicas: i64,
+    now: Timestamp,
+) -> io::Result<()> {
+    let is_healthy =
+        |operator: &OperatorStatus| operator.health.condition(now) == Condition::Healthy;
+    operators.sort_by_key(is_healthy);
+    if replicas == 0 {
+        let warning = "No replica is running, so nothing is polled or sent.";
+        writeln!(out, "{warning} This is the last known state.\n")?;
+    } else {
+        let replicas = text::count(replicas as usize, "replica");
+        let healthy = operators.iter().filter(|each| is_healthy(each)).count();
+        let feeds = text::count(operators.len(), "feed");
+        writeln!(out, "{replicas} running; {healthy} of {feeds} healthy.\n")?;
+    }
+    let rows = operators.iter().map(|operator| feed_row(operator, now));
+    let mut table = terminal::table([HEADINGS.map(String::from)].into_iter().chain(rows));
+    for numbers in table.column_iter_mut().skip(2).take(3) {
+        numbers.set_cell_alignment(CellAlignment::Right);
+    }
+    writeln!(out, "{}", table.trim_fmt())
+}
+
+fn feed_row(operator: &OperatorStatus, now: Timestamp) -> [String; 7] {
+    let health = &operator.health;
+    let condition = health.condition(now);
+    let next_poll = health.next_poll.filter(|_| operator.replica.is_some());
+    let description = match &health.last_error {
+        Some(error) if condition == Condition::Failing => {
+            format!("{}: {error}", health.describe(now))
+        }
+        _ => health.describe(now),
+    };
+    [
+        operator.id.clone(),
+        format!("{condition:?}").to_lowercase(),
+        operator.open_incidents.to_string(),
+        operator.replica.map_or("-".into(), |id| id.to_string()),
+        health.restarts.to_string(),
+        next_poll.map_or("-".into(), |at| text::rough(at.duration_since(now))),
+        description,
+    ]
+}
+
+fn write_sending(
+    out: &mut impl Write,
+    totals: &Totals,
+    report: &SendReport,
+    now: Timestamp,
+) -> io::Result<()> {
+    let sent = report.sent_last_hour;
+    let failed = report.failed_last_hour;
+    writeln!(
+        out,
+        "\nMessages in the last hour: {sent} sent, {failed} failed."
+    )?;
+    write!(out, "Destinations: {} due", totals.due)?;
+    if let Some(since) = totals.due_since {
+        let longest = text::rough(now.duration_since(since));
+        write!(out, " (the longest for {longest})")?;
+    }
+    writeln!(
+        out,
+        ", {} failing, {} suspended.",
+        totals.failing, totals.suspended
+    )?;
+    for trouble in &report.troubled {
+        let id = &trouble.id;
+        let cause = trouble.cause.as_deref().unwrap_or("no cause was recorded");
+        if trouble.is_suspended {
+            let advice = format!("Once that is mended: linewatch resume {id}");
+            writeln!(out, "  {id} is suspended: {cause}. {advice}")?;
+        } else {
+            let times = text::count(trouble.failures as usize, "time");
+            writeln!(out, "  {id} has failed {times}: {cause}")?;
         }
     }
-    write_feeds(&mut out, &operators, now)?;
-    write_outbox(&mut out, &outbox, &report, now)?;
-    Ok(write_unreadable(
-        &mut out,
-        outbox.unreadable_records,
-        &unreadable,
-    )?)
+    Ok(())
 }
 
 fn write_unreadable(
@@ -58,115 +134,8 @@ fn write_unreadable(
         writeln!(out, "\nLeft out as unreadable: {records}.")?;
     }
     for record in first {
-        let UnreadableRecord {
-            kind,
-            owner,
-            id,
-            cause,
-        } = record;
-        writeln!(out, "  {kind} {id} of {owner} cannot be read: {cause}")?;
-    }
-    Ok(())
-}
-
-fn write_feeds(
-    out: &mut impl Write,
-    operators: &[OperatorStatus],
-    now: Timestamp,
-) -> io::Result<()> {
-    let width = operators
-        .iter()
-        .map(|operator| operator.id.len())
-        .max()
-        .unwrap_or_default()
-        .max(8);
-    writeln!(
-        out,
-        "{:width$}  STATE    OPEN  REPLICA  RESTARTS  NEXT POLL   THE FEED",
-        "OPERATOR"
-    )?;
-    for OperatorStatus {
-        id,
-        health,
-        open_incidents,
-        replica,
-        ..
-    } in operators
-    {
-        let condition = health.condition(now);
-        let state = format!("{condition:?}").to_lowercase();
-        let next = health
-            .next_poll
-            .filter(|_| replica.is_some())
-            .map_or("-".into(), |at| text::rough(at.duration_since(now)));
-        let replica = replica.map_or("-".into(), |id| id.to_string());
-        let error = health
-            .last_error
-            .as_ref()
-            .filter(|_| condition == Condition::Failing);
-        let story = format!(
-            "{}{}",
-            health.describe(now),
-            error.map(|error| format!(": {error}")).unwrap_or_default()
-        );
-        writeln!(
-            out,
-            "{id:width$}  {state:7}  {open_incidents:4}  {replica:>7}  {:8}  {next:11} {story}",
-            health.restarts
-        )?;
-    }
-    Ok(())
-}
-
-fn write_outbox(
-    out: &mut impl Write,
-    outbox: &Outbox,
-    report: &SendReport,
-    now: Timestamp,
-) -> io::Result<()> {
-    let Outbox {
-        due,
-        failing,
-        suspended,
-        ..
-    } = outbox;
-    let SendReport {
-        sent_last_hour,
-        failed_last_hour,
-        troubled,
-    } = report;
-    let longest = outbox.due_since.map(|since| {
-        format!(
-            " (the longest for {})",
-            text::rough(now.duration_since(since))
-        )
-    });
-    writeln!(
-        out,
-        "\nMessages in the last hour: {sent_last_hour} sent, {failed_last_hour} failed."
-    )?;
-    writeln!(
-        out,
-        "Destinations: {due} due{}, {failing} failing, {suspended} suspended.",
-        longest.unwrap_or_default()
-    )?;
-    for trouble in troubled {
-        let (id, cause) = (
-            &trouble.id,
-            trouble.cause.as_deref().unwrap_or("no cause was recorded"),
-        );
-        if trouble.is_suspended {
-            writeln!(
-                out,
-                "  {id} is suspended: {cause}. Once that is mended: linewatch resume {id}"
-            )?;
-        } else {
-            writeln!(
-                out,
-                "  {id} has failed {}: {cause}",
-                text::count(trouble.failures as usize, "time")
-            )?;
-        }
+        let name = format!("{} {} of {}", record.kind, record.id, record.owner);
+        writeln!(out, "  {name} cannot be read: {}", record.cause)?;
     }
     Ok(())
 }

@@ -18,7 +18,7 @@ pub struct OperatorStatus {
 
 /// Whether messages are getting out. Cheap enough for every scrape.
 #[derive(Clone, Debug)]
-pub struct Outbox {
+pub struct Totals {
     pub replicas: i64,
     /// Waiting for a replica right now, and not for a window or a retry.
     pub due: i64,
@@ -72,7 +72,7 @@ impl Db {
         self.rows(&sql, &[]).await?.iter().map(status).collect()
     }
 
-    pub async fn outbox(&self) -> Result<Outbox> {
+    pub async fn totals(&self) -> Result<Totals> {
         let sql = format!(
             "SELECT count(*) FILTER (WHERE due_at <= now() AND suspended IS NULL) AS due,
                     min(due_at) FILTER (WHERE due_at <= now() AND suspended IS NULL) AS due_since,
@@ -85,7 +85,7 @@ impl Db {
                AND (origin <> 'file' OR ('destination', id) IN ({WATCHED}))"
         );
         let row = self.row(&sql, &[]).await?;
-        Ok(Outbox {
+        Ok(Totals {
             replicas: row.value("replicas")?,
             due: row.value("due")?,
             due_since: row.value("due_since")?,

@@ -31,8 +31,14 @@ pub struct Replica {
     heartbeat_failed_at: Cell<Option<Instant>>,
     /// The value of our row's `roster` when we last gave out leases. It rises when they change.
     roster: Cell<Option<i64>>,
-    /// By operator, the settings that were last given out, and what they were made from.
-    granted: RefCell<HashMap<String, (Arc<OperatorConfig>, Arc<OperatorSettings>)>>,
+    /// By operator.
+    granted: RefCell<HashMap<String, Granted>>,
+}
+
+/// The settings that were last given out, and what they were made from.
+struct Granted {
+    config: Arc<OperatorConfig>,
+    settings: Arc<OperatorSettings>,
 }
 
 pub struct Membership {
@@ -251,13 +257,20 @@ impl Replica {
     /// The same `Arc` as last time if nothing has changed, so that the operator is not restarted.
     fn settings_of(&self, config: &Arc<OperatorConfig>) -> Arc<OperatorSettings> {
         let mut granted = self.granted.borrow_mut();
-        if let Some((former, settings)) = granted.get(&config.id)
-            && former == config
+        if let Some(last) = granted
+            .get(&config.id)
+            .filter(|last| last.config == *config)
         {
-            return settings.clone();
+            return last.settings.clone();
         }
         let settings = Arc::new(self.connect.operator(config));
-        granted.insert(config.id.clone(), (config.clone(), settings.clone()));
+        granted.insert(
+            config.id.clone(),
+            Granted {
+                config: config.clone(),
+                settings: settings.clone(),
+            },
+        );
         settings
     }
 }

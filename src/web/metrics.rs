@@ -14,7 +14,7 @@ use prometheus_client::registry::Registry;
 use tokio::time::timeout;
 
 use crate::app::App;
-use crate::store::{Condition, Db, OperatorStatus, Outbox};
+use crate::store::{Condition, Db, OperatorStatus, Totals};
 
 const DATABASE_TIMEOUT: Duration = Duration::from_secs(4);
 
@@ -46,15 +46,15 @@ fn pool_gauges(registry: &mut Registry, db: &Db) {
 }
 
 async fn cluster_gauges(registry: &mut Registry, db: &Db) {
-    let read = async { tokio::try_join!(db.operator_statuses(), db.outbox()) };
+    let read = async { tokio::try_join!(db.operator_statuses(), db.totals()) };
     let answer = timeout(DATABASE_TIMEOUT, read).await;
     let is_up = matches!(answer, Ok(Ok(_)));
     let help = "Whether the database answered this scrape";
     registry.register("database_up", help, ConstGauge::new(i64::from(is_up)));
-    if let Ok(Ok((operators, outbox))) = answer {
+    if let Ok(Ok((operators, totals))) = answer {
         let now = Timestamp::now();
         feed_gauges(registry, &operators, now);
-        destination_gauges(registry, &outbox, now);
+        destination_gauges(registry, &totals, now);
     }
 }
 
@@ -84,21 +84,21 @@ fn feed_gauges(registry: &mut Registry, operators: &[OperatorStatus], now: Times
     registry.register("incidents_open", "Open incidents", ConstGauge::new(open));
 }
 
-fn destination_gauges(registry: &mut Registry, outbox: &Outbox, now: Timestamp) {
-    let longest = outbox.due_since.map_or(0.0, |since| age(since, now));
+fn destination_gauges(registry: &mut Registry, totals: &Totals, now: Timestamp) {
+    let longest = totals.due_since.map_or(0.0, |since| age(since, now));
     let help = "How long the longest-due destination has waited";
     registry.register("destinations_due_seconds", help, ConstGauge::new(longest));
 
     let mut gauge = |name, help, value| registry.register(name, help, ConstGauge::new(value));
     let help = "Destinations waiting for a replica";
-    gauge("destinations_due", help, outbox.due);
+    gauge("destinations_due", help, totals.due);
     let help = "Destinations whose last send failed";
-    gauge("destinations_failing", help, outbox.failing);
+    gauge("destinations_failing", help, totals.failing);
     let help = "Destinations that are suspended";
-    gauge("destinations_suspended", help, outbox.suspended);
+    gauge("destinations_suspended", help, totals.suspended);
     let help = "Stored records that cannot be read, and are left out";
-    gauge("unreadable_records", help, outbox.unreadable_records);
-    gauge("replicas", "Live replicas", outbox.replicas);
+    gauge("unreadable_records", help, totals.unreadable_records);
+    gauge("replicas", "Live replicas", totals.replicas);
 }
 
 fn age(at: Timestamp, now: Timestamp) -> f64 {

@@ -11,11 +11,12 @@ use std::fs;
 
 use serde_json::Value;
 
-use self::scene::{OAUTH_TEAM, Release, Scene, dumps, events_at};
+use self::scene::{OAUTH_TEAM, Release, Scene, dumps, events_at, input};
 use crate::support::api::values_of;
 use crate::support::inbox::{Inbox, Kind};
 use crate::support::postgres;
 use crate::support::prelude::*;
+use crate::support::scratch;
 use crate::support::slack::{HOME_TEAM, Person, Transport};
 
 fn kinds(inbox: &Inbox) -> Vec<Kind> {
@@ -198,6 +199,63 @@ fn rides_and_pauses_still_choose_who_hears_of_a_new_alert() {
         scene.metro.wait_for_polls(2);
         assert_eq!(kinds(&paused), []);
         assert_eq!(service.output(), "");
+    }
+}
+
+#[test]
+fn a_station_that_is_renamed_during_the_upgrade_is_still_followed() {
+    let on_the_ride = Alert::new("crowds", "Crowding is delaying boarding")
+        .on("Red")
+        .at("museum");
+    let timetable = scratch::folder();
+    for table in fs::read_dir(input("timetable")).unwrap() {
+        let table = table.unwrap();
+        let text = fs::read_to_string(table.path()).unwrap();
+        let renamed = text.replace("Park Street", "Civic Centre");
+        fs::write(timetable.join(table.file_name()), renamed).unwrap();
+    }
+    for release in Release::all() {
+        let (scene, _) = Scene::restore(&release);
+        let mut service = scene.resume_with(&scene.config(timetable.to_str().unwrap()));
+        service.wait_for_timetable();
+        scene.publish_as_dumped(&[&on_the_ride]);
+
+        let [_, ada, _] = scene.slack_inboxes();
+        for rider in [&ada, &scene.partner.inbox] {
+            rider.wait_for(New, &on_the_ride);
+            assert_eq!(kinds(rider), [New], "{}", rider.name());
+        }
+    }
+}
+
+/// A 0.1.0 replica that is still running makes these writes until its next heartbeat, and its
+/// operators go on trying after that.
+#[test]
+fn the_writes_of_0_1_0_are_refused_after_the_upgrade() {
+    let release = Release::all().into_iter().next().unwrap();
+    let (scene, _) = Scene::restore(&release);
+    let query = |statement: &str| postgres::execute(&scene.database_url, statement);
+    let old_routines = "SELECT proname FROM pg_proc WHERE proname ~ '_[0-9a-f]{16}_[0-9]+$'";
+    assert_eq!(query(old_routines).len(), 3);
+    let _service = scene.resume();
+
+    assert_eq!(query(old_routines), [""; 0]);
+    assert_eq!(
+        query("SELECT max(oldest_reader) > 1 FROM migrations"),
+        ["t"]
+    );
+    for write in [
+        "UPDATE operators SET health = '{}', failing_since = NULL",
+        "UPDATE networks SET source = ''",
+        "INSERT INTO subscriptions (id, destination, operator, origin, spec) SELECT 1, 2, 3, 4, NULL",
+        "UPDATE subscriptions SET spec = spec",
+    ] {
+        let outcome = query(&format!(
+            "DO $$ BEGIN {write}; RAISE 'it was accepted';
+             EXCEPTION WHEN undefined_column OR undefined_table THEN NULL; END $$;
+             SELECT 'refused'"
+        ));
+        assert_eq!(outcome, ["refused"]);
     }
 }
 

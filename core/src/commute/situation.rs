@@ -92,7 +92,12 @@ pub fn leg_updates(situation: Situation) -> Vec<LegUpdate> {
         let operator = situation.world.get(&subscription.spec.operator)?;
         let stored = situation.destination.interests.get(&subscription.id)?;
         let filter = Filter::of(subscription, &operator.network);
-        let keys = interest::of_subscription(&subscription.spec, &filter);
+        // Until its names can be looked up, no route can be ruled out.
+        let keys = if operator.awaits_network {
+            vec![interest::ANY.to_owned()]
+        } else {
+            interest::of_subscription(&subscription.spec, &filter)
+        };
         let keys_changed = keys != *stored;
         (keys_changed || filter.resolved != subscription.resolved).then(|| LegUpdate {
             subscription: subscription.id.clone(),

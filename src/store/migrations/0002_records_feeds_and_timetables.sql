@@ -126,8 +126,9 @@ BEGIN
             (SELECT body::text FROM threads WHERE destination = owner AND incident = key)
         WHEN 'subscription' THEN (SELECT body::text FROM subscriptions WHERE id = key)
         WHEN 'timetable' THEN
-            (SELECT version || encode(sha256(network), 'hex')
-             FROM timetables JOIN operators ON timetable = digest WHERE id = owner AND digest = key)
+            (SELECT t.version || encode(sha256(network), 'hex')
+             FROM timetables t JOIN operators ON timetable = digest
+             WHERE id = owner AND digest = key)
     END);
 END $$;
 

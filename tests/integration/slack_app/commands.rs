@@ -189,10 +189,10 @@ fn status_gives_no_all_clear_while_a_name_does_not_resolve() {
     ana.say("subscribe metro at Quay");
     assert_says(&ana.say("status"), &["No disruption is reported"]);
 
-    app.query("UPDATE subscriptions SET spec = replace(spec::text, 'Quay', 'Old Mill')::json");
+    app.query("UPDATE subscriptions SET body = replace(body::text, 'Quay', 'Old Mill')::json");
     assert_says(&ana.say("status"), &["I cannot be sure", "⚠️"]);
 
-    app.query("DELETE FROM networks");
+    app.query("UPDATE operators SET timetable = NULL");
     assert_says(
         &ana.say("status"),
         &["I cannot be sure", "still being loaded"],
@@ -226,7 +226,7 @@ fn a_subscription_to_an_operator_that_is_gone_is_listed_and_can_be_removed() {
     ana.say("subscribe metro red");
     app.query(
         "UPDATE subscriptions
-         SET operator = 'tram', spec = replace(spec::text, 'metro', 'tram')::json",
+         SET operator = 'tram', body = replace(body::text, 'metro', 'tram')::json",
     );
 
     assert_says(&ana.say("list"), &["1. tram: Red"]);

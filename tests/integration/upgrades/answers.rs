@@ -46,10 +46,19 @@ fn commands_print_the_saved_json() {
     }
 }
 
+/// The dump's last poll is long past, and a feed's health is written only every few seconds.
+fn resume_until_healthy(scene: &Scene) -> Service {
+    let service = scene.resume();
+    eventually("the feed's health is written", || {
+        service.public_get("/operators/metro")["state"] == "healthy"
+    });
+    service
+}
+
 /// The answer of every route that reads, about everything in the dump, and some refusals.
 pub fn api(release: &Release) -> Value {
     let (scene, _) = Scene::restore(release);
-    let service = scene.resume();
+    let service = resume_until_healthy(&scene);
     let mut answers = BTreeMap::new();
     let mut get = |path: &str| {
         let answer = service.admin_get(path);
@@ -196,7 +205,7 @@ pub fn metrics(release: &Release) -> Value {
         "linewatch_replicas",
     ];
     let (scene, _) = Scene::restore(release);
-    let service = scene.resume();
+    let service = resume_until_healthy(&scene);
     // An actor's mailbox has a series only once something has been sent to it.
     let [_, _, _, _, news] = samples();
     scene.publish_as_dumped(&[&news]);
