@@ -7,13 +7,14 @@ pub mod wiring;
 use std::sync::Arc;
 
 use actix::Addr;
+use linewatch_actors::ports::StoreError;
 use linewatch_actors::{Supervisor, Wake};
 use linewatch_core::commute::OperatorView;
 use tokio::sync::watch;
 
 use crate::channels::Channels;
 use crate::config::Config;
-use crate::store::{Db, StoreError};
+use crate::store::Db;
 
 pub struct App {
     pub db: Db,

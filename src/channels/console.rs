@@ -5,11 +5,12 @@ use std::thread;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use linewatch_core::delivery::SendError;
 use linewatch_core::message::Card;
 use tokio::sync::{Mutex, oneshot};
 
+use super::fit;
 use super::http::TIMEOUT;
-use super::{SendError, fit};
 
 /// Held until a write ends, so that a stalled pipe blocks one thread however often we try again.
 static WRITING: Mutex<()> = Mutex::const_new(());

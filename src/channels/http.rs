@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
+use linewatch_core::delivery::{Next, SendError};
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{RequestBuilder, Response, StatusCode};
 use serde_json::Value;
 
-use super::{Next, SendError};
 use crate::net;
 
 pub const TIMEOUT: Duration = Duration::from_secs(15);

@@ -12,6 +12,5 @@ pub mod teams;
 mod webhook;
 
 pub use fit::{MUTE, WHY};
-pub use linewatch_core::delivery::{Content, Next, SendError};
 pub use pace::pace;
 pub use send::Channels;

@@ -1,12 +1,12 @@
 //! Cards and answers for the tests of every channel.
 
+use linewatch_core::delivery::{Next, SendError};
 use linewatch_core::message::{Card, Line, Tone};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::http::Answer;
-use super::{Next, SendError};
 
 pub fn delay() -> Card {
     Card {

@@ -1,11 +1,12 @@
 //! Hands a message to the channel that its destination uses.
 
 use linewatch_core::commute::{Placement, Posted};
+use linewatch_core::delivery::{Content, Next, SendError};
 use linewatch_core::message::Card;
 use reqwest::Client;
 
 use super::teams::bot::Bot;
-use super::{Content, Next, SendError, console, slack, teams, webhook};
+use super::{console, slack, teams, webhook};
 use crate::config::{Config, Target};
 use crate::net;
 

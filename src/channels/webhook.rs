@@ -3,11 +3,11 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use jiff::Timestamp;
+use linewatch_core::delivery::{Next, SendError};
 use reqwest::{Client, StatusCode};
 use ring::hmac;
 
 use super::http::{self, Answer};
-use super::{Next, SendError};
 use crate::config::{Secret, SecretUrl};
 
 pub async fn send(

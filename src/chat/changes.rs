@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use jiff::civil::Date;
+use linewatch_actors::ports::StoreError;
 use linewatch_core::conversation::{SubscribeRequest, read_date};
 use linewatch_core::message;
 use linewatch_core::transit::Zone;
@@ -10,7 +11,7 @@ use super::commutes::{managed_subscriptions, own_commutes};
 use super::exchange::{Answer, Caller, Reply};
 use super::{questions, resolve};
 use crate::app::App;
-use crate::store::{Added, MAX_SUBSCRIPTIONS, Origin, StoreError};
+use crate::store::{Added, MAX_SUBSCRIPTIONS, Origin};
 
 const DAY_FORMAT: &str = "%A %-d %B";
 

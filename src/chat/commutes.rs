@@ -3,13 +3,14 @@
 use std::cmp::Reverse;
 
 use jiff::Timestamp;
+use linewatch_actors::ports::StoreError;
 use linewatch_core::commute::{self, Filter, OperatorView, Story, Subscription};
 use linewatch_core::message;
+use linewatch_core::polling::Condition;
 use linewatch_core::transit::{Zone, text};
 
 use super::exchange::Caller;
 use crate::app::App;
-use crate::store::{Condition, StoreError};
 
 pub const LISTED_INCIDENTS: usize = 5;
 const HEADER_CHARS: usize = 160;

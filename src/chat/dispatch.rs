@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use linewatch_actors::ports::StoreError;
 use linewatch_core::conversation::Command;
 
 use super::exchange::{Caller, Reply};
 use super::{changes, incidents, questions, unsubscribe};
 use crate::app::App;
-use crate::store::StoreError;
 
 pub const DATABASE_APOLOGY: &str =
     "I cannot reach my database just now. Please try again in a minute.";

@@ -1,8 +1,9 @@
 //! Who gives a command, and what they are told in return.
 
+use linewatch_actors::ports::StoreError;
 use linewatch_core::transit::Zone;
 
-use crate::store::{StoreError, StoredDestination};
+use crate::store::StoredDestination;
 
 /// Who is asking, and where. It must be built from a verified request alone.
 #[derive(Clone, Debug)]

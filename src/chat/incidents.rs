@@ -6,6 +6,7 @@ use std::slice;
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use linewatch_actors::ports::StoreError;
 use linewatch_core::commute::Situation;
 use linewatch_core::incident::Incident;
 use linewatch_core::message;
@@ -15,7 +16,6 @@ use super::commutes::LISTED_INCIDENTS;
 use super::exchange::{Answer, Caller, Reply};
 use super::questions;
 use crate::app::App;
-use crate::store::StoreError;
 
 const EXPLAINED_INCIDENTS: usize = 3;
 const HEADER_CHARS: usize = 120;

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use jiff::Timestamp;
+use linewatch_core::polling::FetchError;
 use linewatch_core::transit::{Network, text};
 use tokio::time::{MissedTickBehavior, interval};
 
 use super::config_file::ConfigFile;
 use super::{recording, source};
 use crate::config::OperatorConfig;
-use crate::feeds::{FetchError, Interpreter};
+use crate::feeds::Interpreter;
 
 #[derive(clap::Args)]
 pub struct Args {

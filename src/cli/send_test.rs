@@ -5,12 +5,13 @@ use std::io::{self, Write};
 use anyhow::{Result, anyhow};
 use jiff::Timestamp;
 use linewatch_core::commute::{Audience, Placement};
+use linewatch_core::delivery::Content;
 use linewatch_core::message::Card;
 use serde_json::json;
 
 use super::config_file::ConfigFile;
 use super::database;
-use crate::channels::{Channels, Content};
+use crate::channels::Channels;
 use crate::config::{Config, ConfigError, Target};
 use crate::net;
 

@@ -8,12 +8,14 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use futures_util::TryStreamExt;
+use linewatch_actors::ports::Opened;
 use linewatch_core::commute;
+use linewatch_core::polling::{Cadence, Validators};
 use linewatch_core::transit::{Length, Network};
 
 use super::{terminal, timetable};
-use crate::config::{Cadence, Config, ConfigError, OperatorConfig, Reading, SecretUrl};
-use crate::feeds::{self, Feed, Interpreter, Opened, Validators};
+use crate::config::{Config, ConfigError, OperatorConfig, Reading, SecretUrl};
+use crate::feeds::{self, Feed, Interpreter};
 use crate::net;
 
 /// For a URL on the command line, which has no `timeout` key.

@@ -23,7 +23,6 @@ mod tests;
 pub use catalog::{catalog_gtfs, operator_from_catalog};
 pub use destination::{DestinationConfig, DestinationKind, Installation, Target};
 pub use error::{ConfigError, Fault};
-pub use linewatch_core::polling::Cadence;
 pub use load::{Part, load, load_part, parse};
 pub use mapping::Mapping;
 pub use model::Config;

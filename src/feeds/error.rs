@@ -2,7 +2,6 @@
 //!
 //! A URL or a body may hold a key. So no error quotes a URL, and a body only through [`quotable`].
 
-pub use linewatch_core::polling::FetchError;
 use linewatch_core::transit::text;
 
 use crate::config::Size;

@@ -4,11 +4,12 @@ use bytes::Bytes;
 use futures_util::stream::{self, LocalBoxStream, StreamExt};
 use jiff::Timestamp;
 use linewatch_actors::ports::Opened;
+use linewatch_core::polling::FetchError;
 use linewatch_core::polling::Validators;
 use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, Response, StatusCode};
 
-use super::error::{FeedError, FetchError};
+use super::error::FeedError;
 use super::redirect::Source;
 use crate::config::{OperatorConfig, Size};
 use crate::net;

@@ -27,10 +27,8 @@ pub mod timetable;
 mod wrong_body;
 mod xml;
 
-pub use error::{FeedError, FetchError};
+pub use error::FeedError;
 pub use fetch::open;
 pub use glance::glance;
 pub use interpreter::Interpreter;
-pub use linewatch_actors::ports::Opened;
-pub use linewatch_core::polling::Validators;
 pub use listing::Feed;

@@ -1,10 +1,10 @@
 //! Follows redirects, and keeps the keys of a URL and its headers from other hosts.
 
+use linewatch_core::polling::FetchError;
 use reqwest::header::{self, HeaderMap};
 use reqwest::{Client, Response};
 use url::Url;
 
-use super::error::FetchError;
 use crate::net;
 
 const MAX_REDIRECTS: usize = 5;

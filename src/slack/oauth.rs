@@ -2,6 +2,7 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64;
+use linewatch_actors::ports::StoreError;
 use ring::hmac;
 use ring::rand::{SystemRandom, generate};
 use serde_json::Value;
@@ -10,7 +11,6 @@ use url::Url;
 use crate::app::App;
 use crate::channels::slack::{CallError, Methods, non_empty};
 use crate::config::{Config, Installation, Secret};
-use crate::store::StoreError;
 
 /// Slack tells us that the bot was invited only if we have `channels:read` and `groups:read`.
 pub const SCOPES: [&str; 6] = [

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use linewatch_actors::ports::StoreError;
 use linewatch_core::transit::Zone;
 use serde_json::Value;
 use tokio::time::{sleep, timeout};
@@ -11,7 +12,6 @@ use tokio::time::{sleep, timeout};
 use crate::app::App;
 use crate::channels::slack::{CallError, Methods, non_empty, without_previews};
 use crate::config::{Config, Installation, Secret};
-use crate::store::StoreError;
 
 const CACHE_LIFE: Duration = Duration::from_secs(300);
 /// How long a deployment without OAuth looks for a token that was stored while it had OAuth.

@@ -31,8 +31,6 @@ mod world;
 pub use db::Db;
 pub use declare::Connect;
 pub use destinations::{Origin, StoredDestination};
-pub use linewatch_actors::ports::StoreError;
-pub use linewatch_core::polling::{Condition, Health};
 pub use overview::{OperatorStatus, SendReport, Totals};
 pub use replica::Replica;
 pub use subscriptions::{Added, MAX_SUBSCRIPTIONS};

@@ -3,15 +3,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use linewatch_actors::ports::StoreError;
 use linewatch_core::conversation::Command;
+use linewatch_core::delivery::{Next, SendError};
 
 use super::activity::{Activity, Event};
 use super::form;
 use crate::app::App;
 use crate::channels::teams::render_reply;
-use crate::channels::{Next, SendError};
 use crate::chat::{self, DATABASE_APOLOGY, Reply, wait_for_database};
-use crate::store::{Origin, StoreError};
+use crate::store::Origin;
 
 const SEND_ATTEMPTS: u32 = 4;
 const LONGEST_RETRY_WAIT: Duration = Duration::from_secs(60);

@@ -7,6 +7,7 @@ use std::time::Duration;
 use actix_web::{HttpResponse, web};
 use jiff::Timestamp;
 use linewatch_actors::metrics::METRICS;
+use linewatch_core::polling::Condition;
 use prometheus_client::encoding::text::encode;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
@@ -14,7 +15,7 @@ use prometheus_client::registry::Registry;
 use tokio::time::timeout;
 
 use crate::app::App;
-use crate::store::{Condition, Db, OperatorStatus, Totals};
+use crate::store::{Db, OperatorStatus, Totals};
 
 const DATABASE_TIMEOUT: Duration = Duration::from_secs(4);
 

@@ -21,6 +21,19 @@ pub fn is_any(keys: &[String]) -> bool {
     keys.iter().any(|key| key == ANY)
 }
 
+pub fn union(first: &[String], second: &[String]) -> Vec<String> {
+    simplest(first.iter().chain(second).cloned().collect())
+}
+
+/// `ANY` always stands alone, which the SQL relies on.
+fn simplest(keys: BTreeSet<String>) -> Vec<String> {
+    if keys.contains(ANY) {
+        vec![ANY.to_owned()]
+    } else {
+        Vec::from_iter(keys)
+    }
+}
+
 pub fn of_subscription(spec: &Spec, filter: &Filter) -> Vec<String> {
     let routes = &filter.routes;
     // Someone who follows only stops cares about any route that an alert names there.
@@ -46,11 +59,7 @@ pub fn of_changes(before: &Ledger, changes: &Changes) -> Vec<String> {
         .flat_map(|incident| &incident.alerts)
         .flat_map(of_tracked)
         .collect();
-    if keys.contains(ANY) {
-        vec![ANY.to_owned()]
-    } else {
-        Vec::from_iter(keys)
-    }
+    simplest(keys)
 }
 
 fn of_tracked(tracked: &Tracked) -> Vec<String> {

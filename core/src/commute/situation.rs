@@ -88,28 +88,35 @@ pub struct LegUpdate {
 
 /// A new timetable can change the ids that a leg's names stand for, and so the routes it follows.
 pub fn leg_updates(situation: Situation) -> Vec<LegUpdate> {
-    let update = |subscription: &Subscription| {
-        let operator = situation.world.get(&subscription.spec.operator)?;
-        let stored = situation.destination.interests.get(&subscription.id)?;
-        let filter = Filter::of(subscription, &operator.network);
-        // Until its names can be looked up, no route can be ruled out.
-        let keys = if operator.awaits_network {
-            vec![interest::ANY.to_owned()]
-        } else {
-            interest::of_subscription(&subscription.spec, &filter)
-        };
-        let keys_changed = keys != *stored;
-        (keys_changed || filter.resolved != subscription.resolved).then(|| LegUpdate {
-            subscription: subscription.id.clone(),
-            interest: keys,
-            resolved: filter.resolved,
-            may_have_missed_news: keys_changed && !interest::is_any(stored),
-        })
-    };
-    situation
-        .destination
-        .subscriptions
-        .iter()
-        .filter_map(update)
+    let subscriptions = situation.destination.subscriptions.iter();
+    subscriptions
+        .filter_map(|subscription| leg_update(situation, subscription))
         .collect()
+}
+
+fn leg_update(situation: Situation, subscription: &Subscription) -> Option<LegUpdate> {
+    let operator = situation.world.get(&subscription.spec.operator)?;
+    let stored = situation.destination.interests.get(&subscription.id)?;
+    let filter = Filter::of(subscription, &operator.network);
+    let mut keys = interest::of_subscription(&subscription.spec, &filter);
+    if operator.awaits_network {
+        // Until its names can be looked up, no route can be ruled out.
+        keys = vec![interest::ANY.to_owned()];
+    } else if keys != *stored && has_open_thread(situation.destination, &subscription.id) {
+        // An all-clear may be owed on a route that the leg no longer follows.
+        keys = interest::union(&keys, stored);
+    }
+    let keys_changed = keys != *stored;
+    (keys_changed || filter.resolved != subscription.resolved).then(|| LegUpdate {
+        subscription: subscription.id.clone(),
+        interest: keys,
+        resolved: filter.resolved,
+        may_have_missed_news: keys_changed && !interest::is_any(stored),
+    })
+}
+
+fn has_open_thread(destination: &Destination, subscription: &String) -> bool {
+    let open = destination.threads.values().filter(|thread| !thread.done);
+    open.filter_map(|thread| thread.told.as_ref())
+        .any(|told| told.subscriptions.contains(subscription))
 }

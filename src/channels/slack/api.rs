@@ -1,13 +1,13 @@
 //! Posts, replies and edits through Slack's Web API.
 
 use linewatch_core::commute::{Placement, Posted};
+use linewatch_core::delivery::{Next, SendError};
 use reqwest::Client;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{blocks, codes};
 use crate::channels::http::{self, Answer};
-use crate::channels::{Next, SendError};
 use crate::config::{Installation, Slack};
 
 #[derive(Deserialize)]

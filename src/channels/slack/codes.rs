@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use linewatch_core::delivery::{Next, SendError};
+
 use crate::channels::http::Answer;
-use crate::channels::{Next, SendError};
 
 const QUOTA_WAIT: Duration = Duration::from_secs(3600);
 

@@ -1,11 +1,11 @@
 //! Slack's incoming webhooks, which return no message id and so allow no threads or edits.
 
+use linewatch_core::delivery::{Next, SendError};
 use reqwest::Client;
 use serde_json::Value;
 
 use super::{blocks, codes};
 use crate::channels::http::{self, Answer};
-use crate::channels::{Next, SendError};
 use crate::config::SecretUrl;
 
 pub async fn send(client: &Client, url: &SecretUrl, message: Value) -> Result<(), SendError> {

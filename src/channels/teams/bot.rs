@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use linewatch_core::commute::{Placement, Posted};
+use linewatch_core::delivery::{Next, SendError};
 use reqwest::{Client, Method, StatusCode};
 use serde_json::Value;
 use url::Url;
@@ -10,7 +11,6 @@ use url::Url;
 use super::codes;
 use super::token::Tokens;
 use crate::channels::http::{self, Answer};
-use crate::channels::{Next, SendError};
 use crate::config::{Config, Secret, SecretUrl, Teams};
 
 #[derive(Clone)]

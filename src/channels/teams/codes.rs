@@ -1,9 +1,9 @@
 //! What the Bot Connector's failures mean.
 
+use linewatch_core::delivery::{Next, SendError};
 use serde_json::Value;
 
 use crate::channels::http::{self, Answer};
-use crate::channels::{Next, SendError};
 
 /// `about_root` says that the request was a reply or an edit. "Not found" then means only that the
 /// first message was deleted.

@@ -2,12 +2,12 @@
 
 use std::time::{Duration, Instant};
 
+use linewatch_core::delivery::{Next, SendError};
 use reqwest::Client;
 use serde_json::Value;
 use tokio::sync::Mutex;
 
 use crate::channels::http::{self, TIMEOUT};
-use crate::channels::{Next, SendError};
 use crate::config::{Secret, Teams};
 use crate::net;
 

@@ -1,11 +1,11 @@
 //! A Workflows webhook. Its 202 only means that a run of the flow is queued. We never learn how
 //! the run went.
 
+use linewatch_core::delivery::{Next, SendError};
 use reqwest::{Client, StatusCode};
 use serde_json::Value;
 
 use crate::channels::http::{self, Answer};
-use crate::channels::{Next, SendError};
 use crate::config::SecretUrl;
 
 pub async fn send(client: &Client, url: &SecretUrl, message: &Value) -> Result<(), SendError> {

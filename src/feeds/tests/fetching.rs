@@ -5,11 +5,13 @@ use std::thread;
 use std::time::Duration;
 
 use futures_util::TryStreamExt;
+use linewatch_actors::ports::Opened;
+use linewatch_core::polling::{Cadence, FetchError, Validators};
 use linewatch_core::transit::Length;
 
 use super::support::gzip;
-use crate::config::{Cadence, OperatorConfig, Reading, Size};
-use crate::feeds::{FetchError, Opened, Validators, open};
+use crate::config::{OperatorConfig, Reading, Size};
+use crate::feeds::open;
 use crate::net;
 
 fn operator(url: &str, max_size: usize) -> OperatorConfig {

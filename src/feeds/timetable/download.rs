@@ -4,6 +4,7 @@ use std::fs::File;
 use std::time::Duration;
 
 use bytes::Bytes;
+use linewatch_core::polling::FetchError;
 use linewatch_core::transit::Length;
 use reqwest::header::HeaderMap;
 use reqwest::{Client, Response, StatusCode};
@@ -12,7 +13,6 @@ use tokio::time::timeout;
 
 use super::error::TimetableError;
 use crate::config::SecretUrl;
-use crate::feeds::error::FetchError;
 use crate::feeds::redirect::Source;
 use crate::net;
 

@@ -1,8 +1,8 @@
 //! Why a timetable could not be loaded. No error quotes a URL, since it may hold a key.
 
-use std::io;
+use linewatch_core::polling::FetchError;
 
-use crate::feeds::error::FetchError;
+use std::io;
 
 #[derive(Debug, thiserror::Error)]
 pub enum TimetableError {

@@ -2,12 +2,12 @@
 
 use actix_web::http::{StatusCode, header};
 use actix_web::{HttpResponse, HttpResponseBuilder, ResponseError};
+use linewatch_actors::ports::StoreError;
 use linewatch_core::transit::text;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::config::Fault;
-use crate::store::StoreError;
 
 pub const MEDIA_TYPE: &str = "application/problem+json";
 

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use jiff::Timestamp;
 use linewatch_core::commute::{OperatorView, World};
+use linewatch_core::polling::Condition;
 use linewatch_core::transit::text;
 use maud::{Markup, html};
 
@@ -11,7 +12,7 @@ use super::badge::badges;
 use super::item::{Item, Tab, searchable};
 use super::parts;
 use super::view::View;
-use crate::store::{Condition, OperatorStatus};
+use crate::store::OperatorStatus;
 
 const OPERATORS_A_PAGE: usize = 20;
 /// How many of each operator's are shown when the page has several operators.

@@ -1,12 +1,13 @@
 //! `/operators`: which feed is broken, and how its polls have gone.
 
 use jiff::{SignedDuration, Timestamp};
+use linewatch_core::polling::{Condition, Health};
 use linewatch_core::transit::text;
 use maud::{Markup, html};
 
 use super::parts;
 use super::view::View;
-use crate::store::{Condition, Health, OperatorStatus};
+use crate::store::OperatorStatus;
 
 const OPERATORS_A_PAGE: usize = 50;
 /// In the plot's own units.

@@ -2,11 +2,11 @@
 
 use jiff::Timestamp;
 use linewatch_core::message::when;
+use linewatch_core::polling::{Condition, Health};
 use linewatch_core::transit::{Alert, Effect, Topic, Zone, text};
 use maud::{Markup, html};
 
 use super::item::{Item, effect_to_show};
-use crate::store::{Condition, Health};
 
 /// The CSS class that colours a feed's state.
 pub fn colour_class(condition: Condition) -> &'static str {

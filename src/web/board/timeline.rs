@@ -5,6 +5,7 @@ use linewatch_core::commute::OperatorView;
 use linewatch_core::incident::{EventKind, Tracked};
 use linewatch_core::message::HistoryLine;
 use linewatch_core::message::when;
+use linewatch_core::polling::Health;
 use linewatch_core::transit::{Zone, text};
 use maud::{Markup, html};
 
@@ -12,7 +13,6 @@ use super::badge::badges;
 use super::item::Item;
 use super::parts;
 use super::view::View;
-use crate::store::Health;
 
 const MAX_PERIODS: usize = 30;
 const MAX_RELATED: usize = 50;
