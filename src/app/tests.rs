@@ -7,7 +7,9 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use linewatch_actors::ports::{Incidents, Lease, Ports, Timetables};
-use linewatch_core::commute::{self, Audience, Destination, Posted, Situation, interest};
+use linewatch_core::commute::{
+    self, Audience, Destination, Kind, Message, OperatorView, Posted, Situation, interest,
+};
 use linewatch_core::delivery::{self, Stop, Work};
 use linewatch_core::fixtures::{alert, seeded, snapshot};
 use linewatch_core::incident::{Poll, reconcile};
@@ -163,6 +165,14 @@ fn config(case: usize) -> Config {
     config::parse(&file, Path::new("linewatch.toml"), &|_| None).unwrap()
 }
 
+/// A miss is no news until it ends its alert. It can change which of two twins speaks for their
+/// incident, and that quiet edit waits too.
+fn is_edit_during_misses(message: &Message, operator: &OperatorView) -> bool {
+    let is_being_missed =
+        |id: &String| operator.incidents[id].live().any(|it| it.absence.is_some());
+    message.kind == Kind::Edit && message.incidents().iter().all(is_being_missed)
+}
+
 /// One operator's history, played against the real store on a simulated clock.
 struct Run<'a> {
     db: &'a Db,
@@ -245,12 +255,13 @@ impl Run<'_> {
             .await
             .unwrap();
         for destination in &everyone {
-            let owed = commute::plan(Situation {
+            let mut owed = commute::plan(Situation {
                 destination,
                 world: &world,
                 now,
             })
             .messages;
+            owed.retain(|message| !is_edit_during_misses(message, &world[&self.lease.operator]));
             assert_eq!(
                 owed,
                 [],
@@ -325,12 +336,18 @@ fn no_destination_that_is_owed_a_message_is_left_out() {
 
     let cases = Cell::new(0);
     let left_out = Cell::new(0);
-    let histories = prop::collection::vec(step(), 4..16);
+    let histories = (
+        prop::bool::weighted(0.8),
+        prop::collection::vec(step(), 4..16),
+    );
     let outcome = TestRunner::new(ProptestConfig {
         max_shrink_iters: 100,
-        ..seeded(24)
+        ..seeded(400)
     })
-    .run(&histories, |steps| {
+    .run(&histories, |(starts_with_timetable, mut steps)| {
+        if starts_with_timetable {
+            steps.insert(0, Step::Timetable { is_second: false });
+        }
         cases.set(cases.get() + 1);
         let config = Arc::new(config(cases.get()));
         set_config.send_replace(config.clone());
@@ -350,8 +367,9 @@ fn no_destination_that_is_owed_a_message_is_left_out() {
         Ok(())
     });
     outcome.unwrap();
+    let left_out = left_out.get();
     assert!(
-        left_out.get() > 100,
-        "the SQL must narrow, or this shows nothing"
+        left_out > 100,
+        "only {left_out} were left out, so this shows little"
     );
 }

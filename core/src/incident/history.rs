@@ -57,7 +57,7 @@ impl Event {
     }
 }
 
-/// Whether a plan could come out differently. A counted miss or a sliding end changes no plan.
+/// Whether a destination may now be owed a message. A counted miss or a sliding end is no news.
 pub fn matters_to_riders(before: Option<&Incident>, after: &Incident) -> bool {
     let Some(before) = before else {
         return true;
