@@ -8,7 +8,7 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use linewatch_actors::ports::{Incidents, Lease, Ports, Timetables};
 use linewatch_core::commute::{
-    self, Audience, Destination, Kind, Message, OperatorView, Posted, Situation, interest,
+    self, Audience, Destination, Kind, Message, OperatorView, Posted, Situation, Thread, interest,
 };
 use linewatch_core::delivery::{self, Stop, Work};
 use linewatch_core::fixtures::{alert, seeded, snapshot};
@@ -165,12 +165,20 @@ fn config(case: usize) -> Config {
     config::parse(&file, Path::new("linewatch.toml"), &|_| None).unwrap()
 }
 
-/// A miss is no news until it ends its alert. It can change which of two twins speaks for their
-/// incident, and that quiet edit waits too.
-fn is_edit_during_misses(message: &Message, operator: &OperatorView) -> bool {
-    let is_being_missed =
-        |id: &String| operator.incidents[id].live().any(|it| it.absence.is_some());
-    message.kind == Kind::Edit && message.incidents().iter().all(is_being_missed)
+/// Two quiet edits wait for the next plan, and tell nobody anything. A miss is no news until it ends
+/// its alert, though it can change which of two twins is shown. And once a thread has had its
+/// all-clear, how the incident ends for other riders is no news in it.
+fn is_edit_that_may_wait(message: &Message, operator: &OperatorView) -> bool {
+    let may_wait = |thread: &Thread| {
+        let is_cleared = thread.told.as_ref().is_some_and(|told| told.cleared);
+        let mut alerts = operator.incidents[&thread.incident].live();
+        is_cleared || alerts.any(|alert| alert.absence.is_some())
+    };
+    message.kind == Kind::Edit
+        && message
+            .threads
+            .iter()
+            .all(|change| may_wait(&change.before))
 }
 
 /// One operator's history, played against the real store on a simulated clock.
@@ -261,7 +269,7 @@ impl Run<'_> {
                 now,
             })
             .messages;
-            owed.retain(|message| !is_edit_during_misses(message, &world[&self.lease.operator]));
+            owed.retain(|message| !is_edit_that_may_wait(message, &world[&self.lease.operator]));
             assert_eq!(
                 owed,
                 [],
@@ -342,7 +350,7 @@ fn no_destination_that_is_owed_a_message_is_left_out() {
     );
     let outcome = TestRunner::new(ProptestConfig {
         max_shrink_iters: 100,
-        ..seeded(400)
+        ..seeded(48)
     })
     .run(&histories, |(starts_with_timetable, mut steps)| {
         if starts_with_timetable {

@@ -39,7 +39,8 @@ pub fn read(folder: &Path) -> Result<Vec<Poll>> {
         };
         let file = folder.join(name);
         ensure!(file.is_file(), "{place}: there is no file \"{name}\"");
-        let content_type = cells.next().map(str::to_owned);
+        // The third column says what the feed holds, which is always `alerts`.
+        let content_type = cells.nth(1).map(str::to_owned);
         polls.push(Poll {
             file,
             at,
@@ -64,11 +65,12 @@ pub fn append(folder: &Path, body: &Body, at: Timestamp) -> Result<String> {
             .append(true)
             .open(folder.join(INDEX))?;
         let heading = if index.metadata()?.len() == 0 {
-            "file\tutc_time\tcontent_type\n"
+            "file\tutc_time\tfeed\tcontent_type\n"
         } else {
             ""
         };
-        index.write_all(format!("{heading}{name}\t{at:.0}\t{content_type}\n").as_bytes())
+        let line = format!("{heading}{name}\t{at:.0}\talerts\t{content_type}\n");
+        index.write_all(line.as_bytes())
     };
     write().with_context(|| format!("cannot write to {}", folder.display()))?;
     Ok(name)
