@@ -6,10 +6,11 @@ services:
       context: ..
       dockerfile: deploy/Dockerfile
     environment:
-      - DATABASE_URL=postgres://linewatch:${POSTGRES_PASSWORD:-linewatch}@postgres/linewatch
+      - DATABASE_URL=postgres://linewatch@/linewatch?host=/run/postgresql
       # Passed on where set, for the configuration file to name.
       - LINEWATCH_ADMIN_TOKEN
       - LINEWATCH_ENCRYPTION_KEY
+      - LINEWATCH_PREVIOUS_ENCRYPTION_KEY
       - SLACK_APP_TOKEN
       - SLACK_BOT_TOKEN
       - SLACK_CLIENT_SECRET
@@ -19,6 +20,7 @@ services:
       - TEAMS_WEBHOOK_URL
     volumes:
       - ${LINEWATCH_CONFIG_FILE:-./linewatch.toml}:/etc/linewatch/linewatch.toml:ro
+      - database-socket:/run/postgresql:ro
     ports:
       - "127.0.0.1:${LINEWATCH_PORT:-8080}:8080"
     depends_on:
@@ -34,12 +36,16 @@ services:
 
   postgres:
     image: postgres:17-bookworm
+    # It is on no network. The only way in is its socket, which only linewatch mounts.
+    network_mode: none
     environment:
       POSTGRES_USER: linewatch
       POSTGRES_DB: linewatch
-      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-linewatch}
+      # The image insists on a password and the socket needs none, so it is random and not kept.
+      POSTGRES_PASSWORD_FILE: /proc/sys/kernel/random/uuid
     volumes:
       - database:/var/lib/postgresql/data
+      - database-socket:/run/postgresql
     healthcheck:
       # By TCP, because the server that sets up a new database listens only on its socket.
       test: [CMD, pg_isready, --host, 127.0.0.1, --username, linewatch]
@@ -62,7 +68,12 @@ services:
     profiles: [monitoring]
     image: grafana/grafana:12.1.0
     environment:
+      # The dashboard can be viewed, and nobody can log in.
       GF_AUTH_ANONYMOUS_ENABLED: "true"
+      GF_AUTH_ANONYMOUS_ORG_ROLE: Viewer
+      GF_AUTH_BASIC_ENABLED: "false"
+      GF_AUTH_DISABLE_LOGIN_FORM: "true"
+      GF_SECURITY_ADMIN_PASSWORD__FILE: /proc/sys/kernel/random/uuid
     volumes:
       - ./grafana/provisioning:/etc/grafana/provisioning:ro
       - ./grafana/dashboards:/var/lib/grafana/dashboards:ro
@@ -73,4 +84,5 @@ services:
 
 volumes:
   database:
+  database-socket:
   metrics:

@@ -1,4 +1,5 @@
-# Patch in your own host and certificate. This publishes every path, /metrics included.
+# Patch in your own host and certificate. Only the public paths are listed, so /metrics, the probes
+# and the admin routes stay inside the cluster.
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
@@ -12,9 +13,19 @@ spec:
     - host: linewatch.example.org
       http:
         paths:
+          # The board.
           - path: /
-            pathType: Prefix
-            backend:
+            pathType: Exact
+            backend: &linewatch
               service:
                 name: linewatch
                 port: { name: http }
+          - { path: /board, pathType: Prefix, backend: *linewatch }
+          - { path: /incidents, pathType: Prefix, backend: *linewatch }
+          - { path: /operators, pathType: Exact, backend: *linewatch }
+          # The public API. There is an admin route under /api/v1/operators/ID.
+          - { path: /api/v1/incidents, pathType: Prefix, backend: *linewatch }
+          - { path: /api/v1/operators, pathType: Exact, backend: *linewatch }
+          # The chat apps, whose requests are signed.
+          - { path: /slack, pathType: Prefix, backend: *linewatch }
+          - { path: /teams, pathType: Prefix, backend: *linewatch }

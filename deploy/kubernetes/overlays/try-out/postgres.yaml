@@ -24,8 +24,10 @@ spec:
           ports:
             - { name: postgres, containerPort: 5432 }
           envFrom:
-            - secretRef: { name: postgres }
+            - secretRef: { name: postgres-password }
           env:
+            - { name: POSTGRES_USER, value: linewatch }
+            - { name: POSTGRES_DB, value: linewatch }
             # The volume's root belongs to root, and PostgreSQL must own its folder.
             - { name: PGDATA, value: /var/lib/postgresql/data/cluster }
           readinessProbe:
