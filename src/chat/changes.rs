@@ -56,6 +56,7 @@ pub async fn subscribe(app: &App, caller: &Caller, request: SubscribeRequest) ->
                 format!("{who} subscribed to {description}."),
                 format!("subscribed this channel to {description}."),
             );
+            reply.is_anonymous = spec.has_stops_or_times();
             reply.notes.extend(caution);
             if overlaps {
                 reply.notes.push(format!(

@@ -24,6 +24,7 @@ pub struct Commute {
     pub description: String,
     /// With no clock times or dates, whose digits could be taken for a route's number.
     pub description_without_times: String,
+    pub has_stops_or_times: bool,
     pub zone: Zone,
     /// What is wrong on it now, and then whether the feed can be believed.
     pub status: Vec<String>,
@@ -117,6 +118,7 @@ fn describe(
     Commute {
         description,
         description_without_times: message::describe_stored(&shown, operator),
+        has_stops_or_times: subscription.spec.has_stops_or_times(),
         id: shown.id,
         operator: shown.spec.operator,
         zone,

@@ -25,6 +25,8 @@ pub struct Reply {
     pub notes: Vec<String>,
     /// What the caller changed, in words that follow their name, to be announced in a channel.
     pub change: Option<String>,
+    /// The change shows where or when the caller travels, so it is announced without their name.
+    pub is_anonymous: bool,
     /// Whether to offer the subscribe form too.
     pub offers_form: bool,
     /// For a refused subscription, the key to correct, such as "routes".

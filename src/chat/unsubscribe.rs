@@ -29,6 +29,7 @@ pub async fn unsubscribe(app: &App, caller: &Caller, which: &str) -> Answer {
     }
 
     let mut reply = confirmation(&chosen);
+    reply.is_anonymous = chosen.iter().any(|commute| commute.has_stops_or_times);
     let destination = &caller.destination.id;
     if chosen.len() == commutes.len() {
         app.db.forget_destination(destination, Origin::Chat).await?;
@@ -109,6 +110,7 @@ mod tests {
             operator: "metro".into(),
             description: format!("{route}, {times}"),
             description_without_times: route.into(),
+            has_stops_or_times: false,
             zone: "UTC".parse().unwrap(),
             status: Vec::new(),
         });

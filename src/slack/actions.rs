@@ -215,7 +215,11 @@ impl Handler {
         if let Some(channel) = &sender.channel
             && let Some(change) = &reply.change
         {
-            let announcement = render::announcement(&sender.user, change);
+            let announcement = if reply.is_anonymous {
+                render::message(&Reply::new(format!("Someone {change}")))
+            } else {
+                render::announcement(&sender.user, change)
+            };
             if let Err(error) = self.workspace.post(channel, announcement).await {
                 reply.notes.push(match error.code() {
                     Some("not_in_channel" | "channel_not_found") => INVITE_ME.to_owned(),

@@ -14,6 +14,8 @@ use crate::channels::teams::render_reply;
 use crate::chat::{self, DATABASE_APOLOGY, Reply, wait_for_database};
 use crate::store::Origin;
 
+const TYPING_IS_PUBLIC: &str = "Everyone here sees what you type. To keep your name apart from \
+                                your ride, use this form or write to me directly.";
 const SEND_ATTEMPTS: u32 = 4;
 const LONGEST_RETRY_WAIT: Duration = Duration::from_secs(60);
 
@@ -53,8 +55,9 @@ pub async fn respond(app: Arc<App>, activity: Activity) {
 async fn accept(app: &App, activity: &Activity) -> Result<bool, StoreError> {
     let is_first = is_first(app, activity).await?;
     if is_first {
-        let destination = &activity.caller.destination.id;
-        app.db.lift_suspension(destination).await?;
+        for destination in app.db.destinations_at(&activity.caller.destination).await? {
+            app.db.lift_suspension(&destination).await?;
+        }
     }
     Ok(is_first)
 }
@@ -88,11 +91,19 @@ async fn send_reply(app: &App, activity: &Activity, mut reply: Reply) {
     let Some(settings) = &config.teams else {
         return;
     };
-    // Everyone in a channel sees the answer, so there it says who made the change.
-    if !activity.caller.is_personal
-        && let Some(change) = &reply.change
-    {
-        reply.main = format!("{} {change}", activity.person);
+    // Everyone in a channel sees the answer, so there it is also the announcement.
+    if !activity.caller.is_personal {
+        if let Some(change) = &reply.change {
+            let who = if reply.is_anonymous {
+                "Someone"
+            } else {
+                &activity.person
+            };
+            reply.main = format!("{who} {change}");
+        }
+        reply
+            .notes
+            .extend(reply.offers_form.then(|| TYPING_IS_PUBLIC.to_owned()));
     }
     let form = if reply.offers_form {
         form::elements(&config, &activity.caller)

@@ -1,6 +1,7 @@
 //! The Teams bot, from install to removal.
 
 mod connector;
+mod privacy;
 mod refusals;
 mod set_up;
 mod signing;
@@ -70,7 +71,7 @@ fn a_team_installs_subscribes_is_told_mutes_and_uninstalls() {
         "subscribe metro Green weekdays 7:30-9:30",
         "07:30-09:30 (Asia/Tokyo",
     );
-    tenant.ask(COMMANDS, "unsubscribe green", "Ada *L* unsubscribed");
+    tenant.ask(COMMANDS, "unsubscribe green", "Someone unsubscribed");
     assert_eq!(tenant.count("subscriptions"), 1);
     tenant.deliver(&tenant.installation(TEAM, "remove"));
     eventually("nothing is stored", || tenant.stored_rows() == 0);

@@ -107,6 +107,11 @@ impl Spec {
         self.from.as_deref().zip(self.to.as_deref())
     }
 
+    /// Whether it shows where or when somebody travels.
+    pub fn has_stops_or_times(&self) -> bool {
+        self.ride().is_some() || !self.stops.is_empty() || !self.when.is_empty()
+    }
+
     pub fn has_filter(&self) -> bool {
         !self.routes.is_empty() || !self.stops.is_empty() || self.from.is_some()
     }
