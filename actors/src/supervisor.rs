@@ -31,6 +31,7 @@ pub struct Supervisor {
     heartbeat: Option<Task>,
     _storage_and_notifier: [Task; 2],
     state: State,
+    refusal: watch::Sender<Option<String>>,
 }
 
 struct Running {
@@ -67,6 +68,7 @@ enum Heartbeat {
     Unchanged,
     Leases(Vec<Grant>),
     Failed,
+    Misconfigured(String),
 }
 
 impl Supervisor {
@@ -96,7 +98,13 @@ impl Supervisor {
             heartbeat: None,
             _storage_and_notifier: [storage_task, notifier_task],
             state: State::WaitingForDatabase,
+            refusal: watch::Sender::new(None),
         }
+    }
+
+    /// Comes to hold the reason, if the store refuses this configuration. Waiting would not help.
+    pub fn refusal(&self) -> watch::Receiver<Option<String>> {
+        self.refusal.subscribe()
     }
 
     #[cfg(test)]
@@ -194,6 +202,10 @@ async fn renew_leases(
         let renewed = catch_panic(leases.renew()).await;
         let renewed = renewed
             .unwrap_or_else(|| Err(StoreError::Unavailable("the heartbeat panicked".into())));
+        if let Err(StoreError::Misconfigured(why)) = renewed {
+            supervisor.do_send(Heartbeat::Misconfigured(why));
+            return;
+        }
         let error = renewed.as_ref().err().cloned();
         match &error {
             _ if error == last_error => {}
@@ -226,6 +238,10 @@ impl Handler<Heartbeat> for Supervisor {
         match heartbeat {
             Heartbeat::Unchanged => {}
             Heartbeat::Failed => self.state = State::WaitingForDatabase,
+            Heartbeat::Misconfigured(why) => {
+                self.state = State::WaitingForDatabase;
+                self.refusal.send_replace(Some(why));
+            }
             Heartbeat::Leases(grants) => {
                 self.assign(grants);
                 self.shared.notifier.tell(Wake);

@@ -147,6 +147,20 @@ tests:
 
   - interval: 1m
     input_series:
+      - series: linewatch_destinations_failing
+        values: 0x9 1x20
+    alert_rule_test:
+      - alertname: LinewatchDestinationFailing
+        eval_time: 20m
+      - alertname: LinewatchDestinationFailing
+        eval_time: 26m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A destination keeps failing and gets no messages
+
+  - interval: 1m
+    input_series:
       - series: linewatch_destinations_suspended
         values: 0x9 1x20
     alert_rule_test:

@@ -73,6 +73,14 @@ groups:
         annotations:
           summary: "Most requests to {{ $labels.kind }} destinations fail"
 
+      - alert: LinewatchDestinationFailing
+        expr: max(linewatch_destinations_failing) > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "A destination keeps failing and gets no messages"
+
       - alert: LinewatchDestinationSuspended
         expr: max(linewatch_destinations_suspended) > 0
         for: 5m

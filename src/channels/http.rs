@@ -66,13 +66,21 @@ async fn read_body(mut response: Response) -> Option<Vec<u8>> {
 }
 
 impl Answer {
-    /// Whether the same request would only be refused again.
+    /// Whether the request itself was refused, so that repeating it at once would not help.
     pub fn is_rejection(&self) -> bool {
         let is_temporary = matches!(
             self.status,
             StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS
         );
         self.status.is_client_error() && !is_temporary
+    }
+
+    /// What follows a webhook's rejection. Only a 410 says that it is gone for good.
+    pub fn after_rejection(&self) -> Next {
+        match self.status {
+            StatusCode::GONE => Next::Suspend,
+            _ => Next::BackOffSlowly,
+        }
     }
 
     /// A wait of as long as the service asked, within our limits.

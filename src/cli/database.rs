@@ -1,6 +1,7 @@
 //! Finds the database: the configured one, or else a private server.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Context;
 
@@ -38,9 +39,20 @@ pub fn attach(config: &Config) -> anyhow::Result<Db> {
 }
 
 pub fn open(url: &Secret, config: &Config) -> anyhow::Result<Db> {
-    let vault = Vault::new(config.database.encryption_key.as_ref());
+    let vault = Vault::new(
+        config.database.encryption_key.as_ref(),
+        config.database.previous_encryption_key.as_ref(),
+    );
     let db = Db::new(url, config.cluster.lease.get(), vault);
     Ok(db.map_err(|error| ConfigError(format!("database.url: {error:#}")))?)
+}
+
+/// For commands that do their main work without the database, and so wait only briefly for it.
+pub async fn ask_briefly<T>(config: &Config, question: impl AsyncFnOnce(&Db) -> T) -> Option<T> {
+    let db = attach(config).ok()?;
+    let ping = tokio::time::timeout(Duration::from_secs(3), db.ping());
+    ping.await.ok()?.ok()?;
+    Some(question(&db).await)
 }
 
 /// The error for an id that the database does not have.

@@ -4,6 +4,7 @@ mod check;
 mod config_file;
 mod database;
 mod demo;
+mod discard_secrets;
 mod health;
 mod logging;
 mod names;
@@ -70,7 +71,7 @@ enum Command {
     Replay(replay::Args),
     /// Explain why a destination was or was not told of an incident
     Why(why::Args),
-    /// Send a test message to a destination, or say what is wrong with it
+    /// Send a test message to a destination and resume it, or say what is wrong with it
     SendTest(send_test::Args),
     /// Print the manifest to create the Slack app from
     SlackManifest(slack_manifest::Args),
@@ -88,6 +89,8 @@ enum Command {
         #[command(flatten)]
         file: ConfigFile,
     },
+    /// After losing the encryption key, give up the stored URLs and tokens that need it
+    DiscardSecrets(ConfigFile),
 }
 
 pub fn main() -> ExitCode {
@@ -146,6 +149,7 @@ impl Command {
             Self::Health(args) => health::run(args).await,
             Self::Completions { shell } => print_completions(shell),
             Self::Resume { destination, file } => resume(&destination, &file.load()?).await,
+            Self::DiscardSecrets(file) => discard_secrets::run(&file.load()?).await,
         }
     }
 }

@@ -48,6 +48,10 @@ impl Watcher {
             self.loaded = version_of(&file);
             let path = file.clone();
             match tokio::task::spawn_blocking(move || config::load(&path)).await {
+                Ok(Ok(config)) if lacks_key_for_oauth(&config, running) => tracing::error!(
+                    "Add to Slack needs `encryption_key`, which takes effect only at a restart; \
+                     keeping the previous configuration"
+                ),
                 Ok(Ok(config)) => return keep_fixed_settings(config, running),
                 Ok(Err(error)) => {
                     tracing::error!(
@@ -72,6 +76,10 @@ async fn changed(file: &Path, loaded: Option<FileVersion>) {
             return;
         }
     }
+}
+
+fn lacks_key_for_oauth(new: &Config, running: &Config) -> bool {
+    new.slack.client_id.is_some() && running.database.encryption_key.is_none()
 }
 
 fn keep_fixed_settings(mut config: Config, running: &Config) -> Config {

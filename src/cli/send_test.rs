@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use jiff::Timestamp;
+use linewatch_actors::ports::StoreError;
 use linewatch_core::commute::{Audience, Placement};
 use linewatch_core::delivery::Content;
 use linewatch_core::message::Card;
@@ -14,6 +15,7 @@ use super::database;
 use crate::channels::Channels;
 use crate::config::{Config, ConfigError, Target};
 use crate::net;
+use crate::store::AfterTest;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,7 +41,21 @@ pub async fn run(args: Args) -> Result<()> {
         _ => "was delivered",
     };
     writeln!(io::stdout(), "The test message to {id} {outcome}.")?;
-    Ok(())
+    resume_if_failing(&config, &id).await
+}
+
+async fn resume_if_failing(config: &Config, id: &str) -> Result<()> {
+    let resumed = database::ask_briefly(config, async |db| db.resume_after_test(id).await).await;
+    let note = match resumed {
+        Some(Ok(Some(AfterTest::Resumed))) => format!("{id} was failing, and is resumed."),
+        Some(Ok(Some(AfterTest::StillSuspended))) => format!(
+            "{id} stays suspended, since it answered HTTP 410. To send to it again, run: \
+             linewatch resume {id}"
+        ),
+        // The test is also for use before the service has ever run.
+        _ => return Ok(()),
+    };
+    Ok(writeln!(io::stdout(), "{note}")?)
 }
 
 fn test_content(id: &str, target: &Target) -> Content {
@@ -70,10 +86,10 @@ async fn find(config: &Config, id: &str) -> Result<Target> {
     if let Some(declared) = config.destination(id) {
         return Ok(declared.target.clone());
     }
-    if let Ok(db) = database::attach(config)
-        && let Ok(Some(target)) = db.stored_target(id).await
-    {
-        return Ok(target);
+    match database::ask_briefly(config, async |db| db.stored_target(id).await).await {
+        Some(Ok(Some(target))) => return Ok(target),
+        Some(Err(StoreError::Refused(why))) => bail!("{id} cannot be read: {why}"),
+        _ => {}
     }
     let hint = config.suggest_destination(id);
     let problem = format!("there is no destination \"{id}\" in the file or in a running database");

@@ -17,7 +17,7 @@ use super::reload::Watcher;
 use crate::app::wiring::{self, Outside};
 use crate::app::{App, Tasks};
 use crate::channels::Channels;
-use crate::config::Config;
+use crate::config::{Config, ConfigError};
 use crate::net;
 use crate::{slack, web};
 
@@ -60,7 +60,9 @@ pub async fn run(
     };
     let ports = wiring::ports(db.clone(), outside, private_server.is_some())?;
     let lease = config.cluster.lease.get();
-    let supervisor = Supervisor::new(ports, lease, config.database.retention()).start();
+    let supervisor = Supervisor::new(ports, lease, config.database.retention());
+    let mut refusal = supervisor.refusal();
+    let supervisor = supervisor.start();
     let app = Arc::new(App {
         db,
         client,
@@ -85,6 +87,7 @@ pub async fn run(
                 supervisor.send(Reload).await?;
             }
             () = &mut stop => break,
+            Ok(()) = refusal.changed() => break,
         }
     }
     tracing::info!("draining");
@@ -98,6 +101,9 @@ pub async fn run(
         tracing::warn!("a chat command was still being answered");
     }
     drop(private_server);
+    if let Some(why) = refusal.borrow().clone() {
+        return Err(ConfigError(why).into());
+    }
     tracing::info!("stopped");
     Ok(())
 }

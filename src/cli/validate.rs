@@ -2,15 +2,18 @@
 
 use std::io::{self, Write};
 
+use linewatch_actors::ports::StoreError;
 use linewatch_core::commute;
 use linewatch_core::message;
 use linewatch_core::transit::text::count;
 
 use super::{database, timetable};
 use crate::config::{Config, ConfigError, DestinationConfig, Gtfs, OperatorConfig};
+use crate::store::Db;
 
 pub async fn run(config: &Config) -> anyhow::Result<()> {
     check_names(config).await?;
+    let is_key_checked = check_encryption_key(config).await?;
     let mut out = io::stdout().lock();
     let storage = match &config.database.url {
         Some(url) => {
@@ -25,6 +28,10 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
         "The configuration is valid. linewatch would listen on {} and use {storage}.",
         config.server.listen
     )?;
+    if !is_key_checked && config.database.encryption_key.is_some() {
+        let note = "`encryption_key` is checked against it at the start";
+        writeln!(out, "The database could not be read just now, so {note}.")?;
+    }
     let operators = count(config.operators.len(), "operator");
     writeln!(out, "\nIt would watch {operators}:")?;
     for operator in &config.operators {
@@ -69,7 +76,16 @@ fn write_destination(
     Ok(())
 }
 
-/// Checks only against timetables on disk, because validating never uses the network.
+/// False if the database could not be read.
+async fn check_encryption_key(config: &Config) -> Result<bool, ConfigError> {
+    match database::ask_briefly(config, Db::check_encryption_key).await {
+        Some(Ok(())) => Ok(true),
+        Some(Err(StoreError::Misconfigured(why))) => Err(ConfigError(why)),
+        Some(Err(_)) | None => Ok(false),
+    }
+}
+
+/// Checks only against timetables on disk, because validating downloads nothing.
 async fn check_names(config: &Config) -> anyhow::Result<()> {
     for operator in &config.operators {
         let Some(gtfs @ Gtfs::Path(_)) = &operator.gtfs else {

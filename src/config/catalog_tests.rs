@@ -12,8 +12,8 @@ fn read_with(source: &str, environment: environment::Environment) -> Result<Conf
 fn read(source: &str) -> Result<Config, String> {
     read_with(source, &|name| match name {
         _ if name.contains("URL") => Some("https://example.org/hook".into()),
-        _ if name.contains("SECRET") => Some("whsec_c2VjcmV0".into()),
-        _ if name.contains("ENCRYPTION") => Some("k".repeat(32)),
+        _ if name.contains("SECRET") => Some(format!("whsec_{}", "c2VjcmV0".repeat(4))),
+        _ if name.contains("ENCRYPTION") || name.contains("ADMIN") => Some("k".repeat(32)),
         _ => Some("k&y".into()),
     })
 }

@@ -13,6 +13,7 @@ pub fn check(config: &Config) -> Result<(), Fault> {
     for (index, destination) in config.destinations.iter().enumerate() {
         config
             .check_credentials(&destination.target)
+            .and_then(|()| destination.target.check_secret_length())
             .map_err(|fault| fault.in_entry("destinations", index))?;
     }
     let operator_ids = config.operators.iter().map(|each| each.id.as_str());
@@ -31,6 +32,7 @@ pub fn check(config: &Config) -> Result<(), Fault> {
 
 fn check_settings(config: &Config) -> Result<(), Fault> {
     let in_table = |table| move |fault: Fault| fault.in_table(table);
+    config.server.check().map_err(in_table("server"))?;
     config.cluster.check().map_err(in_table("cluster"))?;
     config.database.check().map_err(in_table("database"))?;
     let slack = config.slack.check(&config.server, &config.database);

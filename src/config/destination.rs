@@ -102,6 +102,14 @@ impl Target {
         }
     }
 
+    /// For a new signing secret. One that is already stored goes on working.
+    pub fn check_secret_length(&self) -> Result<(), Fault> {
+        let is_short = matches!(self, Self::Webhook { secret: Some(it), .. } if it.is_guessable());
+        let problem = "it must have 16 characters or more after \"whsec_\"; \
+                       make one with: echo whsec_$(openssl rand -base64 32)";
+        Fault::unless(!is_short, "secret", problem)
+    }
+
     pub fn webhook_url(&self) -> Option<&SecretUrl> {
         match self {
             Self::SlackWebhook { url } | Self::TeamsWebhook { url } | Self::Webhook { url, .. } => {

@@ -16,6 +16,12 @@ impl Secret {
         &self.0
     }
 
+    /// For a secret that its user makes up, and not one that a service issues.
+    pub fn is_guessable(&self) -> bool {
+        let chosen = self.0.strip_prefix("whsec_").unwrap_or(&self.0);
+        chosen.chars().count() < 16
+    }
+
     /// The bytes of a Standard Webhooks secret.
     pub fn webhook_key(&self) -> Option<Vec<u8>> {
         let encoded = self.0.strip_prefix("whsec_").unwrap_or(&self.0);

@@ -25,6 +25,14 @@ pub struct Server {
     pub allow_private_webhooks: bool,
 }
 
+impl Server {
+    pub(super) fn check(&self) -> Result<(), Fault> {
+        let is_short = self.admin_token.as_ref().is_some_and(Secret::is_guessable);
+        let problem = "it must be 16 random characters or more; try: openssl rand -hex 32";
+        Fault::unless(!is_short, "admin_token", problem)
+    }
+}
+
 impl Default for Server {
     fn default() -> Self {
         Self {
@@ -51,6 +59,8 @@ pub struct Database {
     pub data_dir: Option<PathBuf>,
     /// Encrypts the tokens and URLs that are stored.
     pub encryption_key: Option<Secret>,
+    /// What is stored under this key is encrypted anew with `encryption_key` at the start.
+    pub previous_encryption_key: Option<Secret>,
     retention: Option<Length>,
 }
 
@@ -65,7 +75,10 @@ impl Database {
         let key = self.encryption_key.as_ref();
         let is_long_enough = key.is_none_or(|key| key.expose().len() >= 32);
         let problem = "it must be 32 random characters or more; try: openssl rand -hex 32";
-        Fault::unless(is_long_enough, "encryption_key", problem)
+        Fault::unless(is_long_enough, "encryption_key", problem)?;
+        let lacks_new_key = self.previous_encryption_key.is_some() && key.is_none();
+        let problem = "it needs the new `encryption_key` beside it";
+        Fault::unless(!lacks_new_key, "previous_encryption_key", problem)
     }
 }
 

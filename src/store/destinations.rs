@@ -4,11 +4,15 @@ use linewatch_actors::ports::StoreError;
 use tokio_postgres::Row;
 
 use super::db::{Columns, Db, Param, Result, Session, column, text};
+use super::vault::PLAIN;
 use crate::config::{Installation, Target};
 
 /// The columns of `destinations` that `read_target` needs, beside `id`.
 pub const TARGET: &str = "target, workspace,
     (SELECT token FROM installations i WHERE i.workspace = destinations.workspace) AS token";
+
+/// Their targets are stored as they are, so that they need no `encryption_key`.
+pub const KINDS_WITHOUT_SECRETS: [&str; 3] = ["slack", "teams", "console"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
@@ -35,6 +39,19 @@ pub struct StoredDestination {
     pub target: Target,
 }
 
+/// What a good test message did for a destination that was failing or suspended.
+pub enum AfterTest {
+    Resumed,
+    StillSuspended,
+}
+
+impl StoredDestination {
+    /// If so, it cannot be stored without an `encryption_key`.
+    pub fn holds_secret(&self) -> bool {
+        !KINDS_WITHOUT_SECRETS.contains(&self.target.kind())
+    }
+}
+
 impl Db {
     /// Adds it, or brings its target up to date and ends any suspension. False if the id belongs to
     /// another origin or address.
@@ -43,30 +60,37 @@ impl Db {
         session: &mut Session,
         new: &StoredDestination,
     ) -> Result<bool> {
+        let keys = new.target.to_stored().to_string();
+        let target = if new.holds_secret() {
+            self.vault.encrypt(&new.id, &keys)?
+        } else {
+            format!("{PLAIN}{keys}")
+        };
         let sql = "
-            INSERT INTO destinations AS d (id, origin, workspace, target, kind, address, fingerprint)
-            VALUES ($1, $2, $3, $4, $5, $6, '')
-            ON CONFLICT (id) DO UPDATE SET target = $4, workspace = $3, suspended = NULL
+            INSERT INTO destinations AS d
+                (id, origin, workspace, target, kind, address, key_id, fingerprint)
+            VALUES ($1, $2, $3, $4, $5, $6, $7, '')
+            ON CONFLICT (id) DO UPDATE
+            SET target = $4, key_id = $7, workspace = $3, suspended = NULL
             WHERE (d.origin, d.address) = ($2, $6) RETURNING id";
-        let params: [&dyn Param; 6] = [
+        let params: [&dyn Param; 7] = [
             &new.id,
             &new.origin.name(),
             &new.workspace.as_deref(),
-            &self
-                .vault
-                .seal(&new.id, &new.target.to_stored().to_string())?,
+            &target,
             &new.target.kind(),
             &new.target.address(),
+            &self.vault.key_id(),
         ];
         Ok(!session.rows(sql, &params).await?.is_empty())
     }
 
     pub(super) fn read_target(&self, row: &Row) -> Result<Target> {
-        let keys = self.vault.open(text(row, "id")?, text(row, "target")?)?;
+        let keys = self.vault.decrypt(text(row, "id")?, text(row, "target")?)?;
         let mut installation = None;
-        if let Some(sealed) = row.value::<Option<String>>("token")? {
+        if let Some(encrypted) = row.value::<Option<String>>("token")? {
             let workspace: String = row.value("workspace")?;
-            let token = self.vault.open(&workspace, &sealed)?.into();
+            let token = self.vault.decrypt(&workspace, &encrypted)?.into();
             installation = Some(Installation { workspace, token });
         }
         let keys = serde_json::from_str(&keys).ok();
@@ -115,6 +139,21 @@ impl Db {
                    SET suspended = NULL, not_before = NULL, failures = 0, due_at = now()
                    WHERE id = $1 RETURNING id";
         self.has_rows(sql, &[&destination]).await
+    }
+
+    /// Resumes a destination that has just accepted a test message, unless it is a webhook that
+    /// asked for no more with a 410, which is all that suspends one. `None` if it was not failing.
+    pub async fn resume_after_test(&self, destination: &str) -> Result<Option<AfterTest>> {
+        let sql = "SELECT suspended IS NOT NULL AND kind LIKE '%webhook' AS is_gone
+                   FROM destinations WHERE id = $1 AND (failures > 0 OR suspended IS NOT NULL)";
+        let Some(row) = self.optional_row(sql, &[&destination]).await? else {
+            return Ok(None);
+        };
+        if row.value("is_gone")? {
+            return Ok(Some(AfterTest::StillSuspended));
+        }
+        self.resume(destination).await?;
+        Ok(Some(AfterTest::Resumed))
     }
 
     /// Deletes a stored destination with its subscriptions, threads, mutes and log. False if there

@@ -1,4 +1,4 @@
-//! Brings the schema up to date, under a lock, in one transaction.
+//! Brings the schema and the stored secrets up to date, under a lock, in one transaction.
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -69,6 +69,8 @@ impl Db {
         if applied.len() < MIGRATIONS.len() {
             fill_in_content_keys(&mut session).await?;
         }
+        // In the same transaction, so that a start with the wrong key leaves the format as it was.
+        self.encrypt_stored_secrets(&mut session).await?;
         session.commit().await
     }
 }

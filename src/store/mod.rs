@@ -20,6 +20,7 @@ mod progress;
 mod prune;
 mod records;
 mod replica;
+mod secrets;
 mod situations;
 mod subscriptions;
 mod timetables;
@@ -30,7 +31,7 @@ mod world;
 
 pub use db::Db;
 pub use declare::Connect;
-pub use destinations::{Origin, StoredDestination};
+pub use destinations::{AfterTest, Origin, StoredDestination};
 pub use overview::{OperatorStatus, SendReport, Totals};
 pub use replica::Replica;
 pub use subscriptions::{Added, MAX_SUBSCRIPTIONS};

@@ -13,12 +13,14 @@ impl Db {
                 UPDATE destinations SET suspended = NULL, due_at = now()
                 WHERE workspace = $1 AND suspended IS NOT NULL
             )
-            INSERT INTO installations (workspace, token) VALUES ($1, $2)
-            ON CONFLICT (workspace) DO UPDATE SET token = $2";
+            INSERT INTO installations (workspace, token, key_id) VALUES ($1, $2, $3)
+            ON CONFLICT (workspace) DO UPDATE SET token = $2, key_id = $3";
         let token = self
             .vault
-            .seal(&installation.workspace, installation.token.expose())?;
-        self.execute(sql, &[&installation.workspace, &token]).await
+            .encrypt(&installation.workspace, installation.token.expose())?;
+        let key_id = self.vault.key_id();
+        self.execute(sql, &[&installation.workspace, &token, &key_id])
+            .await
     }
 
     pub async fn installation(&self, workspace: &str) -> Result<Option<Installation>> {
@@ -26,7 +28,7 @@ impl Db {
         let Some(row) = self.optional_row(sql, &[&workspace]).await? else {
             return Ok(None);
         };
-        let token = self.vault.open(workspace, text(&row, "token")?)?.into();
+        let token = self.vault.decrypt(workspace, text(&row, "token")?)?.into();
         Ok(Some(Installation {
             workspace: workspace.to_owned(),
             token,

@@ -116,6 +116,7 @@ fn a_destination_is_added_told_suppressed_resumed_and_deleted() {
     let hook = Webhook::signed();
     let config = Config::fresh()
         .with_admin_token()
+        .with_encryption_key()
         .adding_to("[server]", ALLOW_PRIVATE);
     let service = start(&config.operator("metro", &feed));
     let id = service.incident_id(&alert);
@@ -310,7 +311,10 @@ fn webhooks_from_the_api_cannot_reach_loopback_unless_that_is_allowed() {
     let [alert] = samples();
     let feed = Feed::start(&[]);
     let hooks = [Webhook::signed(), Webhook::slack(), Webhook::teams()];
-    let base = Config::fresh().with_admin_token().operator("metro", &feed);
+    let base = Config::fresh()
+        .with_admin_token()
+        .with_encryption_key()
+        .operator("metro", &feed);
     let mut destinations = Vec::new();
     for hook in &hooks {
         for host in ["127.0.0.1", "localhost"] {

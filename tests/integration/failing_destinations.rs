@@ -100,10 +100,8 @@ fn a_destination_that_is_gone_is_suspended_until_it_is_resumed() {
     channels.slack.fail(Slack::error("is_archived"));
     channels
         .slack_webhook
-        .fail(Reply::status(404).text("no_service"));
-    channels
-        .teams
-        .fail(teams::error(400, "WorkflowTriggerIsNotEnabled"));
+        .fail(Reply::status(410).text("channel_is_archived"));
+    channels.teams.fail(teams::error(410, "Gone"));
     channels.signed.fail(Reply::status(410));
     let mut service = Service::start(&channels.following(&feed, Config::fresh()));
 

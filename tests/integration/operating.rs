@@ -42,7 +42,7 @@ impl Trouble {
         let hooks = [Webhook::signed(), Webhook::signed(), Webhook::teams()];
         rail.fail(Reply::status(503));
         hooks[1].fail(Reply::status(503));
-        hooks[2].fail(Reply::status(404));
+        hooks[2].fail(Reply::status(410));
         let mut config = Config::fresh()
             .operator("metro", &metro)
             .operator("rail", &rail);
@@ -214,7 +214,7 @@ fn status_names_the_broken_feed_and_the_suspended_destination() {
         &["rail ", "failing", "503"],
         &["metro ", "healthy"],
         &["1 sent"],
-        &["gone is suspended", "404", "linewatch resume gone"],
+        &["gone is suspended", "410", "linewatch resume gone"],
         &["down has failed", "503"],
     ];
     let status = eventually_some("status tells the whole story", || {

@@ -45,6 +45,9 @@ pub enum StoreError {
     /// The server listens before the first migration has made the tables.
     #[error("the database is not set up: {0}")]
     NoSchema(String),
+    /// This configuration may not be used with this database, so the process must not run.
+    #[error("{0}")]
+    Misconfigured(String),
     /// The write named an epoch or a version that has moved on.
     #[error("another replica has taken over")]
     Fenced,

@@ -30,7 +30,9 @@ pub enum Next {
     /// For as long as the service asked.
     Wait(Duration),
     BackOff,
-    /// The destination, installation or set-up is unusable until someone mends it.
+    /// It was refused for a cause that may pass, or be mended without our hearing of it.
+    BackOffSlowly,
+    /// The destination is gone, or unusable until something happens that resumes it.
     Suspend,
     /// Our payload was refused.
     PlainText,
@@ -60,7 +62,7 @@ impl SendError {
     pub fn given(self, content: &Content) -> Self {
         match (&self.next, content) {
             (Next::PlainText, Content::Card { plain: true, .. }) => Self {
-                next: Next::Suspend,
+                next: Next::BackOffSlowly,
                 cause: format!("{}, even as plain text", self.cause),
                 ..self
             },
@@ -94,7 +96,7 @@ mod tests {
             SendError::refused(next, "refused").given(&content).next
         };
         assert_eq!(advice(Next::PlainText, false), Next::PlainText);
-        assert_eq!(advice(Next::PlainText, true), Next::Suspend);
+        assert_eq!(advice(Next::PlainText, true), Next::BackOffSlowly);
         assert_eq!(advice(Next::RootGone, false), Next::BackOff);
     }
 }

@@ -24,6 +24,12 @@ const RETRY: Backoff = Backoff {
     cap: Duration::from_secs(300),
 };
 
+/// A refusal may last for good, so in the end it is tried less often.
+const RETRY_AFTER_REFUSAL: Backoff = Backoff {
+    first: Duration::from_secs(2),
+    cap: Duration::from_secs(900),
+};
+
 /// A plan that no longer borrows what it was made from.
 pub struct Prepared {
     messages: Vec<Message>,
@@ -284,6 +290,10 @@ impl Work {
         jitter: f64,
     ) -> Stop {
         self.failures += 1;
+        let jittered = |backoff: Backoff| {
+            let wait = backoff.after(self.failures);
+            wait.mul_f64(1.0 - jitter / 10.0).max(backoff.first)
+        };
         let wait = match error.next {
             Next::Suspend => {
                 return Stop::Suspended {
@@ -292,10 +302,8 @@ impl Work {
                 };
             }
             Next::Wait(wait) => wait,
-            Next::BackOff | Next::PlainText | Next::RootGone => {
-                let backoff = RETRY.after(self.failures);
-                backoff.mul_f64(1.0 - jitter / 10.0).max(RETRY.first)
-            }
+            Next::BackOffSlowly => jittered(RETRY_AFTER_REFUSAL),
+            Next::BackOff | Next::PlainText | Next::RootGone => jittered(RETRY),
         };
         Stop::Failed {
             cause: error.cause,
@@ -356,5 +364,26 @@ impl Work {
             ..Progress::default()
         };
         std::mem::replace(&mut self.unwritten, next)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refusal_is_tried_again_at_growing_intervals_and_never_given_up() {
+        let now = Timestamp::UNIX_EPOCH;
+        let (mut work, _) = Work::new(Claim::default());
+        let mut next_wait = || {
+            let error = SendError::refused(Next::BackOffSlowly, "HTTP 404");
+            match work.stop_after_failure(error, Kind::New, now, 0.0) {
+                Stop::Failed { retry_at, .. } => retry_at.as_second(),
+                stop => panic!("{stop:?}"),
+            }
+        };
+        let waits: Vec<i64> = (0..1000).map(|_| next_wait()).collect();
+        assert_eq!(waits[..10], [2, 4, 8, 16, 32, 64, 128, 256, 512, 900]);
+        assert_eq!(waits[999], 900);
     }
 }

@@ -30,11 +30,11 @@ pub fn error(code: &str, answer: &Answer) -> SendError {
              or install the app again",
         ),
         "missing_scope" => (
-            Next::Suspend,
+            Next::BackOffSlowly,
             "the Slack app needs the chat:write scope; add it and reinstall the app",
         ),
         "messages_tab_disabled" => (
-            Next::Suspend,
+            Next::BackOffSlowly,
             "turn on the Messages tab in the Slack app's App Home settings",
         ),
         "channel_not_found" => (
@@ -59,7 +59,7 @@ pub fn error(code: &str, answer: &Answer) -> SendError {
         | "restricted_action_thread_only_channel"
         | "ekm_access_denied"
         | "app_access_restricted" => (
-            Next::Suspend,
+            Next::BackOffSlowly,
             "the bot may not post there; ask a Slack admin to allow it",
         ),
 

@@ -30,7 +30,7 @@ fn read(answer: &Answer) -> Result<(), SendError> {
         return Err(SendError::refused(Next::PlainText, cause));
     }
     let cause = format!("{cause}; check that the webhook and its channel still exist");
-    Err(SendError::refused(Next::Suspend, cause))
+    Err(SendError::refused(answer.after_rejection(), cause))
 }
 
 #[cfg(test)]
@@ -46,8 +46,13 @@ mod tests {
             outcome(400, "invalid_blocks"),
             Some((Next::PlainText, false))
         );
-        assert_eq!(outcome(400, "user_not_found"), Some((Next::Suspend, false)));
-        assert_eq!(outcome(404, "no_service"), Some((Next::Suspend, false)));
+        let retried = Some((Next::BackOffSlowly, false));
+        assert_eq!(outcome(400, "user_not_found"), retried);
+        assert_eq!(outcome(404, "no_service"), retried);
+        assert_eq!(
+            outcome(410, "channel_is_archived"),
+            Some((Next::Suspend, false))
+        );
         assert_eq!(outcome(500, "rollup_error"), Some((Next::BackOff, true)));
         assert!(matches!(outcome(429, ""), Some((Next::Wait(_), false))));
     }

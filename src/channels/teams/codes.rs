@@ -24,12 +24,17 @@ pub fn error(answer: &Answer, about_root: bool) -> SendError {
             Next::Suspend,
             "the bot is blocked or uninstalled there; writing to it starts alerts again",
         ),
-        (403, "BotDisabledByAdmin") => (Next::Suspend, "a Teams administrator has blocked the app"),
+        (403, "BotDisabledByAdmin") => (
+            Next::BackOffSlowly,
+            "a Teams administrator has blocked the app",
+        ),
         (403, "InvalidBotApiHost") => (
-            Next::Suspend,
+            Next::BackOffSlowly,
             "set `service_url` to the one for your government cloud",
         ),
-        (403, "NotEnoughPermissions") => (Next::Suspend, "the app is not allowed to post there"),
+        (403, "NotEnoughPermissions") => {
+            (Next::BackOffSlowly, "the app is not allowed to post there")
+        }
         (403, _) => (Next::Suspend, "add the app to that team or chat"),
         (404, _) if about_root => (Next::RootGone, "the first message is gone"),
         (404, _) => (

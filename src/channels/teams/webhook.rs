@@ -35,7 +35,7 @@ fn read(answer: &Answer) -> Result<(), SendError> {
         _ => "check that the flow still exists, and copy its URL again",
     };
     Err(SendError::refused(
-        Next::Suspend,
+        answer.after_rejection(),
         format!("{cause}; {advice}"),
     ))
 }
@@ -49,7 +49,8 @@ mod tests {
     fn failures_are_sorted_by_what_to_do_next() {
         let outcome = |status| class(read(&answer(status, "")));
         assert_eq!(outcome(202), None);
-        assert_eq!(outcome(401), Some((Next::Suspend, false)));
+        assert_eq!(outcome(401), Some((Next::BackOffSlowly, false)));
+        assert_eq!(outcome(410), Some((Next::Suspend, false)));
         assert_eq!(outcome(408), Some((Next::BackOff, false)));
         assert_eq!(outcome(413), Some((Next::PlainText, false)));
         assert_eq!(outcome(502), Some((Next::BackOff, true)));
@@ -60,7 +61,7 @@ mod tests {
         let body = r#"{"error": {"code": "WorkflowTriggerIsNotEnabled"}}"#;
         let error = read(&answer(400, body)).unwrap_err();
         assert!(
-            error.next == Next::Suspend && error.cause.contains("turn it on"),
+            error.next == Next::BackOffSlowly && error.cause.contains("turn it on"),
             "{error:?}"
         );
     }

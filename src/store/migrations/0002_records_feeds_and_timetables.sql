@@ -105,6 +105,17 @@ SELECT * FROM subscriptions s
 WHERE origin <> 'file'
    OR (SELECT true FROM declared WHERE kind = 'subscription' AND key = s.content_key LIMIT 1);
 
+-- Names the key that encrypted `target` or `token`. The program fills it in at its start.
+ALTER TABLE destinations ADD key_id text;
+ALTER TABLE installations ADD key_id text;
+
+-- Format 1 also suspended for refusals that are now tried again. Only its wording tells which.
+UPDATE destinations SET suspended = NULL, due_at = now()
+WHERE suspended NOT LIKE '%HTTP 410%' AND (
+    kind IN ('slack-webhook', 'teams-webhook')
+    OR suspended ~ 'even as plain text|chat:write scope|Messages tab|ask a Slack admin'
+    OR suspended ~ 'BotDisabledByAdmin|InvalidBotApiHost|NotEnoughPermissions');
+
 -- Records that some replica could not read. `owner` is an operator or a destination.
 CREATE TABLE read_failures (
     kind      text NOT NULL,

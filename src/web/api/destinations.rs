@@ -3,18 +3,22 @@
 use actix_web::HttpResponse;
 use actix_web::http::{StatusCode, header};
 use actix_web::web::{Json, Payload};
+use linewatch_actors::ports::StoreError;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use super::admin::Admin;
 use super::input::{self, Path, Query};
 use super::output::{Page, Paging, Time, page_slice};
 use super::problem::{Problem, Result};
-use crate::config::{Config, DestinationConfig, DestinationKind, Fault};
+use crate::config::{Config, DestinationConfig, DestinationKind, Fault, Target};
 use crate::net;
 use crate::store::admin::Slice;
 use crate::store::{self, StoredDestination};
+
+/// The keys of a `Destination` that no request can set.
+const READ_ONLY_KEYS: [&str; 5] = ["origin", "state", "failures", "last_error", "retry_at"];
 
 /// Where an entry was made. Those from the `file` are read-only here.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -62,7 +66,7 @@ pub struct DestinationKeys {
     #[schema(max_length = 256)]
     channel: Option<String>,
     /// For the three webhook kinds. It may not lead to a private address, unless the configuration
-    /// allows that.
+    /// allows that. Storing it needs an `encryption_key` in the configuration.
     url: Option<String>,
     /// For `webhook`: `whsec_` and then base64. Requests are signed with it.
     secret: Option<String>,
@@ -103,7 +107,10 @@ pub async fn show(app: Admin, Path(id): Path<String>) -> Result<Json<Destination
 )]
 pub async fn create(app: Admin, body: Payload) -> Result<HttpResponse> {
     let config = app.config();
-    let new = read(body, &config).await?;
+    let new = read(input::object(body).await?, &config)?;
+    check_url(&new.target, &config)?;
+    new.target.check_secret_length()?;
+    check_can_be_stored(&new, &config)?;
     let is_in_file = config.destination(&new.id).is_some();
     if is_in_file || !app.db.create_destination(&new).await? {
         let problem = "another destination has this id";
@@ -118,7 +125,9 @@ pub async fn create(app: Admin, body: Payload) -> Result<HttpResponse> {
 
 /// Replace a destination's URL or secret
 ///
-/// It keeps its subscriptions and what it has been told, and any suspension ends.
+/// It keeps its subscriptions and what it has been told, and any suspension ends. A `url` or
+/// `secret` that is left out stays as it is, and a null `secret` ends signing. The other keys of a
+/// `GET`'s answer are ignored, so that answer can be sent back.
 #[utoipa::path(
     put, path = "/destinations/{id}", operation_id = "replaceDestination", tag = "admin",
     params(("id" = String, Path)),
@@ -134,15 +143,41 @@ pub async fn replace(
     Path(id): Path<String>,
     body: Payload,
 ) -> Result<Json<Destination>> {
-    if find(&app, &id).await?.origin == Origin::File {
+    let shown = find(&app, &id).await?;
+    if shown.origin == Origin::File {
         return Err(Problem::read_only("destination"));
     }
-    let new = read(body, &app.config()).await?;
+    let stored = match app.db.stored_target(&id).await {
+        // It cannot be read, and this request is how it is mended.
+        Err(StoreError::Refused(_)) => None,
+        stored => stored?,
+    };
+    let config = app.config();
+    let mut body = input::object(body).await?;
+    let sets_secret = body.get("secret").is_some();
+    complete_from_stored(&mut body, stored.as_ref());
+    let new = read(body, &config)?;
     Fault::unless(new.id == id, "id", "it must be the id in the path")?;
-    if !app.db.replace_destination(&new).await? {
-        let problem = "only the URL and secret of a destination made by the API can change; \
-                       add another instead";
-        return Err(Problem::new(StatusCode::CONFLICT, problem));
+    let would_lose_secret =
+        stored.is_none() && !sets_secret && matches!(new.target, Target::Webhook { .. });
+    let problem = "the stored one cannot be read, so give it again, or null for none";
+    Fault::unless(!would_lose_secret, "secret", problem)?;
+
+    let before = stored.as_ref().map(Target::to_stored).unwrap_or_default();
+    let after = new.target.to_stored();
+    if after["url"] != before["url"] {
+        check_url(&new.target, &config)?;
+    }
+    if after["secret"] != before["secret"] {
+        new.target.check_secret_length()?;
+    }
+    if after != before || shown.origin != Origin::Api {
+        check_can_be_stored(&new, &config)?;
+        if !app.db.replace_destination(&new).await? {
+            let problem = "only the URL and secret of a destination made by the API can change; \
+                           add another instead";
+            return Err(Problem::new(StatusCode::CONFLICT, problem));
+        }
     }
     resume(app, Path(id)).await
 }
@@ -189,9 +224,45 @@ pub async fn lookup(app: &Admin, id: &str) -> Result<Option<Destination>> {
     Ok(rows.pop().map(|(_, destination)| destination))
 }
 
-/// Reads and checks the body of a request that adds or replaces a destination.
-async fn read(body: Payload, config: &Config) -> Result<StoredDestination> {
-    let body = input::object(body).await?;
+/// Makes the body of a `PUT` like that of a `POST`. A client never sees the URL or the secret, so
+/// leaving one out cannot mean that it should go.
+fn complete_from_stored(body: &mut Value, stored: Option<&Target>) {
+    let Some(keys) = body.as_object_mut() else {
+        return;
+    };
+    keys.retain(|key, _| !READ_ONLY_KEYS.contains(&key.as_str()));
+    let stored = stored.map(Target::to_stored).unwrap_or_default();
+    if keys.get("kind") != stored.get("kind") {
+        return;
+    }
+    for key in ["url", "secret"] {
+        if let Some(value) = stored.get(key) {
+            keys.entry(key).or_insert_with(|| value.clone());
+        }
+    }
+}
+
+fn check_url(target: &Target, config: &Config) -> Result<()> {
+    if let Some(url) = target.webhook_url()
+        && net::looks_private(url.expose())
+        && !config.server.allow_private_webhooks
+    {
+        return Err(Problem::invalid("url", &net::PrivateAddress.to_string()));
+    }
+    Ok(())
+}
+
+fn check_can_be_stored(new: &StoredDestination, config: &Config) -> Result<()> {
+    if new.holds_secret() && config.database.encryption_key.is_none() {
+        let problem = "it is stored only encrypted; set `encryption_key` in [database], for \
+                       example from `openssl rand -hex 32`, and restart linewatch";
+        return Err(Problem::invalid("url", problem));
+    }
+    Ok(())
+}
+
+/// Reads the body of a request that adds or replaces a destination.
+fn read(body: Value, config: &Config) -> Result<StoredDestination> {
     // The bot's token is sent to `service_url`, so only the file may say where that is.
     for key in ["service_url", "admin"] {
         let problem = "it can be set only in the configuration file";
@@ -206,12 +277,6 @@ async fn read(body: Payload, config: &Config) -> Result<StoredDestination> {
     let fits_a_path = id != "." && id != "..";
     Fault::unless(fits_a_path, "id", "it could not be used in a URL")?;
     config.check_credentials(&target)?;
-    if let Some(url) = target.webhook_url()
-        && net::looks_private(url.expose())
-        && !config.server.allow_private_webhooks
-    {
-        return Err(Problem::invalid("url", &net::PrivateAddress.to_string()));
-    }
     Ok(StoredDestination {
         id,
         origin: store::Origin::Api,

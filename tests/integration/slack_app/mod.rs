@@ -3,7 +3,9 @@
 mod commands;
 mod guards;
 mod journeys;
+mod privacy;
 mod set_up;
+mod stored_tokens;
 mod views;
 
 use crate::support::feed::gtfs_zip;

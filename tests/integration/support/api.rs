@@ -9,7 +9,7 @@ use super::service::Service;
 use super::wait::eventually_some;
 
 /// The token that `Config::with_admin_token` sets.
-pub const ADMIN_TOKEN: &str = "admin-s3cr3t";
+pub const ADMIN_TOKEN: &str = "admin-token-s3cr3t";
 
 /// A `request` is a method and a path under `/api/v1`, such as `GET /incidents`.
 impl Service {

@@ -6,9 +6,9 @@ use super::api::ADMIN_TOKEN;
 use super::feed::Feed;
 use super::postgres::Postgres;
 use super::process::{Outcome, Process};
-use super::scratch;
 use super::slack::Slack;
 use super::webhook::Webhook;
+use super::{SECRET, scratch};
 
 /// Keys for an operator that polls a second time only if it is restarted or asked to.
 pub const POLLS_ONCE: &str = "interval = \"1h\"\ncadence = \"rest\"";
@@ -80,6 +80,12 @@ impl Config {
     /// Turns on the admin routes of the API.
     pub fn with_admin_token(self) -> Self {
         self.adding_to("[server]", &format!("admin_token = {ADMIN_TOKEN:?}"))
+    }
+
+    /// Lets the API store webhook URLs.
+    pub fn with_encryption_key(self) -> Self {
+        let key = SECRET.repeat(8);
+        self.adding_to("[database]", &format!("encryption_key = {key:?}"))
     }
 
     pub fn table(mut self, heading: &str, keys: &str) -> Self {
