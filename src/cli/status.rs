@@ -30,8 +30,9 @@ pub async fn run(config: &Config) -> Result<()> {
         db.send_report(),
         db.unreadable_records()
     );
-    let (operators, totals, report, unreadable) =
-        loaded.context("cannot read the database; has `linewatch run` been started with it?")?;
+    let (operators, totals, report, unreadable) = loaded.context(
+        "cannot read the database; has `linewatch run` of this version been started with it?",
+    )?;
     let now = Timestamp::now();
     let mut out = io::stdout().lock();
     write_feeds(&mut out, operators, totals.replicas, now)?;

@@ -86,6 +86,14 @@ impl Db {
         self.execute(&sql, &[&destination, &ids]).await
     }
 
+    /// It is in no list, so it can only be named by its id. False if there is no such one.
+    pub async fn delete_unreadable_subscription(&self, id: &str) -> Result<bool> {
+        let sql = "DELETE FROM subscriptions WHERE id = $1 AND origin <> 'file'
+                   AND id IN (SELECT id FROM unreadable_records WHERE kind = 'subscription')
+                   RETURNING id";
+        self.has_rows(sql, &[&id]).await
+    }
+
     /// Sets the first day on which the destination's own subscriptions are told again.
     pub async fn pause(&self, destination: &str, until: Option<Date>) -> Result<()> {
         let mut session = self.begin().await?;
@@ -142,13 +150,19 @@ async fn add(session: &mut Session, spec: &Spec, origin: Origin) -> Result<Added
         return Ok(Added::NoDestination);
     }
     let key = spec.content_key();
-    let sql = "SELECT id, content_key FROM active_subscriptions WHERE destination = $1";
+    let sql = "SELECT id, content_key, body FROM active_subscriptions WHERE destination = $1";
     let existing = session.rows(sql, &[&spec.destination]).await?;
     let keys: Vec<String> = column(&existing, "content_key")?;
     if let Some(index) = keys.iter().position(|other| *other == key) {
-        return Ok(Added::AlreadyThere {
-            id: existing[index].value("id")?,
-        });
+        let id = existing[index].value("id")?;
+        if existing[index].record::<Spec>("body").is_ok() {
+            return Ok(Added::AlreadyThere { id });
+        }
+        let mend = "UPDATE subscriptions SET body = $2 WHERE id = $1";
+        session
+            .execute(mend, &[&id, &Json(records::wrap(spec))])
+            .await?;
+        return Ok(Added::New { id });
     }
     if existing.len() >= MAX_SUBSCRIPTIONS {
         return Ok(Added::Full);

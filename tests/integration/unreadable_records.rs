@@ -1,5 +1,7 @@
 //! A stored record that cannot be read costs that record alone, and shows.
 
+use serde_json::json;
+
 use crate::support::api::values_of;
 use crate::support::feed::gtfs_zip;
 use crate::support::postgres::sql;
@@ -141,6 +143,26 @@ fn a_subscription_is_left_out_until_it_is_mended_and_loses_nothing() {
     assert_eq!(told.unreadable_records(), "0");
     told.service.command(&["resume", "office"]).success();
     told.webhook.inbox.wait_for(Update, &signal().revised());
+}
+
+#[test]
+fn the_api_mends_a_subscription_by_adding_it_again_or_deletes_it() {
+    let told = Told::start();
+    let keys = json!({"destination": "office", "operator": "ferry", "routes": ["F1"]});
+    let added = told.service.admin("POST /subscriptions", &keys, 201);
+    let path = format!("/subscriptions/{}", added["id"].as_str().unwrap());
+    let damage = || {
+        sql(
+            &told.config,
+            "UPDATE subscriptions SET body = '{}' WHERE origin = 'api'",
+        );
+        told.service.admin(&format!("GET {path}"), "", 404);
+    };
+    damage();
+    assert_eq!(told.service.admin("POST /subscriptions", &keys, 201), added);
+    damage();
+    told.service.admin(&format!("DELETE {path}"), "", 204);
+    assert_eq!(told.unreadable_records(), "0");
 }
 
 #[test]

@@ -1,7 +1,11 @@
 -- A body is now a record, {"v": VERSION, "data": ...}, and SQL no longer looks inside one.
 
+-- This comes before the tables are locked. A running replica that held the view while it waited for
+-- them would deadlock with this migration, at every try.
+DROP VIEW active_subscriptions;
+
 -- No process of format 1 can use what follows, so each loses its leases and claims here. Its
--- writes are then refused: they name an old epoch, or a routine or column that is gone.
+-- polls and sends are then refused: they name an old epoch, or a routine or column that is gone.
 LOCK TABLE replicas, operators, networks, incidents, destinations, subscriptions, threads;
 DELETE FROM replicas;
 UPDATE operators SET epoch = epoch + 1;
@@ -89,7 +93,6 @@ UPDATE destinations SET
     attempt = '{"v":1,"data":' || attempt || '}'
 WHERE attempt IS NOT NULL;
 
-DROP VIEW active_subscriptions;
 ALTER TABLE subscriptions RENAME spec TO body;
 ALTER TABLE subscriptions
     -- A digest of its content when it was added, which stops duplicates and is what a file declares.

@@ -172,6 +172,9 @@ pub async fn create(app: Admin, body: Payload) -> Result<HttpResponse> {
     ),
 )]
 pub async fn delete(app: Admin, Path(id): Path<String>) -> Result<HttpResponse> {
+    if app.db.delete_unreadable_subscription(&id).await? {
+        return Ok(HttpResponse::NoContent().finish());
+    }
     let found = find_changeable(&app, &id).await?;
     app.db
         .unsubscribe(&found.keys.destination, vec![&id])
