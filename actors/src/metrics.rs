@@ -47,7 +47,8 @@ impl Metrics {
             sends: Family::new_with_constructor(Counter::default),
             poll_to_message: Timer(seconds()),
         };
-        // A counter that first appears at 1 shows no increase, so the first restart would raise no alert.
+        // A counter that first appears at 1 shows no increase, so the first restart would raise no
+        // alert.
         for actor in ["operator", "storage", "notifier"] {
             metrics.restarts.get_or_create_owned(&[("actor", actor)]);
         }

@@ -165,8 +165,8 @@ fn config(case: usize) -> Config {
     config::parse(&file, Path::new("linewatch.toml"), &|_| None).unwrap()
 }
 
-/// Two quiet edits wait for the next plan, and tell nobody anything. A miss is no news until it ends
-/// its alert, though it can change which of two twins is shown. And once a thread has had its
+/// Two quiet edits wait for the next plan, and tell nobody anything. A miss is no news until it
+/// ends its alert, though it can change which of two twins is shown. And once a thread has had its
 /// all-clear, how the incident ends for other riders is no news in it.
 fn is_edit_that_may_wait(message: &Message, operator: &OperatorView) -> bool {
     let may_wait = |thread: &Thread| {

@@ -142,7 +142,10 @@ impl Source for ConfiguredSource {
         let waiting = own.filter(|spec| spec.has_filter()).count();
         if waiting > 0 {
             let waiting = text::count(waiting, "subscription");
-            tracing::info!(%operator, "any name in {waiting} waits for the timetable; ids work already");
+            tracing::info!(
+                %operator,
+                "any name in {waiting} waits for the timetable; ids work already"
+            );
         }
     }
 }

@@ -194,7 +194,8 @@ impl Db {
     pub async fn set_suppressed(&self, incident: &str, is_suppressed: bool) -> Result<bool> {
         let sql = "
             WITH found AS (SELECT id, operator FROM incidents WHERE id = $1 FOR KEY SHARE),
-            added AS (INSERT INTO suppressions SELECT id FROM found WHERE $2 ON CONFLICT DO NOTHING),
+            added AS (INSERT INTO suppressions SELECT id FROM found WHERE $2
+                      ON CONFLICT DO NOTHING),
             removed AS (DELETE FROM suppressions WHERE incident = $1 AND NOT $2),
             marked AS (
                 UPDATE destinations SET due_at = least(due_at, greatest(now(), not_before))
@@ -261,7 +262,8 @@ impl Db {
         slice: &Slice,
     ) -> Rows<T> {
         let columns = "destination AS owner, id, body, CASE
-            WHEN EXISTS (SELECT FROM declared d WHERE (d.kind, d.key) = ('subscription', content_key))
+            WHEN EXISTS (SELECT FROM declared d
+                         WHERE (d.kind, d.key) = ('subscription', content_key))
             THEN 'file' ELSE origin END AS origin";
         let source = "SELECT created_at AS at, id AS key, * FROM active_subscriptions
                       WHERE ($4 IS NULL OR id = $4) AND ($5 IS NULL OR destination = $5)

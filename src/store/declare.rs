@@ -143,7 +143,7 @@ async fn write_subscriptions(
     let sql = "
         INSERT INTO subscriptions (id, content_key, destination, operator, body, origin)
         SELECT *, 'file' FROM unnest($1, $2, $3, $4, $5)
-        ON CONFLICT (content_key) DO NOTHING";
+        ON CONFLICT (destination, content_key) DO NOTHING";
     for (specs, keys) in config
         .subscriptions
         .chunks(CHUNK)

@@ -17,7 +17,8 @@ use super::records::{self, Envelope};
 use super::unreadable::{INCIDENT, read_or_start_afresh};
 use super::{feeds, prune};
 
-/// Incidents in one statement. A connection's buffers keep the size of the largest that it has sent.
+/// Incidents in one statement. A connection's buffers keep the size of the largest that it has
+/// sent.
 const CHUNK: usize = 32;
 
 #[async_trait(?Send)]
@@ -26,7 +27,8 @@ impl Incidents for Db {
         let operator = &lease.operator;
         // The version is read first. If a write slips in after it, the next save is refused.
         let sql = "SELECT version, vocabulary, f.id AS feed, clock
-                   FROM operators o JOIN feeds f ON f.operator = o.id WHERE o.id = $1 AND epoch = $2";
+                   FROM operators o JOIN feeds f ON f.operator = o.id
+                   WHERE o.id = $1 AND epoch = $2";
         let feeds = self.rows(sql, &[operator, &lease.epoch]).await?;
         let first = feeds.first().ok_or(StoreError::Fenced)?;
         let mut ledger = Ledger::new(operator);

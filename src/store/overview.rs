@@ -47,7 +47,8 @@ pub struct Trouble {
 
 /// While no replica runs, the files of the last ones say what should be watched.
 const WATCHED: &str = "SELECT kind, key FROM declarations
-                       WHERE config IN (SELECT config FROM replicas) OR NOT EXISTS (TABLE replicas)";
+                       WHERE config IN (SELECT config FROM replicas)
+                          OR NOT EXISTS (TABLE replicas)";
 
 impl Db {
     /// By name.

@@ -62,7 +62,8 @@ const LEFTOVERS: &str = "
         WHERE digest NOT IN (SELECT timetable FROM operators WHERE timetable IS NOT NULL)
         FOR UPDATE SKIP LOCKED);
     DELETE FROM subscriptions s WHERE origin = 'file'
-        AND NOT EXISTS (SELECT FROM declarations WHERE (kind, key) = ('subscription', s.content_key));
+        AND NOT EXISTS (SELECT FROM declarations
+                        WHERE (kind, key) = ('subscription', s.content_key));
     DELETE FROM threads t WHERE CASE
         WHEN incident LIKE 'feed:%' THEN done
         WHEN incident LIKE 'names:%' THEN

@@ -150,7 +150,8 @@ impl Replica {
             UPDATE replicas SET expires_at = clock_timestamp() + make_interval(secs => $2)
             WHERE id = $1 AND NOT EXISTS (SELECT FROM migrations WHERE oldest_reader > $3)
             RETURNING roster,
-                EXISTS (SELECT FROM replicas WHERE id <> $1 AND expires_at < now()) AS sees_expired";
+                EXISTS (SELECT FROM replicas WHERE id <> $1 AND expires_at < now())
+                    AS sees_expired";
         let seconds = self.seconds_to_live();
         let Some(row) = self
             .heartbeat_db
@@ -222,7 +223,8 @@ impl Replica {
         session.commit().await
     }
 
-    /// `roster` was read before the leases are, so a change in between is seen at the next heartbeat.
+    /// `roster` was read before the leases are, so a change in between is seen at the next
+    /// heartbeat.
     async fn grants(&self, roster: Option<i64>) -> Result<Option<Vec<Grant>>> {
         let member = self.membership()?;
         let sql = format!(
@@ -281,7 +283,8 @@ async fn remove_replicas(session: &mut Session, condition: &str, id: i64) -> Res
     let removed: Vec<i64> = column(&session.rows(&sql, &[&id]).await?, "id")?;
     let sql = "
         UPDATE destinations SET replica = NULL, epoch = epoch + 1, due_at = now()
-        WHERE id IN (SELECT id FROM destinations WHERE replica = ANY($1) ORDER BY id FOR NO KEY UPDATE)";
+        WHERE id IN (SELECT id FROM destinations WHERE replica = ANY($1)
+                     ORDER BY id FOR NO KEY UPDATE)";
     session.execute(sql, &[&removed]).await
 }
 
@@ -290,7 +293,8 @@ impl Db {
     pub async fn request_poll(&self, operator: &str) -> Result<bool> {
         let sql = "
             WITH asked AS (
-                UPDATE operators SET poll_requests = poll_requests + 1 WHERE id = $1 RETURNING replica
+                UPDATE operators SET poll_requests = poll_requests + 1 WHERE id = $1
+                RETURNING replica
             )
             UPDATE replicas SET roster = roster + 1 WHERE id IN (TABLE asked) RETURNING id";
         self.has_rows(sql, &[&operator]).await

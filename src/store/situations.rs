@@ -125,7 +125,8 @@ impl Db {
         if missing.is_empty() {
             return Ok(());
         }
-        // One that has reopened meanwhile is left for the next plan, which will have all its threads.
+        // One that has reopened meanwhile is left for the next plan, which will have all its
+        // threads.
         let sql =
             format!("SELECT {INCIDENT} FROM incidents WHERE id = ANY($1) AND ended_at IS NOT NULL");
         let rows = self.rows(&sql, &[&Vec::from_iter(missing)]).await?;

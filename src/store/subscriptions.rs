@@ -80,7 +80,8 @@ impl Db {
     pub async fn unsubscribe(&self, destination: &str, ids: Vec<&str>) -> Result<()> {
         let sql = format!(
             "WITH gone AS (
-                 DELETE FROM subscriptions WHERE destination = $1 AND id = ANY($2) AND origin <> 'file'
+                 DELETE FROM subscriptions
+                 WHERE destination = $1 AND id = ANY($2) AND origin <> 'file'
              ) {MARK_DUE}"
         );
         self.execute(&sql, &[&destination, &ids]).await
@@ -170,7 +171,7 @@ async fn add(session: &mut Session, spec: &Spec, origin: Origin) -> Result<Added
     // A row with this key may be left from a file that no replica has any more.
     let sql = "INSERT INTO subscriptions (id, content_key, destination, operator, origin, body)
                VALUES ($1, $2, $3, $4, $5, $6)
-               ON CONFLICT (content_key) DO UPDATE SET origin = $5 RETURNING id";
+               ON CONFLICT (destination, content_key) DO UPDATE SET origin = $5 RETURNING id";
     let params: [&dyn Param; 6] = [
         &new_id(),
         &key,

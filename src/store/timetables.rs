@@ -27,7 +27,8 @@ const SAVE: &str = "
         RETURNING digest
     ), in_use AS (
         UPDATE operators
-        SET timetable = digest, timetable_origin = $3, timetable_fetched_at = $4, unannounced = '{*}'
+        SET timetable = digest, timetable_origin = $3, timetable_fetched_at = $4,
+            unannounced = '{*}'
         FROM saved WHERE id = $1 AND epoch = $2
     )
     TABLE saved";

@@ -23,7 +23,8 @@ pub const INCIDENT: &str = "operator AS owner, id, body";
 /// Gives a row only the first time for the same bytes.
 ///
 /// An operator's owner may still hold an open incident in memory, and would never write it again.
-/// A new lease makes the owner read its ledger afresh, and open the feed's alerts as a new incident.
+/// A new lease makes the owner read its ledger afresh, and open the feed's alerts as a new
+/// incident.
 const NOTE_FAILURE: &str = "
     WITH noted AS (
         INSERT INTO read_failures AS known (kind, owner, id, checksum, cause)

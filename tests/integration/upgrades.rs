@@ -247,7 +247,8 @@ fn the_writes_of_0_1_0_are_refused_after_the_upgrade() {
     for write in [
         "UPDATE operators SET health = '{}', failing_since = NULL",
         "UPDATE networks SET source = ''",
-        "INSERT INTO subscriptions (id, destination, operator, origin, spec) SELECT 1, 2, 3, 4, NULL",
+        "INSERT INTO subscriptions (id, destination, operator, origin, spec)
+         SELECT 1, 2, 3, 4, NULL",
         "UPDATE subscriptions SET spec = spec",
     ] {
         let outcome = query(&format!(

@@ -1,4 +1,5 @@
-//! Sends one claimed destination what it is owed. `Work` decides; this does the waiting and the I/O.
+//! Sends one claimed destination what it is owed. `Work` decides; this does the waiting and the
+//! I/O.
 
 use std::rc::Rc;
 use std::sync::Arc;

@@ -69,7 +69,11 @@ impl Operator {
         match health.record_poll(outcome, took, self.shared.ports.now()) {
             HealthChange::None => {}
             HealthChange::Failed { cause } => {
-                tracing::warn!(%operator, %cause, "the poll failed; its incidents stay as they are");
+                tracing::warn!(
+                    %operator,
+                    %cause,
+                    "the poll failed; its incidents stay as they are"
+                );
             }
             HealthChange::Recovered { failed_polls } => {
                 tracing::info!(%operator, failed_polls, "the feed is back");

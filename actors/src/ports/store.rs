@@ -163,8 +163,8 @@ pub trait Outbox {
     /// Says for each whether it was accepted. One is refused when its claim has another owner.
     async fn record(&self, batch: &[Progress]) -> StoreResult<Vec<bool>>;
 
-    /// A request recorded in `refused` may have arrived after the new owner's. Has the present state
-    /// of its incidents sent again, unless the write only repeated one that had got through.
+    /// A request recorded in `refused` may have arrived after the new owner's. Has the present
+    /// state of its incidents sent again, unless the write only repeated one that had got through.
     async fn report_late_send(&self, refused: &Progress, incidents: &[String]) -> StoreResult<()>;
 }
 

@@ -27,7 +27,8 @@ fn a_slow_destination_holds_up_neither_polling_nor_another() {
 fn a_delivery_that_panics_is_tried_again_with_backoff() {
     paused(async {
         let rig = desk_and_phone();
-        // A retry with no pause would keep the clock from moving, and hang this test instead of failing it.
+        // A retry with no pause would keep the clock from moving, and hang this test instead of
+        // failing it.
         rig.probe.inject("backlog", Fault::Takes(0.001));
         rig.probe.inject("send desk", Fault::Panics);
         wait(20).await;

@@ -63,7 +63,8 @@ fn an_operator_that_hangs_in_its_parser_is_restarted() {
         }
         drop(unjam);
         wait(10).await;
-        let (a, b) = (rig.health("a"), rig.health("b"));
+        let a = rig.health("a");
+        let b = rig.health("b");
         assert_eq!(
             (a.restarts, a.failures, b.restarts, b.recent.len()),
             (1, 0, 0, 4)
@@ -175,7 +176,8 @@ fn the_heartbeat_outlives_a_panic() {
 }
 
 fn counted_restarts(actor: &str) -> u64 {
-    let (mut registry, mut scrape) = (Registry::default(), String::new());
+    let mut registry = Registry::default();
+    let mut scrape = String::new();
     METRICS.register(&mut registry);
     encode(&mut scrape, &registry).unwrap();
     let series = format!("actor_restarts_total{{actor=\"{actor}\"}} ");
@@ -218,7 +220,8 @@ impl Actor for Quitter {
 #[test]
 fn a_child_that_stops_is_restarted_with_backoff() {
     paused(async {
-        let (starts, began) = (Rc::new(RefCell::new(Vec::new())), Instant::now());
+        let starts = Rc::new(RefCell::new(Vec::new()));
+        let began = Instant::now();
         let log = starts.clone();
         let _kept = keep_running("quitter", None, move |_, _| {
             log.borrow_mut().push(began.elapsed().as_secs_f64());

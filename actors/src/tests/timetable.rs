@@ -30,7 +30,8 @@ fn with_harbour_line() -> Rig {
     rig
 }
 
-/// The feed gives no selectors, so an alert has a route only if the names in use found it in the header.
+/// The feed gives no selectors, so an alert has a route only if the names in use found it in the
+/// header.
 fn routes_of(rig: &Rig, header: &str) -> Vec<String> {
     let memory = rig.store.memory.borrow();
     let alerts = memory

@@ -126,7 +126,8 @@ mod tests {
             topic: Topic::Accessibility,
             ..closure.clone()
         };
-        let (mut ledger, mut keys) = (Ledger::new("metro"), Vec::new());
+        let mut ledger = Ledger::new("metro");
+        let mut keys = Vec::new();
         for (at, listed) in [
             (0, closure),
             (1, lift.clone()),
@@ -171,7 +172,7 @@ mod tests {
             selectors in prop::collection::vec(selector(), 0..3),
             routes in prop::collection::vec("[ab]", 0..2),
             stops in prop::collection::vec("[xy]", 0..2),
-            (is_ride, accessibility, is_elevator, scope_in_text) in any::<(bool, bool, bool, bool)>(),
+            [is_ride, accessibility, is_elevator, scope_in_text] in any::<[bool; 4]>(),
         ) {
             let topic = if is_elevator { Topic::Accessibility } else { Topic::Service };
             let alert = Alert { selectors, topic, scope_in_text, ..alert("1", "Route b is late") };

@@ -56,7 +56,8 @@ pub fn plan(situation: Situation, operator: &OperatorView, riders: &[Rider], pla
             .collect(),
         ..Told::default()
     };
-    // A thread with nothing told is deleted, so a name that comes back and goes again is told again.
+    // A thread with nothing told is deleted, so a name that comes back and goes again is told
+    // again.
     let after = Thread {
         told: (!told.sentences.is_empty()).then(|| told.into()),
         unconfirmed: false,

@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp, civil};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_128;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::resolved::Resolved;
 use super::window::Window;
@@ -100,7 +100,7 @@ impl Spec {
             (self.min_effect, self.min_severity),
         );
         let written = serde_json::to_vec(&meaning).unwrap_or_default();
-        format!("{:032x}", xxh3_128(&written))
+        format!("{:016x}", xxh3_64(&written))
     }
 
     pub fn ride(&self) -> Option<(&str, &str)> {
@@ -211,7 +211,7 @@ mod tests {
         for line in every_key.lines().skip(1) {
             assert_ne!(key(line), key(""), "{line}");
         }
-        assert_eq!(key(every_key), "41e473154ef2920e2e8078812680a2cd");
+        assert_eq!(key(every_key), "2f37dd3308153788");
     }
 
     #[test]

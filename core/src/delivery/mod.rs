@@ -3,6 +3,8 @@
 mod bucket;
 mod progress;
 mod send;
+#[cfg(test)]
+mod tests;
 mod work;
 
 pub use bucket::{Bucket, Pace};

@@ -263,7 +263,8 @@ impl<'a> Draft<'a> {
         (sightings, Some(Arc::new(vocabulary)))
     }
 
-    /// An incident keeps its long-gone alerts for a while, and one of their ids may be in use again.
+    /// An incident keeps its long-gone alerts for a while, and one of their ids may be in use
+    /// again.
     fn forget_earlier_uses(&mut self, sorted: &[Tracked]) {
         let feed = self.feed;
         let is_reused = |old: &Tracked| {

@@ -97,11 +97,14 @@ ALTER TABLE subscriptions RENAME spec TO body;
 ALTER TABLE subscriptions
     -- A digest of its content when it was added, which stops duplicates and is what a file declares.
     -- The program fills in any that a migration leaves null.
-    ADD content_key text COLLATE "C" UNIQUE,
+    ADD content_key text COLLATE "C",
     -- The ids that its names stood for. Null until they have been found in a timetable.
     ADD resolved json;
 
 UPDATE subscriptions SET body = json_build_object('v', 1, 'data', body);
+
+DROP INDEX subscriptions_by_destination;
+CREATE UNIQUE INDEX subscriptions_by_destination ON subscriptions (destination, content_key);
 
 CREATE VIEW active_subscriptions AS
 SELECT * FROM subscriptions s
