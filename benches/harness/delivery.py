@@ -151,6 +151,7 @@ async def rush_hour(postgres: Postgres) -> Figures:
         first = datetime.fromtimestamp(start, UTC)
         last = datetime.fromtimestamp(start + 3600, UTC)
         keys = f'when = ["{first:%Y-%m-%d %H:%M}-{last:%H:%M}"]\nlead = "{ride - opens}s"'
+        keys += '\ntimezone = "UTC"'
         text = subscriber(
             f"d{number}", server.url(f"hook/{number}"), "op", "red", "slack-webhook", keys
         )

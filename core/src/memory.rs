@@ -149,6 +149,9 @@ impl Memory {
             ledger.apply(changes, now);
         }
         self.edit_operator(operator, changes.is_news, |view| {
+            for id in &changes.erased.incidents {
+                view.incidents.remove(id);
+            }
             for incident in &changes.incidents {
                 view.incidents.insert(incident.id.clone(), incident.clone());
             }

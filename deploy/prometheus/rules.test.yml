@@ -37,6 +37,20 @@ tests:
 
   - interval: 1m
     input_series:
+      - series: linewatch_feed_unreadable_entries{operator="metro",instance="a"}
+        values: 1x5 0 2x20
+    alert_rule_test:
+      - alertname: LinewatchFeedEntriesUnreadable
+        eval_time: 18m
+      - alertname: LinewatchFeedEntriesUnreadable
+        eval_time: 23m
+        exp_alerts:
+          - exp_labels: {severity: warning, operator: metro}
+            exp_annotations:
+              summary: The feed of metro has entries that cannot be read
+
+  - interval: 1m
+    input_series:
       - series: linewatch_feed_failing{operator="metro",instance="a"}
         values: 1x5 0 1x20
       - series: linewatch_feed_failing{operator="metro",instance="b"}

@@ -34,6 +34,14 @@ groups:
         annotations:
           summary: "The timestamp in the feed of {{ $labels.operator }} has stopped"
 
+      - alert: LinewatchFeedEntriesUnreadable
+        expr: max by (operator) (linewatch_feed_unreadable_entries) > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The feed of {{ $labels.operator }} has entries that cannot be read"
+
       - alert: LinewatchFeedNotPolled
         expr: max by (operator) (linewatch_feed_stale) == 1
         for: 5m

@@ -10,6 +10,7 @@ use linewatch_actors::ports::{
 };
 use linewatch_core::commute::{self, Placement, Posted};
 use linewatch_core::delivery::{Content, Pace, SendError};
+use linewatch_core::message;
 use linewatch_core::polling::{FetchError, Validators};
 use linewatch_core::transit::{Network, text};
 use tokio::sync::watch;
@@ -17,6 +18,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::channels::{self, Channels};
 use crate::config::{Config, Gtfs, OperatorConfig, Target};
+use crate::feeds::timetable::TimetableError;
 use crate::feeds::{self, Interpreter};
 use crate::store::{Connect, Db, Replica};
 
@@ -123,13 +125,31 @@ impl Source for ConfiguredSource {
             .as_ref()
             .ok_or("the operator has no `gtfs`")?;
         let loaded = feeds::timetable::load(&self.client, gtfs, &|_, _| ()).await;
-        loaded.map_err(|error| error.to_string())
+        loaded.map_err(|error| match error {
+            TimetableError::Fetch(error) => {
+                if let Some(detail) = &error.detail {
+                    let operator = &self.operator.id;
+                    tracing::warn!(%operator, %detail, "the timetable's download failed");
+                }
+                error.cause
+            }
+            other => other.to_string(),
+        })
     }
 
     fn check_configured_names(&self, network: &Network) {
         let operator = &self.operator.id;
         let config = self.configs.borrow().clone();
         if !network.routes.is_empty() {
+            let own = config
+                .subscriptions
+                .iter()
+                .filter(|spec| spec.operator == *operator);
+            let mut keys = own.filter_map(|spec| spec.key_that_needs_a_zone());
+            if let (None, Some(key)) = (self.operator.reading.zone(network), keys.next()) {
+                let problem = message::no_zone(operator);
+                tracing::error!(%operator, "a subscription's `{key}` cannot be kept: {problem}");
+            }
             for problem in commute::name_problems(&config.subscriptions, operator, network) {
                 tracing::warn!(%operator, "{problem}");
             }
@@ -153,11 +173,8 @@ impl Source for ConfiguredSource {
 struct FeedReader(Interpreter);
 
 impl Reader for FeedReader {
-    fn read(&mut self, body: &[u8], content_type: Option<&str>) -> Result<Parsed, String> {
-        let feed = self
-            .0
-            .read(body, content_type)
-            .map_err(|error| error.to_string())?;
+    fn read(&mut self, body: &[u8], content_type: Option<&str>) -> Result<Parsed, FetchError> {
+        let feed = self.0.read(body, content_type)?;
         Ok(Parsed {
             snapshot: feed.snapshot,
             digest: feed.digest,

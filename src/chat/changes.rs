@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use jiff::civil::Date;
 use linewatch_actors::ports::StoreError;
+use linewatch_core::commute::end_of_pause;
 use linewatch_core::conversation::{SubscribeRequest, read_date};
 use linewatch_core::message;
 use linewatch_core::transit::Zone;
@@ -34,8 +35,7 @@ pub async fn subscribe(app: &App, caller: &Caller, request: SubscribeRequest) ->
     };
     let description = message::describe(&spec, Some(&operator));
     let caution = resolve::unchecked_names_caution(&spec, &operator);
-    let zone = spec.timezone.as_ref().unwrap_or(&operator.zone);
-    let pause = describe_pause(app, caller, zone).await?;
+    let pause = describe_pause(app, caller, operator.zone_of(&spec)).await?;
     let managed = managed_subscriptions(app, caller).await?;
     let overlaps = managed.iter().any(|each| each.spec.operator == operator.id);
 
@@ -86,13 +86,15 @@ pub async fn subscribe(app: &App, caller: &Caller, request: SubscribeRequest) ->
 async fn describe_pause(
     app: &App,
     caller: &Caller,
-    zone: &Zone,
+    zone: Option<&Zone>,
 ) -> Result<Option<String>, StoreError> {
     let subscriptions = app.db.subscriptions_of(&caller.destination.id).await?;
     let ends = subscriptions
         .iter()
         .filter_map(|each| each.spec.paused_until);
-    let last_end = ends.max().filter(|end| *end > today(zone));
+    let last_end = ends
+        .max()
+        .filter(|day| end_of_pause(*day, zone) > Some(Timestamp::now()));
     Ok(last_end.map(|end| {
         let day = end.strftime(DAY_FORMAT);
         format!(
@@ -107,13 +109,22 @@ pub async fn pause(app: &App, caller: &Caller, until: &str) -> Answer {
     let Some(first) = commutes.first() else {
         return questions::list(app, caller).await;
     };
-    let end = match read_date(until, today(&first.zone)) {
+    let zone = first.zone.as_ref();
+    let now = Timestamp::now();
+    let today = zone.unwrap_or(&Zone::UTC).local(now).date();
+    let end = match read_date(until, today) {
         Ok(end) => end,
         Err(why) => return Ok(Reply::new(why)),
     };
+    let Some(day) = describe_end_of_pause(end, zone, now) else {
+        return Ok(Reply::new(format!(
+            "I do not know your time zone, and {} has already begun in some. Name a later day, \
+             or subscribe again with your zone, as in \"in Europe/Paris\".",
+            end.strftime(DAY_FORMAT)
+        )));
+    };
     app.db.pause(&caller.destination.id, Some(end)).await?;
 
-    let day = format!("{} ({})", end.strftime(DAY_FORMAT), first.zone.label());
     let prefix = caller.prefix;
     Ok(Reply::changed(
         format!("Paused. Alerts start again on {day}, or when you say {prefix}resume."),
@@ -134,6 +145,16 @@ pub async fn resume(app: &App, caller: &Caller) -> Answer {
     ))
 }
 
-fn today(zone: &Zone) -> Date {
-    zone.local(Timestamp::now()).date()
+/// `None` if, for lack of a zone, the pause would be over already.
+fn describe_end_of_pause(day: Date, zone: Option<&Zone>, now: Timestamp) -> Option<String> {
+    let named_day = day.strftime(DAY_FORMAT);
+    if let Some(zone) = zone {
+        return Some(format!("{named_day} ({})", zone.label()));
+    }
+    let end = Zone::UTC.local(end_of_pause(day, None).filter(|end| *end > now)?);
+    Some(format!(
+        "{} at {} (UTC), so that no time zone misses any of {named_day}",
+        end.strftime(DAY_FORMAT),
+        end.strftime("%H:%M")
+    ))
 }

@@ -25,7 +25,8 @@ pub struct Commute {
     /// With no clock times or dates, whose digits could be taken for a route's number.
     pub description_without_times: String,
     pub has_stops_or_times: bool,
-    pub zone: Zone,
+    /// `None` if neither it nor its operator has one.
+    pub zone: Option<Zone>,
     /// What is wrong on it now, and then whether the feed can be believed.
     pub status: Vec<String>,
 }
@@ -78,7 +79,8 @@ async fn assess(app: &App, subscriptions: &[Subscription]) -> Result<Vec<Commute
         let name_warnings = name_warnings(subscription, operator);
         let is_healthy = health.condition(now) == Condition::Healthy;
         // A name that does not resolve matches nothing, which is no proof of good service.
-        let is_sure = is_healthy && name_warnings.is_empty();
+        // Neither is a feed with an alert that cannot be read.
+        let is_sure = is_healthy && name_warnings.is_empty() && health.unreadable_entries == 0;
 
         let mut status = status_lines(&stories, is_sure, now);
         status.extend(name_warnings);
@@ -102,15 +104,12 @@ fn describe(
     now: Timestamp,
 ) -> Commute {
     let mut shown = subscription.clone();
-    let operator_zone = operator.map(|operator| operator.zone.clone());
-    let zone = shown
+    let spec = &subscription.spec;
+    let zone = operator.map_or(spec.timezone.as_ref(), |operator| operator.zone_of(spec));
+    shown
         .spec
-        .timezone
-        .clone()
-        .or(operator_zone)
-        .unwrap_or_default();
-    let today = zone.local(now).date();
-    shown.spec.paused_until.take_if(|end| *end <= today);
+        .paused_until
+        .take_if(|day| commute::end_of_pause(*day, zone) <= Some(now));
     let description = message::describe_stored(&shown, operator);
 
     shown.spec.when.clear();
@@ -121,7 +120,7 @@ fn describe(
         has_stops_or_times: subscription.spec.has_stops_or_times(),
         id: shown.id,
         operator: shown.spec.operator,
-        zone,
+        zone: zone.cloned(),
         status,
     }
 }

@@ -111,7 +111,7 @@ mod tests {
             description: format!("{route}, {times}"),
             description_without_times: route.into(),
             has_stops_or_times: false,
-            zone: "UTC".parse().unwrap(),
+            zone: None,
             status: Vec::new(),
         });
         let cases = [

@@ -25,6 +25,7 @@ mod terminal;
 mod timetable;
 mod validate;
 mod why;
+mod zones;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

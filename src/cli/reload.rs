@@ -7,6 +7,7 @@ use std::time::Duration;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::time::sleep;
 
+use super::zones;
 use crate::config::{self, Config};
 
 const CHECK_INTERVAL: Duration = Duration::from_millis(500);
@@ -46,23 +47,27 @@ impl Watcher {
                 () = changed(&file, self.loaded) => {}
             }
             self.loaded = version_of(&file);
-            let path = file.clone();
-            match tokio::task::spawn_blocking(move || config::load(&path)).await {
-                Ok(Ok(config)) if lacks_key_for_oauth(&config, running) => tracing::error!(
+            match load(file.clone()).await {
+                Ok(config) if lacks_key_for_oauth(&config, running) => tracing::error!(
                     "Add to Slack needs `encryption_key`, which takes effect only at a restart; \
                      keeping the previous configuration"
                 ),
-                Ok(Ok(config)) => return keep_fixed_settings(config, running),
-                Ok(Err(error)) => {
+                Ok(config) => return keep_fixed_settings(config, running),
+                Err(error) => {
                     tracing::error!(
                         %error,
                         "the configuration is not valid; keeping the previous configuration"
                     );
                 }
-                Err(error) => tracing::error!(%error, "keeping the previous configuration"),
             }
         }
     }
+}
+
+async fn load(file: PathBuf) -> anyhow::Result<Config> {
+    let config = tokio::task::spawn_blocking(move || config::load(&file)).await??;
+    zones::check_on_disk(&config).await?;
+    Ok(config)
 }
 
 /// Waits until the file has changed and then stayed the same for one check, so that a half-written

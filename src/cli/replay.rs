@@ -40,7 +40,7 @@ pub async fn run(args: Args) -> Result<()> {
     let mut reader = Interpreter::new(&operator.reading, &network);
     let mut report = Report {
         is_json: args.json,
-        zone: operator.reading.zone(&network),
+        zone: operator.reading.zone(&network).unwrap_or_default(),
         counts: BTreeMap::new(),
     };
     let mut simulation = Simulation::new(super::simulation::destinations(&config));

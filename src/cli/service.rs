@@ -12,8 +12,8 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 
-use super::database;
 use super::reload::Watcher;
+use super::{database, zones};
 use crate::app::wiring::{self, Outside};
 use crate::app::{App, Tasks};
 use crate::channels::Channels;
@@ -39,6 +39,7 @@ pub async fn run(
     // The watcher comes before the first read, so that no change falls between them.
     let mut watcher = Watcher::new(file)?;
     let config = Arc::new(load()?);
+    zones::check_on_disk(&config).await?;
     for warning in config.warnings() {
         tracing::warn!("{warning}");
     }

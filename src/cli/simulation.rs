@@ -26,10 +26,12 @@ pub fn destinations(config: &Config) -> Vec<Destination> {
 }
 
 pub fn operator(operator: &OperatorConfig, network: Network) -> OperatorView {
+    let zone = operator.reading.zone(&network);
     OperatorView {
         id: operator.id.clone(),
         name: operator.name.clone(),
-        zone: operator.reading.zone(&network),
+        lacks_zone: zone.is_none(),
+        zone: zone.unwrap_or_default(),
         network: Arc::new(network),
         ..OperatorView::default()
     }

@@ -13,7 +13,7 @@ use linewatch_core::commute;
 use linewatch_core::polling::{Cadence, Validators};
 use linewatch_core::transit::{Length, Network};
 
-use super::{terminal, timetable};
+use super::{terminal, timetable, zones};
 use crate::config::{Config, ConfigError, OperatorConfig, Reading, SecretUrl};
 use crate::feeds::{self, Feed, Interpreter};
 use crate::net;
@@ -64,6 +64,7 @@ pub async fn network(operator: &OperatorConfig, config: &Config) -> Result<Netwo
         return Ok(Network::default());
     };
     let network = timetable::load(gtfs).await?;
+    zones::check(config, operator, &network)?;
     for problem in commute::name_problems(&config.subscriptions, &operator.id, &network) {
         terminal::without_progress(|| tracing::warn!("{problem}"));
     }

@@ -1,18 +1,26 @@
 //! `linewatch validate`: says what a configuration would do.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 use linewatch_actors::ports::StoreError;
-use linewatch_core::commute;
+use linewatch_core::commute::{self, Spec};
 use linewatch_core::message;
+use linewatch_core::transit::Zone;
 use linewatch_core::transit::text::count;
 
-use super::{database, timetable};
+use super::{database, timetable, zones};
 use crate::config::{Config, ConfigError, DestinationConfig, Gtfs, OperatorConfig};
 use crate::store::Db;
 
+const NO_ZONE: &str = "it has no time zone: times are shown in UTC, and local ones in its feed \
+    count as unknown; set `timezone`";
+
+/// By operator, the zones that are known without the network.
+type Zones<'a> = HashMap<&'a str, Zone>;
+
 pub async fn run(config: &Config) -> anyhow::Result<()> {
-    check_names(config).await?;
+    let zones = check_timetables(config).await?;
     let is_key_checked = check_encryption_key(config).await?;
     let mut out = io::stdout().lock();
     let storage = match &config.database.url {
@@ -35,12 +43,12 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
     let operators = count(config.operators.len(), "operator");
     writeln!(out, "\nIt would watch {operators}:")?;
     for operator in &config.operators {
-        write_operator(&mut out, operator)?;
+        write_operator(&mut out, operator, &zones)?;
     }
     let destinations = count(config.destinations.len(), "destination");
     writeln!(out, "\nIt would tell {destinations}:")?;
     for destination in &config.destinations {
-        write_destination(&mut out, destination, config)?;
+        write_destination(&mut out, destination, config, &zones)?;
     }
     for warning in config.warnings() {
         writeln!(out, "\nwarning: {warning}")?;
@@ -48,9 +56,18 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn write_operator(out: &mut impl Write, operator: &OperatorConfig) -> io::Result<()> {
+fn write_operator(
+    out: &mut impl Write,
+    operator: &OperatorConfig,
+    zones: &Zones,
+) -> io::Result<()> {
     let OperatorConfig { id, name, url, .. } = operator;
     writeln!(out, "  {id} ({name}): {url} every {}", operator.interval)?;
+    match (zones.get(id.as_str()), &operator.gtfs) {
+        (Some(zone), _) => writeln!(out, "    its time zone is {zone}")?,
+        (None, Some(Gtfs::Url(_))) => writeln!(out, "    its time zone will be its timetable's")?,
+        (None, _) => writeln!(out, "    {NO_ZONE}")?,
+    }
     if let Some(Gtfs::Url(host)) = &operator.gtfs {
         let note = format!("names come from {host}, and are checked when it is first loaded");
         writeln!(out, "    {note}")?;
@@ -62,12 +79,18 @@ fn write_destination(
     out: &mut impl Write,
     destination: &DestinationConfig,
     config: &Config,
+    zones: &Zones,
 ) -> io::Result<()> {
     writeln!(out, "  {} ({})", destination.id, destination.target.kind())?;
     let all = config.subscriptions.iter();
     let own = Vec::from_iter(all.filter(|spec| spec.destination == destination.id));
     for spec in &own {
-        writeln!(out, "    {}", message::describe(spec, None))?;
+        let zone = spec.timezone.as_ref().or(zones.get(spec.operator.as_str()));
+        let shown = Spec {
+            timezone: zone.cloned(),
+            ..Spec::clone(spec)
+        };
+        writeln!(out, "    {}", message::describe(&shown, None))?;
     }
     if own.is_empty() && !destination.admin {
         let warning = "it has no subscription, so it would get nothing";
@@ -86,8 +109,11 @@ async fn check_encryption_key(config: &Config) -> Result<bool, ConfigError> {
 }
 
 /// Checks only against timetables on disk, because validating downloads nothing.
-async fn check_names(config: &Config) -> anyhow::Result<()> {
+async fn check_timetables(config: &Config) -> anyhow::Result<Zones<'_>> {
+    let mut known = Zones::new();
     for operator in &config.operators {
+        let id = operator.id.as_str();
+        known.extend(operator.reading.timezone.clone().map(|zone| (id, zone)));
         let Some(gtfs @ Gtfs::Path(_)) = &operator.gtfs else {
             continue;
         };
@@ -97,6 +123,8 @@ async fn check_names(config: &Config) -> anyhow::Result<()> {
         if !problems.is_empty() {
             return Err(ConfigError(problems.join("\n")).into());
         }
+        zones::check(config, operator, &network)?;
+        known.extend(operator.reading.zone(&network).map(|zone| (id, zone)));
     }
-    Ok(())
+    Ok(known)
 }

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use linewatch_core::commute::Spec;
+use linewatch_core::message;
 use linewatch_core::transit::text;
 
 use super::error::Fault;
@@ -67,6 +68,13 @@ fn check_reference(key: &str, id: &str, known: &HashSet<&str>) -> Result<(), Fau
 
 fn check_subscription(spec: &Spec, config: &Config) -> Result<(), Fault> {
     spec.check().map_err(|(key, why)| Fault::new(key, why))?;
+    if let Some(operator) = config.operator(&spec.operator)
+        && operator.reading.timezone.is_none()
+        && operator.gtfs.is_none()
+        && let Some(key) = spec.key_that_needs_a_zone()
+    {
+        return Err(Fault::new(key, message::no_zone(&operator.id)));
+    }
     if spec.from.is_none() && spec.to.is_none() {
         return Ok(());
     }

@@ -55,10 +55,9 @@ pub struct Reading {
 }
 
 impl Reading {
-    /// The zone of local times: the one that is configured, else the timetable's, else UTC.
-    pub fn zone(&self, network: &Network) -> Zone {
-        let zone = self.timezone.clone().or_else(|| network.zone());
-        zone.unwrap_or_default()
+    /// The zone of local times: the one that is configured, else the timetable's.
+    pub fn zone(&self, network: &Network) -> Option<Zone> {
+        self.timezone.clone().or_else(|| network.zone())
     }
 }
 

@@ -124,7 +124,8 @@ fn a_subscription_is_the_same_however_it_is_spelt() {
     let id = |when: &str| {
         let tables = format!(
             "[[destinations]]\nid = 'd'\nkind = 'console'\n\
-             [[subscriptions]]\ndestination = 'd'\noperator = 'metro'\nwhen = ['{when}']"
+             [[subscriptions]]\ndestination = 'd'\noperator = 'metro'\nwhen = ['{when}']\n\
+             timezone = 'UTC'"
         );
         read(&tables).unwrap().subscriptions.remove(0).content_key()
     };

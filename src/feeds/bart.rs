@@ -10,6 +10,7 @@ use super::json;
 use super::listing::{Decoded, Listing};
 use super::normal::{Draft, Span, untagged};
 
+pub const NAME: &str = "bart";
 /// An advisory with no end expires on the last day of this year.
 const NEVER: i16 = 2037;
 const ERROR_PARTS: [&str; 2] = ["text", "details"];
@@ -30,18 +31,19 @@ pub fn is_json(document: &Value) -> bool {
         .any(|key| document["root"].get(key).is_some())
 }
 
-pub fn read_xml(root: Element, listing: &mut Listing) -> Result<&'static str, FeedError> {
+/// Refuses an answer that is an error, or has no advisories.
+pub fn check_xml(root: Element) -> Result<(), FeedError> {
     let message = root.child("message");
     if let Some(error) = message.and_then(|message| message.child("error")) {
         let parts = ERROR_PARTS.map(|name| error.text_of(name));
         return Err(reported(parts, error.text()));
     }
-    root.child("bsa").ok_or(NO_ADVISORIES)?;
-    let advisories = root.all("bsa").map(|bsa| {
-        let id = bsa.attribute("id").map(str::to_owned);
-        Advisory::new(id, |name| bsa.text_of(name))
-    });
-    list(advisories, listing)
+    root.child("bsa").map(drop).ok_or(NO_ADVISORIES)
+}
+
+pub fn add_xml(bsa: Element, listing: &mut Listing) -> Result<(), FeedError> {
+    let id = bsa.attribute("id").map(str::to_owned);
+    Advisory::new(id, |name| bsa.text_of(name)).add_to(listing)
 }
 
 pub fn read_json(document: &Value, listing: &mut Listing) -> Result<&'static str, FeedError> {
@@ -54,11 +56,18 @@ pub fn read_json(document: &Value, listing: &mut Listing) -> Result<&'static str
     if !listed.is_array() && !listed.is_object() {
         return Err(NO_ADVISORIES);
     }
-    let advisories = json::items(listed).iter().map(|bsa| {
+    for bsa in json::items(listed) {
         let id = json::text(&bsa["@id"]);
-        Advisory::new(id, |name| json::text(&bsa[name]))
-    });
-    list(advisories, listing)
+        if json::is_malformed(bsa) {
+            listing.add_text(&bsa.to_string(), |source| Decoded::Unreadable {
+                id,
+                source,
+            })?;
+        } else {
+            Advisory::new(id, |name| json::text(&bsa[name])).add_to(listing)?;
+        }
+    }
+    Ok(NAME)
 }
 
 fn reported(parts: [Option<String>; 2], whole: Option<String>) -> FeedError {
@@ -68,17 +77,6 @@ fn reported(parts: [Option<String>; 2], whole: Option<String>) -> FeedError {
     } else {
         parts.join(": ")
     })
-}
-
-fn list(
-    advisories: impl Iterator<Item = Advisory>,
-    listing: &mut Listing,
-) -> Result<&'static str, FeedError> {
-    let zone = listing.reading().timezone.clone().unwrap_or_default();
-    for advisory in advisories.filter(|advisory| !advisory.says_all_is_well()) {
-        listing.add_text(&advisory.as_sent(), |source| advisory.decode(&zone, source))?;
-    }
-    Ok("bart")
 }
 
 impl Advisory {
@@ -93,6 +91,14 @@ impl Advisory {
             posted: field("posted").unwrap_or_default(),
             expires: field("expires").unwrap_or_default(),
         }
+    }
+
+    fn add_to(self, listing: &mut Listing) -> Result<(), FeedError> {
+        if self.says_all_is_well() {
+            return Ok(());
+        }
+        let zone = listing.reading().timezone.as_ref();
+        listing.add_text(&self.as_sent(), |source| self.decode(zone, source))
     }
 
     /// What its digest is made from, which is the same in XML and JSON.
@@ -115,7 +121,7 @@ impl Advisory {
         words == "no delays reported" || (is_bare && (words.is_empty() || reports_nothing))
     }
 
-    fn decode(self, zone: &Zone, source: u64) -> Decoded {
+    fn decode(self, zone: Option<&Zone>, source: u64) -> Decoded {
         if self.description.is_empty() {
             return Decoded::Unreadable {
                 id: self.id,
@@ -150,14 +156,14 @@ impl Advisory {
 }
 
 /// Reads "Mon Jan 04 2027 09:15 PM PST".
-fn time(written: &str, zone: &Zone) -> Option<u64> {
+fn time(written: &str, zone: Option<&Zone>) -> Option<u64> {
     let words: Vec<&str> = written.split_whitespace().collect();
     let local = DateTime::strptime("%b %d %Y %I:%M %p", words.get(1..6)?.join(" ")).ok();
     let local = local.filter(|local| local.year() < NEVER)?;
     let seconds = match words.get(6) {
         Some(&"PDT") => Zone::UTC.first_instant(local)?.as_second() + 7 * 3_600,
         Some(&"PST") => Zone::UTC.first_instant(local)?.as_second() + 8 * 3_600,
-        _ => zone.first_instant(local)?.as_second(),
+        _ => zone?.first_instant(local)?.as_second(),
     };
     seconds.try_into().ok()
 }

@@ -51,7 +51,8 @@ fn read_other_json(
     as_gtfs_rt: Option<FeedError>,
     listing: &mut Listing,
 ) -> Result<&'static str, FeedError> {
-    let document = json::parse(text)?;
+    let mapping = listing.reading().mapping.as_ref();
+    let document = json::parse(text, mapping.map_or(&[], |mapping| &mapping.list.0))?;
     let configured = configured(listing.reading());
     let format = match (configured, recognise(&document)) {
         (Format::Json, _) | (Format::Cta | Format::Tfl | Format::Wmata, None) => configured,

@@ -25,6 +25,12 @@ impl<'a> Element<'a> {
             .map(|attribute| attribute.value().trim())
     }
 
+    /// The namespace prefixes that may be used here.
+    pub fn prefixes(self) -> impl Iterator<Item = &'a str> {
+        let prefixes = self.0.namespaces().filter_map(|namespace| namespace.name());
+        prefixes.filter(|prefix| *prefix != "xml")
+    }
+
     pub fn children(self) -> impl Iterator<Item = Self> {
         self.0.children().filter(Node::is_element).map(Self)
     }

@@ -1,7 +1,9 @@
 //! Why a poll failed.
 //!
 //! A URL or a body may hold a key. So no error quotes a URL, and a body only through [`quotable`].
+//! What is made public quotes neither.
 
+use linewatch_core::polling::FetchError;
 use linewatch_core::transit::text;
 
 use crate::config::Size;
@@ -31,15 +33,37 @@ pub enum FeedError {
     Differential,
     #[error("none of the feed's alerts is readable")]
     AllUnreadable,
+    /// In our own words alone.
     #[error("{0}")]
     Unexpected(String),
+    #[error("the body is an HTML page titled {}, not a feed", quotable(.0))]
+    TitledPage(String),
+    #[error(
+        "the body is XML with the root <{}>, not SIRI-SX, RSS, Atom or BART advisories",
+        quotable(.0)
+    )]
+    UnknownRoot(String),
     /// The operator's own words for what went wrong.
     #[error("the operator reports an error: {}", quotable(.0))]
     Reported(String),
 }
 
+impl From<FeedError> for FetchError {
+    fn from(error: FeedError) -> Self {
+        let without_quotes = match error {
+            FeedError::TitledPage(_) => "the body is an HTML page, not a feed",
+            FeedError::UnknownRoot(_) => {
+                "the body is XML, but not SIRI-SX, RSS, Atom or BART advisories"
+            }
+            FeedError::Reported(_) => "the operator reports an error",
+            _ => return Self::new(error),
+        };
+        Self::new(without_quotes).with_detail(error)
+    }
+}
+
 /// One short line, without the words that could be a URL or a key that the server repeats.
-pub(super) fn quotable(said: &str) -> String {
+fn quotable(said: &str) -> String {
     let words = said
         .split(|c: char| c.is_whitespace() || c.is_control())
         .filter(|word| !word.is_empty());

@@ -42,12 +42,12 @@ pub async fn open(
             })
         }
         status => Err(FetchError {
-            cause: format!(
+            retry_after: net::retry_after(response.headers(), Timestamp::now()),
+            ..FetchError::new(format!(
                 "HTTP {} {}",
                 status.as_u16(),
                 status.canonical_reason().unwrap_or("(unknown status)")
-            ),
-            retry_after: net::retry_after(response.headers(), Timestamp::now()),
+            ))
         }),
     }
 }
@@ -81,7 +81,7 @@ fn chunks(response: Response, limit: Size) -> LocalBoxStream<'static, Result<Byt
         let Some(chunk) = response
             .chunk()
             .await
-            .map_err(|error| FetchError::new(net::describe(&error)))?
+            .map_err(|error| net::failed_fetch(&error))?
         else {
             return Ok(None);
         };

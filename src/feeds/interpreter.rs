@@ -18,7 +18,7 @@ pub struct Interpreter {
 
 impl Interpreter {
     pub fn new(reading: &Reading, network: &Network) -> Self {
-        let timezone = reading.timezone.clone().or_else(|| network.zone());
+        let timezone = reading.zone(network);
         Self {
             reading: Reading {
                 timezone,

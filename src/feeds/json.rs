@@ -2,27 +2,97 @@
 
 use std::slice;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::error::FeedError;
+use super::json_split::{self, Fault};
 
 const MAX_DEPTH: usize = 64;
 const MAX_VALUES: usize = 1_000_000;
 const MAX_OBJECTS: usize = 200_000;
 
-pub fn parse(text: &str) -> Result<Value, FeedError> {
+/// The member that marks a malformed entry, and holds its text.
+const MALFORMED: &str = "\0malformed";
+
+/// Parses each entry on its own, so that a malformed one costs only itself: see [`is_malformed`].
+///
+/// Entries are the items of the outermost arrays, unless one of the paths in `lists` leads further.
+pub fn parse(text: &str, lists: &[Vec<String>]) -> Result<Value, FeedError> {
     check_limits(text)?;
-    serde_json::from_str(text).map_err(syntax_error)
+    let paths: Vec<&[String]> = lists.iter().map(Vec::as_slice).collect();
+    around_entries(text.trim_ascii(), &paths).map_err(|fault| syntax_error(text, &fault))
 }
 
-/// Leaves out the parser's own message, which may quote the body.
-pub fn syntax_error(error: serde_json::Error) -> FeedError {
-    if error.is_eof() {
-        return FeedError::Damaged("JSON");
+/// `paths` holds what is left of each path that leads here.
+fn around_entries<'a>(text: &'a str, paths: &[&[String]]) -> Result<Value, Fault<'a>> {
+    let leads_further = paths.iter().any(|keys| !keys.is_empty());
+    if text.starts_with('[') {
+        let items = json_split::items(text)?.into_iter();
+        if !leads_further {
+            return Ok(items.map(entry).collect());
+        }
+        let inner = Vec::from_iter(paths.iter().copied().map(past_index));
+        return items.map(|item| around_entries(item, &inner)).collect();
     }
+    if !text.starts_with('{') {
+        return serde_json::from_str(text).map_err(|_| Fault::Invalid(text));
+    }
+    // A list of one, written as its only item.
+    if !paths.is_empty() && !leads_further {
+        return Ok(entry(text));
+    }
+    let mut object = Map::new();
+    for (name, value) in json_split::members(text)? {
+        let inner = Vec::from_iter(paths.iter().filter_map(|keys| past_key(keys, &name)));
+        object.insert(name, around_entries(value, &inner)?);
+    }
+    Ok(Value::Object(object))
+}
+
+fn past_key<'a>(keys: &'a [String], name: &str) -> Option<&'a [String]> {
+    let (first, rest) = keys.split_first()?;
+    first.eq_ignore_ascii_case(name).then_some(rest)
+}
+
+fn past_index(keys: &[String]) -> &[String] {
+    match keys {
+        [first, rest @ ..] if first.parse::<usize>().is_ok() => rest,
+        _ => keys,
+    }
+}
+
+fn entry(text: &str) -> Value {
+    serde_json::from_str(text).unwrap_or_else(|_| {
+        let mut members = Map::from_iter(sound_members(text));
+        members.insert(MALFORMED.to_owned(), text.into());
+        Value::Object(members)
+    })
+}
+
+/// Such an entry holds only those of its members that can be read, and is no alert.
+pub fn is_malformed(entry: &Value) -> bool {
+    entry.get(MALFORMED).is_some()
+}
+
+/// The members of a malformed entry that can be read. Its id may be among them.
+fn sound_members(entry: &str) -> impl Iterator<Item = (String, Value)> {
+    let is_one_entry = !json_split::has_stray_quote(entry);
+    let members = json_split::members(entry).ok().filter(|_| is_one_entry);
+    let parsed = |(name, value)| Some((name, serde_json::from_str(value).ok()?));
+    members.into_iter().flatten().filter_map(parsed)
+}
+
+/// `fault` lies within `body`.
+pub fn syntax_error(body: &str, fault: &Fault) -> FeedError {
+    let Fault::Invalid(rest) = fault else {
+        return FeedError::Damaged("JSON");
+    };
+    let offset = rest.as_ptr().addr().saturating_sub(body.as_ptr().addr());
+    let before = body.get(..offset).unwrap_or_default();
+    let own_line = before.rsplit('\n').next().unwrap_or_default();
     FeedError::InvalidJson {
-        line: error.line(),
-        column: error.column(),
+        line: before.matches('\n').count() + 1,
+        column: own_line.chars().count() + 1,
     }
 }
 

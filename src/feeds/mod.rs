@@ -17,6 +17,7 @@ mod gtfs_rt;
 mod interpreter;
 mod json;
 mod json_formats;
+mod json_split;
 mod listing;
 mod local_time;
 mod normal;

@@ -1,4 +1,5 @@
-//! Follows redirects, and keeps the keys of a URL and its headers from other hosts.
+//! Follows redirects. It keeps the keys of a URL and its headers from other hosts, and lets no
+//! public server lead to a private one.
 
 use linewatch_core::polling::FetchError;
 use reqwest::header::{self, HeaderMap};
@@ -21,17 +22,22 @@ impl Source<'_> {
     /// The first answer that is no redirect. Every host on the way gets `headers`.
     pub async fn get(&self, client: &Client, headers: HeaderMap) -> Result<Response, FetchError> {
         let mut url = self.url.clone();
+        let mut next_client = client;
         for _ in 0..=MAX_REDIRECTS {
-            let mut request = client.get(url.clone()).headers(headers.clone());
+            let mut request = next_client.get(url.clone()).headers(headers.clone());
             if self.trusts(&url) {
                 request = request.headers(self.secret_headers.clone());
             }
             let answer = request.send().await;
-            let response = answer.map_err(|error| FetchError::new(net::describe(&error)))?;
+            let response = answer.map_err(|error| net::failed_fetch(&error))?;
             let is_redirect = matches!(response.status().as_u16(), 301..=303 | 307 | 308);
             match response.headers().get(header::LOCATION) {
                 Some(location) if is_redirect => {
-                    url = self.target(&url, &String::from_utf8_lossy(location.as_bytes()))?;
+                    let next = self.target(&url, &String::from_utf8_lossy(location.as_bytes()))?;
+                    let peer = response.remote_addr();
+                    let allowed = net::client_after_redirect(client, &url, peer, &next).await;
+                    next_client = allowed.map_err(refused_redirect)?;
+                    url = next;
                 }
                 _ => return Ok(response),
             }
@@ -101,6 +107,14 @@ impl Source<'_> {
         }
         keys.retain(|key| key.len() >= SHORTEST_KEY);
         keys
+    }
+}
+
+fn refused_redirect(error: anyhow::Error) -> FetchError {
+    if error.is::<net::PrivateAddress>() {
+        FetchError::new(net::PRIVATE_REDIRECT)
+    } else {
+        FetchError::new(error)
     }
 }
 

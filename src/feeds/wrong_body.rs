@@ -2,7 +2,7 @@
 
 use clap::ValueEnum;
 
-use super::error::{FeedError, quotable};
+use super::error::FeedError;
 use crate::config::Format;
 
 const OPENING_CHARS: usize = 16_384;
@@ -74,13 +74,11 @@ pub fn html_page(markup: &str) -> Option<FeedError> {
     let text_of = |tag: &str| {
         let (_, after_tag) = opening[lower.find(tag)?..].split_once('>')?;
         let written = after_tag.split('<').next()?;
-        let text = quotable(&html_escape::decode_html_entities(written));
-        (!text.is_empty()).then_some(text)
+        let text = html_escape::decode_html_entities(written);
+        (!text.trim().is_empty()).then(|| text.into_owned())
     };
     Some(match text_of("<title").or_else(|| text_of("<h1")) {
-        Some(title) => FeedError::Unexpected(format!(
-            "the body is an HTML page titled {title}, not a feed"
-        )),
+        Some(title) => FeedError::TitledPage(title),
         None => FeedError::WrongKind("an HTML page, not a feed"),
     })
 }

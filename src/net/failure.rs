@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use jiff::fmt::rfc2822::DateTimeParser;
 use jiff::{Timestamp, civil, tz::TimeZone};
+use linewatch_core::polling::FetchError;
 use reqwest::header::{HeaderMap, RETRY_AFTER};
 
-use super::guard::PrivateAddress;
+use super::guard::{PRIVATE_REDIRECT, PrivateAddress};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -32,14 +33,29 @@ pub fn describe(error: &reqwest::Error) -> String {
         _ if error.is_body() || error.is_decode() => "the answer was cut off or unreadable",
         _ => "the server gave no valid answer",
     };
-    let causes = || iter::successors(error.source(), |cause| beneath(*cause));
     // It lies beneath the resolver's own error, which would be found first.
-    let guarded = causes()
+    let guarded = causes(error)
         .find(|cause| cause.is::<PrivateAddress>())
         .map(ToString::to_string);
     guarded
-        .or_else(|| causes().find_map(known_cause))
+        .or_else(|| causes(error).find_map(known_cause))
         .unwrap_or_else(|| fallback.into())
+}
+
+/// The same for a feed or a timetable, whose cause is public.
+pub fn failed_fetch(error: &reqwest::Error) -> FetchError {
+    if causes(error).any(|cause| cause.is::<PrivateAddress>()) {
+        return FetchError::new(PRIVATE_REDIRECT);
+    }
+    // A TLS error can quote the names in the server's certificate.
+    if causes(error).any(|cause| cause.is::<rustls::Error>()) {
+        return FetchError::new("TLS failed").with_detail(describe(error));
+    }
+    FetchError::new(describe(error))
+}
+
+fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)> {
+    iter::successors(error.source(), |cause| beneath(*cause))
 }
 
 /// The `source` of an I/O error skips the error that it wraps.

@@ -1,9 +1,11 @@
-//! Keeps webhook URLs that arrive by the API away from this machine and the networks around it.
+//! Keeps URLs that others choose away from this machine and the networks around it: webhooks that
+//! arrive by the API, and the redirects of public servers.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::LazyLock;
 
 use anyhow::{Result, anyhow, ensure};
+use hyper_util::client::proxy::matcher::Matcher;
 use reqwest::Client;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use url::{Host, Url};
@@ -14,6 +16,9 @@ use url::{Host, Url};
      to allow that, set `allow_private_webhooks = true` in [server]"
 )]
 pub struct PrivateAddress;
+
+pub const PRIVATE_REDIRECT: &str = "a public server redirected to a private address; \
+     if that is where it should lead, put that address in the configuration";
 
 /// Each is a network and the length of its prefix.
 const PRIVATE_V4: [([u8; 4], u32); 15] = [
@@ -52,6 +57,41 @@ pub fn public_client(url: &Url) -> Result<&'static Client> {
     CLIENT
         .as_ref()
         .map_err(|error| anyhow!("cannot set up the HTTP client: {error}"))
+}
+
+/// The client that may follow a redirect to `to`. The server at `from` sent it, and `peer` is the
+/// address that answered. A private server may lead anywhere, and a public one only to public ones.
+///
+/// Fails with [`PrivateAddress`], now or when the client looks the name up.
+pub async fn client_after_redirect<'a>(
+    ordinary: &'a Client,
+    from: &Url,
+    peer: Option<SocketAddr>,
+    to: &Url,
+) -> Result<&'a Client> {
+    // Behind a proxy, the peer is the proxy.
+    let server = peer.filter(|_| !goes_by_proxy(from));
+    if looks_private(from) || server.is_some_and(|server| !is_public(server.ip())) {
+        return Ok(ordinary);
+    }
+    ensure!(!looks_private(to), PrivateAddress);
+    if !goes_by_proxy(to) {
+        return public_client(to);
+    }
+    // The proxy does its own look-up, and may know names that this machine cannot resolve.
+    if let Some(name) = to.domain().filter(|name| Some(*name) != from.domain())
+        && let Ok(mut found) = tokio::net::lookup_host((name, 0)).await
+    {
+        ensure!(found.all(|address| is_public(address.ip())), PrivateAddress);
+    }
+    Ok(ordinary)
+}
+
+/// By the same rules as the ordinary client.
+fn goes_by_proxy(url: &Url) -> bool {
+    static PROXIES: LazyLock<Matcher> = LazyLock::new(Matcher::from_system);
+    let origin = url.origin().ascii_serialization().parse();
+    origin.is_ok_and(|origin| PROXIES.intercept(&origin).is_some())
 }
 
 /// What can be told without a look-up, for an early and clear refusal.
@@ -128,6 +168,28 @@ mod tests {
             [fe80::1] [fec0::1] [ff02::1] [2002:a00:1::] [2001::1] [2001:db8::1]";
         for host in hosts.split_whitespace() {
             assert!(is_refused(host), "{host}");
+        }
+    }
+
+    #[tokio::test]
+    async fn a_name_that_resolves_to_a_private_address_is_refused() {
+        let refusal = PublicResolver.resolve("localhost".parse().unwrap()).await;
+        assert!(refusal.is_err_and(|error| error.is::<PrivateAddress>()));
+    }
+
+    /// No request is made.
+    #[tokio::test]
+    async fn only_a_private_server_may_redirect_to_a_private_address() {
+        let ordinary = crate::net::client().unwrap();
+        let to = "http://127.0.0.1/admin".parse().unwrap();
+        for (from, is_allowed) in [
+            ("http://feed.invalid/", false),
+            ("http://localhost/", true),
+            ("http://[::1]/", true),
+        ] {
+            let from = from.parse().unwrap();
+            let client = client_after_redirect(&ordinary, &from, None, &to).await;
+            assert_eq!(client.is_ok(), is_allowed, "{from}");
         }
     }
 

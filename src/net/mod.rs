@@ -5,5 +5,7 @@ mod failure;
 mod guard;
 
 pub use client::{client, tls_config};
-pub use failure::{describe, retry_after};
-pub use guard::{PrivateAddress, looks_private, public_client};
+pub use failure::{describe, failed_fetch, retry_after};
+pub use guard::{
+    PRIVATE_REDIRECT, PrivateAddress, client_after_redirect, looks_private, public_client,
+};

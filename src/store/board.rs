@@ -20,7 +20,9 @@ const TIMELINE: &str = "
         SELECT coalesce(json_agg(latest ORDER BY revision DESC), '[]') FROM (
             SELECT * FROM incident_events WHERE incident = $1 ORDER BY revision DESC LIMIT 100
         ) latest) AS events
-    FROM incidents WHERE id = $1 AND NOT EXISTS (SELECT FROM suppressions WHERE incident = $1)";
+    FROM incidents
+    WHERE id = $1 AND NOT is_withheld
+      AND NOT EXISTS (SELECT FROM suppressions WHERE incident = $1)";
 
 impl Db {
     /// The ids of suppressed incidents.

@@ -15,7 +15,7 @@ use tokio_postgres::types::Json;
 use super::db::{Columns, Db, Param, Result, call_sql};
 use super::records::{self, Envelope};
 use super::unreadable::{INCIDENT, read_or_start_afresh};
-use super::{feeds, prune};
+use super::{feeds, prune, staff_only};
 
 /// Incidents in one statement. A connection's buffers keep the size of the largest that it has
 /// sent.
@@ -80,14 +80,17 @@ impl Incidents for Db {
             row.value::<Option<bool>>("result")?
                 .ok_or(StoreError::Fenced)
         };
-        if early.is_empty() {
+        if early.is_empty() && changes.erased.is_empty() {
             return unless_fenced(self.call("save_changes", &params).await?);
         }
 
-        // Too many for one statement. If the last is fenced, the others are rolled back with it.
+        // Too much for one statement. If the last is fenced, the others are rolled back with it.
         let mut session = self.begin().await?;
         let lock = "SELECT FROM operators WHERE id = $1 FOR NO KEY UPDATE";
         session.execute(lock, &[&lease.operator]).await?;
+        if !changes.erased.is_empty() {
+            staff_only::erase(&mut session, &lease.operator, &changes.erased).await?;
+        }
         for chunk in early.chunks(CHUNK) {
             let owner: [&dyn Param; 2] = [&lease.operator, &(version + 1)];
             let columns = IncidentColumns::new(chunk);

@@ -7,6 +7,7 @@ use linewatch_actors::ports::StoreError;
 use linewatch_core::commute::Spec;
 
 use super::db::{Columns, Db, Result, Session, column, text};
+use super::zones;
 
 struct Migration {
     scripts: &'static [&'static str],
@@ -65,6 +66,9 @@ impl Db {
             session
                 .execute(sql, &[&version, &migration.oldest_reader])
                 .await?;
+        }
+        if applied.len() == 1 {
+            zones::keep_utc(&mut session).await?;
         }
         if applied.len() < MIGRATIONS.len() {
             fill_in_content_keys(&mut session).await?;

@@ -22,12 +22,14 @@ mod records;
 mod replica;
 mod secrets;
 mod situations;
+mod staff_only;
 mod subscriptions;
 mod timetables;
 mod unreadable;
 mod vault;
 mod workspaces;
 mod world;
+mod zones;
 
 pub use db::Db;
 pub use declare::Connect;

@@ -14,6 +14,7 @@ use super::db::{Columns, Db, Result, text};
 /// A feed that no replica polls is as silent as one that fails, from its first missed poll on.
 const OPERATORS: &str = "
     SELECT id, name, timezone, version, has_timetable, replica IS NULL AS is_unwatched,
+           erased_at_version,
            CASE WHEN has_timetable THEN timetable END AS timetable,
            (SELECT min(coalesce(failing_since, CASE WHEN o.replica IS NULL THEN next_poll END))
             FROM feeds WHERE operator = o.id) AS failing_since
@@ -54,10 +55,12 @@ impl Db {
             let id: String = row.value("id")?;
             let version = Some(row.value("version")?);
             // A version from the future means that the database was restored from a backup.
+            // And no row tells of an erased incident, so all are then read again.
+            let erased_at: Option<i64> = row.value("erased_at_version")?;
             let cached = self
                 .cache
                 .operator(&id)
-                .filter(|cached| cached.version <= version);
+                .filter(|cached| (erased_at..=version).contains(&cached.version));
             let mut cached = cached.unwrap_or_default();
             self.refresh_details(&mut cached.view, &row).await?;
             if cached.version != version {
@@ -115,12 +118,12 @@ impl Db {
         let configured_zone = row
             .value::<Option<String>>("timezone")?
             .and_then(|it| it.parse().ok());
+        let zone = configured_zone.or_else(|| network.zone());
         let fresh = OperatorView {
             id,
             name: row.value("name")?,
-            zone: configured_zone
-                .or_else(|| network.zone())
-                .unwrap_or_default(),
+            lacks_zone: zone.is_none(),
+            zone: zone.unwrap_or_default(),
             network,
             awaits_network,
             failing_since: row.value("failing_since")?,
@@ -130,6 +133,7 @@ impl Db {
         let is_same = Arc::ptr_eq(&view.network, &fresh.network)
             && view.name == fresh.name
             && view.zone == fresh.zone
+            && view.lacks_zone == fresh.lacks_zone
             && view.awaits_network == fresh.awaits_network
             && view.failing_since == fresh.failing_since
             && view.is_unwatched == fresh.is_unwatched;

@@ -67,6 +67,17 @@ fn feed_gauges(registry: &mut Registry, operators: &[OperatorStatus], now: Times
     let help = "Time since the last good poll";
     registry.register("feed_age_seconds", help, labelled("operator", ages));
 
+    let unreadable = operators.iter().map(|operator| {
+        let count = operator.health.unreadable_entries;
+        (operator.id.as_str(), count as f64)
+    });
+    let help = "Malformed entries that the last good poll left out";
+    registry.register(
+        "feed_unreadable_entries",
+        help,
+        labelled("operator", unreadable),
+    );
+
     let mut flag = |name, help, condition| {
         let values = operators.iter().map(|operator| {
             let is_so = operator.health.condition(now) == condition;

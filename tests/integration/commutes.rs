@@ -40,7 +40,7 @@ fn window_opening_at(opens: Timestamp) -> String {
     let end = start + SignedDuration::from_hours(1);
     let window = format!("{}-{}", start.strftime("%F %H:%M"), end.strftime("%H:%M"));
     let lead = start.as_second() - opens.as_second();
-    format!("when = [{window:?}]\nlead = \"{lead}s\"")
+    format!("when = [{window:?}]\nlead = \"{lead}s\"\ntimezone = \"UTC\"")
 }
 
 fn seconds_ahead(seconds: i64) -> Timestamp {
@@ -94,7 +94,10 @@ fn a_replayed_window_opens_between_two_polls_and_the_summary_counts_its_day() {
         &[&red],
         "file\ttime\npoll.pb\t2027-01-04T06:20:00Z\npoll.pb\t2027-01-04T06:40:00Z\n",
     );
-    let config = offline(&Feed::start(&[]), "when = [\"weekdays 7am-9am\"]");
+    let config = offline(
+        &Feed::start(&[]),
+        "when = [\"weekdays 7am-9am\"]\ntimezone = \"UTC\"",
+    );
 
     let lines = json_lines(&replay(&config, &folder).success());
     let timeline: Vec<Value> = lines

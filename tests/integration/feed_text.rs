@@ -59,6 +59,22 @@ fn mentions_and_markup_in_a_feed_ping_nobody_and_do_nothing() {
 }
 
 #[test]
+fn plain_text_with_angle_brackets_arrives_whole_in_every_channel() {
+    let advice = "Board at the <head> of the train; no trains after 9pm";
+    let alert = Alert::new("shuttle", "Take the <S> shuttle").described(advice);
+    let feed = Feed::start(&[&alert]);
+    let channels = Channels::start();
+    let service = Service::start(&channels.following(&feed, Config::fresh()));
+
+    for inbox in channels.chats() {
+        assert_says(&inbox.wait_for(New, &alert).text, &[advice]);
+    }
+    let event = channels.signed.inbox.wait_for(New, &alert).payload;
+    assert_says(&event.to_string(), &[advice]);
+    assert_says(&service.get("/").body, &["Take the &lt;S&gt; shuttle"]);
+}
+
+#[test]
 fn a_huge_alert_is_cut_to_fit_every_channel() {
     let [plain] = samples();
     // Escaping makes "&" five characters, and the train takes two UTF-16 units and four bytes.

@@ -87,7 +87,12 @@ fn a_mapping_that_does_not_fit_says_what_to_change() {
     read(BERLIN, json!({"name": "Late"})).assert_failure(1, &["no text at `title`"]);
     read(BERLIN, json!({"title": "Late", "from": "01/02/2027"}))
         .assert_failure(1, &["`from`", "time_format"]);
-    read("", json!({"title": "Late", "from": "2027-01-02T08:00"})).assert_failure(1, &["timezone"]);
+    let unplaced = read("", json!({"title": "Late", "from": "2027-01-02T08:00"})).json();
+    assert_eq!(unplaced["alerts"][0]["periods"], json!([]));
+    assert_says(
+        &unplaced["warnings"].to_string(),
+        &["set the operator's `timezone`"],
+    );
 }
 
 #[test]

@@ -76,7 +76,8 @@ fn the_configuration_that_comes_with_the_project_is_valid_with_no_keys() {
 
 #[test]
 fn a_subscription_whose_windows_are_all_past_is_valid_with_a_warning() {
-    let summary = |when: &str| validate(&format!("{GOOD}when = [{when}]\n")).success();
+    let summary =
+        |when: &str| validate(&format!("{GOOD}when = [{when}]\ntimezone = 'UTC'\n")).success();
     assert_says(
         &summary("'2020-01-09 10:00-14:00'"),
         &["is in the past: 2020-01-09 10:00-14:00"],

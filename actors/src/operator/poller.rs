@@ -204,7 +204,9 @@ impl Poller {
         })
         .await;
         self.reader = Some(reader);
-        parsed.map_err(FetchError::new)
+        let parsed = parsed?;
+        self.assignment.health.borrow_mut().unreadable_entries = parsed.snapshot.unreadable();
+        Ok(parsed)
     }
 
     async fn handle_not_modified(&mut self) -> Outcome {
@@ -290,9 +292,8 @@ impl Poller {
             // Another replica has taken over, which is no fault of the feed.
             Ok(None) => return Ok(()),
             Err(error) => {
-                return Err(FetchError::new(format!(
-                    "its alerts could not be stored: {error}"
-                )));
+                let cause = "its alerts could not be stored";
+                return Err(FetchError::new(cause).with_detail(format!("{cause}: {error}")));
             }
         };
         METRICS.count_poll(if receipt.is_news {

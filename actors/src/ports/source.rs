@@ -44,7 +44,7 @@ pub trait Source: Send + Sync {
 
 /// Turns bodies into snapshots. It may remember the last body, to decode only what has changed.
 pub trait Reader: Send {
-    fn read(&mut self, body: &[u8], content_type: Option<&str>) -> Result<Parsed, String>;
+    fn read(&mut self, body: &[u8], content_type: Option<&str>) -> Result<Parsed, FetchError>;
 }
 
 pub enum Opened {

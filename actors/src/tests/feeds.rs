@@ -110,6 +110,7 @@ impl Source for OneFeed {
             Feed::NotModified => return Ok(Opened::NotModified),
             Feed::Fails { retry_after } => {
                 return Err(FetchError {
+                    detail: None,
                     cause: "HTTP 503".into(),
                     retry_after,
                 });
@@ -160,7 +161,7 @@ async fn body(probe: Arc<Probe>, operator: String, headers: &[&str]) -> Result<B
 struct Lines(Network);
 
 impl Reader for Lines {
-    fn read(&mut self, body: &[u8], _: Option<&str>) -> Result<Parsed, String> {
+    fn read(&mut self, body: &[u8], _: Option<&str>) -> Result<Parsed, FetchError> {
         let (_time, headers) = str::from_utf8(body).unwrap().split_once('\n').unwrap();
         let read = |header: &str| {
             let named = self

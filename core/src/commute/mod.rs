@@ -28,6 +28,7 @@ pub use news::Change;
 pub use plan::plan;
 pub use reason::{Finding, Kind, Mismatch, Reason};
 pub use resolved::{Known, NameKind, Resolved};
+pub use rider::end_of_pause;
 pub use situation::{
     Audience, Destination, LegUpdate, OperatorView, Situation, World, leg_updates,
 };

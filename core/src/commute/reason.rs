@@ -57,6 +57,8 @@ pub enum Reason {
     /// The operator's communication period has not begun, or is over.
     Embargoed(Option<Timestamp>),
     WindowClosed(Option<Timestamp>),
+    /// The timetable, which names the zone of the windows, is still loading.
+    AwaitsZone,
     /// Its impact falls in neither this window nor the next.
     MissesWindow(Option<Timestamp>),
     /// The heads-up is given, and the reminder waits for the impact.

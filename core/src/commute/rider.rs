@@ -1,6 +1,6 @@
 //! A subscription as it stands at one moment: its ids resolved, and its windows placed in time.
 
-use jiff::civil::Time;
+use jiff::civil::{Date, Time};
 use jiff::{SignedDuration, Timestamp};
 
 use super::filter::Filter;
@@ -11,13 +11,18 @@ use crate::transit::{Period, Zone};
 /// Updates and all-clears go on for this long after a window closes: someone who was told on their
 /// way in still wants to hear how it ended.
 const REPLIES_AFTER_WINDOW: SignedDuration = SignedDuration::from_hours(1);
+/// No zone is further ahead of UTC.
+const LARGEST_OFFSET: SignedDuration = SignedDuration::from_hours(14);
 
 pub struct Rider<'a> {
     pub id: &'a str,
     pub spec: &'a Spec,
     pub operator: &'a OperatorView,
     pub filter: Filter,
+    /// The zone that times are shown in.
     pub zone: &'a Zone,
+    /// The zone of its windows, nights and briefings. With none, no clock holds anything back.
+    pub known_zone: Option<&'a Zone>,
     /// `None` for a subscription that can be told at any time.
     pub hours: Option<Hours>,
     pub pause_ends: Option<Timestamp>,
@@ -36,24 +41,41 @@ pub struct Hours {
 impl<'a> Rider<'a> {
     pub fn new(subscription: &'a Subscription, operator: &'a OperatorView, now: Timestamp) -> Self {
         let spec = &subscription.spec;
-        let zone = spec.timezone.as_ref().unwrap_or(&operator.zone);
-        let has_windows =
-            !spec.when.is_empty() && !spec.when.iter().any(|window| window.is_always());
+        let known_zone = operator.zone_of(spec);
+        let zone_of_windows = known_zone.filter(|_| spec.has_windows());
         Self {
             id: &subscription.id,
             spec,
             operator,
             filter: Filter::of(subscription, &operator.network),
-            zone,
-            hours: has_windows.then(|| Hours::new(spec, zone, now)),
+            zone: known_zone.unwrap_or(&operator.zone),
+            known_zone,
+            hours: zone_of_windows.map(|zone| Hours::new(spec, zone, now)),
             pause_ends: spec
                 .paused_until
-                .and_then(|date| zone.first_instant(date.to_datetime(Time::midnight()))),
+                .and_then(|day| end_of_pause(day, known_zone)),
         }
+    }
+
+    /// Whether its windows wait for a timetable that is loading, and will name their zone.
+    pub fn awaits_zone(&self) -> bool {
+        self.known_zone.is_none() && self.spec.has_windows() && self.operator.awaits_network
     }
 
     pub fn paused_until(&self, now: Timestamp) -> Option<Timestamp> {
         self.pause_ends.filter(|end| *end > now)
+    }
+}
+
+/// When `day` starts. With no zone, when it first starts anywhere, so that none of it is missed.
+pub fn end_of_pause(day: Date, zone: Option<&Zone>) -> Option<Timestamp> {
+    let midnight = day.to_datetime(Time::midnight());
+    match zone {
+        Some(zone) => zone.first_instant(midnight),
+        None => Zone::UTC
+            .first_instant(midnight)?
+            .checked_sub(LARGEST_OFFSET)
+            .ok(),
     }
 }
 

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::filter::Filter;
 use super::interest;
 use super::resolved::Resolved;
-use super::subscription::Subscription;
+use super::subscription::{Spec, Subscription};
 use super::thread::Thread;
 use crate::incident::Incident;
 use crate::transit::{Network, Zone};
@@ -55,6 +55,9 @@ pub struct OperatorView {
     pub id: String,
     pub name: String,
     pub zone: Zone,
+    /// Neither the file nor a timetable names its zone. `zone` is then UTC, which serves to show
+    /// times, and never to read them.
+    pub lacks_zone: bool,
     /// Empty when there is no timetable.
     pub network: Arc<Network>,
     /// A timetable is configured, and has not been loaded yet.
@@ -64,6 +67,14 @@ pub struct OperatorView {
     pub is_unwatched: bool,
     /// Every open incident, and the ended ones that a thread may still need. By id.
     pub incidents: BTreeMap<String, Arc<Incident>>,
+}
+
+impl OperatorView {
+    /// The zone that a subscription's windows, pause and briefing are in, if one is known.
+    pub fn zone_of<'a>(&'a self, spec: &'a Spec) -> Option<&'a Zone> {
+        let own = (!self.lacks_zone).then_some(&self.zone);
+        spec.timezone.as_ref().or(own)
+    }
 }
 
 /// By operator id.

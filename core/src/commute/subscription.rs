@@ -116,6 +116,22 @@ impl Spec {
         !self.routes.is_empty() || !self.stops.is_empty() || self.from.is_some()
     }
 
+    /// Whether there are times at which it is not to be told.
+    pub fn has_windows(&self) -> bool {
+        !self.when.is_empty() && !self.when.iter().any(Window::is_always)
+    }
+
+    /// If it names no zone itself, the first of its keys that holds a local time or date.
+    pub fn key_that_needs_a_zone(&self) -> Option<&'static str> {
+        let keys = [
+            ("when", self.has_windows()),
+            ("briefing_at", self.briefing_at.is_some()),
+            ("paused_until", self.paused_until.is_some()),
+        ];
+        let (key, _) = keys.into_iter().find(|(_, is_set)| *is_set)?;
+        self.timezone.is_none().then_some(key)
+    }
+
     /// Whether it has windows and all are past. `check` allows that, so that a file that was
     /// valid stays valid.
     pub fn is_over(&self, operator_zone: &Zone, now: Timestamp) -> bool {

@@ -60,6 +60,7 @@ impl Rider<'_> {
     pub fn is_listening(&self, now: Timestamp) -> Result<(), Reason> {
         match (self.paused_until(now), self.hours) {
             (Some(end), _) => Err(Reason::Paused(end)),
+            (None, None) if self.awaits_zone() => Err(Reason::AwaitsZone),
             (None, Some(hours)) if hours.open.is_none() => {
                 Err(Reason::WindowClosed(hours.next_opening()))
             }
@@ -95,8 +96,15 @@ impl Rider<'_> {
         start: Timestamp,
         now: Timestamp,
     ) -> Result<Urgency, Reason> {
+        let Some(zone) = self.known_zone else {
+            // With no time of day to go by, it is told a day ahead.
+            let due = start - DAY;
+            return (due <= now)
+                .then_some(Urgency::DailyBriefing)
+                .ok_or(Reason::Planned(due));
+        };
         let briefing_at = self.spec.briefing_at.unwrap_or(DEFAULT_BRIEFING);
-        let Daily { last, next } = Daily::around(briefing_at, self.zone, now);
+        let Daily { last, next } = Daily::around(briefing_at, zone, now);
         if let Some(morning) = self.end_of_night(now)
             && now.duration_since(last) > NIGHT_BRIEFING_GRACE
         {
@@ -246,9 +254,10 @@ impl Rider<'_> {
 
     /// When morning comes, if `at` is in the rider's night.
     fn end_of_night(&self, at: Timestamp) -> Option<Timestamp> {
-        let local = self.zone.local(at).time();
+        let zone = self.known_zone?;
+        let local = zone.local(at).time();
         let is_night = local >= NIGHT_STARTS || local < NIGHT_ENDS;
-        is_night.then(|| Daily::around(NIGHT_ENDS, self.zone, at).next)
+        is_night.then(|| Daily::around(NIGHT_ENDS, zone, at).next)
     }
 }
 

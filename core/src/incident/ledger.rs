@@ -35,8 +35,26 @@ impl FeedClock {
     }
 }
 
+/// What must leave the store, because the feed shows it to be for staff only.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Erased {
+    /// The ids of incidents that go whole, with their history and threads.
+    pub incidents: Vec<String>,
+    /// The ids of incidents that lose only some of their alerts.
+    pub parts_of: Vec<String>,
+    /// An incident's id, and a header that must leave its history.
+    pub headers: Vec<(String, String)>,
+}
+
+impl Erased {
+    pub fn is_empty(&self) -> bool {
+        self.incidents.is_empty() && self.parts_of.is_empty()
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Changes {
+    pub erased: Erased,
     /// The incidents to store: new ones, and those that differ in any way.
     pub incidents: Vec<Arc<Incident>>,
     pub events: Vec<Event>,
@@ -69,13 +87,18 @@ impl Ledger {
     /// The clock alone moves at every poll, and is stored only when it starts or stops lagging.
     pub fn must_store(&self, changes: &Changes) -> bool {
         let stored = self.clock(changes.feed);
-        !changes.incidents.is_empty() || changes.clock.behind_since != stored.behind_since
+        !changes.incidents.is_empty()
+            || !changes.erased.is_empty()
+            || changes.clock.behind_since != stored.behind_since
     }
 
     pub fn apply(&mut self, changes: &Changes, now: Timestamp) {
         self.clocks.insert(changes.feed, changes.clock);
         if let Some(vocabulary) = &changes.vocabulary {
             self.vocabulary = vocabulary.clone();
+        }
+        for id in &changes.erased.incidents {
+            self.incidents.remove(id);
         }
         self.incidents.extend(
             changes

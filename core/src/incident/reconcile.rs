@@ -6,10 +6,10 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 
 use super::change::Poll;
-use super::history;
 use super::ledger::{Changes, FeedClock, Ledger};
 use super::model::{Ended, Ending, Incident, Tracked};
 use super::relate::{self, Sighting, Target, Vocabulary};
+use super::{history, staff_only};
 use crate::transit::{Alert, Entry, FeedId, Snapshot};
 
 const MISSES_TO_END: u32 = 3;
@@ -31,12 +31,18 @@ pub fn reconcile(ledger: &Ledger, snapshot: &Snapshot, poll: Poll) -> Changes {
         };
     }
 
+    let (cleaned, erased) = staff_only::erase(ledger, snapshot).unzip();
+    let ledger = cleaned.as_ref().unwrap_or(ledger);
+    let erased = erased.unwrap_or_default();
     let mut draft = Draft {
         feed: snapshot.feed,
         ledger,
         edited: BTreeMap::new(),
         poll,
     };
+    for id in &erased.parts_of {
+        draft.edit(&ledger.incidents[id]);
+    }
     let newcomers = draft.follow_known_alerts(snapshot);
     draft.spread_all_clears();
     let (sightings, vocabulary) = draft.admit(&newcomers);
@@ -47,6 +53,8 @@ pub fn reconcile(ledger: &Ledger, snapshot: &Snapshot, poll: Poll) -> Changes {
         vocabulary,
         clock,
         look_again: draft.look_again(),
+        is_news: !erased.parts_of.is_empty(),
+        erased,
         ..Changes::default()
     };
     for (id, mut incident) in draft.edited {
@@ -140,6 +148,7 @@ impl<'a> Draft<'a> {
                     Some(Entry::Alert(alert)) => tracked.listed(alert, self.poll),
                     Some(Entry::Dropped(_)) => tracked.ended_as(Ending::Dropped, self.poll.at),
                     Some(Entry::Unreadable { .. }) => tracked.unreadable(),
+                    Some(Entry::StaffOnly { .. }) => None,
                     None if without_id > 0 && tracked.is_perhaps_unreadable() => {
                         tracked.past_firm_end(self.poll.at)
                     }

@@ -10,6 +10,11 @@ impl Health {
     pub fn describe(&self, now: Timestamp) -> String {
         let since = |at: Option<Timestamp>| text::rough(now.duration_since(at.unwrap_or(now)));
         match self.condition(now) {
+            Condition::Healthy if self.unreadable_entries > 0 => format!(
+                "was read {} ago, but has {}",
+                since(self.last_good_poll),
+                text::count(self.unreadable_entries, "unreadable alert")
+            ),
             Condition::Healthy => format!("was read {} ago", since(self.last_good_poll)),
             Condition::Waiting => "has not been read yet".to_owned(),
             Condition::Failing => format!("has been failing for {}", since(self.failing_since)),

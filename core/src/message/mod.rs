@@ -16,5 +16,5 @@ pub use card::{Card, Line, Tone};
 pub use compose::card;
 pub use event::event;
 pub use history::{HistoryLine, cause, relation};
-pub use subscription::{describe, describe_stored};
+pub use subscription::{describe, describe_stored, no_zone};
 pub use why::{choices, waiting, why};

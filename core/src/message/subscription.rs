@@ -4,7 +4,7 @@ use crate::commute::{Filter, OperatorView, Resolved, Spec, Subscription};
 use crate::transit::text;
 
 /// With the operator at hand, names are given as the operator writes them, and the time zone is
-/// always named.
+/// named if one is known.
 pub fn describe(spec: &Spec, operator: Option<&OperatorView>) -> String {
     let resolved = operator.map(|operator| Filter::new(spec, &operator.network).resolved);
     describe_resolved(spec, &resolved.unwrap_or_default(), operator)
@@ -17,6 +17,14 @@ pub fn describe_stored(subscription: &Subscription, operator: Option<&OperatorVi
         &subscription.spec,
         resolved.as_ref().unwrap_or(&subscription.resolved),
         operator,
+    )
+}
+
+/// Why a local time in the file or the API is refused.
+pub fn no_zone(operator: &str) -> String {
+    format!(
+        "it needs a time zone, and none is known for the operator {operator}; \
+         set `timezone`, such as \"Europe/Paris\", on the operator or on the subscription"
     )
 }
 
@@ -88,12 +96,12 @@ fn times(spec: &Spec, operator: Option<&OperatorView>) -> String {
     } else {
         text::list(&windows, 10)
     };
-    match spec
-        .timezone
-        .as_ref()
-        .or(operator.map(|operator| &operator.zone))
-    {
+    let zone = operator.map_or(spec.timezone.as_ref(), |operator| operator.zone_of(spec));
+    match zone {
         Some(zone) => format!("{when} ({})", zone.label()),
+        None if operator.is_some() && spec.has_windows() => {
+            format!("{when} (in no known time zone, so told at any time)")
+        }
         None => when,
     }
 }

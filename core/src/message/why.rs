@@ -173,6 +173,9 @@ impl<'a> Words<'a> {
             Reason::WindowClosed(Some(at)) => {
                 format!("your window is closed, and next opens at {}", self.at(*at))
             }
+            Reason::AwaitsZone => {
+                "the timetable, which gives your times their zone, is loading".into()
+            }
             Reason::WindowClosed(None) => "your last window is over".into(),
             Reason::MissesWindow(_) => {
                 "its impact does not fall in your present or next window".into()

@@ -13,10 +13,13 @@ const RECENT_POLLS: usize = 20;
 /// A poll that is this late means that no replica is watching the feed.
 const OVERDUE: SignedDuration = SignedDuration::from_mins(3);
 
-/// Why a poll failed. The cause quotes no URL, since that may hold a key.
+/// Why a poll failed. It quotes no URL, since that may hold a key.
 #[derive(Debug)]
 pub struct FetchError {
+    /// Stored and shown to anyone, so it quotes nothing that a server sent.
     pub cause: String,
+    /// The cause in full, for the log and the terminal.
+    pub detail: Option<String>,
     pub retry_after: Option<Duration>,
 }
 
@@ -24,14 +27,22 @@ impl FetchError {
     pub fn new(cause: impl ToString) -> Self {
         Self {
             cause: cause.to_string(),
+            detail: None,
             retry_after: None,
+        }
+    }
+
+    pub fn with_detail(self, detail: impl ToString) -> Self {
+        Self {
+            detail: Some(detail.to_string()),
+            ..self
         }
     }
 }
 
 impl fmt::Display for FetchError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.cause)
+        f.write_str(self.detail.as_ref().unwrap_or(&self.cause))
     }
 }
 
@@ -53,6 +64,8 @@ pub struct Health {
     pub last_error: Option<String>,
     /// The feed's own clock, as of its last good poll.
     pub feed_time: Option<Timestamp>,
+    /// The malformed entries of the last body that was read.
+    pub unreadable_entries: usize,
     pub restarts: u32,
     /// The start, milliseconds taken and success of the latest polls, oldest first.
     pub recent: VecDeque<(Timestamp, u32, bool)>,
@@ -132,7 +145,9 @@ impl Health {
         if is_repeat {
             HealthChange::None
         } else {
-            HealthChange::Failed { cause: error.cause }
+            HealthChange::Failed {
+                cause: error.to_string(),
+            }
         }
     }
 

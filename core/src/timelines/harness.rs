@@ -10,7 +10,9 @@ use crate::commute::{
 };
 use crate::incident::Poll;
 use crate::simulation::{Sent, Simulation};
-use crate::transit::{Alert, Effect, Network, Pattern, Route, Selector, Snapshot, Stop, Zone};
+use crate::transit::{
+    Alert, Effect, Entry, Network, Pattern, Route, Selector, Snapshot, Stop, Zone,
+};
 use crate::{fixtures, message};
 
 pub const RED: &str = "routes = ['Red']";
@@ -195,6 +197,15 @@ impl Timeline {
     /// From now on, the feed lists these.
     pub fn lists(&mut self, alerts: &[Alert]) -> &mut Self {
         self.feed = Some(fixtures::snapshot(alerts));
+        self
+    }
+
+    /// From now on, the feed shows the listed alert with this id to be for staff.
+    pub fn keeps_for_staff(&mut self, id: &str) -> &mut Self {
+        let entries = self.feed.iter_mut().flat_map(|feed| &mut feed.entries);
+        for entry in entries.filter(|entry| entry.id() == Some(id)) {
+            *entry = Entry::StaffOnly { id: id.to_owned() };
+        }
         self
     }
 

@@ -9,6 +9,8 @@ mod reasons;
 mod related;
 mod renames;
 mod scope;
+mod staff_only;
 mod updates;
 mod windows;
 mod wording;
+mod zones;

@@ -181,6 +181,10 @@ pub enum Entry {
     Unreadable {
         id: Option<String>,
     },
+    /// Listed, but not meant for the public. Nothing of it is kept.
+    StaffOnly {
+        id: String,
+    },
 }
 
 impl Entry {
@@ -188,11 +192,18 @@ impl Entry {
         match self {
             Self::Alert(alert) | Self::Dropped(alert) => Some(&alert.id),
             Self::Unreadable { id } => id.as_deref(),
+            Self::StaffOnly { id } => Some(id),
         }
     }
 }
 
 impl Snapshot {
+    /// How many of its entries are unreadable.
+    pub fn unreadable(&self) -> usize {
+        let is_unreadable = |entry: &&Entry| matches!(entry, Entry::Unreadable { .. });
+        self.entries.iter().filter(is_unreadable).count()
+    }
+
     pub fn alerts(&self) -> impl Iterator<Item = &Arc<Alert>> {
         self.entries.iter().filter_map(|entry| match entry {
             Entry::Alert(alert) => Some(alert),

@@ -23,7 +23,8 @@ pub struct Args {
     /// The feed's format [default: auto]
     #[arg(long, value_enum)]
     format: Option<Format>,
-    /// The zone of the feed's local times and of the table, such as Europe/Paris [default: UTC]
+    /// The zone of the feed's local times and of the table, such as Europe/Paris [default: the
+    /// operator's]
     #[arg(long, value_name = "ZONE")]
     timezone: Option<Zone>,
     /// The language to prefer, such as fr [default: en]
@@ -75,7 +76,8 @@ pub async fn run(args: Args) -> Result<()> {
     if args.json {
         writeln!(out, "{:#}", report::json(&feed))?;
     } else {
-        report::write_table(&mut out, &feed, &network, &reading.zone(&network))?;
+        let shown_in = reading.zone(&network).unwrap_or_default();
+        report::write_table(&mut out, &feed, &network, &shown_in)?;
     }
     Ok(())
 }

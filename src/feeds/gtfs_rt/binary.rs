@@ -98,7 +98,7 @@ fn decode(raw: &[u8], source: u64) -> Decoded {
     if !is_sound {
         return Decoded::Unreadable { id, source };
     }
-    let holds_other_content = || fields(raw).any(|(tag, _)| !FeedEntity::TAGS.contains(&tag));
+    let holds_other_content = || fields(raw).any(|(tag, _)| FeedEntity::is_other_content(tag));
     if entity.alert.is_none() && (entity.is_deleted || holds_other_content()) {
         return Decoded::NotAnAlert;
     }

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
-use serde_json::value::RawValue;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::json_alert::{self, folded, number, string};
@@ -11,6 +10,7 @@ use super::schema::DIFFERENTIAL;
 use crate::feeds::digest_form::DigestForm;
 use crate::feeds::error::FeedError;
 use crate::feeds::json;
+use crate::feeds::json_split::{self, Fault};
 use crate::feeds::listing::{Decoded, Listing};
 use crate::feeds::normal::Draft;
 
@@ -26,13 +26,13 @@ const ERROR_KEYS: [&str; 4] = ["error", "errors", "errormessage", "fault"];
 const MAX_ENTITY_BYTES: usize = 4 << 20;
 
 /// An object's members by their folded names, not yet parsed.
-type Members<'a> = BTreeMap<String, &'a RawValue>;
+type Members<'a> = BTreeMap<String, &'a str>;
 
 pub fn read(text: &str, listing: &mut Listing) -> Result<(), FeedError> {
-    let feed = members(text).map_err(json::syntax_error)?;
-    let entities: Vec<&RawValue> = match feed.get("entity").or(feed.get("entities")) {
+    let feed = members(text).map_err(|fault| json::syntax_error(text, &fault))?;
+    let entities = match feed.get("entity").or(feed.get("entities")) {
         Some(list) => {
-            serde_json::from_str(list.get()).map_err(|_| FeedError::Damaged("list of entities"))?
+            json_split::items(list).map_err(|_| FeedError::Damaged("list of entities"))?
         }
         None => Vec::new(),
     };
@@ -46,22 +46,21 @@ pub fn read(text: &str, listing: &mut Listing) -> Result<(), FeedError> {
     read_header(&feed, listing)?;
     let form = listing.digest_form();
     for entity in entities {
-        listing.add_text(entity.get(), |digest| decode(entity, digest, form))?;
+        listing.add_text(entity, |digest| decode(entity, digest, form))?;
     }
     Ok(())
 }
 
-fn members(object: &str) -> serde_json::Result<Members<'_>> {
-    let written: Members = serde_json::from_str(object)?;
-    Ok(written
+fn members(object: &str) -> Result<Members<'_>, Fault<'_>> {
+    Ok(json_split::members(object)?
         .into_iter()
-        .filter(|(_, raw)| raw.get() != "null")
+        .filter(|(_, raw)| *raw != "null")
         .map(|(name, raw)| (folded(&name), raw))
         .collect())
 }
 
-fn says_something(raw: &RawValue) -> bool {
-    !matches!(raw.get(), "false" | "0" | "\"\"" | "[]" | "{}")
+fn says_something(raw: &str) -> bool {
+    !matches!(raw, "false" | "0" | "\"\"" | "[]" | "{}")
 }
 
 fn read_header(feed: &Members, listing: &mut Listing) -> Result<(), FeedError> {
@@ -83,13 +82,10 @@ fn read_header(feed: &Members, listing: &mut Listing) -> Result<(), FeedError> {
     Ok(())
 }
 
-fn decode(raw: &RawValue, raw_digest: u64, form: DigestForm) -> Decoded {
+fn decode(raw: &str, raw_digest: u64, form: DigestForm) -> Decoded {
     let Some(entity) = parse(raw) else {
-        let id = members(raw.get())
-            .ok()
-            .and_then(|entity| string(&parse(entity.get("id")?)?));
         return Decoded::Unreadable {
-            id,
+            id: id_of_unreadable(raw),
             source: raw_digest,
         };
     };
@@ -111,8 +107,15 @@ fn decode(raw: &RawValue, raw_digest: u64, form: DigestForm) -> Decoded {
     }
 }
 
-fn parse(raw: &RawValue) -> Option<Value> {
-    let text = Some(raw.get()).filter(|text| text.len() <= MAX_ENTITY_BYTES)?;
+fn id_of_unreadable(entity: &str) -> Option<String> {
+    if json_split::has_stray_quote(entity) {
+        return None;
+    }
+    string(&parse(members(entity).ok()?.get("id")?)?)
+}
+
+fn parse(raw: &str) -> Option<Value> {
+    let text = Some(raw).filter(|text| text.len() <= MAX_ENTITY_BYTES)?;
     serde_json::from_str(text).ok().map(canonical)
 }
 

@@ -60,7 +60,11 @@ pub struct FeedEntity {
 }
 
 impl FeedEntity {
-    pub const TAGS: [u64; 3] = [1, 2, 5];
+    /// A trip update, a vehicle, a shape, a stop, trip modifications or an extension. An entity
+    /// with neither these nor an alert is damaged.
+    pub fn is_other_content(tag: u64) -> bool {
+        matches!(tag, 3 | 4 | 6..=8 | 1000..=1999 | 9000..=9999)
+    }
 }
 
 #[derive(Message)]

@@ -27,7 +27,8 @@ pub fn add(
     id: Option<String>,
     draft: impl FnOnce() -> Option<Draft>,
 ) -> Result<(), FeedError> {
-    listing.add_text(&entry.to_string(), |source| match draft() {
+    let sound_draft = || (!json::is_malformed(entry)).then(draft).flatten();
+    listing.add_text(&entry.to_string(), |source| match sound_draft() {
         Some(draft) => Decoded::Alert(Box::new(Draft {
             id,
             source,

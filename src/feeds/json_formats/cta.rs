@@ -27,7 +27,7 @@ pub fn read(document: &Value, listing: &mut Listing) -> Result<(), FeedError> {
     let missing = || FeedError::Unexpected("the JSON has no `CTAAlerts.Alert` list".to_owned());
     let root = envelope(document).ok_or_else(missing)?;
     let zone = times::zone(listing.reading(), "America/Chicago");
-    listing.stamp(times::span(field(root, "TimeStamp"), None, &zone).start);
+    listing.stamp(times::span(field(root, "TimeStamp"), None, zone.as_ref()).start);
     let mut codes = Vec::from_iter(items(member(root, "ErrorCode")).iter().filter_map(text));
     codes.retain(|code| code != "0");
     let is_error = |code: &&String| !ALL_IS_WELL.contains(&code.as_str());
@@ -43,12 +43,12 @@ pub fn read(document: &Value, listing: &mut Listing) -> Result<(), FeedError> {
     }
     for alert in items(alerts) {
         let id = field(alert, "AlertId");
-        add(listing, alert, id, || draft(alert, &zone))?;
+        add(listing, alert, id, || draft(alert, zone.as_ref()))?;
     }
     Ok(())
 }
 
-fn draft(alert: &Value, zone: &Zone) -> Option<Draft> {
+fn draft(alert: &Value, zone: Option<&Zone>) -> Option<Draft> {
     let summary = field(alert, "ShortDescription");
     let headline = field(alert, "Headline").or(summary.clone())?;
     let services = items(member(member(alert, "ImpactedService"), "Service"));

@@ -10,8 +10,9 @@ use super::times::{self, Bound};
 use crate::config::Mapping;
 use crate::config::mapping::Paths;
 use crate::feeds::error::FeedError;
-use crate::feeds::json::{is_set, items, member, text};
+use crate::feeds::json::{is_malformed, is_set, items, member, text};
 use crate::feeds::listing::Listing;
+use crate::feeds::local_time;
 use crate::feeds::normal::{Draft, Span, untagged};
 
 pub fn read(document: &Value, listing: &mut Listing) -> Result<(), FeedError> {
@@ -95,8 +96,9 @@ fn entries<'a>(document: &'a Value, mapping: &Mapping) -> Option<Vec<&'a Value>>
         };
         // JSON that was made from XML writes a list of one as an object. An error is an object too,
         // but has no header.
+        let has_header = |value: &Value| first_of(value, &mapping.header).is_some();
         let is_entry =
-            |value: &&Value| value.is_object() && first_of(value, &mapping.header).is_some();
+            |value: &&Value| value.is_object() && (has_header(value) || is_malformed(value));
         if list.iter().all(|value| value.is_array() || is_entry(value)) {
             let entries = found.get_or_insert_default();
             let earlier: HashSet<String> = entries
@@ -167,6 +169,8 @@ fn draft(entry: &Value, mapping: &Mapping, zone: Option<&Zone>) -> Result<Draft,
         Some(base) => base.0.join(&link).map_or(link, String::from),
         None => link,
     };
+    let start = time(entry, Bound::Start, mapping, zone)?;
+    let end = time(entry, Bound::End, mapping, zone)?;
     Ok(Draft {
         header: untagged(header),
         description: untagged(description),
@@ -178,9 +182,10 @@ fn draft(entry: &Value, mapping: &Mapping, zone: Option<&Zone>) -> Result<Draft,
         scope_in_text: selectors.is_empty() && !is_everywhere,
         selectors,
         active: vec![Span {
-            start: time(entry, Bound::Start, mapping, zone)?,
-            end: time(entry, Bound::End, mapping, zone)?,
+            start: start.known(),
+            end: end.known(),
         }],
+        has_time_without_zone: [start, end].contains(&Time::WithoutZone),
         ..Draft::default()
     })
 }
@@ -211,36 +216,44 @@ fn effect(name: &str, mapping: &Mapping) -> Option<Effect> {
     listed.map(|(_, effect)| *effect).or_else(by_own_name)
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Time {
+    Absent,
+    WithoutZone,
+    At(u64),
+}
+
+impl Time {
+    fn known(self) -> Option<u64> {
+        match self {
+            Self::At(time) => Some(time),
+            Self::Absent | Self::WithoutZone => None,
+        }
+    }
+}
+
 fn time(
     entry: &Value,
     bound: Bound,
     mapping: &Mapping,
     zone: Option<&Zone>,
-) -> Result<Option<u64>, String> {
+) -> Result<Time, String> {
     let paths = match bound {
         Bound::Start => &mapping.start,
         Bound::End => &mapping.end,
     };
     let Some(paths) = paths else {
-        return Ok(None);
+        return Ok(Time::Absent);
     };
     let Some(written) = first_of(entry, paths) else {
-        return Ok(None);
+        return Ok(Time::Absent);
     };
-    let read_in = |zone: &Zone| times::parse(&written, bound, &mapping.time_format.0, zone);
-    // A time that another zone would move has no offset of its own.
-    let is_local = |time| {
-        "Asia/Tokyo"
-            .parse()
-            .is_ok_and(|elsewhere| read_in(&elsewhere) != Some(time))
-    };
-    match read_in(zone.unwrap_or(&Zone::UTC)) {
-        Some(time) if zone.is_none() && is_local(time) => Err(format!(
-            "the time at {paths} is local, so set the operator's `timezone`"
-        )),
-        Some(time) => Ok(Some(time)),
+    let read_in = |zone: Option<&Zone>| times::parse(&written, bound, &mapping.time_format.0, zone);
+    match read_in(zone) {
+        Some(time) => Ok(Time::At(time)),
+        None if local_time::lacks_zone(zone, read_in) => Ok(Time::WithoutZone),
         // Such as "until further notice".
-        None if bound == Bound::End => Ok(Some(times::UNREADABLE)),
+        None if bound == Bound::End => Ok(Time::At(times::UNREADABLE)),
         None => Err(format!("the time at {paths} fits no `time_format`")),
     }
 }

@@ -10,7 +10,7 @@ use super::common::{add, effect_named_in, refusal};
 use super::times;
 use crate::feeds::digest_form::DigestForm;
 use crate::feeds::error::FeedError;
-use crate::feeds::json::{field, items, member};
+use crate::feeds::json::{field, is_malformed, items, member};
 use crate::feeds::listing::Listing;
 use crate::feeds::normal::{Draft, numbered, untagged};
 
@@ -55,7 +55,12 @@ pub fn read(document: &Value, listing: &mut Listing) -> Result<(), FeedError> {
         ));
     }
     let zone = times::zone(listing.reading(), "Europe/London");
-    let mut notices: Vec<Notice> = entries.iter().flat_map(notices).collect();
+    let (malformed, sound): (Vec<_>, Vec<_>) = entries.iter().partition(|it| is_malformed(it));
+    for entry in malformed {
+        // Ids are made from the text, so there is no telling which notices it held.
+        add(listing, entry, None, || None)?;
+    }
+    let mut notices: Vec<Notice> = sound.into_iter().flat_map(notices).collect();
     // Of those that would share an id the worst keeps it, whatever their order in the feed.
     notices.sort_by(|a, b| (Reverse(a.effect), &a.wording).cmp(&(Reverse(b.effect), &b.wording)));
     let mut uses: HashMap<String, usize> = HashMap::new();
@@ -65,7 +70,7 @@ pub fn read(document: &Value, listing: &mut Listing) -> Result<(), FeedError> {
         *count += 1;
         let id = numbered(&stem, *count);
         add(listing, &json!([id, notice.entry]), Some(id), || {
-            notice.draft(&zone)
+            notice.draft(zone.as_ref())
         })?;
     }
     Ok(())
@@ -121,7 +126,7 @@ impl<'a> Notice<'a> {
         }
     }
 
-    fn draft(&self, zone: &Zone) -> Option<Draft> {
+    fn draft(&self, zone: Option<&Zone>) -> Option<Draft> {
         let wording = self.wording.as_deref()?.replace("\\n", "\n");
         let periods = items(member(self.entry, "validityPeriods")).iter();
         let is_night =

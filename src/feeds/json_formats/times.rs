@@ -19,15 +19,11 @@ pub enum Bound {
 }
 
 /// The configured zone, or else the one that the format's operator is in.
-pub fn zone(reading: &Reading, home: &str) -> Zone {
-    reading
-        .timezone
-        .clone()
-        .or_else(|| home.parse().ok())
-        .unwrap_or_default()
+pub fn zone(reading: &Reading, home: &str) -> Option<Zone> {
+    reading.timezone.clone().or_else(|| home.parse().ok())
 }
 
-pub fn span(start: Option<String>, end: Option<String>, zone: &Zone) -> Span {
+pub fn span(start: Option<String>, end: Option<String>, zone: Option<&Zone>) -> Span {
     let read =
         |text: Option<String>, bound| Some(parse(&text?, bound, &[], zone).unwrap_or(UNREADABLE));
     Span {
@@ -37,7 +33,7 @@ pub fn span(start: Option<String>, end: Option<String>, zone: &Zone) -> Span {
 }
 
 /// Tries the patterns, and then the spellings that need none.
-pub fn parse(text: &str, bound: Bound, patterns: &[String], zone: &Zone) -> Option<u64> {
+pub fn parse(text: &str, bound: Bound, patterns: &[String], zone: Option<&Zone>) -> Option<u64> {
     if let Some(time) = patterns
         .iter()
         .find_map(|pattern| by_pattern(text, bound, pattern, zone))
@@ -56,7 +52,7 @@ pub fn parse(text: &str, bound: Bound, patterns: &[String], zone: &Zone) -> Opti
     }
 }
 
-fn by_pattern(text: &str, bound: Bound, pattern: &str, zone: &Zone) -> Option<u64> {
+fn by_pattern(text: &str, bound: Bound, pattern: &str, zone: Option<&Zone>) -> Option<u64> {
     let parts = strtime::parse(pattern, text).ok()?;
     if parts.hour().is_none() {
         return of_day(parts.to_date().ok()?, bound, zone);
@@ -64,16 +60,16 @@ fn by_pattern(text: &str, bound: Bound, pattern: &str, zone: &Zone) -> Option<u6
     let time = parts
         .to_timestamp()
         .ok()
-        .or_else(|| zone.first_instant(parts.to_datetime().ok()?))?;
+        .or_else(|| zone?.first_instant(parts.to_datetime().ok()?))?;
     Some(time.as_second().try_into().unwrap_or(UNREADABLE))
 }
 
-fn of_day(day: Date, bound: Bound, zone: &Zone) -> Option<u64> {
+fn of_day(day: Date, bound: Bound, zone: Option<&Zone>) -> Option<u64> {
     let day = if bound == Bound::End {
         day.tomorrow().ok()?
     } else {
         day
     };
-    let midnight = zone.first_instant(day.to_datetime(Time::midnight()))?;
+    let midnight = zone?.first_instant(day.to_datetime(Time::midnight()))?;
     Some(midnight.as_second().try_into().unwrap_or(UNREADABLE))
 }

@@ -12,12 +12,14 @@ pub struct Draft {
     pub effect: Effect,
     pub severity: Severity,
     pub closed: bool,
-    /// Meant for staff. It is listed as closed, so that `check` shows it and no rider is told.
-    pub internal: bool,
+    /// Not meant for the public. Only its id leaves the reader.
+    pub staff_only: bool,
     pub selectors: Vec<Selector>,
     pub active: Vec<Span>,
     pub impact: Vec<Span>,
     pub communication: Vec<Span>,
+    /// A time was left open, because it has no offset and the operator has no zone.
+    pub has_time_without_zone: bool,
     pub source: u64,
     /// `None` leaves it to be worked out from the effect and the header.
     pub topic: Option<Topic>,
@@ -61,7 +63,8 @@ pub enum Oddity {
     Milliseconds,
     AbsurdTime,
     EndBeforeStart,
-    Internal,
+    TimeWithoutZone,
+    StaffOnly,
 }
 
 impl Oddity {
@@ -77,7 +80,10 @@ impl Oddity {
             Self::EndBeforeStart => {
                 "a period that does not end after it starts, which was repaired"
             }
-            Self::Internal => "not meant for the public, so it counts as closed",
+            Self::TimeWithoutZone => {
+                "a local time in no known zone, which was left open; set the operator's `timezone`"
+            }
+            Self::StaffOnly => "not meant for the public, and left out",
         }
     }
 }

@@ -42,9 +42,12 @@ impl NormalEntry {
             format!("{content_digest:016x}")
         });
         let main = wording::main_text(&draft, &selectors, language, &mut oddities);
-        if draft.internal {
-            oddities.insert(Oddity::Internal);
-        }
+        oddities.extend(draft.staff_only.then_some(Oddity::StaffOnly));
+        oddities.extend(
+            draft
+                .has_time_without_zone
+                .then_some(Oddity::TimeWithoutZone),
+        );
         let affected = [&draft.impact, &draft.active]
             .into_iter()
             .find(|spans| !spans.is_empty())
@@ -61,7 +64,7 @@ impl NormalEntry {
             url: main.url,
             effect: draft.effect,
             severity: draft.severity,
-            closed: draft.closed || draft.internal,
+            closed: draft.closed,
             selectors,
             periods: times::periods(affected, &mut oddities),
             communication: times::periods(&draft.communication, &mut oddities),
@@ -100,7 +103,7 @@ fn clean_selectors(written: &[Selector]) -> Vec<Selector> {
     selectors
 }
 
-/// The entries in their order, and how many of them shared an id.
+/// The entries in their order, and how many of them shared an id. Of those for staff, only the id.
 ///
 /// All that share an id get a suffix, so that no id depends on the order of the feed.
 pub fn with_unique_ids(listed: &[Arc<NormalEntry>]) -> (Vec<Entry>, usize) {
@@ -135,6 +138,15 @@ pub fn with_unique_ids(listed: &[Arc<NormalEntry>]) -> (Vec<Entry>, usize) {
             ..Alert::clone(alert)
         };
         entries[index] = Entry::Alert(renamed.shared());
+    }
+    // Only now, so that a notice for staff has the id that it may be stored under.
+    for (entry, normal) in entries.iter_mut().zip(listed) {
+        if let Some(id) = entry
+            .id()
+            .filter(|_| normal.oddities.contains(&Oddity::StaffOnly))
+        {
+            *entry = Entry::StaffOnly { id: id.to_owned() };
+        }
     }
     (entries, sharing.len())
 }

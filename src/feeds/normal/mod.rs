@@ -6,6 +6,7 @@ mod html;
 mod ids;
 mod language;
 mod plain;
+mod tags;
 mod times;
 mod wording;
 

@@ -3,6 +3,7 @@
 mod encodings;
 mod fetching;
 mod json;
+mod malformed;
 mod reading;
 mod support;
 mod translations;

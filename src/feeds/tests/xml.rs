@@ -1,4 +1,4 @@
-use linewatch_core::transit::{Alert, Effect, Selector};
+use linewatch_core::transit::{Alert, Effect, Entry, Selector};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
@@ -71,7 +71,7 @@ fn a_situation_keeps_its_scope_its_advice_and_its_local_time() {
 }
 
 #[test]
-fn a_situation_for_staff_is_listed_as_closed_with_a_warning() {
+fn of_a_situation_for_staff_only_the_id_is_listed() {
     let body = |audience| {
         SIRI.replace(
             "<Progress>closed</Progress>",
@@ -79,14 +79,11 @@ fn a_situation_for_staff_is_listed_as_closed_with_a_warning() {
         )
     };
     assert!(!alert(body("public")).closed);
-    assert!(alert(body("stationStaff")).closed);
-    assert!(
-        read(body("staff"))
-            .unwrap()
-            .warnings
-            .concat()
-            .contains("not meant for the public")
-    );
+    for audience in ["staff", "stationStaff"] {
+        let feed = read(body(audience)).unwrap();
+        assert!(matches!(&feed.snapshot.entries[..], [Entry::StaffOnly { id }] if id == "7"));
+        assert!(feed.warnings.concat().contains("not meant for the public"));
+    }
 }
 
 #[test]
@@ -230,7 +227,7 @@ fn a_feed_in_another_format_than_the_configured_one_names_both() {
 
 #[test]
 fn times_are_read_in_every_common_spelling() {
-    let parse = |text| local_time::parse(text, &"Europe/Oslo".parse().unwrap());
+    let parse = |text| local_time::parse(text, "Europe/Oslo".parse().ok().as_ref());
     for text in [
         "2027-01-04T13:00:00.1234567",
         "2027-01-04 12:00Z",

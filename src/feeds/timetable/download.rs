@@ -66,7 +66,7 @@ async fn get(client: &Client, url: &SecretUrl) -> Result<Response, FetchError> {
 
 async fn next_chunk(response: &mut Response) -> Result<Option<Bytes>, FetchError> {
     let chunk = unless_stalled(response.chunk()).await?;
-    chunk.map_err(|error| FetchError::new(net::describe(&error)))
+    chunk.map_err(|error| net::failed_fetch(&error))
 }
 
 async fn unless_stalled<T>(step: impl Future<Output = T>) -> Result<T, FetchError> {

@@ -1,34 +1,36 @@
 //! The formats that are written in XML.
 
+mod entries;
 mod precheck;
 mod rss;
 mod siri_scope;
 mod siri_sx;
+mod split;
 
-use roxmltree::{Document, Error, ParsingOptions};
-
+use self::entries::Entries;
 use super::element::Element;
-use super::error::{FeedError, quotable};
+use super::error::FeedError;
 use super::listing::Listing;
 use super::{bart, wrong_body};
 use crate::config::Format;
 
 /// Returns the name of the format that it read.
 pub fn read(text: &str, listing: &mut Listing) -> Result<&'static str, FeedError> {
-    let checked = precheck::check_and_repair(text)?;
-    let options = ParsingOptions {
-        nodes_limit: precheck::MAX_NODES,
-        ..ParsingOptions::default()
-    };
-    let document =
-        Document::parse_with_options(&checked, options).map_err(|error| cause(&error))?;
+    precheck::check_size(text)?;
+    let (entries, envelope) = Entries::cut_from(text);
+    let checked = precheck::check_and_repair(&envelope)?;
+    let document = precheck::parse(&checked)?;
     let root = Element::root(&document);
     let found = recognise(root).ok_or_else(|| unknown(root))?;
     wrong_body::expect(listing.reading().format, found)?;
     match found {
-        Format::SiriSx => siri_sx::read(root, listing),
-        Format::Bart => bart::read_xml(root, listing),
-        _ => rss::read(root, listing),
+        Format::SiriSx => siri_sx::read(root, &entries, listing),
+        Format::Bart => {
+            bart::check_xml(root)?;
+            entries.list(root, listing, bart::add_xml)?;
+            Ok(bart::NAME)
+        }
+        _ => rss::read(root, &entries, listing),
     }
 }
 
@@ -47,19 +49,6 @@ fn unknown(root: Element) -> FeedError {
     match (root.name(), said.and_then(Element::text)) {
         ("CTAAlerts", _) => FeedError::WrongKind("CTA's XML; add outputType=JSON to the URL"),
         ("Error" | "error" | "Envelope", Some(said)) => FeedError::Reported(said),
-        (name, _) => FeedError::Unexpected(format!(
-            "the body is XML with the root <{}>, not SIRI-SX, RSS, Atom or BART advisories",
-            quotable(name)
-        )),
-    }
-}
-
-fn cause(error: &Error) -> FeedError {
-    match error {
-        Error::UnclosedRootNode | Error::UnexpectedEndOfStream | Error::NoRootNode => {
-            FeedError::Damaged("XML")
-        }
-        Error::NodesLimitReached => precheck::TOO_MANY_NODES,
-        _ => FeedError::Unexpected(format!("the XML is not valid at line {}", error.pos().row)),
+        (name, _) => FeedError::UnknownRoot(name.to_owned()),
     }
 }

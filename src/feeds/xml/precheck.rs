@@ -3,10 +3,12 @@
 //! It enforces the limits that the parser lacks: the parser recurses for each level of nesting. It
 //! also repairs what XML that was written from a template gets wrong, such as a bare `&`.
 
+use roxmltree::{Document, Error, ParsingOptions};
+
 use crate::feeds::error::FeedError;
 
-pub const MAX_NODES: u32 = 2_000_000;
-pub const TOO_MANY_NODES: FeedError =
+const MAX_NODES: u32 = 2_000_000;
+const TOO_MANY_NODES: FeedError =
     FeedError::OverLimit("XML", MAX_NODES as usize, "tags, attributes or texts");
 const MAX_DEPTH: usize = 64;
 /// The parser compares each attribute or namespace with all the others.
@@ -14,13 +16,30 @@ const MAX_ATTRIBUTES: usize = 100;
 const MAX_NAMESPACES: usize = 50;
 const CUT_OFF: FeedError = FeedError::Damaged("XML");
 
-/// The same document on the same lines, with only elements, text and CDATA.
-pub fn check_and_repair(written: &str) -> Result<String, FeedError> {
+pub fn check_size(written: &str) -> Result<(), FeedError> {
     // The parser reserves memory for each of these, wherever it stands.
     let node_marks = written.bytes().filter(|byte| matches!(byte, b'<' | b'='));
     if node_marks.count() > MAX_NODES as usize {
         return Err(TOO_MANY_NODES);
     }
+    Ok(())
+}
+
+/// Parses what [`check_and_repair`] gave.
+pub fn parse(checked: &str) -> Result<Document<'_>, FeedError> {
+    let options = ParsingOptions {
+        nodes_limit: MAX_NODES,
+        ..ParsingOptions::default()
+    };
+    Document::parse_with_options(checked, options).map_err(|error| match error {
+        Error::UnclosedRootNode | Error::UnexpectedEndOfStream | Error::NoRootNode => CUT_OFF,
+        Error::NodesLimitReached => TOO_MANY_NODES,
+        _ => FeedError::Unexpected(format!("the XML is not valid at line {}", error.pos().row)),
+    })
+}
+
+/// The same document on the same lines, with only elements, text and CDATA.
+pub fn check_and_repair(written: &str) -> Result<String, FeedError> {
     let allowed = written.replace(|c| !is_allowed(c), "");
     let mut kept = String::with_capacity(allowed.len());
     let mut open = OpenElements::default();

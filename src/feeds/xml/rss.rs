@@ -1,6 +1,7 @@
 //! RSS and Atom. Their dates say when something was written, so they give neither periods nor
 //! the feed's clock.
 
+use super::entries::Entries;
 use crate::feeds::element::Element;
 use crate::feeds::error::FeedError;
 use crate::feeds::listing::{Decoded, Listing};
@@ -16,15 +17,19 @@ const EXPORT_DETAILS: [&str; 6] = [
     "source",
 ];
 
-pub fn read(root: Element, listing: &mut Listing) -> Result<&'static str, FeedError> {
+pub fn read(
+    root: Element,
+    entries: &Entries,
+    listing: &mut Listing,
+) -> Result<&'static str, FeedError> {
     let is_atom = root.name() == "feed";
     if !is_atom && root.child("channel").is_none() {
         return Err(FeedError::WrongKind("RSS with no channel"));
     }
-    for item in root.find(if is_atom { "entry" } else { "item" }) {
+    entries.list(root, listing, |item, listing| {
         let source = item.digest(&EXPORT_DETAILS, listing.digest_form());
-        listing.add(&source.to_le_bytes(), |_| decode(item, source))?;
-    }
+        listing.add(&source.to_le_bytes(), |_| decode(item, source))
+    })?;
     Ok("rss")
 }
 

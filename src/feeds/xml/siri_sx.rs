@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use linewatch_core::transit::{Effect, Severity, Zone};
 
+use super::entries::Entries;
 use super::siri_scope;
 use crate::feeds::element::Element;
 use crate::feeds::error::FeedError;
@@ -24,7 +25,7 @@ const EXPORT_DETAILS: [&str; 7] = [
     "UndefinedReason",
 ];
 const UNPUBLISHED: [&str; 3] = ["draft", "pendingapproval", "approveddraft"];
-const INTERNAL_AUDIENCES: [&str; 6] = [
+const STAFF_AUDIENCES: [&str; 6] = [
     "staff",
     "stationstaff",
     "management",
@@ -39,18 +40,21 @@ pub fn is_siri(root: Element) -> bool {
         || root.contains(SITUATION)
 }
 
-pub fn read(root: Element, listing: &mut Listing) -> Result<&'static str, FeedError> {
-    let situations = root.find(SITUATION);
-    if situations.is_empty() {
+pub fn read(
+    root: Element,
+    entries: &Entries,
+    listing: &mut Listing,
+) -> Result<&'static str, FeedError> {
+    if !root.contains(SITUATION) {
         check_empty(root)?;
     }
-    let zone = listing.reading().timezone.clone().unwrap_or_default();
+    let zone = listing.reading().timezone.as_ref();
     let answered = root.find_texts("ResponseTimestamp").next();
-    listing.stamp(answered.and_then(|time| local_time::parse(&time, &zone)));
-    for situation in situations {
+    listing.stamp(answered.and_then(|time| local_time::parse(&time, zone)));
+    entries.list(root, listing, |situation, listing| {
         let source = situation.digest(&EXPORT_DETAILS, listing.digest_form());
-        listing.add(&source.to_le_bytes(), |_| decode(situation, &zone, source))?;
-    }
+        listing.add(&source.to_le_bytes(), |_| decode(situation, zone, source))
+    })?;
     Ok("siri-sx")
 }
 
@@ -78,10 +82,11 @@ fn check_empty(root: Element) -> Result<(), FeedError> {
     Ok(())
 }
 
-fn decode(situation: Element, zone: &Zone, source: u64) -> Decoded {
+fn decode(situation: Element, zone: Option<&Zone>, source: u64) -> Decoded {
     let lower_case = |name| situation.text_of(name).unwrap_or_default().to_lowercase();
     let progress = lower_case("Progress");
-    if UNPUBLISHED.contains(&progress.as_str()) {
+    let staff_only = STAFF_AUDIENCES.contains(&lower_case("Audience").as_str());
+    if UNPUBLISHED.contains(&progress.as_str()) && !staff_only {
         return Decoded::NotAnAlert;
     }
     let selectors = siri_scope::selectors(situation);
@@ -98,11 +103,12 @@ fn decode(situation: Element, zone: &Zone, source: u64) -> Decoded {
         effect: worst_effect.unwrap_or_default(),
         severity: worst_severity.unwrap_or_default(),
         closed: progress == "closed",
-        internal: INTERNAL_AUDIENCES.contains(&lower_case("Audience").as_str()),
+        staff_only,
         scope_in_text: selectors.is_empty() && !is_everywhere,
         selectors,
         active: spans(situation, "ValidityPeriod", zone),
         communication: spans(situation, "PublicationWindow", zone),
+        has_time_without_zone: has_time_without_zone(situation, zone),
         source,
         ..Draft::default()
     }))
@@ -154,10 +160,25 @@ fn description(situation: Element) -> Vec<TaggedText> {
     joined
 }
 
-fn spans(situation: Element, name: &str, zone: &Zone) -> Vec<Span> {
+fn has_time_without_zone(situation: Element, zone: Option<&Zone>) -> bool {
+    let periods = situation
+        .all("ValidityPeriod")
+        .chain(situation.all("PublicationWindow"));
+    let mut times = periods
+        .flat_map(Element::children)
+        .filter_map(Element::text);
+    times.any(|written| lacks_zone(&written, zone))
+}
+
+fn lacks_zone(written: &str, zone: Option<&Zone>) -> bool {
+    local_time::lacks_zone(zone, |zone| local_time::parse(written, zone))
+}
+
+fn spans(situation: Element, name: &str, zone: Option<&Zone>) -> Vec<Span> {
     // A time that cannot be read counts as zero, so that it is reported as absurd.
     let time = |period: Element, bound| {
-        Some(local_time::parse(&period.text_of(bound)?, zone).unwrap_or(0))
+        let written = period.text_of(bound)?;
+        (!lacks_zone(&written, zone)).then(|| local_time::parse(&written, zone).unwrap_or(0))
     };
     situation
         .all(name)

@@ -82,6 +82,27 @@ UPDATE incidents SET
         FROM regexp_matches(body::text, '"alert":\{"id":("(?:[^"\\]|\\.)*")', 'g') found),
     body = json_build_object('v', 1, 'data', body);
 
+-- Format 1 stored a notice for staff as an alert that is closed. One that the feed still lists is
+-- erased at the next poll. Once it has left the feed, it cannot be told from a public one that was
+-- closed when first seen. Nobody was told of either, so both are then kept out of sight.
+ALTER TABLE incidents
+    ADD audience_unknown boolean NOT NULL DEFAULT false,
+    ADD is_withheld boolean GENERATED ALWAYS AS (
+        audience_unknown AND gone_at IS NOT NULL AND ended_at IS NOT DISTINCT FROM opened_at
+    ) STORED;
+UPDATE incidents SET audience_unknown = true
+WHERE ended_at = opened_at AND strpos(body::text, '"closed":true') > 0;
+
+-- The last version that deleted an incident. A reader that is further behind must start afresh.
+ALTER TABLE operators ADD erased_at_version bigint;
+
+-- Format 1 quoted servers in `last_error`, which is public.
+UPDATE feeds SET health = regexp_replace(
+    health::text,
+    '("last_error": ?"(?:the body is an HTML page|the body is XML|the operator reports an error'
+        '|TLS failed|its alerts could not be stored))(?: titled| with the root|:)(?:[^"\\]|\\.)*"',
+    '\1"')::json;
+
 UPDATE threads SET body = json_build_object('v', 1, 'data', body);
 
 -- The incidents that `attempt` is about. A first message has no thread yet to keep them from being

@@ -29,7 +29,10 @@ pub struct Operator {
     failing_since: Option<Time>,
     /// Failed polls in a row.
     failures: u32,
+    /// It quotes nothing that the feed's server sent. The log has it in full.
     last_error: Option<String>,
+    /// The malformed entries of its last good poll, which were left out.
+    unreadable_entries: usize,
 }
 
 /// List the operators
@@ -108,6 +111,7 @@ async fn all(app: &App) -> Result<Vec<Operator>> {
             failing_since: health.failing_since.map(Time),
             failures: health.failures,
             last_error: health.last_error,
+            unreadable_entries: health.unreadable_entries,
         });
     }
     Ok(operators)

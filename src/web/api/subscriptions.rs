@@ -4,6 +4,7 @@ use actix_web::HttpResponse;
 use actix_web::http::{StatusCode, header};
 use actix_web::web::{Json, Payload};
 use linewatch_core::commute::{Filter, Spec};
+use linewatch_core::message;
 use linewatch_core::transit::{Effect, Severity, Topic};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -57,7 +58,7 @@ pub struct SubscriptionKeys {
     when: Vec<String>,
     /// How early a window opens, such as `30m`.
     lead: Option<String>,
-    /// An IANA name. The default is the operator's.
+    /// An IANA name. The default is the operator's. If that has none, local times need this.
     timezone: Option<String>,
     /// The local time of a briefing, such as `07:15`.
     briefing_at: Option<String>,
@@ -205,6 +206,13 @@ async fn check(app: &Admin, spec: &Spec) -> Result<()> {
             spec.operator
         );
         return Err(Problem::invalid("from", &problem));
+    }
+    let config = app.config();
+    let configured = config.operator(&spec.operator);
+    let lacks_zone = view.is_none_or(|view| view.lacks_zone)
+        && configured.is_none_or(|operator| operator.reading.timezone.is_none());
+    if let Some(key) = spec.key_that_needs_a_zone().filter(|_| lacks_zone) {
+        return Err(Problem::invalid(key, &message::no_zone(&spec.operator)));
     }
     if let Some(view) = view
         && let Some((key, problem)) = Filter::new(spec, &view.network).problems.first()

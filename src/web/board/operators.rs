@@ -72,6 +72,9 @@ fn card(status: &OperatorStatus, now: Timestamp) -> Markup {
                     div { dt { "Last good poll" } dd { (ago(health.last_good_poll)) } }
                     div { dt { "Next poll" } dd { (next) } }
                     div { dt { "Restarts" } dd { (health.restarts) } }
+                    @if health.unreadable_entries > 0 {
+                        div { dt { "Unreadable alerts" } dd { (health.unreadable_entries) } }
+                    }
                     @if let Some(error) = &health.last_error {
                         div.wide {
                             dt { "Last error" @if health.failures == 0 { ", since mended" } }

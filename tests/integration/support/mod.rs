@@ -15,6 +15,7 @@ pub mod endpoint;
 pub mod feed;
 pub mod http;
 pub mod inbox;
+pub mod old_rows;
 pub mod postgres;
 pub mod process;
 pub mod rate_limit;
