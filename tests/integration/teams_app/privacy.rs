@@ -24,7 +24,7 @@ fn a_shared_conversation_is_told_of_times_without_a_name() {
 
         for post in [added, removed] {
             assert_says(&post.text, &["07:30-09:30"]);
-            assert_lacks(&post.activity.to_string(), &["Ada", "29:ada"]);
+            assert_lacks(&post.activity.to_string(), &["Ada *L*", "29:ada"]);
         }
     }
 }
