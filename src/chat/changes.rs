@@ -8,7 +8,7 @@ use linewatch_core::conversation::{SubscribeRequest, read_date};
 use linewatch_core::message;
 use linewatch_core::transit::Zone;
 
-use super::commutes::{managed_subscriptions, own_commutes};
+use super::commutes::own_commutes;
 use super::exchange::{Answer, Caller, Reply};
 use super::{questions, resolve};
 use crate::app::App;
@@ -36,8 +36,6 @@ pub async fn subscribe(app: &App, caller: &Caller, request: SubscribeRequest) ->
     let description = message::describe(&spec, Some(&operator));
     let caution = resolve::unchecked_names_caution(&spec, &operator);
     let pause = describe_pause(app, caller, operator.zone_of(&spec)).await?;
-    let managed = managed_subscriptions(app, caller).await?;
-    let overlaps = managed.iter().any(|each| each.spec.operator == operator.id);
 
     let added = app
         .db
@@ -58,13 +56,6 @@ pub async fn subscribe(app: &App, caller: &Caller, request: SubscribeRequest) ->
             );
             reply.is_anonymous = spec.has_stops_or_times();
             reply.notes.extend(caution);
-            if overlaps {
-                reply.notes.push(format!(
-                    "Whoever runs linewatch also has alerts from {} sent here, so some may come \
-                     twice. See {prefix}list.",
-                    operator.name
-                ));
-            }
             let note = pause.map(|pause| format!("This one starts now. Earlier ones stay {pause}"));
             reply.notes.extend(note);
             Ok(reply)

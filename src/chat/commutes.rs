@@ -43,7 +43,7 @@ pub async fn managed_commutes(app: &App, caller: &Caller) -> Result<Vec<Commute>
 }
 
 /// Those from the file or the API that post in this conversation. Chat cannot change them.
-pub async fn managed_subscriptions(
+async fn managed_subscriptions(
     app: &App,
     caller: &Caller,
 ) -> Result<Vec<Subscription>, StoreError> {

@@ -2,6 +2,7 @@
 //! cover every destination that posts in the caller's conversation.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::slice;
 use std::sync::Arc;
 
@@ -44,10 +45,14 @@ async fn explain(
 ) -> Result<String, StoreError> {
     let heading = message::choices(slice::from_ref(incident));
     let mut lines = vec![heading.trim_end().to_owned()];
+    let mut senders = HashSet::new();
     for destination in destinations {
         let Some(case) = app.db.load_case(destination, incident).await? else {
             continue;
         };
+        if !senders.insert(case.destination.id.clone()) {
+            continue;
+        }
         let situation = Situation {
             destination: &case.destination,
             world: &case.world,

@@ -1,25 +1,26 @@
 //! Finds the database: the configured one, or else a private server.
 
-use std::path::PathBuf;
+use std::path::{self, Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
 
+use super::default_folders::DefaultFolders;
 use crate::config::{Config, ConfigError, Secret};
 use crate::private_postgres::{self, PrivateServer};
-use crate::store::{Db, Vault};
+use crate::store::{Db, Likeness, Vault};
 
 /// For the service, which starts the private server if there is to be one.
 pub async fn start(config: &Config) -> anyhow::Result<(Db, Option<PrivateServer>)> {
     if let Some(url) = &config.database.url {
         return Ok((open(url, config)?, None));
     }
-    let folder = data_dir(config)?;
+    let folder = choose_folder(config).await?;
     tracing::info!(
         "no database URL is set, so a private PostgreSQL runs in {}",
         folder.display()
     );
-    let server = tokio::task::spawn_blocking(move || PrivateServer::start(&folder)).await??;
+    let server = start_server(folder).await?;
     Ok((open(&server.url().into(), config)?, Some(server)))
 }
 
@@ -28,7 +29,10 @@ pub fn attach(config: &Config) -> anyhow::Result<Db> {
     if let Some(url) = &config.database.url {
         return open(url, config);
     }
-    let folder = data_dir(config)?;
+    let folder = known_folder(config)?.with_context(|| {
+        let file = config.file.path.display();
+        format!("the private database of {file} is not running; start `linewatch run` first")
+    })?;
     let url = private_postgres::running_url(&folder).with_context(|| {
         format!(
             "the private database in {} is not running; start `linewatch run` first",
@@ -60,9 +64,78 @@ pub fn no_destination(id: &str) -> ConfigError {
     ConfigError(format!("there is no destination \"{id}\""))
 }
 
-fn data_dir(config: &Config) -> anyhow::Result<PathBuf> {
+/// Where the private database is. `None` if the file sets no `data_dir` and has never been run.
+pub fn known_folder(config: &Config) -> anyhow::Result<Option<PathBuf>> {
     match &config.database.data_dir {
-        Some(folder) => Ok(folder.clone()),
-        None => private_postgres::default_data_dir(),
+        Some(folder) => Ok(Some(folder.clone())),
+        None => Ok(DefaultFolders::for_file(config)?.own()),
     }
+}
+
+/// Keeps the note in the file's default folder up to date, so that it is found if the file moves.
+pub fn note_reload(config: &Config) {
+    if config.database.url.is_none()
+        && config.database.data_dir.is_none()
+        && let Ok(folders) = DefaultFolders::for_file(config)
+        && let Some(folder) = folders.own()
+        && let Err(error) = folders.take(&folder)
+    {
+        tracing::warn!("{error:#}");
+    }
+}
+
+async fn choose_folder(config: &Config) -> anyhow::Result<PathBuf> {
+    if let Some(folder) = &config.database.data_dir {
+        // A file that names the default folder must not lose it to one that names none.
+        if let Ok(folders) = DefaultFolders::for_file(config)
+            && path::absolute(folder).is_ok_and(|folder| folder == folders.root)
+            && !folders.root_has_owner()
+        {
+            folders.take(folder)?;
+        }
+        return Ok(folder.clone());
+    }
+    let folders = DefaultFolders::for_file(config)?;
+    let _lock = folders.lock()?;
+    let folder = match folders.own() {
+        Some(own) => own,
+        None if !folders.root_has_owner() && may_have(&folders.root, config).await? => {
+            folders.root.clone()
+        }
+        None => folders.unused(),
+    };
+    folders.take(&folder)?;
+    Ok(folder)
+}
+
+/// Whether a folder with no note of its owner is empty, or was filled from this file by 0.1.0.
+async fn may_have(folder: &Path, config: &Config) -> anyhow::Result<bool> {
+    if !private_postgres::has_data(folder) {
+        return Ok(true);
+    }
+    let mut server = None;
+    let url = match private_postgres::running_url(folder) {
+        Some(url) => url,
+        None => server.insert(start_server(folder.to_owned()).await?).url(),
+    };
+    let advice = format!("if it is this file's, set data_dir = {folder:?} under [database]");
+    match open(&url.into(), config)?.likeness_to(config).await? {
+        Likeness::SameFile => Ok(true),
+        Likeness::AnotherFile => {
+            tracing::warn!(
+                "the default data folder is another file's, and is left alone; {advice}"
+            );
+            Ok(false)
+        }
+        Likeness::Unsure => Err(ConfigError(format!(
+            "the default data folder was filled from a file that is like {}, but not the same; \
+             {advice}, and if not, set data_dir to a new folder",
+            config.file.path.display()
+        ))
+        .into()),
+    }
+}
+
+async fn start_server(folder: PathBuf) -> anyhow::Result<PrivateServer> {
+    tokio::task::spawn_blocking(move || PrivateServer::start(&folder)).await?
 }

@@ -3,6 +3,7 @@
 mod check;
 mod config_file;
 mod database;
+mod default_folders;
 mod demo;
 mod discard_secrets;
 mod health;
@@ -163,8 +164,9 @@ fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
 }
 
 async fn resume(destination: &str, config: &Config) -> anyhow::Result<()> {
-    let exists = database::attach(config)?.resume(destination).await?;
-    if !exists {
+    let db = database::attach(config)?;
+    let stored_id = db.stored_id(config, destination).await?;
+    if !db.resume(&stored_id).await? {
         return Err(database::no_destination(destination).into());
     }
     Ok(writeln!(io::stdout(), "{destination} is resumed.")?)

@@ -8,6 +8,7 @@ use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::time::sleep;
 
 use super::zones;
+use crate::app::App;
 use crate::config::{self, Config};
 
 const CHECK_INTERVAL: Duration = Duration::from_millis(500);
@@ -36,11 +37,12 @@ impl Watcher {
         })
     }
 
-    /// The next good configuration. What only a restart can change is kept from `running`.
-    pub async fn next(&mut self, running: &Config) -> Config {
+    /// The next good configuration. What only a restart can change is kept from the running one.
+    pub async fn next(&mut self, app: &App) -> Config {
         let Some(file) = self.file.clone() else {
             return std::future::pending().await;
         };
+        let running = app.config();
         loop {
             tokio::select! {
                 _ = self.hangup.recv() => {}
@@ -48,11 +50,14 @@ impl Watcher {
             }
             self.loaded = version_of(&file);
             match load(file.clone()).await {
-                Ok(config) if lacks_key_for_oauth(&config, running) => tracing::error!(
+                Ok(config) if lacks_key_for_oauth(&config, &running) => tracing::error!(
                     "Add to Slack needs `encryption_key`, which takes effect only at a restart; \
                      keeping the previous configuration"
                 ),
-                Ok(config) => return keep_fixed_settings(config, running),
+                Ok(config) => match app.db.find_clash(&config, &running).await {
+                    Some(error) => tracing::error!(%error, "keeping the previous configuration"),
+                    None => return keep_fixed_settings(config, &running),
+                },
                 Err(error) => {
                     tracing::error!(
                         %error,

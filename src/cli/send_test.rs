@@ -15,7 +15,7 @@ use super::database;
 use crate::channels::Channels;
 use crate::config::{Config, ConfigError, Target};
 use crate::net;
-use crate::store::AfterTest;
+use crate::store::{AfterTest, Db};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,7 +45,8 @@ pub async fn run(args: Args) -> Result<()> {
 }
 
 async fn resume_if_failing(config: &Config, id: &str) -> Result<()> {
-    let resumed = database::ask_briefly(config, async |db| db.resume_after_test(id).await).await;
+    let resume = async |db: &Db| db.resume_after_test(&db.stored_id(config, id).await?).await;
+    let resumed = database::ask_briefly(config, resume).await;
     let note = match resumed {
         Some(Ok(Some(AfterTest::Resumed))) => format!("{id} was failing, and is resumed."),
         Some(Ok(Some(AfterTest::StillSuspended))) => format!(

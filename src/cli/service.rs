@@ -74,6 +74,7 @@ pub async fn run(
         tasks: Tasks::default(),
     });
     let socket_mode = actix_rt::spawn(slack::run_socket_mode(app.clone()));
+    actix_rt::spawn(slack::track_bot_workspace(app.clone()));
     actix_rt::spawn(web::serve(listener, app.clone(), demo)?);
     tracing::info!(
         version = env!("CARGO_PKG_VERSION"),
@@ -83,7 +84,8 @@ pub async fn run(
 
     loop {
         tokio::select! {
-            reloaded = watcher.next(&config) => {
+            reloaded = watcher.next(&app) => {
+                database::note_reload(&reloaded);
                 current_config.send_replace(Arc::new(reloaded));
                 supervisor.send(Reload).await?;
             }

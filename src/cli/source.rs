@@ -45,6 +45,7 @@ pub fn operator<'a>(config: &'a Config, id: &str) -> Result<&'a Arc<OperatorConf
 /// An operator with default settings, for a URL on the command line.
 pub fn operator_for_url(url: SecretUrl, reading: Reading) -> OperatorConfig {
     OperatorConfig {
+        renamed_from: None,
         id: url.to_string(),
         name: url.to_string(),
         url,

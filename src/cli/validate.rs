@@ -36,6 +36,11 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
         "The configuration is valid. linewatch would listen on {} and use {storage}.",
         config.server.listen
     )?;
+    if config.database.url.is_none()
+        && let Ok(Some(folder)) = database::known_folder(config)
+    {
+        writeln!(out, "Its data folder is {}.", folder.display())?;
+    }
     if !is_key_checked && config.database.encryption_key.is_some() {
         let note = "`encryption_key` is checked against it at the start";
         writeln!(out, "The database could not be read just now, so {note}.")?;

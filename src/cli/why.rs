@@ -39,7 +39,8 @@ pub async fn run(args: Args) -> Result<()> {
     let mut out = io::stdout();
     write!(out, "{}", message::choices(&found))?;
     for id in ids {
-        let case = db.load_case(&id, incident).await?;
+        let stored_id = db.stored_id(&config, &id).await?;
+        let case = db.load_case(&stored_id, incident).await?;
         let case = case.ok_or_else(|| no_destination(&id))?;
         let situation = Situation {
             destination: &case.destination,

@@ -21,6 +21,10 @@ pub fn check(config: &Config) -> Result<(), Fault> {
     let operators = unique_ids("operators", operator_ids)?;
     let destination_ids = config.destinations.iter().map(|each| each.id.as_str());
     let destinations = unique_ids("destinations", destination_ids)?;
+    let old_ids = config.operators.iter().map(|it| &it.renamed_from);
+    check_renames("operators", old_ids, &operators)?;
+    let old_ids = config.destinations.iter().map(|it| &it.renamed_from);
+    check_renames("destinations", old_ids, &destinations)?;
 
     for (index, spec) in config.subscriptions.iter().enumerate() {
         check_reference("operator", &spec.operator, &operators)
@@ -55,6 +59,28 @@ fn unique_ids<'a>(
         }
     }
     Ok(seen)
+}
+
+fn check_renames<'a>(
+    list: &str,
+    old_ids: impl Iterator<Item = &'a Option<String>>,
+    ids: &HashSet<&str>,
+) -> Result<(), Fault> {
+    let mut seen = HashSet::new();
+    for (index, old) in old_ids.enumerate() {
+        let Some(old) = old else { continue };
+        let problem = if let Err(fault) = Fault::check_id(old) {
+            fault.problem
+        } else if ids.contains(old.as_str()) {
+            format!("\"{old}\" is still an id in [[{list}]]; it must be one that is no longer used")
+        } else if !seen.insert(old) {
+            format!("two tables are renamed from \"{old}\", and only one can have its data")
+        } else {
+            continue;
+        };
+        return Err(Fault::new("renamed_from", problem).in_entry(list, index));
+    }
+    Ok(())
 }
 
 fn check_reference(key: &str, id: &str, known: &HashSet<&str>) -> Result<(), Fault> {

@@ -10,6 +10,7 @@ use super::secret::{Secret, SecretUrl};
 #[derive(Clone, Debug, PartialEq)]
 pub struct DestinationConfig {
     pub id: String,
+    pub renamed_from: Option<String>,
     pub target: Target,
     pub admin: bool,
 }
@@ -123,8 +124,15 @@ impl Target {
         Audience::of(self.kind())
     }
 
-    /// Names the recipient without any secret. When it changes, the destination starts afresh,
-    /// because the new recipient has been told nothing.
+    /// Who is at the other end, without any secret. A new recipient has been told nothing.
+    pub fn recipient(&self) -> String {
+        match self.webhook_url() {
+            Some(url) => format!("{} {}", self.kind(), url.digest()),
+            None => self.address(),
+        }
+    }
+
+    /// Its kind, and its channel if it has one.
     pub fn address(&self) -> String {
         match self {
             Self::Slack { channel, .. } => format!("slack {channel}"),
@@ -149,6 +157,7 @@ pub enum DestinationKind {
 #[serde(deny_unknown_fields)]
 pub(super) struct DestinationTable {
     id: String,
+    renamed_from: Option<String>,
     kind: DestinationKind,
     channel: Option<String>,
     url: Option<SecretUrl>,
@@ -195,6 +204,7 @@ impl DestinationTable {
         }
         Ok(DestinationConfig {
             id: self.id,
+            renamed_from: self.renamed_from,
             target,
             admin: self.admin,
         })

@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use linewatch_core::commute::Spec;
 use serde::Deserialize;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::destination::DestinationTable;
 use super::environment::{self, Environment};
 use super::error::{ConfigError, Fault, line_at};
-use super::model::Config;
+use super::model::{Config, SourceFile};
 use super::operator::OperatorTable;
 use super::secret::Secret;
 use super::settings::{Cluster, Database, Server};
@@ -117,7 +118,13 @@ fn parse_part(
         ))
     })?;
     let folder = path.parent().unwrap_or(Path::new(""));
-    build(table, folder, environment, part).map_err(|fault| fault.in_file(&file, source))
+    let built = build(table, folder, environment, part);
+    let mut config = built.map_err(|fault| fault.in_file(&file, source))?;
+    config.file = SourceFile {
+        path: path.to_owned(),
+        digest: xxh3_64(source.as_bytes()),
+    };
+    Ok(config)
 }
 
 /// Names what copying from a web page or a chat leaves in a line, which is hard to see.
@@ -148,6 +155,11 @@ fn build(
     if database.url.is_none() && part.has("database") {
         let url = environment::variable("DATABASE_URL", environment)
             .map_err(|why| Fault::new("database", why))?;
+        let problem = "the file sets `data_dir` and the environment sets DATABASE_URL, which are \
+                       two databases; remove `data_dir`, or unset DATABASE_URL (or its _FILE)";
+        let is_one_database = url.is_none() || database.data_dir.is_none();
+        Fault::unless(is_one_database, "data_dir", problem)
+            .map_err(|fault| fault.in_table("database"))?;
         database.url = url.map(Secret::from);
     }
     let operators = validate_each("operators", file.operators, |table| {
@@ -159,6 +171,7 @@ fn build(
         return Err(Fault::new("operators", problem));
     }
     let mut config = Config {
+        file: SourceFile::default(),
         server: file.server,
         database,
         cluster: file.cluster,

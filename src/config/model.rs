@@ -1,6 +1,7 @@
 //! A loaded configuration, and the warnings about it.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
@@ -17,6 +18,7 @@ use super::teams::Teams;
 
 #[derive(Clone, Debug, Default)]
 pub struct Config {
+    pub file: SourceFile,
     pub server: Server,
     pub database: Database,
     pub cluster: Cluster,
@@ -25,6 +27,14 @@ pub struct Config {
     pub operators: Vec<Arc<OperatorConfig>>,
     pub destinations: Vec<DestinationConfig>,
     pub subscriptions: Vec<Spec>,
+}
+
+/// Where a configuration was read from.
+#[derive(Clone, Debug, Default)]
+pub struct SourceFile {
+    pub path: PathBuf,
+    /// Of its text as it is written.
+    pub digest: u64,
 }
 
 impl Config {
@@ -74,6 +84,9 @@ impl Config {
     pub fn warnings(&self) -> Vec<String> {
         let now = Timestamp::now();
         let mut warnings = self.budget_warnings();
+        if self.database.url.is_some() && self.database.data_dir.is_some() {
+            warnings.push("[database] has a `url`, so its `data_dir` is not used".into());
+        }
         for subscription in &self.subscriptions {
             warnings.extend(self.warning_if_over(subscription, now));
         }

@@ -21,6 +21,7 @@ use super::secret::{Secret, SecretUrl};
 #[derive(Clone, Debug, PartialEq)]
 pub struct OperatorConfig {
     pub id: String,
+    pub renamed_from: Option<String>,
     pub name: String,
     pub url: SecretUrl,
     pub headers: BTreeMap<String, Secret>,
@@ -136,6 +137,7 @@ impl fmt::Display for Size {
 #[serde(deny_unknown_fields)]
 pub(super) struct OperatorTable {
     pub id: String,
+    pub renamed_from: Option<String>,
     pub name: Option<String>,
     pub url: Option<SecretUrl>,
     pub format: Option<Format>,
@@ -180,6 +182,7 @@ impl OperatorTable {
         Ok(OperatorConfig {
             name: self.name.unwrap_or_else(|| self.id.clone()),
             id: self.id,
+            renamed_from: self.renamed_from,
             url,
             headers: self.headers,
             interval,

@@ -4,6 +4,7 @@ use std::fmt;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use ring::digest::{SHA256, digest};
 use serde::Deserialize;
 use url::Url;
 
@@ -68,6 +69,14 @@ impl SecretUrl {
         let mut url = self.url.clone();
         url.query_pairs_mut().append_pair(name, value.expose());
         Self { url, ..*self }
+    }
+
+    /// Tells URLs apart without giving one away. A new password makes no new URL.
+    pub fn digest(&self) -> String {
+        let mut url = self.url.clone();
+        let _ = url.set_password(None);
+        let digest = digest(&SHA256, url.as_str().as_bytes());
+        BASE64_STANDARD.encode(&digest.as_ref()[..15])
     }
 
     pub fn host(&self) -> &str {

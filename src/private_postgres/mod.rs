@@ -48,6 +48,11 @@ pub fn default_data_dir() -> Result<PathBuf> {
     Ok(home.join(state_home).join("linewatch"))
 }
 
+/// Whether a server has ever run in `data_dir`.
+pub fn has_data(data_dir: &Path) -> bool {
+    data_dir.join(server::PGDATA).exists()
+}
+
 /// A running server, restarted if it dies. Dropping it stops the server, which takes up to 1.5 s.
 pub struct PrivateServer {
     url: String,

@@ -13,6 +13,7 @@ use super::log::ServerLog;
 use super::process::{self, Process};
 use super::socket::{PORT, SocketDir};
 
+pub const PGDATA: &str = "postgres";
 const ROLE: &str = "linewatch";
 
 const SETTINGS: [&str; 5] = [
@@ -47,7 +48,7 @@ pub struct Server {
 impl Server {
     /// Makes `data_dir` ready for a start. The caller holds its lock.
     pub fn prepare(data_dir: &Path) -> Result<Self> {
-        let pgdata = data_dir.join("postgres");
+        let pgdata = data_dir.join(PGDATA);
         let account = Account::for_data(&pgdata)?;
         let binaries = binaries::find(account, &pgdata)?;
         let log = ServerLog::take_over(data_dir)?;

@@ -1,6 +1,7 @@
 //! The Slack app. Signed HTTP and Socket Mode both hand their payloads to `dispatch`.
 
 mod actions;
+mod bot_workspace;
 mod dispatch;
 mod form;
 mod http;
@@ -12,6 +13,7 @@ mod signature;
 mod socket;
 mod workspace;
 
+pub use bot_workspace::track_bot_workspace;
 pub use http::routes;
 pub use oauth::SCOPES;
 pub use request::EVENTS;

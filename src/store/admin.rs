@@ -224,17 +224,21 @@ impl Db {
                  coalesce(suspended, unreadable, CASE WHEN failures > 0 THEN (
                      SELECT detail FROM deliveries WHERE destination = id
                      ORDER BY epoch DESC, step DESC LIMIT 1) END) AS last_error
-             FROM destinations WHERE ($4 IS NULL OR id = $4) AND {IS_IN_USE}"
+             FROM destinations WHERE ($4 IS NULL OR id = $4) AND alias_of IS NULL AND {IS_IN_USE}"
         );
         self.list("to_json(listed)", &source, &[&id], slice).await
     }
 
-    /// False if its id is in use. One that has left the file gives up its id, and nothing else.
+    /// False if its id is in use. One that has left the file gives up its id, unless subscriptions
+    /// from the API are waiting for it to return.
     pub async fn create_destination(&self, new: &StoredDestination) -> Result<bool> {
         let mut session = self.begin().await?;
         let lock = "SELECT pg_advisory_xact_lock(hashtext('linewatch destination ' || $1))";
         session.execute(lock, &[&new.id]).await?;
-        let delete_unused = format!("DELETE FROM destinations WHERE id = $1 AND NOT {IS_IN_USE}");
+        let delete_unused = format!(
+            "DELETE FROM destinations WHERE id = $1 AND NOT {IS_IN_USE} AND NOT EXISTS (
+                 SELECT FROM subscriptions WHERE destination = $1 AND origin <> 'file')"
+        );
         session.execute(&delete_unused, &[&new.id]).await?;
         let same_id = session
             .rows("SELECT FROM destinations WHERE id = $1", &[&new.id])

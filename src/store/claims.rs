@@ -25,7 +25,8 @@ const WAITING: &str = "
     destinations d WHERE due_at IS NOT NULL AND replica IS NULL AND suspended IS NULL
     AND CASE
         WHEN origin = 'file' THEN
-            (SELECT true FROM declarations WHERE (kind, key, config) = ('destination', d.id, $1))
+            (SELECT leads_to = d.recipient FROM declarations
+             WHERE (kind, key, config) = ('destination', d.id, $1))
         WHEN d.kind IN ('slack', 'teams') THEN
             (SELECT true FROM declarations WHERE (kind, key, config) = ('channel', d.kind, $1))
         ELSE true END";
@@ -72,7 +73,8 @@ impl Outbox for Replica {
                                      priority = 1, unreadable = NULL
              FROM chosen
              WHERE id = chosen_id AND EXISTS (SELECT FROM replicas WHERE id = $2 FOR KEY SHARE)
-             RETURNING id, was_due, full_at, epoch, admin, failures, attempt, doubted, {TARGET}"
+             RETURNING id, was_due, full_at, epoch, admin, failures, attempt, doubted, {TARGET},
+                       alias_of, CASE WHEN told_through IS NOT NULL THEN recipient END AS shared"
         );
         let rows = self
             .db
@@ -84,11 +86,20 @@ impl Outbox for Replica {
         let mut claims = Vec::new();
         for row in rows {
             let id: String = row.value("id")?;
-            let declared = declaration.target(&id).cloned();
+            if let Some(recipient) = row.value::<Option<String>>("shared")? {
+                self.db.pass_to_sender(&id, &recipient).await?;
+                continue;
+            }
+            let alias_of: Option<String> = row.value("alias_of")?;
+            let name = alias_of.unwrap_or_else(|| id.clone());
+            let declared = declaration.target(&name).cloned();
             match declared.map_or_else(|| self.db.read_target(&row), Ok) {
                 Ok(target) => {
                     let claim = read_claim(&row, &id, &target)?;
-                    claims.push((claim, self.connect.channel(&declaration.config, id, target)));
+                    claims.push((
+                        claim,
+                        self.connect.channel(&declaration.config, name, target),
+                    ));
                 }
                 Err(error) => self.set_aside(&id, member.id, &error, now).await?,
             }
@@ -128,7 +139,7 @@ impl Outbox for Replica {
             WITH in_doubt AS (
                 UPDATE destinations
                 SET doubted = doubted || $4, due_at = least(due_at, greatest(now(), not_before))
-                WHERE id = $1 AND NOT EXISTS (
+                WHERE id = $1 AND $2 >= first_epoch AND NOT EXISTS (
                     SELECT FROM deliveries WHERE (destination, epoch, step) = ($1, $2, $3))
                 RETURNING id
             )

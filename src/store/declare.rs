@@ -6,10 +6,10 @@ use std::sync::Arc;
 use linewatch_actors::ports::{Channel, OperatorSettings};
 use serde_json::{Value, json};
 use tokio_postgres::types::Json;
-use xxhash_rust::xxh3::xxh3_128;
 
 use super::db::{Result, Session};
-use super::{records, subscriptions};
+use super::declared_keys::{DeclaredKeys, fingerprint};
+use super::{aliases, clashes, records, renames, subscriptions};
 use crate::config::{Config, DestinationConfig, OperatorConfig, Target};
 
 const CHUNK: usize = 2000;
@@ -30,12 +30,11 @@ pub struct Declaration {
     pub config: Arc<Config>,
     /// Of the keys that the file holds, so that replicas with the same file share one set of rows.
     pub digest: String,
+    /// Some of its destinations began as aliases.
+    pub has_aliases: bool,
     /// By id, the index of each destination in `config`.
     destinations: HashMap<String, usize>,
 }
-
-/// The keys of one kind in `declarations`.
-type Keys = (&'static str, Vec<String>);
 
 impl Declaration {
     pub fn target(&self, destination: &str) -> Option<&Target> {
@@ -43,23 +42,24 @@ impl Declaration {
         Some(&self.config.destinations.get(index)?.target)
     }
 
-    /// The caller holds the cluster's lock.
-    pub async fn write(config: Arc<Config>, session: &mut Session) -> Result<Self> {
-        let content_keys: Vec<String> = config
-            .subscriptions
-            .iter()
-            .map(|spec| spec.content_key())
-            .collect();
+    /// The caller holds the cluster's lock. `previous` is what this process declared before.
+    pub async fn write(
+        config: Arc<Config>,
+        previous: Option<&Config>,
+        session: &mut Session,
+    ) -> Result<Self> {
+        let keys = DeclaredKeys::of(&config);
+        renames::operators::rename_all(&config, session).await?;
         write_operators(&config, session).await?;
         write_destinations(&config, session).await?;
-        write_subscriptions(&config, &content_keys, session).await?;
+        // Only now can the API no longer take one of the ids. A clash rolls everything back.
+        clashes::check(session, &config, previous).await?;
+        renames::destinations::rename_all(&config, session).await?;
+        write_subscriptions(&config, &keys.subscriptions.keys, session).await?;
 
-        let all_keys = keys(&config, content_keys);
-        let digest = digest(&json!(all_keys).to_string());
-        for (kind, keys) in all_keys {
-            let sql = "INSERT INTO declarations SELECT $1, $2, unnest($3) ON CONFLICT DO NOTHING";
-            session.execute(sql, &[&digest, &kind, &keys]).await?;
-        }
+        let digest = keys.digest();
+        keys.write(session, &digest).await?;
+        let has_aliases = aliases::declare(session, &digest).await?;
         let unused = "DELETE FROM declarations
                       WHERE config <> $1 AND config NOT IN (SELECT config FROM replicas)";
         session.execute(unused, &[&digest]).await?;
@@ -68,6 +68,7 @@ impl Declaration {
         Ok(Self {
             destinations: ids.zip(0..).collect(),
             digest,
+            has_aliases,
             config,
         })
     }
@@ -95,26 +96,30 @@ async fn write_operators(config: &Config, session: &mut Session) -> Result<()> {
             "has_timetable": operator.gtfs.is_some(),
         })
     };
-    in_chunks(session, sql, config.operators.iter().map(row)).await
+    in_chunks(session, sql, config.operators.iter().map(row)).await?;
+    renames::operators::note_as_done(config, session).await
 }
 
-/// Each becomes due, since its subscriptions may be new. One with a new URL or token is no longer
-/// suspended or waiting, and one with a new address has been told nothing.
+/// Each becomes due, since its subscriptions may be new. One with a new token is no longer
+/// suspended or waiting. A new recipient is written as an alias, which has been told nothing.
 async fn write_destinations(config: &Config, session: &mut Session) -> Result<()> {
     let sql = "
         WITH new AS (
-            SELECT * FROM json_to_recordset($1)
-                AS new (id text, kind text, address text, fingerprint text, admin boolean)
-        ), moved AS (
-            DELETE FROM threads USING destinations d JOIN new USING (id)
-            WHERE destination = d.id AND d.address <> new.address
+            SELECT *, (
+                SELECT id FROM destinations
+                WHERE id = file.id AND recipient NOT IN (file.recipient, file.address)) AS alias_of
+            FROM json_to_recordset($1) AS file (
+                id text, alias text, kind text, address text, recipient text, fingerprint text,
+                admin boolean)
         )
-        INSERT INTO destinations AS d (id, origin, kind, address, fingerprint, admin, due_at)
-        SELECT id, 'file', kind, address, fingerprint, admin, now() FROM new
+        INSERT INTO destinations AS d
+            (id, alias_of, origin, kind, address, recipient, fingerprint, admin, due_at)
+        SELECT CASE WHEN alias_of IS NULL THEN id ELSE alias END,
+               alias_of, 'file', kind, address, recipient, fingerprint, admin, now()
+        FROM new
         ON CONFLICT (id) DO UPDATE SET
-            origin = 'file', target = NULL, kind = excluded.kind, address = excluded.address,
-            admin = excluded.admin, fingerprint = excluded.fingerprint,
-            attempt = CASE WHEN d.address = excluded.address THEN d.attempt END,
+            recipient = excluded.recipient, admin = excluded.admin, missing_since = NULL,
+            fingerprint = excluded.fingerprint,
             suspended = CASE WHEN d.fingerprint = excluded.fingerprint THEN d.suspended END,
             not_before = CASE WHEN d.fingerprint = excluded.fingerprint THEN d.not_before END,
             due_at = least(d.due_at, greatest(
@@ -123,8 +128,11 @@ async fn write_destinations(config: &Config, session: &mut Session) -> Result<()
     let mut sorted: Vec<&DestinationConfig> = config.destinations.iter().collect();
     sorted.sort_by_key(|destination| &destination.id);
     let row = |each: &DestinationConfig| {
+        let recipient = each.target.recipient();
         json!({
             "id": each.id,
+            "alias": aliases::id_for(&each.id, &recipient),
+            "recipient": recipient,
             "kind": each.target.kind(),
             "address": each.target.address(),
             "fingerprint": fingerprint(&each.target, config),
@@ -175,58 +183,4 @@ async fn in_chunks(
         }
         session.execute(sql, &[&Json(chunk)]).await?;
     }
-}
-
-fn keys(config: &Config, content_keys: Vec<String>) -> [Keys; 4] {
-    let mut channels = Vec::new();
-    if config.slack.can_send() {
-        channels.push("slack".to_owned());
-    }
-    if config.teams.is_some() {
-        channels.push("teams".to_owned());
-    }
-    [
-        ("channel", channels),
-        (
-            "operator",
-            config
-                .operators
-                .iter()
-                .map(|each| each.id.clone())
-                .collect(),
-        ),
-        (
-            "destination",
-            config
-                .destinations
-                .iter()
-                .map(|each| each.id.clone())
-                .collect(),
-        ),
-        ("subscription", content_keys),
-    ]
-}
-
-fn fingerprint(target: &Target, config: &Config) -> String {
-    let credential = match target {
-        Target::Slack { .. } => config
-            .slack
-            .bot_token
-            .as_ref()
-            .map_or("", |token| token.expose()),
-        Target::SlackWebhook { url }
-        | Target::TeamsWebhook { url }
-        | Target::Webhook { url, .. } => url.expose().as_str(),
-        Target::Teams { .. } => config
-            .teams
-            .as_ref()
-            .map_or("", |teams| teams.app_secret.expose()),
-        Target::Console => "",
-    };
-    // Short enough to give nothing away, and long enough to notice a change.
-    digest(&format!("{} {credential}", target.address()))[..8].to_owned()
-}
-
-fn digest(text: &str) -> String {
-    format!("{:032x}", xxh3_128(text.as_bytes()))
 }

@@ -4,6 +4,8 @@ use linewatch_actors::ports::StoreError;
 use tokio_postgres::Row;
 
 use super::db::{Columns, Db, Param, Result, Session, column, text};
+use super::handover;
+use super::shared_recipients::{READ_BY_PEOPLE, regroup};
 use super::vault::PLAIN;
 use crate::config::{Installation, Target};
 
@@ -66,14 +68,16 @@ impl Db {
         } else {
             format!("{PLAIN}{keys}")
         };
+        let recipient = new.target.recipient();
+        leave_former_recipient(session, new, &recipient).await?;
         let sql = "
             INSERT INTO destinations AS d
-                (id, origin, workspace, target, kind, address, key_id, fingerprint)
-            VALUES ($1, $2, $3, $4, $5, $6, $7, '')
+                (id, origin, workspace, target, kind, address, key_id, recipient, fingerprint)
+            VALUES ($1, $2, $3, $4, $5, $6, $7, $8, '')
             ON CONFLICT (id) DO UPDATE
-            SET target = $4, key_id = $7, workspace = $3, suspended = NULL
+            SET target = $4, key_id = $7, recipient = $8, workspace = $3, suspended = NULL
             WHERE (d.origin, d.address) = ($2, $6) RETURNING id";
-        let params: [&dyn Param; 7] = [
+        let params: [&dyn Param; 8] = [
             &new.id,
             &new.origin.name(),
             &new.workspace.as_deref(),
@@ -81,8 +85,30 @@ impl Db {
             &new.target.kind(),
             &new.target.address(),
             &self.vault.key_id(),
+            &recipient,
         ];
-        Ok(!session.rows(sql, &params).await?.is_empty())
+        let is_put = !session.rows(sql, &params).await?.is_empty();
+        regroup(session, &recipient, None).await?;
+        Ok(is_put)
+    }
+
+    /// 0.1.0 stored no recipients, and only the program can read the URLs that the API was given.
+    pub(super) async fn fill_in_recipients(&self, session: &mut Session) -> Result<()> {
+        let sql = format!(
+            "SELECT id, {TARGET} FROM destinations
+             WHERE origin = 'api' AND recipient = kind AND kind <> 'console'"
+        );
+        let mut ids = Vec::new();
+        let mut recipients = Vec::new();
+        for row in session.rows(&sql, &[]).await? {
+            if let Ok(target) = self.read_target(&row) {
+                ids.push(row.value::<String>("id")?);
+                recipients.push(target.recipient());
+            }
+        }
+        let sql = "UPDATE destinations d SET recipient = new.recipient
+                   FROM unnest($1, $2) AS new (id, recipient) WHERE d.id = new.id";
+        session.execute(sql, &[&ids, &recipients]).await
     }
 
     pub(super) fn read_target(&self, row: &Row) -> Result<Target> {
@@ -115,12 +141,15 @@ impl Db {
                 ..
             }
         );
-        let sql = "SELECT id FROM destinations WHERE kind IN ('slack', 'teams') AND address = $2
-                   AND (id = $1 OR (NOT $3 AND origin <> 'chat')) ORDER BY id <> $1, id";
-        let address = place.target.address();
+        let sql = format!(
+            "SELECT id FROM destinations WHERE recipient = $2 AND {READ_BY_PEOPLE}
+             AND (id = $1 OR (NOT $3 AND origin <> 'chat' AND alias_of IS NULL))
+             ORDER BY id <> $1, id"
+        );
+        let recipient = place.target.recipient();
         column(
             &self
-                .rows(sql, &[&place.id, &address, &has_own_token])
+                .rows(&sql, &[&place.id, &recipient, &has_own_token])
                 .await?,
             "id",
         )
@@ -159,7 +188,37 @@ impl Db {
     /// Deletes a stored destination with its subscriptions, threads, mutes and log. False if there
     /// was none.
     pub async fn forget_destination(&self, id: &str, origin: Origin) -> Result<bool> {
-        let sql = "DELETE FROM destinations WHERE id = $1 AND origin = $2 RETURNING id";
-        self.has_rows(sql, &[&id, &origin.name()]).await
+        let mut session = self.begin().await?;
+        let sql = "SELECT recipient FROM destinations WHERE id = $1 AND origin = $2";
+        let found = session.rows(sql, &[&id, &origin.name()]).await?.pop();
+        if let Some(row) = &found {
+            regroup(&mut session, text(row, "recipient")?, Some(id)).await?;
+        }
+        let sql = "DELETE FROM destinations WHERE id = $1 AND origin = $2";
+        session.execute(sql, &[&id, &origin.name()]).await?;
+        session.commit().await?;
+        Ok(found.is_some())
     }
+}
+
+/// If the destination is getting another URL, what the old one was told no longer counts.
+async fn leave_former_recipient(
+    session: &mut Session,
+    new: &StoredDestination,
+    recipient: &str,
+) -> Result<()> {
+    let sql = "SELECT recipient FROM destinations
+               WHERE (id, origin, address) = ($1, $2, $3) AND recipient NOT IN ($4, address)";
+    let params: [&dyn Param; 4] = [
+        &new.id,
+        &new.origin.name(),
+        &new.target.address(),
+        &recipient,
+    ];
+    let Some(row) = session.rows(sql, &params).await?.pop() else {
+        return Ok(());
+    };
+    handover::lock(session, vec![&new.id]).await?;
+    regroup(session, text(&row, "recipient")?, Some(&new.id)).await?;
+    handover::forget_threads(session, &new.id).await
 }

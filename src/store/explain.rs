@@ -23,16 +23,19 @@ const BY_WORDS: &str = "EXISTS (SELECT FROM incident_events
                         WHERE incident = incidents.id AND strpos(lower(header), lower($1)) > 0)";
 
 impl Db {
-    /// The incident and its thread are in the case even if they are long over.
+    /// The incident and its thread are in the case even if they are long over. For a destination
+    /// that another sends for, the case is that other one's.
     pub async fn load_case(&self, id: &str, incident: &Arc<Incident>) -> Result<Option<Case>> {
         let sql = "SELECT kind, admin, suspended, d.id AS owner, $2 AS id, body
                    FROM destinations d LEFT JOIN threads ON destination = d.id AND incident = $2
-                   WHERE d.id = $1";
+                   WHERE d.id = (
+                       SELECT coalesce(CASE WHEN suspended IS NULL THEN told_through END, id)
+                       FROM destinations WHERE id = $1)";
         let Some(row) = self.optional_row(sql, &[&id, &incident.id]).await? else {
             return Ok(None);
         };
         let mut destination = Destination {
-            id: id.to_owned(),
+            id: row.value("owner")?,
             audience: Audience::of(text(&row, "kind")?),
             admin: row.value("admin")?,
             ..Destination::default()
@@ -40,8 +43,9 @@ impl Db {
         if let Some(thread) = self.read(&row).await? {
             destination.threads.insert(incident.id.clone(), thread);
         }
+        let with_doubts = vec![destination.id.clone()];
         let mut world = self
-            .load_situations(vec![&mut destination], vec![id.to_owned()])
+            .load_situations(vec![&mut destination], with_doubts)
             .await?;
         if let Some(view) = world.get_mut(&incident.operator) {
             let incidents = &mut Arc::make_mut(view).incidents;

@@ -55,6 +55,21 @@ const UNREADABLE_INCIDENTS: &str = "
     DELETE FROM incidents
     WHERE id IN (SELECT id FROM unreadable_records WHERE kind = 'incident' AND failed_at < $1)";
 
+/// Starts the time for which a destination that has left the file is kept. While no replica runs,
+/// the last files still count.
+const NOTE_MISSING: &str = "
+    DELETE FROM declarations WHERE config NOT IN (SELECT config FROM replicas)
+        AND EXISTS (TABLE replicas);
+    UPDATE destinations SET missing_since = now() WHERE id IN (
+        SELECT id FROM destinations d WHERE origin = 'file' AND missing_since IS NULL
+          AND NOT EXISTS (SELECT FROM declarations WHERE (kind, key) = ('destination', d.id))
+        FOR NO KEY UPDATE SKIP LOCKED)";
+
+/// Their subscriptions, threads, mutes and deliveries go with them.
+const DESTINATIONS: &str = "
+    DELETE FROM destinations d WHERE missing_since < $1
+      AND NOT EXISTS (SELECT FROM declarations WHERE (kind, key) = ('destination', d.id))";
+
 /// What nothing refers to any more. The order matters, since each may free more for the next.
 const LEFTOVERS: &str = "
     DELETE FROM timetables WHERE digest IN (
@@ -62,17 +77,17 @@ const LEFTOVERS: &str = "
         WHERE digest NOT IN (SELECT timetable FROM operators WHERE timetable IS NOT NULL)
         FOR UPDATE SKIP LOCKED);
     DELETE FROM subscriptions s WHERE origin = 'file'
+        AND destination NOT IN (SELECT id FROM destinations WHERE missing_since IS NOT NULL)
         AND NOT EXISTS (SELECT FROM declarations
                         WHERE (kind, key) = ('subscription', s.content_key));
     DELETE FROM threads t WHERE CASE
         WHEN incident LIKE 'feed:%' THEN done
         WHEN incident LIKE 'names:%' THEN
             NOT EXISTS (SELECT FROM subscriptions WHERE destination = t.destination)
+            AND destination NOT IN (
+                SELECT coalesce(told_through, id) FROM destinations
+                WHERE alias_of IS NOT NULL OR told_through IS NOT NULL)
         ELSE NOT EXISTS (SELECT FROM incidents WHERE id = t.incident) END;
-    DELETE FROM destinations d WHERE origin = 'file'
-        AND NOT EXISTS (SELECT FROM declarations WHERE (kind, key) = ('destination', d.id))
-        AND NOT EXISTS (SELECT FROM threads WHERE destination = d.id)
-        AND NOT EXISTS (SELECT FROM deliveries WHERE destination = d.id);
     DELETE FROM read_failures WHERE checksum IS DISTINCT FROM record_checksum(kind, owner, id);
     DELETE FROM seen_requests WHERE at < now() - interval '2 days';
     DELETE FROM buckets WHERE greatest(full_at, held_until) < now() - interval '1 day'";
@@ -95,6 +110,8 @@ pub async fn one_batch(db: &Db, before: Timestamp) -> Result<bool> {
     ];
     let has_more = deleted.contains(&(BATCH as usize));
     if !has_more {
+        session.script(NOTE_MISSING).await?;
+        session.execute(DESTINATIONS, &[&before]).await?;
         session.execute(OPERATORS, &[&before]).await?;
         session.execute(UNREADABLE_INCIDENTS, &[&before]).await?;
         session.script(LEFTOVERS).await?;

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
@@ -12,11 +12,13 @@ use linewatch_actors::ports::{
 };
 use tokio::sync::watch;
 
+use super::aliases;
 use super::balance::{lock_cluster, rebalance, try_lock_cluster};
 use super::db::{Columns, Db, Result, Session, column};
 use super::declare::{Connect, Declaration};
 use super::feeds::{HEALTH, WITH_MAIN_FEED, read_health};
 use super::migrate::KNOWN_VERSION;
+use super::shared_recipients::{regroup_all, regroup_linked};
 use crate::config::{Config, OperatorConfig};
 
 pub struct Replica {
@@ -28,6 +30,8 @@ pub struct Replica {
     /// No other process can be using the database, so any replica in it has died.
     is_alone: bool,
     membership: RefCell<Option<Rc<Membership>>>,
+    /// A reloaded configuration that clashes with what is stored, and is not tried again.
+    refused: RefCell<Weak<Config>>,
     heartbeat_failed_at: Cell<Option<Instant>>,
     /// The value of our row's `roster` when we last gave out leases. It rises when they change.
     roster: Cell<Option<i64>>,
@@ -55,12 +59,15 @@ struct Heartbeat {
 #[async_trait(?Send)]
 impl Leases for Replica {
     async fn renew(&self) -> Result<Option<Vec<Grant>>> {
-        let config = self.configs.borrow().clone();
+        let mut config = self.configs.borrow().clone();
         let Ok(member) = self.membership() else {
             self.db.migrate().await?;
             self.join(config, None).await?;
             return self.grants(None).await;
         };
+        if self.refused.borrow().ptr_eq(&Arc::downgrade(&config)) {
+            config = member.declaration.config.clone();
+        }
         let heartbeat = self.heartbeat(member.id).await;
         if heartbeat.is_err() {
             self.heartbeat_failed_at.set(Some(Instant::now()));
@@ -78,8 +85,12 @@ impl Leases for Replica {
         // After an outage every heartbeat is late, so the others get one lease to send theirs.
         let failed_at = self.heartbeat_failed_at.get();
         let outage_is_over = failed_at.is_none_or(|at| at.elapsed() > self.db.lease);
+        if member.declaration.has_aliases {
+            let take_over = self.take_over_ids(&member.declaration.digest);
+            self.with_heartbeats(member.id, take_over).await?;
+        }
         if !Arc::ptr_eq(&member.declaration.config, &config) {
-            self.with_heartbeats(member.id, self.join(config, Some(member.id)))
+            self.with_heartbeats(member.id, self.reload(config, member.id))
                 .await?;
         } else if heartbeat.sees_expired_replicas && outage_is_over {
             self.with_heartbeats(member.id, self.remove_expired(member.id))
@@ -108,6 +119,7 @@ impl Leases for Replica {
         let mut session = self.db.begin().await?;
         lock_cluster(&mut session).await?;
         remove_replicas(&mut session, "id = $1", member.id).await?;
+        regroup_linked(&mut session).await?;
         rebalance(&mut session).await?;
         session.commit().await
     }
@@ -127,6 +139,7 @@ impl Replica {
             configs,
             is_alone,
             membership: RefCell::default(),
+            refused: RefCell::default(),
             heartbeat_failed_at: Cell::default(),
             roster: Cell::default(),
             granted: RefCell::default(),
@@ -188,7 +201,9 @@ impl Replica {
         if self.is_alone && known_id.is_none() {
             remove_replicas(&mut session, "id <> $1", 0).await?;
         }
-        let declaration = Declaration::write(config, &mut session).await?;
+        let member = self.membership().ok();
+        let previous = member.as_ref().map(|member| &*member.declaration.config);
+        let declaration = Declaration::write(config, previous, &mut session).await?;
         let expiry = "clock_timestamp() + make_interval(secs => $2)";
         let sql = match known_id {
             None => format!(
@@ -206,6 +221,9 @@ impl Replica {
             )
             .await?;
         let id = rows.first().ok_or(StoreError::Fenced)?.value("id")?;
+        self.db.fill_in_recipients(&mut session).await?;
+        aliases::take_over(&mut session, &declaration.digest).await?;
+        regroup_all(&mut session).await?;
         rebalance(&mut session).await?;
         session.commit().await?;
         self.membership
@@ -213,11 +231,36 @@ impl Replica {
         Ok(())
     }
 
+    async fn reload(&self, config: Arc<Config>, id: i64) -> Result<()> {
+        match self.join(config.clone(), Some(id)).await {
+            Err(StoreError::Misconfigured(error)) => {
+                tracing::error!(%error, "keeping the previous configuration");
+                self.refused.replace(Arc::downgrade(&config));
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// A rollout ends when the last replica with the old file goes, and then its ids are free.
+    async fn take_over_ids(&self, config: &str) -> Result<()> {
+        if !self.heartbeat_db.has_alias_to_take_over(config).await? {
+            return Ok(());
+        }
+        let mut session = self.db.begin().await?;
+        if try_lock_cluster(&mut session).await? {
+            aliases::take_over(&mut session, config).await?;
+            regroup_all(&mut session).await?;
+        }
+        session.commit().await
+    }
+
     async fn remove_expired(&self, own_id: i64) -> Result<()> {
         let mut session = self.db.begin().await?;
         // Whoever holds the lock may be doing just this. If not, the next heartbeat tries again.
         if try_lock_cluster(&mut session).await? {
             remove_replicas(&mut session, "id <> $1 AND expires_at < now()", own_id).await?;
+            regroup_linked(&mut session).await?;
             rebalance(&mut session).await?;
         }
         session.commit().await

@@ -7,6 +7,7 @@ use linewatch_core::commute::{Destination, Thread, World};
 use tokio_postgres::Row;
 
 use super::db::{Columns, Db, Result, text};
+use super::shared_recipients::LINKED_PARTS;
 use super::unreadable::INCIDENT;
 
 /// Everything about the destinations `$1` in one round trip. Those in `$2` have threads in doubt.
@@ -24,7 +25,12 @@ const PARTS: &str = "
     UNION ALL
     SELECT 'mute', destination, incident, NULL, NULL, NULL FROM mutes WHERE destination = ANY($1)
     UNION ALL
-    SELECT 'mute', unnest($1), incident, NULL, NULL, NULL FROM suppressions";
+    SELECT 'mute', unnest($1), incident, NULL, NULL, NULL FROM suppressions
+    UNION ALL
+    SELECT 'link', unnest(array_remove(ARRAY[id, alias_of, told_through], NULL)),
+           '', NULL, NULL, NULL
+    FROM destinations WHERE (alias_of IS NOT NULL OR told_through IS NOT NULL)
+                        AND ARRAY[id, alias_of, told_through] && $1";
 
 const FINISHED_THREADS: &str = "
     SELECT 'thread' AS part, destination AS owner, incident AS id, body FROM threads
@@ -46,8 +52,16 @@ impl Db {
             .map(|it| (it.id.clone(), it))
             .collect();
         let ids: Vec<String> = by_id.keys().cloned().collect();
+        let mut linked = BTreeSet::new();
         for row in self.rows(PARTS, &[&ids, &with_doubts]).await? {
-            self.add_part(&row, &mut by_id).await?;
+            if text(&row, "part")? == "link" {
+                linked.insert(row.value("owner")?);
+            } else {
+                self.add_part(&row, &mut by_id).await?;
+            }
+        }
+        if !linked.is_empty() {
+            self.reload_linked(linked, &mut by_id).await?;
         }
 
         let mut operators = BTreeSet::new();
@@ -84,6 +98,21 @@ impl Db {
         let threads = by_id.values().flat_map(|each| each.threads.values());
         self.add_ended_incidents(&mut world, threads).await?;
         Ok(world)
+    }
+
+    /// An alias, a destination that has one, and one that sends for others do not serve just the
+    /// subscriptions that name them.
+    async fn reload_linked(&self, ids: BTreeSet<String>, by_id: &mut ById<'_>) -> Result<()> {
+        for id in &ids {
+            if let Some(destination) = by_id.get_mut(id) {
+                destination.subscriptions.clear();
+                destination.interests.clear();
+            }
+        }
+        for row in self.rows(LINKED_PARTS, &[&Vec::from_iter(ids)]).await? {
+            self.add_part(&row, by_id).await?;
+        }
+        Ok(())
     }
 
     async fn add_part(&self, row: &Row, destinations: &mut ById<'_>) -> Result<()> {

@@ -30,6 +30,7 @@ mod malformed_entries;
 mod mapping;
 mod names;
 mod operating;
+mod ownership;
 mod pruning;
 mod redirects;
 mod refusing_destinations;

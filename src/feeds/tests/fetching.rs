@@ -16,6 +16,7 @@ use crate::net;
 
 fn operator(url: &str, max_size: usize) -> OperatorConfig {
     OperatorConfig {
+        renamed_from: None,
         id: "metro".to_owned(),
         name: "Metro".to_owned(),
         url: url.to_owned().try_into().unwrap(),

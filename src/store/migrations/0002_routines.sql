@@ -76,7 +76,8 @@ BEGIN
     SELECT ARRAY(
         SELECT destination FROM pending JOIN subscriptions s ON s.operator = pending.id
         WHERE '*' = ANY(unannounced) OR interest && unannounced OR interest = '{*}'
-        UNION SELECT id FROM destinations WHERE admin AND EXISTS (TABLE pending)
+        UNION SELECT id FROM destinations
+        WHERE (admin OR alias_of IS NOT NULL) AND EXISTS (TABLE pending)
         ORDER BY 1
     ) INTO concerned;
 

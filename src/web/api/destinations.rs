@@ -125,7 +125,7 @@ pub async fn create(app: Admin, body: Payload) -> Result<HttpResponse> {
 
 /// Replace a destination's URL or secret
 ///
-/// It keeps its subscriptions and what it has been told, and any suspension ends. A `url` or
+/// It keeps its subscriptions, and any suspension ends. A new URL is told what stands. A `url` or
 /// `secret` that is left out stays as it is, and a null `secret` ends signing. The other keys of a
 /// `GET`'s answer are ignored, so that answer can be sent back.
 #[utoipa::path(

@@ -161,7 +161,7 @@ fn the_buttons_reach_the_files_destinations_when_its_workspace_also_installs_the
 }
 
 #[test]
-fn a_channel_sees_the_files_subscriptions_and_is_warned_of_a_second_one() {
+fn a_channel_sees_the_files_subscriptions_beside_its_own() {
     let app = Deployment::with_a_channel_in_the_file("routes = ['Blue']");
     let [ana, stranger] =
         [HOME_TEAM, "TOTHER"].map(|team| app.member_of(team, "UANA").in_channel("CTEAM"));
@@ -175,7 +175,7 @@ fn a_channel_sees_the_files_subscriptions_and_is_warned_of_a_second_one() {
 
     assert_says(
         &ana.say("subscribe metro red"),
-        &["This channel is subscribed", "may come twice"],
+        &["This channel is subscribed"],
     );
     assert_says(
         &ana.say("list"),

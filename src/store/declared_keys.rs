@@ -1,0 +1,111 @@
+//! What a configuration file holds, as the rows of `declarations`.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+use serde_json::json;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::db::{Result, Session};
+use crate::config::{Config, Target};
+
+#[derive(Default, Serialize)]
+pub struct Keys {
+    pub keys: Vec<String>,
+    /// For each key, its recipient or a digest of its feed's URL.
+    leads_to: Vec<Option<String>>,
+}
+
+#[derive(Default, Serialize)]
+pub struct DeclaredKeys {
+    pub channels: Keys,
+    operators: Keys,
+    destinations: Keys,
+    /// By content key, in the file's order.
+    pub subscriptions: Keys,
+}
+
+impl Keys {
+    fn add(&mut self, key: impl Into<String>, leads_to: Option<String>) {
+        self.keys.push(key.into());
+        self.leads_to.push(leads_to);
+    }
+}
+
+impl DeclaredKeys {
+    pub fn of(config: &Config) -> Self {
+        let mut all = Self::default();
+        if config.slack.can_send() {
+            all.channels.add("slack", None);
+        }
+        if config.teams.is_some() {
+            all.channels.add("teams", None);
+        }
+        for operator in &config.operators {
+            all.operators.add(&operator.id, Some(operator.url.digest()));
+        }
+        let mut recipients = HashMap::new();
+        for destination in &config.destinations {
+            let recipient = destination.target.recipient();
+            recipients.insert(&destination.id, recipient.clone());
+            all.destinations.add(&destination.id, Some(recipient));
+        }
+        for spec in &config.subscriptions {
+            let recipient = recipients.get(&spec.destination).cloned();
+            all.subscriptions.add(spec.content_key(), recipient);
+        }
+        all
+    }
+
+    /// Replicas with the same file share one set of rows under this.
+    pub fn digest(&self) -> String {
+        digest(&json!(self).to_string())
+    }
+
+    /// Where the file sends: its recipients, and the chat services that it has credentials for.
+    pub fn outlets(self) -> Vec<String> {
+        let recipients = self.destinations.leads_to.into_iter().flatten();
+        recipients.chain(self.channels.keys).collect()
+    }
+
+    pub async fn write(&self, session: &mut Session, digest: &str) -> Result<()> {
+        let sql = "INSERT INTO declarations (config, kind, key, leads_to)
+                   SELECT $1, $2, * FROM unnest($3, $4) ON CONFLICT DO NOTHING";
+        for (kind, rows) in [
+            ("channel", &self.channels),
+            ("operator", &self.operators),
+            ("destination", &self.destinations),
+            ("subscription", &self.subscriptions),
+        ] {
+            session
+                .execute(sql, &[&digest, &kind, &rows.keys, &rows.leads_to])
+                .await?;
+        }
+        Ok(())
+    }
+}
+
+/// Changes with the destination's URL or token.
+pub fn fingerprint(target: &Target, config: &Config) -> String {
+    let credential = match target {
+        Target::Slack { .. } => config
+            .slack
+            .bot_token
+            .as_ref()
+            .map_or("", |token| token.expose()),
+        Target::SlackWebhook { url }
+        | Target::TeamsWebhook { url }
+        | Target::Webhook { url, .. } => url.expose().as_str(),
+        Target::Teams { .. } => config
+            .teams
+            .as_ref()
+            .map_or("", |teams| teams.app_secret.expose()),
+        Target::Console => "",
+    };
+    // Short enough to give nothing away, and long enough to notice a change.
+    digest(&format!("{} {credential}", target.address()))[..8].to_owned()
+}
+
+fn digest(text: &str) -> String {
+    format!("{:032x}", xxh3_128(text.as_bytes()))
+}
