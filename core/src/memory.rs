@@ -153,6 +153,7 @@ impl Memory {
                 view.incidents.remove(id);
             }
             for incident in &changes.incidents {
+                view.note_routes(incident.named_routes());
                 view.incidents.insert(incident.id.clone(), incident.clone());
             }
         });
@@ -169,7 +170,18 @@ impl Memory {
     }
 
     pub fn set_timetable(&mut self, operator: &str, network: Arc<Network>) {
-        self.edit_operator(operator, true, |view| view.network = network);
+        self.edit_operator(operator, true, |view| {
+            view.network = network;
+            view.awaits_network = false;
+            view.timetable_failing_since = None;
+        });
+    }
+
+    pub fn note_timetable_not_loaded(&mut self, operator: &str, now: Timestamp) {
+        self.edit_operator(operator, true, |view| {
+            view.awaits_network = view.network.routes.is_empty();
+            view.timetable_failing_since.get_or_insert(now);
+        });
     }
 
     fn edit_operator(&mut self, id: &str, is_news: bool, edit: impl FnOnce(&mut OperatorView)) {

@@ -97,6 +97,30 @@ tests:
 
   - interval: 1m
     input_series:
+      - series: linewatch_feed_unwatched{operator="metro"}
+        values: 0 1x20
+      - series: linewatch_timetable_missing{operator="rail"}
+        values: 0 1x20
+    alert_rule_test:
+      - alertname: LinewatchFeedUnwatched
+        eval_time: 4m
+      - alertname: LinewatchFeedUnwatched
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: critical, operator: metro}
+            exp_annotations:
+              summary: People follow metro, but no configuration file has it
+      - alertname: LinewatchTimetableMissing
+        eval_time: 9m
+      - alertname: LinewatchTimetableMissing
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: warning, operator: rail}
+            exp_annotations:
+              summary: The timetable of rail has not loaded, so rides get no alerts
+
+  - interval: 1m
+    input_series:
       - series: linewatch_poll_lateness_seconds_bucket{instance="a",le="5.0"}
         values: 0+60x15 900x30
       - series: linewatch_poll_lateness_seconds_bucket{instance="a",le="30.0"}

@@ -50,6 +50,22 @@ groups:
         annotations:
           summary: "No replica is polling {{ $labels.operator }}"
 
+      - alert: LinewatchFeedUnwatched
+        expr: max by (operator) (linewatch_feed_unwatched) == 1
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "People follow {{ $labels.operator }}, but no configuration file has it"
+
+      - alert: LinewatchTimetableMissing
+        expr: max by (operator) (linewatch_timetable_missing) == 1
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The timetable of {{ $labels.operator }} has not loaded, so rides get no alerts"
+
       - alert: LinewatchPollsLate
         expr: histogram_quantile(0.95, sum by (instance, le) (rate(linewatch_poll_lateness_seconds_bucket[5m]))) > 5
         for: 10m

@@ -25,10 +25,13 @@ use crate::config::{self, Config};
 use crate::private_postgres::PrivateServer;
 use crate::store::{Db, Vault};
 
-const FILTERS: [&str; 9] = [
+const FILTERS: [&str; 12] = [
     "",
     "routes = ['Red']",
     "routes = ['b']",
+    "routes = ['the other line']",
+    "routes = ['Night Bus']",
+    "routes = ['Green']",
     "routes = ['Blue Line']\naccessibility = true",
     "stops = ['Mill']",
     "routes = ['Red']\nstops = ['Quay']",
@@ -60,7 +63,9 @@ enum Step {
 }
 
 fn selector() -> impl Strategy<Value = Selector> {
-    let route = option::weighted(0.8, sample::select(vec!["r", "R", "b", "other"]));
+    // No timetable has the later ones. Without a timetable, their ids serve as names.
+    let routes = vec!["r", "R", "b", "other", "night-owl", "Green", "Green-B"];
+    let route = option::weighted(0.8, sample::select(routes));
     let stop = option::weighted(0.4, sample::select(vec!["m", "q", "h"]));
     (route, stop, option::weighted(0.1, Just("red-trip"))).prop_map(|(route, stop, trip)| {
         Selector {
@@ -148,13 +153,17 @@ fn timetable(is_second: bool) -> Arc<Network> {
 }
 
 /// An operator of its own for each case, and a destination of each kind for each filter.
-fn config(case: usize) -> Config {
+fn config(case: usize, has_timetable: bool) -> Config {
     let mut file = format!(
         "[slack]\nbot_token = 'xoxb-test'\n[[operators]]\nid = 'metro{case}'\n\
-         url = 'https://example.org/'\ngtfs = 'https://example.org/gtfs.zip'\n"
+         url = 'https://example.org/'\ntimezone = 'UTC'\n"
     );
+    if has_timetable {
+        file += "gtfs = 'https://example.org/gtfs.zip'\n";
+    }
     let pairs = FILTERS
         .iter()
+        .filter(|filter| has_timetable || !filter.starts_with("from"))
         .flat_map(|filter| KINDS.map(|kind| (filter, kind)));
     for (number, (filter, kind)) in pairs.enumerate() {
         file += &format!(
@@ -345,6 +354,7 @@ fn no_destination_that_is_owed_a_message_is_left_out() {
     let cases = Cell::new(0);
     let left_out = Cell::new(0);
     let histories = (
+        prop::bool::weighted(0.65),
         prop::bool::weighted(0.8),
         prop::collection::vec(step(), 4..16),
     );
@@ -352,12 +362,13 @@ fn no_destination_that_is_owed_a_message_is_left_out() {
         max_shrink_iters: 100,
         ..seeded(48)
     })
-    .run(&histories, |(starts_with_timetable, mut steps)| {
-        if starts_with_timetable {
+    .run(&histories, |(has_timetable, is_loaded, mut steps)| {
+        if is_loaded {
             steps.insert(0, Step::Timetable { is_second: false });
         }
+        steps.retain(|step| has_timetable || matches!(step, Step::Poll { .. }));
         cases.set(cases.get() + 1);
-        let config = Arc::new(config(cases.get()));
+        let config = Arc::new(config(cases.get(), has_timetable));
         set_config.send_replace(config.clone());
         runtime.block_on(async {
             let lease = ports.leases.renew().await.unwrap().unwrap().remove(0).lease;

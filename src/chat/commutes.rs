@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use jiff::Timestamp;
 use linewatch_actors::ports::StoreError;
-use linewatch_core::commute::{self, Filter, OperatorView, Story, Subscription};
+use linewatch_core::commute::{self, OperatorView, Story, Subscription};
 use linewatch_core::message;
 use linewatch_core::polling::Condition;
 use linewatch_core::transit::{Zone, text};
@@ -13,7 +13,12 @@ use super::exchange::Caller;
 use crate::app::App;
 
 pub const LISTED_INCIDENTS: usize = 5;
+/// How many incidents one `status` quotes, shared among its subscriptions.
+const QUOTED_IN_ALL: usize = 30;
 const HEADER_CHARS: usize = 160;
+
+pub const UNWATCHED: &str = "⚠️ I no longer watch this operator, so I cannot say how it is \
+    running, and no alerts will come. Ask whoever runs linewatch.";
 
 /// One subscription, as it stands now.
 #[derive(Clone, Debug)]
@@ -66,12 +71,17 @@ async fn assess(app: &App, subscriptions: &[Subscription]) -> Result<Vec<Commute
     let world = app.db.load_world(operators).await?;
     let now = Timestamp::now();
 
+    let quoted = (QUOTED_IN_ALL / subscriptions.len().max(1)).max(LISTED_INCIDENTS);
+
     let mut commutes = Vec::new();
     for subscription in subscriptions {
         let spec = &subscription.spec;
-        let watched = world.get(&spec.operator).zip(healths.get(&spec.operator));
-        let Some((operator, health)) = watched else {
-            commutes.push(unwatched(subscription, now));
+        let operator = world.get(&spec.operator).map(AsRef::as_ref);
+        let health = healths.get(&spec.operator).filter(|it| !it.is_unwatched);
+        let Some((operator, health)) = operator.zip(health) else {
+            // It still counts towards the limit, so it is listed.
+            let status = vec![UNWATCHED.into()];
+            commutes.push(describe(subscription, operator, status, now));
             continue;
         };
         let mut stories = commute::status(subscription, operator, now);
@@ -82,19 +92,13 @@ async fn assess(app: &App, subscriptions: &[Subscription]) -> Result<Vec<Commute
         // Neither is a feed with an alert that cannot be read.
         let is_sure = is_healthy && name_warnings.is_empty() && health.unreadable_entries == 0;
 
-        let mut status = status_lines(&stories, is_sure, now);
+        let mut status = status_lines(&stories, quoted, is_sure, now);
         status.extend(name_warnings);
         let symbol = if is_healthy { "" } else { "⚠️ " };
         status.push(format!("{symbol}The feed {}.", health.describe(now)));
         commutes.push(describe(subscription, Some(operator), status, now));
     }
     Ok(commutes)
-}
-
-/// Its operator has left the configuration. It still counts towards the limit, so it is listed.
-fn unwatched(subscription: &Subscription, now: Timestamp) -> Commute {
-    let warning = "⚠️ I no longer watch this operator, so no alerts will come.";
-    describe(subscription, None, vec![warning.into()], now)
 }
 
 fn describe(
@@ -126,32 +130,32 @@ fn describe(
 }
 
 fn name_warnings(subscription: &Subscription, operator: &OperatorView) -> Vec<String> {
-    let problems = Filter::of(subscription, &operator.network).problems;
-    let mut warnings: Vec<_> = problems
-        .iter()
-        .map(|(_, why)| format!("⚠️ {why}"))
-        .collect();
-    if operator.awaits_network && subscription.spec.has_filter() {
-        warnings.push("⏳ Names are still being loaded.".into());
-    }
-    warnings
+    let filter = operator.filter(subscription);
+    let problems = filter.problems.iter().map(|(_, why)| why.clone());
+    let doubts = message::unchecked_names(&subscription.spec, &filter, operator);
+    let warning = |why| format!("⚠️ {why}");
+    problems.chain(doubts).map(warning).collect()
 }
 
-fn status_lines(stories: &[Story], is_sure: bool, now: Timestamp) -> Vec<String> {
+fn status_lines(stories: &[Story], quoted: usize, is_sure: bool, now: Timestamp) -> Vec<String> {
     let has_started = |story: &&Story| story.impact.is_some_and(|period| period.has_started(now));
     let (mut current, planned): (Vec<_>, Vec<_>) = stories.iter().partition(has_started);
     current.sort_by_key(|story| Reverse(story.shown_effect()));
 
     let mut lines = Vec::new();
-    for story in current.iter().take(LISTED_INCIDENTS) {
+    for story in current.iter().take(quoted) {
         let effect = story.shown_effect().label();
         lines.push(format!("• {effect}: {}", summary(story, now)));
     }
     match current.len() {
         0 if is_sure => lines.push("No disruption is reported.".into()),
         0 => lines.push("I know of no disruption, but I cannot be sure.".into()),
-        1..=LISTED_INCIDENTS => {}
-        count => lines.push(format!("…and {} more.", count - LISTED_INCIDENTS)),
+        count if count <= quoted => {}
+        count => {
+            lines.push(format!("…and {} more:", count - quoted));
+            let rest = message::by_effect(&current[quoted..]);
+            lines.extend(rest.iter().map(|line| format!("• {line}")));
+        }
     }
     if let Some(next) = planned.first() {
         let changes = text::count(planned.len(), "planned change");

@@ -13,7 +13,7 @@ use linewatch_core::incident::Incident;
 use linewatch_core::message;
 use linewatch_core::transit::text;
 
-use super::commutes::LISTED_INCIDENTS;
+use super::commutes::{LISTED_INCIDENTS, UNWATCHED};
 use super::exchange::{Answer, Caller, Reply};
 use super::questions;
 use crate::app::App;
@@ -45,6 +45,10 @@ async fn explain(
 ) -> Result<String, StoreError> {
     let heading = message::choices(slice::from_ref(incident));
     let mut lines = vec![heading.trim_end().to_owned()];
+    let healths = app.db.health_of(vec![incident.operator.clone()]).await?;
+    if healths.values().any(|health| health.is_unwatched) {
+        lines.push(UNWATCHED.to_owned());
+    }
     let mut senders = HashSet::new();
     for destination in destinations {
         let Some(case) = app.db.load_case(destination, incident).await? else {

@@ -1,9 +1,10 @@
 //! Turns a request to subscribe into a subscription, checking every name in the timetable. Pure.
 
 use jiff::Timestamp;
-use linewatch_core::commute::{Filter, OperatorView, Spec};
+use linewatch_core::commute::{Filter, OperatorView, Spec, Subscription};
 use linewatch_core::conversation::SubscribeRequest;
-use linewatch_core::transit::{Network, name_key, text};
+use linewatch_core::message;
+use linewatch_core::transit::{Network, SeenRoutes, name_key, text};
 
 use super::exchange::Caller;
 
@@ -73,7 +74,8 @@ pub fn spec(
         if has_timetable {
             add_routes_or_stop(&typed, network, &mut spec).map_err(|why| problem("routes", why))?;
         } else {
-            spec.routes.push(route_id_in_alerts(&typed, operator));
+            let ids = routes_in_alerts(&typed, &operator.seen_routes);
+            spec.routes.extend(ids);
         }
     }
     spec.check()
@@ -94,19 +96,8 @@ pub fn spec(
 
 /// What to tell the person if there was no timetable to check their names in.
 pub fn unchecked_names_caution(spec: &Spec, operator: &OperatorView) -> Option<String> {
-    if !spec.has_filter() || !operator.network.routes.is_empty() {
-        return None;
-    }
-    let name = &operator.name;
-    if operator.awaits_network {
-        return Some(format!(
-            "I am still loading the routes and stops of {name}, \
-             so I could not check those names yet."
-        ));
-    }
-    Some(format!(
-        "I have no list of the routes of {name}, so that must be exactly what its feed calls it."
-    ))
+    let filter = operator.filter(&Subscription::new("", spec.clone()));
+    message::unchecked_names(spec, &filter, operator)
 }
 
 /// A timetable numbers a route's directions without naming them, so only a ride can choose one.
@@ -207,22 +198,20 @@ fn official_stop_name(typed: &str, network: &Network) -> String {
     }
 }
 
-/// With no timetable, the ids in today's alerts are all that we know.
-fn route_id_in_alerts(typed: &str, operator: &OperatorView) -> String {
-    let bare = |name: &str| {
-        let folded = text::fold(name);
-        folded
-            .trim_end_matches(" line")
-            .trim_start_matches("route ")
-            .to_owned()
+/// With no timetable, the ids that alerts have named are all that we know. As with one, "central
+/// line" is one route and "central victoria" is two.
+fn routes_in_alerts(typed: &str, seen: &SeenRoutes) -> Vec<String> {
+    let only_id = |name: &str| match Vec::from_iter(seen.named(&name_key(name)))[..] {
+        [id] => Some(id.to_owned()),
+        _ => None,
     };
-    let alerts = operator
-        .incidents
-        .values()
-        .flat_map(|incident| &incident.alerts);
-    let mut ids = alerts.flat_map(|tracked| tracked.alert.routes());
-    let known = ids.find(|id| bare(id) == bare(typed));
-    known.unwrap_or(typed).to_owned()
+    if let Some(id) = only_id(typed) {
+        return vec![id];
+    }
+    let word_by_word: Option<Vec<String>> = typed.split(' ').map(only_id).collect();
+    word_by_word
+        .filter(|_| seen.find(&name_key(typed)).is_empty())
+        .unwrap_or_else(|| vec![typed.to_owned()])
 }
 
 /// The clause with a capital letter and, unless it is a question, a full stop.

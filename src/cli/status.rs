@@ -10,7 +10,7 @@ use linewatch_core::transit::text;
 
 use super::{database, terminal};
 use crate::config::Config;
-use crate::store::{OperatorStatus, SendReport, Totals, UnreadableRecord};
+use crate::store::{NameProblem, OperatorStatus, SendReport, Totals, UnreadableRecord};
 
 const HEADINGS: [&str; 7] = [
     "OPERATOR",
@@ -22,20 +22,27 @@ const HEADINGS: [&str; 7] = [
     "THE FEED",
 ];
 
+const LISTED_NAME_PROBLEMS: usize = 50;
+
 pub async fn run(config: &Config) -> Result<()> {
     let db = database::attach(config)?;
     let loaded = tokio::try_join!(
         db.operator_statuses(),
         db.totals(),
         db.send_report(),
-        db.unreadable_records()
+        db.unreadable_records(),
+        db.name_problems()
     );
-    let (operators, totals, report, unreadable) = loaded.context(
+    let (mut operators, totals, report, unreadable, name_problems) = loaded.context(
         "cannot read the database; has `linewatch run` of this version been started with it?",
     )?;
     let now = Timestamp::now();
     let mut out = io::stdout().lock();
-    write_feeds(&mut out, operators, totals.replicas, now)?;
+    write_feeds(&mut out, &mut operators, totals.replicas, now)?;
+    for advice in operators.iter().filter_map(advice) {
+        writeln!(out, "\n{advice}")?;
+    }
+    write_name_problems(&mut out, &name_problems)?;
     write_sending(&mut out, &totals, &report, now)?;
     write_unreadable(&mut out, totals.unreadable_records, &unreadable)?;
     Ok(())
@@ -44,7 +51,7 @@ pub async fn run(config: &Config) -> Result<()> {
 /// Those that are not healthy come first.
 fn write_feeds(
     out: &mut impl Write,
-    mut operators: Vec<OperatorStatus>,
+    operators: &mut [OperatorStatus],
     replicas: i64,
     now: Timestamp,
 ) -> io::Result<()> {
@@ -80,13 +87,48 @@ fn feed_row(operator: &OperatorStatus, now: Timestamp) -> [String; 7] {
     };
     [
         operator.id.clone(),
-        format!("{condition:?}").to_lowercase(),
+        condition.name().to_owned(),
         operator.open_incidents.to_string(),
         operator.replica.map_or("-".into(), |id| id.to_string()),
         health.restarts.to_string(),
         next_poll.map_or("-".into(), |at| text::rough(at.duration_since(now))),
         description,
     ]
+}
+
+/// What the operator's row has no room for.
+fn advice(operator: &OperatorStatus) -> Option<String> {
+    let OperatorStatus { id, health, .. } = operator;
+    if health.is_unwatched {
+        return Some(format!(
+            "No file has {id}, so those who follow it from chat or the API get no alerts.\n  \
+             Put it back, or give the operator that replaced it `renamed_from = \"{id}\"`, or \
+             delete its subscriptions by the API."
+        ));
+    }
+    let cause = health.timetable_error.as_ref()?;
+    let outcome = if health.lacks_timetable {
+        "Until it loads, subscriptions to a ride, a stop or a route's name miss alerts."
+    } else {
+        "The last good one stays in use."
+    };
+    Some(format!(
+        "The timetable of {id} cannot be loaded: {cause}\n  {outcome}"
+    ))
+}
+
+fn write_name_problems(out: &mut impl Write, problems: &[NameProblem]) -> io::Result<()> {
+    if !problems.is_empty() {
+        writeln!(out, "\nThese subscriptions may miss alerts:")?;
+    }
+    for each in problems.iter().take(LISTED_NAME_PROBLEMS) {
+        let subscription = format!("{}, on {}", each.destination, each.operator);
+        writeln!(out, "  {subscription}: {}", each.problem)?;
+    }
+    if problems.len() > LISTED_NAME_PROBLEMS {
+        writeln!(out, "  and {} more", problems.len() - LISTED_NAME_PROBLEMS)?;
+    }
+    Ok(())
 }
 
 fn write_sending(

@@ -15,6 +15,9 @@ const MAX_TEXT: usize = 3_000;
 /// Slack has refused a message whose blocks came to a little over 11,000 characters.
 const MAX_SECTIONS_JSON: usize = 9_000;
 
+/// With a title and a divider for each subscription, this keeps to the Home tab's 100 blocks.
+const STATUS_SECTIONS: usize = 2;
+
 /// Seen only by the person who asked.
 pub fn ephemeral(reply: &Reply) -> Value {
     let mut message = message(reply);
@@ -56,11 +59,10 @@ pub fn home(commutes: &[Commute]) -> Value {
     for commute in commutes.iter().take(MAX_SUBSCRIPTIONS) {
         let mut title = section(&commute.description);
         title["accessory"] = button("Remove", REMOVE, &commute.id);
-        blocks.extend([
-            title,
-            section(&commute.status.join("\n")),
-            json!({"type": "divider"}),
-        ]);
+        blocks.push(title);
+        let status = sections(&commute.status.join("\n"));
+        blocks.extend(status.into_iter().take(STATUS_SECTIONS));
+        blocks.push(json!({"type": "divider"}));
     }
     blocks.push(add_button());
     json!({"type": "home", "blocks": blocks})

@@ -74,7 +74,8 @@ const KEEP_FAILING: &str = "
       AND 'feed:' || o.id IN (
           SELECT incident FROM threads WHERE NOT done AND starts_with(incident, 'feed:'))";
 
-/// An owner of 0 is none. Riders may then be owed word that nobody polls the operator any more.
+/// An owner of 0 is none. Riders may then be owed word that nobody polls the operator any more,
+/// which is timed from the poll that it misses.
 const MOVE: &str = "
     WITH moved AS (
         UPDATE operators o SET
@@ -82,6 +83,10 @@ const MOVE: &str = "
             epoch = epoch + 1,
             unannounced = CASE WHEN new.owner = 0 THEN '{*}' ELSE unannounced END
         FROM unnest($1, $2) AS new (id, owner) WHERE o.id = new.id
+        RETURNING o.id, o.replica
+    ), never_scheduled AS (
+        UPDATE feeds SET next_poll = now()
+        WHERE next_poll IS NULL AND operator IN (SELECT id FROM moved WHERE replica IS NULL)
     )
     UPDATE replicas SET roster = roster + 1";
 

@@ -83,7 +83,12 @@ async fn write_operators(config: &Config, session: &mut Session) -> Result<()> {
             INSERT INTO operators AS o (id, name, timezone, has_timetable) TABLE new
             ON CONFLICT (id) DO UPDATE SET
                 name = excluded.name, timezone = excluded.timezone,
-                has_timetable = excluded.has_timetable, unannounced = '{*}'
+                has_timetable = excluded.has_timetable, unannounced = '{*}',
+                timetable_error =
+                    CASE WHEN o.has_timetable AND excluded.has_timetable THEN o.timetable_error END,
+                timetable_failing_since = CASE
+                    WHEN o.has_timetable = excluded.has_timetable THEN o.timetable_failing_since
+                    WHEN o.has_timetable THEN now() END
             WHERE (o.name, o.timezone, o.has_timetable)
                 IS DISTINCT FROM (excluded.name, excluded.timezone, excluded.has_timetable)
         )

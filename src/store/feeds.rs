@@ -16,6 +16,20 @@ pub const WITH_MAIN_FEED: &str = "operators o JOIN feeds f ON f.operator = o.id 
 /// What `read_health` needs of those.
 pub const HEALTH: &str = "o.id, f.health, f.next_poll, f.failing_since";
 
+/// While no replica runs, the files of the last ones say what should be watched.
+pub const WATCHED: &str = "
+    SELECT kind, key FROM declarations
+    WHERE config IN (SELECT config FROM replicas) OR NOT EXISTS (TABLE replicas)";
+
+/// What `read_shown_health` needs.
+pub fn shown_health() -> String {
+    format!(
+        "{HEALTH}, o.timetable_error, ('operator', o.id) NOT IN ({WATCHED}) AS is_unwatched,
+         o.has_timetable AND (o.timetable IS NULL OR o.id IN (
+             SELECT owner FROM unreadable_records WHERE kind = 'timetable')) AS lacks_timetable"
+    )
+}
+
 /// The operator's row is locked first, as in `save_changes`. Riders may be owed a message when a
 /// feed begins or ceases to fail.
 const SAVE_HEALTH: &str = "
@@ -38,6 +52,16 @@ pub fn read_health(row: &Row) -> Result<Health> {
         next_poll: row.value("next_poll")?,
         failing_since: row.value("failing_since")?,
         ..read_or_start_afresh(row, "health", &operator).unwrap_or_default()
+    })
+}
+
+/// The feed's health, with all else that decides whether its operator's silence can be believed.
+pub fn read_shown_health(row: &Row) -> Result<Health> {
+    Ok(Health {
+        is_unwatched: row.value("is_unwatched")?,
+        lacks_timetable: row.value("lacks_timetable")?,
+        timetable_error: row.value("timetable_error")?,
+        ..read_health(row)?
     })
 }
 
@@ -64,10 +88,11 @@ pub async fn save_health(db: &Db, reports: &[(Lease, Health)]) -> Result<()> {
 impl Db {
     /// By operator id.
     pub async fn health_of(&self, operators: Vec<String>) -> Result<HashMap<String, Health>> {
-        let sql = format!("SELECT {HEALTH} FROM {WITH_MAIN_FEED} WHERE o.id = ANY($1)");
+        let health = shown_health();
+        let sql = format!("SELECT {health} FROM {WITH_MAIN_FEED} WHERE o.id = ANY($1)");
         let rows = self.rows(&sql, &[&operators]).await?;
         rows.iter()
-            .map(|row| Ok((row.value("id")?, read_health(row)?)))
+            .map(|row| Ok((row.value("id")?, read_shown_health(row)?)))
             .collect()
     }
 }

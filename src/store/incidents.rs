@@ -1,5 +1,6 @@
 //! An operator's ledger: loading it, and storing what a snapshot changed.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -26,7 +27,7 @@ impl Incidents for Db {
     async fn load_ledger(&self, lease: &Lease, now: Timestamp) -> Result<VersionedLedger> {
         let operator = &lease.operator;
         // The version is read first. If a write slips in after it, the next save is refused.
-        let sql = "SELECT version, vocabulary, f.id AS feed, clock
+        let sql = "SELECT version, vocabulary, seen_routes, f.id AS feed, clock
                    FROM operators o JOIN feeds f ON f.operator = o.id
                    WHERE o.id = $1 AND epoch = $2";
         let feeds = self.rows(sql, &[operator, &lease.epoch]).await?;
@@ -34,6 +35,7 @@ impl Incidents for Db {
         let mut ledger = Ledger::new(operator);
         ledger.vocabulary =
             Arc::new(read_or_start_afresh(first, "vocabulary", operator).unwrap_or_default());
+        ledger.seen_routes = BTreeSet::from_iter(first.value::<Vec<String>>("seen_routes")?);
         for feed in &feeds {
             let clock = read_or_start_afresh(feed, "clock", operator).unwrap_or_default();
             ledger.clocks.insert(FeedId(feed.value("feed")?), clock);
@@ -64,7 +66,12 @@ impl Incidents for Db {
             .split_at(changes.incidents.len().saturating_sub(CHUNK));
         let last = IncidentColumns::new(last);
         let events: Vec<HistoryLine> = changes.events.iter().map(HistoryLine::from).collect();
-        let of_the_poll: [&dyn Param; 9] = [
+        let new_routes = changes.new_routes.iter().map(String::as_str);
+        // PostgreSQL's text cannot hold a NUL.
+        let new_routes: Vec<&str> = new_routes
+            .filter(|id| changes.keeps_new_routes && !id.contains('\0'))
+            .collect();
+        let of_the_poll: [&dyn Param; 10] = [
             &self.lock_ms(),
             &lease.operator,
             &version,
@@ -72,6 +79,7 @@ impl Incidents for Db {
             &changes.feed.0,
             &Json(records::wrap(&changes.clock)),
             &changes.vocabulary.as_deref().map(records::wrap).map(Json),
+            &new_routes,
             &interests,
             &Json(events),
         ];

@@ -42,7 +42,7 @@ pub use db::Db;
 pub use declare::Connect;
 pub use destinations::{AfterTest, Origin, StoredDestination};
 pub use last_file::Likeness;
-pub use overview::{OperatorStatus, SendReport, Totals};
+pub use overview::{NameProblem, OperatorStatus, SendReport, Totals};
 pub use replica::Replica;
 pub use subscriptions::{Added, MAX_SUBSCRIPTIONS};
 pub use unreadable::UnreadableRecord;

@@ -5,7 +5,7 @@ use linewatch_core::polling::Health;
 use tokio_postgres::Row;
 
 use super::db::{Columns, Db, Result};
-use super::feeds::{HEALTH, WITH_MAIN_FEED, read_health};
+use super::feeds::{WATCHED, WITH_MAIN_FEED, read_shown_health, shown_health};
 
 #[derive(Clone, Debug)]
 pub struct OperatorStatus {
@@ -45,32 +45,73 @@ pub struct Trouble {
     pub cause: Option<String>,
 }
 
-/// While no replica runs, the files of the last ones say what should be watched.
-const WATCHED: &str = "SELECT kind, key FROM declarations
-                       WHERE config IN (SELECT config FROM replicas)
-                          OR NOT EXISTS (TABLE replicas)";
+/// A name in a subscription that its operator's timetable cannot place.
+pub struct NameProblem {
+    pub destination: String,
+    pub operator: String,
+    pub problem: String,
+}
 
 impl Db {
-    /// By name.
+    /// By name. One that no file has is there for as long as a subscription follows it. Nothing
+    /// keeps its incidents up to date, so none counts as open.
     pub async fn operator_statuses(&self) -> Result<Vec<OperatorStatus>> {
+        let health = shown_health();
         let sql = format!(
-            "SELECT {HEALTH}, name, replica,
+            "SELECT {health}, name, replica,
                     (SELECT count(*) FROM incidents
                      WHERE operator = o.id AND gone_at IS NULL AND ended_at IS NULL AND id NOT IN (
                          SELECT id FROM unreadable_records WHERE kind = 'incident')) AS open
-             FROM {WITH_MAIN_FEED} WHERE ('operator', o.id) IN ({WATCHED})
+             FROM {WITH_MAIN_FEED}
+             WHERE ('operator', o.id) IN ({WATCHED}) OR (
+                 SELECT true FROM subscriptions WHERE operator = o.id AND origin <> 'file' LIMIT 1)
              ORDER BY lower(name), o.id"
         );
         let status = |row: &Row| {
+            let health = read_shown_health(row)?;
+            let open = row.value("open")?;
             Ok(OperatorStatus {
                 id: row.value("id")?,
                 name: row.value("name")?,
-                health: read_health(row)?,
-                open_incidents: row.value("open")?,
+                open_incidents: if health.is_unwatched { 0 } else { open },
+                health,
                 replica: row.value("replica")?,
             })
         };
         self.rows(&sql, &[]).await?.iter().map(status).collect()
+    }
+
+    /// Those of the file's and the API's subscriptions. People mend their own in chat.
+    pub async fn name_problems(&self) -> Result<Vec<NameProblem>> {
+        let sql = format!(
+            "SELECT destination AS owner, id, body, resolved FROM subscriptions
+             WHERE (origin = 'api' OR ('subscription', content_key) IN ({WATCHED}))
+               AND operator IN (SELECT id FROM operators WHERE timetable IS NOT NULL)
+             ORDER BY operator, destination, created_at"
+        );
+        let mut subscriptions = Vec::new();
+        for row in self.rows(&sql, &[]).await? {
+            subscriptions.extend(self.read_subscription(&row).await?);
+        }
+        let mut problems = Vec::new();
+        // One operator at a time, since all their timetables may not fit in memory.
+        for own in subscriptions.chunk_by(|a, b| a.spec.operator == b.spec.operator) {
+            let operator = &own[0].spec.operator;
+            let world = self.load_world(vec![operator.clone()]).await?;
+            let Some(view) = world.get(operator) else {
+                continue;
+            };
+            for subscription in own {
+                for (_, problem) in view.filter(subscription).problems {
+                    problems.push(NameProblem {
+                        destination: subscription.spec.destination.clone(),
+                        operator: operator.clone(),
+                        problem,
+                    });
+                }
+            }
+        }
+        Ok(problems)
     }
 
     pub async fn totals(&self) -> Result<Totals> {

@@ -39,13 +39,15 @@ const DELIVERIES: &str = "
     WHERE ctid = ANY(ARRAY(SELECT ctid FROM deliveries WHERE at < $1 LIMIT $2))
     RETURNING 1";
 
-/// Operators that no file has declared, and nobody has polled, since `$1`.
+/// Operators that no file has declared, and nobody has polled, since `$1`. One that is still
+/// followed stays, so that it goes on showing as unwatched.
 const OPERATORS: &str = "
     WITH gone AS (
         DELETE FROM operators o
         WHERE replica IS NULL
           AND NOT EXISTS (SELECT FROM feeds WHERE operator = o.id AND next_poll >= $1)
           AND NOT EXISTS (SELECT FROM declarations WHERE (kind, key) = ('operator', o.id))
+          AND NOT EXISTS (SELECT FROM subscriptions WHERE operator = o.id AND origin <> 'file')
         RETURNING id
     )
     DELETE FROM incidents WHERE operator IN (TABLE gone)";

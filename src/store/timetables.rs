@@ -28,10 +28,17 @@ const SAVE: &str = "
     ), in_use AS (
         UPDATE operators
         SET timetable = digest, timetable_origin = $3, timetable_fetched_at = $4,
-            unannounced = '{*}'
+            timetable_failing_since = NULL, timetable_error = NULL, unannounced = '{*}'
         FROM saved WHERE id = $1 AND epoch = $2
     )
     TABLE saved";
+
+const NOTE_NOT_LOADED: &str = "
+    UPDATE operators SET
+        timetable_error = coalesce($3, timetable_error),
+        timetable_failing_since = coalesce(timetable_failing_since, $4),
+        unannounced = CASE WHEN timetable_failing_since IS NULL THEN '{*}' ELSE unannounced END
+    WHERE id = $1 AND epoch = $2";
 
 #[async_trait(?Send)]
 impl Timetables for Db {
@@ -93,6 +100,16 @@ impl Timetables for Db {
         self.cache
             .put_timetable(&lease.operator, &digest, network, size_in_memory(&body));
         Ok(digest)
+    }
+
+    async fn note_not_loaded(
+        &self,
+        lease: &Lease,
+        cause: Option<&str>,
+        now: Timestamp,
+    ) -> Result<()> {
+        let params: [&dyn Param; 4] = [&lease.operator, &lease.epoch, &cause, &now];
+        self.execute(NOTE_NOT_LOADED, &params).await
     }
 }
 

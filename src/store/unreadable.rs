@@ -39,6 +39,10 @@ const NOTE_FAILURE: &str = "
         WHERE id = $2 AND $1 = 'incident' AND EXISTS (TABLE noted)
           AND EXISTS (SELECT FROM incidents WHERE id = $3 AND ended_at IS NULL)
         RETURNING replica
+    ), timetable_lost AS (
+        UPDATE operators
+        SET timetable_failing_since = coalesce(timetable_failing_since, now()), unannounced = '{*}'
+        WHERE id = $2 AND $1 = 'timetable' AND EXISTS (TABLE noted)
     ), owner_told AS (
         UPDATE replicas SET roster = roster + 1 WHERE id IN (TABLE leased_anew)
     )

@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use linewatch_actors::ports::Timetables;
 use linewatch_core::commute::{OperatorView, World};
+use linewatch_core::incident::Incident;
 use linewatch_core::transit::Network;
 use tokio_postgres::Row;
 
@@ -15,13 +16,17 @@ use super::db::{Columns, Db, Result, text};
 const OPERATORS: &str = "
     SELECT id, name, timezone, version, has_timetable, replica IS NULL AS is_unwatched,
            erased_at_version,
-           CASE WHEN has_timetable THEN timetable END AS timetable,
+           CASE WHEN has_timetable THEN timetable END AS timetable, timetable_failing_since,
+           CASE WHEN has_timetable AND timetable IS NOT NULL THEN '{}' ELSE seen_routes END
+               AS seen_routes,
            (SELECT min(coalesce(failing_since, CASE WHEN o.replica IS NULL THEN next_poll END))
             FROM feeds WHERE operator = o.id) AS failing_since
     FROM operators o
     WHERE id = ANY($1 || ARRAY(
-        SELECT operator::text FROM feeds
-        WHERE $2 AND failing_since IS NOT NULL AND ('operator', operator) IN (TABLE declared)))";
+        SELECT operator::text FROM feeds JOIN operators own ON own.id = operator
+        WHERE $2 AND ('operator', operator) IN (TABLE declared) AND (
+            failing_since IS NOT NULL
+            OR (own.has_timetable AND own.timetable_failing_since IS NOT NULL))))";
 
 /// A known version of -1 asks for all that are open. One that has ended comes with no body.
 const CHANGED_INCIDENTS: &str = "
@@ -42,7 +47,7 @@ impl Db {
         self.load_operators(operators, false).await
     }
 
-    /// `also_failing` adds every operator with a failing feed, which admins are told of.
+    /// `also_failing` adds every operator whose feed or timetable fails, for admins.
     pub(super) async fn load_operators(
         &self,
         operators: Vec<String>,
@@ -64,6 +69,14 @@ impl Db {
             let mut cached = cached.unwrap_or_default();
             self.refresh_details(&mut cached.view, &row).await?;
             if cached.version != version {
+                let seen_routes: Vec<String> = row.value("seen_routes")?;
+                if seen_routes
+                    .iter()
+                    .any(|id| !cached.view.seen_routes.contains(id))
+                {
+                    let ids = seen_routes.iter().map(String::as_str);
+                    Arc::make_mut(&mut cached.view).note_routes(ids);
+                }
                 let stale = if cached.view.incidents.is_empty() {
                     &mut unread
                 } else {
@@ -96,12 +109,14 @@ impl Db {
             let Some(cached) = loaded.get_mut(text(&row, "owner")?) else {
                 continue;
             };
-            let incidents = &mut Arc::make_mut(&mut cached.view).incidents;
+            let view = Arc::make_mut(&mut cached.view);
             let id = row.value("id")?;
-            match self.read(&row).await? {
-                Some(open) => incidents.insert(id, Arc::new(open)),
-                None => incidents.remove(&id),
+            let Some(open) = self.read::<Incident>(&row).await? else {
+                view.incidents.remove(&id);
+                continue;
             };
+            view.note_routes(open.named_routes());
+            view.incidents.insert(id, Arc::new(open));
         }
         Ok(())
     }
@@ -126,6 +141,8 @@ impl Db {
             zone: zone.unwrap_or_default(),
             network,
             awaits_network,
+            timetable_failing_since: row.value("timetable_failing_since")?,
+            seen_routes: view.seen_routes.clone(),
             failing_since: row.value("failing_since")?,
             is_unwatched: row.value("is_unwatched")?,
             incidents: Default::default(),
@@ -135,6 +152,7 @@ impl Db {
             && view.zone == fresh.zone
             && view.lacks_zone == fresh.lacks_zone
             && view.awaits_network == fresh.awaits_network
+            && view.timetable_failing_since == fresh.timetable_failing_since
             && view.failing_since == fresh.failing_since
             && view.is_unwatched == fresh.is_unwatched;
         if !is_same {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use actix_web::{HttpResponse, web};
 use jiff::Timestamp;
 use linewatch_actors::metrics::METRICS;
-use linewatch_core::polling::Condition;
+use linewatch_core::polling::{Condition, Health};
 use prometheus_client::encoding::text::encode;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
@@ -78,19 +78,25 @@ fn feed_gauges(registry: &mut Registry, operators: &[OperatorStatus], now: Times
         labelled("operator", unreadable),
     );
 
-    let mut flag = |name, help, condition| {
-        let values = operators.iter().map(|operator| {
-            let is_so = operator.health.condition(now) == condition;
-            (operator.id.as_str(), f64::from(is_so))
-        });
+    let mut flag = |name, help, is_so: &dyn Fn(&Health) -> bool| {
+        let values = operators
+            .iter()
+            .map(|operator| (operator.id.as_str(), f64::from(is_so(&operator.health))));
         registry.register(name, help, labelled("operator", values));
     };
+    let is_in = |condition| move |health: &Health| health.condition(now) == condition;
     let help = "Whether the last poll failed";
-    flag("feed_failing", help, Condition::Failing);
+    flag("feed_failing", help, &is_in(Condition::Failing));
     let help = "Whether the feed's own clock has stopped";
-    flag("feed_frozen", help, Condition::Frozen);
+    flag("feed_frozen", help, &is_in(Condition::Frozen));
     let help = "Whether its next poll is long overdue";
-    flag("feed_stale", help, Condition::Stale);
+    flag("feed_stale", help, &is_in(Condition::Stale));
+    let help = "Whether subscriptions follow an operator that no file has";
+    flag("feed_unwatched", help, &is_in(Condition::Unwatched));
+    let help = "Whether a timetable is configured, and none has loaded";
+    flag("timetable_missing", help, &|health| {
+        health.lacks_timetable && !health.is_unwatched
+    });
 
     let open: i64 = operators.iter().map(|it| it.open_incidents).sum();
     registry.register("incidents_open", "Open incidents", ConstGauge::new(open));

@@ -38,6 +38,7 @@ mod reload;
 mod renames;
 mod replacing_destinations;
 mod replicas;
+mod silence;
 mod staff_notices;
 mod time_zones;
 mod unreadable_records;

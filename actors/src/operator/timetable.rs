@@ -78,6 +78,18 @@ impl Refresher {
                 %cause,
                 "the timetable could not be loaded; trying again in {wait:?}"
             );
+            self.note_not_loaded(Some(&cause)).await;
+        }
+    }
+
+    async fn note_not_loaded(&self, cause: Option<&str>) {
+        let ports = &self.shared.ports;
+        let lease = &self.assignment.lease;
+        let now = ports.now();
+        let note = async || ports.timetables.note_not_loaded(lease, cause, now).await;
+        if let Err(error) = retry_while_unavailable(note).await {
+            let operator = &lease.operator;
+            tracing::warn!(%operator, %error, "the timetable's state could not be stored");
         }
     }
 
@@ -107,6 +119,10 @@ impl Refresher {
         } = &self.assignment;
         let ports = &self.shared.ports;
         let _permit = self.shared.permits.for_timetable().await;
+        // A first download that drags on leaves riders as much in the dark as one that fails.
+        if *self.current.borrow() == Current::None {
+            self.note_not_loaded(None).await;
+        }
         let network = Arc::new(settings.source.download_timetable().await?);
         let fetched_at = ports.now();
         let save = async || {

@@ -134,6 +134,15 @@ pub trait Timetables {
         origin: &str,
         fetched_at: Timestamp,
     ) -> StoreResult<String>;
+
+    /// Notes that a timetable is wanted and has not come, until the next `save`. With no `cause`,
+    /// its download has only begun. Riders may come to be owed a notice, so the first is announced.
+    async fn note_not_loaded(
+        &self,
+        lease: &Lease,
+        cause: Option<&str>,
+        now: Timestamp,
+    ) -> StoreResult<()>;
 }
 
 #[derive(Clone, Debug)]

@@ -184,6 +184,17 @@ impl Timetables for MemoryStore {
             .set_timetable(&lease.operator, network);
         Ok(at.to_string())
     }
+
+    async fn note_not_loaded(
+        &self,
+        lease: &Lease,
+        _: Option<&str>,
+        now: Timestamp,
+    ) -> StoreResult<()> {
+        let mut memory = self.memory.borrow_mut();
+        memory.note_timetable_not_loaded(&lease.operator, now);
+        Ok(())
+    }
 }
 
 #[async_trait(?Send)]

@@ -1,5 +1,6 @@
 //! Keeping the timetable fresh.
 
+use linewatch_core::commute::{Destination, Spec, Subscription};
 use linewatch_core::transit::{Network, Route};
 
 use super::feeds::{Configured, Feed, operator};
@@ -78,5 +79,35 @@ fn a_failed_refresh_keeps_the_old_names_and_is_tried_again_with_backoff() {
             rig.probe.gaps("timetable"),
             [DAY as f64, 5.0, 10.0, 20.0, 40.0]
         );
+    });
+}
+
+#[test]
+fn riders_are_told_of_a_timetable_that_never_loads_and_of_its_coming() {
+    paused(async {
+        let rig = Rig::start([Configured {
+            has_timetable: true,
+            ..operator("a")
+        }]);
+        rig.feeds.set_timetable(Err("HTTP 404".into()));
+        rig.feeds.set("a", Feed::Lists(&[]));
+        let spec = Spec {
+            operator: "a".into(),
+            routes: vec!["Harbour Line".into()],
+            ..Spec::default()
+        };
+        rig.store.memory.borrow_mut().add_destination(Destination {
+            id: "desk".into(),
+            subscriptions: vec![Subscription::new("1", spec)],
+            ..Destination::default()
+        });
+        wait(29 * 60).await;
+        assert_eq!(rig.probe.count("send desk"), 0);
+        wait(3600).await;
+        assert_eq!(rig.probe.count("send desk"), 1);
+
+        rig.feeds.set_timetable(Ok(one_route("H", "Harbour Line")));
+        wait(3700).await;
+        assert_eq!(rig.probe.count("send desk"), 2);
     });
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::resolved::{Lookup, NameKind, Resolved};
 use super::subscription::{Spec, Subscription};
-use crate::transit::{Network, text};
+use crate::transit::{Network, SeenRoutes, fits_id, name_key, text};
 
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
@@ -20,12 +20,26 @@ pub struct Filter {
     pub missing: Vec<MissingName>,
     /// What the leg should remember from now on.
     pub resolved: Resolved,
+    /// With no timetable, the `name_key` of each route.
+    pub route_keys: Vec<String>,
+    /// With no timetable, the routes that no alert has named yet. They may be misspelt.
+    pub unseen_routes: Vec<String>,
+    /// With no timetable, the `name_key` of each stop.
+    stop_keys: Vec<String>,
 }
 
-/// A route or stop that a leg names, and that the timetable does not have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum MissingKind {
+    Route,
+    Stop,
+    /// Both stops are there, but no trip runs from one to the other as the leg asks.
+    Ride,
+}
+
+/// What a leg names, and the timetable does not have.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct MissingName {
-    pub kind: NameKind,
+    pub kind: MissingKind,
     pub typed: String,
     /// What the last timetable that had it called it.
     pub last_known_as: Option<String>,
@@ -64,6 +78,7 @@ impl Filter {
                      leave `direction` out"
                 );
                 filter.problems.push(("direction", problem));
+                filter.note_missing_ride(format!("{from} to {to} in direction {direction}"));
             }
         }
         if filter.routes.is_empty() {
@@ -73,12 +88,39 @@ impl Filter {
         filter
     }
 
+    /// Where the timetable lists no routes or no stops, matches names against the feed's own ids.
+    pub(super) fn with_ids_as_names(mut self, network: &Network, seen: &SeenRoutes) -> Self {
+        if network.routes.is_empty() {
+            let mut found = Vec::new();
+            for name in &self.routes {
+                let key = name_key(name);
+                let ids = seen.find(&key);
+                if ids.is_empty() {
+                    self.unseen_routes.push(name.clone());
+                }
+                found.extend(ids.into_iter().filter(|id| id != name));
+                self.route_keys.push(key);
+            }
+            self.routes.extend(found.into_iter().map(str::to_owned));
+        }
+        if network.stops.is_empty() {
+            self.stop_keys = self.stations.iter().map(|name| name_key(name)).collect();
+        }
+        self
+    }
+
+    /// With no timetable, the `name_key` of each route and stop.
+    pub(super) fn name_keys(&self) -> impl Iterator<Item = &String> {
+        self.route_keys.iter().chain(&self.stop_keys)
+    }
+
     pub fn has_route(&self, id: &str) -> bool {
         self.routes.iter().any(|own| own.eq_ignore_ascii_case(id))
     }
 
     pub fn has_station(&self, id: &str) -> bool {
         self.stations.iter().any(|own| own.eq_ignore_ascii_case(id))
+            || self.stop_keys.iter().any(|key| fits_id(key, id))
     }
 
     /// The ids that a typed name stands for. One that nothing resolves stands for itself.
@@ -114,9 +156,20 @@ impl Filter {
         };
         self.problems.push((key, problem));
         self.missing.push(MissingName {
-            kind,
+            kind: match kind {
+                NameKind::Route => MissingKind::Route,
+                NameKind::Stop => MissingKind::Stop,
+            },
             typed: typed.to_owned(),
             last_known_as,
+        });
+    }
+
+    fn note_missing_ride(&mut self, typed: String) {
+        self.missing.push(MissingName {
+            kind: MissingKind::Ride,
+            typed,
+            last_known_as: None,
         });
     }
 
@@ -149,6 +202,7 @@ impl Filter {
             if has_both_stops {
                 self.problems
                     .push(("to", self.explain_no_ride(from, to, network)));
+                self.note_missing_ride(format!("{from} to {to}"));
             }
             self.stations.extend(origins.into_iter().chain(ends));
         }

@@ -164,7 +164,7 @@ impl FollowUp<'_> {
         let severity = told.severity.max(self.told.severity);
         Arc::new(Told {
             at: self.told.at,
-            only_counted: self.told.only_counted,
+            ends_quietly: self.told.ends_quietly,
             warned,
             effect,
             severity,
@@ -200,7 +200,7 @@ impl FollowUp<'_> {
         }
         if self.audience != Audience::Machine {
             let was_a_trip = self.matches.concern_only_trips();
-            if ended.how == Ending::Expired || was_a_trip || self.told.only_counted {
+            if ended.how == Ending::Expired || was_a_trip || self.told.ends_quietly {
                 return Err(Reason::EndedQuietly);
             }
             let may_clear = |m: &Match| {

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::filter::Filter;
 use super::subscription::Spec;
 use crate::incident::{Changes, Ledger, Tracked};
-use crate::transit::{Alert, Topic};
+use crate::transit::{Alert, Topic, name_key};
 
 /// Meets every other key.
 pub const ANY: &str = "*";
@@ -41,11 +41,17 @@ pub fn of_subscription(spec: &Spec, filter: &Filter) -> Vec<String> {
         return vec![ANY.to_owned()];
     }
     let asks = spec.accessibility || !spec.include.is_empty();
-    routes
-        .iter()
-        .map(|id| route_key(id))
-        .chain(asks.then(|| ASKED_FOR.to_owned()))
-        .collect()
+    let mut keys: Vec<String> = routes.iter().map(|id| route_key(id)).collect();
+    // A route that is seen for the first time is announced by each word of its id, and one that
+    // fits a name has all the words of that name.
+    for name in &filter.route_keys {
+        let last_word = route_key(name.rsplit(' ').next().unwrap_or_default());
+        if !keys.contains(&last_word) {
+            keys.push(last_word);
+        }
+    }
+    keys.extend(asks.then(|| ASKED_FOR.to_owned()));
+    keys
 }
 
 /// Covers the changed incidents before and after, since a rider whose route is now left out must
@@ -55,10 +61,13 @@ pub fn of_changes(before: &Ledger, changes: &Changes) -> Vec<String> {
     let versions = changed
         .flat_map(|incident| [Some(incident), before.incidents.get(&incident.id)])
         .flatten();
-    let keys: BTreeSet<String> = versions
+    let mut keys: BTreeSet<String> = versions
         .flat_map(|incident| &incident.alerts)
         .flat_map(of_tracked)
         .collect();
+    for id in &changes.new_routes {
+        keys.extend(name_key(id).split(' ').map(route_key));
+    }
     simplest(keys)
 }
 

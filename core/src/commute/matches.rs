@@ -100,7 +100,7 @@ impl<'a> Matches<'a> {
             impact: lead.next_impact(now),
             last_end: lead.firm_end(),
             warned: warned.unwrap_or(Warned::NotYet),
-            only_counted: false,
+            ends_quietly: false,
             cleared: false,
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::reason::Mismatch;
 use super::rider::Rider;
-use crate::transit::{Alert, Selector, Severity, Topic, text};
+use crate::transit::{Alert, Selector, Severity, Topic, is_part_of, name_key, text};
 
 /// The routes and stations of an alert that are also the rider's.
 #[derive(Clone, Debug, Default)]
@@ -218,7 +218,20 @@ impl<'a> Rider<'a> {
         let mut typed = spec.routes.iter().chain(&spec.stops).chain(ride_ends);
         let is_known_and_named =
             |id: &String| network.stops.contains_key(id) && is_named(network.stop_name(id));
-        typed.any(|name| is_named(name)) || self.filter.stations.iter().any(is_known_and_named)
+        typed.any(|name| is_named(name))
+            || self.filter.stations.iter().any(is_known_and_named)
+            || self.is_loosely_named_in(text, &words)
+    }
+
+    /// With no timetable to give the operator's own spelling, "central line" is also "Central".
+    fn is_loosely_named_in(&self, text: &str, folded: &str) -> bool {
+        let mut keys = self.filter.name_keys().peekable();
+        if keys.peek().is_none() {
+            return false;
+        }
+        // A number needs the "route" or "bus" beside it, which a key leaves out.
+        let without_fillers = name_key(text);
+        keys.any(|key| text::mentions(folded, key) || is_part_of(key, &without_fillers))
     }
 }
 

@@ -1,6 +1,7 @@
 //! What a plan holds: the messages that a destination is owed, and what each does to its threads.
 
 use jiff::Timestamp;
+use serde::Serialize;
 
 use super::filter::MissingName;
 use super::news::Change;
@@ -49,22 +50,42 @@ pub enum Subject {
     Briefing {
         /// The worst first.
         stories: Vec<Story>,
-        /// How many were left out as old notices.
-        old: usize,
-        /// How many were left out for lack of room.
-        beyond: usize,
+        page: Page,
     },
     Feed {
         operator: String,
         operator_name: String,
         zone: Zone,
         failing_since: Timestamp,
+        outage: Outage,
     },
     MissingNames {
         operator: String,
         operator_name: String,
         names: Vec<MissingName>,
     },
+}
+
+/// Which of a long briefing's messages this is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Page {
+    /// Counts from 1.
+    pub number: usize,
+    pub count: usize,
+    /// On all pages together.
+    pub incidents: usize,
+}
+
+/// Why an operator's alerts may not reach a rider.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outage {
+    /// Its polls fail.
+    Feed,
+    /// Nobody polls it.
+    Unwatched,
+    /// There is no timetable to find the rider's stops and routes in.
+    Timetable,
 }
 
 /// One request to a channel.

@@ -1,4 +1,4 @@
-//! Tells a destination, once, that it follows a route or stop which the timetable does not have.
+//! Tells a destination, once, that it follows a route, stop or ride which the timetable lacks.
 
 use std::collections::BTreeSet;
 

@@ -22,12 +22,12 @@ mod timing;
 mod untold;
 mod window;
 
-pub use filter::{Filter, MissingName, name_problems};
-pub use message::{Message, Placement, Plan, Subject, ThreadChange};
+pub use filter::{Filter, MissingKind, MissingName, name_problems};
+pub use message::{Message, Outage, Page, Placement, Plan, Subject, ThreadChange};
 pub use news::Change;
 pub use plan::plan;
 pub use reason::{Finding, Kind, Mismatch, Reason};
-pub use resolved::{Known, NameKind, Resolved};
+pub use resolved::{Known, Resolved};
 pub use rider::end_of_pause;
 pub use situation::{
     Audience, Destination, LegUpdate, OperatorView, Situation, World, leg_updates,

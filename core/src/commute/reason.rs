@@ -58,7 +58,7 @@ pub enum Reason {
     Embargoed(Option<Timestamp>),
     WindowClosed(Option<Timestamp>),
     /// The timetable, which names the zone of the windows, is still loading.
-    AwaitsZone,
+    AwaitsZone(Option<Timestamp>),
     /// Its impact falls in neither this window nor the next.
     MissesWindow(Option<Timestamp>),
     /// The heads-up is given, and the reminder waits for the impact.
@@ -86,7 +86,7 @@ pub enum Mismatch {
     OtherDirection,
     /// The feed has no selectors, and the text names none of the routes or stops.
     NotNamed,
-    /// The timetable that could resolve the names is still loading.
+    /// The timetable that could resolve the names has not loaded.
     AwaitsNames,
     Topic(Topic),
     MildEffect(Effect),
@@ -101,6 +101,7 @@ impl Reason {
             Self::Paused(at) | Self::Planned(at) | Self::Night(at) | Self::Flapping(at) => Some(at),
             Self::Embargoed(at)
             | Self::WindowClosed(at)
+            | Self::AwaitsZone(at)
             | Self::MissesWindow(at)
             | Self::AwaitsImpact(at) => at,
             _ => None,

@@ -4,6 +4,7 @@ use jiff::civil::{Date, Time};
 use jiff::{SignedDuration, Timestamp};
 
 use super::filter::Filter;
+use super::reason::Reason;
 use super::situation::OperatorView;
 use super::subscription::{DEFAULT_LEAD, Spec, Subscription};
 use crate::transit::{Period, Zone};
@@ -11,6 +12,8 @@ use crate::transit::{Period, Zone};
 /// Updates and all-clears go on for this long after a window closes: someone who was told on their
 /// way in still wants to hear how it ended.
 const REPLIES_AFTER_WINDOW: SignedDuration = SignedDuration::from_hours(1);
+/// A timetable that takes longer than this may never come, and must not hold alerts back for good.
+const WAIT_FOR_ZONE: SignedDuration = SignedDuration::from_mins(5);
 /// No zone is further ahead of UTC.
 const LARGEST_OFFSET: SignedDuration = SignedDuration::from_hours(14);
 
@@ -47,7 +50,7 @@ impl<'a> Rider<'a> {
             id: &subscription.id,
             spec,
             operator,
-            filter: Filter::of(subscription, &operator.network),
+            filter: operator.filter(subscription),
             zone: known_zone.unwrap_or(&operator.zone),
             known_zone,
             hours: zone_of_windows.map(|zone| Hours::new(spec, zone, now)),
@@ -57,9 +60,20 @@ impl<'a> Rider<'a> {
         }
     }
 
-    /// Whether its windows wait for a timetable that is loading, and will name their zone.
-    pub fn awaits_zone(&self) -> bool {
-        self.known_zone.is_none() && self.spec.has_windows() && self.operator.awaits_network
+    /// Fails while its windows wait for a timetable that is loading, and will name their zone.
+    pub fn check_zone_is_not_awaited(&self, now: Timestamp) -> Result<(), Reason> {
+        let operator = self.operator;
+        let needs_zone = self.known_zone.is_none() && self.spec.has_windows();
+        if !needs_zone || !operator.awaits_network {
+            return Ok(());
+        }
+        let loading_since = operator.timetable_failing_since;
+        let until = loading_since.map(|since| since + WAIT_FOR_ZONE);
+        if until.is_none_or(|until| now < until) {
+            Err(Reason::AwaitsZone(until))
+        } else {
+            Ok(())
+        }
     }
 
     pub fn paused_until(&self, now: Timestamp) -> Option<Timestamp> {

@@ -11,7 +11,7 @@ use super::resolved::Resolved;
 use super::subscription::{Spec, Subscription};
 use super::thread::Thread;
 use crate::incident::Incident;
-use crate::transit::{Network, Zone};
+use crate::transit::{Network, SeenRoutes, Zone};
 
 /// What kind of reader is at the other end, and what the channel can do for them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,6 +62,10 @@ pub struct OperatorView {
     pub network: Arc<Network>,
     /// A timetable is configured, and has not been loaded yet.
     pub awaits_network: bool,
+    /// Since when its timetable has not loaded, or has been left out of the file. An earlier one
+    /// may still be in use.
+    pub timetable_failing_since: Option<Timestamp>,
+    pub seen_routes: Arc<SeenRoutes>,
     pub failing_since: Option<Timestamp>,
     /// No replica polls it, as when it has left the file.
     pub is_unwatched: bool,
@@ -74,6 +78,29 @@ impl OperatorView {
     pub fn zone_of<'a>(&'a self, spec: &'a Spec) -> Option<&'a Zone> {
         let own = (!self.lacks_zone).then_some(&self.zone);
         spec.timezone.as_ref().or(own)
+    }
+
+    /// A subscription's names as this operator's ids.
+    pub fn filter(&self, subscription: &Subscription) -> Filter {
+        Filter::of(subscription, &self.network).with_ids_as_names(&self.network, &self.seen_routes)
+    }
+
+    pub fn note_routes<'a>(&mut self, ids: impl IntoIterator<Item = &'a str>) {
+        for id in ids {
+            if !self.seen_routes.contains(id) {
+                Arc::make_mut(&mut self.seen_routes).add(id);
+            }
+        }
+    }
+
+    /// Whether a subscription may miss alerts because there is no timetable. A route that the feed
+    /// has named is followed without one, and only a ride cannot do without one altogether.
+    pub fn lacks_timetable_for(&self, spec: &Spec, filter: &Filter) -> bool {
+        if self.awaits_network {
+            spec.ride().is_some() || !spec.stops.is_empty() || !filter.unseen_routes.is_empty()
+        } else {
+            spec.ride().is_some() && self.network.stops.is_empty()
+        }
     }
 }
 
@@ -108,7 +135,7 @@ pub fn leg_updates(situation: Situation) -> Vec<LegUpdate> {
 fn leg_update(situation: Situation, subscription: &Subscription) -> Option<LegUpdate> {
     let operator = situation.world.get(&subscription.spec.operator)?;
     let stored = situation.destination.interests.get(&subscription.id)?;
-    let filter = Filter::of(subscription, &operator.network);
+    let filter = operator.filter(subscription);
     let mut keys = interest::of_subscription(&subscription.spec, &filter);
     if operator.awaits_network {
         // Until its names can be looked up, no route can be ruled out.

@@ -70,9 +70,9 @@ pub struct Told {
     pub last_end: Option<Timestamp>,
     #[serde(rename = "reach")]
     pub warned: Warned,
-    /// A briefing counted it without showing it, so its reader is owed no all-clear.
+    /// It was briefed as an old notice, so its reader is owed no all-clear.
     #[serde(rename = "folded", skip_serializing_if = "is_default")]
-    pub only_counted: bool,
+    pub ends_quietly: bool,
     /// The last notification was the all-clear.
     #[serde(skip_serializing_if = "is_default")]
     pub cleared: bool,

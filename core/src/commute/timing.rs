@@ -60,7 +60,7 @@ impl Rider<'_> {
     pub fn is_listening(&self, now: Timestamp) -> Result<(), Reason> {
         match (self.paused_until(now), self.hours) {
             (Some(end), _) => Err(Reason::Paused(end)),
-            (None, None) if self.awaits_zone() => Err(Reason::AwaitsZone),
+            (None, None) => self.check_zone_is_not_awaited(now),
             (None, Some(hours)) if hours.open.is_none() => {
                 Err(Reason::WindowClosed(hours.next_opening()))
             }

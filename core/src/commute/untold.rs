@@ -4,18 +4,19 @@ use std::cmp::Reverse;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::message::{Message, Placement, Subject, ThreadChange};
+use super::message::{Message, Page, Placement, Subject, ThreadChange};
 use super::reason::Kind;
 use super::situation::Audience;
 use super::story::Story;
 use super::thread::{Thread, Told};
 use super::timing::Urgency;
+use crate::transit::{Effect, Severity};
 
 /// More new incidents than this at once make a briefing.
 const BURST: usize = 3;
 /// What fits in one message on every channel.
 const BRIEFING_LINES: usize = 20;
-/// A briefing only counts notices older than this, unless they cut service.
+/// A mild notice that is older than this when it is briefed gets no all-clear.
 const OLD_NOTICE: SignedDuration = SignedDuration::from_hours(14 * 24);
 
 /// An incident that is to be told for the first time, alone or in a briefing.
@@ -47,9 +48,7 @@ pub fn messages(mut due: Vec<Untold>, audience: Audience, now: Timestamp) -> Vec
         .into_iter()
         .map(|untold| first_message(untold, now))
         .collect();
-    if !briefed.is_empty() {
-        messages.push(briefing(briefed, now));
-    }
+    messages.extend(briefing(briefed, now));
     messages
 }
 
@@ -66,7 +65,8 @@ impl Untold {
     fn is_old_notice(&self, now: Timestamp) -> bool {
         self.urgency == Urgency::AtOnce
             && now.duration_since(self.story.since) > OLD_NOTICE
-            && !self.story.shown_effect().cuts_service()
+            && self.story.shown_effect() < Effect::Detour
+            && self.story.severity < Severity::Severe
     }
 }
 
@@ -85,32 +85,34 @@ fn first_message(untold: Untold, now: Timestamp) -> Message {
     }
 }
 
-fn briefing(briefed: Vec<Untold>, now: Timestamp) -> Message {
-    let mut stories = Vec::new();
-    let mut threads = Vec::new();
-    let mut old = 0;
-    for mut untold in briefed {
-        let is_old = untold.is_old_notice(now);
-        let is_shown = !is_old && stories.len() < BRIEFING_LINES;
-        untold.told.only_counted = !is_shown;
-        let (story, change) = untold.into_story_and_change();
-        threads.push(change);
-        if is_shown {
+/// Every incident gets a line, in as many messages as that takes. Many channels have no commands,
+/// and there may be no page to link to, so what a briefing left out could not be reached.
+fn briefing(briefed: Vec<Untold>, now: Timestamp) -> Vec<Message> {
+    let incidents = briefed.len();
+    let count = incidents.div_ceil(BRIEFING_LINES);
+    let mut rest = briefed.into_iter();
+    let mut messages = Vec::new();
+    for number in 1..=count {
+        let mut stories = Vec::new();
+        let mut threads = Vec::new();
+        for mut untold in rest.by_ref().take(BRIEFING_LINES) {
+            untold.told.ends_quietly = untold.is_old_notice(now);
+            let (story, change) = untold.into_story_and_change();
             stories.push(story);
-        } else if is_old {
-            old += 1;
+            threads.push(change);
         }
+        let page = Page {
+            number,
+            count,
+            incidents,
+        };
+        messages.push(Message {
+            kind: Kind::Briefing,
+            at: now,
+            placement: Placement::TopLevel,
+            subject: Subject::Briefing { stories, page },
+            threads,
+        });
     }
-    let beyond = threads.len() - stories.len() - old;
-    Message {
-        kind: Kind::Briefing,
-        at: now,
-        placement: Placement::TopLevel,
-        subject: Subject::Briefing {
-            stories,
-            old,
-            beyond,
-        },
-        threads,
-    }
+    messages
 }

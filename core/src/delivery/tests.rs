@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::*;
-use crate::commute::{Audience, Destination, Kind, Message, Placement, Posted, Subject};
+use crate::commute::{Audience, Destination, Kind, Message, Page, Placement, Posted, Subject};
 use crate::commute::{Thread, ThreadChange};
 use crate::fixtures::minute;
 
@@ -20,8 +20,11 @@ fn message(kind: Kind, placement: Placement) -> Message {
         placement,
         subject: Subject::Briefing {
             stories: Vec::new(),
-            old: 1,
-            beyond: 0,
+            page: Page {
+                number: 1,
+                count: 1,
+                incidents: 1,
+            },
         },
         threads: vec![ThreadChange { before, after }],
     }

@@ -1,6 +1,6 @@
 //! What is known of one operator, and how a snapshot changes it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -11,6 +11,9 @@ use super::model::Incident;
 use super::relate::{Sighting, Vocabulary};
 use crate::transit::FeedId;
 
+/// Bounds what is stored for a feed that keeps making up route ids.
+const MOST_SEEN_ROUTES: usize = 2000;
+
 #[derive(Clone, Debug, Default)]
 pub struct Ledger {
     pub operator: String,
@@ -18,6 +21,8 @@ pub struct Ledger {
     pub incidents: BTreeMap<String, Arc<Incident>>,
     pub clocks: BTreeMap<FeedId, FeedClock>,
     pub vocabulary: Arc<Vocabulary>,
+    /// The ids of the routes that its alerts have ever named.
+    pub seen_routes: BTreeSet<String>,
 }
 
 /// Guards against a cache or a lagging mirror that serves an older snapshot than we have seen.
@@ -61,6 +66,10 @@ pub struct Changes {
     pub sightings: Vec<Sighting>,
     /// The vocabulary to store, when new alerts have added to it.
     pub vocabulary: Option<Arc<Vocabulary>>,
+    /// The routes of `incidents` that the ledger has not seen.
+    pub new_routes: Vec<String>,
+    /// Whether there is room to keep those.
+    pub keeps_new_routes: bool,
     /// The feed that was polled, and its clock.
     pub feed: FeedId,
     pub clock: FeedClock,
@@ -92,7 +101,23 @@ impl Ledger {
             || changes.clock.behind_since != stored.behind_since
     }
 
+    pub(super) fn note_new_routes(&self, changes: &mut Changes) {
+        let routes = changes
+            .incidents
+            .iter()
+            .flat_map(|each| each.named_routes());
+        let unseen: BTreeSet<&str> = routes
+            .filter(|id| !self.seen_routes.contains(*id))
+            .collect();
+        changes.new_routes = unseen.into_iter().map(str::to_owned).collect();
+        changes.keeps_new_routes =
+            self.seen_routes.len() + changes.new_routes.len() <= MOST_SEEN_ROUTES;
+    }
+
     pub fn apply(&mut self, changes: &Changes, now: Timestamp) {
+        if changes.keeps_new_routes {
+            self.seen_routes.extend(changes.new_routes.iter().cloned());
+        }
         self.clocks.insert(changes.feed, changes.clock);
         if let Some(vocabulary) = &changes.vocabulary {
             self.vocabulary = vocabulary.clone();

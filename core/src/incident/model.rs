@@ -108,6 +108,12 @@ pub enum Ending {
 }
 
 impl Incident {
+    /// The route of each selector of each alert, ended or not. Some may repeat.
+    pub fn named_routes(&self) -> impl Iterator<Item = &str> {
+        let selectors = self.alerts.iter().flat_map(|each| &each.alert.selectors);
+        selectors.filter_map(|selector| selector.route.as_deref())
+    }
+
     pub fn open(operator: &str, first: Tracked) -> Self {
         let now = first.first_seen;
         Self {

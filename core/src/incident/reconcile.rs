@@ -65,6 +65,7 @@ pub fn reconcile(ledger: &Ledger, snapshot: &Snapshot, poll: Poll) -> Changes {
             .extend(history::conclude(before, &mut incident, poll.at));
         changes.incidents.push(Arc::new(incident));
     }
+    ledger.note_new_routes(&mut changes);
     changes
 }
 

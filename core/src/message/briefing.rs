@@ -6,34 +6,27 @@ use jiff::Timestamp;
 
 use super::card::{Card, Line, Tone};
 use super::{title, when};
-use crate::commute::Story;
+use crate::commute::{Page, Story};
 use crate::transit::text;
 
-/// `old` and `beyond` count the incidents that are left out, as old notices and for lack of space.
-pub fn card(stories: &[Story], old: usize, beyond: usize, now: Timestamp) -> Card {
+/// How many lines `by_effect` names for one effect.
+const LINES_AN_EFFECT: usize = 100;
+
+pub fn card(stories: &[Story], page: Page, now: Timestamp) -> Card {
     let header_limit = if stories.len() > 8 { 130 } else { 220 };
     let lines: Vec<Line> = stories
         .iter()
         .map(|story| line(story, header_limit, now))
         .collect();
-    let is_all_planned = old == 0 && lines.iter().all(|line| line.tone == Tone::Planned);
-    let total = stories.len() + old + beyond;
-    let title = if is_all_planned {
+    let is_all_planned = page.count == 1 && lines.iter().all(|line| line.tone == Tone::Planned);
+    let total = page.incidents;
+    let mut title = if is_all_planned {
         format!("Planned work: {}", text::count(total, "notice"))
     } else {
         format!("Briefing: {}", text::count(total, "service alert"))
     };
-    let mut paragraphs = Vec::new();
-    if beyond > 0 {
-        let more = text::count(beyond, "more alert");
-        paragraphs.push(format!("And {more} of less impact."));
-    }
-    if old > 0 && stories.is_empty() {
-        let all_old = "All are notices older than two weeks, and none of them cuts service.";
-        paragraphs.push(all_old.to_owned());
-    } else if old > 0 {
-        let notices = text::count(old, "notice");
-        paragraphs.push(format!("Not shown: {notices} older than two weeks."));
+    if page.count > 1 {
+        title += &format!(" (part {} of {})", page.number, page.count);
     }
     let operators: BTreeSet<&str> = stories
         .iter()
@@ -42,7 +35,6 @@ pub fn card(stories: &[Story], old: usize, beyond: usize, now: Timestamp) -> Car
     Card {
         tone: lines.first().map_or(Tone::Info, |worst| worst.tone),
         title,
-        paragraphs,
         lines,
         facts: operators
             .into_iter()
@@ -55,14 +47,36 @@ pub fn card(stories: &[Story], old: usize, beyond: usize, now: Timestamp) -> Car
 
 fn line(story: &Story, header_limit: usize, now: Timestamp) -> Line {
     let header = text::shorten(&story.header, header_limit);
-    let text = match when::of_story(story, now) {
+    let mut text = match when::of_story(story, now) {
         Some(when) => format!("{header} ({when})"),
         None => header,
     };
+    if let Some(routes) = title::all_routes(story) {
+        text += &format!(" {routes}");
+    }
     Line {
         tone: title::tone(story),
         title: text::shorten(&title::line(story), 40),
         text,
         link: story.url.clone(),
     }
+}
+
+/// For stories that there is no room to quote: "No service: Red Line and Route 7", and so on for
+/// each thing that is wrong, in the order given.
+pub fn by_effect(stories: &[&Story]) -> Vec<String> {
+    let mut groups: Vec<(&str, Vec<String>)> = Vec::new();
+    for story in stories {
+        let what = title::what(story);
+        let line = title::line(story);
+        match groups.iter_mut().find(|(other, _)| *other == what) {
+            Some((_, lines)) if lines.contains(&line) => {}
+            Some((_, lines)) => lines.push(line),
+            None => groups.push((what, vec![line])),
+        }
+    }
+    let sentence = |(what, lines): &(&str, Vec<String>)| {
+        format!("{what}: {}", text::list(lines, LINES_AN_EFFECT))
+    };
+    groups.iter().map(sentence).collect()
 }

@@ -4,8 +4,8 @@ use jiff::Timestamp;
 
 use super::card::{Card, Tone};
 use super::title::{self, known_stops, what};
-use super::{briefing, when};
-use crate::commute::{Change, Kind, Message, MissingName, NameKind, Placement, Story, Subject};
+use super::{briefing, notice, when};
+use crate::commute::{Change, Kind, Message, Placement, Story, Subject};
 use crate::incident::{Ending, speaks_of_resuming};
 use crate::transit::{Effect, Topic, text};
 
@@ -16,28 +16,30 @@ pub fn card(message: &Message) -> Card {
     let now = message.at;
     match &message.subject {
         Subject::Incident { story, changes } => incident(message, story, changes),
-        Subject::Briefing {
-            stories,
-            old,
-            beyond,
-        } => match stories.as_slice() {
-            [only] if old + beyond == 0 => single_planned(only, now),
-            _ => briefing::card(stories, *old, *beyond, now),
+        Subject::Briefing { stories, page } => match stories.as_slice() {
+            [only] if page.count == 1 => single_planned(only, now),
+            _ => briefing::card(stories, *page, now),
         },
         Subject::MissingNames {
             operator_name,
             names,
             ..
-        } => missing_names(operator_name, names),
+        } => notice::missing_names(operator_name, names),
         Subject::Feed {
             operator_name,
             zone,
             failing_since,
+            outage,
             ..
-        } => {
+        } if message.kind == Kind::FeedDown => {
             let since = when::moment(*failing_since, zone, now);
-            feed_notice(message.kind, operator_name, &since)
+            notice::down(*outage, operator_name, &since)
         }
+        Subject::Feed {
+            operator_name,
+            outage,
+            ..
+        } => notice::back(*outage, operator_name),
     }
 }
 
@@ -75,6 +77,8 @@ fn current(story: &Story, now: Timestamp) -> Card {
     for header in story.also.iter().take(3) {
         paragraphs.push(format!("Also: {}", text::shorten(header, DETAIL_LIMIT)));
     }
+
+    paragraphs.extend(title::all_routes(story));
 
     let line = title::line(story);
     let stops = text::shorten(&text::list(&known_stops(story), 4), 160);
@@ -220,56 +224,6 @@ fn ended(story: &Story, ending: Ending, now: Timestamp) -> Card {
         title: format!("{}: {state}", title::line(story)),
         paragraphs: vec![text],
         facts,
-        ..Card::default()
-    }
-}
-
-fn feed_notice(kind: Kind, operator: &str, since: &str) -> Card {
-    let operator = text::shorten(operator, 80);
-    if kind != Kind::FeedDown {
-        return Card {
-            tone: Tone::Info,
-            title: format!("{operator}: alerts available again"),
-            paragraphs: vec!["Its alerts can be read again.".to_owned()],
-            ..Card::default()
-        };
-    }
-    let text = format!(
-        "Its alerts have been out of reach since {since}. \
-         For now, no news does not mean good service."
-    );
-    Card {
-        tone: Tone::Warning,
-        title: format!("{operator}: alerts unavailable"),
-        paragraphs: vec![text],
-        ..Card::default()
-    }
-}
-
-fn missing_names(operator: &str, names: &[MissingName]) -> Card {
-    let operator = text::shorten(operator, 80);
-    let sentence = |name: &MissingName| {
-        let noun = match name.kind {
-            NameKind::Route => "route",
-            NameKind::Stop => "stop",
-        };
-        let shown = text::shorten(name.last_known_as.as_ref().unwrap_or(&name.typed), 80);
-        match name.last_known_as {
-            Some(_) => format!("The timetable no longer has the {noun} \"{shown}\"."),
-            None => format!("I cannot tell which {noun} in the timetable \"{shown}\" is."),
-        }
-    };
-    let mut paragraphs: Vec<String> = names.iter().take(10).map(sentence).collect();
-    if names.len() > 10 {
-        paragraphs.push(format!("The same goes for {} more.", names.len() - 10));
-    }
-    paragraphs.push(format!(
-        "You may miss alerts until you subscribe again with a name that {operator} uses now."
-    ));
-    Card {
-        tone: Tone::Warning,
-        title: format!("{operator}: check your subscription"),
-        paragraphs,
         ..Card::default()
     }
 }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::commute::{Kind, Message, NameKind, Story, Subject};
+use crate::commute::{Kind, Message, MissingKind, Outage, Story, Subject};
 use crate::incident::Ending;
 use crate::transit::{Effect, Severity, text};
 
@@ -26,11 +26,13 @@ enum Data<'a> {
     Feed {
         operator: &'a str,
         failing_since: Timestamp,
+        cause: Outage,
     },
     MissingNames {
         operator: &'a str,
         routes: Vec<&'a String>,
         stops: Vec<&'a String>,
+        rides: Vec<&'a String>,
     },
 }
 
@@ -77,17 +79,20 @@ pub fn event(message: &Message) -> String {
             };
             Data::MissingNames {
                 operator,
-                routes: typed(NameKind::Route),
-                stops: typed(NameKind::Stop),
+                routes: typed(MissingKind::Route),
+                stops: typed(MissingKind::Stop),
+                rides: typed(MissingKind::Ride),
             }
         }
         Subject::Feed {
             operator,
             failing_since,
+            outage,
             ..
         } => Data::Feed {
             operator,
             failing_since: *failing_since,
+            cause: *outage,
         },
     };
     let event = Event {

@@ -23,6 +23,17 @@ impl Health {
                 since(self.feed_time)
             ),
             Condition::Stale => format!("has not been polled for {}", since(self.last_good_poll)),
+            Condition::NoTimetable if self.timetable_error.is_some() => format!(
+                "was read {} ago, but its timetable cannot be loaded",
+                since(self.last_good_poll)
+            ),
+            Condition::NoTimetable => format!(
+                "was read {} ago, but its timetable has not loaded yet",
+                since(self.last_good_poll)
+            ),
+            Condition::Unwatched => {
+                "is no longer watched, since its operator has left the configuration".to_owned()
+            }
         }
     }
 }

@@ -7,14 +7,16 @@ mod event;
 mod health;
 mod history;
 mod labels;
+mod notice;
 mod subscription;
 mod title;
 pub mod when;
 mod why;
 
+pub use briefing::by_effect;
 pub use card::{Card, Line, Tone};
 pub use compose::card;
 pub use event::event;
 pub use history::{HistoryLine, cause, relation};
-pub use subscription::{describe, describe_stored, no_zone};
+pub use subscription::{describe, describe_stored, no_zone, unchecked_names};
 pub use why::{choices, waiting, why};

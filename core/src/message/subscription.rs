@@ -28,6 +28,36 @@ pub fn no_zone(operator: &str) -> String {
     )
 }
 
+/// Why the subscription may miss alerts for want of a timetable, if it may.
+pub fn unchecked_names(spec: &Spec, filter: &Filter, operator: &OperatorView) -> Option<String> {
+    let name = &operator.name;
+    if operator.lacks_timetable_for(spec, filter) {
+        let lack = if operator.awaits_network {
+            format!("The timetable of {name} has not loaded")
+        } else {
+            format!("I have no timetable of {name} any more")
+        };
+        return Some(format!(
+            "{lack}, so I cannot check those names, and may miss alerts."
+        ));
+    }
+    let quoted = |typed: &String| format!("\"{typed}\"");
+    let unseen: Vec<String> = filter.unseen_routes.iter().map(quoted).collect();
+    if !unseen.is_empty() {
+        return Some(format!(
+            "I have no list of the routes of {name}, and have not seen {} in its alerts yet, so I \
+             am not sure that I would recognise it.",
+            text::list(&unseen, 10)
+        ));
+    }
+    let has_unknown_stops = !spec.stops.is_empty() && operator.network.stops.is_empty();
+    has_unknown_stops.then(|| {
+        format!(
+            "I have no list of the stops of {name}, so I am not sure that I would recognise yours."
+        )
+    })
+}
+
 fn describe_resolved(spec: &Spec, resolved: &Resolved, operator: Option<&OperatorView>) -> String {
     let mut parts = vec![scope(spec, resolved)];
     parts.extend(spec.direction.map(|id| format!("direction {id}")));

@@ -6,6 +6,10 @@ use super::card::Tone;
 use crate::commute::Story;
 use crate::transit::{Effect, Named, Severity, Topic, text};
 
+/// How many routes a title names.
+const ROUTES_IN_TITLE: usize = 4;
+const ALL_ROUTES_CHARS: usize = 1000;
+
 /// The routes concerned, or else the stops, or else the operator.
 pub fn line(story: &Story) -> String {
     let routes = distinct_names(&story.routes);
@@ -15,14 +19,26 @@ pub fn line(story: &Story) -> String {
         [] if (1..=2).contains(&stops.len()) => text::list(&stops, 2),
         [] => story.operator_name.clone(),
         several if several.iter().all(|name| is_bare(name)) => {
-            format!("Routes {}", text::list(several, 4))
+            format!("Routes {}", text::list(several, ROUTES_IN_TITLE))
         }
         mixed => {
             let named: Vec<String> = mixed.iter().map(|name| route(name)).collect();
-            text::list(&named, 4)
+            text::list(&named, ROUTES_IN_TITLE)
         }
     };
     text::shorten(&line, 80)
+}
+
+/// A sentence that names the routes, if there are more than a title has room for.
+pub fn all_routes(story: &Story) -> Option<String> {
+    if story.routes.len() <= ROUTES_IN_TITLE {
+        return None;
+    }
+    let names = distinct_names(&story.routes).join(", ");
+    Some(text::shorten(
+        &format!("Routes: {names}."),
+        ALL_ROUTES_CHARS,
+    ))
 }
 
 /// A number or a letter alone does not read as a route's name.

@@ -173,7 +173,7 @@ impl<'a> Words<'a> {
             Reason::WindowClosed(Some(at)) => {
                 format!("your window is closed, and next opens at {}", self.at(*at))
             }
-            Reason::AwaitsZone => {
+            Reason::AwaitsZone(_) => {
                 "the timetable, which gives your times their zone, is loading".into()
             }
             Reason::WindowClosed(None) => "your last window is over".into(),
@@ -232,8 +232,7 @@ impl<'a> Words<'a> {
             }
             Mismatch::NotNamed => "its text names none of your routes or stops".into(),
             Mismatch::AwaitsNames => {
-                "no id matches, and the operator's route and stop names are still being loaded"
-                    .into()
+                "no id matches, and the timetable, which has the names, has not loaded".into()
             }
             Mismatch::Topic(topic @ Topic::Accessibility) => {
                 format!("{} notices are not turned on", topic.label())

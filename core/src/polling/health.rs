@@ -69,6 +69,16 @@ pub struct Health {
     pub restarts: u32,
     /// The start, milliseconds taken and success of the latest polls, oldest first.
     pub recent: VecDeque<(Timestamp, u32, bool)>,
+    /// No file has the operator any more. This and the rest are the operator's, and are filled in
+    /// only where health is shown.
+    #[serde(skip)]
+    pub is_unwatched: bool,
+    /// A timetable is configured, and there is none to use.
+    #[serde(skip)]
+    pub lacks_timetable: bool,
+    /// Why the last attempt to load the timetable failed.
+    #[serde(skip)]
+    pub timetable_error: Option<String>,
 }
 
 /// Whether an operator's silence can be believed.
@@ -79,7 +89,9 @@ pub struct Health {
     schema(
         as = OperatorState,
         description = "`waiting`: not polled yet. `frozen`: the feed's own clock has stopped. \
-                       `stale`: its next poll is long overdue."
+                       `stale`: its next poll is long overdue. `no-timetable`: its timetable has \
+                       not loaded. `unwatched`: subscriptions follow it, but no configuration \
+                       file has it."
     )
 )]
 #[serde(rename_all = "kebab-case")]
@@ -92,6 +104,24 @@ pub enum Condition {
     Frozen,
     /// Its next poll is long overdue, so no replica is watching it.
     Stale,
+    /// The feed is read, but the timetable has not loaded, so rides and names match nothing.
+    NoTimetable,
+    /// No file has the operator any more.
+    Unwatched,
+}
+
+impl Condition {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Healthy => "healthy",
+            Self::Waiting => "waiting",
+            Self::Failing => "failing",
+            Self::Frozen => "frozen",
+            Self::Stale => "stale",
+            Self::NoTimetable => "no-timetable",
+            Self::Unwatched => "unwatched",
+        }
+    }
 }
 
 /// What is new about a feed after a poll.
@@ -165,6 +195,9 @@ impl Health {
     }
 
     pub fn condition(&self, now: Timestamp) -> Condition {
+        if self.is_unwatched {
+            return Condition::Unwatched;
+        }
         if self.failing_since.is_some() {
             return Condition::Failing;
         }
@@ -179,6 +212,8 @@ impl Health {
             Condition::Stale
         } else if feed_age.is_some_and(|age| age > FROZEN_AFTER) {
             Condition::Frozen
+        } else if self.lacks_timetable {
+            Condition::NoTimetable
         } else {
             Condition::Healthy
         }

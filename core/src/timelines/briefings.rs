@@ -3,6 +3,7 @@
 use insta::assert_snapshot;
 
 use super::harness::*;
+use crate::fixtures::alert;
 use crate::transit::{Alert, Effect, Period};
 
 fn old(alert: Alert) -> Alert {
@@ -63,8 +64,9 @@ fn a_burst_is_one_briefing_whose_incidents_later_start_their_own_threads() {
       ⛔ Briefing: 5 service alerts
       ⛔ Red Line — Elm is shut for rebuilding.
       ⚠️ Red Line — Delays of about 10 minutes due to a signal problem at Cedar.
+      ℹ️ Red Line — The winter timetable applies.
       ℹ️ Red Line — Board at the far end of Birch.
-      Not shown: 2 notices older than two weeks.
+      ℹ️ Red Line — Fares change this spring.
       Metro
     Mon 2 Mar 07:30 EST → me
       ⚠️ Update · Red Line: delays now 25 min (was 10)
@@ -87,18 +89,38 @@ fn a_burst_is_one_briefing_whose_incidents_later_start_their_own_threads() {
 }
 
 #[test]
-fn a_briefing_of_only_old_notices_still_says_something() {
-    let headers = [
-        "Fares change this spring.",
-        "Mind the gap.",
-        "Our office has moved.",
-        "Try the new app.",
-    ];
-    let alerts = headers.map(|header| old(red(header, Effect::Other, header)));
-    assert_snapshot!(Timeline::new("Mon 2 Mar 08:00", RED).lists(&alerts).run(5).received(), @"
+fn a_long_briefing_names_every_incident_and_each_gets_its_all_clear() {
+    let suspension = |number: u32| {
+        let header = format!("Line L{number} is suspended.");
+        let suspended = alert(&number.to_string(), &header).with_effect(Effect::NoService);
+        old(suspended.on_route(&format!("L{number}")))
+    };
+    for (incidents, pages) in [(20, 1), (21, 2), (25, 2), (41, 3)] {
+        let alerts: Vec<Alert> = (0..incidents).map(suspension).collect();
+        let mut t = Timeline::of("Mon 2 Mar 08:00", &[("me", FLAT, "")]);
+        assert_eq!(t.lists(&alerts).run(5).sent.len(), pages);
+        let received = t.received();
+        let title = format!("Briefing: {incidents} service alerts");
+        assert_eq!(received.matches(&title).count(), pages, "{received}");
+        for alert in &alerts {
+            assert!(received.contains(&alert.header), "{received}");
+        }
+        assert_eq!(t.lists(&[]).run(15).sent.len(), alerts.len());
+    }
+}
+
+#[test]
+fn one_alert_on_many_routes_names_them_all() {
+    let strike = alert("1", "A strike stops trains.").with_effect(Effect::NoService);
+    let routes = ["A", "B", "C", "D", "E", "F"];
+    let strike = routes.into_iter().fold(strike, Alert::on_route);
+    let mut t = Timeline::new("Mon 2 Mar 08:00", "");
+    assert_snapshot!(t.lists(&[strike]).run(1).received(), @"
     Mon 2 Mar 08:00 EST → me
-      ℹ️ Briefing: 4 service alerts
-      All are notices older than two weeks, and none of them cuts service.
+      ⛔ Routes A, B, C, D and 2 more: No service
+      A strike stops trains.
+      Routes: A, B, C, D, E, F.
+      Metro
     ");
 }
 

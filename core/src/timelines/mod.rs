@@ -3,6 +3,7 @@
 mod all_clears;
 mod briefings;
 mod harness;
+mod no_timetable;
 mod outages;
 mod properties;
 mod reasons;

@@ -21,13 +21,15 @@ fn a_failing_feed_is_told_once_to_admins_soon_and_to_riders_in_their_window() {
         .until("Mon 2 Mar 09:00")
         .lists(&[])
         .until("Tue 3 Mar 09:00");
-    assert_snapshot!(t.received(), @"
+    assert_snapshot!(t.received(), @r#"
     Mon 2 Mar 05:05 EST → admin
       ⚠️ Metro: alerts unavailable
       Its alerts have been out of reach since 05:00 EST. For now, no news does not mean good service.
     Mon 2 Mar 05:30 EST → always
       ⚠️ Metro: alerts unavailable
       Its alerts have been out of reach since 05:00 EST. For now, no news does not mean good service.
+    Mon 2 Mar 05:30 EST → hook
+      "feed.down"
     Mon 2 Mar 07:00 EST → me
       ⚠️ Metro: alerts unavailable
       Its alerts have been out of reach since 05:00 EST. For now, no news does not mean good service.
@@ -37,10 +39,24 @@ fn a_failing_feed_is_told_once_to_admins_soon_and_to_riders_in_their_window() {
     Mon 2 Mar 09:00 EST → always
       ℹ️ Metro: alerts available again
       Its alerts can be read again.
+    Mon 2 Mar 09:00 EST → hook
+      "feed.recovered"
     Mon 2 Mar 09:00 EST → me
       ℹ️ Metro: alerts available again
       Its alerts can be read again.
-    ");
+    "#);
+}
+
+#[test]
+fn a_webhook_that_was_told_of_an_outage_hears_its_end_outside_its_window() {
+    let mut t = Timeline::of("Mon 2 Mar 08:00", &[("hook", WEBHOOK, RED_MORNINGS)]);
+    t.fails().until("Mon 2 Mar 14:00").lists(&[]).run(5);
+    assert_snapshot!(t.received(), @r#"
+    Mon 2 Mar 08:30 EST → hook
+      "feed.down"
+    Mon 2 Mar 14:00 EST → hook
+      "feed.recovered"
+    "#);
 }
 
 #[test]

@@ -30,19 +30,28 @@ impl Index {
         self.0.get(key)
     }
 
-    /// The entries that have `typed` as some of their words. Short or numeric input is taken to be
-    /// an id, and finds none.
+    /// The entries that have `typed` as some of their words.
     pub fn containing(&self, typed: &str) -> Vec<&BTreeSet<String>> {
         let wanted = key(typed);
-        if wanted.len() < 3 || !wanted.contains(char::is_alphabetic) {
-            return Vec::new();
-        }
         self.0
             .iter()
-            .filter(|(name, _)| text::has_phrase(name, &wanted))
+            .filter(|(name, _)| is_part_of(&wanted, name))
             .map(|(_, ids)| ids)
             .collect()
     }
+}
+
+/// Whether one key is some of the words of another. A short or numeric key is taken to be an id,
+/// and is part of nothing.
+pub fn is_part_of(part: &str, whole: &str) -> bool {
+    part.len() >= 3 && part.contains(char::is_alphabetic) && text::has_phrase(whole, part)
+}
+
+/// Whether `wanted`, which is a key, could be what people call the route or stop with this id.
+/// With no timetable, the id is the only name that there is.
+pub fn fits_id(wanted: &str, id: &str) -> bool {
+    let name = key(id);
+    name == wanted || is_part_of(wanted, &name)
 }
 
 /// Words that people add or leave out: "Red" is the "Red Line".

@@ -72,6 +72,27 @@ SET timetable = encode(sha256(body), 'hex'), timetable_origin = source,
 FROM networks WHERE operator = o.id;
 DROP TABLE networks;
 
+-- Operators that were pruned while subscriptions followed them come back, so that they show as
+-- unwatched.
+WITH forgotten AS (
+    INSERT INTO operators (id, name, epoch)
+    SELECT DISTINCT operator, operator, 1 FROM subscriptions WHERE origin <> 'file'
+    ON CONFLICT DO NOTHING RETURNING id
+)
+INSERT INTO feeds (operator, id, next_poll) SELECT id, 0, now() FROM forgotten;
+
+ALTER TABLE operators
+    -- Since when its timetable has not loaded, or has been left out of the file.
+    ADD timetable_failing_since timestamptz,
+    ADD timetable_error text,
+    -- The ids of the routes that its alerts have named. With no timetable, they serve as names.
+    ADD seen_routes text[] NOT NULL DEFAULT '{}';
+
+-- Names now match more loosely, and more is told of outages, so every subscriber is planned again.
+UPDATE operators SET
+    timetable_failing_since = CASE WHEN NOT has_timetable THEN now() END,
+    unannounced = '{*}';
+
 -- The ids of its alerts, for finding an incident by one of them.
 ALTER TABLE incidents ADD alert_ids text[] NOT NULL DEFAULT '{}';
 

@@ -26,7 +26,8 @@ END $$;
 -- Otherwise, whether any subscription has one of the interests.
 CREATE FUNCTION save_changes(
     lock_ms text, operator_id text, known_version bigint, owned_epoch bigint,
-    feed_id integer, new_clock json, new_vocabulary json, interests text[], events json,
+    feed_id integer, new_clock json, new_vocabulary json, new_routes text[],
+    interests text[], events json,
     ids text[], opened timestamptz[], ended timestamptz[], gone timestamptz[],
     alert_id_lines text[], bodies json[]
 ) RETURNS boolean LANGUAGE plpgsql AS $$
@@ -35,6 +36,8 @@ BEGIN
     UPDATE operators SET
         version = version + 1,
         vocabulary = coalesce(new_vocabulary, vocabulary),
+        seen_routes =
+            CASE WHEN new_routes = '{}' THEN seen_routes ELSE seen_routes || new_routes END,
         unannounced =
             CASE WHEN unannounced @> interests THEN unannounced ELSE unannounced || interests END
     WHERE id = operator_id AND version = known_version AND epoch = owned_epoch;

@@ -6,7 +6,7 @@ use actix_web::http::StatusCode;
 use actix_web::web::{Data, Json};
 use jiff::Timestamp;
 use linewatch_core::incident;
-use linewatch_core::transit::{Network, text};
+use linewatch_core::transit::{Network, fits_id, name_key, text};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
@@ -111,8 +111,12 @@ impl Search {
 
 fn is_on_route(incident: &incident::Incident, typed: &str, network: &Network) -> bool {
     let name = text::fold(typed);
-    let is_meant =
-        |id: &str| id.eq_ignore_ascii_case(typed) || text::fold(network.route_name(id)) == name;
+    let key = name_key(typed);
+    let is_meant = |id: &str| {
+        id.eq_ignore_ascii_case(typed)
+            || text::fold(network.route_name(id)) == name
+            || (network.routes.is_empty() && fits_id(&key, id))
+    };
     incident.route_ids(network).into_iter().any(is_meant)
 }
 

@@ -33,6 +33,8 @@ pub struct Operator {
     last_error: Option<String>,
     /// The malformed entries of its last good poll, which were left out.
     unreadable_entries: usize,
+    /// Why its timetable could not be loaded at the last try. An earlier one may still be in use.
+    timetable_error: Option<String>,
 }
 
 /// List the operators
@@ -112,6 +114,7 @@ async fn all(app: &App) -> Result<Vec<Operator>> {
             failures: health.failures,
             last_error: health.last_error,
             unreadable_entries: health.unreadable_entries,
+            timetable_error: health.timetable_error,
         });
     }
     Ok(operators)

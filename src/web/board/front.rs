@@ -88,6 +88,8 @@ fn search<'a>(board: &'a Board, view: &View, now: Timestamp) -> Vec<Section<'a>>
         let items = operator
             .incidents
             .values()
+            // Nothing would ever end an incident of an operator that is not watched.
+            .filter(|_| !status.health.is_unwatched)
             .filter(|incident| !board.hidden.contains(&incident.id))
             .filter_map(|incident| Item::new(incident, now))
             .filter(|item| item.has_all(&words, &operator.network));

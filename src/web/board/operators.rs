@@ -17,9 +17,9 @@ const PLOT_POLLS: usize = 20;
 
 pub fn render(mut statuses: Vec<OperatorStatus>, view: &View, now: Timestamp) -> Markup {
     statuses.sort_by_key(|status| match status.health.condition(now) {
-        Condition::Failing => 0,
+        Condition::Failing | Condition::Unwatched => 0,
         Condition::Stale => 1,
-        Condition::Frozen => 2,
+        Condition::Frozen | Condition::NoTimetable => 2,
         Condition::Waiting => 3,
         Condition::Healthy => 4,
     });
@@ -50,6 +50,7 @@ fn card(status: &OperatorStatus, now: Timestamp) -> Markup {
         .map(|(start, millis, _)| *start + SignedDuration::from_millis(i64::from(*millis)));
     let next = match health.next_poll {
         None => "not scheduled".to_owned(),
+        Some(_) if health.is_unwatched => "not scheduled".to_owned(),
         Some(at) if at > now => format!("in {}", text::rough(at.duration_since(now))),
         Some(at) if now.duration_since(at).as_mins() < 1 => "about now".to_owned(),
         Some(at) => format!("{} overdue", text::rough(now.duration_since(at))),
@@ -78,6 +79,12 @@ fn card(status: &OperatorStatus, now: Timestamp) -> Markup {
                     @if let Some(error) = &health.last_error {
                         div.wide {
                             dt { "Last error" @if health.failures == 0 { ", since mended" } }
+                            dd { code { (text::shorten(error, 400)) } }
+                        }
+                    }
+                    @if let Some(error) = &health.timetable_error {
+                        div.wide {
+                            dt { "Timetable error" }
                             dd { code { (text::shorten(error, 400)) } }
                         }
                     }

@@ -13,8 +13,8 @@ pub fn colour_class(condition: Condition) -> &'static str {
     match condition {
         Condition::Healthy => "good",
         Condition::Waiting => "plain",
-        Condition::Failing => "bad",
-        Condition::Frozen | Condition::Stale => "warn",
+        Condition::Failing | Condition::Unwatched => "bad",
+        Condition::Frozen | Condition::Stale | Condition::NoTimetable => "warn",
     }
 }
 
@@ -26,6 +26,8 @@ pub fn feed_state(health: &Health, now: Timestamp) -> Markup {
         Condition::Failing => "Failing",
         Condition::Frozen => "Frozen",
         Condition::Stale => "Stale",
+        Condition::NoTimetable => "No timetable",
+        Condition::Unwatched => "Unwatched",
     };
     html! { span.state.(colour_class(condition)) { span.unseen { "Feed: " } (word) } }
 }

@@ -193,10 +193,7 @@ fn status_gives_no_all_clear_while_a_name_does_not_resolve() {
     assert_says(&ana.say("status"), &["I cannot be sure", "⚠️"]);
 
     app.query("UPDATE operators SET timetable = NULL");
-    assert_says(
-        &ana.say("status"),
-        &["I cannot be sure", "still being loaded"],
-    );
+    assert_says(&ana.say("status"), &["I cannot be sure", "has not loaded"]);
 }
 
 #[test]

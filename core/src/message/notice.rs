@@ -1,0 +1,79 @@
+//! Notices that are about no incident, but about alerts that may not arrive.
+
+use super::card::{Card, Tone};
+use crate::commute::{MissingKind, MissingName, Outage};
+use crate::transit::text;
+
+const NAME_CHARS: usize = 80;
+const LISTED_NAMES: usize = 10;
+
+pub fn down(outage: Outage, operator: &str, since: &str) -> Card {
+    let operator = text::shorten(operator, NAME_CHARS);
+    let cause = match outage {
+        Outage::Feed => format!("Its alerts have been out of reach since {since}."),
+        Outage::Unwatched => format!(
+            "Its alerts have not been read since {since}, because I am no longer set up to watch \
+             it. Ask whoever runs linewatch."
+        ),
+        Outage::Timetable => format!(
+            "Its timetable has been out of reach since {since}, so I cannot tell which alerts \
+             touch a ride, a stop or a route's name."
+        ),
+    };
+    let text = format!("{cause} For now, no news does not mean good service.");
+    Card {
+        tone: Tone::Warning,
+        title: format!("{operator}: alerts unavailable"),
+        paragraphs: vec![text],
+        ..Card::default()
+    }
+}
+
+pub fn back(outage: Outage, operator: &str) -> Card {
+    let operator = text::shorten(operator, NAME_CHARS);
+    let text = match outage {
+        Outage::Feed | Outage::Unwatched => "Its alerts can be read again.",
+        Outage::Timetable => "Its timetable is no longer missing.",
+    };
+    Card {
+        tone: Tone::Info,
+        title: format!("{operator}: alerts available again"),
+        paragraphs: vec![text.to_owned()],
+        ..Card::default()
+    }
+}
+
+pub fn missing_names(operator: &str, names: &[MissingName]) -> Card {
+    let operator = text::shorten(operator, NAME_CHARS);
+    let mut paragraphs: Vec<String> = names.iter().take(LISTED_NAMES).map(missing).collect();
+    if names.len() > LISTED_NAMES {
+        let more = names.len() - LISTED_NAMES;
+        paragraphs.push(format!("The same goes for {more} more."));
+    }
+    paragraphs.push(format!(
+        "You may miss alerts until you subscribe again with a name that {operator} uses now."
+    ));
+    Card {
+        tone: Tone::Warning,
+        title: format!("{operator}: check your subscription"),
+        paragraphs,
+        ..Card::default()
+    }
+}
+
+fn missing(name: &MissingName) -> String {
+    let noun = match name.kind {
+        MissingKind::Route => "route",
+        MissingKind::Stop => "stop",
+        MissingKind::Ride => {
+            let ride = text::shorten(&name.typed, 2 * NAME_CHARS);
+            return format!("I find no trip of yours in the timetable from {ride}.");
+        }
+    };
+    let shown = name.last_known_as.as_ref().unwrap_or(&name.typed);
+    let shown = text::shorten(shown, NAME_CHARS);
+    match name.last_known_as {
+        Some(_) => format!("The timetable no longer has the {noun} \"{shown}\"."),
+        None => format!("I cannot tell which {noun} in the timetable \"{shown}\" is."),
+    }
+}
