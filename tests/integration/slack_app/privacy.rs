@@ -6,7 +6,8 @@ use crate::support::prelude::*;
 #[test]
 fn stops_and_times_are_announced_without_a_name() {
     let app = Deployment::start();
-    let ana = app.person("UANA").in_channel("CTEAM");
+    let ana = app.person("UANA").living_in("Europe/Oslo");
+    let ana = ana.in_channel("CTEAM");
     for (typed, shown) in [
         ("subscribe metro from Park Street to Quay", "Park Street"),
         ("subscribe metro at Market Hall", "Market Hall"),
