@@ -41,7 +41,7 @@ type Rows<T> = Result<Vec<(Position, T)>>;
 
 /// The row of a destination that has left the file stays, in case it returns.
 const IS_IN_USE: &str = "(origin <> 'file' OR ('destination', id) IN (TABLE declared))";
-const IS_PUBLIC: &str = "id NOT IN (TABLE suppressions) AND NOT is_withheld
+const IS_PUBLIC: &str = "id NOT IN (TABLE suppressions) AND NOT is_withheld(incidents)
                          AND ('operator', operator) IN (TABLE declared)";
 
 fn position(row: &Row) -> Result<Position> {

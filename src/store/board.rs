@@ -21,7 +21,7 @@ const TIMELINE: &str = "
             SELECT * FROM incident_events WHERE incident = $1 ORDER BY revision DESC LIMIT 100
         ) latest) AS events
     FROM incidents
-    WHERE id = $1 AND NOT is_withheld
+    WHERE id = $1 AND NOT is_withheld(incidents)
       AND NOT EXISTS (SELECT FROM suppressions WHERE incident = $1)";
 
 impl Db {

@@ -82,7 +82,7 @@ impl Db {
             let sql = format!(
                 "SELECT {INCIDENT} FROM incidents
                  WHERE ($2 OR (operator = ANY($3) AND id NOT IN (TABLE suppressions)))
-                   AND NOT is_withheld AND {scope} AND {condition}
+                   AND NOT is_withheld(incidents) AND {scope} AND {condition}
                  ORDER BY ended_at DESC NULLS FIRST, opened_at DESC LIMIT 8"
             );
             let rows = self
