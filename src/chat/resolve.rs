@@ -55,18 +55,18 @@ pub fn spec(
         accessibility: request.accessibility,
         ..Spec::default()
     };
+    if spec.is_over(operator.zone_of(&spec), now) {
+        let windows: Vec<String> = spec.when.iter().map(ToString::to_string).collect();
+        let windows = text::list(&windows, 3);
+        let why = format!("That is in the past: {windows}. Check the date and its year.");
+        return Err(problem("when", why));
+    }
     if operator.lacks_zone && spec.key_that_needs_a_zone().is_some() {
         let why = format!(
             "I do not know your time zone, or that of {}. \
              Add it after the times, as in \"in Europe/Paris\".",
             operator.name
         );
-        return Err(problem("when", why));
-    }
-    if spec.is_over(&operator.zone, now) {
-        let windows: Vec<String> = spec.when.iter().map(ToString::to_string).collect();
-        let windows = text::list(&windows, 3);
-        let why = format!("That is in the past: {windows}. Check the date and its year.");
         return Err(problem("when", why));
     }
     for typed in request.routes {

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use linewatch_core::commute::Spec;
 use linewatch_core::delivery::Bucket;
-use linewatch_core::transit::{Zone, text};
+use linewatch_core::transit::text;
 
 use super::destination::{DestinationConfig, Target};
 use super::error::Fault;
@@ -110,12 +110,7 @@ impl Config {
 
     fn warning_if_over(&self, spec: &Spec, now: Timestamp) -> Option<String> {
         let operator_zone = self.operator(&spec.operator)?.reading.timezone.as_ref();
-        let is_over = match spec.timezone.as_ref().or(operator_zone) {
-            Some(zone) => spec.is_over(zone, now),
-            // The timetable may name the zone later, so assume the one furthest behind UTC.
-            None => spec.is_over(&Zone::UTC, now - SignedDuration::from_hours(12)),
-        };
-        if !is_over {
+        if !spec.is_over(operator_zone, now) {
             return None;
         }
         let windows: Vec<String> = spec.when.iter().map(ToString::to_string).collect();

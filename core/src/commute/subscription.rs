@@ -134,8 +134,11 @@ impl Spec {
 
     /// Whether it has windows and all are past. `check` allows that, so that a file that was
     /// valid stays valid.
-    pub fn is_over(&self, operator_zone: &Zone, now: Timestamp) -> bool {
-        let zone = self.timezone.as_ref().unwrap_or(operator_zone);
+    pub fn is_over(&self, operator_zone: Option<&Zone>, now: Timestamp) -> bool {
+        let Some(zone) = self.timezone.as_ref().or(operator_zone) else {
+            // They must then be past even in the zone that is furthest behind.
+            return self.is_over(Some(&Zone::UTC), now - SignedDuration::from_hours(12));
+        };
         !self.when.is_empty() && self.when.iter().all(|window| window.is_over(zone, now))
     }
 
@@ -232,7 +235,7 @@ mod tests {
 
     #[test]
     fn it_is_over_once_its_last_dated_window_has_closed_in_its_own_zone() {
-        let is_over = |keys: &str| spec(keys).is_over(&Zone::UTC, crate::fixtures::minute(0));
+        let is_over = |keys: &str| spec(keys).is_over(Some(&Zone::UTC), crate::fixtures::minute(0));
         assert!(is_over("when = ['2025-03-02', '2026-03-02 07:00-08:00']"));
         assert!(!is_over(
             "when = ['2026-03-02 07:00-08:00']\ntimezone = 'America/New_York'"

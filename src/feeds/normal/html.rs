@@ -139,6 +139,7 @@ mod tests {
             "Take the <S> shuttle, the <B> or the <H1>",
             "<A><B><P> trains skip the <main> hall and <center> platform",
             "Take the <s> or <b>, and see <link>, <title>, <style>, <script> or <img>.",
+            "Board at the <head>of the train",
             "乘坐<S>线",
             "Go left <!-- then right",
         ] {

@@ -14,6 +14,8 @@ const NEVER_WORDS: [&str; 14] = [
 /// The same, but only in lower case.
 const NEVER_WORDS_IN_LOWER_CASE: [&str; 9] =
     ["p", "ol", "dl", "dt", "dd", "th", "em", "strong", "o:p"];
+/// Markup with no end tag, if text follows at once.
+const OFTEN_LEFT_OPEN: [&str; 6] = ["P", "b", "i", "u", "font", "body"];
 /// With no end tag these would hide the rest of the text, or mean nothing.
 const NEED_AN_END: [&str; 6] = ["a", "s", "title", "script", "style", "svg"];
 
@@ -129,16 +131,17 @@ impl<'a> Tag<'a> {
             .iter()
             .any(|it| it.eq_ignore_ascii_case(self.name))
             || NEVER_WORDS_IN_LOWER_CASE.contains(&self.name);
-        // A word has a gap after it, but emphasis or a paragraph starts right at its text.
-        let starts_at_its_text = match self.text_after.chars().next() {
-            Some(first) => first.is_ascii_alphanumeric(),
-            None => next.is_some(),
+        // A word has a gap after it, but a start tag runs into its content.
+        let runs_into_content = match self.text_after.chars().next() {
+            Some(first) => first.is_ascii_alphanumeric() && OFTEN_LEFT_OPEN.contains(&self.name),
+            None => next.is_some() && self.may_hold_other_tags(),
         };
-        let is_lower_case = !self.name.contains(char::is_uppercase);
-        let starts_a_paragraph = self.name == "P" && !self.text_after.is_empty();
-        let may_stay_open =
-            (is_lower_case || starts_a_paragraph) && !NEED_AN_END.contains(&self.name);
-        has_syntax || is_never_a_word || (may_stay_open && starts_at_its_text)
+        has_syntax || is_never_a_word || runs_into_content
+    }
+
+    /// Routes in a row, as in "<A><B> trains", are in capitals.
+    fn may_hold_other_tags(&self) -> bool {
+        !self.name.contains(char::is_uppercase) && !NEED_AN_END.contains(&self.name)
     }
 }
 

@@ -101,7 +101,7 @@ fn a_pause_holds_one_persons_alerts_until_they_resume() {
 #[test]
 fn the_subscription_past_the_cap_is_refused() {
     let app = Deployment::start();
-    let ana = app.person("UANA");
+    let ana = app.person("UANA").living_in("Europe/Oslo");
     let subscribe = |minute: usize| {
         ana.say(&format!(
             "subscribe metro red weekdays 07:{minute:02}-09:30"
