@@ -37,7 +37,9 @@ const NOTE_NOT_LOADED: &str = "
     UPDATE operators SET
         timetable_error = coalesce($3, timetable_error),
         timetable_failing_since = coalesce(timetable_failing_since, $4),
-        unannounced = CASE WHEN timetable_failing_since IS NULL THEN '{*}' ELSE unannounced END
+        unannounced = CASE
+            WHEN timetable_failing_since IS NULL OR timetable_error IS NULL THEN '{*}'
+            ELSE unannounced END
     WHERE id = $1 AND epoch = $2";
 
 #[async_trait(?Send)]

@@ -15,7 +15,7 @@ use super::db::{Columns, Db, Result, text};
 /// A feed that no replica polls is as silent as one that fails, from its first missed poll on.
 const OPERATORS: &str = "
     SELECT id, name, timezone, version, has_timetable, replica IS NULL AS is_unwatched,
-           erased_at_version,
+           erased_at_version, timetable_error IS NOT NULL AS has_timetable_error,
            CASE WHEN has_timetable THEN timetable END AS timetable, timetable_failing_since,
            CASE WHEN has_timetable AND timetable IS NOT NULL THEN '{}' ELSE seen_routes END
                AS seen_routes,
@@ -142,6 +142,7 @@ impl Db {
             network,
             awaits_network,
             timetable_failing_since: row.value("timetable_failing_since")?,
+            has_timetable_error: row.value("has_timetable_error")?,
             seen_routes: view.seen_routes.clone(),
             failing_since: row.value("failing_since")?,
             is_unwatched: row.value("is_unwatched")?,
@@ -153,6 +154,7 @@ impl Db {
             && view.lacks_zone == fresh.lacks_zone
             && view.awaits_network == fresh.awaits_network
             && view.timetable_failing_since == fresh.timetable_failing_since
+            && view.has_timetable_error == fresh.has_timetable_error
             && view.failing_since == fresh.failing_since
             && view.is_unwatched == fresh.is_unwatched;
         if !is_same {

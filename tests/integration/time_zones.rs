@@ -114,8 +114,12 @@ fn a_window_waits_for_a_downloaded_zone_and_holds_nothing_back_if_none_comes() {
     let [alert] = samples();
     let feed = Feed::start(&[&alert]);
     let served = |zone| Reply::status(200).body("application/zip", timetable(zone));
-    let timetables = [("named", served("Europe/London")), ("unnamed", served(""))];
-    let webhooks = [(); 2].map(|()| Webhook::signed());
+    let timetables = [
+        ("named", served("Europe/London")),
+        ("unnamed", served("")),
+        ("missing", Reply::status(404)),
+    ];
+    let webhooks = [(); 3].map(|()| Webhook::signed());
     let mut config = Config::fresh();
     for ((id, reply), webhook) in timetables.into_iter().zip(&webhooks) {
         let gtfs = format!("gtfs = {:?}", feed.serve(&format!("/{id}"), reply));
@@ -126,8 +130,9 @@ fn a_window_waits_for_a_downloaded_zone_and_holds_nothing_back_if_none_comes() {
     }
     let mut service = Service::start(&config);
 
-    let [named, unnamed] = &webhooks;
+    let [named, unnamed, missing] = &webhooks;
     unnamed.inbox.wait_for(New, &alert);
+    missing.inbox.wait_for(New, &alert);
     service.wait_for_log(&["unnamed", "set `timezone`"]);
     feed.wait_for_polls(6);
     assert_eq!(named.inbox.story(&alert), []);

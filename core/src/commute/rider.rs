@@ -64,7 +64,7 @@ impl<'a> Rider<'a> {
     pub fn check_zone_is_not_awaited(&self, now: Timestamp) -> Result<(), Reason> {
         let operator = self.operator;
         let needs_zone = self.known_zone.is_none() && self.spec.has_windows();
-        if !needs_zone || !operator.awaits_network {
+        if !needs_zone || !operator.awaits_network || operator.has_timetable_error {
             return Ok(());
         }
         let loading_since = operator.timetable_failing_since;

@@ -65,6 +65,8 @@ pub struct OperatorView {
     /// Since when its timetable has not loaded, or has been left out of the file. An earlier one
     /// may still be in use.
     pub timetable_failing_since: Option<Timestamp>,
+    /// An attempt to load it has ended in an error, and is not just slow.
+    pub has_timetable_error: bool,
     pub seen_routes: Arc<SeenRoutes>,
     pub failing_since: Option<Timestamp>,
     /// No replica polls it, as when it has left the file.

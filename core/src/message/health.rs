@@ -8,13 +8,17 @@ use crate::transit::text;
 impl Health {
     /// The condition in words that follow "The feed".
     pub fn describe(&self, now: Timestamp) -> String {
+        let condition = self.describe_condition(now);
+        if self.unreadable_entries == 0 || self.failing_since.is_some() {
+            return condition;
+        }
+        let alerts = text::count(self.unreadable_entries, "unreadable alert");
+        format!("{condition}; it has {alerts}")
+    }
+
+    fn describe_condition(&self, now: Timestamp) -> String {
         let since = |at: Option<Timestamp>| text::rough(now.duration_since(at.unwrap_or(now)));
         match self.condition(now) {
-            Condition::Healthy if self.unreadable_entries > 0 => format!(
-                "was read {} ago, but has {}",
-                since(self.last_good_poll),
-                text::count(self.unreadable_entries, "unreadable alert")
-            ),
             Condition::Healthy => format!("was read {} ago", since(self.last_good_poll)),
             Condition::Waiting => "has not been read yet".to_owned(),
             Condition::Failing => format!("has been failing for {}", since(self.failing_since)),

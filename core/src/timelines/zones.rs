@@ -11,6 +11,7 @@ fn without_zone(start: &str, keys: &str, awaits_network: bool) -> Timeline {
         lacks_zone: true,
         network: network().into(),
         awaits_network,
+        timetable_failing_since: awaits_network.then(|| at(start)),
         ..OperatorView::default()
     });
     timeline
@@ -27,10 +28,13 @@ fn windows_are_always_open_unless_the_subscription_names_their_zone() {
 }
 
 #[test]
-fn windows_wait_for_a_timetable_that_is_loading() {
+fn windows_wait_five_minutes_for_a_timetable_that_is_loading() {
     let mut timeline = without_zone("Mon 2 Mar 03:00", RED_MORNINGS, true);
     assert_eq!(timeline.lists(&[delay(10)]).run(1).received(), "nothing");
     assert!(timeline.why().contains("gives your times their zone"));
+    let sent = &timeline.run(10).sent;
+    let times = Vec::from_iter(sent.iter().map(|sent| sent.message.at));
+    assert_eq!(times, [at("Mon 2 Mar 03:05")]);
 }
 
 #[test]
