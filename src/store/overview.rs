@@ -1,6 +1,7 @@
 //! The health of the whole cluster, for the board, the metrics and `linewatch status`.
 
 use jiff::Timestamp;
+use linewatch_core::message;
 use linewatch_core::polling::Health;
 use tokio_postgres::Row;
 
@@ -45,7 +46,7 @@ pub struct Trouble {
     pub cause: Option<String>,
 }
 
-/// A name in a subscription that its operator's timetable cannot place.
+/// A name in a subscription that is not known to stand for anything.
 pub struct NameProblem {
     pub destination: String,
     pub operator: String,
@@ -85,8 +86,7 @@ impl Db {
     pub async fn name_problems(&self) -> Result<Vec<NameProblem>> {
         let sql = format!(
             "SELECT destination AS owner, id, body, resolved FROM subscriptions
-             WHERE (origin = 'api' OR ('subscription', content_key) IN ({WATCHED}))
-               AND operator IN (SELECT id FROM operators WHERE timetable IS NOT NULL)
+             WHERE origin = 'api' OR ('subscription', content_key) IN ({WATCHED})
              ORDER BY operator, destination, created_at"
         );
         let mut subscriptions = Vec::new();
@@ -102,7 +102,7 @@ impl Db {
                 continue;
             };
             for subscription in own {
-                for (_, problem) in view.filter(subscription).problems {
+                for problem in message::name_problems(&view.filter(subscription)) {
                     problems.push(NameProblem {
                         destination: subscription.spec.destination.clone(),
                         operator: operator.clone(),

@@ -197,6 +197,8 @@ fn with_no_timetable_names_match_loosely_and_are_unsure_until_they_have_been_see
     let ana = person(&slack, &service);
     assert_says(&ana.say("subscribe metro central line"), &["not sure"]);
     assert_says(&ana.say("status"), &["cannot be sure", "have not seen"]);
+    let doubt = ["no alert has named the route \"The Central Line\""];
+    assert_says(&service.command(&["status"]).success(), &doubt);
 
     feed.publish(&[&alert]);
     ana.inbox().wait_for(New, &alert);
@@ -211,6 +213,7 @@ fn with_no_timetable_names_match_loosely_and_are_unsure_until_they_have_been_see
     wait_for_state(&service, "metro", "healthy");
     let status = person(&slack, &service).say("status");
     assert_says(&status, &["No disruption is reported"]);
+    assert_lacks(&service.command(&["status"]).success(), &doubt);
 }
 
 #[test]
@@ -253,10 +256,6 @@ fn an_operator_that_is_followed_and_in_no_file_shows_everywhere_and_outlasts_pru
     service.rewrite_config(&settings.clone().operator("subway", &feed));
     service.signal(SIGHUP);
     wait_for_state(&service, "metro", "unwatched");
-    // Pruning spares what the last file held, until the next start.
-    service.stop(SIGTERM);
-    service.start_again();
-    let ana = person(&slack, &service);
     eventually("the operator that nobody follows is pruned", || {
         sql(&settings, "SELECT id FROM operators ORDER BY id") == ["metro", "subway"]
     });

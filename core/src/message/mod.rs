@@ -18,5 +18,5 @@ pub use card::{Card, Line, Tone};
 pub use compose::card;
 pub use event::event;
 pub use history::{HistoryLine, cause, relation};
-pub use subscription::{describe, describe_stored, no_zone, unchecked_names};
+pub use subscription::{describe, describe_stored, name_problems, no_zone, unchecked_names};
 pub use why::{choices, waiting, why};

@@ -28,6 +28,16 @@ pub fn no_zone(operator: &str) -> String {
     )
 }
 
+/// For whoever runs linewatch, a clause on each name that may be wrong.
+pub fn name_problems(filter: &Filter) -> Vec<String> {
+    let unseen = |typed| {
+        format!("no alert has named the route \"{typed}\" yet, and no timetable can confirm it")
+    };
+    let problems = filter.problems.iter().map(|(_, why)| why.clone());
+    let doubts = filter.unseen_routes.iter().map(unseen);
+    problems.chain(doubts).collect()
+}
+
 /// Why the subscription may miss alerts for want of a timetable, if it may.
 pub fn unchecked_names(spec: &Spec, filter: &Filter, operator: &OperatorView) -> Option<String> {
     let name = &operator.name;

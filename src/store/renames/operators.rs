@@ -30,13 +30,16 @@ const OPENED_AGAIN: &str = "
 
 /// Each takes the old id and the new. Raising the epoch and the version makes every replica read
 /// the operator afresh.
-const MOVE_OPERATOR: [&str; 4] = [
+const MOVE_OPERATOR: [&str; 5] = [
     "UPDATE operators SET id = $2
      WHERE id = $1 AND NOT EXISTS (SELECT FROM operators WHERE id = $2)",
     "UPDATE operators new SET
          timetable = old.timetable, timetable_origin = old.timetable_origin,
          timetable_fetched_at = old.timetable_fetched_at
      FROM operators old WHERE old.id = $1 AND new.id = $2 AND new.timetable IS NULL",
+    "UPDATE operators new
+     SET seen_routes = ARRAY(SELECT DISTINCT unnest(new.seen_routes || old.seen_routes))
+     FROM operators old WHERE old.id = $1 AND new.id = $2",
     "WITH merged AS (DELETE FROM operators WHERE id = $1)
      UPDATE operators SET
          epoch = epoch + 1, version = version + 1, erased_at_version = version + 1,
