@@ -166,6 +166,8 @@ fn config(case: usize, has_timetable: bool) -> Config {
         .filter(|filter| has_timetable || !filter.starts_with("from"))
         .flat_map(|filter| KINDS.map(|kind| (filter, kind)));
     for (number, (filter, kind)) in pairs.enumerate() {
+        // Destinations that share a channel are told through one of them.
+        let kind = kind.replace("C0123456789", &format!("C{case:05}{number:05}"));
         file += &format!(
             "[[destinations]]\nid = 'd{case}-{number}'\n{kind}\n[[subscriptions]]\n\
              destination = 'd{case}-{number}'\noperator = 'metro{case}'\n{filter}\n"
