@@ -22,6 +22,10 @@ type Zones<'a> = HashMap<&'a str, Zone>;
 pub async fn run(config: &Config) -> anyhow::Result<()> {
     let zones = check_timetables(config).await?;
     let is_key_checked = check_encryption_key(config).await?;
+    let clash = database::ask_briefly(config, async |db| db.check_ids_of_the_api(config).await);
+    if let Some(Err(StoreError::Misconfigured(why))) = clash.await {
+        return Err(ConfigError(why).into());
+    }
     let mut out = io::stdout().lock();
     let storage = match &config.database.url {
         Some(url) => {

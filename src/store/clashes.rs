@@ -71,12 +71,7 @@ async fn check_feeds(
         WHERE leads_to <> feed AND config IN (SELECT config FROM replicas WHERE expires_at > now())
         GROUP BY config";
     for row in session.rows(sql, &[&ids, &feeds]).await? {
-        let other = text(&row, "config")?;
-        let is_our_earlier_file = previous.is_some_and(|it| DeclaredKeys::of(it).digest() == other);
-        let sql = "SELECT coalesce(leads_to, key) AS outlet FROM declarations
-                   WHERE kind IN ('destination', 'channel') AND config = $1";
-        let theirs = column(&session.rows(sql, &[&other]).await?, "outlet")?;
-        if !is_our_earlier_file && !is_same_deployment(DeclaredKeys::of(config).outlets(), theirs) {
+        if is_another_deployment(session, text(&row, "config")?, config, previous).await? {
             let id = text(&row, "operator")?;
             return Err(StoreError::Misconfigured(format!(
                 "another linewatch on this database reads the operator \"{id}\" from another \
@@ -89,6 +84,66 @@ async fn check_feeds(
     Ok(())
 }
 
+/// A rename takes all that is stored under the old id, so another deployment must not be using it.
+/// This comes before the renames are carried out.
+pub async fn check_renames(
+    session: &mut Session,
+    config: &Config,
+    previous: Option<&Config>,
+) -> Result<()> {
+    let operators = config
+        .operators
+        .iter()
+        .map(|it| ("operator", &it.id, &it.renamed_from));
+    let destinations = config
+        .destinations
+        .iter()
+        .map(|it| ("destination", &it.id, &it.renamed_from));
+    for (kind, id, old) in operators.chain(destinations) {
+        let Some(old) = old else {
+            continue;
+        };
+        let users_of_the_old_id = format!(
+            "SELECT config FROM declarations WHERE (kind, key) = ($1, $2)
+             AND config IN (SELECT config FROM replicas WHERE expires_at > now())
+             AND NOT EXISTS (SELECT FROM {kind}s WHERE id = $3 AND renamed_from = $2)"
+        );
+        for row in session
+            .rows(&users_of_the_old_id, &[&kind, old, id])
+            .await?
+        {
+            if is_another_deployment(session, text(&row, "config")?, config, previous).await? {
+                return Err(StoreError::Misconfigured(format!(
+                    "the {kind} \"{id}\" has `renamed_from = \"{old}\"`, but another linewatch on \
+                     this database uses \"{old}\" and tells other destinations; remove \
+                     `renamed_from`, or, if this file replaces that one, stop the other \
+                     linewatch first"
+                )));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// `other` is the digest of a live replica's file.
+async fn is_another_deployment(
+    session: &mut Session,
+    other: &str,
+    config: &Config,
+    previous: Option<&Config>,
+) -> Result<bool> {
+    if previous.is_some_and(|earlier| DeclaredKeys::of(earlier).digest() == other) {
+        return Ok(false);
+    }
+    let sql = "SELECT coalesce(leads_to, key) AS outlet FROM declarations
+               WHERE kind IN ('destination', 'channel') AND config = $1";
+    let theirs = column(&session.rows(sql, &[&other]).await?, "outlet")?;
+    Ok(!is_same_deployment(
+        DeclaredKeys::of(config).outlets(),
+        theirs,
+    ))
+}
+
 /// A changed file still sends somewhere that the old one did. A console shows nothing either way.
 fn is_same_deployment(ours: Vec<String>, theirs: Vec<String>) -> bool {
     let [ours, theirs] = [ours, theirs].map(|outlets| {
@@ -99,10 +154,19 @@ fn is_same_deployment(ours: Vec<String>, theirs: Vec<String>) -> bool {
 }
 
 impl Db {
+    /// The clashes that no stop of another process would end.
+    pub async fn check_ids_of_the_api(&self, config: &Config) -> Result<()> {
+        let mut session = self.begin().await?;
+        check_destination_ids(&mut session, config).await?;
+        check_renamed_ids(&mut session, config).await?;
+        session.commit().await
+    }
+
     /// Why `config` cannot replace `running`. If the database is away, the replica checks later.
     pub async fn find_clash(&self, config: &Config, running: &Config) -> Option<String> {
         let checked = async {
             let mut session = self.begin().await?;
+            check_renames(&mut session, config, Some(running)).await?;
             check(&mut session, config, Some(running)).await?;
             session.commit().await
         };

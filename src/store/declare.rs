@@ -49,6 +49,7 @@ impl Declaration {
         session: &mut Session,
     ) -> Result<Self> {
         let keys = DeclaredKeys::of(&config);
+        clashes::check_renames(session, &config, previous).await?;
         renames::operators::rename_all(&config, session).await?;
         write_operators(&config, session).await?;
         write_destinations(&config, session).await?;

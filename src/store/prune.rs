@@ -74,6 +74,7 @@ const DESTINATIONS: &str = "
 
 /// What nothing refers to any more. The order matters, since each may free more for the next.
 const LEFTOVERS: &str = "
+    DELETE FROM incidents WHERE audience_unknown AND is_withheld(incidents);
     DELETE FROM timetables WHERE digest IN (
         SELECT digest FROM timetables
         WHERE digest NOT IN (SELECT timetable FROM operators WHERE timetable IS NOT NULL)

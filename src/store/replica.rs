@@ -18,6 +18,7 @@ use super::db::{Columns, Db, Result, Session, column};
 use super::declare::{Connect, Declaration};
 use super::feeds::{HEALTH, WITH_MAIN_FEED, read_health};
 use super::migrate::KNOWN_VERSION;
+use super::renames;
 use super::shared_recipients::{regroup_all, regroup_linked};
 use crate::config::{Config, OperatorConfig};
 
@@ -97,6 +98,12 @@ impl Leases for Replica {
                 .await?;
         } else if self.roster.get() == Some(heartbeat.roster) {
             return Ok(None);
+        }
+        let declaration = &self.membership()?.declaration;
+        if renames::has_lost_an_id(&self.db, &declaration.digest).await? {
+            tracing::warn!("a file that renamed this one's ids has gone, so they start afresh");
+            let join = self.join(declaration.config.clone(), Some(member.id));
+            self.with_heartbeats(member.id, join).await?;
         }
         self.grants(Some(heartbeat.roster)).await
     }
@@ -328,7 +335,11 @@ async fn remove_replicas(session: &mut Session, condition: &str, id: i64) -> Res
         UPDATE destinations SET replica = NULL, epoch = epoch + 1, due_at = now()
         WHERE id IN (SELECT id FROM destinations WHERE replica = ANY($1)
                      ORDER BY id FOR NO KEY UPDATE)";
-    session.execute(sql, &[&removed]).await
+    session.execute(sql, &[&removed]).await?;
+    // The others may have to declare again what a removed replica's file had renamed.
+    session
+        .execute("UPDATE replicas SET roster = roster + 1", &[])
+        .await
 }
 
 impl Db {

@@ -26,6 +26,8 @@ CREATE INDEX destinations_linked ON destinations (id)
 -- No subscription names these, so every change marks them as due.
 CREATE INDEX destinations_always_concerned ON destinations (id) WHERE admin OR alias_of IS NOT NULL;
 
+CREATE INDEX destinations_renamed ON destinations (id) WHERE renamed_from IS NOT NULL;
+
 ALTER TABLE operators ADD renamed_from text;
 ALTER TABLE feeds
     DROP CONSTRAINT feeds_operator_fkey,

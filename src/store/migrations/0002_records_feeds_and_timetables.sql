@@ -105,14 +105,17 @@ UPDATE incidents SET
 
 -- Format 1 stored a notice for staff as an alert that is closed. One that the feed still lists is
 -- erased at the next poll. Once it has left the feed, it cannot be told from a public one that was
--- closed when first seen. Nobody was told of either, so both are then kept out of sight.
+-- closed when first seen. Nobody was told of either, so both are then deleted.
 ALTER TABLE incidents ADD audience_unknown boolean NOT NULL DEFAULT false;
 UPDATE incidents SET audience_unknown = true
 WHERE ended_at = opened_at AND strpos(body::text, '"closed":true') > 0;
 
+CREATE INDEX incidents_of_unknown_audience ON incidents (id) WHERE audience_unknown;
+
 CREATE FUNCTION is_withheld(i incidents) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
     SELECT i.audience_unknown AND i.gone_at IS NOT NULL AND i.ended_at = i.opened_at
 $$;
+DELETE FROM incidents WHERE is_withheld(incidents);
 
 -- The last version that deleted an incident. A reader that is further behind must start afresh.
 ALTER TABLE operators ADD erased_at_version bigint;

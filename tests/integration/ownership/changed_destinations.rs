@@ -116,8 +116,10 @@ fn a_file_cannot_take_an_id_from_the_api_at_a_reload_or_at_a_start() {
 
     service.rewrite_config(&clashing);
     service.wait_for_log(&["keeping the previous configuration", "made by the API"]);
-    let refusal = clashing.command(&["run"]);
-    refusal.assert_failure(2, &["\"ops\"", "made by the API"]);
+    for command in ["run", "validate"] {
+        let refusal = clashing.command(&[command]);
+        refusal.assert_failure(2, &["\"ops\"", "made by the API"]);
+    }
 
     assert_eq!(service.admin_get("/destinations/ops")["origin"], "api");
     feed.publish(&[]);

@@ -92,3 +92,72 @@ fn another_deployment_cannot_use_the_same_operator_id_for_another_feed() {
     // The same file with a new feed is a rollout.
     start(&file(&their_feed, &ana));
 }
+
+#[test]
+fn a_file_cannot_rename_what_another_deployment_uses() {
+    let [alert] = samples();
+    let feed = Feed::start(&[&alert]);
+    let [ana, bo] = [Webhook::signed(), Webhook::signed()];
+    let database = with_api();
+    let metro = database.clone().operator("metro", &feed);
+    let _service = start(&metro.clone().subscribed_webhook("me", &ana));
+    ana.inbox.wait_for(New, &alert);
+
+    let renaming_the_operator = database
+        .operator_at("subway", &feed.alerts_url(), "renamed_from = 'metro'")
+        .webhook("bo", &bo);
+    let renaming_the_destination = metro
+        .webhook("bo", &bo)
+        .adding_to("[[destinations]]", "renamed_from = 'me'");
+    for file in [renaming_the_operator, renaming_the_destination] {
+        file.command(&["run"])
+            .assert_failure(2, &["renamed_from", "another linewatch"]);
+    }
+    feed.publish(&[]);
+    ana.inbox.wait_for(Cleared, &alert);
+    assert_eq!([ana.request_count(), bo.request_count()], [2, 0]);
+}
+
+#[test]
+fn a_replica_goes_on_when_the_file_that_renamed_its_operator_is_taken_back() {
+    let [alert] = samples();
+    let feed = Feed::start(&[]);
+    let hook = Webhook::signed();
+    let database = with_api();
+    let old = database.clone().operator("metro", &feed);
+    let _service = start(&old.subscribed_webhook("me", &hook));
+    let new = database
+        .operator_at("subway", &feed.alerts_url(), "renamed_from = 'metro'")
+        .webhook("me", &hook)
+        .subscribe("me", "subway");
+    start(&new).stop(SIGTERM);
+
+    feed.publish(&[&alert]);
+    hook.inbox.wait_for(New, &alert);
+}
+
+#[test]
+fn the_subscriptions_of_the_api_do_not_move_to_another_deployment_during_a_restart() {
+    let [alert, other] = samples();
+    let [metro, ferry] = [Feed::start(&[]), Feed::start(&[&other])];
+    let [ana, bo] = [Webhook::signed(), Webhook::signed()];
+    let database = with_api();
+    let mut anas = start(
+        &database
+            .clone()
+            .operator("metro", &metro)
+            .webhook("me", &ana),
+    );
+    subscribe_by_api(&anas, "me", "metro");
+    let bos = database.operator("ferry", &ferry).webhook("me", &bo);
+    let _bos = start(&bos.subscribe("me", "ferry"));
+    bo.inbox.wait_for(New, &other);
+
+    anas.stop(SIGTERM);
+    // Long enough for several of the other replica's heartbeats.
+    ferry.wait_for_polls(4);
+    anas.start_again();
+    metro.publish(&[&alert]);
+    ana.inbox.wait_for(New, &alert);
+    assert_eq!(bo.request_count(), 1);
+}
