@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::reason::Mismatch;
 use super::rider::Rider;
-use crate::transit::{Alert, Selector, Severity, Topic, is_part_of, name_key, text};
+use crate::transit::{Alert, Selector, is_part_of, name_key, text};
 
 /// The routes and stations of an alert that are also the rider's.
 #[derive(Clone, Debug, Default)]
@@ -30,38 +30,6 @@ impl<'a> Rider<'a> {
             }
             scope => Ok(scope.unwrap_or_default()),
         }
-    }
-
-    fn passes_filters(&self, alert: &Alert) -> Result<(), Mismatch> {
-        let spec = self.spec;
-        let asked_for_topic = spec.include.contains(&alert.topic)
-            || (alert.topic == Topic::Accessibility && spec.accessibility);
-        if !asked_for_topic {
-            if alert.topic != Topic::Service && spec.has_filter() {
-                return Err(Mismatch::Topic(alert.topic));
-            }
-            // A threshold applies only where the operator has stated a value.
-            let is_mild = spec.min_effect.is_some_and(|least| alert.effect < least);
-            if is_mild && alert.effect.is_stated() {
-                return Err(Mismatch::MildEffect(alert.effect));
-            }
-            let is_low = spec
-                .min_severity
-                .is_some_and(|least| alert.severity < least);
-            if is_low && alert.severity != Severity::Unknown {
-                return Err(Mismatch::LowSeverity);
-            }
-        }
-        if spec.exclude.is_empty() {
-            return Ok(());
-        }
-        let words = text::fold(&alert.full_text());
-        for phrase in &spec.exclude {
-            if text::has_phrase(&words, &text::fold(phrase)) {
-                return Err(Mismatch::Excluded(phrase.clone()));
-            }
-        }
-        Ok(())
     }
 
     fn scope(&self, alert: &'a Alert) -> Result<Overlap<'a>, Mismatch> {

@@ -20,6 +20,7 @@ mod subscription;
 mod thread;
 mod timing;
 mod untold;
+mod wanted;
 mod window;
 
 pub use filter::{Filter, MissingKind, MissingName, name_problems};
