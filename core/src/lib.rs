@@ -2,7 +2,7 @@
 //! clock.
 //!
 //! Imports run one way, down this list: simulation, memory, delivery, conversation, message,
-//! commute, polling, incident, transit.
+//! commute, polling, incident, transit, language.
 
 pub mod backoff;
 pub mod commute;
@@ -11,6 +11,7 @@ pub mod delivery;
 #[cfg(any(test, feature = "fixtures"))]
 pub mod fixtures;
 pub mod incident;
+pub mod language;
 pub mod memory;
 pub mod message;
 pub mod polling;

@@ -27,6 +27,7 @@ const CORE: Layers = &[
     &["incident", "polling"],
     &["fixtures"],
     &["transit", "backoff"],
+    &["language"],
 ];
 
 #[test]
