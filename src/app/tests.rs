@@ -137,6 +137,7 @@ fn timetable(is_second: bool) -> Arc<Network> {
         let patterns = vec![Pattern {
             direction: Some(0),
             stations: stations.map(String::from).into(),
+            ..Pattern::default()
         }];
         network.routes.insert(
             id.into(),

@@ -197,6 +197,7 @@ mod tests {
                 name: (*name).into(),
                 parent: None,
                 position,
+                ..Stop::default()
             };
             network.stops.insert((*id).into(), stop);
         }

@@ -110,6 +110,7 @@ pub fn network() -> Network {
                     name: (*name).into(),
                     parent: None,
                     position: None,
+                    ..Stop::default()
                 },
             );
             network.stops.insert(
@@ -118,6 +119,7 @@ pub fn network() -> Network {
                     name: format!("{name} track 1"),
                     parent: Some(id.clone()),
                     position: None,
+                    ..Stop::default()
                 },
             );
         }
@@ -135,10 +137,12 @@ pub fn network() -> Network {
                 Pattern {
                     direction: Some(0),
                     stations: out,
+                    ..Pattern::default()
                 },
                 Pattern {
                     direction: Some(1),
                     stations: back,
+                    ..Pattern::default()
                 },
             ],
             ..Route::default()

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -91,9 +92,25 @@ pub struct Selector {
     pub trip: Option<Id>,
     #[serde(skip_serializing_if = "is_default")]
     pub stop: Option<Id>,
+    /// The service day on which the trip is meant.
+    #[serde(skip_serializing_if = "is_default")]
+    pub start_date: Option<Date>,
+    /// When the trip leaves its first stop, in seconds of the service day. It tells apart the runs
+    /// of a trip that has a frequency.
+    #[serde(skip_serializing_if = "is_default")]
+    pub start_time: Option<i32>,
 }
 
 impl Selector {
+    /// The same for every run of its trip.
+    pub fn on_any_run(&self) -> Self {
+        Self {
+            start_date: None,
+            start_time: None,
+            ..self.clone()
+        }
+    }
+
     pub fn route(id: impl Into<Id>) -> Self {
         Self {
             route: Some(id.into()),

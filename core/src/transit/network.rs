@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::alert::{Selector, is_default};
+use super::calendar::ServiceDays;
 use super::names::Names;
 use super::text;
 use super::time::Zone;
@@ -14,6 +15,12 @@ use super::time::Zone;
 #[serde(default)]
 pub struct Network {
     pub timezone: Option<String>,
+    /// Each agency's name by its id, also of those with no routes.
+    #[serde(skip_serializing_if = "is_default")]
+    pub agencies: BTreeMap<String, String>,
+    /// `None` if the timetable has no calendar.
+    #[serde(skip_serializing_if = "is_default")]
+    pub service_days: Option<ServiceDays>,
     pub routes: BTreeMap<String, Route>,
     pub stops: BTreeMap<String, Stop>,
     /// Each trip's route and direction, as an index into `services`.
@@ -41,6 +48,9 @@ pub struct Route {
     /// Six hexadecimal digits.
     pub colour: Option<String>,
     pub patterns: Vec<Pattern>,
+    /// The stops, as trips name them, at which it calls in one direction only.
+    #[serde(skip_serializing_if = "is_default")]
+    pub platforms: BTreeMap<String, u8>,
 }
 
 /// One sequence of stations that some trip of a route calls at.
@@ -48,6 +58,26 @@ pub struct Route {
 pub struct Pattern {
     pub direction: Option<u8>,
     pub stations: Vec<String>,
+    /// Those of its trips, also of the ones that run only a part of it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub headsigns: Vec<String>,
+    /// The indexes of the stations at which none of its trips picks up.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub no_pickup: Vec<usize>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub no_drop_off: Vec<usize>,
+}
+
+impl Pattern {
+    /// Whether a rider can board at `stations[index]`.
+    pub fn picks_up(&self, index: usize) -> bool {
+        !self.no_pickup.contains(&index)
+    }
+
+    /// Whether a rider can leave at `stations[index]`.
+    pub fn drops_off(&self, index: usize) -> bool {
+        !self.no_drop_off.contains(&index)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -58,6 +88,12 @@ pub struct Stop {
     pub parent: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub position: Option<Position>,
+    /// The number on the stop's sign.
+    #[serde(skip_serializing_if = "is_default")]
+    pub code: Option<String>,
+    /// Whether a wheelchair can board here, if the timetable says.
+    #[serde(skip_serializing_if = "is_default")]
+    pub step_free: Option<bool>,
 }
 
 /// Latitude and longitude, in millionths of a degree.

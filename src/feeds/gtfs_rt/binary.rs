@@ -4,6 +4,7 @@
 //! changed, and a damaged one does not take the others with it.
 
 use bytes::Bytes;
+use linewatch_core::transit::calendar::{parse_service_date, parse_service_time};
 use linewatch_core::transit::{Id, Selector};
 use prost::Message;
 use prost::encoding::decode_varint;
@@ -185,5 +186,7 @@ fn selector(entity: &EntitySelector) -> Selector {
         direction: direction(entity.direction_id).or(direction(trip.direction_id)),
         trip: id(&trip.trip_id),
         stop: id(&entity.stop_id),
+        start_date: id(&trip.start_date).and_then(|date| parse_service_date(&date)),
+        start_time: id(&trip.start_time).and_then(|time| parse_service_time(&time)),
     }
 }

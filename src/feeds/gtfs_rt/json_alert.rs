@@ -1,6 +1,7 @@
 //! One alert in JSON, whose names are already folded. `None` means that it is unreadable.
 
 use linewatch_core::transit::Selector;
+use linewatch_core::transit::calendar::{parse_service_date, parse_service_time};
 use serde_json::Value;
 
 use super::extensions;
@@ -119,6 +120,7 @@ fn rfc3339(written: &Value) -> Option<u64> {
 fn selector(entity: &Value) -> Option<Selector> {
     entity.as_object()?;
     let own_or_trips = |name| string(&entity[name]).or_else(|| string(&entity["trip"][name]));
+    let of_trip = |name| string(&entity["trip"][name]);
     Some(Selector {
         agency: string(&entity["agencyid"]).map(Into::into),
         route: own_or_trips("routeid").map(Into::into),
@@ -126,6 +128,8 @@ fn selector(entity: &Value) -> Option<Selector> {
         direction: own_or_trips("directionid").and_then(|direction| direction.parse().ok()),
         trip: string(&entity["trip"]["tripid"]).map(Into::into),
         stop: string(&entity["stopid"]).map(Into::into),
+        start_date: of_trip("startdate").and_then(|date| parse_service_date(&date)),
+        start_time: of_trip("starttime").and_then(|time| parse_service_time(&time)),
     })
 }
 

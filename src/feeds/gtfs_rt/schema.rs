@@ -142,6 +142,10 @@ pub struct EntitySelector {
 pub struct TripDescriptor {
     #[prost(bytes = "bytes", tag = "1")]
     pub trip_id: Bytes,
+    #[prost(bytes = "bytes", tag = "2")]
+    pub start_time: Bytes,
+    #[prost(bytes = "bytes", tag = "3")]
+    pub start_date: Bytes,
     #[prost(bytes = "bytes", tag = "5")]
     pub route_id: Bytes,
     #[prost(uint32, optional, tag = "6")]

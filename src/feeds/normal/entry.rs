@@ -95,9 +95,11 @@ fn clean_selectors(written: &[Selector]) -> Vec<Selector> {
         stop: clean_id(&selector.stop),
         route_type: selector.route_type.filter(|kind| *kind >= 0),
         direction: selector.direction.filter(|direction| *direction <= 1),
+        start_date: selector.start_date,
+        start_time: selector.start_time,
     });
     let mut selectors = Vec::from_iter(cleaned);
-    selectors.retain(|selector| *selector != Selector::default());
+    selectors.retain(|selector| selector.on_any_run() != Selector::default());
     selectors.sort_unstable();
     selectors.dedup();
     selectors

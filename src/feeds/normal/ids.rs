@@ -43,7 +43,9 @@ pub fn content_digest(draft: &Draft, selectors: &[Selector], form: DigestForm) -
     for wording in wordings {
         digest.update(&wording.to_le_bytes());
     }
-    for selector in selectors {
+    // A trip counts once, however many of its days are listed.
+    let distinct: BTreeSet<Selector> = selectors.iter().map(Selector::on_any_run).collect();
+    for selector in &distinct {
         for id in [
             &selector.agency,
             &selector.route,

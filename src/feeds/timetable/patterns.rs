@@ -42,6 +42,7 @@ pub fn read(
             let pattern = Pattern {
                 direction,
                 stations,
+                ..Pattern::default()
             };
             patterns.push((service, pattern));
         }

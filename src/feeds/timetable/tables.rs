@@ -76,7 +76,7 @@ fn routes(mut table: Table) -> Result<BTreeMap<String, Route>, TimetableError> {
             agency: table.text(agency),
             route_type: table.get(route_type).parse().ok(),
             colour: hex_colour(&table.get(colour)),
-            patterns: Vec::new(),
+            ..Route::default()
         });
         at_most(MAX_ROUTES, routes.len(), "routes")?;
     }
@@ -104,6 +104,7 @@ fn stops(mut table: Table) -> Result<BTreeMap<String, Stop>, TimetableError> {
             name: text::shorten(&table.get(name), LONGEST_NAME),
             parent: table.text(parent),
             position: position(&table.get(latitude), &table.get(longitude)),
+            ..Stop::default()
         };
         stops.entry(id).or_insert(stop);
         at_most(MAX_STOPS, stops.len(), "stops")?;

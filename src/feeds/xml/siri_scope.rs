@@ -1,5 +1,6 @@
 //! What a SIRI situation affects, as selectors.
 
+use linewatch_core::transit::calendar::parse_service_date;
 use linewatch_core::transit::{Id, Selector};
 
 use crate::feeds::element::Element;
@@ -36,7 +37,11 @@ fn collect(element: Element, around: &Selector, found: &mut Vec<Selector>) {
         .flat_map(|holder| references(holder, &["VehicleJourneyRef", "DatedVehicleJourneyRef"]));
     let route = references(element, &["LineRef"]).next();
     let stop = references(element, &["StopPointRef", "StopPlaceRef"]).next();
+    // A data frame is usually the service day, but may be any name.
+    let frame = framed.and_then(|framed| references(framed, &["DataFrameRef"]).next());
+    let start_date = frame.and_then(|frame| parse_service_date(&frame));
     let own = Selector {
+        start_date: start_date.or(around.start_date),
         route: route.or_else(|| around.route.clone()),
         stop: stop.or_else(|| around.stop.clone()),
         trip: trips.next().or_else(|| around.trip.clone()),

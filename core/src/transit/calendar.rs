@@ -1,0 +1,130 @@
+//! Service days: which days a trip runs on, and what its times count from.
+
+use std::collections::BTreeMap;
+
+use jiff::civil::Date;
+use jiff::{SignedDuration, Timestamp, ToSpan};
+use serde::{Deserialize, Serialize};
+
+use super::time::Zone;
+
+/// No trip lasts a month, so a later time is a mistake.
+const MAX_HOURS: u32 = 31 * 24;
+
+/// The instant that a service day's times count from: noon less 12 hours. That is midnight, except
+/// on the days when the clocks change.
+pub fn service_day_start(day: Date, zone: &Zone) -> Option<Timestamp> {
+    let noon = zone.first_instant(day.at(12, 0, 0, 0))?;
+    noon.checked_sub(SignedDuration::from_hours(12)).ok()
+}
+
+/// Reads `20270104` or `2027-01-04`.
+pub fn parse_service_date(written: &str) -> Option<Date> {
+    written.trim().parse().ok()
+}
+
+/// Reads `8:05:00`, `25:10:30` or `08:05`, as seconds of the service day.
+pub fn parse_service_time(written: &str) -> Option<i32> {
+    let mut parts = [0u32; 3];
+    let mut index = 0;
+    let mut has_digit = false;
+    for byte in written.bytes() {
+        match byte {
+            b'0'..=b'9' if parts[index] <= MAX_HOURS => {
+                parts[index] = parts[index] * 10 + u32::from(byte - b'0');
+            }
+            b':' if has_digit && index < 2 => index += 1,
+            _ => return None,
+        }
+        has_digit = byte != b':';
+    }
+    let [hours, minutes, seconds] = parts;
+    let is_sound = index > 0 && has_digit && hours <= MAX_HOURS && minutes < 60 && seconds < 60;
+    is_sound.then(|| (hours * 3600 + minutes * 60 + seconds) as i32)
+}
+
+/// A row of calendar.txt.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Weekly {
+    /// From Monday.
+    pub weekdays: [bool; 7],
+    pub first: Date,
+    pub last: Date,
+}
+
+impl Weekly {
+    fn includes(&self, day: Date) -> bool {
+        let weekday = day.weekday().to_monday_zero_offset() as usize;
+        self.weekdays[weekday] && (self.first..=self.last).contains(&day)
+    }
+}
+
+/// The days of one `service_id`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Calendar {
+    pub weekly: Vec<Weekly>,
+    /// From calendar_dates.txt: whether it runs on that day, whatever `weekly` says.
+    pub exceptions: BTreeMap<Date, bool>,
+}
+
+impl Calendar {
+    pub fn runs_on(&self, day: Date) -> bool {
+        let by_weekday = || self.weekly.iter().any(|weekly| weekly.includes(day));
+        self.exceptions
+            .get(&day)
+            .copied()
+            .unwrap_or_else(by_weekday)
+    }
+
+    /// `None` if it never runs.
+    pub fn days(&self) -> Option<ServiceDays> {
+        let added = self.exceptions.iter().filter(|(_, runs)| **runs);
+        let mut days: Vec<Date> = added.map(|(day, _)| *day).collect();
+        for weekly in self.weekly.iter().filter(|it| it.weekdays.contains(&true)) {
+            let runs = |day: &Date| self.runs_on(*day);
+            let forwards = weekly.first.series(1.day());
+            days.extend(forwards.take_while(|day| *day <= weekly.last).find(runs));
+            let backwards = weekly.last.series(-1.day());
+            days.extend(backwards.take_while(|day| *day >= weekly.first).find(runs));
+        }
+        Some(ServiceDays {
+            first: *days.iter().min()?,
+            last: *days.iter().max()?,
+        })
+    }
+
+    pub fn memory(&self) -> usize {
+        size_of::<Self>() + size_of_val(&*self.weekly) + 12 * self.exceptions.len()
+    }
+}
+
+/// The first and the last day on which any trip of a timetable runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ServiceDays {
+    pub first: Date,
+    pub last: Date,
+}
+
+/// Why a timetable says nothing about a day. That is never a sign that nothing runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lapse {
+    NotBegun { first: Date },
+    RunOut { last: Date },
+}
+
+impl ServiceDays {
+    pub fn lapse_on(self, day: Date) -> Option<Lapse> {
+        if day > self.last {
+            Some(Lapse::RunOut { last: self.last })
+        } else {
+            (day < self.first).then_some(Lapse::NotBegun { first: self.first })
+        }
+    }
+
+    pub(super) fn union(self, other: Self) -> Self {
+        Self {
+            first: self.first.min(other.first),
+            last: self.last.max(other.last),
+        }
+    }
+}

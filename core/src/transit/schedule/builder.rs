@@ -1,0 +1,228 @@
+//! Takes the rows of a timetable's tables, and makes its schedule and its routes' patterns.
+
+use std::collections::HashMap;
+
+use jiff::civil::Date;
+
+use super::calls::{self, Place, StopTime};
+use super::model::{Frequency, Schedule, Transfer, TripRecord};
+use super::packed::{Numbering, Slices, pack, unpack};
+use super::patterns::{self, TooLarge};
+use crate::transit::calendar::{Calendar, ServiceDays, Weekly};
+use crate::transit::network::{Network, Position};
+
+const MAX_STOPS_OF_TRIP: usize = 2_000;
+const MAX_WEEKLY_OF_SERVICE: usize = 100;
+
+/// A row of trips.txt. A text that it lacks is empty.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TripRow<'a> {
+    pub id: &'a str,
+    pub route: &'a str,
+    pub service: &'a str,
+    pub direction: Option<u8>,
+    pub headsign: &'a str,
+    pub short_name: &'a str,
+    pub step_free: Option<bool>,
+}
+
+/// Stands for a trip that has been added, which saves looking it up for each stop time.
+#[derive(Clone, Copy, Debug)]
+pub struct TripNumber(u32);
+
+/// The row repeats an id or names an unknown one, and was left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BadRow;
+
+/// A trip must be added before its stop times and frequencies. Otherwise any order will do.
+pub struct ScheduleBuilder {
+    network: Network,
+    stop_numbers: HashMap<String, u32>,
+    trip_numbers: HashMap<Box<str>, u32>,
+    trips: Vec<TripRecord>,
+    /// For each trip, a packed list of `StopTime`. All are held until the last has come.
+    stop_times: Vec<Vec<u8>>,
+    texts: Numbering<String>,
+    services: Numbering<String>,
+    calendars: Vec<Calendar>,
+    frequencies: Vec<(u32, Frequency)>,
+    transfers: Vec<Transfer>,
+}
+
+impl ScheduleBuilder {
+    /// `network` has the routes and stops, and no patterns yet.
+    pub fn new(network: Network) -> Self {
+        Self {
+            stop_numbers: network.stops.keys().cloned().zip(0..).collect(),
+            network,
+            trip_numbers: HashMap::new(),
+            trips: Vec::new(),
+            stop_times: Vec::new(),
+            texts: Numbering::default(),
+            services: Numbering::default(),
+            calendars: Vec::new(),
+            frequencies: Vec::new(),
+            transfers: Vec::new(),
+        }
+    }
+
+    pub fn add_trip(&mut self, row: TripRow) -> Result<TripNumber, BadRow> {
+        if row.id.is_empty() || row.route.is_empty() || self.trip_numbers.contains_key(row.id) {
+            return Err(BadRow);
+        }
+        let number = self.trips.len() as u32;
+        let record = TripRecord {
+            id: number,
+            route: self.texts.number(row.route),
+            headsign: self.texts.number(row.headsign),
+            short_name: self.texts.number(row.short_name),
+            calendar: self.calendar_number(row.service),
+            direction: row.direction,
+            step_free: row.step_free,
+            ..TripRecord::default()
+        };
+        self.trip_numbers.insert(row.id.into(), number);
+        self.trips.push(record);
+        self.stop_times.push(Vec::new());
+        Ok(TripNumber(number))
+    }
+
+    pub fn trip_number(&self, id: &str) -> Option<TripNumber> {
+        self.trip_numbers.get(id).copied().map(TripNumber)
+    }
+
+    pub fn add_stop_time(&mut self, trip: TripNumber, row: StopTime<&str>) -> Result<(), BadRow> {
+        let numbered = StopTime {
+            stop: *self.stop_numbers.get(row.stop).ok_or(BadRow)?,
+            sequence: row.sequence,
+            arrival: row.arrival,
+            // Most calls have one time, which need not be held twice.
+            departure: row.departure.filter(|_| row.departure != row.arrival),
+            picks_up: row.picks_up,
+            drops_off: row.drops_off,
+        };
+        let packed = &mut self.stop_times[trip.0 as usize];
+        // Doubling would leave a third of the memory unused.
+        if packed.capacity() - packed.len() < 32 {
+            packed.reserve_exact(64 + packed.len() / 4);
+        }
+        pack(packed, &numbered);
+        Ok(())
+    }
+
+    pub fn add_weekly(&mut self, service: &str, weekly: Weekly) -> Result<(), BadRow> {
+        let number = self.calendar_number(service);
+        let rows = &mut self.calendars[number as usize].weekly;
+        if weekly.last < weekly.first || rows.len() >= MAX_WEEKLY_OF_SERVICE {
+            return Err(BadRow);
+        }
+        rows.push(weekly);
+        Ok(())
+    }
+
+    pub fn add_exception(&mut self, service: &str, day: Date, runs: bool) {
+        let number = self.calendar_number(service);
+        self.calendars[number as usize].exceptions.insert(day, runs);
+    }
+
+    pub fn add_frequency(&mut self, trip: TripNumber, frequency: Frequency) {
+        self.frequencies.push((trip.0, frequency));
+    }
+
+    pub fn add_transfer(&mut self, transfer: Transfer) -> Result<(), BadRow> {
+        let is_known = |stop: &String| self.stop_numbers.contains_key(stop);
+        if !is_known(&transfer.from_stop) || !is_known(&transfer.to_stop) {
+            return Err(BadRow);
+        }
+        self.transfers.push(transfer);
+        Ok(())
+    }
+
+    fn calendar_number(&mut self, service: &str) -> u32 {
+        let number = self.services.number(service);
+        if number as usize == self.calendars.len() {
+            self.calendars.push(Calendar::default());
+        }
+        number
+    }
+
+    pub fn finish(mut self) -> Result<(Network, Schedule), TooLarge> {
+        let (places, running_times) = self.share_calls()?;
+        let mut ids = Vec::from_iter(self.trip_numbers);
+        ids.sort_unstable_by_key(|(_, number)| *number);
+        let trip_ids = Slices::of(&Vec::from_iter(ids.iter().map(|(id, _)| &**id)));
+        drop(ids);
+        self.trips
+            .sort_unstable_by_key(|trip| trip_ids.get(trip.id));
+        self.trips.shrink_to_fit();
+        self.frequencies.sort_unstable();
+        self.transfers.sort_unstable();
+        self.transfers.dedup();
+        self.transfers.shrink_to_fit();
+        let schedule = Schedule {
+            trips: self.trips,
+            trip_ids,
+            stop_ids: Slices::of(&Vec::from_iter(self.network.stops.keys())),
+            texts: self.texts.into_slices(),
+            places,
+            running_times,
+            calendars: self.calendars,
+            frequencies: self.frequencies,
+            transfers: self.transfers,
+        };
+        let mut network = self.network;
+        network.service_days = service_days(&schedule);
+        patterns::add_to_routes(&mut network, &schedule)?;
+        Ok((network, schedule))
+    }
+
+    /// Splits each trip's calls into where and when, and keeps one copy of each distinct list.
+    fn share_calls(&mut self) -> Result<(Slices, Slices), TooLarge> {
+        let stops = self.network.stops.values();
+        let positions: Vec<Option<Position>> = stops.map(|stop| stop.position).collect();
+        let mut places = Numbering::<Vec<u8>>::default();
+        let mut running_times = Numbering::<Vec<u8>>::default();
+        let mut bytes = Vec::new();
+        let stop_times = std::mem::take(&mut self.stop_times);
+        for (trip, packed) in self.trips.iter_mut().zip(stop_times) {
+            let mut calls: Vec<StopTime<u32>> =
+                unpack(&packed).take(MAX_STOPS_OF_TRIP + 1).collect();
+            TooLarge::check(MAX_STOPS_OF_TRIP, calls.len(), "stops on one trip")?;
+            calls.sort_by_key(|call| call.sequence);
+            calls.dedup_by_key(|call| (call.sequence, call.stop));
+
+            bytes.clear();
+            for call in &calls {
+                let place = Place {
+                    stop: call.stop,
+                    sequence: call.sequence,
+                    picks_up: call.picks_up,
+                    drops_off: call.drops_off,
+                };
+                pack(&mut bytes, &place);
+            }
+            trip.places = places.number(bytes.as_slice());
+
+            bytes.clear();
+            if let Some((start, times)) = calls::running_times(&calls, &positions) {
+                trip.start = Some(start);
+                times.iter().for_each(|time| pack(&mut bytes, time));
+            }
+            trip.running_times = running_times.number(bytes.as_slice());
+        }
+        Ok((places.into_slices(), running_times.into_slices()))
+    }
+}
+
+/// A calendar that no trip uses does not count.
+fn service_days(schedule: &Schedule) -> Option<ServiceDays> {
+    let mut is_used = vec![false; schedule.calendars.len()];
+    for trip in &schedule.trips {
+        is_used[trip.calendar as usize] = true;
+    }
+    let calendars = schedule.calendars.iter().zip(is_used);
+    calendars
+        .filter(|(_, is_used)| *is_used)
+        .filter_map(|(calendar, _)| calendar.days())
+        .reduce(ServiceDays::union)
+}

@@ -1,0 +1,14 @@
+//! The large part of a timetable: its trips, their times, and the days on which they run.
+
+mod builder;
+mod calls;
+mod model;
+mod packed;
+mod patterns;
+#[cfg(test)]
+mod tests;
+
+pub use builder::{BadRow, ScheduleBuilder, TripNumber, TripRow};
+pub use calls::StopTime;
+pub use model::{Call, Frequency, Schedule, Transfer, Trip};
+pub use patterns::TooLarge;

@@ -1,0 +1,193 @@
+//! A schedule as it is held and stored, and its trips as callers see them.
+
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use super::calls::{Place, RunningTime};
+use super::packed::{Slices, unpack};
+use crate::transit::calendar::Calendar;
+
+/// Stored with no field names, so any change here or in a part needs a new version of the record.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Schedule {
+    /// In the order of their ids.
+    pub(super) trips: Vec<TripRecord>,
+    pub(super) trip_ids: Slices,
+    pub(super) stop_ids: Slices,
+    /// Route ids, headsigns and short names.
+    pub(super) texts: Slices,
+    /// Each is a packed list of `Place`.
+    pub(super) places: Slices,
+    /// Each is a packed list of `RunningTime`.
+    pub(super) running_times: Slices,
+    pub(super) calendars: Vec<Calendar>,
+    /// By the index of the trip's id, in order.
+    pub(super) frequencies: Vec<(u32, Frequency)>,
+    pub(super) transfers: Vec<Transfer>,
+}
+
+/// Every `u32` is an index into one of the schedule's lists.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TripRecord {
+    pub id: u32,
+    pub route: u32,
+    pub headsign: u32,
+    pub short_name: u32,
+    pub calendar: u32,
+    pub places: u32,
+    pub running_times: u32,
+    /// The first arrival. `None` if no call has a time.
+    pub start: Option<i32>,
+    pub direction: Option<u8>,
+    pub step_free: Option<bool>,
+}
+
+/// A row of frequencies.txt: the trip leaves every `headway` seconds from `start` until `end`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Frequency {
+    pub start: i32,
+    pub end: i32,
+    pub headway: u32,
+    /// Runs leave at whole headways after `start`. Otherwise only the headway is promised.
+    pub is_exact: bool,
+}
+
+/// A row of transfers.txt between two stops. With routes or trips, it holds only for those.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Transfer {
+    pub from_stop: String,
+    pub to_stop: String,
+    pub from_route: Option<String>,
+    pub to_route: Option<String>,
+    pub is_possible: bool,
+    pub min_seconds: Option<u32>,
+}
+
+/// One stop of a trip. Times are seconds of the service day, and may pass 24 hours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Call<'a> {
+    /// As stop_times.txt has it, so often a platform.
+    pub stop: &'a str,
+    pub sequence: u32,
+    pub arrival: i32,
+    pub departure: i32,
+    pub picks_up: bool,
+    pub drops_off: bool,
+}
+
+impl Schedule {
+    pub fn trip(&self, id: &str) -> Option<Trip<'_>> {
+        let by_id = |record: &TripRecord| self.trip_ids.get(record.id).cmp(id.as_bytes());
+        let index = self.trips.binary_search_by(by_id).ok()?;
+        Some(Trip {
+            schedule: self,
+            record: &self.trips[index],
+        })
+    }
+
+    /// In the order of their ids.
+    pub fn trips(&self) -> impl ExactSizeIterator<Item = Trip<'_>> {
+        self.trips.iter().map(|record| Trip {
+            schedule: self,
+            record,
+        })
+    }
+
+    pub fn transfers(&self) -> &[Transfer] {
+        &self.transfers
+    }
+
+    /// About how many bytes it takes.
+    pub fn memory(&self) -> usize {
+        let lists = [
+            &self.trip_ids,
+            &self.stop_ids,
+            &self.texts,
+            &self.places,
+            &self.running_times,
+        ];
+        lists.into_iter().map(Slices::memory).sum::<usize>()
+            + self.calendars.iter().map(Calendar::memory).sum::<usize>()
+            + size_of_val(&*self.trips)
+            + size_of_val(&*self.frequencies)
+            + self.transfers.len() * (size_of::<Transfer>() + 32)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Trip<'a> {
+    schedule: &'a Schedule,
+    record: &'a TripRecord,
+}
+
+impl<'a> Trip<'a> {
+    pub fn id(self) -> &'a str {
+        self.schedule.trip_ids.text(self.record.id)
+    }
+
+    pub fn route(self) -> &'a str {
+        self.schedule.texts.text(self.record.route)
+    }
+
+    pub fn direction(self) -> Option<u8> {
+        self.record.direction
+    }
+
+    /// Empty if it has none.
+    pub fn headsign(self) -> &'a str {
+        self.schedule.texts.text(self.record.headsign)
+    }
+
+    /// The train's number. Empty if it has none.
+    pub fn short_name(self) -> &'a str {
+        self.schedule.texts.text(self.record.short_name)
+    }
+
+    /// False on every day that the timetable does not cover: see `Network::service_days`.
+    pub fn runs_on(self, day: Date) -> bool {
+        let calendar = self.schedule.calendars.get(self.record.calendar as usize);
+        calendar.is_some_and(|calendar| calendar.runs_on(day))
+    }
+
+    /// Whether the timetable gives any of its times. If not, those of `calls` are all 0.
+    pub fn has_times(self) -> bool {
+        self.record.start.is_some()
+    }
+
+    /// In order. A time that the timetable leaves out is estimated from those around it.
+    pub fn calls(self) -> impl Iterator<Item = Call<'a>> {
+        let schedule = self.schedule;
+        let places = unpack::<Place>(schedule.places.get(self.record.places));
+        let mut times =
+            unpack::<RunningTime>(schedule.running_times.get(self.record.running_times));
+        let mut departure = self.record.start.unwrap_or_default();
+        places.map(move |place| {
+            let mut arrival = departure;
+            if let Some(time) = times.next() {
+                arrival = departure.saturating_add_unsigned(time.since_last_departure);
+                departure = arrival.saturating_add_unsigned(time.dwell);
+            }
+            Call {
+                stop: schedule.stop_ids.text(place.stop),
+                sequence: place.sequence,
+                arrival,
+                departure,
+                picks_up: place.picks_up,
+                drops_off: place.drops_off,
+            }
+        })
+    }
+
+    /// Whether it runs many times a day. Its `calls` then give only the running times.
+    pub fn is_frequency_based(self) -> bool {
+        self.frequencies().next().is_some()
+    }
+
+    pub fn frequencies(self) -> impl Iterator<Item = Frequency> {
+        let id = self.record.id;
+        let all = &self.schedule.frequencies;
+        let from_first = &all[all.partition_point(|(trip, _)| *trip < id)..];
+        let own = from_first.iter().take_while(move |(trip, _)| *trip == id);
+        own.map(|(_, frequency)| *frequency)
+    }
+}
