@@ -12,6 +12,7 @@ use jiff::Timestamp;
 use crate::commute::{Destination, OperatorView, Situation, Thread, World, interest};
 use crate::delivery::{Attempt, Claim, Progress};
 use crate::incident::{Changes, Ledger};
+use crate::polling::Health;
 use crate::transit::Network;
 
 #[derive(Default)]
@@ -159,13 +160,15 @@ impl Memory {
         });
     }
 
-    pub fn set_failing_since(&mut self, operator: &str, since: Option<Timestamp>) {
-        if self
-            .world
-            .get(operator)
-            .is_some_and(|view| view.failing_since != since)
-        {
-            self.edit_operator(operator, true, |view| view.failing_since = since);
+    pub fn set_health(&mut self, operator: &str, health: &Health) {
+        let is_news = self.world.get(operator).is_some_and(|view| {
+            view.failing_since != health.failing_since || view.frozen_since != health.frozen_since()
+        });
+        if is_news {
+            self.edit_operator(operator, true, |view| {
+                view.failing_since = health.failing_since;
+                view.frozen_since = health.frozen_since();
+            });
         }
     }
 

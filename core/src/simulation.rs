@@ -1,16 +1,22 @@
 //! The decisions of `run` on a simulated clock, with memory for a database and every send a
 //! success.
 
+use std::collections::HashMap;
+use std::time::Duration;
+
 use jiff::Timestamp;
 
 use crate::commute::{Audience, Destination, Message, OperatorView, Posted, Situation};
 use crate::delivery::{self, Claim, Stop, Work};
 use crate::incident::{Poll, Sighting, reconcile};
 use crate::memory::Memory;
+use crate::polling::{FeedDate, FetchError, Health};
 use crate::transit::Snapshot;
 
 pub struct Simulation {
     pub store: Memory,
+    /// By operator.
+    health: HashMap<String, Health>,
 }
 
 pub struct Sent {
@@ -24,7 +30,10 @@ impl Simulation {
         for destination in destinations {
             store.add_destination(destination);
         }
-        Self { store }
+        Self {
+            store,
+            health: HashMap::new(),
+        }
     }
 
     pub fn add_operator(&mut self, operator: OperatorView) {
@@ -38,10 +47,12 @@ impl Simulation {
         snapshot: Option<&Snapshot>,
         poll: Poll,
     ) -> Vec<Sighting> {
-        let view = self.store.world().get(operator);
-        let failing_since = view.and_then(|view| view.failing_since).unwrap_or(poll.at);
-        self.store
-            .set_failing_since(operator, snapshot.is_none().then_some(failing_since));
+        let outcome = snapshot
+            .map(date_of)
+            .ok_or_else(|| FetchError::new("the poll failed"));
+        let health = self.health.entry(operator.to_owned()).or_default();
+        health.record_poll(outcome, Duration::ZERO, poll.at);
+        self.store.set_health(operator, health);
 
         let mut sightings = Vec::new();
         if let Some((snapshot, ledger)) = snapshot.zip(self.store.ledger(operator)) {
@@ -96,4 +107,10 @@ impl Simulation {
     pub fn situation(&self, id: &str, now: Timestamp) -> Option<Situation<'_>> {
         self.store.situation(id, now)
     }
+}
+
+fn date_of(snapshot: &Snapshot) -> Option<FeedDate> {
+    let sources = snapshot.alerts().map(|alert| alert.source);
+    let entries = sources.fold(0, u64::wrapping_add);
+    FeedDate::new(snapshot.generated_at, snapshot.built_at, entries)
 }

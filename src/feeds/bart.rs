@@ -56,6 +56,7 @@ pub fn read_json(document: &Value, listing: &mut Listing) -> Result<&'static str
     if !listed.is_array() && !listed.is_object() {
         return Err(NO_ADVISORIES);
     }
+    stamp(|name| json::text(&document["root"][name]), listing);
     for bsa in json::items(listed) {
         let id = json::text(&bsa["@id"]);
         if json::is_malformed(bsa) {
@@ -68,6 +69,13 @@ pub fn read_json(document: &Value, listing: &mut Listing) -> Result<&'static str
         }
     }
     Ok(NAME)
+}
+
+/// Sets the feed's clock from the fields of the answer's root.
+pub fn stamp(field: impl Fn(&str) -> Option<String>, listing: &mut Listing) {
+    let zone = listing.reading().timezone.as_ref();
+    let written = field("date").zip(field("time"));
+    listing.stamp(written.and_then(|(date, time)| clock(&date, &time, zone)));
 }
 
 fn reported(parts: [Option<String>; 2], whole: Option<String>) -> FeedError {
@@ -160,9 +168,24 @@ fn time(written: &str, zone: Option<&Zone>) -> Option<u64> {
     let words: Vec<&str> = written.split_whitespace().collect();
     let local = DateTime::strptime("%b %d %Y %I:%M %p", words.get(1..6)?.join(" ")).ok();
     let local = local.filter(|local| local.year() < NEVER)?;
-    let seconds = match words.get(6) {
-        Some(&"PDT") => Zone::UTC.first_instant(local)?.as_second() + 7 * 3_600,
-        Some(&"PST") => Zone::UTC.first_instant(local)?.as_second() + 8 * 3_600,
+    placed(local, words.get(6).copied(), zone)
+}
+
+/// Reads "01/04/2027" and "09:15:00 PM PST". BART also writes that time as "21:15:00 PM PST".
+fn clock(date: &str, time: &str, zone: Option<&Zone>) -> Option<u64> {
+    let words: Vec<&str> = time.split_whitespace().collect();
+    let read = |format: &str, length: usize| {
+        let written = format!("{date} {}", words.get(..length)?.join(" "));
+        DateTime::strptime(format, written).ok()
+    };
+    let local = read("%m/%d/%Y %I:%M:%S %p", 2).or_else(|| read("%m/%d/%Y %H:%M:%S", 1))?;
+    placed(local, words.last().copied(), zone)
+}
+
+fn placed(local: DateTime, abbreviation: Option<&str>, zone: Option<&Zone>) -> Option<u64> {
+    let seconds = match abbreviation {
+        Some("PDT") => Zone::UTC.first_instant(local)?.as_second() + 7 * 3_600,
+        Some("PST") => Zone::UTC.first_instant(local)?.as_second() + 8 * 3_600,
         _ => zone?.first_instant(local)?.as_second(),
     };
     seconds.try_into().ok()

@@ -47,6 +47,7 @@ pub struct Listing<'a> {
     entries: Vec<Arc<NormalEntry>>,
     other_entries: usize,
     generated_at: Option<Timestamp>,
+    built_at: Option<Timestamp>,
     format_warnings: Vec<String>,
 }
 
@@ -61,6 +62,7 @@ impl<'a> Listing<'a> {
             entries: Vec::new(),
             other_entries: 0,
             generated_at: None,
+            built_at: None,
             format_warnings: Vec::new(),
         }
     }
@@ -76,6 +78,11 @@ impl<'a> Listing<'a> {
     /// Sets the feed's own clock, in POSIX seconds.
     pub fn stamp(&mut self, time: Option<u64>) {
         self.generated_at = time.and_then(normal::instant);
+    }
+
+    /// Sets a date that may be a clock, or only that of the last change.
+    pub fn set_built_at(&mut self, time: Option<u64>) {
+        self.built_at = time.and_then(normal::instant);
     }
 
     /// Notes what is odd about the body as a whole.
@@ -132,6 +139,7 @@ impl<'a> Listing<'a> {
             format,
             snapshot: Snapshot {
                 generated_at: self.generated_at,
+                built_at: self.built_at,
                 entries,
                 ..Snapshot::default()
             },

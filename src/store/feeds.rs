@@ -31,11 +31,13 @@ pub fn shown_health() -> String {
 }
 
 /// The operator's row is locked first, as in `save_changes`. Riders may be owed a message when a
-/// feed begins or ceases to fail.
+/// feed begins or ceases to fail, or to be frozen.
 const SAVE_HEALTH: &str = "
     WITH owned AS MATERIALIZED (
-        SELECT new.*, f.failing_since IS DISTINCT FROM new.failing_since AS is_news
-        FROM unnest($1, $2, $3, $4, $5) AS new (id, epoch, next_poll, failing_since, health)
+        SELECT new.*, (f.failing_since, f.frozen_since)
+            IS DISTINCT FROM (new.failing_since, new.frozen_since) AS is_news
+        FROM unnest($1, $2, $3, $4, $5, $6)
+            AS new (id, epoch, next_poll, failing_since, frozen_since, health)
         JOIN operators o ON (o.id, o.epoch) = (new.id, new.epoch)
         JOIN feeds f ON f.operator = o.id AND f.id = 0
         FOR NO KEY UPDATE OF o
@@ -43,7 +45,8 @@ const SAVE_HEALTH: &str = "
         UPDATE operators SET unannounced = '{*}' WHERE id IN (SELECT id FROM owned WHERE is_news)
     )
     UPDATE feeds f
-    SET next_poll = owned.next_poll, failing_since = owned.failing_since, health = owned.health
+    SET next_poll = owned.next_poll, failing_since = owned.failing_since,
+        frozen_since = owned.frozen_since, health = owned.health
     FROM owned WHERE f.operator = owned.id AND f.id = 0";
 
 pub fn read_health(row: &Row) -> Result<Health> {
@@ -73,12 +76,13 @@ pub async fn save_health(db: &Db, reports: &[(Lease, Health)]) -> Result<()> {
         let epochs: Vec<i64> = leases().map(|lease| lease.epoch).collect();
         let next_polls: Vec<_> = healths().map(|health| health.next_poll).collect();
         let failing: Vec<_> = healths().map(|health| health.failing_since).collect();
+        let frozen: Vec<_> = healths().map(Health::frozen_since).collect();
         let bodies: Vec<_> = healths()
             .map(|health| Some(Json(records::wrap(health))))
             .collect();
         db.execute(
             SAVE_HEALTH,
-            &[&ids, &epochs, &next_polls, &failing, &bodies],
+            &[&ids, &epochs, &next_polls, &failing, &frozen, &bodies],
         )
         .await?;
     }

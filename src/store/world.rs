@@ -20,12 +20,13 @@ const OPERATORS: &str = "
            CASE WHEN has_timetable AND timetable IS NOT NULL THEN '{}' ELSE seen_routes END
                AS seen_routes,
            (SELECT min(coalesce(failing_since, CASE WHEN o.replica IS NULL THEN next_poll END))
-            FROM feeds WHERE operator = o.id) AS failing_since
+            FROM feeds WHERE operator = o.id) AS failing_since,
+           (SELECT min(frozen_since) FROM feeds WHERE operator = o.id) AS frozen_since
     FROM operators o
     WHERE id = ANY($1 || ARRAY(
         SELECT operator::text FROM feeds JOIN operators own ON own.id = operator
         WHERE $2 AND ('operator', operator) IN (TABLE declared) AND (
-            failing_since IS NOT NULL
+            failing_since IS NOT NULL OR frozen_since IS NOT NULL
             OR (own.has_timetable AND own.timetable_failing_since IS NOT NULL))))";
 
 /// A known version of -1 asks for all that are open. One that has ended comes with no body.
@@ -145,6 +146,7 @@ impl Db {
             has_timetable_error: row.value("has_timetable_error")?,
             seen_routes: view.seen_routes.clone(),
             failing_since: row.value("failing_since")?,
+            frozen_since: row.value("frozen_since")?,
             is_unwatched: row.value("is_unwatched")?,
             incidents: Default::default(),
         };
@@ -156,6 +158,7 @@ impl Db {
             && view.timetable_failing_since == fresh.timetable_failing_since
             && view.has_timetable_error == fresh.has_timetable_error
             && view.failing_since == fresh.failing_since
+            && view.frozen_since == fresh.frozen_since
             && view.is_unwatched == fresh.is_unwatched;
         if !is_same {
             *view = Arc::new(OperatorView {

@@ -24,6 +24,7 @@ mod encryption;
 mod failing_destinations;
 mod feed_text;
 mod fetching;
+mod frozen_feeds;
 mod layering;
 mod logs;
 mod malformed_entries;

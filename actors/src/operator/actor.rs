@@ -4,8 +4,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use actix::prelude::*;
-use jiff::Timestamp;
-use linewatch_core::polling::{self, FetchError, FinishedRun, HealthChange};
+use linewatch_core::polling::{self, FeedDate, FetchError, FinishedRun, HealthChange};
 use tokio::time::Instant;
 use tracing::Instrument;
 
@@ -59,7 +58,7 @@ impl Operator {
         operator
     }
 
-    fn record_poll(&self, outcome: Result<Option<Timestamp>, FetchError>, took: Duration) {
+    fn record_poll(&self, outcome: Result<Option<FeedDate>, FetchError>, took: Duration) {
         METRICS.poll_duration.observe(took);
         if outcome.is_err() {
             METRICS.count_poll("failed");
@@ -78,13 +77,17 @@ impl Operator {
             HealthChange::Recovered { failed_polls } => {
                 tracing::info!(%operator, failed_polls, "the feed is back");
             }
+            HealthChange::Froze { since } => {
+                tracing::warn!(%operator, %since, "the feed answers, but its clock has stopped");
+            }
+            HealthChange::Unfroze => tracing::info!(%operator, "the feed is no longer frozen"),
         }
     }
 
     fn finish_run(
         &mut self,
         started: Instant,
-        outcome: Result<Option<Timestamp>, FetchError>,
+        outcome: Result<Option<FeedDate>, FetchError>,
         context: &mut Context<Self>,
     ) {
         let Assignment {

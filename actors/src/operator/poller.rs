@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use jiff::Timestamp;
 use linewatch_core::incident::Poll;
-use linewatch_core::polling::{FetchError, Fingerprints, LastPoll, Validators};
+use linewatch_core::polling::{FeedDate, FetchError, Fingerprints, LastPoll, Validators};
 use linewatch_core::transit::{Network, Snapshot};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
@@ -50,8 +50,7 @@ struct Fetched {
     permit: Permit,
 }
 
-/// A good poll gives the feed's own clock.
-type Outcome = Result<Option<Timestamp>, FetchError>;
+type Outcome = Result<(), FetchError>;
 
 impl Poller {
     pub fn new(
@@ -72,7 +71,8 @@ impl Poller {
         }
     }
 
-    pub async fn poll(&mut self) -> Outcome {
+    /// A good poll gives the date in the feed.
+    pub async fn poll(&mut self) -> Result<Option<FeedDate>, FetchError> {
         self.wait_for_budget().await;
         let network = self.network_for_a_new_reader().await;
         let outcome = self.fetch(network).await;
@@ -80,7 +80,7 @@ impl Poller {
         if self.remembered.is_none() {
             self.reader = None;
         }
-        outcome
+        outcome.map(|()| self.last_poll.as_ref()?.date())
     }
 
     fn now(&self) -> Timestamp {
@@ -155,7 +155,9 @@ impl Poller {
                 validators,
                 ..last.fingerprints
             };
-            return Ok(self.note_unchanged(fingerprints, digest.stamp.or(last.feed_time)));
+            let generated_at = digest.stamp.or(last.generated_at);
+            self.note_unchanged(fingerprints, generated_at, last.built_at);
+            return Ok(());
         }
         let parsed = self.parse(body, content_type, network).await?;
         drop(deadline);
@@ -224,32 +226,38 @@ impl Poller {
             }
             _ => {
                 METRICS.count_poll("unchanged");
-                Ok(last.feed_time)
+                Ok(())
             }
         }
     }
 
     async fn store_if_new(&mut self, fetched: Fetched) -> Outcome {
-        let feed_time = fetched.snapshot.generated_at;
+        let snapshot = &fetched.snapshot;
         let last = self.last_poll.as_ref();
         if last.is_some_and(|last| last.covers_entries(fetched.fingerprints.entries, self.now())) {
-            return Ok(self.note_unchanged(fetched.fingerprints, feed_time));
+            self.note_unchanged(
+                fetched.fingerprints,
+                snapshot.generated_at,
+                snapshot.built_at,
+            );
+            return Ok(());
         }
         // Boxed, so that the future of a quiet poll stays small.
-        Box::pin(self.store(fetched)).await?;
-        Ok(feed_time)
+        Box::pin(self.store(fetched)).await
     }
 
     fn note_unchanged(
         &mut self,
         fingerprints: Fingerprints,
-        feed_time: Option<Timestamp>,
-    ) -> Option<Timestamp> {
+        generated_at: Option<Timestamp>,
+        built_at: Option<Timestamp>,
+    ) {
         METRICS.count_poll("unchanged");
         let now = self.now();
         if let Some(last) = &mut self.last_poll {
             last.fingerprints = fingerprints;
-            last.feed_time = feed_time;
+            last.generated_at = generated_at;
+            last.built_at = built_at;
         }
         if let Some(Remembered {
             snapshot, known, ..
@@ -260,13 +268,14 @@ impl Poller {
                 .clocks
                 .entry(snapshot.feed)
                 .or_default()
-                .advance(feed_time, now);
-            Arc::make_mut(snapshot).generated_at = feed_time;
+                .advance(generated_at, now);
+            let snapshot = Arc::make_mut(snapshot);
+            snapshot.generated_at = generated_at;
+            snapshot.built_at = built_at;
         }
-        feed_time
     }
 
-    async fn store(&mut self, fetched: Fetched) -> Result<(), FetchError> {
+    async fn store(&mut self, fetched: Fetched) -> Outcome {
         let Assignment {
             lease, settings, ..
         } = &self.assignment;
@@ -306,7 +315,8 @@ impl Poller {
         }
         self.last_poll = Some(LastPoll {
             fingerprints: fetched.fingerprints,
-            feed_time: snapshot.generated_at,
+            generated_at: snapshot.generated_at,
+            built_at: snapshot.built_at,
             look_again: receipt.look_again,
         });
         let known = receipt.known;

@@ -145,9 +145,7 @@ impl Incidents for MemoryStore {
     async fn save_health(&self, reports: &[(Lease, Health)]) -> StoreResult<()> {
         self.probe.enter("save health").await;
         for (lease, health) in reports {
-            self.memory
-                .borrow_mut()
-                .set_failing_since(&lease.operator, health.failing_since);
+            self.memory.borrow_mut().set_health(&lease.operator, health);
             self.health
                 .borrow_mut()
                 .insert(lease.operator.clone(), health.clone());

@@ -82,6 +82,8 @@ pub struct Page {
 pub enum Outage {
     /// Its polls fail.
     Feed,
+    /// It answers, but its clock has stopped.
+    Frozen,
     /// Nobody polls it.
     Unwatched,
     /// There is no timetable to find the rider's stops and routes in.

@@ -1,5 +1,5 @@
-//! Says so when an operator's feed or timetable has been out of reach for long: silence must not
-//! read as good service.
+//! Says so when an operator's feed or timetable has been out of reach for long, or its feed has
+//! frozen: silence must not read as good service.
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -23,19 +23,33 @@ fn wording(outage: Outage) -> u64 {
         Outage::Feed => 0,
         Outage::Timetable => 1,
         Outage::Unwatched => 2,
+        Outage::Frozen => 3,
     }
 }
 
 fn told_outage(told: &Told) -> Outage {
-    let others = [Outage::Timetable, Outage::Unwatched];
+    let others = [Outage::Timetable, Outage::Unwatched, Outage::Frozen];
     let found = others.into_iter().find(|it| wording(*it) == told.wording);
     found.unwrap_or(Outage::Feed)
 }
 
+/// Why no fresh alerts come, and since when.
+fn feed_outage(operator: &OperatorView) -> Option<(Outage, Timestamp)> {
+    let starts = [operator.failing_since, operator.frozen_since];
+    let since = starts.into_iter().flatten().min()?;
+    let outage = if operator.is_unwatched {
+        Outage::Unwatched
+    } else if operator.frozen_since == Some(since) {
+        Outage::Frozen
+    } else {
+        Outage::Feed
+    };
+    Some((outage, since))
+}
+
 pub fn plan(situation: Situation, operator: &OperatorView, riders: &[Rider], plan: &mut Plan) {
     let destination = situation.destination;
-    let is_all_well =
-        operator.failing_since.is_none() && operator.timetable_failing_since.is_none();
+    let is_all_well = feed_outage(operator).is_none() && operator.timetable_failing_since.is_none();
     if is_all_well && destination.threads.is_empty() {
         return;
     }
@@ -72,13 +86,8 @@ impl Notices<'_> {
         let known = known.map(|told| told_outage(told));
 
         // Whoever knows that no alerts come at all need not hear of the timetable too.
-        if let Some(since) = self.operator.failing_since {
-            let outage = if self.operator.is_unwatched {
-                Outage::Unwatched
-            } else {
-                Outage::Feed
-            };
-            let is_known = matches!(known, Some(Outage::Feed | Outage::Unwatched));
+        if let Some((outage, since)) = feed_outage(self.operator) {
+            let is_known = known.is_some_and(|known| known != Outage::Timetable);
             if is_known || self.tell_if_due(outage, since, plan) {
                 return;
             }
@@ -92,7 +101,7 @@ impl Notices<'_> {
         }
         if let Some(told) = told
             && !lacks_timetable
-            && self.operator.failing_since.is_none()
+            && feed_outage(self.operator).is_none()
         {
             self.tell_that_it_is_back(told, plan);
         }

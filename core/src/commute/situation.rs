@@ -69,6 +69,8 @@ pub struct OperatorView {
     pub has_timetable_error: bool,
     pub seen_routes: Arc<SeenRoutes>,
     pub failing_since: Option<Timestamp>,
+    /// Its feed answers, but the feed's own clock has stood still since then.
+    pub frozen_since: Option<Timestamp>,
     /// No replica polls it, as when it has left the file.
     pub is_unwatched: bool,
     /// Every open incident, and the ended ones that a thread may still need. By id.

@@ -24,7 +24,7 @@ impl Health {
             Condition::Failing => format!("has been failing for {}", since(self.failing_since)),
             Condition::Frozen => format!(
                 "has not changed its timestamp for {}, and may be frozen",
-                since(self.feed_time)
+                since(self.seems_frozen_since())
             ),
             Condition::Stale => format!("has not been polled for {}", since(self.last_good_poll)),
             Condition::NoTimetable if self.timetable_error.is_some() => format!(

@@ -11,6 +11,7 @@ pub fn down(outage: Outage, operator: &str, since: &str) -> Card {
     let operator = text::shorten(operator, NAME_CHARS);
     let cause = match outage {
         Outage::Feed => format!("Its alerts have been out of reach since {since}."),
+        Outage::Frozen => format!("Its feed has not been updated since {since}, and seems stuck."),
         Outage::Unwatched => format!(
             "Its alerts have not been read since {since}, because I am no longer set up to watch \
              it. Ask whoever runs linewatch."
@@ -33,6 +34,7 @@ pub fn back(outage: Outage, operator: &str) -> Card {
     let operator = text::shorten(operator, NAME_CHARS);
     let text = match outage {
         Outage::Feed | Outage::Unwatched => "Its alerts can be read again.",
+        Outage::Frozen => "Its feed is being updated again.",
         Outage::Timetable => "Its timetable is no longer missing.",
     };
     Card {

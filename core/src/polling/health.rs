@@ -7,7 +7,7 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::transit::FROZEN_AFTER;
+use super::clock::{ClockWatch, FeedDate};
 
 const RECENT_POLLS: usize = 20;
 /// A poll that is this late means that no replica is watching the feed.
@@ -64,6 +64,7 @@ pub struct Health {
     pub last_error: Option<String>,
     /// The feed's own clock, as of its last good poll.
     pub feed_time: Option<Timestamp>,
+    pub clock_watch: Option<ClockWatch>,
     /// The malformed entries of the last body that was read.
     pub unreadable_entries: usize,
     pub restarts: u32,
@@ -135,13 +136,17 @@ pub enum HealthChange {
     Recovered {
         failed_polls: u32,
     },
+    Froze {
+        since: Timestamp,
+    },
+    Unfroze,
 }
 
 impl Health {
-    /// A good poll's `outcome` is the feed's own clock.
+    /// A good poll's `outcome` is the date in the feed, if it has one.
     pub fn record_poll(
         &mut self,
-        outcome: Result<Option<Timestamp>, FetchError>,
+        outcome: Result<Option<FeedDate>, FetchError>,
         took: Duration,
         now: Timestamp,
     ) -> HealthChange {
@@ -150,20 +155,38 @@ impl Health {
         self.recent
             .push_back((now - took, took.as_millis() as u32, outcome.is_ok()));
         match outcome {
-            Ok(feed_time) => self.record_success(feed_time, now),
+            Ok(date) => self.record_success(date, now),
             Err(error) => self.record_failure(error, now),
         }
     }
 
-    fn record_success(&mut self, feed_time: Option<Timestamp>, now: Timestamp) -> HealthChange {
+    fn record_success(&mut self, date: Option<FeedDate>, now: Timestamp) -> HealthChange {
+        let was_frozen = self.frozen_since().is_some();
+        match (&mut self.clock_watch, date) {
+            (Some(watch), Some(date)) => watch.observe(date, now),
+            (watch, date) => *watch = date.map(|date| ClockWatch::start(date, now)),
+        }
         self.last_good_poll = Some(now);
-        self.feed_time = feed_time;
+        self.feed_time = date.map(|date| date.at);
         self.retry_after = None;
         let failed_polls = std::mem::take(&mut self.failures);
-        match self.failing_since.take() {
-            Some(_) => HealthChange::Recovered { failed_polls },
-            None => HealthChange::None,
+        let was_failing = self.failing_since.take().is_some();
+        match (was_frozen, self.frozen_since()) {
+            (false, Some(since)) => HealthChange::Froze { since },
+            _ if was_failing => HealthChange::Recovered { failed_polls },
+            (true, None) => HealthChange::Unfroze,
+            _ => HealthChange::None,
         }
+    }
+
+    /// Since when its clock has stood still, once that is sure enough to tell riders.
+    pub fn frozen_since(&self) -> Option<Timestamp> {
+        self.clock_watch?.frozen_since()
+    }
+
+    /// The same for status, which also shows a suspicion.
+    pub fn seems_frozen_since(&self) -> Option<Timestamp> {
+        self.clock_watch?.seems_frozen_since()
     }
 
     fn record_failure(&mut self, error: FetchError, now: Timestamp) -> HealthChange {
@@ -201,16 +224,15 @@ impl Health {
         if self.failing_since.is_some() {
             return Condition::Failing;
         }
-        let Some(polled) = self.last_good_poll else {
+        if self.last_good_poll.is_none() {
             return Condition::Waiting;
-        };
+        }
         let is_overdue = self
             .next_poll
             .is_none_or(|next| now.duration_since(next) > OVERDUE);
-        let feed_age = self.feed_time.map(|stamped| polled.duration_since(stamped));
         if is_overdue {
             Condition::Stale
-        } else if feed_age.is_some_and(|age| age > FROZEN_AFTER) {
+        } else if self.seems_frozen_since().is_some() {
             Condition::Frozen
         } else if self.lacks_timetable {
             Condition::NoTimetable

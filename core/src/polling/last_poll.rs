@@ -2,6 +2,8 @@
 
 use jiff::Timestamp;
 
+use super::clock::FeedDate;
+
 /// The `ETag` and `Last-Modified` of an answer, which let a server answer "not modified".
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Validators {
@@ -23,12 +25,18 @@ pub struct Fingerprints {
 #[derive(Debug)]
 pub struct LastPoll {
     pub fingerprints: Fingerprints,
-    pub feed_time: Option<Timestamp>,
+    /// The snapshot's two dates, as of the latest poll that found the same entries.
+    pub generated_at: Option<Timestamp>,
+    pub built_at: Option<Timestamp>,
     /// From then on even the same snapshot changes something: an alert is missing or expires.
     pub look_again: Option<Timestamp>,
 }
 
 impl LastPoll {
+    pub fn date(&self) -> Option<FeedDate> {
+        FeedDate::new(self.generated_at, self.built_at, self.fingerprints.entries)
+    }
+
     /// Whether the same snapshot again would change nothing.
     pub fn is_settled(&self, now: Timestamp) -> bool {
         self.look_again.is_none_or(|at| at > now)

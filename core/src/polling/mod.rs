@@ -2,9 +2,11 @@
 //! poll again.
 
 mod cadence;
+mod clock;
 mod health;
 mod last_poll;
 
 pub use cadence::{Cadence, FinishedRun, Phase, next_run};
+pub use clock::{ClockWatch, FeedDate};
 pub use health::{Condition, FetchError, Health, HealthChange};
 pub use last_poll::{Fingerprints, LastPoll, Validators};

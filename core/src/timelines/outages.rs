@@ -1,11 +1,13 @@
 //! A feed that is down, and a Slack that is down.
 
 use insta::assert_snapshot;
+use jiff::SignedDuration;
 
 use super::harness::*;
 use crate::commute::{self, Kind, Message, Posted, Situation, Thread};
+use crate::incident::Poll;
 use crate::simulation::Sent;
-use crate::transit::Effect;
+use crate::transit::{Effect, Snapshot};
 
 #[test]
 fn a_failing_feed_is_told_once_to_admins_soon_and_to_riders_in_their_window() {
@@ -171,5 +173,37 @@ fn what_may_have_arrived_in_an_outage_gets_its_all_clear() {
       ☑️ Red Line: No longer reported
       Metro no longer reports this: Ash is flooded.
       as of 09:10 EST
+    ");
+}
+
+#[test]
+fn a_frozen_feed_is_told_once_even_if_it_then_fails() {
+    let mut t = Timeline::new("Mon 2 Mar 07:00", RED);
+    for minutes in 0..300 {
+        let now = at("Mon 2 Mar 07:00") + SignedDuration::from_mins(minutes);
+        let is_frozen = (60..240).contains(&minutes);
+        let snapshot = Snapshot {
+            generated_at: Some(if is_frozen {
+                at("Mon 2 Mar 08:00")
+            } else {
+                now
+            }),
+            ..Snapshot::default()
+        };
+        let answer = (!(150..200).contains(&minutes)).then_some(&snapshot);
+        let poll = Poll {
+            at: now,
+            interval: SignedDuration::from_mins(1),
+        };
+        t.simulation.poll("metro", answer, poll);
+        t.sent.extend(t.simulation.advance(now));
+    }
+    assert_snapshot!(t.received(), @r"
+    Mon 2 Mar 09:01 EST → me
+      ⚠️ Metro: alerts unavailable
+      Its feed has not been updated since 08:00 EST, and seems stuck. For now, no news does not mean good service.
+    Mon 2 Mar 11:00 EST → me
+      ℹ️ Metro: alerts available again
+      Its feed is being updated again.
     ");
 }

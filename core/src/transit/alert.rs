@@ -167,8 +167,7 @@ impl Alert {
     }
 }
 
-/// A feed whose own clock is older than this may have stopped. That is no error, since some feeds
-/// move their clock only when an alert changes.
+/// A feed whose own clock stands still for longer than this is frozen.
 pub const FROZEN_AFTER: SignedDuration = SignedDuration::from_hours(1);
 
 /// Tells the feeds of one operator apart.
@@ -186,6 +185,9 @@ pub struct Snapshot {
     pub feed: FeedId,
     /// The feed's own clock.
     pub generated_at: Option<Timestamp>,
+    /// The date of an RSS or Atom feed. It may be that of the newest entry, and go back when that
+    /// one leaves, so it does not put snapshots in order.
+    pub built_at: Option<Timestamp>,
     pub entries: Vec<Entry>,
 }
 

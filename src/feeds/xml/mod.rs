@@ -27,6 +27,7 @@ pub fn read(text: &str, listing: &mut Listing) -> Result<&'static str, FeedError
         Format::SiriSx => siri_sx::read(root, &entries, listing),
         Format::Bart => {
             bart::check_xml(root)?;
+            bart::stamp(|name| root.text_of(name), listing);
             entries.list(root, listing, bart::add_xml)?;
             Ok(bart::NAME)
         }

@@ -1,10 +1,12 @@
-//! RSS and Atom. Their dates say when something was written, so they give neither periods nor
-//! the feed's clock.
+//! RSS and Atom. Their dates say when something was written, so they give no periods.
+
+use linewatch_core::transit::Zone;
 
 use super::entries::Entries;
 use crate::feeds::element::Element;
 use crate::feeds::error::FeedError;
 use crate::feeds::listing::{Decoded, Listing};
+use crate::feeds::local_time;
 use crate::feeds::normal::{Draft, untagged};
 
 /// Generated feeds set these anew for each request, so a change in them is no edit.
@@ -26,11 +28,20 @@ pub fn read(
     if !is_atom && root.child("channel").is_none() {
         return Err(FeedError::WrongKind("RSS with no channel"));
     }
+    listing.set_built_at(built_at(root, listing.reading().timezone.as_ref()));
     entries.list(root, listing, |item, listing| {
         let source = item.digest(&EXPORT_DETAILS, listing.digest_form());
         listing.add(&source.to_le_bytes(), |_| decode(item, source))
     })?;
     Ok("rss")
+}
+
+/// What matters is whether it moves, so any zone will do for a date that names none.
+fn built_at(root: Element, zone: Option<&Zone>) -> Option<u64> {
+    let channel = root.child("channel").unwrap_or(root);
+    let names = ["lastBuildDate", "updated", "pubDate", "date"];
+    let mut dates = names.iter().filter_map(|name| channel.text_of(name));
+    dates.find_map(|date| local_time::parse(&date, zone.or(Some(&Zone::UTC))))
 }
 
 fn decode(item: Element, source: u64) -> Decoded {

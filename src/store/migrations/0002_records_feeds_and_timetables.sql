@@ -81,6 +81,9 @@ WITH forgotten AS (
 )
 INSERT INTO feeds (operator, id, next_poll) SELECT id, 0, now() FROM forgotten;
 
+-- Since when the feed's own clock has stood still, once riders are to be told.
+ALTER TABLE feeds ADD frozen_since timestamptz;
+
 ALTER TABLE operators
     -- Since when its timetable has not loaded, or has been left out of the file.
     ADD timetable_failing_since timestamptz,
