@@ -8,7 +8,9 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::effect::{Effect, Severity};
+use super::importance::{Importance, Stated};
 use super::period::Period;
+use super::signs::Reading;
 use super::text;
 use super::topic::Topic;
 
@@ -37,6 +39,8 @@ pub struct Alert {
     pub severity: Severity,
     #[serde(skip_serializing_if = "is_default")]
     pub topic: Topic,
+    #[serde(skip_serializing_if = "is_default")]
+    pub importance: Importance,
     /// The feed itself marks it as over.
     #[serde(skip_serializing_if = "is_default")]
     pub closed: bool,
@@ -127,6 +131,23 @@ impl Selector {
 }
 
 impl Alert {
+    /// With its topic and importance worked out. Some feeds state the topic themselves.
+    pub fn judged(self, stated_topic: Option<Topic>) -> Self {
+        let description = self.description.as_deref().unwrap_or_default();
+        let reading = Reading::of(&self.header, description);
+        let topic = stated_topic.unwrap_or_else(|| Topic::of(self.effect, &reading, description));
+        let stated = Stated {
+            effect: self.effect,
+            severity: self.severity,
+            topic,
+        };
+        Self {
+            topic,
+            importance: Importance::of(stated, &reading, &self.full_text()),
+            ..self
+        }
+    }
+
     pub fn routes(&self) -> BTreeSet<&str> {
         self.selectors
             .iter()

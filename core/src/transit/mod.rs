@@ -3,6 +3,7 @@
 mod alert;
 pub mod calendar;
 mod effect;
+mod importance;
 mod lookup;
 mod names;
 mod network;
@@ -10,13 +11,17 @@ mod period;
 pub mod schedule;
 mod seen_routes;
 mod sharing;
+mod signs;
 pub mod text;
 mod time;
 mod topic;
+#[cfg(test)]
+mod topic_tests;
 
 pub use alert::{Alert, Entry, FROZEN_AFTER, FeedId, Id, Selector, Snapshot, Translation};
 pub use calendar::{Lapse, ServiceDays, service_day_start};
 pub use effect::{Effect, Severity};
+pub use importance::Importance;
 pub use lookup::{NameError, Named};
 pub use names::{fits_id, is_part_of, key as name_key};
 pub use network::{Network, Pattern, Position, Route, Stop};

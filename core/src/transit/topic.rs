@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::effect::Effect;
-use super::text::{self, WordList};
+use super::signs::{Reading, Sign, Signs};
+use super::text;
 
 /// What an alert is about. Subscriptions get only `service` unless they ask for more.
 #[derive(
@@ -21,70 +22,75 @@ pub enum Topic {
     Timetable,
 }
 
-const ACCESSIBILITY_STEMS: WordList = WordList(
-    "elevator escalator wheelchair ascenseur ascensor elevador aufzug aufzüge fahrstuhl
-     rolltreppe roltrap",
-);
-const PARKING_STEMS: WordList = WordList("parking garage parkplatz stationnement");
-const BIKE_STEMS: WordList = WordList("bike bicycle fahrrad vélo");
-
-/// "Trains bypass Central because of an escalator fire" is about service.
-const SERVICE_STEMS: WordList =
-    WordList("delay suspend detour divert bypass skip cancel evacuat verspät retard umleit");
-const SERVICE_PHRASES: [&str; 3] = ["no service", "not stopping", "shuttle buses"];
+/// Under a header such as "Notice", this many sentences of the description may name the topic.
+const OPENING_SENTENCES: usize = 2;
+const ACCESS: [Sign; 3] = [Sign::Lift, Sign::Escalator, Sign::StepFree];
 
 impl Topic {
-    /// Goes by the effect where the operator set one, else by the header's words.
-    pub fn of(effect: Effect, header: &str) -> Self {
-        match effect {
-            Effect::AccessibilityIssue => Self::Accessibility,
-            Effect::AdditionalService => Self::Timetable,
-            Effect::Unknown | Effect::Other | Effect::Nothing => {
-                Self::named_in(&text::fold(header))
-            }
-            _ => Self::Service,
+    /// Another topic than service needs a word for it, and nothing to say that service is affected.
+    pub(super) fn of(effect: Effect, reading: &Reading, description: &str) -> Self {
+        if effect == Effect::AccessibilityIssue {
+            // Its description gives a way round, which may speak of other trains and of more time.
+            let stops_service = reading.header.has_any(&[Sign::Closed, Sign::Delay])
+                || reading.has_any(&[Sign::Stopped]);
+            return if stops_service {
+                Self::Service
+            } else {
+                Self::Accessibility
+            };
         }
+        if gives_usual_hours(reading) {
+            return Self::Timetable;
+        }
+        if reading.touches_service() {
+            return Self::Service;
+        }
+        if effect == Effect::AdditionalService {
+            return Self::Timetable;
+        }
+        let named_in_description = || {
+            let opening = text::sentences(description).take(OPENING_SENTENCES);
+            let signs = Signs::of(&Vec::from_iter(opening).join("\n"), None);
+            // Notices of works often add that bikes are not carried, or that extra buses run.
+            let is_a_side_note = |topic: &Self| {
+                *topic != Self::Accessibility || reading.header.has(Sign::ServiceNoun)
+            };
+            Self::named_in(&signs, effect).filter(|topic| !is_a_side_note(topic))
+        };
+        let named = Self::named_in(&reading.header, effect).or_else(named_in_description);
+        named.unwrap_or_default()
     }
 
-    fn named_in(header: &str) -> Self {
-        let words: Vec<&str> = header.split(' ').collect();
-        let has_stem = |stem: &str| words.iter().any(|word| word.starts_with(stem));
-        let has_any = |stems: WordList| stems.iter().any(has_stem);
-        let has_phrase = |phrase: &&str| text::has_phrase(header, phrase);
-        if SERVICE_PHRASES.iter().any(has_phrase) || has_any(SERVICE_STEMS) {
-            Self::Service
-        } else if has_any(ACCESSIBILITY_STEMS) {
-            Self::Accessibility
-        } else if has_any(PARKING_STEMS) {
-            Self::Parking
-        } else if has_any(BIKE_STEMS) {
-            Self::Bikes
-        } else {
-            Self::Service
+    fn named_in(signs: &Signs, effect: Effect) -> Option<Self> {
+        if signs.has_any(&ACCESS) {
+            return Some(Self::Accessibility);
+        }
+        // Feeds give "no service" for a closed car park, but also for a bicycle that stops trains.
+        let effect_is_on_service = effect > Effect::Unknown;
+        if effect_is_on_service && (effect == Effect::Delays || !signs.has(Sign::Fault)) {
+            return None;
+        }
+        match signs.first_facility {
+            Some(Sign::Parking) => Some(Self::Parking),
+            Some(Sign::Bikes) => Some(Self::Bikes),
+            _ if effect_is_on_service => None,
+            _ if signs.has(Sign::ExtraService) && !signs.has(Sign::Fault) => Some(Self::Timetable),
+            _ => None,
         }
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn header_words_count_only_when_service_is_untouched() {
-        assert_eq!(
-            Topic::of(Effect::Unknown, "Union: Elevator out of service"),
-            Topic::Accessibility
-        );
-        assert_eq!(
-            Topic::of(
-                Effect::Unknown,
-                "Trains bypass Union after an escalator fire"
-            ),
-            Topic::Service
-        );
-        assert_eq!(
-            Topic::of(Effect::NoService, "Bike on the tracks"),
-            Topic::Service
-        );
-    }
+/// Such a notice may say "no service on Sundays", but gives no cause and no dates.
+fn gives_usual_hours(reading: &Reading) -> bool {
+    let signs_of_an_exception = [
+        Sign::Temporary,
+        Sign::Fault,
+        Sign::Hazard,
+        Sign::Shuttle,
+        Sign::Changed,
+    ];
+    reading.has_any(&[Sign::UsualHours])
+        && !reading.has_any(&signs_of_an_exception)
+        && !reading.header.has(Sign::Cause)
+        && !reading.speaks_of_delay()
 }

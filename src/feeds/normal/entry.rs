@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use linewatch_core::transit::{Alert, Entry, Id, Selector, Topic};
+use linewatch_core::transit::{Alert, Entry, Id, Selector};
 
 use super::draft::{Draft, Oddity};
 use super::{ids, times, wording};
@@ -52,10 +52,8 @@ impl NormalEntry {
             .into_iter()
             .find(|spans| !spans.is_empty())
             .unwrap_or(&draft.communication);
-        let topic = draft.topic;
         let alert = Alert {
             id,
-            topic: topic.unwrap_or_else(|| Topic::of(draft.effect, &main.header)),
             estimated_end: draft.estimated_end,
             scope_in_text: draft.scope_in_text,
             translations: wording::translations(&draft, language, &main),
@@ -69,9 +67,10 @@ impl NormalEntry {
             periods: times::periods(affected, &mut oddities),
             communication: times::periods(&draft.communication, &mut oddities),
             source: draft.source,
+            ..Alert::default()
         };
         Self {
-            entry: Entry::Alert(alert.shared()),
+            entry: Entry::Alert(alert.judged(draft.topic).shared()),
             content_digest,
             source: draft.source,
             oddities,
