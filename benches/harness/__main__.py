@@ -8,7 +8,7 @@ from pathlib import Path
 
 import uvloop
 
-from . import delivery, plot, polling
+from . import delivery, plot, polling, timetable
 from .services import ROOT, Postgres
 
 USUAL = [
@@ -22,6 +22,7 @@ USUAL = [
     polling.operators_10k,
     polling.idle,
     polling.cadence,
+    timetable.timetable,
 ]
 SCENARIOS = {scenario.__name__: scenario for scenario in [*USUAL, polling.churn]}
 RESULTS = ROOT / "target/bench"

@@ -121,6 +121,20 @@ tests:
 
   - interval: 1m
     input_series:
+      - series: linewatch_timetable_lapsed{operator="rail"}
+        values: 0 1x1500
+    alert_rule_test:
+      - alertname: LinewatchTimetableLapsed
+        eval_time: 23h
+      - alertname: LinewatchTimetableLapsed
+        eval_time: 24h10m
+        exp_alerts:
+          - exp_labels: {severity: warning, operator: rail}
+            exp_annotations:
+              summary: The timetable of rail has run out, or has not begun
+
+  - interval: 1m
+    input_series:
       - series: linewatch_poll_lateness_seconds_bucket{instance="a",le="5.0"}
         values: 0+60x15 900x30
       - series: linewatch_poll_lateness_seconds_bucket{instance="a",le="30.0"}

@@ -66,6 +66,14 @@ groups:
         annotations:
           summary: "The timetable of {{ $labels.operator }} has not loaded, so rides get no alerts"
 
+      - alert: LinewatchTimetableLapsed
+        expr: max by (operator) (linewatch_timetable_lapsed) == 1
+        for: 1d
+        labels:
+          severity: warning
+        annotations:
+          summary: "The timetable of {{ $labels.operator }} has run out, or has not begun"
+
       - alert: LinewatchPollsLate
         expr: histogram_quantile(0.95, sum by (instance, le) (rate(linewatch_poll_lateness_seconds_bucket[5m]))) > 5
         for: 10m

@@ -13,7 +13,7 @@ use linewatch_core::commute::{
 use linewatch_core::delivery::{self, Stop, Work};
 use linewatch_core::fixtures::{alert, seeded, snapshot};
 use linewatch_core::incident::{Poll, reconcile};
-use linewatch_core::transit::{self, Alert, Network, Pattern, Route, Selector, Topic};
+use linewatch_core::transit::{self, Alert, Network, Pattern, Route, Selector, Timetable, Topic};
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 use proptest::{option, sample};
@@ -211,9 +211,14 @@ impl Run<'_> {
             match step {
                 Step::Timetable { is_second } => {
                     let db = self.db;
-                    db.save(&self.lease, timetable(is_second), "", self.now)
-                        .await
-                        .unwrap();
+                    db.save(
+                        &self.lease,
+                        &Timetable::new(timetable(is_second), None),
+                        "",
+                        self.now,
+                    )
+                    .await
+                    .unwrap();
                     self.deliver_and_check().await;
                 }
                 Step::Poll { slot, alert, times } => {

@@ -12,7 +12,7 @@ use linewatch_core::commute::{self, Placement, Posted};
 use linewatch_core::delivery::{Content, Pace, SendError};
 use linewatch_core::message;
 use linewatch_core::polling::{FetchError, Validators};
-use linewatch_core::transit::{Network, text};
+use linewatch_core::transit::{Network, Timetable, text};
 use tokio::sync::watch;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -118,7 +118,7 @@ impl Source for ConfiguredSource {
         )))
     }
 
-    async fn download_timetable(&self) -> Result<Network, String> {
+    async fn download_timetable(&self) -> Result<Timetable, String> {
         let gtfs = self
             .operator
             .gtfs

@@ -28,7 +28,7 @@ pub struct Args {
 type Row = [String; 3];
 
 pub async fn routes(args: Args) -> Result<()> {
-    let network = timetable::load(&args.source()?).await?;
+    let network = timetable::load(&args.source()?).await?.network;
     let mut ids = Vec::new();
     for (id, route) in &network.routes {
         if args.wants(&[id, &route.short_name, &route.long_name]) {
@@ -59,7 +59,7 @@ fn route_row(id: &str, network: &Network) -> Row {
 }
 
 pub async fn stops(args: Args) -> Result<()> {
-    let network = timetable::load(&args.source()?).await?;
+    let network = timetable::load(&args.source()?).await?.network;
     let mut ids = Vec::new();
     for (id, stop) in &network.stops {
         if stop.parent.is_none() && args.wants(&[id, &stop.name]) {

@@ -2,6 +2,7 @@
 //! stores nothing.
 
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use futures_util::{StreamExt, stream};
@@ -78,8 +79,8 @@ fn write_messages(
     Ok(())
 }
 
-async fn poll(operator: &OperatorConfig, config: &Config) -> Result<(Network, Snapshot)> {
-    let network = source::network(operator, config).await?;
+async fn poll(operator: &OperatorConfig, config: &Config) -> Result<(Arc<Network>, Snapshot)> {
+    let network = source::timetable(operator, config).await?.network;
     let body = source::download(operator).await?;
     let feed = body.read_with(&mut Interpreter::new(&operator.reading, &network))?;
     Ok((network, feed.snapshot))

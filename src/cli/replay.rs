@@ -36,7 +36,7 @@ pub async fn run(args: Args) -> Result<()> {
     let config = args.file.load()?;
     let operator = source::operator(&config, &args.operator)?;
     let polls = recording::read(&args.dir)?;
-    let network = source::network(operator, &config).await?;
+    let network = source::timetable(operator, &config).await?.network;
     let mut reader = Interpreter::new(&operator.reading, &network);
     let mut report = Report {
         is_json: args.json,
@@ -151,7 +151,9 @@ impl Report {
 fn message_json(sent: &Sent, text: &str) -> serde_json::Value {
     let message = &sent.message;
     let (line_type, incidents) = match message.kind {
-        Kind::FeedDown | Kind::FeedRecovered | Kind::NamesMissing => ("notice", Vec::new()),
+        Kind::FeedDown | Kind::FeedRecovered | Kind::NamesMissing | Kind::TimetableLapsed => {
+            ("notice", Vec::new())
+        }
         _ => ("message", message.incidents()),
     };
     json!({

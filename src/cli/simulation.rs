@@ -25,14 +25,14 @@ pub fn destinations(config: &Config) -> Vec<Destination> {
     config.destinations.iter().map(destination).collect()
 }
 
-pub fn operator(operator: &OperatorConfig, network: Network) -> OperatorView {
+pub fn operator(operator: &OperatorConfig, network: Arc<Network>) -> OperatorView {
     let zone = operator.reading.zone(&network);
     OperatorView {
         id: operator.id.clone(),
         name: operator.name.clone(),
         lacks_zone: zone.is_none(),
         zone: zone.unwrap_or_default(),
-        network: Arc::new(network),
+        network,
         ..OperatorView::default()
     }
 }

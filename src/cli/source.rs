@@ -11,7 +11,7 @@ use futures_util::TryStreamExt;
 use linewatch_actors::ports::Opened;
 use linewatch_core::commute;
 use linewatch_core::polling::{Cadence, Validators};
-use linewatch_core::transit::{Length, Network};
+use linewatch_core::transit::{Length, Timetable};
 
 use super::{terminal, timetable, zones};
 use crate::config::{Config, ConfigError, OperatorConfig, Reading, SecretUrl};
@@ -60,16 +60,17 @@ pub fn operator_for_url(url: SecretUrl, reading: Reading) -> OperatorConfig {
 }
 
 /// The operator's timetable, if it has one. Subscribed names that it lacks are logged.
-pub async fn network(operator: &OperatorConfig, config: &Config) -> Result<Network> {
+pub async fn timetable(operator: &OperatorConfig, config: &Config) -> Result<Timetable> {
     let Some(gtfs) = &operator.gtfs else {
-        return Ok(Network::default());
+        return Ok(Timetable::default());
     };
-    let network = timetable::load(gtfs).await?;
-    zones::check(config, operator, &network)?;
-    for problem in commute::name_problems(&config.subscriptions, &operator.id, &network) {
+    let loaded = timetable::load(gtfs).await?;
+    let network = &loaded.network;
+    zones::check(config, operator, network)?;
+    for problem in commute::name_problems(&config.subscriptions, &operator.id, network) {
         terminal::without_progress(|| tracing::warn!("{problem}"));
     }
-    Ok(network)
+    Ok(loaded)
 }
 
 /// Stops one byte past the limit, which is enough for the reader to refuse it.

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use comfy_table::CellAlignment;
 use jiff::Timestamp;
 use linewatch_core::polling::Condition;
-use linewatch_core::transit::text;
+use linewatch_core::transit::{Lapse, text};
 
 use super::{database, terminal};
 use crate::config::Config;
@@ -41,6 +41,12 @@ pub async fn run(config: &Config) -> Result<()> {
     write_feeds(&mut out, &mut operators, totals.replicas, now)?;
     for advice in operators.iter().filter_map(advice) {
         writeln!(out, "\n{advice}")?;
+    }
+    for operator in &operators {
+        if let Some(lapse) = operator.health.timetable_lapse(now) {
+            let state = format!("The timetable of {} {}.", operator.id, lapse.describe());
+            writeln!(out, "\n{state}\n  {}", Lapse::OUTCOME)?;
+        }
     }
     write_name_problems(&mut out, &name_problems)?;
     write_sending(&mut out, &totals, &report, now)?;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use linewatch_core::transit::Network;
+use linewatch_core::transit::Timetable;
 
 use super::terminal;
 use crate::config::{ConfigError, Gtfs};
@@ -16,7 +16,7 @@ pub fn locate(written: &str) -> Result<Gtfs> {
     Ok(gtfs.map_err(|why| ConfigError(format!("cannot use the URL: {why}")))?)
 }
 
-pub async fn load(source: &Gtfs) -> Result<Network> {
+pub async fn load(source: &Gtfs) -> Result<Timetable> {
     let progress = terminal::download_progress("loading the timetable".into());
     let show = |received: u64, total: Option<u64>| {
         if let Some(total) = total {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 
+use jiff::Timestamp;
 use linewatch_actors::ports::StoreError;
 use linewatch_core::commute::{self, Spec};
 use linewatch_core::message;
@@ -20,7 +21,7 @@ const NO_ZONE: &str = "it has no time zone: times are shown in UTC, and local on
 type Zones<'a> = HashMap<&'a str, Zone>;
 
 pub async fn run(config: &Config) -> anyhow::Result<()> {
-    let zones = check_timetables(config).await?;
+    let (zones, timetable_warnings) = check_timetables(config).await?;
     let is_key_checked = check_encryption_key(config).await?;
     let clash = database::ask_briefly(config, async |db| db.check_ids_of_the_api(config).await);
     if let Some(Err(StoreError::Misconfigured(why))) = clash.await {
@@ -59,7 +60,7 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
     for destination in &config.destinations {
         write_destination(&mut out, destination, config, &zones)?;
     }
-    for warning in config.warnings() {
+    for warning in config.warnings().into_iter().chain(timetable_warnings) {
         writeln!(out, "\nwarning: {warning}")?;
     }
     Ok(())
@@ -118,7 +119,8 @@ async fn check_encryption_key(config: &Config) -> Result<bool, ConfigError> {
 }
 
 /// Checks only against timetables on disk, because validating downloads nothing.
-async fn check_timetables(config: &Config) -> anyhow::Result<Zones<'_>> {
+async fn check_timetables(config: &Config) -> anyhow::Result<(Zones<'_>, Vec<String>)> {
+    let mut warnings = Vec::new();
     let mut known = Zones::new();
     for operator in &config.operators {
         let id = operator.id.as_str();
@@ -127,7 +129,10 @@ async fn check_timetables(config: &Config) -> anyhow::Result<Zones<'_>> {
             continue;
         };
         let unreadable = |error| ConfigError(format!("operator {}: {error:#}", operator.id));
-        let network = timetable::load(gtfs).await.map_err(unreadable)?;
+        let network = timetable::load(gtfs).await.map_err(unreadable)?.network;
+        for warning in message::timetable_warnings(&network, Timestamp::now()) {
+            warnings.push(format!("operator {id}: {warning}"));
+        }
         let problems = commute::name_problems(&config.subscriptions, &operator.id, &network);
         if !problems.is_empty() {
             return Err(ConfigError(problems.join("\n")).into());
@@ -135,5 +140,5 @@ async fn check_timetables(config: &Config) -> anyhow::Result<Zones<'_>> {
         zones::check(config, operator, &network)?;
         known.extend(operator.reading.zone(&network).map(|zone| (id, zone)));
     }
-    Ok(known)
+    Ok((known, warnings))
 }

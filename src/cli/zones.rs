@@ -12,9 +12,9 @@ pub async fn check_on_disk(config: &Config) -> anyhow::Result<()> {
     for operator in &config.operators {
         if let Some(gtfs @ Gtfs::Path(_)) = &operator.gtfs
             && first_need(config, operator).is_some()
-            && let Ok(network) = feeds::timetable::load(&net::client()?, gtfs, &|_, _| ()).await
+            && let Ok(loaded) = feeds::timetable::load(&net::client()?, gtfs, &|_, _| ()).await
         {
-            check(config, operator, &network)?;
+            check(config, operator, &loaded.network)?;
         }
     }
     Ok(())

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use linewatch_core::commute::OperatorView;
-use linewatch_core::transit::Network;
+use linewatch_core::transit::{Network, Schedule};
 
-/// Past this, the timetables that were used longest ago are dropped, and read back when needed.
+/// Past this, the networks and schedules that were used longest ago are dropped, and read back when
+/// needed.
 const TIMETABLE_BYTES: usize = 512 << 20;
 
 pub struct Cache {
@@ -14,11 +15,12 @@ pub struct Cache {
     timetable_bytes: usize,
 }
 
-/// Both maps are by operator.
+/// All maps are by operator.
 #[derive(Default)]
 struct Contents {
     operators: HashMap<String, CachedOperator>,
-    timetables: HashMap<String, CachedTimetable>,
+    networks: Parts<Network>,
+    schedules: Parts<Schedule>,
     /// Counts uses of timetables, to tell which was used longest ago.
     uses: u64,
 }
@@ -30,11 +32,39 @@ pub struct CachedOperator {
     pub view: Arc<OperatorView>,
 }
 
-struct CachedTimetable {
+/// One part of each operator's timetable.
+#[derive(Default)]
+struct Parts<T>(HashMap<String, CachedPart<T>>);
+
+struct CachedPart<T> {
     digest: String,
-    network: Arc<Network>,
+    part: Arc<T>,
     bytes: usize,
     last_use: u64,
+}
+
+impl<T> Parts<T> {
+    fn get(&mut self, operator: &str, digest: &str, this_use: u64) -> Option<Arc<T>> {
+        let cached = self.0.get_mut(operator).filter(|it| it.digest == digest)?;
+        cached.last_use = this_use;
+        Some(cached.part.clone())
+    }
+
+    /// The copy that any operator has of that digest.
+    fn shared(&self, digest: &str) -> Option<Arc<T>> {
+        let same = self.0.values().find(|cached| cached.digest == digest)?;
+        Some(same.part.clone())
+    }
+
+    fn bytes(&self) -> usize {
+        self.0.values().map(|cached| cached.bytes).sum()
+    }
+
+    /// The operator of the one that was used longest ago.
+    fn oldest(&self) -> Option<String> {
+        let (operator, _) = self.0.iter().min_by_key(|(_, cached)| cached.last_use)?;
+        Some(operator.clone())
+    }
 }
 
 impl Default for Cache {
@@ -59,20 +89,21 @@ impl Cache {
         self.lock().operators.extend(operators);
     }
 
-    pub fn timetable(&self, operator: &str, digest: &str) -> Option<Arc<Network>> {
-        let contents = &mut *self.lock();
-        let cached = contents
-            .timetables
-            .get_mut(operator)
-            .filter(|it| it.digest == digest)?;
-        contents.uses += 1;
-        cached.last_use = contents.uses;
-        Some(cached.network.clone())
+    pub fn network(&self, operator: &str, digest: &str) -> Option<Arc<Network>> {
+        let mut contents = self.lock();
+        let this_use = contents.next_use();
+        contents.networks.get(operator, digest, this_use)
+    }
+
+    pub fn schedule(&self, operator: &str, digest: &str) -> Option<Arc<Schedule>> {
+        let mut contents = self.lock();
+        let this_use = contents.next_use();
+        contents.schedules.get(operator, digest, this_use)
     }
 
     /// Replaces the operator's last one. Gives the copy to use, which is an earlier one if the
     /// cache has that digest already.
-    pub fn put_timetable(
+    pub fn put_network(
         &self,
         operator: &str,
         digest: &str,
@@ -80,49 +111,61 @@ impl Cache {
         bytes: usize,
     ) -> Arc<Network> {
         let mut contents = self.lock();
-        let same = contents
-            .timetables
-            .values()
-            .find(|cached| cached.digest == digest);
-        let network = same.map_or(network, |cached| cached.network.clone());
-        contents.evict(operator);
+        let network = contents.networks.shared(digest).unwrap_or(network);
+        contents.evict_network(operator);
         contents.make_room(self.timetable_bytes.saturating_sub(bytes));
-        contents.uses += 1;
-        let cached = CachedTimetable {
-            digest: digest.to_owned(),
-            network: network.clone(),
-            bytes,
-            last_use: contents.uses,
-        };
-        contents.timetables.insert(operator.to_owned(), cached);
+        let cached = contents.entry(digest, network.clone(), bytes);
+        contents.networks.0.insert(operator.to_owned(), cached);
         network
+    }
+
+    /// As `put_network`.
+    pub fn put_schedule(
+        &self,
+        operator: &str,
+        digest: &str,
+        schedule: Arc<Schedule>,
+    ) -> Arc<Schedule> {
+        let mut contents = self.lock();
+        let schedule = contents.schedules.shared(digest).unwrap_or(schedule);
+        let bytes = schedule.memory();
+        contents.schedules.0.remove(operator);
+        contents.make_room(self.timetable_bytes.saturating_sub(bytes));
+        let cached = contents.entry(digest, schedule.clone(), bytes);
+        contents.schedules.0.insert(operator.to_owned(), cached);
+        schedule
     }
 }
 
 impl Contents {
-    /// Evicts until at most `bytes` are held.
-    fn make_room(&mut self, bytes: usize) {
-        while self
-            .timetables
-            .values()
-            .map(|cached| cached.bytes)
-            .sum::<usize>()
-            > bytes
-        {
-            let oldest = self
-                .timetables
-                .iter()
-                .min_by_key(|(_, cached)| cached.last_use);
-            let Some(operator) = oldest.map(|(operator, _)| operator.clone()) else {
-                return;
-            };
-            self.evict(&operator);
+    fn next_use(&mut self) -> u64 {
+        self.uses += 1;
+        self.uses
+    }
+
+    fn entry<T>(&mut self, digest: &str, part: Arc<T>, bytes: usize) -> CachedPart<T> {
+        CachedPart {
+            digest: digest.to_owned(),
+            part,
+            bytes,
+            last_use: self.next_use(),
         }
     }
 
-    /// The operator's view holds the timetable too, and would keep it in memory.
-    fn evict(&mut self, operator: &str) {
-        self.timetables.remove(operator);
+    /// Evicts until at most `bytes` are held. Schedules go first, since claims wait for networks.
+    fn make_room(&mut self, bytes: usize) {
+        while self.networks.bytes() + self.schedules.bytes() > bytes {
+            if let Some(operator) = self.schedules.oldest() {
+                self.schedules.0.remove(&operator);
+            } else if let Some(operator) = self.networks.oldest() {
+                self.evict_network(&operator);
+            }
+        }
+    }
+
+    /// The operator's view holds the network too, and would keep it in memory.
+    fn evict_network(&mut self, operator: &str) {
+        self.networks.0.remove(operator);
         if let Some(cached) = self.operators.get_mut(operator) {
             Arc::make_mut(&mut cached.view).network = Arc::default();
         }
@@ -131,6 +174,8 @@ impl Contents {
 
 #[cfg(test)]
 mod tests {
+    use linewatch_core::fixtures::TimetableBuilder;
+
     use super::*;
 
     #[test]
@@ -140,7 +185,7 @@ mod tests {
             ..Cache::default()
         };
         let put = |id: &str| {
-            let network = cache.put_timetable(id, id, Arc::default(), 100);
+            let network = cache.put_network(id, id, Arc::default(), 100);
             let view = Arc::new(OperatorView {
                 network: network.clone(),
                 ..OperatorView::default()
@@ -159,21 +204,38 @@ mod tests {
         };
         let first = put("first");
         let second = put("second");
-        assert!(cache.timetable("first", "first").is_some());
+        assert!(cache.network("first", "first").is_some());
         let third = put("third");
         let is_in_memory = [first, second, third].map(|network| network.strong_count() > 0);
         assert_eq!(is_in_memory, [true, false, true]);
     }
 
     #[test]
+    fn schedules_count_against_the_bound_and_are_freed_before_networks() {
+        let (_, schedule) = TimetableBuilder::default()
+            .trip("t", "r", 0, "a 8:00, b 8:05")
+            .build();
+        let cache = Cache {
+            timetable_bytes: 100 + schedule.memory(),
+            ..Cache::default()
+        };
+        cache.put_network("bus", "network", Arc::default(), 100);
+        cache.put_schedule("bus", "schedule", Arc::new(schedule));
+        assert!(cache.schedule("bus", "schedule").is_some());
+        cache.put_network("tram", "other", Arc::default(), 1);
+        assert!(cache.schedule("bus", "schedule").is_none());
+        assert!(cache.network("bus", "network").is_some());
+    }
+
+    #[test]
     fn a_digest_is_held_once_and_a_replaced_timetable_not_at_all() {
         let cache = Cache::default();
-        let own = cache.put_timetable("bus", "monday", Arc::default(), 1);
-        let shared = cache.put_timetable("tram", "monday", Arc::default(), 1);
+        let own = cache.put_network("bus", "monday", Arc::default(), 1);
+        let shared = cache.put_network("tram", "monday", Arc::default(), 1);
         assert!(Arc::ptr_eq(&own, &shared));
 
-        cache.put_timetable("bus", "tuesday", Arc::default(), 1);
-        cache.put_timetable("tram", "tuesday", Arc::default(), 1);
+        cache.put_network("bus", "tuesday", Arc::default(), 1);
+        cache.put_network("tram", "tuesday", Arc::default(), 1);
         drop(shared);
         assert_eq!(Arc::strong_count(&own), 1);
     }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use linewatch_actors::ports::Lease;
 use linewatch_core::polling::Health;
+use linewatch_core::transit::{ServiceDays, Zone};
 use tokio_postgres::Row;
 use tokio_postgres::types::Json;
 
@@ -26,7 +27,10 @@ pub fn shown_health() -> String {
     format!(
         "{HEALTH}, o.timetable_error, ('operator', o.id) NOT IN ({WATCHED}) AS is_unwatched,
          o.has_timetable AND (o.timetable IS NULL OR o.id IN (
-             SELECT owner FROM unreadable_records WHERE kind = 'timetable')) AS lacks_timetable"
+             SELECT owner FROM unreadable_records WHERE kind = 'timetable')) AS lacks_timetable,
+         coalesce((SELECT ARRAY[first_day, last_day, coalesce(t.timezone, 'UTC')] FROM timetables t
+                   WHERE o.has_timetable AND digest = o.timetable AND last_day IS NOT NULL), '{{}}')
+             AS timetable_days"
     )
 }
 
@@ -64,8 +68,20 @@ pub fn read_shown_health(row: &Row) -> Result<Health> {
         is_unwatched: row.value("is_unwatched")?,
         lacks_timetable: row.value("lacks_timetable")?,
         timetable_error: row.value("timetable_error")?,
+        timetable_days: timetable_days(&row.value::<Vec<String>>("timetable_days")?),
         ..read_health(row)?
     })
+}
+
+fn timetable_days(columns: &[String]) -> Option<(ServiceDays, Zone)> {
+    let [first, last, zone] = columns else {
+        return None;
+    };
+    let days = ServiceDays {
+        first: first.parse().ok()?,
+        last: last.parse().ok()?,
+    };
+    Some((days, zone.parse().unwrap_or_default()))
 }
 
 pub async fn save_health(db: &Db, reports: &[(Lease, Health)]) -> Result<()> {

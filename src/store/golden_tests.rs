@@ -7,7 +7,7 @@ use linewatch_core::commute::{Resolved, Spec, Thread};
 use linewatch_core::delivery::Attempt;
 use linewatch_core::incident::{FeedClock, Incident, Vocabulary};
 use linewatch_core::polling::Health;
-use linewatch_core::transit::Network;
+use linewatch_core::transit::{Network, Schedule};
 use serde_json::{Value, json};
 
 use crate::config::Target;
@@ -49,6 +49,28 @@ fn every_kind_of_target_is_written_back_as_it_was_read() {
         let target = Target::from_stored(stored.clone(), None).expect(&line);
         assert_eq!(target.to_stored(), stored);
     }
+}
+
+#[test]
+fn a_schedule_is_written_back_as_it_was_read() {
+    let file = format!("{}.{}.hex", Schedule::KIND, Schedule::VERSION);
+    let hex = lines(&file).concat();
+    let bytes = data_encoding::HEXLOWER.decode(hex.as_bytes()).unwrap();
+    let schedule = Schedule::from_bytes(&bytes).unwrap();
+    assert_eq!(schedule.to_bytes(), bytes);
+    // Its bytes name no fields, so a twin in JSON pins what they mean.
+    let twin = lines(&format!("{}.{}.jsonl", Schedule::KIND, Schedule::VERSION));
+    assert_eq!(
+        records::decode::<Schedule>(twin[0].as_bytes()).unwrap(),
+        schedule
+    );
+    let calls = schedule.trip("t").unwrap().calls();
+    let calls = calls.map(|it| (it.stop, it.sequence, it.arrival, it.departure, it.picks_up));
+    let expected = [
+        ("a", 1, 28_800, 28_830, true),
+        ("b", 5, 29_100, 29_100, false),
+    ];
+    assert_eq!(Vec::from_iter(calls), expected);
 }
 
 #[test]

@@ -79,12 +79,17 @@ const LEFTOVERS: &str = "
         SELECT digest FROM timetables
         WHERE digest NOT IN (SELECT timetable FROM operators WHERE timetable IS NOT NULL)
         FOR UPDATE SKIP LOCKED);
+    DELETE FROM schedules WHERE digest IN (
+        SELECT digest FROM schedules
+        WHERE digest NOT IN (SELECT schedule FROM operators WHERE schedule IS NOT NULL)
+        FOR UPDATE SKIP LOCKED);
     DELETE FROM subscriptions s WHERE origin = 'file'
         AND destination NOT IN (SELECT id FROM destinations WHERE missing_since IS NOT NULL)
         AND NOT EXISTS (SELECT FROM declarations
                         WHERE (kind, key) = ('subscription', s.content_key));
     DELETE FROM threads t WHERE CASE
         WHEN incident LIKE 'feed:%' THEN done
+        WHEN incident LIKE 'lapse:%' THEN substr(incident, 7) NOT IN (SELECT id FROM operators)
         WHEN incident LIKE 'names:%' THEN
             NOT EXISTS (SELECT FROM subscriptions WHERE destination = t.destination)
             AND destination NOT IN (

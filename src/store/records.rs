@@ -7,7 +7,7 @@ use linewatch_core::commute::{Resolved, Spec, Thread};
 use linewatch_core::delivery::Attempt;
 use linewatch_core::incident::{FeedClock, Incident, Vocabulary};
 use linewatch_core::polling::Health;
-use linewatch_core::transit::Network;
+use linewatch_core::transit::{Network, Schedule};
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -33,6 +33,7 @@ records! {
     Incident: "incident", version 1;
     Network: "timetable", version 1;
     Resolved: "resolved", version 1;
+    Schedule: "schedule", version 1;
     Spec: "subscription", version 1;
     Thread: "thread", version 1;
     Vocabulary: "vocabulary", version 1;

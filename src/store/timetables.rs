@@ -1,6 +1,6 @@
-//! Timetables, stored by digest.
+//! Timetables. Their networks and schedules are stored apart, each by its digest.
 
-use std::io::{self, BufReader, BufWriter};
+use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -8,9 +8,10 @@ use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use jiff::Timestamp;
-use linewatch_actors::ports::{Lease, StoreError, StoredTimetable, Timetables};
+use linewatch_actors::ports::{Lease, StoreError, StoredTimetable, TimetableParts, Timetables};
 use linewatch_core::commute::{Filter, Resolved, Spec};
-use linewatch_core::transit::Network;
+use linewatch_core::transit::{Network, Schedule, Timetable};
+use tokio_postgres::Row;
 use tokio_postgres::types::Json;
 
 use super::db::{Columns, Db, Param, Result};
@@ -22,16 +23,21 @@ const MEMORY_PER_JSON_BYTE: usize = 5;
 /// Writing the same digest again mends a row that was damaged.
 const SAVE: &str = "
     WITH saved AS (
-        INSERT INTO timetables AS old VALUES (encode(sha256($5), 'hex'), $6, $5)
+        INSERT INTO timetables VALUES (encode(sha256($5), 'hex'), $6, $5, $7, $8, $9)
         ON CONFLICT (digest) DO UPDATE SET version = $6, network = $5
+        RETURNING digest
+    ), saved_schedule AS (
+        INSERT INTO schedules SELECT encode(sha256($10), 'hex'), $11, $10 WHERE $10 <> ''
+        ON CONFLICT (digest) DO UPDATE SET version = $11, schedule = $10
         RETURNING digest
     ), in_use AS (
         UPDATE operators
-        SET timetable = digest, timetable_origin = $3, timetable_fetched_at = $4,
+        SET timetable = digest, schedule = (TABLE saved_schedule),
+            timetable_origin = $3, timetable_fetched_at = $4,
             timetable_failing_since = NULL, timetable_error = NULL, unannounced = '{*}'
         FROM saved WHERE id = $1 AND epoch = $2
     )
-    TABLE saved";
+    SELECT (TABLE saved) AS timetable, (TABLE saved_schedule) AS schedule";
 
 const NOTE_NOT_LOADED: &str = "
     UPDATE operators SET
@@ -45,20 +51,20 @@ const NOTE_NOT_LOADED: &str = "
 #[async_trait(?Send)]
 impl Timetables for Db {
     async fn current(&self, operator: &str) -> Result<Option<StoredTimetable>> {
-        let sql = "SELECT timetable, timetable_origin, timetable_fetched_at FROM operators
-                   WHERE id = $1 AND timetable IS NOT NULL";
+        let sql = "SELECT timetable, schedule, timetable_origin, timetable_fetched_at
+                   FROM operators WHERE id = $1 AND timetable IS NOT NULL";
         let Some(row) = self.optional_row(sql, &[&operator]).await? else {
             return Ok(None);
         };
         Ok(Some(StoredTimetable {
-            digest: row.value("timetable")?,
+            parts: parts(&row)?,
             origin: row.value("timetable_origin")?,
             fetched_at: row.value("timetable_fetched_at")?,
         }))
     }
 
     async fn network(&self, operator: &str, digest: &str) -> Result<Option<Arc<Network>>> {
-        if let Some(cached) = self.cache.timetable(operator, digest) {
+        if let Some(cached) = self.cache.network(operator, digest) {
             return Ok(Some(cached));
         }
         let sql = "SELECT version, network FROM timetables WHERE digest = $1";
@@ -70,7 +76,7 @@ impl Timetables for Db {
         let bytes = size_in_memory(&body);
         match off_thread(move || decode(version, &body)).await? {
             Ok(network) => Ok(Some(
-                self.cache.put_timetable(operator, digest, network, bytes),
+                self.cache.put_network(operator, digest, network, bytes),
             )),
             Err(cause) => {
                 self.report_unreadable(Network::KIND, operator, digest, &cause)
@@ -80,28 +86,66 @@ impl Timetables for Db {
         }
     }
 
+    async fn schedule(&self, operator: &str, digest: &str) -> Result<Option<Arc<Schedule>>> {
+        if let Some(cached) = self.cache.schedule(operator, digest) {
+            return Ok(Some(cached));
+        }
+        let sql = "SELECT version, schedule FROM schedules WHERE digest = $1";
+        let Some(row) = self.optional_row(sql, &[&digest]).await? else {
+            return Ok(None);
+        };
+        let version = row.value("version")?;
+        let body: Vec<u8> = row.value("schedule")?;
+        match off_thread(move || decode_schedule(version, &body)).await? {
+            Ok(schedule) => Ok(Some(self.cache.put_schedule(operator, digest, schedule))),
+            Err(cause) => {
+                self.report_unreadable(Schedule::KIND, operator, digest, &cause)
+                    .await?;
+                Ok(None)
+            }
+        }
+    }
+
     async fn save(
         &self,
         lease: &Lease,
-        network: Arc<Network>,
+        timetable: &Timetable,
         origin: &str,
         fetched_at: Timestamp,
-    ) -> Result<String> {
-        self.resolve_against_current(&lease.operator).await?;
-        let own = network.clone();
-        let body = off_thread(move || encode(&own)).await?.map_err(refused)?;
-        let params: [&dyn Param; 6] = [
-            &lease.operator,
+    ) -> Result<TimetableParts> {
+        let operator = &lease.operator;
+        self.resolve_against_current(operator).await?;
+        let network = timetable.network.clone();
+        let network_body = off_thread(move || encode(&network)).await?;
+        let network_body = network_body.map_err(refused)?;
+        let schedule = timetable.schedule.clone();
+        let schedule_body = off_thread(move || schedule.as_deref().map(encode_schedule)).await?;
+        let schedule_body = schedule_body.transpose().map_err(refused)?;
+        let days = timetable.network.service_days;
+        let first_day = days.map(|days| days.first.to_string());
+        let last_day = days.map(|days| days.last.to_string());
+        let params: [&dyn Param; 11] = [
+            operator,
             &lease.epoch,
             &origin,
             &fetched_at,
-            &body,
+            &network_body,
             &Network::VERSION,
+            &first_day.as_deref(),
+            &last_day.as_deref(),
+            &timetable.network.timezone.as_deref(),
+            &schedule_body.unwrap_or_default(),
+            &Schedule::VERSION,
         ];
-        let digest: String = self.row(SAVE, &params).await?.value("digest")?;
+        let parts = parts(&self.row(SAVE, &params).await?)?;
+        let network = timetable.network.clone();
+        let bytes = size_in_memory(&network_body);
         self.cache
-            .put_timetable(&lease.operator, &digest, network, size_in_memory(&body));
-        Ok(digest)
+            .put_network(operator, &parts.network, network, bytes);
+        if let Some((digest, schedule)) = parts.schedule.as_ref().zip(timetable.schedule.clone()) {
+            self.cache.put_schedule(operator, digest, schedule);
+        }
+        Ok(parts)
     }
 
     async fn note_not_loaded(
@@ -122,7 +166,7 @@ impl Db {
         let Some(current) = self.current(operator).await? else {
             return Ok(());
         };
-        let Some(network) = self.network(operator, &current.digest).await? else {
+        let Some(network) = self.network(operator, &current.parts.network).await? else {
             return Ok(());
         };
         let unresolved = "SELECT destination AS owner, id, body FROM subscriptions
@@ -160,6 +204,27 @@ impl Db {
             .unzip();
         self.execute(sql, &[&ids, &bodies]).await
     }
+}
+
+fn parts(row: &Row) -> Result<TimetableParts> {
+    Ok(TimetableParts {
+        network: row.value("timetable")?,
+        schedule: row.value("schedule")?,
+    })
+}
+
+fn encode_schedule(schedule: &Schedule) -> io::Result<Vec<u8>> {
+    let mut body = GzEncoder::new(Vec::new(), Compression::fast());
+    body.write_all(&schedule.to_bytes())?;
+    body.finish()
+}
+
+fn decode_schedule(version: i32, body: &[u8]) -> std::result::Result<Arc<Schedule>, String> {
+    records::check_version::<Schedule>(version)?;
+    let mut bytes = Vec::new();
+    let unpacked = GzDecoder::new(body).read_to_end(&mut bytes);
+    unpacked.map_err(|error| error.to_string())?;
+    Schedule::from_bytes(&bytes).map(Arc::new)
 }
 
 pub(super) fn encode(network: &Network) -> io::Result<Vec<u8>> {

@@ -9,7 +9,7 @@ use super::db::{Columns, Db, Result};
 use super::records::Record;
 
 pub struct UnreadableRecord {
-    /// `incident`, `thread`, `subscription` or `timetable`.
+    /// `incident`, `thread`, `subscription`, `timetable` or `schedule`.
     pub kind: String,
     /// Its operator or destination.
     pub owner: String,

@@ -27,7 +27,11 @@ const OPERATORS: &str = "
         SELECT operator::text FROM feeds JOIN operators own ON own.id = operator
         WHERE $2 AND ('operator', operator) IN (TABLE declared) AND (
             failing_since IS NOT NULL OR frozen_since IS NOT NULL
-            OR (own.has_timetable AND own.timetable_failing_since IS NOT NULL))))";
+            OR (own.has_timetable AND own.timetable_failing_since IS NOT NULL)
+            OR (own.has_timetable AND own.timetable IN (
+                SELECT digest FROM timetables
+                WHERE last_day <= to_char(now() + interval '1 day', 'YYYY-MM-DD')
+                   OR first_day >= to_char(now() - interval '1 day', 'YYYY-MM-DD'))))))";
 
 /// A known version of -1 asks for all that are open. One that has ended comes with no body.
 const CHANGED_INCIDENTS: &str = "
@@ -48,7 +52,8 @@ impl Db {
         self.load_operators(operators, false).await
     }
 
-    /// `also_failing` adds every operator whose feed or timetable fails, for admins.
+    /// `also_failing` adds every operator whose feed or timetable fails or may have lapsed, for
+    /// admins.
     pub(super) async fn load_operators(
         &self,
         operators: Vec<String>,

@@ -97,6 +97,10 @@ fn feed_gauges(registry: &mut Registry, operators: &[OperatorStatus], now: Times
     flag("timetable_missing", help, &|health| {
         health.lacks_timetable && !health.is_unwatched
     });
+    let help = "Whether its timetable has run out, or has not begun";
+    flag("timetable_lapsed", help, &|health| {
+        health.timetable_lapse(now).is_some() && !health.is_unwatched
+    });
 
     let open: i64 = operators.iter().map(|it| it.open_incidents).sum();
     registry.register("incidents_open", "Open incidents", ConstGauge::new(open));

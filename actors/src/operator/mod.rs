@@ -3,6 +3,7 @@
 
 mod actor;
 mod assignment;
+mod current_timetable;
 mod poller;
 mod timetable;
 

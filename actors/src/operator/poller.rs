@@ -12,7 +12,7 @@ use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::assignment::{Assignment, Shared};
-use super::timetable::Current;
+use super::current_timetable::Current;
 use crate::metrics::{METRICS, poll_id};
 use crate::notifier::Announce;
 use crate::permits::{LastBody, Permit};
@@ -116,14 +116,8 @@ impl Poller {
             .await
             .ok()?
             .clone();
-        let Current::Digest(digest) = current else {
-            return None;
-        };
-        let store = &self.shared.ports.timetables;
         let operator = &self.assignment.lease.operator;
-        retry_while_unavailable(async || store.network(operator, &digest).await)
-            .await
-            .ok()?
+        current.network(&self.shared.ports, operator).await
     }
 
     async fn fetch(&mut self, network: Option<Arc<Network>>) -> Outcome {

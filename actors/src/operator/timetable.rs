@@ -1,33 +1,25 @@
 //! Keeps an operator's timetable fresh in the background. Polling never waits for a download.
 
 use std::rc::Rc;
-use std::sync::Arc;
 use std::time::Duration;
 
 use linewatch_core::backoff::Backoff;
-use linewatch_core::transit::Network;
+use linewatch_core::message;
+use linewatch_core::transit::Timetable;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 
 use super::assignment::{Assignment, Shared};
+use super::current_timetable::{self, Current};
 use crate::notifier::Announce;
 use crate::ports::TimetableOrigin;
-use crate::tasks::retry_while_unavailable;
+use crate::tasks::{off_thread, retry_while_unavailable};
 
 const REFRESH_AFTER: Duration = Duration::from_secs(24 * 3600);
 const RETRY: Backoff = Backoff {
     first: Duration::from_secs(5),
     cap: Duration::from_secs(3600),
 };
-
-/// Which timetable the operator has. Only the store's cache holds timetables in memory.
-#[derive(Clone, PartialEq)]
-pub enum Current {
-    /// The store has not been asked yet.
-    NotKnownYet,
-    None,
-    Digest(String),
-}
 
 pub struct Refresher {
     assignment: Assignment,
@@ -100,13 +92,16 @@ impl Refresher {
         let stored =
             retry_while_unavailable(async || ports.timetables.current(operator).await).await;
         let Ok(Some(stored)) = stored else {
-            self.current.send_replace(Current::None);
+            self.current.send_replace(Current::Awaited);
             return Duration::ZERO;
         };
-        self.current.send_replace(Current::Digest(stored.digest));
+        let parts = stored.parts;
+        let found = current_timetable::read_parts(ports, operator, &parts).await;
+        let is_whole = !found.is_incomplete && found.schedule.is_some();
+        let digest = off_thread(|| Timetable::new(found.network, found.schedule).digest).await;
+        self.current.send_replace(Current::Stored { parts, digest });
         // A local file is cheap to read, and may have been replaced.
-        if self.origin.is_local || stored.origin != self.origin.id || self.network().await.is_none()
-        {
+        if self.origin.is_local || stored.origin != self.origin.id || !is_whole {
             return Duration::ZERO;
         }
         let left = (stored.fetched_at + REFRESH_AFTER).duration_since(ports.now());
@@ -120,44 +115,48 @@ impl Refresher {
         let ports = &self.shared.ports;
         let _permit = self.shared.permits.for_timetable().await;
         // A first download that drags on leaves riders as much in the dark as one that fails.
-        if *self.current.borrow() == Current::None {
+        if *self.current.borrow() == Current::Awaited {
             self.note_not_loaded(None).await;
         }
-        let network = Arc::new(settings.source.download_timetable().await?);
+        let timetable = settings.source.download_timetable().await?;
         let fetched_at = ports.now();
         let save = async || {
             ports
                 .timetables
-                .save(lease, network.clone(), &self.origin.id, fetched_at)
+                .save(lease, &timetable, &self.origin.id, fetched_at)
                 .await
         };
-        let digest = retry_while_unavailable(save)
+        let parts = retry_while_unavailable(save)
             .await
             .map_err(|error| error.to_string())?;
-        tracing::info!(
-            operator = %lease.operator,
-            routes = network.routes.len(),
-            stops = network.stops.len(),
-            "loaded the timetable"
-        );
-        self.current.send_replace(Current::Digest(digest));
+        self.log_loaded(&timetable);
+        let digest = timetable.digest;
+        self.current.send_replace(Current::Stored { parts, digest });
         self.shared.notifier.ask(|| Announce).await;
         Ok(())
     }
 
-    async fn network(&self) -> Option<Arc<Network>> {
-        let Current::Digest(digest) = self.current.borrow().clone() else {
-            return None;
-        };
-        let store = &self.shared.ports.timetables;
+    fn log_loaded(&self, timetable: &Timetable) {
         let operator = &self.assignment.lease.operator;
-        retry_while_unavailable(async || store.network(operator, &digest).await)
-            .await
-            .ok()?
+        let network = &timetable.network;
+        let schedule = timetable.schedule.as_deref();
+        tracing::info!(
+            %operator,
+            routes = network.routes.len(),
+            stops = network.stops.len(),
+            trips = schedule.map_or(0, |schedule| schedule.trips().len()),
+            "loaded the timetable"
+        );
+        for warning in message::timetable_warnings(network, self.shared.ports.now()) {
+            tracing::warn!(%operator, "{warning}");
+        }
     }
 
     async fn check_configured_names(&self) {
-        let network = self.network().await.unwrap_or_default();
+        let current = self.current.borrow().clone();
+        let operator = &self.assignment.lease.operator;
+        let network = current.network(&self.shared.ports, operator).await;
+        let network = network.unwrap_or_default();
         self.assignment
             .settings
             .source

@@ -9,5 +9,5 @@ pub use channel::Channel;
 pub use source::{BodyDigest, Opened, OperatorSettings, Parsed, Reader, Source, TimetableOrigin};
 pub use store::{
     Backlog, Batch, Buckets, Grant, Incidents, Lease, Leases, Outbox, Ports, StoreError,
-    StoreResult, StoredTimetable, Timetables, VersionedLedger, heartbeat_period,
+    StoreResult, StoredTimetable, TimetableParts, Timetables, VersionedLedger, heartbeat_period,
 };

@@ -6,7 +6,7 @@ use futures_util::stream::LocalBoxStream;
 use jiff::Timestamp;
 use linewatch_core::delivery::Bucket;
 use linewatch_core::polling::{Cadence, FetchError, Validators};
-use linewatch_core::transit::{Length, Network, Snapshot};
+use linewatch_core::transit::{Length, Network, Snapshot, Timetable};
 
 /// What the actors need to know of an operator's configuration.
 pub struct OperatorSettings {
@@ -36,7 +36,7 @@ pub trait Source: Send + Sync {
 
     fn reader(&self, network: &Network) -> Box<dyn Reader>;
 
-    async fn download_timetable(&self) -> Result<Network, String>;
+    async fn download_timetable(&self) -> Result<Timetable, String>;
 
     /// Logs the names in the configuration that the timetable lacks.
     fn check_configured_names(&self, network: &Network);

@@ -10,7 +10,7 @@ use linewatch_core::commute::World;
 use linewatch_core::delivery::{Bucket, Claim, Progress};
 use linewatch_core::incident::{Changes, Ledger};
 use linewatch_core::polling::Health;
-use linewatch_core::transit::Network;
+use linewatch_core::transit::{Network, Schedule, Timetable};
 
 use super::channel::Channel;
 use super::source::OperatorSettings;
@@ -125,15 +125,18 @@ pub trait Timetables {
     /// `None` if it is gone or cannot be read.
     async fn network(&self, operator: &str, digest: &str) -> StoreResult<Option<Arc<Network>>>;
 
-    /// Makes it the operator's current one, and gives its digest. Names may now match differently,
-    /// so this is a change to announce.
+    /// The same for a schedule, which only the operator's owner needs.
+    async fn schedule(&self, operator: &str, digest: &str) -> StoreResult<Option<Arc<Schedule>>>;
+
+    /// Makes it the operator's current one. Names may now match differently, so this is a change
+    /// to announce.
     async fn save(
         &self,
         lease: &Lease,
-        network: Arc<Network>,
+        timetable: &Timetable,
         origin: &str,
         fetched_at: Timestamp,
-    ) -> StoreResult<String>;
+    ) -> StoreResult<TimetableParts>;
 
     /// Notes that a timetable is wanted and has not come, until the next `save`. With no `cause`,
     /// its download has only begun. Riders may come to be owed a notice, so the first is announced.
@@ -145,9 +148,16 @@ pub trait Timetables {
     ) -> StoreResult<()>;
 }
 
+/// The digests under which a timetable's parts are stored.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TimetableParts {
+    pub network: String,
+    pub schedule: Option<String>,
+}
+
 #[derive(Clone, Debug)]
 pub struct StoredTimetable {
-    pub digest: String,
+    pub parts: TimetableParts,
     /// The `TimetableOrigin::id` that it came from.
     pub origin: String,
     pub fetched_at: Timestamp,

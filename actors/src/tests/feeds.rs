@@ -10,7 +10,7 @@ use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use linewatch_core::fixtures::{alert, snapshot};
 use linewatch_core::polling::{Cadence, FetchError, Validators};
-use linewatch_core::transit::{Alert, Length, Network};
+use linewatch_core::transit::{Alert, Length, Network, Timetable};
 use tokio::time::sleep;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -138,9 +138,10 @@ impl Source for OneFeed {
         Box::new(Lines(network.clone()))
     }
 
-    async fn download_timetable(&self) -> Result<Network, String> {
+    async fn download_timetable(&self) -> Result<Timetable, String> {
         self.all.probe.enter("timetable").await;
-        self.all.timetable.lock().unwrap().clone()
+        let network = self.all.timetable.lock().unwrap().clone()?;
+        Ok(Timetable::new(network, None))
     }
 
     fn check_configured_names(&self, _: &Network) {}

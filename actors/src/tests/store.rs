@@ -12,7 +12,7 @@ use linewatch_core::delivery::{Bucket, Claim, Content, Pace, Progress, SendError
 use linewatch_core::incident::Changes;
 use linewatch_core::memory::Memory;
 use linewatch_core::polling::Health;
-use linewatch_core::transit::Network;
+use linewatch_core::transit::{Network, Schedule, Timetable};
 
 use super::feeds::{Configured, Feeds};
 use super::probe::Probe;
@@ -170,17 +170,24 @@ impl Timetables for MemoryStore {
         Ok(Some(self.memory.borrow().world()[operator].network.clone()))
     }
 
+    async fn schedule(&self, _: &str, _: &str) -> StoreResult<Option<Arc<Schedule>>> {
+        Ok(None)
+    }
+
     async fn save(
         &self,
         lease: &Lease,
-        network: Arc<Network>,
+        timetable: &Timetable,
         _: &str,
         at: Timestamp,
-    ) -> StoreResult<String> {
+    ) -> StoreResult<TimetableParts> {
         self.memory
             .borrow_mut()
-            .set_timetable(&lease.operator, network);
-        Ok(at.to_string())
+            .set_timetable(&lease.operator, timetable.network.clone());
+        Ok(TimetableParts {
+            network: at.to_string(),
+            schedule: None,
+        })
     }
 
     async fn note_not_loaded(

@@ -8,7 +8,7 @@ use super::news::Change;
 use super::reason::{Finding, Kind};
 use super::story::Story;
 use super::thread::{Posted, Thread};
-use crate::transit::Zone;
+use crate::transit::{Lapse, Zone};
 
 #[derive(Debug, Default)]
 pub struct Plan<'a> {
@@ -63,6 +63,11 @@ pub enum Subject {
         operator: String,
         operator_name: String,
         names: Vec<MissingName>,
+    },
+    Timetable {
+        operator: String,
+        operator_name: String,
+        lapse: Lapse,
     },
 }
 

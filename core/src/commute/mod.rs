@@ -4,6 +4,7 @@ mod ending;
 mod filter;
 mod follow_up;
 pub mod interest;
+mod lapse;
 mod matches;
 mod matching;
 mod message;

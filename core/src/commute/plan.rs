@@ -15,7 +15,7 @@ use super::situation::{Destination, OperatorView, Situation};
 use super::story::Story;
 use super::thread::{Thread, Told};
 use super::untold::{self, Untold};
-use super::{missing_names, outage};
+use super::{lapse, missing_names, outage};
 use crate::incident::Incident;
 
 pub fn plan(situation: Situation<'_>) -> Plan<'_> {
@@ -28,6 +28,7 @@ pub fn plan(situation: Situation<'_>) -> Plan<'_> {
     for operator in operators_to_plan(situation) {
         let riders = planner.riders_of(operator);
         outage::plan(situation, operator, &riders, &mut planner.plan);
+        lapse::plan(situation, operator, &mut planner.plan);
         missing_names::plan(situation, operator, &riders, &mut planner.plan);
         for incident in operator.incidents.values() {
             planner.add_incident(incident, &riders);

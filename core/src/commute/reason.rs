@@ -19,6 +19,8 @@ pub enum Kind {
     FeedRecovered,
     /// The timetable lacks a route or stop that a subscription names.
     NamesMissing,
+    /// The timetable has run out, or has not begun.
+    TimetableLapsed,
 }
 
 impl Kind {
@@ -33,6 +35,7 @@ impl Kind {
             Self::FeedDown => "feed-down",
             Self::FeedRecovered => "feed-recovered",
             Self::NamesMissing => "names-missing",
+            Self::TimetableLapsed => "timetable-lapsed",
         }
     }
 }

@@ -20,6 +20,11 @@ pub fn card(message: &Message) -> Card {
             [only] if page.count == 1 => single_planned(only, now),
             _ => briefing::card(stories, *page, now),
         },
+        Subject::Timetable {
+            operator_name,
+            lapse,
+            ..
+        } => notice::lapsed(operator_name, *lapse),
         Subject::MissingNames {
             operator_name,
             names,

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::commute::{Kind, Message, MissingKind, Outage, Story, Subject};
 use crate::incident::Ending;
-use crate::transit::{Effect, Severity, text};
+use crate::transit::{Effect, Lapse, Severity, text};
 
 /// Standard Webhooks advises bodies under 20 kB. These limits on its parts keep to that.
 const TEXT_BYTES: usize = 6000;
@@ -27,6 +27,11 @@ enum Data<'a> {
         operator: &'a str,
         failing_since: Timestamp,
         cause: Outage,
+    },
+    Timetable {
+        operator: &'a str,
+        #[serde(flatten)]
+        lapse: Lapse,
     },
     MissingNames {
         operator: &'a str,
@@ -64,12 +69,19 @@ pub fn event(message: &Message) -> String {
         Kind::FeedDown => "feed.down",
         Kind::FeedRecovered => "feed.recovered",
         Kind::NamesMissing => "subscription.names_missing",
+        Kind::TimetableLapsed => "timetable.lapsed",
     };
     let data = match &message.subject {
         Subject::Incident { story, .. } => Data::Incident(Box::new(incident(story))),
         Subject::Briefing { stories, .. } => {
             Data::Incidents(stories.iter().map(incident).collect())
         }
+        Subject::Timetable {
+            operator, lapse, ..
+        } => Data::Timetable {
+            operator,
+            lapse: *lapse,
+        },
         Subject::MissingNames {
             operator, names, ..
         } => {

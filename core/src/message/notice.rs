@@ -2,7 +2,7 @@
 
 use super::card::{Card, Tone};
 use crate::commute::{MissingKind, MissingName, Outage};
-use crate::transit::text;
+use crate::transit::{Lapse, text};
 
 const NAME_CHARS: usize = 80;
 const LISTED_NAMES: usize = 10;
@@ -77,5 +77,20 @@ fn missing(name: &MissingName) -> String {
     match name.last_known_as {
         Some(_) => format!("The timetable no longer has the {noun} \"{shown}\"."),
         None => format!("I cannot tell which {noun} in the timetable \"{shown}\" is."),
+    }
+}
+
+/// For admins.
+pub fn lapsed(operator: &str, lapse: Lapse) -> Card {
+    let operator = text::shorten(operator, NAME_CHARS);
+    let advice = "Check that its \"gtfs\" setting points to the current one.";
+    Card {
+        tone: Tone::Warning,
+        title: format!("{operator}: check its timetable"),
+        paragraphs: vec![
+            format!("Its timetable {}. {}", lapse.describe(), Lapse::OUTCOME),
+            advice.to_owned(),
+        ],
+        ..Card::default()
     }
 }

@@ -8,6 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::clock::{ClockWatch, FeedDate};
+use crate::transit::{Lapse, ServiceDays, Zone};
 
 const RECENT_POLLS: usize = 20;
 /// A poll that is this late means that no replica is watching the feed.
@@ -80,6 +81,9 @@ pub struct Health {
     /// Why the last attempt to load the timetable failed.
     #[serde(skip)]
     pub timetable_error: Option<String>,
+    /// The days that the timetable in use covers, and the zone that they are in.
+    #[serde(skip)]
+    pub timetable_days: Option<(ServiceDays, Zone)>,
 }
 
 /// Whether an operator's silence can be believed.
@@ -215,6 +219,12 @@ impl Health {
         let left = self.retry_after.map(|until| until.duration_since(now));
         left.and_then(|left| left.try_into().ok())
             .unwrap_or_default()
+    }
+
+    /// It is no `Condition`, because alerts still match by the timetable's network.
+    pub fn timetable_lapse(&self, now: Timestamp) -> Option<Lapse> {
+        let (days, zone) = self.timetable_days.as_ref()?;
+        days.lapse_at(now, zone)
     }
 
     pub fn condition(&self, now: Timestamp) -> Condition {

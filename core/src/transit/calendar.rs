@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::civil::Date;
-use jiff::{SignedDuration, Timestamp, ToSpan};
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::time::Zone;
@@ -68,24 +68,19 @@ pub struct Calendar {
 }
 
 impl Calendar {
+    /// A service that neither table lists is taken to run, since nothing says that it does not.
     pub fn runs_on(&self, day: Date) -> bool {
-        let by_weekday = || self.weekly.iter().any(|weekly| weekly.includes(day));
-        self.exceptions
-            .get(&day)
-            .copied()
-            .unwrap_or_else(by_weekday)
+        let is_unlisted = self.weekly.is_empty() && self.exceptions.is_empty();
+        let by_weekday = is_unlisted || self.weekly.iter().any(|weekly| weekly.includes(day));
+        self.exceptions.get(&day).copied().unwrap_or(by_weekday)
     }
 
-    /// `None` if it never runs.
+    /// `None` if it names no day on which it runs.
     pub fn days(&self) -> Option<ServiceDays> {
         let added = self.exceptions.iter().filter(|(_, runs)| **runs);
         let mut days: Vec<Date> = added.map(|(day, _)| *day).collect();
         for weekly in self.weekly.iter().filter(|it| it.weekdays.contains(&true)) {
-            let runs = |day: &Date| self.runs_on(*day);
-            let forwards = weekly.first.series(1.day());
-            days.extend(forwards.take_while(|day| *day <= weekly.last).find(runs));
-            let backwards = weekly.last.series(-1.day());
-            days.extend(backwards.take_while(|day| *day >= weekly.first).find(runs));
+            days.extend([weekly.first, weekly.last]);
         }
         Some(ServiceDays {
             first: *days.iter().min()?,
@@ -98,7 +93,7 @@ impl Calendar {
     }
 }
 
-/// The first and the last day on which any trip of a timetable runs.
+/// The first and the last day that the calendars of a timetable's trips cover.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ServiceDays {
     pub first: Date,
@@ -106,7 +101,8 @@ pub struct ServiceDays {
 }
 
 /// Why a timetable says nothing about a day. That is never a sign that nothing runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "cause", rename_all = "kebab-case")]
 pub enum Lapse {
     NotBegun { first: Date },
     RunOut { last: Date },
@@ -119,6 +115,11 @@ impl ServiceDays {
         } else {
             (day < self.first).then_some(Lapse::NotBegun { first: self.first })
         }
+    }
+
+    /// `zone` is the operator's.
+    pub fn lapse_at(self, now: Timestamp, zone: &Zone) -> Option<Lapse> {
+        self.lapse_on(zone.local(now).date())
     }
 
     pub(super) fn union(self, other: Self) -> Self {

@@ -14,6 +14,7 @@ mod sharing;
 mod signs;
 pub mod text;
 mod time;
+mod timetable;
 mod topic;
 #[cfg(test)]
 mod topic_tests;
@@ -29,6 +30,7 @@ pub use period::Period;
 pub use schedule::{Call, Schedule, Trip};
 pub use seen_routes::SeenRoutes;
 pub use time::{Length, Zone};
+pub use timetable::Timetable;
 pub use topic::Topic;
 
 pub use alert::is_default;

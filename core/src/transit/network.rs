@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::OnceLock;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::alert::{Selector, is_default};
-use super::calendar::ServiceDays;
+use super::calendar::{Lapse, ServiceDays};
 use super::names::Names;
 use super::text;
 use super::time::Zone;
@@ -27,6 +28,9 @@ pub struct Network {
     #[serde(serialize_with = "in_order")]
     pub trips: HashMap<String, u32>,
     pub services: Vec<(String, Option<u8>)>,
+    /// By table, how many rows could not be used in full.
+    #[serde(skip_serializing_if = "is_default")]
+    pub bad_rows: BTreeMap<String, usize>,
     #[serde(skip)]
     pub(super) names: OnceLock<Names>,
 }
@@ -152,6 +156,12 @@ impl Route {
 impl Network {
     pub fn zone(&self) -> Option<Zone> {
         self.timezone.as_ref()?.parse().ok()
+    }
+
+    /// Whether the timetable has run out or has not begun.
+    pub fn lapse_at(&self, now: Timestamp) -> Option<Lapse> {
+        self.service_days?
+            .lapse_at(now, &self.zone().unwrap_or_default())
     }
 
     /// The station that a platform belongs to. Any other id stands for itself.

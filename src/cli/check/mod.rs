@@ -8,7 +8,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use linewatch_core::transit::{Network, Zone};
+use linewatch_core::transit::{Timetable, Zone};
 
 use super::config_file::OptionalConfigFile;
 use super::source::{self, Body};
@@ -65,7 +65,8 @@ pub async fn run(args: Args) -> Result<()> {
     let (name, body) = args.fetch(&source, &reading).await;
     let unreadable = || format!("cannot read {name}");
     let body = body.with_context(unreadable)?;
-    let (network, timetable_warning) = args.network(&source, operator).await?;
+    let (timetable, timetable_warning) = args.timetable(&source, operator).await?;
+    let network = timetable.network;
     let mut reader = Interpreter::new(&reading, &network);
     let mut feed = body.read_with(&mut reader).with_context(unreadable)?;
     let feed_warnings = warnings::about(&feed.snapshot, &network, Timestamp::now());
@@ -153,25 +154,25 @@ impl Args {
     }
 
     /// The timetable of `--gtfs` must load. If the operator's own does not, that is a warning.
-    async fn network(
+    async fn timetable(
         &self,
         source: &Source,
         operator: Option<&OperatorConfig>,
-    ) -> Result<(Network, Option<String>)> {
+    ) -> Result<(Timetable, Option<String>)> {
         let own = operator.and_then(|operator| operator.gtfs.as_ref());
-        let network = match (self.gtfs.as_deref(), own) {
-            (Some(""), _) | (None, None) => Network::default(),
+        let loaded = match (self.gtfs.as_deref(), own) {
+            (Some(""), _) | (None, None) => Timetable::default(),
             (Some(written), _) => timetable::load(&timetable::locate(written)?).await?,
             // Checking a file downloads nothing.
-            (None, Some(Gtfs::Url(_))) if matches!(source, Source::File) => Network::default(),
+            (None, Some(Gtfs::Url(_))) if matches!(source, Source::File) => Timetable::default(),
             (None, Some(own)) => match timetable::load(own).await {
-                Ok(network) => network,
+                Ok(loaded) => loaded,
                 Err(error) => {
                     let warning = format!("ids are shown in place of names: {error:#}");
-                    return Ok((Network::default(), Some(warning)));
+                    return Ok((Timetable::default(), Some(warning)));
                 }
             },
         };
-        Ok((network, None))
+        Ok((loaded, None))
     }
 }

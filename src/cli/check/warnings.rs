@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
+use linewatch_core::message;
 use linewatch_core::transit::{Entry, FROZEN_AFTER, Network, Snapshot, text};
 
 pub fn about(snapshot: &Snapshot, network: &Network, now: Timestamp) -> Vec<String> {
@@ -25,6 +26,7 @@ pub fn about(snapshot: &Snapshot, network: &Network, now: Timestamp) -> Vec<Stri
         let is_known = |id: &str| network.stops.contains_key(id);
         warnings.extend(unknown_ids("stop", ids, is_known));
     }
+    warnings.extend(message::timetable_warnings(network, now));
     warnings
 }
 

@@ -1,6 +1,7 @@
 //! Why a timetable could not be loaded. No error quotes a URL, since it may hold a key.
 
 use linewatch_core::polling::FetchError;
+use linewatch_core::transit::schedule::TooLarge;
 
 use std::io;
 
@@ -36,10 +37,12 @@ impl From<FetchError> for TimetableError {
     }
 }
 
-pub fn at_most(limit: usize, found: usize, what: &'static str) -> Result<(), TimetableError> {
-    if found > limit {
-        Err(TimetableError::TooMany(limit, what))
-    } else {
-        Ok(())
+impl From<TooLarge> for TimetableError {
+    fn from(TooLarge { limit, what }: TooLarge) -> Self {
+        Self::TooMany(limit, what)
     }
+}
+
+pub fn at_most(limit: usize, found: usize, what: &'static str) -> Result<(), TimetableError> {
+    Ok(TooLarge::check(limit, found, what)?)
 }

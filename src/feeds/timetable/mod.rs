@@ -1,17 +1,19 @@
-//! Loads a timetable (static GTFS), and keeps its routes, stops and stopping patterns.
+//! Loads a timetable (static GTFS) from a folder, a zip or a URL.
 
 mod archive;
 mod download;
 mod error;
-mod patterns;
 mod table;
 mod tables;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod trip_tests;
+mod trips;
 
 use archive::Archive;
 pub use error::TimetableError;
-use linewatch_core::transit::Network;
+use linewatch_core::transit::Timetable;
 
 use crate::config::Gtfs;
 
@@ -20,7 +22,7 @@ pub async fn load(
     client: &reqwest::Client,
     source: &Gtfs,
     progress: &dyn Fn(u64, Option<u64>),
-) -> Result<Network, TimetableError> {
+) -> Result<Timetable, TimetableError> {
     let parsing = match source.clone() {
         Gtfs::Path(path) => tokio::task::spawn_blocking(move || tables::read(Archive::at(&path)?)),
         Gtfs::Url(url) => {

@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::io::{self, Read};
 
 use csv::ByteRecord;
+use linewatch_core::transit::schedule::BadRow;
 
-use super::error::TimetableError;
+use super::error::{TimetableError, at_most};
 use crate::feeds::normal::one_line;
 
 const MAX_ROW_BYTES: usize = 1 << 20;
@@ -35,6 +36,7 @@ impl<'a> Table<'a> {
         let reader = csv::ReaderBuilder::new()
             .flexible(true)
             .has_headers(false)
+            .buffer_capacity(1 << 16)
             .from_reader(bounded);
         let mut table = Self {
             name,
@@ -72,7 +74,7 @@ impl<'a> Table<'a> {
     }
 
     /// Moves to the next row, if there is one.
-    pub fn advance(&mut self) -> Result<bool, TimetableError> {
+    fn advance(&mut self) -> Result<bool, TimetableError> {
         self.reader.get_mut().row_bytes = 0;
         let has_row = self.reader.read_byte_record(&mut self.row);
         let has_row = has_row.map_err(|error| self.refuse(format!("cannot be read: {error}")))?;
@@ -84,6 +86,46 @@ impl<'a> Table<'a> {
             return Err(self.refuse(format!("has a quote on line {line} that is never closed")));
         }
         Ok(has_row)
+    }
+
+    /// Reads up to `limit` rows of `what`, and gives how many of them were bad.
+    pub fn each_row(
+        mut self,
+        limit: usize,
+        what: &'static str,
+        mut read: impl FnMut(&Self) -> Result<(), BadRow>,
+    ) -> Result<usize, TimetableError> {
+        let mut rows = 0;
+        let mut bad_rows = 0;
+        while self.advance()? {
+            rows += 1;
+            at_most(limit, rows, what)?;
+            if read(&self).is_err() && !self.is_blank_or_headings() {
+                bad_rows += 1;
+            }
+        }
+        Ok(bad_rows)
+    }
+
+    /// Spreadsheets leave blank rows, and files that were joined together repeat their headings.
+    fn is_blank_or_headings(&self) -> bool {
+        let mut fields = self.row.iter().map(clean).zip(&self.headings);
+        fields.all(|(field, heading)| field.is_empty() || field.eq_ignore_ascii_case(heading))
+    }
+
+    /// A column with gaps is often saved with decimals: `1.0`.
+    pub fn number(&self, column: Column) -> Option<u32> {
+        let written = self.get(column);
+        written.strip_suffix(".0").unwrap_or(&written).parse().ok()
+    }
+
+    /// GTFS writes 1 for yes and 2 for no.
+    pub fn yes_or_no(&self, column: Column) -> Option<bool> {
+        match self.number(column)? {
+            1 => Some(true),
+            2 => Some(false),
+            _ => None,
+        }
     }
 
     pub fn get(&self, column: Column) -> Cow<'_, str> {
@@ -103,12 +145,13 @@ impl<'a> Table<'a> {
 
 /// GTFS is UTF-8.
 fn clean(field: &[u8]) -> Cow<'_, str> {
-    let text = String::from_utf8_lossy(field);
     // Most fields are ids and times, with no space, quote or hidden character to take out.
-    if field.iter().all(|byte| matches!(byte, b'#'..=b'~')) {
-        return text;
+    if field.iter().all(|byte| matches!(byte, b'#'..=b'~'))
+        && let Ok(text) = str::from_utf8(field)
+    {
+        return Cow::Borrowed(text);
     }
-    let text = one_line(&text);
+    let text = one_line(&String::from_utf8_lossy(field));
     // After a stray space, the CSV reader takes quotes for text.
     let quoted = text
         .strip_prefix('"')

@@ -1,86 +1,110 @@
-//! Reads the agency, routes, stops and trips.
+//! Reads a timetable's tables, beginning with its agencies, routes and stops.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::sync::Arc;
 
-use linewatch_core::transit::{Network, Position, Route, Stop, Zone, text};
+use linewatch_core::transit::schedule::{BadRow, ScheduleBuilder};
+use linewatch_core::transit::{Network, Position, Route, Stop, Timetable, Zone, text};
 
 use super::archive::Archive;
-use super::error::{TimetableError, at_most};
-use super::patterns;
+use super::error::TimetableError;
 use super::table::Table;
+use super::trips;
 
+const MAX_AGENCIES: usize = 100_000;
 const MAX_ROUTES: usize = 100_000;
 const MAX_STOPS: usize = 1_000_000;
-const MAX_TRIPS: usize = 5_000_000;
 const LONGEST_NAME: usize = 200;
 
-pub fn read(mut archive: Archive) -> Result<Network, TimetableError> {
+/// Gives the number of bad rows.
+type Reader = fn(Table, &mut Network) -> Result<usize, TimetableError>;
+
+/// Each table, its largest size in MiB, and its reader.
+const NETWORK_TABLES: [(&str, u64, Reader); 3] = [
+    ("agency.txt", 16, agencies),
+    ("routes.txt", 64, routes),
+    ("stops.txt", 256, stops),
+];
+
+pub fn read(mut archive: Archive) -> Result<Timetable, TimetableError> {
+    let mut bad_rows = BTreeMap::new();
     let mut network = Network::default();
-    if let Some(table) = archive.table("agency.txt", 16)? {
-        network.timezone = timezone(table)?;
-    }
-    if let Some(table) = archive.table("routes.txt", 64)? {
-        network.routes = routes(table)?;
-    }
-    if let Some(table) = archive.table("stops.txt", 256)? {
-        network.stops = stops(table)?;
+    for (name, max_mib, read) in NETWORK_TABLES {
+        if let Some(table) = archive.table(name, max_mib)? {
+            bad_rows.insert(name.to_owned(), read(table, &mut network)?);
+        }
     }
     if network.routes.is_empty() && network.stops.is_empty() {
         return Err(TimetableError::Empty);
     }
-    let service_of_trip = match archive.table("trips.txt", 512)? {
-        Some(table) => trips(table, &mut network)?,
-        None => return Ok(network),
-    };
-    if let Some(table) = archive.table("stop_times.txt", 4096)? {
-        for (service, pattern) in patterns::read(table, &network, &service_of_trip)? {
-            let (route_id, _) = &network.services[service as usize];
-            if let Some(route) = network.routes.get_mut(route_id) {
-                route.patterns.push(pattern);
-            }
+    let mut builder = ScheduleBuilder::new(network);
+    for (name, max_mib, read) in trips::TABLES {
+        if let Some(table) = archive.table(name, max_mib)? {
+            bad_rows.insert(name.to_owned(), read(table, &mut builder)?);
         }
     }
-    // Only the patterns needed the trips' numbers. From here on, each trip points at its service.
-    for trip in network.trips.values_mut() {
-        *trip = service_of_trip[*trip as usize];
+    let (mut network, schedule) = builder.finish()?;
+    bad_rows.retain(|_, count| *count > 0);
+    network.bad_rows = bad_rows;
+    for trip in schedule.trips() {
+        let service = (trip.route().to_owned(), trip.direction());
+        let known = network.services.iter().position(|it| *it == service);
+        let index = known.unwrap_or_else(|| {
+            network.services.push(service);
+            network.services.len() - 1
+        });
+        network.trips.insert(trip.id().to_owned(), index as u32);
     }
-    Ok(network)
+    Ok(Timetable::new(network, Some(Arc::new(schedule))))
 }
 
-fn timezone(mut table: Table) -> Result<Option<String>, TimetableError> {
-    let column = table.column("agency_timezone");
-    while table.advance()? {
-        if let Some(name) = table.text(column) {
-            return Ok(name.parse::<Zone>().ok().map(|zone| zone.to_string()));
+fn agencies(table: Table, network: &mut Network) -> Result<usize, TimetableError> {
+    let id = table.column("agency_id");
+    let name = table.column("agency_name");
+    let timezone = table.column("agency_timezone");
+    table.each_row(MAX_AGENCIES, "agencies", |row| {
+        if network.timezone.is_none() {
+            let zone = row.get(timezone).parse::<Zone>();
+            network.timezone = zone.ok().map(|zone| zone.to_string());
         }
-    }
-    Ok(None)
+        // The only agency of a timetable needs no id.
+        if let Some(id) = row.text(id).filter(|id| id != "agency_id") {
+            let name = text::shorten(&row.get(name), LONGEST_NAME);
+            network.agencies.entry(id).or_insert(name);
+        }
+        Ok(())
+    })
 }
 
-fn routes(mut table: Table) -> Result<BTreeMap<String, Route>, TimetableError> {
+fn routes(table: Table, network: &mut Network) -> Result<usize, TimetableError> {
     let id = table.required("route_id")?;
     let short_name = table.column("route_short_name");
     let long_name = table.column("route_long_name");
     let agency = table.column("agency_id");
     let route_type = table.column("route_type");
     let colour = table.column("route_color");
-    let mut routes = BTreeMap::new();
-    while table.advance()? {
-        // Files that were joined together repeat their headings.
-        let Some(id) = table.text(id).filter(|id| id != "route_id") else {
-            continue;
-        };
-        routes.entry(id).or_insert_with(|| Route {
-            short_name: text::shorten(&table.get(short_name), LONGEST_NAME),
-            long_name: text::shorten(&table.get(long_name), LONGEST_NAME),
-            agency: table.text(agency),
-            route_type: table.get(route_type).parse().ok(),
-            colour: hex_colour(&table.get(colour)),
+    table.each_row(MAX_ROUTES, "routes", |row| {
+        let id = row.text(id).filter(|id| id != "route_id").ok_or(BadRow)?;
+        let route = Route {
+            short_name: text::shorten(&row.get(short_name), LONGEST_NAME),
+            long_name: text::shorten(&row.get(long_name), LONGEST_NAME),
+            agency: row.text(agency),
+            route_type: row.number(route_type).and_then(|it| it.try_into().ok()),
+            colour: hex_colour(&row.get(colour)),
             ..Route::default()
-        });
-        at_most(MAX_ROUTES, routes.len(), "routes")?;
-    }
-    Ok(routes)
+        };
+        insert_new(&mut network.routes, id, route)
+    })
+}
+
+/// Of several rows with one id, the first counts.
+fn insert_new<T>(rows: &mut BTreeMap<String, T>, id: String, row: T) -> Result<(), BadRow> {
+    let Entry::Vacant(entry) = rows.entry(id) else {
+        return Err(BadRow);
+    };
+    entry.insert(row);
+    Ok(())
 }
 
 fn hex_colour(written: &str) -> Option<String> {
@@ -89,26 +113,26 @@ fn hex_colour(written: &str) -> Option<String> {
         .then(|| digits.to_uppercase())
 }
 
-fn stops(mut table: Table) -> Result<BTreeMap<String, Stop>, TimetableError> {
+fn stops(table: Table, network: &mut Network) -> Result<usize, TimetableError> {
     let id = table.required("stop_id")?;
     let name = table.required("stop_name")?;
+    let code = table.column("stop_code");
     let parent = table.column("parent_station");
     let latitude = table.column("stop_lat");
     let longitude = table.column("stop_lon");
-    let mut stops = BTreeMap::new();
-    while table.advance()? {
-        let Some(id) = table.text(id).filter(|id| id != "stop_id") else {
-            continue;
-        };
+    let wheelchair = table.column("wheelchair_boarding");
+    let stops = &mut network.stops;
+    let bad_rows = table.each_row(MAX_STOPS, "stops", |row| {
+        let id = row.text(id).filter(|id| id != "stop_id").ok_or(BadRow)?;
         let stop = Stop {
-            name: text::shorten(&table.get(name), LONGEST_NAME),
-            parent: table.text(parent),
-            position: position(&table.get(latitude), &table.get(longitude)),
-            ..Stop::default()
+            name: text::shorten(&row.get(name), LONGEST_NAME),
+            parent: row.text(parent),
+            position: position(&row.get(latitude), &row.get(longitude)),
+            code: row.text(code).filter(|code| code.len() <= LONGEST_NAME),
+            step_free: row.yes_or_no(wheelchair),
         };
-        stops.entry(id).or_insert(stop);
-        at_most(MAX_STOPS, stops.len(), "stops")?;
-    }
+        insert_new(stops, id, stop)
+    })?;
     // A stop whose parent is not listed would lose its name.
     let has_bad_parent = |id: &String, stop: &Stop| {
         stop.parent
@@ -123,42 +147,9 @@ fn stops(mut table: Table) -> Result<BTreeMap<String, Stop>, TimetableError> {
     for id in orphans {
         stops.entry(id).and_modify(|stop| stop.parent = None);
     }
-    Ok(stops)
+    Ok(bad_rows)
 }
 
 fn position(latitude: &str, longitude: &str) -> Option<Position> {
     Position::new(latitude.parse().ok()?, longitude.parse().ok()?)
-}
-
-/// Numbers the trips in `network.trips`. Returns the service, a route and direction, of each.
-fn trips(mut table: Table, network: &mut Network) -> Result<Vec<u32>, TimetableError> {
-    let id = table.required("trip_id")?;
-    let route = table.required("route_id")?;
-    let direction = table.column("direction_id");
-    let mut services = HashMap::new();
-    let mut service_of_trip = Vec::new();
-    while table.advance()? {
-        let Some((id, route)) = table.text(id).zip(table.text(route)) else {
-            continue;
-        };
-        if network.trips.contains_key(&id) {
-            continue;
-        }
-        let direction = table
-            .get(direction)
-            .parse::<u8>()
-            .ok()
-            .filter(|direction| *direction <= 1);
-        let service = *services
-            .entry((route, direction))
-            .or_insert_with_key(|service| {
-                network.services.push(service.clone());
-                network.services.len() as u32 - 1
-            });
-        network.trips.insert(id, service_of_trip.len() as u32);
-        service_of_trip.push(service);
-        at_most(MAX_TRIPS, service_of_trip.len(), "trips")?;
-        at_most(3 * MAX_ROUTES, services.len(), "routes and directions")?;
-    }
-    Ok(service_of_trip)
 }

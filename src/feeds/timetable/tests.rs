@@ -1,6 +1,7 @@
 use std::io::Write;
+use std::sync::Arc;
 
-use linewatch_core::transit::{Network, Position};
+use linewatch_core::transit::{Network, Position, Timetable};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use super::archive::Archive;
@@ -9,7 +10,11 @@ use super::tables;
 
 const ROUTES: (&str, &[u8]) = ("routes.txt", b"route_id,route_long_name\nr,Red Line\n");
 
-fn zipped(files: &[(&str, &[u8])]) -> Result<Network, TimetableError> {
+fn zipped(files: &[(&str, &[u8])]) -> Result<Arc<Network>, TimetableError> {
+    Ok(timetable(files)?.network)
+}
+
+pub fn timetable(files: &[(&str, &[u8])]) -> Result<Timetable, TimetableError> {
     let mut zip = ZipWriter::new(tempfile::tempfile().unwrap());
     for (name, content) in files {
         zip.start_file(*name, SimpleFileOptions::default()).unwrap();

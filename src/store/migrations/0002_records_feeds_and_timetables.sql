@@ -47,7 +47,20 @@ CREATE TABLE timetables (
     digest  text COLLATE "C" PRIMARY KEY,
     -- The version of the record in `network`, which is gzipped JSON with no envelope.
     version integer NOT NULL,
-    network bytea NOT NULL
+    network bytea NOT NULL,
+    -- The days that its calendars cover, as YYYY-MM-DD in `timezone`. Null if they are not known.
+    first_day text,
+    last_day  text,
+    timezone  text
+);
+
+-- A timetable's trips. They are apart from its network, which every replica needs at every claim.
+CREATE TABLE schedules (
+    -- The SHA-256 of `schedule`.
+    digest   text COLLATE "C" PRIMARY KEY,
+    -- The version of the record in `schedule`, which is gzipped Postcard.
+    version  integer NOT NULL,
+    schedule bytea NOT NULL
 );
 
 INSERT INTO timetables SELECT encode(sha256(body), 'hex'), 1, body FROM networks
@@ -61,6 +74,7 @@ ALTER TABLE operators
     ALTER vocabulary DROP DEFAULT,
     ALTER vocabulary DROP NOT NULL,
     ADD timetable text COLLATE "C" REFERENCES timetables,
+    ADD schedule text COLLATE "C" REFERENCES schedules,
     -- A digest of the URL or path that it came from.
     ADD timetable_origin text,
     ADD timetable_fetched_at timestamptz;
@@ -190,6 +204,10 @@ BEGIN
         WHEN 'thread' THEN
             (SELECT body::text FROM threads WHERE destination = owner AND incident = key)
         WHEN 'subscription' THEN (SELECT body::text FROM subscriptions WHERE id = key)
+        WHEN 'schedule' THEN
+            (SELECT s.version || encode(sha256(s.schedule), 'hex')
+             FROM schedules s JOIN operators o ON o.schedule = digest
+             WHERE id = owner AND digest = key)
         WHEN 'timetable' THEN
             (SELECT t.version || encode(sha256(network), 'hex')
              FROM timetables t JOIN operators ON timetable = digest

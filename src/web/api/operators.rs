@@ -35,6 +35,12 @@ pub struct Operator {
     unreadable_entries: usize,
     /// Why its timetable could not be loaded at the last try. An earlier one may still be in use.
     timetable_error: Option<String>,
+    /// The first day that its timetable covers, as YYYY-MM-DD.
+    timetable_first_day: Option<String>,
+    timetable_last_day: Option<String>,
+    /// Set while its timetable has run out or has not begun. Alerts still match by its routes and
+    /// stops.
+    timetable_warning: Option<String>,
 }
 
 /// List the operators
@@ -102,6 +108,8 @@ async fn all(app: &App) -> Result<Vec<Operator>> {
     for status in app.db.operator_statuses().await? {
         let hidden = suppressed.get(&status.id).unwrap_or(&0);
         let health = status.health;
+        let days = health.timetable_days.as_ref().map(|(days, _)| *days);
+        let lapse = health.timetable_lapse(now);
         operators.push(Operator {
             id: status.id,
             name: status.name,
@@ -115,6 +123,9 @@ async fn all(app: &App) -> Result<Vec<Operator>> {
             last_error: health.last_error,
             unreadable_entries: health.unreadable_entries,
             timetable_error: health.timetable_error,
+            timetable_first_day: days.map(|days| days.first.to_string()),
+            timetable_last_day: days.map(|days| days.last.to_string()),
+            timetable_warning: lapse.map(|lapse| format!("The timetable {}.", lapse.describe())),
         });
     }
     Ok(operators)

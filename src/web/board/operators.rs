@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 use linewatch_core::polling::{Condition, Health};
-use linewatch_core::transit::text;
+use linewatch_core::transit::{Lapse, text};
 use maud::{Markup, html};
 
 use super::parts;
@@ -66,6 +66,9 @@ fn card(status: &OperatorStatus, now: Timestamp) -> Markup {
                 p.warning.(parts::colour_class(condition)) {
                     "The feed " (health.describe(now)) "."
                 }
+            }
+            @if let Some(lapse) = health.timetable_lapse(now) {
+                p.warning.warn { "The timetable " (lapse.describe()) ". " (Lapse::OUTCOME) }
             }
             div.body.health {
                 dl {

@@ -1,7 +1,6 @@
 //! Takes the rows of a timetable's tables, and makes its schedule and its routes' patterns.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use jiff::civil::Date;
 
 use super::calls::{self, Place, StopTime};
@@ -26,11 +25,11 @@ pub struct TripRow<'a> {
     pub step_free: Option<bool>,
 }
 
-/// Stands for a trip that has been added, which saves looking it up for each stop time.
+/// Stands for a trip that has been added.
 #[derive(Clone, Copy, Debug)]
 pub struct TripNumber(u32);
 
-/// The row repeats an id or names an unknown one, and was left out.
+/// The row repeats an id, names an unknown one, or has a value that cannot be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BadRow;
 
@@ -55,7 +54,7 @@ impl ScheduleBuilder {
         Self {
             stop_numbers: network.stops.keys().cloned().zip(0..).collect(),
             network,
-            trip_numbers: HashMap::new(),
+            trip_numbers: HashMap::default(),
             trips: Vec::new(),
             stop_times: Vec::new(),
             texts: Numbering::default(),
@@ -125,8 +124,18 @@ impl ScheduleBuilder {
         self.calendars[number as usize].exceptions.insert(day, runs);
     }
 
-    pub fn add_frequency(&mut self, trip: TripNumber, frequency: Frequency) {
-        self.frequencies.push((trip.0, frequency));
+    pub fn add_frequency(&mut self, trip: TripNumber, row: Frequency) -> Result<(), BadRow> {
+        if row.headway == 0 {
+            return Err(BadRow);
+        }
+        // From 22:00 until 01:00 means until 25:00.
+        let end = if row.end < row.start {
+            row.end + calls::DAY
+        } else {
+            row.end
+        };
+        self.frequencies.push((trip.0, Frequency { end, ..row }));
+        Ok(())
     }
 
     pub fn add_transfer(&mut self, transfer: Transfer) -> Result<(), BadRow> {

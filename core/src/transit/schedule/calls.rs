@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::transit::network::Position;
 
-const DAY: i32 = 24 * 3600;
+pub const DAY: i32 = 24 * 3600;
 
 /// A row of stop_times.txt. Times are seconds of the service day.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

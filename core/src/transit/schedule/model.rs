@@ -97,6 +97,17 @@ impl Schedule {
         &self.transfers
     }
 
+    /// Equal schedules give equal bytes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        postcard::to_allocvec(self).expect("every list in a schedule has a known length")
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
+        let mut schedule: Self = postcard::from_bytes(bytes).map_err(|error| error.to_string())?;
+        schedule.trips.shrink_to_fit();
+        Ok(schedule)
+    }
+
     /// About how many bytes it takes.
     pub fn memory(&self) -> usize {
         let lists = [
@@ -143,7 +154,8 @@ impl<'a> Trip<'a> {
         self.schedule.texts.text(self.record.short_name)
     }
 
-    /// False on every day that the timetable does not cover: see `Network::service_days`.
+    /// False outside `Network::service_days` too, so ask `ServiceDays::lapse_on` before saying
+    /// that a trip does not run.
     pub fn runs_on(self, day: Date) -> bool {
         let calendar = self.schedule.calendars.get(self.record.calendar as usize);
         calendar.is_some_and(|calendar| calendar.runs_on(day))

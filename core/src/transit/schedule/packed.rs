@@ -1,8 +1,8 @@
 //! Many small values in few allocations. A timetable has millions, and most fit in a byte.
 
-use std::collections::HashMap;
 use std::hash::Hash;
 
+use foldhash::HashMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -25,8 +25,8 @@ pub fn unpack<T: DeserializeOwned>(mut bytes: &[u8]) -> impl Iterator<Item = T> 
 /// A list of byte strings or texts, laid end to end.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Slices {
-    bytes: Vec<u8>,
-    ends: Vec<u32>,
+    bytes: Box<[u8]>,
+    ends: Box<[u32]>,
 }
 
 impl Slices {
@@ -38,7 +38,10 @@ impl Slices {
             bytes.extend_from_slice(item.as_ref());
             ends.push(bytes.len() as u32);
         }
-        Self { bytes, ends }
+        Self {
+            bytes: bytes.into(),
+            ends: ends.into(),
+        }
     }
 
     /// Empty if there is no such item.
