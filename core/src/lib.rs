@@ -2,7 +2,7 @@
 //! clock.
 //!
 //! Imports run one way, down this list: simulation, memory, delivery, conversation, message,
-//! commute, polling, incident, transit, language.
+//! commute, polling, incident, wording, transit, language.
 
 pub mod backoff;
 pub mod commute;
@@ -19,3 +19,4 @@ pub mod simulation;
 #[cfg(test)]
 mod timelines;
 pub mod transit;
+pub mod wording;

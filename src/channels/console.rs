@@ -58,7 +58,7 @@ mod tests {
     fn a_card_is_indented_and_cannot_drive_the_terminal() {
         let mut card = samples::delay();
         card.paragraphs
-            .push("Sorry\u{1b}[2J\r\n\u{9b}0m\u{202e}".into());
+            .push("Sorry\u{1b}[2J\r\u{9b}0m\u{202e}".into());
         insta::assert_snapshot!(render("08:05:00", "you", &card), @r"
         08:05:00 → you
             ⚠️ Red Line: Delays

@@ -1,7 +1,7 @@
 //! Cards and answers for the tests of every channel.
 
 use linewatch_core::delivery::{Next, SendError};
-use linewatch_core::message::{Card, Line, Tone};
+use linewatch_core::message::{Card, Line, Links, Tone};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -14,8 +14,15 @@ pub fn delay() -> Card {
         title: "Red Line: Delays".into(),
         paragraphs: vec!["Trains are up to 20 minutes late after a signal fault.".into()],
         facts: vec!["At Central".into(), "Until 09:30 EST".into()],
-        link: Some("https://example.org/alerts/1".into()),
+        links: links(Some("https://example.org/alerts/1".into())),
         ..Card::default()
+    }
+}
+
+fn links(details: Option<String>) -> Links {
+    Links {
+        details,
+        ..Links::default()
     }
 }
 
@@ -33,8 +40,9 @@ pub fn bulky_card() -> impl Strategy<Value = Card> {
         let line = (text(80), text(400), link()).prop_map(|(title, text, link)| Line {
             tone: Tone::Severe,
             title,
+            detail: text.clone(),
             text,
-            link,
+            links: links(link),
         });
         let paragraphs = vec(text(900), 0..6);
         let facts = vec(text(400), 0..6);
@@ -44,7 +52,7 @@ pub fn bulky_card() -> impl Strategy<Value = Card> {
             paragraphs,
             lines,
             facts,
-            link,
+            links: links(link),
             ..Card::default()
         })
     })

@@ -6,7 +6,7 @@ use linewatch_core::message::Card;
 use reqwest::Client;
 
 use super::teams::bot::Bot;
-use super::{console, slack, teams, webhook};
+use super::{console, fit, slack, teams, webhook};
 use crate::config::{Config, Target};
 use crate::net;
 
@@ -67,6 +67,9 @@ impl Channels {
         plain: bool,
     ) -> Result<Option<Posted>, SendError> {
         let client = self.client_for(config, target)?;
+        let public_url = config.server.public_url.as_ref();
+        let with_pages = public_url.map(|url| fit::with_public_url(card, url.expose()));
+        let card = with_pages.as_ref().unwrap_or(card);
         match target {
             Target::Slack {
                 channel,

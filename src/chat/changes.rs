@@ -1,4 +1,4 @@
-//! `subscribe`, `pause` and `resume`.
+//! `subscribe`, `pause`, `resume` and `language`.
 
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -6,7 +6,7 @@ use linewatch_actors::ports::StoreError;
 use linewatch_core::commute::end_of_pause;
 use linewatch_core::conversation::{SubscribeRequest, read_date};
 use linewatch_core::message;
-use linewatch_core::transit::Zone;
+use linewatch_core::transit::{Language, Zone};
 
 use super::commutes::own_commutes;
 use super::exchange::{Answer, Caller, Reply};
@@ -24,7 +24,7 @@ pub async fn subscribe(app: &App, caller: &Caller, request: SubscribeRequest) ->
     let Some(operator) = operator else {
         return Ok(Reply::new("I do not watch that operator."));
     };
-    let spec = match resolve::spec(request, caller, &operator, Timestamp::now()) {
+    let mut spec = match resolve::spec(request, caller, &operator, Timestamp::now()) {
         Ok(spec) => spec,
         Err(problem) => {
             return Ok(Reply {
@@ -33,6 +33,8 @@ pub async fn subscribe(app: &App, caller: &Caller, request: SubscribeRequest) ->
             });
         }
     };
+    let earlier = app.db.subscriptions_of(&caller.destination.id).await?;
+    spec.language = earlier.into_iter().find_map(|each| each.spec.language);
     let description = message::describe(&spec, Some(&operator));
     let caution = resolve::unchecked_names_caution(&spec, &operator);
     let pause = describe_pause(app, caller, operator.zone_of(&spec)).await?;
@@ -134,6 +136,27 @@ pub async fn resume(app: &App, caller: &Caller) -> Answer {
         "Alerts are on again.",
         "resumed this channel's alerts.",
     ))
+}
+
+pub async fn language(app: &App, caller: &Caller, language: Option<Language>) -> Answer {
+    let destination = &caller.destination.id;
+    if app.db.subscriptions_of(destination).await?.is_empty() {
+        return questions::list(app, caller).await;
+    }
+    app.db.set_language(destination, language.as_ref()).await?;
+    Ok(match language {
+        Some(language) => Reply::changed(
+            format!(
+                "Language set to {language}. Alerts come in it wherever the operator offers it. \
+                 My own words stay in English."
+            ),
+            format!("set this channel's language to {language}."),
+        ),
+        None => Reply::changed(
+            "Alerts come in the operator's main language.",
+            "set this channel's alerts to the operator's main language.",
+        ),
+    })
 }
 
 /// `None` if, for lack of a zone, the pause would be over already.

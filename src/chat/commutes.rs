@@ -15,7 +15,8 @@ use crate::app::App;
 pub const LISTED_INCIDENTS: usize = 5;
 /// How many incidents one `status` quotes, shared among its subscriptions.
 const QUOTED_IN_ALL: usize = 30;
-const HEADER_CHARS: usize = 160;
+/// How many characters of the operators' text one `status` holds. It fits Slack and Teams.
+const CHARS_IN_ALL: usize = 5_000;
 
 pub const UNWATCHED: &str = "⚠️ I no longer watch this operator, so I cannot say how it is \
     running, and no alerts will come. Ask whoever runs linewatch.";
@@ -73,6 +74,8 @@ async fn assess(app: &App, subscriptions: &[Subscription]) -> Result<Vec<Commute
 
     let quoted = (QUOTED_IN_ALL / subscriptions.len().max(1)).max(LISTED_INCIDENTS);
 
+    let room = CHARS_IN_ALL / subscriptions.len().max(1);
+
     let mut commutes = Vec::new();
     for subscription in subscriptions {
         let spec = &subscription.spec;
@@ -92,7 +95,7 @@ async fn assess(app: &App, subscriptions: &[Subscription]) -> Result<Vec<Commute
         // Neither is a feed with an alert that cannot be read.
         let is_sure = is_healthy && name_warnings.is_empty() && health.unreadable_entries == 0;
 
-        let mut status = status_lines(&stories, quoted, is_sure, now);
+        let mut status = status_lines(&stories, quoted, room, is_sure, now);
         status.extend(name_warnings);
         let symbol = if is_healthy { "" } else { "⚠️ " };
         status.push(format!("{symbol}The feed {}.", health.describe(now)));
@@ -137,15 +140,23 @@ fn name_warnings(subscription: &Subscription, operator: &OperatorView) -> Vec<St
     problems.chain(doubts).map(warning).collect()
 }
 
-fn status_lines(stories: &[Story], quoted: usize, is_sure: bool, now: Timestamp) -> Vec<String> {
+fn status_lines(
+    stories: &[Story],
+    quoted: usize,
+    room: usize,
+    is_sure: bool,
+    now: Timestamp,
+) -> Vec<String> {
     let has_started = |story: &&Story| story.impact.is_some_and(|period| period.has_started(now));
     let (mut current, planned): (Vec<_>, Vec<_>) = stories.iter().partition(has_started);
     current.sort_by_key(|story| Reverse(story.shown_effect()));
 
+    let entries = current.len().min(quoted) + planned.len().min(1);
+    let summary = |story| message::status_entry(story, room / entries.max(1), now);
+
     let mut lines = Vec::new();
     for story in current.iter().take(quoted) {
-        let effect = story.shown_effect().label();
-        lines.push(format!("• {effect}: {}", summary(story, now)));
+        lines.push(format!("• {}: {}", story.headline.kind(), summary(story)));
     }
     match current.len() {
         0 if is_sure => lines.push("No disruption is reported.".into()),
@@ -159,15 +170,7 @@ fn status_lines(stories: &[Story], quoted: usize, is_sure: bool, now: Timestamp)
     }
     if let Some(next) = planned.first() {
         let changes = text::count(planned.len(), "planned change");
-        lines.push(format!("Next of {changes}: {}", summary(next, now)));
+        lines.push(format!("Next of {changes}: {}", summary(next)));
     }
     lines
-}
-
-fn summary(story: &Story, now: Timestamp) -> String {
-    let header = text::shorten(&story.header, HEADER_CHARS);
-    match message::when::of_story(story, now) {
-        Some(when) => format!("{header} ({when})"),
-        None => header,
-    }
 }

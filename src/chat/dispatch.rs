@@ -41,6 +41,7 @@ pub async fn perform(app: &App, caller: &Caller, command: Command) -> Reply {
         Command::Status => questions::status(app, caller).await,
         Command::Pause(until) => changes::pause(app, caller, &until).await,
         Command::Resume => changes::resume(app, caller).await,
+        Command::Language(language) => changes::language(app, caller, language).await,
         Command::Why(which) => incidents::why(app, caller, &which).await,
         Command::Mute(which) => incidents::mute(app, caller, &which).await,
         Command::Unmute(which) => incidents::unmute(app, caller, &which).await,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use jiff::civil::Date;
 use linewatch_core::commute::{Spec, Subscription};
 use linewatch_core::incident::Incident;
+use linewatch_core::transit::Language;
 use tokio_postgres::Row;
 use tokio_postgres::types::Json;
 
@@ -114,6 +115,47 @@ impl Db {
             session
                 .execute(sql, &[&text(&row, "id")?, &Json(records::wrap(&paused))])
                 .await?;
+        }
+        session.commit().await
+    }
+
+    pub async fn set_language(&self, destination: &str, language: Option<&Language>) -> Result<()> {
+        let change = |spec: &mut Spec| spec.language = language.cloned();
+        self.change_subscriptions(destination, change).await
+    }
+
+    /// Changes the destination's own subscriptions, which keep their ids.
+    async fn change_subscriptions(
+        &self,
+        destination: &str,
+        change: impl Fn(&mut Spec),
+    ) -> Result<()> {
+        let mut session = self.begin().await?;
+        // This also locks the destination, so that nobody else changes its subscriptions meanwhile.
+        session.execute(MARK_DUE, &[&destination]).await?;
+        let own = "SELECT id, body FROM subscriptions WHERE destination = $1 AND origin <> 'file'";
+        for row in session.rows(own, &[&destination]).await? {
+            let Ok(Some(mut spec)) = row.record::<Spec>("body") else {
+                continue;
+            };
+            change(&mut spec);
+            let unpaused = Spec {
+                paused_until: None,
+                ..spec.clone()
+            };
+            // If another already asks for the same, this one keeps the key that it has.
+            let sql = "UPDATE subscriptions SET body = $2, content_key = CASE
+                           WHEN EXISTS (SELECT FROM subscriptions
+                                        WHERE destination = $3 AND content_key = $4)
+                           THEN content_key ELSE $4 END
+                       WHERE id = $1";
+            let params: [&dyn Param; 4] = [
+                &text(&row, "id")?,
+                &Json(records::wrap(&spec)),
+                &destination,
+                &unpaused.content_key(),
+            ];
+            session.execute(sql, &params).await?;
         }
         session.commit().await
     }

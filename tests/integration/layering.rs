@@ -26,6 +26,7 @@ const CORE: Layers = &[
     &["commute"],
     &["incident", "polling"],
     &["fixtures"],
+    &["wording"],
     &["transit", "backoff"],
     &["language"],
 ];

@@ -292,6 +292,7 @@ impl FollowUp<'_> {
         thread: ThreadChange,
     ) -> Message {
         let story = Box::new(self.story(kind));
+        let changes = changes.into_iter().map(|it| self.translated(it)).collect();
         Message {
             kind,
             at: self.now,
@@ -307,8 +308,8 @@ impl FollowUp<'_> {
         if self.ended.is_some() && lead.tracked.ended.is_none() {
             // The alert goes on for other rides, so show what this reader was told.
             let network = &lead.rider.operator.network;
-            let named = |id: &String| Named::new(id, network.route_name(id));
-            story.header.clone_from(&self.told.header);
+            let named = |id: &String| Named::new(id, self.incident.route_name(id, network));
+            story.header = self.told.shown_header().to_owned();
             story.routes = self.told.routes.iter().map(named).collect();
         }
         // People need not read a header twice, but a program replaces its copy with each event.
@@ -318,10 +319,26 @@ impl FollowUp<'_> {
         story
     }
 
+    /// Changes are found in the main text, which this reader may not be shown.
+    fn translated(&self, change: Change) -> Change {
+        let lead = &self.matches.lead().tracked.alert;
+        let shown = lead.text_in(self.matches.language());
+        match change {
+            Change::Header { .. } => Change::Header {
+                was: self.told.shown_header().to_owned(),
+            },
+            Change::Details(_) if shown.description != lead.description.as_deref() => {
+                Change::Details(Vec::new())
+            }
+            other => other,
+        }
+    }
+
     fn was_told(&self, header: &str) -> bool {
+        let language = self.matches.language();
         self.matches
             .alerts()
-            .filter(|tracked| tracked.alert.header == header)
+            .filter(|tracked| tracked.alert.text_in(language).header == header)
             .any(|tracked| {
                 self.told
                     .alerts

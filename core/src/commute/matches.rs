@@ -11,7 +11,7 @@ use super::matching::Overlap;
 use super::rider::Rider;
 use super::thread::{Told, ToldAlert, Warned};
 use crate::incident::{Ending, Tracked};
-use crate::transit::text;
+use crate::transit::{Alert, Language, text};
 
 /// Bounds the size of a stored thread.
 const MOST_SENTENCES: usize = 64;
@@ -50,6 +50,11 @@ impl<'a> Matches<'a> {
         self.iter().map(|m| m.tracked)
     }
 
+    /// The language of the first subscription that asks for one.
+    pub fn language(&self) -> Option<&'a Language> {
+        self.iter().find_map(|m| m.rider.spec.language.as_ref())
+    }
+
     pub fn concern_only_trips(&self) -> bool {
         self.alerts()
             .all(|tracked| tracked.alert.concerns_only_trips())
@@ -86,11 +91,13 @@ impl<'a> Matches<'a> {
         let text = lead.alert.full_text();
         let sentences = text::sentences(&text).take(MOST_SENTENCES);
         let warned = self.iter().map(|m| m.rider.warned(m.tracked)).max();
+        let shown = lead.alert.text_in(self.language());
         Told {
             at: now,
             subscriptions: subscriptions.into_iter().map(str::to_owned).collect(),
             alerts: self.told_alerts(),
             header: lead.alert.header.clone(),
+            translated_header: (shown.header != lead.alert.header).then(|| shown.header.to_owned()),
             wording: lead.wording,
             sentences: sentences.map(sentence_digest).collect(),
             effect: lead.alert.effect,
@@ -112,7 +119,8 @@ impl<'a> Matches<'a> {
             return xxh3_64(&stored_name(ending));
         }
         let lead = self.lead().tracked;
-        let end = lead.firm_end().map_or(i64::MAX, Timestamp::as_second);
+        let end = lead.stated_end();
+        let end = end.map_or(i64::MAX, Timestamp::as_second);
         let routes: BTreeSet<&str> = self.alerts().flat_map(|t| t.alert.routes()).collect();
         let mut digest = Xxh3Default::new();
         digest.update(&lead.wording.to_le_bytes());
@@ -120,15 +128,16 @@ impl<'a> Matches<'a> {
         digest.update(&end.to_le_bytes());
         digest.update(&stored_name(lead.alert.effect));
         digest.update(&(routes.len() as u64).to_le_bytes());
-        for part in routes.into_iter().chain(self.other_headers()) {
+        let other_headers = self.others().into_iter().map(|it| it.header.as_str());
+        for part in routes.into_iter().chain(other_headers) {
             digest.update(part.as_bytes());
             digest.update(b"\0");
         }
         digest.digest()
     }
 
-    /// The distinct headers of the listed, live alerts, apart from the lead's.
-    pub fn other_headers(&self) -> Vec<&'a str> {
+    /// The listed, live alerts with distinct headers, apart from the lead.
+    pub fn others(&self) -> Vec<&'a Alert> {
         if self.0.len() == 1 {
             return Vec::new();
         }
@@ -136,8 +145,8 @@ impl<'a> Matches<'a> {
         self.alerts()
             .skip(1)
             .filter(|tracked| tracked.absence.is_none() && tracked.ended.is_none())
-            .map(|tracked| tracked.alert.header.as_str())
-            .filter(|header| seen.insert(text::fingerprint(header)))
+            .map(|tracked| &*tracked.alert)
+            .filter(|alert| seen.insert(text::fingerprint(&alert.header)))
             .collect()
     }
 }

@@ -3,6 +3,7 @@
 mod ending;
 mod filter;
 mod follow_up;
+mod headline;
 pub mod interest;
 mod lapse;
 mod matches;
@@ -25,6 +26,7 @@ mod wanted;
 mod window;
 
 pub use filter::{Filter, MissingKind, MissingName, name_problems};
+pub use headline::{Headline, Scope};
 pub use message::{Message, Outage, Page, Placement, Plan, Subject, ThreadChange};
 pub use news::Change;
 pub use plan::plan;

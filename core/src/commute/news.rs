@@ -28,7 +28,7 @@ pub enum Change {
     Header {
         was: String,
     },
-    /// The header is the same, and these sentences are new. Empty if some were only taken out.
+    /// The header is the same, and these sentences are new. Empty if none can be pointed to.
     Details(Vec<String>),
 }
 
@@ -103,16 +103,17 @@ fn times_changed(told: &Told, latest: &Tracked, now: Timestamp) -> bool {
 fn scope_change(told: &Told, matches: &Matches, audience: Audience) -> Option<Change> {
     let network = &*matches.lead().rider.operator.network;
     let routes = matches.routes();
+    let lead = &matches.lead().tracked.alert;
     let more_routes: Vec<String> = routes
         .iter()
         .filter(|id| !told.routes.iter().any(|known| known == *id))
-        .map(|id| network.route_name(id).to_owned())
+        .map(|id| lead.route_name(id, network).to_owned())
         .collect();
     let more_stops: Vec<String> = matches
         .stations()
         .into_iter()
         .filter(|id| !told.stations.contains(&station_digest(id)))
-        .map(|id| network.stop_name(id).to_owned())
+        .map(|id| lead.stop_name(id, network).to_owned())
         .collect();
     // Naming routes or stops where none were named narrows an alert, which is no news.
     if !more_routes.is_empty() && !told.routes.is_empty() {
@@ -134,7 +135,7 @@ fn text_change(told: &Told, latest: &Tracked) -> Change {
     }
     let sentences = text::sentences(latest.alert.description.as_deref().unwrap_or_default());
     let added = sentences.filter(|sentence| !told.sentences.contains(&sentence_digest(sentence)));
-    Change::Details(added.take(4).map(str::to_owned).collect())
+    Change::Details(added.map(str::to_owned).collect())
 }
 
 /// Whether the whole channel should see the update, and not just those who follow the thread.

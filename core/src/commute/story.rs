@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
+use super::headline::{Headline, Scope};
 use super::matches::{Match, Matches};
 use super::rider::Rider;
 use super::situation::OperatorView;
 use super::subscription::Subscription;
 use crate::incident::{Ending, Incident};
-use crate::transit::{Effect, Named, Period, Severity, Topic, Zone};
+use crate::transit::{Alert, Effect, Extent, Link, Named, Network, Period, Severity, Topic, Zone};
 
 /// What an incident's matching alerts say to one destination, with ids turned into names.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,19 +21,24 @@ pub struct Story {
     pub operator: String,
     pub operator_name: String,
     pub zone: Zone,
+    pub headline: Headline,
+    /// The texts are in the reader's language, where the operator offers it.
     pub header: String,
     pub description: Option<String>,
     /// The headers of other listed alerts that say something else.
     pub also: Vec<String>,
     pub url: Option<String>,
+    pub links: Vec<Link>,
+    /// The operator's `effect`.
     pub effect: Effect,
+    shown_effect: Effect,
     pub severity: Severity,
     pub topic: Topic,
     /// The reader's own come first, here and in `stops`.
     pub routes: Vec<Named>,
     pub stops: Vec<Named>,
-    /// It is about single trips, and not the whole route.
-    pub only_trips: bool,
+    /// If it is about one route, and others have that route's name, what tells it from them.
+    pub long_route_name: Option<String>,
     /// What is left of the period that concerns the reader first.
     pub impact: Option<Period>,
     pub later_periods: usize,
@@ -59,7 +65,24 @@ impl Story {
         let routes = selectors().filter_map(|selector| network.service_of(selector).0);
         let stops = selectors().filter_map(|selector| selector.stop.as_deref());
         let stations = stops.map(|stop| network.station(stop));
-        let other_headers = matches.other_headers();
+        let routes = own_first(matches.routes(), routes, |id| {
+            incident.route_name(id, network)
+        });
+        let stops = own_first(matches.stations(), stations, |id| {
+            incident.stop_name(id, network)
+        });
+        let long_route_name = match routes.as_slice() {
+            [only] => network.distinguishing_name(&only.id),
+            _ => None,
+        };
+        let language = matches.language();
+        let text = lead.alert.text_in(language);
+        let header = match lead.alert.extent {
+            Extent::NoText => with_names(text.header, &lead.alert, network),
+            _ => text.header.to_owned(),
+        };
+        let others = matches.others().into_iter();
+        let also = others.map(|alert| alert.text_in(language).header.to_owned());
         let started = lead.alert.periods.first().and_then(|period| period.start);
         let ahead = rider.periods_ahead(lead, now);
         Self {
@@ -68,16 +91,19 @@ impl Story {
             operator: rider.operator.id.clone(),
             operator_name: rider.operator.name.clone(),
             zone: rider.zone.clone(),
-            header: lead.alert.header.clone(),
-            description: lead.alert.description.clone(),
-            also: other_headers.into_iter().map(str::to_owned).collect(),
-            url: lead.alert.url.clone(),
+            headline: Headline::of(&lead.alert, Scope::of_selectors(&lead.alert)),
+            header,
+            description: text.description.map(str::to_owned),
+            also: also.collect(),
+            url: text.url.map(str::to_owned),
+            links: text.links.to_vec(),
             effect: lead.alert.effect,
+            shown_effect: lead.alert.shown_effect(),
             severity: lead.alert.severity,
             topic: lead.alert.topic,
-            routes: own_first(matches.routes(), routes, |id| network.route_name(id)),
-            stops: own_first(matches.stations(), stations, |id| network.stop_name(id)),
-            only_trips: matches.concern_only_trips(),
+            routes,
+            stops,
+            long_route_name: long_route_name.map(str::to_owned),
             impact: ahead.first().copied(),
             later_periods: ahead.len().saturating_sub(1),
             last_end: lead.firm_end(),
@@ -91,15 +117,29 @@ impl Story {
         self.impact?.start
     }
 
-    /// The effect that titles and orders messages: the operator's `effect`, or else the one that
-    /// the header names.
+    /// See `Alert::shown_effect`.
     pub fn shown_effect(&self) -> Effect {
-        if self.topic == Topic::Service {
-            self.effect.or_named_in(&self.header)
-        } else {
-            self.effect
-        }
+        self.shown_effect
     }
+}
+
+/// A header that was made from an alert's ids, with names in their place.
+fn with_names(header: &str, alert: &Alert, network: &Network) -> String {
+    let routes = alert.routes();
+    let stops = alert.stops();
+    let mut is_past_routes = false;
+    let mut words = Vec::new();
+    for word in header.split(' ') {
+        let id = word.trim_end_matches(',');
+        is_past_routes |= id.starts_with("stop");
+        let name = match is_past_routes {
+            true if stops.contains(id) => alert.stop_name(id, network),
+            false if routes.contains(id) => alert.route_name(id, network),
+            _ => id,
+        };
+        words.push(word.replacen(id, name, 1));
+    }
+    words.join(" ")
 }
 
 fn own_first<'a>(

@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::resolved::Resolved;
 use super::window::Window;
-use crate::transit::{Effect, Length, Severity, Topic, Zone, is_default};
+use crate::transit::{Effect, Language, Length, Severity, Topic, Zone, is_default};
 
 pub const DEFAULT_LEAD: SignedDuration = SignedDuration::from_mins(30);
 pub const DEFAULT_BRIEFING: civil::Time = civil::time(16, 0, 0, 0);
@@ -66,6 +66,9 @@ pub struct Spec {
     pub paused_until: Option<civil::Date>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub mute: Vec<String>,
+    /// Which of the operator's translations is shown.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub language: Option<Language>,
 }
 
 impl Subscription {
@@ -99,7 +102,10 @@ impl Spec {
             (self.accessibility, &self.include, &self.exclude, &self.mute),
             (self.min_effect, self.min_severity),
         );
-        let written = serde_json::to_vec(&meaning).unwrap_or_default();
+        let mut written = serde_json::to_vec(&meaning).unwrap_or_default();
+        if let Some(language) = &self.language {
+            written.extend(format!("language={language}").bytes());
+        }
         format!("{:016x}", xxh3_64(&written))
     }
 
@@ -202,6 +208,7 @@ mod tests {
             "lead = '0s'",
             "operator_wide = false",
             "briefing_at = '17:00'",
+            "language = 'fr'",
         ] {
             assert_ne!(key(keys), key(""), "{keys}");
         }

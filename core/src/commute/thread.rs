@@ -55,6 +55,9 @@ pub struct Told {
     pub subscriptions: Vec<String>,
     pub alerts: Vec<ToldAlert>,
     pub header: String,
+    /// The header as the reader saw it, if that was in another language.
+    #[serde(skip_serializing_if = "is_default")]
+    pub translated_header: Option<String>,
     pub wording: u64,
     /// Digests of the sentences, to lead an update with the new one.
     pub sentences: Vec<u32>,
@@ -99,6 +102,10 @@ pub enum Warned {
 }
 
 impl Told {
+    pub(super) fn shown_header(&self) -> &str {
+        self.translated_header.as_ref().unwrap_or(&self.header)
+    }
+
     pub(super) fn alert(&self, id: &str) -> Option<&ToldAlert> {
         self.alerts.iter().find(|alert| alert.id == id)
     }

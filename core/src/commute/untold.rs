@@ -19,6 +19,9 @@ const BRIEFING_LINES: usize = 20;
 /// A mild notice that is older than this when it is briefed gets no all-clear.
 const OLD_NOTICE: SignedDuration = SignedDuration::from_hours(14 * 24);
 
+/// How much text that no link leads to one message of a briefing holds. It fits every channel.
+const BRIEFING_BYTES: usize = 6_000;
+
 /// An incident that is to be told for the first time, alone or in a briefing.
 pub struct Untold {
     pub story: Story,
@@ -89,13 +92,14 @@ fn first_message(untold: Untold, now: Timestamp) -> Message {
 /// and there may be no page to link to, so what a briefing left out could not be reached.
 fn briefing(briefed: Vec<Untold>, now: Timestamp) -> Vec<Message> {
     let incidents = briefed.len();
-    let count = incidents.div_ceil(BRIEFING_LINES);
+    let lengths = page_lengths(&briefed);
+    let count = lengths.len();
     let mut rest = briefed.into_iter();
     let mut messages = Vec::new();
-    for number in 1..=count {
+    for (number, length) in (1..).zip(lengths) {
         let mut stories = Vec::new();
         let mut threads = Vec::new();
-        for mut untold in rest.by_ref().take(BRIEFING_LINES) {
+        for mut untold in rest.by_ref().take(length) {
             untold.told.ends_quietly = untold.is_old_notice(now);
             let (story, change) = untold.into_story_and_change();
             stories.push(story);
@@ -115,4 +119,25 @@ fn briefing(briefed: Vec<Untold>, now: Timestamp) -> Vec<Message> {
         });
     }
     messages
+}
+
+/// How many incidents each message of a briefing holds. A text with no link to its rest must not
+/// be cut to make room for others.
+fn page_lengths(briefed: &[Untold]) -> Vec<usize> {
+    let mut lengths: Vec<usize> = Vec::new();
+    let mut used = 0;
+    for Untold { story, .. } in briefed {
+        let description = story.description.as_ref().map_or(0, String::len);
+        let rest = story.url.as_ref().map_or(description, String::len);
+        let bytes = story.header.len() + rest;
+        used += bytes;
+        match lengths.last_mut() {
+            Some(length) if *length < BRIEFING_LINES && used <= BRIEFING_BYTES => *length += 1,
+            _ => {
+                lengths.push(1);
+                used = bytes;
+            }
+        }
+    }
+    lengths
 }

@@ -1,6 +1,7 @@
 //! The command language. Pure, and forgiving of case, spacing, smart quotes and typos.
 
 mod date;
+mod language;
 mod subscribe;
 #[cfg(test)]
 mod tests;
@@ -10,7 +11,7 @@ mod token;
 pub use date::read_date;
 pub use subscribe::SubscribeRequest;
 
-use crate::transit::text;
+use crate::transit::{Language, text};
 use token::{MAX_CHARS, joined, tokens};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -31,9 +32,11 @@ pub enum Command {
     Mute(String),
     Unmute(String),
     Operators(String),
+    /// `None` is the operator's main text.
+    Language(Option<Language>),
 }
 
-const VERBS: [&str; 11] = [
+const VERBS: [&str; 12] = [
     "subscribe",
     "list",
     "unsubscribe",
@@ -43,6 +46,7 @@ const VERBS: [&str; 11] = [
     "why",
     "mute",
     "unmute",
+    "language",
     "operators",
     "help",
 ];
@@ -87,6 +91,7 @@ impl Command {
             "mute" => Self::Mute(words),
             "unmute" => Self::Unmute(words),
             "operators" => Self::Operators(words),
+            "language" => Self::Language(language::read_language(&words)?),
             _ => Self::Help,
         })
     }

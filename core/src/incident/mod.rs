@@ -1,6 +1,7 @@
 //! From snapshots to incidents. Pure: `reconcile` makes every decision.
 
 mod change;
+mod far_end;
 mod history;
 mod ledger;
 mod model;

@@ -7,6 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::far_end;
 use crate::transit::{Alert, FeedId, Network, Period, is_default};
 
 /// An alert that returns within this time continues its incident.
@@ -153,6 +154,20 @@ impl Incident {
         alerts.flat_map(|tracked| tracked.alert.stops()).collect()
     }
 
+    /// The timetable's name for a route, else the feed's, else its id.
+    pub fn route_name<'a>(&'a self, id: &'a str, network: &'a Network) -> &'a str {
+        let mut alerts = self.alerts.iter().rev().map(|tracked| &tracked.alert);
+        let naming = alerts.find(|alert| alert.route_names.contains_key(id));
+        naming.map_or_else(|| network.route_name(id), |it| it.route_name(id, network))
+    }
+
+    /// The same for a stop.
+    pub fn stop_name<'a>(&'a self, id: &'a str, network: &'a Network) -> &'a str {
+        let mut alerts = self.alerts.iter().rev().map(|tracked| &tracked.alert);
+        let naming = alerts.find(|alert| alert.stop_names.contains_key(id));
+        naming.map_or_else(|| network.stop_name(id), |it| it.stop_name(id, network))
+    }
+
     /// The alert to show for the incident: see `Tracked::precedence`.
     pub fn lead(&self) -> Option<&Tracked> {
         self.alerts
@@ -205,7 +220,7 @@ impl Tracked {
             self.alert.periods.as_slice()
         };
         periods.iter().enumerate().map(move |(index, period)| {
-            let is_guess = index + 1 == periods.len() && self.end.trust != Trust::Firm;
+            let is_guess = index + 1 == periods.len() && self.firm_end().is_none();
             Period {
                 start: period.start,
                 end: period.end.filter(|_| !is_guess),
@@ -218,8 +233,15 @@ impl Tracked {
         self.impact().find_map(|period| period.remaining(now))
     }
 
-    pub fn firm_end(&self) -> Option<Timestamp> {
+    /// The end of its last period, unless that is a guess.
+    pub fn stated_end(&self) -> Option<Timestamp> {
         self.alert.end().filter(|_| self.end.trust == Trust::Firm)
+    }
+
+    /// The same, unless it is so far off that it stands for no end.
+    pub fn firm_end(&self) -> Option<Timestamp> {
+        let is_meant = |_: &Timestamp| !far_end::stands_for_no_end(&self.alert, self.end.set_at);
+        self.stated_end().filter(is_meant)
     }
 
     /// Of several alerts, the greatest is shown: live before ended, the last to end, listed before

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 
 use super::card::{Card, Line, Tone};
-use super::{title, when};
+use super::{prose, title, when};
 use crate::commute::{Page, Story};
 use crate::transit::text;
 
@@ -13,11 +13,7 @@ use crate::transit::text;
 const LINES_AN_EFFECT: usize = 100;
 
 pub fn card(stories: &[Story], page: Page, now: Timestamp) -> Card {
-    let header_limit = if stories.len() > 8 { 130 } else { 220 };
-    let lines: Vec<Line> = stories
-        .iter()
-        .map(|story| line(story, header_limit, now))
-        .collect();
+    let lines: Vec<Line> = stories.iter().map(|story| line(story, now)).collect();
     let is_all_planned = page.count == 1 && lines.iter().all(|line| line.tone == Tone::Planned);
     let total = page.incidents;
     let mut title = if is_all_planned {
@@ -45,8 +41,8 @@ pub fn card(stories: &[Story], page: Page, now: Timestamp) -> Card {
     }
 }
 
-fn line(story: &Story, header_limit: usize, now: Timestamp) -> Line {
-    let header = text::shorten(&story.header, header_limit);
+fn line(story: &Story, now: Timestamp) -> Line {
+    let (header, detail) = prose::header_and_detail(story);
     let mut text = match when::of_story(story, now) {
         Some(when) => format!("{header} ({when})"),
         None => header,
@@ -58,7 +54,8 @@ fn line(story: &Story, header_limit: usize, now: Timestamp) -> Line {
         tone: title::tone(story),
         title: text::shorten(&title::line(story), 40),
         text,
-        link: story.url.clone(),
+        detail: detail.unwrap_or_default().replace('\n', " "),
+        links: prose::links(story),
     }
 }
 
@@ -67,7 +64,7 @@ fn line(story: &Story, header_limit: usize, now: Timestamp) -> Line {
 pub fn by_effect(stories: &[&Story]) -> Vec<String> {
     let mut groups: Vec<(&str, Vec<String>)> = Vec::new();
     for story in stories {
-        let what = title::what(story);
+        let what = story.headline.kind();
         let line = title::line(story);
         match groups.iter_mut().find(|(other, _)| *other == what) {
             Some((_, lines)) if lines.contains(&line) => {}

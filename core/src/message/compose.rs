@@ -2,15 +2,14 @@
 
 use jiff::Timestamp;
 
-use super::card::{Card, Tone};
-use super::title::{self, known_stops, what};
-use super::{briefing, notice, when};
-use crate::commute::{Change, Kind, Message, Placement, Story, Subject};
+use super::card::{Card, Links, Tone};
+use super::title::{self, known_stops};
+use super::{briefing, notice, prose, when};
+use crate::commute::{Change, Headline, Kind, Message, Placement, Story, Subject};
 use crate::incident::{Ending, speaks_of_resuming};
 use crate::transit::{Effect, Topic, text};
 
-const HEADER_LIMIT: usize = 400;
-const DETAIL_LIMIT: usize = 300;
+const OTHER_HEADERS: usize = 3;
 
 pub fn card(message: &Message) -> Card {
     let now = message.at;
@@ -77,38 +76,30 @@ fn as_of(story: &Story, now: Timestamp) -> String {
 
 /// A live incident as it stands.
 fn current(story: &Story, now: Timestamp) -> Card {
-    let mut paragraphs = vec![text::shorten(&story.header, HEADER_LIMIT)];
-    paragraphs.extend(detail(story));
-    for header in story.also.iter().take(3) {
-        paragraphs.push(format!("Also: {}", text::shorten(header, DETAIL_LIMIT)));
+    let (header, detail) = prose::header_and_detail(story);
+    let mut paragraphs = vec![header];
+    paragraphs.extend(detail);
+    for header in story.also.iter().take(OTHER_HEADERS) {
+        paragraphs.push(format!("Also: {header}"));
     }
 
     paragraphs.extend(title::all_routes(story));
 
     let line = title::line(story);
     let stops = text::shorten(&text::list(&known_stops(story), 4), 160);
-    let place = (!stops.is_empty() && stops != line).then(|| format!("At {stops}"));
+    let is_said = stops == line || story.headline.with_place().is_some();
+    let place = (!stops.is_empty() && !is_said).then(|| format!("At {stops}"));
     let operator = (line != story.operator_name).then(|| text::shorten(&story.operator_name, 80));
     let facts = [place, when::of_story(story, now), operator];
     Card {
         tone: title::tone(story),
-        title: format!("{line}: {}", what(story)),
+        title: format!("{line}: {}", story.headline.label()),
         paragraphs,
         lines: Vec::new(),
         facts: facts.into_iter().flatten().collect(),
-        link: story.url.clone(),
+        links: prose::links(story),
         incident: Some(story.incident.clone()),
     }
-}
-
-/// The start of the description, without what the header has already said.
-fn detail(story: &Story) -> Option<String> {
-    let description = story.description.as_deref()?;
-    let header = text::fold(&story.header);
-    let fresh =
-        text::sentences(description).filter(|sentence| !header.contains(&text::fold(sentence)));
-    let detail = fresh.take(12).collect::<Vec<_>>().join(" ");
-    (!detail.is_empty()).then(|| text::shorten(&detail, DETAIL_LIMIT))
 }
 
 fn update(story: &Story, changes: &[Change], placement: &Placement, now: Timestamp) -> Card {
@@ -121,15 +112,15 @@ fn update(story: &Story, changes: &[Change], placement: &Placement, now: Timesta
     if let Some(Change::MoreRoutes(added)) = changes.first() {
         known.routes.retain(|route| !added.contains(&route.name));
     }
-    let headline = headline.as_deref().unwrap_or(what(story));
+    let headline = headline.unwrap_or_else(|| story.headline.label());
     card.title = format!("Update · {}: {headline}", title::line(&known));
 
-    let header = text::shorten(&story.header, HEADER_LIMIT);
+    let (header, _) = prose::header_and_detail(story);
     let is_of_text =
         |change: &&Change| matches!(change, Change::Header { .. } | Change::Details(_));
     match changes.iter().find(is_of_text) {
         Some(Change::Details(added)) if !added.is_empty() => {
-            card.paragraphs = vec![text::shorten(&added.join(" "), HEADER_LIMIT), header];
+            card.paragraphs = vec![added.join(" "), header];
         }
         // In a thread, the earlier words are right above.
         Some(Change::Header { was }) if *placement == Placement::TopLevel => {
@@ -137,19 +128,24 @@ fn update(story: &Story, changes: &[Change], placement: &Placement, now: Timesta
                 .push(format!("Was: {}", text::shorten(was, 140)));
         }
         Some(_) => {}
+        None if changes.contains(&Change::Back) => {}
         None => card.paragraphs = vec![header],
     }
     card
 }
 
 fn headline(change: &Change, story: &Story, now: Timestamp) -> Option<String> {
-    let effect = what(story);
+    let label = story.headline.label();
+    let mut letters = label.chars();
+    let effect: String = letters.next()?.to_lowercase().chain(letters).collect();
     Some(match change {
         Change::Back => "reported again".to_owned(),
-        Change::Effect { was } if was.is_stated() => {
-            format!("now {} (was {})", effect, was.label()).to_lowercase()
+        Change::Effect { .. } if story.headline == Headline::Resuming => return None,
+        // The earlier "no service" may have been about one stop or one trip.
+        Change::Effect { was } if was.is_stated() && *was != Effect::NoService => {
+            format!("now {effect} (was {})", was.label().to_lowercase())
         }
-        Change::Effect { .. } => format!("now {}", effect.to_lowercase()),
+        Change::Effect { .. } => format!("now {effect}"),
         Change::MoreSevere => "now more serious".to_owned(),
         Change::Times => match story.impact {
             Some(impact) if impact.start.is_some() || story.later_periods > 0 => {
@@ -175,9 +171,10 @@ fn headline(change: &Change, story: &Story, now: Timestamp) -> Option<String> {
 
 fn ended(story: &Story, ending: Ending, now: Timestamp) -> Card {
     let operator = text::shorten(&story.operator_name, 80);
-    let header = text::shorten(&story.header, HEADER_LIMIT);
+    let (header, _) = prose::header_and_detail(story);
     // "Service resumed" would be wrong for a repaired escalator.
-    let resumed = if story.topic == Topic::Service {
+    let is_facility = matches!(story.headline, Headline::Topic(_) | Headline::Amenity);
+    let resumed = if story.topic == Topic::Service && !is_facility {
         "Service resumed"
     } else {
         "Available again"
@@ -229,6 +226,11 @@ fn ended(story: &Story, ending: Ending, now: Timestamp) -> Card {
         title: format!("{}: {state}", title::line(story)),
         paragraphs: vec![text],
         facts,
+        links: if ending == Ending::Resumed {
+            prose::links(story)
+        } else {
+            Links::default()
+        },
         ..Card::default()
     }
 }

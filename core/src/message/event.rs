@@ -5,7 +5,8 @@ use serde::Serialize;
 
 use crate::commute::{Kind, Message, MissingKind, Outage, Story, Subject};
 use crate::incident::Ending;
-use crate::transit::{Effect, Lapse, Severity, text};
+use crate::transit::{Effect, Link, Lapse, Severity, text};
+use crate::wording::{abridge, cut_at_sentence};
 
 /// Standard Webhooks advises bodies under 20 kB. These limits on its parts keep to that.
 const TEXT_BYTES: usize = 6000;
@@ -50,6 +51,8 @@ struct Incident<'a> {
     description: Option<String>,
     also: Vec<String>,
     url: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    links: Vec<&'a Link>,
     effect: Effect,
     severity: Severity,
     routes: Vec<&'a String>,
@@ -121,10 +124,11 @@ fn incident(story: &Story) -> Incident<'_> {
         operator: &story.operator,
         incident: &story.incident,
         revision: story.revision,
-        header: text::shorten(&story.header, 500),
-        description: story.description.as_deref().map(within_bytes),
+        header: abridge(&story.header, 500),
+        description: description(story),
         also: also.map(|header| text::shorten(header, 200)).collect(),
         url: story.url.as_deref(),
+        links: links_that_fit(&story.links),
         effect: story.effect,
         severity: story.severity,
         routes: first_that_fit(story.routes.iter().map(|route| &route.id), LIST_BYTES),
@@ -136,10 +140,19 @@ fn incident(story: &Story) -> Incident<'_> {
     }
 }
 
-fn within_bytes(description: &str) -> String {
+fn description(story: &Story) -> Option<String> {
+    let description = story.description.as_deref()?;
     let offsets = description.char_indices().map(|(offset, _)| offset);
     let characters = offsets.take_while(|offset| *offset < TEXT_BYTES).count();
-    text::shorten(description, characters)
+    Some(match story.url {
+        Some(_) => cut_at_sentence(description, characters),
+        None => abridge(description, characters),
+    })
+}
+
+fn links_that_fit(links: &[Link]) -> Vec<&Link> {
+    let count = first_that_fit(links.iter().map(|link| &link.url), LIST_BYTES / 3).len();
+    links.iter().take(count).collect()
 }
 
 /// The first values, as many as fit in `bytes` of a JSON array.

@@ -69,7 +69,7 @@ pub fn unchecked_names(spec: &Spec, filter: &Filter, operator: &OperatorView) ->
 }
 
 fn describe_resolved(spec: &Spec, resolved: &Resolved, operator: Option<&OperatorView>) -> String {
-    let mut parts = vec![scope(spec, resolved)];
+    let mut parts = vec![scope(spec, resolved, operator)];
     parts.extend(spec.direction.map(|id| format!("direction {id}")));
     parts.push(times(spec, operator));
     if spec.accessibility {
@@ -91,6 +91,9 @@ fn describe_resolved(spec: &Spec, resolved: &Resolved, operator: Option<&Operato
     if !spec.exclude.is_empty() {
         parts.push(format!("except {}", text::list(&spec.exclude, 10)));
     }
+    if let Some(language) = &spec.language {
+        parts.push(format!("language {language}"));
+    }
     if let Some(date) = spec.paused_until {
         parts.push(format!("paused until {}", date.strftime("%a %-d %b %Y")));
     }
@@ -98,13 +101,16 @@ fn describe_resolved(spec: &Spec, resolved: &Resolved, operator: Option<&Operato
     format!("{name}: {}", parts.join(", "))
 }
 
-fn scope(spec: &Spec, resolved: &Resolved) -> String {
+fn scope(spec: &Spec, resolved: &Resolved, operator: Option<&OperatorView>) -> String {
     if !spec.has_filter() {
         return "everything".to_owned();
     }
     // A name that stands for several routes, such as a line with branches, is kept as typed.
     let route = |typed: &String| match resolved.routes.get(typed).map(Vec::as_slice) {
-        Some([only]) => only.name.clone(),
+        Some([only]) => {
+            let long_name = operator.and_then(|it| it.network.distinguishing_name(&only.id));
+            long_name.map_or(only.name.clone(), |long| format!("{} ({long})", only.name))
+        }
         _ => typed.clone(),
     };
     let stop = |typed: &str| {

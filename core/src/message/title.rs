@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 
 use super::card::Tone;
-use crate::commute::Story;
+use crate::commute::{Headline, Story};
 use crate::transit::{Effect, Named, Severity, Topic, text};
 
 /// How many routes a title names.
 const ROUTES_IN_TITLE: usize = 4;
+const HEADLINE_CHARS: usize = 100;
 const ALL_ROUTES_CHARS: usize = 1000;
 
 /// The routes concerned, or else the stops, or else the operator.
@@ -15,7 +16,10 @@ pub fn line(story: &Story) -> String {
     let routes = distinct_names(&story.routes);
     let stops = known_stops(story);
     let line = match routes.as_slice() {
-        [only] => route(only),
+        [only] => match &story.long_route_name {
+            Some(long_name) => format!("{} ({long_name})", route(only)),
+            None => route(only),
+        },
         [] if (1..=2).contains(&stops.len()) => text::list(&stops, 2),
         [] => story.operator_name.clone(),
         several if several.iter().all(|name| is_bare(name)) => {
@@ -31,10 +35,11 @@ pub fn line(story: &Story) -> String {
 
 /// A sentence that names the routes, if there are more than a title has room for.
 pub fn all_routes(story: &Story) -> Option<String> {
-    if story.routes.len() <= ROUTES_IN_TITLE {
+    let names = distinct_names(&story.routes);
+    if names.len() <= ROUTES_IN_TITLE {
         return None;
     }
-    let names = distinct_names(&story.routes).join(", ");
+    let names = names.join(", ");
     Some(text::shorten(
         &format!("Routes: {names}."),
         ALL_ROUTES_CHARS,
@@ -54,27 +59,62 @@ pub fn route(name: &str) -> String {
     }
 }
 
-/// What is wrong. One cancelled train must not read as a closed line.
-pub fn what(story: &Story) -> &'static str {
-    match story.shown_effect() {
-        Effect::NoService if story.only_trips && story.stops.is_empty() => "Trip cancelled",
-        Effect::NoService if story.only_trips => "Trip not stopping",
-        Effect::Delays if story.only_trips => "Trip delayed",
-        effect if !effect.is_stated() && story.topic == Topic::Accessibility => {
-            Effect::AccessibilityIssue.label()
+impl Headline {
+    /// What is wrong, without saying where.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Effect(effect) => effect.label(),
+            Self::Topic(Topic::Accessibility) => Effect::AccessibilityIssue.label(),
+            Self::Topic(Topic::Parking) => "Parking",
+            Self::Topic(Topic::Bikes) => "Bikes",
+            Self::Topic(_) => Effect::Unknown.label(),
+            Self::Amenity => "Station notice",
+            Self::Resuming => "Service update",
+            Self::TripCancelled => "Trip cancelled",
+            Self::TripNotStopping => "Trip not stopping",
+            Self::TripDelayed => "Trip delayed",
+            Self::PartSuspended(_) => "Partly suspended",
+            Self::NotStopping(_) => "Stop not served",
+            Self::Closure => "Closure",
         }
-        effect => effect.label(),
+    }
+
+    /// What is wrong and where, if the place has a name and that is short.
+    pub fn with_place(&self) -> Option<String> {
+        let words = match self {
+            Self::PartSuspended(Some((first, last))) => {
+                format!("No service between {first} and {last}")
+            }
+            Self::NotStopping(names) if !names.is_empty() => {
+                format!("Not stopping at {}", text::list(names, 2))
+            }
+            _ => return None,
+        };
+        (words.chars().count() <= HEADLINE_CHARS).then_some(words)
+    }
+
+    pub fn label(&self) -> String {
+        self.with_place().unwrap_or_else(|| self.kind().to_owned())
+    }
+
+    pub fn tone(&self) -> Tone {
+        match self {
+            Self::Effect(Effect::NoService) | Self::PartSuspended(_) => Tone::Severe,
+            Self::NotStopping(_) | Self::Closure => Tone::Severe,
+            Self::Effect(effect) if *effect >= Effect::Detour => Tone::Warning,
+            Self::TripCancelled | Self::TripNotStopping | Self::TripDelayed => Tone::Warning,
+            Self::Effect(_) | Self::Topic(_) | Self::Amenity | Self::Resuming => Tone::Info,
+        }
     }
 }
 
 pub fn tone(story: &Story) -> Tone {
-    match (story.shown_effect(), story.severity) {
+    match (story.headline.tone(), story.severity) {
         _ if story.start().is_some() => Tone::Planned,
-        (Effect::NoService, _) | (_, Severity::Severe) => Tone::Severe,
-        (effect, severity) if effect >= Effect::Detour || severity == Severity::Warning => {
-            Tone::Warning
-        }
-        _ => Tone::Info,
+        (tone, Severity::Severe) if tone != Tone::Info => Tone::Severe,
+        (_, Severity::Severe) if matches!(story.headline, Headline::Effect(_)) => Tone::Severe,
+        (Tone::Info, Severity::Severe | Severity::Warning) => Tone::Warning,
+        (tone, _) => tone,
     }
 }
 

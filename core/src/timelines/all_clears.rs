@@ -117,7 +117,7 @@ fn a_cancelled_trip_and_work_that_ends_on_time_just_get_the_edit() {
     Mon 2 Mar 08:00 EST → hook
       "incident.new"
     Mon 2 Mar 08:00 EST → me
-      ⛔ Red Line: Trip cancelled
+      ⚠️ Red Line: Trip cancelled
       The 08:20 from Ash is cancelled.
       Metro
     Mon 2 Mar 08:00 EST → me

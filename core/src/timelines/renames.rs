@@ -52,7 +52,7 @@ fn a_station_that_is_renamed_and_then_renumbered_is_still_followed() {
         .run(1);
     assert_snapshot!(t.received(), @r"
     Mon 2 Mar 05:03 EST → me
-      ⛔ Red Line: No service
+      ⛔ Red Line: Stop not served
       The station is closed.
       At Arena · Metro
     ");

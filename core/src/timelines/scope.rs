@@ -192,7 +192,7 @@ fn many_selectors_and_subscriptions_make_one_message() {
     };
     assert_snapshot!(t.lists(&[alert]).run(5).received(), @"
     Mon 2 Mar 08:00 EST → me
-      ⛔ Blue Line and Red Line: No service
+      ⛔ Blue Line and Red Line: Stop not served
       Police activity.
       Use bus 7 instead.
       At Cedar and Elm · Metro

@@ -59,7 +59,7 @@ fn no_service_in_a_header_is_shown_as_a_closure_and_leads_a_briefing() {
         unstated("No service at Cedar."),
     );
     assert!(
-        update.contains("and the channel") && update.contains("Red Line: No service"),
+        update.contains("and the channel") && update.contains("⛔ Update · Red Line"),
         "{update}"
     );
 

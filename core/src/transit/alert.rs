@@ -1,6 +1,6 @@
 //! One entry of a feed in our normal form, and the snapshot of a whole poll.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use jiff::civil::Date;
@@ -8,11 +8,13 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::effect::{Effect, Severity};
+use super::extent::Extent;
 use super::importance::{Importance, Stated};
 use super::period::Period;
 use super::signs::Reading;
 use super::text;
 use super::topic::Topic;
+use super::translation::{Language, Link, Translation};
 
 /// For `skip_serializing_if`: stored alerts and threads leave out what is at its default.
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -31,6 +33,11 @@ pub struct Alert {
     /// Always http or https.
     #[serde(skip_serializing_if = "is_default")]
     pub url: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub links: Vec<Link>,
+    /// The tag of the main text's language. It is kept only beside `translations`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub language: String,
     /// The text in the feed's other languages. It is only shown: no decision reads it.
     #[serde(skip_serializing_if = "is_default")]
     pub translations: Vec<Translation>,
@@ -41,11 +48,19 @@ pub struct Alert {
     pub topic: Topic,
     #[serde(skip_serializing_if = "is_default")]
     pub importance: Importance,
+    #[serde(skip_serializing_if = "is_default")]
+    pub extent: Extent,
     /// The feed itself marks it as over.
     #[serde(skip_serializing_if = "is_default")]
     pub closed: bool,
     /// Alternatives, sorted. None at all means the whole operator, unless `scope_in_text`.
     pub selectors: Vec<Selector>,
+    /// What the feed itself calls the routes, by id. A timetable's names come first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub route_names: BTreeMap<Id, String>,
+    /// The same for stops.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stop_names: BTreeMap<Id, String>,
     /// The format has no selectors, so only the text says what is affected.
     #[serde(skip_serializing_if = "is_default")]
     pub scope_in_text: bool,
@@ -60,20 +75,19 @@ pub struct Alert {
     /// A digest of the entry as the feed sent it. While it stays the same, a difference in the
     /// other fields comes from how we read the entry, and is no edit by the operator.
     pub source: u64,
+    /// The `wording` of the text before we tidied it for riders, where that differs. So tidying it
+    /// in another way is no edit by the operator.
+    #[serde(skip_serializing_if = "is_default")]
+    pub untidied_wording: Option<u64>,
 }
 
-/// An alert's text in another language. For a part that is `None`, the main text stands.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Translation {
-    /// A BCP 47 tag in lower case, or empty for a text that the feed left untagged.
-    pub language: String,
-    #[serde(skip_serializing_if = "is_default")]
-    pub header: Option<String>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub description: Option<String>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub url: Option<String>,
+/// What a reader is shown of an alert.
+#[derive(Clone, Copy, Debug)]
+pub struct Text<'a> {
+    pub header: &'a str,
+    pub description: Option<&'a str>,
+    pub url: Option<&'a str>,
+    pub links: &'a [Link],
 }
 
 /// A string of 16 bytes, which holds most ids with no allocation. Selectors are most of what is
@@ -170,6 +184,16 @@ impl Alert {
                 .all(|selector| selector.trip.is_some())
     }
 
+    /// The effect that orders messages: the operator's `effect`, or else the one that the header
+    /// names.
+    pub fn shown_effect(&self) -> Effect {
+        if self.topic == Topic::Service {
+            self.effect.or_named_in(&self.header)
+        } else {
+            self.effect
+        }
+    }
+
     /// When the last period ends, if it does.
     pub fn end(&self) -> Option<Timestamp> {
         self.periods.last().and_then(|period| period.end)
@@ -184,7 +208,29 @@ impl Alert {
 
     /// A digest of the words alone: case, spacing and punctuation do not move it.
     pub fn wording(&self) -> u64 {
-        text::fingerprint(&self.full_text())
+        self.untidied_wording
+            .unwrap_or_else(|| text::fingerprint(&self.full_text()))
+    }
+
+    /// Each part in the nearest form of the language that the operator offers, else the main text.
+    pub fn text_in(&self, language: Option<&Language>) -> Text<'_> {
+        let distance = |tag: &str| Language::distance(tag, language?.as_str());
+        let of_main = distance(&self.language).unwrap_or(u8::MAX);
+        let is_nearer =
+            |it: &&Translation| distance(&it.language).is_some_and(|own| own <= of_main);
+        let mut offered: Vec<&Translation> = self.translations.iter().filter(is_nearer).collect();
+        offered.sort_by_key(|translation| distance(&translation.language));
+
+        let header = offered.iter().find_map(|it| it.header.as_deref());
+        let description = offered.iter().find_map(|it| it.description.as_deref());
+        let url = offered.iter().find_map(|it| it.url.as_deref());
+        let with_links = offered.iter().find(|it| !it.links.is_empty());
+        Text {
+            header: header.unwrap_or(&self.header),
+            description: description.or(self.description.as_deref()),
+            url: url.or(self.url.as_deref()),
+            links: with_links.map_or(&self.links, |it| &it.links),
+        }
     }
 }
 

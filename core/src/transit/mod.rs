@@ -3,11 +3,13 @@
 mod alert;
 pub mod calendar;
 mod effect;
+mod extent;
 mod importance;
 mod lookup;
 mod names;
 mod network;
 mod period;
+mod published_names;
 pub mod schedule;
 mod seen_routes;
 mod sharing;
@@ -18,10 +20,12 @@ mod timetable;
 mod topic;
 #[cfg(test)]
 mod topic_tests;
+mod translation;
 
-pub use alert::{Alert, Entry, FROZEN_AFTER, FeedId, Id, Selector, Snapshot, Translation};
+pub use alert::{Alert, Entry, FROZEN_AFTER, FeedId, Id, Selector, Snapshot, Text};
 pub use calendar::{Lapse, ServiceDays, service_day_start};
 pub use effect::{Effect, Severity};
+pub use extent::Extent;
 pub use importance::Importance;
 pub use lookup::{NameError, Named};
 pub use names::{fits_id, is_part_of, key as name_key};
@@ -32,5 +36,6 @@ pub use seen_routes::SeenRoutes;
 pub use time::{Length, Zone};
 pub use timetable::Timetable;
 pub use topic::Topic;
+pub use translation::{Language, Link, Translation};
 
 pub use alert::is_default;

@@ -1,5 +1,7 @@
 //! Comparing and cutting text the way a reader would.
 
+use std::collections::HashSet;
+
 use xxhash_rust::xxh3::xxh3_64;
 
 /// Lower-case words or stems, written as one text with whitespace between them.
@@ -113,12 +115,16 @@ pub fn shorten(text: &str, limit: usize) -> String {
     )
 }
 
-/// "A", "A and B", "A, B and C", or past `limit` names "A, B and 7 more".
+/// "A", "A and B", "A, B and C", or past `limit` names "A, B and 7 more". A name that repeats
+/// is said once.
 pub fn list<S: AsRef<str>>(names: &[S], limit: usize) -> String {
+    let mut seen = HashSet::new();
+    let all = names.iter().map(AsRef::as_ref);
+    let names: Vec<&str> = all.filter(|name| seen.insert(*name)).collect();
     let mut parts: Vec<String> = names
         .iter()
         .take(limit)
-        .map(|name| name.as_ref().to_owned())
+        .map(|it| (*it).to_owned())
         .collect();
     if names.len() > limit {
         parts.push(format!("{} more", names.len() - limit));

@@ -75,23 +75,29 @@ pub fn message(text: &str) -> Value {
 fn runs(card: &Card) -> Vec<Value> {
     let normal = |text: String| json!({"type": "text", "text": text});
     let bold = |text: String| json!({"type": "text", "text": text, "style": {"bold": true}});
-    let details = |url: &String| {
+    let link = |(label, url): (&str, &str)| {
         [
             normal(" ".into()),
-            json!({"type": "link", "url": url, "text": "Details"}),
+            json!({"type": "link", "url": url, "text": label}),
         ]
     };
 
     let mut runs = vec![bold(card.heading())];
     for line in &card.lines {
         runs.push(bold(format!("\n{} {}", line.tone.symbol(), line.title)));
-        runs.push(normal(format!(" — {}", line.text)));
-        runs.extend(line.link.iter().flat_map(details));
+        runs.push(normal(format!(" — {}", line.text_and_detail())));
+        runs.extend(line.links.labelled().flat_map(link));
     }
     for paragraph in &card.paragraphs {
         runs.push(normal(format!("\n{paragraph}")));
     }
-    runs.extend(card.link.iter().flat_map(details));
+    let has_several = !card.links.in_text.is_empty();
+    for [mut gap, link] in card.links.labelled().map(link) {
+        if has_several {
+            gap = normal("\n".into());
+        }
+        runs.extend([gap, link]);
+    }
     runs
 }
 

@@ -84,12 +84,15 @@ fn fits(message: &Value) -> bool {
 fn rich(card: &Card, buttons: Vec<Value>) -> Value {
     let mut body = vec![block(vec![with(bold(&card.heading()), "size", "Medium")])];
     body.extend(card.lines.iter().map(briefing_line));
-    body.extend(card.paragraphs.iter().map(|text| paragraph(text)));
+    let lines = card.paragraphs.iter().flat_map(|text| text.lines());
+    body.extend(lines.map(paragraph));
+    let in_text = card.links.labelled().take(card.links.in_text.len());
+    body.extend(in_text.map(|labelled| block(vec![link(labelled)])));
     if !card.facts.is_empty() {
         let facts = with(run(&card.facts.join(" · ")), "isSubtle", true);
         body.push(block(vec![with(facts, "size", "Small")]));
     }
-    let details = card.link.as_deref().map(open_url);
+    let details = card.links.details.as_deref().map(open_url);
     let actions: Vec<Value> = details.into_iter().chain(buttons).collect();
     if !actions.is_empty() {
         body.push(json!({"type": "ActionSet", "actions": actions}));
@@ -100,13 +103,18 @@ fn rich(card: &Card, buttons: Vec<Value>) -> Value {
 fn briefing_line(line: &Line) -> Value {
     let mut runs = vec![
         bold(&format!("{} {}", line.tone.symbol(), line.title)),
-        run(&format!(" — {} ", line.text)),
+        run(&format!(" — {} ", line.text_and_detail())),
     ];
-    if let Some(url) = &line.link {
-        let details = with(run("Details"), "color", "Accent");
-        runs.push(with(details, "selectAction", open_url(url)));
+    for (index, labelled) in line.links.labelled().enumerate() {
+        runs.extend((index > 0).then(|| run(" · ")));
+        runs.push(link(labelled));
     }
     block(runs)
+}
+
+fn link((label, url): (&str, &str)) -> Value {
+    let coloured = with(run(label), "color", "Accent");
+    with(coloured, "selectAction", open_url(url))
 }
 
 fn message(body: Vec<Value>) -> Value {

@@ -63,11 +63,21 @@ pub fn write_table(
 
 /// The WHERE column: routes if the alert names any, and else stops.
 fn scope(alert: &Alert, network: &Network) -> String {
-    let routes = Vec::from_iter(alert.routes().into_iter().map(|id| network.route_name(id)));
+    let routes = Vec::from_iter(
+        alert
+            .routes()
+            .into_iter()
+            .map(|id| alert.route_name(id, network)),
+    );
     if !routes.is_empty() {
         return text::shorten(&text::list(&routes, 2), 30);
     }
-    let stops = BTreeSet::from_iter(alert.stops().into_iter().map(|id| network.stop_name(id)));
+    let stops = BTreeSet::from_iter(
+        alert
+            .stops()
+            .into_iter()
+            .map(|id| alert.stop_name(id, network)),
+    );
     let names_a_mode = alert.selectors.iter().any(|it| it.route_type.is_some());
     match stops.first() {
         Some(only) if stops.len() == 1 => text::shorten(&format!("stop {only}"), 30),

@@ -1,6 +1,8 @@
 //! What a format hands over for one alert, and what can be wrong with it.
 
-use linewatch_core::transit::{Effect, Selector, Severity, Topic};
+use std::collections::BTreeMap;
+
+use linewatch_core::transit::{Effect, Id, Selector, Severity, Topic};
 
 /// An alert as a format found it, with nothing cleaned or checked.
 #[derive(Debug, Default)]
@@ -15,6 +17,9 @@ pub struct Draft {
     /// Not meant for the public. Only its id leaves the reader.
     pub staff_only: bool,
     pub selectors: Vec<Selector>,
+    /// What the feed calls its routes and stops, by id.
+    pub route_names: BTreeMap<Id, String>,
+    pub stop_names: BTreeMap<Id, String>,
     pub active: Vec<Span>,
     pub impact: Vec<Span>,
     pub communication: Vec<Span>,

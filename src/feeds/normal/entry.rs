@@ -1,14 +1,16 @@
 //! Makes a draft into an entry of a snapshot, and gives the entries of one snapshot distinct ids.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use linewatch_core::transit::{Alert, Entry, Id, Selector};
+use linewatch_core::transit::{Alert, Entry, Id, Selector, text};
 
 use super::draft::{Draft, Oddity};
-use super::{ids, times, wording};
+use super::{ids, plain, times, wording};
 use crate::feeds::digest_form::DigestForm;
+
+const MAX_NAME_CHARS: usize = 80;
 
 /// An entry in normal form, except that another may have the same id.
 #[derive(Debug)]
@@ -56,7 +58,13 @@ impl NormalEntry {
             id,
             estimated_end: draft.estimated_end,
             scope_in_text: draft.scope_in_text,
-            translations: wording::translations(&draft, language, &main),
+            translations: main.translations,
+            language: main.language,
+            extent: main.extent,
+            untidied_wording: main.untidied_wording,
+            route_names: clean_names(&draft.route_names),
+            stop_names: clean_names(&draft.stop_names),
+            links: main.links,
             header: main.header,
             description: main.description,
             url: main.url,
@@ -83,6 +91,15 @@ impl NormalEntry {
         };
         alert.periods.first()?.start
     }
+}
+
+fn clean_names(written: &BTreeMap<Id, String>) -> BTreeMap<Id, String> {
+    let clean = |(id, name): (&Id, &String)| {
+        let id = ids::clean(id)?;
+        let name = text::shorten(&plain::one_line(name), MAX_NAME_CHARS);
+        (!name.is_empty() && name != id).then(|| (Id::from(id), name))
+    };
+    written.iter().filter_map(clean).collect()
 }
 
 fn clean_selectors(written: &[Selector]) -> Vec<Selector> {

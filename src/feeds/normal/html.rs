@@ -21,6 +21,40 @@ pub fn to_text(written: &str) -> String {
     render(&unescaped).unwrap_or_else(|| decode_html_entities(&unescaped).into_owned())
 }
 
+/// An `<a>` element, with its entities not yet decoded.
+pub struct Anchor {
+    pub attributes: String,
+    pub text: String,
+}
+
+pub fn anchors(written: &str) -> Vec<Anchor> {
+    let found = anchors_in(written);
+    if found.is_empty() && written.contains("&lt;") {
+        anchors_in(&decode_html_entities(written))
+    } else {
+        found
+    }
+}
+
+fn anchors_in(html: &str) -> Vec<Anchor> {
+    let mut anchors = Vec::new();
+    let mut is_inside = false;
+    let pieces = tags::read(html, MAX_TAGS);
+    for tag in pieces.iter().filter_map(|piece| piece.tag.as_ref()) {
+        if tag.name.eq_ignore_ascii_case("a") {
+            is_inside = !tag.is_closing;
+            anchors.extend(is_inside.then(|| Anchor {
+                attributes: tag.attributes.to_owned(),
+                text: String::new(),
+            }));
+        }
+        if let Some(anchor) = anchors.last_mut().filter(|_| is_inside) {
+            anchor.text.push_str(tag.shown_text());
+        }
+    }
+    anchors
+}
+
 /// `None` if it has no markup.
 fn render(html: &str) -> Option<String> {
     let pieces = tags::read(html, MAX_TAGS);
@@ -47,7 +81,7 @@ fn simplified(opening: &str, pieces: &[Piece]) -> String {
     for piece in pieces {
         let (markup, text) = match &piece.tag {
             Some(tag) if tag.kind == Kind::Break => (simple_tag(tag), tag.text_after.trim_start()),
-            Some(tag) => (simple_tag(tag), tag.text_after),
+            Some(tag) => (simple_tag(tag), tag.shown_text()),
             None => ("&lt;".to_owned(), piece.written),
         };
         simple.push_str(&markup);
@@ -68,7 +102,13 @@ fn simple_tag(tag: &Tag) -> String {
         Kind::Title => ("", "style"),
         Kind::Other => ("", tag.name),
     };
-    format!("{before}<{slash}{name}{}", tag.attributes)
+    let simple = format!("{before}<{slash}{name}{}", tag.attributes);
+    // The brackets let the text of an icon's `alt` be told from the words around it.
+    if tag.name == "img" && tag.attributes.to_ascii_lowercase().contains(" icon\"") {
+        format!("[{simple}]")
+    } else {
+        simple
+    }
 }
 
 #[cfg(test)]
@@ -96,6 +136,11 @@ mod tests {
             (table, "Buses\nFrom At\nMill 9:00\nFree"),
             (r#"<p><svg width="16"/> Use stand F</p>"#, "Use stand F"),
             ("<svg><title>icon</title><path/></svg>Walk", "Walk"),
+            (
+                r#"<i class="material-icons">directions_bus</i> Walk"#,
+                "Walk",
+            ),
+            (r#"<img src=a alt="Snow icon"> Walk"#, "[Snow icon] Walk"),
             ("<head><title>Page</title><p>Walk", "Walk"),
             (
                 "<ol>Either<li>walk</li>or wait</ol>",

@@ -1,5 +1,7 @@
 //! Chooses among the languages of a text.
 
+use linewatch_core::transit::Language;
+
 use super::draft::TaggedText;
 
 const DEFAULT_LANGUAGE: &str = "en";
@@ -29,6 +31,11 @@ pub fn other(
     candidates.iter().find_map(|written| clean(&written.text))
 }
 
+/// The language of the text that is chosen first.
+pub fn first(texts: &[TaggedText], wanted: Option<&str>) -> Option<String> {
+    ranked(texts, wanted).first().map(|text| text.language())
+}
+
 /// The wanted language, then English, then the untagged text, then any other.
 fn ranked<'a>(texts: &'a [TaggedText], wanted: Option<&str>) -> Vec<&'a TaggedText> {
     let wanted = canonical(wanted.unwrap_or(DEFAULT_LANGUAGE));
@@ -50,22 +57,16 @@ impl TaggedText {
     }
 }
 
-fn distance(language: &str, wanted: &str) -> u8 {
-    match primary(language) {
-        _ if language == wanted => 0,
-        same if same == primary(wanted) => 1,
-        DEFAULT_LANGUAGE => 2,
-        "" => 3,
-        _ => 4,
-    }
+fn distance(language: &str, wanted: &str) -> (u8, u8) {
+    let near = |rank, wanted| Some((rank, Language::distance(language, wanted)?));
+    let rank_of_others = if language.is_empty() { 2 } else { 3 };
+    near(0, wanted)
+        .or_else(|| near(1, DEFAULT_LANGUAGE))
+        .unwrap_or((rank_of_others, 0))
 }
 
 fn canonical(tag: &str) -> String {
     tag.trim().to_ascii_lowercase().replace('_', "-")
-}
-
-fn primary(tag: &str) -> &str {
-    tag.split('-').next().unwrap_or(tag)
 }
 
 #[cfg(test)]
@@ -90,6 +91,8 @@ mod tests {
         assert_eq!(chosen(&["en", "FR-fr"], Some("fr")), "[FR-fr]");
         assert_eq!(chosen(&["nl", "", "en-html", "en"], Some("de")), "[en]");
         assert_eq!(chosen(&["nl", ""], None), "[]");
+        assert_eq!(chosen(&["EN", "NO"], Some("nb")), "[NO]");
+        assert_eq!(chosen(&["en", "nn", "nb-NO"], Some("no")), "[nb-NO]");
         assert_eq!(chosen(&["blank", "nl", "fr"], Some("blank")), "[nl]");
     }
 }

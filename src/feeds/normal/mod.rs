@@ -5,6 +5,7 @@ mod entry;
 mod html;
 mod ids;
 mod language;
+mod links;
 mod plain;
 mod tags;
 mod times;

@@ -12,6 +12,20 @@ const JOINERS: [char; 2] = ['\u{200c}', '\u{200d}'];
 static TERMINAL_CODE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\x1b\[[0-9:;?]*[A-Za-z]").expect("the pattern is valid"));
 
+/// What is left of other markup: BBCode, and the brackets of CDATA. `[B]` is a route.
+static MARKUP_CODE: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"\[(?:b|i|u)\]([^\[]*)\[/(?:b|i|u)\]|<!\[CDATA\[|\]\]>";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+/// Also mends line breaks that were escaped twice.
+pub fn without_codes(text: &str) -> String {
+    let text = MARKUP_CODE.replace_all(text, "$1");
+    text.replace("\\r\\n", "\n")
+        .replace(".\\n", ".\n")
+        .replace("\n\\n", "\n")
+}
+
 pub fn one_line(text: &str) -> String {
     let is_clean =
         |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_graphic());

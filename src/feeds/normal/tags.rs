@@ -19,6 +19,8 @@ const OFTEN_LEFT_OPEN: [&str; 6] = ["P", "b", "i", "u", "font", "body"];
 /// With no end tag these would hide the rest of the text, or mean nothing.
 const NEED_AN_END: [&str; 6] = ["a", "s", "title", "script", "style", "svg"];
 
+const ICON_FONTS: [&str; 2] = ["material-icons", "material-symbols"];
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     /// It begins a new line.
@@ -118,6 +120,17 @@ impl<'a> Tag<'a> {
             attributes,
             text_after,
         })
+    }
+
+    /// The text after it, unless that is the name of a picture in an icon font.
+    pub fn shown_text(&self) -> &'a str {
+        let is_icon = ICON_FONTS.iter().any(|font| self.attributes.contains(font));
+        let is_one_word = !self.text_after.trim().contains(' ');
+        if is_icon && is_one_word {
+            ""
+        } else {
+            self.text_after
+        }
     }
 
     /// `next` is what the following `<` opens.

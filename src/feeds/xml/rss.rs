@@ -61,11 +61,18 @@ fn decode(item: Element, source: u64) -> Decoded {
         id,
         header: Vec::from_iter(header),
         description: Vec::from_iter(description),
-        url: untagged(link(item)),
+        url: untagged(link(item).into_iter().chain(links_in_xhtml(item))),
         scope_in_text: true,
         source,
         ..Draft::default()
     }))
+}
+
+/// Atom may hold its content as elements, whose text has lost their links.
+fn links_in_xhtml(item: Element) -> Vec<String> {
+    let anchors = item.find("a").into_iter();
+    let hrefs = anchors.filter_map(|anchor| anchor.attribute("href"));
+    hrefs.map(str::to_owned).collect()
 }
 
 fn link(item: Element) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use linewatch_core::transit::{Effect, Severity, Zone};
+use linewatch_core::transit::{Effect, Id, Severity, Zone};
 
 use super::entries::Entries;
 use super::siri_scope;
@@ -24,6 +24,7 @@ const EXPORT_DETAILS: [&str; 7] = [
     "Extensions",
     "UndefinedReason",
 ];
+const PUBLISHED_PARTS: [&str; 3] = ["DescriptionText", "ConsequenceText", "RecommendationText"];
 const UNPUBLISHED: [&str; 3] = ["draft", "pendingapproval", "approveddraft"];
 const STAFF_AUDIENCES: [&str; 6] = [
     "staff",
@@ -106,12 +107,38 @@ fn decode(situation: Element, zone: Option<&Zone>, source: u64) -> Decoded {
         staff_only,
         scope_in_text: selectors.is_empty() && !is_everywhere,
         selectors,
+        route_names: names(situation, "PublishedLineName", &["LineRef"]),
+        stop_names: stop_names(situation),
         active: spans(situation, "ValidityPeriod", zone),
         communication: spans(situation, "PublicationWindow", zone),
         has_time_without_zone: has_time_without_zone(situation, zone),
         source,
         ..Draft::default()
     }))
+}
+
+/// The text of each element called `name`, by the id that stands beside it.
+fn names(situation: Element, name: &str, references: &[&str]) -> BTreeMap<Id, String> {
+    let mut found = BTreeMap::new();
+    let mut unvisited = situation.find("Affects");
+    while let Some(element) = unvisited.pop() {
+        let id = || references.iter().find_map(|it| element.text_of(it));
+        found.extend(
+            element
+                .text_of(name)
+                .and_then(|name| Some((id()?.into(), name))),
+        );
+        unvisited.extend(element.children());
+    }
+    found
+}
+
+fn stop_names(situation: Element) -> BTreeMap<Id, String> {
+    let mut found = names(situation, "StopPointName", &["StopPointRef"]);
+    for name in ["PlaceName", "StopPlaceName"] {
+        found.extend(names(situation, name, &["StopPlaceRef"]));
+    }
+    found
 }
 
 fn header(situation: Element) -> Vec<TaggedText> {
@@ -140,13 +167,23 @@ fn description(situation: Element) -> Vec<TaggedText> {
         .max_by_key(|size| size.text().map(|text| text.len()));
     let published = longest
         .into_iter()
-        .flat_map(|size| [size.find("DescriptionText"), size.find("ConsequenceText")]);
+        .flat_map(|size| PUBLISHED_PARTS.map(|name| size.find(name)));
     let nested = published.flatten().chain(situation.find("Details"));
 
     let mut joined: Vec<TaggedText> = Vec::new();
     let mut index_of_language = BTreeMap::new();
     let mut seen = BTreeSet::new();
-    for part in own.chain(nested).filter_map(Element::translation) {
+    for element in own.chain(nested) {
+        let Some(mut part) = element.translation() else {
+            continue;
+        };
+        // Advice is often left untagged beside a description that is tagged.
+        if let [only] = joined.as_slice()
+            && part.language.is_empty()
+            && element.name() != main
+        {
+            part.language.clone_from(&only.language);
+        }
         let language = part.language.to_lowercase();
         let index = *index_of_language.entry(language).or_insert(joined.len());
         if !seen.insert((index, part.text.clone())) {

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use linewatch_core::incident::{self, EventKind, Tracked};
-use linewatch_core::transit::{Effect, Network, Severity, Topic};
+use linewatch_core::transit::{Effect, Link, Network, Severity, Topic};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -20,6 +20,8 @@ pub struct Incident {
     header: String,
     description: Option<String>,
     url: Option<String>,
+    /// The links within its text.
+    links: Vec<Link>,
     effect: Effect,
     severity: Severity,
     topic: Topic,
@@ -83,8 +85,8 @@ impl Incident {
             id: id.to_owned(),
             name: name.to_owned(),
         };
-        let route = |id| named(id, network.route_name(id));
-        let stop = |id| named(id, network.stop_name(id));
+        let route = |id| named(id, incident.route_name(id, network));
+        let stop = |id| named(id, incident.stop_name(id, network));
         let periods = lead.impact().map(|period| Period {
             start: period.start.map(Time),
             end: period.end.map(Time),
@@ -98,6 +100,7 @@ impl Incident {
             header: lead.alert.header.clone(),
             description: lead.alert.description.clone(),
             url: lead.alert.url.clone(),
+            links: lead.alert.links.clone(),
             effect: lead.alert.effect,
             severity: lead.alert.severity,
             topic: lead.alert.topic,

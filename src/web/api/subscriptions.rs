@@ -79,6 +79,8 @@ pub struct SubscriptionKeys {
     /// Ids of incidents to hear no more of.
     #[serde(default)]
     mute: Vec<String>,
+    /// Which of the operator's translations to show, as a tag such as `fr` or `pt-BR`.
+    language: Option<String>,
 }
 
 #[derive(Deserialize, IntoParams)]

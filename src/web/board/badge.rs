@@ -1,19 +1,20 @@
 //! A route's name on its own colour.
 
+use linewatch_core::incident::Incident;
 use linewatch_core::transit::{Network, text};
 use maud::{Markup, html};
 
 /// The first `limit` of the routes, and a count of the rest.
-pub fn badges(routes: &[&str], network: &Network, limit: usize) -> Markup {
+pub fn badges(routes: &[&str], incident: &Incident, network: &Network, limit: usize) -> Markup {
     html! {
-        @for id in routes.iter().take(limit) { (badge(id, network)) " " }
+        @for id in routes.iter().take(limit) { (badge(id, incident.route_name(id, network), network)) " " }
         @if routes.len() > limit { span.badge { "+" (routes.len() - limit) } " " }
     }
 }
 
 /// The colour is an SVG attribute because the content security policy forbids inline styles.
-fn badge(id: &str, network: &Network) -> Markup {
-    let name = text::shorten(network.route_name(id), 32);
+fn badge(id: &str, name: &str, network: &Network) -> Markup {
+    let name = text::shorten(name, 32);
     let route = network.routes.get(id);
     let colour = route.and_then(|route| route.colour.as_ref());
     let Some(rgb) = colour.and_then(|hex| u32::from_str_radix(hex, 16).ok()) else {

@@ -194,7 +194,7 @@ fn row(item: &Item, operator: &OperatorView, now: Timestamp) -> Markup {
     html! {
         li id={ "incident-" (id) } {
             p.labels {
-                (badges(&item.route_ids(network), network, 8))
+                (badges(&item.route_ids(network), item.incident, network, 8))
                 (parts::effect(alert))
                 span.aside { (parts::timing(item, &operator.zone, now)) }
             }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use jiff::{SignedDuration, Timestamp};
 use linewatch_core::incident::{Incident, Tracked};
-use linewatch_core::transit::{Alert, Effect, Network, Severity, Topic, text};
+use linewatch_core::transit::{Network, Severity, Topic, text};
 
 /// An incident this old ranks lower, so that it does not come above this morning's delay.
 const LONG_RUNNING_AFTER: SignedDuration = SignedDuration::from_hours(14 * 24);
@@ -72,7 +72,7 @@ impl<'a> Item<'a> {
     pub fn rank(&self, now: Timestamp) -> impl Ord + use<> {
         let alert = &self.lead.alert;
         let since = self.since(now);
-        let effect = effect_to_show(alert);
+        let effect = alert.shown_effect();
         let is_severe = alert.severity == Severity::Severe;
         let is_old = now.duration_since(since) > LONG_RUNNING_AFTER;
         let is_demoted = is_old && !(is_severe && effect.cuts_service());
@@ -85,17 +85,17 @@ impl<'a> Item<'a> {
     pub fn route_ids(&self, network: &'a Network) -> Vec<&'a str> {
         let mut ids = Vec::from_iter(self.incident.route_ids(network));
         ids.sort_by_key(|id| {
-            let name = network.route_name(id);
+            let name = self.incident.route_name(id, network);
             let digits = name.chars().take_while(char::is_ascii_digit).count();
             (digits, name)
         });
-        ids.dedup_by_key(|id| network.route_name(id));
+        ids.dedup_by_key(|id| self.incident.route_name(id, network));
         ids
     }
 
     pub fn stop_names(&self, network: &'a Network) -> Vec<&'a str> {
         let ids = self.incident.stop_ids().into_iter();
-        let names: BTreeSet<&str> = ids.map(|id| network.stop_name(id)).collect();
+        let names: BTreeSet<&str> = ids.map(|id| self.incident.stop_name(id, network)).collect();
         Vec::from_iter(names)
     }
 
@@ -106,7 +106,7 @@ impl<'a> Item<'a> {
         }
         let mut texts = self.stop_names(network);
         for id in self.route_ids(network) {
-            texts.push(network.route_name(id));
+            texts.push(self.incident.route_name(id, network));
         }
         for tracked in self.incident.relevant_alerts() {
             texts.push(&tracked.alert.header);
@@ -125,15 +125,6 @@ fn has_word(text: &str, typed: &str) -> bool {
     text.contains(typed) && text::words(text).any(fits)
 }
 
-/// Some operators state no effect, and name a closure only in the header.
-pub fn effect_to_show(alert: &Alert) -> Effect {
-    if alert.topic == Topic::Service {
-        alert.effect.or_named_in(&alert.header)
-    } else {
-        alert.effect
-    }
-}
-
 /// Without case or accents, which people leave out on a phone.
 pub fn searchable(text: &str) -> String {
     deunicode::deunicode(text).to_ascii_lowercase()
@@ -144,6 +135,7 @@ mod tests {
     use super::*;
     use linewatch_core::fixtures::{alert, minute, snapshot};
     use linewatch_core::incident::{Ledger, Poll, reconcile};
+    use linewatch_core::transit::{Alert, Effect};
 
     fn incident(alert: Alert) -> Incident {
         let poll = Poll {

@@ -1,12 +1,13 @@
 //! Pieces that several pages share.
 
 use jiff::Timestamp;
-use linewatch_core::message::when;
+use linewatch_core::commute::{Headline, Scope};
+use linewatch_core::message::{Tone, when};
 use linewatch_core::polling::{Condition, Health};
-use linewatch_core::transit::{Alert, Effect, Topic, Zone, text};
+use linewatch_core::transit::{Alert, Topic, Zone, text};
 use maud::{Markup, html};
 
-use super::item::{Item, effect_to_show};
+use super::item::Item;
 
 /// The CSS class that colours a feed's state.
 pub fn colour_class(condition: Condition) -> &'static str {
@@ -45,25 +46,12 @@ pub fn feed_warning(health: &Health, now: Timestamp) -> Markup {
 }
 
 pub fn effect(alert: &Alert) -> Markup {
-    let names_only_stops =
-        !alert.selectors.is_empty() && alert.selectors.iter().all(|each| each.stop.is_some());
-    let effect = effect_to_show(alert);
-    let label = match alert.topic {
-        Topic::Accessibility => "Accessibility",
-        Topic::Parking => "Parking",
-        Topic::Bikes => "Bikes",
-        Topic::Timetable => "Timetable",
-        // Beside a route's badge, a bare "No service" would read as the whole route.
-        Topic::Service => match effect {
-            Effect::NoService if alert.concerns_only_trips() => "No service on some trips",
-            Effect::NoService if names_only_stops => "No service at some stops",
-            _ => effect.label(),
-        },
-    };
-    let class = match alert.topic {
-        Topic::Service if effect == Effect::NoService => "bad",
-        Topic::Service if effect >= Effect::Detour => "warn",
-        _ => "plain",
+    let headline = Headline::of(alert, Scope::of_selectors(alert));
+    let (label, class) = match (alert.topic, headline.tone()) {
+        (Topic::Timetable, _) => ("Timetable", "plain"),
+        (_, Tone::Severe) => (headline.kind(), "bad"),
+        (_, Tone::Warning) => (headline.kind(), "warn"),
+        _ => (headline.kind(), "plain"),
     };
     html! { span.effect.(class) { (label) } }
 }

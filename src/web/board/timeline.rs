@@ -45,7 +45,7 @@ pub fn render(
             }
             div.body {
                 p.labels {
-                    (badges(&item.route_ids(network), network, MAX_NAMES))
+                    (badges(&item.route_ids(network), item.incident, network, MAX_NAMES))
                     @if item.incident.ended_at.is_none() {
                         (parts::effect(alert))
                         span.aside { (parts::timing(item, zone, now)) }
@@ -57,6 +57,10 @@ pub fn render(
                 }
                 @if !stops.is_empty() {
                     p.prose { strong { "Stops: " } (text::list(&stops, MAX_NAMES)) }
+                }
+                @for link in &alert.links {
+                    @let label = if link.label.is_empty() { &link.url } else { &link.label };
+                    p { a href=(link.url) rel="noreferrer nofollow" { (label) } }
                 }
                 @if let Some(url) = &alert.url {
                     p { a href=(url) rel="noreferrer nofollow" { "More from the operator" } }
@@ -134,19 +138,26 @@ fn related(item: &Item, operator: &OperatorView, now: Timestamp) -> Markup {
                     h2 { "Related alerts" }
                     span.aside { (shown.len()) " of " (others.len()) }
                 }
-                ul.incidents { @for other in shown { (related_alert(other, operator, now)) } }
+                ul.incidents {
+                    @for other in shown { (related_alert(other, item, operator, now)) }
+                }
             }
         }
     }
 }
 
-fn related_alert(tracked: &Tracked, operator: &OperatorView, now: Timestamp) -> Markup {
+fn related_alert(
+    tracked: &Tracked,
+    item: &Item,
+    operator: &OperatorView,
+    now: Timestamp,
+) -> Markup {
     let alert = &tracked.alert;
     let time = |at| parts::time(at, &operator.zone, now);
     html! {
         li {
             p.labels {
-                (badges(&Vec::from_iter(alert.routes()), &operator.network, 8))
+                (badges(&Vec::from_iter(alert.routes()), item.incident, &operator.network, 8))
                 @if let Some(ended) = tracked.ended {
                     span.aside { "Ended " (time(ended.at)) }
                 } @else {

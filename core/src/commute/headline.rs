@@ -1,0 +1,79 @@
+//! What a message's first line says is wrong. It never claims more than the operator did.
+
+use crate::transit::{Alert, Effect, Extent, Topic};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Headline {
+    /// The operator's effect stands. `NoService` is then about the whole route.
+    Effect(Effect),
+    /// It is not about how vehicles run.
+    Topic(Topic),
+    Amenity,
+    /// The words say that service is back, though the alert goes on.
+    Resuming,
+    TripCancelled,
+    TripNotStopping,
+    TripDelayed,
+    /// With the names of the stretch's ends, if they are known.
+    PartSuspended(Option<(String, String)>),
+    /// With the names of those stops that are known.
+    NotStopping(Vec<String>),
+    Closure,
+}
+
+/// How much of a route an alert touches.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Scope {
+    Route,
+    Part(Option<(String, String)>),
+    Stops(Vec<String>),
+    Trips { at_some_stops: bool },
+}
+
+impl Scope {
+    /// For a reader with no ride, such as a visitor to the board.
+    pub fn of_selectors(alert: &Alert) -> Self {
+        let selectors = &alert.selectors;
+        let has_stops = selectors.iter().any(|each| each.stop.is_some());
+        if selectors.iter().any(|each| each.trip.is_some()) {
+            Self::Trips {
+                at_some_stops: has_stops,
+            }
+        } else if has_stops {
+            Self::Stops(Vec::new())
+        } else {
+            Self::Route
+        }
+    }
+}
+
+impl Headline {
+    pub fn of(alert: &Alert, scope: Scope) -> Self {
+        let effect = alert.shown_effect();
+        let cuts_service = effect.cuts_service();
+        match (alert.topic, alert.extent) {
+            (Topic::Accessibility | Topic::Parking | Topic::Bikes, _) => Self::Topic(alert.topic),
+            (_, Extent::Lift) if cuts_service => Self::Topic(Topic::Accessibility),
+            (_, Extent::Amenity) if cuts_service => Self::Amenity,
+            (_, Extent::Resumed) if effect >= Effect::StopMoved => Self::Resuming,
+            _ if effect == Effect::NoService => Self::of_no_service(alert.extent, scope),
+            _ if effect == Effect::Delays && alert.concerns_only_trips() => Self::TripDelayed,
+            _ => Self::Effect(effect),
+        }
+    }
+
+    fn of_no_service(extent: Extent, scope: Scope) -> Self {
+        match (scope, extent) {
+            (_, Extent::Trips) => Self::TripCancelled,
+            (Scope::Trips { at_some_stops }, _) if at_some_stops => Self::TripNotStopping,
+            (Scope::Trips { .. }, Extent::Stops | Extent::Part) => Self::TripNotStopping,
+            (Scope::Trips { .. }, _) => Self::TripCancelled,
+            (Scope::Part(ends), _) => Self::PartSuspended(ends),
+            (_, Extent::Part) => Self::PartSuspended(None),
+            (Scope::Stops(names), _) => Self::NotStopping(names),
+            (Scope::Route, Extent::Stops) => Self::NotStopping(Vec::new()),
+            (Scope::Route, Extent::Place) => Self::Closure,
+            (Scope::Route, _) => Self::Effect(Effect::NoService),
+        }
+    }
+}
