@@ -79,7 +79,7 @@ pub async fn mute(app: &App, caller: &Caller, which: &str) -> Answer {
     for destination in &destinations {
         app.db.set_muted(destination, &incident.id, true).await?;
     }
-    let header = header(incident);
+    let header = header(app, caller, incident).await?;
     let mut reply = Reply::changed(format!("Muted: {header}"), format!("muted: {header}"));
     reply.notes.push(format!(
         "No more messages about it here. To undo, say {}unmute {}",
@@ -111,7 +111,7 @@ pub async fn unmute(app: &App, caller: &Caller, which: &str) -> Answer {
     for destination in &destinations {
         app.db.set_muted(destination, &incident.id, false).await?;
     }
-    let header = header(incident);
+    let header = header(app, caller, incident).await?;
     Ok(Reply::changed(
         format!("Unmuted: {header}"),
         format!("unmuted: {header}"),
@@ -131,7 +131,13 @@ async fn find(
         operators.extend(subscriptions.into_iter().map(|each| each.spec.operator));
     }
     if !which.trim().is_empty() {
-        return app.db.find_incidents(which, Some(operators)).await;
+        let found = app
+            .db
+            .find_incidents(which, Some(operators.clone()))
+            .await?;
+        if !found.is_empty() {
+            return Ok(found);
+        }
     }
     let world = app.db.load_world(operators).await?;
     let hidden = app.db.hidden_incidents().await?;
@@ -139,10 +145,19 @@ async fn find(
         .values()
         .flat_map(|operator| operator.incidents.values().cloned())
         .filter(|incident| !hidden.contains(&incident.id))
+        .filter(|incident| which.trim().is_empty() || has_in_translation(incident, which))
         .collect();
     latest.sort_by_key(|incident| Reverse(incident.changed_at));
     latest.truncate(LISTED_INCIDENTS);
     Ok(latest)
+}
+
+/// The store searches only the main text, which a person may never have seen.
+fn has_in_translation(incident: &Incident, typed: &str) -> bool {
+    let typed = typed.trim().to_lowercase();
+    let translations = incident.live().flat_map(|it| &it.alert.translations);
+    let mut headers = translations.filter_map(|it| it.header.as_ref());
+    headers.any(|header| header.to_lowercase().contains(&typed))
 }
 
 fn ask_which(candidates: &[Arc<Incident>]) -> Reply {
@@ -153,9 +168,12 @@ fn ask_which(candidates: &[Arc<Incident>]) -> Reply {
     Reply::new(format!("Which one? Give its id:\n{}", choices.trim_end()))
 }
 
-fn header(incident: &Incident) -> String {
-    match incident.lead() {
-        Some(lead) => text::shorten(&lead.alert.header, HEADER_CHARS),
-        None => String::new(),
-    }
+/// In the caller's language.
+async fn header(app: &App, caller: &Caller, incident: &Incident) -> Result<String, StoreError> {
+    let subscriptions = app.db.subscriptions_of(&caller.destination.id).await?;
+    let language = subscriptions
+        .iter()
+        .find_map(|it| it.spec.language.as_ref());
+    let shown = incident.lead().map(|it| it.alert.text_in(language).header);
+    Ok(text::shorten(shown.unwrap_or_default(), HEADER_CHARS))
 }

@@ -45,3 +45,4 @@ mod time_zones;
 mod unreadable_records;
 mod upgrades;
 mod validate;
+mod whole_text;

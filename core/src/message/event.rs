@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::commute::{Kind, Message, MissingKind, Outage, Story, Subject};
 use crate::incident::Ending;
-use crate::transit::{Effect, Link, Lapse, Severity, text};
+use crate::transit::{Effect, Lapse, Link, Severity, text};
 use crate::wording::{abridge, cut_at_sentence};
 
 /// Standard Webhooks advises bodies under 20 kB. These limits on its parts keep to that.

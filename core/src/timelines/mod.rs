@@ -3,6 +3,7 @@
 mod all_clears;
 mod briefings;
 mod harness;
+mod languages;
 mod no_timetable;
 mod outages;
 mod properties;
@@ -11,6 +12,7 @@ mod related;
 mod renames;
 mod scope;
 mod staff_only;
+mod until;
 mod updates;
 mod windows;
 mod wording;

@@ -28,6 +28,7 @@ fn other_languages_are_kept_clean_and_without_what_repeats_the_main_text() {
     let read = read("nl", alert);
     assert_eq!(read.full_text(), "Dicht\nLoop.");
     let english = Translation {
+        links: Vec::new(),
         language: "en".into(),
         header: Some("Shut".into()),
         description: Some("Walk.".into()),

@@ -3,6 +3,7 @@
 mod commands;
 mod guards;
 mod journeys;
+mod language;
 mod privacy;
 mod set_up;
 mod stored_tokens;

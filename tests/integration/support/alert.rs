@@ -22,6 +22,7 @@ pub struct Alert {
     pub subject: String,
     pub header: String,
     description: Option<String>,
+    french_header: Option<String>,
     url: Option<String>,
     routes: Vec<String>,
     stop: Option<String>,
@@ -56,6 +57,7 @@ impl Alert {
             subject: header.to_owned(),
             header: header.to_owned(),
             description: None,
+            french_header: None,
             url: None,
             routes: Vec::new(),
             stop: None,
@@ -77,6 +79,12 @@ impl Alert {
 
     pub fn described(mut self, description: &str) -> Self {
         self.description = Some(description.to_owned());
+        self
+    }
+
+    /// Only the binary encoding carries it.
+    pub fn in_french(mut self, header: &str) -> Self {
+        self.french_header = Some(header.to_owned());
         self
     }
 
@@ -149,9 +157,18 @@ impl Alert {
             }
             alert = alert.message(5, selector);
         }
-        for (number, _, text) in self.texts() {
+        for (number, name, text) in self.texts() {
             let translation = Protobuf::default().text(1, text).text(2, "en");
-            alert = alert.message(number, Protobuf::default().message(1, translation));
+            let mut translations = Protobuf::default().message(1, translation);
+            if let Some(french) = self
+                .french_header
+                .as_ref()
+                .filter(|_| name == "header_text")
+            {
+                let translation = Protobuf::default().text(1, french).text(2, "fr");
+                translations = translations.message(1, translation);
+            }
+            alert = alert.message(number, translations);
         }
         Protobuf::default().text(1, &self.id).message(5, alert)
     }
