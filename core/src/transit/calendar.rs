@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::time::Zone;
 
 /// No trip lasts a month, so a later time is a mistake.
-const MAX_HOURS: u32 = 31 * 24;
+const MAX_HOURS: u16 = 31 * 24;
 
 /// The instant that a service day's times count from: noon less 12 hours. That is midnight, except
 /// on the days when the clocks change.
@@ -25,22 +25,19 @@ pub fn parse_service_date(written: &str) -> Option<Date> {
 
 /// Reads `8:05:00`, `25:10:30` or `08:05`, as seconds of the service day.
 pub fn parse_service_time(written: &str) -> Option<i32> {
-    let mut parts = [0u32; 3];
-    let mut index = 0;
-    let mut has_digit = false;
-    for byte in written.bytes() {
-        match byte {
-            b'0'..=b'9' if parts[index] <= MAX_HOURS => {
-                parts[index] = parts[index] * 10 + u32::from(byte - b'0');
-            }
-            b':' if has_digit && index < 2 => index += 1,
-            _ => return None,
-        }
-        has_digit = byte != b':';
-    }
-    let [hours, minutes, seconds] = parts;
-    let is_sound = index > 0 && has_digit && hours <= MAX_HOURS && minutes < 60 && seconds < 60;
-    is_sound.then(|| (hours * 3600 + minutes * 60 + seconds) as i32)
+    let (hours, rest) = written.split_at_checked(written.bytes().position(|it| it == b':')?)?;
+    let (minutes, seconds) = match *rest.as_bytes() {
+        [b':', tens, ones] => (below_sixty(tens, ones)?, 0),
+        [b':', a, b, b':', c, d] => (below_sixty(a, b)?, below_sixty(c, d)?),
+        _ => return None,
+    };
+    let hours: u16 = hours.parse().ok().filter(|hours| *hours <= MAX_HOURS)?;
+    Some(i32::from(hours) * 3600 + minutes * 60 + seconds)
+}
+
+fn below_sixty(tens: u8, ones: u8) -> Option<i32> {
+    let is_sound = matches!((tens, ones), (b'0'..=b'5', b'0'..=b'9'));
+    is_sound.then(|| i32::from((tens - b'0') * 10 + (ones - b'0')))
 }
 
 /// A row of calendar.txt.

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use csv::ByteRecord;
 use linewatch_core::transit::schedule::BadRow;
 
-use super::error::{TimetableError, at_most};
+use super::error::TimetableError;
 use crate::feeds::normal::one_line;
 
 const MAX_ROW_BYTES: usize = 1 << 20;
@@ -79,9 +79,14 @@ impl<'a> Table<'a> {
         let has_row = self.reader.read_byte_record(&mut self.row);
         let has_row = has_row.map_err(|error| self.refuse(format!("cannot be read: {error}")))?;
         // After a quote that is never closed, the rest of the file reads as one last field.
-        let is_unclosed =
-            |last: &[u8]| last.contains(&b'\n') && self.row.len() < self.headings.len();
-        if has_row && self.row.iter().next_back().is_some_and(is_unclosed) {
+        let is_short = has_row && self.row.len() < self.headings.len();
+        if is_short
+            && self
+                .row
+                .iter()
+                .next_back()
+                .is_some_and(|last| last.contains(&b'\n'))
+        {
             let line = self.row.position().map_or(0, csv::Position::line);
             return Err(self.refuse(format!("has a quote on line {line} that is never closed")));
         }
@@ -99,7 +104,9 @@ impl<'a> Table<'a> {
         let mut bad_rows = 0;
         while self.advance()? {
             rows += 1;
-            at_most(limit, rows, what)?;
+            if rows > limit {
+                return Err(TimetableError::TooMany(limit, what));
+            }
             if read(&self).is_err() && !self.is_blank_or_headings() {
                 bad_rows += 1;
             }
@@ -113,10 +120,37 @@ impl<'a> Table<'a> {
         fields.all(|(field, heading)| field.is_empty() || field.eq_ignore_ascii_case(heading))
     }
 
-    /// A column with gaps is often saved with decimals: `1.0`.
+    /// The field as the file has it, with nothing cleaned.
+    pub fn raw(&self, column: Column) -> &[u8] {
+        match column {
+            Some(index) => self.row.get(index).unwrap_or_default(),
+            None => &[],
+        }
+    }
+
+    /// As `read(&self.get(column))`. Cleaning millions of fields is slow, and few need it.
+    pub fn read<T>(&self, column: Column, read: impl Fn(&str) -> Option<T>) -> Option<T> {
+        let field = self.raw(column);
+        if field.is_empty() {
+            return None;
+        }
+        if let Ok(text) = str::from_utf8(field)
+            && let Some(value) = read(text)
+        {
+            return Some(value);
+        }
+        read(&clean(field))
+    }
+
     pub fn number(&self, column: Column) -> Option<u32> {
-        let written = self.get(column);
-        written.strip_suffix(".0").unwrap_or(&written).parse().ok()
+        if let [digit @ b'0'..=b'9'] = self.raw(column) {
+            return Some(u32::from(digit - b'0'));
+        }
+        // A column with gaps is often saved with decimals: `1.0`.
+        let with_decimals = |text: &str| text.strip_suffix(".0")?.parse().ok();
+        self.read(column, |text| {
+            text.parse().ok().or_else(|| with_decimals(text))
+        })
     }
 
     /// GTFS writes 1 for yes and 2 for no.
@@ -129,8 +163,7 @@ impl<'a> Table<'a> {
     }
 
     pub fn get(&self, column: Column) -> Cow<'_, str> {
-        let field = column.and_then(|index| self.row.get(index));
-        clean(field.unwrap_or_default())
+        clean(self.raw(column))
     }
 
     /// `None` for an empty field.

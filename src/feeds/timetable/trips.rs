@@ -71,25 +71,36 @@ fn stop_times(table: Table, builder: &mut ScheduleBuilder) -> BadRows {
     let pickup = table.column("pickup_type");
     let drop_off = table.column("drop_off_type");
     let zones = ["location_id", "location_group_id"].map(|heading| table.column(heading));
+    // Most files keep a trip's rows together, which saves looking it up.
+    let mut last_id = Vec::new();
+    let mut last_trip = None;
     table.each_row(MAX_STOP_TIMES, "stop times", |row| {
-        let stop = row.get(stop);
-        // An on-demand service calls anywhere in a zone, and at no stop.
-        if stop.is_empty() && zones.iter().any(|zone| !row.get(*zone).is_empty()) {
-            return Ok(());
+        let Some(stop) = row.read(stop, |id| builder.stop_number(id)) else {
+            // An on-demand service calls anywhere in a zone, and at no stop.
+            let is_in_a_zone = zones.iter().any(|zone| !row.get(*zone).is_empty());
+            return is_in_a_zone.then_some(()).ok_or(BadRow);
+        };
+        if row.raw(trip) != last_id {
+            row.raw(trip).clone_into(&mut last_id);
+            last_trip = row.read(trip, |id| builder.trip_number(id));
         }
-        let trip = builder.trip_number(&row.get(trip)).ok_or(BadRow)?;
+        let has_one_time = row.raw(arrival) == row.raw(departure);
         let arrival = optional_time(row, arrival);
-        let departure = optional_time(row, departure);
+        let departure = if has_one_time {
+            arrival
+        } else {
+            optional_time(row, departure)
+        };
         // A call with a bad time is kept: without it, the trip would seem to skip the stop.
         let call = StopTime {
-            stop: &*stop,
+            stop,
             sequence: row.number(sequence).ok_or(BadRow)?,
             arrival: arrival.unwrap_or_default(),
             departure: departure.unwrap_or_default(),
             picks_up: row.number(pickup) != NOT_AVAILABLE,
             drops_off: row.number(drop_off) != NOT_AVAILABLE,
         };
-        builder.add_stop_time(trip, call)?;
+        builder.add_stop_time(last_trip.ok_or(BadRow)?, call);
         arrival.and(departure).map(drop)
     })
 }
@@ -173,11 +184,10 @@ fn transfers(table: Table, builder: &mut ScheduleBuilder) -> BadRows {
 }
 
 fn optional_time(row: &Table, column: Column) -> Result<Option<i32>, BadRow> {
-    let written = row.get(column);
-    if written.is_empty() {
-        return Ok(None);
+    match row.read(column, parse_service_time) {
+        None if !row.get(column).is_empty() => Err(BadRow),
+        time => Ok(time),
     }
-    parse_service_time(&written).map(Some).ok_or(BadRow)
 }
 
 fn date(row: &Table, column: Column) -> Result<Date, BadRow> {

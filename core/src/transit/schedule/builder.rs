@@ -3,10 +3,11 @@
 use foldhash::HashMap;
 use jiff::civil::Date;
 
-use super::calls::{self, Place, StopTime};
+use super::calls::{self, StopNumber, StopTime};
 use super::model::{Frequency, Schedule, Transfer, TripRecord};
-use super::packed::{Numbering, Slices, pack, unpack};
+use super::packed::{Numbering, Slices};
 use super::patterns::{self, TooLarge};
+use super::stop_times::StopTimes;
 use crate::transit::calendar::{Calendar, ServiceDays, Weekly};
 use crate::transit::network::{Network, Position};
 
@@ -39,8 +40,7 @@ pub struct ScheduleBuilder {
     stop_numbers: HashMap<String, u32>,
     trip_numbers: HashMap<Box<str>, u32>,
     trips: Vec<TripRecord>,
-    /// For each trip, a packed list of `StopTime`. All are held until the last has come.
-    stop_times: Vec<Vec<u8>>,
+    stop_times: StopTimes,
     texts: Numbering<String>,
     services: Numbering<String>,
     calendars: Vec<Calendar>,
@@ -56,7 +56,7 @@ impl ScheduleBuilder {
             network,
             trip_numbers: HashMap::default(),
             trips: Vec::new(),
-            stop_times: Vec::new(),
+            stop_times: StopTimes::default(),
             texts: Numbering::default(),
             services: Numbering::default(),
             calendars: Vec::new(),
@@ -82,7 +82,7 @@ impl ScheduleBuilder {
         };
         self.trip_numbers.insert(row.id.into(), number);
         self.trips.push(record);
-        self.stop_times.push(Vec::new());
+        self.stop_times.add_trip();
         Ok(TripNumber(number))
     }
 
@@ -90,23 +90,12 @@ impl ScheduleBuilder {
         self.trip_numbers.get(id).copied().map(TripNumber)
     }
 
-    pub fn add_stop_time(&mut self, trip: TripNumber, row: StopTime<&str>) -> Result<(), BadRow> {
-        let numbered = StopTime {
-            stop: *self.stop_numbers.get(row.stop).ok_or(BadRow)?,
-            sequence: row.sequence,
-            arrival: row.arrival,
-            // Most calls have one time, which need not be held twice.
-            departure: row.departure.filter(|_| row.departure != row.arrival),
-            picks_up: row.picks_up,
-            drops_off: row.drops_off,
-        };
-        let packed = &mut self.stop_times[trip.0 as usize];
-        // Doubling would leave a third of the memory unused.
-        if packed.capacity() - packed.len() < 32 {
-            packed.reserve_exact(64 + packed.len() / 4);
-        }
-        pack(packed, &numbered);
-        Ok(())
+    pub fn stop_number(&self, id: &str) -> Option<StopNumber> {
+        self.stop_numbers.get(id).copied().map(StopNumber)
+    }
+
+    pub fn add_stop_time(&mut self, trip: TripNumber, row: StopTime) {
+        self.stop_times.add(trip.0, row);
     }
 
     pub fn add_weekly(&mut self, service: &str, weekly: Weekly) -> Result<(), BadRow> {
@@ -193,32 +182,27 @@ impl ScheduleBuilder {
         let mut running_times = Numbering::<Vec<u8>>::default();
         let mut bytes = Vec::new();
         let stop_times = std::mem::take(&mut self.stop_times);
-        for (trip, packed) in self.trips.iter_mut().zip(stop_times) {
-            let mut calls: Vec<StopTime<u32>> =
-                unpack(&packed).take(MAX_STOPS_OF_TRIP + 1).collect();
+        let mut calls = Vec::new();
+        for trip in &mut self.trips {
+            stop_times.read_trip(trip.id, MAX_STOPS_OF_TRIP + 1, &mut calls);
             TooLarge::check(MAX_STOPS_OF_TRIP, calls.len(), "stops on one trip")?;
             calls.sort_by_key(|call| call.sequence);
             calls.dedup_by_key(|call| (call.sequence, call.stop));
 
             bytes.clear();
             for call in &calls {
-                let place = Place {
-                    stop: call.stop,
-                    sequence: call.sequence,
-                    picks_up: call.picks_up,
-                    drops_off: call.drops_off,
-                };
-                pack(&mut bytes, &place);
+                call.pack_place(&mut bytes);
             }
             trip.places = places.number(bytes.as_slice());
 
             bytes.clear();
             if let Some((start, times)) = calls::running_times(&calls, &positions) {
                 trip.start = Some(start);
-                times.iter().for_each(|time| pack(&mut bytes, time));
+                times.iter().for_each(|time| time.pack(&mut bytes));
             }
             trip.running_times = running_times.number(bytes.as_slice());
         }
+        drop(stop_times);
         Ok((places.into_slices(), running_times.into_slices()))
     }
 }

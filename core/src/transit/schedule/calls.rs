@@ -1,15 +1,20 @@
 //! Puts one trip's stop times in order, and gives each a time.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
+use super::packed::pack;
 use crate::transit::network::Position;
 
 pub const DAY: i32 = 24 * 3600;
 
+/// Stands for a stop: its index among the network's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StopNumber(pub(super) u32);
+
 /// A row of stop_times.txt. Times are seconds of the service day.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct StopTime<Stop> {
-    pub stop: Stop,
+#[derive(Clone, Copy, Debug)]
+pub struct StopTime {
+    pub stop: StopNumber,
     pub sequence: u32,
     pub arrival: Option<i32>,
     pub departure: Option<i32>,
@@ -19,7 +24,7 @@ pub struct StopTime<Stop> {
 }
 
 /// Where a call is. Trips that call alike share a list of these.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize)]
 pub struct Place {
     pub stop: u32,
     pub sequence: u32,
@@ -27,16 +32,33 @@ pub struct Place {
     pub drops_off: bool,
 }
 
+impl StopTime {
+    /// Appends its `Place`.
+    pub(super) fn pack_place(&self, bytes: &mut Vec<u8>) {
+        pack(bytes, self.stop.0);
+        pack(bytes, self.sequence);
+        pack(bytes, self.picks_up.into());
+        pack(bytes, self.drops_off.into());
+    }
+}
+
 /// When a call is, in seconds. Trips that run alike share a list of these, whenever they start.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize)]
 pub struct RunningTime {
     pub since_last_departure: u32,
     pub dwell: u32,
 }
 
+impl RunningTime {
+    pub fn pack(self, bytes: &mut Vec<u8>) {
+        pack(bytes, self.since_last_departure);
+        pack(bytes, self.dwell);
+    }
+}
+
 /// The first arrival, and each call's running time. `None` if no call has a time.
 pub fn running_times(
-    calls: &[StopTime<u32>],
+    calls: &[StopTime],
     positions: &[Option<Position>],
 ) -> Option<(i32, Vec<RunningTime>)> {
     let mut times = Vec::with_capacity(calls.len());
@@ -86,9 +108,9 @@ fn not_before(earliest: i32, time: i32) -> i32 {
 
 /// Divides the time from the first call to the last among the hops between them: by distance, or
 /// evenly if a stop has no position.
-fn share_out(seconds: u32, calls: &[StopTime<u32>], positions: &[Option<Position>]) -> Vec<u32> {
-    let position = |call: &StopTime<u32>| positions[call.stop as usize];
-    let length = |hop: &[StopTime<u32>]| Some(position(&hop[0])?.metres_to(position(&hop[1])?));
+fn share_out(seconds: u32, calls: &[StopTime], positions: &[Option<Position>]) -> Vec<u32> {
+    let position = |call: &StopTime| positions[call.stop.0 as usize];
+    let length = |hop: &[StopTime]| Some(position(&hop[0])?.metres_to(position(&hop[1])?));
     let lengths: Option<Vec<f64>> = calls.windows(2).map(length).collect();
     let lengths = lengths
         .filter(|lengths| lengths.iter().any(|metres| *metres > 0.0))

@@ -5,10 +5,11 @@ mod calls;
 mod model;
 mod packed;
 mod patterns;
+mod stop_times;
 #[cfg(test)]
 mod tests;
 
 pub use builder::{BadRow, ScheduleBuilder, TripNumber, TripRow};
-pub use calls::StopTime;
+pub use calls::{StopNumber, StopTime};
 pub use model::{Call, Frequency, Schedule, Transfer, Trip};
 pub use patterns::TooLarge;

@@ -6,14 +6,16 @@ use foldhash::HashMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-/// Appends a value, with each number in as few bytes as it needs.
-pub fn pack(bytes: &mut Vec<u8>, value: &impl Serialize) {
-    let mut buffer = [0; 32];
-    let packed = postcard::to_slice(value, &mut buffer).expect("a few numbers fit the buffer");
-    bytes.extend_from_slice(packed);
+/// Appends a number in as few bytes as it needs: seven bits to a byte, the lowest first.
+pub fn pack(bytes: &mut Vec<u8>, mut number: u32) {
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
 }
 
-/// The values that `pack` appended.
+/// The values whose fields `pack` appended. Postcard has the same form.
 pub fn unpack<T: DeserializeOwned>(mut bytes: &[u8]) -> impl Iterator<Item = T> {
     std::iter::from_fn(move || {
         let (value, rest) = postcard::take_from_bytes(bytes).ok()?;

@@ -82,14 +82,14 @@ fn built(rows: &[Row], order: impl Iterator<Item = usize>) -> Schedule {
     for index in order {
         let (trip, stop, time) = rows[index];
         let row = StopTime {
-            stop: IDS[stop],
+            stop: builder.stop_number(IDS[stop]).unwrap(),
             sequence: index as u32,
             arrival: time,
             departure: time,
             picks_up: true,
             drops_off: true,
         };
-        builder.add_stop_time(trips[trip], row).unwrap();
+        builder.add_stop_time(trips[trip], row);
     }
     builder.finish().unwrap().1
 }
