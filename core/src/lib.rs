@@ -2,7 +2,7 @@
 //! clock.
 //!
 //! Imports run one way, down this list: simulation, memory, delivery, conversation, message,
-//! commute, polling, incident, wording, transit, language.
+//! commute, polling, incident, reach, wording, transit, language.
 
 pub mod backoff;
 pub mod commute;
@@ -15,6 +15,7 @@ pub mod language;
 pub mod memory;
 pub mod message;
 pub mod polling;
+pub mod reach;
 pub mod simulation;
 #[cfg(test)]
 mod timelines;

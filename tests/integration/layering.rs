@@ -25,6 +25,7 @@ const CORE: Layers = &[
     &["message"],
     &["commute"],
     &["incident", "polling"],
+    &["reach"],
     &["fixtures"],
     &["wording"],
     &["transit", "backoff"],

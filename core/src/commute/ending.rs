@@ -35,7 +35,7 @@ pub fn what_ended<'r>(
             let is_the_all_clear = was_superseded && tracked.is_all_clear();
             let counts_anyway =
                 told.has_subscription(rider.id) && (was_told(tracked) || is_the_all_clear);
-            let overlap = match rider.overlap(&tracked.alert) {
+            let overlap = match rider.overlap(tracked) {
                 Ok(overlap) => overlap,
                 Err(_) if counts_anyway => Overlap::default(),
                 Err(_) => continue,

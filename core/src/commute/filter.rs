@@ -12,8 +12,13 @@ pub struct Filter {
     pub routes: BTreeSet<String>,
     /// Empty means every stop.
     pub stations: BTreeSet<String>,
-    /// For each route of a ride, the direction that it is ridden in.
-    pub directions: BTreeMap<String, u8>,
+    /// The stations of `stops`, and the two of a ride that the timetable cannot place.
+    followed_stops: BTreeSet<String>,
+    /// Where a ride starts and ends. Empty if the timetable cannot place it.
+    pub origins: BTreeSet<String>,
+    pub destinations: BTreeSet<String>,
+    /// By route.
+    rides: BTreeMap<String, Ride>,
     /// What the timetable cannot place, by the subscription's key.
     pub problems: Vec<(&'static str, String)>,
     /// They still match as ids, since feeds use ids that the timetable lacks.
@@ -26,6 +31,15 @@ pub struct Filter {
     pub unseen_routes: Vec<String>,
     /// With no timetable, the `name_key` of each stop.
     stop_keys: Vec<String>,
+}
+
+/// A ride as one route makes it.
+#[derive(Clone, Debug)]
+pub struct Ride {
+    /// Its two ends, and all that any trip calls at between them.
+    pub stations: BTreeSet<String>,
+    /// `None` unless all those trips have the same.
+    pub direction: Option<u8>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,6 +80,7 @@ impl Filter {
         }
         for typed in &spec.stops {
             let ids = filter.find("stops", NameKind::Stop, typed, network);
+            filter.followed_stops.extend(ids.iter().cloned());
             filter.stations.extend(ids);
         }
         if let Some((from, to)) = spec.ride() {
@@ -119,8 +134,23 @@ impl Filter {
     }
 
     pub fn has_station(&self, id: &str) -> bool {
-        self.stations.iter().any(|own| own.eq_ignore_ascii_case(id))
+        self.stations.contains(id) || self.follows_stop(id)
+    }
+
+    pub fn follows_stop(&self, id: &str) -> bool {
+        self.followed_stops
+            .iter()
+            .any(|own| own.eq_ignore_ascii_case(id))
             || self.stop_keys.iter().any(|key| fits_id(key, id))
+    }
+
+    /// Whether the rider boards or leaves there, and does not just pass.
+    pub fn uses_station(&self, id: &str) -> bool {
+        self.origins.contains(id) || self.destinations.contains(id) || self.follows_stop(id)
+    }
+
+    pub fn ride_on(&self, route: &str) -> Option<&Ride> {
+        self.rides.get(route)
     }
 
     /// The ids that a typed name stands for. One that nothing resolves stands for itself.
@@ -184,7 +214,6 @@ impl Filter {
             .flat_map(|id| network.routes_at(id))
             .collect();
         serving.retain(|id| self.routes.is_empty() || self.routes.contains(*id));
-        let mut ridden: BTreeMap<&str, BTreeSet<Option<u8>>> = BTreeMap::new();
         for id in serving {
             let patterns = network
                 .routes
@@ -193,33 +222,39 @@ impl Filter {
                 .flat_map(|route| &route.patterns);
             for pattern in patterns {
                 if let Some(stretch) = stretch(&pattern.stations, &origins, &ends) {
-                    self.stations.extend(stretch.iter().cloned());
-                    ridden.entry(id).or_default().insert(pattern.direction);
+                    self.add_stretch(id, pattern.direction, stretch);
                 }
             }
         }
-        if ridden.is_empty() {
+        if self.rides.is_empty() {
             if has_both_stops {
                 self.problems
                     .push(("to", self.explain_no_ride(from, to, network)));
                 self.note_missing_ride(format!("{from} to {to}"));
             }
-            self.stations.extend(origins.into_iter().chain(ends));
+            self.followed_stops.extend(origins.into_iter().chain(ends));
+            self.stations.extend(self.followed_stops.iter().cloned());
         }
-        for (id, directions) in ridden {
-            self.routes.insert(id.to_owned());
-            if let [Some(only)] = Vec::from_iter(directions)[..] {
-                self.directions.insert(id.to_owned(), only);
-            }
-        }
+        self.routes.extend(self.rides.keys().cloned());
+    }
+
+    fn add_stretch(&mut self, route: &str, direction: Option<u8>, stretch: &[String]) {
+        let ride = self.rides.entry(route.to_owned()).or_insert_with(|| Ride {
+            stations: BTreeSet::new(),
+            direction,
+        });
+        ride.direction = ride.direction.filter(|_| ride.direction == direction);
+        ride.stations.extend(stretch.iter().cloned());
+        self.stations.extend(stretch.iter().cloned());
+        self.origins.extend(stretch.first().cloned());
+        self.destinations.extend(stretch.last().cloned());
     }
 
     /// Only when every route of the ride is known to go the other way.
     fn rides_against(&self, direction: u8) -> bool {
         let goes_other_way = |id: &String| {
-            self.directions
-                .get(id)
-                .is_some_and(|ridden| *ridden != direction)
+            let ridden = self.ride_on(id).and_then(|ride| ride.direction);
+            ridden.is_some_and(|ridden| ridden != direction)
         };
         !self.routes.is_empty() && self.routes.iter().all(goes_other_way)
     }

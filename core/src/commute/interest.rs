@@ -189,7 +189,8 @@ mod tests {
             let spec = Spec { routes, stops, from, to, accessibility, ..Spec::default() };
             let subscription = Subscription::new("1", spec);
             let operator = OperatorView::default();
-            if Rider::new(&subscription, &operator, minute(0)).overlap(&alert).is_ok() {
+            let tracked = Tracked::first_seen(&alert.clone().published(), minute(0));
+            if Rider::new(&subscription, &operator, minute(0)).overlap(&tracked).is_ok() {
                 prop_assert!(meet(&subscription.spec, &alert));
             }
         }

@@ -60,9 +60,9 @@ impl<'a> Matches<'a> {
             .all(|tracked| tracked.alert.concerns_only_trips())
     }
 
-    pub fn routes(&self) -> BTreeSet<&'a str> {
+    pub fn routes(&self) -> BTreeSet<&str> {
         self.iter()
-            .flat_map(|m| m.overlap.routes.iter().copied())
+            .flat_map(|m| m.overlap.routes.iter().map(|id| id.as_str()))
             .collect()
     }
 

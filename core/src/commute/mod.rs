@@ -21,6 +21,7 @@ mod story;
 mod subscription;
 mod thread;
 mod timing;
+mod touch;
 mod untold;
 mod wanted;
 mod window;

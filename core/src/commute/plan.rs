@@ -132,9 +132,9 @@ impl<'a> Planner<'a> {
             for tracked in incident.relevant_alerts() {
                 let was_told = told.is_some_and(|told| told.includes(rider.id, &tracked.alert.id));
                 let overlap = if was_told {
-                    rider.overlap_once_told(&tracked.alert)
+                    rider.overlap_once_told(tracked)
                 } else {
-                    rider.overlap(&tracked.alert)
+                    rider.overlap(tracked)
                 };
                 match overlap {
                     Ok(overlap) => {
@@ -220,11 +220,7 @@ fn why_never_told(incident: &Incident, riders: &[Rider]) -> Reason {
         .alerts
         .iter()
         .filter(|tracked| tracked.ended.is_some());
-    if ended.any(|tracked| {
-        riders
-            .iter()
-            .any(|rider| rider.overlap(&tracked.alert).is_ok())
-    }) {
+    if ended.any(|tracked| riders.iter().any(|rider| rider.overlap(tracked).is_ok())) {
         Reason::EndedUntold
     } else {
         Reason::NothingMatches

@@ -86,7 +86,13 @@ pub enum Mismatch {
     OtherRoute,
     OperatorWide,
     OtherStop,
+    /// It is about a trip that does not make the ride.
+    OtherTrip,
+    /// It acts at a stop that the ride only passes.
+    StaysAboard,
     OtherDirection,
+    /// It is about a trip that runs outside the windows.
+    OtherTime,
     /// The feed has no selectors, and the text names none of the routes or stops.
     NotNamed,
     /// The timetable that could resolve the names has not loaded.

@@ -29,6 +29,7 @@ pub struct Rider<'a> {
     /// `None` for a subscription that can be told at any time.
     pub hours: Option<Hours>,
     pub pause_ends: Option<Timestamp>,
+    pub now: Timestamp,
 }
 
 /// A subscription's windows around the present, each opening early by its lead.
@@ -47,6 +48,7 @@ impl<'a> Rider<'a> {
         let known_zone = operator.zone_of(spec);
         let zone_of_windows = known_zone.filter(|_| spec.has_windows());
         Self {
+            now,
             id: &subscription.id,
             spec,
             operator,

@@ -161,7 +161,7 @@ pub fn status(subscription: &Subscription, operator: &OperatorView, now: Timesta
     let mut stories = Vec::new();
     for incident in operator.incidents.values() {
         let matching = incident.live().filter_map(|tracked| {
-            let overlap = rider.overlap(&tracked.alert).ok()?;
+            let overlap = rider.overlap(tracked).ok()?;
             Some(Match {
                 tracked,
                 rider,

@@ -21,7 +21,7 @@ pub struct Poll {
 }
 
 impl Tracked {
-    pub(super) fn first_seen(alert: &Arc<Alert>, now: Timestamp) -> Self {
+    pub(crate) fn first_seen(alert: &Arc<Alert>, now: Timestamp) -> Self {
         let mut tracked = Self {
             alert: alert.clone(),
             feed: FeedId::MAIN,
@@ -37,6 +37,7 @@ impl Tracked {
             before_resuming: None,
             absence: None,
             ended: None,
+            reach: None,
         };
         tracked.ended = tracked
             .own_ending(true, now)

@@ -1,5 +1,6 @@
 //! An incident, and the alerts that it is made of.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -8,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::far_end;
+use crate::reach::Reach;
 use crate::transit::{Alert, FeedId, Network, Period, is_default};
 
 /// An alert that returns within this time continues its incident.
@@ -54,6 +56,9 @@ pub struct Tracked {
     pub absence: Option<Absence>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub ended: Option<Ended>,
+    /// Whom it touches. `None` until the operator's owner has worked that out and stored it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reach: Option<Arc<Reach>>,
 }
 
 /// How far the alert's stated end can be trusted, and when the operator last moved it.
@@ -192,6 +197,14 @@ impl Incident {
 }
 
 impl Tracked {
+    /// The stored reach, or else one that is worked out now, with no schedule.
+    pub fn reach_on(&self, network: &Network) -> Cow<'_, Reach> {
+        match &self.reach {
+            Some(reach) => Cow::Borrowed(reach),
+            None => Cow::Owned(Reach::of(&self.alert, network, None)),
+        }
+    }
+
     /// Whether an entry with this id would still be this alert.
     pub fn is_current(&self, now: Timestamp) -> bool {
         self.gone_at()

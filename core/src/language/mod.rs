@@ -16,5 +16,5 @@
 mod phrases;
 mod words;
 
-pub use phrases::{Found, Phrases};
+pub use phrases::{Found, Phrases, list};
 pub use words::{Word, read};

@@ -131,7 +131,7 @@ impl<Meaning: Copy> Phrases<Meaning> {
 }
 
 /// The phrases of a list, in every language.
-fn list(name: &str) -> impl Iterator<Item = &'static String> {
+pub fn list(name: &str) -> impl Iterator<Item = &'static String> {
     let (table, key) = name.split_once('.').unwrap_or_default();
     LANGUAGES.iter().flat_map(move |lists| {
         let phrases = lists.get(table).and_then(|table| table.get(key));

@@ -9,6 +9,7 @@ mod history;
 mod labels;
 mod notice;
 mod prose;
+pub mod reach;
 mod status;
 mod subscription;
 mod timetable;

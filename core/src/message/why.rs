@@ -7,16 +7,38 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::subscription::describe_stored;
-use super::{title, when};
+use super::{reach, title, when};
 use crate::commute::{self, Kind, Mismatch, OperatorView, Reason, Situation, Spec};
 use crate::incident::Incident;
+use crate::reach::Place;
 use crate::transit::{Topic, Zone, text};
 
 /// The conclusion, and then a line for each subscription to the incident's operator.
 /// If the destination is suspended, `suspension` comes first, since it overrules all the rest.
 pub fn why(situation: Situation, incident: &Incident, suspension: Option<String>) -> Vec<String> {
     let findings = finding_lines(situation, incident, suspension.is_some());
-    suspension.into_iter().chain(findings).collect()
+    let evidence = reach_lines(situation, incident);
+    suspension
+        .into_iter()
+        .chain(findings)
+        .chain(evidence)
+        .collect()
+}
+
+/// What the incident's alerts touch, where anything more than their selectors decided that.
+fn reach_lines(situation: Situation, incident: &Incident) -> Vec<String> {
+    let Some(operator) = situation.world.get(&incident.operator) else {
+        return Vec::new();
+    };
+    let mut lines = Vec::new();
+    for tracked in incident.relevant_alerts() {
+        let reach = tracked.reach_on(&operator.network);
+        let own = reach::lines(&reach, &operator.network);
+        if !reach.evidence.is_empty() && !own.iter().all(|line| lines.contains(line)) {
+            lines.extend(own);
+        }
+    }
+    lines
 }
 
 fn finding_lines(situation: Situation, incident: &Incident, is_suspended: bool) -> Vec<String> {
@@ -207,15 +229,23 @@ impl<'a> Words<'a> {
         let network = &*self.operator.network;
         let mut routes = BTreeSet::new();
         let mut stops = BTreeSet::new();
-        for selector in self
-            .incident
-            .alerts
-            .iter()
-            .flat_map(|tracked| &tracked.alert.selectors)
-        {
-            let (route, _) = network.service_of(selector);
-            routes.extend(route.map(|id| network.route_name(id)));
-            stops.extend(selector.stop.as_deref().map(|id| network.stop_name(id)));
+        let alerts = self.incident.relevant_alerts();
+        let reaches: Vec<_> = alerts.map(|tracked| tracked.reach_on(network)).collect();
+        let mut stretch = None;
+        for part in reaches.iter().flat_map(|reach| &reach.parts) {
+            routes.extend(part.route.as_ref().map(|id| network.route_name(id)));
+            stops.extend(part.place.stations().map(|id| network.stop_name(id)));
+            if let Place::Track {
+                ends: Some(ends),
+                stations,
+                ..
+            } = &part.place
+            {
+                stretch = Some((
+                    ends.each_ref().map(|id| network.stop_name(id)),
+                    stations.len(),
+                ));
+            }
         }
         let routes = Vec::from_iter(routes);
         let stops = Vec::from_iter(stops);
@@ -225,7 +255,18 @@ impl<'a> Words<'a> {
                 [only] => not_on_your_ride(&[&title::route(only)]),
                 several => not_on_your_ride(several),
             },
-            Mismatch::OtherStop => not_on_your_ride(&stops),
+            Mismatch::OtherStop => match stretch {
+                Some(([first, last], length)) if length == stops.len() => {
+                    not_on_your_ride(&[&format!("the stretch from {first} to {last}")])
+                }
+                _ => not_on_your_ride(&stops),
+            },
+            Mismatch::OtherTrip => "it is about a trip that does not make your ride".into(),
+            Mismatch::StaysAboard => {
+                let stops = text::list(&stops, 4);
+                format!("it affects those who board or leave at {stops}, and you stay aboard")
+            }
+            Mismatch::OtherTime => "it is about a trip that runs outside your times".into(),
             Mismatch::OtherDirection => "it affects the other direction".into(),
             Mismatch::OperatorWide => {
                 "it is for the whole operator, and such notices are turned off".into()

@@ -142,7 +142,7 @@ fn a_cancelled_trip_and_work_that_ends_on_time_just_get_the_edit() {
 #[test]
 fn an_alert_narrowed_away_from_the_ride_is_over_for_that_rider() {
     let mut t = Timeline::new("Mon 2 Mar 08:00", "from = 'Ash'\nto = 'Birch'");
-    let narrowed = delay(10).with_selectors(vec![stop_on("Red", "elm")]);
+    let narrowed = delay(10).with_selectors(vec![stop_on("Red", "elm").in_direction(1)]);
     t.lists(&[delay(10)])
         .run(10)
         .lists(&[narrowed])

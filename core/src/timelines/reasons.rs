@@ -18,7 +18,11 @@ fn why_names_the_rule_that_an_alert_fails() {
     let ride = "from = 'Birch'\nto = 'Dogwood'";
     let at = |selector| delay(10).with_selectors(vec![selector]);
     let answers = [
-        why(ride, at(stop_on("Red", "ash"))),
+        why(
+            ride,
+            red("a", Effect::StopMoved, "Mind the works.")
+                .with_selectors(vec![stop_on("Red", "ash")]),
+        ),
         why(ride, at(Selector::route("Blue"))),
         why(ride, at(Selector::route("7"))),
         why(ride, at(Selector::route("Red").in_direction(1))),
@@ -29,7 +33,7 @@ fn why_names_the_rule_that_an_alert_fails() {
             Alert {
                 selectors: Vec::new(),
                 scope_in_text: true,
-                ..delay(10)
+                ..delay(10).with_header("Blue Line: delays of about 10 minutes.")
             },
         ),
         why("min_effect = 'no-service'", delay(10)),
@@ -54,6 +58,8 @@ fn why_names_the_rule_that_an_alert_fails() {
     • Metro: Red Line, at any time (America/New_York time) — no match.
     Not told: its text names none of your routes or stops.
     • Metro: Red Line, at any time (America/New_York time) — no match.
+    It touches Blue Line.
+      The feed does not say what is affected, and the text does: "Blue Line: delays of about 10 minutes"
     Not told: its effect, delays, is below your threshold.
     • Metro: everything, at any time (America/New_York time), no service or worse — no match.
     Not told: its severity is below your threshold.

@@ -104,7 +104,7 @@ fn every_selector_shape_reaches_those_it_concerns() {
     a Red trip: all cedar red red-only ride
     an unknown trip: all
     an unknown route at Cedar: all cedar
-    text that names Dogwood: all ride
+    text that names Dogwood: all red red-only ride
     text that names nothing: all
     ");
 }

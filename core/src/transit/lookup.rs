@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use super::hubs;
 use super::names::{Names, key};
-use super::network::Network;
+use super::network::{Network, Position};
+use super::spellings::Spellings;
 use super::text;
 
 /// Why what someone typed stands for no route or stop, or for too many.
@@ -123,6 +125,25 @@ impl Network {
     pub fn routes_at(&self, station: &str) -> impl Iterator<Item = &str> + use<'_> {
         let routes = self.names().routes_at.get(station);
         routes.into_iter().flatten().map(String::as_str)
+    }
+
+    pub fn spellings(&self) -> &Spellings {
+        self.spellings.get_or_init(|| {
+            let mut all = Spellings::default();
+            for (id, stop) in self.stops.iter().filter(|(_, stop)| stop.parent.is_none()) {
+                all.add_station(id, &stop.name);
+            }
+            for (id, route) in &self.routes {
+                all.add_route(id, &route.short_name);
+                all.add_route(id, &route.long_name);
+            }
+            all
+        })
+    }
+
+    /// The places where the most routes meet. Empty if there is no clear centre.
+    pub fn hubs(&self) -> &[Position] {
+        self.hubs.get_or_init(|| hubs::find(self))
     }
 
     fn names(&self) -> &Names {

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use super::alert::{Selector, is_default};
 use super::calendar::{Lapse, ServiceDays};
 use super::names::Names;
+use super::spellings::Spellings;
 use super::text;
 use super::time::Zone;
 
@@ -33,6 +34,10 @@ pub struct Network {
     pub bad_rows: BTreeMap<String, usize>,
     #[serde(skip)]
     pub(super) names: OnceLock<Names>,
+    #[serde(skip)]
+    pub(super) spellings: OnceLock<Spellings>,
+    #[serde(skip)]
+    pub(super) hubs: OnceLock<Vec<Position>>,
 }
 
 /// A timetable is stored under a digest of its bytes, so equal timetables must give equal bytes.
@@ -112,13 +117,19 @@ impl Position {
         (is_on_the_globe && position != Self(0, 0)).then_some(position)
     }
 
-    /// Treats the ground as flat, which is exact enough within a city.
-    pub fn metres_to(self, other: Self) -> f64 {
+    /// Metres to the north and to the east. It treats the ground as flat, which is exact enough
+    /// within a region.
+    pub fn offset_to(self, other: Self) -> [f64; 2] {
         const METRES_PER_UNIT: f64 = 0.111_195;
         let latitude = (f64::from(self.0) / 1e6).to_radians();
-        let north = f64::from(self.0 - other.0);
-        let east = f64::from(self.1 - other.1) * latitude.cos();
-        north.hypot(east) * METRES_PER_UNIT
+        let north = f64::from(other.0 - self.0);
+        let east = f64::from(other.1 - self.1) * latitude.cos();
+        [north * METRES_PER_UNIT, east * METRES_PER_UNIT]
+    }
+
+    pub fn metres_to(self, other: Self) -> f64 {
+        let [north, east] = self.offset_to(other);
+        north.hypot(east)
     }
 }
 

@@ -75,7 +75,7 @@ pub async fn run(args: Args) -> Result<()> {
 
     let mut out = io::stdout().lock();
     if args.json {
-        writeln!(out, "{:#}", report::json(&feed))?;
+        writeln!(out, "{:#}", report::json(&feed, &network))?;
     } else {
         let shown_in = reading.zone(&network).unwrap_or_default();
         report::write_table(&mut out, &feed, &network, &shown_in)?;

@@ -4,14 +4,17 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use jiff::Timestamp;
+use linewatch_core::message;
+use linewatch_core::reach::Reach;
 use linewatch_core::transit::{Alert, Network, Zone, text};
 use serde_json::{Value, json};
 
 use crate::cli::terminal;
 use crate::feeds::Feed;
 
-pub fn json(feed: &Feed) -> Value {
+pub fn json(feed: &Feed, network: &Network) -> Value {
     let describe = |alert: &Alert| {
+        let reach = Reach::of(alert, network, None);
         json!({
             "id": alert.id,
             "header": alert.header,
@@ -22,6 +25,10 @@ pub fn json(feed: &Feed) -> Value {
             "routes": alert.routes(),
             "stops": alert.stops(),
             "periods": alert.periods,
+            "reach": {
+                "touches": message::reach::touched(&reach, network),
+                "evidence": message::reach::evidence(&reach),
+            },
         })
     };
     let alerts = Value::from_iter(feed.snapshot.alerts().map(|alert| describe(alert)));
@@ -35,11 +42,17 @@ pub fn write_table(
     zone: &Zone,
 ) -> io::Result<()> {
     let mut rows = vec![["ID", "EFFECT", "WHERE", "WHEN", "HEADER"].map(String::from)];
+    let mut evidence = Vec::new();
     for alert in feed.snapshot.alerts() {
+        let reach = Reach::of(alert, network, None);
+        if !reach.evidence.is_empty() {
+            let lines = message::reach::lines(&reach, network).join("\n");
+            evidence.push(format!("{}: {lines}", alert.id));
+        }
         rows.push([
             text::shorten(&alert.id, 24),
             alert.effect.label().to_owned(),
-            scope(alert, network),
+            scope(alert, &reach, network),
             when(alert, zone),
             text::shorten(&alert.header, 100),
         ]);
@@ -47,6 +60,9 @@ pub fn write_table(
     let count = rows.len() - 1;
     if count > 0 {
         writeln!(out, "{}\n", terminal::table(rows).trim_fmt())?;
+    }
+    if !evidence.is_empty() {
+        writeln!(out, "{}\n", evidence.join("\n"))?;
     }
     let alerts = text::count(count, "alert");
     let format = &feed.format;
@@ -62,13 +78,13 @@ pub fn write_table(
 }
 
 /// The WHERE column: routes if the alert names any, and else stops.
-fn scope(alert: &Alert, network: &Network) -> String {
-    let routes = Vec::from_iter(
-        alert
-            .routes()
-            .into_iter()
-            .map(|id| alert.route_name(id, network)),
-    );
+fn scope(alert: &Alert, reach: &Reach, network: &Network) -> String {
+    let ids = if alert.scope_in_text {
+        reach.routes()
+    } else {
+        alert.routes()
+    };
+    let routes = Vec::from_iter(ids.into_iter().map(|id| alert.route_name(id, network)));
     if !routes.is_empty() {
         return text::shorten(&text::list(&routes, 2), 30);
     }

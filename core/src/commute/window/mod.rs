@@ -43,6 +43,14 @@ impl Window {
         self.start == self.end
     }
 
+    /// `None` for a weekly one.
+    pub fn date(&self) -> Option<Date> {
+        match self.days {
+            Days::Dated(date) => Some(date),
+            Days::Weekly(_) => None,
+        }
+    }
+
     pub fn is_always(&self) -> bool {
         self.is_all_day() && self.days == Days::Weekly([true; 7])
     }

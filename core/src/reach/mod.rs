@@ -1,0 +1,23 @@
+//! Whom an alert touches: a pure function of its selectors, its text and the timetable.
+//!
+//! The selectors, or the text where there are none, give the *targets*: routes, trips and stops.
+//! The text is read into *clauses*, and those that report trouble place it on each target. Text
+//! narrows a target only where it is certain.
+
+mod direction;
+mod model;
+mod named_targets;
+mod narrow;
+mod statement;
+mod targets;
+#[cfg(test)]
+mod tests;
+mod text;
+mod track;
+mod work_out;
+
+pub use model::{Evidence, Part, Place, Reach, Rule, Touch, TripCall, TripRun};
+
+/// Raise it when a change to the rules or to their words can change an alert's reach. Stored
+/// reach is then worked out again.
+pub const RULES_VERSION: u32 = 1;

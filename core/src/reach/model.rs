@@ -1,0 +1,157 @@
+//! An alert's reach, as it is stored and matched against rides.
+
+use std::collections::BTreeSet;
+
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use crate::transit::{Id, Mode, is_default, text};
+
+/// Bounds what is stored with each alert.
+const MOST_EVIDENCE: usize = 12;
+const LONGEST_QUOTE: usize = 140;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Reach {
+    /// Alternatives. With none, the alert names nothing that we know.
+    pub parts: Vec<Part>,
+    /// Where there is no timetable to find names in: the text without its advice, in which each
+    /// rider's own names are looked for.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unplaced_text: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub evidence: Vec<Evidence>,
+}
+
+/// The fields that are set must all apply. With none set, it is the whole operator.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Part {
+    #[serde(skip_serializing_if = "is_default")]
+    pub agency: Option<Id>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub mode: Option<Mode>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub route: Option<Id>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub direction: Option<u8>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub trip: Option<TripRun>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub place: Place,
+}
+
+/// All ids are of stations, and never of platforms.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Place {
+    #[default]
+    Everywhere,
+    /// It touches those who board or leave at one of these.
+    Stops(BTreeSet<Id>),
+    /// It touches all who come to one of `stations`, or pass them.
+    Track {
+        stations: BTreeSet<Id>,
+        /// The two ends, where it is one stretch.
+        #[serde(default, skip_serializing_if = "is_default")]
+        ends: Option<[Id; 2]>,
+        /// Consecutive calls of an express that passes all of `stations` without stopping.
+        #[serde(default, skip_serializing_if = "is_default")]
+        passed_between: BTreeSet<[Id; 2]>,
+    },
+}
+
+/// A trip, with as much of the schedule as matching needs. So no plan waits for a schedule.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TripRun {
+    pub id: Id,
+    /// The service day. With none, it is meant on every day of the alert's periods.
+    #[serde(skip_serializing_if = "is_default")]
+    pub date: Option<Date>,
+    /// Empty if the timetable lacks the trip.
+    #[serde(skip_serializing_if = "is_default")]
+    pub calls: Vec<TripCall>,
+}
+
+/// A station, and when the trip leaves it in seconds of the service day, if that is known.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct TripCall(pub Id, pub Option<i32>);
+
+/// How much of a route a part is, from the least to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Touch {
+    Trip,
+    Stop,
+    Stretch,
+    Route,
+}
+
+/// A rule that shaped the reach, and the words or id that it went by.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub rule: Rule,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub quote: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Rule {
+    /// The feed has no selectors, and the text names routes, stops or modes.
+    NamedInText,
+    OnTheTrack,
+    AtStops,
+    RunsOnly,
+    WholeRoute,
+    DelaySpreads,
+    RestRunsWell,
+    Direction,
+    PlatformDirection,
+    BetweenListedStops,
+    OnlyInAdvice,
+    /// The text may name a place that we cannot find, so it narrows nothing.
+    Unsure,
+    UnknownStop,
+    UnknownTrip,
+}
+
+impl Reach {
+    pub fn routes(&self) -> BTreeSet<&str> {
+        let routes = self.parts.iter().filter_map(|part| part.route.as_deref());
+        routes.collect()
+    }
+
+    pub(super) fn note(&mut self, rule: Rule, quote: &str) {
+        if self.evidence.len() < MOST_EVIDENCE {
+            let quote = text::shorten(quote, LONGEST_QUOTE);
+            let evidence = Evidence { rule, quote };
+            if !self.evidence.contains(&evidence) {
+                self.evidence.push(evidence);
+            }
+        }
+    }
+}
+
+impl Part {
+    pub fn touch(&self) -> Touch {
+        match self.place {
+            _ if self.trip.is_some() => Touch::Trip,
+            Place::Stops(_) => Touch::Stop,
+            Place::Track { .. } => Touch::Stretch,
+            Place::Everywhere => Touch::Route,
+        }
+    }
+}
+
+impl Place {
+    /// Empty for `Everywhere`.
+    pub fn stations(&self) -> impl Iterator<Item = &Id> {
+        let stations = match self {
+            Self::Everywhere => None,
+            Self::Stops(stations) | Self::Track { stations, .. } => Some(stations),
+        };
+        stations.into_iter().flatten()
+    }
+}

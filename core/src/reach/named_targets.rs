@@ -1,0 +1,215 @@
+//! What an alert with no selectors is about: the routes, stops and modes that its text names.
+
+use std::collections::BTreeSet;
+
+use super::model::{Part, Reach, Rule};
+use super::targets::{self, Target};
+use super::text::{Clause, Mark, Role, Token};
+use crate::transit::{Alert, Fit, Id, Mode, Network, Selector, Topic};
+
+pub fn of_text(
+    alert: &Alert,
+    clauses: &[Clause],
+    network: &Network,
+    reach: &mut Reach,
+) -> Vec<Target> {
+    let names_something =
+        |clause: &Clause| clause.routes().next().is_some() || clause.stations().next().is_some();
+    let mut relevant: Vec<&Clause> = clauses
+        .iter()
+        .filter(|clause| !clause.is_advice())
+        .collect();
+    let covers_all = relevant
+        .iter()
+        .any(|clause| !modes_of_all(clause).is_empty());
+    if !covers_all && !relevant.iter().any(|clause| names_something(clause)) {
+        // Only the advice says whom it is for.
+        relevant = clauses.iter().collect();
+    }
+    if network.routes.is_empty() || network.stops.is_empty() {
+        let quotes: Vec<&str> = relevant.iter().map(|clause| clause.quote).collect();
+        reach.unplaced_text = Some(quotes.join("\n"));
+    }
+
+    // A route that only runs the shuttle, or where the fault lies, matters if no other is named.
+    let is_main = |clause: &&Clause| !matches!(clause.role, Role::Shuttle | Role::Runs);
+    let main: Vec<&Clause> = relevant.iter().copied().filter(is_main).collect();
+    let mut routes = named_routes(&main, reach);
+    if routes.is_empty() {
+        routes = named_routes(&relevant, reach);
+    }
+    routes.extend(alert.routes().into_iter().map(Id::from));
+    let stations = named_stations(alert, &relevant, &routes, network, reach);
+    if alert.topic != Topic::Service && !stations.is_empty() {
+        // A lift is of use to the riders of every route at its station.
+        routes.clear();
+    }
+    add_modes(&main, &routes, !stations.is_empty(), network, reach);
+
+    let stops: Vec<Selector> = stations.into_iter().map(Selector::stop).collect();
+    let mut targets = targets::of_lone_stops(&Vec::from_iter(&stops), network, reach);
+    targets.extend(routes.into_iter().map(|route| Target {
+        whole: Part {
+            route: Some(route),
+            ..Part::default()
+        },
+        is_listed_whole: true,
+        ..Target::default()
+    }));
+    targets
+}
+
+fn named_routes(clauses: &[&Clause], reach: &mut Reach) -> BTreeSet<Id> {
+    let mut routes = BTreeSet::new();
+    for clause in clauses {
+        let before = routes.len();
+        routes.extend(clause.routes().cloned());
+        if routes.len() > before {
+            reach.note(Rule::NamedInText, clause.quote);
+        }
+    }
+    routes
+}
+
+/// The stations that stand for all their routes, because no route of theirs is named.
+fn named_stations(
+    alert: &Alert,
+    clauses: &[&Clause],
+    routes: &BTreeSet<Id>,
+    network: &Network,
+    reach: &mut Reach,
+) -> BTreeSet<Id> {
+    let is_about_service = alert.topic == Topic::Service;
+    if !is_about_service && let Some(title) = clauses.first().and_then(|first| title_station(first))
+    {
+        reach.note(Rule::NamedInText, clauses[0].quote);
+        return title;
+    }
+    let sentences_with_routes: BTreeSet<usize> = clauses
+        .iter()
+        .filter(|clause| clause.routes().next().is_some())
+        .map(|clause| clause.sentence)
+        .collect();
+    let covers_all = clauses
+        .iter()
+        .any(|clause| !modes_of_all(clause).is_empty());
+    let mut stations = BTreeSet::new();
+    for clause in clauses {
+        let is_for_other_routes =
+            clause.role == Role::Trouble && !sentences_with_routes.contains(&clause.sentence);
+        if (is_about_service && !routes.is_empty() && !is_for_other_routes)
+            || (covers_all && clause.role == Role::Cause)
+        {
+            continue;
+        }
+        for name in clause.stations() {
+            let best_fit = name.stations.iter().map(|(fit, _)| *fit).min();
+            let best = name
+                .stations
+                .iter()
+                .filter(|(fit, _)| Some(*fit) == best_fit);
+            let is_on_a_named_route = name
+                .stations
+                .iter()
+                .any(|(_, id)| network.routes_at(id).any(|route| routes.contains(route)));
+            let is_a_guess = best_fit == Some(Fit::Start) && clause.role != Role::Trouble;
+            if !(is_about_service && is_on_a_named_route) && !is_a_guess {
+                stations.extend(best.map(|(_, id)| id.clone()));
+                reach.note(Rule::NamedInText, clause.quote);
+            }
+        }
+    }
+    stations
+}
+
+/// "Spadina: lift out of service to the Finch platform" is about Spadina alone.
+fn title_station(clause: &Clause) -> Option<BTreeSet<Id>> {
+    let mut tokens = clause
+        .tokens
+        .iter()
+        .filter(|token| **token != Token::Mark(Mark::StopNoun));
+    let (Token::Station(name), Token::Mark(Mark::Break)) = (tokens.next()?, tokens.next()?) else {
+        return None;
+    };
+    let best_fit = name.stations.iter().map(|(fit, _)| *fit).min();
+    let best = name
+        .stations
+        .iter()
+        .filter(|(fit, _)| Some(*fit) == best_fit);
+    Some(best.map(|(_, id)| id.clone()).collect())
+}
+
+/// Adds "all buses" and "all services", and a bare "trams" where nothing narrower is named.
+fn add_modes(
+    clauses: &[&Clause],
+    routes: &BTreeSet<Id>,
+    names_stations: bool,
+    network: &Network,
+    reach: &mut Reach,
+) {
+    let mode_of = |id: &Id| Mode::of(network.routes.get(id.as_str())?.route_type?);
+    let named_modes: BTreeSet<Option<Mode>> = routes.iter().map(mode_of).collect();
+    let said = || clauses.iter().filter(|clause| clause.role != Role::Cause);
+    let may_name_a_place =
+        said().any(|clause| clause.is_in_header && clause.tokens.contains(&Token::Name));
+    let names_nothing = routes.is_empty() && !names_stations && !may_name_a_place;
+    for clause in said() {
+        let mut modes = modes_of_all(clause);
+        if !clause.has(Mark::WholeNetwork) {
+            // In "Route 12: all buses are diverted", they are all of that route's.
+            let is_of_a_named_route = |mode: &Option<Mode>| {
+                !routes.is_empty()
+                    && (mode.is_none() || named_modes.contains(&None) || named_modes.contains(mode))
+            };
+            let is_of_named_routes = modes.iter().any(is_of_a_named_route);
+            if is_of_named_routes || clause.stations().next().is_some() {
+                modes.clear();
+            }
+        }
+        if modes.is_empty() && names_nothing && clause.is_in_header {
+            modes = modes_in(clause);
+            if modes.is_empty() && clause.role == Role::Trouble && !network.routes.is_empty() {
+                modes.push(None);
+            }
+        }
+        for mode in modes {
+            reach.note(Rule::NamedInText, clause.quote);
+            reach.parts.push(Part {
+                mode,
+                ..Part::default()
+            });
+        }
+    }
+}
+
+/// What "all" is said of. `None` stands for every mode.
+fn modes_of_all(clause: &Clause) -> Vec<Option<Mode>> {
+    let is_vehicle = |token: &Token| match token {
+        Token::Mark(mark) => mark.is_a_kind_of_route() || *mark == Mark::ServiceNoun,
+        _ => false,
+    };
+    let says_all = clause.tokens.iter().enumerate().any(|(index, token)| {
+        *token == Token::Mark(Mark::All)
+            && clause.tokens[index + 1..].iter().take(2).any(is_vehicle)
+    });
+    if !says_all && !clause.has(Mark::WholeNetwork) {
+        return Vec::new();
+    }
+    let modes = modes_in(clause);
+    if modes.is_empty() { vec![None] } else { modes }
+}
+
+fn modes_in(clause: &Clause) -> Vec<Option<Mode>> {
+    let mut modes = BTreeSet::new();
+    for (index, token) in clause.tokens.iter().enumerate() {
+        // "Metro trains" are not the railway's.
+        let has_own_mode =
+            index > 0 && matches!(clause.tokens[index - 1], Token::Mark(Mark::Mode(_)));
+        match token {
+            Token::Mark(Mark::Mode(mode)) => modes.extend([*mode]),
+            Token::Mark(Mark::Train) if !has_own_mode => modes.extend([Mode::Metro, Mode::Rail]),
+            _ => {}
+        }
+    }
+    modes.into_iter().map(Some).collect()
+}

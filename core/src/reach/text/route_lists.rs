@@ -1,0 +1,263 @@
+//! Reads the routes that a text names: "Routes 12, 14 and 15", "lignes 3 à 7", "the Red Line".
+
+use super::vocabulary::{MARKS, Mark};
+use crate::language::Word;
+use crate::transit::{Id, Mode, Network};
+
+/// A wider range is two numbers that have nothing to do with each other.
+const WIDEST_RANGE: u32 = 200;
+/// Keeps the time in proportion to the text, since a list is tried at each of its words.
+const LONGEST_LIST: usize = 80;
+/// As in "N12" or "501".
+const LONGEST_CODE: usize = 4;
+
+/// One line of a text.
+#[derive(Clone, Copy)]
+pub struct Line<'a, 'w> {
+    pub text: &'a str,
+    pub words: &'w [Word],
+    pub network: &'a Network,
+}
+
+pub struct RouteList {
+    pub routes: Vec<Id>,
+    /// The index of the first word after it.
+    pub end: usize,
+}
+
+/// One route's name or number.
+struct Label {
+    routes: Vec<Id>,
+    is_in_timetable: bool,
+    is_also_a_station: bool,
+    start: usize,
+    end: usize,
+}
+
+impl<'a> Line<'a, '_> {
+    /// What stands between the word and the one before it.
+    pub fn gap_before(&self, index: usize) -> &'a str {
+        let start = index.checked_sub(1).map_or(0, |i| self.words[i].span.end);
+        let word = self.words.get(index);
+        &self.text[start..word.map_or(self.text.len(), |word| word.span.start)]
+    }
+
+    pub fn written(&self, index: usize) -> &'a str {
+        &self.text[self.words[index].span.clone()]
+    }
+
+    pub fn has_capital(&self, index: usize) -> bool {
+        self.written(index).starts_with(char::is_uppercase)
+    }
+
+    fn mark_at(&self, index: usize) -> Option<(Mark, usize)> {
+        let found = MARKS.at(self.words, index)?;
+        Some((found.meaning, found.words.end))
+    }
+
+    /// The list that starts at this word, if what stands around it shows it to be of routes.
+    pub fn route_list_at(&self, index: usize, opens_sentence: bool) -> Option<RouteList> {
+        let with_noun = self.list_after_noun(index);
+        let without = self.bare_list(index, opens_sentence);
+        with_noun.into_iter().chain(without).max_by_key(|l| l.end)
+    }
+
+    fn list_after_noun(&self, index: usize) -> Option<RouteList> {
+        let (noun, mut start) = self.mark_at(index)?;
+        if !noun.is_a_kind_of_route() {
+            return None;
+        }
+        if let Some((Mark::NumberSign | Mark::No, end)) = self.mark_at(start) {
+            start = end;
+        }
+        let mut labels = self.labels(start);
+        // "Train 4711" is one trip, and "trains A and B" may be anything.
+        labels.retain(|label| label.is_in_timetable || noun != Mark::Train);
+        let gap = self.gap_before(labels.first()?.start);
+        let is_attached = !gap.contains([',', ';', '(']);
+        is_attached.then(|| self.list(labels, Some(noun)))
+    }
+
+    fn bare_list(&self, index: usize, opens_sentence: bool) -> Option<RouteList> {
+        let labels = self.labels(index);
+        let first = labels.first()?;
+        let end = labels.last()?.end;
+        let is_plausible = first.is_in_timetable || self.network.routes.is_empty();
+        let is_article = self.written(index) == "A" && opens_sentence && labels.len() == 1;
+
+        let noun = self.mark_at(end);
+        let noun = noun.filter(|_| self.gap_before(end).trim_matches([' ', ']']).is_empty());
+        if let Some((noun, noun_end)) = noun
+            && (noun.is_a_kind_of_route() || noun == Mark::ServiceNoun)
+            && (is_plausible || noun == Mark::RouteNoun)
+            && !(is_article && !self.written(end).ends_with('s') && noun != Mark::RouteNoun)
+        {
+            let mut list = self.list(labels, Some(noun));
+            if noun == Mark::RouteNoun {
+                list.end = noun_end;
+            }
+            return Some(list);
+        }
+
+        let is_bracketed = self.gap_before(index).ends_with('[');
+        let is_title = self.gap_before(end).contains([':', '|', '–']);
+        let name_follows = end < self.words.len() && self.has_capital(end);
+        let is_a_number = self.words[index].is_number();
+        let opens = opens_sentence
+            && !first.is_also_a_station
+            && (is_title || (!is_article && (is_plausible || name_follows)));
+        let is_unmistakable = first.is_in_timetable
+            && !first.is_also_a_station
+            && !is_a_number
+            && self.has_capital(index)
+            && self.words[index].plain.len() > 1;
+        let is_a_name =
+            self.has_capital(index) || !self.written(index).starts_with(char::is_alphabetic);
+        (is_bracketed || (opens && is_a_name) || is_unmistakable).then(|| self.list(labels, None))
+    }
+
+    /// Of a tram 3 and a bus 3, "tram 3" is only the first.
+    fn list(&self, labels: Vec<Label>, noun: Option<Mark>) -> RouteList {
+        let end = labels.last().map_or(0, |label| label.end);
+        let has_mode = |id: &Id| {
+            let route = self.network.routes.get(id.as_str());
+            let mode = route.and_then(|route| Mode::of(route.route_type?));
+            mode.map(Mark::Mode) == noun && mode.is_some()
+        };
+        let mut routes = Vec::new();
+        for mut label in labels {
+            if label.routes.iter().any(has_mode) {
+                label.routes.retain(has_mode);
+            }
+            routes.extend(label.routes);
+        }
+        RouteList { routes, end }
+    }
+
+    fn labels(&self, start: usize) -> Vec<Label> {
+        let mut labels: Vec<Label> = self.label_at(start).into_iter().collect();
+        while let Some(last) = labels.last().filter(|_| labels.len() < LONGEST_LIST) {
+            let gap = self.gap_before(last.end);
+            let (is_range, next) = match self.mark_at(last.end) {
+                _ if gap.contains([':', ';', '.']) => break,
+                Some((Mark::And, next)) => (false, next),
+                Some((Mark::To, next)) if self.label_at(next).is_some() => (true, next),
+                _ if gap.contains(['-', '–']) => (true, last.end),
+                _ if gap.contains([',', '/', '&', '+', '[']) => (false, last.end),
+                _ => break,
+            };
+            let Some(mut label) = self.label_at(next) else {
+                break;
+            };
+            if is_range {
+                label.routes.extend(self.range(last.start, label.start));
+            }
+            labels.push(label);
+        }
+        labels
+    }
+
+    fn label_at(&self, index: usize) -> Option<Label> {
+        let word = self.words.get(index)?;
+        if self.is_an_amount(index) {
+            return None;
+        }
+        let is_short = word.plain.len() <= 2 && self.written(index).starts_with(char::is_lowercase);
+        let names = self.network.spellings().at(self.text, self.words, index);
+        let longest = names.iter().rfind(|(_, name)| !name.routes.is_empty());
+        if let Some((count, name)) = longest.filter(|_| !is_short) {
+            let end = index + count;
+            let is_as_long = |(other, _): &&(usize, _)| other >= count;
+            let mut rivals = names.iter().filter(is_as_long);
+            return Some(Label {
+                routes: name.routes.clone(),
+                is_in_timetable: true,
+                is_also_a_station: rivals.any(|(_, name)| !name.stations.is_empty()),
+                start: index,
+                end: self.after_other_name(end, &name.routes),
+            });
+        }
+        let has_digit = word.plain.contains(|letter: char| letter.is_ascii_digit());
+        let is_a_letter = word.plain.len() == 1 && self.has_capital(index);
+        let is_a_code = (has_digit || is_a_letter) && word.plain.len() <= LONGEST_CODE;
+        let is_a_station = names.iter().any(|(_, name)| !name.stations.is_empty());
+        (is_a_code && !is_a_station).then(|| Label {
+            routes: vec![self.written(index).into()],
+            is_in_timetable: false,
+            is_also_a_station: false,
+            start: index,
+            end: index + 1,
+        })
+    }
+
+    /// In "Line 5 Eglinton", the second name is the same route's, and is not the station.
+    fn after_other_name(&self, index: usize, routes: &[Id]) -> usize {
+        if index == self.words.len() {
+            return index;
+        }
+        let names = self.network.spellings().at(self.text, self.words, index);
+        let is_same = |route: &Id| routes.contains(route);
+        let longest = names
+            .iter()
+            .rfind(|(_, name)| name.routes.iter().any(is_same));
+        index + longest.map_or(0, |(count, _)| *count)
+    }
+
+    /// "15 minutes", "15 to 20 minutes", "7 January" or "12:30".
+    fn is_an_amount(&self, index: usize) -> bool {
+        let is_number = |index: usize| self.words.get(index).is_some_and(Word::is_number);
+        let is_unit = |index: usize| {
+            matches!(self.mark_at(index), Some((Mark::Unit, _)))
+                && matches!(self.gap_before(index), " " | "-" | "\u{a0}")
+        };
+        if !is_number(index) {
+            return false;
+        }
+        let gap = self.gap_before(index + 1);
+        let is_a_time = matches!(gap, ":" | ".") && is_number(index + 1);
+        let is_end_of_a_time = matches!(self.gap_before(index), ":" | ".") && index > 0;
+        let upper = match self.mark_at(index + 1) {
+            Some((Mark::To, next)) => Some(next),
+            _ => (gap == "-").then_some(index + 1),
+        };
+        let starts_a_range = upper.is_some_and(|upper| is_number(upper) && is_unit(upper + 1));
+        let follows_a_noun = index > 0
+            && MARKS
+                .at(self.words, index - 1)
+                .is_some_and(|found| found.meaning == Mark::RouteNoun);
+        is_a_time
+            || (is_end_of_a_time && is_number(index - 1))
+            || (!follows_a_noun && (is_unit(index + 1) || starts_a_range))
+    }
+
+    /// The routes between two labels such as "N1" and "N5".
+    fn range(&self, first: usize, last: usize) -> Vec<Id> {
+        let split = |label: &'a str| {
+            let (letters, digits) = label.split_at(label.find(|c: char| c.is_ascii_digit())?);
+            Some((letters, digits.parse::<u32>().ok()?))
+        };
+        let ends = split(self.written(first)).zip(split(self.written(last)));
+        let Some(((letters, low), (last_letters, high))) = ends else {
+            return Vec::new();
+        };
+        if !["", letters].contains(&last_letters) || high.saturating_sub(low) > WIDEST_RANGE {
+            return Vec::new();
+        }
+        if self.network.routes.is_empty() {
+            let labels = (low..high).map(|number| format!("{letters}{number}").into());
+            return labels.collect();
+        }
+        let mut routes = Vec::new();
+        for number in low..=high {
+            let name = self
+                .network
+                .spellings()
+                .of_code(&format!("{letters}{number}"));
+            routes.extend(
+                name.into_iter()
+                    .flat_map(|name| name.routes.iter().cloned()),
+            );
+        }
+        routes
+    }
+}
