@@ -18,6 +18,9 @@ use super::config_file::ConfigFile;
 use super::{recording, source, terminal};
 use crate::feeds::Interpreter;
 
+/// A recording with longer gaps than this is taken to have left polls out.
+const SLOWEST_PACE: SignedDuration = SignedDuration::from_mins(2);
+
 #[derive(clap::Args)]
 pub struct Args {
     /// A folder with index.tsv, as `linewatch record` writes it
@@ -48,6 +51,10 @@ pub async fn run(args: Args) -> Result<()> {
 
     let progress = terminal::step_progress("replaying poll".into(), polls.len());
     let mut failed = 0;
+    let shortest_gap = polls
+        .windows(2)
+        .map(|pair| pair[1].at.duration_since(pair[0].at))
+        .min();
     for poll in &polls {
         progress.inc(1);
         let just_before = poll.at - SignedDuration::from_nanos(1);
@@ -65,7 +72,12 @@ pub async fn run(args: Args) -> Result<()> {
             });
         }
         let snapshot = feed.ok().map(|feed| feed.snapshot);
-        let seen = simulation.poll(&operator.id, snapshot.as_ref(), operator.poll_at(poll.at));
+        let mut played = operator.poll_at(poll.at);
+        // A wait of some polls must span as many in a recording that was made at a slower pace.
+        played.interval = played
+            .interval
+            .max(shortest_gap.unwrap_or_default().min(SLOWEST_PACE));
+        let seen = simulation.poll(&operator.id, snapshot.as_ref(), played);
         report.sightings(&seen, poll.at)?;
         report.messages(simulation.advance(poll.at))?;
     }

@@ -11,7 +11,7 @@ use super::db::{Columns, Db, Result, column};
 #[derive(Clone, Debug)]
 pub struct Timeline {
     pub incident: Incident,
-    /// The latest events, newest first. Each revision has one.
+    /// The latest events, newest first. Of a run of churn, only the last is kept.
     pub events: Vec<HistoryLine>,
 }
 

@@ -139,11 +139,7 @@ impl<'a> IncidentColumns<'a> {
     fn new(incidents: &'a [Arc<Incident>]) -> Self {
         let mut columns = Self::default();
         for incident in incidents {
-            let alert_ids: Vec<&str> = incident
-                .alerts
-                .iter()
-                .map(|it| it.alert.id.as_str())
-                .collect();
+            let alert_ids: Vec<&str> = incident.alerts.iter().flat_map(|it| it.ids()).collect();
             columns.ids.push(&incident.id);
             columns.opened.push(Some(incident.opened_at));
             columns.ended.push(incident.ended_at);

@@ -17,13 +17,13 @@ pub fn what_ended<'r>(
     now: Timestamp,
 ) -> Option<(Matches<'r>, Ended)> {
     let is_as_told = |tracked: &Tracked| {
-        let version = told.alert(&tracked.alert.id);
+        let version = told.alert(tracked.first_id());
         version.is_some_and(|version| version.revision == tracked.revision)
     };
     if incident.live().any(is_as_told) {
         return None;
     }
-    let was_told = |tracked: &Tracked| told.alert(&tracked.alert.id).is_some();
+    let was_told = |tracked: &Tracked| told.alert(tracked.first_id()).is_some();
     let was_superseded = incident
         .alerts
         .iter()

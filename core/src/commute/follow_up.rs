@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use super::matches::{Match, Matches};
 use super::message::{Message, Placement, Subject, ThreadChange};
@@ -10,13 +10,12 @@ use super::news::{self, Change};
 use super::reason::{Kind, Reason, best_answer};
 use super::situation::Audience;
 use super::story::Story;
-use super::thread::{CLEARED, Thread, Told, Warned};
+use super::thread::{Thread, Told, Warned};
 use super::timing;
-use crate::incident::{Ended, Ending, Incident};
+use crate::incident::{
+    CHANGES_FOR_PEOPLE, CHANGES_FOR_PROGRAMS, Ended, Ending, Hold, Incident, Seen,
+};
 use crate::transit::Named;
-
-/// How long a flapping state must stand before it is told again.
-const FLAP_SETTLES: SignedDuration = SignedDuration::from_mins(15);
 
 pub struct FollowUp<'a> {
     pub incident: &'a Incident,
@@ -36,6 +35,8 @@ pub struct Outcome {
     /// The thread, when it changes with no message to carry it.
     pub note: Option<Thread>,
     pub reason: Reason,
+    /// When an edit that is held back falls due.
+    pub edit_due: Option<Timestamp>,
 }
 
 struct Notification {
@@ -49,8 +50,17 @@ impl FollowUp<'_> {
     pub fn decide(&self) -> Outcome {
         let mut thread = Thread {
             done: false,
+            off_the_ride_since: self.off_the_ride_since(),
             ..self.thread.clone()
         };
+        if let Some(until) = self.may_return_until() {
+            return Outcome {
+                messages: Vec::new(),
+                note: (thread != *self.thread).then_some(thread),
+                reason: Reason::MayReturn(until),
+                edit_due: None,
+            };
+        }
         let decision = match self.ended {
             _ if self.muted && self.audience != Audience::Machine => Err(Reason::Muted),
             Some(ended) => self.all_clear(ended),
@@ -64,9 +74,13 @@ impl FollowUp<'_> {
                 messages.push(self.notify(notification, &mut thread));
                 reason
             }
+            Err(Reason::UpToDate(at)) => self.missing().unwrap_or(Reason::UpToDate(at)),
             Err(reason) => reason,
         };
-        messages.extend(self.edit(&mut thread));
+        let edit_due = self.edit_held_until().filter(|_| messages.is_empty());
+        if edit_due.is_none() {
+            messages.extend(self.edit(&mut thread));
+        }
 
         // An incident that reopens only on other lines stays over for this reader.
         let is_over =
@@ -82,7 +96,49 @@ impl FollowUp<'_> {
             messages,
             note,
             reason,
+            edit_due,
         }
+    }
+
+    /// Why the changes since `seen` must wait, if they must.
+    fn hold(&self, seen: Option<Seen>) -> Option<Hold> {
+        let allowed = match self.audience {
+            Audience::Machine => CHANGES_FOR_PROGRAMS,
+            Audience::Threaded | Audience::Flat => CHANGES_FOR_PEOPLE,
+        };
+        let lead = self.matches.lead().tracked;
+        self.incident.churn.hold(seen?, lead, allowed, self.now)
+    }
+
+    /// Why there is no all-clear yet, if the feed lacks all the alerts that match.
+    fn missing(&self) -> Option<Reason> {
+        let lead = self.matches.lead().tracked;
+        let absence = lead.absence.filter(|absence| absence.misses > 0)?;
+        self.ended.is_none().then_some(Reason::Missing {
+            polls: absence.misses,
+            needed: absence.needed,
+        })
+    }
+
+    fn edit_held_until(&self) -> Option<Timestamp> {
+        let hold = self.hold(self.thread.edited)?;
+        let is_outdated = self.thread.shown? != self.appearance();
+        (is_outdated && self.ended.is_none()).then_some(hold.until)
+    }
+
+    fn off_the_ride_since(&self) -> Option<Timestamp> {
+        let ended = self.ended.filter(|ended| ended.how == Ending::Narrowed)?;
+        Some(self.thread.off_the_ride_since.unwrap_or(ended.at))
+    }
+
+    /// Until when an ending is neither told nor shown, since a later poll may take it back.
+    fn may_return_until(&self) -> Option<Timestamp> {
+        let mut ended = self.ended?;
+        ended.at = self.off_the_ride_since().unwrap_or(ended.at);
+        let is_shown = self.thread.root.is_none() || self.thread.shown == Some(self.appearance());
+        let is_known = self.thread.done || (self.told.cleared && is_shown);
+        let until = self.incident.churn.believed_at(ended);
+        (!is_known && until > self.now.max(ended.at)).then_some(until)
     }
 
     /// When a period next starts or ends, if a change is being held back. A change of times can
@@ -121,10 +177,11 @@ impl FollowUp<'_> {
         };
         best_answer(self.matches.iter().map(may_update))?;
         // "Reported again" is never held back, or the all-clear before it would stand as false.
-        if !self.told.cleared && lead.wording != self.told.wording {
-            self.hold_if_flapping(lead.wording, 2, lead.changed_at)?;
+        let may_wait = !self.told.cleared && !self.thread.unconfirmed;
+        if let Some(hold) = self.hold(self.told.seen).filter(|_| may_wait) {
+            return self.reminder(self.told).or(Err(Reason::Churn(hold)));
         }
-        let mut told = self.matches.told(self.now);
+        let mut told = self.matches.told(self.incident, self.now);
         if !changes.contains(&Change::Times) {
             told.warned = told.warned.max(self.told.warned);
         }
@@ -152,7 +209,7 @@ impl FollowUp<'_> {
         let told = if is_same {
             Told::clone(self.told)
         } else {
-            self.matches.told(self.now)
+            self.matches.told(self.incident, self.now)
         };
         // The reader still believes the effect and severity that they heard, so a return to those
         // is no news.
@@ -165,6 +222,7 @@ impl FollowUp<'_> {
         Arc::new(Told {
             at: self.told.at,
             ends_quietly: self.told.ends_quietly,
+            seen: self.told.seen,
             warned,
             effect,
             severity,
@@ -185,7 +243,7 @@ impl FollowUp<'_> {
         Ok(Notification {
             kind: Kind::Reminder,
             changes: Vec::new(),
-            told: self.matches.told(self.now),
+            told: self.matches.told(self.incident, self.now),
             broadcast: true,
         })
     }
@@ -208,10 +266,6 @@ impl FollowUp<'_> {
                     .may_clear(self.told, ended.at, self.audience, self.now)
             };
             best_answer(self.matches.iter().map(may_clear))?;
-            // Repeating an all-clear that may not have arrived is not flapping.
-            if !self.told.cleared {
-                self.hold_if_flapping(CLEARED, 1, ended.at)?;
-            }
         }
         let told = Told {
             at: self.now,
@@ -224,19 +278,6 @@ impl FollowUp<'_> {
             told,
             broadcast: false,
         })
-    }
-
-    /// Holds back a state that has lately been told `allowed` times, until it has stood a while.
-    fn hold_if_flapping(&self, state: u64, allowed: usize, since: Timestamp) -> Result<(), Reason> {
-        let settles = since + FLAP_SETTLES;
-        let is_flapping = self.audience != Audience::Machine
-            && self.thread.times_told_lately(state, since) >= allowed
-            && self.now < settles;
-        if is_flapping {
-            Err(Reason::Flapping(settles))
-        } else {
-            Ok(())
-        }
     }
 
     fn notify(&self, notification: Notification, thread: &mut Thread) -> Message {
@@ -269,6 +310,12 @@ impl FollowUp<'_> {
         }
         let before = thread.clone();
         thread.shown = appearance;
+        // Once it shows an ending, nothing holds back the edit that takes that back.
+        let seen = self
+            .incident
+            .churn
+            .seen(self.matches.lead().tracked, self.now);
+        thread.edited = seen.filter(|_| self.ended.is_none());
         let change = ThreadChange {
             before,
             after: thread.clone(),

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 use super::matching::Overlap;
 use super::rider::Rider;
 use super::thread::{Told, ToldAlert, Warned};
-use crate::incident::{Ending, Tracked};
+use crate::incident::{Ending, Incident, Tracked};
 use crate::transit::{Alert, Language, text};
 
 /// Bounds the size of a stored thread.
@@ -74,7 +74,7 @@ impl<'a> Matches<'a> {
 
     pub fn told_alerts(&self) -> Vec<ToldAlert> {
         let version = |tracked: &Tracked| ToldAlert {
-            id: tracked.alert.id.clone(),
+            id: tracked.first_id().to_owned(),
             revision: tracked.revision,
             wording: tracked.wording,
         };
@@ -85,7 +85,7 @@ impl<'a> Matches<'a> {
     }
 
     /// What a notification sent now would leave the reader knowing.
-    pub fn told(&self, now: Timestamp) -> Told {
+    pub fn told(&self, incident: &Incident, now: Timestamp) -> Told {
         let lead = self.lead().tracked;
         let subscriptions: BTreeSet<&str> = self.iter().map(|m| m.rider.id).collect();
         let text = lead.alert.full_text();
@@ -109,6 +109,7 @@ impl<'a> Matches<'a> {
             warned: warned.unwrap_or(Warned::NotYet),
             ends_quietly: false,
             cleared: false,
+            seen: incident.churn.seen(lead, now),
         }
     }
 

@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::matches::{Matches, sentence_digest, station_digest};
 use super::situation::Audience;
 use super::thread::Told;
-use crate::incident::Tracked;
+use crate::incident::{FASTEST_CLOCK, Tracked};
 use crate::transit::{Effect, Period, Severity, text};
 
 /// Recurring work is often published a period at a time, so a last day that moves is no news while
@@ -48,7 +48,7 @@ impl Change {
 pub fn since(told: &Told, matches: &Matches, audience: Audience, now: Timestamp) -> Vec<Change> {
     let mut changes = Vec::from_iter(told.cleared.then_some(Change::Back));
     let is_known = |tracked: &Tracked| {
-        let version = told.alert(&tracked.alert.id);
+        let version = told.alert(tracked.first_id());
         version.is_some_and(|version| version.revision == tracked.revision)
     };
     let changed: Vec<&Tracked> = matches
@@ -71,7 +71,7 @@ pub fn since(told: &Told, matches: &Matches, audience: Audience, now: Timestamp)
     changes.extend(scope_change(told, matches, audience));
 
     let has_known_words = |tracked: &Tracked| {
-        let version = told.alert(&tracked.alert.id);
+        let version = told.alert(tracked.first_id());
         let mut still_listed = matches
             .alerts()
             .filter(|t| is_known(t) && t.absence.is_none());
@@ -87,9 +87,10 @@ pub fn since(told: &Told, matches: &Matches, audience: Audience, now: Timestamp)
 
 fn times_changed(told: &Told, latest: &Tracked, now: Timestamp) -> bool {
     let end_is_a_guess = latest.firm_end() != latest.alert.end();
+    let means_now = |start: Timestamp| latest.begun_by.is_some() && start <= now + FASTEST_CLOCK;
     let comparable = |period: Period| Period {
+        start: period.start.filter(|start| !means_now(*start)),
         end: period.end.filter(|_| !end_is_a_guess),
-        ..period
     };
     let expected = told.impact.and_then(|impact| impact.remaining(now));
     let next_moved =

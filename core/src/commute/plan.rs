@@ -130,7 +130,7 @@ impl<'a> Planner<'a> {
         for rider in riders {
             let mut reason = None;
             for tracked in incident.relevant_alerts() {
-                let was_told = told.is_some_and(|told| told.includes(rider.id, &tracked.alert.id));
+                let was_told = told.is_some_and(|told| told.includes(rider.id, tracked.first_id()));
                 let overlap = if was_told {
                     rider.overlap_once_told(tracked)
                 } else {
@@ -176,7 +176,7 @@ impl<'a> Planner<'a> {
             urgency,
             appearance: matches.appearance(None),
             before: thread.unwrap_or_else(|| Thread::new(&incident.operator, &incident.id)),
-            told: matches.told(self.now),
+            told: matches.told(incident, self.now),
         });
         Reason::Owed(Kind::New)
     }
@@ -186,6 +186,7 @@ impl<'a> Planner<'a> {
         if outcome.reason.lapses().is_some() {
             self.plan.look_again_by(follow_up.next_period_boundary());
         }
+        self.plan.look_again_by(outcome.edit_due);
         self.plan.messages.extend(outcome.messages);
         self.plan.notes.extend(outcome.note);
         outcome.reason

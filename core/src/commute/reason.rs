@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::incident::Hold;
 use crate::transit::{Effect, Topic};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,7 +70,15 @@ pub enum Reason {
     /// Planned work, which waits for the daily briefing or its own start.
     Planned(Timestamp),
     Night(Timestamp),
-    Flapping(Timestamp),
+    /// The only changes are to parts that keep changing.
+    Churn(Hold),
+    /// It seems to be over, but may well be back with a later poll.
+    MayReturn(Timestamp),
+    /// The feed has lacked it for so many polls in a row, of those that would end it.
+    Missing {
+        polls: u32,
+        needed: u32,
+    },
     /// Its last period is over, though the feed has not yet confirmed it.
     Past,
     EndedUntold,
@@ -107,7 +116,10 @@ impl Reason {
     /// When the passing of time alone could change the answer.
     pub fn lapses(&self) -> Option<Timestamp> {
         match *self {
-            Self::Paused(at) | Self::Planned(at) | Self::Night(at) | Self::Flapping(at) => Some(at),
+            Self::Paused(at) | Self::Planned(at) | Self::Night(at) | Self::MayReturn(at) => {
+                Some(at)
+            }
+            Self::Churn(hold) => Some(hold.until),
             Self::Embargoed(at)
             | Self::WindowClosed(at)
             | Self::AwaitsZone(at)

@@ -2,16 +2,11 @@
 
 use std::sync::Arc;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::incident::Seen;
 use crate::transit::{Effect, Period, Severity, is_default};
-
-/// A state that is told again within this time counts as flapping.
-const FLAP_MEMORY: SignedDuration = SignedDuration::from_hours(1);
-const MOST_RECENT_STATES: usize = 16;
-/// Stands for the all-clear among the wordings in `Thread::recent`.
-pub(super) const CLEARED: u64 = 0;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -35,9 +30,12 @@ pub struct Thread {
     /// The incident has ended and nothing more is owed.
     #[serde(skip_serializing_if = "is_default")]
     pub done: bool,
-    /// The states told lately and when, to notice flapping. A state is a wording, or `CLEARED`.
+    /// What the last edit of the first message showed of an incident that has been changing.
     #[serde(skip_serializing_if = "is_default")]
-    pub recent: Vec<(u64, Timestamp)>,
+    pub edited: Option<Seen>,
+    /// Since when the incident has gone on only for other rides.
+    #[serde(skip_serializing_if = "is_default")]
+    pub off_the_ride_since: Option<Timestamp>,
 }
 
 /// Where a message ended up, in the channel's own terms.
@@ -79,6 +77,9 @@ pub struct Told {
     /// The last notification was the all-clear.
     #[serde(skip_serializing_if = "is_default")]
     pub cleared: bool,
+    /// Where this stands among the changes of an incident that has been changing.
+    #[serde(skip_serializing_if = "is_default")]
+    pub seen: Option<Seen>,
 }
 
 /// The version of an alert that was told.
@@ -145,22 +146,8 @@ impl Thread {
 
     /// Notes a notification that leaves the reader knowing `told`.
     pub(super) fn record(&mut self, told: Told) {
-        let state = if told.cleared { CLEARED } else { told.wording };
-        self.recent
-            .retain(|(_, at)| told.at.duration_since(*at) < FLAP_MEMORY);
-        self.recent.push((state, told.at));
-        let excess = self.recent.len().saturating_sub(MOST_RECENT_STATES);
-        self.recent.drain(..excess);
         self.told = Some(Arc::new(told));
         self.notified += 1;
         self.unconfirmed = false;
-    }
-
-    /// How often a state had been told lately, as seen from `since`.
-    pub(super) fn times_told_lately(&self, state: u64, since: Timestamp) -> usize {
-        self.recent
-            .iter()
-            .filter(|(told, at)| *told == state && since.duration_since(*at) < FLAP_MEMORY)
-            .count()
     }
 }

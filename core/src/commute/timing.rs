@@ -8,7 +8,7 @@ use super::rider::{Hours, Rider};
 use super::situation::Audience;
 use super::subscription::DEFAULT_BRIEFING;
 use super::thread::{Told, Warned};
-use crate::incident::Tracked;
+use crate::incident::{FASTEST_CLOCK, Tracked};
 use crate::transit::{Effect, Period, Zone};
 
 const DAY: SignedDuration = SignedDuration::from_hours(24);
@@ -42,7 +42,13 @@ impl Rider<'_> {
         }
         let impact = tracked.next_impact(now).ok_or(Reason::Past)?;
         let allowed = &tracked.alert.communication;
-        if !allowed.is_empty() && !allowed.iter().any(|period| period.contains(now)) {
+        // A fast clock that sets the alert's start sets this one too.
+        let is_allowed = |period: &Period| {
+            let by_a_fast_clock =
+                tracked.begun_by.is_some() && period.contains(now + FASTEST_CLOCK);
+            period.contains(now) || by_a_fast_clock
+        };
+        if !allowed.is_empty() && !allowed.iter().any(is_allowed) {
             let next_start = allowed
                 .iter()
                 .find_map(|period| period.remaining(now)?.start);

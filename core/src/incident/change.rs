@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::model::{Absence, EndWatch, Ended, Ending, Tracked, Trust};
+use super::model::{Absence, EndWatch, Ended, Ending, Reissued, Tracked, Trust};
 use super::{relate, resumed};
 use crate::transit::{Alert, FeedId, Topic};
 
@@ -12,6 +12,8 @@ use crate::transit::{Alert, FeedId, Topic};
 const GUESS_GRACE: SignedDuration = SignedDuration::from_mins(30);
 /// Work that leaves the feed this close to its end has ended on time.
 const ON_TIME: SignedDuration = SignedDuration::from_mins(5);
+/// A start that is further ahead than this is not put down to a clock that is fast.
+pub const FASTEST_CLOCK: SignedDuration = SignedDuration::from_mins(15);
 
 /// When a snapshot was fetched, and how often the operator is polled.
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +35,8 @@ impl Tracked {
                 trust: initial_trust(alert, now),
                 set_at: now,
             },
+            begun_by: None,
+            reissued: None,
             was_about_service: false,
             before_resuming: None,
             absence: None,
@@ -61,6 +65,7 @@ impl Tracked {
             absence: None,
             ..self.clone()
         };
+        next.begun_by = self.watch_start(alert, poll);
         next.end = self.watch_end(&next, poll);
         next.was_about_service |=
             self.alert.topic == Topic::Service && alert.topic != Topic::Service;
@@ -78,6 +83,42 @@ impl Tracked {
             next.ended = self.ended_after(&next, operator_edited, now);
         }
         (next != *self).then_some(next)
+    }
+
+    /// The alert after a poll that lists it under a new id.
+    pub(super) fn reissued_as(&self, alert: &Arc<Alert>, poll: Poll) -> Self {
+        let reissued = Reissued {
+            first_id: self.first_id().to_owned(),
+            times: self.reissued.as_ref().map_or(0, |it| it.times) + 1,
+        };
+        Self {
+            reissued: Some(Box::new(reissued)),
+            ..self.listed(alert, poll).unwrap_or_else(|| self.clone())
+        }
+    }
+
+    /// Takes a new alert as begun if it has by the feed's own clock, which may be a little fast.
+    pub(super) fn by_feed_clock(mut self, feed_time: Option<Timestamp>) -> Self {
+        let now = self.first_seen;
+        let start = first_start(&self.alert).filter(|start| is_just_ahead(*start, now));
+        if start.zip(feed_time).is_some_and(|(start, at)| start <= at) {
+            self.begun_by = Some(now);
+        }
+        self
+    }
+
+    /// `begun_by` once the alert is listed as `next`. A start that keeps just ahead of our clock
+    /// would otherwise never come.
+    fn watch_start(&self, next: &Alert, poll: Poll) -> Option<Timestamp> {
+        let old = first_start(&self.alert)?;
+        let new = first_start(next)?;
+        if new == old {
+            return self.begun_by;
+        }
+        let longest_step = (poll.interval * 2).max(SignedDuration::from_mins(2));
+        let follows_the_clock = new > old && new.duration_since(old) <= longest_step;
+        let begun_by = self.begun_by.or(follows_the_clock.then_some(poll.at));
+        begun_by.filter(|_| is_just_ahead(new, poll.at))
     }
 
     /// Whether and how the alert has ended once it is listed as `next`.
@@ -218,15 +259,11 @@ impl Tracked {
             end: self.end,
             ..before.clone()
         };
-        let schedule = |tracked: &Self| -> Vec<_> {
-            let periods = tracked.impact();
-            periods.filter_map(|period| period.remaining(now)).collect()
-        };
         self.wording != before.wording
             || self.alert.effect != before.alert.effect
             || self.alert.severity != before.alert.severity
             || self.alert.selectors != before.alert.selectors
-            || schedule(self) != schedule(&before)
+            || self.schedule(now) != before.schedule(now)
     }
 
     fn watch_end(&self, next: &Self, poll: Poll) -> EndWatch {
@@ -249,7 +286,7 @@ impl Tracked {
         let Some((old, new)) = self.alert.end().zip(next.alert.end()) else {
             return false;
         };
-        let last_period = next.alert.periods.last();
+        let last_period = next.impact().last();
         let is_under_way = last_period.is_some_and(|period| period.has_started(poll.at));
         let slack = (poll.interval * 2).max(SignedDuration::from_mins(5));
         let shift = new.duration_since(old);
@@ -258,6 +295,14 @@ impl Tracked {
         let still_a_guess = self.end.trust != Trust::Firm && next.wording == self.wording;
         is_under_way && new > old && (follows_the_clock || still_a_guess)
     }
+}
+
+fn first_start(alert: &Alert) -> Option<Timestamp> {
+    alert.periods.first()?.start
+}
+
+fn is_just_ahead(start: Timestamp, now: Timestamp) -> bool {
+    start > now && start.duration_since(now) <= FASTEST_CLOCK
 }
 
 /// People schedule work to the minute. A delay that ends soon, at an odd second, has an end that a

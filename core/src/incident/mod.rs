@@ -1,21 +1,28 @@
 //! From snapshots to incidents. Pure: `reconcile` makes every decision.
 
 mod change;
+mod churn;
+mod difference;
 mod far_end;
 mod history;
 mod ledger;
 mod model;
+mod outline;
 mod reconcile;
 mod relate;
 mod resumed;
+mod runs;
 mod staff_only;
+mod successor;
 #[cfg(test)]
 mod tests;
 
-pub use change::Poll;
+pub use change::{FASTEST_CLOCK, Poll};
+pub use churn::{CHANGES_FOR_PEOPLE, CHANGES_FOR_PROGRAMS, Hold, Seen};
 pub use history::{Cause, Event, EventKind};
 pub use ledger::{Changes, Erased, FeedClock, Ledger};
 pub use model::{Ended, Ending, Incident, REOPEN_WITHIN, Tracked};
 pub use reconcile::reconcile;
 pub use relate::{Relation, Sighting, Vocabulary};
 pub use resumed::speaks_of_resuming;
+pub use runs::{Churn, Part};

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::far_end;
+use super::runs::Churn;
 use crate::reach::Reach;
 use crate::transit::{Alert, FeedId, Network, Period, is_default};
 
@@ -29,6 +30,8 @@ pub struct Incident {
     pub reopened: bool,
     /// In the order they were first seen, and never empty.
     pub alerts: Vec<Tracked>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub churn: Churn,
 }
 
 /// An alert, with what we have learnt by watching it.
@@ -45,6 +48,11 @@ pub struct Tracked {
     pub first_seen: Timestamp,
     pub changed_at: Timestamp,
     pub end: EndWatch,
+    /// Its stated start is the operator's "now", on a clock that is fast. It had begun by this time.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub begun_by: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reissued: Option<Box<Reissued>>,
     /// An earlier version was about service, so riders who want only that may be following it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub was_about_service: bool,
@@ -59,6 +67,13 @@ pub struct Tracked {
     /// Whom it touches. `None` until the operator's owner has worked that out and stored it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub reach: Option<Arc<Reach>>,
+}
+
+/// The operator has given the alert new ids.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reissued {
+    pub first_id: String,
+    pub times: u32,
 }
 
 /// How far the alert's stated end can be trusted, and when the operator last moved it.
@@ -131,7 +146,19 @@ impl Incident {
             ended_at: None,
             reopened: false,
             alerts: vec![first],
+            churn: Churn::default(),
         }
+    }
+
+    /// Adds an alert. If another has had its id, threads know it by that id from now on.
+    pub(super) fn add(&mut self, mut new: Tracked) {
+        for other in &mut self.alerts {
+            if other.reissued.is_some() && other.first_id() == new.alert.id {
+                other.reissued = None;
+                new.revision = other.revision + 1;
+            }
+        }
+        self.alerts.push(new);
     }
 
     pub fn live(&self) -> impl Iterator<Item = &Tracked> {
@@ -205,6 +232,28 @@ impl Tracked {
         }
     }
 
+    /// The id that threads know it by, whatever the feed calls it now.
+    pub fn first_id(&self) -> &str {
+        let reissued = self.reissued.as_ref();
+        reissued.map_or(&self.alert.id, |reissued| &reissued.first_id)
+    }
+
+    /// Its first id, if that differs, and its present one.
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        let first = Some(self.first_id()).filter(|first| *first != self.alert.id);
+        first.into_iter().chain([self.alert.id.as_str()])
+    }
+
+    /// Finds it again in another revision of its incident.
+    pub(super) fn identity(&self) -> (&str, Timestamp) {
+        (self.first_id(), self.first_seen)
+    }
+
+    /// It has ended, or the last poll lacked it.
+    pub(super) fn is_away(&self) -> bool {
+        self.ended.is_some() || self.absence.is_some_and(|absence| absence.misses > 0)
+    }
+
     /// Whether an entry with this id would still be this alert.
     pub fn is_current(&self, now: Timestamp) -> bool {
         self.gone_at()
@@ -235,7 +284,7 @@ impl Tracked {
         periods.iter().enumerate().map(move |(index, period)| {
             let is_guess = index + 1 == periods.len() && self.firm_end().is_none();
             Period {
-                start: period.start,
+                start: self.begun_by.filter(|_| index == 0).or(period.start),
                 end: period.end.filter(|_| !is_guess),
             }
         })
@@ -244,6 +293,12 @@ impl Tracked {
     /// What is left of the present period, or else the next one.
     pub fn next_impact(&self, now: Timestamp) -> Option<Period> {
         self.impact().find_map(|period| period.remaining(now))
+    }
+
+    /// What is left of its periods.
+    pub(super) fn schedule(&self, now: Timestamp) -> Vec<Period> {
+        let periods = self.impact();
+        periods.filter_map(|period| period.remaining(now)).collect()
     }
 
     /// The end of its last period, unless that is a guess.

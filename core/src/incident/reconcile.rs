@@ -9,7 +9,7 @@ use super::change::Poll;
 use super::ledger::{Changes, FeedClock, Ledger};
 use super::model::{Ended, Ending, Incident, Tracked};
 use super::relate::{self, Sighting, Target, Vocabulary};
-use super::{history, staff_only};
+use super::{history, staff_only, successor};
 use crate::transit::{Alert, Entry, FeedId, Snapshot};
 
 const MISSES_TO_END: u32 = 3;
@@ -45,7 +45,7 @@ pub fn reconcile(ledger: &Ledger, snapshot: &Snapshot, poll: Poll) -> Changes {
     }
     let newcomers = draft.follow_known_alerts(snapshot);
     draft.spread_all_clears();
-    let (sightings, vocabulary) = draft.admit(&newcomers);
+    let (sightings, vocabulary) = draft.admit(&newcomers, snapshot.generated_at);
 
     let mut changes = Changes {
         feed: snapshot.feed,
@@ -62,7 +62,7 @@ pub fn reconcile(ledger: &Ledger, snapshot: &Snapshot, poll: Poll) -> Changes {
         changes.is_news |= history::matters_to_riders(before, &incident);
         changes
             .events
-            .extend(history::conclude(before, &mut incident, poll.at));
+            .extend(history::conclude(before, &mut incident, poll));
         changes.incidents.push(Arc::new(incident));
     }
     ledger.note_new_routes(&mut changes);
@@ -140,6 +140,7 @@ impl<'a> Draft<'a> {
 
         let mut known_ids = HashSet::new();
         for incident in self.known() {
+            let needed = needed.max(incident.churn.misses_needed(self.poll));
             for (index, tracked) in incident.alerts.iter().enumerate() {
                 if tracked.feed != self.feed || !tracked.is_current(self.poll.at) {
                     continue;
@@ -208,7 +209,11 @@ impl<'a> Draft<'a> {
     }
 
     /// Gives each alert with a new id its incident.
-    fn admit(&mut self, newcomers: &[&Arc<Alert>]) -> (Vec<Sighting>, Option<Arc<Vocabulary>>) {
+    fn admit(
+        &mut self,
+        newcomers: &[&Arc<Alert>],
+        feed_time: Option<Timestamp>,
+    ) -> (Vec<Sighting>, Option<Arc<Vocabulary>>) {
         if newcomers.is_empty() {
             return (Vec::new(), None);
         }
@@ -218,11 +223,15 @@ impl<'a> Draft<'a> {
             .iter()
             .map(|alert| Tracked {
                 feed: self.feed,
-                ..Tracked::first_seen(alert, now)
+                ..Tracked::first_seen(alert, now).by_feed_clock(feed_time)
             })
             .collect();
         newcomers.sort_by(|a, b| a.alert.id.cmp(&b.alert.id));
         self.forget_earlier_uses(&newcomers);
+        let (continued, newcomers) = self.admit_successors(newcomers);
+        if newcomers.is_empty() {
+            return (continued, None);
+        }
         let known: Vec<&Incident> = self
             .known()
             .map(|known| self.edited.get(&known.id).unwrap_or(known))
@@ -260,7 +269,7 @@ impl<'a> Draft<'a> {
                             how: Ending::Superseded,
                         });
                     }
-                    incident.alerts.push(tracked);
+                    incident.add(tracked);
                     incident
                 }
             };
@@ -270,7 +279,47 @@ impl<'a> Draft<'a> {
                 relation: assignment.relation,
             });
         }
+        sightings.extend(continued);
         (sightings, Some(Arc::new(vocabulary)))
+    }
+
+    /// Follows each known alert that a newcomer continues, and returns the other newcomers.
+    fn admit_successors(&mut self, newcomers: Vec<Tracked>) -> (Vec<Sighting>, Vec<Tracked>) {
+        let poll = self.poll;
+        let mut places = Vec::new();
+        let mut known = Vec::new();
+        for incident in self.known() {
+            let alerts = &self.edited.get(&incident.id).unwrap_or(incident).alerts;
+            for (index, tracked) in alerts.iter().enumerate() {
+                if tracked.feed == self.feed && successor::may_be_continued(tracked, poll.at) {
+                    places.push((incident, index));
+                    known.push(tracked);
+                }
+            }
+        }
+        let found = successor::find(&known, &newcomers, poll.at);
+
+        let mut sightings = Vec::new();
+        let mut others = Vec::new();
+        for (new, position) in newcomers.into_iter().zip(found) {
+            let Some((incident, index)) = position.map(|position| places[position]) else {
+                others.push(new);
+                continue;
+            };
+            let incident = self.edit(incident);
+            let old = &mut incident.alerts[index];
+            sightings.push(Sighting {
+                alert: new.alert.id.clone(),
+                incident: incident.id.clone(),
+                relation: successor::relation(old, &new),
+            });
+            if old.is_away() {
+                *old = old.reissued_as(&new.alert, poll);
+            } else {
+                incident.add(new);
+            }
+        }
+        (sightings, others)
     }
 
     /// An incident keeps its long-gone alerts for a while, and one of their ids may be in use

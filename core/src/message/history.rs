@@ -16,6 +16,9 @@ pub struct HistoryLine {
     pub header: String,
     /// What happened, in words. It is only ever shown.
     pub note: String,
+    /// The store is to delete the line before this one.
+    #[serde(default)]
+    pub replaces_previous: bool,
 }
 
 impl From<&Event> for HistoryLine {
@@ -27,6 +30,7 @@ impl From<&Event> for HistoryLine {
             kind: event.kind(),
             header: event.header.clone(),
             note: cause(event.cause).to_owned(),
+            replaces_previous: event.replaces_previous,
         }
     }
 }
@@ -94,6 +98,7 @@ mod tests {
                 at: minute(0),
                 header: "Delays".into(),
                 cause,
+                replaces_previous: false,
             };
             let line = HistoryLine::from(&event);
             assert_eq!(line.kind, EventKind::Updated);

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use super::subscription::describe_stored;
 use super::{reach, title, when};
 use crate::commute::{self, Kind, Mismatch, OperatorView, Reason, Situation, Spec};
-use crate::incident::Incident;
+use crate::incident::{Incident, Part};
 use crate::reach::Place;
 use crate::transit::{Topic, Zone, text};
 
@@ -152,6 +152,18 @@ fn owed(kind: &Kind) -> &'static str {
     }
 }
 
+fn changing(part: Part) -> &'static str {
+    match part {
+        Part::Effect => "its effect keeps changing",
+        Part::Severity => "its severity keeps changing",
+        Part::Scope => "its routes or stops keep changing",
+        Part::Times => "its times keep changing",
+        Part::Header | Part::Description => "its words keep changing",
+        Part::Number(_) => "a time, number or link in its text keeps changing",
+        Part::Presence => "it keeps coming and going",
+    }
+}
+
 /// Puts reasons about one incident into words, with times in the reader's zone.
 struct Words<'a> {
     incident: &'a Incident,
@@ -211,12 +223,20 @@ impl<'a> Words<'a> {
                 "it is not urgent at night, so the news waits until {}",
                 self.at(*at)
             ),
-            Reason::Flapping(at) => {
-                format!(
-                    "it keeps changing back and forth, so it must stand until {}",
-                    self.at(*at)
-                )
-            }
+            Reason::Churn(hold) => format!(
+                "{}, so the update waits until {}, or longer if that goes on",
+                changing(hold.part),
+                self.at(hold.until)
+            ),
+            Reason::MayReturn(at) => format!(
+                "it seems to be over but may come back, so it must stay away until {}",
+                self.at(*at)
+            ),
+            Reason::Missing { polls, needed } => format!(
+                "the feed has lacked it for {}, and it may come back, so the all-clear waits for \
+                 {needed} in a row",
+                text::count(*polls as usize, "poll")
+            ),
             Reason::Past => "its announced time is over".into(),
             Reason::EndedUntold => "it ended before it was due to be told".into(),
             Reason::EndedQuietly => "it has ended in a way that needs no message".into(),

@@ -154,14 +154,14 @@ fn an_alert_narrowed_away_from_the_ride_is_over_for_that_rider() {
       ⚠️ Red Line: Delays
       Delays of about 10 minutes due to a signal problem at Cedar.
       Metro
-    Mon 2 Mar 08:10 EST → me, in the thread
+    Mon 2 Mar 08:15 EST → me, in the thread
       ☑️ Red Line: No longer reported
       Metro no longer reports this for your ride: Delays of about 10 minutes due to a signal problem at Cedar.
-      as of 08:10 EST
-    Mon 2 Mar 08:10 EST → me, quiet edit
+      as of 08:15 EST
+    Mon 2 Mar 08:15 EST → me, quiet edit
       ☑️ Red Line: No longer reported
       Metro no longer reports this for your ride: Delays of about 10 minutes due to a signal problem at Cedar.
-      as of 08:10 EST
+      as of 08:15 EST
     Mon 2 Mar 08:22 EST → me, quiet edit
       ☑️ Red Line: No longer reported
       Metro no longer reports this: Delays of about 10 minutes due to a signal problem at Cedar.

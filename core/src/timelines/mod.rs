@@ -2,6 +2,7 @@
 
 mod all_clears;
 mod briefings;
+mod churn;
 mod harness;
 mod languages;
 mod no_timetable;

@@ -108,7 +108,7 @@ fn why_explains_a_held_all_clear_and_a_message_that_is_due() {
         .lists(&[])
         .run(5);
     assert_snapshot!(t.why(), @"
-    Last told at 08:11 EST; it keeps changing back and forth, so it must stand until 08:33 EST.
+    Last told at 08:11 EST; the feed has lacked it for 5 polls, and it may come back, so the all-clear waits for 15 in a row.
     • Metro: Red Line, at any time (America/New_York time) — it matches.
     ");
 }

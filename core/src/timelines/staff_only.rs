@@ -15,7 +15,10 @@ fn told_of(alerts: &[Alert]) -> Timeline {
 fn stored_alerts(timeline: &Timeline) -> Vec<String> {
     let incidents = timeline.situation("me").world["metro"].incidents.values();
     let alerts = incidents.flat_map(|incident| &incident.alerts);
-    alerts.map(|tracked| tracked.alert.id.clone()).collect()
+    alerts
+        .flat_map(|tracked| tracked.ids())
+        .map(str::to_owned)
+        .collect()
 }
 
 fn under_id(id: &str, alert: Alert) -> Alert {

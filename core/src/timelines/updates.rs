@@ -111,10 +111,10 @@ fn an_alert_that_comes_and_goes_is_absorbed() {
       ⚠️ Update · Red Line: reported again
       Delays of about 10 minutes due to a signal problem at Cedar.
       Metro
-    Mon 2 Mar 09:09 EST → me, in the thread
+    Mon 2 Mar 09:06 EST → me, in the thread
       ☑️ Red Line: No longer reported
       Metro no longer reports this: Delays of about 10 minutes due to a signal problem at Cedar.
-      as of 09:09 EST
+      as of 09:06 EST
     ");
 }
 
@@ -141,7 +141,7 @@ fn wording_that_swings_back_and_forth_is_absorbed() {
       ⚠️ Update · Red Line: delays now 20 min (was 10)
       Delays of about 20 minutes due to a signal problem at Cedar.
       Metro
-    Mon 2 Mar 08:47 EST → me, in the thread
+    Mon 2 Mar 08:42 EST → me, in the thread
       ⚠️ Update · Red Line: delays now 10 min (was 20)
       Delays of about 10 minutes due to a signal problem at Cedar.
       Metro

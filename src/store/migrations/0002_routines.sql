@@ -52,6 +52,11 @@ BEGIN
     SELECT * FROM json_to_recordset(events)
         AS e (incident text, revision integer, at timestamptz, kind text, header text, note text)
     ON CONFLICT DO NOTHING;
+    -- Of a run of changes that are churn, the history keeps the latest.
+    DELETE FROM incident_events old
+    USING json_to_recordset(events)
+        AS e (incident text, revision integer, replaces_previous boolean)
+    WHERE e.replaces_previous AND old.incident = e.incident AND old.revision = e.revision - 1;
 
     RETURN EXISTS (
         SELECT FROM subscriptions

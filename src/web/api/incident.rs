@@ -91,7 +91,11 @@ impl Incident {
             start: period.start.map(Time),
             end: period.end.map(Time),
         });
-        let alert_ids = incident.alerts.iter().map(|it| it.alert.id.clone());
+        let alert_ids = incident
+            .alerts
+            .iter()
+            .flat_map(Tracked::ids)
+            .map(str::to_owned);
         Some(Self {
             id: incident.id.clone(),
             operator: incident.operator.clone(),

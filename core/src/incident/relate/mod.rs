@@ -14,4 +14,5 @@ mod vocabulary;
 pub(super) use all_clear::{clears_only_part, supersede};
 pub use assign::{Relation, Sighting};
 pub(super) use assign::{Target, assign};
+pub(super) use profile::are_disjoint;
 pub use vocabulary::Vocabulary;

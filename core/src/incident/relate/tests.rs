@@ -325,12 +325,11 @@ fn a_large_feed_of_like_alerts_keeps_its_incidents_when_every_id_changes() {
     };
     let ledger = after(&[(0, &feed("a")), (1, &feed("b"))]);
     assert_eq!(ledger.incidents.len(), 5000);
-    assert!(
-        ledger
-            .incidents
-            .values()
-            .all(|incident| incident.alerts[0].wording == incident.alerts[1].wording)
-    );
+    for incident in ledger.incidents.values() {
+        let alerts = incident.alerts.iter();
+        let ids: Vec<&str> = alerts.flat_map(|tracked| tracked.ids()).collect();
+        assert_eq!(ids, [ids[0], &ids[0].replace('a', "b")]);
+    }
 
     let stored = serde_json::to_string(&ledger.vocabulary).unwrap();
     assert!(stored.len() < 70_000);

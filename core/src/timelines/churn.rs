@@ -1,0 +1,411 @@
+//! Feeds that keep changing an alert while nothing changes for riders.
+
+use insta::assert_snapshot;
+use jiff::{SignedDuration, Timestamp};
+use proptest::prelude::*;
+
+use super::harness::*;
+use crate::commute::{self, Kind, Story, Subject};
+use crate::fixtures::seeded;
+use crate::transit::{Alert, Effect, Period, Selector, Severity};
+
+const START: &str = "Mon 2 Mar 07:00";
+const HEADER: &str = "Red Line trains are delayed 10 minutes by a broken rail near Birch.";
+const RIDE: &str = "from = 'Ash'\nto = 'Birch'";
+const WINDOW: &str = "routes = ['Red']\nwhen = ['daily 07:00-13:00']";
+const READERS: [(&str, Reader, &str); 6] = [
+    ("me", SLACK, RED),
+    ("ride", FLAT, RIDE),
+    ("window", SLACK, WINDOW),
+    ("all", FLAT, ""),
+    ("hook", WEBHOOK, RED),
+    ("hook-ride", WEBHOOK, RIDE),
+];
+const ADVICE: [&str; 4] = [
+    "Take bus 7 from Market.",
+    "Tickets are accepted on ferries.",
+    "Please allow extra time.",
+    "Staff on platform 2 can help.",
+];
+
+/// One way for a feed to keep changing an alert.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Noise {
+    ClockInHeader,
+    ClockInDescription,
+    Counter,
+    Token,
+    RotatingAdvice,
+    EndAnHourOn,
+    StartOnAFastClock,
+    // In the rest, two servers disagree.
+    Effect,
+    Severity,
+    End,
+    Routes,
+    Stops,
+    Wording,
+}
+
+const ALL: [Noise; 13] = [
+    Noise::ClockInHeader,
+    Noise::ClockInDescription,
+    Noise::Counter,
+    Noise::Token,
+    Noise::RotatingAdvice,
+    Noise::EndAnHourOn,
+    Noise::StartOnAFastClock,
+    Noise::Effect,
+    Noise::Severity,
+    Noise::End,
+    Noise::Routes,
+    Noise::Stops,
+    Noise::Wording,
+];
+
+#[derive(Clone, Debug)]
+struct Feed {
+    noises: Vec<Noise>,
+    has_new_ids: bool,
+    /// For how many polls each server answers, in turn and over again.
+    turns: Vec<i64>,
+}
+
+fn trouble() -> Alert {
+    red("a", Effect::Delays, HEADER)
+}
+
+fn add_sentence(alert: &mut Alert, sentence: &str) {
+    let description = alert.description.get_or_insert_default();
+    *description = format!("{description} {sentence}").trim().to_owned();
+}
+
+impl Feed {
+    fn of(noise: Noise) -> Self {
+        Self {
+            noises: vec![noise],
+            has_new_ids: false,
+            turns: vec![1],
+        }
+    }
+
+    fn is_second_server(&self, minute: i64) -> bool {
+        let turns = self.turns.iter().cycle().enumerate();
+        let mut polls = turns.flat_map(|(turn, polls)| (0..*polls).map(move |_| turn % 2 == 1));
+        polls.nth(minute as usize).unwrap()
+    }
+
+    fn serve(&self, mut alert: Alert, now: Timestamp) -> Alert {
+        let minute = now.duration_since(at(START)).as_mins();
+        let clock = now.strftime("%H:%M");
+        let is_second = self.is_second_server(minute);
+        let after = |seconds| Some(now + SignedDuration::from_secs(seconds));
+        let mut period = Period::ALWAYS;
+        for noise in &self.noises {
+            match noise {
+                Noise::ClockInHeader => alert.header += &format!(" (Stand {clock} Uhr)"),
+                Noise::ClockInDescription => {
+                    add_sentence(&mut alert, &format!("Last updated {clock}."));
+                }
+                Noise::Counter => add_sentence(&mut alert, &format!("Open for {minute} minutes.")),
+                Noise::Token => {
+                    let token = now.as_second();
+                    add_sentence(&mut alert, &format!("See https://example.org/?t={token:x}"));
+                }
+                Noise::RotatingAdvice => add_sentence(&mut alert, ADVICE[minute as usize % 4]),
+                Noise::EndAnHourOn => period.end = after(3600),
+                Noise::StartOnAFastClock => period.start = after(90),
+                Noise::End if is_second => period.end = Some(at("Mon 2 Mar 18:00")),
+                Noise::End => period.end = Some(at("Mon 2 Mar 16:00")),
+                Noise::Severity if is_second => alert.severity = Severity::Severe,
+                Noise::Severity => alert.severity = Severity::Info,
+                Noise::Stops if !is_second => {
+                    alert.selectors = vec![stop_on("Red", "birch"), stop_on("Red", "cedar")];
+                }
+                _ if !is_second => {}
+                Noise::Stops => {
+                    alert.selectors = vec![stop_on("Red", "cedar"), stop_on("Red", "elm")];
+                }
+                Noise::Effect if alert.effect == Effect::Delays => alert.effect = Effect::Detour,
+                Noise::Effect => {}
+                Noise::Routes => alert.selectors = vec![Selector::route("Blue")],
+                Noise::Wording => add_sentence(&mut alert, "Engineers are on site."),
+            }
+        }
+        alert.periods.push(period);
+        if self.has_new_ids {
+            alert.id = format!("id-{minute}");
+        }
+        alert
+    }
+
+    fn play(&self, t: &mut Timeline, alert: &Alert, minutes: i64) {
+        for _ in 0..minutes {
+            let served = self.serve(alert.clone(), t.now);
+            t.lists(&[served]).run(1);
+        }
+    }
+}
+
+/// Each noise alone, with one id and with many, in regular and irregular turns.
+fn simple_feeds() -> impl Iterator<Item = Feed> {
+    let turns = [vec![1], vec![2, 1, 1, 4, 3, 1, 1, 6, 2]];
+    let ways = [false, true].map(|has_new_ids| turns.clone().map(|turns| (has_new_ids, turns)));
+    let ways = ways.into_iter().flatten();
+    ways.flat_map(|(has_new_ids, turns)| {
+        ALL.map(|noise| Feed {
+            noises: vec![noise],
+            has_new_ids,
+            turns: turns.clone(),
+        })
+    })
+}
+
+fn kinds(t: &Timeline, reader: &str) -> Vec<Kind> {
+    let own = t.sent.iter().filter(|sent| sent.destination == reader);
+    own.map(|sent| sent.message.kind).collect()
+}
+
+fn count(t: &Timeline, reader: &str, is_counted: impl Fn(Kind) -> bool) -> usize {
+    let kinds = kinds(t, reader).into_iter();
+    kinds.filter(|kind| is_counted(*kind)).count()
+}
+
+fn stories<'t>(t: &'t Timeline, reader: &'t str) -> impl Iterator<Item = (Kind, &'t Story)> {
+    let own = t.sent.iter().filter(move |sent| sent.destination == reader);
+    own.filter_map(|sent| match &sent.message.subject {
+        Subject::Incident { story, .. } => Some((sent.message.kind, &**story)),
+        _ => None,
+    })
+}
+
+fn last_notification<'t>(t: &'t Timeline, reader: &'t str) -> Option<&'t Story> {
+    let notifications = stories(t, reader).filter(|(kind, _)| *kind != Kind::Edit);
+    notifications.last().map(|(_, story)| story)
+}
+
+/// Checks what has been sent since the last call.
+fn assert_calm(t: &mut Timeline, feed: &Feed, for_people: usize, for_programs: usize) {
+    for (reader, ..) in READERS {
+        let is_program = reader.starts_with("hook");
+        let most = if is_program { for_programs } else { for_people };
+        let context = format!("{reader} {feed:?} {:?}", kinds(t, reader));
+        let notifications = count(t, reader, |kind| kind != Kind::Edit);
+        assert!(notifications <= most, "{context}");
+        let edits = count(t, reader, |kind| kind == Kind::Edit);
+        assert!(edits <= most + 1, "{context}");
+        let says_over = stories(t, reader).any(|(_, story)| story.ending.is_some());
+        assert!(!says_over, "{context}");
+        assert_eq!(commute::plan(t.situation(reader)).messages, [], "{context}");
+    }
+    t.sent.clear();
+}
+
+#[test]
+fn churn_is_told_promptly_and_then_seldom_and_stays_one_alert() {
+    for feed in simple_feeds() {
+        let mut t = Timeline::of(START, &READERS);
+        feed.play(&mut t, &trouble(), 2);
+        for (reader, ..) in READERS {
+            assert_eq!(kinds(&t, reader).first(), Some(&Kind::New), "{feed:?}");
+        }
+        feed.play(&mut t, &trouble(), 58);
+        assert_calm(&mut t, &feed, 5, 8);
+        feed.play(&mut t, &trouble(), 120);
+        assert_calm(&mut t, &feed, 4, 4);
+        let incidents = &t.situation("me").world["metro"].incidents;
+        let alerts: Vec<usize> = incidents.values().map(|it| it.alerts.len()).collect();
+        assert_eq!(alerts, [1], "{feed:?}");
+    }
+}
+
+#[test]
+fn a_real_change_gets_through_while_the_churn_goes_on() {
+    let longer = trouble().with_header(HEADER.replace("10", "25"));
+    let wider = longer
+        .clone()
+        .with_header(longer.header.replace("Birch", "Birch and Ash"));
+    let stopped = wider.clone().with_effect(Effect::NoService);
+    // A rider hears nothing from a server that puts the trouble on another route.
+    for feed in simple_feeds().filter(|feed| feed.noises != [Noise::Routes]) {
+        let mut t = Timeline::of(START, &READERS);
+        feed.play(&mut t, &trouble(), 40);
+        for change in [&longer, &wider, &stopped] {
+            t.sent.clear();
+            feed.play(&mut t, change, 1);
+            for reader in ["me", "window", "hook"] {
+                let story = last_notification(&t, reader).expect(reader);
+                assert!(story.header.starts_with(&change.header), "{feed:?}");
+            }
+            feed.play(&mut t, change, 4);
+            assert_calm(&mut t, &feed, 2, 2);
+        }
+        t.lists(&[]).run(3);
+        for (reader, ..) in READERS {
+            let all_clears = count(&t, reader, |kind| kind == Kind::Cleared);
+            assert_eq!(all_clears, 1, "{reader} {feed:?}");
+        }
+    }
+}
+
+#[test]
+fn new_advice_beside_a_clock_is_told_at_once() {
+    let feed = Feed::of(Noise::ClockInDescription);
+    let mut t = Timeline::new(START, RED);
+    feed.play(&mut t, &trouble(), 20);
+    assert_snapshot!(t.why(), @"
+    Last told at 07:02 EST; a time, number or link in its text keeps changing, so the update waits until 07:29 EST, or longer if that goes on.
+    • Metro: Red Line, at any time (America/New_York time) — it matches.
+    ");
+    let mut advised = trouble();
+    add_sentence(&mut advised, "Buses now run from Ash.");
+    feed.play(&mut t, &advised, 5);
+    assert_snapshot!(t.run(30).notified(), @"
+    Mon 2 Mar 07:00 EST → me
+      ⚠️ Red Line: Delays
+      Red Line trains are delayed 10 minutes by a broken rail near Birch.
+      Last updated 12:00.
+      Metro
+    Mon 2 Mar 07:01 EST → me, in the thread
+      ⚠️ Update · Red Line: Delays
+      Last updated 12:01.
+      Red Line trains are delayed 10 minutes by a broken rail near Birch.
+      Metro
+    Mon 2 Mar 07:02 EST → me, in the thread
+      ⚠️ Update · Red Line: Delays
+      Last updated 12:02.
+      Red Line trains are delayed 10 minutes by a broken rail near Birch.
+      Metro
+    Mon 2 Mar 07:20 EST → me, in the thread
+      ⚠️ Update · Red Line: Delays
+      Buses now run from Ash. Last updated 12:20.
+      Red Line trains are delayed 10 minutes by a broken rail near Birch.
+      Metro
+    Mon 2 Mar 07:34 EST → me, in the thread
+      ⚠️ Update · Red Line: Delays
+      Buses now run from Ash. Last updated 12:24.
+      Red Line trains are delayed 10 minutes by a broken rail near Birch.
+      Metro
+    ");
+}
+
+#[test]
+fn of_two_effects_in_turn_the_rider_is_left_with_the_worse_until_the_milder_stands() {
+    let mut t = Timeline::new(START, RED);
+    let stopped = trouble().with_effect(Effect::NoService);
+    for _ in 0..45 {
+        t.lists(&[trouble()]).run(1);
+        t.lists(std::slice::from_ref(&stopped)).run(1);
+    }
+    let effect = |t: &Timeline| last_notification(t, "me").unwrap().effect;
+    assert_eq!(effect(&t), Effect::NoService);
+    assert_eq!(count(&t, "me", |kind| kind == Kind::Update), 3);
+    t.lists(&[trouble()]).run(11);
+    assert_eq!(effect(&t), Effect::Delays);
+}
+
+#[test]
+fn an_alert_that_one_server_lacks_ends_only_once_it_has_stayed_away() {
+    let mut t = Timeline::of(START, &READERS);
+    for polls_away in [1, 2, 5, 1, 8, 3, 4] {
+        t.lists(&[trouble()]).run(2).lists(&[]).run(polls_away);
+    }
+    t.lists(&[trouble()]).run(1).lists(&[]).run(14);
+    for (reader, ..) in READERS {
+        assert_eq!(kinds(&t, reader), [Kind::New], "{reader}");
+    }
+    assert_eq!(kinds(t.run(1), "hook"), [Kind::New, Kind::Cleared]);
+}
+
+#[test]
+fn an_alert_that_one_server_has_closed_gets_one_all_clear_and_then_none_until_both_have() {
+    let closed = [Alert {
+        closed: true,
+        ..trouble()
+    }];
+    let mut t = Timeline::of(START, &[("me", FLAT, RED), ("hook", WEBHOOK, RED)]);
+    for _ in 0..30 {
+        t.lists(&[trouble()]).run(1).lists(&closed).run(1);
+    }
+    assert_snapshot!(t.why(), @"
+    Last told at 07:02 EST; it seems to be over but may come back, so it must stay away until 08:09 EST.
+    • Metro: Red Line, at any time (America/New_York time) — it matches.
+    ");
+    let expected = [Kind::New, Kind::Cleared, Kind::Update, Kind::Cleared];
+    assert_eq!(kinds(&t, "hook"), expected[..3]);
+    t.run(10);
+    assert_eq!(kinds(&t, "hook"), expected);
+    assert_eq!(kinds(&t, "me"), expected);
+}
+
+#[test]
+fn a_feed_that_keeps_each_issue_listed_makes_one_incident_of_bounded_size() {
+    let feed = Feed {
+        has_new_ids: true,
+        ..Feed::of(Noise::ClockInHeader)
+    };
+    let mut t = Timeline::of(START, &READERS);
+    let mut issues = Vec::new();
+    for _ in 0..60 {
+        issues.insert(0, feed.serve(trouble(), t.now));
+        issues.truncate(4);
+        t.lists(&issues).run(1);
+    }
+    assert_calm(&mut t, &feed, 5, 8);
+    let incidents = &t.situation("me").world["metro"].incidents;
+    let alerts: Vec<usize> = incidents.values().map(|it| it.alerts.len()).collect();
+    assert_eq!(alerts, [11]);
+}
+
+#[test]
+fn a_reminder_is_not_held_back_with_the_churn() {
+    let feed = Feed::of(Noise::ClockInDescription);
+    let mut t = Timeline::new(
+        START,
+        "when = ['daily 07:00-07:10', 'daily 07:20-08:00']\nlead = '0s'",
+    );
+    for _ in 0..25 {
+        let mut work = feed.serve(trouble(), t.now);
+        work.periods = vec![Period::between(
+            at("Mon 2 Mar 07:30"),
+            at("Mon 2 Mar 09:00"),
+        )];
+        t.lists(&[work]).run(1);
+    }
+    assert_eq!(count(&t, "me", |kind| kind == Kind::Reminder), 1);
+}
+
+fn any_feed() -> impl Strategy<Value = Feed> {
+    let noises = prop::sample::subsequence(ALL.to_vec(), 1..=3);
+    let turns = prop::collection::vec(1..=5i64, 1..12);
+    (noises, any::<bool>(), turns).prop_map(|(noises, has_new_ids, turns)| Feed {
+        noises,
+        has_new_ids,
+        turns,
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded(64))]
+
+    #[test]
+    fn any_churn_is_bounded_and_ends_on_the_last_state(feed in any_feed(), more in 0..60i64) {
+        let mut t = Timeline::of(START, &READERS);
+        feed.play(&mut t, &trouble(), 60);
+        assert_calm(&mut t, &feed, 9, 16);
+        feed.play(&mut t, &trouble(), 60 + more);
+        let last = feed.serve(trouble(), t.now - SignedDuration::from_mins(1));
+        assert_calm(&mut t, &feed, 5, 5);
+
+        t.run(16);
+        for reader in ["all", "me"] {
+            let thread = t.situation(reader).destination.threads.values().next().unwrap();
+            let told = thread.told.as_ref().unwrap();
+            if reader == "me" && !last.routes().contains("Red") {
+                prop_assert!(told.cleared);
+            } else {
+                prop_assert_eq!((told.wording, told.effect), (last.wording(), last.effect));
+            }
+        }
+    }
+}
