@@ -15,6 +15,7 @@ mod budgets;
 mod captured_feeds;
 mod catalog;
 mod check;
+mod churn;
 mod commutes;
 mod crashes;
 mod database;

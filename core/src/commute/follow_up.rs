@@ -12,9 +12,7 @@ use super::situation::Audience;
 use super::story::Story;
 use super::thread::{Thread, Told, Warned};
 use super::timing;
-use crate::incident::{
-    CHANGES_FOR_PEOPLE, CHANGES_FOR_PROGRAMS, Ended, Ending, Hold, Incident, Seen,
-};
+use crate::incident::{Allowance, Ended, Ending, Hold, Incident, Seen};
 use crate::transit::Named;
 
 pub struct FollowUp<'a> {
@@ -101,13 +99,13 @@ impl FollowUp<'_> {
     }
 
     /// Why the changes since `seen` must wait, if they must.
-    fn hold(&self, seen: Option<Seen>) -> Option<Hold> {
-        let allowed = match self.audience {
-            Audience::Machine => CHANGES_FOR_PROGRAMS,
-            Audience::Threaded | Audience::Flat => CHANGES_FOR_PEOPLE,
+    fn hold(&self, seen: Seen) -> Option<Hold> {
+        let allowance = match self.audience {
+            Audience::Machine => Allowance::PROGRAMS,
+            Audience::Threaded | Audience::Flat => Allowance::PEOPLE,
         };
         let lead = self.matches.lead().tracked;
-        self.incident.churn.hold(seen?, lead, allowed, self.now)
+        self.incident.churn.hold(seen, lead, allowance, self.now)
     }
 
     /// Why there is no all-clear yet, if the feed lacks all the alerts that match.
@@ -121,7 +119,7 @@ impl FollowUp<'_> {
     }
 
     fn edit_held_until(&self) -> Option<Timestamp> {
-        let hold = self.hold(self.thread.edited)?;
+        let hold = self.hold(self.thread.edited?)?;
         let is_outdated = self.thread.shown? != self.appearance();
         (is_outdated && self.ended.is_none()).then_some(hold.until)
     }
@@ -178,7 +176,10 @@ impl FollowUp<'_> {
         best_answer(self.matches.iter().map(may_update))?;
         // "Reported again" is never held back, or the all-clear before it would stand as false.
         let may_wait = !self.told.cleared && !self.thread.unconfirmed;
-        if let Some(hold) = self.hold(self.told.seen).filter(|_| may_wait) {
+        if let Some(hold) = self
+            .hold(self.told.seen.unwrap_or_default())
+            .filter(|_| may_wait)
+        {
             return self.reminder(self.told).or(Err(Reason::Churn(hold)));
         }
         let mut told = self.matches.told(self.incident, self.now);

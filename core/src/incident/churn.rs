@@ -13,12 +13,8 @@ use super::change::Poll;
 use super::difference::Difference;
 use super::model::{Ended, Ending, Tracked};
 use super::runs::{Churn, LONGEST_WAIT, Part, Run};
-use crate::transit::{Effect, Severity};
+use crate::transit::{Effect, Importance, Severity};
 
-/// How many changes of a run people are told at once.
-pub const CHANGES_FOR_PEOPLE: u32 = 2;
-/// The same for programs and for the incident's history, where one too many costs less.
-pub const CHANGES_FOR_PROGRAMS: u32 = 5;
 /// An alert that leaves a ride may be back with the next server's answer.
 const POLLS_OFF_THE_RIDE: i32 = 5;
 /// A run that never stops is told again after this long, and then each time its age has doubled.
@@ -26,8 +22,33 @@ const FIRST_REPEAT: SignedDuration = SignedDuration::from_mins(30);
 /// Bounds the size of a stored incident.
 const MOST_LOST: usize = 256;
 
-/// The state of an incident that a reader was last given.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// How much of a run is told at once.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    changes: u32,
+    includes_clocks: bool,
+}
+
+impl Allowance {
+    pub const PEOPLE: Self = Self {
+        changes: 2,
+        includes_clocks: false,
+    };
+    /// Also for an incident's history. One too many costs less there.
+    pub const PROGRAMS: Self = Self {
+        changes: 5,
+        includes_clocks: true,
+    };
+
+    /// A reader who has seen none of the run is owed its first changes, however long it has grown.
+    fn covers(self, run: &Run, seen: Seen) -> bool {
+        let is_early = run.length <= self.changes || run.first_change > seen.change;
+        is_early && (self.includes_clocks || run.part != Part::Clock)
+    }
+}
+
+/// The state of an incident that a reader was last given. The default is its first state.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Seen {
     change: u32,
     at: Timestamp,
@@ -35,8 +56,9 @@ pub struct Seen {
 }
 
 /// Greater is worse.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Gravity {
+    is_major: bool,
     effect: Effect,
     severity: Severity,
     delay: u32,
@@ -59,19 +81,27 @@ impl Churn {
         })
     }
 
-    /// Why what has changed since `seen` must wait, if it must. `allowed` changes of a run do not.
-    pub fn hold(&self, seen: Seen, lead: &Tracked, allowed: u32, now: Timestamp) -> Option<Hold> {
+    /// Why what has changed since `seen` must wait, if it must.
+    pub fn hold(
+        &self,
+        seen: Seen,
+        lead: &Tracked,
+        allowance: Allowance,
+        now: Timestamp,
+    ) -> Option<Hold> {
         let gravity = self.gravity(lead);
-        if gravity > seen.gravity || self.last_news > seen.change {
+        let is_worse = seen.change > 0 && gravity > seen.gravity;
+        if is_worse || self.last_news > seen.change {
             return None;
         }
         let is_unseen = |run: &&Run| run.part != Part::Presence && run.last_change > seen.change;
         let due = |run: &Run| {
             let still_at = run.changed_at + self.wait(run);
-            if run.length <= allowed || run.first_change > seen.change {
+            if allowance.covers(run, seen) {
                 now
-            } else if gravity < seen.gravity {
-                // The milder of two states that take turns would only have to be taken back.
+            } else if run.part == Part::Clock || gravity < seen.gravity {
+                // A clock hides no news, and the milder of two states that take turns would only
+                // have to be taken back.
                 still_at
             } else {
                 let age = seen.at.duration_since(run.started_at);
@@ -113,7 +143,7 @@ impl Churn {
     fn wait_off_the_ride(&self) -> SignedDuration {
         let may_bring_it_back = |run: &&Run| match run.part {
             Part::Scope => run.length > 1,
-            Part::Header | Part::Description => run.length > CHANGES_FOR_PEOPLE,
+            Part::Header | Part::Description => run.length > Allowance::PEOPLE.changes,
             _ => false,
         };
         let waits = self.runs.iter().filter(may_bring_it_back);
@@ -123,6 +153,7 @@ impl Churn {
 
     fn gravity(&self, lead: &Tracked) -> Gravity {
         Gravity {
+            is_major: lead.alert.importance == Importance::Major,
             effect: lead.alert.effect.or_named_in(&lead.alert.header),
             severity: lead.alert.severity,
             delay: self.delay,
@@ -192,7 +223,7 @@ impl Churn {
 
     fn judge_last_change(&self) -> Watched {
         let mut extended = self.runs.iter().filter(|it| it.last_change == self.changes);
-        let is_early = extended.any(|run| run.length <= CHANGES_FOR_PROGRAMS);
+        let is_early = extended.any(|run| run.length <= Allowance::PROGRAMS.changes);
         if is_early || self.last_news == self.changes {
             Watched::News
         } else {

@@ -12,6 +12,8 @@ use super::runs::Part;
 const MOST_NUMBERS: usize = 8;
 /// A number of minutes that moves by less in one edit may be a counter, and is no new estimate.
 const DELAY_STEP: u32 = 5;
+/// A time of day that moves by more minutes than this may be a new estimate, and not a clock.
+const CLOCK_STEP: i64 = 5;
 
 #[derive(Debug, Default)]
 pub struct Difference {
@@ -30,10 +32,10 @@ impl Difference {
     /// Adds what differs between two versions of an alert.
     pub fn add(&mut self, old: &Tracked, new: &Tracked, now: Timestamp) {
         if old.wording != new.wording && self.compared.insert((old.wording, new.wording)) {
-            self.add_text(Part::Header, &old.alert.header, &new.alert.header);
+            self.add_text(Part::Header, &old.alert.header, &new.alert.header, now);
             let old_text = old.alert.description.as_deref().unwrap_or_default();
             let new_text = new.alert.description.as_deref().unwrap_or_default();
-            self.add_text(Part::Description, old_text, new_text);
+            self.add_text(Part::Description, old_text, new_text, now);
         }
         self.add_values(Part::Effect, &[old.alert.effect], &[new.alert.effect]);
         self.add_values(Part::Severity, &[old.alert.severity], &[new.alert.severity]);
@@ -49,7 +51,7 @@ impl Difference {
         }
     }
 
-    fn add_text(&mut self, part: Part, old: &str, new: &str) {
+    fn add_text(&mut self, part: Part, old: &str, new: &str, now: Timestamp) {
         let old = Outline::of(old);
         let new = Outline::of(new);
         if !old.has_words_of(&new) {
@@ -57,7 +59,15 @@ impl Difference {
             self.add_values(part, &old.words, &new.words);
         }
         for (old, new) in old.changed_numbers(&new).into_iter().take(MOST_NUMBERS) {
-            self.add_values(Part::Number(new.place), &[old.value], &[new.value]);
+            let is_a_tick = new
+                .minutes_after(&old)
+                .is_some_and(|moved| moved <= CLOCK_STEP);
+            let part = if is_a_tick && new.tells_the_time(now) {
+                Part::Clock
+            } else {
+                Part::Number(new.place)
+            };
+            self.add_values(part, &[old.value], &[new.value]);
             if let Some((old, new)) = old.minutes.zip(new.minutes)
                 && old.abs_diff(new) >= DELAY_STEP
             {

@@ -18,7 +18,7 @@ mod successor;
 mod tests;
 
 pub use change::{FASTEST_CLOCK, Poll};
-pub use churn::{CHANGES_FOR_PEOPLE, CHANGES_FOR_PROGRAMS, Hold, Seen};
+pub use churn::{Allowance, Hold, Seen};
 pub use history::{Cause, Event, EventKind};
 pub use ledger::{Changes, Erased, FeedClock, Ledger};
 pub use model::{Ended, Ending, Incident, REOPEN_WITHIN, Tracked};

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::hash::Hasher;
 
+use jiff::Timestamp;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use crate::transit::text;
@@ -101,6 +102,22 @@ impl Outline {
             .filter(|(old, new)| old.value != new.value)
             .collect()
     }
+}
+
+impl Number {
+    /// How much later its time of day is than that of `earlier`, on a 12-hour clock too.
+    pub fn minutes_after(&self, earlier: &Self) -> Option<i64> {
+        Some((self.clock? - earlier.clock?).rem_euclid(12 * 60))
+    }
+
+    pub fn tells_the_time(&self, now: Timestamp) -> bool {
+        self.clock.is_some_and(|clock| is_present_time(clock, now))
+    }
+}
+
+/// Whether a time of day is within two minutes of `now` in some time zone.
+pub fn is_present_time(clock: i64, now: Timestamp) -> bool {
+    (clock - now.as_second() / 60 + 2).rem_euclid(30) <= 4
 }
 
 /// The first "12:07", "12h07", "12u07" or "12.07" in a piece of text, as minutes after midnight.

@@ -29,6 +29,8 @@ pub enum Part {
     Description,
     /// The number or link at this place in the text.
     Number(u32),
+    /// A time of day in the text that keeps up with the present, as in "Last updated 12:07".
+    Clock,
     /// Whether the feed reports it at all.
     Presence,
 }
@@ -70,6 +72,9 @@ impl Churn {
     /// How long a run's part must stand still. It follows the run's own pace, so that a quick burst
     /// of real edits is soon over, and a clock that moves each five minutes is not.
     pub(super) fn wait(&self, run: &Run) -> SignedDuration {
+        if run.part == Part::Clock && run.length == 1 {
+            return CLOSE_TOGETHER;
+        }
         let gaps = run.length.saturating_sub(1).max(1) as i32;
         let average_gap = run.changed_at.duration_since(run.started_at) / gaps;
         let wait = (average_gap * STILL_GAPS).max(self.interval * STILL_POLLS);

@@ -8,7 +8,7 @@ use std::collections::{BTreeSet, HashMap};
 use jiff::{SignedDuration, Timestamp};
 
 use super::model::Tracked;
-use super::outline::{Number, Outline, digest_of, time_of_day};
+use super::outline::{Number, Outline, digest_of, is_present_time, time_of_day};
 use super::relate::{Relation, are_disjoint};
 
 /// A version that lasted less than this was hardly a disruption of its own.
@@ -173,13 +173,10 @@ impl<'a> Version<'a> {
     fn only_tells_the_time(&self, old: &Self, now: Timestamp) -> bool {
         let mut changed = old.header.changed_numbers(&self.header);
         changed.extend(old.description.changed_numbers(&self.description));
-        let is_now = |(_, new): &(Number, Number)| {
-            new.clock.is_some_and(|clock| is_present_time(clock, now))
-        };
         self.header.has_words_of(&old.header)
             && self.description.has_words_of(&old.description)
             && !changed.is_empty()
-            && changed.iter().all(is_now)
+            && changed.iter().all(|(_, new)| new.tells_the_time(now))
     }
 
     /// Whether the header is the same but for a counter or a clock. A time of day that has jumped
@@ -211,13 +208,11 @@ impl<'a> Version<'a> {
 
     /// Whether a number of this version is a clock, which its next form has moved on to `now`.
     fn keeps_time(&self, (old, new): &(Number, Number), now: Timestamp) -> bool {
-        const HALF_DAY: i64 = 12 * 60;
-        let Some((old, new)) = old.clock.zip(new.clock) else {
+        let Some(moved) = new.minutes_after(old) else {
             return false;
         };
-        let moved = (new - old).rem_euclid(HALF_DAY);
         let elapsed = now.duration_since(self.tracked.changed_at).as_mins();
-        (moved - elapsed).abs() <= 3 || (moved < 30 && is_present_time(new, now))
+        (moved - elapsed).abs() <= 3 || (moved < 30 && new.tells_the_time(now))
     }
 
     fn likeness(&self, old: &Self) -> f32 {
@@ -244,9 +239,4 @@ impl<'a> Version<'a> {
         let impact = self.tracked.next_impact(now);
         impact.and_then(|period| period.start).unwrap_or(now)
     }
-}
-
-/// Whether a time of day is within two minutes of `now` in some time zone.
-fn is_present_time(clock: i64, now: Timestamp) -> bool {
-    (clock - now.as_second() / 60 + 2).rem_euclid(30) <= 4
 }

@@ -160,6 +160,7 @@ fn changing(part: Part) -> &'static str {
         Part::Times => "its times keep changing",
         Part::Header | Part::Description => "its words keep changing",
         Part::Number(_) => "a time, number or link in its text keeps changing",
+        Part::Clock => "only a clock in its text has moved",
         Part::Presence => "it keeps coming and going",
     }
 }

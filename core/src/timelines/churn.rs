@@ -254,7 +254,7 @@ fn new_advice_beside_a_clock_is_told_at_once() {
     let mut t = Timeline::new(START, RED);
     feed.play(&mut t, &trouble(), 20);
     assert_snapshot!(t.why(), @"
-    Last told at 07:02 EST; a time, number or link in its text keeps changing, so the update waits until 07:29 EST, or longer if that goes on.
+    Last told at 07:00 EST; only a clock in its text has moved, so the update waits until 07:29 EST, or longer if that goes on.
     • Metro: Red Line, at any time (America/New_York time) — it matches.
     ");
     let mut advised = trouble();
@@ -265,16 +265,6 @@ fn new_advice_beside_a_clock_is_told_at_once() {
       ⚠️ Red Line: Delays
       Red Line trains are delayed 10 minutes by a broken rail near Birch.
       Last updated 12:00.
-      Metro
-    Mon 2 Mar 07:01 EST → me, in the thread
-      ⚠️ Update · Red Line: Delays
-      Last updated 12:01.
-      Red Line trains are delayed 10 minutes by a broken rail near Birch.
-      Metro
-    Mon 2 Mar 07:02 EST → me, in the thread
-      ⚠️ Update · Red Line: Delays
-      Last updated 12:02.
-      Red Line trains are delayed 10 minutes by a broken rail near Birch.
       Metro
     Mon 2 Mar 07:20 EST → me, in the thread
       ⚠️ Update · Red Line: Delays
