@@ -6,7 +6,7 @@ use linewatch_actors::ports::StoreError;
 use linewatch_core::conversation::Command;
 
 use super::exchange::{Caller, Reply};
-use super::{changes, incidents, questions, unsubscribe};
+use super::{changes, incidents, level, questions, unsubscribe};
 use crate::app::App;
 
 pub const DATABASE_APOLOGY: &str =
@@ -42,6 +42,7 @@ pub async fn perform(app: &App, caller: &Caller, command: Command) -> Reply {
         Command::Pause(until) => changes::pause(app, caller, &until).await,
         Command::Resume => changes::resume(app, caller).await,
         Command::Language(language) => changes::language(app, caller, language).await,
+        Command::Level(request) => level::level(app, caller, request).await,
         Command::Why(which) => incidents::why(app, caller, &which).await,
         Command::Mute(which) => incidents::mute(app, caller, &which).await,
         Command::Unmute(which) => incidents::unmute(app, caller, &which).await,

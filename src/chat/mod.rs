@@ -6,6 +6,7 @@ mod commutes;
 mod dispatch;
 mod exchange;
 mod incidents;
+mod level;
 mod questions;
 mod resolve;
 mod suggest;

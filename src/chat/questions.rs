@@ -73,6 +73,7 @@ pub fn help(app: &App, caller: &Caller) -> Reply {
          {prefix}unsubscribe 2 — by its number in the list, or all\n\
          {prefix}pause until monday — and resume\n\
          {prefix}language fr — the operator's words in that language, where it offers them\n\
+         {prefix}quieter — or louder, or level major, normal or everything\n\
          {prefix}why — why you were or were not told; add words from the alert\n\
          {prefix}mute — and words from an alert, to hear no more of it\n\
          {prefix}operators — those that I watch\n\n\

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use jiff::civil::Date;
-use linewatch_core::commute::{Spec, Subscription};
+use linewatch_core::commute::{Level, Spec, Subscription};
 use linewatch_core::incident::Incident;
 use linewatch_core::transit::Language;
 use tokio_postgres::Row;
@@ -121,6 +121,11 @@ impl Db {
 
     pub async fn set_language(&self, destination: &str, language: Option<&Language>) -> Result<()> {
         let change = |spec: &mut Spec| spec.language = language.cloned();
+        self.change_subscriptions(destination, change).await
+    }
+
+    pub async fn set_level(&self, destination: &str, level: Level) -> Result<()> {
+        let change = |spec: &mut Spec| spec.level = Some(level);
         self.change_subscriptions(destination, change).await
     }
 

@@ -27,6 +27,7 @@ mod feed_text;
 mod fetching;
 mod frozen_feeds;
 mod layering;
+mod levels;
 mod logs;
 mod malformed_entries;
 mod mapping;

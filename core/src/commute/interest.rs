@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::filter::Filter;
+use super::level::Level;
 use super::subscription::Spec;
 use crate::incident::{Changes, Ledger, Tracked};
 use crate::transit::{Alert, Topic, name_key};
@@ -40,7 +41,8 @@ pub fn of_subscription(spec: &Spec, filter: &Filter) -> Vec<String> {
     if routes.is_empty() || (spec.routes.is_empty() && spec.from.is_none()) {
         return vec![ANY.to_owned()];
     }
-    let asks = spec.accessibility || !spec.include.is_empty();
+    let asks =
+        spec.accessibility || !spec.include.is_empty() || spec.level == Some(Level::Everything);
     let mut keys: Vec<String> = routes.iter().map(|id| route_key(id)).collect();
     // A route that is seen for the first time is announced by each word of its id, and one that
     // fits a name has all the words of that name.

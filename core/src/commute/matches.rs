@@ -92,6 +92,7 @@ impl<'a> Matches<'a> {
         let sentences = text::sentences(&text).take(MOST_SENTENCES);
         let warned = self.iter().map(|m| m.rider.warned(m.tracked)).max();
         let shown = lead.alert.text_in(self.language());
+        let might_change_plans = |m: &Match| m.tracked.alert.importance.might_change_plans();
         Told {
             at: now,
             subscriptions: subscriptions.into_iter().map(str::to_owned).collect(),
@@ -107,7 +108,7 @@ impl<'a> Matches<'a> {
             impact: lead.next_impact(now),
             last_end: lead.firm_end(),
             warned: warned.unwrap_or(Warned::NotYet),
-            ends_quietly: false,
+            ends_quietly: !self.iter().any(might_change_plans),
             cleared: false,
             seen: incident.churn.seen(lead, now),
         }

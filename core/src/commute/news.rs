@@ -5,7 +5,12 @@ use jiff::{SignedDuration, Timestamp};
 use super::matches::{Matches, sentence_digest, station_digest};
 use super::situation::Audience;
 use super::thread::Told;
+<<<<<<< HEAD
 use crate::incident::{FASTEST_CLOCK, Tracked};
+=======
+use super::twins;
+use crate::incident::Tracked;
+>>>>>>> 31b9dc5 (Add levels, quiet all-clears and one push for twins)
 use crate::transit::{Effect, Period, Severity, text};
 
 /// Recurring work is often published a period at a time, so a last day that moves is no news while
@@ -54,6 +59,7 @@ pub fn since(told: &Told, matches: &Matches, audience: Audience, now: Timestamp)
     let changed: Vec<&Tracked> = matches
         .alerts()
         .filter(|tracked| !is_known(tracked))
+        .filter(|tracked| audience == Audience::Machine || !twins::repeats(told, tracked))
         .collect();
     let Some(latest) = changed.first() else {
         return changes;

@@ -11,11 +11,12 @@ use super::matches::{Match, Matches};
 use super::message::Plan;
 use super::reason::{Finding, Kind, Reason, best_answer};
 use super::rider::Rider;
-use super::situation::{Destination, OperatorView, Situation};
+use super::situation::{Audience, Destination, OperatorView, Situation};
 use super::story::Story;
 use super::thread::{Thread, Told};
+use super::twins::{self, TwinKey};
 use super::untold::{self, Untold};
-use super::{lapse, missing_names, outage};
+use super::{lapse, missing_names, outage, standing};
 use crate::incident::Incident;
 
 pub fn plan(situation: Situation<'_>) -> Plan<'_> {
@@ -34,7 +35,9 @@ pub fn plan(situation: Situation<'_>) -> Plan<'_> {
             planner.add_incident(incident, &riders);
         }
     }
-    planner.finish()
+    let mut plan = planner.finish();
+    standing::add_to_all_clears(&mut plan.messages, situation);
+    plan
 }
 
 /// Those that the destination subscribes to or has threads about. For an admin, all of them.
@@ -96,7 +99,7 @@ impl<'a> Planner<'a> {
 
         let nothing_has_arrived = thread.is_none_or(|thread| thread.notified == 0);
         let (thread, told, matches, ended) = match (thread.zip(told), live) {
-            (None, None) => return why_never_told(incident, riders),
+            (None, None) => return why_never_told(incident, riders, self.destination.audience),
             (_, Some(_)) if nothing_has_arrived && muted => return Reason::Muted,
             (Some((thread, told)), Some(matches)) if !nothing_has_arrived => {
                 (thread, told, matches, None)
@@ -163,15 +166,28 @@ impl<'a> Planner<'a> {
 
     fn add_first_message(&mut self, incident: &Incident, matches: &Matches) -> Reason {
         let audience = self.destination.audience;
-        let answers = matches
-            .iter()
-            .map(|m| m.rider.urgency(m.tracked, audience, self.now));
+        let answers = matches.iter().map(|m| {
+            m.rider.meets_level(&m.tracked.alert, audience)?;
+            m.rider.urgency(m.tracked, audience, self.now)
+        });
         let urgency = match best_answer(answers) {
             Ok(urgency) => urgency,
             Err(reason) => return reason,
         };
+        let twin_key = TwinKey::of(incident, matches);
+        if audience != Audience::Machine {
+            if self.untold.iter().any(|other| other.twin_key == twin_key) {
+                return Reason::Twin(None);
+            }
+            let alone =
+                twins::check_no_twin_was_told(self.destination, incident, matches, self.now);
+            if let Err(reason) = alone {
+                return reason;
+            }
+        }
         let thread = self.destination.threads.get(&incident.id).cloned();
         self.untold.push(Untold {
+            twin_key,
             story: Story::new(matches, incident, None, self.now),
             urgency,
             appearance: matches.appearance(None),
@@ -208,6 +224,7 @@ impl<'a> Planner<'a> {
         let mut plan = self.plan;
         let first_messages = untold::messages(self.untold, self.destination.audience, self.now);
         plan.messages.extend(first_messages);
+        twins::look_again_after_messages(&mut plan, self.now);
         // Edits go last. They notify nobody and have a rate limit of their own, so they must not
         // hold up anything else.
         plan.messages
@@ -216,14 +233,11 @@ impl<'a> Planner<'a> {
     }
 }
 
-fn why_never_told(incident: &Incident, riders: &[Rider]) -> Reason {
-    let mut ended = incident
-        .alerts
-        .iter()
-        .filter(|tracked| tracked.ended.is_some());
-    if ended.any(|tracked| riders.iter().any(|rider| rider.overlap(tracked).is_ok())) {
-        Reason::EndedUntold
-    } else {
-        Reason::NothingMatches
+fn why_never_told(incident: &Incident, riders: &[Rider], audience: Audience) -> Reason {
+    let mut answers = Vec::new();
+    for tracked in incident.alerts.iter().filter(|it| it.ended.is_some()) {
+        let matching = riders.iter().filter(|it| it.overlap(tracked).is_ok());
+        answers.extend(matching.map(|rider| rider.meets_level(&tracked.alert, audience)));
     }
+    best_answer(answers.into_iter()).map_or_else(|reason| reason, |()| Reason::EndedUntold)
 }

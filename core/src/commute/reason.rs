@@ -3,8 +3,13 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+<<<<<<< HEAD
 use crate::incident::Hold;
 use crate::transit::{Effect, Topic};
+=======
+use super::level::Level;
+use crate::transit::{Effect, Importance, Topic};
+>>>>>>> 31b9dc5 (Add levels, quiet all-clears and one push for twins)
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -57,6 +62,10 @@ pub enum Reason {
     Mismatch(Mismatch),
     NothingMatches,
     Muted,
+    /// It matches, and is of too little importance for the subscription's level.
+    BelowLevel(Level, Importance),
+    /// The same words are told in the thread of another incident.
+    Twin(Option<Timestamp>),
     Paused(Timestamp),
     /// The operator's communication period has not begun, or is over.
     Embargoed(Option<Timestamp>),
@@ -122,6 +131,7 @@ impl Reason {
             Self::Churn(hold) => Some(hold.until),
             Self::Embargoed(at)
             | Self::WindowClosed(at)
+            | Self::Twin(at)
             | Self::AwaitsZone(at)
             | Self::MissesWindow(at)
             | Self::AwaitsImpact(at) => at,

@@ -45,6 +45,8 @@ pub struct Story {
     pub last_end: Option<Timestamp>,
     pub since: Timestamp,
     pub ending: Option<Ending>,
+    /// For an all-clear, the headers of the other incidents on the reader's ride.
+    pub still_standing: Vec<String>,
 }
 
 impl Story {
@@ -109,6 +111,7 @@ impl Story {
             last_end: lead.firm_end(),
             since: started.map_or(incident.opened_at, |start| start.min(incident.opened_at)),
             ending,
+            still_standing: Vec::new(),
         }
     }
 

@@ -4,6 +4,7 @@ use jiff::{SignedDuration, Timestamp, civil};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::level::Level;
 use super::resolved::Resolved;
 use super::window::Window;
 use crate::transit::{Effect, Language, Length, Severity, Topic, Zone, is_default};
@@ -49,6 +50,8 @@ pub struct Spec {
     pub timezone: Option<Zone>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub briefing_at: Option<civil::Time>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub level: Option<Level>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub accessibility: bool,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -106,7 +109,17 @@ impl Spec {
         if let Some(language) = &self.language {
             written.extend(format!("language={language}").bytes());
         }
+        written.extend(self.level.map_or("", Level::name).bytes());
         format!("{:016x}", xxh3_64(&written))
+    }
+
+    /// One that names no routes, stops or ride has asked for everything.
+    pub fn level_or_default(&self) -> Level {
+        match self.level {
+            Some(level) => level,
+            None if self.has_filter() => Level::Normal,
+            None => Level::Everything,
+        }
     }
 
     pub fn ride(&self) -> Option<(&str, &str)> {
@@ -209,6 +222,7 @@ mod tests {
             "operator_wide = false",
             "briefing_at = '17:00'",
             "language = 'fr'",
+            "level = 'major'",
         ] {
             assert_ne!(key(keys), key(""), "{keys}");
         }

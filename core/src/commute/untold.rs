@@ -10,6 +10,7 @@ use super::situation::Audience;
 use super::story::Story;
 use super::thread::{Thread, Told};
 use super::timing::Urgency;
+use super::twins::TwinKey;
 use crate::transit::{Effect, Severity};
 
 /// More new incidents than this at once make a briefing.
@@ -29,6 +30,7 @@ pub struct Untold {
     pub appearance: u64,
     pub before: Thread,
     pub told: Told,
+    pub twin_key: TwinKey,
 }
 
 /// The worst first.
@@ -100,7 +102,7 @@ fn briefing(briefed: Vec<Untold>, now: Timestamp) -> Vec<Message> {
         let mut stories = Vec::new();
         let mut threads = Vec::new();
         for mut untold in rest.by_ref().take(length) {
-            untold.told.ends_quietly = untold.is_old_notice(now);
+            untold.told.ends_quietly |= untold.is_old_notice(now);
             let (story, change) = untold.into_story_and_change();
             stories.push(story);
             threads.push(change);

@@ -11,6 +11,7 @@ mod token;
 pub use date::read_date;
 pub use subscribe::SubscribeRequest;
 
+use crate::commute::Level;
 use crate::transit::{Language, text};
 use token::{MAX_CHARS, joined, tokens};
 
@@ -34,15 +35,27 @@ pub enum Command {
     Operators(String),
     /// `None` is the operator's main text.
     Language(Option<Language>),
+    Level(LevelRequest),
 }
 
-const VERBS: [&str; 12] = [
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LevelRequest {
+    Show,
+    Set(Level),
+    Quieter,
+    Louder,
+}
+
+const VERBS: [&str; 15] = [
     "subscribe",
     "list",
     "unsubscribe",
     "status",
     "pause",
     "resume",
+    "level",
+    "quieter",
+    "louder",
     "why",
     "mute",
     "unmute",
@@ -87,6 +100,14 @@ impl Command {
             "status" => Self::Status,
             "pause" => Self::Pause(words),
             "resume" => Self::Resume,
+            "level" => Self::Level(read_level(&words)?),
+            verb @ ("quieter" | "louder") if !matches!(&*text::fold(&words), "" | "please") => {
+                return Err(format!(
+                    "Say just \"{verb}\". It holds for all the subscriptions here, at all times."
+                ));
+            }
+            "quieter" => Self::Level(LevelRequest::Quieter),
+            "louder" => Self::Level(LevelRequest::Louder),
             "why" => Self::Why(words),
             "mute" => Self::Mute(words),
             "unmute" => Self::Unmute(words),
@@ -94,6 +115,15 @@ impl Command {
             "language" => Self::Language(language::read_language(&words)?),
             _ => Self::Help,
         })
+    }
+}
+
+fn read_level(typed: &str) -> Result<LevelRequest, String> {
+    let name = text::fold(typed);
+    match Level::ALL.into_iter().find(|level| level.name() == name) {
+        Some(level) => Ok(LevelRequest::Set(level)),
+        None if name.is_empty() => Ok(LevelRequest::Show),
+        None => Err("The levels are major, normal and everything, as in \"level major\".".into()),
     }
 }
 

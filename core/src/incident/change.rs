@@ -38,6 +38,7 @@ impl Tracked {
             begun_by: None,
             reissued: None,
             was_about_service: false,
+            twin_of: None,
             before_resuming: None,
             absence: None,
             ended: None,

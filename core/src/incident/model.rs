@@ -56,6 +56,9 @@ pub struct Tracked {
     /// An earlier version was about service, so riders who want only that may be following it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub was_about_service: bool,
+    /// The incident of an alert with the same words that came a poll or two before it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub twin_of: Option<String>,
     /// While its text speaks of resuming, the last version that did not. An all-clear must cover
     /// all that this one reported.
     #[serde(rename = "trouble", default, skip_serializing_if = "is_default")]

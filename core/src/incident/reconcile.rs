@@ -236,6 +236,10 @@ impl<'a> Draft<'a> {
             .known()
             .map(|known| self.edited.get(&known.id).unwrap_or(known))
             .collect();
+        let twins = relate::late_twins(&known, &newcomers, self.poll.interval, now);
+        for (tracked, twin_of) in newcomers.iter_mut().zip(twins) {
+            tracked.twin_of = twin_of;
+        }
         let (assignments, vocabulary) = relate::assign(&known, &newcomers, &ledger.vocabulary, now);
 
         let mut sightings: Vec<Sighting> = Vec::new();

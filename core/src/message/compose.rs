@@ -169,6 +169,16 @@ fn headline(change: &Change, story: &Story, now: Timestamp) -> Option<String> {
     })
 }
 
+/// The end of one incident must not read as good service on the whole ride.
+fn still_standing(story: &Story) -> Vec<String> {
+    const QUOTED: usize = 3;
+    let quote = |header: &String| format!("Still reported: {}", text::shorten(header, 200));
+    let mut lines = Vec::from_iter(story.still_standing.iter().take(QUOTED).map(quote));
+    let others = story.still_standing.len() - lines.len();
+    lines.extend((others > 0).then(|| format!("…and {others} more.")));
+    lines
+}
+
 fn ended(story: &Story, ending: Ending, now: Timestamp) -> Card {
     let operator = text::shorten(&story.operator_name, 80);
     let (header, _) = prose::header_and_detail(story);
@@ -224,7 +234,7 @@ fn ended(story: &Story, ending: Ending, now: Timestamp) -> Card {
     Card {
         tone,
         title: format!("{}: {state}", title::line(story)),
-        paragraphs: vec![text],
+        paragraphs: [text].into_iter().chain(still_standing(story)).collect(),
         facts,
         links: if ending == Ending::Resumed {
             prose::links(story)

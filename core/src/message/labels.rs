@@ -1,6 +1,7 @@
-//! What people read for an effect, a topic and a time zone.
+//! What people read for an effect, a topic, a level and a time zone.
 
-use crate::transit::{Effect, Topic, Zone};
+use crate::commute::Level;
+use crate::transit::{Effect, Importance, Topic, Zone};
 
 impl Effect {
     pub fn label(self) -> &'static str {
@@ -26,6 +27,28 @@ impl Topic {
             Self::Parking => "parking",
             Self::Bikes => "bike",
             Self::Timetable => "timetable",
+        }
+    }
+}
+
+impl Level {
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Major => "what stops the ride or adds 20 minutes to it",
+            Self::Normal => "what changes the ride or its time, but no advice or publicity",
+            Self::Everything => "all that touches the ride, on every topic",
+        }
+    }
+}
+
+impl Importance {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Advice => "advice or publicity",
+            Self::Slight => "a short delay",
+            Self::Moderate => "a lesser disruption",
+            Self::Unclear => "a disruption of unknown size",
+            Self::Major => "a major disruption",
         }
     }
 }

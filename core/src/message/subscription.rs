@@ -1,6 +1,6 @@
 //! A subscription in words, so that people can see what was understood.
 
-use crate::commute::{Filter, OperatorView, Resolved, Spec, Subscription};
+use crate::commute::{Filter, Level, OperatorView, Resolved, Spec, Subscription};
 use crate::transit::text;
 
 /// With the operator at hand, names are given as the operator writes them, and the time zone is
@@ -72,6 +72,7 @@ fn describe_resolved(spec: &Spec, resolved: &Resolved, operator: Option<&Operato
     let mut parts = vec![scope(spec, resolved, operator)];
     parts.extend(spec.direction.map(|id| format!("direction {id}")));
     parts.push(times(spec, operator));
+    parts.extend(spec.level.map(|level| format!("level {}", level.name())));
     if spec.accessibility {
         parts.push("with elevator and escalator notices".to_owned());
     }
@@ -103,7 +104,13 @@ fn describe_resolved(spec: &Spec, resolved: &Resolved, operator: Option<&Operato
 
 fn scope(spec: &Spec, resolved: &Resolved, operator: Option<&OperatorView>) -> String {
     if !spec.has_filter() {
-        return "everything".to_owned();
+        let is_everything = spec.level_or_default() == Level::Everything;
+        return if is_everything {
+            "everything"
+        } else {
+            "all routes"
+        }
+        .to_owned();
     }
     // A name that stands for several routes, such as a line with branches, is kept as typed.
     let route = |typed: &String| match resolved.routes.get(typed).map(Vec::as_slice) {

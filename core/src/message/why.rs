@@ -103,7 +103,9 @@ pub fn waiting(situation: Situation) -> Vec<String> {
     let destination = situation.destination;
     let mut counts = BTreeMap::<String, usize>::new();
     for finding in commute::plan(situation).findings {
-        if finding.reason.lapses().is_none() || destination.threads.contains_key(finding.incident) {
+        let is_below_level = matches!(finding.reason, Reason::BelowLevel(..));
+        let is_held_back = is_below_level || finding.reason.lapses().is_some();
+        if !is_held_back || destination.threads.contains_key(finding.incident) {
             continue;
         }
         let words = destination.subscriptions.iter().find_map(|each| {
@@ -199,6 +201,13 @@ impl<'a> Words<'a> {
             Reason::Mismatch(mismatch) => self.mismatch(mismatch),
             Reason::NothingMatches => "no subscription matches it".into(),
             Reason::Muted => "it is muted".into(),
+            Reason::BelowLevel(level, importance) => format!(
+                "it reads as {}, and your level, {}, tells of {}",
+                importance.label(),
+                level.name(),
+                level.meaning()
+            ),
+            Reason::Twin(_) => "a message about another alert has the same words".into(),
             Reason::Paused(end) => format!("alerts are paused until {}", self.at(*end)),
             Reason::Embargoed(Some(at)) => format!(
                 "the operator asks that riders hear of it from {}",

@@ -21,7 +21,7 @@ fn burst() -> Vec<Alert> {
         delay(10),
         red("b", Effect::StopMoved, "Board at the far end of Birch."),
         old(red("c", Effect::NoService, "Elm is shut for rebuilding.")),
-        old(red("d", Effect::Other, "Fares change this spring.")),
+        old(red("d", Effect::Other, "Painting goes on until spring.")),
         old(red(
             "e",
             Effect::ModifiedService,
@@ -66,7 +66,7 @@ fn a_burst_is_one_briefing_whose_incidents_later_start_their_own_threads() {
       ⚠️ Red Line — Delays of about 10 minutes due to a signal problem at Cedar.
       ℹ️ Red Line — The winter timetable applies.
       ℹ️ Red Line — Board at the far end of Birch.
-      ℹ️ Red Line — Fares change this spring.
+      ℹ️ Red Line — Painting goes on until spring.
       Metro
     Mon 2 Mar 07:30 EST → me
       ⚠️ Update · Red Line: delays now 25 min (was 10)
@@ -76,10 +76,14 @@ fn a_burst_is_one_briefing_whose_incidents_later_start_their_own_threads() {
     Mon 2 Mar 08:02 EST → me
       ☑️ Red Line: No longer reported
       Metro no longer reports this: Board at the far end of Birch.
+      Still reported: Elm is shut for rebuilding.
+      Still reported: Painting goes on until spring.
       as of 08:02 EST
     Mon 2 Mar 08:02 EST → me, in the thread
       ☑️ Red Line: No longer reported
       Metro no longer reports this: Delays of about 25 minutes due to a signal problem at Cedar.
+      Still reported: Elm is shut for rebuilding.
+      Still reported: Painting goes on until spring.
       as of 08:02 EST
     Mon 2 Mar 08:02 EST → me, quiet edit
       ☑️ Red Line: No longer reported

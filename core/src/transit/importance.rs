@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use super::effect::{Effect, Severity};
-use super::signs::{Reading, Sign};
+use super::signs::{Reading, Sign, Signs};
 use super::topic::Topic;
 use crate::language::{self, Phrases, Word};
 
@@ -41,6 +41,11 @@ pub(super) struct Stated {
 }
 
 impl Importance {
+    /// If not, a person who was told of it is owed no all-clear.
+    pub fn might_change_plans(self) -> bool {
+        self > Self::Slight
+    }
+
     pub(super) fn of(stated: Stated, reading: &Reading, text: &str) -> Self {
         let only_escalators = reading.header.has(Sign::Escalator)
             && !reading.header.has(Sign::Lift)
@@ -70,8 +75,7 @@ impl Importance {
         if let Some(known) = delay.max(change).max(access.then_some(Self::Unclear)) {
             return known;
         }
-        let says_advice =
-            effect == Effect::Nothing || reading.header.has_any(&[Sign::Advice, Sign::Amenity]);
+        let says_advice = effect == Effect::Nothing || reads_as_advice(&reading.header);
         let may_matter = effect == Effect::ModifiedService || reading.touches_service();
         match stated.severity {
             Severity::Severe => Self::Major,
@@ -100,6 +104,15 @@ impl Importance {
         } else {
             self
         }
+    }
+}
+
+/// "Works this weekend: download our app" is about the works.
+fn reads_as_advice(header: &Signs) -> bool {
+    if header.has(Sign::Fault) {
+        header.first_facility == Some(Sign::Amenity)
+    } else {
+        header.has(Sign::Advice)
     }
 }
 

@@ -192,10 +192,11 @@ impl Clause {
 
     fn meaning_of(&self, sign: Sign) -> Sign {
         let is_about_a_facility = self.subject.is_some_and(Sign::is_facility);
+        let is_its_fault = self.has_predicate || self.subject == Some(Sign::Lift);
         match sign {
             _ if !self.is_in_cause => sign,
             // "Lift out of order due to flooding" is still about the lift.
-            Sign::Hazard if is_about_a_facility && self.has_predicate => Sign::Harmless,
+            Sign::Hazard if is_about_a_facility && is_its_fault => Sign::Harmless,
             Sign::Parking | Sign::Bikes if !is_about_a_facility => Sign::Hazard,
             Sign::Amenity | Sign::Advice | Sign::ExtraService => Sign::Harmless,
             _ if sign.is_access() => Sign::AccessAsCause,

@@ -23,6 +23,7 @@ pub enum Topic {
 }
 
 /// Under a header such as "Notice", this many sentences of the description may name the topic.
+/// Only the first may, if the feed states an effect on service.
 const OPENING_SENTENCES: usize = 2;
 const ACCESS: [Sign; 3] = [Sign::Lift, Sign::Escalator, Sign::StepFree];
 
@@ -49,7 +50,12 @@ impl Topic {
             return Self::Timetable;
         }
         let named_in_description = || {
-            let opening = text::sentences(description).take(OPENING_SENTENCES);
+            let count = if effect > Effect::Unknown {
+                1
+            } else {
+                OPENING_SENTENCES
+            };
+            let opening = text::sentences(description).take(count);
             let signs = Signs::of(&Vec::from_iter(opening).join("\n"), None);
             // Notices of works often add that bikes are not carried, or that extra buses run.
             let is_a_side_note = |topic: &Self| {
@@ -84,6 +90,7 @@ impl Topic {
 fn gives_usual_hours(reading: &Reading) -> bool {
     let signs_of_an_exception = [
         Sign::Temporary,
+        Sign::Cause,
         Sign::Fault,
         Sign::Hazard,
         Sign::Shuttle,
@@ -91,6 +98,5 @@ fn gives_usual_hours(reading: &Reading) -> bool {
     ];
     reading.has_any(&[Sign::UsualHours])
         && !reading.has_any(&signs_of_an_exception)
-        && !reading.header.has(Sign::Cause)
         && !reading.speaks_of_delay()
 }

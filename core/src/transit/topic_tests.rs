@@ -103,6 +103,9 @@ fn a_facility_makes_no_topic_when_service_may_be_affected() {
         Works on the Red Line // Wheelchair users should call us.
         No service on Sundays in March // The line operates weekdays only.
         Extra buses replace trains
+        No overnight 5 north of Quay // Take a bus. Change at Quay accessibility icon.
+        No trains north of Quay, Monday to Friday only
+        Bis Betriebsschluss keine Züge
         Vélo sur les voies : trafic interrompu
         Station fermée pour travaux de mise en accessibilité
         Stationnement gênant rue du Port
@@ -236,6 +239,8 @@ fn advice_needs_words_for_it_and_none_for_a_disruption() {
         "Incident at Quay
         Signal failure at Quay
         Strike on Monday: fares will be refunded
+        Works this weekend: download our app
+        Il 5 deve fare un altro giro
         Something odd // Download our app.",
     );
 }

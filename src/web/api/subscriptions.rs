@@ -3,7 +3,7 @@
 use actix_web::HttpResponse;
 use actix_web::http::{StatusCode, header};
 use actix_web::web::{Json, Payload};
-use linewatch_core::commute::{Filter, Spec};
+use linewatch_core::commute::{Filter, Level, Spec};
 use linewatch_core::message;
 use linewatch_core::transit::{Effect, Severity, Topic};
 use serde::{Deserialize, Serialize};
@@ -62,6 +62,8 @@ pub struct SubscriptionKeys {
     timezone: Option<String>,
     /// The local time of a briefing, such as `07:15`.
     briefing_at: Option<String>,
+    /// How much notifies. With none, a webhook gets all that matches, and people `normal`.
+    level: Option<Level>,
     /// Also tell of lifts and escalators.
     #[serde(default)]
     accessibility: bool,

@@ -4,6 +4,7 @@ mod commands;
 mod guards;
 mod journeys;
 mod language;
+mod levels;
 mod privacy;
 mod set_up;
 mod stored_tokens;

@@ -4,6 +4,7 @@ mod all_clear;
 mod assign;
 mod evidence;
 mod index;
+mod late_twins;
 mod profile;
 mod terms;
 #[cfg(test)]
@@ -14,5 +15,9 @@ mod vocabulary;
 pub(super) use all_clear::{clears_only_part, supersede};
 pub use assign::{Relation, Sighting};
 pub(super) use assign::{Target, assign};
+<<<<<<< HEAD
 pub(super) use profile::are_disjoint;
+=======
+pub(super) use late_twins::late_twins;
+>>>>>>> 31b9dc5 (Add levels, quiet all-clears and one push for twins)
 pub use vocabulary::Vocabulary;

@@ -1,0 +1,60 @@
+//! What else stands on a ride when one incident on it ends, so that an all-clear is not read as
+//! good service.
+
+use std::collections::HashSet;
+
+use super::message::{Message, Subject};
+use super::reason::Kind;
+use super::rider::Rider;
+use super::situation::{Audience, Situation};
+use super::story::{self, Story};
+use super::subscription::Subscription;
+use crate::incident::Tracked;
+
+/// Adds to each all-clear for people the other incidents that could change their plans now.
+pub fn add_to_all_clears(messages: &mut [Message], situation: Situation) {
+    if situation.destination.audience == Audience::Machine {
+        return;
+    }
+    for message in messages.iter_mut().filter(|it| it.kind == Kind::Cleared) {
+        let told = message.threads.iter().flat_map(|it| &it.after.told);
+        let was_told = |id: &str| told.clone().any(|told| told.has_subscription(id));
+        let subscriptions = situation.destination.subscriptions.iter();
+        let mut others: Vec<Story> = subscriptions
+            .flat_map(|each| standing(each, was_told(&each.id), situation))
+            .collect();
+        let mut seen = HashSet::new();
+        others.retain(|other| seen.insert(other.header.clone()));
+        if let Subject::Incident { story, .. } = &mut message.subject {
+            others.retain(|other| other.incident != story.incident);
+            story.still_standing = others.into_iter().map(|other| other.header).collect();
+        }
+    }
+}
+
+/// Each leg of a ride is a subscription, so those whose window is open count too.
+fn standing(subscription: &Subscription, was_told: bool, situation: Situation) -> Vec<Story> {
+    let now = situation.now;
+    let Some(operator) = situation.world.get(&subscription.spec.operator) else {
+        return Vec::new();
+    };
+    let rider = Rider::new(subscription, operator, now);
+    if !was_told && rider.is_listening(now).is_err() {
+        return Vec::new();
+    }
+    // An alert that has left the feed is about to end as well.
+    let matters = |tracked: &Tracked| {
+        tracked.absence.is_none() && tracked.alert.importance.might_change_plans()
+    };
+    let open_window = rider.hours.and_then(|hours| hours.open);
+    let stands = |story: &Story| {
+        let is_due = story.impact.is_some_and(|impact| {
+            impact.has_started(now) || open_window.is_some_and(|window| window.overlaps(impact))
+        });
+        let incident = operator.incidents.get(&story.incident);
+        is_due && incident.is_some_and(|incident| incident.live().any(matters))
+    };
+    let mut stories = story::status(subscription, operator, now);
+    stories.retain(stands);
+    stories
+}
