@@ -23,22 +23,16 @@ pub fn direction(clause: &Clause, track: &Track, at: &Whereabouts) -> Option<u8>
     if clause.is_both_ways {
         return None;
     }
-    let mut meanings = clause.tokens.iter().filter_map(|token| match token {
+    let meanings = clause.tokens.iter().filter_map(|token| match token {
         Token::Heading(heading) => Some(meaning(heading, track, at)),
         _ => None,
     });
-    let first = meanings.next()?;
-    let is_only_one = clause
-        .tokens
-        .iter()
-        .filter(|t| matches!(t, Token::Heading(_)))
-        .count()
-        == 1;
-    if is_only_one {
+    match meanings.collect::<Vec<_>>()[..] {
+        [] => None,
         // "Northbound from A to B" is one way, whatever north may be.
-        return agreed(first, at.order);
+        [only] => agreed(only, at.order),
+        [first, ref others @ ..] => first.filter(|_| others.iter().all(|other| *other == first)),
     }
-    first.filter(|_| meanings.all(|other| other == first))
 }
 
 /// What either says, unless they contradict each other.
@@ -60,30 +54,33 @@ fn meaning(heading: &Heading, track: &Track, at: &Whereabouts) -> Option<u8> {
                 inbound(track, at.stations),
             )
         }),
-        Heading::Towards { station, name } => match station {
-            Some(station) => {
-                towards(station, track, at.stations).unwrap_or_else(|| by_headsign(name, track))
+        Heading::Towards { station, name } => {
+            let on_route = station.map(|station| (station, track.find(station, at.stations)));
+            match on_route {
+                Some((name, Named::One(place))) if !is_a_guess(name) => towards_an_end(name, track)
+                    .or_else(|| track.direction_from(at.stations, &place)),
+                Some((_, Named::Several(_))) => None,
+                _ => station
+                    .and_then(|station| towards_an_end(station, track))
+                    .or_else(|| by_headsign(name, track)),
             }
-            None => by_headsign(name, track),
-        },
+        }
     }
 }
 
-/// `None` if the station is not on the route, and `Some(None)` if it lies either way.
-fn towards(name: &Spelling, track: &Track, at: &Stations) -> Option<Option<u8>> {
-    let Named::One(station) = track.find(name, &Stations::new()) else {
-        return None;
-    };
+/// "Brooklyn" only starts the name "Brooklyn Bridge", and may well mean the borough.
+fn is_a_guess(name: &Spelling) -> bool {
+    name.stations.iter().all(|(fit, _)| *fit == Fit::Start)
+}
+
+/// The direction that comes to a station, if the other only starts there.
+pub fn towards_an_end(name: &Spelling, track: &Track) -> Option<u8> {
+    let station = track.find(name, &Stations::new()).into_stations();
     let comes_to_it = |pattern: &Pattern| {
         let mut after_first = pattern.stations.iter().skip(1);
         after_first.any(|id| station.contains(id.as_str()))
     };
-    let as_an_end = only_direction(|direction| track.patterns(direction).any(comes_to_it));
-    let is_a_guess = name.stations.iter().all(|(fit, _)| *fit == Fit::Start);
-    if as_an_end.is_some() || is_a_guess {
-        return as_an_end.map(Some);
-    }
-    Some(track.direction_from(at, &station))
+    only_direction(|direction| track.patterns(direction).any(comes_to_it))
 }
 
 fn by_headsign(name: &str, track: &Track) -> Option<u8> {

@@ -4,10 +4,12 @@
 //! The text is read into *clauses*, and those that report trouble place it on each target. Text
 //! narrows a target only where it is certain.
 
+mod choose;
 mod direction;
 mod model;
 mod named_targets;
 mod narrow;
+mod parts;
 mod statement;
 mod targets;
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! What one clause that reports trouble says about one route.
 
-use super::direction::{Whereabouts, direction};
+use super::direction::{Whereabouts, direction, towards_an_end};
 use super::text::{Clause, Mark, Places, Role, Token, Trouble, places};
 use super::track::{Named, Stations, Track};
 use crate::transit::Spelling;
@@ -76,6 +76,10 @@ impl<'c, 'a> Statement<'c, 'a> {
         self.troubles.contains(&trouble)
     }
 
+    pub fn cuts_the_track(&self) -> bool {
+        self.acts == Acts::OnTheTrack && self.certainty == Certainty::Placed
+    }
+
     /// Sets the stations and the certainty. Returns the direction of "from A to B".
     fn place(&mut self, places: &Places, setting: &Setting) -> Option<u8> {
         let mut is_sure = !places.is_incomplete;
@@ -108,10 +112,7 @@ impl<'c, 'a> Statement<'c, 'a> {
         }
         let clause = self.clause;
         let names_a_place = !places.stretches.is_empty() || !places.stations.is_empty();
-        self.certainty = if clause.has(Mark::RestOfLine)
-            || clause.has(Mark::WholeLine)
-            || clause.has(Mark::WholeNetwork)
-        {
+        self.certainty = if clause.says_everywhere() {
             Certainty::Everywhere
         } else if !is_sure || (names_a_place && self.stations.is_empty()) {
             Certainty::Unsure
@@ -141,7 +142,36 @@ impl<'c, 'a> Statement<'c, 'a> {
             true => setting.listed,
             false => &self.stations,
         };
-        direction(self.clause, setting.track, &Whereabouts { stations, order })
+        let at = Whereabouts { stations, order };
+        let direction = direction(self.clause, setting.track, &at)
+            .or_else(|| self.direction_of_trains_to(setting));
+        // If no trip calls there that way, the operator means something else by the word.
+        direction
+            .filter(|direction| stations.is_empty() || setting.track.calls_at(stations, *direction))
+    }
+
+    /// "Trains to Elm are late" is one way if Elm is an end. With no trains to it, none come back.
+    fn direction_of_trains_to(&self, setting: &Setting) -> Option<u8> {
+        let clause = self.clause;
+        let has_heading = clause
+            .tokens
+            .iter()
+            .any(|token| matches!(token, Token::Heading(_)));
+        if self.troubles != [Trouble::Delayed]
+            || has_heading
+            || clause.is_both_ways
+            || clause.stations().count() != 1
+        {
+            return None;
+        }
+        clause.tokens.windows(3).find_map(|tokens| match tokens {
+            [
+                Token::Mark(vehicle),
+                Token::Mark(Mark::To),
+                Token::Station(name),
+            ] if vehicle.is_a_kind_of_route() => towards_an_end(name, setting.track),
+            _ => None,
+        })
     }
 }
 
@@ -206,6 +236,12 @@ impl Setting<'_> {
         self.track.find(name, self.listed)
     }
 
+    /// The stations of the route that a clause names, namesakes included.
+    pub fn named_in(&self, clause: &Clause) -> Stations {
+        let each = clause.stations().map(|name| self.find(name));
+        each.flat_map(Named::into_stations).collect()
+    }
+
     fn is_on_any_track(&self, name: &Spelling) -> bool {
         let is_on = |track: &&Track| track.find(name, self.listed) != Named::NotOnRoute;
         self.all_tracks.iter().any(is_on)
@@ -232,16 +268,18 @@ fn stretch_on_any_track(names: &[&Spelling], setting: &Setting) -> Option<Statio
     (!shared.is_empty()).then_some(shared)
 }
 
-/// `None` unless each name is one place on the track, and trips join it to another of them.
+/// `None` unless each name is one place on the track, and trips join it to another of them in
+/// each direction.
 fn stretch(names: &[&Spelling], track: &Track, listed: &Stations) -> Option<Stations> {
     let mut ends: Vec<Stations> = Vec::new();
     for name in names {
         match track.find(name, listed) {
-            Named::One(stations) if ends.contains(&stations) => {}
-            Named::One(stations) => ends.push(stations),
+            Named::One(stations) => ends.push(track.with_opposite_stops(stations)),
             _ => return None,
         }
     }
+    ends.sort();
+    ends.dedup();
     let is_joined = |end: &Stations| {
         ends.iter()
             .any(|other| other != end && track.joins(end, other))

@@ -8,6 +8,9 @@ use crate::transit::{Id, Network, Pattern, Route, Spelling};
 /// Namesakes this close are one place, as the two sides of a street are.
 const ONE_PLACE_METRES: f64 = 500.0;
 
+/// The stop across the street may have another name.
+const ACROSS_THE_STREET_METRES: f64 = 120.0;
+
 pub type Stations = BTreeSet<Id>;
 
 pub struct Track<'a> {
@@ -22,6 +25,15 @@ pub enum Named {
     /// Different stations that share the name.
     Several(Stations),
     NotOnRoute,
+}
+
+impl Named {
+    pub fn into_stations(self) -> Stations {
+        match self {
+            Self::One(stations) | Self::Several(stations) => stations,
+            Self::NotOnRoute => Stations::new(),
+        }
+    }
 }
 
 impl<'a> Track<'a> {
@@ -106,13 +118,41 @@ impl<'a> Track<'a> {
         stations
     }
 
-    /// Whether some trip calls at both.
+    /// The stations, and those of the route that are across the street from one.
+    pub fn with_opposite_stops(&self, mut stations: Stations) -> Stations {
+        let position = |id: &str| self.network.stops.get(id)?.position;
+        let own: Vec<_> = stations.iter().filter_map(|id| position(id)).collect();
+        let is_near = |id: &&&str| {
+            let distances = position(id)
+                .into_iter()
+                .flat_map(|it| own.iter().map(move |own| own.metres_to(it)));
+            distances
+                .into_iter()
+                .any(|metres| metres <= ACROSS_THE_STREET_METRES)
+        };
+        stations.extend(self.stations.iter().filter(is_near).map(|id| Id::from(*id)));
+        stations
+    }
+
+    pub fn calls_at(&self, stations: &Stations, direction: u8) -> bool {
+        self.patterns(direction)
+            .any(|pattern| calls_at(pattern, stations))
+    }
+
+    /// Whether some trip calls at both, in each direction in which any calls at either.
     pub fn joins(&self, one: &Stations, other: &Stations) -> bool {
-        self.route.patterns.iter().any(|pattern| {
-            let calls_at =
-                |ids: &Stations| pattern.stations.iter().any(|id| ids.contains(id.as_str()));
-            calls_at(one) && calls_at(other)
-        })
+        let patterns = &self.route.patterns;
+        let has_both = |pattern: &&Pattern| calls_at(pattern, one) && calls_at(pattern, other);
+        let joined: BTreeSet<_> = patterns
+            .iter()
+            .filter(has_both)
+            .map(|it| it.direction)
+            .collect();
+        let has_either = |pattern: &&Pattern| calls_at(pattern, one) || calls_at(pattern, other);
+        patterns
+            .iter()
+            .filter(has_either)
+            .all(|pattern| joined.contains(&pattern.direction))
     }
 
     /// The direction in which trips call at `earlier` and then at `later`, if there is just one.
@@ -166,6 +206,13 @@ impl<'a> Track<'a> {
             .map(|hop| [(&hop[0]).into(), (&hop[1]).into()])
             .collect()
     }
+}
+
+fn calls_at(pattern: &Pattern, stations: &Stations) -> bool {
+    pattern
+        .stations
+        .iter()
+        .any(|id| stations.contains(id.as_str()))
 }
 
 /// The direction that fits, if the other does not.

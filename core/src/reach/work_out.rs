@@ -5,14 +5,16 @@ use std::collections::BTreeMap;
 use super::model::{Part, Place, Reach, Rule};
 use super::named_targets;
 use super::narrow::Narrowing;
+use super::parts::{self, Parts};
 use super::statement::Setting;
 use super::targets::{self, Target};
 use super::text::{Clause, Role, Trouble, clauses};
-use super::track::{Named, Stations, Track};
-use crate::transit::{Alert, Effect, Network, Schedule, Topic};
+use super::track::{Stations, Track};
+use crate::transit::{Alert, Effect, Id, Network, Schedule, Topic};
 
-/// Each clause is read on each target. Past this many pairs the text narrows nothing, which keeps
+/// Past this many clauses, or pairs of a clause and a target, the text narrows nothing. That keeps
 /// the time in proportion to the alert's size.
+const MOST_CLAUSES: usize = 200;
 const MOST_READINGS: usize = 20_000;
 /// The same for a stretch that is looked for on the alert's other routes.
 const MOST_OTHER_TRACKS: usize = 12;
@@ -32,13 +34,14 @@ impl Reach {
             // Only the text can tie a route's alert to someone who follows stops.
             reach.unplaced_text = Some(alert.full_text());
         }
-        let is_too_long = clauses.len() * targets.len() > MOST_READINGS;
-        reach.place(
-            alert,
-            &targets,
-            if is_too_long { &[] } else { &clauses },
-            network,
-        );
+        if clauses.len() > MOST_CLAUSES || clauses.len() * targets.len() > MOST_READINGS {
+            reach.note(Rule::Unsure, "");
+            reach
+                .parts
+                .extend(targets.into_iter().map(|target| target.whole));
+        } else {
+            reach.place(alert, &targets, &clauses, network);
+        }
         reach
     }
 
@@ -86,47 +89,67 @@ impl Reach {
                 .or_insert_with(|| Track::of(route, network));
         }
         let all_tracks: Vec<&Track> = tracks.values().flatten().take(MOST_OTHER_TRACKS).collect();
+        let mut off_the_route = Vec::new();
         for target in targets {
-            let track = target
-                .whole
-                .route
-                .as_ref()
-                .and_then(|route| tracks[route].as_ref());
+            let route = target.whole.route.as_ref();
+            let track = route.and_then(|route| tracks.get(route)?.as_ref());
             let listed = target.stations(network);
             if alert.topic != Topic::Service {
                 self.place_notice(target, listed, track, clauses);
                 continue;
             }
-            let is_unknown =
-                |id: &&_| !network.stops.is_empty() && !network.stops.contains_key::<str>(id);
-            if let Some(unknown) = listed
+            off_the_route.extend(stops_off_the_route(target, &listed, track));
+            let is_unknown = |id: &&Id| !network.stops.contains_key(id.as_str());
+            if let Some(id) = listed
                 .iter()
-                .map(|id| id.as_str())
-                .find(|id| is_unknown(&id))
+                .find(is_unknown)
+                .filter(|_| !network.stops.is_empty())
             {
-                self.note(Rule::UnknownStop, unknown);
+                self.note(Rule::UnknownStop, id);
                 self.parts.push(target.whole.clone());
             }
-            self.add_stops_off_the_route(target, &listed, track);
-            match track {
-                Some(track) => Narrowing {
-                    target,
-                    effect: alert.effect,
-                    clauses,
-                    setting: Setting {
+            match route.zip(track) {
+                Some((route, track)) => {
+                    let setting = Setting {
                         track,
                         all_tracks: &all_tracks,
                         listed: &listed,
                         is_a_trip: target.whole.trip.is_some(),
-                    },
-                    reach: self,
-                    found: Vec::new(),
+                    };
+                    self.place_on_track(alert, target, route, setting, clauses);
                 }
-                .run(),
                 None => self.place_without_track(alert, target, clauses),
             }
         }
-        self.drop_what_is_covered();
+        parts::drop_covered(&mut self.parts);
+        self.parts.extend(off_the_route);
+    }
+
+    fn place_on_track(
+        &mut self,
+        alert: &Alert,
+        target: &Target,
+        route: &Id,
+        setting: Setting,
+        clauses: &[Clause],
+    ) {
+        let parts = Parts {
+            target,
+            track: setting.track,
+            is_both_ways: clauses.iter().any(|clause| clause.is_both_ways),
+        };
+        let narrowing = Narrowing {
+            target,
+            route,
+            effect: alert.effect,
+            clauses,
+            setting,
+            reach: self,
+            found: Vec::new(),
+        };
+        for found in narrowing.run() {
+            parts.add(found, self);
+        }
     }
 
     /// A lift or a car park matters only to those who use its station, whichever way they go.
@@ -140,9 +163,7 @@ impl Reach {
         if let Some(track) = track.filter(|_| stations.is_empty()) {
             let header = clauses.iter().filter(|clause| clause.is_in_header);
             for name in header.flat_map(Clause::stations) {
-                if let Named::One(ids) | Named::Several(ids) = track.find(name, &Stations::new()) {
-                    stations.extend(ids);
-                }
+                stations.extend(track.find(name, &Stations::new()).into_stations());
             }
         }
         let mut part = target.whole.clone();
@@ -150,23 +171,6 @@ impl Reach {
             part.place = Place::Stops(stations);
         }
         self.parts.push(part);
-    }
-
-    /// Someone who follows a stop hears of any route there, even one that the timetable lacks.
-    fn add_stops_off_the_route(
-        &mut self,
-        target: &Target,
-        listed: &Stations,
-        track: Option<&Track>,
-    ) {
-        let mut stations = listed.clone();
-        stations.retain(|id| track.is_none_or(|track| !track.has(id)));
-        if !stations.is_empty() {
-            self.parts.push(Part {
-                place: Place::Stops(stations),
-                ..target.whole.clone()
-            });
-        }
     }
 
     /// With no order of stops, all that can be said is that a delay spreads.
@@ -179,21 +183,14 @@ impl Reach {
             self.parts.push(target.whole.clone());
         }
     }
+}
 
-    /// Drops repeats, and the places on a route that is touched everywhere.
-    fn drop_what_is_covered(&mut self) {
-        self.parts.sort();
-        self.parts.dedup();
-        let all = self.parts.clone();
-        self.parts.retain(|part| {
-            let whole = |direction| Part {
-                direction,
-                place: Place::Everywhere,
-                ..part.clone()
-            };
-            let is_off_the_route = matches!(part.place, Place::Stops(_));
-            let covers = |whole: Part| whole != *part && all.binary_search(&whole).is_ok();
-            is_off_the_route || !(covers(whole(None)) || covers(whole(part.direction)))
-        });
-    }
+/// Someone who follows a stop hears of any route there, even one that the timetable lacks.
+fn stops_off_the_route(target: &Target, listed: &Stations, track: Option<&Track>) -> Option<Part> {
+    let mut stations = listed.clone();
+    stations.retain(|id| track.is_none_or(|track| !track.has(id)));
+    (!stations.is_empty()).then(|| Part {
+        place: Place::Stops(stations),
+        ..target.whole.clone()
+    })
 }

@@ -146,7 +146,7 @@ fn without<'a>(nouns: &Phrases, words: &'a [Word]) -> &'a [Word] {
 fn is_distinctive(words: &[Word]) -> bool {
     match words {
         [] => false,
-        [only] => only.plain.len() >= 4 && !only.is_number(),
+        [only] => only.plain.len() >= 4 && only.plain.starts_with(char::is_alphabetic),
         _ => !words.iter().all(Word::is_number),
     }
 }

@@ -29,6 +29,8 @@ pub struct Clause<'a> {
     pub tokens: Vec<Token<'a>>,
     pub quote: &'a str,
     pub is_in_header: bool,
+    /// Advice has come before it.
+    pub follows_advice: bool,
     /// Counts through the whole text.
     pub sentence: usize,
     /// Its sentence says "in both directions".
@@ -63,6 +65,18 @@ impl<'a> Clause<'a> {
         })
     }
 
+    pub fn says_everywhere(&self) -> bool {
+        self.has(Mark::RestOfLine) || self.has(Mark::WholeLine) || self.has(Mark::WholeNetwork)
+    }
+
+    /// Whether "only" is said of its stations, and not, as in "on weekdays only", of a time.
+    pub fn says_only(&self) -> bool {
+        let is_station = |token: &Token| matches!(token, Token::Station(_));
+        let last = self.tokens.iter().rposition(is_station).unwrap_or(0);
+        let mut up_to_next_word = self.tokens.iter().take(last + 2);
+        up_to_next_word.any(|token| *token == Token::Mark(Mark::Only))
+    }
+
     /// Whether what it names is unharmed by being named.
     pub fn is_advice(&self) -> bool {
         matches!(self.role, Role::Advice | Role::RunsWell)
@@ -76,6 +90,7 @@ pub fn clauses<'a>(alert: &'a Alert, network: &'a Network) -> Vec<Clause<'a>> {
     let mut all: Vec<Clause> = Vec::new();
     // A heading such as "Travel alternatives:" gives its role to the lines under it.
     let mut heading = None;
+    let mut has_advised = false;
     for (number, sentence) in header
         .into_iter()
         .chain(sentences(description, network))
@@ -87,6 +102,8 @@ pub fn clauses<'a>(alert: &'a Alert, network: &'a Network) -> Vec<Clause<'a>> {
             clause.sentence = number;
             clause.is_in_header = number < header_length;
             clause.is_both_ways = is_both_ways;
+            clause.follows_advice = has_advised;
+            has_advised |= matches!(clause.role, Role::Advice | Role::Shuttle);
             match clause.role {
                 Role::Unknown => clause.role = heading.unwrap_or_default(),
                 _ => heading = None,
@@ -138,6 +155,11 @@ impl<'s, 'a> Cutter<'s, 'a> {
     fn cut(mut self) -> Vec<Clause<'a>> {
         for (index, (token, _)) in self.sentence.tokens.iter().enumerate() {
             match token {
+                Token::Cue(Cue::Aside) if !self.is_first => {
+                    self.meet_other(Role::Advice);
+                    self.open.tokens.extend(index..self.sentence.tokens.len());
+                    break;
+                }
                 Token::Cue(cue) => self.meet_cue(*cue),
                 Token::Mark(mark) => self.meet_mark(*mark, index),
                 _ => {}
@@ -191,7 +213,7 @@ impl<'s, 'a> Cutter<'s, 'a> {
             Cue::Listed => self.meet_other(Role::Listed),
             Cue::Shuttle => self.meet_other(Role::Shuttle),
             Cue::Runs => self.meet_other(Role::Runs),
-            Cue::Harmless => {}
+            Cue::Harmless | Cue::Calls | Cue::Aside => {}
         }
     }
 
@@ -237,6 +259,7 @@ impl<'s, 'a> Cutter<'s, 'a> {
             }
             Role::Advice | Role::Shuttle if says_what_runs => {}
             Role::Trouble if says_what_runs && !has_boundary => {}
+            Role::Runs if role == Role::Runs && !has_boundary => {}
             Role::Cause => match self.return_from_cause(Role::Unknown) {
                 true => self.open.role = role,
                 false => self.start(role),

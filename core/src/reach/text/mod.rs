@@ -1,6 +1,7 @@
 //! Reads an alert's text: words into tokens, tokens into clauses, and a clause's places.
 
 mod clauses;
+mod compounds;
 mod places;
 mod route_lists;
 mod sentences;
@@ -8,4 +9,4 @@ mod vocabulary;
 
 pub use clauses::{Clause, Role, clauses};
 pub use places::{Places, places};
-pub use vocabulary::{Compass, Heading, Mark, Token, Trouble};
+pub use vocabulary::{Compass, Cue, Heading, Mark, Token, Trouble};

@@ -62,7 +62,8 @@ pub fn places<'a>(clause: &Clause<'a>) -> Places<'a> {
                 let is_in_list = !list.stations.is_empty();
                 places.is_incomplete |= match mark {
                     Some(Mark::Between | Mark::From | Mark::Beyond) => true,
-                    Some(Mark::And | Mark::Comma | Mark::To) => is_in_list,
+                    Some(Mark::And | Mark::Comma) => is_in_list,
+                    Some(Mark::To) => is_in_list && list.opener != Some(Mark::At),
                     _ => false,
                 };
                 pending = None;

@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
+use super::compounds::{self, Tokens};
 use super::route_lists::Line;
-use super::vocabulary::{CUES, Compass, Cue, Heading, MARKS, Mark, Token, Trouble};
+use super::vocabulary::{CUES, MARKS, Mark, Token, VERBS};
 use crate::language;
 use crate::transit::{Fit, Network, Spelling};
 
 pub struct Sentence<'a> {
     /// The whole line, which the spans are in.
     pub line: &'a str,
-    pub tokens: Vec<(Token<'a>, Range<usize>)>,
+    pub tokens: Tokens<'a>,
 }
 
 pub fn sentences<'a>(text: &'a str, network: &'a Network) -> Vec<Sentence<'a>> {
@@ -42,13 +43,13 @@ pub fn sentences<'a>(text: &'a str, network: &'a Network) -> Vec<Sentence<'a>> {
 struct Reader<'a, 'w> {
     line: Line<'a, 'w>,
     has_capitals: bool,
-    tokens: Vec<(Token<'a>, Range<usize>)>,
+    tokens: Tokens<'a>,
     /// The index of the first word after the last cue.
     cue_end: usize,
 }
 
 impl<'a> Reader<'a, '_> {
-    /// A full stop after an initial or a number, or before one, ends no sentence.
+    /// The full stop of "N. Elm", "3. Januar" or "Feb. 20" ends no sentence.
     fn starts_a_sentence(&self, index: usize) -> bool {
         let gap = self.line.gap_before(index);
         if index == 0 || gap.contains([';', '!', '?', '•', '|']) {
@@ -56,7 +57,15 @@ impl<'a> Reader<'a, '_> {
         }
         let before = &self.line.words[index - 1];
         let follows_a_name = matches!(self.last(), Some(Token::Routes(_) | Token::Station(_)));
-        let is_abbreviation = before.plain.len() == 1 || before.is_number();
+        let month_follows = || {
+            MARKS
+                .at(self.line.words, index)
+                .is_some_and(|m| m.meaning == Mark::Unit)
+        };
+        let is_abbreviation = match before.is_number() {
+            true => before.plain.len() <= 2 && (month_follows() || self.tokens.len() == 1),
+            false => before.plain.len() == 1,
+        };
         gap.contains('.')
             && gap.contains(' ')
             && (self.line.has_capital(index) || gap.contains('[') || !self.has_capitals)
@@ -95,12 +104,19 @@ impl<'a> Reader<'a, '_> {
         if let Some(cue) = cue {
             self.cue_end = cue.words.end;
             self.push(Token::Cue(cue.meaning), index..index + 1);
+        } else if let Some(verb) = VERBS.at(words, index).filter(|_| index >= self.cue_end) {
+            self.push(Token::Cue(verb.meaning), index..index + 1);
         }
         match (routes, mark) {
             (Some(list), _) if list.end >= mark_end => {
                 self.push(Token::Routes(list.routes), index..list.end)
             }
+            (_, Some(mark)) if mark.meaning == Mark::Filler => self.push(Token::Filler, mark.words),
+            (_, Some(mark)) if mark.meaning == Mark::Event => self.push(Token::Other, mark.words),
             (_, Some(mark)) => self.push(Token::Mark(mark.meaning), mark.words),
+            _ if index < self.cue_end || words[index].is_number() => {
+                self.push(Token::Filler, index..index + 1)
+            }
             _ if self.is_a_name(index) => self.push(Token::Name, index..index + 1),
             _ => self.push(Token::Other, index..index + 1),
         }
@@ -177,7 +193,8 @@ impl<'a> Reader<'a, '_> {
 
     fn is_known_at(&self, index: usize) -> bool {
         let words = self.line.words;
-        MARKS.at(words, index).is_some()
+        let mark = MARKS.at(words, index);
+        mark.is_some_and(|mark| mark.meaning != Mark::TrackNoun)
             || CUES.at(words, index).is_some()
             || self.is_a_station_at(index)
     }
@@ -190,81 +207,12 @@ impl<'a> Reader<'a, '_> {
             self.line.gap_before(next).contains(':')
                 || noun.is_some_and(|noun| matches!(noun.meaning, Mark::RouteNoun | Mark::Bound))
         };
-        self.line.has_capital(index)
-            && index >= self.cue_end
-            && (!self.tokens.is_empty() || is_a_title())
+        self.line.has_capital(index) && (!self.tokens.is_empty() || is_a_title())
     }
 
     fn finish_sentence(&mut self) -> Option<Sentence<'a>> {
         let line = self.line.text;
-        let tokens = with_headings(std::mem::take(&mut self.tokens), line);
-        let tokens = with_no_route_as_a_cue(tokens);
+        let tokens = compounds::join(std::mem::take(&mut self.tokens), line);
         (!tokens.is_empty()).then_some(Sentence { line, tokens })
     }
-}
-
-type Tokens<'a> = Vec<(Token<'a>, Range<usize>)>;
-
-/// Joins "towards" or "bound" with its name, which is then no place.
-fn with_headings<'a>(tokens: Tokens<'a>, line: &'a str) -> Tokens<'a> {
-    let is_a_name = |token: &Token| matches!(token, Token::Station(_) | Token::Name);
-    let towards = |token: &Token<'a>, span: &Range<usize>| {
-        let station = match token {
-            Token::Station(station) => Some(*station),
-            _ => None,
-        };
-        let name = &line[span.clone()];
-        Token::Heading(Heading::Towards { station, name })
-    };
-    let mut joined: Tokens = Vec::new();
-    let mut rest = tokens.into_iter().peekable();
-    while let Some((token, span)) = rest.next() {
-        let next = rest.peek().map(|(token, _)| token);
-        let vehicle_follows = matches!(next, Some(Token::Routes(_)))
-            || matches!(next, Some(Token::Mark(mark)) if mark.is_a_kind_of_route());
-        let heading = match token {
-            Token::Mark(Mark::Compass(compass)) => Heading::Compass(compass),
-            Token::Mark(Mark::Inbound) => Heading::Inbound,
-            Token::Mark(Mark::Outbound) => Heading::Outbound,
-            Token::Mark(Mark::Uptown) if vehicle_follows => Heading::Compass(Compass::North),
-            Token::Mark(Mark::Downtown) if vehicle_follows => Heading::Downtown,
-            Token::Mark(Mark::Towards) => {
-                match rest.next_if(|(token, _)| is_a_name(token)) {
-                    Some((name, span)) => joined.push((towards(&name, &span), span)),
-                    None => joined.push((Token::Other, span)),
-                }
-                continue;
-            }
-            Token::Mark(Mark::Bound) => {
-                if let Some((name, name_span)) = joined.pop_if(|(token, _)| is_a_name(token)) {
-                    let mut whole = name_span;
-                    // A name that nothing knows may have several words.
-                    while let Some((_, earlier)) = joined.pop_if(|(token, _)| *token == Token::Name)
-                    {
-                        whole.start = earlier.start;
-                    }
-                    joined.push((towards(&name, &whole), whole.start..span.end));
-                }
-                continue;
-            }
-            token => {
-                joined.push((token, span));
-                continue;
-            }
-        };
-        joined.push((Token::Heading(heading), span));
-    }
-    joined
-}
-
-/// "No [F] between A and B" has no word for the service.
-fn with_no_route_as_a_cue(mut tokens: Tokens) -> Tokens {
-    for index in 0..tokens.len() {
-        let mut after = tokens[index + 1..].iter().map(|(token, _)| token).take(2);
-        let subject = after.find(|token| !matches!(token, Token::Heading(_)));
-        if tokens[index].0 == Token::Mark(Mark::No) && matches!(subject, Some(Token::Routes(_))) {
-            tokens[index].0 = Token::Cue(Cue::Trouble(Trouble::Suspended));
-        }
-    }
-    tokens
 }

@@ -15,6 +15,9 @@ pub enum Token<'a> {
     Mark(Mark),
     /// A word with a capital that nothing knows. It may be a place.
     Name,
+    /// A number, a part of a cue, or a word that says nothing of the service.
+    Filler,
+    /// Any other word that nothing knows.
     Other,
 }
 
@@ -51,11 +54,15 @@ pub enum Cue {
     Advice,
     Shuttle,
     Runs,
+    /// A verb for stopping at a station, which a "not" may follow.
+    Calls,
     RunsWell,
     /// "Affected stops".
     Listed,
     /// It holds a cue's words, and is none: "no service changes".
     Harmless,
+    /// "Reminder": the rest of the sentence is not this alert's news.
+    Aside,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -96,6 +103,7 @@ pub enum Mark {
     Except,
     Only,
     No,
+    Not,
     All,
     RestOfLine,
     WholeLine,
@@ -118,6 +126,9 @@ pub enum Mark {
     NumberSign,
     /// Minutes, days and months. A number before one is no route.
     Unit,
+    /// A strike or a storm, which is no name even as a title.
+    Event,
+    Filler,
 }
 
 pub static CUES: LazyLock<Phrases<Cue>> = LazyLock::new(|| {
@@ -139,9 +150,15 @@ pub static CUES: LazyLock<Phrases<Cue>> = LazyLock::new(|| {
         ("reach.because", Cue::Because),
         ("reach.causes", Cue::Causes),
         ("reach.advice", Cue::Advice),
-        ("reach.runs", Cue::Runs),
+        ("reach.aside", Cue::Aside),
+        ("reach.runs_only", Cue::Runs),
         ("reach.listed", Cue::Listed),
     ])
+});
+
+/// Weaker than `CUES`, so that "runs .. between" does not hide "runs express".
+pub static VERBS: LazyLock<Phrases<Cue>> = LazyLock::new(|| {
+    Phrases::with_meanings(&[("reach.runs", Cue::Runs), ("reach.calls", Cue::Calls)])
 });
 
 pub static MARKS: LazyLock<Phrases<Mark>> = LazyLock::new(|| {
@@ -185,6 +202,9 @@ pub static MARKS: LazyLock<Phrases<Mark>> = LazyLock::new(|| {
         ("reach.ferries", Mark::Mode(Mode::Ferry)),
         ("reach.number_signs", Mark::NumberSign),
         ("reach.units", Mark::Unit),
+        ("reach.not", Mark::Not),
+        ("reach.events", Mark::Event),
+        ("reach.fillers", Mark::Filler),
     ])
 });
 

@@ -1,0 +1,7 @@
+//! Alerts in each language, on an invented network.
+
+mod languages;
+mod network;
+mod no_selectors;
+mod properties;
+mod rules;

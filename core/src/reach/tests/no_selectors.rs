@@ -1,0 +1,121 @@
+//! Feeds whose text is all that says what is affected.
+
+use super::network::{alert_on, assert_reach};
+use crate::reach::Reach;
+use crate::transit::Network;
+
+#[test]
+fn a_list_names_each_of_its_routes() {
+    assert_reach(
+        "",
+        "b30; b8; b9",
+        &[
+            "Routes 8, 9 and 30 are diverted",
+            "Routes 8, 9, and 30: delays of 4 minutes",
+            "The 8, 9 & 30 buses are diverted on 4 January",
+            "Route 8 and route 9 and bus no. 30 are late",
+            "8/9/30: diversion until 4:30",
+            "Buses 8-30 are suspended",
+            "Lignes 8, 9 et 30 : déviation",
+            "Lignes de bus 8 à 30 déviées",
+            "Umleitung der Linien 8, 9 und 30",
+            "Buslinien 8 bis 30: Verspätungen von 4 bis 5 Minuten",
+            "Desvío de las líneas 8, 9 y 30",
+            "Deviate le linee 8, 9 e 30",
+            "Omleiding lijnen 8, 9 en 30",
+            "Lijn 8 t/m 30 rijdt om",
+            "Desvio das carreiras 8, 9 e 30",
+        ],
+    );
+}
+
+#[test]
+fn lines_are_known_by_name_or_by_code() {
+    assert_reach(
+        "",
+        "gold; green",
+        &[
+            "Delays on the Green and Gold lines",
+            "Green Line and U2 delayed",
+            "Retards sur les lignes Green et Gold",
+        ],
+    );
+    assert_reach("", "n1", &["Tonight the N1 is diverted"]);
+}
+
+#[test]
+fn a_mode_tells_routes_with_one_number_apart() {
+    assert_reach(
+        "",
+        "t4",
+        &["Tram 4 is suspended", "Straßenbahn 4 fällt aus"],
+    );
+    assert_reach("", "b4; t4", &["Line 4 is suspended"]);
+}
+
+#[test]
+fn a_mode_names_its_routes() {
+    assert_reach(
+        "",
+        "Bus",
+        &[
+            "All buses are suspended",
+            "All bus routes are diverted after a fire at Exchange",
+            "Buses are running late",
+            "Toutes les lignes de bus sont à l'arrêt",
+            "Alle Buslinien fallen wegen Glatteis aus",
+            "Todos los autobuses están suspendidos",
+            "Tutti gli autobus sono sospesi",
+            "Alle bussen zijn vertraagd",
+            "Todos os autocarros estão suspensos",
+        ],
+    );
+    assert_reach("", "green; Bus", &["Green Line and all buses suspended"]);
+    assert_reach("", "b8", &["Route 8: all buses are diverted"]);
+}
+
+#[test]
+fn all_services_name_everything() {
+    assert_reach(
+        "",
+        "all",
+        &[
+            "All services are suspended",
+            "Strike: no service today",
+            "Network-wide delays",
+            "Trafic perturbé sur l'ensemble du réseau",
+            "Alle Linien sind vom Streik betroffen",
+            "Huelga en toda la red",
+            "Sciopero su tutte le linee",
+            "Staking op alle lijnen",
+            "Greve em todas as linhas",
+        ],
+    );
+}
+
+#[test]
+fn what_is_named_as_advice_is_not_affected() {
+    assert_reach(
+        "",
+        "green via a b",
+        &[
+            "Green Line: no trains between Ashby and Brook Green\nTake the Gold Line or bus 8.",
+            "No trains between Ashby and Brook Green\nTickets are accepted on routes 8 and 9.",
+            "Green Line: no trains between Ashby and Brook Green. Good service on all other lines.",
+        ],
+    );
+}
+
+#[test]
+fn what_the_timetable_lacks_touches_none_of_its_routes() {
+    assert_reach("", "77", &["Route 77 is diverted", "77 Moorside: detour"]);
+    assert_reach("", "", &["Our new app is out", "Purple Line: no trains"]);
+}
+
+#[test]
+fn with_no_timetable_labels_stand_for_themselves() {
+    let alert = alert_on("", "Routes N1-N3 and 7 are diverted\nTake the Gold Line.");
+    let reach = Reach::of(&alert, &Network::default(), None);
+    assert_eq!(Vec::from_iter(reach.routes()), ["7", "N1", "N2", "N3"]);
+    assert!(!reach.unplaced_text.unwrap().contains("Gold"));
+}
