@@ -122,6 +122,9 @@ impl Churn {
             // A missing alert has done its waiting: see `misses_needed`.
             Ending::Withdrawn | Ending::Dropped => SignedDuration::ZERO,
             Ending::Narrowed => self.wait_off_the_ride(),
+            Ending::Expired => self
+                .wait_for_return(ended.at)
+                .max(self.wait_for_later_end(ended.at)),
             _ => self.wait_for_return(ended.at),
         };
         ended.at + wait
@@ -137,6 +140,16 @@ impl Churn {
         let keeps_returning =
             |run: &&Run| run.part == Part::Presence && run.length > 1 && self.goes_on(run, left_at);
         let run = self.runs.iter().find(keeps_returning);
+        run.map_or(SignedDuration::ZERO, |run| self.wait(run))
+    }
+
+    /// Of two ends that take turns, the earlier one is no ending.
+    fn wait_for_later_end(&self, expired_at: Timestamp) -> SignedDuration {
+        let keeps_moving = |run: &&Run| {
+            let is_long = run.length > Allowance::PEOPLE.changes;
+            run.part == Part::Times && is_long && self.goes_on(run, expired_at)
+        };
+        let run = self.runs.iter().find(keeps_moving);
         run.map_or(SignedDuration::ZERO, |run| self.wait(run))
     }
 

@@ -79,7 +79,8 @@ impl Outline {
             return;
         };
         number.value = digest_of(&(number.place, number.value, word));
-        number.clock = number.clock.or(clock);
+        // A date such as "4.01." comes first, and may look like a time.
+        number.clock = clock.or(number.clock);
         number.minutes = word
             .split_once("min")
             .and_then(|(digits, _)| digits.parse().ok());
@@ -136,8 +137,9 @@ pub fn time_of_day(piece: &str) -> Option<i64> {
         (hour <= 24 && minute < 60).then_some(hour * 60 + minute)
     };
     let first_with = |marks: &[char]| piece.match_indices(marks).find_map(time_at);
-    // A date may be written with full stops too.
-    first_with(&[':', 'h', 'u']).or_else(|| first_with(&['.']))
+    let is_a_date = piece.trim_end_matches('.').matches('.').count() > 1;
+    let with_full_stop = || first_with(&['.']).filter(|_| !is_a_date);
+    first_with(&[':', 'h', 'u']).or_else(with_full_stop)
 }
 
 fn digest(word: &str) -> u32 {
@@ -167,7 +169,7 @@ mod tests {
         ] {
             assert_eq!(time_of_day(piece), Some(727), "{piece}");
         }
-        for piece in ["1207", "12:7", "312:07", "12:75", "h", "é:é"] {
+        for piece in ["1207", "12:7", "312:07", "12:75", "04.01.2027,", "h", "é:é"] {
             assert_eq!(time_of_day(piece), None, "{piece}");
         }
     }

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::model::Tracked;
+use super::model::{Ending, Tracked};
 use super::outline::{Number, Outline, digest_of, is_present_time, time_of_day};
 use super::relate::{Relation, are_disjoint};
 
@@ -36,7 +36,14 @@ pub fn may_be_continued(old: &Tracked, now: Timestamp) -> bool {
         clocks.any(|clock| is_present_time(clock, old.changed_at))
     };
     let is_fresh = old.changed_at < now && now.duration_since(old.changed_at) <= NEXT_ISSUE;
-    old.ended.is_none() && (old.is_away() || (is_fresh && tells_the_time()))
+    match old.ending() {
+        None => old.is_away() || (is_fresh && tells_the_time()),
+        // A notice that it is over may be issued again and again too.
+        Some(Ending::Resumed | Ending::Closed | Ending::Expired) => old
+            .absence
+            .is_some_and(|absence| absence.misses == 1 && absence.counted_at == now),
+        Some(_) => false,
+    }
 }
 
 /// For each newcomer, the position in `known` of the alert that it continues.
@@ -58,7 +65,7 @@ pub fn find(known: &[&Tracked], newcomers: &[Tracked], now: Timestamp) -> Vec<Op
         }
         let mut pairs = Vec::new();
         for (newcomer, new) in news.iter().enumerate() {
-            if found[newcomer].is_some() || new.tracked.ended.is_some() {
+            if found[newcomer].is_some() {
                 continue;
             }
             let positions = alike.get(&new.keys[round]).into_iter().flatten();
@@ -138,6 +145,9 @@ impl<'a> Version<'a> {
         let theirs = &old.tracked.alert;
         let starts_apart = self.start(now).duration_since(old.start(now)).abs();
         if ours.topic != theirs.topic || starts_apart > SAME_START || self.has_other_trips(old) {
+            return false;
+        }
+        if self.tracked.ending() != old.tracked.ending() {
             return false;
         }
         if !old.tracked.is_away() {

@@ -29,7 +29,8 @@ pub struct Incident {
     stops: Vec<Named>,
     /// When service is affected.
     periods: Vec<Period>,
-    /// The feed's own ids for the alerts that it is made of.
+    /// The feed's own ids for the alerts that it is made of. Of one that was reissued, the first
+    /// and the latest.
     alert_ids: Vec<String>,
     opened_at: Time,
     updated_at: Time,

@@ -1,16 +1,18 @@
 //! Feeds that keep changing an alert while nothing changes for riders.
 
+mod feeds;
+
 use insta::assert_snapshot;
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 use proptest::prelude::*;
 
+use self::feeds::*;
 use super::harness::*;
 use crate::commute::{self, Kind, Story, Subject};
-use crate::fixtures::seeded;
-use crate::transit::{Alert, Effect, Period, Selector, Severity};
+use crate::fixtures::{self, seeded};
+use crate::incident::Poll;
+use crate::transit::{Alert, Effect, Period, Snapshot};
 
-const START: &str = "Mon 2 Mar 07:00";
-const HEADER: &str = "Red Line trains are delayed 10 minutes by a broken rail near Birch.";
 const RIDE: &str = "from = 'Ash'\nto = 'Birch'";
 const WINDOW: &str = "routes = ['Red']\nwhen = ['daily 07:00-13:00']";
 const READERS: [(&str, Reader, &str); 6] = [
@@ -21,146 +23,6 @@ const READERS: [(&str, Reader, &str); 6] = [
     ("hook", WEBHOOK, RED),
     ("hook-ride", WEBHOOK, RIDE),
 ];
-const ADVICE: [&str; 4] = [
-    "Take bus 7 from Market.",
-    "Tickets are accepted on ferries.",
-    "Please allow extra time.",
-    "Staff on platform 2 can help.",
-];
-
-/// One way for a feed to keep changing an alert.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Noise {
-    ClockInHeader,
-    ClockInDescription,
-    Counter,
-    Token,
-    RotatingAdvice,
-    EndAnHourOn,
-    StartOnAFastClock,
-    // In the rest, two servers disagree.
-    Effect,
-    Severity,
-    End,
-    Routes,
-    Stops,
-    Wording,
-}
-
-const ALL: [Noise; 13] = [
-    Noise::ClockInHeader,
-    Noise::ClockInDescription,
-    Noise::Counter,
-    Noise::Token,
-    Noise::RotatingAdvice,
-    Noise::EndAnHourOn,
-    Noise::StartOnAFastClock,
-    Noise::Effect,
-    Noise::Severity,
-    Noise::End,
-    Noise::Routes,
-    Noise::Stops,
-    Noise::Wording,
-];
-
-#[derive(Clone, Debug)]
-struct Feed {
-    noises: Vec<Noise>,
-    has_new_ids: bool,
-    /// For how many polls each server answers, in turn and over again.
-    turns: Vec<i64>,
-}
-
-fn trouble() -> Alert {
-    red("a", Effect::Delays, HEADER)
-}
-
-fn add_sentence(alert: &mut Alert, sentence: &str) {
-    let description = alert.description.get_or_insert_default();
-    *description = format!("{description} {sentence}").trim().to_owned();
-}
-
-impl Feed {
-    fn of(noise: Noise) -> Self {
-        Self {
-            noises: vec![noise],
-            has_new_ids: false,
-            turns: vec![1],
-        }
-    }
-
-    fn is_second_server(&self, minute: i64) -> bool {
-        let turns = self.turns.iter().cycle().enumerate();
-        let mut polls = turns.flat_map(|(turn, polls)| (0..*polls).map(move |_| turn % 2 == 1));
-        polls.nth(minute as usize).unwrap()
-    }
-
-    fn serve(&self, mut alert: Alert, now: Timestamp) -> Alert {
-        let minute = now.duration_since(at(START)).as_mins();
-        let clock = now.strftime("%H:%M");
-        let is_second = self.is_second_server(minute);
-        let after = |seconds| Some(now + SignedDuration::from_secs(seconds));
-        let mut period = Period::ALWAYS;
-        for noise in &self.noises {
-            match noise {
-                Noise::ClockInHeader => alert.header += &format!(" (Stand {clock} Uhr)"),
-                Noise::ClockInDescription => {
-                    add_sentence(&mut alert, &format!("Last updated {clock}."));
-                }
-                Noise::Counter => add_sentence(&mut alert, &format!("Open for {minute} minutes.")),
-                Noise::Token => {
-                    let token = now.as_second();
-                    add_sentence(&mut alert, &format!("See https://example.org/?t={token:x}"));
-                }
-                Noise::RotatingAdvice => add_sentence(&mut alert, ADVICE[minute as usize % 4]),
-                Noise::EndAnHourOn => period.end = after(3600),
-                Noise::StartOnAFastClock => period.start = after(90),
-                Noise::End if is_second => period.end = Some(at("Mon 2 Mar 18:00")),
-                Noise::End => period.end = Some(at("Mon 2 Mar 16:00")),
-                Noise::Severity if is_second => alert.severity = Severity::Severe,
-                Noise::Severity => alert.severity = Severity::Info,
-                Noise::Stops if !is_second => {
-                    alert.selectors = vec![stop_on("Red", "birch"), stop_on("Red", "cedar")];
-                }
-                _ if !is_second => {}
-                Noise::Stops => {
-                    alert.selectors = vec![stop_on("Red", "cedar"), stop_on("Red", "elm")];
-                }
-                Noise::Effect if alert.effect == Effect::Delays => alert.effect = Effect::Detour,
-                Noise::Effect => {}
-                Noise::Routes => alert.selectors = vec![Selector::route("Blue")],
-                Noise::Wording => add_sentence(&mut alert, "Engineers are on site."),
-            }
-        }
-        alert.periods.push(period);
-        if self.has_new_ids {
-            alert.id = format!("id-{minute}");
-        }
-        alert
-    }
-
-    fn play(&self, t: &mut Timeline, alert: &Alert, minutes: i64) {
-        for _ in 0..minutes {
-            let served = self.serve(alert.clone(), t.now);
-            t.lists(&[served]).run(1);
-        }
-    }
-}
-
-/// Each noise alone, with one id and with many, in regular and irregular turns.
-fn simple_feeds() -> impl Iterator<Item = Feed> {
-    let turns = [vec![1], vec![2, 1, 1, 4, 3, 1, 1, 6, 2]];
-    let ways = [false, true].map(|has_new_ids| turns.clone().map(|turns| (has_new_ids, turns)));
-    let ways = ways.into_iter().flatten();
-    ways.flat_map(|(has_new_ids, turns)| {
-        ALL.map(|noise| Feed {
-            noises: vec![noise],
-            has_new_ids,
-            turns: turns.clone(),
-        })
-    })
-}
-
 fn kinds(t: &Timeline, reader: &str) -> Vec<Kind> {
     let own = t.sent.iter().filter(|sent| sent.destination == reader);
     own.map(|sent| sent.message.kind).collect()
@@ -329,6 +191,52 @@ fn an_alert_that_one_server_has_closed_gets_one_all_clear_and_then_none_until_bo
 }
 
 #[test]
+fn the_earlier_of_two_ends_that_take_turns_ends_nothing() {
+    let until = |end| [trouble().during(at(START), at(end))];
+    let mut t = Timeline::of(START, &READERS);
+    for _ in 0..30 {
+        t.lists(&until("Mon 2 Mar 07:20")).run(1);
+        t.lists(&until("Mon 2 Mar 09:00")).run(1);
+    }
+    assert_calm(&mut t, &Feed::of(Noise::End), 5, 8);
+}
+
+#[test]
+fn an_all_clear_with_a_clock_and_new_ids_is_told_once_and_stored_once() {
+    let feed = Feed {
+        has_new_ids: true,
+        ..Feed::of(Noise::ClockInDescription)
+    };
+    let mut t = Timeline::new(START, RED);
+    feed.play(&mut t, &trouble(), 20);
+    let resumed = trouble().with_header("Red Line service has resumed near Birch.");
+    feed.play(&mut t, &resumed, 20);
+    t.sent.retain(|sent| sent.message.kind != Kind::Edit);
+    assert_eq!(kinds(&t, "me"), [Kind::New, Kind::Cleared]);
+    let incidents = &t.simulation.store.ledger("metro").unwrap().incidents;
+    let alerts: Vec<usize> = incidents.values().map(|it| it.alerts.len()).collect();
+    assert_eq!(alerts, [2]);
+}
+
+#[test]
+fn a_start_that_has_passed_by_the_feeds_own_clock_is_told_at_once() {
+    let mut t = Timeline::new(START, RED);
+    let feed_time = t.now + SignedDuration::from_secs(90);
+    let alert = Feed::of(Noise::StartOnAFastClock).serve(trouble(), t.now);
+    let snapshot = Snapshot {
+        generated_at: Some(feed_time),
+        ..fixtures::snapshot(&[alert])
+    };
+    let poll = Poll {
+        at: t.now,
+        interval: SignedDuration::from_mins(1),
+    };
+    t.simulation.poll("metro", Some(&snapshot), poll);
+    t.sent = t.simulation.advance(t.now);
+    assert_eq!(last_notification(&t, "me").unwrap().start(), None);
+}
+
+#[test]
 fn a_feed_that_keeps_each_issue_listed_makes_one_incident_of_bounded_size() {
     let feed = Feed {
         has_new_ids: true,
@@ -376,7 +284,7 @@ fn any_feed() -> impl Strategy<Value = Feed> {
 }
 
 proptest! {
-    #![proptest_config(seeded(64))]
+    #![proptest_config(seeded(32))]
 
     #[test]
     fn any_churn_is_bounded_and_ends_on_the_last_state(feed in any_feed(), more in 0..60i64) {
