@@ -5,12 +5,8 @@ use jiff::{SignedDuration, Timestamp};
 use super::matches::{Matches, sentence_digest, station_digest};
 use super::situation::Audience;
 use super::thread::Told;
-<<<<<<< HEAD
-use crate::incident::{FASTEST_CLOCK, Tracked};
-=======
 use super::twins;
-use crate::incident::Tracked;
->>>>>>> 31b9dc5 (Add levels, quiet all-clears and one push for twins)
+use crate::incident::{FASTEST_CLOCK, Tracked};
 use crate::transit::{Effect, Period, Severity, text};
 
 /// Recurring work is often published a period at a time, so a last day that moves is no news while

@@ -3,13 +3,9 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-<<<<<<< HEAD
-use crate::incident::Hold;
-use crate::transit::{Effect, Topic};
-=======
 use super::level::Level;
+use crate::incident::Hold;
 use crate::transit::{Effect, Importance, Topic};
->>>>>>> 31b9dc5 (Add levels, quiet all-clears and one push for twins)
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -146,18 +146,8 @@ impl Thread {
     }
 
     /// Notes a notification that leaves the reader knowing `told`.
-<<<<<<< HEAD
-    pub(super) fn record(&mut self, told: Told) {
-=======
     pub(super) fn record(&mut self, mut told: Told) {
         told.ends_quietly &= self.told.as_ref().is_none_or(|before| before.ends_quietly);
-        let state = if told.cleared { CLEARED } else { told.wording };
-        self.recent
-            .retain(|(_, at)| told.at.duration_since(*at) < FLAP_MEMORY);
-        self.recent.push((state, told.at));
-        let excess = self.recent.len().saturating_sub(MOST_RECENT_STATES);
-        self.recent.drain(..excess);
->>>>>>> 31b9dc5 (Add levels, quiet all-clears and one push for twins)
         self.told = Some(Arc::new(told));
         self.notified += 1;
         self.unconfirmed = false;

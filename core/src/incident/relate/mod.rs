@@ -15,9 +15,6 @@ mod vocabulary;
 pub(super) use all_clear::{clears_only_part, supersede};
 pub use assign::{Relation, Sighting};
 pub(super) use assign::{Target, assign};
-<<<<<<< HEAD
-pub(super) use profile::are_disjoint;
-=======
 pub(super) use late_twins::late_twins;
->>>>>>> 31b9dc5 (Add levels, quiet all-clears and one push for twins)
+pub(super) use profile::are_disjoint;
 pub use vocabulary::Vocabulary;
