@@ -228,7 +228,7 @@ impl<'a> Draft<'a> {
             .collect();
         newcomers.sort_by(|a, b| a.alert.id.cmp(&b.alert.id));
         self.forget_earlier_uses(&newcomers);
-        let (continued, newcomers) = self.admit_successors(newcomers);
+        let (continued, mut newcomers) = self.admit_successors(newcomers);
         if newcomers.is_empty() {
             return (continued, None);
         }
