@@ -75,7 +75,7 @@ fn test_content(id: &str, target: &Target) -> Content {
             ..Card::default()
         };
         Content::Card {
-            card,
+            card: Box::new(card),
             placement: Placement::TopLevel,
             plain: false,
         }

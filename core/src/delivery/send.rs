@@ -9,7 +9,7 @@ use crate::message::Card;
 pub enum Content {
     /// For people. `plain` means that the rich form was refused, so only text is sent.
     Card {
-        card: Card,
+        card: Box<Card>,
         placement: Placement,
         plain: bool,
     },
@@ -89,7 +89,7 @@ mod tests {
     fn a_fallback_is_advised_only_once() {
         let advice = |next, plain| {
             let content = Content::Card {
-                card: Card::default(),
+                card: Box::default(),
                 placement: Placement::TopLevel,
                 plain,
             };

@@ -69,7 +69,7 @@ impl Outgoing<'_> {
                 body: event.body.clone(),
             },
             Self::Card { message, plain } => Content::Card {
-                card: message::card(message),
+                card: Box::new(message::card(message)),
                 placement: message.placement.clone(),
                 plain: *plain,
             },

@@ -113,7 +113,8 @@ fn named_stations(
                 .iter()
                 .any(|(_, id)| network.routes_at(id).any(|route| routes.contains(route)));
             let is_a_guess = best_fit == Some(Fit::Start) && clause.role != Role::Trouble;
-            if !(is_about_service && is_on_a_named_route) && !is_a_guess {
+            let is_covered = is_about_service && is_on_a_named_route;
+            if !is_covered && !is_a_guess {
                 stations.extend(best.map(|(_, id)| id.clone()));
                 reach.note(Rule::NamedInText, clause.quote);
             }

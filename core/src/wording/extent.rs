@@ -222,7 +222,7 @@ fn words_of_causes(text: &str, words: &[Word], signs: &[Found<Sign>]) -> Vec<boo
             gap.contains(' ') && gap.contains([',', '.', ':', ';', '-', '–'])
         })
     };
-    let mut is_cause = vec![false; words.len()];
+    let mut is_cause = Vec::with_capacity(words.len());
     let mut signs = signs.iter().peekable();
     let mut cause_ends = 0;
     for index in 0..words.len() {
@@ -239,7 +239,7 @@ fn words_of_causes(text: &str, words: &[Word], signs: &[Found<Sign>]) -> Vec<boo
                 words.len()
             };
         }
-        is_cause[index] = index < cause_ends;
+        is_cause.push(index < cause_ends);
     }
     is_cause
 }

@@ -227,21 +227,24 @@ impl<'s, 'a> Cutter<'s, 'a> {
         match self.open.role {
             Role::Advice | Role::Shuttle if may_describe_advice => return,
             Role::Runs if trouble == Trouble::TurnsBack => return,
-            Role::Cause => {
-                if !self.return_from_cause(Role::Unknown) {
-                    let is_station = |i: &usize| matches!(self.token(*i), Some(Token::Station(_)));
-                    let opens_sentence = self.done.iter().all(|draft| draft.tokens.is_empty());
-                    let is_unsure = opens_sentence && self.open.tokens.iter().any(is_station);
-                    self.start(Role::Trouble);
-                    self.open.may_have_lost_its_place = is_unsure;
-                }
-            }
+            Role::Cause => self.end_cause_with_trouble(),
             Role::Advice | Role::RunsWell => self.start(Role::Trouble),
             Role::Trouble | Role::Shuttle | Role::Runs if has_boundary => self.start(Role::Trouble),
             _ => {}
         }
         self.open.role = Role::Trouble;
         self.open.boundary = None;
+    }
+
+    fn end_cause_with_trouble(&mut self) {
+        if self.return_from_cause(Role::Unknown) {
+            return;
+        }
+        let is_station = |i: &usize| matches!(self.token(*i), Some(Token::Station(_)));
+        let opens_sentence = self.done.iter().all(|draft| draft.tokens.is_empty());
+        let is_unsure = opens_sentence && self.open.tokens.iter().any(is_station);
+        self.start(Role::Trouble);
+        self.open.may_have_lost_its_place = is_unsure;
     }
 
     fn meet_other(&mut self, role: Role) {
