@@ -6,6 +6,7 @@
 //! Operator:  timer -> fetch -> parse -> Storage -> Notifier -> schedule the next run
 //! ```
 
+mod current_timetable;
 pub mod metrics;
 mod notifier;
 mod operator;

@@ -8,15 +8,17 @@ use jiff::Timestamp;
 
 use crate::commute::{Audience, Destination, Message, OperatorView, Posted, Situation};
 use crate::delivery::{self, Claim, Stop, Work};
-use crate::incident::{Poll, Sighting, reconcile};
+use crate::incident::{Poll, Sighting, add_reach, reconcile};
 use crate::memory::Memory;
 use crate::polling::{FeedDate, FetchError, Health};
-use crate::transit::Snapshot;
+use crate::transit::{Snapshot, Timetable};
 
 pub struct Simulation {
     pub store: Memory,
     /// By operator.
     health: HashMap<String, Health>,
+    /// By operator.
+    timetables: HashMap<String, Timetable>,
 }
 
 pub struct Sent {
@@ -33,11 +35,31 @@ impl Simulation {
         Self {
             store,
             health: HashMap::new(),
+            timetables: HashMap::new(),
         }
     }
 
+    /// Its timetable has no schedule until `set_timetable` gives it one.
     pub fn add_operator(&mut self, operator: OperatorView) {
+        let timetable = Timetable {
+            network: operator.network.clone(),
+            is_incomplete: operator.awaits_network,
+            ..Timetable::default()
+        };
+        self.timetables.insert(operator.id.clone(), timetable);
         self.store.add_operator(operator);
+    }
+
+    /// A timetable has been loaded.
+    pub fn set_timetable(&mut self, operator: &str, timetable: Timetable, now: Timestamp) {
+        if let Some(ledger) = self.store.ledger(operator) {
+            let mut changes = ledger.no_changes();
+            add_reach(&mut changes, ledger, &timetable);
+            self.store.save_changes(operator, &changes, now);
+        }
+        self.store
+            .set_timetable(operator, timetable.network.clone());
+        self.timetables.insert(operator.to_owned(), timetable);
     }
 
     /// One poll, which failed if there is no snapshot. Send what was due before it first.
@@ -56,7 +78,10 @@ impl Simulation {
 
         let mut sightings = Vec::new();
         if let Some((snapshot, ledger)) = snapshot.zip(self.store.ledger(operator)) {
-            let changes = reconcile(ledger, snapshot, poll);
+            let mut changes = reconcile(ledger, snapshot, poll);
+            if let Some(timetable) = self.timetables.get(operator) {
+                add_reach(&mut changes, ledger, timetable);
+            }
             self.store.save_changes(operator, &changes, poll.at);
             sightings = changes.sightings;
         }

@@ -2,7 +2,6 @@
 //! stores nothing.
 
 use std::io::{self, Write};
-use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use futures_util::{StreamExt, stream};
@@ -10,7 +9,7 @@ use jiff::Timestamp;
 use linewatch_core::commute::Audience;
 use linewatch_core::message;
 use linewatch_core::simulation::{Sent, Simulation};
-use linewatch_core::transit::{Network, Snapshot, text};
+use linewatch_core::transit::{Snapshot, Timetable, text};
 
 use super::source;
 use crate::config::{Config, DestinationConfig, OperatorConfig};
@@ -28,10 +27,10 @@ pub async fn run(config: &Config) -> Result<()> {
     let mut failed = 0;
     for (operator, outcome) in polls {
         match outcome {
-            Ok((network, snapshot)) => {
+            Ok((timetable, snapshot)) => {
                 let alerts = text::count(snapshot.alerts().count(), "alert");
                 writeln!(out, "{}: {alerts}", operator.id)?;
-                simulation.add_operator(super::simulation::operator(operator, network));
+                super::simulation::add_operator(&mut simulation, operator, timetable, now);
                 simulation.poll(&operator.id, Some(&snapshot), operator.poll_at(now));
             }
             Err(error) => {
@@ -79,9 +78,10 @@ fn write_messages(
     Ok(())
 }
 
-async fn poll(operator: &OperatorConfig, config: &Config) -> Result<(Arc<Network>, Snapshot)> {
-    let network = source::timetable(operator, config).await?.network;
+async fn poll(operator: &OperatorConfig, config: &Config) -> Result<(Timetable, Snapshot)> {
+    let timetable = source::timetable(operator, config).await?;
     let body = source::download(operator).await?;
-    let feed = body.read_with(&mut Interpreter::new(&operator.reading, &network))?;
-    Ok((network, feed.snapshot))
+    let mut reader = Interpreter::new(&operator.reading, &timetable.network);
+    let feed = body.read_with(&mut reader)?;
+    Ok((timetable, feed.snapshot))
 }

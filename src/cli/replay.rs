@@ -39,7 +39,8 @@ pub async fn run(args: Args) -> Result<()> {
     let config = args.file.load()?;
     let operator = source::operator(&config, &args.operator)?;
     let polls = recording::read(&args.dir)?;
-    let network = source::timetable(operator, &config).await?.network;
+    let timetable = source::timetable(operator, &config).await?;
+    let network = timetable.network.clone();
     let mut reader = Interpreter::new(&operator.reading, &network);
     let mut report = Report {
         is_json: args.json,
@@ -47,7 +48,8 @@ pub async fn run(args: Args) -> Result<()> {
         counts: BTreeMap::new(),
     };
     let mut simulation = Simulation::new(super::simulation::destinations(&config));
-    simulation.add_operator(super::simulation::operator(operator, network));
+    let start = polls.first().map(|poll| poll.at).unwrap_or_default();
+    super::simulation::add_operator(&mut simulation, operator, timetable, start);
 
     let progress = terminal::step_progress("replaying poll".into(), polls.len());
     let mut failed = 0;

@@ -1,9 +1,9 @@
 //! Sets a simulation up from the configuration, for `preview` and `replay`.
 
-use std::sync::Arc;
-
+use jiff::Timestamp;
 use linewatch_core::commute::{Destination, OperatorView, Subscription};
-use linewatch_core::transit::Network;
+use linewatch_core::simulation::Simulation;
+use linewatch_core::transit::Timetable;
 
 use crate::config::{Config, DestinationConfig, OperatorConfig};
 
@@ -25,14 +25,19 @@ pub fn destinations(config: &Config) -> Vec<Destination> {
     config.destinations.iter().map(destination).collect()
 }
 
-pub fn operator(operator: &OperatorConfig, network: Arc<Network>) -> OperatorView {
-    let zone = operator.reading.zone(&network);
-    OperatorView {
+pub fn add_operator(
+    simulation: &mut Simulation,
+    operator: &OperatorConfig,
+    timetable: Timetable,
+    now: Timestamp,
+) {
+    let zone = operator.reading.zone(&timetable.network);
+    simulation.add_operator(OperatorView {
         id: operator.id.clone(),
         name: operator.name.clone(),
         lacks_zone: zone.is_none(),
         zone: zone.unwrap_or_default(),
-        network,
         ..OperatorView::default()
-    }
+    });
+    simulation.set_timetable(&operator.id, timetable, now);
 }

@@ -36,8 +36,8 @@ fn the_api_keeps_a_level_and_refuses_an_unknown_one() {
     let service = Service::start(&config);
     service.wait_for_status("/api/v1/operators/metro", 200);
     let keys = |level| json!({"destination": "desk", "operator": "metro", "level": level});
-    let created = service.admin("POST /subscriptions", &keys("major"), 201);
+    let created = service.admin("POST /subscriptions", keys("major"), 201);
     assert_eq!(created["level"], "major");
-    let problem = service.admin("POST /subscriptions", &keys("loud"), 422);
+    let problem = service.admin("POST /subscriptions", keys("loud"), 422);
     assert_eq!(problem["field"], "level");
 }

@@ -3,7 +3,6 @@
 
 mod actor;
 mod assignment;
-mod current_timetable;
 mod poller;
 mod timetable;
 

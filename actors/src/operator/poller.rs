@@ -8,11 +8,10 @@ use jiff::Timestamp;
 use linewatch_core::incident::Poll;
 use linewatch_core::polling::{FeedDate, FetchError, Fingerprints, LastPoll, Validators};
 use linewatch_core::transit::{Network, Snapshot};
-use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::assignment::{Assignment, Shared};
-use super::current_timetable::Current;
+use crate::current_timetable::{Current, TimetableWatch};
 use crate::metrics::{METRICS, poll_id};
 use crate::notifier::Announce;
 use crate::permits::{LastBody, Permit};
@@ -28,7 +27,7 @@ pub struct Poller {
     assignment: Assignment,
     shared: Rc<Shared>,
     watchdog: Watchdog,
-    timetable: Option<watch::Receiver<Current>>,
+    timetable: Option<TimetableWatch>,
     reader: Option<Box<dyn Reader>>,
     last_body: LastBody,
     /// Set only once storage has answered, so that a snapshot that was not stored is fetched again.
@@ -57,7 +56,7 @@ impl Poller {
         assignment: Assignment,
         shared: Rc<Shared>,
         watchdog: Watchdog,
-        timetable: Option<watch::Receiver<Current>>,
+        timetable: Option<TimetableWatch>,
     ) -> Self {
         Self {
             assignment,
@@ -101,7 +100,7 @@ impl Poller {
 
     /// `None` if there is a reader already, or no timetable.
     async fn network_for_a_new_reader(&mut self) -> Option<Arc<Network>> {
-        let timetable = self.timetable.as_mut()?;
+        let timetable = &mut self.timetable.as_mut()?.current;
         if timetable.has_changed().unwrap_or(false) {
             // With other names the same body can give other alerts, so it is read afresh.
             self.reader = None;
@@ -282,15 +281,26 @@ impl Poller {
         let permit = Arc::new(fetched.permit);
         self.last_poll = None;
         let mut known = self.remembered.take().map(|remembered| remembered.known);
+        let mut timetable = Current::None;
+        let mut storing = None;
+        if let Some(watch) = &self.timetable {
+            storing = Some(watch.storing.lock().await);
+            timetable = watch.current.borrow().clone();
+            // A new timetable has changed the stored incidents.
+            known.take_if(|_| watch.current.has_changed().unwrap_or(false));
+        }
         let submit = || Submit {
             lease: lease.clone(),
             snapshot: snapshot.clone(),
             poll,
             known: known.take(),
+            timetable: timetable.clone(),
             span: tracing::Span::current(),
             permit: permit.clone(),
         };
-        let receipt = match self.shared.storage.ask(submit).await {
+        let answer = self.shared.storage.ask(submit).await;
+        drop(storing);
+        let receipt = match answer {
             Ok(Some(receipt)) => receipt,
             // Another replica has taken over, which is no fault of the feed.
             Ok(None) => return Ok(()),

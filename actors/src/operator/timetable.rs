@@ -6,13 +6,14 @@ use std::time::Duration;
 use linewatch_core::backoff::Backoff;
 use linewatch_core::message;
 use linewatch_core::transit::Timetable;
-use tokio::sync::watch;
+use tokio::sync::{Mutex, watch};
 use tokio::time::{Instant, sleep_until};
 
 use super::assignment::{Assignment, Shared};
-use super::current_timetable::{self, Current};
+use crate::current_timetable::{self, Current, TimetableWatch};
 use crate::notifier::Announce;
 use crate::ports::TimetableOrigin;
+use crate::storage::RenewReach;
 use crate::tasks::{off_thread, retry_while_unavailable};
 
 const REFRESH_AFTER: Duration = Duration::from_secs(24 * 3600);
@@ -26,6 +27,7 @@ pub struct Refresher {
     origin: TimetableOrigin,
     shared: Rc<Shared>,
     current: watch::Sender<Current>,
+    storing: Rc<Mutex<()>>,
 }
 
 impl Refresher {
@@ -36,11 +38,15 @@ impl Refresher {
             assignment: assignment.clone(),
             shared: shared.clone(),
             current: watch::Sender::new(Current::NotKnownYet),
+            storing: Rc::default(),
         })
     }
 
-    pub fn subscribe(&self) -> watch::Receiver<Current> {
-        self.current.subscribe()
+    pub fn subscribe(&self) -> TimetableWatch {
+        TimetableWatch {
+            current: self.current.subscribe(),
+            storing: self.storing.clone(),
+        }
     }
 
     pub async fn run(self) {
@@ -120,6 +126,13 @@ impl Refresher {
         }
         let timetable = settings.source.download_timetable().await?;
         let fetched_at = ports.now();
+        let storing = self.storing.lock().await;
+        // Before the timetable, since saving that has every destination planned.
+        let renew = || RenewReach {
+            lease: lease.clone(),
+            timetable: timetable.clone(),
+        };
+        self.shared.storage.ask(renew).await;
         let save = async || {
             ports
                 .timetables
@@ -132,6 +145,7 @@ impl Refresher {
         self.log_loaded(&timetable);
         let digest = timetable.digest;
         self.current.send_replace(Current::Stored { parts, digest });
+        drop(storing);
         self.shared.notifier.ask(|| Announce).await;
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::resolved::{Lookup, NameKind, Resolved};
 use super::subscription::{Spec, Subscription};
-use crate::transit::{Network, SeenRoutes, fits_id, name_key, text};
+use crate::transit::{Network, Pattern, SeenRoutes, fits_id, name_key, text};
 
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
@@ -214,16 +214,15 @@ impl Filter {
             .flat_map(|id| network.routes_at(id))
             .collect();
         serving.retain(|id| self.routes.is_empty() || self.routes.contains(*id));
-        for id in serving {
-            let patterns = network
-                .routes
-                .get(id)
-                .into_iter()
-                .flat_map(|route| &route.patterns);
-            for pattern in patterns {
-                if let Some(stretch) = stretch(&pattern.stations, &origins, &ends) {
+        // Some exporters forbid boarding by mistake, and the ride is then better than none.
+        for obeys_rules in [true, false] {
+            for (id, pattern) in patterns_of(&serving, network) {
+                if let Some(stretch) = stretch(pattern, &origins, &ends, obeys_rules) {
                     self.add_stretch(id, pattern.direction, stretch);
                 }
+            }
+            if !self.rides.is_empty() {
+                break;
             }
         }
         if self.rides.is_empty() {
@@ -284,19 +283,32 @@ impl Filter {
     }
 }
 
+fn patterns_of<'a>(
+    routes: &BTreeSet<&'a str>,
+    network: &'a Network,
+) -> impl Iterator<Item = (&'a str, &'a Pattern)> {
+    let known = routes
+        .iter()
+        .filter_map(|id| Some((*id, network.routes.get(*id)?)));
+    known.flat_map(|(id, route)| route.patterns.iter().map(move |pattern| (id, pattern)))
+}
+
 /// The shortest run of a pattern from one of `origins` to one of `ends`. A loop calls at a stop
 /// twice, so there can be several.
 fn stretch<'a>(
-    stations: &'a [String],
+    pattern: &'a Pattern,
     origins: &BTreeSet<String>,
     ends: &BTreeSet<String>,
+    obeys_rules: bool,
 ) -> Option<&'a [String]> {
-    let starts = (0..stations.len()).filter(|index| origins.contains(&stations[*index]));
-    let runs = starts.filter_map(|start| {
-        let length = stations[start + 1..]
-            .iter()
-            .position(|id| ends.contains(id))?;
-        Some(&stations[start..=start + 1 + length])
+    let stations = &pattern.stations;
+    let may_board =
+        |at: &usize| origins.contains(&stations[*at]) && (!obeys_rules || pattern.picks_up(*at));
+    let may_leave =
+        |at: &usize| ends.contains(&stations[*at]) && (!obeys_rules || pattern.drops_off(*at));
+    let runs = (0..stations.len()).filter(may_board).filter_map(|start| {
+        let end = (start + 1..stations.len()).find(may_leave)?;
+        Some(&stations[start..=end])
     });
     runs.min_by_key(|run| run.len())
 }

@@ -1,6 +1,8 @@
 //! What a message's first line says is wrong. It never claims more than the operator did.
 
-use crate::transit::{Alert, Effect, Extent, Topic};
+use super::matches::Match;
+use crate::reach::{Place, Rule, Touch};
+use crate::transit::{Alert, Effect, Extent, Id, Topic};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Headline {
@@ -31,6 +33,39 @@ pub enum Scope {
 }
 
 impl Scope {
+    /// What touches one rider. A place is named only where the operator's words give it, and only
+    /// if it holds in both directions.
+    pub(super) fn of_match(found: &Match) -> Self {
+        let alert = &found.tracked.alert;
+        let overlap = &found.overlap;
+        let network = &found.rider.operator.network;
+        let name = |id: &Id| alert.stop_name(id, network).to_owned();
+        let reach = found.rider.reach_of(found.tracked);
+        let rests_on = |rule: Rule| reach.evidence.iter().any(|each| each.rule == rule);
+        let is_a_guess = [Rule::Unsure, Rule::BetweenListedStops, Rule::RunsOnly].map(rests_on);
+        let may_name = !overlap.is_one_way && !is_a_guess.contains(&true);
+        match (overlap.touches.last(), overlap.places.as_slice()) {
+            (
+                Some(Touch::Stretch),
+                [
+                    Place::Track {
+                        ends: Some(ends), ..
+                    },
+                ],
+            ) if may_name && rests_on(Rule::OnTheTrack) => {
+                Self::Part(Some((name(&ends[0]), name(&ends[1]))))
+            }
+            (Some(Touch::Stretch), _) if rests_on(Rule::OnTheTrack) => Self::Part(None),
+            (Some(Touch::Stop), [Place::Stops(stations)])
+                if may_name && alert.extent == Extent::Stops =>
+            {
+                Self::Stops(stations.iter().map(name).collect())
+            }
+            (Some(Touch::Stop), _) => Self::Stops(Vec::new()),
+            _ => Self::of_selectors(alert),
+        }
+    }
+
     /// For a reader with no ride, such as a visitor to the board.
     pub fn of_selectors(alert: &Alert) -> Self {
         let selectors = &alert.selectors;

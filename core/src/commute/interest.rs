@@ -78,6 +78,12 @@ fn of_tracked(tracked: &Tracked) -> Vec<String> {
     if tracked.was_about_service {
         keys.extend(of_scope(&tracked.alert));
     }
+    // The timetable may have a trip on another route than the feed says.
+    if let Some(reach) = &tracked.reach
+        && tracked.alert.topic == Topic::Service
+    {
+        keys.extend(reach.routes().into_iter().map(route_key));
+    }
     keys
 }
 

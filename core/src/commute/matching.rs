@@ -18,6 +18,8 @@ pub struct Overlap<'a> {
     pub touches: BTreeSet<Touch>,
     /// The places of the parts that touch the rider, apart from whole routes.
     pub places: Vec<Place>,
+    /// Some part that touches the rider is in one direction only.
+    pub is_one_way: bool,
 }
 
 impl<'a> Rider<'a> {
@@ -51,7 +53,7 @@ impl<'a> Rider<'a> {
         }
     }
 
-    fn reach_of(&self, tracked: &'a Tracked) -> Cow<'a, Reach> {
+    pub(super) fn reach_of(&self, tracked: &'a Tracked) -> Cow<'a, Reach> {
         tracked.reach_on(&self.operator.network)
     }
 
@@ -96,20 +98,27 @@ impl<'a> Rider<'a> {
 
     /// With no timetable, whether the text has one of the names that the rider typed.
     fn is_named_in(&self, alert: &Alert, reach: &Reach) -> bool {
-        let follows_only_stops = self.filter.routes.is_empty();
-        let text = reach.unplaced_text.as_deref();
-        let Some(text) = text.filter(|_| alert.scope_in_text || follows_only_stops) else {
+        let Some(text) = self.text_to_search(alert, reach) else {
             return false;
         };
         let spec = self.spec;
-        let words = text::fold(text);
+        let words = text::fold(&text);
         // A number needs the "route" or "bus" beside it, which a key leaves out.
-        let without_fillers = name_key(text);
+        let without_fillers = name_key(&text);
         let ride_ends = spec.from.iter().chain(&spec.to);
         let mut typed = spec.routes.iter().chain(&spec.stops).chain(ride_ends);
         let mut keys = self.filter.name_keys();
         typed.any(|name| text::mentions(&words, &text::fold(name)))
             || keys.any(|key| text::mentions(&words, key) || is_part_of(key, &without_fillers))
+    }
+
+    fn text_to_search<'t>(&self, alert: &Alert, reach: &'t Reach) -> Option<Cow<'t, str>> {
+        if alert.scope_in_text {
+            return reach.unplaced_text.as_deref().map(Cow::Borrowed);
+        }
+        // Only the text can tie a route's alert to someone who follows stops.
+        let knows_no_stops = self.operator.network.stops.is_empty() && alert.stops().is_empty();
+        (knows_no_stops && self.filter.routes.is_empty()).then(|| alert.full_text().into())
     }
 }
 
@@ -117,6 +126,7 @@ impl Overlap<'_> {
     fn add(&mut self, part: &Part) {
         self.routes.extend(part.route.clone());
         self.touches.insert(part.touch());
+        self.is_one_way |= part.direction.is_some();
         if part.place != Place::Everywhere && !self.places.contains(&part.place) {
             self.places.push(part.place.clone());
         }

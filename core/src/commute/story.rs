@@ -93,7 +93,7 @@ impl Story {
             operator: rider.operator.id.clone(),
             operator_name: rider.operator.name.clone(),
             zone: rider.zone.clone(),
-            headline: Headline::of(&lead.alert, Scope::of_selectors(&lead.alert)),
+            headline: Headline::of(&lead.alert, Scope::of_match(matches.lead())),
             header,
             description: text.description.map(str::to_owned),
             also: also.collect(),

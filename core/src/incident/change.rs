@@ -64,6 +64,7 @@ impl Tracked {
             alert: alert.clone(),
             wording: alert.wording(),
             absence: None,
+            reach: self.reach.clone().filter(|_| is_same),
             ..self.clone()
         };
         next.begun_by = self.watch_start(alert, poll);

@@ -93,6 +93,15 @@ impl Ledger {
         self.clocks.get(&feed).copied().unwrap_or_default()
     }
 
+    /// For changes that no poll brings.
+    pub fn no_changes(&self) -> Changes {
+        Changes {
+            feed: FeedId::MAIN,
+            clock: self.clock(FeedId::MAIN),
+            ..Changes::default()
+        }
+    }
+
     /// The clock alone moves at every poll, and is stored only when it starts or stops lagging.
     pub fn must_store(&self, changes: &Changes) -> bool {
         let stored = self.clock(changes.feed);

@@ -13,6 +13,7 @@ mod relate;
 mod resumed;
 mod runs;
 mod staff_only;
+mod stored_reach;
 mod successor;
 #[cfg(test)]
 mod tests;
@@ -26,3 +27,4 @@ pub use reconcile::reconcile;
 pub use relate::{Relation, Sighting, Vocabulary};
 pub use resumed::speaks_of_resuming;
 pub use runs::{Churn, Part};
+pub use stored_reach::{add_reach, needs_schedule};

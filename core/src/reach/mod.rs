@@ -18,8 +18,4 @@ mod text;
 mod track;
 mod work_out;
 
-pub use model::{Evidence, Part, Place, Reach, Rule, Touch, TripCall, TripRun};
-
-/// Raise it when a change to the rules or to their words can change an alert's reach. Stored
-/// reach is then worked out again.
-pub const RULES_VERSION: u32 = 1;
+pub use model::{Basis, Evidence, Part, Place, Reach, Rule, Touch, TripCall, TripRun};

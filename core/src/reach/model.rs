@@ -5,8 +5,11 @@ use std::collections::BTreeSet;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use crate::transit::{Id, Mode, is_default, text};
+use crate::transit::{Id, Mode, Timetable, is_default, text};
 
+/// Raise it when a change to the rules or to their words can change an alert's reach. Stored
+/// reach is then worked out again.
+const RULES_VERSION: u32 = 1;
 /// Bounds what is stored with each alert.
 const MOST_EVIDENCE: usize = 12;
 const LONGEST_QUOTE: usize = 140;
@@ -22,6 +25,24 @@ pub struct Reach {
     pub unplaced_text: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub evidence: Vec<Evidence>,
+    pub basis: Basis,
+}
+
+/// What a stored reach was worked out from, apart from its alert.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Basis {
+    /// `Timetable::digest`.
+    pub timetable: u64,
+    pub rules: u32,
+}
+
+impl Basis {
+    pub fn of(timetable: &Timetable) -> Self {
+        Self {
+            timetable: timetable.digest,
+            rules: RULES_VERSION,
+        }
+    }
 }
 
 /// The fields that are set must all apply. With none set, it is the whole operator.

@@ -30,9 +30,6 @@ impl Reach {
         }
         if targets.is_empty() && reach.parts.is_empty() {
             targets = named_targets::of_text(alert, &clauses, network, &mut reach);
-        } else if network.stops.is_empty() && alert.stops().is_empty() {
-            // Only the text can tie a route's alert to someone who follows stops.
-            reach.unplaced_text = Some(alert.full_text());
         }
         if clauses.len() > MOST_CLAUSES || clauses.len() * targets.len() > MOST_READINGS {
             reach.note(Rule::Unsure, "");

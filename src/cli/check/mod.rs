@@ -66,7 +66,7 @@ pub async fn run(args: Args) -> Result<()> {
     let unreadable = || format!("cannot read {name}");
     let body = body.with_context(unreadable)?;
     let (timetable, timetable_warning) = args.timetable(&source, operator).await?;
-    let network = timetable.network;
+    let network = timetable.network.clone();
     let mut reader = Interpreter::new(&reading, &network);
     let mut feed = body.read_with(&mut reader).with_context(unreadable)?;
     let feed_warnings = warnings::about(&feed.snapshot, &network, Timestamp::now());
@@ -75,10 +75,10 @@ pub async fn run(args: Args) -> Result<()> {
 
     let mut out = io::stdout().lock();
     if args.json {
-        writeln!(out, "{:#}", report::json(&feed, &network))?;
+        writeln!(out, "{:#}", report::json(&feed, &timetable))?;
     } else {
         let shown_in = reading.zone(&network).unwrap_or_default();
-        report::write_table(&mut out, &feed, &network, &shown_in)?;
+        report::write_table(&mut out, &feed, &timetable, &shown_in)?;
     }
     Ok(())
 }

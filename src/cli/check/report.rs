@@ -6,15 +6,16 @@ use std::io::{self, Write};
 use jiff::Timestamp;
 use linewatch_core::message;
 use linewatch_core::reach::Reach;
-use linewatch_core::transit::{Alert, Network, Zone, text};
+use linewatch_core::transit::{Alert, Network, Timetable, Zone, text};
 use serde_json::{Value, json};
 
 use crate::cli::terminal;
 use crate::feeds::Feed;
 
-pub fn json(feed: &Feed, network: &Network) -> Value {
+pub fn json(feed: &Feed, timetable: &Timetable) -> Value {
+    let network = &timetable.network;
     let describe = |alert: &Alert| {
-        let reach = Reach::of(alert, network, None);
+        let reach = Reach::of(alert, network, timetable.schedule.as_deref());
         json!({
             "id": alert.id,
             "header": alert.header,
@@ -38,13 +39,14 @@ pub fn json(feed: &Feed, network: &Network) -> Value {
 pub fn write_table(
     out: &mut impl Write,
     feed: &Feed,
-    network: &Network,
+    timetable: &Timetable,
     zone: &Zone,
 ) -> io::Result<()> {
+    let network = &timetable.network;
     let mut rows = vec![["ID", "EFFECT", "WHERE", "WHEN", "HEADER"].map(String::from)];
     let mut evidence = Vec::new();
     for alert in feed.snapshot.alerts() {
-        let reach = Reach::of(alert, network, None);
+        let reach = Reach::of(alert, network, timetable.schedule.as_deref());
         if !reach.evidence.is_empty() {
             let lines = message::reach::lines(&reach, network).join("\n");
             evidence.push(format!("{}: {lines}", alert.id));

@@ -68,8 +68,10 @@ type Row = (usize, usize, Option<i32>);
 const IDS: [&str; 4] = ["d", "b", "c", "a"];
 
 fn built(rows: &[Row], order: impl Iterator<Item = usize>) -> Schedule {
-    let mut network = Network::default();
-    network.stops = IDS.map(|id| (id.to_owned(), Stop::default())).into();
+    let network = Network {
+        stops: IDS.map(|id| (id.to_owned(), Stop::default())).into(),
+        ..Network::default()
+    };
     let mut builder = ScheduleBuilder::new(network);
     let trips = IDS.map(|id| {
         let row = TripRow {

@@ -1,14 +1,26 @@
 //! Which timetable an operator has. Only the store's cache holds timetables in memory.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use linewatch_core::transit::{Network, Timetable};
+use tokio::sync::{Mutex, watch};
 
 use crate::ports::{Ports, TimetableParts};
 use crate::tasks::retry_while_unavailable;
 
+/// How polls learn of the timetable.
+pub struct TimetableWatch {
+    pub current: watch::Receiver<Current>,
+    /// Held while alerts or a timetable are stored, so that no alert is stored with the reach that
+    /// an earlier timetable gave it.
+    pub storing: Rc<Mutex<()>>,
+}
+
 #[derive(Clone, PartialEq)]
 pub enum Current {
+    /// The operator is configured with none.
+    None,
     /// The store has not been asked yet.
     NotKnownYet,
     /// None has loaded yet.
@@ -26,6 +38,23 @@ impl Current {
             return None;
         };
         read_network(ports, operator, parts).await
+    }
+
+    /// The schedule is left out unless it is wanted.
+    pub async fn read(&self, ports: &Ports, operator: &str, wants_schedule: bool) -> Timetable {
+        let Self::Stored { parts, digest } = self else {
+            return Timetable {
+                is_incomplete: *self != Self::None,
+                ..Timetable::default()
+            };
+        };
+        let mut wanted = parts.clone();
+        wanted.schedule.take_if(|_| !wants_schedule);
+        let mut timetable = read_parts(ports, operator, &wanted).await;
+        if !timetable.is_incomplete {
+            timetable.digest = *digest;
+        }
+        timetable
     }
 }
 

@@ -1,24 +1,18 @@
-//! Turns snapshots into stored incidents, a few transactions at a time, and writes the feeds'
-//! health in batches.
+//! The actor: it bounds the transactions, batches health and prunes.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use actix::prelude::*;
-use jiff::Timestamp;
-use linewatch_core::commute::interest;
-use linewatch_core::incident::{Poll, reconcile};
-use linewatch_core::message;
 use linewatch_core::polling::Health;
-use linewatch_core::transit::Snapshot;
 use tokio::sync::Semaphore;
-use tracing::{Instrument, Span};
+use tracing::Instrument;
 
-use crate::permits::Permit;
-use crate::ports::{Lease, Ports, StoreError, StoreResult, VersionedLedger};
+use super::changes::{Receipt, RenewReach, Submit, renew_reach, store_poll};
+use crate::ports::{Lease, Ports, StoreError};
 use crate::restart::{HUNG_AFTER, Watchdog};
-use crate::tasks::{catch_panic, off_thread, retry_while_unavailable};
+use crate::tasks::{catch_panic, retry_while_unavailable};
 
 const TRANSACTIONS: u32 = 4;
 const WRITE_HEALTH_EVERY: Duration = Duration::from_secs(5);
@@ -32,28 +26,6 @@ pub struct Storage {
     /// By operator.
     unwritten_health: HashMap<String, (Lease, Health)>,
     is_writing_health: bool,
-}
-
-/// Answered with `None` if another replica has taken the operator over.
-#[derive(Message)]
-#[rtype("Result<Option<Receipt>, String>")]
-pub struct Submit {
-    pub lease: Lease,
-    pub snapshot: Arc<Snapshot>,
-    pub poll: Poll,
-    /// From the last receipt, which saves reading it back.
-    pub known: Option<VersionedLedger>,
-    pub span: Span,
-    /// Held until the snapshot is stored, even if its operator stops first.
-    pub permit: Arc<Permit>,
-}
-
-pub struct Receipt {
-    pub known: VersionedLedger,
-    pub is_news: bool,
-    /// Somebody may be owed a message, so the notifier should hear of it now.
-    pub has_audience: bool,
-    pub look_again: Option<Timestamp>,
 }
 
 #[derive(Message)]
@@ -152,7 +124,7 @@ impl Handler<Submit> for Storage {
             let stored = retry_while_unavailable(async || {
                 tries += 1;
                 let _deadline = watchdog.expect_within(HUNG_AFTER);
-                store(&ports, &mut submit).await
+                store_poll(&ports, &mut submit).await
             });
             // After a restart the operator would submit the same snapshot, and stop all others.
             match catch_panic(stored).await.ok_or("they caused a panic")? {
@@ -169,42 +141,24 @@ impl Handler<Submit> for Storage {
     }
 }
 
-/// Uses `submit.known` up, so that a retry starts from what the database has.
-async fn store(ports: &Ports, submit: &mut Submit) -> StoreResult<Receipt> {
-    let poll = submit.poll;
-    let known = match submit.known.take() {
-        Some(known) => known,
-        None => ports.incidents.load_ledger(&submit.lease, poll.at).await?,
-    };
-    let snapshot = submit.snapshot.clone();
-    let (mut known, changes) = off_thread(move || {
-        let changes = reconcile(&known.ledger, &snapshot, poll);
-        (known, changes)
-    })
-    .await;
-    if changes.ignored {
-        tracing::debug!("the snapshot is older than the last one, and is ignored");
+impl Handler<RenewReach> for Storage {
+    type Result = ResponseActFuture<Self, ()>;
+
+    fn handle(&mut self, renew: RenewReach, _: &mut Context<Self>) -> Self::Result {
+        let ports = self.ports.clone();
+        let transactions = self.transactions.clone();
+        let work = async move {
+            let _transaction = transactions.acquire().await;
+            let RenewReach { lease, timetable } = &renew;
+            let renewed =
+                retry_while_unavailable(async || renew_reach(&ports, lease, timetable).await);
+            // The next good poll does the same, and reports what fails.
+            if let Some(Err(error)) = catch_panic(renewed).await {
+                tracing::debug!(%error, "the reach of the stored alerts could not be renewed");
+            }
+        };
+        Box::pin(work.into_actor(self))
     }
-    let mut is_followed = false;
-    if known.ledger.must_store(&changes) {
-        let interests = interest::of_changes(&known.ledger, &changes);
-        let store = &ports.incidents;
-        is_followed = store
-            .save_changes(&submit.lease, known.version, &changes, &interests)
-            .await?;
-        known.version += 1;
-    }
-    for event in &changes.events {
-        let cause = message::cause(event.cause);
-        tracing::debug!(incident = %event.incident, revision = event.revision, "{cause}");
-    }
-    known.ledger.apply(&changes, poll.at);
-    Ok(Receipt {
-        known,
-        is_news: changes.is_news,
-        has_audience: is_followed && changes.is_news,
-        look_again: changes.look_again,
-    })
 }
 
 impl Handler<ReportHealth> for Storage {
