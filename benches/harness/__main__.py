@@ -8,7 +8,7 @@ from pathlib import Path
 
 import uvloop
 
-from . import delivery, plot, polling, timetable
+from . import delivery, plot, polling, reach, timetable
 from .services import ROOT, Postgres
 
 USUAL = [
@@ -23,6 +23,7 @@ USUAL = [
     polling.idle,
     polling.cadence,
     timetable.timetable,
+    reach.reach,
 ]
 SCENARIOS = {scenario.__name__: scenario for scenario in [*USUAL, polling.churn]}
 RESULTS = ROOT / "target/bench"

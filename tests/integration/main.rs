@@ -35,6 +35,7 @@ mod names;
 mod operating;
 mod ownership;
 mod pruning;
+mod reach;
 mod redirects;
 mod refusing_destinations;
 mod reload;

@@ -64,7 +64,7 @@ impl Story {
                 .alerts()
                 .flat_map(|tracked| &tracked.alert.selectors)
         };
-        let routes = selectors().filter_map(|selector| network.service_of(selector).0);
+        let routes = matches.alerts().flat_map(|it| it.route_ids(network));
         let stops = selectors().filter_map(|selector| selector.stop.as_deref());
         let stations = stops.map(|stop| network.station(stop));
         let routes = own_first(matches.routes(), routes, |id| {

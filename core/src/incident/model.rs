@@ -175,11 +175,10 @@ impl Incident {
             .filter(|tracked| tracked.ended.is_none() || self.ended_at.is_some())
     }
 
-    /// The routes that its relevant alerts name, directly or by a trip.
+    /// The routes that its relevant alerts name.
     pub fn route_ids<'a>(&'a self, network: &'a Network) -> BTreeSet<&'a str> {
         self.relevant_alerts()
-            .flat_map(|tracked| &tracked.alert.selectors)
-            .filter_map(|selector| network.service_of(selector).0)
+            .flat_map(|tracked| tracked.route_ids(network))
             .collect()
     }
 
@@ -233,6 +232,17 @@ impl Tracked {
             Some(reach) => Cow::Borrowed(reach),
             None => Cow::Owned(Reach::of(&self.alert, network, None)),
         }
+    }
+
+    /// The routes that it names: in its selectors, directly or by a trip, or else in its text.
+    pub fn route_ids<'a>(&'a self, network: &'a Network) -> BTreeSet<&'a str> {
+        if let Some(reach) = self.reach.as_ref().filter(|_| self.alert.scope_in_text) {
+            return reach.routes();
+        }
+        let selectors = self.alert.selectors.iter();
+        selectors
+            .filter_map(|selector| network.service_of(selector).0)
+            .collect()
     }
 
     /// The id that threads know it by, whatever the feed calls it now.

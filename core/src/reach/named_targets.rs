@@ -38,8 +38,11 @@ pub fn of_text(
     if routes.is_empty() {
         routes = named_routes(&relevant, reach);
     }
-    routes.extend(alert.routes().into_iter().map(Id::from));
     let stations = named_stations(alert, &relevant, &routes, network, reach);
+    if routes.is_empty() && stations.is_empty() && !covers_all {
+        // These were found by name alone, so they include streets and stations named like a route.
+        routes.extend(alert.routes().into_iter().map(Id::from));
+    }
     if alert.topic != Topic::Service && !stations.is_empty() {
         // A lift is of use to the riders of every route at its station.
         routes.clear();

@@ -12,6 +12,7 @@ mod properties;
 mod reasons;
 mod related;
 mod renames;
+mod rides;
 mod scope;
 mod staff_only;
 mod twins;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
+use std::time::Instant;
 
 use jiff::Timestamp;
 use linewatch_core::message;
@@ -12,10 +13,21 @@ use serde_json::{Value, json};
 use crate::cli::terminal;
 use crate::feeds::Feed;
 
+/// Each alert with its reach.
+fn with_reach<'a>(feed: &'a Feed, timetable: &Timetable) -> Vec<(&'a Alert, Reach)> {
+    let started = Instant::now();
+    let schedule = timetable.schedule.as_deref();
+    let alerts = feed.snapshot.alerts().map(AsRef::as_ref);
+    let all = alerts.map(|alert| (alert, Reach::of(alert, &timetable.network, schedule)));
+    let all = Vec::from_iter(all);
+    let microseconds = started.elapsed().as_micros();
+    tracing::debug!(alerts = all.len(), microseconds, "worked out the reach");
+    all
+}
+
 pub fn json(feed: &Feed, timetable: &Timetable) -> Value {
     let network = &timetable.network;
-    let describe = |alert: &Alert| {
-        let reach = Reach::of(alert, network, timetable.schedule.as_deref());
+    let describe = |(alert, reach): (&Alert, Reach)| {
         json!({
             "id": alert.id,
             "header": alert.header,
@@ -32,7 +44,7 @@ pub fn json(feed: &Feed, timetable: &Timetable) -> Value {
             },
         })
     };
-    let alerts = Value::from_iter(feed.snapshot.alerts().map(|alert| describe(alert)));
+    let alerts = Value::from_iter(with_reach(feed, timetable).into_iter().map(describe));
     json!({"format": feed.format, "warnings": feed.warnings, "alerts": alerts})
 }
 
@@ -45,8 +57,7 @@ pub fn write_table(
     let network = &timetable.network;
     let mut rows = vec![["ID", "EFFECT", "WHERE", "WHEN", "HEADER"].map(String::from)];
     let mut evidence = Vec::new();
-    for alert in feed.snapshot.alerts() {
-        let reach = Reach::of(alert, network, timetable.schedule.as_deref());
+    for (alert, reach) in with_reach(feed, timetable) {
         if !reach.evidence.is_empty() {
             let lines = message::reach::lines(&reach, network).join("\n");
             evidence.push(format!("{}: {lines}", alert.id));

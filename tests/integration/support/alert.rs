@@ -26,6 +26,7 @@ pub struct Alert {
     url: Option<String>,
     routes: Vec<String>,
     stop: Option<String>,
+    trip: Option<String>,
     effect: Effect,
     periods: Vec<(Timestamp, Timestamp)>,
 }
@@ -61,6 +62,7 @@ impl Alert {
             url: None,
             routes: Vec::new(),
             stop: None,
+            trip: None,
             effect: SIGNIFICANT_DELAYS,
             periods: Vec::new(),
         }
@@ -74,6 +76,12 @@ impl Alert {
     /// Narrows each of its routes to one stop.
     pub fn at(mut self, stop: &str) -> Self {
         self.stop = Some(stop.to_owned());
+        self
+    }
+
+    /// Only in the binary encoding.
+    pub fn on_trip(mut self, trip: &str) -> Self {
+        self.trip = Some(trip.into());
         self
     }
 
@@ -154,6 +162,9 @@ impl Alert {
             let mut selector = Protobuf::default().text(2, route);
             if let Some(stop) = &self.stop {
                 selector = selector.text(5, stop);
+            }
+            if let Some(trip) = &self.trip {
+                selector = selector.message(4, Protobuf::default().text(1, trip));
             }
             alert = alert.message(5, selector);
         }

@@ -4,6 +4,7 @@ mod all_clears;
 mod changes;
 mod endings;
 mod feeds;
+mod stored_reach;
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;

@@ -119,3 +119,9 @@ fn with_no_timetable_labels_stand_for_themselves() {
     assert_eq!(Vec::from_iter(reach.routes()), ["7", "N1", "N2", "N3"]);
     assert!(!reach.unplaced_text.unwrap().contains("Gold"));
 }
+
+#[test]
+fn a_street_that_is_named_like_a_route_is_no_route() {
+    assert_reach("", "b8", &["Route 8: detour via Gold Avenue"]);
+    assert_reach("", "gold", &["Detour on Gold today"]);
+}

@@ -217,3 +217,16 @@ fn a_trip_that_the_timetable_lacks_falls_back_to_its_route_and_stops() {
     let reach = Reach::of(&alert, network, Some(schedule));
     assert_eq!(reach.evidence[0].rule, Rule::UnknownTrip);
 }
+
+#[test]
+fn thanks_apologies_and_the_time_of_reopening_widen_nothing() {
+    assert_reach(
+        "green",
+        "green at b",
+        &[
+            "Trains skip Brook Green\nPlease listen to announcements on your train.",
+            "Trains skip Brook Green\nRegular Green Line service will resume in the spring.",
+            "Trains skip Brook Green\nWe apologise to anyone whose train this spoils.",
+        ],
+    );
+}

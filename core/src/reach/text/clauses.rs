@@ -254,7 +254,8 @@ impl<'s, 'a> Cutter<'s, 'a> {
             Role::Unknown => {
                 // The route of "Red Line: use buses" is no part of the advice.
                 let is_route = |i: &usize| matches!(self.token(*i), Some(Token::Routes(_)));
-                if self.is_first && !says_what_runs && self.open.tokens.iter().any(is_route) {
+                let may_be_affected = role == Role::Advice || (self.is_first && !says_what_runs);
+                if may_be_affected && self.open.tokens.iter().any(is_route) {
                     self.start(role);
                 }
                 self.open.role = role;

@@ -1,6 +1,6 @@
 //! Reads the routes that a text names: "Routes 12, 14 and 15", "lignes 3 à 7", "the Red Line".
 
-use super::vocabulary::{MARKS, Mark};
+use super::vocabulary::{CUES, MARKS, Mark};
 use crate::language::Word;
 use crate::transit::{Id, Mode, Network};
 
@@ -110,10 +110,22 @@ impl<'a> Line<'a, '_> {
             && !first.is_also_a_station
             && !is_a_number
             && self.has_capital(index)
-            && self.words[index].plain.len() > 1;
+            && self.words[index].plain.len() > 1
+            && !self.continues_a_place(end);
         let is_a_name =
             self.has_capital(index) || !self.written(index).starts_with(char::is_alphabetic);
         (is_bracketed || (opens && is_a_name) || is_unmistakable).then(|| self.list(labels, None))
+    }
+
+    /// A route may be named after a street, as in "Elm Avenue" and "Elm station".
+    fn continues_a_place(&self, index: usize) -> bool {
+        if index >= self.words.len() || self.gap_before(index) != " " {
+            return false;
+        }
+        match self.mark_at(index) {
+            Some((mark, _)) => matches!(mark, Mark::StopNoun | Mark::TrackNoun),
+            None => self.has_capital(index) && CUES.at(self.words, index).is_none(),
+        }
     }
 
     /// Of a tram 3 and a bus 3, "tram 3" is only the first.
