@@ -63,7 +63,7 @@ fn a_closure_that_only_its_header_names_is_labelled_and_ranked_as_one() {
 
     let page = page_with(&service, "/", &delay.header);
     assert_before(&page, &closure.header, &delay.header);
-    assert_says(&page, &[">No service<"]);
+    assert_says(&page, &[">Partly suspended<"]);
 }
 
 #[test]

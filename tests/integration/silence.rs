@@ -303,8 +303,9 @@ fn each_of_25_suspended_lines_is_named_on_every_channel_and_by_status() {
             wait_for_words(inbox, &[name]);
         }
     }
+    // Their headers and links come to 13 KB, and one message holds 6.
     for inbox in channels.chats() {
-        assert_eq!(inbox.messages().len(), 2, "{}", inbox.name());
+        assert_eq!(inbox.messages().len(), 3, "{}", inbox.name());
     }
     let member = person(&channels.slack, &service).in_channel("C0COMMUTE");
     let names: Vec<&str> = names.iter().map(String::as_str).collect();

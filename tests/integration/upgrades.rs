@@ -175,6 +175,7 @@ fn rides_and_pauses_still_choose_who_hears_of_a_new_alert() {
         .on("Red")
         .at("museum");
     let past_its_end = Alert::new("wires", "Overhead wires are damaged")
+        .with_no_service()
         .on("Red")
         .at("hill");
     for release in Release::all() {

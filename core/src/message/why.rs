@@ -34,7 +34,9 @@ fn reach_lines(situation: Situation, incident: &Incident) -> Vec<String> {
     for tracked in incident.relevant_alerts() {
         let reach = tracked.reach_on(&operator.network);
         let own = reach::lines(&reach, &operator.network);
-        if !reach.evidence.is_empty() && !own.iter().all(|line| lines.contains(line)) {
+        let has_trips = reach.parts.iter().any(|part| part.trip.is_some());
+        let says_more = has_trips || !reach.evidence.is_empty();
+        if says_more && !own.iter().all(|line| lines.contains(line)) {
             lines.extend(own);
         }
     }

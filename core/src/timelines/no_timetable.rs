@@ -1,20 +1,19 @@
 //! An operator that has no timetable, or whose timetable does not load.
 
-use std::sync::Arc;
-
 use insta::assert_snapshot;
 
 use super::harness::*;
 use crate::commute::OperatorView;
 use crate::fixtures::alert;
 use crate::simulation::Sent;
-use crate::transit::{Alert, Selector};
+use crate::transit::{Alert, Selector, Timetable};
 
 const RIDE: &str = "from = 'Birch'\nto = 'Dogwood'";
 
 fn without_timetable(rows: &[(&str, Reader, &str)]) -> Timeline {
     let mut t = Timeline::of("Mon 2 Mar 08:00", rows);
-    t.simulation.store.set_timetable("metro", Arc::default());
+    t.simulation
+        .set_timetable("metro", Timetable::default(), t.now);
     t
 }
 
@@ -25,8 +24,8 @@ fn never_loading(rows: &[(&str, Reader, &str)]) -> Timeline {
 }
 
 fn load(t: &mut Timeline) {
-    let store = &mut t.simulation.store;
-    store.set_timetable("metro", Arc::new(network()));
+    let timetable = Timetable::new(network(), None);
+    t.simulation.set_timetable("metro", timetable, t.now);
     t.run(1);
 }
 

@@ -1,7 +1,5 @@
 //! A timetable that changes under a subscription.
 
-use std::sync::Arc;
-
 use insta::assert_snapshot;
 
 use super::harness::*;
@@ -17,7 +15,8 @@ fn started(rows: &[(&str, Reader, &str)]) -> Timeline {
 }
 
 fn load(t: &mut Timeline, network: Network) {
-    t.simulation.store.set_timetable("metro", Arc::new(network));
+    let timetable = crate::transit::Timetable::new(network, None);
+    t.simulation.set_timetable("metro", timetable, t.now);
     t.run(1);
 }
 
@@ -52,9 +51,9 @@ fn a_station_that_is_renamed_and_then_renumbered_is_still_followed() {
         .run(1);
     assert_snapshot!(t.received(), @r"
     Mon 2 Mar 05:03 EST → me
-      ⛔ Red Line: Stop not served
+      ⛔ Red Line: Not stopping at Arena
       The station is closed.
-      At Arena · Metro
+      Metro
     ");
     assert!(t.why().contains("from Arena to Dogwood"), "{}", t.why());
 }

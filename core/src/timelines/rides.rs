@@ -125,7 +125,8 @@ fn a_route_that_only_sets_down_at_the_first_stop_is_not_part_of_the_ride() {
     let mut t = Timeline::of("Mon 2 Mar 07:00", &riders);
     let timetable = Timetable::new(network, None);
     t.simulation.set_timetable("metro", timetable, t.now);
-    let delay = alert("a", "Delays of 15 minutes").on_route("7");
+    let delay = alert("a", "Buses are late").on_route("7");
+    let delay = delay.with_effect(Effect::Delays);
     assert_eq!(
         t.lists(&[delay]).run(1).titles(),
         ["south: Route 7: Delays"]
@@ -139,6 +140,7 @@ fn a_route_that_is_only_advice_is_neither_told_nor_in_the_title() {
     // As a feed with no selectors is read: each route whose name is in the header.
     let item = Alert {
         scope_in_text: true,
+        effect: Effect::Delays,
         ..alert("a", "Red Line: severe delays. Use the Blue Line")
             .on_route("Blue")
             .on_route("Red")

@@ -209,7 +209,10 @@ fn status_leads_with_a_closure_that_only_its_header_names() {
     ana.inbox().wait_for(New, &delay);
 
     let status = ana.say("status");
-    assert_says(&status, &["• No service: No trains between", &delay.header]);
+    assert_says(
+        &status,
+        &["• Partly suspended: No trains between", &delay.header],
+    );
     assert!(
         status.find(&closure.header) < status.find(&delay.header),
         "{status}"

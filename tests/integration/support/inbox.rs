@@ -47,6 +47,12 @@ impl Message {
             payload,
         }
     }
+
+    /// An all-clear also quotes what else still stands, and is not about that.
+    fn is_about(&self, header: &str) -> bool {
+        let own_part = self.text.split("Still reported:").next();
+        own_part.is_some_and(|text| text.contains(header))
+    }
 }
 
 #[derive(Clone)]
@@ -88,7 +94,7 @@ impl Inbox {
         let messages = self.messages();
         messages
             .iter()
-            .filter(|message| message.text.contains(&alert.subject))
+            .filter(|message| message.is_about(&alert.subject))
             .map(|message| message.kind)
             .collect()
     }
@@ -103,7 +109,7 @@ impl Inbox {
                 let messages = self.0.messages.lock().unwrap();
                 messages
                     .iter()
-                    .find(|message| message.kind == kind && message.text.contains(&alert.header))
+                    .find(|message| message.kind == kind && message.is_about(&alert.header))
                     .cloned()
             },
         )

@@ -115,10 +115,12 @@ fn new_advice_beside_a_clock_is_told_at_once() {
     let feed = Feed::of(Noise::ClockInDescription);
     let mut t = Timeline::new(START, RED);
     feed.play(&mut t, &trouble(), 20);
-    assert_snapshot!(t.why(), @"
+    assert_snapshot!(t.why(), @r#"
     Last told at 07:00 EST; only a clock in its text has moved, so the update waits until 07:29 EST, or longer if that goes on.
     • Metro: Red Line, at any time (America/New_York time) — it matches.
-    ");
+    It touches Red Line.
+      A delay spreads along the route: "Red Line trains are delayed 10 minutes by a broken rail near Birch"
+    "#);
     let mut advised = trouble();
     add_sentence(&mut advised, "Buses now run from Ash.");
     feed.play(&mut t, &advised, 5);
@@ -179,10 +181,12 @@ fn an_alert_that_one_server_has_closed_gets_one_all_clear_and_then_none_until_bo
     for _ in 0..30 {
         t.lists(&[trouble()]).run(1).lists(&closed).run(1);
     }
-    assert_snapshot!(t.why(), @"
+    assert_snapshot!(t.why(), @r#"
     Last told at 07:02 EST; it seems to be over but may come back, so it must stay away until 08:09 EST.
     • Metro: Red Line, at any time (America/New_York time) — it matches.
-    ");
+    It touches Red Line.
+      A delay spreads along the route: "Red Line trains are delayed 10 minutes by a broken rail near Birch"
+    "#);
     let expected = [Kind::New, Kind::Cleared, Kind::Update, Kind::Cleared];
     assert_eq!(kinds(&t, "hook"), expected[..3]);
     t.run(10);
