@@ -60,7 +60,8 @@ impl Importance {
     fn to_service(stated: Stated, reading: &Reading, text: &str) -> Self {
         let effect = stated.effect;
         let stops_the_ride = matches!(effect, Effect::NoService | Effect::Detour)
-            || reading.has_any(&[Sign::Stopped, Sign::Closed, Sign::Shuttle]);
+            || reading.header.stops_the_ride()
+            || reading.description.stops_the_ride();
         if stops_the_ride {
             return Self::Major;
         }

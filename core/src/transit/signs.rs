@@ -32,11 +32,15 @@ pub enum Sign {
     Delay,
     /// Once a text is read, this is left only where it is said of service.
     Closed,
+    /// Once a text is read, this has become `Stopped`, or a facility's `Fault`.
+    NotRunning,
     Fault,
     Hazard,
     OnTheTrack,
     Advice,
     ServiceNoun,
+    /// Once a text is read, this is left only where a clause is about them and about no facility.
+    Vehicles,
     Cause,
     Consequence,
     Article,
@@ -59,6 +63,7 @@ static PHRASES: LazyLock<Phrases<Sign>> = LazyLock::new(|| {
         ("level.amenities", Sign::Amenity),
         ("topics.passages", Sign::Passage),
         ("topics.usual_hours", Sign::UsualHours),
+        ("topics.not_running", Sign::NotRunning),
         ("level.stopped", Sign::Stopped),
         ("level.shuttles", Sign::Shuttle),
         ("level.long_delays", Sign::LongDelay),
@@ -71,6 +76,7 @@ static PHRASES: LazyLock<Phrases<Sign>> = LazyLock::new(|| {
         ("topics.on_the_track", Sign::OnTheTrack),
         ("level.advice", Sign::Advice),
         ("topics.temporary", Sign::Temporary),
+        ("topics.vehicles", Sign::Vehicles),
         ("topics.service_nouns", Sign::ServiceNoun),
         ("topics.causes", Sign::Cause),
         ("topics.consequences", Sign::Consequence),
@@ -125,21 +131,41 @@ impl Signs {
         signs.iter().any(|sign| self.has(*sign))
     }
 
+    pub fn stops_the_ride(&self) -> bool {
+        self.has_any(&[Sign::Stopped, Sign::Closed, Sign::Shuttle])
+    }
+
     /// Returns what the next clause speaks of, if that names nothing itself.
     fn read_clause(&mut self, words: &[Word], earlier_subject: Option<Sign>) -> Option<Sign> {
         let phrases: Vec<Found<Sign>> = PHRASES.find(words).collect();
+        let names = |is_it: fn(Sign) -> bool| phrases.iter().any(|it| is_it(it.meaning));
         let mut clause = Clause {
             earlier_subject,
-            names_service: phrases.iter().any(|p| p.meaning == Sign::ServiceNoun),
+            names_service: names(|sign| matches!(sign, Sign::ServiceNoun | Sign::Vehicles)),
             ..Clause::default()
         };
+        let has_other_matter = names(|sign| sign.is_facility() || sign == Sign::Advice);
+        let names_step_free = names(|sign| sign == Sign::StepFree);
         for (index, phrase) in phrases.iter().enumerate() {
             clause.advance_to(phrase);
             let is_numbered = words.get(phrase.words.end).is_some_and(Word::is_number);
+            let follows_a_lift = earlier_subject == Some(Sign::Lift)
+                || self.has_any(&[Sign::Lift, Sign::AccessAsCause]);
             let sign = match phrase.meaning {
                 Sign::Closed => clause.what_closed_means(&phrases[index..]),
+                Sign::NotRunning => clause.what_not_running_means(),
                 // "On track 2" is a place in a station.
                 Sign::OnTheTrack if is_numbered => Sign::Harmless,
+                // "A shuttle bus for wheelchair users" is the way round the lift.
+                Sign::Shuttle | Sign::Changed if names_step_free && follows_a_lift => {
+                    Sign::Harmless
+                }
+                Sign::Vehicles => {
+                    if clause.expects_a_subject(has_other_matter) {
+                        self.found.insert(Sign::Vehicles);
+                    }
+                    Sign::ServiceNoun
+                }
                 sign => clause.meaning_of(sign),
             };
             self.found.insert(sign);
@@ -220,6 +246,20 @@ impl Clause {
         }
     }
 
+    fn what_not_running_means(&self) -> Sign {
+        let is_a_lift = matches!(self.subject, Some(Sign::Lift | Sign::Escalator));
+        if is_a_lift && !self.has_predicate && !self.names_service {
+            Sign::Fault
+        } else {
+            Sign::Stopped
+        }
+    }
+
+    /// Whether a noun here is what the clause is about, as in "lift work means trains wait".
+    fn expects_a_subject(&self, has_other_matter: bool) -> bool {
+        self.last_sign == Some(Sign::Consequence) || !(self.has_moved_on || has_other_matter)
+    }
+
     fn note(&mut self, phrase: &Found<Sign>, sign: Sign) {
         // "Line 1 lift" and "north entrance lift" are lifts.
         let continues_a_name = self.subject == Some(Sign::Passage)
@@ -287,7 +327,9 @@ impl Reading {
         let is_obstructed =
             self.has_any(&[Sign::OnTheTrack]) && !self.has_any(&[Sign::Lift, Sign::Escalator]);
         self.has_any(&[Sign::Stopped, Sign::Closed, Sign::Changed, Sign::Hazard])
-            || self.header.has_any(&[Sign::Shuttle, Sign::PassageClosed])
+            || self
+                .header
+                .has_any(&[Sign::Shuttle, Sign::PassageClosed, Sign::Vehicles])
             || self.speaks_of_delay()
             || is_obstructed
     }

@@ -24,7 +24,7 @@ pub enum Topic {
 
 /// Under a header such as "Notice", this many sentences of the description may name the topic.
 /// Only the first may, if the feed states an effect on service.
-const OPENING_SENTENCES: usize = 2;
+const OPENING_SENTENCES: usize = 3;
 const ACCESS: [Sign; 3] = [Sign::Lift, Sign::Escalator, Sign::StepFree];
 
 impl Topic {
@@ -57,11 +57,7 @@ impl Topic {
             };
             let opening = text::sentences(description).take(count);
             let signs = Signs::of(&Vec::from_iter(opening).join("\n"), None);
-            // Notices of works often add that bikes are not carried, or that extra buses run.
-            let is_a_side_note = |topic: &Self| {
-                *topic != Self::Accessibility || reading.header.has(Sign::ServiceNoun)
-            };
-            Self::named_in(&signs, effect).filter(|topic| !is_a_side_note(topic))
+            Self::named_in(&signs, effect).filter(|_| !is_a_side_note(&signs, &reading.header))
         };
         let named = Self::named_in(&reading.header, effect).or_else(named_in_description);
         named.unwrap_or_default()
@@ -83,6 +79,20 @@ impl Topic {
             _ if signs.has(Sign::ExtraService) && !signs.has(Sign::Fault) => Some(Self::Timetable),
             _ => None,
         }
+    }
+}
+
+/// Notices of works often add that bikes are not carried, that extra buses run, or that those take
+/// no wheelchairs.
+fn is_a_side_note(opening: &Signs, header: &Signs) -> bool {
+    let names_service = header.has(Sign::ServiceNoun);
+    let names_trouble = header.has(Sign::Fault);
+    if opening.has_any(&[Sign::Lift, Sign::Escalator]) {
+        names_service && (names_trouble || !opening.has(Sign::Fault))
+    } else if opening.has(Sign::StepFree) {
+        names_service || (names_trouble && opening.has(Sign::ServiceNoun))
+    } else {
+        true
     }
 }
 

@@ -75,7 +75,19 @@ fn notices_of_access_are_known_whatever_their_effect() {
         Roltrap afgesloten wegens onderhoud
         Elevador avariado na estação de Quay
         Escadas rolantes encerradas para manutenção
-        Acesso condicionado a pessoas com mobilidade reduzida",
+        Acesso condicionado a pessoas com mobilidade reduzida
+        Elevator service is suspended at Quay
+        Lift closed at Quay. Trains are running normally
+        Der Aufzug zur U2 fährt nicht
+        Ascenseur bloqué à Quay
+        Se suspende temporalmente el servicio de ascensores
+        Interrupción del servicio de escaleras mecánicas
+        El ascensor no presta servicio entre el vestíbulo y el andén
+        El ascensor en vía 2 (trenes sentido Quay) no funciona
+        Ascensor fuera de servicio, servicio alternativo para PMR desde Quay
+        Ascensor fuera de servicio. En caso de emergencia use el interfono
+        Acceso para P.M.R. no disponible
+        Escales mecàniques fora de servei",
     );
 }
 
@@ -120,12 +132,33 @@ fn a_facility_makes_no_topic_when_service_may_be_affected() {
         Fiets op het spoor: geen treinen
         Door een defecte lift stoppen de treinen niet in Quay
         Bicicleta na via, circulação suspensa
-        Estação encerrada devido a avaria nos elevadores",
+        Estação encerrada devido a avaria nos elevadores
+        Lift failure: no service between Quay and Mill
+        Bicycle at Quay: suspended between Quay and Mill
+        Lift work means trains run through Quay
+        Bike stuck in the doors, trains waiting at Quay
+        Elevator work: trains will board on the opposite side
+        Aufzugseinbau: Züge fahren in Quay durch
+        Obras en ascensores: no habrá servicio entre Quay y Mill
+        Obras en Quay // Los autobuses no son accesibles para PMR.
+        Avería en la infraestructura // Las personas con movilidad reducida deben avisarnos.
+        Patinete incendiado en un tren",
     );
     let effects = [Effect::NoService, Effect::Delays, Effect::Detour];
     assert_topic(Topic::Service, &effects, "Bicycle at Quay");
     let effects = [Effect::AccessibilityIssue, Effect::AdditionalService];
     assert_topic(Topic::Service, &effects, "Trains do not stop at Quay");
+}
+
+#[test]
+fn a_lift_may_be_named_only_in_the_description() {
+    assert_topic(
+        Topic::Accessibility,
+        &[Effect::Unknown],
+        "Línea C1 // El ascensor de la estación de Quay no funciona.
+        Aviso // Estimados viajeros. Hay una incidencia en Quay. El ascensor no funciona.
+        Obras en Quay // La estación no es accesible para PMR.",
+    );
 }
 
 #[test]
@@ -180,6 +213,7 @@ fn what_stops_a_ride_or_costs_twenty_minutes_is_major() {
         Signal fault // Trains are running up to 25 min late.
         Delays of up to an hour
         Lift out of order at Quay
+        Fares are waived while the Red Line is down
         Retard estimé à 1h30
         Retards de 30mn
         Verspätungen von bis zu 40 Minuten
@@ -232,7 +266,16 @@ fn advice_needs_words_for_it_and_none_for_a_disruption() {
         Descubre los nuevos descuentos
         Scopri le nuove offerte
         Vergeet niet uit te checken
-        Boas festas",
+        Boas festas
+        All buses are free on election day
+        Red Line service is free to ride during the Harbour Tunnel closure
+        Ticket prices change in January
+        Le réseau est gratuit ce samedi
+        Am Samstag fahren Sie kostenlos
+        Nuevos precios de los billetes
+        Mezzi gratis domenica
+        Gratis reizen op zaterdag
+        Novos preços dos bilhetes",
     );
     assert_importance(
         Importance::Unclear,
@@ -240,6 +283,7 @@ fn advice_needs_words_for_it_and_none_for_a_disruption() {
         Signal failure at Quay
         Strike on Monday: fares will be refunded
         Works this weekend: download our app
+        Navette gratuite entre Quay et Mill
         Il 5 deve fare un altro giro
         Something odd // Download our app.",
     );
