@@ -34,6 +34,7 @@ pub async fn subscribe(app: &App, caller: &Caller, request: SubscribeRequest) ->
         }
     };
     let earlier = app.db.subscriptions_of(&caller.destination.id).await?;
+    spec.level = earlier.iter().filter_map(|each| each.spec.level).max();
     spec.language = earlier.into_iter().find_map(|each| each.spec.language);
     let description = message::describe(&spec, Some(&operator));
     let caution = resolve::unchecked_names_caution(&spec, &operator);
