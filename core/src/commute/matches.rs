@@ -60,6 +60,12 @@ impl<'a> Matches<'a> {
             .all(|tracked| tracked.alert.concerns_only_trips())
     }
 
+    /// Whether none of them could change a plan.
+    pub fn are_slight(&self) -> bool {
+        self.alerts()
+            .all(|tracked| !tracked.alert.importance.might_change_plans())
+    }
+
     pub fn routes(&self) -> BTreeSet<&str> {
         self.iter()
             .flat_map(|m| m.overlap.routes.iter().map(|id| id.as_str()))
@@ -92,7 +98,6 @@ impl<'a> Matches<'a> {
         let sentences = text::sentences(&text).take(MOST_SENTENCES);
         let warned = self.iter().map(|m| m.rider.warned(m.tracked)).max();
         let shown = lead.alert.text_in(self.language());
-        let might_change_plans = |m: &Match| m.tracked.alert.importance.might_change_plans();
         Told {
             at: now,
             subscriptions: subscriptions.into_iter().map(str::to_owned).collect(),
@@ -108,7 +113,9 @@ impl<'a> Matches<'a> {
             impact: lead.next_impact(now),
             last_end: lead.firm_end(),
             warned: warned.unwrap_or(Warned::NotYet),
-            ends_quietly: !self.iter().any(might_change_plans),
+            ends_quietly: self.are_slight(),
+            is_slight: self.are_slight(),
+            is_passing: self.iter().all(|m| m.rider.expects_to_pass(m.tracked)),
             cleared: false,
             seen: incident.churn.seen(lead, now),
         }

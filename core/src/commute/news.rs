@@ -2,7 +2,8 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::matches::{Matches, sentence_digest, station_digest};
+use super::level::Level;
+use super::matches::{Match, Matches, sentence_digest, station_digest};
 use super::situation::Audience;
 use super::thread::Told;
 use super::twins;
@@ -84,6 +85,9 @@ pub fn since(told: &Told, matches: &Matches, audience: Audience, now: Timestamp)
     if let Some(reworded) = changed.iter().find(|tracked| !has_known_words(tracked)) {
         changes.push(text_change(told, reworded));
     }
+    if audience != Audience::Machine && stays_slight(&changes, told, matches) {
+        changes.clear();
+    }
     changes
 }
 
@@ -157,6 +161,16 @@ pub fn is_for_the_worse(changes: &[Change], told: &Told, latest: &Tracked) -> bo
         }
         Change::FewerRoutes | Change::Details(_) => false,
     })
+}
+
+/// Whether a disruption that was too slight to change a plan still is, and has got no worse. People
+/// then get only the quiet edit, unless they ask for everything.
+fn stays_slight(changes: &[Change], told: &Told, matches: &Matches) -> bool {
+    let wants_everything = |m: &Match| m.rider.spec.level_or_default() == Level::Everything;
+    told.is_slight
+        && matches.are_slight()
+        && !is_for_the_worse(changes, told, matches.lead().tracked)
+        && !matches.iter().any(wants_everything)
 }
 
 /// The largest number of minutes that a header gives.

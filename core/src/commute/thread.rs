@@ -75,6 +75,12 @@ pub struct Told {
     /// person is owed no all-clear.
     #[serde(rename = "folded", skip_serializing_if = "is_default")]
     pub ends_quietly: bool,
+    /// It was then too slight to change a plan.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_slight: bool,
+    /// It was an unplanned delay, which a rider expects to pass.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_passing: bool,
     /// The last notification was the all-clear.
     #[serde(skip_serializing_if = "is_default")]
     pub cleared: bool,

@@ -170,6 +170,7 @@ impl Rider<'_> {
         // Nobody expects yesterday's delay today, but a rider who was told of a closure is still
         // planning around it.
         let is_expected_at = |at: Timestamp| match told.last_end {
+            Some(_) if told.is_passing => false,
             Some(end) => end > at,
             None => told.effect.or_named_in(&told.header).is_lasting() || !had_started,
         };
@@ -188,6 +189,20 @@ impl Rider<'_> {
             return Err(Reason::EndedQuietly);
         }
         Ok(())
+    }
+
+    /// Whether an alert is a delay in effect now, whose only end is midnight tonight. Feeds that
+    /// date their alerts by the day give that end to a delay of any length.
+    pub fn expects_to_pass(&self, tracked: &Tracked) -> bool {
+        let midnight = Daily::around(Time::midnight(), &self.operator.zone, self.now).next;
+        let is_in_effect = tracked.impact().any(|period| period.contains(self.now));
+        is_in_effect && tracked.firm_end() == Some(midnight) && tracked.alert.is_mainly_a_delay()
+    }
+
+    /// Whether an alert came while no window was open.
+    pub fn was_away_for(&self, tracked: &Tracked) -> bool {
+        let window_opened = self.hours.and_then(|hours| hours.replies_since);
+        window_opened.is_some_and(|opened| tracked.first_seen < opened)
     }
 
     /// People with no windows are left alone at night, unless it `is_urgent`: in effect, and not

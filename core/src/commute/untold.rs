@@ -27,6 +27,8 @@ const BRIEFING_BYTES: usize = 6_000;
 pub struct Untold {
     pub story: Story,
     pub urgency: Urgency,
+    /// It came before the window opened.
+    pub has_waited: bool,
     pub appearance: u64,
     pub before: Thread,
     pub told: Told,
@@ -35,12 +37,7 @@ pub struct Untold {
 
 /// The worst first.
 pub fn messages(mut due: Vec<Untold>, audience: Audience, now: Timestamp) -> Vec<Message> {
-    let at_once = due
-        .iter()
-        .filter(|untold| untold.urgency == Urgency::AtOnce)
-        .count();
-    let is_burst =
-        audience != Audience::Machine && (at_once > BURST || (at_once > 0 && due.len() > BURST));
+    let is_burst = audience != Audience::Machine && is_burst(&due);
     due.sort_by_cached_key(|untold| {
         let story = &untold.story;
         let gravity = (story.shown_effect(), story.severity);
@@ -55,6 +52,13 @@ pub fn messages(mut due: Vec<Untold>, audience: Audience, now: Timestamp) -> Vec
         .collect();
     messages.extend(briefing(briefed, now));
     messages
+}
+
+/// A window that opens on several incidents makes one push, however few they are.
+fn is_burst(due: &[Untold]) -> bool {
+    let has_urgent = due.iter().any(|it| it.urgency == Urgency::AtOnce);
+    let waiting = due.iter().filter(|it| it.has_waited).count();
+    (has_urgent && due.len() > BURST) || waiting > 1
 }
 
 impl Untold {

@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use super::harness::{FLAT, RED, Reader, SLACK, Timeline, WEBHOOK, delay, red};
+use super::harness::{FLAT, RED, Reader, SLACK, Timeline, WEBHOOK, at, delay, red, stop_on};
 use crate::commute::{self, Kind};
 use crate::transit::{Alert, Effect, Topic};
 
@@ -91,6 +91,64 @@ fn the_end_of_a_short_delay_is_a_quiet_edit_for_people() {
     assert_eq!(kinds_for(WEBHOOK, &[5]), [Kind::New, Kind::Cleared]);
     assert_eq!(kinds_for(FLAT, &[10]), [Kind::New, Kind::Cleared]);
     assert_eq!(kinds_for(FLAT, &[5, 25, 5]).last(), Some(&Kind::Cleared));
+}
+
+#[test]
+fn a_short_delay_that_stays_short_is_a_quiet_edit_unless_it_grows() {
+    let kinds_for = |reader, keys: &str, minutes: [u32; 2]| {
+        let mut t = Timeline::of("Mon 2 Mar 08:00", &[("me", reader, keys)]);
+        t.lists(&[delay(minutes[0])]).run(30);
+        kinds(t.lists(&[delay(minutes[1])]).run(30))
+    };
+    assert_eq!(kinds_for(SLACK, RED, [8, 5]), [Kind::New, Kind::Edit]);
+    let told = [Kind::New, Kind::Update];
+    assert_eq!(kinds_for(FLAT, RED, [5, 8]), told);
+    assert_eq!(kinds_for(FLAT, RED, [15, 5]), told);
+    assert_eq!(kinds_for(WEBHOOK, RED, [8, 5]), told);
+    assert_eq!(kinds_for(FLAT, "level = 'everything'", [8, 5]), told);
+}
+
+#[test]
+fn a_morning_delay_that_is_dated_for_the_day_gets_no_all_clear_in_the_evening() {
+    let kinds_for = |reader, alert: Alert, end| {
+        let keys = format!("{RED}\nwhen = ['daily 08:00-09:00', 'daily 17:00-18:00']");
+        let mut t = Timeline::of("Mon 2 Mar 08:00", &[("me", reader, &keys)]);
+        t.lists(&[alert.during(at("Mon 2 Mar 00:00"), at(end))]);
+        t.until("Mon 2 Mar 12:00").lists(&[]);
+        kinds(t.until("Mon 2 Mar 17:30"))
+    };
+    let midnight = "Tue 3 Mar 00:00";
+    assert_eq!(kinds_for(FLAT, delay(25), midnight), [Kind::New]);
+    let cleared = [Kind::New, Kind::Cleared];
+    assert_eq!(kinds_for(FLAT, delay(25), "Mon 2 Mar 20:00"), cleared);
+    assert_eq!(kinds_for(FLAT, suspension(), midnight), cleared);
+    assert_eq!(kinds_for(WEBHOOK, delay(25), midnight), cleared);
+}
+
+#[test]
+fn a_window_that_opens_on_two_incidents_makes_one_push() {
+    let kinds_from = |reader, start| {
+        let keys = format!("{RED}\nwhen = ['daily 08:00-09:00']");
+        let mut t = Timeline::of(start, &[("me", reader, &keys)]);
+        kinds(t.lists(&[delay(15), suspension()]).until("Mon 2 Mar 08:30"))
+    };
+    assert_eq!(kinds_from(FLAT, "Mon 2 Mar 07:00"), [Kind::Briefing]);
+    assert_eq!(kinds_from(FLAT, "Mon 2 Mar 08:10"), [Kind::New; 2]);
+    assert_eq!(kinds_from(WEBHOOK, "Mon 2 Mar 07:00"), [Kind::New; 2]);
+}
+
+#[test]
+fn a_broken_lift_is_major_only_where_a_step_free_rider_boards_or_leaves() {
+    let keys = "from = 'Ash'\nto = 'Cedar'\naccessibility = true\nlevel = 'major'";
+    let is_told = |stop: &&str| {
+        let lift = red("lift", Effect::Unknown, "Lift out of order.")
+            .with_topic(Topic::Accessibility)
+            .with_selectors(vec![stop_on("Red", stop)]);
+        let mut t = Timeline::of("Mon 2 Mar 08:00", &[("me", FLAT, keys)]);
+        !t.lists(&[lift]).run(1).sent.is_empty()
+    };
+    let stops = ["ash", "birch", "cedar", "elm"].into_iter();
+    assert_eq!(Vec::from_iter(stops.filter(is_told)), ["ash", "cedar"]);
 }
 
 #[test]

@@ -162,6 +162,14 @@ impl Alert {
         }
     }
 
+    /// Whether it tells of delays, and neither its effect nor its header of anything worse.
+    pub fn is_mainly_a_delay(&self) -> bool {
+        let description = self.description.as_deref().unwrap_or_default();
+        let reading = Reading::of(&self.header, description);
+        let is_delay = self.effect == Effect::Delays || reading.speaks_of_delay();
+        is_delay && !self.effect.is_lasting() && !reading.header.stops_the_ride()
+    }
+
     pub fn routes(&self) -> BTreeSet<&str> {
         self.selectors
             .iter()
