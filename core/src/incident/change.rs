@@ -73,7 +73,7 @@ impl Tracked {
             self.alert.topic == Topic::Service && alert.topic != Topic::Service;
         next.before_resuming = self
             .version_to_clear()
-            .filter(|_| resumed::speaks_of_resuming(&alert.header))
+            .filter(|_| resumed::mentions_resuming(alert))
             .cloned();
         let operator_edited = alert.source != self.alert.source;
         if operator_edited && next.differs_from(self, now) {
@@ -146,6 +146,7 @@ impl Tracked {
                 misses: 1,
                 needed,
                 counted_at: now,
+                since: None,
             },
             Some(_) if self.ended.is_some() => return None,
             // Restarts bring extra polls, and must not hurry an all-clear.
@@ -156,6 +157,7 @@ impl Tracked {
                 misses: absence.misses + 1,
                 needed: needed.max(absence.needed),
                 counted_at: now,
+                since: absence.since.or(Some(absence.counted_at)),
             },
         };
         let ends_by = |time: Timestamp| self.firm_end().is_some_and(|end| end <= time);
@@ -189,6 +191,7 @@ impl Tracked {
                 misses: 0,
                 needed,
                 counted_at: now,
+                since: None,
             }),
             ..self.clone()
         }
@@ -204,6 +207,12 @@ impl Tracked {
             return None;
         }
         self.ended_as(Ending::Expired, now)
+    }
+
+    /// It is live, or this poll has withdrawn it and nobody has been told yet.
+    pub(super) fn was_live_before(&self, now: Timestamp) -> bool {
+        self.ended
+            .is_none_or(|ended| ended.how == Ending::Withdrawn && ended.at == now)
     }
 
     /// `None` if it has already ended.

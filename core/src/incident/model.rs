@@ -103,6 +103,9 @@ pub struct Absence {
     /// How many misses end it.
     pub needed: u32,
     pub counted_at: Timestamp,
+    /// When the first miss was counted, if that was before `counted_at`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub since: Option<Timestamp>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

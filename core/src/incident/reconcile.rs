@@ -273,6 +273,7 @@ impl<'a> Draft<'a> {
                             how: Ending::Superseded,
                         });
                     }
+                    relate::keep_live_if_partial(incident, &mut tracked, now);
                     incident.add(tracked);
                     incident
                 }

@@ -1,166 +1,168 @@
 //! Whether an operator's own words are an all-clear. The rules are strict, because a false
 //! all-clear is the worst thing we can say.
 
-use crate::transit::Alert;
-use crate::transit::text::{self, WordList};
+use std::sync::LazyLock;
 
-/// Phrases with ", " between them, in the present or perfect tense only: "will resume" and "service
-/// resumes at 5" are no all-clear.
-const RESUMED: &str = "\
-    has resumed, have resumed, has now resumed, have now resumed, service resumed, \
-    services resumed, has been restored, have been restored, service restored, \
-    service is restored, back in service, back to normal, back on schedule, \
-    has returned to normal, have returned to normal, has returned to regular, \
-    have returned to regular, delays have cleared, delay has cleared, störung ist behoben, \
-    störung behoben, störung beendet, verkehrt wieder planmäßig, verkehren wieder planmäßig, \
-    service rétabli, service est rétabli, trafic est rétabli, trafic rétabli, \
-    servicio restablecido, circulación normalizada";
+use super::outline::time_of_day;
+use crate::language::{self, Found, Phrases, Word};
+use crate::transit::{Alert, text};
 
-/// Any of these in the rest of the text means that something is still wrong.
-const CAVEATS: WordList = WordList(
-    "but however although though except only not no until once when will if before while still
-     yet some may should with rest other single closed slow slower extra late out unavailable isn
-     aren hasn won almost nearly mostly gradually soon shortly holding held stopped blocked aber
-     noch jedoch nicht bis sobald weiterhin kann können mais sauf pas reste avec pero salvo con",
-);
-const CAVEAT_STEMS: WordList = WordList(
-    "delay residual expect remain continu partial limit reduc shuttle suspend detour divert
-     diversi disrupt closure terminat bypass skip cancel anticipat estimat replace verspät folge
-     ausf einschränk teilweise retard perturb progressi ralenti retras",
-);
+/// A header this short may only name the line, and leave the news to the description.
+const LABEL_WORDS: usize = 5;
 
-/// Phrases that contain a caveat word, but are about the past.
-const PAST_TROUBLE: &[&str] = &[
-    "earlier delays",
-    "earlier delay",
-    "earlier disruption",
-    "no longer delayed",
-];
+/// How a text says that service is back. `lists/en.toml` describes the list of each.
+#[derive(Clone, Copy, PartialEq)]
+enum Claim {
+    Over,
+    Again,
+    Normal,
+}
 
-/// Power or an elevator can be back while the trains are not.
-const OTHER_SUBJECTS: WordList =
-    WordList("power electricity signal signals signalling wifi lighting");
-
-/// Before the phrase in its clause, these make it a hope or a condition, or say that it is the
-/// disruption that has resumed: "track work has resumed".
-const MISLEADING_LEAD_INS: WordList = WordList(
-    "be get getting working after work works construction maintenance repairs closure closures
-     strike testing fare fares",
-);
-/// "Back in service" has no tense, so with one of these it may be a promise.
-const DATES: WordList = WordList(
-    "tomorrow tonight next later by am pm monday tuesday wednesday thursday friday saturday
-     sunday mon tue wed thu fri sat sun january february march april june july august september
-     october november december jan feb mar apr jun jul aug sep sept oct nov dec morning afternoon
-     evening weekend demain mañana",
-);
+static CLAIMS: LazyLock<Phrases<Claim>> = LazyLock::new(|| {
+    Phrases::with_meanings(&[
+        ("resumed.over", Claim::Over),
+        ("resumed.again", Claim::Again),
+        ("resumed.normal", Claim::Normal),
+    ])
+});
+static SERVICES: LazyLock<Phrases> =
+    LazyLock::new(|| Phrases::of_all(&["resumed.services", "wording.lift"]));
+static PROMISES: LazyLock<Phrases> =
+    LazyLock::new(|| Phrases::of_all(&["wording.condition", "resumed.promises"]));
+static CAVEATS: LazyLock<Phrases<bool>> = LazyLock::new(|| {
+    let caveats = ["resumed.caveats", "resumed.promises", "wording.condition"];
+    Phrases::with_exceptions(&caveats, &["resumed.harmless"])
+});
+static TROUBLE: LazyLock<Phrases<bool>> = LazyLock::new(|| {
+    let trouble = [
+        "resumed.trouble",
+        "reach.suspended",
+        "reach.delayed",
+        "reach.skipped",
+        "reach.shuttle",
+        "reach.cancelled",
+        "reach.diverted",
+        "reach.thinned",
+        "reach.closed",
+        "level.stopped",
+        "level.delays",
+    ];
+    let no_trouble = ["resumed.harmless", "resumed.past_trouble", "resumed.over"];
+    Phrases::with_exceptions(&trouble, &no_trouble)
+});
+static FAULTS: LazyLock<Phrases> =
+    LazyLock::new(|| Phrases::of_all(&["topics.faults", "topics.hazards"]));
+static DAYS: LazyLock<Phrases<bool>> =
+    LazyLock::new(|| Phrases::with_exceptions(&["wording.date"], &["resumed.present"]));
+static OTHER_SUBJECTS: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("resumed.other_subjects"));
+static AFTER: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("resumed.after"));
+static MENDED: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("resumed.mended"));
+static PAST: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("resumed.past"));
+static UPDATED: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("relate.updated"));
 
 /// Whether a header speaks of service being back, with or without a caveat.
 pub fn speaks_of_resuming(header: &str) -> bool {
-    resuming_phrase(header).is_some()
+    claim_in(header).is_some()
+}
+
+/// The same for an alert, whose description may say it.
+pub fn mentions_resuming(alert: &Alert) -> bool {
+    claim_of(alert).is_some()
 }
 
 /// Whether an alert says that service is back, with no caveat anywhere in its text.
 pub fn says_resumed(alert: &Alert) -> bool {
-    let Some(phrase) = resuming_phrase(&alert.header) else {
+    let Some(claim) = claim_of(alert) else {
         return false;
     };
-    let header = text::fold(&alert.header);
-    let before_phrase = header.split(phrase).next().unwrap_or_default();
-    let subject = before_phrase.split_whitespace().next_back();
-    if subject.is_some_and(|word| OTHER_SUBJECTS.contains(word)) {
+    let text = without_links(&alert.full_text());
+    let words = language::read(&text);
+    let holds_it_back = |clause: &[Word]| {
+        CAVEATS.counts_in(clause)
+            || TROUBLE.counts_in(clause)
+            || (claim == Claim::Normal && names_a_present_fault(clause))
+    };
+    !language::clauses(&text, &words).any(holds_it_back)
+}
+
+fn claim_of(alert: &Alert) -> Option<Claim> {
+    claim_in(&alert.header).or_else(|| {
+        let is_label = text::words(&alert.header).nth(LABEL_WORDS).is_none();
+        let description = alert.description.as_deref().filter(|_| is_label)?;
+        let opening = text::sentences(description).next()?;
+        claim_in(&format!("{}\n{opening}", alert.header))
+    })
+}
+
+/// The first claim that a text states as a fact about service.
+fn claim_in(text: &str) -> Option<Claim> {
+    let words = language::read(text);
+    if !CLAIMS.is_in(&words) || text.contains('?') {
+        return None;
+    }
+    let names_service = SERVICES.is_in(&words);
+    let mut clauses = language::clauses(text, &words).enumerate();
+    let names_a_time =
+        clauses.any(|(at, clause)| names_a_time(text, clause) && !is_timestamp(clause, at));
+    language::clauses(text, &words).find_map(|clause| {
+        let found = CLAIMS.find(clause).next()?;
+        let has_subject = found.meaning == Claim::Over || names_service;
+        // "Back in service" has no tense, so with a time it may be a promise.
+        let may_be_ahead = names_a_time && !PAST.is_in(clause);
+        let is_fact = has_subject && !may_be_ahead && !is_misleading(clause, &found);
+        is_fact.then_some(found.meaning)
+    })
+}
+
+/// Whether the clause only hopes for it, or says that something else has resumed.
+fn is_misleading(clause: &[Word], claim: &Found<Claim>) -> bool {
+    let lead_in = &clause[..claim.words.start];
+    // As in "the signal has been fixed and trains are running again".
+    let mended = MENDED.find(lead_in).last();
+    let before = &lead_in[mended.map_or(0, |mended| mended.words.end)..];
+    let after = before_the_cause(&clause[claim.words.end..]);
+    // One word more tells the noun in "ripresa della circolazione" from the verb.
+    let through_claim = &clause[..clause.len().min(claim.words.end + 1)];
+    PROMISES.is_in(through_claim) || OTHER_SUBJECTS.is_in(before) || OTHER_SUBJECTS.is_in(after)
+}
+
+fn before_the_cause(words: &[Word]) -> &[Word] {
+    let cause = AFTER.find(words).next();
+    &words[..cause.map_or(words.len(), |cause| cause.words.start)]
+}
+
+fn names_a_present_fault(clause: &[Word]) -> bool {
+    FAULTS.is_in(before_the_cause(clause)) && !MENDED.is_in(clause)
+}
+
+fn names_a_time(text: &str, clause: &[Word]) -> bool {
+    let Some((first, last)) = clause.first().zip(clause.last()) else {
         return false;
-    }
-    let mut rest = text::fold(&alert.full_text());
-    for known in PAST_TROUBLE.iter().chain([&phrase]) {
-        rest = rest.replace(known, " ");
-    }
-    let is_caveat = |word| CAVEATS.contains(word) || CAVEAT_STEMS.has_stem_of(word);
-    !rest.split_whitespace().any(is_caveat)
+    };
+    let is_digit = |c: char| c.is_ascii_digit();
+    let is_date = |piece: &str| piece.starts_with(is_digit) && piece.contains('/');
+    // As in "5pm" and "18h".
+    let is_hour = |word: &Word| {
+        let unit = word.plain.trim_start_matches(is_digit);
+        unit.len() < word.plain.len() && matches!(unit, "am" | "pm" | "h" | "u")
+    };
+    let is_morning = |pair: &[Word]| pair[0].is_number() && pair[1].plain == "am";
+    let mut pieces = text[first.span.start..last.span.end].split_whitespace();
+    pieces.any(|piece| time_of_day(piece).is_some() || is_date(piece))
+        || clause.iter().any(is_hour)
+        || clause.windows(2).any(is_morning)
+        || DAYS.counts_in(clause)
 }
 
-/// The first phrase of `RESUMED` that the header has, if it is stated as a fact.
-fn resuming_phrase(header: &str) -> Option<&'static str> {
-    let folded = text::fold(header);
-    let phrase = RESUMED
-        .split(", ")
-        .find(|phrase| text::has_phrase(&folded, phrase))?;
-    let mut clauses = header.split(['.', ':', ';', ',']).map(text::fold);
-    let lead_in = clauses
-        .find_map(|clause| Some(clause.split_once(phrase)?.0.to_owned()))
-        .unwrap_or_default();
-    let is_misleading = lead_in
-        .split(' ')
-        .any(|word| MISLEADING_LEAD_INS.contains(word));
-
-    let has_tense = phrase.starts_with("ha")
-        || text::has_phrase(&lead_in, "is")
-        || text::has_phrase(&lead_in, "are");
-    let is_future = text::has_phrase(&folded, "tomorrow") || text::has_phrase(&folded, "next");
-    let is_promise = is_future || (!has_tense && names_a_time(&folded));
-    (!is_misleading && !is_promise).then_some(phrase)
+/// As in "07:15 - Trains are running again" and "(updated 07:15)".
+fn is_timestamp(clause: &[Word], position: usize) -> bool {
+    let is_all_digits = clause.len() == 2 && clause.iter().all(Word::is_number);
+    (position == 0 && is_all_digits) || UPDATED.at(clause, 0).is_some()
 }
 
-fn names_a_time(folded: &str) -> bool {
-    // As in "5pm".
-    let is_clock =
-        |word: &str| word.starts_with(|c: char| c.is_ascii_digit()) && word.ends_with('m');
-    folded
-        .split(' ')
-        .any(|word| DATES.contains(word) || is_clock(word))
-        || folded.contains(" p m")
-        || folded.contains(" a m ")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn resumed(header: &str) -> bool {
-        says_resumed(&Alert {
-            header: header.into(),
-            ..Alert::default()
-        })
-    }
-
-    #[test]
-    fn plain_statements_are_all_clears() {
-        assert!(resumed(
-            "Harbour Line: Regular service has resumed between Mill and Quay."
-        ));
-        assert!(resumed(
-            "Quay: Elevator back in service between street and concourse."
-        ));
-        assert!(resumed("Normal service has resumed after earlier delays."));
-        assert!(resumed(
-            "Normal service has resumed after earlier disruption."
-        ));
-    }
-
-    #[test]
-    fn caveats_promises_and_other_subjects_are_not() {
-        for header in [
-            "No service between Mill and Quay. Good service on the rest of the line.",
-            "Service has resumed with residual delays.",
-            "Service has resumed northbound only.",
-            "Service will resume at 17:00.",
-            "Buses replace trains until service is restored.",
-            "Power has been restored at Quay.",
-            "Elevator 4 will be back in service on Monday.",
-            "Elevator 4 back in service Monday, March 9.",
-            "Harbour Line back to normal from 5pm.",
-            "Track work on the Harbour Line has resumed.",
-            "Crews are working to get service restored.",
-            "Service isn't back to normal.",
-            "Service is almost back to normal.",
-            "Harbour Line service has resumed. Hill Line trains are holding at Mill.",
-            "Buses have resumed service on diversion via Main St.",
-            "Service has resumed. Severe disruption between Mill and Quay.",
-            "Service has resumed. Station closure at Mill.",
-            "Service has resumed. Trains terminate at Mill.",
-            "Service has resumed. Trains are being held at Mill.",
-        ] {
-            assert!(!resumed(header), "{header}");
-        }
-    }
+/// The "com" of an address is no Portuguese "with".
+fn without_links(text: &str) -> String {
+    let is_link = |piece: &&str| piece.contains("://") || piece.contains(".com");
+    let pieces = text.split_inclusive(char::is_whitespace);
+    pieces.filter(|piece| !is_link(piece)).collect()
 }

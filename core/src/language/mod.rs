@@ -17,4 +17,4 @@ mod phrases;
 mod words;
 
 pub use phrases::{Found, Phrases, list};
-pub use words::{Word, read};
+pub use words::{Word, clauses, read};

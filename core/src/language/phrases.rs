@@ -60,7 +60,24 @@ enum Form {
 
 impl Phrases {
     pub fn of(list: &str) -> Self {
-        Self::with_meanings(&[(list, ())])
+        Self::of_all(&[list])
+    }
+
+    pub fn of_all(lists: &[&str]) -> Self {
+        Self::with_meanings(&Vec::from_iter(lists.iter().map(|list| (*list, ()))))
+    }
+}
+
+impl Phrases<bool> {
+    /// The phrases of `lists` count, unless they are part of one of the `exceptions`.
+    pub fn with_exceptions(lists: &[&str], exceptions: &[&str]) -> Self {
+        let exceptions = exceptions.iter().map(|list| (*list, false));
+        let lists = lists.iter().map(|list| (*list, true));
+        Self::with_meanings(&Vec::from_iter(exceptions.chain(lists)))
+    }
+
+    pub fn counts_in(&self, words: &[Word]) -> bool {
+        self.find(words).any(|found| found.meaning)
     }
 }
 

@@ -35,6 +35,19 @@ pub fn read(text: &str) -> Vec<Word> {
     words
 }
 
+/// The words of `text`, a clause at a time.
+pub fn clauses<'a>(text: &'a str, words: &'a [Word]) -> impl Iterator<Item = &'a [Word]> {
+    words.chunk_by(|before, after| !parts_clauses(text, before, after))
+}
+
+/// Punctuation and a space, but not the full stop of "St." or the colon of "7:30".
+fn parts_clauses(text: &str, before: &Word, after: &Word) -> bool {
+    let between = &text[before.span.end..after.span.start];
+    let ends_sentence = between.contains('.') && (before.plain.len() > 3 || before.is_number());
+    let has_mark = between.contains([',', ':', ';', '!', '?', '(', ')', '-', '–', '—', '|']);
+    between.contains('\n') || (between.contains(' ') && (ends_sentence || has_mark))
+}
+
 /// Some feeds send a letter and its accent as two characters.
 fn is_part_of_a_word(character: char) -> bool {
     character.is_alphanumeric() || ('\u{300}'..='\u{36f}').contains(&character)

@@ -24,6 +24,7 @@ mod topic;
 #[cfg(test)]
 mod topic_tests;
 mod translation;
+mod trouble;
 
 pub use alert::{Alert, Entry, FROZEN_AFTER, FeedId, Id, Selector, Snapshot, Text};
 pub use calendar::{Lapse, ServiceDays, service_day_start};
@@ -42,5 +43,6 @@ pub use time::{Length, Zone};
 pub use timetable::Timetable;
 pub use topic::Topic;
 pub use translation::{Language, Link, Translation};
+pub use trouble::Trouble;
 
 pub use alert::is_default;

@@ -117,7 +117,7 @@ impl Signs {
         let words = language::read(text);
         let mut signs = Self::default();
         let mut subject = earlier_subject;
-        for clause in words.chunk_by(|before, after| !parts_clauses(text, before, after)) {
+        for clause in language::clauses(text, &words) {
             subject = signs.read_clause(clause, subject);
         }
         signs
@@ -176,14 +176,6 @@ impl Signs {
         }
         clause.subject.or(clause.earlier_subject)
     }
-}
-
-/// Punctuation and a space, but not the full stop of "St." or the colon of "7:30".
-fn parts_clauses(text: &str, before: &Word, after: &Word) -> bool {
-    let between = &text[before.span.end..after.span.start];
-    let ends_sentence = between.contains('.') && (before.plain.len() > 3 || before.is_number());
-    let has_mark = between.contains([',', ':', ';', '!', '?', '(', ')', '-', '–', '—', '|']);
-    between.contains('\n') || (between.contains(' ') && (ends_sentence || has_mark))
 }
 
 /// What has been read of one clause.

@@ -27,7 +27,10 @@ static KINDS: LazyLock<Phrases<Kind>> = LazyLock::new(|| {
         ("wording.stopped", Kind::Trouble),
         ("wording.closed", Kind::Trouble),
         ("wording.cancelled", Kind::Trouble),
-        ("wording.running_again", Kind::Trouble),
+        ("resumed.again", Kind::Trouble),
+        ("resumed.over", Kind::Trouble),
+        ("resumed.normal", Kind::Trouble),
+        ("resumed.returning", Kind::Trouble),
     ])
 });
 

@@ -32,7 +32,10 @@ enum Sign {
 static SIGNS: LazyLock<Phrases<Sign>> = LazyLock::new(|| {
     Phrases::with_meanings(&[
         ("wording.cause", Sign::Cause),
-        ("wording.running_again", Sign::RunningAgain),
+        ("resumed.again", Sign::RunningAgain),
+        ("resumed.over", Sign::RunningAgain),
+        ("resumed.normal", Sign::RunningAgain),
+        ("resumed.returning", Sign::RunningAgain),
         ("wording.lift", Sign::Lift),
         ("wording.amenity", Sign::Amenity),
         ("wording.no_vehicles", Sign::NoVehicles),
@@ -47,7 +50,14 @@ static SIGNS: LazyLock<Phrases<Sign>> = LazyLock::new(|| {
         ("wording.one_direction", Sign::OneDirection),
     ])
 });
-static RUNNING_AGAIN: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("wording.running_again"));
+static RUNNING_AGAIN: LazyLock<Phrases> = LazyLock::new(|| {
+    Phrases::of_all(&[
+        "resumed.again",
+        "resumed.over",
+        "resumed.normal",
+        "resumed.returning",
+    ])
+});
 static CONDITION: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("wording.condition"));
 static BETWEEN: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("wording.between"));
 static FROM: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("wording.from"));

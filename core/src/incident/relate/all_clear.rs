@@ -2,26 +2,26 @@
 //! when they leave the feed.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use jiff::Timestamp;
 
+use super::mentions::Mentions;
 use super::terms::{self, Shape, Term};
 use crate::incident::model::{Ending, Incident, Tracked};
-use crate::transit::text::{self, WordList};
-use crate::transit::{Alert, Selector};
+use crate::language::{self, Phrases};
+use crate::transit::{Alert, Selector, Trouble, text};
 
-/// Words that get a capital in an all-clear without naming a place.
-const NOT_PLACES: WordList = WordList(
-    "the all regular normal full service services train trains bus buses line route delay delays
-     update cleared resolved has have resumed restored die der störung linie le la ligne trafic
-     el línea servicio",
-);
-/// An all-clear with one of these may be for one direction only.
-const DIRECTIONS: WordList = WordList(
-    "north south east west toward towards direction richtung vers sens sentido dirección hacia",
-);
-/// With these, the next word says which direction.
-const TOWARD: WordList = WordList("toward towards richtung vers hacia");
+static NOT_PLACES: LazyLock<Phrases> = LazyLock::new(|| {
+    Phrases::of_all(&[
+        "relate.not_places",
+        "relate.not_names",
+        "resumed.services",
+        "resumed.again",
+        "resumed.over",
+        "resumed.normal",
+    ])
+});
 
 /// Ends the incident's live alerts that `all_clear` covers.
 pub fn supersede(incident: &mut Incident, all_clear: &Alert, now: Timestamp) {
@@ -34,21 +34,50 @@ pub fn supersede(incident: &mut Incident, all_clear: &Alert, now: Timestamp) {
     }
 }
 
+/// Keeps a new all-clear live if its words are for only a part of what the incident reports. It
+/// then stands for the rest when the older alerts leave the feed.
+pub fn keep_live_if_partial(incident: &Incident, all_clear: &mut Tracked, now: Timestamp) {
+    let has_ended_one = |tracked: &Tracked| {
+        tracked
+            .ended
+            .is_some_and(|ended| ended.how == Ending::Superseded && ended.at == now)
+    };
+    if !all_clear.is_all_clear() || incident.alerts.iter().any(has_ended_one) {
+        return;
+    }
+    let latest = incident
+        .alerts
+        .iter()
+        .rev()
+        .find(|it| it.was_live_before(now));
+    let trouble = latest.map(|it| it.before_resuming.as_ref().unwrap_or(&it.alert));
+    if let Some(trouble) = trouble.filter(|it| leaves_something_out(&all_clear.alert, it)) {
+        all_clear.ended = None;
+        all_clear.before_resuming = Some(trouble.clone());
+    }
+}
+
 /// Whether an alert that was edited into an all-clear leaves out some of what it said `before`.
 pub fn clears_only_part(all_clear: &Alert, before: &Alert) -> bool {
     // Under the alert's own id, an all-clear with no selector can mean nothing else.
     let keeps_scope = all_clear.selectors.is_empty()
         || all_clear.selectors == before.selectors
         || covers_scope(all_clear, before);
-    let cleared = stretch_ends(&all_clear.header);
-    !keeps_scope
-        || leaves_out_a_direction(all_clear, before)
-        || leaves_out_a_route(all_clear, before)
-        || (!cleared.is_empty() && !stretch_ends(&before.header).is_subset(&cleared))
+    !keeps_scope || leaves_something_out(all_clear, before)
+}
+
+/// Whether the words of the all-clear are for fewer routes, directions or places than the alert.
+fn leaves_something_out(all_clear: &Alert, alert: &Alert) -> bool {
+    let cleared = Mentions::of(all_clear);
+    let affected = Mentions::of(alert);
+    leaves_out_a_route(all_clear, alert)
+        || (alert.routes().is_empty() && leaves_out_a_line(&cleared, &affected))
+        || leaves_out_a_direction(&cleared, &affected)
+        || leaves_out_a_place(&cleared, &affected, alert)
 }
 
 fn covers(all_clear: &Alert, tracked: &Tracked, now: Timestamp) -> bool {
-    let alert = &*tracked.alert;
+    let alert = tracked.before_resuming.as_ref().unwrap_or(&tracked.alert);
     // Work with a period still to come is not over because today's is.
     let is_all_under_way = alert.periods.iter().all(|period| period.has_started(now));
     let is_in_force = all_clear
@@ -59,8 +88,7 @@ fn covers(all_clear: &Alert, tracked: &Tracked, now: Timestamp) -> bool {
         && is_all_under_way
         && is_in_force
         && all_clear.topic == alert.topic
-        && !leaves_out_a_direction(all_clear, alert)
-        && !leaves_out_a_route(all_clear, alert)
+        && !leaves_something_out(all_clear, alert)
         && covers_scope(all_clear, alert)
         && covers_places(all_clear, alert)
 }
@@ -100,7 +128,8 @@ fn includes(whole: &Selector, part: &Selector) -> bool {
 fn covers_places(all_clear: &Alert, alert: &Alert) -> bool {
     let routes = all_clear.routes().into_iter().chain(alert.routes());
     let ignored: BTreeSet<u32> = routes
-        .chain([NOT_PLACES.0])
+        .chain(phrases_that_are_no_place(&all_clear.header))
+        .chain(phrases_that_are_no_place(&alert.header))
         .flat_map(text::words)
         .map(terms::digest)
         .collect();
@@ -136,38 +165,36 @@ fn leaves_out_a_route(all_clear: &Alert, alert: &Alert) -> bool {
     names_one && !affected.into_iter().all(is_named)
 }
 
-fn leaves_out_a_direction(all_clear: &Alert, alert: &Alert) -> bool {
-    let cleared = directions(&all_clear.header);
-    !cleared.is_empty() && cleared != directions(&alert.header)
+/// The same for a feed that names its lines only in the text.
+fn leaves_out_a_line(cleared: &Mentions, affected: &Mentions) -> bool {
+    !cleared.lines.is_empty() && !affected.lines.iter().all(|line| cleared.has_word(line))
 }
 
-fn directions(header: &str) -> BTreeSet<String> {
-    let folded = text::fold(header);
-    let words: Vec<&str> = folded.split(' ').collect();
-    let is_direction = |word: &&str| word.ends_with("bound") || DIRECTIONS.contains(word);
-    let termini = words
-        .windows(2)
-        .filter(|pair| TOWARD.contains(pair[0]))
-        .map(|pair| pair[1]);
-    words
-        .iter()
-        .copied()
-        .filter(is_direction)
-        .chain(termini)
-        .map(str::to_owned)
-        .collect()
+fn leaves_out_a_direction(cleared: &Mentions, affected: &Mentions) -> bool {
+    let names_one = !cleared.headings.is_empty() || !cleared.destinations.is_empty();
+    let names_the_same =
+        cleared.headings == affected.headings && cleared.destinations == affected.destinations;
+    names_one && !names_the_same
 }
 
-/// The words of the names that follow "between".
-fn stretch_ends(header: &str) -> BTreeSet<String> {
-    let Some((_, rest)) = text::sentences(header).find_map(|s| s.split_once(" between ")) else {
-        return BTreeSet::new();
-    };
-    let is_name = |word: &&str| word.starts_with(char::is_uppercase);
-    text::words(rest)
-        .take_while(|word| is_name(word) || *word == "and")
-        .filter(is_name)
-        .map(text::fold)
-        .filter(|word| !word.starts_with("station"))
-        .collect()
+fn leaves_out_a_place(cleared: &Mentions, affected: &Mentions, alert: &Alert) -> bool {
+    if cleared.places.is_empty() {
+        return false;
+    }
+    if !affected.ends.is_empty() {
+        return !affected.ends.iter().all(|end| cleared.names(end));
+    }
+    if cleared.ends.is_empty() {
+        return !affected.places.iter().all(|place| cleared.names(place));
+    }
+    // Service on one stretch does not end a suspension that had no bounds.
+    Trouble::of(alert) == Some(Trouble::Stopped)
+}
+
+fn phrases_that_are_no_place(header: &str) -> Vec<&str> {
+    let words = language::read(header);
+    let found = NOT_PLACES
+        .find(&words)
+        .flat_map(|found| &words[found.words]);
+    found.map(|word| &header[word.span.clone()]).collect()
 }

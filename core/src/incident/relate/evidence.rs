@@ -1,33 +1,39 @@
 //! Whether a new alert continues a known one. docs/relating.md explains and measures the rule.
 
-use std::collections::BTreeSet;
-
 use jiff::{SignedDuration, Timestamp};
 
 use super::profile::{Profile, WeightedTerm, are_disjoint};
+use super::rewording::{has_lately_left, is_rewording, name_other_places};
 use super::terms::Shape;
 use crate::incident::model::Tracked;
 
 // Points for and against. A link needs more than `NEEDED`.
-const NEEDED: f32 = 5.5;
-const SIMILAR_WORDS: f32 = 6.5;
-const SAME_SCOPE: f32 = 2.7;
-const SHARED_NAME: f32 = 3.0;
-const BRINGS_ALL_CLEAR: f32 = 2.5;
-const OTHER_NAMES: f32 = -2.5;
-const OTHER_NUMBERS: f32 = -3.0;
-const FOLLOWS_ALL_CLEAR: f32 = -4.5;
+const NEEDED: f32 = 3.5;
+const SIMILAR_WORDS: f32 = 4.6;
+const ONLY_ADDS_OR_DROPS_WORDS: f32 = 1.3;
+const SAME_SCOPE: f32 = 1.3;
+const KNOWN_NAMES: f32 = 1.9;
+const AFTERMATH: f32 = 2.4;
+const OTHER_NAMES: f32 = -0.4;
+const OTHER_PLACES: f32 = -0.6;
+const OTHER_NUMBERS: f32 = -4.7;
+const OTHER_DIRECTION: f32 = -2.3;
+const FOLLOWS_ALL_CLEAR: f32 = -3.5;
 /// Times the logarithm of the age in half hours.
-const AGE: f32 = -1.3;
+const AGE: f32 = -0.3;
+/// The same, and more of it the commoner the rarest name that they share.
+const AGE_WITH_NO_SHARED_NAME: f32 = -2.3;
 
 /// Starts further apart than this are other dates.
 const SAME_START: SignedDuration = SignedDuration::from_mins(30);
 /// More terms than this replaced is a rewording, not one name in place of another.
 const LONGEST_NAME: usize = 6;
+/// In a description of more terms than this, one name is a detail.
+const SHORT_TEXT: usize = 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Link {
-    /// With its points beyond those needed.
+    /// With its points beyond those needed. A rewording may have too few.
     Update(f32),
     /// The same words, routes and stops.
     Reissue,
@@ -49,8 +55,22 @@ pub fn link(new: &Profile, old: &Profile, now: Timestamp) -> Option<Link> {
     {
         return Some(Link::Reissue);
     }
+    if new.routes.is_empty() && old.routes.is_empty() && name_other_lines(new, old) {
+        return None;
+    }
+    let has_other_numbers = disagreement(new, old, |shape| shape == Shape::Number) > 0.0;
+    // A stretch may grow or shrink at one end.
+    let keeps_a_place = || new.mentions().shares_a_place_with(old.mentions());
+    if swaps_a_name(new, old) && (has_other_numbers || !keeps_a_place()) {
+        return None;
+    }
     let spare = points(new, old, now) - NEEDED;
-    (spare > 0.0 && !swaps_a_name(new, old)).then_some(Link::Update(spare))
+    let is_update = spare > 0.0 || (!has_other_numbers && is_rewording(new, old, now));
+    is_update.then_some(Link::Update(spare))
+}
+
+fn name_other_lines(new: &Profile, old: &Profile) -> bool {
+    are_disjoint(&new.mentions().lines, &old.mentions().lines)
 }
 
 /// Whether this is the first poll that lacks it.
@@ -61,36 +81,57 @@ pub fn has_just_left(tracked: &Tracked, now: Timestamp) -> bool {
 }
 
 fn points(new: &Profile, old: &Profile, now: Timestamp) -> f32 {
-    let head_similarity = cosine(&new.head, &old.head, |term| old.has_in_head(term));
-    let text_similarity = cosine(&new.all, &old.all, |term| old.has(term));
-    let words = (head_similarity + text_similarity) / 2.0;
+    let follows_all_clear = old.tracked.is_all_clear();
+    let is_aftermath = new.is_aftermath() && !follows_all_clear;
+    let is_within = |this: &Profile, other: &Profile| this.head.iter().all(|term| other.has(term));
+    let only_adds_or_drops = is_within(new, old) || is_within(old, new);
     let shared_name = rarest(new.names().filter(|name| old.has_in_head(name)));
-    // A name that only one of them has is added detail. They disagree only if each has one.
-    let disagreement = |counts: fn(Shape) -> bool| {
-        let rarest_own = |this: &Profile, other: &Profile| {
-            let own = this.names().filter(|name| !other.has(name));
-            rarest(own.filter(|name| counts(name.term.shape)))
-        };
-        rarest_own(new, old).min(rarest_own(old, new))
+    let age = half_hours_since(old.tracked, now).ln_1p();
+    SIMILAR_WORDS * similarity(new, old)
+        + ONLY_ADDS_OR_DROPS_WORDS * f32::from(only_adds_or_drops)
+        + SAME_SCOPE * new.shared_scope(old)
+        + KNOWN_NAMES * share_of_known_names(new, old)
+        + AFTERMATH * f32::from(is_aftermath)
+        + OTHER_NAMES * disagreement(new, old, |_| true)
+        + OTHER_PLACES * f32::from(name_other_places(new, old))
+        + OTHER_NUMBERS * disagreement(new, old, |shape| shape == Shape::Number)
+        + OTHER_DIRECTION * f32::from(new.heads_away_from(old))
+        + FOLLOWS_ALL_CLEAR * f32::from(follows_all_clear)
+        + AGE * age
+        + AGE_WITH_NO_SHARED_NAME * age * (1.0 - shared_name)
+}
+
+fn similarity(new: &Profile, old: &Profile) -> f32 {
+    let of_heads = cosine(&new.head, &old.head, |term| old.has_in_head(term));
+    let of_texts = cosine(&new.all, &old.all, |term| old.has(term));
+    let of_pairs = cosine(&new.pairs, &old.pairs, |pair| old.has_pair(pair));
+    (of_heads + of_texts + of_pairs) / 3.0
+}
+
+/// From 0 to 1: how many of the new alert's names the old one has, weighted by rarity.
+fn share_of_known_names(new: &Profile, old: &Profile) -> f32 {
+    let all: f32 = new.names().map(|name| name.rarity).sum();
+    let unknown = new.names().filter(|name| !old.has(name));
+    1.0 - unknown.map(|name| name.rarity).sum::<f32>() / all.max(f32::EPSILON)
+}
+
+/// A name that only one of them has is added detail. They disagree only if each has one.
+fn disagreement(new: &Profile, old: &Profile, counts: fn(Shape) -> bool) -> f32 {
+    let rarest_own = |this: &Profile, other: &Profile| {
+        let own = this.names().filter(|name| !other.has(name));
+        rarest(own.filter(|name| counts(name.term.shape)))
     };
-    let half_hours = now.duration_since(old.tracked.changed_at).as_secs().max(0) as f32 / 1800.0;
-    let age = if has_just_left(old.tracked, now) {
+    rarest_own(new, old).min(rarest_own(old, new))
+}
+
+/// An alert that leaves the feed as another comes is not old, however long it stood.
+fn half_hours_since(old: &Tracked, now: Timestamp) -> f32 {
+    let half_hours = now.duration_since(old.changed_at).as_secs().max(0) as f32 / 1800.0;
+    if has_lately_left(old, now) && old.was_live_before(now) {
         half_hours.min(1.0)
     } else {
         half_hours
-    };
-    let all_clear = match (old.tracked.is_all_clear(), new.tracked.is_all_clear()) {
-        (true, _) => FOLLOWS_ALL_CLEAR,
-        (false, true) => BRINGS_ALL_CLEAR,
-        (false, false) => 0.0,
-    };
-    SIMILAR_WORDS * words
-        + SAME_SCOPE * shared_scope(new, old)
-        + SHARED_NAME * shared_name
-        + OTHER_NAMES * disagreement(|_| true)
-        + OTHER_NUMBERS * disagreement(|shape| shape == Shape::Number)
-        + AGE * age.ln_1p()
-        + all_clear
+    }
 }
 
 /// Whether it is the same sentence about another station, line, trip or date.
@@ -109,24 +150,9 @@ fn swaps_a_name(new: &Profile, old: &Profile) -> bool {
         let own = this.all.iter().filter(|term| !other.has(term));
         is_one_name(own.collect())
     };
-    (in_head(new, old) && in_head(old, new)) || (anywhere(new, old) && anywhere(old, new))
-}
-
-/// From 0 to 1: how much of their routes, stops or trips they share.
-fn shared_scope(new: &Profile, old: &Profile) -> f32 {
-    let overlap = |ours: &BTreeSet<&str>, theirs: &BTreeSet<&str>| {
-        let shared = ours.intersection(theirs).count();
-        shared as f32 / (ours.len() + theirs.len() - shared).max(1) as f32
-    };
-    let names_route_of = |this: &Profile, other: &Profile| {
-        this.routes.is_empty() && !other.routes.is_empty() && this.mentions_any(&other.routes)
-    };
-    if names_route_of(new, old) || names_route_of(old, new) {
-        return 1.0;
-    }
-    overlap(&new.routes, &old.routes)
-        .max(overlap(&new.stops, &old.stops))
-        .max(overlap(&new.trips, &old.trips))
+    let is_short = new.all.len() <= SHORT_TEXT;
+    (in_head(new, old) && in_head(old, new))
+        || (is_short && anywhere(new, old) && anywhere(old, new))
 }
 
 fn cosine(

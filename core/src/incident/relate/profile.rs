@@ -1,13 +1,16 @@
 //! An alert made ready for comparing.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
+use super::aftermath::is_aftermath;
+use super::mentions::Mentions;
 use super::terms::{self, Shape, Term, Terms};
 use super::vocabulary::Vocabulary;
 use crate::incident::model::{REOPEN_WITHIN, Tracked};
-use crate::transit::text;
+use crate::transit::{Trouble, text};
 
 /// A term, with its rarity in the operator's vocabulary as its weight.
 #[derive(Clone, Copy)]
@@ -27,6 +30,12 @@ pub struct Profile<'a> {
     pub trips: BTreeSet<&'a str>,
     /// When it next affects service: now if it does or just did, and `None` if that is long past.
     pub begins: Option<Timestamp>,
+    /// Each two terms that follow each other in its header, as one term. Sorted.
+    pub pairs: Vec<WeightedTerm>,
+    // Most alerts are never compared closely enough to need these.
+    mentions: OnceCell<Mentions>,
+    trouble: OnceCell<Option<Trouble>>,
+    is_aftermath: OnceCell<bool>,
 }
 
 impl<'a> Profile<'a> {
@@ -40,6 +49,13 @@ impl<'a> Profile<'a> {
             term,
             rarity: vocabulary.rarity(term),
         };
+        let weigh_pair = |pair: &[Term]| WeightedTerm {
+            term: pair[0].followed_by(pair[1]),
+            rarity: vocabulary.rarity(pair[0]) + vocabulary.rarity(pair[1]),
+        };
+        let mut pairs: Vec<WeightedTerm> = terms.header.windows(2).map(weigh_pair).collect();
+        pairs.sort_by_key(|pair| pair.term);
+        pairs.dedup_by_key(|pair| pair.term);
         let alert = &tracked.alert;
         let next = tracked.next_impact(now - REOPEN_WITHIN);
         Self {
@@ -55,7 +71,58 @@ impl<'a> Profile<'a> {
                 .filter_map(|selector| selector.trip.as_deref())
                 .collect(),
             begins: next.map(|period| period.start.map_or(now, |start| start.max(now))),
+            pairs,
+            mentions: OnceCell::new(),
+            trouble: OnceCell::new(),
+            is_aftermath: OnceCell::new(),
         }
+    }
+
+    pub fn mentions(&self) -> &Mentions {
+        self.mentions
+            .get_or_init(|| Mentions::of(&self.tracked.alert))
+    }
+
+    pub fn trouble(&self) -> Option<Trouble> {
+        *self
+            .trouble
+            .get_or_init(|| Trouble::of(&self.tracked.alert))
+    }
+
+    pub fn is_aftermath(&self) -> bool {
+        let read = || self.tracked.is_all_clear() || is_aftermath(&self.tracked.alert);
+        *self.is_aftermath.get_or_init(read)
+    }
+
+    pub fn has_pair(&self, pair: &WeightedTerm) -> bool {
+        self.pairs
+            .binary_search_by_key(&pair.term, |own| own.term)
+            .is_ok()
+    }
+
+    /// Whether each names a direction, and they are not the same.
+    pub fn heads_away_from(&self, other: &Self) -> bool {
+        are_disjoint(&self.mentions().headings, &other.mentions().headings)
+    }
+
+    pub fn names_a_line_of(&self, other: &Self) -> bool {
+        !self.mentions().lines.is_disjoint(&other.mentions().lines)
+    }
+
+    /// From 0 to 1: how much of their routes, stops or trips they share.
+    pub fn shared_scope(&self, other: &Self) -> f32 {
+        let overlap = |ours: &BTreeSet<&str>, theirs: &BTreeSet<&str>| {
+            let shared = ours.intersection(theirs).count();
+            shared as f32 / (ours.len() + theirs.len() - shared).max(1) as f32
+        };
+        let names_route_of =
+            |this: &Self, other: &Self| this.routes.is_empty() && this.mentions_any(&other.routes);
+        if names_route_of(self, other) || names_route_of(other, self) {
+            return 1.0;
+        }
+        overlap(&self.routes, &other.routes)
+            .max(overlap(&self.stops, &other.stops))
+            .max(overlap(&self.trips, &other.trips))
     }
 
     pub fn has(&self, weighted: &WeightedTerm) -> bool {
@@ -73,7 +140,7 @@ impl<'a> Profile<'a> {
             .filter(|weighted| weighted.term.shape != Shape::Plain)
     }
 
-    pub fn mentions_any(&self, routes: &BTreeSet<&str>) -> bool {
+    fn mentions_any(&self, routes: &BTreeSet<&str>) -> bool {
         let header = text::fold(&self.tracked.alert.header);
         routes
             .iter()
@@ -82,6 +149,6 @@ impl<'a> Profile<'a> {
 }
 
 /// Both have some ids, and they share none. An empty set could mean any.
-pub fn are_disjoint(ours: &BTreeSet<&str>, theirs: &BTreeSet<&str>) -> bool {
+pub fn are_disjoint<T: Ord>(ours: &BTreeSet<T>, theirs: &BTreeSet<T>) -> bool {
     !ours.is_empty() && !theirs.is_empty() && ours.is_disjoint(theirs)
 }

@@ -1,7 +1,10 @@
 //! Cuts text in any script into terms, and tells names and numbers from ordinary words.
 
+use std::sync::LazyLock;
+
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::language::{self, Phrases};
 use crate::transit::{Alert, text};
 
 /// Text past this many terms is advice and boilerplate, and would only cost time.
@@ -10,11 +13,17 @@ const MOST_TERMS: usize = 200;
 const LABEL_TERMS: usize = 4;
 /// How many terms, from such a header and its description, then make the head.
 const LABELLED_HEAD_TERMS: usize = 30;
-/// How the word for minutes starts, in several languages.
-const MINUTES: [&str; 7] = ["minut", "minuu", "мин", "хв", "λεπτ", "分", "분"];
-const RANGE_WORDS: [&str; 4] = ["to", "bis", "à", "a"];
-/// These often open a sentence, where their capital would make them look like a station.
-const DEGREES: [&str; 5] = ["minor", "moderate", "major", "severe", "significant"];
+/// How the word for minutes starts in some scripts that have no lists.
+const OTHER_MINUTES: [&str; 5] = ["мин", "хв", "λεπτ", "分", "분"];
+/// How many words may stand between "until" and its time, as in "fino alle ore 9".
+const BEFORE_A_TIME: usize = 3;
+
+static UNITS: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("relate.units"));
+static MORE: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("relate.more"));
+static RANGE_WORDS: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("reach.to"));
+static NOT_NAMES: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("relate.not_names"));
+static MOVING_TIMES: LazyLock<Phrases> =
+    LazyLock::new(|| Phrases::of_all(&["relate.estimates", "relate.updated"]));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Shape {
@@ -31,16 +40,29 @@ pub struct Term {
     pub shape: Shape,
 }
 
-/// The distinct terms of an alert, sorted.
+impl Term {
+    /// One term for the two in this order.
+    pub fn followed_by(self, next: Self) -> Self {
+        Self {
+            digest: self.digest.rotate_left(1) ^ next.digest,
+            shape: Shape::Plain,
+        }
+    }
+}
+
+/// The terms of an alert.
 pub struct Terms {
-    /// The part that says what happened.
+    /// In the order in which they stand.
+    pub header: Vec<Term>,
+    /// The part that says what happened. These and `all` are distinct and sorted.
     pub head: Vec<Term>,
     pub all: Vec<Term>,
 }
 
 impl Terms {
     pub fn of(alert: &Alert) -> Self {
-        let mut all = in_order(&alert.header);
+        let header = in_order(&alert.header);
+        let mut all = header.clone();
         let head_length = if all.len() < LABEL_TERMS {
             LABELLED_HEAD_TERMS
         } else {
@@ -49,6 +71,7 @@ impl Terms {
         all.extend(in_order(alert.description.as_deref().unwrap_or_default()));
         all.truncate(MOST_TERMS);
         Self {
+            header,
             head: distinct(all.iter().take(head_length).copied().collect()),
             all: distinct(all),
         }
@@ -61,7 +84,8 @@ pub fn contains(terms: &[Term], digest: u32) -> bool {
         .is_ok()
 }
 
-/// The terms of a text. Numbers of minutes are left out, because they are what an update changes.
+/// The terms of a text. The length of a delay and the time of its end are left out, because they
+/// are what an update changes.
 pub fn in_order(text: &str) -> Vec<Term> {
     let pieces: Vec<&str> = text::words(text)
         .flat_map(split_by_script)
@@ -71,7 +95,9 @@ pub fn in_order(text: &str) -> Vec<Term> {
     for (at, piece) in pieces.iter().enumerate() {
         if piece.starts_with(is_unspaced) {
             terms.extend(character_pairs(piece));
-        } else if !is_length_of_delay(text, piece, &pieces[at + 1..]) {
+        } else if !is_length_of_delay(text, piece, &pieces[at + 1..])
+            && !is_moving_time(piece, &pieces[..at])
+        {
             terms.push(Term {
                 digest: digest(piece),
                 shape: shape(piece),
@@ -113,17 +139,17 @@ fn distinct(mut terms: Vec<Term>) -> Vec<Term> {
 }
 
 fn shape(word: &str) -> Shape {
-    let is_degree = |degree: &&str| word.eq_ignore_ascii_case(degree);
     if word.contains(char::is_numeric) {
         Shape::Number
-    } else if word.starts_with(char::is_lowercase) || DEGREES.iter().any(is_degree) {
+    } else if word.starts_with(char::is_lowercase) || is_one_of(&NOT_NAMES, word) {
         Shape::Plain
     } else {
         Shape::Name
     }
 }
 
-/// The number in "10 minutes" and "10min", and both in "10-15 minutes" and "10 to 15 minutes".
+/// The number in "10 minutes", "10 more minutes", "10min" and "10'", and both in "10-15 minutes"
+/// and "10 to 15 minutes".
 fn is_length_of_delay(text: &str, word: &str, following: &[&str]) -> bool {
     let suffix = word.trim_start_matches(char::is_numeric);
     if suffix.len() == word.len() {
@@ -138,15 +164,40 @@ fn is_length_of_delay(text: &str, word: &str, following: &[&str]) -> bool {
     match following {
         _ if !suffix.is_empty() => is_minutes(suffix),
         [unit, ..] if is_minutes(unit) => true,
+        [more, unit, ..] if is_one_of(&MORE, more) && is_minutes(unit) => true,
+        _ if has_minute_mark(text, word) => true,
         [high, unit, ..] if is_number(high) && is_minutes(unit) => is_range_to(high),
-        [to, high, unit, ..] => RANGE_WORDS.contains(to) && is_number(high) && is_minutes(unit),
+        [to, high, unit, ..] => is_number(high) && is_minutes(unit) && is_one_of(&RANGE_WORDS, to),
         _ => false,
     }
 }
 
+fn has_minute_mark(text: &str, number: &str) -> bool {
+    let mut pieces = text.split_whitespace().take(MOST_TERMS);
+    pieces.any(|piece| {
+        let mark = piece.trim_start_matches('+').strip_prefix(number);
+        mark.is_some_and(|mark| mark.starts_with(['\'', '’', '′']))
+    })
+}
+
 fn is_minutes(word: &str) -> bool {
-    let word = word.to_lowercase();
-    word == "min" || word == "mins" || MINUTES.iter().any(|stem| word.starts_with(stem))
+    is_one_of(&UNITS, word) || OTHER_MINUTES.iter().any(|stem| word.starts_with(stem))
+}
+
+/// A number in "until about 9:30" or "updated 12:07".
+fn is_moving_time(word: &str, before: &[&str]) -> bool {
+    let is_number = |word: &&str| word.starts_with(char::is_numeric);
+    if !is_number(&word) {
+        return false;
+    }
+    let numbers = before.iter().copied().rev().take_while(is_number).count();
+    let words = &before[..before.len() - numbers];
+    let lead_in = words[words.len().saturating_sub(BEFORE_A_TIME)..].join(" ");
+    MOVING_TIMES.is_in(&language::read(&format!("{lead_in} {word}")))
+}
+
+fn is_one_of(list: &Phrases, word: &str) -> bool {
+    list.is_in(&language::read(word))
 }
 
 /// Thai, Lao, Burmese, Khmer, kana and Han, which are written without spaces.

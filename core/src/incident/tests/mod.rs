@@ -4,6 +4,8 @@ mod all_clears;
 mod changes;
 mod endings;
 mod feeds;
+mod resumed;
+mod rewordings;
 mod stored_reach;
 
 use std::ops::RangeInclusive;
