@@ -60,6 +60,12 @@ def tfl_statuses(body: str) -> str:
     return json.dumps(list(lines.values()))
 
 
+def sncf_train_notices(body: str) -> str:
+    """The recording keeps what a situation affects only where that is a train or a stop."""
+    situations = json.loads(body)
+    return json.dumps([each for each in situations if any(part.get("vehicle_journeys") for part in each["affects"])])
+
+
 def rides(*ends: tuple[str, str]) -> list[Table]:
     return [{"from": start, "to": end} for start, end in ends]
 
@@ -121,6 +127,7 @@ def all_series() -> list[Series]:
             {"format": "json", "timezone": "Europe/Paris", "mapping": sncf_mapping},
             # The recording names only trains, so each rider follows two by their numbers.
             routes(["841902", "841925"], ["857624", "857627"], ["843814", "843921"], ["847931", "847933"]),
+            restore=sncf_train_notices,
         ),
     ]
 
