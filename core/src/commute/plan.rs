@@ -190,7 +190,7 @@ impl<'a> Planner<'a> {
             twin_key,
             story: Story::new(matches, incident, None, self.now),
             urgency,
-            has_waited: matches.iter().all(|m| m.rider.was_away_for(m.tracked)),
+            has_waited: matches.iter().any(|m| m.rider.was_away_for(m.tracked)),
             appearance: matches.appearance(None),
             before: thread.unwrap_or_else(|| Thread::new(&incident.operator, &incident.id)),
             told: matches.told(incident, self.now),

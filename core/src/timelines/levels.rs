@@ -129,7 +129,8 @@ fn a_morning_delay_that_is_dated_for_the_day_gets_no_all_clear_in_the_evening() 
 fn a_window_that_opens_on_two_incidents_makes_one_push() {
     let kinds_from = |reader, start| {
         let keys = format!("{RED}\nwhen = ['daily 08:00-09:00']");
-        let mut t = Timeline::of(start, &[("me", reader, &keys)]);
+        let way_back = format!("{RED}\nwhen = ['daily 17:00-18:00']");
+        let mut t = Timeline::of(start, &[("me", reader, &keys), ("me", reader, &way_back)]);
         kinds(t.lists(&[delay(15), suspension()]).until("Mon 2 Mar 08:30"))
     };
     assert_eq!(kinds_from(FLAT, "Mon 2 Mar 07:00"), [Kind::Briefing]);
