@@ -77,7 +77,9 @@ impl Importance {
             return known;
         }
         let says_advice = effect == Effect::Nothing || reads_as_advice(&reading.header);
-        let may_matter = effect == Effect::ModifiedService || reading.touches_service();
+        // Feeds have no effect for a change of fares, and give it as one of service.
+        let is_modified = effect == Effect::ModifiedService && !reading.header.has(Sign::Fares);
+        let may_matter = is_modified || reading.touches_service();
         match stated.severity {
             Severity::Severe => Self::Major,
             _ if says_advice && !may_matter => Self::Advice,
@@ -113,7 +115,7 @@ fn reads_as_advice(header: &Signs) -> bool {
     if header.has(Sign::Fault) {
         header.first_facility == Some(Sign::Amenity)
     } else {
-        header.has(Sign::Advice)
+        header.has_any(&[Sign::Advice, Sign::Fares])
     }
 }
 

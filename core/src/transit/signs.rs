@@ -38,6 +38,7 @@ pub enum Sign {
     Hazard,
     OnTheTrack,
     Advice,
+    Fares,
     ServiceNoun,
     /// Once a text is read, this is left only where a clause is about them and about no facility.
     Vehicles,
@@ -75,6 +76,7 @@ static PHRASES: LazyLock<Phrases<Sign>> = LazyLock::new(|| {
         ("topics.faults", Sign::Fault),
         ("topics.on_the_track", Sign::OnTheTrack),
         ("level.advice", Sign::Advice),
+        ("level.fares", Sign::Fares),
         ("topics.temporary", Sign::Temporary),
         ("topics.vehicles", Sign::Vehicles),
         ("topics.service_nouns", Sign::ServiceNoun),
@@ -144,7 +146,8 @@ impl Signs {
             names_service: names(|sign| matches!(sign, Sign::ServiceNoun | Sign::Vehicles)),
             ..Clause::default()
         };
-        let has_other_matter = names(|sign| sign.is_facility() || sign == Sign::Advice);
+        let has_other_matter =
+            names(|sign| sign.is_facility() || matches!(sign, Sign::Advice | Sign::Fares));
         let names_step_free = names(|sign| sign == Sign::StepFree);
         for (index, phrase) in phrases.iter().enumerate() {
             clause.advance_to(phrase);
@@ -216,7 +219,7 @@ impl Clause {
             // "Lift out of order due to flooding" is still about the lift.
             Sign::Hazard if is_about_a_facility && is_its_fault => Sign::Harmless,
             Sign::Parking | Sign::Bikes if !is_about_a_facility => Sign::Hazard,
-            Sign::Amenity | Sign::Advice | Sign::ExtraService => Sign::Harmless,
+            Sign::Amenity | Sign::Advice | Sign::Fares | Sign::ExtraService => Sign::Harmless,
             _ if sign.is_access() => Sign::AccessAsCause,
             _ => sign,
         }

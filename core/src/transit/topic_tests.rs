@@ -322,6 +322,15 @@ fn a_stated_effect_and_severity_count_where_the_words_do_not_say() {
     }
 }
 
+#[test]
+fn a_change_of_service_is_advice_only_if_it_is_about_fares_alone() {
+    let is_advice =
+        |text: &str| judged(Effect::ModifiedService, text).importance == Importance::Advice;
+    assert!(is_advice("The Red Line is free to ride in August"));
+    assert!(!is_advice("New fares and new timetables from Monday"));
+    assert!(!is_advice("Discover your Red Line"));
+}
+
 proptest! {
     #![proptest_config(seeded(300))]
 
