@@ -33,8 +33,8 @@ fn quieter_holds_back_a_delay_which_status_and_why_explain_and_louder_tells() {
 fn a_later_subscription_takes_the_level_that_was_set() {
     let app = Deployment::start();
     let ana = app.person("UANA");
-    ana.say("subscribe metro red weekdays 7:00-9:00");
+    ana.say("subscribe metro red weekdays 7:00-9:00 in Europe/Paris");
     ana.say("quieter");
-    let reply = ana.say("subscribe metro red weekdays 17:00-19:00");
+    let reply = ana.say("subscribe metro red weekdays 17:00-19:00 in Europe/Paris");
     assert_says(&reply, &["level major"]);
 }
