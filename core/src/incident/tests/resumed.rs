@@ -106,6 +106,7 @@ fn german() {
     assert_reads(
         &[
             "Die Störung ist behoben",
+            "Es gibt keine Beeinträchtigungen mehr",
             "Die Züge fahren wieder planmäßig",
             "Der Zugverkehr wurde wieder aufgenommen",
             "Die Streckensperrung ist aufgehoben, die Züge verkehren wieder",
@@ -120,6 +121,7 @@ fn german() {
             "Ab 14 Uhr fahren die Züge wieder",
             "Die Züge fahren ab Montag wieder",
             "Die Störung ist noch nicht behoben",
+            "Ab Montag gibt es keine Beeinträchtigungen mehr",
             "Die Züge fahren teilweise wieder",
             "Die Züge fahren wieder, außer nach Quay",
             "Die Strecke ist eingleisig wieder befahrbar",
