@@ -8,21 +8,22 @@ use super::terms::Shape;
 use crate::incident::model::Tracked;
 
 // Points for and against. A link needs more than `NEEDED`.
-const NEEDED: f32 = 3.5;
-const SIMILAR_WORDS: f32 = 4.6;
-const ONLY_ADDS_OR_DROPS_WORDS: f32 = 1.3;
-const SAME_SCOPE: f32 = 1.3;
-const KNOWN_NAMES: f32 = 1.9;
+const NEEDED: f32 = 3.6;
+const SIMILAR_WORDS: f32 = 4.9;
+const ONLY_ADDS_OR_DROPS_WORDS: f32 = 1.2;
+const SAME_SCOPE: f32 = 1.8;
+const KNOWN_NAMES: f32 = 1.5;
 const AFTERMATH: f32 = 2.4;
-const OTHER_NAMES: f32 = -0.4;
-const OTHER_PLACES: f32 = -0.6;
-const OTHER_NUMBERS: f32 = -4.7;
-const OTHER_DIRECTION: f32 = -2.3;
-const FOLLOWS_ALL_CLEAR: f32 = -3.5;
+const OTHER_TROUBLE: f32 = -1.8;
+const OTHER_PLACES: f32 = -0.8;
+const CLEARS_OTHER_PLACES: f32 = -3.0;
+const OTHER_NUMBERS: f32 = -3.7;
+const OTHER_DIRECTION: f32 = -2.4;
+const FOLLOWS_ALL_CLEAR: f32 = -2.2;
 /// Times the logarithm of the age in half hours.
 const AGE: f32 = -0.3;
 /// The same, and more of it the commoner the rarest name that they share.
-const AGE_WITH_NO_SHARED_NAME: f32 = -2.3;
+const AGE_WITH_NO_SHARED_NAME: f32 = -2.2;
 
 /// Starts further apart than this are other dates.
 const SAME_START: SignedDuration = SignedDuration::from_mins(30);
@@ -44,10 +45,13 @@ pub fn link(new: &Profile, old: &Profile, now: Timestamp) -> Option<Link> {
         (Some(ours), Some(theirs)) => ours.duration_since(theirs).abs() <= SAME_START,
         (ours, theirs) => ours == theirs || new.tracked.is_all_clear(),
     };
-    let is_elsewhere = are_disjoint(&new.routes, &old.routes)
+    let is_elsewhere = (are_disjoint(&new.routes, &old.routes) && !new.has_moved_from(old))
         || are_disjoint(&new.stops, &old.stops)
         || are_disjoint(&new.trips, &old.trips);
-    if !same_dates || is_elsewhere || new.tracked.alert.topic != old.tracked.alert.topic {
+    // A sentence added to the description may change the topic.
+    let is_other_topic =
+        new.tracked.alert.topic != old.tracked.alert.topic && !new.has_header_of(old);
+    if !same_dates || is_elsewhere || is_other_topic {
         return None;
     }
     if new.tracked.wording == old.tracked.wording
@@ -58,7 +62,10 @@ pub fn link(new: &Profile, old: &Profile, now: Timestamp) -> Option<Link> {
     if new.routes.is_empty() && old.routes.is_empty() && name_other_lines(new, old) {
         return None;
     }
-    let has_other_numbers = disagreement(new, old, |shape| shape == Shape::Number) > 0.0;
+    if name_other_places(new, old) && are_disjoint(&new.mentions().causes, &old.mentions().causes) {
+        return None;
+    }
+    let has_other_numbers = other_numbers(new, old) > 0.0;
     // A stretch may grow or shrink at one end.
     let keeps_a_place = || new.mentions().shares_a_place_with(old.mentions());
     if swaps_a_name(new, old) && (has_other_numbers || !keeps_a_place()) {
@@ -83,6 +90,8 @@ pub fn has_just_left(tracked: &Tracked, now: Timestamp) -> bool {
 fn points(new: &Profile, old: &Profile, now: Timestamp) -> f32 {
     let follows_all_clear = old.tracked.is_all_clear();
     let is_aftermath = new.is_aftermath() && !follows_all_clear;
+    let is_other_trouble = new.trouble() != old.trouble() && !new.is_aftermath();
+    let is_elsewhere = name_other_places(new, old);
     let is_within = |this: &Profile, other: &Profile| this.head.iter().all(|term| other.has(term));
     let only_adds_or_drops = is_within(new, old) || is_within(old, new);
     let shared_name = rarest(new.names().filter(|name| old.has_in_head(name)));
@@ -92,9 +101,10 @@ fn points(new: &Profile, old: &Profile, now: Timestamp) -> f32 {
         + SAME_SCOPE * new.shared_scope(old)
         + KNOWN_NAMES * share_of_known_names(new, old)
         + AFTERMATH * f32::from(is_aftermath)
-        + OTHER_NAMES * disagreement(new, old, |_| true)
-        + OTHER_PLACES * f32::from(name_other_places(new, old))
-        + OTHER_NUMBERS * disagreement(new, old, |shape| shape == Shape::Number)
+        + OTHER_TROUBLE * f32::from(is_other_trouble)
+        + OTHER_PLACES * f32::from(is_elsewhere)
+        + CLEARS_OTHER_PLACES * f32::from(is_elsewhere && new.tracked.is_all_clear())
+        + OTHER_NUMBERS * other_numbers(new, old)
         + OTHER_DIRECTION * f32::from(new.heads_away_from(old))
         + FOLLOWS_ALL_CLEAR * f32::from(follows_all_clear)
         + AGE * age
@@ -115,11 +125,11 @@ fn share_of_known_names(new: &Profile, old: &Profile) -> f32 {
     1.0 - unknown.map(|name| name.rarity).sum::<f32>() / all.max(f32::EPSILON)
 }
 
-/// A name that only one of them has is added detail. They disagree only if each has one.
-fn disagreement(new: &Profile, old: &Profile, counts: fn(Shape) -> bool) -> f32 {
+/// From 0 to 1. A number that only one of them has is added detail, so each must have its own.
+fn other_numbers(new: &Profile, old: &Profile) -> f32 {
     let rarest_own = |this: &Profile, other: &Profile| {
         let own = this.names().filter(|name| !other.has(name));
-        rarest(own.filter(|name| counts(name.term.shape)))
+        rarest(own.filter(|name| name.term.shape == Shape::Number))
     };
     rarest_own(new, old).min(rarest_own(old, new))
 }

@@ -1,4 +1,4 @@
-//! The places, lines, directions and days that an alert names, read with no timetable.
+//! The places, lines, directions, causes and days that an alert names, read with no timetable.
 
 use std::collections::BTreeSet;
 
@@ -23,8 +23,10 @@ pub struct Mentions {
     pub headings: BTreeSet<LeanString>,
     /// The first word after "towards", or before "-bound".
     pub destinations: BTreeSet<LeanString>,
+    /// The words after "due to".
+    pub causes: BTreeSet<LeanString>,
     pub days: BTreeSet<LeanString>,
-    /// Each word of the whole text.
+    /// Each word of the header and of the first sentence after it.
     words: BTreeSet<LeanString>,
 }
 
@@ -44,12 +46,11 @@ impl Mentions {
             mentions.headings = opening.headings;
             mentions.destinations = opening.destinations;
         }
-        let words = language::read(description).into_iter().take(MOST_WORDS);
-        mentions.words.extend(words.map(|word| word.plain));
+        mentions.words.extend(opening.words);
         mentions
     }
 
-    /// Whether its text has the name anywhere.
+    /// Whether it has the name, in any role.
     pub fn names(&self, place: &Place) -> bool {
         place.iter().all(|word| self.has_word(word))
     }
@@ -99,6 +100,7 @@ impl Mentions {
             Role::Bound => self
                 .destinations
                 .extend(start.checked_sub(1).and_then(word)),
+            Role::Cause => self.causes.extend(reader.cause(end)),
             Role::Day => self.days.extend(word(start)),
             Role::To | Role::And | Role::BothWays | Role::NoPlace => {}
         }

@@ -10,6 +10,8 @@ use crate::language::{Phrases, Word};
 const NAME_WORDS: usize = 2;
 /// How many words may stand before a name, as in "at the stop of".
 const MOST_SKIPPED: usize = 3;
+const CAUSE_WORDS: usize = 5;
+const LONGEST_ARTICLE: usize = 3;
 const DASHES: [char; 7] = ['–', '—', '↔', '⇄', '→', '>', '-'];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,6 +28,7 @@ pub enum Role {
     /// With a name for the direction that is the same in each language.
     Heading(&'static str),
     BothWays,
+    Cause,
     NoPlace,
     Day,
 }
@@ -52,7 +55,7 @@ pub static ROLES: LazyLock<Phrases<Role>> = LazyLock::new(|| {
         ("reach.downtown", Role::Heading("downtown")),
         ("reach.towards", Role::Towards),
         ("reach.bound", Role::Bound),
-        ("wording.cause", Role::NoPlace),
+        ("wording.cause", Role::Cause),
         ("resumed.present", Role::NoPlace),
         ("wording.date", Role::Day),
         ("resumed.services", Role::NoPlace),
@@ -137,6 +140,19 @@ impl<'a> Reader<'a> {
     pub fn place_before(&self, noun: usize) -> Option<Place> {
         self.name_before(noun)
             .filter(|_| self.gap_before(noun) == " ")
+    }
+
+    /// The words that say what the cause is, from `from` up to the next place or mark.
+    pub fn cause(&self, from: usize) -> impl Iterator<Item = LeanString> {
+        let goes_on = |at: &usize| {
+            let role = self.roles.get(*at).copied().flatten();
+            let starts_a_place = matches!(role, Some(Role::At | Role::Between))
+                && self.is_name(self.name_start(at + 1));
+            self.gap_before(*at) == " " && !starts_a_place
+        };
+        let words = (from..from + CAUSE_WORDS).take_while(goes_on);
+        let words = words.map(|at| self.words[at].plain.clone());
+        words.filter(|word| word.len() > LONGEST_ARTICLE)
     }
 
     /// Two names from `from` on, with one of the `links` between them.

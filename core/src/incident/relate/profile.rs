@@ -7,10 +7,13 @@ use jiff::Timestamp;
 
 use super::aftermath::is_aftermath;
 use super::mentions::Mentions;
-use super::terms::{self, Shape, Term, Terms};
+use super::terms::{self, LABEL_TERMS, Shape, Term, Terms};
 use super::vocabulary::Vocabulary;
 use crate::incident::model::{REOPEN_WITHIN, Tracked};
 use crate::transit::{Trouble, text};
+
+/// How much a line and one of its branches count as sharing.
+const MOVED_SCOPE: f32 = 0.5;
 
 /// A term, with its rarity in the operator's vocabulary as its weight.
 #[derive(Clone, Copy)]
@@ -105,6 +108,18 @@ impl<'a> Profile<'a> {
         are_disjoint(&self.mentions().headings, &other.mentions().headings)
     }
 
+    /// Whether they have the same header, and it is more than a label.
+    pub fn has_header_of(&self, other: &Self) -> bool {
+        self.terms.header.len() >= LABEL_TERMS && self.terms.header == other.terms.header
+    }
+
+    /// Whether one's header names a route of the other, as when an alert moves from a line to one
+    /// of its branches. The same words for another route are a twin instead.
+    pub fn has_moved_from(&self, other: &Self) -> bool {
+        let names_a_route = self.mentions_any(&other.routes) || other.mentions_any(&self.routes);
+        names_a_route && self.tracked.wording != other.tracked.wording
+    }
+
     pub fn names_a_line_of(&self, other: &Self) -> bool {
         !self.mentions().lines.is_disjoint(&other.mentions().lines)
     }
@@ -119,6 +134,9 @@ impl<'a> Profile<'a> {
             |this: &Self, other: &Self| this.routes.is_empty() && this.mentions_any(&other.routes);
         if names_route_of(self, other) || names_route_of(other, self) {
             return 1.0;
+        }
+        if are_disjoint(&self.routes, &other.routes) {
+            return MOVED_SCOPE * f32::from(self.has_moved_from(other));
         }
         overlap(&self.routes, &other.routes)
             .max(overlap(&self.stops, &other.stops))

@@ -33,6 +33,12 @@ pub fn is_rewording(new: &Profile, old: &Profile, now: Timestamp) -> bool {
     {
         return false;
     }
+    // A notice for a whole network shares a route with every other.
+    let has_other_routes =
+        !new.routes.is_empty() && !old.routes.is_empty() && new.routes != old.routes;
+    if has_other_routes {
+        return false;
+    }
     let places = compare_places(new, old);
     let shares_a_place = matches!(places, Places::SameStretch | Places::Shared);
     let is_on_same_line = new.shared_scope(old) > 0.0 || new.names_a_line_of(old);
@@ -49,6 +55,10 @@ pub fn is_rewording(new: &Profile, old: &Profile, now: Timestamp) -> bool {
     }
     if new.tracked.alert.topic != Topic::Service {
         return takes_its_place && shares_a_place;
+    }
+    // Planned work often has several notices at once.
+    if !takes_its_place && !(new.mentions().days.is_empty() && old.mentions().days.is_empty()) {
+        return false;
     }
     let both_are_trouble = new.trouble().is_some() && old.trouble().is_some();
     let is_same_trouble = both_are_trouble && new.trouble() == old.trouble();

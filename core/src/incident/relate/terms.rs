@@ -10,7 +10,7 @@ use crate::transit::{Alert, text};
 /// Text past this many terms is advice and boilerplate, and would only cost time.
 const MOST_TERMS: usize = 200;
 /// A header with fewer terms, such as "Detour", is a label, and the description says what happened.
-const LABEL_TERMS: usize = 4;
+pub const LABEL_TERMS: usize = 4;
 /// How many terms, from such a header and its description, then make the head.
 const LABELLED_HEAD_TERMS: usize = 30;
 /// How the word for minutes starts in some scripts that have no lists.

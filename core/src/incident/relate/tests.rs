@@ -346,6 +346,40 @@ fn a_poll_with_no_new_id_leaves_the_vocabulary_alone() {
 }
 
 #[test]
+fn an_alert_may_move_from_a_line_to_a_branch_that_names_it() {
+    let on_branch = |header: &str| alert("b", header).on_route("red-b");
+    let named = FAULT.replace("Red Line", "Red Line B branch");
+    assert!(joins(red("a", FAULT), on_branch(&named)));
+    let on_line = red("a", "Trains are late after a signal fault at Quay");
+    assert!(!joins(
+        on_line,
+        on_branch("Trains are late after a fault at Quay")
+    ));
+}
+
+#[test]
+fn a_stretch_may_grow_at_one_end() {
+    let closed = |id, end| {
+        red(
+            id,
+            &format!("No trains between Quay and {end} after a fire"),
+        )
+    };
+    assert!(joins(closed("a", "Mill"), closed("b", "Heath")));
+}
+
+#[test]
+fn with_no_selectors_the_same_words_for_another_line_are_news() {
+    let closed = |line| {
+        alert(
+            line,
+            &format!("{line} Line: no trains between Quay and Mill"),
+        )
+    };
+    assert!(!joins(closed("Red"), closed("Blue")));
+}
+
+#[test]
 fn other_trouble_on_the_same_line_is_news() {
     assert!(!joins(
         red("a", FAULT),
