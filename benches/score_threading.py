@@ -158,6 +158,7 @@ def main() -> None:
     arguments = parser.parse_args()
 
     f1_scores = []
+    second_half_scores = []
     for path in arguments.sets:
         alerts = read_alerts(path)
         outcomes = judge(alerts, replay(arguments.binary, alerts))
@@ -171,6 +172,8 @@ def main() -> None:
             f"  F1 {whole.f1:.3f}"
         )
         f1_scores.append(whole.f1)
+        second_half_scores.append(second_half.f1)
+    print(f"second-halves mean F1 {statistics.mean(second_half_scores):.3f}")
     print(f"mean F1 {statistics.mean(f1_scores):.3f}")
 
 

@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::profile::{Profile, WeightedTerm, are_disjoint};
+use super::profile::{Profile, WeightedTerm, are_disjoint, rarest};
 use super::rewording::{has_lately_left, is_rewording, name_other_places};
 use super::terms::Shape;
 use crate::incident::model::Tracked;
@@ -65,14 +65,14 @@ pub fn link(new: &Profile, old: &Profile, now: Timestamp) -> Option<Link> {
     if name_other_places(new, old) && are_disjoint(&new.mentions().causes, &old.mentions().causes) {
         return None;
     }
-    let has_other_numbers = other_numbers(new, old) > 0.0;
+    let has_other_numbers = new.other_numbers(old) > 0.0;
     // A stretch may grow or shrink at one end.
     let keeps_a_place = || new.mentions().shares_a_place_with(old.mentions());
     if swaps_a_name(new, old) && (has_other_numbers || !keeps_a_place()) {
         return None;
     }
     let spare = points(new, old, now) - NEEDED;
-    let is_update = spare > 0.0 || (!has_other_numbers && is_rewording(new, old, now));
+    let is_update = spare > 0.0 || is_rewording(new, old, now);
     is_update.then_some(Link::Update(spare))
 }
 
@@ -104,7 +104,7 @@ fn points(new: &Profile, old: &Profile, now: Timestamp) -> f32 {
         + OTHER_TROUBLE * f32::from(is_other_trouble)
         + OTHER_PLACES * f32::from(is_elsewhere)
         + CLEARS_OTHER_PLACES * f32::from(is_elsewhere && new.tracked.is_all_clear())
-        + OTHER_NUMBERS * other_numbers(new, old)
+        + OTHER_NUMBERS * new.other_numbers(old)
         + OTHER_DIRECTION * f32::from(new.heads_away_from(old))
         + FOLLOWS_ALL_CLEAR * f32::from(follows_all_clear)
         + AGE * age
@@ -123,15 +123,6 @@ fn share_of_known_names(new: &Profile, old: &Profile) -> f32 {
     let all: f32 = new.names().map(|name| name.rarity).sum();
     let unknown = new.names().filter(|name| !old.has(name));
     1.0 - unknown.map(|name| name.rarity).sum::<f32>() / all.max(f32::EPSILON)
-}
-
-/// From 0 to 1. A number that only one of them has is added detail, so each must have its own.
-fn other_numbers(new: &Profile, old: &Profile) -> f32 {
-    let rarest_own = |this: &Profile, other: &Profile| {
-        let own = this.names().filter(|name| !other.has(name));
-        rarest(own.filter(|name| name.term.shape == Shape::Number))
-    };
-    rarest_own(new, old).min(rarest_own(old, new))
 }
 
 /// An alert that leaves the feed as another comes is not old, however long it stood.
@@ -177,8 +168,4 @@ fn cosine(
         .map(|weighted| weighted.rarity)
         .sum();
     shared / (total(ours) * total(theirs)).sqrt().max(f32::EPSILON)
-}
-
-fn rarest<'a>(terms: impl Iterator<Item = &'a WeightedTerm>) -> f32 {
-    terms.map(|weighted| weighted.rarity).fold(0.0, f32::max)
 }

@@ -158,6 +158,15 @@ impl<'a> Profile<'a> {
             .filter(|weighted| weighted.term.shape != Shape::Plain)
     }
 
+    /// From 0 to 1. A number that only one of them has is added detail, so each must have its own.
+    pub fn other_numbers(&self, other: &Self) -> f32 {
+        let rarest_own = |this: &Self, other: &Self| {
+            let own = this.names().filter(|name| !other.has(name));
+            rarest(own.filter(|name| name.term.shape == Shape::Number))
+        };
+        rarest_own(self, other).min(rarest_own(other, self))
+    }
+
     fn mentions_any(&self, routes: &BTreeSet<&str>) -> bool {
         let header = text::fold(&self.tracked.alert.header);
         routes
@@ -169,4 +178,8 @@ impl<'a> Profile<'a> {
 /// Both have some ids, and they share none. An empty set could mean any.
 pub fn are_disjoint<T: Ord>(ours: &BTreeSet<T>, theirs: &BTreeSet<T>) -> bool {
     !ours.is_empty() && !theirs.is_empty() && ours.is_disjoint(theirs)
+}
+
+pub fn rarest<'a>(terms: impl Iterator<Item = &'a WeightedTerm>) -> f32 {
+    terms.map(|weighted| weighted.rarity).fold(0.0, f32::max)
 }

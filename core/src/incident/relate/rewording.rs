@@ -18,6 +18,8 @@ const SOON: SignedDuration = SignedDuration::from_mins(30);
 const LONGEST_GAP: SignedDuration = SignedDuration::from_mins(10);
 
 static SUSPENDED: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("reach.suspended"));
+static RETURNS: LazyLock<Phrases> =
+    LazyLock::new(|| Phrases::of_all(&["relate.returns", "resumed.again", "resumed.over"]));
 
 #[derive(Clone, Copy, PartialEq)]
 enum Places {
@@ -33,21 +35,19 @@ pub fn is_rewording(new: &Profile, old: &Profile, now: Timestamp) -> bool {
     {
         return false;
     }
-    // A notice for a whole network shares a route with every other.
-    let has_other_routes =
-        !new.routes.is_empty() && !old.routes.is_empty() && new.routes != old.routes;
-    if has_other_routes {
+    let places = compare_places(new, old);
+    let takes_its_place = has_lately_left(old.tracked, now);
+    let replaces_its_stretch = takes_its_place && places == Places::SameStretch;
+    if !replaces_its_stretch && differ_in_routes_or_numbers(new, old) {
         return false;
     }
-    let places = compare_places(new, old);
     let shares_a_place = matches!(places, Places::SameStretch | Places::Shared);
     let is_on_same_line = new.shared_scope(old) > 0.0 || new.names_a_line_of(old);
     if places == Places::Different || !(shares_a_place || is_on_same_line) {
         return false;
     }
     let is_soon = now.duration_since(old.tracked.changed_at) <= SOON;
-    let takes_its_place = has_lately_left(old.tracked, now);
-    if new.tracked.is_all_clear() {
+    if speaks_of_a_return(new) {
         return old.trouble().is_some() && (takes_its_place || is_soon);
     }
     if is_advice(new) || is_advice(old) {
@@ -77,6 +77,18 @@ pub fn has_lately_left(old: &Tracked, now: Timestamp) -> bool {
     let absence = old.absence.filter(|absence| absence.misses > 0);
     let left_at = absence.map(|absence| absence.since.unwrap_or(absence.counted_at));
     left_at.is_some_and(|left_at| now.duration_since(left_at) <= LONGEST_GAP)
+}
+
+/// A notice for a whole network shares a route with every other, and a number may be a train's.
+fn differ_in_routes_or_numbers(new: &Profile, old: &Profile) -> bool {
+    let both_have_routes = !new.routes.is_empty() && !old.routes.is_empty();
+    (both_have_routes && new.routes != old.routes) || new.other_numbers(old) > 0.0
+}
+
+/// As a fact or not: "will resume" and "has not resumed" follow the trouble too.
+fn speaks_of_a_return(profile: &Profile) -> bool {
+    let header = &profile.tracked.alert.header;
+    profile.tracked.is_all_clear() || RETURNS.is_in(&language::read(header))
 }
 
 fn suspends_the_line(profile: &Profile) -> bool {

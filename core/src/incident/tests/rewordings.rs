@@ -183,3 +183,28 @@ fn one_stretch_does_not_clear_a_whole_line() {
     let partial = saying("La circolazione è ripresa tra Mill e Quay");
     assert_eq!(timeline.polls(1..=5, &partial), [(1, Updated)]);
 }
+
+#[test]
+fn a_return_with_a_caveat_under_a_new_id_is_an_update() {
+    for caveat in [
+        "Service will resume at 08:00",
+        "Service has resumed with delays",
+        "Le trafic reprend progressivement",
+        "Die Störung ist noch nicht behoben",
+        "El servicio se restablecerá pronto",
+        "La circolazione non è ancora ripresa",
+        "Het treinverkeer wordt hervat",
+        "A circulação será retomada",
+    ] {
+        for handover in HANDOVERS {
+            assert_events(LANGUAGES[0].suspended, caveat, handover, &[Updated]);
+        }
+    }
+}
+
+#[test]
+fn numbers_in_the_detail_do_not_part_two_texts_for_one_stretch() {
+    let first = "No trains between Mill and Quay after a fault at 07:02";
+    let second = "Service is suspended from Mill to Quay. Take coach 12.";
+    assert_events(first, second, AT_ONCE, &[Updated]);
+}
