@@ -57,7 +57,8 @@ pub fn is_rewording(new: &Profile, old: &Profile, now: Timestamp) -> bool {
         return takes_its_place && shares_a_place;
     }
     // Planned work often has several notices at once.
-    if !takes_its_place && !(new.mentions().days.is_empty() && old.mentions().days.is_empty()) {
+    let names_a_day = !new.mentions().days.is_empty() || !old.mentions().days.is_empty();
+    if names_a_day && !takes_its_place {
         return false;
     }
     let both_are_trouble = new.trouble().is_some() && old.trouble().is_some();
