@@ -1,7 +1,7 @@
 //! What a message's first line says is wrong. It never claims more than the operator did.
 
 use super::matches::Match;
-use crate::reach::{Place, Rule, Touch};
+use crate::reach::{Place, Rule, Said, Touch};
 use crate::transit::{Alert, Effect, Extent, Id, Topic};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +21,8 @@ pub enum Headline {
     /// With the names of those stops that are known.
     NotStopping(Vec<String>),
     Closure,
+    /// The words say that something does not run, and it is not certain how much.
+    Disruption,
 }
 
 /// How much of a route an alert touches.
@@ -42,19 +44,12 @@ impl Scope {
         let name = |id: &Id| alert.stop_name(id, network).to_owned();
         let reach = found.rider.reach_of(found.tracked);
         let rests_on = |rule: Rule| reach.evidence.iter().any(|each| each.rule == rule);
-        let is_a_guess = [Rule::Unsure, Rule::BetweenListedStops, Rule::RunsOnly].map(rests_on);
-        let may_name = !overlap.is_one_way && !is_a_guess.contains(&true);
+        let may_name = !overlap.is_one_way && !rests_on(Rule::Unsure);
+        let only_cut = overlap.cuts.first().filter(|_| overlap.cuts.len() == 1);
+        if may_name && let Some(Some([first, last])) = only_cut {
+            return Self::Part(Some((name(first), name(last))));
+        }
         match (overlap.touches.last(), overlap.places.as_slice()) {
-            (
-                Some(Touch::Stretch),
-                [
-                    Place::Track {
-                        ends: Some(ends), ..
-                    },
-                ],
-            ) if may_name && rests_on(Rule::OnTheTrack) => {
-                Self::Part(Some((name(&ends[0]), name(&ends[1]))))
-            }
             (Some(Touch::Stretch), _) if rests_on(Rule::OnTheTrack) => Self::Part(None),
             (Some(Touch::Stop), [Place::Stops(stations)])
                 if may_name && alert.extent == Extent::Stops =>
@@ -63,6 +58,13 @@ impl Scope {
             }
             (Some(Touch::Stop), _) => Self::Stops(Vec::new()),
             _ => Self::of_selectors(alert),
+        }
+    }
+
+    fn at_stops(self) -> Self {
+        match self {
+            Self::Part(_) => Self::Stops(Vec::new()),
+            other => other,
         }
     }
 
@@ -83,7 +85,7 @@ impl Scope {
 }
 
 impl Headline {
-    pub fn of(alert: &Alert, scope: Scope) -> Self {
+    pub fn of(alert: &Alert, scope: Scope, said: Option<Said>) -> Self {
         let effect = alert.shown_effect();
         let cuts_service = effect.cuts_service();
         match (alert.topic, alert.extent) {
@@ -92,6 +94,28 @@ impl Headline {
             (_, Extent::Amenity) if cuts_service => Self::Amenity,
             (_, Extent::Resumed) if effect >= Effect::StopMoved => Self::Resuming,
             _ if effect == Effect::NoService => Self::of_no_service(alert.extent, scope),
+            (Topic::Timetable, _) | (_, Extent::Lift | Extent::Amenity | Extent::Resumed) => {
+                Self::Effect(effect)
+            }
+            _ => Self::of_words(alert, scope, said),
+        }
+    }
+
+    /// Many feeds state no effect, or a mild one over a suspension.
+    fn of_words(alert: &Alert, scope: Scope, said: Option<Said>) -> Self {
+        let effect = alert.effect;
+        let is_of_trips = alert.extent == Extent::Trips || alert.concerns_only_trips();
+        let is_a_part = alert.extent == Extent::Part || matches!(scope, Scope::Part(_));
+        let is_mild = !effect.is_stated() || effect == Effect::ModifiedService;
+        match said {
+            Some(Said::Suspended) if is_a_part && !is_of_trips => {
+                Self::of_no_service(Extent::Part, scope)
+            }
+            Some(Said::Skipped) if is_mild => Self::of_no_service(Extent::Stops, scope.at_stops()),
+            Some(Said::Suspended | Said::Dropped) if is_mild => Self::Disruption,
+            Some(Said::Diverted) if !effect.is_stated() => Self::Effect(Effect::Detour),
+            Some(Said::Delayed) if !effect.is_stated() && is_of_trips => Self::TripDelayed,
+            Some(Said::Delayed) if !effect.is_stated() => Self::Effect(Effect::Delays),
             _ if effect == Effect::Delays && alert.concerns_only_trips() => Self::TripDelayed,
             _ => Self::Effect(effect),
         }

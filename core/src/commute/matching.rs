@@ -18,6 +18,8 @@ pub struct Overlap<'a> {
     pub touches: BTreeSet<Touch>,
     /// The places of the parts that touch the rider, apart from whole routes.
     pub places: Vec<Place>,
+    /// `Part::cut` of each part that touches the rider.
+    pub cuts: BTreeSet<Option<[Id; 2]>>,
     /// Some part that touches the rider is in one direction only.
     pub is_one_way: bool,
 }
@@ -126,6 +128,7 @@ impl Overlap<'_> {
     fn add(&mut self, part: &Part) {
         self.routes.extend(part.route.clone());
         self.touches.insert(part.touch());
+        self.cuts.insert(part.cut.clone());
         self.is_one_way |= part.direction.is_some();
         if part.place != Place::Everywhere && !self.places.contains(&part.place) {
             self.places.push(part.place.clone());

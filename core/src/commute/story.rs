@@ -77,6 +77,7 @@ impl Story {
             [only] => network.distinguishing_name(&only.id),
             _ => None,
         };
+        let said = lead.reach_on(network).said;
         let language = matches.language();
         let text = lead.alert.text_in(language);
         let header = match lead.alert.extent {
@@ -93,7 +94,7 @@ impl Story {
             operator: rider.operator.id.clone(),
             operator_name: rider.operator.name.clone(),
             zone: rider.zone.clone(),
-            headline: Headline::of(&lead.alert, Scope::of_match(matches.lead())),
+            headline: Headline::of(&lead.alert, Scope::of_match(matches.lead()), said),
             header,
             description: text.description.map(str::to_owned),
             also: also.collect(),

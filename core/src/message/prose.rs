@@ -27,13 +27,15 @@ pub fn header_and_detail(story: &Story) -> (String, Option<String>) {
     let rest = &description[whole_header.map_or(0, str::len)..];
 
     let said = text::fold(&header);
-    let is_new = |sentence: &&str| {
-        let words = text::fold(sentence);
-        !words.is_empty() && !text::has_phrase(&said, &words)
-    };
+    let repeats_header = |sentence: &&str| text::has_phrase(&said, &text::fold(sentence));
+    let has_words = |sentence: &&str| sentence.contains(char::is_alphanumeric);
     let mut lines: Vec<String> = Vec::new();
     for line in unwrapped(rest) {
-        let new: Vec<&str> = text::sentences(&line).filter(is_new).collect();
+        // Further on, the same words are an entry of a list or a part of a sentence.
+        let is_opening = lines.is_empty();
+        let sentences = text::sentences(&line).filter(has_words);
+        let new = sentences.skip_while(|it| is_opening && repeats_header(it));
+        let new: Vec<&str> = new.filter(|it| text::fold(it) != said).collect();
         lines.extend((!new.is_empty()).then(|| new.join(" ")));
     }
     let last_lines = lines.split_off(lines.len().min(MOST_LINES));

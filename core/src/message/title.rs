@@ -76,6 +76,7 @@ impl Headline {
             Self::PartSuspended(_) => "Partly suspended",
             Self::NotStopping(_) => "Stop not served",
             Self::Closure => "Closure",
+            Self::Disruption => "Disruption",
         }
     }
 
@@ -103,6 +104,7 @@ impl Headline {
             Self::NotStopping(_) | Self::Closure => Tone::Severe,
             Self::Effect(effect) if *effect >= Effect::Detour => Tone::Warning,
             Self::TripCancelled | Self::TripNotStopping | Self::TripDelayed => Tone::Warning,
+            Self::Disruption => Tone::Warning,
             Self::Effect(_) | Self::Topic(_) | Self::Amenity | Self::Resuming => Tone::Info,
         }
     }
@@ -112,7 +114,9 @@ pub fn tone(story: &Story) -> Tone {
     match (story.headline.tone(), story.severity) {
         _ if story.start().is_some() => Tone::Planned,
         (tone, Severity::Severe) if tone != Tone::Info => Tone::Severe,
-        (_, Severity::Severe) if matches!(story.headline, Headline::Effect(_)) => Tone::Severe,
+        (_, Severity::Severe) if story.headline == Headline::Effect(Effect::Unknown) => {
+            Tone::Severe
+        }
         (Tone::Info, Severity::Severe | Severity::Warning) => Tone::Warning,
         (tone, _) => tone,
     }

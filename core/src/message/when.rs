@@ -12,6 +12,9 @@ pub fn moment(at: Timestamp, zone: &Zone, now: Timestamp) -> String {
         "%H:%M %Z"
     } else if at.duration_since(now).as_hours().abs() < 24 * 180 {
         "%a %-d %b %H:%M %Z"
+    } else if local.hour() < 5 {
+        // An end in the small hours is that of the day before, which the date alone would hide.
+        "%-d %b %Y %H:%M"
     } else {
         "%-d %b %Y"
     };

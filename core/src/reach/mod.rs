@@ -7,6 +7,7 @@
 mod choose;
 mod direction;
 mod model;
+mod named_modes;
 mod named_targets;
 mod narrow;
 mod parts;
@@ -18,4 +19,4 @@ mod text;
 mod track;
 mod work_out;
 
-pub use model::{Basis, Evidence, Part, Place, Reach, Rule, Touch, TripCall, TripRun};
+pub use model::{Basis, Evidence, Part, Place, Reach, Rule, Said, Touch, TripCall, TripRun};

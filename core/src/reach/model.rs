@@ -25,7 +25,21 @@ pub struct Reach {
     pub unplaced_text: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub evidence: Vec<Evidence>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub said: Option<Said>,
     pub basis: Basis,
+}
+
+/// The worst trouble that an alert's header reports, from the least to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Said {
+    Delayed,
+    Diverted,
+    Skipped,
+    /// Something is closed or cancelled, which may be any part of the service.
+    Dropped,
+    Suspended,
 }
 
 /// What a stored reach was worked out from, apart from its alert.
@@ -61,6 +75,9 @@ pub struct Part {
     pub trip: Option<TripRun>,
     #[serde(skip_serializing_if = "is_default")]
     pub place: Place,
+    /// The two stations between which the text says that nothing runs, if that is this place.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cut: Option<[Id; 2]>,
 }
 
 /// All ids are of stations, and never of platforms.

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::model::{Part, Reach, Rule};
+use super::named_modes::{add_modes, modes_of_all, says_only_some_run, spared_routes};
 use super::targets::{self, Target};
 use super::text::{Clause, Mark, Role, Token};
-use crate::transit::{Alert, Fit, Id, Mode, Network, Selector, Topic};
+use crate::transit::{Alert, Fit, Id, Network, Selector, Topic};
 
 pub fn of_text(
     alert: &Alert,
@@ -48,6 +49,13 @@ pub fn of_text(
         routes.clear();
     }
     add_modes(&main, &routes, !stations.is_empty(), network, reach);
+    if let Some(clause) = clauses
+        .iter()
+        .find(|it| it.is_in_header && says_only_some_run(it))
+    {
+        reach.note(Rule::NamedInText, clause.quote);
+        reach.parts.push(Part::default());
+    }
 
     let stops: Vec<Selector> = stations.into_iter().map(Selector::stop).collect();
     let mut targets = targets::of_lone_stops(&Vec::from_iter(&stops), network, reach);
@@ -66,7 +74,8 @@ fn named_routes(clauses: &[&Clause], reach: &mut Reach) -> BTreeSet<Id> {
     let mut routes = BTreeSet::new();
     for clause in clauses {
         let before = routes.len();
-        routes.extend(clause.routes().cloned());
+        let spared = spared_routes(clause);
+        routes.extend(clause.routes().filter(|id| !spared.contains(id)).cloned());
         if routes.len() > before {
             reach.note(Rule::NamedInText, clause.quote);
         }
@@ -141,79 +150,4 @@ fn title_station(clause: &Clause) -> Option<BTreeSet<Id>> {
         .iter()
         .filter(|(fit, _)| Some(*fit) == best_fit);
     Some(best.map(|(_, id)| id.clone()).collect())
-}
-
-/// Adds "all buses" and "all services", and a bare "trams" where nothing narrower is named.
-fn add_modes(
-    clauses: &[&Clause],
-    routes: &BTreeSet<Id>,
-    names_stations: bool,
-    network: &Network,
-    reach: &mut Reach,
-) {
-    let mode_of = |id: &Id| Mode::of(network.routes.get(id.as_str())?.route_type?);
-    let named_modes: BTreeSet<Option<Mode>> = routes.iter().map(mode_of).collect();
-    let said = || clauses.iter().filter(|clause| clause.role != Role::Cause);
-    let may_name_a_place =
-        said().any(|clause| clause.is_in_header && clause.tokens.contains(&Token::Name));
-    let names_nothing = routes.is_empty() && !names_stations && !may_name_a_place;
-    for clause in said() {
-        let mut modes = modes_of_all(clause);
-        if !clause.has(Mark::WholeNetwork) {
-            // In "Route 12: all buses are diverted", they are all of that route's.
-            let is_of_a_named_route = |mode: &Option<Mode>| {
-                !routes.is_empty()
-                    && (mode.is_none() || named_modes.contains(&None) || named_modes.contains(mode))
-            };
-            let is_of_named_routes = modes.iter().any(is_of_a_named_route);
-            if is_of_named_routes || clause.stations().next().is_some() {
-                modes.clear();
-            }
-        }
-        if modes.is_empty() && names_nothing && clause.is_in_header {
-            modes = modes_in(clause);
-            if modes.is_empty() && clause.role == Role::Trouble && !network.routes.is_empty() {
-                modes.push(None);
-            }
-        }
-        for mode in modes {
-            reach.note(Rule::NamedInText, clause.quote);
-            reach.parts.push(Part {
-                mode,
-                ..Part::default()
-            });
-        }
-    }
-}
-
-/// What "all" is said of. `None` stands for every mode.
-fn modes_of_all(clause: &Clause) -> Vec<Option<Mode>> {
-    let is_vehicle = |token: &Token| match token {
-        Token::Mark(mark) => mark.is_a_kind_of_route() || *mark == Mark::ServiceNoun,
-        _ => false,
-    };
-    let says_all = clause.tokens.iter().enumerate().any(|(index, token)| {
-        *token == Token::Mark(Mark::All)
-            && clause.tokens[index + 1..].iter().take(2).any(is_vehicle)
-    });
-    if !says_all && !clause.has(Mark::WholeNetwork) {
-        return Vec::new();
-    }
-    let modes = modes_in(clause);
-    if modes.is_empty() { vec![None] } else { modes }
-}
-
-fn modes_in(clause: &Clause) -> Vec<Option<Mode>> {
-    let mut modes = BTreeSet::new();
-    for (index, token) in clause.tokens.iter().enumerate() {
-        // "Metro trains" are not the railway's.
-        let has_own_mode =
-            index > 0 && matches!(clause.tokens[index - 1], Token::Mark(Mark::Mode(_)));
-        match token {
-            Token::Mark(Mark::Mode(mode)) => modes.extend([*mode]),
-            Token::Mark(Mark::Train) if !has_own_mode => modes.extend([Mode::Metro, Mode::Rail]),
-            _ => {}
-        }
-    }
-    modes.into_iter().map(Some).collect()
 }

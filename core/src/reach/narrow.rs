@@ -15,6 +15,7 @@ pub struct Finding {
     pub direction: Option<u8>,
     /// Empty if it acts along the route.
     pub stations: Stations,
+    pub cut: Option<[Id; 2]>,
 }
 
 pub struct Narrowing<'n, 'a> {
@@ -61,6 +62,7 @@ impl Narrowing<'_, '_> {
             acts,
             direction,
             stations,
+            cut: None,
         });
     }
 
@@ -93,7 +95,13 @@ impl Narrowing<'_, '_> {
             _ => Rule::OnTheTrack,
         };
         self.reach.note(rule, quote);
-        self.add(acts, direction, stations);
+        let cut = statement.cut.clone();
+        self.found.push(Finding {
+            acts,
+            direction,
+            stations,
+            cut: cut.filter(|_| statement.cuts_the_track()),
+        });
     }
 
     /// Whether the feed's stops are the place of a statement that names none.

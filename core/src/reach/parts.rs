@@ -38,6 +38,7 @@ impl Parts<'_> {
             reach.parts.push(Part {
                 direction,
                 place,
+                cut: found.cut.clone(),
                 ..whole.clone()
             });
         }
@@ -71,7 +72,15 @@ impl Parts<'_> {
 /// Drops repeats, and each part that touches nobody whom another does not.
 pub fn drop_covered(parts: &mut Vec<Part>) {
     parts.sort();
-    parts.dedup();
+    // Of two that differ only in `cut`, the later has one.
+    parts.reverse();
+    parts.dedup_by(|a, b| {
+        Part {
+            cut: b.cut.clone(),
+            ..a.clone()
+        } == *b
+    });
+    parts.reverse();
     let is_same_service =
         |a: &Part, b: &Part| a.route == b.route && a.agency == b.agency && a.mode == b.mode;
     let mut kept = Vec::new();

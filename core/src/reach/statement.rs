@@ -3,7 +3,7 @@
 use super::direction::{Whereabouts, direction, towards_an_end};
 use super::text::{Clause, Mark, Places, Role, Token, Trouble, places};
 use super::track::{Named, Stations, Track};
-use crate::transit::Spelling;
+use crate::transit::{Id, Spelling};
 
 /// Whom trouble touches, from the fewest to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +33,8 @@ pub struct Statement<'c, 'a> {
     pub certainty: Certainty,
     pub stations: Stations,
     pub direction: Option<u8>,
+    /// See `Part::cut`.
+    pub cut: Option<[Id; 2]>,
 }
 
 /// What a statement is read against.
@@ -63,6 +65,7 @@ impl<'c, 'a> Statement<'c, 'a> {
             certainty: Certainty::Placed,
             stations: Stations::new(),
             direction: None,
+            cut: None,
         };
         let order = statement.place(&places, setting);
         statement.direction = statement.direction_in_words(order, setting);
@@ -91,10 +94,13 @@ impl<'c, 'a> Statement<'c, 'a> {
             }
             if let [from, to] = stretch.stations[..]
                 && let (Named::One(from), Named::One(to)) = (setting.find(from), setting.find(to))
-                && stretch.is_in_order
                 && places.stretches.len() == 1
             {
-                order = setting.track.direction_from(&from, &to);
+                order = (setting.track.direction_from(&from, &to)).filter(|_| stretch.is_in_order);
+                let is_cut = |it: &Trouble| matches!(it, Trouble::Suspended | Trouble::Replaced);
+                let is_all_cut = self.clause.role != Role::Runs && self.troubles.iter().all(is_cut);
+                let ends = from.first().zip(to.first()).filter(|_| is_all_cut);
+                self.cut = ends.map(|(from, to)| [from.clone(), to.clone()]);
             }
         }
         for (opener, name) in &places.stations {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::model::{Part, Place, Reach, Rule};
+use super::model::{Part, Place, Reach, Rule, Said};
 use super::named_targets;
 use super::narrow::Narrowing;
 use super::parts::{self, Parts};
@@ -24,6 +24,7 @@ impl Reach {
     pub fn of(alert: &Alert, network: &Network, schedule: Option<&Schedule>) -> Self {
         let mut reach = Self::default();
         let clauses = clauses(alert, network);
+        reach.said = said_in_header(&clauses);
         let mut targets = Vec::new();
         if !alert.scope_in_text {
             targets = reach.targets_of_selectors(alert, network, schedule);
@@ -190,4 +191,19 @@ fn stops_off_the_route(target: &Target, listed: &Stations, track: Option<&Track>
         place: Place::Stops(stations),
         ..target.whole.clone()
     })
+}
+
+fn said_in_header(clauses: &[Clause]) -> Option<Said> {
+    let reports = clauses
+        .iter()
+        .filter(|it| it.is_in_header && it.role == Role::Trouble);
+    let said = |trouble| match trouble {
+        Trouble::Delayed => Some(Said::Delayed),
+        Trouble::Diverted => Some(Said::Diverted),
+        Trouble::Skipped => Some(Said::Skipped),
+        Trouble::Cancelled | Trouble::Closed => Some(Said::Dropped),
+        Trouble::Suspended | Trouble::Replaced => Some(Said::Suspended),
+        Trouble::Thinned | Trouble::TurnsBack | Trouble::AlsoStops | Trouble::Boarding => None,
+    };
+    reports.flat_map(Clause::troubles).filter_map(said).max()
 }

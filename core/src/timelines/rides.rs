@@ -147,3 +147,51 @@ fn a_route_that_is_only_advice_is_neither_told_nor_in_the_title() {
     };
     assert_eq!(t.lists(&[item]).run(1).titles(), ["red: Red Line: Delays"]);
 }
+
+#[test]
+fn a_headline_takes_the_headers_word_where_the_feed_states_no_effect() {
+    for (header, title) in [
+        (
+            "Trains are suspended between Cedar and Elm",
+            "No service between Cedar and Elm",
+        ),
+        ("Trains skip Cedar", "Not stopping at Cedar"),
+        ("Some trains are cancelled", "Disruption"),
+        ("Trains are running late", "Delays"),
+        ("Trains may be busy", "Service alert"),
+    ] {
+        let mut t = Timeline::new("Mon 2 Mar 07:00", FROM_CEDAR);
+        let titles = t
+            .lists(&[red("a", Effect::Unknown, header)])
+            .run(1)
+            .titles();
+        assert_eq!(titles, [format!("me: Red Line: {title}")]);
+    }
+}
+
+#[test]
+fn a_stretch_with_fewer_trains_is_never_named_as_one_with_none() {
+    let mut t = Timeline::new("Mon 2 Mar 07:00", SOUTH);
+    let header =
+        "No trains between Cedar and Elm. Trains run every 20 minutes between Ash and Birch";
+    let titles = t
+        .lists(&[red("a", Effect::NoService, header)])
+        .run(1)
+        .titles();
+    assert_eq!(titles, ["me: Red Line: Partly suspended"]);
+}
+
+#[test]
+fn an_entry_of_a_list_is_kept_though_the_header_has_its_words() {
+    let mut t = Timeline::new("Mon 2 Mar 07:00", RED);
+    let alert = Alert {
+        description: Some("Affected trips:\n4:30 from Ash\n5:30 from Elm".into()),
+        ..red(
+            "a",
+            Effect::NoService,
+            "The 4:30 from Ash and one more are cancelled",
+        )
+    };
+    let received = t.lists(&[alert]).run(1).received();
+    assert!(received.contains("trips:\n  4:30 from Ash"), "{received}");
+}

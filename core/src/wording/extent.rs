@@ -58,6 +58,7 @@ static RUNNING_AGAIN: LazyLock<Phrases> = LazyLock::new(|| {
         "resumed.returning",
     ])
 });
+static DELAYS: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("reach.delayed"));
 static CONDITION: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("wording.condition"));
 static BETWEEN: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("wording.between"));
 static FROM: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("wording.from"));
@@ -81,9 +82,15 @@ pub fn extent(header: &str, description: Option<&str>) -> Extent {
         Extent::Part | Extent::Stops | Extent::Trips if !opening.reports_trouble() => {
             Extent::Unsaid
         }
+        // "The 3 is suspended" is not about the stops that its replacement skips.
+        Extent::Stops if header.has(Sign::NoVehicles) || header.has(Sign::Stopped) => {
+            Extent::Unsaid
+        }
         extent @ (Extent::Part | Extent::Stops | Extent::Trips) => extent,
         extent if !header.reports_trouble() && opening.reports_trouble() => extent,
-        Extent::Resumed if !header.reports_trouble() => Extent::Resumed,
+        Extent::Resumed if !header.reports_trouble() && !DELAYS.is_in(&header.words) => {
+            Extent::Resumed
+        }
         _ => Extent::Unsaid,
     }
 }
@@ -128,10 +135,10 @@ impl<'a> Statement<'a> {
             Extent::Stops
         } else if self.has(Sign::OneTrip) && self.has(Sign::Cancelled) && !is_stopped {
             Extent::Trips
+        } else if self.has(Sign::Stop) && is_only_shut && !self.names_a_stretch() {
+            Extent::Stops
         } else if self.names_a_part() {
             Extent::Part
-        } else if self.has(Sign::Stop) && is_only_shut {
-            Extent::Stops
         } else if is_stopped && self.has_place_after(&AT) {
             Extent::Part
         } else if self.has(Sign::Closed) && !is_stopped && !ROUTE.is_in(&self.words) {
@@ -176,12 +183,15 @@ impl<'a> Statement<'a> {
     fn names_a_part(&self) -> bool {
         let is_direction = |found: &&Found<Sign>| found.meaning == Sign::OneDirection;
         let directions = self.signs.iter().filter(is_direction).count();
+        directions == 1 || self.names_a_stretch()
+    }
+
+    fn names_a_stretch(&self) -> bool {
         let leads_to_a_place = |from: usize| {
             let mut following = (from..self.words.len()).take(MOST_WORDS_OF_A_PLACE);
             following.any(|at| TO.at(&self.words, at).is_some() && self.is_place(at + 1))
         };
         self.has(Sign::Part)
-            || directions == 1
             || self.has_place_after(&BETWEEN)
             || self.places_after(&FROM).any(leads_to_a_place)
     }

@@ -5,6 +5,7 @@ mod cut;
 mod dated_title;
 mod extent;
 mod icons;
+mod lines;
 #[cfg(test)]
 mod tests;
 
@@ -12,3 +13,4 @@ pub use cut::{abridge, cut_at_sentence};
 pub use dated_title::route_of_dated_title;
 pub use extent::extent;
 pub use icons::without_icons;
+pub use lines::join_lines;

@@ -218,3 +218,32 @@ proptest! {
         extent(&text, Some(&text));
     }
 }
+
+#[test]
+fn lines_of_a_header_do_not_run_together() {
+    for (written, joined) in [
+        (
+            "Trains skip Elm\nAll board at Ash",
+            "Trains skip Elm. All board at Ash",
+        ),
+        (
+            "No trains between\nElm and Ash",
+            "No trains between Elm and Ash",
+        ),
+        (
+            "Trains are late\nafter a fault.\nSorry",
+            "Trains are late after a fault. Sorry",
+        ),
+    ] {
+        assert_eq!(super::join_lines(written), joined);
+    }
+}
+
+#[test]
+fn a_closed_stop_in_one_direction_is_a_stop_and_a_district_is_a_part() {
+    let of = |header| super::extent(header, None);
+    assert_eq!(of("This stop is closed: Elm St (westbound)"), Extent::Stops);
+    assert_eq!(of("No [4] service in Uptown Heights"), Extent::Part);
+    let skips = Some("Buses skip Elm.");
+    assert_eq!(super::extent("[3] is suspended", skips), Extent::Unsaid);
+}

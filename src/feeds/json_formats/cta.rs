@@ -1,6 +1,8 @@
 //! The Chicago Transit Authority's Customer Alerts API.
 
-use linewatch_core::transit::{Selector, Severity, Zone};
+use std::collections::BTreeMap;
+
+use linewatch_core::transit::{Id, Selector, Severity, Zone};
 use serde_json::Value;
 
 use super::common::{add, effect_named_in, routes_at_stops};
@@ -52,9 +54,19 @@ fn draft(alert: &Value, zone: Option<&Zone>) -> Option<Draft> {
     let summary = field(alert, "ShortDescription");
     let headline = field(alert, "Headline").or(summary.clone())?;
     let services = items(member(member(alert, "ImpactedService"), "Service"));
+    // The full one has the advice, and does not always repeat the summary.
+    let description = match (summary, field(alert, "FullDescription")) {
+        (Some(summary), Some(full)) => {
+            let summary = html_escape::encode_text(&summary);
+            Some(format!("<p>{summary}</p><div>{full}</div>"))
+        }
+        (summary, full) => summary.or(full),
+    };
     Some(Draft {
         header: untagged([headline]),
-        description: untagged(summary.or_else(|| field(alert, "FullDescription"))),
+        description: untagged(description),
+        route_names: names(services, "R"),
+        stop_names: names(services, "T"),
         url: untagged(field(alert, "AlertURL")),
         effect: effect_named_in(&field(alert, "Impact").unwrap_or_default()),
         severity: if is_set(member(alert, "MajorAlert")) {
@@ -72,6 +84,15 @@ fn draft(alert: &Value, zone: Option<&Zone>) -> Option<Draft> {
         estimated_end: is_set(member(alert, "TBD")),
         ..Draft::default()
     })
+}
+
+fn names(services: &[Value], wanted: &str) -> BTreeMap<Id, String> {
+    let named = |service: &Value| {
+        field(service, "ServiceType").filter(|kind| kind == wanted)?;
+        let id = field(service, "ServiceId")?;
+        Some((id.into(), field(service, "ServiceName")?))
+    };
+    services.iter().filter_map(named).collect()
 }
 
 /// Stations that are listed beside routes narrow those routes.

@@ -23,7 +23,10 @@ const SERVICE_CLOSED: &str = "20";
 struct Notice<'a> {
     entry: &'a Value,
     line: Option<String>,
+    line_name: Option<String>,
     wording: Option<String>,
+    /// Often advice, and a link to a map.
+    additional: Option<String>,
     effect: Effect,
     is_live: bool,
     is_bus: bool,
@@ -89,6 +92,7 @@ fn notices(entry: &Value) -> Vec<Notice<'_>> {
         let bare = || Some(format!("{}: {}", field(entry, "name")?, label?));
         Notice {
             line: field(entry, "id").or_else(|| field(status, "lineId")),
+            line_name: field(entry, "name"),
             wording: field(status, "reason").or(notice.wording).or_else(bare),
             is_bus: field(entry, "modeName").is_some_and(|mode| mode == "bus"),
             ..notice
@@ -102,7 +106,9 @@ impl<'a> Notice<'a> {
         Self {
             entry,
             line: None,
+            line_name: None,
             wording: field(disruption, "description"),
+            additional: field(disruption, "additionalInfo"),
             effect: effect_named_in(&label.unwrap_or_default()),
             is_live: field(disruption, "category")
                 .is_some_and(|category| category.eq_ignore_ascii_case("RealTime")),
@@ -131,9 +137,16 @@ impl<'a> Notice<'a> {
         let periods = items(member(self.entry, "validityPeriods")).iter();
         let is_night =
             field(self.entry, "statusSeverity").is_some_and(|code| code == SERVICE_CLOSED);
+        let additional = self.additional.as_deref().unwrap_or_default();
+        let additional = additional.replace("\\n", "\n");
+        let named = self.line.as_deref().zip(self.line_name.clone());
         Some(Draft {
             header: untagged(text::sentences(&wording).next().map(String::from)),
-            description: untagged(Some(wording.clone())),
+            description: untagged(Some(format!("{wording}\n{additional}").trim().to_owned())),
+            route_names: named
+                .map(|(id, name)| (id.into(), name))
+                .into_iter()
+                .collect(),
             effect: self.effect,
             topic: is_night.then_some(Topic::Timetable),
             selectors: self.line.iter().map(Selector::route).collect(),
@@ -141,7 +154,8 @@ impl<'a> Notice<'a> {
             active: periods
                 .map(|period| times::span(field(period, "fromDate"), field(period, "toDate"), zone))
                 .collect(),
-            estimated_end: self.is_live,
+            // A delay is given the end of the service day, which nobody means.
+            estimated_end: self.is_live || self.effect == Effect::Delays,
             ..Draft::default()
         })
     }

@@ -95,7 +95,7 @@ fn tidied(header: Option<String>, description: Option<String>) -> (Option<String
     };
     let description = description.map(|whole| wording::abridge(&whole, MAX_DESCRIPTION_CHARS));
     let description = description.and_then(clean);
-    let header = header.and_then(clean).map(|it| plain::one_line(&it));
+    let header = header.and_then(clean).map(|it| wording::join_lines(&it));
     let Some(description) = description else {
         return (header, None);
     };
@@ -203,8 +203,7 @@ fn says_more(description: &str, header: &str) -> bool {
 }
 
 fn readable_header(written: &str) -> Option<String> {
-    let line = plain::one_line(&readable(written)?);
-    Some(text::shorten(&line, MAX_HEADER_CHARS))
+    Some(text::shorten(&readable(written)?, MAX_HEADER_CHARS))
 }
 
 /// Plain text, unless it has not a single word.

@@ -195,7 +195,7 @@ fn row(item: &Item, operator: &OperatorView, now: Timestamp) -> Markup {
         li id={ "incident-" (id) } {
             p.labels {
                 (badges(&item.route_ids(network), item.incident, network, 8))
-                (parts::effect(alert))
+                (parts::effect(item.lead))
                 span.aside { (parts::timing(item, &operator.zone, now)) }
             }
             h3 { a href={ "/incidents/" (id) } dir="auto" { (text::shorten(&alert.header, 280)) } }

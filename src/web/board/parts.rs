@@ -2,9 +2,10 @@
 
 use jiff::Timestamp;
 use linewatch_core::commute::{Headline, Scope};
+use linewatch_core::incident::Tracked;
 use linewatch_core::message::{Tone, when};
 use linewatch_core::polling::{Condition, Health};
-use linewatch_core::transit::{Alert, Topic, Zone, text};
+use linewatch_core::transit::{Topic, Zone, text};
 use maud::{Markup, html};
 
 use super::item::Item;
@@ -45,8 +46,10 @@ pub fn feed_warning(health: &Health, now: Timestamp) -> Markup {
     }
 }
 
-pub fn effect(alert: &Alert) -> Markup {
-    let headline = Headline::of(alert, Scope::of_selectors(alert));
+pub fn effect(tracked: &Tracked) -> Markup {
+    let alert = &tracked.alert;
+    let said = tracked.reach.as_ref().and_then(|reach| reach.said);
+    let headline = Headline::of(alert, Scope::of_selectors(alert), said);
     let (label, class) = match (alert.topic, headline.tone()) {
         (Topic::Timetable, _) => ("Timetable", "plain"),
         (_, Tone::Severe) => (headline.kind(), "bad"),

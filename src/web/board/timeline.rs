@@ -47,7 +47,7 @@ pub fn render(
                 p.labels {
                     (badges(&item.route_ids(network), item.incident, network, MAX_NAMES))
                     @if item.incident.ended_at.is_none() {
-                        (parts::effect(alert))
+                        (parts::effect(item.lead))
                         span.aside { (parts::timing(item, zone, now)) }
                     }
                 }
@@ -157,11 +157,11 @@ fn related_alert(
     html! {
         li {
             p.labels {
-                (badges(&Vec::from_iter(alert.routes()), item.incident, &operator.network, 8))
+                (badges(&Vec::from_iter(tracked.route_ids(&operator.network)), item.incident, &operator.network, 8))
                 @if let Some(ended) = tracked.ended {
                     span.aside { "Ended " (time(ended.at)) }
                 } @else {
-                    (parts::effect(alert))
+                    (parts::effect(tracked))
                     span.aside { "First seen " (time(tracked.first_seen)) }
                 }
             }

@@ -125,3 +125,46 @@ fn a_street_that_is_named_like_a_route_is_no_route() {
     assert_reach("", "b8", &["Route 8: detour via Gold Avenue"]);
     assert_reach("", "gold", &["Detour on Gold today"]);
 }
+
+#[test]
+fn all_but_some_routes_is_all_the_others() {
+    let others = "b30; b4; b9; n1";
+    assert_reach("", others, &["All buses are suspended except route 8"]);
+    assert_reach(
+        "",
+        "Bus; b8",
+        &["All buses are suspended, including route 8"],
+    );
+    assert_reach("", "all; gold", &["Strike: only the U2 is running"]);
+    assert_reach(
+        "",
+        "Bus",
+        &["Strike: no bus services. Trams are running normally."],
+    );
+}
+
+#[test]
+fn a_route_is_found_with_another_letter_before_its_number() {
+    assert_reach(
+        "",
+        "gold",
+        &["Metro line 2 suspended", "Ligne 2 : trafic interrompu"],
+    );
+    assert_reach("", "b8", &["L8: servicio interrumpido"]);
+}
+
+#[test]
+fn a_list_goes_on_past_a_heading_a_remark_and_small_words() {
+    assert_reach(
+        "",
+        "b8; b9",
+        &[
+            "Routes affected: 8, 9",
+            "Líneas desviadas: 8 y 9",
+            "Routes 8 (evenings) and 9 are diverted",
+            "Les lignes n°8 et n°9 sont déviées",
+            "Líneas de la 8 a la 9 sin servicio",
+            "Route 8 diverted\nThe 9 is also diverted.",
+        ],
+    );
+}

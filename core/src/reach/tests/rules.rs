@@ -230,3 +230,18 @@ fn thanks_apologies_and_the_time_of_reopening_widen_nothing() {
         ],
     );
 }
+
+#[test]
+fn a_second_direction_or_a_blocked_track_is_not_dropped() {
+    assert_reach(
+        "gold",
+        "gold",
+        &[
+            "Verspätungen Richtung Easton und in der Gegenrichtung",
+            "Ritardi in direzione Easton e viceversa",
+            "Retards vers Easton et Weston",
+            "Exchange station closed. Trains cannot pass through.",
+            "Bahnhof Exchange gesperrt, keine Durchfahrt möglich",
+        ],
+    );
+}

@@ -46,6 +46,13 @@ fn with_headings<'a>(tokens: Tokens<'a>, line: &'a str) -> Tokens<'a> {
                 Some((name, span)) => towards(name, span),
                 None => (Token::Other, span),
             },
+            // "Towards Elm and Ash".
+            Token::Mark(Mark::And) if follows_a_heading(&joined) => {
+                match rest.next_if(|(next, _)| is_a_name(next)) {
+                    Some((name, span)) => towards(name, span),
+                    None => (token, span),
+                }
+            }
             Token::Mark(Mark::Bound) => match joined.pop_if(|(last, _)| is_a_name(last)) {
                 Some((name, mut span)) => {
                     // A name that nothing knows may have several words.
@@ -61,6 +68,11 @@ fn with_headings<'a>(tokens: Tokens<'a>, line: &'a str) -> Tokens<'a> {
         joined.push(next);
     }
     joined
+}
+
+fn follows_a_heading(before: &Tokens) -> bool {
+    let last = before.last().map(|(token, _)| token);
+    matches!(last, Some(Token::Heading(Heading::Towards { .. })))
 }
 
 /// "No [F] between A and B" has no word for the service, and in German and Dutch the "not" can

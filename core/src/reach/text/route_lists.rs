@@ -8,6 +8,7 @@ use crate::transit::{Id, Mode, Network};
 const WIDEST_RANGE: u32 = 200;
 /// Keeps the time in proportion to the text, since a list is tried at each of its words.
 const LONGEST_LIST: usize = 80;
+const LONGEST_REMARK: usize = 6;
 /// As in "N12" or "501".
 const LONGEST_CODE: usize = 4;
 
@@ -17,6 +18,15 @@ pub struct Line<'a, 'w> {
     pub text: &'a str,
     pub words: &'w [Word],
     pub network: &'a Network,
+}
+
+/// What a word stands at the start of.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Opening {
+    Sentence,
+    /// It follows "Routes affected:", or a sentence's "The".
+    List,
+    None,
 }
 
 pub struct RouteList {
@@ -56,9 +66,9 @@ impl<'a> Line<'a, '_> {
     }
 
     /// The list that starts at this word, if what stands around it shows it to be of routes.
-    pub fn route_list_at(&self, index: usize, opens_sentence: bool) -> Option<RouteList> {
+    pub fn route_list_at(&self, index: usize, opening: Opening) -> Option<RouteList> {
         let with_noun = self.list_after_noun(index);
-        let without = self.bare_list(index, opens_sentence);
+        let without = self.bare_list(index, opening);
         with_noun.into_iter().chain(without).max_by_key(|l| l.end)
     }
 
@@ -71,6 +81,11 @@ impl<'a> Line<'a, '_> {
             start = end;
         }
         let mut labels = self.labels(start);
+        if labels.is_empty() && noun == Mark::RouteNoun {
+            // As in "líneas de la 21 a la 23".
+            labels = self.labels(self.after_small_words(start));
+            labels.retain(|label| label.is_in_timetable);
+        }
         // "Train 4711" is one trip, and "trains A and B" may be anything.
         labels.retain(|label| label.is_in_timetable || noun != Mark::Train);
         let gap = self.gap_before(labels.first()?.start);
@@ -78,7 +93,8 @@ impl<'a> Line<'a, '_> {
         is_attached.then(|| self.list(labels, Some(noun)))
     }
 
-    fn bare_list(&self, index: usize, opens_sentence: bool) -> Option<RouteList> {
+    fn bare_list(&self, index: usize, opening: Opening) -> Option<RouteList> {
+        let opens_sentence = opening == Opening::Sentence;
         let labels = self.labels(index);
         let first = labels.first()?;
         let end = labels.last()?.end;
@@ -114,6 +130,7 @@ impl<'a> Line<'a, '_> {
             && !self.continues_a_place(end);
         let is_a_name =
             self.has_capital(index) || !self.written(index).starts_with(char::is_alphabetic);
+        let opens = opens || (opening == Opening::List && is_plausible && is_a_number);
         (is_bracketed || (opens && is_a_name) || is_unmistakable).then(|| self.list(labels, None))
     }
 
@@ -149,16 +166,17 @@ impl<'a> Line<'a, '_> {
     fn labels(&self, start: usize) -> Vec<Label> {
         let mut labels: Vec<Label> = self.label_at(start).into_iter().collect();
         while let Some(last) = labels.last().filter(|_| labels.len() < LONGEST_LIST) {
-            let gap = self.gap_before(last.end);
-            let (is_range, next) = match self.mark_at(last.end) {
+            let end = self.after_brackets(last.end);
+            let gap = self.gap_before(end);
+            let (is_range, next) = match self.mark_at(end) {
                 _ if gap.contains([':', ';', '.']) => break,
                 Some((Mark::And, next)) => (false, next),
-                Some((Mark::To, next)) if self.label_at(next).is_some() => (true, next),
-                _ if gap.contains(['-', '–']) => (true, last.end),
-                _ if gap.contains([',', '/', '&', '+', '[']) => (false, last.end),
+                Some((Mark::To, next)) if self.next_label(next).is_some() => (true, next),
+                _ if gap.contains(['-', '–']) => (true, end),
+                _ if gap.contains([',', '/', '&', '+', '[']) => (false, end),
                 _ => break,
             };
-            let Some(mut label) = self.label_at(next) else {
+            let Some(mut label) = self.next_label(next) else {
                 break;
             };
             if is_range {
@@ -167,6 +185,45 @@ impl<'a> Line<'a, '_> {
             labels.push(label);
         }
         labels
+    }
+
+    /// In a list, "the" or "no." may stand before a route of the timetable.
+    fn next_label(&self, index: usize) -> Option<Label> {
+        let later = || self.label_at(self.after_small_words(index));
+        let is_a_number = |label: &Label| self.words[label.start].is_number();
+        let later = || later().filter(|label| label.is_in_timetable && is_a_number(label));
+        self.label_at(index).or_else(later)
+    }
+
+    fn after_small_words(&self, mut index: usize) -> usize {
+        for _ in 0..2 {
+            if let Some((Mark::Filler | Mark::From | Mark::NumberSign, end)) = self.mark_at(index) {
+                index = end;
+            }
+        }
+        index
+    }
+
+    /// Steps over a remark such as "(towards Elm)".
+    fn after_brackets(&self, index: usize) -> usize {
+        let last = self.words.len().min(index + LONGEST_REMARK);
+        let closes = (index + 1..=last).find(|at| self.gap_before(*at).contains(')'));
+        let is_open = self.gap_before(index).contains('(');
+        closes.filter(|_| is_open).unwrap_or(index)
+    }
+
+    /// For a label that the timetable lacks: "L7" may be its route 7, and "line 1" its M1.
+    fn with_same_number(&self, label: &str) -> Vec<Id> {
+        let number = label.strip_prefix('l').unwrap_or(label);
+        if !number.starts_with(|letter: char| letter.is_ascii_digit()) {
+            return Vec::new();
+        }
+        let spellings = self.network.spellings();
+        let routes_of = |code: &str| spellings.of_code(code).map(|it| it.routes.clone());
+        let with_a_letter =
+            ('a'..='z').filter_map(|letter| routes_of(&format!("{letter}{number}")));
+        let plain = routes_of(number).filter(|routes| !routes.is_empty());
+        plain.unwrap_or_else(|| with_a_letter.flatten().collect())
     }
 
     fn label_at(&self, index: usize) -> Option<Label> {
@@ -193,9 +250,18 @@ impl<'a> Line<'a, '_> {
         let is_a_letter = word.plain.len() == 1 && self.has_capital(index);
         let is_a_code = (has_digit || is_a_letter) && word.plain.len() <= LONGEST_CODE;
         let is_a_station = names.iter().any(|(_, name)| !name.stations.is_empty());
-        (is_a_code && !is_a_station).then(|| Label {
-            routes: vec![self.written(index).into()],
-            is_in_timetable: false,
+        if !is_a_code || is_a_station {
+            return None;
+        }
+        let mut routes = self.with_same_number(&word.plain);
+        // A bare number is too weak a sign by itself, so it still needs a noun beside it.
+        let is_in_timetable = !routes.is_empty() && !word.is_number();
+        if routes.is_empty() {
+            routes.push(self.written(index).into());
+        }
+        Some(Label {
+            routes,
+            is_in_timetable,
             is_also_a_station: false,
             start: index,
             end: index + 1,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::compounds::{self, Tokens};
-use super::route_lists::Line;
+use super::route_lists::{Line, Opening};
 use super::vocabulary::{CUES, MARKS, Mark, Token, VERBS};
 use crate::language;
 use crate::transit::{Fit, Network, Spelling};
@@ -64,12 +64,34 @@ impl<'a> Reader<'a, '_> {
         };
         let is_abbreviation = match before.is_number() {
             true => before.plain.len() <= 2 && (month_follows() || self.tokens.len() == 1),
-            false => before.plain.len() == 1,
+            false => {
+                let is_short_name = before.plain.len() == 2 && self.line.has_capital(index - 1);
+                before.plain.len() == 1 || (is_short_name && self.starts_a_station(index - 1))
+            }
         };
         gap.contains('.')
             && gap.contains(' ')
             && (self.line.has_capital(index) || gap.contains('[') || !self.has_capitals)
             && (follows_a_name || !is_abbreviation)
+    }
+
+    /// As "Pl." does in "Pl. Mayor".
+    fn starts_a_station(&self, index: usize) -> bool {
+        let station = self.longest_station(index, Fit::Part);
+        station.is_some_and(|(end, _)| end > index + 1)
+    }
+
+    fn opening(&self) -> Opening {
+        // A sentence has few words before its list, and looking at no more keeps the time linear.
+        let tokens = || self.tokens.iter().map(|(token, _)| token);
+        let is_noun = |token: &Token| matches!(token, Token::Mark(it) if it.is_a_kind_of_route());
+        let is_a_heading = self.last() == Some(&Token::Mark(Mark::Break));
+        match self.tokens.len() {
+            0 => Opening::Sentence,
+            1 if self.last() == Some(&Token::Filler) => Opening::List,
+            ..=8 if is_a_heading && tokens().any(is_noun) => Opening::List,
+            _ => Opening::None,
+        }
     }
 
     fn last(&self) -> Option<&Token<'a>> {
@@ -92,7 +114,7 @@ impl<'a> Reader<'a, '_> {
         let cue = CUES.at(words, index).filter(|_| index >= self.cue_end);
         let cue = cue.filter(|cue| self.is_within_a_sentence(&cue.words));
         let known_end = cue.as_ref().map_or(0, |cue| cue.words.end).max(mark_end);
-        let routes = self.line.route_list_at(index, self.tokens.is_empty());
+        let routes = self.line.route_list_at(index, self.opening());
         let routes_end = routes.as_ref().map_or(index, |list| list.end);
 
         if let Some((end, station)) = self.station_at(index)
