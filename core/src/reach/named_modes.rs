@@ -43,9 +43,11 @@ pub fn add_modes(
                 modes.clear();
             }
         }
-        if modes.is_empty() && names_nothing && clause.is_in_header {
+        // With no timetable, nobody knows which routes are trains, so "a train" would touch all.
+        let knows_modes = !network.routes.is_empty();
+        if modes.is_empty() && names_nothing && knows_modes && clause.is_in_header {
             modes = modes_in(clause);
-            if modes.is_empty() && clause.role == Role::Trouble && !network.routes.is_empty() {
+            if modes.is_empty() && clause.role == Role::Trouble {
                 modes.push(None);
             }
         }

@@ -137,9 +137,7 @@ impl<'a> Statement<'a> {
             Extent::Trips
         } else if self.has(Sign::Stop) && is_only_shut && !self.names_a_stretch() {
             Extent::Stops
-        } else if self.names_a_part() {
-            Extent::Part
-        } else if is_stopped && self.has_place_after(&AT) {
+        } else if self.names_a_part() || (is_stopped && self.has_place_after(&AT)) {
             Extent::Part
         } else if self.has(Sign::Closed) && !is_stopped && !ROUTE.is_in(&self.words) {
             Extent::Place

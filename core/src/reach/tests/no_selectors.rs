@@ -121,6 +121,13 @@ fn with_no_timetable_labels_stand_for_themselves() {
 }
 
 #[test]
+fn with_no_timetable_one_train_is_not_every_route() {
+    let parts = |text: &str| Reach::of(&alert_on("", text), &Network::default(), None).parts;
+    assert_eq!(parts("A train has broken down").len(), 0);
+    assert_ne!(parts("All trains are suspended").len(), 0);
+}
+
+#[test]
 fn a_street_that_is_named_like_a_route_is_no_route() {
     assert_reach("", "b8", &["Route 8: detour via Gold Avenue"]);
     assert_reach("", "gold", &["Detour on Gold today"]);
@@ -132,7 +139,7 @@ fn all_but_some_routes_is_all_the_others() {
     assert_reach("", others, &["All buses are suspended except route 8"]);
     assert_reach(
         "",
-        "Bus; b8",
+        "b8; Bus",
         &["All buses are suspended, including route 8"],
     );
     assert_reach("", "all; gold", &["Strike: only the U2 is running"]);
