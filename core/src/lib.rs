@@ -11,6 +11,7 @@ pub mod delivery;
 #[cfg(any(test, feature = "fixtures"))]
 pub mod fixtures;
 pub mod incident;
+pub mod journey;
 pub mod language;
 pub mod memory;
 pub mod message;

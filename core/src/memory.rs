@@ -84,7 +84,7 @@ impl Row {
                 .iter_mut()
                 .find(|each| each.id == leg.subscription)
             {
-                own.resolved = leg.resolved.clone();
+                own.resolved.clone_from(&leg.resolved);
             }
         }
         self.attempt = progress.attempt.clone();

@@ -25,7 +25,7 @@ const CORE: Layers = &[
     &["message"],
     &["commute"],
     &["incident", "polling"],
-    &["reach"],
+    &["reach", "journey"],
     &["fixtures"],
     &["wording"],
     &["transit", "backoff"],

@@ -2,9 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::leg::Leg;
+use super::routine::Way;
 use super::resolved::{Lookup, NameKind, Resolved};
-use super::subscription::{Spec, Subscription};
 use crate::transit::{Network, Pattern, SeenRoutes, fits_id, name_key, text};
+
+/// On the way back, the stop across the street may have another name.
+const ACROSS_THE_STREET_METRES: f64 = 250.0;
 
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
@@ -17,6 +21,8 @@ pub struct Filter {
     /// Where a ride starts and ends. Empty if the timetable cannot place it.
     pub origins: BTreeSet<String>,
     pub destinations: BTreeSet<String>,
+    /// About how long the ride takes, by its slowest way.
+    pub seconds: u32,
     /// By route.
     rides: BTreeMap<String, Ride>,
     /// What the timetable cannot place, by the subscription's key.
@@ -32,6 +38,8 @@ pub struct Filter {
     /// With no timetable, the `name_key` of each stop.
     stop_keys: Vec<String>,
 }
+
+type Stations = BTreeSet<String>;
 
 /// A ride as one route makes it.
 #[derive(Clone, Debug)]
@@ -61,31 +69,28 @@ pub struct MissingName {
 
 impl Filter {
     /// For keys that have not been stored, and so remember no earlier timetable.
-    pub fn new(spec: &Spec, network: &Network) -> Self {
-        Self::build(spec, Resolved::default(), network)
+    pub fn new(leg: &Leg, network: &Network) -> Self {
+        Self::of(leg, Way::Out, Resolved::default(), network)
     }
 
-    pub fn of(subscription: &Subscription, network: &Network) -> Self {
-        Self::build(&subscription.spec, subscription.resolved.clone(), network)
-    }
-
-    fn build(spec: &Spec, resolved: Resolved, network: &Network) -> Self {
+    /// `leg` is as it is ridden that way.
+    pub fn of(leg: &Leg, way: Way, resolved: Resolved, network: &Network) -> Self {
         let mut filter = Self {
             resolved,
             ..Self::default()
         };
-        for typed in &spec.routes {
+        for typed in &leg.routes {
             let ids = filter.find("routes", NameKind::Route, typed, network);
             filter.routes.extend(ids);
         }
-        for typed in &spec.stops {
+        for typed in &leg.stops {
             let ids = filter.find("stops", NameKind::Stop, typed, network);
             filter.followed_stops.extend(ids.iter().cloned());
             filter.stations.extend(ids);
         }
-        if let Some((from, to)) = spec.ride() {
-            filter.add_ride(from, to, network);
-            if let Some(direction) = spec.direction
+        if let Some((from, to)) = leg.ride() {
+            filter.add_ride(from, to, way, network);
+            if let Some(direction) = leg.direction
                 && filter.rides_against(direction)
             {
                 let problem = format!(
@@ -203,27 +208,16 @@ impl Filter {
         });
     }
 
-    fn add_ride(&mut self, from: &str, to: &str, network: &Network) {
+    fn add_ride(&mut self, from: &str, to: &str, way: Way, network: &Network) {
         let missing_before = self.missing.len();
         let origins = self.find("from", NameKind::Stop, from, network);
         let ends = self.find("to", NameKind::Stop, to, network);
         let has_both_stops = self.missing.len() == missing_before && !network.stops.is_empty();
 
-        let mut serving: BTreeSet<&str> = origins
-            .iter()
-            .flat_map(|id| network.routes_at(id))
-            .collect();
-        serving.retain(|id| self.routes.is_empty() || self.routes.contains(*id));
-        // Some exporters forbid boarding by mistake, and the ride is then better than none.
-        for obeys_rules in [true, false] {
-            for (id, pattern) in patterns_of(&serving, network) {
-                if let Some(stretch) = stretch(pattern, &origins, &ends, obeys_rules) {
-                    self.add_stretch(id, pattern.direction, stretch);
-                }
-            }
-            if !self.rides.is_empty() {
-                break;
-            }
+        self.add_stretches(&origins, &ends, network);
+        if self.rides.is_empty() && way == Way::Back {
+            let near = |stations| network.stations_near(stations, ACROSS_THE_STREET_METRES);
+            self.add_stretches(&near(&origins), &near(&ends), network);
         }
         if self.rides.is_empty() {
             if has_both_stops {
@@ -237,7 +231,27 @@ impl Filter {
         self.routes.extend(self.rides.keys().cloned());
     }
 
-    fn add_stretch(&mut self, route: &str, direction: Option<u8>, stretch: &[String]) {
+    fn add_stretches(&mut self, origins: &Stations, ends: &Stations, network: &Network) {
+        let serving = origins.iter().flat_map(|id| network.routes_at(id));
+        let mut serving: BTreeSet<&str> = serving.collect();
+        serving.retain(|id| self.routes.is_empty() || self.routes.contains(*id));
+        // Some exporters forbid boarding by mistake, and the ride is then better than none.
+        for obeys_rules in [true, false] {
+            for (id, pattern) in patterns_of(&serving, network) {
+                if let Some(calls) = stretch(pattern, origins, ends, obeys_rules) {
+                    self.add_stretch(id, pattern, calls);
+                }
+            }
+            if !self.rides.is_empty() {
+                break;
+            }
+        }
+    }
+
+    fn add_stretch(&mut self, route: &str, pattern: &Pattern, [first, last]: [usize; 2]) {
+        let direction = pattern.direction;
+        let stretch = &pattern.stations[first..=last];
+        self.seconds = self.seconds.max(pattern.seconds_between(first, last));
         let ride = self.rides.entry(route.to_owned()).or_insert_with(|| Ride {
             stations: BTreeSet::new(),
             direction,
@@ -279,7 +293,7 @@ impl Filter {
         } else {
             format!("no trip of {}", text::list(&named, 3))
         };
-        format!("{which} runs from {from} to {to}; for a ride with a change, subscribe to each leg")
+        format!("{which} runs from {from} to {to}; for a ride with a change, give each part in `legs`")
     }
 }
 
@@ -295,12 +309,12 @@ fn patterns_of<'a>(
 
 /// The shortest run of a pattern from one of `origins` to one of `ends`. A loop calls at a stop
 /// twice, so there can be several.
-fn stretch<'a>(
-    pattern: &'a Pattern,
-    origins: &BTreeSet<String>,
-    ends: &BTreeSet<String>,
+fn stretch(
+    pattern: &Pattern,
+    origins: &Stations,
+    ends: &Stations,
     obeys_rules: bool,
-) -> Option<&'a [String]> {
+) -> Option<[usize; 2]> {
     let stations = &pattern.stations;
     let may_board =
         |at: &usize| origins.contains(&stations[*at]) && (!obeys_rules || pattern.picks_up(*at));
@@ -308,20 +322,8 @@ fn stretch<'a>(
         |at: &usize| ends.contains(&stations[*at]) && (!obeys_rules || pattern.drops_off(*at));
     let runs = (0..stations.len()).filter(may_board).filter_map(|start| {
         let end = (start + 1..stations.len()).find(may_leave)?;
-        Some(&stations[start..=end])
+        Some([start, end])
     });
-    runs.min_by_key(|run| run.len())
+    runs.min_by_key(|[start, end]| end - start)
 }
 
-/// Every name in an operator's subscriptions that its timetable lacks, with the nearest matches.
-pub fn name_problems(subscriptions: &[Spec], operator: &str, network: &Network) -> Vec<String> {
-    let mut problems = Vec::new();
-    for (index, spec) in subscriptions.iter().enumerate() {
-        if spec.operator == operator {
-            for (key, problem) in Filter::new(spec, network).problems {
-                problems.push(format!("subscriptions[{index}].{key}: {problem}"));
-            }
-        }
-    }
-    problems
-}

@@ -3,9 +3,8 @@
 
 use std::collections::BTreeSet;
 
-use super::filter::Filter;
 use super::level::Level;
-use super::subscription::Spec;
+use super::rider::Rider;
 use crate::incident::{Changes, Ledger, Tracked};
 use crate::transit::{Alert, Topic, name_key};
 
@@ -35,10 +34,17 @@ fn simplest(keys: BTreeSet<String>) -> Vec<String> {
     }
 }
 
-pub fn of_subscription(spec: &Spec, filter: &Filter) -> Vec<String> {
+pub(super) fn of_riders(riders: &[Rider]) -> Vec<String> {
+    simplest(riders.iter().flat_map(of_rider).collect())
+}
+
+fn of_rider(rider: &Rider) -> Vec<String> {
+    let Rider { spec, leg, filter, .. } = rider;
     let routes = &filter.routes;
-    // Someone who follows only stops cares about any route that an alert names there.
-    if routes.is_empty() || (spec.routes.is_empty() && spec.from.is_none()) {
+    // Someone who follows only stops cares about any route that an alert names there. And until
+    // names can be looked up, no route can be ruled out.
+    let follows_only_stops = leg.routes.is_empty() && leg.from.is_none();
+    if routes.is_empty() || follows_only_stops || rider.operator.awaits_network {
         return vec![ANY.to_owned()];
     }
     let asks =
@@ -113,23 +119,31 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::commute::rider::Rider;
-    use crate::commute::{OperatorView, Subscription};
+    use crate::commute::{Leg, Spec, Subscription, World};
     use crate::fixtures::{alert, minute, seeded, snapshot};
     use crate::incident::{Poll, reconcile};
-    use crate::transit::{Network, Selector};
+    use crate::transit::Selector;
+
+    fn with_rider<T>(spec: &Spec, read: impl Fn(&[Rider]) -> T) -> T {
+        let world = World::from([(String::new(), Default::default())]);
+        let subscription = Subscription::new("1", spec.clone());
+        read(&Rider::all_of(&subscription, &world, minute(0)))
+    }
 
     fn meet(spec: &Spec, alert: &Alert) -> bool {
-        let filter = Filter::new(spec, &Network::default());
-        let followed = of_subscription(spec, &filter);
+        let followed = with_rider(spec, of_riders);
         let changed = of_alert(alert);
         is_any(&followed) || is_any(&changed) || followed.iter().any(|key| changed.contains(key))
     }
 
     #[test]
     fn another_route_is_left_alone() {
-        let spec = Spec {
+        let leg = Leg {
             routes: vec!["red".into()],
+            ..Leg::default()
+        };
+        let spec = Spec {
+            legs: vec![leg],
             ..Spec::default()
         };
         assert!(meet(&spec, &alert("1", "Delays").on_route("Red")));
@@ -194,12 +208,11 @@ mod tests {
             let topic = if is_elevator { Topic::Accessibility } else { Topic::Service };
             let alert = Alert { selectors, topic, scope_in_text, ..alert("1", "Route b is late") };
             let (from, to) = is_ride.then(|| ("x".to_owned(), "z".to_owned())).unzip();
-            let spec = Spec { routes, stops, from, to, accessibility, ..Spec::default() };
-            let subscription = Subscription::new("1", spec);
-            let operator = OperatorView::default();
+            let legs = vec![Leg { routes, stops, from, to, ..Leg::default() }];
+            let spec = Spec { legs, accessibility, ..Spec::default() };
             let tracked = Tracked::first_seen(&alert.clone().published(), minute(0));
-            if Rider::new(&subscription, &operator, minute(0)).overlap(&tracked).is_ok() {
-                prop_assert!(meet(&subscription.spec, &alert));
+            if with_rider(&spec, |riders| riders[0].overlap(&tracked).is_ok()) {
+                prop_assert!(meet(&spec, &alert));
             }
         }
     }

@@ -72,9 +72,9 @@ impl<'a> Rider<'a> {
             overlap.stations = self.listed_stations(alert, &overlap);
             return Ok(overlap);
         }
-        let follows_everything = !self.spec.has_filter() && self.spec.direction.is_none();
+        let follows_everything = !self.leg.has_filter() && self.leg.direction.is_none();
         let is_unplaced = alert.scope_in_text || reach.parts.is_empty();
-        if (is_unplaced && !self.spec.has_filter()) || self.is_named_in(alert, reach) {
+        if (is_unplaced && !self.leg.has_filter()) || self.is_named_in(alert, reach) {
             return Ok(overlap);
         }
         match nearest_miss {
@@ -103,12 +103,12 @@ impl<'a> Rider<'a> {
         let Some(text) = self.text_to_search(alert, reach) else {
             return false;
         };
-        let spec = self.spec;
+        let leg = &self.leg;
         let words = text::fold(&text);
         // A number needs the "route" or "bus" beside it, which a key leaves out.
         let without_fillers = name_key(&text);
-        let ride_ends = spec.from.iter().chain(&spec.to);
-        let mut typed = spec.routes.iter().chain(&spec.stops).chain(ride_ends);
+        let ride_ends = leg.from.iter().chain(&leg.to);
+        let mut typed = leg.routes.iter().chain(&leg.stops).chain(ride_ends);
         let mut keys = self.filter.name_keys();
         typed.any(|name| text::mentions(&words, &text::fold(name)))
             || keys.any(|key| text::mentions(&words, key) || is_part_of(key, &without_fillers))

@@ -8,6 +8,7 @@ use super::news::Change;
 use super::reason::{Finding, Kind};
 use super::story::Story;
 use super::thread::{Posted, Thread};
+use super::verdict::Outlook;
 use crate::transit::{Lapse, Zone};
 
 #[derive(Debug, Default)]
@@ -68,6 +69,13 @@ pub enum Subject {
         operator: String,
         operator_name: String,
         lapse: Lapse,
+    },
+    Report {
+        subscription: String,
+        name: Option<String>,
+        /// Where it starts and ends, if it is a ride.
+        ride: Option<[String; 2]>,
+        outlook: Outlook,
     },
 }
 

@@ -1,6 +1,16 @@
 //! What a destination is owed now, and why. Pure: `plan` makes every decision.
 
+mod days_off;
 mod ending;
+mod leg;
+mod name_checks;
+mod report;
+mod routine;
+#[cfg(test)]
+mod subscription_tests;
+mod upcoming;
+mod verdict;
+mod written;
 mod filter;
 mod follow_up;
 mod headline;
@@ -29,7 +39,13 @@ mod untold;
 mod wanted;
 mod window;
 
-pub use filter::{Filter, MissingKind, MissingName, name_problems};
+pub use filter::{Filter, MissingKind, MissingName};
+pub use days_off::{DaysOff, PauseEnd};
+pub use leg::Leg;
+pub use name_checks::name_problems;
+pub use routine::{Occurrence, Routine, Way};
+pub use upcoming::{Travel, WatchedLeg, upcoming};
+pub use verdict::{Outlook, Verdict, outlook};
 pub use headline::{Headline, Scope};
 pub use level::Level;
 pub use message::{Message, Outage, Page, Placement, Plan, Subject, ThreadChange};
@@ -37,11 +53,11 @@ pub use news::Change;
 pub use plan::plan;
 pub use reason::{Finding, Kind, Mismatch, Reason};
 pub use resolved::{Known, Resolved};
-pub use rider::end_of_pause;
+pub use rider::Rider;
 pub use situation::{
     Audience, Destination, LegUpdate, OperatorView, Situation, World, leg_updates,
 };
-pub use story::{Story, status};
-pub use subscription::{Spec, Subscription};
+pub use story::{Story, TouchedLeg, touching};
+pub use subscription::{DEFAULT_LEAD, MAX_SUBSCRIPTIONS, Spec, Subscription};
 pub use thread::{Posted, Thread};
-pub use window::Window;
+pub use window::{DAILY, DAY_NAMES, Days, Times, WEEKDAYS, Week, Window};

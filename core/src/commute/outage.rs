@@ -117,7 +117,7 @@ impl Notices<'_> {
     fn riders_hit_by(&self, outage: Outage) -> impl Iterator<Item = &Rider<'_>> {
         self.riders.iter().filter(move |rider| {
             outage != Outage::Timetable
-                || self.operator.lacks_timetable_for(rider.spec, &rider.filter)
+                || self.operator.lacks_timetable_for(&rider.leg, &rider.filter)
         })
     }
 

@@ -16,7 +16,7 @@ use super::story::Story;
 use super::thread::{Thread, Told};
 use super::twins::{self, TwinKey};
 use super::untold::{self, Untold};
-use super::{lapse, missing_names, outage, standing};
+use super::{lapse, missing_names, outage, report, standing};
 use crate::incident::Incident;
 
 pub fn plan(situation: Situation<'_>) -> Plan<'_> {
@@ -26,8 +26,16 @@ pub fn plan(situation: Situation<'_>) -> Plan<'_> {
         plan: Plan::default(),
         untold: Vec::new(),
     };
+    let mut all_riders = Vec::new();
+    for subscription in &situation.destination.subscriptions {
+        let riders = Rider::all_of(subscription, situation.world, situation.now);
+        report::plan(situation, &riders, &mut planner.plan);
+        all_riders.extend(riders);
+    }
+    report::forget_unwanted(situation, &mut planner.plan);
     for operator in operators_to_plan(situation) {
-        let riders = planner.riders_of(operator);
+        let own = all_riders.extract_if(.., |rider| rider.operator.id == operator.id);
+        let riders: Vec<Rider> = own.collect();
         outage::plan(situation, operator, &riders, &mut planner.plan);
         lapse::plan(situation, operator, &mut planner.plan);
         missing_names::plan(situation, operator, &riders, &mut planner.plan);
@@ -45,7 +53,7 @@ fn operators_to_plan(situation: Situation<'_>) -> impl Iterator<Item = &Operator
     let destination = situation.destination;
     let mut ids = BTreeSet::new();
     for subscription in &destination.subscriptions {
-        ids.insert(&subscription.spec.operator);
+        ids.extend(subscription.spec.operators());
     }
     ids.extend(destination.threads.values().map(|thread| &thread.operator));
     if destination.admin {
@@ -64,14 +72,6 @@ struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
-    fn riders_of(&self, operator: &'a OperatorView) -> Vec<Rider<'a>> {
-        let subscriptions = self.destination.subscriptions.iter();
-        subscriptions
-            .filter(|subscription| subscription.spec.operator == operator.id)
-            .map(|subscription| Rider::new(subscription, operator, self.now))
-            .collect()
-    }
-
     fn add_incident(&mut self, incident: &'a Incident, riders: &[Rider<'a>]) {
         let reason = self.decide(incident, riders);
         self.plan.look_again_by(reason.lapses());
@@ -122,7 +122,7 @@ impl<'a> Planner<'a> {
         })
     }
 
-    /// Also adds a finding for each subscription: that it matches, or else its first mismatch.
+    /// Also adds a finding for each subscription: that it matches, or else its nearest mismatch.
     fn match_live_alerts<'r>(
         &mut self,
         incident: &'a Incident,
@@ -130,36 +130,35 @@ impl<'a> Planner<'a> {
         told: Option<&Told>,
     ) -> Option<Matches<'r>> {
         let mut matches = Vec::new();
-        for rider in riders {
+        for legs in riders.chunk_by(|a, b| a.id == b.id) {
             let mut reason = None;
-            for tracked in incident.relevant_alerts() {
+            let alerts = || incident.relevant_alerts();
+            for (rider, tracked) in legs.iter().flat_map(|it| alerts().map(move |t| (it, t))) {
                 let was_told = told.is_some_and(|told| told.includes(rider.id, tracked.first_id()));
                 let overlap = if was_told {
                     rider.overlap_once_told(tracked)
                 } else {
                     rider.overlap(tracked)
                 };
-                match overlap {
-                    Ok(overlap) => {
+                match (overlap, &reason) {
+                    (Ok(overlap), _) => {
                         reason = Some(Reason::Matches);
-                        if tracked.ended.is_none() {
-                            matches.push(Match {
-                                tracked,
-                                rider,
-                                overlap,
-                            });
-                        }
+                        matches.extend(tracked.ended.is_none().then_some(Match {
+                            tracked,
+                            rider,
+                            overlap,
+                        }));
                     }
-                    Err(mismatch) => reason = reason.or(Some(Reason::Mismatch(mismatch))),
+                    (Err(_), Some(Reason::Matches)) => {}
+                    (Err(miss), Some(Reason::Mismatch(nearer))) if *nearer >= miss => {}
+                    (Err(miss), _) => reason = Some(Reason::Mismatch(miss)),
                 }
             }
-            if let Some(reason) = reason {
-                self.plan.findings.push(Finding {
-                    incident: &incident.id,
-                    subscription: Some(rider.id),
-                    reason,
-                });
-            }
+            self.plan.findings.extend(reason.map(|reason| Finding {
+                incident: &incident.id,
+                subscription: Some(legs[0].id),
+                reason,
+            }));
         }
         Matches::new(matches, self.now)
     }

@@ -23,6 +23,8 @@ pub enum Kind {
     NamesMissing,
     /// The timetable has run out, or has not begun.
     TimetableLapsed,
+    /// How a ride stands, at the time that its rider asked for.
+    Report,
 }
 
 impl Kind {
@@ -38,6 +40,7 @@ impl Kind {
             Self::FeedRecovered => "feed-recovered",
             Self::NamesMissing => "names-missing",
             Self::TimetableLapsed => "timetable-lapsed",
+            Self::Report => "report",
         }
     }
 }

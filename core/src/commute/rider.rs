@@ -1,12 +1,18 @@
-//! A subscription as it stands at one moment: its ids resolved, and its windows placed in time.
+//! One leg of a subscription, ridden one way, as it stands at one moment: its ids resolved, and its
+//! windows placed in time.
 
-use jiff::civil::{Date, Time};
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
 use jiff::{SignedDuration, Timestamp};
 
 use super::filter::Filter;
+use super::leg::Leg;
 use super::reason::Reason;
-use super::situation::OperatorView;
+use super::routine::{Occurrence, Routine, Way};
+use super::situation::{OperatorView, World};
 use super::subscription::{DEFAULT_LEAD, Spec, Subscription};
+use super::window::Times;
 use crate::transit::{Period, Zone};
 
 /// Updates and all-clears go on for this long after a window closes: someone who was told on their
@@ -14,12 +20,21 @@ use crate::transit::{Period, Zone};
 const REPLIES_AFTER_WINDOW: SignedDuration = SignedDuration::from_hours(1);
 /// A timetable that takes longer than this may never come, and must not hold alerts back for good.
 const WAIT_FOR_ZONE: SignedDuration = SignedDuration::from_mins(5);
-/// No zone is further ahead of UTC.
-const LARGEST_OFFSET: SignedDuration = SignedDuration::from_hours(14);
+/// What is allowed for each change, with its wait.
+const CHANGE: SignedDuration = SignedDuration::from_mins(10);
+/// The departure nearest to a single time is taken to be no further from it than this.
+pub const NEAREST_DEPARTURE: SignedDuration = SignedDuration::from_mins(15);
 
 pub struct Rider<'a> {
     pub id: &'a str,
     pub spec: &'a Spec,
+    pub way: Way,
+    /// Its index in `spec.legs`.
+    pub index: usize,
+    /// As it is ridden that way.
+    pub leg: Cow<'a, Leg>,
+    /// About how long the legs before it take, with their changes.
+    pub starts_after: SignedDuration,
     pub operator: &'a OperatorView,
     pub filter: Filter,
     /// The zone that times are shown in.
@@ -28,6 +43,8 @@ pub struct Rider<'a> {
     pub known_zone: Option<&'a Zone>,
     /// `None` for a subscription that can be told at any time.
     pub hours: Option<Hours>,
+    /// `None` with no `known_zone`.
+    pub routine: Option<Routine<'a>>,
     pub pause_ends: Option<Timestamp>,
     pub now: Timestamp,
 }
@@ -43,23 +60,110 @@ pub struct Hours {
 }
 
 impl<'a> Rider<'a> {
-    pub fn new(subscription: &'a Subscription, operator: &'a OperatorView, now: Timestamp) -> Self {
+    /// The way out and then the way back, each in the order of riding. A leg whose operator is not
+    /// in the world has none.
+    pub fn all_of(subscription: &'a Subscription, world: &'a World, now: Timestamp) -> Vec<Self> {
         let spec = &subscription.spec;
-        let known_zone = operator.zone_of(spec);
-        let zone_of_windows = known_zone.filter(|_| spec.has_windows());
+        let out = (0..spec.legs.len()).map(|index| (Way::Out, index));
+        let back = (0..spec.legs.len()).rev().map(|index| (Way::Back, index));
+        let mut riders: Vec<Self> = Vec::new();
+        for (way, index) in out.chain(back.filter(|_| !spec.back.is_empty())) {
+            let Some(operator) = world.get(&spec.legs[index].operator) else {
+                continue;
+            };
+            let home = world.get(spec.home_operator()).unwrap_or(operator);
+            let mut rider = Self::new(subscription, way, index, [operator, home], now);
+            if let Some(before) = riders.last().filter(|before| before.way == way) {
+                rider.starts_after = before.starts_after + before.ride_time() + CHANGE;
+            }
+            rider.hours = rider.has_windows().then(|| Hours::new(&rider));
+            riders.push(rider);
+        }
+        riders
+    }
+
+    fn new(
+        subscription: &'a Subscription,
+        way: Way,
+        index: usize,
+        [operator, home]: [&'a OperatorView; 2],
+        now: Timestamp,
+    ) -> Self {
+        let spec = &subscription.spec;
+        let leg = match way {
+            Way::Out => Cow::Borrowed(&spec.legs[index]),
+            Way::Back => Cow::Owned(spec.legs[index].reversed()),
+        };
+        let resolved = subscription.resolved.get(index).cloned();
+        let known_zone = home.zone_of(spec).or(operator.zone_of(spec));
+        let routine = known_zone.map(|zone| Routine {
+            spec,
+            zone,
+            holidays: &home.network.holidays,
+        });
+        // With no windows to leave out, a day off is a pause.
+        let days_off = routine.filter(|_| !spec.has_windows());
+        let days_off_end = days_off.and_then(|routine| routine.end_of_days_off(now));
+        let pause_ends = spec.paused_until.and_then(|end| end.instant(known_zone));
         Self {
-            now,
             id: &subscription.id,
             spec,
+            way,
+            index,
+            filter: operator.filter(&leg, way, resolved.unwrap_or_default()),
+            leg,
+            starts_after: SignedDuration::ZERO,
             operator,
-            filter: operator.filter(subscription),
             zone: known_zone.unwrap_or(&operator.zone),
             known_zone,
-            hours: zone_of_windows.map(|zone| Hours::new(spec, zone, now)),
-            pause_ends: spec
-                .paused_until
-                .and_then(|day| end_of_pause(day, known_zone)),
+            hours: None,
+            routine,
+            pause_ends: pause_ends.max(days_off_end),
+            now,
         }
+    }
+
+    fn has_windows(&self) -> bool {
+        self.routine.is_some() && self.spec.has_windows()
+    }
+
+    fn ride_time(&self) -> SignedDuration {
+        SignedDuration::from_secs(self.filter.seconds.into())
+    }
+
+    /// The timetable's names for its two stops, or else those that were typed.
+    pub fn ride_names(&self) -> Option<[String; 2]> {
+        let (from, to) = self.leg.ride()?;
+        let name = |typed: &str, stations: &BTreeSet<String>| {
+            let known = stations.first().map(|id| self.operator.network.stop_name(id));
+            known.unwrap_or(typed).to_owned()
+        };
+        let filter = &self.filter;
+        Some([name(from, &filter.origins), name(to, &filter.destinations)])
+    }
+
+    /// Its way's windows around a time: see `Routine::around`.
+    pub fn occurrences(&self, at: Timestamp) -> Vec<Occurrence> {
+        let around = |routine: Routine| routine.around(self.way, at);
+        self.routine.map(around).unwrap_or_default()
+    }
+
+    /// How long this leg is watched. A range of times covers the first leg, and the others until
+    /// they have been ridden.
+    pub fn watched_during(&self, occurrence: Occurrence) -> Period {
+        let until_ridden = self.starts_after + self.ride_time();
+        let longer_by = match occurrence.times {
+            Times::At(_) => NEAREST_DEPARTURE + until_ridden,
+            times if times.is_all_day() || self.starts_after.is_zero() => SignedDuration::ZERO,
+            Times::Between(..) => until_ridden,
+        };
+        let end = occurrence.end.checked_add(longer_by);
+        Period::between(occurrence.start, end.unwrap_or(occurrence.end))
+    }
+
+    pub fn windows_around(&self, at: Timestamp) -> impl Iterator<Item = Period> {
+        let occurrences = self.occurrences(at).into_iter();
+        occurrences.map(|occurrence| self.watched_during(occurrence))
     }
 
     /// Fails while its windows wait for a timetable that is loading, and will name their zone.
@@ -83,33 +187,17 @@ impl<'a> Rider<'a> {
     }
 }
 
-/// When `day` starts. With no zone, when it first starts anywhere, so that none of it is missed.
-pub fn end_of_pause(day: Date, zone: Option<&Zone>) -> Option<Timestamp> {
-    let midnight = day.to_datetime(Time::midnight());
-    match zone {
-        Some(zone) => zone.first_instant(midnight),
-        None => Zone::UTC
-            .first_instant(midnight)?
-            .checked_sub(LARGEST_OFFSET)
-            .ok(),
-    }
-}
-
 impl Hours {
-    fn new(spec: &Spec, zone: &Zone, now: Timestamp) -> Self {
+    fn new(rider: &Rider) -> Self {
         let mut hours = Self::default();
-        let lead = spec.lead.map_or(DEFAULT_LEAD, |lead| lead.signed());
-        for window in &spec.when {
-            let lead = if window.is_all_day() {
-                SignedDuration::ZERO
-            } else {
-                lead
-            };
-            for occurrence in window.occurrences(zone, now) {
-                if let Some((start, end)) = occurrence.start.zip(occurrence.end) {
-                    hours.add(start.checked_sub(lead).unwrap_or(start), end, now);
-                }
+        let lead = rider.spec.lead.unwrap_or(DEFAULT_LEAD).signed();
+        for occurrence in rider.occurrences(rider.now) {
+            let mut start = occurrence.start;
+            if !occurrence.times.is_all_day() {
+                start = start.checked_sub(lead).unwrap_or(start);
             }
+            let end = rider.watched_during(occurrence).end;
+            hours.add(start, end.unwrap_or(start), rider.now);
         }
         hours
     }

@@ -7,7 +7,10 @@ use jiff::Timestamp;
 
 use super::filter::Filter;
 use super::interest;
+use super::leg::Leg;
 use super::resolved::Resolved;
+use super::rider::Rider;
+use super::routine::Way;
 use super::subscription::{Spec, Subscription};
 use super::thread::Thread;
 use crate::incident::Incident;
@@ -84,9 +87,15 @@ impl OperatorView {
         spec.timezone.as_ref().or(own)
     }
 
-    /// A subscription's names as this operator's ids.
-    pub fn filter(&self, subscription: &Subscription) -> Filter {
-        Filter::of(subscription, &self.network).with_ids_as_names(&self.network, &self.seen_routes)
+    /// A leg's names as this operator's ids.
+    pub fn filter(&self, leg: &Leg, way: Way, resolved: Resolved) -> Filter {
+        let filter = Filter::of(leg, way, resolved, &self.network);
+        filter.with_ids_as_names(&self.network, &self.seen_routes)
+    }
+
+    /// Whether its alerts have stopped coming.
+    pub fn is_out_of_reach(&self) -> bool {
+        self.failing_since.is_some() || self.frozen_since.is_some() || self.is_unwatched
     }
 
     pub fn note_routes<'a>(&mut self, ids: impl IntoIterator<Item = &'a str>) {
@@ -99,11 +108,11 @@ impl OperatorView {
 
     /// Whether a subscription may miss alerts because there is no timetable. A route that the feed
     /// has named is followed without one, and only a ride cannot do without one altogether.
-    pub fn lacks_timetable_for(&self, spec: &Spec, filter: &Filter) -> bool {
+    pub fn lacks_timetable_for(&self, leg: &Leg, filter: &Filter) -> bool {
         if self.awaits_network {
-            spec.ride().is_some() || !spec.stops.is_empty() || !filter.unseen_routes.is_empty()
+            leg.has_stops() || !filter.unseen_routes.is_empty()
         } else {
-            spec.ride().is_some() && self.network.stops.is_empty()
+            leg.ride().is_some() && self.network.stops.is_empty()
         }
     }
 }
@@ -118,12 +127,12 @@ pub struct Situation<'a> {
     pub now: Timestamp,
 }
 
-/// What is stored with a subscription's leg, when a plan finds it out of date.
+/// What is stored with a subscription's legs, when a plan finds it out of date.
 #[derive(Clone, Debug, PartialEq)]
 pub struct LegUpdate {
     pub subscription: String,
     pub interest: Vec<String>,
-    pub resolved: Resolved,
+    pub resolved: Vec<Resolved>,
     /// Its routes have changed, so an alert on a new one may not have marked it as due.
     pub may_have_missed_news: bool,
 }
@@ -137,22 +146,26 @@ pub fn leg_updates(situation: Situation) -> Vec<LegUpdate> {
 }
 
 fn leg_update(situation: Situation, subscription: &Subscription) -> Option<LegUpdate> {
-    let operator = situation.world.get(&subscription.spec.operator)?;
     let stored = situation.destination.interests.get(&subscription.id)?;
-    let filter = operator.filter(subscription);
-    let mut keys = interest::of_subscription(&subscription.spec, &filter);
-    if operator.awaits_network {
-        // Until its names can be looked up, no route can be ruled out.
-        keys = vec![interest::ANY.to_owned()];
-    } else if keys != *stored && has_open_thread(situation.destination, &subscription.id) {
+    let riders = Rider::all_of(subscription, situation.world, situation.now);
+    let out = riders.iter().filter(|rider| rider.way == Way::Out);
+    let mut resolved = Vec::from_iter(out.map(|rider| rider.filter.resolved.clone()));
+    if resolved.len() != subscription.spec.legs.len() {
+        return None;
+    }
+    if resolved.iter().all(Resolved::is_empty) {
+        resolved.clear();
+    }
+    let mut keys = interest::of_riders(&riders);
+    if keys != *stored && has_open_thread(situation.destination, &subscription.id) {
         // An all-clear may be owed on a route that the leg no longer follows.
         keys = interest::union(&keys, stored);
     }
     let keys_changed = keys != *stored;
-    (keys_changed || filter.resolved != subscription.resolved).then(|| LegUpdate {
+    (keys_changed || resolved != subscription.resolved).then(|| LegUpdate {
         subscription: subscription.id.clone(),
         interest: keys,
-        resolved: filter.resolved,
+        resolved,
         may_have_missed_news: keys_changed && !interest::is_any(stored),
     })
 }

@@ -32,29 +32,28 @@ pub fn add_to_all_clears(messages: &mut [Message], situation: Situation) {
     }
 }
 
-/// Each leg of a ride is a subscription, so those whose window is open count too.
+/// Those of its other subscriptions count too, if their window is open.
 fn standing(subscription: &Subscription, was_told: bool, situation: Situation) -> Vec<Story> {
     let now = situation.now;
-    let Some(operator) = situation.world.get(&subscription.spec.operator) else {
-        return Vec::new();
-    };
-    let rider = Rider::new(subscription, operator, now);
-    if !was_told && rider.is_listening(now).is_err() {
-        return Vec::new();
+    let mut riders = Rider::all_of(subscription, situation.world, now);
+    let is_listening = |rider: &Rider| rider.is_listening(now).is_ok();
+    if !was_told || riders.iter().any(is_listening) {
+        riders.retain(is_listening);
     }
     // An alert that has left the feed is about to end as well.
     let matters = |tracked: &Tracked| {
         tracked.absence.is_none() && tracked.alert.importance.might_change_plans()
     };
-    let open_window = rider.hours.and_then(|hours| hours.open);
+    let open_window = riders.iter().filter_map(|rider| rider.hours?.open).max();
     let stands = |story: &Story| {
         let is_due = story.impact.is_some_and(|impact| {
             impact.has_started(now) || open_window.is_some_and(|window| window.overlaps(impact))
         });
-        let incident = operator.incidents.get(&story.incident);
+        let operator = situation.world.get(&story.operator);
+        let incident = operator.and_then(|it| it.incidents.get(&story.incident));
         is_due && incident.is_some_and(|incident| incident.live().any(matters))
     };
-    let mut stories = story::status(subscription, operator, now);
+    let mut stories = story::touching(&riders, now, |_, _| true);
     stories.retain(stands);
     stories
 }

@@ -1,16 +1,15 @@
 //! The content of a message about one incident, and the same for all that is wrong on a ride.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
+use serde::Serialize;
 
 use super::headline::{Headline, Scope};
 use super::matches::{Match, Matches};
 use super::rider::Rider;
-use super::situation::OperatorView;
-use super::subscription::Subscription;
-use crate::incident::{Ending, Incident};
+use crate::incident::{Ending, Incident, Tracked};
 use crate::transit::{Alert, Effect, Extent, Link, Named, Network, Period, Severity, Topic, Zone};
 
 /// What an incident's matching alerts say to one destination, with ids turned into names.
@@ -37,6 +36,8 @@ pub struct Story {
     /// The reader's own come first, here and in `stops`.
     pub routes: Vec<Named>,
     pub stops: Vec<Named>,
+    /// For a commute with changes, the legs that it touches.
+    pub legs: Vec<TouchedLeg>,
     /// If it is about one route, and others have that route's name, what tells it from them.
     pub long_route_name: Option<String>,
     /// What is left of the period that concerns the reader first.
@@ -47,6 +48,35 @@ pub struct Story {
     pub ending: Option<Ending>,
     /// For an all-clear, the headers of the other incidents on the reader's ride.
     pub still_standing: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TouchedLeg {
+    pub subscription: String,
+    /// Its index in the subscription's `legs`.
+    pub leg: usize,
+    /// The names of its two stops, in the order of riding, if it is a ride.
+    pub ride: Option<[String; 2]>,
+}
+
+impl TouchedLeg {
+    /// A leg that is touched both ways is given the way that it is ridden next.
+    fn all_of(matches: &Matches) -> Vec<Self> {
+        let is_touched = |found: &&Match| !found.overlap.touches.is_empty();
+        let touched = matches.iter().filter(is_touched).map(|found| found.rider);
+        let mut riders = Vec::from_iter(touched.filter(|rider| rider.spec.legs.len() > 1));
+        riders.sort_by_key(|rider| {
+            let next = rider.hours.map(|it| (it.open.is_none(), it.next_opening()));
+            (rider.id, rider.index, next)
+        });
+        riders.dedup_by_key(|rider| (rider.id, rider.index));
+        let leg = |rider: &Rider| Self {
+            subscription: rider.id.to_owned(),
+            leg: rider.index,
+            ride: rider.ride_names(),
+        };
+        riders.into_iter().map(leg).collect()
+    }
 }
 
 impl Story {
@@ -106,6 +136,7 @@ impl Story {
             topic: lead.alert.topic,
             routes,
             stops,
+            legs: TouchedLeg::all_of(matches),
             long_route_name: long_route_name.map(str::to_owned),
             impact: ahead.first().copied(),
             later_periods: ahead.len().saturating_sub(1),
@@ -158,21 +189,28 @@ fn own_first<'a>(
         .collect()
 }
 
-/// What is wrong on a subscription's ride, whatever its windows and whatever it has been told.
+/// What is wrong on the riders' legs, whatever their windows and whatever they have been told.
 /// What is in effect comes first, the worst leading, and then planned work by its start.
-pub fn status(subscription: &Subscription, operator: &OperatorView, now: Timestamp) -> Vec<Story> {
-    let rider = &Rider::new(subscription, operator, now);
+pub fn touching(
+    riders: &[Rider],
+    now: Timestamp,
+    is_wanted: impl Fn(&Rider, &Tracked) -> bool,
+) -> Vec<Story> {
+    let operators = riders.iter().map(|rider| (&rider.operator.id, rider.operator));
+    let operators = BTreeMap::from_iter(operators).into_values();
     let mut stories = Vec::new();
-    for incident in operator.incidents.values() {
-        let matching = incident.live().filter_map(|tracked| {
-            let overlap = rider.overlap(tracked).ok()?;
-            Some(Match {
-                tracked,
-                rider,
-                overlap,
-            })
-        });
-        if let Some(matches) = Matches::new(matching.collect(), now) {
+    for incident in operators.flat_map(|operator| operator.incidents.values()) {
+        let mut matches = Vec::new();
+        for rider in riders.iter().filter(|it| it.operator.id == incident.operator) {
+            for tracked in incident.live().filter(|it| is_wanted(rider, it)) {
+                matches.extend(rider.overlap(tracked).ok().map(|overlap| Match {
+                    tracked,
+                    rider,
+                    overlap,
+                }));
+            }
+        }
+        if let Some(matches) = Matches::new(matches, now) {
             stories.push(Story::new(&matches, incident, None, now));
         }
     }

@@ -4,12 +4,21 @@ use jiff::{SignedDuration, Timestamp, civil};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::days_off::{DaysOff, PauseEnd};
+use super::leg::{BadKey, Leg};
 use super::level::Level;
 use super::resolved::Resolved;
+use super::routine::Way;
 use super::window::Window;
-use crate::transit::{Effect, Language, Length, Severity, Topic, Zone, is_default};
+use super::written::Written;
+use crate::transit::{Effect, Language, Length, Severity, Topic, Zone};
 
-pub const DEFAULT_LEAD: SignedDuration = SignedDuration::from_mins(30);
+/// For each destination, from chat or the API.
+pub const MAX_SUBSCRIPTIONS: usize = 20;
+const MAX_LEGS: usize = 6;
+const MAX_NAME_CHARS: usize = 40;
+const MAX_DAYS_OFF: usize = 100;
+pub const DEFAULT_LEAD: Length = Length::seconds(30 * 60);
 pub const DEFAULT_BRIEFING: civil::Time = civil::time(16, 0, 0, 0);
 
 const TOPICS: &str =
@@ -23,54 +32,37 @@ pub struct Subscription {
     /// Threads and API clients keep it, so it never changes.
     pub id: String,
     pub spec: Spec,
-    pub resolved: Resolved,
+    /// For each leg. It is empty until a name has been found.
+    pub resolved: Vec<Resolved>,
 }
 
-/// A subscription as it is written, in the file and in the API.
+/// What a subscription asks for.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(try_from = "Written", into = "Written")]
 pub struct Spec {
     pub destination: String,
-    pub operator: String,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub routes: Vec<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub stops: Vec<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub from: Option<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub to: Option<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub direction: Option<u8>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    /// Never empty.
+    pub legs: Vec<Leg>,
     pub when: Vec<Window>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    /// When the legs are ridden in reverse.
+    pub back: Vec<Window>,
+    pub skip: Vec<DaysOff>,
+    /// When to say how the ride stands, on each day of travel.
+    pub report_at: Option<civil::Time>,
     pub lead: Option<Length>,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub timezone: Option<Zone>,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub briefing_at: Option<civil::Time>,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub level: Option<Level>,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub accessibility: bool,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub include: Vec<Topic>,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub operator_wide: Option<bool>,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub min_effect: Option<Effect>,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub min_severity: Option<Severity>,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub exclude: Vec<String>,
-    /// The first day on which it is told again.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub paused_until: Option<civil::Date>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    pub paused_until: Option<PauseEnd>,
     pub mute: Vec<String>,
     /// Which of the operator's translations is shown.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub language: Option<Language>,
 }
 
@@ -80,37 +72,83 @@ impl Subscription {
         Self {
             id: id.into(),
             spec,
-            resolved: Resolved::default(),
+            resolved: Vec::new(),
         }
     }
 }
 
 impl Spec {
-    /// The same for two subscriptions that ask for the same, so that adding one twice adds it once.
-    /// It is stored: a migration that goes with a change to it must set the stored keys to null.
+    /// A digest of all that it says, by which a file declares it. It is stored: a migration that
+    /// goes with a change to it must set the stored keys to null.
     pub fn content_key(&self) -> String {
-        let meaning = (
-            (&self.destination, &self.operator),
-            (
-                &self.routes,
-                &self.stops,
-                &self.from,
-                &self.to,
-                self.direction,
-            ),
-            (&self.when, &self.timezone, self.paused_until),
-            self.lead.map_or(DEFAULT_LEAD, Length::signed),
-            self.briefing_at.unwrap_or(DEFAULT_BRIEFING),
-            self.operator_wide.unwrap_or(true),
-            (self.accessibility, &self.include, &self.exclude, &self.mute),
-            (self.min_effect, self.min_severity),
-        );
-        let mut written = serde_json::to_vec(&meaning).unwrap_or_default();
-        if let Some(language) = &self.language {
-            written.extend(format!("language={language}").bytes());
-        }
-        written.extend(self.level.map_or("", Level::name).bytes());
+        let with_defaults = Self {
+            lead: Some(self.lead.unwrap_or(DEFAULT_LEAD)),
+            briefing_at: Some(self.briefing_at.unwrap_or(DEFAULT_BRIEFING)),
+            operator_wide: Some(self.operator_wide.unwrap_or(true)),
+            ..self.clone()
+        };
+        let written = serde_json::to_vec(&with_defaults).unwrap_or_default();
         format!("{:016x}", xxh3_64(&written))
+    }
+
+    /// Whether adding `other` is a change to this one, and no second subscription: they have the
+    /// same name, or else ask for the same alerts at the same times.
+    pub fn is_same_commute(&self, other: &Self) -> bool {
+        match self.name.as_ref().zip(other.name.as_ref()) {
+            Some((own, other)) => own.to_lowercase() == other.to_lowercase(),
+            None => self.identity() == other.identity(),
+        }
+    }
+
+    fn identity(&self) -> String {
+        fn as_set<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+            Vec::from_iter(std::collections::BTreeSet::from_iter(items))
+        }
+        let essentials = Self {
+            legs: self.legs.iter().map(Leg::normalised).collect(),
+            when: as_set(self.when.iter().copied().filter(|_| self.has_windows())),
+            back: as_set(self.back.iter().copied()),
+            include: as_set(self.include.iter().copied()),
+            exclude: as_set(self.exclude.iter().map(|word| word.to_lowercase())),
+            name: None,
+            skip: Vec::new(),
+            report_at: None,
+            level: None,
+            paused_until: None,
+            mute: Vec::new(),
+            language: None,
+            ..self.clone()
+        };
+        essentials.content_key()
+    }
+
+    /// That of the first leg, whose zone and holidays are the subscription's.
+    pub fn home_operator(&self) -> &str {
+        self.legs.first().map_or("", |leg| &leg.operator)
+    }
+
+    /// Some may repeat.
+    pub fn operators(&self) -> impl Iterator<Item = &String> {
+        self.legs.iter().map(|leg| &leg.operator)
+    }
+
+    pub fn follows(&self, operator: &str) -> bool {
+        self.operators().any(|own| own == operator)
+    }
+
+    /// A key of a leg as it was written: "from", or "legs[1].from".
+    pub fn key_of_leg(&self, index: usize, key: &str) -> String {
+        match self.legs.len() {
+            1 => key.to_owned(),
+            _ => format!("legs[{index}].{key}"),
+        }
+    }
+
+    pub fn windows(&self, way: Way) -> &[Window] {
+        match way {
+            Way::Out => &self.when,
+            Way::Back => &self.back,
+        }
     }
 
     /// One that names no routes, stops or ride has asked for everything.
@@ -122,17 +160,18 @@ impl Spec {
         }
     }
 
-    pub fn ride(&self) -> Option<(&str, &str)> {
-        self.from.as_deref().zip(self.to.as_deref())
-    }
-
     /// Whether it shows where or when somebody travels.
     pub fn has_stops_or_times(&self) -> bool {
-        self.ride().is_some() || !self.stops.is_empty() || !self.when.is_empty()
+        self.legs.iter().any(Leg::has_stops) || !self.when.is_empty()
     }
 
     pub fn has_filter(&self) -> bool {
-        !self.routes.is_empty() || !self.stops.is_empty() || self.from.is_some()
+        self.legs.iter().any(Leg::has_filter)
+    }
+
+    /// Whether it is for certain dates only.
+    pub fn is_one_off(&self) -> bool {
+        !self.when.is_empty() && self.when.iter().all(|window| window.date().is_some())
     }
 
     /// Whether there are times at which it is not to be told.
@@ -144,6 +183,8 @@ impl Spec {
     pub fn key_that_needs_a_zone(&self) -> Option<&'static str> {
         let keys = [
             ("when", self.has_windows()),
+            ("skip", !self.skip.is_empty()),
+            ("report_at", self.report_at.is_some()),
             ("briefing_at", self.briefing_at.is_some()),
             ("paused_until", self.paused_until.is_some()),
         ];
@@ -158,31 +199,38 @@ impl Spec {
             // They must then be past even in the zone that is furthest behind.
             return self.is_over(Some(&Zone::UTC), now - SignedDuration::from_hours(12));
         };
-        !self.when.is_empty() && self.when.iter().all(|window| window.is_over(zone, now))
+        // A way back may fall on the day after its date.
+        let yesterday = now - SignedDuration::from_hours(24);
+        !self.when.is_empty()
+            && self.when.iter().all(|window| window.is_over(zone, now))
+            && self.back.iter().all(|window| window.is_over(zone, yesterday))
     }
 
     /// The first key that makes no sense, and why.
-    pub fn check(&self) -> Result<(), (&'static str, &'static str)> {
+    pub fn check(&self) -> Result<(), (String, &'static str)> {
+        for (index, leg) in self.legs.iter().enumerate() {
+            let in_leg = |(key, why)| (self.key_of_leg(index, key), why);
+            leg.check().map_err(in_leg)?;
+        }
+        self.check_own_keys()
+            .map_err(|(key, why)| (key.to_owned(), why))
+    }
+
+    fn check_own_keys(&self) -> Result<(), BadKey> {
         let refuse_if = |is_wrong: bool, key, why| if is_wrong { Err((key, why)) } else { Ok(()) };
         let has_blank = |names: &[String]| names.iter().any(|name| name.trim().is_empty());
-        match (&self.from, &self.to) {
-            (Some(_), None) => return Err(("from", "a ride needs `to` as well as `from`")),
-            (None, Some(_)) => return Err(("to", "a ride needs `from` as well as `to`")),
-            (Some(from), Some(to)) if from == to => {
-                return Err(("to", "a ride must end at another stop than it starts"));
-            }
-            _ => {}
-        }
-        let is_no_direction = self.direction.is_some_and(|id| id > 1);
-        refuse_if(
-            is_no_direction,
-            "direction",
-            "it must be 0 or 1, as in the operator's GTFS",
-        )?;
+        refuse_if(self.legs.len() > MAX_LEGS, "legs", "there may be 6 at most")?;
+        let is_bad_name = |name: &String| {
+            let length = name.trim().chars().count();
+            !(1..=MAX_NAME_CHARS).contains(&length) || name.contains(char::is_control)
+        };
+        let has_bad_name = self.name.as_ref().is_some_and(is_bad_name);
+        refuse_if(has_bad_name, "name", "it must be 1 to 40 characters, on one line")?;
+        let lacks_way_out = !self.back.is_empty() && !self.has_windows();
+        refuse_if(lacks_way_out, "back", "a way back needs the times of the way out in `when`")?;
+        refuse_if(self.skip.len() > MAX_DAYS_OFF, "skip", "there may be 100 entries at most")?;
         let lead_is_too_long = self.lead.is_some_and(|lead| lead.signed().as_hours() >= 24);
         refuse_if(lead_is_too_long, "lead", "it must be under 24h")?;
-        refuse_if(has_blank(&self.routes), "routes", "a name is blank")?;
-        refuse_if(has_blank(&self.stops), "stops", "a name is blank")?;
         refuse_if(has_blank(&self.exclude), "exclude", "a word is blank")?;
         refuse_if(self.include.contains(&Topic::Service), "include", TOPICS)?;
         let effect_is_unstated = self.min_effect.is_some_and(|least| !least.is_stated());
@@ -192,98 +240,5 @@ impl Spec {
             "min_severity",
             SEVERITIES,
         )
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn spec(keys: &str) -> Spec {
-        toml::from_str(&format!("destination = 'me'\noperator = 'metro'\n{keys}")).unwrap()
-    }
-
-    fn key(keys: &str) -> String {
-        spec(keys).content_key()
-    }
-
-    #[test]
-    fn a_default_that_is_written_out_keeps_the_content_key() {
-        for keys in [
-            "lead = '30m'",
-            "lead = '1800s'",
-            "operator_wide = true",
-            "briefing_at = '16:00'",
-        ] {
-            assert_eq!(key(keys), key(""), "{keys}");
-        }
-        for keys in [
-            "lead = '0s'",
-            "operator_wide = false",
-            "briefing_at = '17:00'",
-            "language = 'fr'",
-            "level = 'major'",
-        ] {
-            assert_ne!(key(keys), key(""), "{keys}");
-        }
-    }
-
-    #[test]
-    fn every_key_counts_towards_the_content_key_which_stays_the_same_between_releases() {
-        let every_key = "
-            routes = ['Red']
-            stops = ['Cedar']
-            from = 'Ash'
-            to = 'Elm'
-            direction = 1
-            when = ['weekdays 07:30-09:30', '2027-01-09']
-            lead = '90m'
-            timezone = 'America/New_York'
-            briefing_at = '17:15'
-            accessibility = true
-            include = ['parking']
-            operator_wide = false
-            min_effect = 'delays'
-            min_severity = 'warning'
-            exclude = ['ball game']
-            paused_until = '2027-01-11'
-            mute = ['7k2m9qd41xfe']";
-        for line in every_key.lines().skip(1) {
-            assert_ne!(key(line), key(""), "{line}");
-        }
-        assert_eq!(key(every_key), "2f37dd3308153788");
-    }
-
-    #[test]
-    fn it_is_over_once_its_last_dated_window_has_closed_in_its_own_zone() {
-        let is_over = |keys: &str| spec(keys).is_over(Some(&Zone::UTC), crate::fixtures::minute(0));
-        assert!(is_over("when = ['2025-03-02', '2026-03-02 07:00-08:00']"));
-        assert!(!is_over(
-            "when = ['2026-03-02 07:00-08:00']\ntimezone = 'America/New_York'"
-        ));
-        for keys in ["", "when = ['2026-03-02']", "when = ['2025-03-02', 'sun']"] {
-            assert!(!is_over(keys), "{keys}");
-        }
-    }
-
-    #[test]
-    fn values_that_choose_nothing_are_refused() {
-        for (key, value) in [
-            ("include", "['parking', 'service']"),
-            ("min_effect", "'unknown'"),
-            ("min_effect", "'other-effect'"),
-            ("min_severity", "'unknown'"),
-        ] {
-            assert_eq!(
-                spec(&format!("{key} = {value}"))
-                    .check()
-                    .map_err(|(key, _)| key),
-                Err(key)
-            );
-        }
-        assert_eq!(
-            spec("include = ['bikes']\nmin_effect = 'no-effect'\nmin_severity = 'info'").check(),
-            Ok(())
-        );
     }
 }

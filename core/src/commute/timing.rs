@@ -90,9 +90,8 @@ impl Rider<'_> {
         };
         let is_soon = start > now && start.duration_since(now) <= LONG_CLOSURE_NOTICE;
         let is_long = period.end.is_none_or(|end| end.duration_since(start) > DAY);
-        let windows = self.spec.when.iter();
-        let mut occurrences = windows.flat_map(|window| window.occurrences(self.zone, start));
-        is_soon && is_long && occurrences.any(|window| window.overlaps(period))
+        let mut windows = self.windows_around(start);
+        is_soon && is_long && windows.any(|window| window.overlaps(period))
     }
 
     /// A rider with no windows hears of planned work in the last daily briefing before it starts.

@@ -4,12 +4,17 @@ use jiff::civil::Date;
 use jiff::{SignedDuration, ToSpan};
 
 use super::reason::Mismatch;
-use super::rider::Rider;
+use super::rider::{NEAREST_DEPARTURE, Rider};
+use super::routine::Occurrence;
+use super::window::{Times, Window};
 use crate::reach::{Part, Place, TripCall, TripRun};
 use crate::transit::{Alert, Effect, Id, Period, service_day_start};
 
 /// A late train that was due this long before a window may come within it.
 const LATE_TRAIN_MARGIN: SignedDuration = SignedDuration::from_mins(30);
+
+/// A service day's last trips run into the next morning.
+const WHOLE_DAY: SignedDuration = SignedDuration::from_hours(28);
 
 impl Rider<'_> {
     pub(super) fn is_touched_by(&self, part: &Part, alert: &Alert) -> Result<(), Mismatch> {
@@ -30,7 +35,7 @@ impl Rider<'_> {
                 self.check_day(date)?;
             }
         }
-        let direction = self.spec.direction.or(ride.and_then(|ride| ride.direction));
+        let direction = self.leg.direction.or(ride.and_then(|ride| ride.direction));
         match part.direction.zip(direction) {
             Some((theirs, own)) if theirs != own => Err(Mismatch::OtherDirection),
             _ => Ok(()),
@@ -41,11 +46,11 @@ impl Rider<'_> {
         let names_stops = part.place != Place::Everywhere;
         let routes = &self.filter.routes;
         let is_mine = match &part.route {
-            Some(_) if !self.spec.has_filter() => true,
+            Some(_) if !self.leg.has_filter() => true,
             // Someone who follows only stops cares about every route there, even one that the
             // timetable lacks.
             Some(route) => {
-                let follows_only_stops = self.spec.routes.is_empty() && self.spec.from.is_none();
+                let follows_only_stops = self.leg.routes.is_empty() && self.leg.from.is_none();
                 self.filter.has_route(route)
                     || (names_stops && (follows_only_stops || routes.is_empty()))
             }
@@ -146,10 +151,9 @@ impl Rider<'_> {
         is_in_a_window.then_some(()).ok_or(Mismatch::OtherTime)
     }
 
-    /// A service day's last trips run into the next morning.
     fn check_day(&self, date: Date) -> Result<(), Mismatch> {
         let travels =
-            self.travels_during(date, SignedDuration::ZERO, SignedDuration::from_hours(28));
+            self.travels_during(date, SignedDuration::ZERO, WHOLE_DAY);
         travels.then_some(()).ok_or(Mismatch::OtherTime)
     }
 
@@ -157,7 +161,7 @@ impl Rider<'_> {
     fn days_of_windows(&self) -> impl Iterator<Item = Date> {
         let today = self.zone.local(self.now).date();
         let week = (0..7).filter_map(move |days: i32| today.checked_add(days.days()).ok());
-        let dated = self.spec.when.iter().filter_map(|window| window.date());
+        let dated = self.spec.windows(self.way).iter().filter_map(Window::date);
         let around =
             dated.flat_map(|date| [date.yesterday().ok(), Some(date), date.tomorrow().ok()]);
         week.chain(around.flatten())
@@ -169,17 +173,24 @@ impl Rider<'_> {
         if self.hours.is_none() || operator.lacks_zone {
             return true;
         }
+        let is_one_trip = until - from < WHOLE_DAY;
         let timetable_zone = operator.network.zone();
         let day = service_day_start(date, timetable_zone.as_ref().unwrap_or(&operator.zone));
         let times = day.and_then(|day| day.checked_add(from).ok().zip(day.checked_add(until).ok()));
         let Some((start, end)) = times else {
             return true;
         };
-        let mut windows = self
-            .spec
-            .when
-            .iter()
-            .flat_map(|window| window.occurrences(self.zone, start));
-        windows.any(|window| window.overlaps(Period::between(start, end)))
+        let is_for = |occurrence: Occurrence| {
+            let mut window = self.watched_during(occurrence);
+            let mut ride = Period::between(start, end);
+            // Of the trips that are under way at a single time, only the nearest is the rider's.
+            if is_one_trip && let Times::At(_) = occurrence.times {
+                let boards = occurrence.start + self.starts_after;
+                window = Period::between(boards - NEAREST_DEPARTURE, boards + NEAREST_DEPARTURE);
+                ride = Period::between(start, start + SignedDuration::from_secs(2));
+            }
+            window.overlaps(ride)
+        };
+        self.occurrences(start).into_iter().any(is_for)
     }
 }

@@ -53,7 +53,7 @@ impl Rider<'_> {
         }
     }
 
-    fn asked_for(&self, topic: Topic) -> bool {
+    pub(super) fn asked_for(&self, topic: Topic) -> bool {
         self.spec.include.contains(&topic)
             || (topic == Topic::Accessibility && self.spec.accessibility)
     }

@@ -22,6 +22,12 @@ const NAMES: [(&str, &[&str]); 14] = [
 ];
 const OPERATORS_OWN: [&str; 4] = ["default", "off", "none", "reset"];
 
+/// `word` is in lower case, with no accents.
+pub fn named(word: &str) -> Option<Language> {
+    let (tag, _) = NAMES.iter().find(|(_, names)| names.contains(&word))?;
+    tag.parse().ok()
+}
+
 /// `None` is the operator's main text. An error is worded for the person.
 pub fn read_language(typed: &str) -> Result<Option<Language>, String> {
     let words = read(typed);

@@ -41,7 +41,7 @@ pub fn card(stories: &[Story], page: Page, now: Timestamp) -> Card {
     }
 }
 
-fn line(story: &Story, now: Timestamp) -> Line {
+pub(super) fn line(story: &Story, now: Timestamp) -> Line {
     let (header, detail) = prose::header_and_detail(story);
     let mut text = match when::of_story(story, now) {
         Some(when) => format!("{header} ({when})"),
@@ -49,6 +49,9 @@ fn line(story: &Story, now: Timestamp) -> Line {
     };
     if let Some(routes) = title::all_routes(story) {
         text += &format!(" {routes}");
+    }
+    if let Some(legs) = title::legs(story) {
+        text += &format!(" {legs}.");
     }
     Line {
         tone: title::tone(story),

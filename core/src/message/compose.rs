@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::card::{Card, Links, Tone};
 use super::title::{self, known_stops};
-use super::{briefing, notice, prose, when};
+use super::{briefing, notice, prose, report, when};
 use crate::commute::{Change, Headline, Kind, Message, Placement, Story, Subject};
 use crate::incident::{Ending, speaks_of_resuming};
 use crate::transit::{Effect, Topic, text};
@@ -19,6 +19,12 @@ pub fn card(message: &Message) -> Card {
             [only] if page.count == 1 => single_planned(only, now),
             _ => briefing::card(stories, *page, now),
         },
+        Subject::Report {
+            name,
+            ride,
+            outlook,
+            ..
+        } => report::card(name.as_deref(), ride.as_ref(), outlook, now),
         Subject::Timetable {
             operator_name,
             lapse,
@@ -90,7 +96,7 @@ fn current(story: &Story, now: Timestamp) -> Card {
     let is_said = stops == line || story.headline.with_place().is_some();
     let place = (!stops.is_empty() && !is_said).then(|| format!("At {stops}"));
     let operator = (line != story.operator_name).then(|| text::shorten(&story.operator_name, 80));
-    let facts = [place, when::of_story(story, now), operator];
+    let facts = [title::legs(story), place, when::of_story(story, now), operator];
     Card {
         tone: title::tone(story),
         title: format!("{line}: {}", story.headline.label()),

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::commute::{Kind, Message, MissingKind, Outage, Story, Subject};
+use crate::commute::{Kind, Message, MissingKind, Outage, Story, Subject, TouchedLeg, Verdict};
 use crate::incident::Ending;
 use crate::transit::{Effect, Lapse, Link, Severity, text};
 use crate::wording::{abridge, cut_at_sentence};
@@ -28,6 +28,11 @@ enum Data<'a> {
         operator: &'a str,
         failing_since: Timestamp,
         cause: Outage,
+    },
+    Report {
+        subscription: &'a str,
+        verdict: Verdict,
+        incidents: Vec<&'a String>,
     },
     Timetable {
         operator: &'a str,
@@ -58,6 +63,8 @@ struct Incident<'a> {
     routes: Vec<&'a String>,
     route_names: Vec<&'a String>,
     stops: Vec<&'a String>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    legs: &'a [TouchedLeg],
     start: Option<Timestamp>,
     end: Option<Timestamp>,
     ending: Option<Ending>,
@@ -73,12 +80,22 @@ pub fn event(message: &Message) -> String {
         Kind::FeedRecovered => "feed.recovered",
         Kind::NamesMissing => "subscription.names_missing",
         Kind::TimetableLapsed => "timetable.lapsed",
+        Kind::Report => "subscription.report",
     };
     let data = match &message.subject {
         Subject::Incident { story, .. } => Data::Incident(Box::new(incident(story))),
         Subject::Briefing { stories, .. } => {
             Data::Incidents(stories.iter().map(incident).collect())
         }
+        Subject::Report {
+            subscription,
+            outlook,
+            ..
+        } => Data::Report {
+            subscription,
+            verdict: outlook.verdict,
+            incidents: first_that_fit(outlook.stories.iter().map(|it| &it.incident), LIST_BYTES),
+        },
         Subject::Timetable {
             operator, lapse, ..
         } => Data::Timetable {
@@ -134,6 +151,7 @@ fn incident(story: &Story) -> Incident<'_> {
         routes: first_that_fit(story.routes.iter().map(|route| &route.id), LIST_BYTES),
         route_names: first_that_fit(story.routes.iter().map(|route| &route.name), LIST_BYTES / 3),
         stops: first_that_fit(story.stops.iter().map(|stop| &stop.id), LIST_BYTES / 2),
+        legs: &story.legs[..story.legs.len().min(6)],
         start: story.start(),
         end: story.impact.and_then(|impact| impact.end),
         ending: story.ending,

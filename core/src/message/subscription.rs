@@ -1,23 +1,61 @@
 //! A subscription in words, so that people can see what was understood.
 
-use crate::commute::{Filter, Level, OperatorView, Resolved, Spec, Subscription};
+use jiff::civil::Date;
+
+use crate::commute::{
+    Days, DaysOff, Filter, Leg, Level, OperatorView, Resolved, Spec, Subscription, Way, Window,
+    World, DEFAULT_LEAD,
+};
 use crate::transit::text;
 
-/// With the operator at hand, names are given as the operator writes them, and the time zone is
+/// Where the world has its operators, names are given as they write them, and the time zone is
 /// named if one is known.
-pub fn describe(spec: &Spec, operator: Option<&OperatorView>) -> String {
-    let resolved = operator.map(|operator| Filter::new(spec, &operator.network).resolved);
-    describe_resolved(spec, &resolved.unwrap_or_default(), operator)
+pub fn describe(spec: &Spec, world: &World) -> String {
+    describe_stored(&Subscription::new("", spec.clone()), world)
 }
 
 /// The same for a stored one, whose routes and stops may have been renamed since.
-pub fn describe_stored(subscription: &Subscription, operator: Option<&OperatorView>) -> String {
-    let resolved = operator.map(|operator| Filter::of(subscription, &operator.network).resolved);
-    describe_resolved(
-        &subscription.spec,
-        resolved.as_ref().unwrap_or(&subscription.resolved),
-        operator,
-    )
+pub fn describe_stored(subscription: &Subscription, world: &World) -> String {
+    let spec = &subscription.spec;
+    let home = world.get(spec.home_operator()).map(AsRef::as_ref);
+    let mut parts = vec![describe_legs(subscription, world), times(spec, home)];
+    parts.extend(settings(spec));
+    parts.join(", ")
+}
+
+/// Its name, and where it goes.
+pub fn describe_legs(subscription: &Subscription, world: &World) -> String {
+    let spec = &subscription.spec;
+    let mut legs = Vec::new();
+    for (index, leg) in spec.legs.iter().enumerate() {
+        let operator = world.get(&leg.operator).map(AsRef::as_ref);
+        let mut resolved = subscription.resolved.get(index).cloned().unwrap_or_default();
+        if let Some(operator) = operator {
+            resolved = Filter::of(leg, Way::Out, resolved, &operator.network).resolved;
+        }
+        let mut words = scope(leg, spec, &resolved, operator);
+        if index == 0 || spec.legs[index - 1].operator != leg.operator {
+            let name = operator.map_or(&leg.operator, |operator| &operator.name);
+            words = format!("{name}: {words}");
+        }
+        words.extend(leg.direction.map(|id| format!(", direction {id}")));
+        legs.push(words);
+    }
+    let name = spec.name.as_ref().map(|name| format!("\"{name}\", "));
+    name.unwrap_or_default() + &legs.join(", then ")
+}
+
+/// "Tue 5 Jan".
+pub fn day(date: Date) -> String {
+    date.strftime("%a %-d %b").to_string()
+}
+
+pub fn days_off(days: DaysOff) -> String {
+    match days {
+        DaysOff::Holidays => "holidays".to_owned(),
+        DaysOff::Between(first, last) if first == last => day(first),
+        DaysOff::Between(first, last) => format!("{} to {}", day(first), day(last)),
+    }
 }
 
 /// Why a local time in the file or the API is refused.
@@ -39,9 +77,9 @@ pub fn name_problems(filter: &Filter) -> Vec<String> {
 }
 
 /// Why the subscription may miss alerts for want of a timetable, if it may.
-pub fn unchecked_names(spec: &Spec, filter: &Filter, operator: &OperatorView) -> Option<String> {
+pub fn unchecked_names(leg: &Leg, filter: &Filter, operator: &OperatorView) -> Option<String> {
     let name = &operator.name;
-    if operator.lacks_timetable_for(spec, filter) {
+    if operator.lacks_timetable_for(leg, filter) {
         let lack = if operator.awaits_network {
             format!("The timetable of {name} has not loaded")
         } else {
@@ -60,7 +98,7 @@ pub fn unchecked_names(spec: &Spec, filter: &Filter, operator: &OperatorView) ->
             text::list(&unseen, 10)
         ));
     }
-    let has_unknown_stops = !spec.stops.is_empty() && operator.network.stops.is_empty();
+    let has_unknown_stops = !leg.stops.is_empty() && operator.network.stops.is_empty();
     has_unknown_stops.then(|| {
         format!(
             "I have no list of the stops of {name}, so I am not sure that I would recognise yours."
@@ -68,10 +106,15 @@ pub fn unchecked_names(spec: &Spec, filter: &Filter, operator: &OperatorView) ->
     })
 }
 
-fn describe_resolved(spec: &Spec, resolved: &Resolved, operator: Option<&OperatorView>) -> String {
-    let mut parts = vec![scope(spec, resolved, operator)];
-    parts.extend(spec.direction.map(|id| format!("direction {id}")));
-    parts.push(times(spec, operator));
+fn settings(spec: &Spec) -> Vec<String> {
+    let mut parts = Vec::new();
+    if !spec.skip.is_empty() {
+        let days: Vec<String> = spec.skip.iter().copied().map(days_off).collect();
+        parts.push(format!("off {}", text::list(&days, 6)));
+    }
+    parts.extend(spec.report_at.map(|at| format!("a report at {}", at.strftime("%H:%M"))));
+    let lead = spec.lead.filter(|lead| *lead != DEFAULT_LEAD);
+    parts.extend(lead.map(|lead| format!("told from {lead} before")));
     parts.extend(spec.level.map(|level| format!("level {}", level.name())));
     if spec.accessibility {
         parts.push("with elevator and escalator notices".to_owned());
@@ -95,15 +138,15 @@ fn describe_resolved(spec: &Spec, resolved: &Resolved, operator: Option<&Operato
     if let Some(language) = &spec.language {
         parts.push(format!("language {language}"));
     }
-    if let Some(date) = spec.paused_until {
-        parts.push(format!("paused until {}", date.strftime("%a %-d %b %Y")));
+    if let Some(end) = spec.paused_until {
+        let pattern = end.whole_day().map_or("%a %-d %b %H:%M", |_| "%a %-d %b %Y");
+        parts.push(format!("paused until {}", end.0.strftime(pattern)));
     }
-    let name = operator.map_or(&spec.operator, |operator| &operator.name);
-    format!("{name}: {}", parts.join(", "))
+    parts
 }
 
-fn scope(spec: &Spec, resolved: &Resolved, operator: Option<&OperatorView>) -> String {
-    if !spec.has_filter() {
+fn scope(leg: &Leg, spec: &Spec, resolved: &Resolved, operator: Option<&OperatorView>) -> String {
+    if !leg.has_filter() {
         let is_everything = spec.level_or_default() == Level::Everything;
         return if is_everything {
             "everything"
@@ -128,27 +171,38 @@ fn scope(spec: &Spec, resolved: &Resolved, operator: Option<&OperatorView>) -> S
         first.map_or(typed, |station| &station.name).to_owned()
     };
     let mut parts = Vec::new();
-    if !spec.routes.is_empty() {
-        let routes: Vec<String> = spec.routes.iter().map(route).collect();
+    if !leg.routes.is_empty() {
+        let routes: Vec<String> = leg.routes.iter().map(route).collect();
         parts.push(text::list(&routes, 10));
     }
-    if let Some((from, to)) = spec.ride() {
+    if let Some((from, to)) = leg.ride() {
         parts.push(format!("from {} to {}", stop(from), stop(to)));
     }
-    if !spec.stops.is_empty() {
-        let stops: Vec<String> = spec.stops.iter().map(|typed| stop(typed)).collect();
+    if !leg.stops.is_empty() {
+        let stops: Vec<String> = leg.stops.iter().map(|typed| stop(typed)).collect();
         parts.push(format!("at {}", text::list(&stops, 10)));
     }
     parts.join(" ")
 }
 
-fn times(spec: &Spec, operator: Option<&OperatorView>) -> String {
-    let windows: Vec<String> = spec.when.iter().map(ToString::to_string).collect();
-    let when = if windows.is_empty() {
-        "at any time".to_owned()
-    } else {
-        text::list(&windows, 10)
+/// "mon-fri 08:00-09:00, back 17:30".
+pub fn describe_times(spec: &Spec) -> String {
+    let written = |window: &Window| match window.days {
+        Days::Dated(date) if window.times.is_all_day() => day(date),
+        Days::Dated(date) => format!("{} {}", day(date), window.times),
+        Days::Weekly(_) => window.to_string(),
     };
+    let listed = |windows: &[Window]| text::list(&Vec::from_iter(windows.iter().map(written)), 10);
+    match (&spec.when[..], &spec.back[..]) {
+        ([], _) => "at any time".to_owned(),
+        (out, []) => listed(out),
+        ([out], [back]) if out.days == back.days => format!("{}, back {}", written(out), back.times),
+        (out, back) => format!("{}, back {}", listed(out), listed(back)),
+    }
+}
+
+fn times(spec: &Spec, operator: Option<&OperatorView>) -> String {
+    let when = describe_times(spec);
     let zone = operator.map_or(spec.timezone.as_ref(), |operator| operator.zone_of(spec));
     match zone {
         Some(zone) => format!("{when} ({})", zone.label()),

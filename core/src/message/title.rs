@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::card::Tone;
-use crate::commute::{Headline, Story};
+use crate::commute::{Headline, Story, TouchedLeg};
 use crate::transit::{Effect, Named, Severity, Topic, text};
 
 /// How many routes a title names.
@@ -142,4 +142,16 @@ pub fn known_stops(story: &Story) -> Vec<&str> {
         .take(200)
         .filter(|name| !is_bare_id(name))
         .collect()
+}
+
+/// Which legs of a commute with changes it touches.
+pub fn legs(story: &Story) -> Option<String> {
+    let leg = |touched: &TouchedLeg| match &touched.ride {
+        Some([from, to]) => format!("{from} to {to}"),
+        None => format!("leg {}", touched.leg + 1),
+    };
+    let mut legs: Vec<String> = story.legs.iter().map(leg).collect();
+    legs.dedup();
+    let legs = text::shorten(&text::list(&legs, 3), 200);
+    (!legs.is_empty()).then(|| format!("On your ride: {legs}"))
 }

@@ -48,7 +48,7 @@ fn finding_lines(situation: Situation, incident: &Incident, is_suspended: bool) 
     let subscriptions: Vec<_> = destination
         .subscriptions
         .iter()
-        .filter(|each| each.spec.operator == incident.operator)
+        .filter(|each| each.spec.follows(&incident.operator))
         .collect();
     let Some((operator, first)) = situation
         .world
@@ -85,7 +85,7 @@ fn finding_lines(situation: Situation, incident: &Incident, is_suspended: bool) 
             .iter()
             .find(|each| Some(each.id.as_str()) == finding.subscription);
         if let Some(subscription) = subscription {
-            let described = describe_stored(subscription, Some(operator));
+            let described = describe_stored(subscription, situation.world);
             lines.push(format!("• {described} — {reason}."));
             continue;
         }
@@ -111,7 +111,8 @@ pub fn waiting(situation: Situation) -> Vec<String> {
             continue;
         }
         let words = destination.subscriptions.iter().find_map(|each| {
-            let operator = situation.world.get(&each.spec.operator)?;
+            let mut operators = each.spec.operators().filter_map(|id| situation.world.get(id));
+            let operator = operators.find(|it| it.incidents.contains_key(finding.incident))?;
             let incident = operator.incidents.get(finding.incident)?;
             Some(Words::new(incident, operator, &each.spec, situation.now))
         });

@@ -85,6 +85,14 @@ impl Calendar {
         })
     }
 
+    /// One that lists only dates may stand for a single day, so it counts as one.
+    pub fn days_a_week(&self) -> u32 {
+        let count = |weekly: &Weekly| weekly.weekdays.iter().filter(|runs| **runs).count();
+        let is_unlisted = self.weekly.is_empty() && self.exceptions.is_empty();
+        let otherwise = if is_unlisted { 7 } else { 1 };
+        self.weekly.iter().map(count).max().unwrap_or(otherwise) as u32
+    }
+
     pub fn memory(&self) -> usize {
         size_of::<Self>() + size_of_val(&*self.weekly) + 12 * self.exceptions.len()
     }

@@ -85,7 +85,7 @@ impl Network {
         prefer(&mut ids, |id| !is_shuttle(id));
 
         let Some(first) = ids.first() else {
-            return Err(self.no_route(typed));
+            return self.routes_in_list(typed).ok_or_else(|| self.no_route(typed));
         };
         let kind = |id: &str| {
             self.routes
@@ -103,6 +103,20 @@ impl Network {
         }
     }
 
+    /// As in "4/5/6".
+    fn routes_in_list(&self, typed: &str) -> Option<Vec<&str>> {
+        let parts = typed.contains('/').then(|| typed.split('/'))?;
+        let each: Result<Vec<_>, _> = parts.map(|part| self.find_routes(part)).collect();
+        Some(each.ok()?.concat())
+    }
+
+    /// Whether it is the whole id or name of a route.
+    pub fn has_route_named(&self, typed: &str) -> bool {
+        let names = self.names();
+        let by_id = names.route_ids.get(&typed.to_lowercase());
+        by_id.or(names.route_names.get(&key(typed))).is_some()
+    }
+
     /// The stations that an id or a name stands for. The two sides of a street share a name, and
     /// both are meant.
     pub fn find_stations(&self, typed: &str) -> Result<&BTreeSet<String>, NameError> {
@@ -111,7 +125,8 @@ impl Network {
             .stop_ids
             .get(&typed.trim().to_lowercase())
             .or_else(|| names.full_stop_names.get(&text::fold(typed)))
-            .or_else(|| names.stop_names.get(&key(typed)));
+            .or_else(|| names.stop_names.get(&key(typed)))
+            .or_else(|| names.stop_codes.get(&typed.trim().to_lowercase()));
         if let Some(ids) = exact {
             return Ok(ids);
         }
@@ -146,7 +161,7 @@ impl Network {
         self.hubs.get_or_init(|| hubs::find(self))
     }
 
-    fn names(&self) -> &Names {
+    pub(super) fn names(&self) -> &Names {
         self.names.get_or_init(|| self.index_names())
     }
 
@@ -164,8 +179,11 @@ impl Network {
                 routes.insert(id.clone());
             }
         }
-        for id in self.stops.keys() {
+        for (id, stop) in &self.stops {
             let station = self.station(id);
+            if let Some(code) = &stop.code {
+                names.stop_codes.add(code.to_lowercase(), station);
+            }
             names.stop_ids.add(id.to_lowercase(), station);
             if station == id {
                 let name = self.stop_name(id);

@@ -11,6 +11,8 @@ pub struct Names {
     pub route_names: Index,
     pub stop_ids: Index,
     pub stop_names: Index,
+    /// The numbers on their signs.
+    pub stop_codes: Index,
     /// With their filler words, so that "Union Station" is not also "Union".
     pub full_stop_names: Index,
     /// By station, the routes that call there.
@@ -33,9 +35,12 @@ impl Index {
     /// The entries that have `typed` as some of their words.
     pub fn containing(&self, typed: &str) -> Vec<&BTreeSet<String>> {
         let wanted = key(typed);
+        // "86th" is "86 St", though "86" alone may be anything.
+        let is_ordinal = without_ordinal(&typed.trim().to_lowercase()).is_some();
+        let is_its_street = |name: &str| is_ordinal && name.split(' ').next() == Some(&wanted);
         self.0
             .iter()
-            .filter(|(name, _)| is_part_of(&wanted, name))
+            .filter(|(name, _)| is_part_of(&wanted, name) || is_its_street(name))
             .map(|(_, ids)| ids)
             .collect()
     }
@@ -55,7 +60,7 @@ pub fn fits_id(wanted: &str, id: &str) -> bool {
 }
 
 /// Words that people add or leave out: "Red" is the "Red Line".
-const FILLERS: [&str; 7] = ["line", "route", "bus", "station", "the", "and", "at"];
+const FILLERS: [&str; 8] = ["line", "route", "bus", "station", "stn", "the", "and", "at"];
 
 /// A name without its case, accents, punctuation and filler words.
 pub fn key(name: &str) -> String {
@@ -66,7 +71,15 @@ pub fn key(name: &str) -> String {
         "ctr" | "centre" => "center",
         "av" | "ave" => "avenue",
         "sq" => "square",
-        other => other,
+        "blvd" => "boulevard",
+        "pk" => "park",
+        "pkwy" => "parkway",
+        "hts" => "heights",
+        "jct" | "jn" => "junction",
+        "mt" => "mount",
+        "ln" => "lane",
+        "harbor" => "harbour",
+        other => without_ordinal(other).unwrap_or(other),
     };
     let words: Vec<&str> = folded
         .split(' ')
@@ -78,4 +91,11 @@ pub fn key(name: &str) -> String {
     } else {
         words.join(" ")
     }
+}
+
+/// The number of "86th".
+fn without_ordinal(word: &str) -> Option<&str> {
+    let endings = ["st", "nd", "rd", "th"];
+    let number = endings.into_iter().find_map(|it| word.strip_suffix(it))?;
+    number.parse::<u16>().is_ok().then_some(number)
 }

@@ -1,9 +1,10 @@
 //! The routes, stops and stop patterns of an operator's timetable.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::OnceLock;
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::alert::{Selector, is_default};
@@ -23,6 +24,12 @@ pub struct Network {
     /// `None` if the timetable has no calendar.
     #[serde(skip_serializing_if = "is_default")]
     pub service_days: Option<ServiceDays>,
+    /// The weekdays on which it runs a weekend's service.
+    #[serde(skip_serializing_if = "is_default")]
+    pub holidays: BTreeSet<Date>,
+    /// What transfers.txt says of changing between two stations, for every route.
+    #[serde(skip_serializing_if = "is_default")]
+    pub changes: Vec<StationChange>,
     pub routes: BTreeMap<String, Route>,
     pub stops: BTreeMap<String, Stop>,
     /// Each trip's route and direction, as an index into `services`.
@@ -75,9 +82,33 @@ pub struct Pattern {
     pub no_pickup: Vec<usize>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub no_drop_off: Vec<usize>,
+    /// When one of its trips is at each station, in seconds from the first. It may be empty.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub seconds: Vec<u32>,
+    /// How many trips run along it in a week, or 0 if that is not known.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub weekly_trips: u32,
+}
+
+/// A change from one station to another, or within one.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct StationChange {
+    pub from: String,
+    pub to: String,
+    /// `None` if it cannot be made.
+    pub seconds: Option<u32>,
 }
 
 impl Pattern {
+    /// About how long it takes from one index of `stations` to a later one.
+    pub fn seconds_between(&self, first: usize, last: usize) -> u32 {
+        const WITH_NO_TIMES: u32 = 180;
+        match self.seconds.get(first).zip(self.seconds.get(last)) {
+            Some((leaves, arrives)) => arrives.saturating_sub(*leaves),
+            None => last.saturating_sub(first) as u32 * WITH_NO_TIMES,
+        }
+    }
+
     /// Whether a rider can board at `stations[index]`.
     pub fn picks_up(&self, index: usize) -> bool {
         !self.no_pickup.contains(&index)
@@ -109,6 +140,8 @@ pub struct Stop {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Position(i32, i32);
 
+const METRES_PER_UNIT: f64 = 0.111_195;
+
 impl Position {
     /// `None` if it is not on the globe, or is the 0, 0 that exporters write for "unknown".
     pub fn new(latitude: f64, longitude: f64) -> Option<Self> {
@@ -120,11 +153,25 @@ impl Position {
     /// Metres to the north and to the east. It treats the ground as flat, which is exact enough
     /// within a region.
     pub fn offset_to(self, other: Self) -> [f64; 2] {
-        const METRES_PER_UNIT: f64 = 0.111_195;
         let latitude = (f64::from(self.0) / 1e6).to_radians();
         let north = f64::from(other.0 - self.0);
         let east = f64::from(other.1 - self.1) * latitude.cos();
         [north * METRES_PER_UNIT, east * METRES_PER_UNIT]
+    }
+
+    /// Its square in a grid. Squares are `metres` high, and narrower towards the poles.
+    pub fn square(self, metres: f64) -> [i32; 2] {
+        let side = (metres / METRES_PER_UNIT) as i32;
+        [self.0.div_euclid(side), self.1.div_euclid(side)]
+    }
+
+    /// The squares that hold all that is within `metres` of it.
+    pub fn squares_around(self, metres: f64) -> impl Iterator<Item = [i32; 2]> {
+        let [row, column] = self.square(metres);
+        let latitude = (f64::from(self.0) / 1e6).to_radians();
+        let columns = (1.0 / latitude.cos().max(0.1)).ceil() as i32;
+        let in_row = move |row| (column - columns..=column + columns).map(move |it| [row, it]);
+        (row - 1..=row + 1).flat_map(in_row)
     }
 
     pub fn metres_to(self, other: Self) -> f64 {

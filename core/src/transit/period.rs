@@ -17,6 +17,12 @@ impl Period {
         end: None,
     };
 
+    /// One moment. It is a second long, so that it can overlap another.
+    pub fn at(moment: Timestamp) -> Self {
+        let end = moment.checked_add(jiff::SignedDuration::from_secs(1));
+        Self::between(moment, end.unwrap_or(moment))
+    }
+
     pub fn between(start: Timestamp, end: Timestamp) -> Self {
         Self {
             start: Some(start),

@@ -4,20 +4,22 @@ use std::str::FromStr;
 use std::sync::LazyLock;
 
 use jiff::civil::{Date, Time};
-use regex::Regex;
+use regex::{Captures, Regex};
 
-use super::{DAY_NAMES, Days, Window};
+use super::{DAILY, DAY_NAMES, Days, Times, Window};
 use crate::transit::text;
 
 const EXAMPLE: &str =
-    "write it like \"mon-fri 07:00-09:30\", \"weekdays 7am-9am\" or \"2027-01-09 10:00-14:00\"";
+    "write it like \"mon-fri 07:00-09:30\", \"weekdays 7:42\" or \"2027-01-09 10:00-14:00\"";
+
+const CLOCK: &str = r"([0-9]{1,2})(?:[:.h]([0-9]{2}))? ?(am|pm)?";
 
 static HOURS: LazyLock<Regex> = LazyLock::new(|| {
-    let clock = r"([0-9]{1,2})(?:[:.h]([0-9]{2}))? ?(am|pm)?";
-    Regex::new(&format!(
-        r"(?:^|[ ,:])(?:from )?{clock} ?- ?{clock}(?:$|[ ,])"
-    ))
-    .expect("the pattern is valid")
+    let pattern = format!(r"(?:^|[ ,:])(?:from )?{CLOCK} ?- ?{CLOCK}(?:$|[ ,])");
+    Regex::new(&pattern).expect("the pattern is valid")
+});
+static ONE_TIME: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(&format!(r"(?:^|[ ,])(?:at )?{CLOCK}(?:$|[ ,])")).expect("the pattern is valid")
 });
 
 impl FromStr for Window {
@@ -40,11 +42,13 @@ impl TryFrom<String> for Window {
 /// accepts times that would be ambiguous if a person had typed them.
 fn read_stored(written: &str) -> Option<Window> {
     let (days, hours) = written.split_once(' ')?;
-    let (start, end) = hours.split_once('-')?;
+    let times = match hours.split_once('-') {
+        Some((start, end)) => Times::Between(start.parse().ok()?, end.parse().ok()?),
+        None => Times::At(hours.parse().ok()?),
+    };
     let window = Window {
         days: read_listed_days(days).ok()?,
-        start: start.parse().ok()?,
-        end: end.parse().ok()?,
+        times,
     };
     (window.to_string() == written).then_some(window)
 }
@@ -71,29 +75,29 @@ fn normalise(typed: &str) -> String {
 }
 
 fn read(normalised: &str) -> Result<Window, String> {
-    let Some(hours) = HOURS.captures(normalised) else {
-        return Ok(Window {
-            days: read_days(normalised)?,
-            start: Time::midnight(),
-            end: Time::midnight(),
-        });
-    };
-    let clock = |first: usize| {
-        let part = |offset: usize| hours.get(first + offset).map(|part| part.as_str());
-        Clock {
-            hour: part(0).unwrap_or_default(),
-            minute: part(1),
-            half: part(2),
-        }
-    };
-    let (start, end) = read_hours(clock(1), clock(4))?;
-    let rest = HOURS.replace(normalised, " ");
-    let days = if rest.trim().is_empty() {
-        Days::Weekly([true; 7])
+    let (times, rest) = if let Some(found) = HOURS.captures(normalised) {
+        let (start, end) = read_hours(Clock::of(&found, 1), Clock::of(&found, 4))?;
+        (Times::Between(start, end), HOURS.replace(normalised, " "))
+    } else if let Some(found) = ONE_TIME.captures(normalised) {
+        let time = read_one_time(Clock::of(&found, 1))?;
+        (Times::At(time), ONE_TIME.replace(normalised, " "))
     } else {
-        read_days(&rest)?
+        let days = read_days(normalised)?;
+        let times = Times::ALL_DAY;
+        return Ok(Window { days, times });
     };
-    Ok(Window { days, start, end })
+    let days = match rest.trim() {
+        "" => Days::Weekly(DAILY),
+        rest => read_days(rest)?,
+    };
+    Ok(Window { days, times })
+}
+
+fn read_one_time(clock: Clock) -> Result<Time, String> {
+    if clock.half.is_none() && clock.minute.is_none() {
+        return Err(format!("{} needs minutes, or am or pm", clock.hour));
+    }
+    clock.time(clock.half)
 }
 
 /// A time of day as typed.
@@ -105,7 +109,17 @@ struct Clock<'a> {
     half: Option<&'a str>,
 }
 
-impl Clock<'_> {
+impl<'a> Clock<'a> {
+    /// From the three groups of `CLOCK`, of which `first` is the first.
+    fn of(found: &Captures<'a>, first: usize) -> Self {
+        let part = |offset: usize| found.get(first + offset).map(|part| part.as_str());
+        Self {
+            hour: part(0).unwrap_or_default(),
+            minute: part(1),
+            half: part(2),
+        }
+    }
+
     fn number(self) -> i8 {
         self.hour.parse().unwrap_or(i8::MAX)
     }

@@ -8,6 +8,8 @@ fn windows_are_read_as_people_type_them() {
         ("weekdays 7:30-9:30", "mon-fri 07:30-09:30"),
         ("Mon–Fri 7am-9am", "mon-fri 07:00-09:00"),
         ("daily", "daily"),
+        ("weekdays 7:42", "mon-fri 07:42"),
+        ("Sat at 5.30 PM", "sat 17:30"),
         ("5-7 PM on Tuesdays and Thursdays", "tue,thu 17:00-19:00"),
         ("fri 23:00-01:00", "fri 23:00-01:00"),
         ("fri 11pm to 1am", "fri 23:00-01:00"),
@@ -38,7 +40,8 @@ fn an_ambiguous_window_is_refused_with_the_reason() {
         ("mon 08:00-08:00", "same time"),
         ("mon 25:00-26:00", "not a time of day"),
         ("wekdays 07:00-09:00", "did you mean \"weekdays\""),
-        ("mon 07:00", "one start and end"),
+        ("mon 7", "needs minutes"),
+        ("mon 07:00 09:00", "one start and end"),
         ("weekdays except sat", "saturday is not one of the days"),
         ("mon except mon", "leaves no day"),
         ("weekdays except 2027-01-08", "not dates"),
@@ -50,11 +53,9 @@ fn an_ambiguous_window_is_refused_with_the_reason() {
 
 fn occurrence(window: &str) -> String {
     let zone: Zone = "America/New_York".parse().unwrap();
-    let period = window
-        .parse::<Window>()
-        .unwrap()
-        .occurrences(&zone, Timestamp::UNIX_EPOCH)[0];
-    format!("{} {}", period.start.unwrap(), period.end.unwrap())
+    let window: Window = window.parse().unwrap();
+    let (start, end) = window.times.on(window.date().unwrap(), &zone).unwrap();
+    format!("{start} {end}")
 }
 
 #[test]

@@ -6,6 +6,8 @@ use jiff::civil::Date;
 use super::calls::{self, StopNumber, StopTime};
 use super::model::{Frequency, Schedule, Transfer, TripRecord};
 use super::packed::{Numbering, Slices};
+use super::holidays;
+use crate::transit::network::StationChange;
 use super::patterns::{self, TooLarge};
 use super::stop_times::StopTimes;
 use crate::transit::calendar::{Calendar, ServiceDays, Weekly};
@@ -170,6 +172,8 @@ impl ScheduleBuilder {
         };
         let mut network = self.network;
         network.service_days = service_days(&schedule);
+        network.holidays = holidays::find(&schedule, network.service_days);
+        network.changes = station_changes(&schedule.transfers, &network);
         patterns::add_to_routes(&mut network, &schedule)?;
         Ok((network, schedule))
     }
@@ -218,4 +222,22 @@ fn service_days(schedule: &Schedule) -> Option<ServiceDays> {
         .filter(|(_, is_used)| *is_used)
         .filter_map(|(calendar, _)| calendar.days())
         .reduce(ServiceDays::union)
+}
+
+/// Of several rows for the platforms of the same two stations, the quickest counts.
+fn station_changes(transfers: &[Transfer], network: &Network) -> Vec<StationChange> {
+    const WITH_NO_TIME: u32 = 120;
+    let for_all = |it: &&Transfer| it.from_route.is_none() && it.to_route.is_none();
+    let change = |transfer: &Transfer| StationChange {
+        from: network.station(&transfer.from_stop).to_owned(),
+        to: network.station(&transfer.to_stop).to_owned(),
+        seconds: (transfer.is_possible).then(|| transfer.min_seconds.unwrap_or(WITH_NO_TIME)),
+    };
+    let mut changes: Vec<StationChange> = transfers.iter().filter(for_all).map(change).collect();
+    changes.sort_by(|a, b| {
+        let key = |it: &StationChange| it.seconds.unwrap_or(u32::MAX);
+        (&a.from, &a.to, key(a)).cmp(&(&b.from, &b.to, key(b)))
+    });
+    changes.dedup_by(|a, b| a.from == b.from && a.to == b.to);
+    changes
 }

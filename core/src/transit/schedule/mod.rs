@@ -2,6 +2,8 @@
 
 mod builder;
 mod calls;
+mod departures;
+mod holidays;
 mod model;
 mod packed;
 mod patterns;
@@ -13,3 +15,4 @@ pub use builder::{BadRow, ScheduleBuilder, TripNumber, TripRow};
 pub use calls::{StopNumber, StopTime};
 pub use model::{Call, Frequency, Schedule, Transfer, Trip};
 pub use patterns::TooLarge;
+pub use departures::Departure;

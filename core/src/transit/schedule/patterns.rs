@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::calls::Place;
-use super::model::Schedule;
+use super::calls::{Place, RunningTime};
+use super::model::{Schedule, Trip};
 use super::packed::unpack;
+use crate::transit::calendar::Calendar;
 use crate::transit::network::{Network, Pattern};
 
 const MAX_PATTERNS_OF_ROUTE: usize = 5_000;
@@ -34,6 +35,8 @@ struct Usage {
     /// For each station, whether some trip picks up there, and whether some trip drops off.
     rules: Vec<(bool, bool)>,
     headsigns: BTreeSet<u32>,
+    seconds: Vec<u32>,
+    weekly_trips: u32,
 }
 
 impl Usage {
@@ -46,6 +49,10 @@ impl Usage {
             own.1 |= drops_off;
         }
         self.headsigns.extend(other.headsigns);
+        self.weekly_trips = self.weekly_trips.saturating_add(other.weekly_trips);
+        if self.seconds.is_empty() && other.seconds.len() == length {
+            self.seconds = other.seconds;
+        }
     }
 }
 
@@ -56,7 +63,7 @@ pub fn add_to_routes(network: &mut Network, schedule: &Schedule) -> Result<(), T
     let mut platforms: BTreeMap<(u32, u32), Option<u8>> = BTreeMap::new();
     for ((route, direction), trips) in trips_by_route(schedule) {
         let mut sequences: BTreeMap<Vec<u32>, Usage> = BTreeMap::new();
-        for (places, headsigns) in trips {
+        for (places, alike) in trips {
             let places: Vec<Place> = unpack(schedule.places.get(places)).collect();
             for place in &places {
                 let known = platforms.entry((route, place.stop)).or_insert(direction);
@@ -65,7 +72,15 @@ pub fn add_to_routes(network: &mut Network, schedule: &Schedule) -> Result<(), T
             let (stations, rules) = by_station(&places, &station_of);
             if !stations.is_empty() {
                 let usage = sequences.entry(stations).or_default();
-                usage.add(0, Usage { rules, headsigns });
+                let times = alike.running_times.map(|it| schedule.running_times.get(it));
+                let seconds = times.map(|times| seconds(&places, times, &station_of));
+                let more = Usage {
+                    rules,
+                    headsigns: alike.headsigns,
+                    seconds: seconds.unwrap_or_default(),
+                    weekly_trips: alike.weekly_trips,
+                };
+                usage.add(0, more);
             }
         }
         total += sequences.keys().map(Vec::len).sum::<usize>();
@@ -107,16 +122,52 @@ fn station_numbers(network: &Network) -> Vec<u32> {
     ids.iter().enumerate().map(station_of).collect()
 }
 
-/// The headsigns that are shown along each list of places.
-type HeadsignsByPlaces = BTreeMap<u32, BTreeSet<u32>>;
+/// The trips that share a list of places.
+#[derive(Default)]
+struct Alike {
+    headsigns: BTreeSet<u32>,
+    /// Those of the first that has any.
+    running_times: Option<u32>,
+    weekly_trips: u32,
+}
 
-fn trips_by_route(schedule: &Schedule) -> BTreeMap<(u32, Option<u8>), HeadsignsByPlaces> {
-    let mut routes: BTreeMap<_, HeadsignsByPlaces> = BTreeMap::new();
-    for trip in &schedule.trips {
-        let route = routes.entry((trip.route, trip.direction)).or_default();
-        route.entry(trip.places).or_default().insert(trip.headsign);
+fn trips_by_route(schedule: &Schedule) -> BTreeMap<(u32, Option<u8>), BTreeMap<u32, Alike>> {
+    let days_a_week = Vec::from_iter(schedule.calendars.iter().map(Calendar::days_a_week));
+    let mut routes: BTreeMap<_, BTreeMap<u32, Alike>> = BTreeMap::new();
+    for (record, trip) in schedule.trips.iter().zip(schedule.trips()) {
+        let route = routes.entry((record.route, record.direction)).or_default();
+        let alike = route.entry(record.places).or_default();
+        alike.headsigns.insert(record.headsign);
+        if trip.has_times() {
+            alike.running_times.get_or_insert(record.running_times);
+        }
+        let runs = runs_a_day(trip).saturating_mul(days_a_week[record.calendar as usize]);
+        alike.weekly_trips = alike.weekly_trips.saturating_add(runs);
     }
     routes
+}
+
+pub(super) fn runs_a_day(trip: Trip) -> u32 {
+    let runs = trip.frequencies();
+    let runs = runs.map(|it| it.end.abs_diff(it.start) / it.headway.max(1));
+    runs.fold(0, u32::saturating_add).max(1)
+}
+
+/// For each station, the seconds from the first until a trip comes to it.
+fn seconds(places: &[Place], running_times: &[u8], station_of: &[u32]) -> Vec<u32> {
+    let mut elapsed: u32 = 0;
+    let mut arrivals = Vec::new();
+    let mut last_station = None;
+    for (place, time) in places.iter().zip(unpack::<RunningTime>(running_times)) {
+        elapsed = elapsed.saturating_add(time.since_last_departure);
+        let station = Some(station_of[place.stop as usize]);
+        if station != last_station {
+            arrivals.push(elapsed);
+        }
+        elapsed = elapsed.saturating_add(time.dwell);
+        last_station = station;
+    }
+    arrivals
 }
 
 /// Calls in a row at the platforms of one station count as one.
@@ -162,6 +213,8 @@ fn pattern(direction: Option<u8>, stations: &[u32], usage: &Usage, schedule: &Sc
         direction,
         stations: stations.iter().map(id_of).collect(),
         headsigns: headsigns.map(str::to_owned).collect(),
+        seconds: usage.seconds.clone(),
+        weekly_trips: usage.weekly_trips,
         ..Pattern::default()
     };
     // No ride starts at the last station or ends at the first, so their rules need no keeping.

@@ -1,0 +1,80 @@
+//! How a ride or a line stands.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::level::Level;
+use super::rider::Rider;
+use super::story::{self, Story};
+use crate::incident::Tracked;
+use crate::transit::{Period, Topic};
+
+/// From the best to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Clear,
+    /// The level `normal` would notify.
+    Minor,
+    /// Alerts may be missing.
+    Unknown,
+    /// The level `major` would notify.
+    Disrupted,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outlook {
+    pub verdict: Verdict,
+    /// What touches the ride at the time that was asked about, the worst first.
+    pub stories: Vec<Story>,
+}
+
+/// `periods_of` gives the times that are asked about for each leg. `has_fresh_feeds` is false if
+/// the caller knows of some fault that the riders' operators do not show.
+pub fn outlook(
+    riders: &[Rider],
+    periods_of: impl Fn(&Rider) -> Vec<Period>,
+    has_fresh_feeds: bool,
+    now: Timestamp,
+) -> Outlook {
+    let is_then = |rider: &Rider, tracked: &Tracked| {
+        let mut impacts = tracked.impact();
+        let periods = periods_of(rider);
+        impacts.any(|impact| periods.iter().any(|period| period.overlaps(impact)))
+    };
+    let would_notify = |level: Level| {
+        let notifies = |rider: &Rider, tracked: &Tracked| {
+            let alert = &tracked.alert;
+            // Someone who follows a whole operator gets every topic, and a lift disrupts no line.
+            let changes_the_ride = alert.topic == Topic::Service || rider.asked_for(alert.topic);
+            changes_the_ride && level.notifies_of(alert.importance) && is_then(rider, tracked)
+        };
+        !story::touching(riders, now, notifies).is_empty()
+    };
+    let verdict = if would_notify(Level::Major) {
+        Verdict::Disrupted
+    } else if !has_fresh_feeds || riders.is_empty() || riders.iter().any(Rider::may_miss_alerts) {
+        Verdict::Unknown
+    } else if would_notify(Level::Normal) {
+        Verdict::Minor
+    } else {
+        Verdict::Clear
+    };
+    Outlook {
+        verdict,
+        stories: story::touching(riders, now, is_then),
+    }
+}
+
+impl Rider<'_> {
+    /// A name that is not found matches nothing, which is no proof of good service.
+    pub fn may_miss_alerts(&self) -> bool {
+        let operator = self.operator;
+        let has_unknown_stops = !self.leg.stops.is_empty() && operator.network.stops.is_empty();
+        operator.is_out_of_reach()
+            || operator.lacks_timetable_for(&self.leg, &self.filter)
+            || has_unknown_stops
+            || !self.filter.problems.is_empty()
+            || !self.filter.unseen_routes.is_empty()
+    }
+}

@@ -1,0 +1,105 @@
+//! All that a turn of the conversation is made from.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+
+use super::read::Names;
+use super::session::Session;
+use crate::commute::{Destination, OperatorView, Spec, Subscription, World};
+use crate::incident::Incident;
+use crate::polling::Health;
+use crate::transit::{Schedule, Zone};
+
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub speaker: &'a Speaker,
+    /// The id of the person's own destination, or else the channel's.
+    pub destination: &'a str,
+    /// Those that were made in this conversation, in the order of the list.
+    pub commutes: &'a [Subscription],
+    /// Those from the file or the API that post here. They cannot be changed.
+    pub managed: &'a [Subscription],
+    pub muted: &'a [Arc<Incident>],
+    pub session: &'a Session,
+    /// The id and the name of each operator that can be followed.
+    pub operators: &'a [(String, String)],
+    pub world: &'a World,
+    /// By operator.
+    pub health: &'a HashMap<String, Health>,
+    pub fetched: &'a Fetched,
+    pub now: Timestamp,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Speaker {
+    /// False in a channel or a group chat.
+    pub is_personal: bool,
+    pub zone: Option<Zone>,
+    /// What people type before a command, such as "/commute ".
+    pub prefix: &'static str,
+}
+
+/// What few turns need, and is too much to load for all. The caller adds it to `Fetched`, and asks
+/// again.
+#[derive(Clone, Debug)]
+pub enum Need {
+    /// By operator.
+    Schedules(Vec<String>),
+    /// The operators' incidents that have ended since then.
+    Ended(Vec<String>, Timestamp),
+    /// The operators' incidents with this id, or with these words in a header.
+    Search(Vec<String>, String),
+    /// For each incident, and each destination that posts in this conversation.
+    Cases(Vec<Arc<Incident>>),
+}
+
+#[derive(Default)]
+pub struct Fetched {
+    pub schedules: Option<HashMap<String, Arc<Schedule>>>,
+    pub ended: Option<Vec<Arc<Incident>>>,
+    pub found: Option<Vec<Arc<Incident>>>,
+    pub cases: Option<Vec<Case>>,
+}
+
+/// What a plan for one destination would be made from, with one incident in it however old.
+pub struct Case {
+    pub incident: String,
+    pub destination: Destination,
+    pub world: World,
+    /// Why nothing can be sent to the destination.
+    pub suspended: Option<String>,
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn names(self) -> Names<'a> {
+        Names {
+            operators: self.operators,
+            world: self.world,
+            commutes: self.commutes,
+        }
+    }
+
+    /// Those that can be followed, in the order of the configuration.
+    pub(super) fn operator_views(self) -> impl Iterator<Item = &'a OperatorView> {
+        let views = self.operators.iter().filter_map(|(id, _)| self.world.get(id));
+        views.map(AsRef::as_ref)
+    }
+
+    pub(super) fn all_commutes(self) -> impl Iterator<Item = &'a Subscription> {
+        self.commutes.iter().chain(self.managed)
+    }
+
+    pub(super) fn zone_of(self, spec: &'a Spec) -> Option<&'a Zone> {
+        let home = self.world.get(spec.home_operator());
+        home.map_or(spec.timezone.as_ref(), |operator| operator.zone_of(spec))
+    }
+
+    /// The date where the commute is.
+    pub(super) fn today(self, spec: &Spec) -> Date {
+        let zone = self.zone_of(spec).or(self.speaker.zone.as_ref());
+        zone.unwrap_or(&Zone::UTC).local(self.now).date()
+    }
+}

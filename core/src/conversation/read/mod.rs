@@ -1,0 +1,19 @@
+//! From what a person typed to a list of items: cues, names, days and times.
+
+mod clock;
+mod day;
+mod item;
+mod lexer;
+mod sentence;
+mod spelling;
+mod token;
+mod vocabulary;
+
+pub use clock::{Half, Hours};
+pub use day::{Day, Length, Pick};
+pub use item::{Item, Name};
+pub use lexer::Names;
+pub use sentence::Sentence;
+pub use spelling::corrected;
+pub use token::MAX_CHARS;
+pub use vocabulary::Cue;

@@ -1,0 +1,98 @@
+//! A sentence's items. A reader takes out those that it understands, and may act only if none is
+//! left.
+
+use super::item::{Item, Name};
+use super::lexer::{self, Names};
+use super::token::{Shape, Text};
+use super::vocabulary::{Cue, cue_at};
+
+#[derive(Clone, Debug)]
+pub struct Sentence {
+    pub items: Vec<Item>,
+    /// It asks something. A polite request does not.
+    pub is_question: bool,
+    pub(super) text: Text,
+}
+
+impl Sentence {
+    pub fn read(typed: &str, names: Names) -> Self {
+        let typed = typed.trim();
+        let text = Text::new(typed.strip_prefix("/commute").unwrap_or(typed));
+        let mut items = lexer::items(&text, names);
+        // "OK, make it 8" and "no, make it 8" open with a word that is not part of the wish.
+        let opens = |items: &[Item]| match items {
+            [Item::Cue(Cue::Not), Item::Comma, _, ..] => true,
+            [first, _, ..] => first.is_any(&[Cue::Okay, Cue::Yes, Cue::Greeting]) || *first == Item::Comma,
+            _ => false,
+        };
+        while opens(&items) {
+            items.remove(0);
+        }
+        let first = items.iter().find(|item| !item.is_any(&[Cue::And, Cue::But, Cue::Polite]));
+        let has_mark = text.tokens.iter().any(|it| it.shape == Shape::QuestionMark);
+        let is_polite = items.iter().any(|item| item.is(Cue::Polite));
+        let opens_a_question = first.is_some_and(|it| it.is_any(&[Cue::Is, Cue::Ask]));
+        Self {
+            is_question: opens_a_question || (has_mark && !is_polite),
+            items,
+            text,
+        }
+    }
+
+    /// The same with other items, for a part of it.
+    pub fn with_items(&self, items: &[Item]) -> Self {
+        Self {
+            items: items.to_vec(),
+            ..self.clone()
+        }
+    }
+
+    pub fn has(&self, cue: Cue) -> bool {
+        self.items.iter().any(|item| item.is(cue))
+    }
+
+    pub fn has_any(&self, cues: &[Cue]) -> bool {
+        self.items.iter().any(|item| item.is_any(cues))
+    }
+
+    /// Removes the cues, and says whether there were any.
+    pub fn take(&mut self, cues: &[Cue]) -> bool {
+        self.items.extract_if(.., |item| item.is_any(cues)).count() > 0
+    }
+
+    /// Removes the items of which `read` makes something.
+    pub fn take_each<T>(&mut self, read: impl Fn(&Item) -> Option<T>) -> Vec<T> {
+        let found = self.items.iter().filter_map(&read).collect();
+        self.items.retain(|item| read(item).is_none());
+        found
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &Name> {
+        self.items.iter().filter_map(Item::name)
+    }
+
+    pub fn first(&self) -> Option<&Item> {
+        self.items.iter().find(|item| !item.adds_nothing())
+    }
+
+    /// Whether all that is left adds nothing, or is one of the cues.
+    pub fn has_only(&self, cues: &[Cue]) -> bool {
+        let mut items = self.items.iter();
+        items.all(|item| item.adds_nothing() || item.is_any(cues))
+    }
+
+    /// What was typed after the first phrase with this cue.
+    pub fn words_after(&self, cue: Cue) -> Option<&str> {
+        let tokens = &self.text.tokens;
+        let mut phrases = (0..tokens.len()).filter_map(|index| cue_at(&self.text, index));
+        let (_, end) = phrases.find(|(found, _)| *found == cue)?;
+        Some(self.text.cleaned[tokens[end - 1].span.end..].trim())
+    }
+
+    /// What was typed before it.
+    pub fn words_before(&self, cue: Cue) -> Option<&str> {
+        let has_it = |index: &usize| cue_at(&self.text, *index).is_some_and(|(it, _)| it == cue);
+        let start = (0..self.text.tokens.len()).find(has_it)?;
+        Some(self.text.written(0..start))
+    }
+}

@@ -1,0 +1,84 @@
+//! What is remembered from one turn to the next. It is stored, so that any replica can go on.
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::question::Question;
+use super::reply::Mute;
+use crate::commute::{Resolved, Spec, Subscription};
+
+const QUESTION_LIFE: SignedDuration = SignedDuration::from_mins(30);
+const UNDO_LIFE: SignedDuration = SignedDuration::from_hours(24);
+const MOST_UNDONE: usize = 5;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Session {
+    pub(super) question: Option<Question>,
+    /// The latest is last.
+    pub(super) steps: Vec<Step>,
+}
+
+/// A change that can be taken back.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub at: Timestamp,
+    /// The whole list of commutes.
+    pub before: Vec<(String, Spec, Vec<Resolved>)>,
+    /// Of the list that the change left.
+    pub digest: String,
+    pub mute: Option<Mute>,
+}
+
+impl Session {
+    /// When nothing in it will be of use any more. `None` if it holds nothing.
+    pub fn expires_at(&self) -> Option<Timestamp> {
+        let question = self.question.as_ref().map(|it| it.at + QUESTION_LIFE);
+        question.max(self.steps.last().map(|step| step.at + UNDO_LIFE))
+    }
+
+    /// Without what has expired.
+    pub(super) fn at(&self, now: Timestamp) -> Self {
+        let mut session = self.clone();
+        session.question.take_if(|it| it.at + QUESTION_LIFE <= now);
+        session.steps.retain(|step| step.at + UNDO_LIFE > now);
+        session
+    }
+
+    pub(super) fn add_step(&mut self, step: Step) {
+        self.steps.push(step);
+        self.steps.drain(..self.steps.len().saturating_sub(MOST_UNDONE));
+    }
+}
+
+impl Step {
+    pub fn new([before, after]: [&[Subscription]; 2], mute: Option<Mute>, at: Timestamp) -> Self {
+        let kept = |it: &Subscription| (it.id.clone(), it.spec.clone(), it.resolved.clone());
+        Self {
+            at,
+            before: before.iter().map(kept).collect(),
+            digest: digest(after),
+            mute,
+        }
+    }
+
+    pub fn commutes_before(&self) -> Vec<Subscription> {
+        let restored = |(id, spec, resolved)| Subscription { id, spec, resolved };
+        self.before.iter().cloned().map(restored).collect()
+    }
+
+    /// The value of its button.
+    pub fn id(&self) -> String {
+        format!("undo {}", short_id(self))
+    }
+}
+
+pub fn digest(commutes: &[Subscription]) -> String {
+    short_id(&Vec::from_iter(commutes.iter().map(|it| (&it.id, &it.spec))))
+}
+
+/// Core has no source of chance, so an id is a digest of what it stands for.
+pub fn short_id(content: &impl Serialize) -> String {
+    let written = serde_json::to_vec(content).unwrap_or_default();
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(&written))
+}

@@ -1,0 +1,54 @@
+//! A verdict in words, and the message before leaving.
+
+use jiff::Timestamp;
+
+use super::briefing;
+use super::card::{Card, Tone};
+use crate::commute::{Outlook, Verdict};
+use crate::transit::text;
+
+const LISTED: usize = 8;
+
+impl Verdict {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Clear => "No disruption is reported",
+            Self::Minor => "Running, with some disruption",
+            Self::Unknown => "I cannot be sure",
+            Self::Disrupted => "Disrupted",
+        }
+    }
+
+    pub fn tone(self) -> Tone {
+        match self {
+            Self::Clear => Tone::Resumed,
+            Self::Minor | Self::Unknown => Tone::Warning,
+            Self::Disrupted => Tone::Severe,
+        }
+    }
+}
+
+pub fn card(
+    name: Option<&str>,
+    ride: Option<&[String; 2]>,
+    outlook: &Outlook,
+    now: Timestamp,
+) -> Card {
+    let ride = ride.map(|[from, to]| format!("{from} to {to}"));
+    let subject = name.or(ride.as_deref()).unwrap_or("Your commute");
+    let verdict = outlook.verdict;
+    let stories = outlook.stories.iter().take(LISTED);
+    let others = outlook.stories.len().saturating_sub(LISTED);
+    let mut paragraphs = Vec::from_iter((others > 0).then(|| format!("…and {others} more.")));
+    if verdict == Verdict::Unknown {
+        let doubt = "Some of its alerts are out of reach, so no news does not mean good service.";
+        paragraphs.push(doubt.to_owned());
+    }
+    Card {
+        tone: verdict.tone(),
+        title: format!("{}: {}", text::shorten(subject, 100), verdict.label()),
+        lines: stories.map(|story| briefing::line(story, now)).collect(),
+        paragraphs,
+        ..Card::default()
+    }
+}
