@@ -144,7 +144,7 @@ impl Source for ConfiguredSource {
             let own = config
                 .subscriptions
                 .iter()
-                .filter(|spec| spec.operator == *operator);
+                .filter(|spec| spec.home_operator() == operator);
             let mut keys = own.filter_map(|spec| spec.key_that_needs_a_zone());
             if let (None, Some(key)) = (self.operator.reading.zone(network), keys.next()) {
                 let problem = message::no_zone(operator);
@@ -158,7 +158,7 @@ impl Source for ConfiguredSource {
         let own = config
             .subscriptions
             .iter()
-            .filter(|spec| spec.operator == *operator);
+            .filter(|spec| spec.follows(operator));
         let waiting = own.filter(|spec| spec.has_filter()).count();
         if waiting > 0 {
             let waiting = text::count(waiting, "subscription");

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use jiff::Timestamp;
 use linewatch_actors::ports::StoreError;
-use linewatch_core::commute::{self, Spec};
+use linewatch_core::commute::{self, Spec, World};
 use linewatch_core::message;
 use linewatch_core::transit::Zone;
 use linewatch_core::transit::text::count;
@@ -95,12 +95,12 @@ fn write_destination(
     let all = config.subscriptions.iter();
     let own = Vec::from_iter(all.filter(|spec| spec.destination == destination.id));
     for spec in &own {
-        let zone = spec.timezone.as_ref().or(zones.get(spec.operator.as_str()));
+        let zone = spec.timezone.as_ref().or(zones.get(spec.home_operator()));
         let shown = Spec {
             timezone: zone.cloned(),
             ..Spec::clone(spec)
         };
-        writeln!(out, "    {}", message::describe(&shown, None))?;
+        writeln!(out, "    {}", message::describe(&shown, &World::new()))?;
     }
     if own.is_empty() && !destination.admin {
         let warning = "it has no subscription, so it would get nothing";

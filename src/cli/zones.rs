@@ -44,6 +44,6 @@ fn first_need<'a>(
         return None;
     }
     let all = config.subscriptions.iter();
-    let mut own = all.filter(|spec| spec.operator == operator.id);
+    let mut own = all.filter(|spec| spec.home_operator() == operator.id);
     own.find_map(|spec| Some((spec, spec.key_that_needs_a_zone()?)))
 }

@@ -27,8 +27,8 @@ pub fn check(config: &Config) -> Result<(), Fault> {
     check_renames("destinations", old_ids, &destinations)?;
 
     for (index, spec) in config.subscriptions.iter().enumerate() {
-        check_reference("operator", &spec.operator, &operators)
-            .and_then(|()| check_reference("destination", &spec.destination, &destinations))
+        check_operators(spec, &operators)
+            .and_then(|()| check_destination(spec, &destinations))
             .and_then(|()| check_subscription(spec, config))
             .map_err(|fault| fault.in_entry("subscriptions", index))?;
     }
@@ -83,31 +83,46 @@ fn check_renames<'a>(
     Ok(())
 }
 
-fn check_reference(key: &str, id: &str, known: &HashSet<&str>) -> Result<(), Fault> {
-    if known.contains(id) {
-        return Ok(());
+fn why_unknown(noun: &str, id: &str, known: &HashSet<&str>) -> Option<String> {
+    (!known.contains(id)).then(|| {
+        let hint = text::did_you_mean(id, known.iter().copied());
+        format!("no [[{noun}s]] table has the id \"{id}\"{hint}")
+    })
+}
+
+fn check_destination(spec: &Spec, known: &HashSet<&str>) -> Result<(), Fault> {
+    let problem = why_unknown("destination", &spec.destination, known);
+    problem.map_or(Ok(()), |problem| Err(Fault::new("destination", problem)))
+}
+
+fn check_operators(spec: &Spec, known: &HashSet<&str>) -> Result<(), Fault> {
+    for (index, id) in spec.operators().enumerate() {
+        if let Some(problem) = why_unknown("operator", id, known) {
+            return Err(Fault::new(&spec.key_of_leg(index, "operator"), problem));
+        }
     }
-    let hint = text::did_you_mean(id, known.iter().copied());
-    let problem = format!("no [[{key}s]] table has the id \"{id}\"{hint}");
-    Err(Fault::new(key, problem))
+    Ok(())
 }
 
 fn check_subscription(spec: &Spec, config: &Config) -> Result<(), Fault> {
-    spec.check().map_err(|(key, why)| Fault::new(key, why))?;
-    if let Some(operator) = config.operator(&spec.operator)
+    spec.check().map_err(|(key, why)| Fault::new(&key, why))?;
+    if let Some(operator) = config.operator(spec.home_operator())
         && operator.reading.timezone.is_none()
         && operator.gtfs.is_none()
         && let Some(key) = spec.key_that_needs_a_zone()
     {
         return Err(Fault::new(key, message::no_zone(&operator.id)));
     }
-    if spec.from.is_none() && spec.to.is_none() {
-        return Ok(());
+    for (index, leg) in spec.legs.iter().enumerate() {
+        let id = &leg.operator;
+        let has_timetable = config.operator(id).is_some_and(|it| it.gtfs.is_some());
+        if leg.ride().is_some() && !has_timetable {
+            let problem =
+                format!("`from` and `to` need a timetable; give the operator {id} a `gtfs`");
+            return Err(Fault::new(&spec.key_of_leg(index, "from"), problem));
+        }
     }
-    let id = &spec.operator;
-    let has_timetable = config.operator(id).is_some_and(|it| it.gtfs.is_some());
-    let problem = format!("`from` and `to` need a timetable; give the operator {id} a `gtfs`");
-    Fault::unless(has_timetable, "from", problem)
+    Ok(())
 }
 
 /// Operators that name the same budget share one bucket, so they must give it the same size.

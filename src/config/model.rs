@@ -47,9 +47,8 @@ impl Config {
     }
 
     pub fn has_subscription(&self, spec: &Spec) -> bool {
-        let key = spec.content_key();
         let mut all = self.subscriptions.iter();
-        all.any(|each| each.destination == spec.destination && each.content_key() == key)
+        all.any(|each| each.destination == spec.destination && each.is_same_commute(spec))
     }
 
     /// `; did you mean "mbta"?` for a mistyped id, or nothing if no operator's id is like it.
@@ -109,7 +108,7 @@ impl Config {
     }
 
     fn warning_if_over(&self, spec: &Spec, now: Timestamp) -> Option<String> {
-        let operator_zone = self.operator(&spec.operator)?.reading.timezone.as_ref();
+        let operator_zone = self.operator(spec.home_operator())?.reading.timezone.as_ref();
         if !spec.is_over(operator_zone, now) {
             return None;
         }
@@ -117,7 +116,7 @@ impl Config {
         Some(format!(
             "every window of a subscription of {} to {} is in the past: {}",
             spec.destination,
-            spec.operator,
+            spec.home_operator(),
             windows.join(", ")
         ))
     }

@@ -5,14 +5,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use linewatch_actors::ports::StoreError;
 use linewatch_core::commute::Spec;
 use linewatch_core::incident::Incident;
 use serde::de::DeserializeOwned;
-use serde_json::json;
 use tokio_postgres::Row;
 
-use super::db::{Columns, Db, Param, Result, column, text};
+use super::db::{Columns, Db, Param, Result, column};
 use super::destinations::StoredDestination;
 use super::records::Record;
 use super::unreadable::INCIDENT;
@@ -35,6 +33,14 @@ impl Slice {
         after: None,
         rows: 1,
     };
+}
+
+pub struct ListedSubscription {
+    pub id: String,
+    /// `file`, `api` or `chat`.
+    pub origin: String,
+    pub created_at: Timestamp,
+    pub spec: Spec,
 }
 
 type Rows<T> = Result<Vec<(Position, T)>>;
@@ -201,7 +207,8 @@ impl Db {
                 UPDATE destinations SET due_at = least(due_at, greatest(now(), not_before))
                 WHERE id IN (
                     SELECT id FROM destinations WHERE id IN (
-                        SELECT destination FROM active_subscriptions JOIN found USING (operator))
+                        SELECT destination FROM active_subscriptions s JOIN found f
+                            ON s.operator = f.operator OR other_operators @> ARRAY[f.operator])
                     ORDER BY id FOR NO KEY UPDATE)
             )
             TABLE found";
@@ -256,22 +263,21 @@ impl Db {
         Ok(is_replaced)
     }
 
-    /// Each is its keys, with `id`, `created_at` and `origin`. One that a file holds counts as the
-    /// file's, wherever it was first made.
-    pub async fn list_subscriptions<T: DeserializeOwned>(
+    /// One that a file holds counts as the file's, wherever it was first made.
+    pub async fn list_subscriptions(
         &self,
         id: Option<&str>,
         destination: Option<&str>,
         operator: Option<&str>,
         slice: &Slice,
-    ) -> Rows<T> {
+    ) -> Rows<ListedSubscription> {
         let columns = "destination AS owner, id, body, CASE
             WHEN EXISTS (SELECT FROM declared d
                          WHERE (d.kind, d.key) = ('subscription', content_key))
             THEN 'file' ELSE origin END AS origin";
         let source = "SELECT created_at AS at, id AS key, * FROM active_subscriptions
                       WHERE ($4 IS NULL OR id = $4) AND ($5 IS NULL OR destination = $5)
-                        AND ($6 IS NULL OR operator = $6)";
+                        AND ($6 IS NULL OR operator = $6 OR other_operators @> ARRAY[$6])";
         let filters: [&dyn Param; 3] = [&id, &destination, &operator];
         let mut listed = Vec::new();
         for (row, spec) in self
@@ -279,12 +285,12 @@ impl Db {
             .await?
         {
             let position = position(&row)?;
-            let mut item = json!(spec);
-            item["id"] = json!(position.key);
-            item["created_at"] = json!(position.at);
-            item["origin"] = json!(text(&row, "origin")?);
-            let item =
-                T::deserialize(item).map_err(|error| StoreError::Refused(error.to_string()))?;
+            let item = ListedSubscription {
+                id: position.key.clone(),
+                origin: row.value("origin")?,
+                created_at: position.at,
+                spec,
+            };
             listed.push((position, item));
         }
         Ok(listed)
@@ -296,14 +302,15 @@ impl Db {
         incident: Option<&str>,
         slice: &Slice,
     ) -> Rows<T> {
-        // A notice about an operator is logged under its thread's key, such as `feed:metro`. No
-        // incident's id has a colon.
+        // A notice is logged under its thread's key, such as `feed:metro`, or `report:` and a
+        // subscription's id. No incident's id has a colon.
         let source = "SELECT *, concat_ws(' ', destination, epoch, step) AS key FROM deliveries
                       WHERE ($4 IS NULL OR destination = $4)
                         AND ($5 IS NULL OR ($5 = ANY(incidents) AND $5 NOT LIKE '%:%'))";
         let item = "json_build_object(
             'at', at, 'destination', destination, 'kind', kind, 'outcome', outcome,
-            'detail', detail, 'operator', substring(incidents[1] FROM ':(.*)$'),
+            'detail', detail,
+            'operator', CASE WHEN kind <> 'report' THEN substring(incidents[1] FROM ':(.*)$') END,
             'incidents', CASE WHEN incidents[1] LIKE '%:%' THEN '{}' ELSE incidents END)";
         self.list(item, source, &[&destination, &incident], slice)
             .await

@@ -23,9 +23,9 @@ const CAN_TAKE_OVER: &str = "
           WHERE (kind, key, leads_to) = ('destination', plain.id, plain.recipient))
       -- A file without the operators that the API follows here is another deployment's.
       AND NOT EXISTS (
-          SELECT FROM subscriptions s WHERE destination = plain.id AND origin <> 'file'
-          AND NOT EXISTS (
-              SELECT FROM declarations WHERE (kind, key, config) = ('operator', s.operator, $1)))";
+          SELECT FROM subscriptions s, unnest(s.operator || s.other_operators) followed
+          WHERE destination = plain.id AND origin <> 'file' AND NOT EXISTS (
+              SELECT FROM declarations WHERE (kind, key, config) = ('operator', followed, $1)))";
 
 pub fn id_for(destination: &str, recipient: &str) -> String {
     let digest = xxhash_rust::xxh3::xxh3_64(recipient.as_bytes());

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use linewatch_actors::ports::{Channel, OperatorSettings};
+use linewatch_core::commute::Spec;
 use serde_json::{Value, json};
 use tokio_postgres::types::Json;
 
@@ -155,8 +156,11 @@ async fn write_subscriptions(
     session: &mut Session,
 ) -> Result<()> {
     let sql = "
-        INSERT INTO subscriptions (id, content_key, destination, operator, body, origin)
-        SELECT *, 'file' FROM unnest($1, $2, $3, $4, $5)
+        INSERT INTO subscriptions
+            (id, content_key, destination, operator, other_operators, body, origin)
+        SELECT id, key, destination, operator, nullif(string_to_array(others, ' '), '{}'), body,
+               'file'
+        FROM unnest($1, $2, $3, $4, $5, $6) AS new (id, key, destination, operator, others, body)
         ON CONFLICT (destination, content_key) DO NOTHING";
     for (specs, keys) in config
         .subscriptions
@@ -165,13 +169,15 @@ async fn write_subscriptions(
     {
         let ids: Vec<String> = specs.iter().map(|_| subscriptions::new_id()).collect();
         let destinations: Vec<&str> = specs.iter().map(|spec| spec.destination.as_str()).collect();
-        let operators: Vec<&str> = specs.iter().map(|spec| spec.operator.as_str()).collect();
+        let operators: Vec<&str> = specs.iter().map(Spec::home_operator).collect();
+        // No id has a space.
+        let others = Vec::from_iter(specs.iter().map(|spec| spec.other_operators().join(" ")));
         let bodies: Vec<_> = specs
             .iter()
             .map(|spec| Some(Json(records::wrap(spec))))
             .collect();
         session
-            .execute(sql, &[&ids, &keys, &destinations, &operators, &bodies])
+            .execute(sql, &[&ids, &keys, &destinations, &operators, &others, &bodies])
             .await?;
     }
     Ok(())

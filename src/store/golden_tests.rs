@@ -36,7 +36,7 @@ fn every_record_is_written_back_as_it_was_read() {
     assert_pinned::<Health>();
     assert_pinned::<Incident>();
     assert_pinned::<Network>();
-    assert_pinned::<Resolved>();
+    assert_pinned::<Vec<Resolved>>();
     assert_pinned::<Spec>();
     assert_pinned::<Thread>();
     assert_pinned::<Vocabulary>();

@@ -6,7 +6,7 @@ use std::time::Duration;
 use linewatch_actors::ports::StoreError;
 use linewatch_core::commute::Spec;
 
-use super::db::{Columns, Db, Result, Session, column, text};
+use super::db::{Columns, Db, Result, Session, column};
 use super::zones;
 
 struct Migration {
@@ -82,7 +82,7 @@ impl Db {
 
 /// Only Rust can work a key out. A file's subscriptions keep their ids by being found under it.
 async fn fill_in_content_keys(session: &mut Session) -> Result<()> {
-    let unkeyed = "SELECT id, origin, body FROM subscriptions
+    let unkeyed = "SELECT id, body FROM subscriptions
                    WHERE content_key IS NULL AND id > $1 ORDER BY id LIMIT 2000";
     let save = "UPDATE subscriptions s SET content_key = new.key
                 FROM unnest($1, $2) AS new (id, key) WHERE s.id = new.id";
@@ -97,13 +97,7 @@ async fn fill_in_content_keys(session: &mut Session) -> Result<()> {
         after.clone_from(last);
         let mut keys = Vec::new();
         for (row, id) in rows.iter().zip(&ids) {
-            let mut spec = row.record::<Spec>("body").ok().flatten();
-            if let Some(spec) = &mut spec
-                && text(row, "origin")? == "chat"
-            {
-                // A key is of the content as it was added, and chat pauses only afterwards.
-                spec.paused_until = None;
-            }
+            let spec = row.record::<Spec>("body").ok().flatten();
             // A duplicate, or a row that cannot be read, is kept under a key that matches no other.
             let key = spec
                 .map(|spec| spec.content_key())

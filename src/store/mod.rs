@@ -44,6 +44,6 @@ pub use destinations::{AfterTest, Origin, StoredDestination};
 pub use last_file::Likeness;
 pub use overview::{NameProblem, OperatorStatus, SendReport, Totals};
 pub use replica::Replica;
-pub use subscriptions::{Added, MAX_SUBSCRIPTIONS};
+pub use subscriptions::{Added, Edited};
 pub use unreadable::UnreadableRecord;
 pub use vault::Vault;

@@ -1,6 +1,9 @@
 //! The health of the whole cluster, for the board, the metrics and `linewatch status`.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
+use linewatch_core::commute::{Subscription, Way};
 use linewatch_core::message;
 use linewatch_core::polling::Health;
 use tokio_postgres::Row;
@@ -65,7 +68,9 @@ impl Db {
                          SELECT id FROM unreadable_records WHERE kind = 'incident')) AS open
              FROM {WITH_MAIN_FEED}
              WHERE ('operator', o.id) IN ({WATCHED}) OR (
-                 SELECT true FROM subscriptions WHERE operator = o.id AND origin <> 'file' LIMIT 1)
+                 SELECT true FROM subscriptions
+                 WHERE (operator = o.id OR other_operators @> ARRAY[o.id]) AND origin <> 'file'
+                 LIMIT 1)
              ORDER BY lower(name), o.id"
         );
         let status = |row: &Row| {
@@ -87,24 +92,32 @@ impl Db {
         let sql = format!(
             "SELECT destination AS owner, id, body, resolved FROM subscriptions
              WHERE origin = 'api' OR ('subscription', content_key) IN ({WATCHED})
-             ORDER BY operator, destination, created_at"
+             ORDER BY destination, created_at"
         );
         let mut subscriptions = Vec::new();
         for row in self.rows(&sql, &[]).await? {
             subscriptions.extend(self.read_subscription(&row).await?);
         }
+        let mut by_operator: BTreeMap<&String, Vec<_>> = BTreeMap::new();
+        for subscription in &subscriptions {
+            for (index, leg) in subscription.spec.legs.iter().enumerate() {
+                let legs = by_operator.entry(&leg.operator).or_default();
+                legs.push((subscription, index));
+            }
+        }
         let mut problems = Vec::new();
         // One operator at a time, since all their timetables may not fit in memory.
-        for own in subscriptions.chunk_by(|a, b| a.spec.operator == b.spec.operator) {
-            let operator = &own[0].spec.operator;
+        for (operator, legs) in by_operator {
             let world = self.load_world(vec![operator.clone()]).await?;
             let Some(view) = world.get(operator) else {
                 continue;
             };
-            for subscription in own {
-                for problem in message::name_problems(&view.filter(subscription)) {
+            for (Subscription { spec, resolved, .. }, index) in legs {
+                let resolved = resolved.get(index).cloned().unwrap_or_default();
+                let filter = view.filter(&spec.legs[index], Way::Out, resolved);
+                for problem in message::name_problems(&filter) {
                     problems.push(NameProblem {
-                        destination: subscription.spec.destination.clone(),
+                        destination: spec.destination.clone(),
                         operator: operator.clone(),
                         problem,
                     });

@@ -93,7 +93,7 @@ struct LegRow<'a> {
     place: i32,
     id: &'a str,
     interest: &'a [String],
-    resolved: Option<Envelope<'a, Resolved>>,
+    resolved: Option<Envelope<'a, Vec<Resolved>>>,
 }
 
 #[derive(Default)]

@@ -47,7 +47,9 @@ const OPERATORS: &str = "
         WHERE replica IS NULL
           AND NOT EXISTS (SELECT FROM feeds WHERE operator = o.id AND next_poll >= $1)
           AND NOT EXISTS (SELECT FROM declarations WHERE (kind, key) = ('operator', o.id))
-          AND NOT EXISTS (SELECT FROM subscriptions WHERE operator = o.id AND origin <> 'file')
+          AND NOT EXISTS (
+              SELECT FROM subscriptions
+              WHERE (operator = o.id OR other_operators @> ARRAY[o.id]) AND origin <> 'file')
         RETURNING id
     )
     DELETE FROM incidents WHERE operator IN (TABLE gone)";
@@ -90,6 +92,8 @@ const LEFTOVERS: &str = "
     DELETE FROM threads t WHERE CASE
         WHEN incident LIKE 'feed:%' THEN done
         WHEN incident LIKE 'lapse:%' THEN substr(incident, 7) NOT IN (SELECT id FROM operators)
+        WHEN incident LIKE 'report:%' THEN
+            NOT EXISTS (SELECT FROM subscriptions WHERE id = substr(t.incident, 8))
         WHEN incident LIKE 'names:%' THEN
             NOT EXISTS (SELECT FROM subscriptions WHERE destination = t.destination)
             AND destination NOT IN (

@@ -32,10 +32,10 @@ records! {
     Health: "health", version 1;
     Incident: "incident", version 1;
     Network: "timetable", version 1;
-    Resolved: "resolved", version 1;
     Schedule: "schedule", version 1;
     Spec: "subscription", version 1;
     Thread: "thread", version 1;
+    Vec<Resolved>: "resolved", version 1;
     Vocabulary: "vocabulary", version 1;
 }
 

@@ -66,12 +66,8 @@ impl Db {
 
         let mut operators = BTreeSet::new();
         for destination in by_id.values() {
-            operators.extend(
-                destination
-                    .subscriptions
-                    .iter()
-                    .map(|each| each.spec.operator.clone()),
-            );
+            let subscriptions = destination.subscriptions.iter();
+            operators.extend(subscriptions.flat_map(|each| each.spec.operators().cloned()));
             operators.extend(
                 destination
                     .threads

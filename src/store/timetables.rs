@@ -9,7 +9,7 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use jiff::Timestamp;
 use linewatch_actors::ports::{Lease, StoreError, StoredTimetable, TimetableParts, Timetables};
-use linewatch_core::commute::{Filter, Resolved, Spec};
+use linewatch_core::commute::Subscription;
 use linewatch_core::transit::{Network, Schedule, Timetable};
 use tokio_postgres::Row;
 use tokio_postgres::types::Json;
@@ -169,9 +169,13 @@ impl Db {
         let Some(network) = self.network(operator, &current.parts.network).await? else {
             return Ok(());
         };
-        let unresolved = "SELECT destination AS owner, id, body FROM subscriptions
-                          WHERE operator = $1 AND resolved IS NULL AND id > $2
-                          ORDER BY id LIMIT 1000";
+        // One with several operators may have been resolved only for the others.
+        let unresolved = "
+            SELECT destination AS owner, id, body, resolved, xmin::text AS row_version
+            FROM subscriptions
+            WHERE (operator = $1 OR other_operators @> ARRAY[$1])
+              AND (resolved IS NULL OR other_operators IS NOT NULL) AND id > $2
+            ORDER BY id LIMIT 1000";
         let mut after = String::new();
         loop {
             let rows = self.rows(unresolved, &[&operator, &after]).await?;
@@ -179,30 +183,35 @@ impl Db {
                 return Ok(());
             };
             after = last.value("id")?;
-            let mut found: Vec<(String, Resolved)> = Vec::new();
+            let mut found = Vec::new();
             for row in &rows {
-                if let Some(spec) = self.read::<Spec>(row).await? {
-                    found.push((row.value("id")?, Filter::new(&spec, &network).resolved));
+                if let Some(mut subscription) = self.read_subscription(row).await?
+                    && subscription.resolve_new_legs(operator, &network)
+                {
+                    found.push((row.value("row_version")?, subscription));
                 }
             }
-            found.retain(|(_, resolved)| !resolved.is_empty());
             self.save_resolved(&found).await?;
         }
     }
 
-    /// A row that is locked is being written by a plan, which resolves it too.
-    async fn save_resolved(&self, found: &[(String, Resolved)]) -> Result<()> {
+    /// Each comes with the version of its row. One that is locked or has changed is left to the
+    /// plan that goes with that change, which resolves it too.
+    async fn save_resolved(&self, found: &[(String, Subscription)]) -> Result<()> {
         let sql = "
             UPDATE subscriptions s SET resolved = new.resolved
-            FROM unnest($1, $2) AS new (id, resolved)
-            WHERE s.id = new.id AND s.id IN (
-                SELECT id FROM subscriptions WHERE id = ANY($1) AND resolved IS NULL
-                FOR NO KEY UPDATE SKIP LOCKED)";
-        let (ids, bodies): (Vec<&str>, Vec<_>) = found
-            .iter()
-            .map(|(id, resolved)| (id.as_str(), Some(Json(records::wrap(resolved)))))
-            .unzip();
-        self.execute(sql, &[&ids, &bodies]).await
+            FROM unnest($1, $2, $3) AS new (id, row_version, resolved)
+            WHERE s.id = new.id AND s.xmin::text = new.row_version AND s.id IN (
+                SELECT id FROM subscriptions WHERE id = ANY($1) FOR NO KEY UPDATE SKIP LOCKED)";
+        let mut ids = Vec::new();
+        let mut versions = Vec::new();
+        let mut bodies = Vec::new();
+        for (version, subscription) in found {
+            ids.push(subscription.id.as_str());
+            versions.push(version.as_str());
+            bodies.push(Some(Json(records::wrap(&subscription.resolved))));
+        }
+        self.execute(sql, &[&ids, &versions, &bodies]).await
     }
 }
 

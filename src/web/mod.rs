@@ -12,6 +12,7 @@ use std::sync::Arc;
 use actix_web::dev::Server;
 use actix_web::{HttpServer, web};
 use anyhow::Context;
+pub use api::subscription_json;
 
 use crate::app::App;
 use crate::{slack, teams};

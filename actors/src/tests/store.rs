@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use jiff::Timestamp;
-use linewatch_core::commute::{Destination, OperatorView, Placement, Posted, Spec, Subscription};
+use linewatch_core::commute::{Destination, OperatorView, Placement, Posted, Leg, Spec, Subscription};
 use linewatch_core::delivery::{Bucket, Claim, Content, Pace, Progress, SendError};
 use linewatch_core::incident::Changes;
 use linewatch_core::memory::Memory;
@@ -66,7 +66,7 @@ impl MemoryStore {
     pub fn subscribe(&self, id: &str, operator: &str) {
         let spec = Spec {
             destination: id.into(),
-            operator: operator.into(),
+            legs: vec![Leg::on(operator)],
             ..Spec::default()
         };
         self.memory.borrow_mut().add_destination(Destination {

@@ -1,6 +1,6 @@
 //! Keeping the timetable fresh.
 
-use linewatch_core::commute::{Destination, Spec, Subscription};
+use linewatch_core::commute::{Destination, Leg, Spec, Subscription};
 use linewatch_core::transit::{Network, Route};
 
 use super::feeds::{Configured, Feed, operator};
@@ -92,8 +92,7 @@ fn riders_are_told_of_a_timetable_that_never_loads_and_of_its_coming() {
         rig.feeds.set_timetable(Err("HTTP 404".into()));
         rig.feeds.set("a", Feed::Lists(&[]));
         let spec = Spec {
-            operator: "a".into(),
-            routes: vec!["Harbour Line".into()],
+            legs: vec![Leg { routes: vec!["Harbour Line".into()], ..Leg::on("a") }],
             ..Spec::default()
         };
         rig.store.memory.borrow_mut().add_destination(Destination {

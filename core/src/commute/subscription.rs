@@ -1,17 +1,20 @@
 //! A destination, what it cares about, and when.
 
+use std::collections::BTreeSet;
+
 use jiff::{SignedDuration, Timestamp, civil};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::days_off::{DaysOff, PauseEnd};
+use super::filter::Filter;
 use super::leg::{BadKey, Leg};
 use super::level::Level;
 use super::resolved::Resolved;
 use super::routine::Way;
 use super::window::Window;
 use super::written::Written;
-use crate::transit::{Effect, Language, Length, Severity, Topic, Zone};
+use crate::transit::{Effect, Language, Length, Network, Severity, Topic, Zone};
 
 /// For each destination, from chat or the API.
 pub const MAX_SUBSCRIPTIONS: usize = 20;
@@ -75,6 +78,41 @@ impl Subscription {
             resolved: Vec::new(),
         }
     }
+
+    /// Looks up the names of the operator's legs that have no ids yet. False if none was found.
+    pub fn resolve_new_legs(&mut self, operator: &str, network: &Network) -> bool {
+        let mut resolved = self.resolved.clone();
+        resolved.resize_with(self.spec.legs.len(), Resolved::default);
+        let mut has_found = false;
+        for (leg, own) in self.spec.legs.iter().zip(&mut resolved) {
+            if leg.operator == operator && own.is_empty() {
+                *own = Filter::new(leg, network).resolved;
+                has_found |= !own.is_empty();
+            }
+        }
+        if has_found {
+            self.resolved = resolved;
+        }
+        has_found
+    }
+
+    /// After an edit. A leg that is as it was keeps the ids that its names stood for.
+    pub fn with_spec(&self, spec: Spec) -> Self {
+        let kept = |leg: &Leg| {
+            let index = self.spec.legs.iter().position(|own| own == leg)?;
+            self.resolved.get(index).cloned()
+        };
+        let resolved = spec.legs.iter().map(|leg| kept(leg).unwrap_or_default());
+        let mut resolved = Vec::from_iter(resolved);
+        if resolved.iter().all(Resolved::is_empty) {
+            resolved.clear();
+        }
+        Self {
+            id: self.id.clone(),
+            spec,
+            resolved,
+        }
+    }
 }
 
 impl Spec {
@@ -102,7 +140,7 @@ impl Spec {
 
     fn identity(&self) -> String {
         fn as_set<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
-            Vec::from_iter(std::collections::BTreeSet::from_iter(items))
+            Vec::from_iter(BTreeSet::from_iter(items))
         }
         let essentials = Self {
             legs: self.legs.iter().map(Leg::normalised).collect(),
@@ -130,6 +168,13 @@ impl Spec {
     /// Some may repeat.
     pub fn operators(&self) -> impl Iterator<Item = &String> {
         self.legs.iter().map(|leg| &leg.operator)
+    }
+
+    /// Each but the home operator, once.
+    pub fn other_operators(&self) -> Vec<&str> {
+        let mut others = BTreeSet::from_iter(self.operators().map(String::as_str));
+        others.remove(self.home_operator());
+        Vec::from_iter(others)
     }
 
     pub fn follows(&self, operator: &str) -> bool {

@@ -157,16 +157,20 @@ WHERE attempt IS NOT NULL;
 
 ALTER TABLE subscriptions RENAME spec TO body;
 ALTER TABLE subscriptions
-    -- A digest of its content when it was added, which stops duplicates and is what a file declares.
+    -- A digest of its content, by which a file declares it. A second row with that content has its id.
     -- The program fills in any that a migration leaves null.
     ADD content_key text COLLATE "C",
-    -- The ids that its names stood for. Null until they have been found in a timetable.
-    ADD resolved json;
+    -- For each leg, the ids that its names stood for. Null until they have been found in a timetable.
+    ADD resolved json,
+    -- `operator` is that of its first leg. These are the rest, and null if there are none.
+    ADD other_operators text[] COLLATE "C";
 
 UPDATE subscriptions SET body = json_build_object('v', 1, 'data', body);
 
 DROP INDEX subscriptions_by_destination;
 CREATE UNIQUE INDEX subscriptions_by_destination ON subscriptions (destination, content_key);
+CREATE INDEX subscriptions_by_other_operator ON subscriptions USING gin (other_operators)
+WITH (fastupdate = off) WHERE other_operators IS NOT NULL;
 
 CREATE VIEW active_subscriptions AS
 SELECT * FROM subscriptions s

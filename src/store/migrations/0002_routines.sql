@@ -58,9 +58,14 @@ BEGIN
         AS e (incident text, revision integer, replaces_previous boolean)
     WHERE e.replaces_previous AND old.incident = e.incident AND old.revision = e.revision - 1;
 
+    -- With an OR between the two columns, the search could not stop at the first row.
     RETURN EXISTS (
         SELECT FROM subscriptions
         WHERE operator = operator_id
+          AND ('*' = ANY(interests) OR interest && interests OR interest = '{*}')
+    ) OR EXISTS (
+        SELECT FROM subscriptions
+        WHERE other_operators @> ARRAY[operator_id]
           AND ('*' = ANY(interests) OR interest && interests OR interest = '{*}'));
 END $$;
 
@@ -83,6 +88,9 @@ BEGIN
     )
     SELECT ARRAY(
         SELECT destination FROM pending JOIN subscriptions s ON s.operator = pending.id
+        WHERE '*' = ANY(unannounced) OR interest && unannounced OR interest = '{*}'
+        UNION
+        SELECT destination FROM pending JOIN subscriptions s ON other_operators @> ARRAY[pending.id]
         WHERE '*' = ANY(unannounced) OR interest && unannounced OR interest = '{*}'
         UNION SELECT id FROM destinations
         WHERE (admin OR alias_of IS NOT NULL) AND EXISTS (TABLE pending)

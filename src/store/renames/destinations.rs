@@ -34,14 +34,7 @@ async fn rename(session: &mut Session, old: &str, new: &str) -> Result<()> {
         handover::move_threads(session, old, new).await?;
     }
     handover::move_log(session, old, new).await?;
-    subscriptions::rename(
-        session,
-        "destination",
-        |spec| &mut spec.destination,
-        old,
-        new,
-    )
-    .await?;
+    subscriptions::rename_destination(session, old, new).await?;
     let sql = "
         WITH muted AS (
             INSERT INTO mutes (destination, incident)

@@ -1,7 +1,7 @@
 //! `renamed_from` on an operator.
 //!
-//! A notice about an operator has a thread under a key such as `feed:metro`. No incident's id has a
-//! colon.
+//! A notice about an operator has a thread under a key such as `feed:metro`, and a report under
+//! `report:` and its subscription's id. No incident's id has a colon.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -101,7 +101,7 @@ async fn rename(session: &mut Session, old: &str, new: &str) -> Result<()> {
     rename.rewrite_threads(session).await?;
     rename.drop_succeeded_incidents(session).await?;
     rename.rewrite_incidents(session).await?;
-    subscriptions::rename(session, "operator", |spec| &mut spec.operator, old, new).await?;
+    subscriptions::rename_operator(session, old, new).await?;
     tracing::info!("the operator {old} is now {new}");
     Ok(())
 }
@@ -112,7 +112,8 @@ impl Rename<'_> {
             return;
         }
         thread.operator = self.new.to_owned();
-        if let Some((notice, _)) = thread.incident.split_once(':') {
+        if let Some((notice, about)) = thread.incident.split_once(':')
+ && about == self.old {
             thread.incident = format!("{notice}:{}", self.new);
         } else if let Some(successor) = self.successors.get(&thread.incident) {
             thread.incident.clone_from(successor);
@@ -148,6 +149,7 @@ impl Rename<'_> {
         let take = "DELETE FROM threads
                     WHERE split_part(incident, ':', 2) = $1
                        OR incident IN (SELECT id FROM incidents WHERE operator = $1)
+                       OR incident IN (SELECT 'report:' || id FROM subscriptions WHERE operator = $1)
                     RETURNING destination, body";
         let put = "INSERT INTO threads (destination, incident, done, body)
                    SELECT * FROM unnest($1, $2, $3, $4) ON CONFLICT DO NOTHING";

@@ -19,10 +19,10 @@ use super::problem::{Problem, Result};
 pub struct Delivery {
     at: Time,
     destination: String,
-    /// `new`, `update`, `reminder`, `cleared`, `briefing`, `edit`, or one of the notices
+    /// `new`, `update`, `reminder`, `cleared`, `briefing`, `report`, `edit`, or a notice:
     /// `feed-down`, `feed-recovered` and `names-missing`.
     kind: String,
-    /// Empty for a notice.
+    /// Empty for a notice or a report.
     incidents: Vec<String>,
     /// The operator that a notice is about.
     operator: Option<String>,

@@ -101,8 +101,9 @@ pub async fn show(app: Admin, Path(id): Path<String>) -> Result<Json<Destination
     post, path = "/destinations", operation_id = "createDestination", tag = "admin",
     request_body = DestinationKeys,
     responses(
+        (status = 200, description = "It was there already", body = Destination),
         (status = 201, description = "The new destination", body = Destination),
-        (status = 409, description = "The id is taken"),
+        (status = 409, description = "A different one has the id"),
     ),
 )]
 pub async fn create(app: Admin, body: Payload) -> Result<HttpResponse> {
@@ -112,15 +113,28 @@ pub async fn create(app: Admin, body: Payload) -> Result<HttpResponse> {
     new.target.check_secret_length()?;
     check_can_be_stored(&new, &config)?;
     let is_in_file = config.destination(&new.id).is_some();
-    if is_in_file || !app.db.create_destination(&new).await? {
+    let status = if !is_in_file && app.db.create_destination(&new).await? {
+        StatusCode::CREATED
+    } else if !is_in_file && is_stored(&app, &new).await? {
+        StatusCode::OK
+    } else {
         let problem = "another destination has this id";
         return Err(Problem::in_field(StatusCode::CONFLICT, "id", problem));
-    }
-    let created = find(&app, &new.id).await?;
+    };
     let location = format!("/api/v1/destinations/{}", new.id);
-    Ok(HttpResponse::Created()
+    Ok(HttpResponse::build(status)
         .insert_header((header::LOCATION, location))
-        .json(created))
+        .json(find(&app, &new.id).await?))
+}
+
+/// With the same id, kind, channel, URL and secret.
+async fn is_stored(app: &Admin, new: &StoredDestination) -> Result<bool> {
+    let stored = match app.db.stored_target(&new.id).await {
+        // It cannot be read, so nothing shows that it is the same.
+        Err(StoreError::Refused(_)) => None,
+        stored => stored?,
+    };
+    Ok(stored.is_some_and(|stored| stored.to_stored() == new.target.to_stored()))
 }
 
 /// Replace a destination's URL or secret

@@ -11,6 +11,8 @@ mod openapi;
 mod operators;
 mod output;
 mod problem;
+mod subscription;
+mod subscription_checks;
 mod subscriptions;
 mod suppressions;
 
@@ -22,10 +24,12 @@ use actix_web::web::{self, ServiceConfig, to};
 use actix_web::{HttpResponse, Resource, ResponseError, Route};
 
 use problem::Problem;
+pub use subscription::subscription_json;
 
 const GET: Method = Method::GET;
 const POST: Method = Method::POST;
 const PUT: Method = Method::PUT;
+const PATCH: Method = Method::PATCH;
 const DELETE: Method = Method::DELETE;
 
 pub fn routes(config: &mut ServiceConfig) {
@@ -50,6 +54,8 @@ pub fn routes(config: &mut ServiceConfig) {
         (GET, "/subscriptions", to(subscriptions::list)),
         (POST, "/subscriptions", to(subscriptions::create)),
         (GET, "/subscriptions/{id}", to(subscriptions::show)),
+        (PUT, "/subscriptions/{id}", to(subscriptions::replace)),
+        (PATCH, "/subscriptions/{id}", to(subscriptions::patch)),
         (DELETE, "/subscriptions/{id}", to(subscriptions::delete)),
         (GET, "/deliveries", to(deliveries::list)),
     ];

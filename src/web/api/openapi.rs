@@ -29,7 +29,8 @@ use super::{deliveries, destinations, incidents, operators, subscriptions, suppr
         suppressions::list, suppressions::create, suppressions::delete,
         destinations::list, destinations::create, destinations::show, destinations::replace,
         destinations::delete, destinations::resume,
-        subscriptions::list, subscriptions::create, subscriptions::show, subscriptions::delete,
+        subscriptions::list, subscriptions::create, subscriptions::show,
+        subscriptions::replace, subscriptions::patch, subscriptions::delete,
         deliveries::list, deliveries::why,
     ),
     components(schemas(Problem))

@@ -3,87 +3,24 @@
 use actix_web::HttpResponse;
 use actix_web::http::{StatusCode, header};
 use actix_web::web::{Json, Payload};
-use linewatch_core::commute::{Filter, Level, Spec};
-use linewatch_core::message;
-use linewatch_core::transit::{Effect, Severity, Topic};
-use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use linewatch_actors::ports::StoreError;
+use linewatch_core::commute::{MAX_SUBSCRIPTIONS, Spec};
+use serde::Deserialize;
+use serde_json::Value;
+use utoipa::IntoParams;
 
 use super::admin::Admin;
-use super::destinations::{self, Origin};
 use super::input::{self, Path, Query};
-use super::operators;
-use super::output::{Cursor, Limit, Page, Paging, Time, page_slice};
+use super::output::{Cursor, Limit, Page, Paging, page_slice};
 use super::problem::{Problem, Result};
+use super::subscription::{self, READ_ONLY_KEYS, Subscription, SubscriptionKeys};
+use super::subscription_checks::{check, no_destination};
 use crate::config::Fault;
-use crate::store::admin::Slice;
-use crate::store::{self, Added, MAX_SUBSCRIPTIONS};
+use crate::store::admin::{ListedSubscription, Slice};
+use crate::store::{self, Added, Edited};
 
-#[derive(Serialize, Deserialize, ToSchema)]
-pub struct Subscription {
-    /// It never changes. Adding the same keys twice makes one subscription.
-    id: String,
-    origin: Origin,
-    created_at: Time,
-    #[serde(flatten)]
-    keys: SubscriptionKeys,
-}
-
-/// The keys of a `[[subscriptions]]` table. Any other key is refused.
-#[derive(Serialize, Deserialize, ToSchema)]
-#[schema(examples(json!({
-    "destination": "commute",
-    "operator": "metro",
-    "routes": ["Red"],
-    "when": ["mon-fri 07:00-09:30"],
-})))]
-pub struct SubscriptionKeys {
-    destination: String,
-    operator: String,
-    /// Ids or names.
-    #[serde(default)]
-    routes: Vec<String>,
-    /// Ids or names.
-    #[serde(default)]
-    stops: Vec<String>,
-    /// With `to`, a ride: both stops and those between, in that direction.
-    /// The operator needs a timetable.
-    from: Option<String>,
-    to: Option<String>,
-    /// As in the operator's GTFS.
-    #[schema(maximum = 1)]
-    direction: Option<u8>,
-    /// Windows such as `mon-fri 07:00-09:30`. None means at any time.
-    #[serde(default)]
-    when: Vec<String>,
-    /// How early a window opens, such as `30m`.
-    lead: Option<String>,
-    /// An IANA name. The default is the operator's. If that has none, local times need this.
-    timezone: Option<String>,
-    /// The local time of a briefing, such as `07:15`.
-    briefing_at: Option<String>,
-    /// How much notifies. With none, a webhook gets all that matches, and people `normal`.
-    level: Option<Level>,
-    /// Also tell of lifts and escalators.
-    #[serde(default)]
-    accessibility: bool,
-    #[serde(default)]
-    include: Vec<Topic>,
-    /// Whether to tell of alerts about the whole operator.
-    operator_wide: Option<bool>,
-    min_effect: Option<Effect>,
-    min_severity: Option<Severity>,
-    /// Alerts with any of these words are left out.
-    #[serde(default)]
-    exclude: Vec<String>,
-    /// The first day on which it is told again, such as `2027-01-11`.
-    paused_until: Option<String>,
-    /// Ids of incidents to hear no more of.
-    #[serde(default)]
-    mute: Vec<String>,
-    /// Which of the operator's translations to show, as a tag such as `fr` or `pt-BR`.
-    language: Option<String>,
-}
+/// How often an edit starts again because another came between its read and its write.
+const MOST_TRIES: usize = 5;
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -91,7 +28,7 @@ pub struct SubscriptionKeys {
 pub struct Search {
     /// A destination's id.
     destination: Option<String>,
-    /// An operator's id.
+    /// The id of the operator of any leg.
     operator: Option<String>,
     #[param(ignore, value_type = String)]
     limit: Option<Limit>,
@@ -114,7 +51,11 @@ pub async fn list(app: Admin, Query(search): Query<Search>) -> Result<Json<Page<
     let rows = app
         .db
         .list_subscriptions(None, destination, operator, &slice);
-    Ok(Json(Page::of(rows.await?, &slice)))
+    let mut items = Vec::new();
+    for (position, listed) in rows.await? {
+        items.push((position, shown(&listed)?));
+    }
+    Ok(Json(Page::of(items, &slice)))
 }
 
 /// Show a subscription
@@ -124,17 +65,19 @@ pub async fn list(app: Admin, Query(search): Query<Search>) -> Result<Json<Page<
     responses((status = 200, description = "The subscription", body = Subscription)),
 )]
 pub async fn show(app: Admin, Path(id): Path<String>) -> Result<Json<Subscription>> {
-    find(&app, &id).await.map(Json)
+    shown(&find(&app, &id).await?).map(Json)
 }
 
 /// Add a subscription
 ///
 /// Names of routes and stops are checked against the operator's timetable, once that is loaded.
+/// If the destination has the same commute, that one is replaced and keeps its id. Two are the same
+/// if they have the same `name`, or else ask for the same alerts at the same times.
 #[utoipa::path(
     post, path = "/subscriptions", operation_id = "createSubscription", tag = "admin",
     request_body = SubscriptionKeys,
     responses(
-        (status = 200, description = "It was there already", body = Subscription),
+        (status = 200, description = "It was there, and now has these keys", body = Subscription),
         (status = 201, description = "The new subscription", body = Subscription),
         (status = 409,
             description = "The configuration file has the same one, or the destination is full"),
@@ -145,10 +88,11 @@ pub async fn create(app: Admin, body: Payload) -> Result<HttpResponse> {
     if app.config().has_subscription(&spec) {
         return Err(Problem::read_only("subscription"));
     }
-    check(&app, &spec).await?;
-    let (status, id) = match app.db.subscribe(&spec, store::Origin::Api, None).await? {
+    check(&app, &spec, None).await?;
+    let (status, id) = match app.db.subscribe(&spec, store::Origin::Api).await? {
         Added::New { id } => (StatusCode::CREATED, id),
-        Added::AlreadyThere { id } => (StatusCode::OK, id),
+        Added::Updated { id } => (StatusCode::OK, id),
+        Added::InFile => return Err(Problem::read_only("subscription")),
         Added::NoDestination => return Err(no_destination(&spec)),
         Added::Full => {
             let problem =
@@ -164,7 +108,58 @@ pub async fn create(app: Admin, body: Payload) -> Result<HttpResponse> {
     let location = (header::LOCATION, format!("/api/v1/subscriptions/{id}"));
     Ok(HttpResponse::build(status)
         .insert_header(location)
-        .json(find_changeable(&app, &id).await?))
+        .json(shown(&find_changeable(&app, &id).await?)?))
+}
+
+/// Replace a subscription
+///
+/// It keeps its id, and is not told again what it has been told. A key that is left out goes back
+/// to its default. `id`, `origin` and `created_at` are ignored, so a `GET`'s answer can be sent back.
+#[utoipa::path(
+    put, path = "/subscriptions/{id}", operation_id = "replaceSubscription", tag = "admin",
+    params(("id" = String, Path)),
+    request_body = SubscriptionKeys,
+    responses(
+        (status = 200, description = "The subscription", body = Subscription),
+        (status = 409, description = "It is in the configuration file, its destination would \
+            change, or it would be the same as another"),
+    ),
+)]
+pub async fn replace(app: Admin, Path(id): Path<String>, body: Payload) -> Result<HttpResponse> {
+    let keys = settable_keys(body).await?;
+    edit(&app, &id, |_| Ok(Fault::read(keys.clone())?)).await
+}
+
+/// Change some keys of a subscription
+///
+/// The body is a JSON merge patch: a key that is left out stays, a null puts it back to its
+/// default, and a list is replaced whole.
+#[utoipa::path(
+    patch, path = "/subscriptions/{id}", operation_id = "patchSubscription", tag = "admin",
+    params(("id" = String, Path)),
+    request_body(
+        description = "Any of a subscription's keys",
+        content(
+            (Object = "application/merge-patch+json", example = json!({"level": "major"})),
+            (Object = "application/json", example = json!({"level": "major"})),
+        ),
+    ),
+    responses(
+        (status = 200, description = "The subscription", body = Subscription),
+        (status = 409, description = "It is in the configuration file, its destination would \
+            change, or it would be the same as another"),
+    ),
+)]
+pub async fn patch(app: Admin, Path(id): Path<String>, body: Payload) -> Result<HttpResponse> {
+    let patch = settable_keys(body).await?;
+    let apply = |before: &Spec| {
+        let after: Spec = Fault::read(subscription::patched(before, &patch))?;
+        let operator = patch["operator"].as_str();
+        let is_lost = patch["legs"].is_null() && operator.is_some_and(|id| id != after.home_operator());
+        Fault::unless(!is_lost, "operator", "each leg has its own; change it in `legs`")?;
+        Ok(after)
+    };
+    edit(&app, &id, apply).await
 }
 
 /// Delete a subscription
@@ -182,56 +177,54 @@ pub async fn delete(app: Admin, Path(id): Path<String>) -> Result<HttpResponse> 
     }
     let found = find_changeable(&app, &id).await?;
     app.db
-        .unsubscribe(&found.keys.destination, vec![&id])
+        .unsubscribe(&found.spec.destination, vec![&id])
         .await?;
     app.wake_notifier();
     Ok(HttpResponse::NoContent().finish())
 }
 
-async fn check(app: &Admin, spec: &Spec) -> Result<()> {
-    spec.check()
-        .map_err(|(key, problem)| Problem::invalid(key, problem))?;
-    if let Some(unknown) = operators::why_unknown(app, &spec.operator).await? {
-        return Err(Problem::invalid("operator", &unknown));
+async fn settable_keys(body: Payload) -> Result<Value> {
+    let mut body = input::object(body).await?;
+    if let Some(keys) = body.as_object_mut() {
+        keys.retain(|key, _| !READ_ONLY_KEYS.contains(&key.as_str()));
     }
-    destinations::lookup(app, &spec.destination)
-        .await?
-        .ok_or_else(|| no_destination(spec))?;
-    let world = app.db.load_world(vec![spec.operator.clone()]).await?;
-    let view = world.get(&spec.operator);
-    // An operator that is only in another replica's file is known from the database alone.
-    let has_timetable = match app.config().operator(&spec.operator) {
-        Some(operator) => operator.gtfs.is_some(),
-        None => view.is_some_and(|view| view.awaits_network || !view.network.stops.is_empty()),
-    };
-    if spec.ride().is_some() && !has_timetable {
-        let problem = format!(
-            "`from` and `to` need a timetable, and the operator {} has no `gtfs`",
-            spec.operator
-        );
-        return Err(Problem::invalid("from", &problem));
-    }
-    let config = app.config();
-    let configured = config.operator(&spec.operator);
-    let lacks_zone = view.is_none_or(|view| view.lacks_zone)
-        && configured.is_none_or(|operator| operator.reading.timezone.is_none());
-    if let Some(key) = spec.key_that_needs_a_zone().filter(|_| lacks_zone) {
-        return Err(Problem::invalid(key, &message::no_zone(&spec.operator)));
-    }
-    if let Some(view) = view
-        && let Some((key, problem)) = Filter::new(spec, &view.network).problems.first()
-    {
-        return Err(Problem::invalid(key, problem));
-    }
-    Ok(())
+    Ok(body)
 }
 
-fn no_destination(spec: &Spec) -> Problem {
-    let not_found = Problem::not_found("destination", &spec.destination);
-    Problem::invalid("destination", &not_found.to_string())
+async fn edit(
+    app: &Admin,
+    id: &str,
+    change: impl Fn(&Spec) -> Result<Spec>,
+) -> Result<HttpResponse> {
+    for _ in 0..MOST_TRIES {
+        let before = find_changeable(app, id).await?.spec;
+        let after = change(&before)?;
+        if after.destination != before.destination {
+            let problem = "it cannot change; add another subscription instead";
+            return Err(Problem::in_field(StatusCode::CONFLICT, "destination", problem));
+        }
+        check(app, &after, Some(&before)).await?;
+        match app.db.edit_subscription(id, &before, &after).await? {
+            Edited::Done => {
+                app.wake_notifier();
+                return Ok(HttpResponse::Ok().json(shown(&find(app, id).await?)?));
+            }
+            Edited::Duplicates { id } => {
+                let detail = format!("it would be the same commute as the subscription {id}");
+                return Err(Problem::new(StatusCode::CONFLICT, detail));
+            }
+            Edited::Overtaken => {}
+        }
+    }
+    let detail = "others keep changing this subscription; try again";
+    Err(Problem::new(StatusCode::CONFLICT, detail))
 }
 
-async fn find(app: &Admin, id: &str) -> Result<Subscription> {
+fn shown(listed: &ListedSubscription) -> Result<Subscription> {
+    Subscription::new(listed).map_err(|error| StoreError::Refused(error.to_string()).into())
+}
+
+async fn find(app: &Admin, id: &str) -> Result<ListedSubscription> {
     let rows = app
         .db
         .list_subscriptions(Some(id), None, None, &Slice::FIRST);
@@ -241,30 +234,10 @@ async fn find(app: &Admin, id: &str) -> Result<Subscription> {
     }
 }
 
-async fn find_changeable(app: &Admin, id: &str) -> Result<Subscription> {
+async fn find_changeable(app: &Admin, id: &str) -> Result<ListedSubscription> {
     let found = find(app, id).await?;
-    if found.origin == Origin::File {
+    if found.origin == "file" {
         return Err(Problem::read_only("subscription"));
     }
     Ok(found)
-}
-
-#[cfg(test)]
-mod tests {
-    use utoipa::PartialSchema;
-
-    use super::*;
-
-    #[test]
-    fn every_key_of_the_file_is_in_the_api() {
-        let refusal = serde_json::from_str::<Spec>(r#"{"?": 0}"#)
-            .unwrap_err()
-            .to_string();
-        let mut in_file: Vec<&str> = refusal.split('`').skip(3).step_by(2).collect();
-        in_file.sort_unstable();
-        let schema = serde_json::json!(SubscriptionKeys::schema());
-        let mut in_api: Vec<&String> = schema["properties"].as_object().unwrap().keys().collect();
-        in_api.sort_unstable();
-        assert_eq!(in_api, in_file);
-    }
 }
