@@ -128,6 +128,19 @@ impl Simulation {
         self.store.record(&work.take_write());
     }
 
+    /// By operator, with what its timetable adds where health is shown.
+    pub fn health(&self) -> HashMap<String, Health> {
+        let mut shown = self.health.clone();
+        for (id, health) in &mut shown {
+            if let Some(operator) = self.store.world().get(id) {
+                let days = operator.network.service_days;
+                health.lacks_timetable = operator.awaits_network;
+                health.timetable_days = days.map(|days| (days, operator.zone.clone()));
+            }
+        }
+        shown
+    }
+
     /// What a destination's plan would be made from.
     pub fn situation(&self, id: &str, now: Timestamp) -> Option<Situation<'_>> {
         self.store.situation(id, now)

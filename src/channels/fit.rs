@@ -1,15 +1,24 @@
 //! What every service's form of a card has in common: safe text, a size that fits, and buttons.
 
+use linewatch_core::conversation::AlertButton;
 use linewatch_core::message::{Card, Links};
 use linewatch_core::transit::{Link, text};
 use linewatch_core::wording::{abridge, cut_at_sentence};
 use url::Url;
 
-// The actions of the buttons under an alert. A click sends one back, with the incident's id.
-pub const MUTE: &str = "mute";
-pub const WHY: &str = "why";
-/// Each button's label and action.
-pub const INCIDENT_BUTTONS: [(&str, &str); 2] = [("Mute this", MUTE), ("Why this?", WHY)];
+/// The label, action and meaning of each button under an alert. A click sends the action back with
+/// the incident's id, and old messages keep their buttons, so an action never changes.
+pub const INCIDENT_BUTTONS: [(&str, &str, AlertButton); 4] = [
+    ("Mute this", "mute", AlertButton::Mute),
+    ("Not today", "not-today", AlertButton::NotToday),
+    ("Fewer like this", "fewer", AlertButton::Fewer),
+    ("Why this?", "why", AlertButton::Why),
+];
+
+pub fn alert_button(action: &str) -> Option<AlertButton> {
+    let mut buttons = INCIDENT_BUTTONS.into_iter();
+    buttons.find_map(|(_, own, button)| (own == action).then_some(button))
+}
 
 const MAX_LINK_BYTES: usize = 2000;
 /// A paragraph is cut at a sentence only down to this many characters.

@@ -11,6 +11,6 @@ pub mod slack;
 pub mod teams;
 mod webhook;
 
-pub use fit::{MUTE, WHY};
+pub use fit::alert_button;
 pub use pace::pace;
-pub use send::Channels;
+pub use send::{Channels, test_card};

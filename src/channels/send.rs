@@ -118,6 +118,20 @@ impl Channels {
     }
 }
 
+/// What shows people that messages reach them.
+pub fn test_card() -> Content {
+    let card = Card {
+        title: "linewatch is connected".into(),
+        paragraphs: vec!["This is a test. Transit alerts will arrive here.".to_owned()],
+        ..Card::default()
+    };
+    Content::Card {
+        card: Box::new(card),
+        placement: Placement::TopLevel,
+        plain: false,
+    }
+}
+
 fn wrong_content(target: &Target) -> SendError {
     let cause = format!("this message is not for a {} destination", target.kind());
     SendError::refused(Next::BackOff, cause)

@@ -1,18 +1,15 @@
-//! The commands by which commuters subscribe themselves. Slack and Teams share these handlers, and
-//! differ only in transport and rendering. Each command acts on the caller's own conversation.
+//! Gives the conversation what it needs from the database, and stores what it decides. Slack and
+//! Teams share this, and differ only in transport and rendering.
 
-mod changes;
-mod commutes;
-mod dispatch;
-mod exchange;
-mod incidents;
-mod level;
-mod questions;
-mod resolve;
+mod caller;
 mod suggest;
-mod unsubscribe;
+mod surroundings;
+mod turn;
 
-pub use commutes::{Commute, own_commutes};
-pub use dispatch::{DATABASE_APOLOGY, answer, parse, perform, wait_for_database};
-pub use exchange::{Caller, Reply};
-pub use suggest::{Choice, suggest_routes, suggest_stops};
+pub use caller::Caller;
+pub use suggest::{Choice, level_choice, suggest_routes, suggest_stops};
+pub use surroundings::operator_names;
+pub use turn::{
+    DATABASE_APOLOGY, MOST_FETCHES, TOO_MANY_FETCHES, answer, answer_unaided, standings,
+    wait_for_database,
+};

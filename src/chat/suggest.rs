@@ -1,8 +1,12 @@
-//! The routes and stops that a form offers as people type. Pure.
+//! The routes, stops and levels that a form offers. Pure.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use linewatch_core::transit::{Network, text};
+use linewatch_core::commute::Level;
+use linewatch_core::transit::{Network, name_key, text};
+
+/// Of one operator. No menu shows more.
+const MOST_STOPS: usize = 100;
 
 /// An entry in a form's menu.
 #[derive(Clone)]
@@ -21,6 +25,15 @@ impl Choice {
     }
 }
 
+pub fn level_choice(level: Level) -> Choice {
+    let label = match level {
+        Level::Major => "Major disruptions only",
+        Level::Normal => "Whatever changes the ride",
+        Level::Everything => "Everything",
+    };
+    Choice::new(level.name(), label)
+}
+
 pub fn suggest_routes(network: &Network, typed: &str) -> Vec<Choice> {
     let routes = network.routes.iter().map(|(id, route)| {
         let name = network.route_name(id);
@@ -30,28 +43,69 @@ pub fn suggest_routes(network: &Network, typed: &str) -> Vec<Choice> {
             Choice::new(id, &format!("{name} {}", route.long_name))
         }
     });
-    best_matches(routes.collect(), typed)
-}
-
-pub fn suggest_stops(network: &Network, typed: &str) -> Vec<Choice> {
-    let names: BTreeSet<&str> = network
-        .stops
-        .keys()
-        .map(|id| network.stop_name(id))
-        .collect();
-    let stops = names.into_iter().map(|name| Choice::new(name, name));
-    best_matches(stops.collect(), typed)
-}
-
-/// The labels that contain what was typed, or else those spelt most like it. The best come first.
-fn best_matches(choices: Vec<Choice>, typed: &str) -> Vec<Choice> {
-    let wanted = text::fold(typed);
-    let containing = ranked(&choices, |label| text::fold(label).find(&wanted));
-    if !containing.is_empty() {
-        return containing;
+    let routes: Vec<Choice> = routes.collect();
+    let found = containing(&routes, typed);
+    if found.is_empty() {
+        return spelt_like(&routes, typed);
     }
+    found
+}
+
+/// Those of the first network come first. Stops that are only spelt like it are offered if no
+/// network has any better.
+pub fn suggest_stops(networks: &[&Network], typed: &str) -> Vec<Choice> {
+    let stations: Vec<_> = networks.iter().map(|it| stations_by_name(it)).collect();
+    for search in [containing, spelt_like] {
+        let mut labels = Vec::new();
+        for (network, stations) in networks.iter().zip(&stations) {
+            let names = Vec::from_iter(stations.keys().map(|name| Choice::new(name, name)));
+            for name in search(&names, typed).into_iter().take(MOST_STOPS) {
+                let namesakes = &stations[name.value.as_str()];
+                labels.extend(place_labels(network, name.value, namesakes));
+            }
+        }
+        let mut seen = HashSet::new();
+        labels.retain(|label| seen.insert(label.clone()));
+        if !labels.is_empty() {
+            return labels.iter().map(|it| Choice::new(it, it)).collect();
+        }
+    }
+    Vec::new()
+}
+
+fn stations_by_name(network: &Network) -> BTreeMap<&str, BTreeSet<String>> {
+    let mut stations: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
+    for (id, stop) in &network.stops {
+        if stop.parent.is_none() {
+            let name = network.stop_name(id);
+            stations.entry(name).or_default().insert(id.clone());
+        }
+    }
+    stations
+}
+
+/// The name alone, unless several places have it.
+fn place_labels(network: &Network, name: String, stations: &BTreeSet<String>) -> Vec<String> {
+    match network.places(stations).as_slice() {
+        [_] => vec![name],
+        places => Vec::from_iter(places.iter().map(|it| network.place_with_routes(it))),
+    }
+}
+
+fn containing(choices: &[Choice], typed: &str) -> Vec<Choice> {
+    let wanted = text::fold(typed);
+    let found = ranked(choices, |label| text::fold(label).find(&wanted));
+    if !found.is_empty() {
+        return found;
+    }
+    // "86th street" is written "86 St".
+    let wanted = name_key(typed);
+    ranked(choices, |label| name_key(label).find(&wanted))
+}
+
+fn spelt_like(choices: &[Choice], typed: &str) -> Vec<Choice> {
     let nearest = text::nearest(typed, choices.iter().map(|choice| choice.label.as_str()));
-    ranked(&choices, |label| {
+    ranked(choices, |label| {
         nearest.iter().position(|near| *near == label)
     })
 }

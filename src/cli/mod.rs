@@ -1,5 +1,6 @@
 //! The subcommands, and the one place where the parts are wired together.
 
+mod chat;
 mod check;
 mod config_file;
 mod database;
@@ -55,6 +56,8 @@ enum Command {
     Run(ConfigFile),
     /// Run the service against built-in feeds that act out a morning
     Demo(demo::Args),
+    /// Talk to the bot in this terminal, as in Slack or Teams. Sends and stores nothing
+    Chat(chat::Args),
     /// Check a configuration file and say what it would do
     Validate(ConfigFile),
     /// Read one feed, and show its alerts and what is odd about it
@@ -98,8 +101,8 @@ enum Command {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let default_level = match cli.command {
-        // The log of a start would push the demo's links and first alerts off the screen.
-        Command::Demo(_) => LevelFilter::WARN,
+        // The log of a start would push what these print first off the screen.
+        Command::Demo(_) | Command::Chat(_) => LevelFilter::WARN,
         _ => LevelFilter::INFO,
     };
     logging::start(&cli.logging, default_level);
@@ -135,6 +138,7 @@ impl Command {
                 service::run(Some(&file.config), || Ok(file.load()?), None, |_| ()).await
             }
             Self::Demo(args) => demo::run(args).await,
+            Self::Chat(args) => chat::run(args).await,
             Self::Validate(file) => validate::run(&file.load()?).await,
             Self::Check(args) => check::run(args).await,
             Self::Operators(args) => operators::run(args),

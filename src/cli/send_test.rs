@@ -5,14 +5,13 @@ use std::io::{self, Write};
 use anyhow::{Result, anyhow, bail};
 use jiff::Timestamp;
 use linewatch_actors::ports::StoreError;
-use linewatch_core::commute::{Audience, Placement};
+use linewatch_core::commute::Audience;
 use linewatch_core::delivery::Content;
-use linewatch_core::message::Card;
 use serde_json::json;
 
 use super::config_file::ConfigFile;
 use super::database;
-use crate::channels::Channels;
+use crate::channels::{self, Channels};
 use crate::config::{Config, ConfigError, Target};
 use crate::net;
 use crate::store::{AfterTest, Db};
@@ -68,17 +67,7 @@ fn test_content(id: &str, target: &Target) -> Content {
             body: body.to_string(),
         }
     } else {
-        let paragraphs = vec!["This is a test. Transit alerts will arrive here.".to_owned()];
-        let card = Card {
-            title: "linewatch is connected".into(),
-            paragraphs,
-            ..Card::default()
-        };
-        Content::Card {
-            card: Box::new(card),
-            placement: Placement::TopLevel,
-            plain: false,
-        }
+        channels::test_card()
     }
 }
 

@@ -43,7 +43,7 @@ fn manifest(args: &Args) -> Value {
         },
         "features": {
             "bot_user": {"display_name": "linewatch", "always_online": true},
-            // A read-only Messages tab would take no slash commands.
+            // A read-only Messages tab would take no messages and no slash commands.
             "app_home": {
                 "home_tab_enabled": true,
                 "messages_tab_enabled": true,
@@ -52,7 +52,7 @@ fn manifest(args: &Args) -> Value {
             "slash_commands": [{
                 "command": "/commute",
                 "description": "Get alerts about your commute",
-                "usage_hint": "subscribe | list | status | pause | unsubscribe | help",
+                "usage_hint": "from A to B weekdays 8am | status | off tomorrow | help",
                 "should_escape": false,
             }],
         },

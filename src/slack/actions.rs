@@ -2,31 +2,36 @@
 
 use std::sync::Arc;
 
-use linewatch_core::conversation::Command;
-use linewatch_core::transit::text;
+use linewatch_core::conversation::{Form, Input, Reply, Speaker};
 use serde_json::{Value, json};
 
-use super::form::{self, FieldError, Metadata};
-use super::render;
+use super::form::{self, FieldError};
 use super::request::{Kind, Request};
 use super::workspace::{Failure, Workspace};
+use super::{home, menus, render};
 use crate::app::App;
-use crate::channels::{MUTE, WHY};
-use crate::chat::{self, Caller, Choice, Reply};
+use crate::channels::alert_button;
+use crate::chat::{self, Caller, Choice};
 use crate::config::Target;
 use crate::store::{Origin, StoredDestination};
 
-const MAX_SEARCH_CHARS: usize = 100;
+const NO_SUCH_COMMUTE: &str = "That commute is not here any more.";
 const INVITE_ME: &str =
     "I cannot post in this channel yet. Type /invite @linewatch here, and alerts will start.";
 
 /// What the person is to be shown.
 pub enum Outcome {
     Nothing,
-    Reply(Reply),
+    Reply(Box<Reply>),
     /// The entries of a menu that they are typing in.
     Options(Vec<Choice>),
     FormRefused(FieldError),
+}
+
+impl From<Reply> for Outcome {
+    fn from(reply: Reply) -> Self {
+        Self::Reply(Box::new(reply))
+    }
 }
 
 /// Acts on one request.
@@ -40,139 +45,158 @@ pub struct Handler {
 impl Handler {
     pub async fn handle(&self) -> Result<Outcome, Failure> {
         match &self.request.kind {
-            Kind::Command(typed) => self.command(typed).await,
+            Kind::Command(typed) => self.command(Input::Typed(typed.clone())).await,
+            Kind::Message(typed) => Ok(self.message(Input::Typed(typed.clone())).await),
             Kind::Click { action, value } => self.click(action, value).await,
-            Kind::Search { field, typed } => self.search(field, typed).await.map(Outcome::Options),
+            Kind::Search { field, typed } => {
+                let found = menus::search(&self.app, &self.request.view, field, typed).await?;
+                Ok(Outcome::Options(found))
+            }
             Kind::Submission => self.submit().await,
-            Kind::HomeOpened if !self.is_retry().await? => self.publish_home().await,
+            Kind::HomeOpened if !self.is_retry().await? => self.publish_home(None).await,
             Kind::MemberJoined { bot } => self.member_joined(bot.clone()).await,
             Kind::HomeOpened | Kind::Uninstalled => Ok(Outcome::Nothing),
         }
     }
 
-    async fn command(&self, typed: &str) -> Result<Outcome, Failure> {
-        let command = match chat::parse(&self.app, typed) {
-            Ok(command) => command,
-            Err(why) => return Ok(Outcome::Reply(Reply::new(why))),
+    async fn command(&self, input: Input) -> Result<Outcome, Failure> {
+        let reply = match chat::answer_unaided(&self.app, &self.caller(), &input) {
+            Some(reply) => reply,
+            None if self.is_retry().await? => return Ok(Outcome::Nothing),
+            None => self.converse(&input).await,
         };
         // If the form does not open, the reply has examples and a button to try again.
-        if command == Command::Form && self.open_form().await.is_ok() {
+        if reply.opens_form && self.open_form_of(&reply).await.is_ok() {
             return Ok(Outcome::Nothing);
         }
-        let only_reads = matches!(
-            command,
-            Command::Help
-                | Command::Form
-                | Command::List
-                | Command::Status
-                | Command::Why(_)
-                | Command::Operators(_)
-        );
-        if !only_reads && self.is_retry().await? {
-            return Ok(Outcome::Nothing);
+        Ok(reply.into())
+    }
+
+    /// A message gives no permission to open a form, so its reply has a button for that.
+    async fn message(&self, input: Input) -> Outcome {
+        let unaided = chat::answer_unaided(&self.app, &self.caller(), &input);
+        match (self.is_retry().await, unaided) {
+            (Ok(true), _) => Outcome::Nothing,
+            (_, Some(reply)) => reply.into(),
+            (Ok(false), None) => self.converse(&input).await.into(),
+            (Err(failure), None) => {
+                failure.log();
+                Reply::refusal(chat::DATABASE_APOLOGY).into()
+            }
         }
-        Ok(Outcome::Reply(self.perform(command).await))
     }
 
     async fn click(&self, action: &str, value: &str) -> Result<Outcome, Failure> {
-        let command = match action {
-            render::ADD => return self.open_form().await,
+        let input = match action {
+            render::ADD => {
+                let form = serde_json::from_str(value).unwrap_or_default();
+                return self.show_form(&form).await;
+            }
             _ if value.is_empty() => return Ok(Outcome::Nothing),
             form::OPERATOR => return self.choose_operator(value).await,
-            render::REMOVE => Command::Unsubscribe(value.to_owned()),
-            MUTE => Command::Mute(value.to_owned()),
-            WHY => Command::Why(value.to_owned()),
-            _ => return Ok(Outcome::Nothing),
+            render::EDIT => return self.edit(value).await,
+            render::REMOVE => Input::Typed(format!("unsubscribe {value}")),
+            _ if render::is_reply_button(action) => Input::Pressed(value.to_owned()),
+            _ => match alert_button(action) {
+                Some(button) => Input::OnAlert(button, value.to_owned()),
+                None => return Ok(Outcome::Nothing),
+            },
         };
         if self.is_retry().await? {
             return Ok(Outcome::Nothing);
         }
-        let reply = self.perform(command).await;
-        if self.request.view["type"] == "home" {
-            return self.publish_home().await;
+        let reply = self.converse(&input).await;
+        if reply.opens_form && self.open_form_of(&reply).await.is_ok() {
+            return Ok(Outcome::Nothing);
         }
-        Ok(Outcome::Reply(reply))
+        self.answer_click(reply).await
     }
 
-    async fn open_form(&self) -> Result<Outcome, Failure> {
-        let arguments = json!({"trigger_id": self.request.trigger, "view": self.form(None)});
-        self.workspace.call("views.open", &arguments).await?;
-        Ok(Outcome::Nothing)
+    /// A button on the Home tab or in a dialog is answered in the same place.
+    async fn answer_click(&self, reply: Reply) -> Result<Outcome, Failure> {
+        match self.request.view["type"].as_str() {
+            Some("home") => self.publish_home(Some(&reply)).await,
+            Some("modal") => {
+                self.refresh_home();
+                let channel = self.request.sender.channel.clone();
+                self.show_dialog(form::reply_view(&reply, channel)).await
+            }
+            _ => Ok(reply.into()),
+        }
+    }
+
+    /// The id is looked up among the caller's own commutes, so another's is not found.
+    async fn edit(&self, id: &str) -> Result<Outcome, Failure> {
+        let standings = chat::standings(&self.app, &self.informed_caller().await).await?;
+        match standings.iter().find(|standing| standing.id == id) {
+            Some(standing) => self.show_form(&standing.form).await,
+            None => self.answer_click(Reply::refusal(NO_SUCH_COMMUTE)).await,
+        }
     }
 
     /// Redraws the open form, so that it remembers the operator for later searches.
     async fn choose_operator(&self, operator: &str) -> Result<Outcome, Failure> {
-        let view = self.form(Some(operator.to_owned()));
-        let arguments = json!({"view_id": self.request.view["id"], "view": view});
-        self.workspace.call("views.update", &arguments).await?;
+        let form = Form {
+            operator: operator.to_owned(),
+            ..form::read(&self.request.view)
+        };
+        self.show_form(&form).await
+    }
+
+    async fn open_form_of(&self, reply: &Reply) -> Result<Outcome, Failure> {
+        let form = reply.form.clone().unwrap_or_default();
+        self.show_form(&form).await
+    }
+
+    async fn show_form(&self, form: &Form) -> Result<Outcome, Failure> {
+        let operators = menus::operators(&self.app);
+        let channel = self.request.sender.channel.clone();
+        let view = form::view(&operators, form, channel);
+        self.show_dialog(view).await
+    }
+
+    /// In the place of the dialog that is open, if one is.
+    async fn show_dialog(&self, view: Value) -> Result<Outcome, Failure> {
+        let open = &self.request.view;
+        if open["type"] == "modal" {
+            let arguments = json!({"view_id": open["id"], "view": view});
+            self.workspace.call("views.update", &arguments).await?;
+        } else {
+            let arguments = json!({"trigger_id": self.request.trigger, "view": view});
+            self.workspace.call("views.open", &arguments).await?;
+        }
         Ok(Outcome::Nothing)
     }
 
-    fn form(&self, operator: Option<String>) -> Value {
-        let channel = self.request.sender.channel.clone();
-        form::view(&self.operators(), Metadata { channel, operator })
-    }
-
-    fn operators(&self) -> Vec<Choice> {
-        let config = self.app.config();
-        let operators = config.operators.iter();
-        operators
-            .map(|each| Choice::new(&each.id, &each.name))
-            .collect()
-    }
-
-    async fn search(&self, field: &str, typed: &str) -> Result<Vec<Choice>, Failure> {
-        let typed = render::cut(typed.trim(), MAX_SEARCH_CHARS);
-        if field == form::OPERATOR {
-            let wanted = text::fold(&typed);
-            let mut operators = self.operators();
-            operators.retain(|operator| {
-                text::fold(&format!("{} {}", operator.value, operator.label)).contains(&wanted)
-            });
-            return Ok(operators);
-        }
-        let Some(id) = form::operator(&self.request.view) else {
-            return Ok(Vec::new());
-        };
-        let Some(operator) = self.app.load_operator(&id).await? else {
-            return Ok(Vec::new());
-        };
-        let network = &operator.network;
-        Ok(match field {
-            // With no timetable to choose from, a route is taken as it is typed.
-            form::ROUTES if network.routes.is_empty() => vec![Choice::new(&typed, &typed)],
-            form::ROUTES => chat::suggest_routes(network, &typed),
-            _ => chat::suggest_stops(network, &typed),
-        })
-    }
-
     async fn submit(&self) -> Result<Outcome, Failure> {
-        let request = match form::read(&self.request.view) {
-            Ok(request) => request,
-            Err(error) => return Ok(Outcome::FormRefused(error)),
-        };
         if self.is_retry().await? {
             return Ok(Outcome::Nothing);
         }
-        let reply = self.perform(Command::Subscribe(Box::new(request))).await;
-        if reply.change.is_none() {
+        let form = form::read(&self.request.view);
+        let reply = self.converse(&Input::Submitted(Box::new(form))).await;
+        if reply.is_refusal {
             let error = FieldError::for_key(reply.key_at_fault, reply.text());
             return Ok(Outcome::FormRefused(error));
         }
+        self.refresh_home();
+        Ok(reply.into())
+    }
+
+    /// The tab may be open behind a dialog that has changed the person's commutes.
+    fn refresh_home(&self) {
         if self.request.sender.channel.is_none() {
             let handler = self.clone();
             actix_rt::spawn(async move {
-                if let Err(failure) = handler.publish_home().await {
+                if let Err(failure) = handler.publish_home(None).await {
                     failure.log();
                 }
             });
         }
-        Ok(Outcome::Reply(reply))
     }
 
-    async fn publish_home(&self) -> Result<Outcome, Failure> {
-        let commutes = chat::own_commutes(&self.app, &self.caller()).await?;
-        let view = render::home(&commutes);
+    async fn publish_home(&self, reply: Option<&Reply>) -> Result<Outcome, Failure> {
+        let standings = chat::standings(&self.app, &self.informed_caller().await).await?;
+        let view = home::view(&standings, reply);
         let arguments = json!({"user_id": self.request.sender.user, "view": view});
         self.workspace.call("views.publish", &arguments).await?;
         Ok(Outcome::Nothing)
@@ -197,20 +221,11 @@ impl Handler {
         Ok(Outcome::Nothing)
     }
 
-    /// Carries out the command, and announces in a channel what it changed.
-    async fn perform(&self, command: Command) -> Reply {
+    /// Takes one turn, and announces in a channel what it changed.
+    async fn converse(&self, input: &Input) -> Reply {
         let sender = &self.request.sender;
-        let mut caller = self.caller();
-        if matches!(command, Command::Subscribe(_)) {
-            caller.timezone = self.workspace.zone_of(&sender.user).await;
-        }
-        if !matches!(
-            command,
-            Command::Help | Command::Form | Command::Operators(_)
-        ) {
-            self.prefer_file_token(&mut caller.destination).await;
-        }
-        let mut reply = chat::perform(&self.app, &caller, command).await;
+        let caller = self.informed_caller().await;
+        let mut reply = chat::answer(&self.app, &caller, input).await;
 
         if let Some(channel) = &sender.channel
             && let Some(change) = &reply.change
@@ -242,12 +257,32 @@ impl Handler {
                 installation: self.workspace.installation.clone(),
             },
         };
+        let is_personal = sender.channel.is_none();
+        let prefix = match self.request.kind {
+            Kind::Message(_) if is_personal => "",
+            Kind::Message(_) => "@linewatch ",
+            // It is the one way to speak that every installation has.
+            _ => "/commute ",
+        };
         Caller {
             destination,
-            is_personal: sender.channel.is_none(),
-            timezone: None,
-            prefix: "/commute ",
+            person: format!("slack:{}:{}", sender.team, sender.user),
+            speaker: Speaker {
+                is_personal,
+                zone: None,
+                prefix,
+            },
         }
+    }
+
+    /// The caller, with what Slack must be asked for.
+    async fn informed_caller(&self) -> Caller {
+        let mut caller = self.caller();
+        if caller.speaker.is_personal {
+            caller.speaker.zone = self.workspace.zone_of(&self.request.sender.user).await;
+        }
+        self.prefer_file_token(&mut caller.destination).await;
+        caller
     }
 
     /// The file's destinations have no installation, and only a target without one finds them. So

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use linewatch_core::conversation::Reply;
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 use tokio::time::timeout;
@@ -10,11 +11,11 @@ use tokio::time::timeout;
 use super::actions::{Handler, Outcome};
 use super::form::{self, FieldError};
 use super::render;
-use super::request::{Kind, Request};
+use super::request::{Kind, ReplyTo, Request};
 use super::workspace::{Failure, LookupCache, Workspace};
 use crate::app::App;
 use crate::channels::slack::Methods;
-use crate::chat::{DATABASE_APOLOGY, Reply, wait_for_database};
+use crate::chat::{DATABASE_APOLOGY, wait_for_database};
 
 /// The third second is left for the network.
 const ACKNOWLEDGE_WITHIN: Duration = Duration::from_secs(2);
@@ -45,7 +46,7 @@ impl SlackApp {
                 receiver.try_recv().ok()
             }
         };
-        acknowledgement(&request.kind, outcome.unwrap_or(Outcome::Nothing))
+        acknowledgement(&request, outcome.unwrap_or(Outcome::Nothing))
     }
 
     /// Acts on the request. An outcome that cannot go in the acknowledgement follows as a message.
@@ -54,17 +55,17 @@ impl SlackApp {
             failure.log();
             apologise(&request.kind, &failure)
         });
-        // Slack shows nothing from the acknowledgement of a click.
-        let unsent = if matches!(request.kind, Kind::Click { .. }) {
+        // Slack shows nothing from the acknowledgement of a click or a message.
+        let unsent = if matches!(request.kind, Kind::Click { .. } | Kind::Message(_)) {
             drop(to_acknowledgement);
             Some(outcome)
         } else {
             to_acknowledgement.send(outcome).err()
         };
         let reply = match unsent {
-            Some(Outcome::Reply(reply)) => reply,
+            Some(Outcome::Reply(reply)) => *reply,
             Some(Outcome::FormRefused(error)) => {
-                Reply::new(format!("That commute was not added. {}", error.problem))
+                Reply::new(format!("That commute was not saved. {}", error.problem))
             }
             _ => return,
         };
@@ -96,18 +97,28 @@ impl SlackApp {
         Ok(())
     }
 
-    /// A form and the Home tab have no response URL, so there the reply is a direct message.
     async fn follow_up(&self, request: &Request, reply: &Reply) -> Result<(), Failure> {
-        if let Some(url) = &request.response_url {
-            let mut message = render::ephemeral(reply);
-            message["replace_original"] = false.into();
-            let config = self.app.config();
-            let methods = Methods::new(&self.app.client, &config.slack);
-            methods.respond(url, &message).await?;
-        } else {
-            let workspace = self.workspace_of(request).await?;
-            let message = render::message(reply);
-            workspace.post(&request.sender.user, message).await?;
+        let user = &request.sender.user;
+        match &request.reply_to {
+            ReplyTo::ResponseUrl(url) => {
+                let mut message = render::ephemeral(reply);
+                message["replace_original"] = false.into();
+                let config = self.app.config();
+                let methods = Methods::new(&self.app.client, &config.slack);
+                methods.respond(url, &message).await?;
+            }
+            ReplyTo::Direct { thread } => {
+                let message = in_thread(reply, thread.as_deref());
+                let workspace = self.workspace_of(request).await?;
+                workspace.post(user, message).await?;
+            }
+            ReplyTo::Channel { id, thread } => {
+                let mut message = in_thread(reply, thread.as_deref());
+                message["channel"] = id.as_str().into();
+                message["user"] = user.as_str().into();
+                let workspace = self.workspace_of(request).await?;
+                workspace.call("chat.postEphemeral", &message).await?;
+            }
         }
         Ok(())
     }
@@ -115,6 +126,14 @@ impl SlackApp {
     async fn workspace_of(&self, request: &Request) -> Result<Workspace, Failure> {
         Workspace::find(&self.app, &self.cache, &request.sender.team).await
     }
+}
+
+fn in_thread(reply: &Reply, thread: Option<&str>) -> Value {
+    let mut message = render::message(reply);
+    if let Some(thread) = thread {
+        message["thread_ts"] = thread.into();
+    }
+    message
 }
 
 fn apologise(kind: &Kind, failure: &Failure) -> Outcome {
@@ -129,16 +148,19 @@ fn apologise(kind: &Kind, failure: &Failure) -> Outcome {
     };
     match kind {
         Kind::Submission => Outcome::FormRefused(FieldError::for_key(None, apology)),
-        Kind::Command(_) | Kind::Click { .. } => Outcome::Reply(Reply::new(apology)),
+        Kind::Command(_) | Kind::Message(_) | Kind::Click { .. } => Reply::refusal(apology).into(),
         _ => Outcome::Nothing,
     }
 }
 
-fn acknowledgement(kind: &Kind, outcome: Outcome) -> Option<Value> {
-    match (kind, outcome) {
+fn acknowledgement(request: &Request, outcome: Outcome) -> Option<Value> {
+    match (&request.kind, outcome) {
         (_, Outcome::Options(choices)) => Some(json!({"options": form::options(&choices)})),
         (Kind::Search { .. }, _) => Some(json!({"options": []})),
-        (Kind::Submission, Outcome::Reply(reply)) => Some(form::confirmation(&reply.text())),
+        (Kind::Submission, Outcome::Reply(reply)) => {
+            let view = form::reply_view(&reply, request.sender.channel.clone());
+            Some(json!({"response_action": "update", "view": view}))
+        }
         (_, Outcome::FormRefused(error)) => Some(form::refusal(&error)),
         (_, Outcome::Reply(reply)) => Some(render::ephemeral(&reply)),
         (_, Outcome::Nothing) => None,

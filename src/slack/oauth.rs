@@ -13,13 +13,15 @@ use crate::channels::slack::{CallError, Methods, non_empty};
 use crate::config::{Config, Installation, Secret};
 
 /// Slack tells us that the bot was invited only if we have `channels:read` and `groups:read`.
-pub const SCOPES: [&str; 6] = [
+pub const SCOPES: [&str; 8] = [
     "commands",
     "chat:write",
     "chat:write.public",
     "users:read",
     "channels:read",
     "groups:read",
+    "im:history",
+    "app_mentions:read",
 ];
 /// How long a person has to approve the installation.
 pub const STATE_SECONDS: i64 = 600;

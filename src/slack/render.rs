@@ -1,22 +1,26 @@
-//! Replies and the Home tab as Block Kit. Text goes only where Slack reads no markup, and is cut
-//! to its limits. Pure.
+//! Replies as Block Kit. Text goes only where Slack reads no markup, and is cut to its limits.
+//! Pure.
 
+use linewatch_core::conversation::{Button, Form, Reply};
 use serde_json::{Value, json};
 
 use crate::channels::slack::{self, button, length, plain_text};
-use crate::chat::{Commute, Reply};
-use crate::store::MAX_SUBSCRIPTIONS;
 
 // The action ids of buttons.
+/// Opens the form. Its value is the form's fields in JSON, or anything else for an empty form.
 pub const ADD: &str = "add";
+/// Its value, like that of `REMOVE`, is a commute's id.
+pub const EDIT: &str = "edit";
 pub const REMOVE: &str = "remove";
+/// A number follows it, since the buttons of one block need different ids.
+const REPLY: &str = "reply-";
 
 const MAX_TEXT: usize = 3_000;
 /// Slack has refused a message whose blocks came to a little over 11,000 characters.
-const MAX_SECTIONS_JSON: usize = 9_000;
-
-/// With a title and a divider for each subscription, this keeps to the Home tab's 100 blocks.
-const STATUS_SECTIONS: usize = 2;
+const MAX_BLOCKS_JSON: usize = 9_000;
+const MAX_BUTTONS: usize = 12;
+const MAX_BUTTON_LABEL: usize = 75;
+const MAX_BUTTON_VALUE: usize = 2_000;
 
 /// Seen only by the person who asked.
 pub fn ephemeral(reply: &Reply) -> Value {
@@ -26,12 +30,51 @@ pub fn ephemeral(reply: &Reply) -> Value {
 }
 
 pub fn message(reply: &Reply) -> Value {
-    let text = reply.text();
-    let mut blocks = sections(&text);
-    blocks.extend(reply.offers_form.then(add_button));
-    let mut message = notification(&text);
-    message["blocks"] = blocks.into();
+    let mut message = notification(&reply.text());
+    message["blocks"] = blocks(reply).into();
     message
+}
+
+pub fn blocks(reply: &Reply) -> Vec<Value> {
+    let buttons = reply.buttons().take(MAX_BUTTONS).enumerate();
+    let mut buttons: Vec<Value> = buttons.map(reply_button).collect();
+    buttons.extend(reply.form.as_ref().map(form_button));
+    let actions = (!buttons.is_empty()).then(|| actions(buttons));
+
+    let taken = actions.as_ref().map_or(0, |it| length(&it.to_string()));
+    let room = MAX_BLOCKS_JSON.saturating_sub(taken).max(MAX_TEXT);
+    let mut blocks = sections(&cut_by(&reply.text(), room, length_in_json));
+    blocks.extend(actions);
+    blocks
+}
+
+pub fn actions(buttons: Vec<Value>) -> Value {
+    json!({"type": "actions", "elements": buttons})
+}
+
+fn reply_button((index, choice): (usize, &Button)) -> Value {
+    let label = cut(&choice.label, MAX_BUTTON_LABEL);
+    button(&label, &format!("{REPLY}{index}"), &choice.value)
+}
+
+pub fn is_reply_button(action: &str) -> bool {
+    action.starts_with(REPLY)
+}
+
+pub fn form_button(form: &Form) -> Value {
+    let blank = json!(Form::default());
+    let mut fields = json!(form);
+    if let Some(fields) = fields.as_object_mut() {
+        fields.retain(|key, value| *value != blank[key]);
+    }
+    let value = fields.to_string();
+    let fits = length(&value) <= MAX_BUTTON_VALUE;
+    match &form.replaces {
+        Some(_) if fits => button("Edit", ADD, &value),
+        Some(id) => button("Edit", EDIT, id),
+        None if fits && *form != Form::default() => button("Open the form", ADD, &value),
+        None => button("Add a commute", ADD, ADD),
+    }
 }
 
 /// The only message of ours that mentions anyone.
@@ -49,33 +92,14 @@ pub fn announcement(user: &str, change: &str) -> Value {
     message
 }
 
-pub fn home(commutes: &[Commute]) -> Value {
-    let mut blocks = vec![json!({"type": "header", "text": plain_text("My commutes")})];
-    if commutes.is_empty() {
-        blocks.push(section(
-            "You have none yet. Add one, and I will tell you about the disruptions that touch it.",
-        ));
-    }
-    for commute in commutes.iter().take(MAX_SUBSCRIPTIONS) {
-        let mut title = section(&commute.description);
-        title["accessory"] = button("Remove", REMOVE, &commute.id);
-        blocks.push(title);
-        let status = sections(&commute.status.join("\n"));
-        blocks.extend(status.into_iter().take(STATUS_SECTIONS));
-        blocks.push(json!({"type": "divider"}));
-    }
-    blocks.push(add_button());
-    json!({"type": "home", "blocks": blocks})
-}
-
-fn section(text: &str) -> Value {
+pub fn section(text: &str) -> Value {
     json!({"type": "section", "text": plain_text(&cut(text, MAX_TEXT))})
 }
 
 /// As much of the text as one message takes, broken between lines.
 pub fn sections(text: &str) -> Vec<Value> {
     let mut parts: Vec<String> = Vec::new();
-    for line in cut_by(text, MAX_SECTIONS_JSON, length_in_json).split_inclusive('\n') {
+    for line in cut_by(text, MAX_BLOCKS_JSON, length_in_json).split_inclusive('\n') {
         match parts.last_mut() {
             Some(part) if length(part) + length(line) <= MAX_TEXT => part.push_str(line),
             _ => parts.push(line.to_owned()),
@@ -127,10 +151,6 @@ fn cut_by(text: &str, limit: usize, cost: fn(char) -> usize) -> String {
     text.chars().take_while(leaves_room).chain(['…']).collect()
 }
 
-fn add_button() -> Value {
-    json!({"type": "actions", "elements": [button("Add a commute", ADD, ADD)]})
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -149,5 +169,28 @@ mod tests {
                 assert!((1..=3_000).contains(&length(block["text"]["text"].as_str().unwrap())));
             }
         }
+    }
+
+    #[test]
+    fn long_labels_are_cut_and_a_form_too_long_for_its_button_is_opened_by_its_id() {
+        let choice = Button {
+            label: "🚇".repeat(80),
+            value: "1".into(),
+        };
+        let form = Form {
+            replaces: Some("abc".into()),
+            skip: "2027-01-04, ".repeat(200),
+            ..Form::default()
+        };
+        let reply = Reply {
+            choices: vec![choice; 2],
+            form: Some(form),
+            ..Reply::new("Which?")
+        };
+        let buttons = &blocks(&reply)[1]["elements"];
+
+        assert!(length(buttons[0]["text"]["text"].as_str().unwrap()) <= 75);
+        assert_ne!(buttons[0]["action_id"], buttons[1]["action_id"]);
+        assert_eq!(buttons[2], button("Edit", EDIT, "abc"));
     }
 }

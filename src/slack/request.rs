@@ -2,11 +2,13 @@
 
 use serde_json::Value;
 
-use super::form;
+use super::{form, render};
 use crate::channels::slack::non_empty;
 
 /// The events that the app subscribes to.
-pub const EVENTS: [&str; 4] = [
+pub const EVENTS: [&str; 6] = [
+    "message.im",
+    "app_mention",
     "app_home_opened",
     "member_joined_channel",
     "app_uninstalled",
@@ -24,7 +26,21 @@ pub struct Request {
     pub view: Value,
     /// Slack's permission to open a form.
     pub trigger: String,
-    pub response_url: Option<String>,
+    pub reply_to: ReplyTo,
+}
+
+/// Where a reply goes if it is not in the acknowledgement. Nobody else sees it there.
+pub enum ReplyTo {
+    ResponseUrl(String),
+    /// The person's direct messages with the app.
+    Direct {
+        thread: Option<String>,
+    },
+    /// An ephemeral message in the channel.
+    Channel {
+        id: String,
+        thread: Option<String>,
+    },
 }
 
 pub struct Sender {
@@ -37,6 +53,8 @@ pub struct Sender {
 
 pub enum Kind {
     Command(String),
+    /// A direct message, or a mention in a channel.
+    Message(String),
     Click {
         action: String,
         value: String,
@@ -94,23 +112,35 @@ impl Request {
         let user = first_of(&["/user_id", "/user/id"])?;
         let channel = first_of(&["/channel_id", "/channel/id", "/container/channel_id"])
             .or_else(|| form::Metadata::of(view).channel);
+        let sender = Sender::new(team, user, channel)?;
+        // A conversation in direct messages goes on there, since an ephemeral message is not kept.
+        let continues_direct_messages = sender.channel.is_none()
+            && payload["container"]["is_ephemeral"] != true
+            && matches!(&kind, Kind::Click { action, .. } if render::is_reply_button(action));
+        let reply_to = match non_empty(&payload["response_url"]) {
+            Some(url) if !continues_direct_messages => ReplyTo::ResponseUrl(url),
+            _ => ReplyTo::Direct {
+                thread: first_of(&["/message/thread_ts"]),
+            },
+        };
         Some(Self {
-            sender: Sender::new(team, user, channel)?,
+            sender,
             kind,
             key: format!("slack request {payload}"),
             view: view.clone(),
             trigger: non_empty(&payload["trigger_id"]).unwrap_or_default(),
-            response_url: non_empty(&payload["response_url"]),
+            reply_to,
         })
     }
 
     fn read_event(payload: &Value) -> Option<Self> {
         let event = &payload["event"];
+        let bot = non_empty(&payload["authorizations"][0]["user_id"]);
         let kind = match event["type"].as_str()? {
+            "message" if event["channel_type"] == "im" => read_message(event, bot.as_deref())?,
+            "app_mention" => read_message(event, bot.as_deref())?,
             "app_home_opened" if event["tab"] == "home" => Kind::HomeOpened,
-            "member_joined_channel" => Kind::MemberJoined {
-                bot: non_empty(&payload["authorizations"][0]["user_id"]),
-            },
+            "member_joined_channel" => Kind::MemberJoined { bot },
             "app_uninstalled" => Kind::Uninstalled,
             "tokens_revoked" if event["tokens"]["bot"][0].is_string() => Kind::Uninstalled,
             _ => return None,
@@ -121,19 +151,55 @@ impl Request {
             _ => non_empty(&event["user"])?,
         };
         let channel = match kind {
-            Kind::MemberJoined { .. } => Some(non_empty(&event["channel"])?),
+            Kind::MemberJoined { .. } | Kind::Message(_) => Some(non_empty(&event["channel"])?),
             _ => None,
         };
         let id = non_empty(&payload["event_id"]).unwrap_or_else(|| payload.to_string());
+        let sender = Sender::new(team, user, channel)?;
+        let thread = non_empty(&event["thread_ts"]);
+        let reply_to = match sender.channel.clone() {
+            Some(id) => ReplyTo::Channel { id, thread },
+            None => ReplyTo::Direct { thread },
+        };
         Some(Self {
-            sender: Sender::new(team, user, channel)?,
+            sender,
             kind,
             key: format!("slack event {id}"),
             view: Value::Null,
             trigger: String::new(),
-            response_url: None,
+            reply_to,
         })
     }
+}
+
+/// Only a person's new message counts. Our own replies come back as events too.
+fn read_message(event: &Value, bot: Option<&str>) -> Option<Kind> {
+    let is_set = |key: &&str| !event[*key].is_null();
+    let is_our_own = bot.is_some_and(|bot| event["user"] == bot);
+    if is_our_own || ["bot_id", "subtype", "edited"].iter().any(is_set) {
+        return None;
+    }
+    let sent = without_mention(event["text"].as_str()?, bot);
+    Some(Kind::Message(unescape(sent.trim())))
+}
+
+/// If Slack does not say who we are, the first mention is taken for ours.
+fn without_mention(sent: &str, bot: Option<&str>) -> String {
+    let mut parts = sent.split("<@");
+    let mut rest = parts.next().unwrap_or_default().to_owned();
+    for (index, part) in parts.enumerate() {
+        let is_ours = |mention: &str| match bot {
+            Some(bot) => mention.split('|').next() == Some(bot),
+            None => index == 0,
+        };
+        match part.split_once('>') {
+            Some((mention, after)) if is_ours(mention) => {
+                rest += after.trim_start_matches([':', ',']);
+            }
+            _ => rest.extend(["<@", part]),
+        }
+    }
+    rest
 }
 
 impl Sender {
@@ -192,6 +258,13 @@ mod tests {
             "from 5th & Main to St.Paul"
         );
         assert_eq!(unescape("&amp;lt; &lt;b&gt; <"), "&lt; <b> <");
+    }
+
+    #[test]
+    fn only_our_own_mention_is_taken_out() {
+        let sent = "<@UBOT>: why <@UANA> <@UBOT|linewatch>";
+        assert_eq!(without_mention(sent, Some("UBOT")), " why <@UANA> ");
+        assert_eq!(without_mention("<@U1> hi <@U2>", None), " hi <@U2>");
     }
 
     #[test]

@@ -124,7 +124,7 @@ impl Workspace {
         Ok(non_empty(&identity["user_id"]))
     }
 
-    /// If there is none, the operator's zone is used, and the reply names it.
+    /// The zone in the person's profile.
     pub async fn zone_of(&self, user: &str) -> Option<Zone> {
         match self
             .look_up(&self.token, "users.info", &[("user", user)])

@@ -13,6 +13,10 @@ use crate::config::{Installation, Target};
 pub const TARGET: &str = "target, workspace,
     (SELECT token FROM installations i WHERE i.workspace = destinations.workspace) AS token";
 
+pub const RESUME: &str = "UPDATE destinations
+    SET suspended = NULL, not_before = NULL, failures = 0, due_at = now()
+    WHERE id = $1 RETURNING id";
+
 /// Their targets are stored as they are, so that they need no `encryption_key`.
 pub const KINDS_WITHOUT_SECRETS: [&str; 3] = ["slack", "teams", "console"];
 
@@ -164,10 +168,7 @@ impl Db {
 
     /// Ends a suspension or a wait. False if there is no such destination.
     pub async fn resume(&self, destination: &str) -> Result<bool> {
-        let sql = "UPDATE destinations
-                   SET suspended = NULL, not_before = NULL, failures = 0, due_at = now()
-                   WHERE id = $1 RETURNING id";
-        self.has_rows(sql, &[&destination]).await
+        self.has_rows(RESUME, &[&destination]).await
     }
 
     /// Resumes a destination that has just accepted a test message, unless it is a webhook that
@@ -189,16 +190,24 @@ impl Db {
     /// was none.
     pub async fn forget_destination(&self, id: &str, origin: Origin) -> Result<bool> {
         let mut session = self.begin().await?;
-        let sql = "SELECT recipient FROM destinations WHERE id = $1 AND origin = $2";
-        let found = session.rows(sql, &[&id, &origin.name()]).await?.pop();
-        if let Some(row) = &found {
-            regroup(&mut session, text(row, "recipient")?, Some(id)).await?;
-        }
-        let sql = "DELETE FROM destinations WHERE id = $1 AND origin = $2";
-        session.execute(sql, &[&id, &origin.name()]).await?;
+        let was_there = forget(&mut session, id, origin).await?;
+        let sql = "DELETE FROM conversations WHERE destination = $1";
+        session.execute(sql, &[&id]).await?;
         session.commit().await?;
-        Ok(found.is_some())
+        Ok(was_there)
     }
+}
+
+/// This leaves its conversations, from which the removal of a last commute can be undone.
+pub(super) async fn forget(session: &mut Session, id: &str, origin: Origin) -> Result<bool> {
+    let sql = "SELECT recipient FROM destinations WHERE id = $1 AND origin = $2";
+    let found = session.rows(sql, &[&id, &origin.name()]).await?.pop();
+    if let Some(row) = &found {
+        regroup(session, text(row, "recipient")?, Some(id)).await?;
+    }
+    let sql = "DELETE FROM destinations WHERE id = $1 AND origin = $2";
+    session.execute(sql, &[&id, &origin.name()]).await?;
+    Ok(found.is_some())
 }
 
 /// If the destination is getting another URL, what the old one was told no longer counts.

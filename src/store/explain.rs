@@ -1,9 +1,13 @@
 //! Looking into one destination or incident, to answer a person's question.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
+use jiff::Timestamp;
+use linewatch_actors::ports::Timetables;
 use linewatch_core::commute::{Audience, Destination, World};
 use linewatch_core::incident::Incident;
+use linewatch_core::transit::Schedule;
 
 use super::db::{Columns, Db, Result, text};
 use super::unreadable::INCIDENT;
@@ -58,6 +62,39 @@ impl Db {
             world,
             suspended: row.value("suspended")?,
         }))
+    }
+
+    /// The latest first, without what is suppressed.
+    pub async fn incidents_ended_since(
+        &self,
+        operators: Vec<String>,
+        since: Timestamp,
+    ) -> Result<Vec<Arc<Incident>>> {
+        let sql = format!(
+            "SELECT {INCIDENT} FROM incidents
+             WHERE operator = ANY($1) AND (gone_at IS NULL OR gone_at >= $2) AND ended_at >= $2
+               AND id NOT IN (TABLE suppressions) AND NOT is_withheld(incidents)
+             ORDER BY ended_at DESC LIMIT 5000"
+        );
+        let rows = self.rows(&sql, &[&operators, &since]).await?;
+        self.read_incidents(rows).await
+    }
+
+    /// By operator. One that has none is left out.
+    pub async fn schedules_of(
+        &self,
+        operators: Vec<String>,
+    ) -> Result<HashMap<String, Arc<Schedule>>> {
+        let sql = "SELECT id, schedule FROM operators
+                   WHERE id = ANY($1) AND has_timetable AND schedule IS NOT NULL";
+        let mut schedules = HashMap::new();
+        for row in self.rows(sql, &[&operators]).await? {
+            let operator = text(&row, "id")?;
+            if let Some(schedule) = self.schedule(operator, text(&row, "schedule")?).await? {
+                schedules.insert(operator.to_owned(), schedule);
+            }
+        }
+        Ok(schedules)
     }
 
     /// By the start of its id, else by an alert's id, else by words in a header. Open ones hide

@@ -8,6 +8,7 @@ mod buckets;
 mod cache;
 mod claims;
 mod clashes;
+mod conversations;
 mod db;
 mod declare;
 mod declared_keys;
@@ -38,6 +39,7 @@ mod workspaces;
 mod world;
 mod zones;
 
+pub use conversations::{Participant, Remembered};
 pub use db::Db;
 pub use declare::Connect;
 pub use destinations::{AfterTest, Origin, StoredDestination};

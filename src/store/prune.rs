@@ -101,6 +101,7 @@ const LEFTOVERS: &str = "
                 WHERE alias_of IS NOT NULL OR told_through IS NOT NULL)
         ELSE NOT EXISTS (SELECT FROM incidents WHERE id = t.incident) END;
     DELETE FROM read_failures WHERE checksum IS DISTINCT FROM record_checksum(kind, owner, id);
+    DELETE FROM conversations WHERE expires_at < now();
     DELETE FROM seen_requests WHERE at < now() - interval '2 days';
     DELETE FROM buckets WHERE greatest(full_at, held_until) < now() - interval '1 day'";
 

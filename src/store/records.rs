@@ -4,6 +4,7 @@
 //! and comes with a migration that rewrites the rows.
 
 use linewatch_core::commute::{Resolved, Spec, Thread};
+use linewatch_core::conversation::Session;
 use linewatch_core::delivery::Attempt;
 use linewatch_core::incident::{FeedClock, Incident, Vocabulary};
 use linewatch_core::polling::Health;
@@ -33,6 +34,7 @@ records! {
     Incident: "incident", version 1;
     Network: "timetable", version 1;
     Schedule: "schedule", version 1;
+    Session: "conversation", version 1;
     Spec: "subscription", version 1;
     Thread: "thread", version 1;
     Vec<Resolved>: "resolved", version 1;

@@ -1,17 +1,14 @@
-//! Subscriptions and mutes that people change while the service runs. Each change marks its
+//! Subscriptions that people change while the service runs. Each change marks its
 //! destination as due.
 
-use std::sync::Arc;
-
 use linewatch_core::commute::{MAX_SUBSCRIPTIONS, Spec, Subscription};
-use linewatch_core::incident::Incident;
 use tokio_postgres::Row;
 use tokio_postgres::types::Json;
 
 use super::db::{Columns, Db, Param, Result, Session, text};
 use super::destinations::Origin;
 use super::records;
-use super::unreadable::{INCIDENT, read_or_start_afresh};
+use super::unreadable::read_or_start_afresh;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Added {
@@ -126,28 +123,6 @@ impl Db {
                    AND id IN (SELECT id FROM unreadable_records WHERE kind = 'subscription')
                    RETURNING id";
         self.has_rows(sql, &[&id]).await
-    }
-
-    pub async fn set_muted(&self, destination: &str, incident: &str, is_muted: bool) -> Result<()> {
-        let change = if is_muted {
-            "INSERT INTO mutes VALUES ($1, $2) ON CONFLICT DO NOTHING"
-        } else {
-            "DELETE FROM mutes WHERE (destination, incident) = ($1, $2)"
-        };
-        let sql = format!("WITH changed AS ({change}) {MARK_DUE}");
-        self.execute(&sql, &[&destination, &incident]).await
-    }
-
-    /// What any of the destinations has muted, open ones first, without what is suppressed.
-    pub async fn muted_incidents(&self, destinations: Vec<String>) -> Result<Vec<Arc<Incident>>> {
-        let sql = format!(
-            "SELECT {INCIDENT} FROM incidents
-             WHERE id IN (SELECT incident FROM mutes WHERE destination = ANY($1))
-               AND id NOT IN (TABLE suppressions)
-             ORDER BY ended_at DESC NULLS FIRST, opened_at DESC"
-        );
-        let rows = self.rows(&sql, &[&destinations]).await?;
-        self.read_incidents(rows).await
     }
 }
 

@@ -35,12 +35,14 @@ impl Db {
         }))
     }
 
-    /// Deletes its token and everything about its destinations.
+    /// Deletes its token and everything about its destinations and conversations.
     pub async fn forget_workspace(&self, workspace: &str) -> Result<()> {
         let sql = "
             WITH destinations_gone AS (
                 DELETE FROM destinations WHERE id IN (
                     SELECT id FROM destinations WHERE workspace = $1 ORDER BY id FOR UPDATE)
+            ), conversations_gone AS (
+                DELETE FROM conversations WHERE workspace = $1
             ), buckets_gone AS (
                 DELETE FROM buckets WHERE starts_with(key, 'slack ' || $1 || ' ')
             )

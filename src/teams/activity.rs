@@ -1,5 +1,6 @@
 //! What a request from Teams says: who, where, and what happened. Pure.
 
+use linewatch_core::conversation::Speaker;
 use linewatch_core::transit::{Zone, text};
 use serde_json::Value;
 
@@ -18,7 +19,7 @@ pub struct Activity {
     /// The chat, or the thread in a channel.
     pub answer_in: String,
     /// The sender's name, as others see it.
-    pub person: String,
+    pub sender_name: String,
     pub caller: Caller,
     pub event: Event,
     /// Whether Teams expects a body in our acknowledgement, as it does for a button.
@@ -58,6 +59,7 @@ impl Activity {
         let workspace = id(&data["team"]["id"]).unwrap_or(channel_or_chat);
 
         let is_personal = conversation["conversationType"] == "personal";
+        let sender = id(&body["from"]["id"]).unwrap_or_default();
         let caller = Caller {
             destination: StoredDestination {
                 id: format!("teams:{tenant}:{channel_or_chat}"),
@@ -68,15 +70,18 @@ impl Activity {
                     service_url: Some(service_url.clone()),
                 },
             },
-            is_personal,
-            timezone: timezone(body),
-            // Elsewhere the bot hears only messages that mention it.
-            prefix: if is_personal { "" } else { "@linewatch " },
+            person: format!("teams:{tenant}:{sender}"),
+            speaker: Speaker {
+                is_personal,
+                zone: timezone(body).filter(|_| is_personal),
+                // Elsewhere the bot hears only messages that mention it.
+                prefix: if is_personal { "" } else { "@linewatch " },
+            },
         };
         Some(Self {
             key: id(&body["id"]).map(|activity| format!("teams {tenant} {answer_in} {activity}")),
             answer_in: answer_in.to_owned(),
-            person: text::shorten(
+            sender_name: text::shorten(
                 id(&body["from"]["name"]).unwrap_or("Someone"),
                 MAX_NAME_CHARS,
             ),

@@ -4,26 +4,27 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use linewatch_actors::ports::StoreError;
-use linewatch_core::conversation::Command;
+use linewatch_core::conversation::{Input, Reply};
 use linewatch_core::delivery::{Next, SendError};
 
 use super::activity::{Activity, Event};
 use super::form;
 use crate::app::App;
 use crate::channels::teams::render_reply;
-use crate::chat::{self, DATABASE_APOLOGY, Reply, wait_for_database};
+use crate::chat::{self, DATABASE_APOLOGY, wait_for_database};
 use crate::store::Origin;
 
 const TYPING_IS_PUBLIC: &str = "Everyone here sees what you type. To keep your name apart from \
                                 your ride, use this form or write to me directly.";
+const UNKNOWN_BUTTON: &str = "I do not know that button. Say \"help\" to see what I can do.";
 const SEND_ATTEMPTS: u32 = 4;
 const LONGEST_RETRY_WAIT: Duration = Duration::from_secs(60);
 
 pub async fn respond(app: Arc<App>, activity: Activity) {
-    let command = match &activity.event {
-        Event::Typed(typed) => chat::parse(&app, typed),
-        Event::Pressed(data) => form::command(data),
-        Event::Installed => Ok(Command::Help),
+    let input = match &activity.event {
+        Event::Typed(typed) => Some(Input::Typed(typed.clone())),
+        Event::Pressed(data) => form::input(data),
+        Event::Installed => Some(Input::Typed("help".into())),
         Event::Removed | Event::ChannelDeleted => {
             if let Err(error) = forget(&app, &activity).await {
                 let destination = &activity.caller.destination.id;
@@ -38,14 +39,15 @@ pub async fn respond(app: Arc<App>, activity: Activity) {
         tracing::debug!("ignored a repeated Teams request");
         return;
     }
-    let reply = match (command, accepted) {
-        (Err(why), _) => Reply::new(why),
-        // Help is the one answer that is given without the database.
-        (Ok(command), Err(error)) if command != Command::Help => {
+    let caller = &activity.caller;
+    let reply = match (input, accepted) {
+        (None, _) => Reply::refusal(UNKNOWN_BUTTON),
+        (Some(input), Ok(_)) => chat::answer(&app, caller, &input).await,
+        (Some(input), Err(error)) => {
             tracing::warn!(%error, "a Teams command failed");
-            Reply::new(DATABASE_APOLOGY)
+            let unaided = chat::answer_unaided(&app, caller, &input);
+            unaided.unwrap_or_else(|| Reply::refusal(DATABASE_APOLOGY))
         }
-        (Ok(command), _) => chat::perform(&app, &activity.caller, command).await,
     };
     send_reply(&app, &activity, reply).await;
 }
@@ -92,25 +94,21 @@ async fn send_reply(app: &App, activity: &Activity, mut reply: Reply) {
         return;
     };
     // Everyone in a channel sees the answer, so there it is also the announcement.
-    if !activity.caller.is_personal {
+    if !activity.caller.speaker.is_personal {
         if let Some(change) = &reply.change {
             let who = if reply.is_anonymous {
                 "Someone"
             } else {
-                &activity.person
+                &activity.sender_name
             };
             reply.main = format!("{who} {change}");
         }
         reply
             .notes
-            .extend(reply.offers_form.then(|| TYPING_IS_PUBLIC.to_owned()));
+            .extend(reply.form.is_some().then(|| TYPING_IS_PUBLIC.to_owned()));
     }
-    let form = if reply.offers_form {
-        form::elements(&config, &activity.caller)
-    } else {
-        Vec::new()
-    };
-    let message = render_reply(&reply.text(), form);
+    let elements = form::elements(&reply, &config, &activity.caller.speaker);
+    let message = render_reply(&reply.text(), elements);
 
     let bot = app.channels.teams();
     for attempt in 1..=SEND_ATTEMPTS {

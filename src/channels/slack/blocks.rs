@@ -39,7 +39,7 @@ fn with_blocks(card: &Card, has_buttons: bool) -> Value {
         blocks.push(container("context", vec![facts]));
     }
     if has_buttons && let Some(incident) = &card.incident {
-        let buttons = INCIDENT_BUTTONS.map(|(label, action)| button(label, action, incident));
+        let buttons = INCIDENT_BUTTONS.map(|(label, action, _)| button(label, action, incident));
         blocks.push(container("actions", buttons.into()));
     }
     let mut message = message(&card.summary());

@@ -60,7 +60,7 @@ fn with_summary(message: Value, summary: &str) -> Value {
 
 fn incident_buttons(incident: &str) -> Vec<Value> {
     let buttons =
-        INCIDENT_BUTTONS.map(|(title, verb)| button(title, verb, json!({"incident": incident})));
+        INCIDENT_BUTTONS.map(|(title, verb, _)| button(title, verb, json!({"incident": incident})));
     buttons.into()
 }
 

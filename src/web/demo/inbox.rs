@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use jiff::Timestamp;
+use linewatch_core::conversation::Button;
 use serde_json::Value;
 
 const KEPT_THREADS: usize = 30;
@@ -33,11 +34,18 @@ impl Post {
 #[derive(Clone)]
 pub struct Thread {
     id: u64,
-    /// The command that `first` answers.
-    pub typed: Option<String>,
+    /// Set if `first` answers the visitor.
+    pub exchange: Option<Exchange>,
     pub first: Post,
     pub is_edited: bool,
     pub replies: VecDeque<Post>,
+}
+
+/// What the visitor said, and the buttons under the answer.
+#[derive(Clone)]
+pub struct Exchange {
+    pub typed: String,
+    pub buttons: Vec<Button>,
 }
 
 /// One conversation.
@@ -52,13 +60,13 @@ struct Threads {
 
 impl Inbox {
     /// Starts a thread, and returns its id.
-    pub fn post(&self, typed: Option<String>, payload: Value) -> u64 {
+    pub fn post(&self, exchange: Option<Exchange>, payload: Value) -> u64 {
         let mut threads = self.threads();
         threads.last_id += 1;
         let id = threads.last_id;
         threads.latest_first.push_front(Thread {
             id,
-            typed,
+            exchange,
             first: Post::now(payload),
             is_edited: false,
             replies: VecDeque::new(),

@@ -1,4 +1,4 @@
-//! `/demo`: what Slack and Teams were sent, and a box for `/commute` commands.
+//! `/demo`: what Slack and Teams were sent, and a box in which to talk to the bot.
 //! Only `linewatch demo` serves it.
 
 mod draw;
@@ -7,11 +7,13 @@ mod page;
 
 use actix_web::http::header;
 use actix_web::{HttpResponse, Route, web};
+use linewatch_core::conversation::{Input, Speaker};
 use linewatch_core::transit::text;
 use serde::Deserialize;
 
 pub use inbox::Demo;
 
+use self::inbox::Exchange;
 use super::board::layout::{self, MainPage};
 use crate::app::App;
 use crate::channels::slack;
@@ -25,8 +27,11 @@ pub const VISITOR: &str = "UVISITOR";
 const ECHOED_CHARS: usize = 200;
 
 #[derive(Deserialize)]
-struct Typed {
+struct Said {
+    /// What was typed, or the label of a button.
     text: String,
+    /// The value of a button under a reply.
+    pressed: Option<String>,
 }
 
 pub fn routes(routes: &mut web::ServiceConfig) {
@@ -54,13 +59,21 @@ async fn show(app: web::Data<App>, demo: Option<web::Data<Demo>>) -> Option<Http
 async fn command(
     app: web::Data<App>,
     demo: Option<web::Data<Demo>>,
-    form: web::Form<Typed>,
+    form: web::Form<Said>,
 ) -> Option<HttpResponse> {
     let demo = demo.as_ref()?;
     let typed = form.text.trim().trim_start_matches("/commute").trim_start();
-    let reply = chat::answer(&app, &visitor(), typed).await;
-    let echo = text::shorten(typed, ECHOED_CHARS);
-    demo.direct.post(Some(echo), slack::message(&reply.text()));
+    let input = match &form.pressed {
+        Some(value) => Input::Pressed(value.clone()),
+        None => Input::Typed(typed.to_owned()),
+    };
+    let reply = chat::answer(&app, &visitor(), &input).await;
+    let exchange = Exchange {
+        typed: text::shorten(typed, ECHOED_CHARS),
+        buttons: reply.buttons().cloned().collect(),
+    };
+    let payload = slack::message(&reply.text());
+    demo.direct.post(Some(exchange), payload);
     let location = (header::LOCATION, "/demo#try");
     Some(HttpResponse::SeeOther().insert_header(location).finish())
 }
@@ -76,9 +89,11 @@ fn visitor() -> Caller {
         },
     };
     Caller {
+        person: destination.id.clone(),
         destination,
-        is_personal: true,
-        timezone: None,
-        prefix: "/commute ",
+        speaker: Speaker {
+            is_personal: true,
+            ..Speaker::default()
+        },
     }
 }

@@ -1,5 +1,6 @@
 //! What `/demo` shows.
 
+use linewatch_core::conversation::Button;
 use linewatch_core::transit::Zone;
 use maud::{Markup, html};
 use serde_json::Value;
@@ -8,11 +9,11 @@ use super::draw::{adaptive_card, block_kit};
 use super::inbox::{Demo, Post, Thread};
 
 const EXAMPLES: [&str; 6] = [
-    "subscribe metro Orchard Line",
-    "subscribe rail from Ellery Central to Land's Edge",
-    "status",
-    "why",
-    "unsubscribe all",
+    "Ellery Central to Land's Edge",
+    "is my train ok?",
+    "off tomorrow",
+    "quieter",
+    "undo",
     "help",
 ];
 
@@ -62,13 +63,24 @@ pub fn body(demo: &Demo, zone: &Zone) -> Markup {
 fn command_box() -> Markup {
     html! {
         form.command method="post" action="/demo" {
-            label for="typed" { "/commute" }
+            label for="typed" { "Message" }
             input #typed name="text" maxlength="500" autocomplete="off"
-                autocapitalize="none" placeholder="help";
+                autocapitalize="none" placeholder="Where do you ride?";
             button { "Send" }
         }
         form.examples method="post" action="/demo" aria-label="Examples" {
             @for example in EXAMPLES { button name="text" value=(example) { (example) } }
+        }
+    }
+}
+
+fn buttons(buttons: &[Button]) -> Markup {
+    html! {
+        @for each in buttons {
+            form.examples.choice method="post" action="/demo" {
+                input type="hidden" name="pressed" value=(each.value);
+                button name="text" value=(each.label) { (each.label) }
+            }
         }
     }
 }
@@ -97,8 +109,9 @@ fn conversation(
             @if threads.is_empty() { p.subtle { (if_empty) } }
             @for thread in threads {
                 article.message {
-                    @if let Some(typed) = &thread.typed { p { kbd { "/commute " (typed) } } }
+                    @if let Some(exchange) = &thread.exchange { p { kbd { (exchange.typed) } } }
                     (message(&thread.first, thread.is_edited))
+                    @if let Some(exchange) = &thread.exchange { (buttons(&exchange.buttons)) }
                     @for reply in &thread.replies { div.reply { (message(reply, false)) } }
                 }
             }

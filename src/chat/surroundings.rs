@@ -1,0 +1,138 @@
+//! What a turn reads and cannot change, so that it is loaded with no lock held.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use linewatch_actors::ports::StoreError;
+use linewatch_core::commute::{Subscription, World};
+use linewatch_core::conversation::{Case, Context, Fetched, Need};
+use linewatch_core::incident::Incident;
+use linewatch_core::polling::Health;
+
+use super::caller::Caller;
+use crate::app::App;
+use crate::config::Config;
+use crate::store::{Db, Remembered};
+
+pub struct Surroundings {
+    /// Every destination that posts in the caller's conversation.
+    pub destinations: Vec<String>,
+    managed: Vec<Subscription>,
+    operators: Vec<(String, String)>,
+    world: World,
+    health: HashMap<String, Health>,
+    fetched: Fetched,
+}
+
+/// The id and the name of each operator that can be followed.
+pub fn operator_names(config: &Config) -> Vec<(String, String)> {
+    let operators = config.operators.iter();
+    operators
+        .map(|operator| (operator.id.clone(), operator.name.clone()))
+        .collect()
+}
+
+impl Surroundings {
+    pub async fn load(app: &App, caller: &Caller) -> Result<Self, StoreError> {
+        let db = &app.db;
+        let destinations = db.destinations_at(&caller.destination).await?;
+        let own = db.subscriptions_of(&caller.destination.id).await?;
+        let mut managed = Vec::new();
+        for destination in &destinations {
+            if *destination != caller.destination.id {
+                managed.extend(db.subscriptions_of(destination).await?);
+            }
+        }
+        let operators = operator_names(&app.config());
+        // An operator that has left the file may still be followed.
+        let followed = own
+            .iter()
+            .chain(&managed)
+            .flat_map(|it| it.spec.operators());
+        let ids: BTreeSet<&String> = operators.iter().map(|(id, _)| id).chain(followed).collect();
+        let ids: Vec<String> = ids.into_iter().cloned().collect();
+        Ok(Self {
+            health: db.health_of(ids.clone()).await?,
+            world: load_visible_world(db, ids).await?,
+            destinations,
+            managed,
+            operators,
+            fetched: Fetched::default(),
+        })
+    }
+
+    pub fn context<'a>(&'a self, caller: &'a Caller, remembered: &'a Remembered) -> Context<'a> {
+        Context {
+            speaker: &caller.speaker,
+            destination: &caller.destination.id,
+            commutes: &remembered.commutes,
+            managed: &self.managed,
+            muted: &remembered.muted,
+            session: &remembered.session,
+            operators: &self.operators,
+            world: &self.world,
+            health: &self.health,
+            fetched: &self.fetched,
+            now: Timestamp::now(),
+        }
+    }
+
+    pub async fn fetch(&mut self, db: &Db, need: Need) -> Result<(), StoreError> {
+        match need {
+            Need::Schedules(operators) => {
+                let schedules = db.schedules_of(operators).await?;
+                let known = self.fetched.schedules.get_or_insert_default();
+                known.extend(schedules);
+            }
+            Need::Ended(operators, since) => {
+                self.fetched.ended = Some(db.incidents_ended_since(operators, since).await?);
+            }
+            Need::Search(operators, words) => {
+                self.fetched.found = Some(db.find_incidents(&words, Some(operators)).await?);
+            }
+            Need::Cases(incidents) => {
+                let mut cases = Vec::new();
+                for incident in &incidents {
+                    cases.extend(self.cases_of(db, incident).await?);
+                }
+                self.fetched.cases = Some(cases);
+            }
+        }
+        Ok(())
+    }
+
+    async fn cases_of(&self, db: &Db, incident: &Arc<Incident>) -> Result<Vec<Case>, StoreError> {
+        let mut cases: Vec<Case> = Vec::new();
+        for destination in &self.destinations {
+            let Some(case) = db.load_case(destination, incident).await? else {
+                continue;
+            };
+            // Destinations that one sends for have that one's case.
+            let sender = &case.destination.id;
+            if cases.iter().all(|known| known.destination.id != *sender) {
+                cases.push(Case {
+                    incident: incident.id.clone(),
+                    destination: case.destination,
+                    world: case.world,
+                    suspended: case.suspended,
+                });
+            }
+        }
+        Ok(cases)
+    }
+}
+
+/// Without the incidents that an administrator has suppressed.
+async fn load_visible_world(db: &Db, operators: Vec<String>) -> Result<World, StoreError> {
+    let hidden = db.hidden_incidents().await?;
+    let mut world = db.load_world(operators).await?;
+    for view in world.values_mut() {
+        for id in &hidden {
+            if view.incidents.contains_key(id) {
+                Arc::make_mut(view).incidents.remove(id);
+            }
+        }
+    }
+    Ok(world)
+}

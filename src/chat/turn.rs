@@ -1,0 +1,111 @@
+//! One turn: reads what is stored, asks the conversation, and stores what it decides.
+
+use std::time::Duration;
+
+use linewatch_actors::ports::StoreError;
+use linewatch_core::conversation::{self, Errand, Input, Reply, Standing, Turn};
+use linewatch_core::delivery::SendError;
+
+use super::caller::Caller;
+use super::surroundings::{Surroundings, operator_names};
+use crate::app::App;
+use crate::channels;
+use crate::store::StoredDestination;
+
+pub const DATABASE_APOLOGY: &str =
+    "I cannot reach my database just now. Please try again in a minute.";
+const DATABASE_RETRY_PAUSE: Duration = Duration::from_secs(2);
+
+/// More than any turn needs. It keeps a fault in the conversation from becoming an endless loop.
+pub const MOST_FETCHES: usize = 8;
+pub const TOO_MANY_FETCHES: &str = "I could not work that out, and have changed nothing.";
+
+/// The answer, if it needs no database.
+pub fn answer_unaided(app: &App, caller: &Caller, input: &Input) -> Option<Reply> {
+    let Input::Typed(typed) = input else {
+        return None;
+    };
+    conversation::answer_unaided(typed, &operator_names(&app.config()), &caller.speaker)
+}
+
+pub async fn answer(app: &App, caller: &Caller, input: &Input) -> Reply {
+    if let Some(reply) = answer_unaided(app, caller, input) {
+        return reply;
+    }
+    take_turn(app, caller, input).await.unwrap_or_else(|error| {
+        tracing::warn!(%error, "a chat command failed");
+        Reply::refusal(DATABASE_APOLOGY)
+    })
+}
+
+async fn take_turn(app: &App, caller: &Caller, input: &Input) -> Result<Reply, StoreError> {
+    let mut surroundings = Surroundings::load(app, caller).await?;
+    for _ in 0..=MOST_FETCHES {
+        let destinations = &surroundings.destinations;
+        let locked = app.db.lock_conversation(caller.participant(), destinations);
+        let locked = locked.await?;
+        let context = surroundings.context(caller, &locked.remembered);
+        match conversation::converse(input, context) {
+            Ok(turn) => {
+                locked.save(&turn).await?;
+                return Ok(finish(app, caller, turn).await);
+            }
+            Err(need) => {
+                locked.release().await?;
+                surroundings.fetch(&app.db, need).await?;
+            }
+        }
+    }
+    tracing::error!("the conversation asked again for what it had been given");
+    Ok(Reply::refusal(TOO_MANY_FETCHES))
+}
+
+/// What follows once the turn is stored.
+async fn finish(app: &App, caller: &Caller, turn: Turn) -> Reply {
+    let mut reply = turn.reply;
+    if turn.errand == Some(Errand::SendTest)
+        && let Err(error) = send_test(app, caller).await
+    {
+        let cause = error.cause;
+        let note = format!("The test message could not be sent: {cause}");
+        reply.notes.push(note);
+    }
+    if turn.commutes.is_some() || turn.mute.is_some() || turn.errand.is_some() {
+        app.wake_notifier();
+    }
+    reply
+}
+
+async fn send_test(app: &App, caller: &Caller) -> Result<(), SendError> {
+    let StoredDestination { id, target, .. } = &caller.destination;
+    let content = channels::test_card();
+    let config = app.config();
+    app.channels.send(&config, id, target, &content).await?;
+    Ok(())
+}
+
+/// The commutes that were made in the caller's conversation, as they stand now.
+pub async fn standings(app: &App, caller: &Caller) -> Result<Vec<Standing>, StoreError> {
+    let surroundings = Surroundings::load(app, caller).await?;
+    let destinations = &surroundings.destinations;
+    let locked = app.db.lock_conversation(caller.participant(), destinations);
+    let locked = locked.await?;
+    let standings = conversation::standings(surroundings.context(caller, &locked.remembered));
+    locked.release().await?;
+    Ok(standings)
+}
+
+/// Repeats a query for as long as the database is away. Slack and Teams say only once that the app
+/// was removed, so deleting what we store about it must outlast an outage.
+pub async fn wait_for_database<T>(
+    query: impl AsyncFn() -> Result<T, StoreError>,
+) -> Result<T, StoreError> {
+    loop {
+        match query().await {
+            Err(StoreError::Unavailable(_) | StoreError::NoSchema(_)) => {
+                tokio::time::sleep(DATABASE_RETRY_PAUSE).await;
+            }
+            outcome => return outcome,
+        }
+    }
+}

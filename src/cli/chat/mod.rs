@@ -1,0 +1,69 @@
+//! `linewatch chat`: the conversation of Slack and Teams, in a terminal. It needs no database,
+//! sends nothing, and keeps nothing afterwards.
+
+mod json;
+mod lines;
+mod operators;
+mod person;
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+use jiff::Timestamp;
+use linewatch_core::conversation::Reply;
+use linewatch_core::transit::Zone;
+
+use self::lines::Lines;
+use self::operators::Operators;
+use self::person::Person;
+use super::config_file::ConfigFile;
+use crate::config::Part;
+
+const GREETING: &str = "Tell me your commute, or say \"help\". Nothing is sent or kept. \
+                        Ctrl-D ends it.";
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    file: ConfigFile,
+    /// Your own time zone, which Slack or Teams would give
+    #[arg(long, value_name = "ZONE")]
+    timezone: Option<Zone>,
+    /// Answer each line with one line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub async fn run(args: Args) -> Result<()> {
+    let config = args.file.load_part(Part::Operators)?;
+    let mut operators = Operators::new(&config);
+    operators.poll_those_due().await;
+
+    let mut person = Person::new(args.timezone);
+    let mut lines = Lines::new(args.json)?;
+    let mut out = io::stdout();
+    if lines.is_interactive() {
+        writeln!(out, "{GREETING}\n")?;
+    }
+    while let Some(typed) = lines.read()? {
+        operators.poll_those_due().await;
+        let now = Timestamp::now();
+        let reply = person.say(typed, &operators, now);
+        if args.json {
+            let answer = json::answer(&reply, &person, operators.world(), now);
+            writeln!(out, "{answer}")?;
+        } else {
+            writeln!(out, "{}\n", as_text(&reply))?;
+        }
+    }
+    Ok(())
+}
+
+/// Control characters from a feed or from the person would be commands to the terminal.
+fn as_text(reply: &Reply) -> String {
+    let mut text = reply.text();
+    for choice in &reply.choices {
+        text += &format!("\n  [{}]", choice.label);
+    }
+    text.replace(|c: char| c.is_control() && c != '\n', " ")
+}

@@ -1,0 +1,135 @@
+//! The file's operators in memory. They are polled only when somebody is about to be answered.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use anyhow::Result;
+use futures_util::{StreamExt, stream};
+use jiff::Timestamp;
+use linewatch_core::commute::World;
+use linewatch_core::incident::Incident;
+use linewatch_core::polling::Health;
+use linewatch_core::simulation::Simulation;
+use linewatch_core::transit::{Network, Schedule, Snapshot, Timetable};
+
+use crate::cli::{simulation, source, terminal};
+use crate::config::{Config, OperatorConfig};
+use crate::feeds::Interpreter;
+
+const POLLS_AT_ONCE: usize = 4;
+
+pub struct Operators<'a> {
+    config: &'a Config,
+    simulation: Simulation,
+    /// By operator. One that has not loaded is missing, and is tried again with the next poll.
+    timetables: HashMap<String, Timetable>,
+    polled_at: HashMap<String, Timestamp>,
+}
+
+/// What one poll brought. A part that failed, or was not needed, is `None`.
+struct Polled {
+    timetable: Option<Timetable>,
+    snapshot: Option<Snapshot>,
+}
+
+impl<'a> Operators<'a> {
+    pub fn new(config: &'a Config) -> Self {
+        Self {
+            config,
+            simulation: Simulation::new(Vec::new()),
+            timetables: HashMap::new(),
+            polled_at: HashMap::new(),
+        }
+    }
+
+    pub async fn poll_those_due(&mut self) {
+        let now = Timestamp::now();
+        let is_due = |operator: &&Arc<OperatorConfig>| {
+            let last = self.polled_at.get(&operator.id);
+            last.is_none_or(|last| now.duration_since(*last) >= operator.interval.signed())
+        };
+        let polls = stream::iter(self.config.operators.iter().filter(is_due))
+            .map(async |operator| (operator, self.poll(operator).await));
+        let polls: Vec<_> = polls.buffered(POLLS_AT_ONCE).collect().await;
+        for (operator, polled) in polls {
+            self.record(operator, polled, Timestamp::now());
+        }
+        self.simulation.store.forget_what_is_over();
+    }
+
+    async fn poll(&self, operator: &OperatorConfig) -> Polled {
+        let known = self.timetables.get(&operator.id);
+        let timetable = match known {
+            Some(_) => None,
+            None => or_warn(source::timetable(operator, self.config).await, operator),
+        };
+        let network = known.or(timetable.as_ref()).map(|it| it.network.clone());
+        let snapshot = read_feed(operator, &network.unwrap_or_default()).await;
+        Polled {
+            timetable,
+            snapshot: or_warn(snapshot, operator),
+        }
+    }
+
+    fn record(&mut self, operator: &OperatorConfig, polled: Polled, now: Timestamp) {
+        let id = &operator.id;
+        let is_first = self.polled_at.insert(id.clone(), now).is_none();
+        // A timetable brings the zone and the names by which alerts are read, so all starts anew.
+        if let Some(timetable) = polled.timetable {
+            self.timetables.insert(id.clone(), timetable.clone());
+            simulation::add_operator(&mut self.simulation, operator, timetable, now);
+        } else if is_first {
+            let missing = Timetable {
+                is_incomplete: true,
+                ..Timetable::default()
+            };
+            simulation::add_operator(&mut self.simulation, operator, missing, now);
+            self.simulation.store.note_timetable_not_loaded(id, now);
+        }
+        let snapshot = polled.snapshot.as_ref();
+        self.simulation.poll(id, snapshot, operator.poll_at(now));
+    }
+
+    /// The id and the name of each.
+    pub fn names(&self) -> Vec<(String, String)> {
+        crate::chat::operator_names(self.config)
+    }
+
+    pub fn world(&self) -> &World {
+        self.simulation.store.world()
+    }
+
+    pub fn health(&self) -> HashMap<String, Health> {
+        self.simulation.health()
+    }
+
+    pub fn schedules(&self) -> HashMap<String, Arc<Schedule>> {
+        let timetables = self.timetables.iter();
+        timetables
+            .filter_map(|(id, timetable)| Some((id.clone(), timetable.schedule.clone()?)))
+            .collect()
+    }
+
+    pub fn ended_since(&self, operators: &[String], since: Timestamp) -> Vec<Arc<Incident>> {
+        let store = &self.simulation.store;
+        let ledgers = operators.iter().filter_map(|id| store.ledger(id));
+        ledgers
+            .flat_map(|ledger| ledger.incidents.values())
+            .filter(|incident| incident.ended_at >= Some(since))
+            .cloned()
+            .collect()
+    }
+}
+
+async fn read_feed(operator: &OperatorConfig, network: &Arc<Network>) -> Result<Snapshot> {
+    let body = source::download(operator).await?;
+    let mut reader = Interpreter::new(&operator.reading, network);
+    Ok(body.read_with(&mut reader)?.snapshot)
+}
+
+fn or_warn<T>(outcome: Result<T>, operator: &OperatorConfig) -> Option<T> {
+    let warn = |error: &anyhow::Error| {
+        terminal::without_progress(|| tracing::warn!(operator = operator.id, "{error:#}"));
+    };
+    outcome.inspect_err(warn).ok()
+}

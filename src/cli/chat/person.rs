@@ -1,0 +1,163 @@
+//! All that the service would store about the one person at the terminal.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use linewatch_core::commute::{Audience, Destination, Level, Subscription};
+use linewatch_core::conversation::{
+    self, Case, Context, Errand, Fetched, Input, Mute, Need, Reply, Session, Speaker, Turn,
+};
+use linewatch_core::incident::Incident;
+use linewatch_core::transit::Zone;
+
+use super::operators::Operators;
+use crate::chat::{MOST_FETCHES, TOO_MANY_FETCHES};
+
+const DESTINATION: &str = "terminal";
+const SENDS_NOTHING: &str = "This terminal sends nothing. In Slack or Teams, a test message comes.";
+
+pub struct Person {
+    speaker: Speaker,
+    session: Session,
+    commutes: Vec<Subscription>,
+    /// By commute.
+    created_at: HashMap<String, Timestamp>,
+    /// A commute's id.
+    changed_last: Option<String>,
+    muted: Vec<Arc<Incident>>,
+}
+
+impl Person {
+    pub fn new(zone: Option<Zone>) -> Self {
+        Self {
+            speaker: Speaker {
+                is_personal: true,
+                zone,
+                prefix: "",
+            },
+            session: Session::default(),
+            commutes: Vec::new(),
+            created_at: HashMap::new(),
+            changed_last: None,
+            muted: Vec::new(),
+        }
+    }
+
+    pub fn say(&mut self, typed: String, operators: &Operators, now: Timestamp) -> Reply {
+        let names = operators.names();
+        if let Some(reply) = conversation::answer_unaided(&typed, &names, &self.speaker) {
+            return reply;
+        }
+        let input = Input::Typed(typed);
+        let health = operators.health();
+        let mut fetched = Fetched::default();
+        for _ in 0..=MOST_FETCHES {
+            let context = Context {
+                speaker: &self.speaker,
+                destination: DESTINATION,
+                commutes: &self.commutes,
+                managed: &[],
+                muted: &self.muted,
+                session: &self.session,
+                operators: &names,
+                world: operators.world(),
+                health: &health,
+                fetched: &fetched,
+                now,
+            };
+            match conversation::converse(&input, context) {
+                Ok(turn) => return self.keep(turn, operators, now),
+                Err(need) => self.fetch(need, operators, &mut fetched),
+            }
+        }
+        Reply::refusal(TOO_MANY_FETCHES)
+    }
+
+    /// Each with the time at which it was made.
+    pub fn commutes(&self) -> impl Iterator<Item = (&Subscription, Timestamp)> {
+        let created_at = |id| self.created_at.get(id).copied().unwrap_or_default();
+        self.commutes.iter().map(move |it| (it, created_at(&it.id)))
+    }
+
+    /// That of the commute changed last.
+    pub fn level(&self) -> Level {
+        let is_changed_last = |it: &&Subscription| self.changed_last.as_ref() == Some(&it.id);
+        let changed_last = self.commutes.iter().find(is_changed_last);
+        let commute = changed_last.or(self.commutes.last());
+        commute
+            .and_then(|it| it.spec.level)
+            .unwrap_or(Level::Normal)
+    }
+
+    fn fetch(&self, need: Need, operators: &Operators, fetched: &mut Fetched) {
+        match need {
+            Need::Schedules(_) => fetched.schedules = Some(operators.schedules()),
+            Need::Ended(ids, since) => fetched.ended = Some(operators.ended_since(&ids, since)),
+            // There is no history to search, and the conversation looks among the open ones itself.
+            Need::Search(..) => fetched.found = Some(Vec::new()),
+            Need::Cases(incidents) => {
+                let cases = incidents.iter().map(|it| self.case(it, operators));
+                fetched.cases = Some(cases.collect());
+            }
+        }
+    }
+
+    fn case(&self, incident: &Arc<Incident>, operators: &Operators) -> Case {
+        let mut world = operators.world().clone();
+        if let Some(view) = world.get_mut(&incident.operator) {
+            let incidents = &mut Arc::make_mut(view).incidents;
+            incidents.insert(incident.id.clone(), incident.clone());
+        }
+        let destination = Destination {
+            id: DESTINATION.to_owned(),
+            audience: Audience::Threaded,
+            subscriptions: self.commutes.clone(),
+            muted: self.muted.iter().map(|it| it.id.clone()).collect(),
+            ..Destination::default()
+        };
+        Case {
+            incident: incident.id.clone(),
+            destination,
+            world,
+            suspended: None,
+        }
+    }
+
+    fn keep(&mut self, turn: Turn, operators: &Operators, now: Timestamp) -> Reply {
+        let mut reply = turn.reply;
+        self.session = turn.session;
+        if let Some(commutes) = turn.commutes {
+            self.replace_commutes(commutes, now);
+        }
+        if let Some(mute) = turn.mute {
+            self.set_muted(&mute, operators);
+        }
+        match turn.errand {
+            Some(Errand::Forget) => *self = Self::new(self.speaker.zone.take()),
+            Some(Errand::SendTest) => reply.notes.push(SENDS_NOTHING.to_owned()),
+            Some(Errand::Resume) | None => {}
+        }
+        reply
+    }
+
+    fn replace_commutes(&mut self, commutes: Vec<Subscription>, now: Timestamp) {
+        for commute in commutes.iter().filter(|it| !self.commutes.contains(it)) {
+            self.created_at.entry(commute.id.clone()).or_insert(now);
+            self.changed_last = Some(commute.id.clone());
+        }
+        if commutes.is_empty() {
+            self.muted.clear();
+        }
+        self.commutes = commutes;
+    }
+
+    fn set_muted(&mut self, mute: &Mute, operators: &Operators) {
+        self.muted.retain(|incident| incident.id != mute.incident);
+        if mute.is_muted {
+            let mut views = operators.world().values();
+            let incident = views.find_map(|view| view.incidents.get(&mute.incident));
+            self.muted.extend(incident.cloned());
+        }
+    }
+}
