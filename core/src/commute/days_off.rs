@@ -6,6 +6,7 @@ use jiff::civil::{Date, DateTime, Time};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use super::subscription::Spec;
 use crate::transit::Zone;
 
 /// No zone is further ahead of UTC.
@@ -98,5 +99,12 @@ impl fmt::Display for PauseEnd {
 impl From<PauseEnd> for String {
     fn from(end: PauseEnd) -> Self {
         end.to_string()
+    }
+}
+
+impl Spec {
+    pub fn drop_days_off_before(&mut self, today: Date) {
+        let is_over = |days: &DaysOff| matches!(days, DaysOff::Between(_, last) if *last < today);
+        self.skip.retain(|days| !is_over(days));
     }
 }

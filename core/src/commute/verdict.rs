@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::level::Level;
 use super::rider::Rider;
 use super::story::{self, Story};
-use crate::incident::Tracked;
+use crate::incident::{Incident, Tracked};
 use crate::transit::{Period, Topic};
 
 /// From the best to the worst.
@@ -67,6 +67,12 @@ pub fn outlook(
 }
 
 impl Rider<'_> {
+    /// At any time, and also if the incident has ended.
+    pub fn is_concerned_by(&self, incident: &Incident) -> bool {
+        let mut alerts = incident.relevant_alerts();
+        incident.operator == self.operator.id && alerts.any(|it| self.overlap(it).is_ok())
+    }
+
     /// A name that is not found matches nothing, which is no proof of good service.
     pub fn may_miss_alerts(&self) -> bool {
         let operator = self.operator;

@@ -84,7 +84,10 @@ impl<'a> Context<'a> {
 
     /// Those that can be followed, in the order of the configuration.
     pub(super) fn operator_views(self) -> impl Iterator<Item = &'a OperatorView> {
-        let views = self.operators.iter().filter_map(|(id, _)| self.world.get(id));
+        let views = self
+            .operators
+            .iter()
+            .filter_map(|(id, _)| self.world.get(id));
         views.map(AsRef::as_ref)
     }
 

@@ -120,7 +120,9 @@ impl Question {
             return Some(self.after_choice(choice, names));
         }
         if let Some(gap) = self.gap {
-            return gap.is_filled_by(&sentence).then(|| self.with_gap_filled(gap, typed, names));
+            return gap
+                .is_filled_by(&sentence)
+                .then(|| self.with_gap_filled(gap, typed, names));
         }
         let choice = self.named_in_part(typed);
         let choice = choice.filter(|_| !sentence.has_any(&COMMANDS))?;
@@ -221,9 +223,8 @@ impl Gap {
             }
             Self::When | Self::Back | Self::Until => {
                 let vague = [Morning, Evening, AllDay, RushHour, ForGood];
-                let says_when = |it: &Item| {
-                    is_a_time(it) || it.is_any(&vague) || matches!(it, Item::Zone(_))
-                };
+                let says_when =
+                    |it: &Item| is_a_time(it) || it.is_any(&vague) || matches!(it, Item::Zone(_));
                 has_only(&says_when, &of_times)
             }
         }
@@ -233,7 +234,10 @@ impl Gap {
 /// From 0, for "2" or "second".
 fn place(word: &str) -> Option<usize> {
     let digits = word.trim_end_matches(['s', 't', 'n', 'd', 'r', 'h']);
-    let number = digits.parse::<usize>().ok().and_then(|it| it.checked_sub(1));
+    let number = digits
+        .parse::<usize>()
+        .ok()
+        .and_then(|it| it.checked_sub(1));
     number.or_else(|| ORDINALS.iter().position(|ordinal| *ordinal == word))
 }
 

@@ -47,7 +47,8 @@ impl Session {
 
     pub(super) fn add_step(&mut self, step: Step) {
         self.steps.push(step);
-        self.steps.drain(..self.steps.len().saturating_sub(MOST_UNDONE));
+        self.steps
+            .drain(..self.steps.len().saturating_sub(MOST_UNDONE));
     }
 }
 
@@ -74,7 +75,9 @@ impl Step {
 }
 
 pub fn digest(commutes: &[Subscription]) -> String {
-    short_id(&Vec::from_iter(commutes.iter().map(|it| (&it.id, &it.spec))))
+    short_id(&Vec::from_iter(
+        commutes.iter().map(|it| (&it.id, &it.spec)),
+    ))
 }
 
 /// Core has no source of chance, so an id is a digest of what it stands for.

@@ -15,6 +15,8 @@ pub enum Stop {
     Ask(Asking),
     /// The form's field that is at fault, and why, worded for the person.
     Refuse(Option<&'static str>, String),
+    /// It needs a commute, and there is none.
+    NoCommutes,
     Need(Need),
 }
 
@@ -58,7 +60,10 @@ impl Talk<'_> {
 
     /// Goes on only once the person has agreed.
     pub fn confirm(self, question: &str, label: &str) -> Outcome<()> {
-        if self.answer_to(question, &[(label.to_owned(), ())]).is_some() {
+        if self
+            .answer_to(question, &[(label.to_owned(), ())])
+            .is_some()
+        {
             return Ok(());
         }
         let choices = [Choice::plain(label), Choice::no()];
@@ -75,7 +80,10 @@ impl Talk<'_> {
 fn number_twins<T>(options: &mut [(String, T)]) {
     for index in (1..options.len()).rev() {
         let (earlier, own) = options.split_at_mut(index);
-        let twins = earlier.iter().filter(|(label, _)| *label == own[0].0).count();
+        let twins = earlier
+            .iter()
+            .filter(|(label, _)| *label == own[0].0)
+            .count();
         if twins > 0 {
             own[0].0 += &format!(" ({})", twins + 1);
         }
@@ -115,7 +123,7 @@ impl Stop {
                 key: asking.key.or(Some(key)),
                 ..asking
             }),
-            need => need,
+            other => other,
         }
     }
 }

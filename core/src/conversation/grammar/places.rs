@@ -92,7 +92,9 @@ impl Reader {
         match item {
             Item::Name(name) | Item::Number(_, name) => self.place(name, rest)?,
             Item::Operator(id) => {
-                let opens_a_part = rest.first().is_some_and(|it| it.is_any(&[Cue::From, Cue::To]));
+                let opens_a_part = rest
+                    .first()
+                    .is_some_and(|it| it.is_any(&[Cue::From, Cue::To]));
                 if is_under_way && opens_a_part {
                     self.end_part();
                 }
@@ -143,7 +145,11 @@ impl Reader {
         let is_a_route = name.is_only_a_route() || (name.is_route && is_a_number);
         let has_start = self.part.from.is_some() || !self.parts.is_empty();
         let role = match self.role {
-            Some(Role::To) if is_a_route && (self.part.from.is_none() || self.part.to.is_some()) => None,
+            Some(Role::To)
+                if is_a_route && (self.part.from.is_none() || self.part.to.is_some()) =>
+            {
+                None
+            }
             Some(Role::Via) if is_a_route => None,
             None | Some(Role::At) if leads_to && !is_a_route && !(name.is_route && has_start) => {
                 Some(Role::From)

@@ -79,13 +79,31 @@ impl DaySet {
     }
 }
 
+impl Group {
+    /// Its days less its exceptions, if all are days of the week. With no days, it is every day.
+    pub fn week(&self) -> Option<Week> {
+        let weeks = |sets: &[DaySet]| {
+            sets.iter()
+                .map(|it| it.as_weekly())
+                .collect::<Option<Vec<_>>>()
+        };
+        let (days, except) = (weeks(&self.days)?, weeks(&self.except)?);
+        let has = |weeks: &[Week], day: usize| weeks.iter().any(|week| week[day]);
+        Some(std::array::from_fn(|day| {
+            (days.is_empty() || has(&days, day)) && !has(&except, day)
+        }))
+    }
+}
+
 impl Schedule {
     pub fn slots(&self) -> impl Iterator<Item = &Slot> {
         self.groups.iter().flat_map(|group| &group.slots)
     }
 
     pub fn days(&self) -> impl Iterator<Item = DaySet> {
-        self.groups.iter().flat_map(|group| group.days.iter().copied())
+        self.groups
+            .iter()
+            .flat_map(|group| group.days.iter().copied())
     }
 
     /// Takes the days and times out of the sentence. `None` if they can be grouped in two ways.
@@ -93,7 +111,7 @@ impl Schedule {
         let mut items = Vec::new();
         let mut rest: Vec<Item> = Vec::new();
         for item in with_numbers_as_hours(&sentence.items) {
-            let is_a_time = item.is_hours() || item.as_weekly().is_some() || item.is_days();
+            let is_a_time = item.is_hours() || item.is_days();
             let is_a_start_date = matches!(item, Item::Day(_));
             let introduces = |last: &mut Item| {
                 last.is_any(&[Cue::At, Cue::About, Cue::Between])
@@ -200,7 +218,11 @@ fn read(items: &[Item]) -> Option<Schedule> {
         }
     }
     let has_lone_except = items.iter().any(|it| it.is(Cue::Except))
-        && schedule.groups.iter().chain([&group]).all(|it| it.except.is_empty());
+        && schedule
+            .groups
+            .iter()
+            .chain([&group])
+            .all(|it| it.except.is_empty());
     if group != Group::default() {
         schedule.groups.push(group);
     }
@@ -208,7 +230,9 @@ fn read(items: &[Item]) -> Option<Schedule> {
 }
 
 fn has_days_after(items: &[Item], index: usize) -> bool {
-    let rest = items[index + 1..].iter().take_while(|it| !it.is(Cue::Except));
+    let rest = items[index + 1..]
+        .iter()
+        .take_while(|it| !it.is(Cue::Except));
     rest.into_iter().any(Item::is_days)
 }
 
@@ -219,7 +243,11 @@ fn slots(items: &[Item], schedule: &mut Schedule) -> Vec<Slot> {
     // What is said before the first time, between two, and after the last.
     let gaps = Vec::from_iter(items.split(is_a_slot));
     for item in items.iter().filter(|item| is_a_slot(item)) {
-        let hours = if let Item::Hours(hours) = item { Some(*hours) } else { None };
+        let hours = if let Item::Hours(hours) = item {
+            Some(*hours)
+        } else {
+            None
+        };
         slots.push(Slot {
             hours,
             ..Slot::default()
@@ -234,7 +262,11 @@ fn slots(items: &[Item], schedule: &mut Schedule) -> Vec<Slot> {
             if let Some(half) = half_of(item) {
                 let leads = gaps[0].iter().any(|it| half_of(it).is_some());
                 let looks_back = is_last || is_before_joint || (joint.is_none() && !leads);
-                let own = if looks_back { index.saturating_sub(1) } else { index };
+                let own = if looks_back {
+                    index.saturating_sub(1)
+                } else {
+                    index
+                };
                 match slots.get_mut(own) {
                     // After midnight, "at night" is in the morning.
                     Some(_) if item.is(Cue::Night) => {}
@@ -243,7 +275,11 @@ fn slots(items: &[Item], schedule: &mut Schedule) -> Vec<Slot> {
                 }
             } else if let Some(way) = way_of(item) {
                 let looks_back = is_last || (is_before_joint && way == Way::Out);
-                let own = if looks_back { index.saturating_sub(1) } else { index };
+                let own = if looks_back {
+                    index.saturating_sub(1)
+                } else {
+                    index
+                };
                 let is_a_round_trip = is_last && slots.len() == 1 && joint.is_some();
                 match slots.get_mut(own) {
                     Some(slot) if !is_a_round_trip => slot.way = slot.way.max(Some(way)),

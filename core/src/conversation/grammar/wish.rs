@@ -37,6 +37,8 @@ pub struct AlertName {
     pub words: String,
     /// The routes, stops and unknown words among them.
     pub names: Vec<Name>,
+    /// As in "why was I not told", the words may name no alert at all.
+    pub is_a_question: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

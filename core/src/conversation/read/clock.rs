@@ -173,7 +173,8 @@ impl Clock {
             _ => Vec::new(),
         };
         let minutes = |hour: i64| hour * 60 + self.minutes.unwrap_or(0);
-        let time = |hour| Time::midnight().wrapping_add(jiff::SignedDuration::from_mins(minutes(hour)));
+        let time =
+            |hour| Time::midnight().wrapping_add(jiff::SignedDuration::from_mins(minutes(hour)));
         hours.into_iter().map(time).collect()
     }
 }
@@ -223,7 +224,8 @@ impl Hours {
         let starts = self.start.readings(is_24_hour);
         let ends = end.readings(is_24_hour);
         let is_a_guess = starts.len() > 1 || ends.len() > 1;
-        let length = |start: Time, end: Time| end.duration_since(start).as_mins().rem_euclid(24 * 60);
+        let length =
+            |start: Time, end: Time| end.duration_since(start).as_mins().rem_euclid(24 * 60);
         let with_end = |start: &Time| {
             let ends = ends.iter().filter(|it| *it != start || end.hour == 24);
             let end = *ends.min_by_key(|end| length(*start, **end))?;

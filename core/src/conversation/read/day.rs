@@ -5,8 +5,18 @@ use super::token::{Shape, Text};
 use crate::commute::{DAILY, DAY_NAMES, WEEKDAYS, Week};
 
 const MONTHS: [&str; 12] = [
-    "january", "february", "march", "april", "may", "june", "july", "august", "september",
-    "october", "november", "december",
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
 ];
 const WEEKENDS: Week = [false, false, false, false, false, true, true];
 
@@ -44,6 +54,22 @@ pub enum Length {
 }
 
 impl Day {
+    pub fn is_today(self) -> bool {
+        self == Self::Offset(0)
+    }
+
+    pub fn is_past(self) -> bool {
+        use Pick::Last;
+        matches!(
+            self,
+            Self::Offset(..0)
+                | Self::Weekday(_, Last)
+                | Self::Week(Last)
+                | Self::Weekend(Last)
+                | Self::Month(Last)
+        )
+    }
+
     /// The days of the week that it is, if it may be meant for every week.
     pub fn as_weekly(self) -> Option<Week> {
         match self {
@@ -60,14 +86,25 @@ impl Day {
             return None;
         };
         let after_first = |day: usize| (day + 7 - first) % 7;
-        Some(std::array::from_fn(|it| after_first(it) <= after_first(last)))
+        Some(std::array::from_fn(|it| {
+            after_first(it) <= after_first(last)
+        }))
     }
 }
 
 /// The words for days, to correct spelling by.
 pub fn words() -> impl Iterator<Item = &'static str> {
-    let others = ["weekdays", "weekends", "weekend", "daily", "today", "tomorrow", "week"];
-    let plurals = ["mondays", "tuesdays", "wednesdays", "thursdays", "fridays", "saturdays"];
+    let others = [
+        "weekdays", "weekends", "weekend", "daily", "today", "tomorrow", "week",
+    ];
+    let plurals = [
+        "mondays",
+        "tuesdays",
+        "wednesdays",
+        "thursdays",
+        "fridays",
+        "saturdays",
+    ];
     let all = DAY_NAMES.into_iter().chain(MONTHS).chain(others);
     all.chain(plurals).chain(["sundays"])
 }
@@ -81,7 +118,8 @@ fn weekday(word: &str) -> Option<usize> {
 }
 
 fn month(word: &str) -> Option<i8> {
-    let fits = |name: &&str| *name == word || (matches!(word.len(), 3 | 4) && name.starts_with(word));
+    let fits =
+        |name: &&str| *name == word || (matches!(word.len(), 3 | 4) && name.starts_with(word));
     MONTHS.iter().position(fits).map(|index| index as i8 + 1)
 }
 
@@ -92,9 +130,18 @@ pub fn weekly_at(text: &Text, index: usize) -> Option<(Week, usize)> {
         ["m", "-", "f"] | ["during" | "in", "the", "week"] => (WEEKDAYS, 3),
         ["7" | "seven", "days", "a"] => (DAILY, 4),
         ["all", "the", "time"] => (DAILY, 3),
-        ["work" | "working" | "business" | "week" | "school", "days" | "day", _] => (WEEKDAYS, 2),
-        ["every" | "each", "day", _] | ["any", "time" | "day", _] | ["all", "week", _] => (DAILY, 2),
-        ["weekdays" | "weekday" | "workdays" | "workday" | "weeknights", ..] => (WEEKDAYS, 1),
+        [
+            "work" | "working" | "business" | "week" | "school",
+            "days" | "day",
+            _,
+        ] => (WEEKDAYS, 2),
+        ["every" | "each", "day", _] | ["any", "time" | "day", _] | ["all", "week", _] => {
+            (DAILY, 2)
+        }
+        [
+            "weekdays" | "weekday" | "workdays" | "workday" | "weeknights",
+            ..,
+        ] => (WEEKDAYS, 1),
         ["daily" | "everyday" | "anytime", ..] => (DAILY, 1),
         ["weekends", ..] => (WEEKENDS, 1),
         ["mwf", ..] => ([true, false, true, false, true, false, false], 1),
@@ -123,9 +170,10 @@ pub fn day_at(text: &Text, index: usize) -> Option<(Day, usize)> {
         ["next", ..] => return picked(text, index + 1, Pick::Next),
         ["last", ..] => return picked(text, index + 1, Pick::Last),
         ["today" | "todays" | "tonight" | "tonite" | "2day", ..] => (Day::Offset(0), 1),
-        ["tomorrow" | "tomorrows" | "tmrw" | "tmr" | "tmw" | "tmro" | "tomoz" | "tomo", ..] => {
-            (Day::Offset(1), 1)
-        }
+        [
+            "tomorrow" | "tomorrows" | "tmrw" | "tmr" | "tmw" | "tmro" | "tomoz" | "tomo",
+            ..,
+        ] => (Day::Offset(1), 1),
         ["yesterday", ..] => (Day::Offset(-1), 1),
         _ => return picked(text, index, Pick::Bare).or_else(|| date_at(text, index)),
     };
@@ -146,7 +194,8 @@ fn picked(text: &Text, index: usize, pick: Pick) -> Option<(Day, usize)> {
 fn day_of_month(text: &Text, index: usize) -> Option<(i8, bool, usize)> {
     let day = text.word(index).parse().ok();
     let day = day.filter(|day| (1..=31).contains(day))?;
-    let is_ordinal = text.is_glued(index + 1) && matches!(text.word(index + 1), "st" | "nd" | "rd" | "th");
+    let is_ordinal =
+        text.is_glued(index + 1) && matches!(text.word(index + 1), "st" | "nd" | "rd" | "th");
     Some((day, is_ordinal, index + 1 + usize::from(is_ordinal)))
 }
 
@@ -176,7 +225,10 @@ fn date_at(text: &Text, index: usize) -> Option<(Day, usize)> {
     };
     let year = text.word(next).parse().ok();
     let year = year.filter(|year| (2025..2060).contains(year) && month.is_some());
-    Some((Day::OfMonth { day, month, year }, next + usize::from(year.is_some())))
+    Some((
+        Day::OfMonth { day, month, year },
+        next + usize::from(year.is_some()),
+    ))
 }
 
 /// "mon-thu", "3 jan to 7 jan", "3-7 jan" or "jan 3-7".
@@ -196,9 +248,17 @@ pub fn range_at(text: &Text, index: usize) -> Option<([Day; 2], usize)> {
     let has_month = matches!(start, Day::OfMonth { month: Some(_), .. });
     let is_a_time = matches!(text.word(second + 1), "am" | "pm");
     let last = day_at(text, second);
-    let (mut end, next) = last.or_else(|| bare_number(second).filter(|_| has_month && !is_a_time))?;
+    let (mut end, next) =
+        last.or_else(|| bare_number(second).filter(|_| has_month && !is_a_time))?;
     match (&mut start, &mut end) {
-        (Day::OfMonth { day, month, .. }, Day::OfMonth { day: last, month: other, .. }) => {
+        (
+            Day::OfMonth { day, month, .. },
+            Day::OfMonth {
+                day: last,
+                month: other,
+                ..
+            },
+        ) => {
             if day <= last {
                 (*month, *other) = (month.or(*other), other.or(*month));
             }

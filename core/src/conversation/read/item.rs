@@ -4,7 +4,7 @@ use super::clock::Hours;
 use super::day::{Day, Length};
 use super::vocabulary::Cue;
 use crate::commute::Week;
-use crate::transit::{Language, Zone};
+use crate::transit::{Language, Zone, name_key, text};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Item {
@@ -50,6 +50,12 @@ impl Name {
         self.is_route || self.is_station
     }
 
+    /// Whether both are the same name, or one is short for the other.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let (own, other) = (name_key(&self.text), name_key(&other.text));
+        text::has_phrase(&own, &other) || text::has_phrase(&other, &own)
+    }
+
     pub fn is_only_a_route(&self) -> bool {
         self.is_route && !self.is_station
     }
@@ -77,6 +83,30 @@ impl Item {
 
     pub fn is_hours(&self) -> bool {
         matches!(self, Self::Hours(_))
+    }
+
+    pub fn hours(&self) -> Option<Hours> {
+        if let Self::Hours(hours) = self {
+            Some(*hours)
+        } else {
+            None
+        }
+    }
+
+    pub fn length(&self) -> Option<Length> {
+        if let Self::Length(length) = self {
+            Some(*length)
+        } else {
+            None
+        }
+    }
+
+    pub fn is_language(&self) -> bool {
+        matches!(self, Self::Language(_))
+    }
+
+    pub fn is_unreadable(&self) -> bool {
+        matches!(self, Self::Unreadable(_))
     }
 
     /// The days of the week that it is, or may be.

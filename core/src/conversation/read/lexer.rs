@@ -41,7 +41,9 @@ pub fn items(text: &Text, names: Names) -> Vec<Item> {
         match lexer.item_at(index).filter(|_| !joins_unknown) {
             Some((item, next)) => {
                 let unknown = unknown_since.take().map(|start| text.written(start..index));
-                lexer.items.extend(unknown.map(|it| Item::Name(Name::unknown(it))));
+                lexer
+                    .items
+                    .extend(unknown.map(|it| Item::Name(Name::unknown(it))));
                 lexer.push(item);
                 index = next;
             }
@@ -52,7 +54,9 @@ pub fn items(text: &Text, names: Names) -> Vec<Item> {
         }
     }
     let unknown = unknown_since.map(|start| text.written(start..index));
-    lexer.items.extend(unknown.map(|it| Item::Name(Name::unknown(it))));
+    lexer
+        .items
+        .extend(unknown.map(|it| Item::Name(Name::unknown(it))));
     lexer.items
 }
 
@@ -86,7 +90,11 @@ impl Lexer<'_> {
         // Of two that are as long, the later in this list wins.
         let name = self.name_at(index);
         let is_expected = name.as_ref().is_some_and(|it| self.expects(it, index));
-        let (before_cues, after_cues) = if is_expected { (None, name) } else { (name, None) };
+        let (before_cues, after_cues) = if is_expected {
+            (None, name)
+        } else {
+            (name, None)
+        };
         let readings = [
             before_cues,
             self.language_at(index),
@@ -95,6 +103,7 @@ impl Lexer<'_> {
             self.operator_at(index),
             self.commute_at(index),
             self.time_at(index),
+            self.place_in_list_at(index),
         ];
         let longest = readings.into_iter().flatten().max_by_key(|(_, end)| *end);
         longest.or_else(|| self.number_at(index))
@@ -187,6 +196,30 @@ impl Lexer<'_> {
         Some((Item::Number(number, name), index + 1))
     }
 
+    /// "The second one", and "number 2".
+    fn place_in_list_at(&self, index: usize) -> Option<Found> {
+        let text = self.text;
+        if text.word(index) == "number" && !matches!(text.word(index + 2), "bus" | "tram" | "train")
+        {
+            let place = usize::try_from(number_at(text, index + 1)?).ok()?;
+            let is_listed = (1..=self.names.commutes.len()).contains(&place);
+            let is_a_route = self.look_up(text.word(index + 1)).is_route;
+            return (is_listed && !is_a_route).then(|| (Item::Commute(place - 1), index + 2));
+        }
+        let noun =
+            index + 1 + usize::from(text.is(index, Shape::Number) && text.is_glued(index + 1));
+        let place = match text.written(index..noun).to_lowercase().as_str() {
+            "first" | "1st" => 0,
+            "second" | "2nd" => 1,
+            "third" | "3rd" => 2,
+            "fourth" | "4th" => 3,
+            "last" => self.names.commutes.len().checked_sub(1)?,
+            _ => return None,
+        };
+        let is_a_noun = matches!(text.word(noun), "one" | "commute" | "subscription");
+        is_a_noun.then_some((Item::Commute(place), noun + 1))
+    }
+
     fn language_at(&self, index: usize) -> Option<Found> {
         let language = language::named(self.text.word(index))?;
         Some((Item::Language(language), index + 1))
@@ -220,7 +253,8 @@ impl Lexer<'_> {
         // "Central line" is not the station, and "Central station" is not the line.
         let may_be_a_station = !["line", "route", "bus"].into_iter().any(says);
         let is_in_full = |network: &Network| network.has_station_in_full(written);
-        let is_station = |it: &Network| (may_be_a_station && it.has_station_named(written)) || is_in_full(it);
+        let is_station =
+            |it: &Network| (may_be_a_station && it.has_station_named(written)) || is_in_full(it);
         let is_station = networks().any(is_station);
         let is_route = !(is_station && says("station"))
             && networks().any(|network| network.has_route_named(written));
@@ -242,7 +276,15 @@ impl Lexer<'_> {
         let is_a_letter = name.text.len() == 1 && (follows_the || name.text != "I");
         let is_a_capital = name.text.starts_with(char::is_uppercase);
         let ends_a_command = *end == self.text.tokens.len() && index > 0;
+        // In "subscribe mta a", the A is no article.
+        let is_a_joint = |it: &&Item| **it == Item::Comma || it.is(Cue::And);
+        let opens_a_list = |it: &Item| {
+            matches!(it, Item::Operator(_)) || it.name().is_some_and(|name| name.is_route)
+        };
+        let last = self.items.iter().rev().find(|it| !is_a_joint(it));
+        let is_listed = last.is_some_and(opens_a_list) && name.text != "I";
         (name.is_station && follows_a_cue)
+            || (name.is_route && is_listed)
             || (name.is_route && is_a_letter && (follows_the || is_a_capital || ends_a_command))
     }
 
@@ -258,7 +300,14 @@ impl Lexer<'_> {
 
     /// A name such as "work" is also a word of ours, so it needs something that points to it.
     fn commute_at(&self, index: usize) -> Option<Found> {
-        let pointing = [Cue::Remove, Cue::Pause, Cue::Status, Cue::Change, Cue::Resume];
+        let pointing = [
+            Cue::Remove,
+            Cue::Unsubscribe,
+            Cue::Pause,
+            Cue::Status,
+            Cue::Change,
+            Cue::Resume,
+        ];
         let is_pointed_to = self.items.last().is_some_and(|it| it.is_any(&pointing));
         self.spans(index).find_map(|(written, end)| {
             let is_it = |commute: &Subscription| {

@@ -22,13 +22,17 @@ impl Sentence {
         // "OK, make it 8" and "no, make it 8" open with a word that is not part of the wish.
         let opens = |items: &[Item]| match items {
             [Item::Cue(Cue::Not), Item::Comma, _, ..] => true,
-            [first, _, ..] => first.is_any(&[Cue::Okay, Cue::Yes, Cue::Greeting]) || *first == Item::Comma,
+            [first, _, ..] => {
+                first.is_any(&[Cue::Okay, Cue::Yes, Cue::Greeting]) || *first == Item::Comma
+            }
             _ => false,
         };
         while opens(&items) {
             items.remove(0);
         }
-        let first = items.iter().find(|item| !item.is_any(&[Cue::And, Cue::But, Cue::Polite]));
+        let first = items
+            .iter()
+            .find(|item| !item.is_any(&[Cue::And, Cue::But, Cue::Polite]));
         let has_mark = text.tokens.iter().any(|it| it.shape == Shape::QuestionMark);
         let is_polite = items.iter().any(|item| item.is(Cue::Polite));
         let opens_a_question = first.is_some_and(|it| it.is_any(&[Cue::Is, Cue::Ask]));
@@ -45,6 +49,12 @@ impl Sentence {
             items: items.to_vec(),
             ..self.clone()
         }
+    }
+
+    pub fn without_filler(&self) -> Self {
+        let mut sentence = self.clone();
+        sentence.take(&[Cue::Filler, Cue::Polite, Cue::Greeting, Cue::Thanks]);
+        sentence
     }
 
     pub fn has(&self, cue: Cue) -> bool {

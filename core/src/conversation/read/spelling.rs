@@ -23,7 +23,11 @@ pub fn corrected(sentence: &Sentence, names: Names) -> Option<(String, bool)> {
     let mut ours = vocabulary::words();
     ours.extend(day::words());
     let all_names = words_of_names(names);
-    let known = || ours.iter().copied().chain(all_names.iter().map(String::as_str));
+    let known = || {
+        ours.iter()
+            .copied()
+            .chain(all_names.iter().map(String::as_str))
+    };
 
     let mut corrected = sentence.text.cleaned.clone();
     let mut has_a_name = false;
@@ -55,7 +59,8 @@ fn words_of_names(names: Names) -> BTreeSet<String> {
 
 fn nearest<'k>(word: &str, known: impl Iterator<Item = &'k str>) -> Option<&'k str> {
     let most_slips = if word.len() >= 8 { 2 } else { 1 };
-    let is_alike = |other: &&str| other.len() >= 3 && other.len().abs_diff(word.len()) <= most_slips;
+    let is_alike =
+        |other: &&str| other.len() >= 3 && other.len().abs_diff(word.len()) <= most_slips;
     let scored = known.filter(is_alike);
     let scored = scored.map(|other| (strsim::damerau_levenshtein(word, other), other));
     // Of two that are as near, the longer needs no letter of the person's to be dropped.

@@ -83,7 +83,10 @@ impl Text {
 
     /// Empty past the end, and for a name in quotes.
     pub fn word(&self, index: usize) -> &str {
-        let token = self.tokens.get(index).filter(|it| it.shape != Shape::Quoted);
+        let token = self
+            .tokens
+            .get(index)
+            .filter(|it| it.shape != Shape::Quoted);
         token.map_or("", |token| &token.plain)
     }
 

@@ -21,7 +21,7 @@ pub enum Cue {
     From, To, At, With, Between, Via, Then, Walk, HomeEnd, WorkEnd, Moved, Direction, Outbound,
     Out, Back, Home, Morning, Evening, RushHour, AllDay, Every, Except, But, Until, Through,
     Starting, Earlier, Later, Before, Report,
-    Change, MakeIt, Unsubscribe, Night, Minor, Off, Wfh, Pause, Skip, Remove, All, Everything, Resume, AfterAll, Arrived, Holidays,
+    Change, MakeIt, Unsubscribe, Night, Minor, Driving, Off, Wfh, Pause, Skip, Remove, All, Everything, Resume, AfterAll, Arrived, Holidays,
     Lifts,
     Level, Quieter, Louder, Major, Normal,
     Is, Ask, Status, Fine, Trouble, Planned, Next, Stops, Happened,

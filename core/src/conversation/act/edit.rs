@@ -1,0 +1,134 @@
+//! Changes one commute, for good or for some dates.
+
+use jiff::civil::Date;
+
+use super::{Change, add, reroute, times};
+use crate::commute::{Days, DaysOff, Spec, Times, Window};
+use crate::conversation::grammar::{DaySet, Edit, Target};
+use crate::conversation::resolve::windows::{joined, minutes_between};
+use crate::conversation::resolve::{commutes, dates};
+use crate::conversation::talk::{Outcome, Stop, Talk};
+
+/// A new time that is this close to an old one is taken to replace it.
+const NEAR_MINUTES: i64 = 3 * 60;
+const MOST_DATES: usize = 14;
+
+pub fn edit(talk: Talk, target: &Target, days: &[DaySet], edit: &Edit) -> Outcome<Change> {
+    let mut candidates = commutes::meant(talk, target)?;
+    let is_apt = |at: &usize| {
+        let spec = &talk.commutes[*at].spec;
+        !spec.is_one_off()
+            && (!matches!(edit, Edit::Route(_)) || spec.legs.iter().any(|it| it.ride().is_some()))
+    };
+    if candidates.iter().any(is_apt) {
+        candidates.retain(is_apt);
+    }
+    let index = commutes::one(talk, &candidates)?;
+    let usual = &talk.commutes[index];
+    let dates = dates::days_in(&dates::coming(talk, days, talk.today(&usual.spec))?);
+    if dates.len() > MOST_DATES {
+        return Err(Stop::refuse(
+            "That is too many dates. Change the commute, and change it back later.",
+        ));
+    }
+    let is_for_dates = !dates.is_empty() && !usual.spec.is_one_off();
+    let mut spec = if is_for_dates {
+        on_dates(&usual.spec, &dates)
+    } else {
+        usual.spec.clone()
+    };
+    match edit {
+        Edit::Days(days, how) => times::change_days(talk, days, *how, &mut spec)?,
+        Edit::Times(retiming) => times::retime(talk, retiming, &mut spec)?,
+        Edit::Shift(which, minutes) => times::shift(talk, *which, *minutes, &mut spec)?,
+        Edit::DropTimes(which) => times::keep(*which, false, &mut spec)?,
+        Edit::KeepTimes(which) => times::keep(*which, true, &mut spec)?,
+        Edit::Route(rerouting) => spec.legs = reroute::legs(talk, usual, rerouting)?,
+    }
+    add::complete(talk, &mut spec)?;
+    let mut change = Change::of(talk);
+    if is_for_dates {
+        skip(&mut change.after[index].spec, &dates);
+        change.add(talk, spec);
+        return Ok(change);
+    }
+    if spec.legs != usual.spec.legs {
+        change.after[index].resolved.clear();
+    }
+    change.after[index].spec = spec;
+    Ok(change)
+}
+
+pub fn is_near(own: Times, other: Times) -> bool {
+    let forward = minutes_between(own.start(), other.start());
+    forward.min(24 * 60 - forward) <= NEAR_MINUTES
+}
+
+/// Skips those of the dates on which the commute is made.
+pub fn skip(spec: &mut Spec, dates: &[Date]) {
+    let is_made =
+        |date: &&Date| spec.when.is_empty() || spec.when.iter().any(|it| it.days.contains(**date));
+    let days = Vec::from_iter(
+        dates
+            .iter()
+            .filter(is_made)
+            .map(|date| DaysOff::Between(*date, *date)),
+    );
+    spec.skip.extend(days);
+    spec.skip.sort();
+    spec.skip.dedup();
+}
+
+/// The same commute on these dates alone. A day with no times gets those of the first that has some.
+pub fn on_dates(spec: &Spec, dates: &[Date]) -> Spec {
+    let days = Vec::from_iter(dates.iter().map(|date| Days::Dated(*date)));
+    let out = if spec.when.is_empty() {
+        &[Window::ALWAYS][..]
+    } else {
+        &spec.when
+    };
+    Spec {
+        name: None,
+        when: on_days(out, &days),
+        back: on_days(&spec.back, &days),
+        skip: Vec::new(),
+        paused_until: None,
+        ..spec.clone()
+    }
+}
+
+/// The way back, on the days of another way out.
+pub fn on_days_of(back: &[Window], out: &[Window]) -> Vec<Window> {
+    let days = out.iter().flat_map(|window| single_days(window.days));
+    on_days(back, &Vec::from_iter(days))
+}
+
+/// `days` are single days.
+pub fn on_days(windows: &[Window], days: &[Days]) -> Vec<Window> {
+    let mut moved = Vec::new();
+    for day in days {
+        let has_it = |window: &&Window| match *day {
+            Days::Dated(date) => window.days.contains(date),
+            weekly => single_days(window.days).contains(&weekly),
+        };
+        let model = windows.iter().find(has_it).or(windows.first());
+        let is_own = windows.iter().any(|it| has_it(&it));
+        let own = windows.iter().filter(|it| match is_own {
+            true => has_it(it),
+            false => Some(it.days) == model.map(|model| model.days),
+        });
+        moved.extend(own.map(|window| Window {
+            days: *day,
+            ..*window
+        }));
+    }
+    joined(moved)
+}
+
+pub fn single_days(days: Days) -> Vec<Days> {
+    let Days::Weekly(week) = days else {
+        return vec![days];
+    };
+    let alone = |day: usize| Days::Weekly(std::array::from_fn(|it| it == day));
+    (0..7).filter(|day| week[*day]).map(alone).collect()
+}

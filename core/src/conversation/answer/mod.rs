@@ -1,0 +1,104 @@
+//! Answers, which change no commute.
+
+pub mod alerts;
+pub mod help;
+mod history;
+mod periods;
+mod stops;
+mod trains;
+pub mod verdict;
+
+use super::act::read_back::cautions;
+use super::grammar::{Query, Topic};
+use super::reply::Reply;
+use super::resolve::{commutes, legs};
+use super::talk::{Outcome, Stop, Talk};
+use crate::commute::{Spec, Subscription};
+
+pub fn answer(talk: Talk, query: &Query) -> Outcome<Reply> {
+    let subjects = subjects(talk, query)?;
+    match query.topic {
+        Topic::Verdict | Topic::Planned => verdict::verdict(talk, &subjects, query),
+        Topic::Trains => trains::next(talk, &subjects, &query.moment),
+        Topic::Stops => stops::of_routes(talk, &subjects),
+        Topic::History => history::history(talk, &subjects, &query.moment),
+    }
+}
+
+/// What is asked about. A ride or a line that nobody follows stands as a subscription with no id.
+fn subjects(talk: Talk, query: &Query) -> Outcome<Vec<Subscription>> {
+    if let Some(index) = query.commute {
+        let commute = talk.commutes.get(index).cloned();
+        return Ok(vec![
+            commute.ok_or_else(|| Stop::refuse("There is no such commute here."))?,
+        ]);
+    }
+    if query.scope.is_empty() {
+        let own = Vec::from_iter(talk.all_commutes().cloned());
+        return if own.is_empty() {
+            Err(Stop::NoCommutes)
+        } else {
+            Ok(own)
+        };
+    }
+    let mut scope = query.scope.clone();
+    if let [part] = &mut scope.parts[..]
+        && query.topic != Topic::Trains
+        && !query.scope.is_a_whole_ride()
+    {
+        // "Any trouble from Central?" is about that stop.
+        part.stops.extend(
+            part.from
+                .take()
+                .into_iter()
+                .chain(part.to.take())
+                .chain(part.via.drain(..)),
+        );
+    }
+    let legs = legs::legs(talk, &scope, legs::Options::default())?;
+    let spec = Spec {
+        legs,
+        ..Spec::default()
+    };
+    let subject = Subscription::new("", spec);
+    match cautions(talk, &subject)
+        .first()
+        .filter(|_| query.topic == Topic::Trains)
+    {
+        Some(caution) => Err(Stop::refuse(caution)),
+        None => Ok(vec![subject]),
+    }
+}
+
+fn describe(talk: Talk, subject: &Subscription) -> String {
+    match subject.id.as_str() {
+        "" => crate::message::describe_legs(subject, talk.world),
+        _ => commutes::describe(talk, subject),
+    }
+}
+
+pub fn list(talk: Talk) -> Outcome<Reply> {
+    let mut lines = commutes::list(talk);
+    if !talk.managed.is_empty() {
+        lines.push("Set up by whoever runs linewatch, and only they can change these:".into());
+        lines.extend(
+            talk.managed
+                .iter()
+                .map(|it| format!("• {}", describe(talk, it))),
+        );
+    }
+    if lines.is_empty() {
+        Err(Stop::NoCommutes)
+    } else {
+        Ok(Reply::new(lines.join("\n")))
+    }
+}
+
+pub fn level(talk: Talk) -> Outcome<Reply> {
+    let levels = talk.commutes.iter().map(|it| it.spec.level_or_default());
+    let level = super::act::level_in_words(levels.max().ok_or(Stop::NoCommutes)?, "is");
+    let prefix = talk.speaker.prefix;
+    Ok(Reply::new(format!(
+        "{level} Say {prefix}quieter or {prefix}louder to change it."
+    )))
+}

@@ -1,0 +1,124 @@
+//! A commute in one sentence.
+
+use super::places::Scope;
+use super::schedule::Schedule;
+use super::settings;
+use super::wish::{Order, Relation, Request, Target, Verb};
+use crate::conversation::read::{Cue, Item, Name, Sentence};
+
+use Cue::*;
+
+#[rustfmt::skip]
+const HARMLESS: [Cue; 22] = [
+    Subscribe, Follow, Tell, About, If, Trouble, Alerts, Travel, Commute, Vehicle, Also, Only, Once,
+    With, Is, Now, ForGood, Change, MakeIt, Instead, Moved, Everything,
+];
+
+pub fn read(mut sentence: Sentence) -> Option<Order> {
+    let settings = settings::take(&mut sentence);
+    let listed = Target::take_listed(&mut sentence).indexes;
+    mark_way_back(&mut sentence);
+    drop_words_before_the_ride(&mut sentence);
+    let schedule = Schedule::take(&mut sentence)?;
+    let scope = Scope::take(&mut sentence)?;
+    if scope.is_a_whole_ride() {
+        // Its stops say which way it goes.
+        sentence.take(&[Direction, Outbound]);
+    }
+    let verb = verb(&sentence);
+    let has_times = !schedule.groups.is_empty() || schedule.is_vague;
+    let is_a_habit = schedule.days().any(|it| !it.is_dated()) || schedule.slots().next().is_some();
+    let is_asked_for = match verb {
+        Verb::Subscribe => true,
+        // "Tell me about the Red Line" asks how it is.
+        Verb::Follow => sentence.has_any(&[Follow, If, Alerts, Also]) || is_a_habit,
+        // "The Red Line is late" and "Red Line tomorrow" ask for nothing.
+        Verb::None if sentence.has_any(&[Trouble, If]) => false,
+        Verb::None => {
+            let is_ridden = sentence.has_any(&[Travel, Commute]) && (is_a_habit || !has_times);
+            scope.is_of_a_ride() || is_ridden || (is_a_habit && !sentence.has(Is))
+        }
+    };
+    let relation = relation(&sentence, listed.first().copied());
+    let is_a_change_of_times =
+        matches!(relation, Relation::Replaces(_)) && !scope.is_a_whole_ride();
+    let is_read = sentence.has_only(&HARMLESS) && !scope.is_empty() && !is_a_change_of_times;
+    let request = Request {
+        is_once: sentence.has(Once),
+        scope,
+        schedule,
+        settings,
+        verb,
+        relation,
+    };
+    (is_read && is_asked_for).then(|| Order::Add(Box::new(request)))
+}
+
+fn verb(sentence: &Sentence) -> Verb {
+    let opens_with_add = sentence.words_before(Also) == Some("") && sentence.has(Also);
+    if sentence.has(Subscribe) {
+        Verb::Subscribe
+    } else if sentence.has_any(&[Follow, Tell, Alerts]) || opens_with_add {
+        Verb::Follow
+    } else {
+        Verb::None
+    }
+}
+
+fn relation(sentence: &Sentence, listed: Option<usize>) -> Relation {
+    if sentence.has_any(&[Change, MakeIt, Instead]) || listed.is_some() {
+        Relation::Replaces(listed)
+    } else if sentence.has_any(&[Also, Subscribe, Once]) {
+        Relation::Besides
+    } else if sentence.has_any(&[Now, ForGood, Moved]) {
+        Relation::PerhapsReplaces
+    } else {
+        Relation::Unsaid
+    }
+}
+
+/// In "A to B at 8 and B to A at 5", the second ride is "back".
+fn mark_way_back(sentence: &mut Sentence) {
+    let ride = |three: &[Item]| -> Option<[Name; 2]> {
+        let is_joined = three[1].is(To) || three[1] == Item::Dash;
+        let ends = [three[0].name()?.clone(), three[2].name()?.clone()];
+        is_joined.then_some(ends)
+    };
+    let rides = sentence.items.windows(3).enumerate();
+    let rides = Vec::from_iter(rides.filter_map(|(at, three)| Some((at, ride(three)?))));
+    let [(first, [from, to]), (at, [back_from, back_to])] = &rides[..] else {
+        return;
+    };
+    if from.is_like(back_to) && to.is_like(back_from) && *at > first + 2 {
+        let leads_to_it = |item: &Item| item.is_any(&[From, Then]);
+        let before = sentence.items[..*at]
+            .iter()
+            .rev()
+            .take_while(|it| leads_to_it(it));
+        sentence
+            .items
+            .splice(at - before.count()..at + 3, [Item::Cue(Back)]);
+    }
+}
+
+/// The "to" of "change it to A to B" leads to no stop, and nor does the "home" of "I go home from".
+fn drop_words_before_the_ride(sentence: &mut Sentence) {
+    let items = &mut sentence.items;
+    let arrows = items.iter().filter(|it| it.is(To)).count();
+    let first_name = items.iter().position(|it| it.name().is_some());
+    if let Some(at) = first_name.and_then(|at| at.checked_sub(1)) {
+        let is_a_ride = arrows > 1 && items.get(at + 2).is_some_and(|it| it.is(To));
+        if items[at].is(To) && is_a_ride {
+            items.remove(at);
+        } else if items[at].is(Out) {
+            items[at] = Item::Cue(From);
+        } else if items[at].is(From) && at > 0 && items[at - 1].is(Home) {
+            items.remove(at - 1);
+        }
+    }
+    // "And then back at 5" starts no further part of the ride.
+    let is_then_back = |pair: &[Item]| pair[0].is(Then) && pair[1].is_any(&[Back, Home]);
+    if let Some(at) = items.windows(2).position(is_then_back) {
+        items[at] = Item::Comma;
+    }
+}

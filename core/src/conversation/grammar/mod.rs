@@ -1,0 +1,95 @@
+//! From a sentence's items to a wish. Each reader takes out the items that it understands, and
+//! gives a wish only if none is left.
+
+mod absence;
+mod add;
+mod commands;
+mod edits;
+mod places;
+mod queries;
+mod reroute;
+mod schedule;
+mod settings;
+mod target;
+mod wish;
+
+pub use places::{Part, Scope};
+pub use schedule::{DaySet, Group, Schedule, Slot};
+pub use wish::*;
+
+use super::read::{Cue, Item, Names, Sentence};
+
+/// A sentence is split into no more wishes than this.
+const MOST_ORDERS: usize = 3;
+const MOST_JOINTS: usize = 12;
+
+/// `Ok(None)` if it is not understood. An error is worded for the person.
+pub fn wish(whole: &Sentence, names: Names) -> Result<Option<Wish>, String> {
+    let sentence = whole.without_filler();
+    if let Some(command) = commands::read(whole, &sentence)? {
+        return Ok(Some(command));
+    }
+    if let Some(Item::Unreadable(why)) = sentence.items.iter().find(|it| it.is_unreadable()) {
+        return Err(super::talk::sentence(why));
+    }
+    let mut plain = sentence.clone();
+    let is_in_doubt = plain.take(&[Cue::HowTo, Cue::Hedge]) || sentence.is_question;
+    if is_in_doubt {
+        let as_orders = || Some(Wish::Perhaps(orders(&plain, MOST_ORDERS)?));
+        return Ok(match sentence.has(Cue::HowTo) {
+            true => as_orders()
+                .or_else(|| queries::read(&plain))
+                .or(Some(Wish::Help)),
+            false => queries::read(&sentence).or_else(as_orders),
+        });
+    }
+    if let Some(named) = settings::with_name(whole, names) {
+        return Ok(Some(Wish::Orders(named)));
+    }
+    let as_orders = orders(&sentence, MOST_ORDERS).map(Wish::Orders);
+    Ok(as_orders.or_else(|| queries::read(&sentence)))
+}
+
+/// The sentence as one order, or else as several with "and" or a comma between them.
+fn orders(sentence: &Sentence, most: usize) -> Option<Vec<Order>> {
+    if let Some(order) = order(sentence) {
+        return Some(vec![order]);
+    }
+    let items = &sentence.items;
+    let is_a_joint = |at: &usize| items[*at] == Item::Comma || items[*at].is(Cue::And);
+    let joints = (0..items.len()).filter(|at| most > 1 && is_a_joint(at));
+    joints.take(MOST_JOINTS).find_map(|at| {
+        let first = order(&sentence.with_items(&items[..at]))?;
+        let others = orders(&sentence.with_items(&items[at + 1..]), most - 1)?;
+        // A piece of a ride, or days or times alone, would belong to the wish beside it.
+        let all = [vec![first], others].concat();
+        all.iter().all(Order::stands_alone).then_some(all)
+    })
+}
+
+fn order(sentence: &Sentence) -> Option<Order> {
+    let readers = [
+        settings::read,
+        absence::read,
+        edits::drop_times,
+        target::removal,
+        reroute::read,
+        add::read,
+        edits::read,
+    ];
+    readers.into_iter().find_map(|read| read(sentence.clone()))
+}
+
+impl Order {
+    fn stands_alone(&self) -> bool {
+        match self {
+            Self::Add(request) => {
+                let is_whole = request.scope.is_a_whole_ride() || !request.scope.is_of_a_ride();
+                is_whole && !request.schedule.groups.is_empty()
+            }
+            Self::Edit(_, _, Edit::Times(retiming)) => !retiming.is_bare,
+            Self::Edit(_, _, Edit::Days(_, change)) => *change != DaysChange::Unsaid,
+            _ => true,
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Questions about a ride, a line or a time.
+
+use super::places::Scope;
+use super::schedule::{DaySet, half_of, way_of};
+use super::wish::{Moment, Query, Target, Topic, Wish};
+use crate::conversation::read::{Cue, Item, Length, Sentence};
+
+use Cue::*;
+
+#[rustfmt::skip]
+const HARMLESS: [Cue; 36] = [
+    Is, Ask, Status, Fine, Okay, Trouble, Planned, Next, Stops, Happened, Normal, Major, Minor,
+    Everything, All, Commute, Vehicle, Alerts, Travel, Tell, Show, List, About, With, If, Now, At,
+    Not, Hedge, Lifts, Direction, Outbound, AllDay, Between, Also, To,
+];
+
+pub fn read(sentence: &Sentence) -> Option<Wish> {
+    let mut rest = sentence.clone();
+    let commute = Target::take_listed(&mut rest).indexes.pop();
+    let moment = take_moment(&mut rest)?;
+    let scope = Scope::take(&mut rest)?;
+    let is_past = moment
+        .days
+        .iter()
+        .any(|it| matches!(it, DaySet::Day(day) if day.is_past()));
+    let is_of_a_route = !scope.is_empty() && !scope.is_a_whole_ride();
+    let topic = if rest.has(Stops) && is_of_a_route {
+        Topic::Stops
+    } else if is_past || (rest.has(Happened) && (scope.is_empty() || !moment.days.is_empty())) {
+        Topic::History
+    } else if rest.has(Next) && !rest.has_any(&[Planned, Trouble, Fine, Okay]) {
+        Topic::Trains
+    } else if rest.has(Planned) {
+        Topic::Planned
+    } else {
+        Topic::Verdict
+    };
+    let cues = [
+        Is, Ask, Status, Fine, Okay, Trouble, Planned, Next, Stops, Happened,
+    ];
+    let asks =
+        sentence.is_question || rest.has_any(&cues) || !scope.is_empty() || commute.is_some();
+    let is_a_bare_day = !moment.days.is_empty() && rest.has_only(&[Commute]);
+    let query = Query {
+        topic,
+        scope,
+        commute,
+        moment,
+    };
+    ((asks || is_a_bare_day) && rest.has_only(&HARMLESS)).then_some(Wish::Ask(query))
+}
+
+fn take_moment(sentence: &mut Sentence) -> Option<Moment> {
+    let hours = sentence.take_each(Item::hours);
+    let mut moment = Moment {
+        days: sentence.take_each(DaySet::of),
+        hours: hours.first().copied(),
+        half: sentence.take_each(half_of).pop(),
+        way: sentence.take_each(way_of).into_iter().max(),
+        in_minutes: None,
+    };
+    match sentence.take_each(Item::length)[..] {
+        [] => {}
+        [Length::Minutes(minutes)] => moment.in_minutes = Some(minutes),
+        _ => return None,
+    }
+    (hours.len() < 2).then_some(moment)
+}

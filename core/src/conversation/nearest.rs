@@ -1,0 +1,77 @@
+//! What is offered for a sentence that was not understood: the nearest thing that would work.
+
+use super::question::Choice;
+use super::read::{Cue, Item, Sentence};
+use super::talk::Talk;
+use crate::transit::text;
+
+/// For each cue, a sentence with it that works.
+const EXAMPLES: [(&[Cue], &str); 8] = [
+    (
+        &[Cue::Arrive],
+        "Give the time at which you leave, as in \"weekdays at 7:45\".",
+    ),
+    (
+        &[Cue::Direction, Cue::Outbound],
+        "I cannot tell which way that is. Leave it out for both directions, or give your ride, as \
+         in \"from STOP to STOP\".",
+    ),
+    (
+        &[Cue::Level, Cue::Quieter, Cue::Louder],
+        "Say just \"quieter\" or \"louder\". The levels are major, normal and everything, and hold at \
+         all times.",
+    ),
+    (
+        &[Cue::Off, Cue::Wfh, Cue::Pause, Cue::Skip],
+        "For time off, say \"off tomorrow\", \"pause until Monday\" or \"I wfh Fridays\".",
+    ),
+    (
+        &[Cue::Unsubscribe, Cue::Remove],
+        "To remove a commute, say \"unsubscribe #1\".",
+    ),
+    (
+        &[Cue::Report],
+        "Say when, as in \"tell me every morning at 7:15\".",
+    ),
+    (
+        &[Cue::Change, Cue::MakeIt, Cue::Moved],
+        "For a change, say \"make it 8:15\" or \"I moved to\" and a stop.",
+    ),
+    (
+        &[Cue::To, Cue::Subscribe, Cue::Follow],
+        "A commute is written as \"STOP to STOP weekdays 8-9am and back 5-6pm\".",
+    ),
+];
+
+pub fn advice(talk: Talk, sentence: &Sentence) -> String {
+    let unknown = sentence.names().filter(|name| !name.is_known());
+    let unknown =
+        Vec::from_iter(unknown.map(|name| format!("\"{}\"", text::shorten(&name.text, 40))));
+    let what = if unknown.is_empty() {
+        "that".to_owned()
+    } else {
+        text::list(&unknown, 3)
+    };
+    let example = EXAMPLES.iter().find(|(cues, _)| sentence.has_any(cues));
+    let help = format!("Say {}help to see what I can do.", talk.speaker.prefix);
+    let example = example.map_or(help.as_str(), |(_, example)| example);
+    format!("I did not understand {what}, so I have changed nothing. {example}")
+}
+
+/// A question about the line or the ride that the sentence names, which can do no harm.
+pub fn status(sentence: &Sentence) -> Option<Choice> {
+    let known = Vec::from_iter(
+        sentence
+            .items
+            .iter()
+            .filter_map(Item::name)
+            .filter(|it| it.is_known()),
+    );
+    match known[..] {
+        [] if sentence.is_question => Some(Choice::sentence("status")),
+        [route] if route.is_only_a_route() => {
+            Some(Choice::sentence(&format!("status {}", route.text)))
+        }
+        _ => None,
+    }
+}
