@@ -122,3 +122,44 @@ fn ranked(choices: &[Choice], rank_of: impl Fn(&str) -> Option<usize>) -> Vec<Ch
         .map(|(_, choice)| choice.clone())
         .collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use linewatch_core::fixtures::TimetableBuilder;
+    use linewatch_core::transit::{Position, Stop};
+
+    use super::*;
+
+    /// Each stop is on a route of its own, a tenth of a degree north of the one before.
+    fn network(stops: &[(&str, &str)]) -> Network {
+        let mut builder = TimetableBuilder::default();
+        for (route, _) in stops {
+            builder = builder.trip(route, route, 0, &format!("{route} 8:00, end 8:05"));
+        }
+        let (mut network, _) = builder.build();
+        for (tenths, (id, name)) in (400..).zip(stops) {
+            let stop = Stop {
+                name: (*name).into(),
+                position: Position::new(f64::from(tenths) / 10.0, -74.0),
+                ..Stop::default()
+            };
+            network.stops.insert((*id).into(), stop);
+        }
+        network
+    }
+
+    #[test]
+    fn namesakes_are_told_apart_and_other_operators_stops_follow() {
+        let metro = network(&[("Q", "86 St"), ("R", "86 St"), ("S", "Mill")]);
+        let buses = network(&[("B", "86 St Depot"), ("C", "Hill")]);
+        let offered = |typed| {
+            let choices = suggest_stops(&[&metro, &buses], typed).into_iter();
+            Vec::from_iter(choices.map(|choice| choice.value))
+        };
+
+        for typed in ["86", "86th street"] {
+            assert_eq!(offered(typed), ["86 St (Q)", "86 St (R)", "86 St Depot"]);
+        }
+        assert_eq!(offered("hill"), ["Hill"]);
+    }
+}

@@ -21,7 +21,7 @@ const COMMANDS: [(&str, &str); 9] = [
     ("resume", "Start alerts again"),
     ("why", "Why you were or were not told"),
     ("operators", "The operators that can be followed"),
-    ("help", "Every command, with examples"),
+    ("help", "What I understand, with examples"),
 ];
 
 #[derive(clap::Args)]

@@ -4,6 +4,7 @@
 use std::fs;
 
 use linewatch_core::commute::{Resolved, Spec, Thread};
+use linewatch_core::conversation::Session;
 use linewatch_core::delivery::Attempt;
 use linewatch_core::incident::{FeedClock, Incident, Vocabulary};
 use linewatch_core::polling::Health;
@@ -37,6 +38,7 @@ fn every_record_is_written_back_as_it_was_read() {
     assert_pinned::<Incident>();
     assert_pinned::<Network>();
     assert_pinned::<Vec<Resolved>>();
+    assert_pinned::<Session>();
     assert_pinned::<Spec>();
     assert_pinned::<Thread>();
     assert_pinned::<Vocabulary>();

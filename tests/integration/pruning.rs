@@ -23,6 +23,21 @@ fn an_incident_that_stays_listed_keeps_the_first_and_the_latest_of_its_old_histo
 }
 
 #[test]
+fn a_conversation_is_kept_until_it_expires_whatever_the_retention() {
+    let feed = Feed::start(&[]);
+    let config = with_retention("1s").operator("metro", &feed);
+    let _service = Service::start(&config);
+    feed.wait_for_polls(2);
+    let conversations = "
+        INSERT INTO conversations (destination, person, body, expires_at)
+        VALUES ('chat', 'ana', '{}', now()), ('chat', 'ben', '{}', now() + interval '1 hour')";
+    sql(&config, conversations);
+    eventually("only the expired one is pruned", || {
+        sql(&config, "SELECT person FROM conversations") == ["ben"]
+    });
+}
+
+#[test]
 fn what_is_old_is_pruned_but_never_a_listed_alert_or_a_thread_that_can_reopen() {
     let [listed, old, recent] = samples();
     let feed = Feed::start(&[&listed, &old, &recent]);

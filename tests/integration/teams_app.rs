@@ -1,6 +1,7 @@
 //! The Teams bot, from install to removal.
 
 mod connector;
+mod conversation;
 mod privacy;
 mod refusals;
 mod set_up;

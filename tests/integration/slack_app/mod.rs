@@ -1,10 +1,12 @@
 //! The Slack app, as the people in a workspace meet it.
 
+mod alert_buttons;
 mod commands;
 mod guards;
 mod journeys;
 mod language;
 mod levels;
+mod messages;
 mod privacy;
 mod set_up;
 mod stored_tokens;
@@ -33,6 +35,13 @@ impl Deployment {
 
     fn on(postgres: &Postgres) -> Self {
         Self::with(Slack::start(), postgres, &Slack::single_workspace_keys())
+    }
+
+    /// The operator's zone is known, and is Europe/Lisbon.
+    fn in_lisbon() -> Self {
+        let keys = Slack::single_workspace_keys();
+        let zone = "timezone = 'Europe/Lisbon'";
+        Self::with_operator_keys(Slack::start(), Postgres::shared(), &keys, zone)
     }
 
     /// Any workspace that installs it.
@@ -64,13 +73,17 @@ impl Deployment {
         app
     }
 
-    /// Returns once the operator's timetable and first poll are stored.
     fn with(slack: Slack, postgres: &Postgres, slack_keys: &str) -> Self {
+        Self::with_operator_keys(slack, postgres, slack_keys, "")
+    }
+
+    /// Returns once the operator's timetable and first poll are stored.
+    fn with_operator_keys(slack: Slack, postgres: &Postgres, slack_keys: &str, keys: &str) -> Self {
         let feed = Feed::start(&[]);
         let url = postgres.create_database();
         let database = format!("url = {url:?}\nencryption_key = {:?}", SECRET.repeat(8));
         let timetable = scratch::file("gtfs.zip", timetable());
-        let operator = format!("name = \"Metro\"\ngtfs = {timetable:?}");
+        let operator = format!("name = \"Metro\"\ngtfs = {timetable:?}\n{keys}");
         let config = Config::with_default_lease(&database)
             .adding_to("[server]", &format!("public_url = {PUBLIC_URL:?}"))
             .slack_app(&slack, slack_keys)

@@ -78,8 +78,38 @@ fn the_home_tab_shows_my_commutes_with_their_status_and_removes_one() {
     assert_says(&ana.open_home(), &["Red Line", &red.header]);
 
     ana.press_at_home("Remove");
-    eventually("the Home tab drops it", || {
-        !ana.wait_for_home("").contains("Red Line")
-    });
+    assert_lacks(&ana.wait_for_home("You have none yet"), &[&red.header]);
     assert_no_subscriptions(&ana);
+
+    ana.press_at_home("Undo");
+    ana.wait_for_home(&red.header);
+}
+
+#[test]
+fn a_commute_is_edited_from_the_home_tab_and_keeps_its_id_and_what_was_not_touched() {
+    let app = Deployment::in_lisbon();
+    let ana = app.person("UANA");
+    ana.say("subscribe metro from Park Street to Quay weekdays 7:30-9:30");
+    ana.say("language fr");
+    let ids = || app.query("SELECT id::text FROM subscriptions");
+    let before = (ids(), ana.say("list"));
+
+    ana.open_home();
+    ana.press_at_home("Edit");
+    let mut form = ana.form();
+    assert_says(&form.value("From"), &["Park Street"]);
+    assert_says(&form.value("When"), &["7:30"]);
+    form.fill("When", "weekdays 8:00-9:00");
+    form.fill("Name", "office");
+    form.choose("How much", "Major");
+    assert_eq!(form.submit(), Ok(()));
+
+    assert_says(
+        &ana.wait_for_home("08:00-09:00"),
+        &["office", "Park Street", "level major", "language fr"],
+    );
+    assert_eq!(ids(), before.0);
+
+    ana.press_in_modal("Undo");
+    assert_eq!((ids(), ana.say("list")), before);
 }

@@ -2,6 +2,7 @@
 //! captured.
 
 use std::fs::{self, File};
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::{env, thread};
@@ -49,6 +50,10 @@ fn binary() -> PathBuf {
 
 impl Process {
     pub fn spawn(args: &[&str], variables: &[(String, String)]) -> Self {
+        Self::spawn_reading(args, variables, Stdio::null())
+    }
+
+    pub fn spawn_reading(args: &[&str], variables: &[(String, String)], input: Stdio) -> Self {
         let folder = scratch::folder();
         let child = Command::new(binary())
             .args(args)
@@ -62,7 +67,7 @@ impl Process {
             .env("HOME", &folder)
             .env("XDG_STATE_HOME", &folder)
             .envs(variables.iter().cloned())
-            .stdin(Stdio::null())
+            .stdin(input)
             .stdout(File::create(folder.join("stdout")).unwrap())
             .stderr(File::create(folder.join("stderr")).unwrap())
             .spawn()
@@ -72,6 +77,16 @@ impl Process {
             folder,
             child,
         }
+    }
+
+    /// Its standard input must be a pipe.
+    pub fn write(&mut self, bytes: &[u8]) {
+        let input = self.child.stdin.as_mut().unwrap();
+        input.write_all(bytes).unwrap();
+    }
+
+    pub fn end_input(&mut self) {
+        self.child.stdin = None;
     }
 
     /// Standard output so far.

@@ -127,6 +127,7 @@ impl Tenant {
         rows[0].parse().unwrap()
     }
 
+    /// But for what can still be undone.
     pub fn stored_rows(&self) -> i64 {
         [
             "destinations",

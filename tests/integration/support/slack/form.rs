@@ -13,10 +13,24 @@ pub struct Form<'a> {
 }
 
 impl<'a> Person<'a> {
-    /// Waits until a modal is open.
+    /// Presses a button in the open modal, and returns the words that replace it.
+    #[track_caller]
+    pub fn press_in_modal(&self, label: &str) -> String {
+        let modal = || self.user(|user| user.modal.clone());
+        let before = modal().expect("the modal should be open");
+        self.act_in_view(&before, self.action(&before, label));
+        let after = eventually_some("the modal is updated", || {
+            modal().filter(|now| now["hash"] != before["hash"])
+        });
+        shown(&after)
+    }
+
+    /// Waits until a form is open.
     #[track_caller]
     pub fn form(&self) -> Form<'a> {
-        eventually_some("a modal is open", || self.user(|user| user.modal.clone()));
+        eventually("a form is open", || {
+            self.user(|user| user.modal.iter().any(|it| it["submit"].is_object()))
+        });
         Form {
             person: self.clone(),
             values: json!({}),
@@ -62,7 +76,7 @@ impl Form<'_> {
         let mut submission = self.person.interaction("view_submission");
         submission["view"] = self.view();
         let answer = self.person.transport.deliver("interactive", &submission);
-        match answer["response_action"].as_str() {
+        let next = match answer["response_action"].as_str() {
             Some("errors") => {
                 let (block_id, words) =
                     answer["errors"].as_object().unwrap().iter().next().unwrap();
@@ -71,11 +85,24 @@ impl Form<'_> {
                 let field = field.expect("an error should name an input block");
                 return Err((shown(&field["label"]), words.as_str().unwrap().to_owned()));
             }
-            Some("update" | "push") => block_kit::check_view(&answer["view"], "modal").unwrap(),
-            _ => {}
-        }
-        self.person.user(|user| user.modal = None);
+            Some("update" | "push") => {
+                let mut view = answer["view"].clone();
+                block_kit::check_view(&view, "modal").unwrap();
+                view["id"] = submission["view"]["id"].clone();
+                Some(view)
+            }
+            _ => None,
+        };
+        self.person.user(|user| user.modal = next);
         Ok(())
+    }
+
+    /// What the field's menu or text box holds.
+    #[track_caller]
+    pub fn value(&self, label: &str) -> String {
+        let field = self.field(label);
+        let (block_id, action_id) = ids(&field);
+        self.view()["state"]["values"][block_id][action_id].to_string()
     }
 
     #[track_caller]

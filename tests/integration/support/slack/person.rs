@@ -163,7 +163,7 @@ impl<'a> Person<'a> {
     /// What Slack sends when they type `/commute` and this text.
     pub fn command(&self, text: &str) -> Value {
         let (trigger_id, response_url) = self.trigger_and_response_url();
-        let channel_name = if self.channel.starts_with('D') {
+        let channel_name = if self.is_in_direct_messages() {
             "directmessage"
         } else {
             "commuters"
@@ -197,6 +197,51 @@ impl<'a> Person<'a> {
         })
     }
 
+    /// Writes to the bot, with a mention if they are in a channel, and returns the reply.
+    #[track_caller]
+    pub fn write(&self, text: &str) -> Message {
+        self.reply_after(|| self.cause_event(self.message(text)))
+    }
+
+    /// The event that Slack sends when they write this to the bot.
+    pub fn message(&self, text: &str) -> Value {
+        let ts = self.slack.app().new_id("1800000000.00");
+        let mut event = json!({"user": self.id, "channel": self.channel, "ts": ts});
+        if self.is_in_direct_messages() {
+            event["type"] = json!("message");
+            event["channel_type"] = json!("im");
+            event["text"] = json!(text);
+        } else {
+            event["type"] = json!("app_mention");
+            event["text"] = json!(format!("<@UBOT> {text}"));
+        }
+        event
+    }
+
+    /// Presses a button under a reply in their direct messages, and returns the next reply.
+    #[track_caller]
+    pub fn answer(&self, message: &Message, label: &str) -> Message {
+        self.reply_after(|| drop(self.press(message, label)))
+    }
+
+    #[track_caller]
+    fn reply_after(&self, act: impl FnOnce()) -> Message {
+        let replies = || {
+            if self.is_in_direct_messages() {
+                self.inbox().messages()
+            } else {
+                self.user(|user| user.ephemerals.clone())
+            }
+        };
+        let seen = replies().len();
+        act();
+        eventually_some("the bot replies", || replies().get(seen).cloned())
+    }
+
+    fn is_in_direct_messages(&self) -> bool {
+        self.channel.starts_with('D')
+    }
+
     /// Presses a button of a message, and returns the words of the reply.
     #[track_caller]
     pub fn click(&self, message: &Message, label: &str) -> String {
@@ -220,6 +265,8 @@ impl<'a> Person<'a> {
         click["actions"] = json!([self.action(&message.payload, label)]);
         click["container"] =
             json!({"type": "message", "channel_id": self.channel, "message_ts": message.id});
+        // Only a message that was posted has an id.
+        click["container"]["is_ephemeral"] = json!(message.id.is_none());
         click["channel"] = json!({"id": self.channel});
         click["message"] = json!({"ts": message.id});
         click["response_url"] = json!(self.trigger_and_response_url().1);
@@ -256,12 +303,17 @@ impl<'a> Person<'a> {
 
     #[track_caller]
     pub fn cause_event(&self, event: Value) {
+        self.transport.deliver("events_api", &self.envelope(event));
+    }
+
+    /// A retry has the same one.
+    pub fn envelope(&self, event: Value) -> Value {
         let id = self.slack.app().new_id("Ev");
-        let envelope = json!({
+        json!({
+            "authorizations": [{"team_id": self.team, "user_id": "UBOT", "is_bot": true}],
             "type": "event_callback", "team_id": self.team, "api_app_id": "A0001", "event_id": id,
             "event_time": Timestamp::now().as_second(), "event": event,
-        });
-        self.transport.deliver("events_api", &envelope);
+        })
     }
 
     pub(super) fn act_in_view(&self, view: &Value, action: Value) {
@@ -288,7 +340,7 @@ impl<'a> Person<'a> {
     }
 
     #[track_caller]
-    fn action(&self, surface: &Value, label: &str) -> Value {
+    pub(super) fn action(&self, surface: &Value, label: &str) -> Value {
         let is_it = |element: &&Value| {
             element["type"] == "button" && block_kit::shown(&element["text"]).contains(label)
         };
