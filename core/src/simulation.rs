@@ -72,8 +72,12 @@ impl Simulation {
         let outcome = snapshot
             .map(date_of)
             .ok_or_else(|| FetchError::new("the poll failed"));
+        if self.health.is_empty() {
+            self.store.mark_reporting_as_due(poll.at);
+        }
         let health = self.health.entry(operator.to_owned()).or_default();
         health.record_poll(outcome, Duration::ZERO, poll.at);
+        health.next_poll = Some(poll.at + poll.interval);
         self.store.set_health(operator, health);
 
         let mut sightings = Vec::new();

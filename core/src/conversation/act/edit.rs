@@ -60,8 +60,12 @@ pub fn edit(talk: Talk, target: &Target, days: &[DaySet], edit: &Edit) -> Outcom
 }
 
 pub fn is_near(own: Times, other: Times) -> bool {
+    minutes_apart(own, other) <= NEAR_MINUTES
+}
+
+pub fn minutes_apart(own: Times, other: Times) -> i64 {
     let forward = minutes_between(own.start(), other.start());
-    forward.min(24 * 60 - forward) <= NEAR_MINUTES
+    forward.min(24 * 60 - forward)
 }
 
 /// Skips those of the dates on which the commute is made.

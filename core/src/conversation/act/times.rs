@@ -3,12 +3,14 @@
 use jiff::SignedDuration;
 
 use super::Change;
-use super::edit::{is_near, on_days, on_days_of, single_days};
+use super::edit::{is_near, minutes_apart, on_days, on_days_of, single_days};
 use crate::commute::{Days, Leg, Spec, Times, Way, Window};
 use crate::conversation::grammar::{DaySet, DaysChange, Group, Retiming, Slot, Target, Which};
 use crate::conversation::resolve::commutes;
 use crate::conversation::resolve::windows::{self, half_of, joined};
 use crate::conversation::talk::{Outcome, Stop, Talk};
+
+const NEARLY_AS_NEAR_MINUTES: i64 = 90;
 
 /// A commute's times, one way on one day each.
 type Entries = Vec<(Way, Window)>;
@@ -278,6 +280,11 @@ fn replacement(
                 .map(|it| (*timing, *it)),
         );
     }
+    let nearest = near
+        .iter()
+        .map(|(old, new)| minutes_apart(old.1, *new))
+        .min();
+    near.retain(|(old, new)| Some(minutes_apart(old.1, *new) - NEARLY_AS_NEAR_MINUTES) <= nearest);
     let is_added =
         retiming.change == Some(DaysChange::Add) && slot.way.is_none() && leaves.is_some();
     if !near.is_empty() {

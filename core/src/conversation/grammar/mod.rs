@@ -59,6 +59,10 @@ fn orders(sentence: &Sentence, most: usize) -> Option<Vec<Order>> {
     let is_a_joint = |at: &usize| items[*at] == Item::Comma || items[*at].is(Cue::And);
     let joints = (0..items.len()).filter(|at| most > 1 && is_a_joint(at));
     joints.take(MOST_JOINTS).find_map(|at| {
+        if matches!(&items[at + 1..], [not, day, ..] if not.is(Cue::Not) && day.is_days()) {
+            // "Off tomorrow, not Friday" corrects a day, and names no second one.
+            return None;
+        }
         let first = order(&sentence.with_items(&items[..at]))?;
         let others = orders(&sentence.with_items(&items[at + 1..]), most - 1)?;
         // A piece of a ride, or days or times alone, would belong to the wish beside it.

@@ -139,8 +139,13 @@ impl Reader {
             [first, ..] => first.is(Cue::To),
             [] => false,
         };
-        let after_noun = usize::from(rest.first().is_some_and(|it| it.is(Cue::Vehicle)));
-        let leads_to = is_an_arrow(&rest[after_noun..]);
+        // As in "86 St on the Orange Line to Opera".
+        let says_which = |it: &&Item| {
+            let is_a_route = it.name().is_some_and(Name::is_only_a_route);
+            it.is(Cue::Vehicle)
+                || (name.is_station && (is_a_route || matches!(it, Item::Operator(_))))
+        };
+        let leads_to = is_an_arrow(&rest[rest.iter().take_while(says_which).count()..]);
         let is_a_number = name.text.bytes().all(|byte| byte.is_ascii_digit());
         let is_a_route = name.is_only_a_route() || (name.is_route && is_a_number);
         let has_start = self.part.from.is_some() || !self.parts.is_empty();

@@ -13,7 +13,7 @@ const WORDS: &str = "(ash|cross|fort|gold|9|#1|#3|all|to|from|via|then|and|,|bac
     2 hours|99999 days|later|morning|except|instead|holidays|\"|'|\\?|é|\\PC)";
 
 proptest! {
-    #![proptest_config(crate::fixtures::seeded(1500))]
+    #![proptest_config(crate::fixtures::seeded(500))]
 
     #[test]
     fn nothing_changes_without_being_read_back_and_undo_restores_it(

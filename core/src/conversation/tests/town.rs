@@ -114,6 +114,7 @@ impl Chat {
             .poll(operator, Some(&snapshot(alerts)), poll);
         let health = self.health.entry(operator.to_owned()).or_default();
         health.record_poll(Ok(None), Duration::ZERO, self.now);
+        health.next_poll = Some(self.now + poll.interval);
     }
 
     pub fn say(&mut self, typed: &str) -> Reply {
