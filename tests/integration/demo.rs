@@ -78,10 +78,40 @@ fn a_command_typed_into_the_demo_subscribes_the_visitor_for_real() {
 
     demo.say("<b>bold</b>");
     assert_lacks(
-        &demo.wait_for("direct", &["&lt;b&gt;bold", "is not a command"]),
+        &demo.wait_for("direct", &["&lt;b&gt;bold", "did not understand"]),
         &["<b>bold"],
     );
     demo.process.stop(SIGINT);
+}
+
+#[test]
+fn each_example_is_understood_and_a_button_under_an_answer_works() {
+    let mut demo = Demo::start();
+    demo.wait_for("slack", &["Harbour Line", "Coast Line"]);
+    let page = http::call(|client| client.get(&demo.url)).body;
+    let examples = values_of(&page, "text");
+    assert!(examples.len() >= 5);
+
+    demo.say(&examples[0]);
+    let answer = demo.wait_for("direct", &["You are subscribed", "Undo"]);
+    let undo = &values_of(&answer, "pressed")[0];
+    let press = [("text", "Undo"), ("pressed", undo)];
+    http::call(|client| client.post(&demo.url).form(&press));
+    demo.wait_for("direct", &["Undone"]);
+
+    for example in &examples {
+        demo.say(example);
+        let answers = demo.wait_for("direct", &[example]);
+        assert_lacks(&answers, &["not understand", "no route", "nothing to undo"]);
+    }
+    demo.process.stop(SIGINT);
+}
+
+/// The values of the page's buttons and fields with that name.
+fn values_of(page: &str, name: &str) -> Vec<String> {
+    let start = format!("name=\"{name}\" value=\"");
+    let rests = page.split(&start).skip(1);
+    Vec::from_iter(rests.map(|rest| rest.split('"').next().unwrap().to_owned()))
 }
 
 #[test]

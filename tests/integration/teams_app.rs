@@ -58,8 +58,7 @@ fn a_team_installs_subscribes_is_told_mutes_and_uninstalls() {
     });
 
     tenant.press(&thread, &button(&first, "Why this?"));
-    let incident = button(&first, "Why this?")["data"]["incident"].clone();
-    teams.wait_for(&thread, incident.as_str().unwrap());
+    teams.wait_for(&thread, "Last told");
     tenant.press(&thread, &button(&first, "Mute this"));
     teams.wait_for(&thread, "Ada *L* muted");
     tenant
@@ -69,8 +68,8 @@ fn a_team_installs_subscribes_is_told_mutes_and_uninstalls() {
 
     tenant.ask(
         COMMANDS,
-        "subscribe metro Green weekdays 7:30-9:30",
-        "07:30-09:30 (Asia/Tokyo",
+        "subscribe metro Green weekdays 7:30-9:30 in Europe/Oslo",
+        "07:30-09:30 (Europe/Oslo",
     );
     tenant.ask(COMMANDS, "unsubscribe green", "Someone unsubscribed");
     assert_eq!(tenant.count("subscriptions"), 1);
@@ -99,7 +98,7 @@ fn a_person_subscribes_by_card_and_gets_updates_as_new_messages() {
     submit["data"]["operator"] = json!("metro");
     submit["data"]["from"] = json!("Central");
     tenant.press("a:ada", &submit);
-    tenant.teams.wait_for("a:ada", "needs both From and To");
+    tenant.teams.wait_for("a:ada", "needs both ends");
 
     // As an old client sends it.
     let mut value = submit["fallback"]["data"].clone();
@@ -122,8 +121,7 @@ fn a_person_subscribes_by_card_and_gets_updates_as_new_messages() {
     let mut mute = button(&first, "Mute this");
     mute["data"]["destination"] = json!(format!("teams:{TENANT}:a:ada"));
     tenant.press("a:bo", &mute);
-    tenant.teams.wait_for("a:bo", "no such alert");
-    tenant.ask("a:bo", "list", "no subscriptions");
+    tenant.teams.wait_for("a:bo", "no subscriptions");
     assert_eq!(tenant.count("mutes"), 0);
 
     tenant.ask("a:ada", "unsubscribe all", "deleted all");

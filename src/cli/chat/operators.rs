@@ -100,7 +100,14 @@ impl<'a> Operators<'a> {
     }
 
     pub fn health(&self) -> HashMap<String, Health> {
-        self.simulation.health()
+        let mut healths = self.simulation.health();
+        for operator in &self.config.operators {
+            let polled_at = self.polled_at.get(&operator.id);
+            if let Some(health) = healths.get_mut(&operator.id) {
+                health.next_poll = polled_at.map(|at| *at + operator.interval.signed());
+            }
+        }
+        healths
     }
 
     pub fn schedules(&self) -> HashMap<String, Arc<Schedule>> {

@@ -41,7 +41,7 @@ fn the_file_the_api_and_chat_share_one_thread_which_outlives_the_first_two() {
     wait_until_settled(&config);
     let why = ana.say("why signal fault");
     assert_says(&why, &["Last told"]);
-    let headings = why.matches(&service.incident_id(&red)).count();
+    let headings = why.lines().filter(|line| *line == red.header).count();
     assert_eq!(why.matches("Last told").count(), headings);
 
     service.rewrite_config(&config);

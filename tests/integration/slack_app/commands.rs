@@ -31,12 +31,26 @@ fn the_reply_repeats_what_was_understood_with_the_operators_names_and_the_person
 }
 
 #[test]
+fn times_are_in_the_operators_zone_if_it_has_one_and_the_person_names_no_other() {
+    let app = Deployment::in_lisbon();
+    let ana = app.person("UANA").living_in("Asia/Tokyo");
+    assert_says(
+        &ana.say("subscribe metro red weekdays 7:30-9:30"),
+        &["07:30-09:30 (Europe/Lisbon"],
+    );
+    assert_says(
+        &ana.say("subscribe metro blue weekdays 7:30-9:30 in Asia/Tokyo"),
+        &["07:30-09:30 (Asia/Tokyo"],
+    );
+}
+
+#[test]
 fn a_typo_gets_a_suggestion_and_changes_nothing() {
     let app = Deployment::start();
     let ana = app.person("UANA");
     for (typed, suggestion) in [
-        ("subscibe metro red", "\"subscribe\"?"),
-        ("subscribe mtero red", "\"metro\"?"),
+        ("subscibe metro red", "\"subscribe metro red\"?"),
+        ("subscribe mtero red", "\"subscribe metro red\"?"),
         ("subscribe metro Bleu Line", "Blue Line"),
         (
             "subscribe metro red northbound",
@@ -295,9 +309,8 @@ fn unsubscribing_from_all_gives_a_line_to_each() {
     assert_says(
         &ana.say("unsubscribe all"),
         &[
-            "Unsubscribed from:",
-            "\n• Metro: Red Line",
-            "\n• Metro: Blue Line",
+            "Unsubscribed from Metro: Red Line",
+            "\nUnsubscribed from Metro: Blue Line",
         ],
     );
 }
@@ -306,6 +319,6 @@ fn unsubscribing_from_all_gives_a_line_to_each() {
 fn utc_is_called_utc() {
     let app = Deployment::start();
     let ana = app.person("UANA").living_in("Etc/UTC");
-    assert_says(&ana.say("subscribe metro red"), &["at any time (UTC)"]);
+    assert_says(&ana.say("subscribe metro red 8-9am"), &["09:00 (UTC)"]);
     assert_says(&ana.say("pause for 2 weeks"), &["(UTC)"]);
 }

@@ -52,6 +52,10 @@ fn a_workspace_installs_follows_an_alert_and_uninstalls_leaving_nothing() {
     assert_ne!(app.rows_with("UANA"), [""; 0]);
     assert_says(&ana.say("unsubscribe 1"), &["Unsubscribed", "deleted"]);
     assert_no_subscriptions(&ana);
+    // What `undo` needs is kept for a day.
+    let left = app.rows_with("UANA");
+    assert!(left.iter().all(|row| row.starts_with("conversations ")));
+    ana.say("forget me");
     assert_eq!(
         [app.rows_with("UANA"), app.rows_with("DANA")].concat(),
         [""; 0]
@@ -155,7 +159,7 @@ fn the_buttons_reach_the_files_destinations_when_its_workspace_also_installs_the
     eventually("why knows of the message", || {
         ana.click(&message, "Why this?").contains("Last told")
     });
-    assert_says(&stranger.say("mute signal fault"), &["no such alert"]);
+    assert_says(&stranger.say("mute signal fault"), &["no subscriptions"]);
     assert_says(&ana.click(&message, "Mute this"), &["Muted"]);
     assert_eq!(app.query("SELECT destination::text FROM mutes"), ["office"]);
 }
