@@ -2,7 +2,7 @@
 //! clock.
 //!
 //! Imports run one way, down this list: simulation, memory, delivery, conversation, message,
-//! commute, polling, incident, reach, wording, transit, language.
+//! commute, polling, incident, reach, journey, wording, transit, language.
 
 pub mod backoff;
 pub mod commute;

@@ -207,6 +207,16 @@ impl Memory {
         }
     }
 
+    /// A report is owed with no news, so its destination must be planned once to learn when.
+    pub fn mark_reporting_as_due(&mut self, now: Timestamp) {
+        for row in &mut self.destinations {
+            let subscriptions = &row.destination.subscriptions;
+            if subscriptions.iter().any(|it| it.spec.report_at.is_some()) {
+                row.mark_due(Some(now));
+            }
+        }
+    }
+
     pub fn next_due(&self) -> Option<Timestamp> {
         self.destinations
             .iter()

@@ -108,7 +108,11 @@ impl Config {
     }
 
     fn warning_if_over(&self, spec: &Spec, now: Timestamp) -> Option<String> {
-        let operator_zone = self.operator(spec.home_operator())?.reading.timezone.as_ref();
+        let operator_zone = self
+            .operator(spec.home_operator())?
+            .reading
+            .timezone
+            .as_ref();
         if !spec.is_over(operator_zone, now) {
             return None;
         }

@@ -177,7 +177,10 @@ async fn write_subscriptions(
             .map(|spec| Some(Json(records::wrap(spec))))
             .collect();
         session
-            .execute(sql, &[&ids, &keys, &destinations, &operators, &others, &bodies])
+            .execute(
+                sql,
+                &[&ids, &keys, &destinations, &operators, &others, &bodies],
+            )
             .await?;
     }
     Ok(())

@@ -203,7 +203,8 @@ async fn add(session: &mut Session, spec: &Spec, origin: Origin) -> Result<Added
     let same = existing
         .iter()
         .filter(|it| it.content_key == key || it.is_same_commute(spec));
-    let closest = same.min_by_key(|it| (it.content_key != key, it.has_name() != spec.name.is_some()));
+    let closest =
+        same.min_by_key(|it| (it.content_key != key, it.has_name() != spec.name.is_some()));
     let id = match closest {
         Some(row) if row.is_in_file => return Ok(Added::InFile),
         Some(Existing {
@@ -219,7 +220,9 @@ async fn add(session: &mut Session, spec: &Spec, origin: Origin) -> Result<Added
         // It cannot be read, and this mends it.
         Some(row) => row.id.clone(),
         None if existing.len() >= MAX_SUBSCRIPTIONS => return Ok(Added::Full),
-        None => take_over_from_file(session, spec, origin).await?.unwrap_or_else(new_id),
+        None => take_over_from_file(session, spec, origin)
+            .await?
+            .unwrap_or_else(new_id),
     };
     write(session, &Subscription::new(&id, spec.clone()), origin, None).await?;
     Ok(Added::New { id })

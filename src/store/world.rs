@@ -21,7 +21,9 @@ const OPERATORS: &str = "
                AS seen_routes,
            (SELECT min(coalesce(failing_since, CASE WHEN o.replica IS NULL THEN next_poll END))
             FROM feeds WHERE operator = o.id) AS failing_since,
-           (SELECT min(frozen_since) FROM feeds WHERE operator = o.id) AS frozen_since
+           (SELECT min(frozen_since) FROM feeds WHERE operator = o.id) AS frozen_since,
+           EXISTS (SELECT FROM feeds WHERE operator = o.id
+                   AND (health IS NULL OR next_poll < now() - interval '2 minutes')) AS awaits_poll
     FROM operators o
     WHERE id = ANY($1 || ARRAY(
         SELECT operator::text FROM feeds JOIN operators own ON own.id = operator
@@ -153,6 +155,7 @@ impl Db {
             failing_since: row.value("failing_since")?,
             frozen_since: row.value("frozen_since")?,
             is_unwatched: row.value("is_unwatched")?,
+            awaits_poll: row.value("awaits_poll")?,
             incidents: Default::default(),
         };
         let is_same = Arc::ptr_eq(&view.network, &fresh.network)
@@ -164,7 +167,8 @@ impl Db {
             && view.has_timetable_error == fresh.has_timetable_error
             && view.failing_since == fresh.failing_since
             && view.frozen_since == fresh.frozen_since
-            && view.is_unwatched == fresh.is_unwatched;
+            && view.is_unwatched == fresh.is_unwatched
+            && view.awaits_poll == fresh.awaits_poll;
         if !is_same {
             *view = Arc::new(OperatorView {
                 incidents: view.incidents.clone(),

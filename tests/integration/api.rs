@@ -136,7 +136,7 @@ fn a_destination_is_added_told_suppressed_resumed_and_deleted() {
     let keys = json!({"id": "hook", "kind": "webhook", "url": hook.url, "secret": hook.secret});
     let subscription_keys = json!({"destination": "hook", "operator": "metro"});
     service.admin("POST /destinations", &keys, 201);
-    service.admin("POST /destinations", &keys, 409);
+    service.admin("POST /destinations", &keys, 200);
     let subscription = service.admin("POST /subscriptions", &subscription_keys, 201);
     assert_eq!(
         service.admin("POST /subscriptions", &subscription_keys, 200),
@@ -178,7 +178,8 @@ fn a_notice_about_a_feed_is_logged_with_its_operator_and_no_incident() {
         &config,
         "INSERT INTO deliveries (destination, epoch, step, at, kind, incidents, outcome)
          VALUES ('desk', 1, 1, now(), 'feed-down', '{feed:metro}', 'sent'),
-                ('desk', 1, 2, now(), 'new', '{abc}', 'sent')",
+                ('desk', 1, 2, now(), 'new', '{abc}', 'sent'),
+                ('desk', 1, 3, now(), 'report', '{report:1f}', 'sent')",
     );
 
     let page = service.admin_get("/deliveries");
@@ -187,8 +188,12 @@ fn a_notice_about_a_feed_is_logged_with_its_operator_and_no_incident() {
         json!([item["operator"], item["incidents"]])
     };
     assert_eq!(
-        [subject(0), subject(1)],
-        [json!(["metro", []]), json!([null, ["abc"]])]
+        [subject(0), subject(1), subject(2)],
+        [
+            json!(["metro", []]),
+            json!([null, ["abc"]]),
+            json!([null, []])
+        ]
     );
     assert_eq!(
         service.admin_get("/deliveries?incident=feed:metro")["items"],

@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use jiff::Timestamp;
-use linewatch_core::commute::{Destination, OperatorView, Placement, Posted, Leg, Spec, Subscription};
+use linewatch_core::commute::{
+    Destination, Leg, OperatorView, Placement, Posted, Spec, Subscription,
+};
 use linewatch_core::delivery::{Bucket, Claim, Content, Pace, Progress, SendError};
 use linewatch_core::incident::Changes;
 use linewatch_core::memory::Memory;

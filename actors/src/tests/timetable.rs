@@ -92,7 +92,10 @@ fn riders_are_told_of_a_timetable_that_never_loads_and_of_its_coming() {
         rig.feeds.set_timetable(Err("HTTP 404".into()));
         rig.feeds.set("a", Feed::Lists(&[]));
         let spec = Spec {
-            legs: vec![Leg { routes: vec!["Harbour Line".into()], ..Leg::on("a") }],
+            legs: vec![Leg {
+                routes: vec!["Harbour Line".into()],
+                ..Leg::on("a")
+            }],
             ..Spec::default()
         };
         rig.store.memory.borrow_mut().add_destination(Destination {

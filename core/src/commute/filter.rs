@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::leg::Leg;
-use super::routine::Way;
 use super::resolved::{Lookup, NameKind, Resolved};
+use super::routine::Way;
 use crate::transit::{Network, Pattern, SeenRoutes, fits_id, name_key, text};
 
 /// On the way back, the stop across the street may have another name.
@@ -293,7 +293,9 @@ impl Filter {
         } else {
             format!("no trip of {}", text::list(&named, 3))
         };
-        format!("{which} runs from {from} to {to}; for a ride with a change, give each part in `legs`")
+        format!(
+            "{which} runs from {from} to {to}; for a ride with a change, give each part in `legs`"
+        )
     }
 }
 
@@ -326,4 +328,3 @@ fn stretch(
     });
     runs.min_by_key(|[start, end]| end - start)
 }
-

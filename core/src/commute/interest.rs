@@ -39,7 +39,9 @@ pub(super) fn of_riders(riders: &[Rider]) -> Vec<String> {
 }
 
 fn of_rider(rider: &Rider) -> Vec<String> {
-    let Rider { spec, leg, filter, .. } = rider;
+    let Rider {
+        spec, leg, filter, ..
+    } = rider;
     let routes = &filter.routes;
     // Someone who follows only stops cares about any route that an alert names there. And until
     // names can be looked up, no route can be ruled out.

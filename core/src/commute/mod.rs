@@ -2,62 +2,62 @@
 
 mod days_off;
 mod ending;
-mod leg;
-mod name_checks;
-mod report;
-mod routine;
-#[cfg(test)]
-mod subscription_tests;
-mod upcoming;
-mod verdict;
-mod written;
 mod filter;
 mod follow_up;
 mod headline;
 pub mod interest;
 mod lapse;
+mod leg;
 mod level;
 mod matches;
 mod matching;
 mod message;
 mod missing_names;
+mod name_checks;
 mod news;
 mod outage;
 mod plan;
 mod reason;
+mod report;
 mod resolved;
 mod rider;
+mod routine;
 mod situation;
 mod standing;
 mod story;
 mod subscription;
+#[cfg(test)]
+mod subscription_tests;
 mod thread;
 mod timing;
 mod touch;
 mod twins;
 mod untold;
+mod upcoming;
+mod verdict;
 mod wanted;
 mod window;
+mod written;
 
-pub use filter::{Filter, MissingKind, MissingName};
 pub use days_off::{DaysOff, PauseEnd};
-pub use leg::Leg;
-pub use name_checks::name_problems;
-pub use routine::{Occurrence, Routine, Way};
-pub use upcoming::{Travel, WatchedLeg, upcoming};
-pub use verdict::{Outlook, Verdict, outlook};
+pub use filter::{Filter, MissingKind, MissingName};
 pub use headline::{Headline, Scope};
+pub use leg::Leg;
 pub use level::Level;
 pub use message::{Message, Outage, Page, Placement, Plan, Subject, ThreadChange};
+pub use name_checks::name_problems;
 pub use news::Change;
 pub use plan::plan;
 pub use reason::{Finding, Kind, Mismatch, Reason};
 pub use resolved::{Known, Resolved};
 pub use rider::Rider;
+pub use routine::{Occurrence, Routine, Way};
 pub use situation::{
     Audience, Destination, LegUpdate, OperatorView, Situation, World, leg_updates,
 };
 pub use story::{Story, TouchedLeg, touching};
 pub use subscription::{DEFAULT_LEAD, MAX_SUBSCRIPTIONS, Spec, Subscription};
 pub use thread::{Posted, Thread};
+pub use upcoming::{Travel, WatchedLeg, upcoming};
+pub use verdict::{Outlook, Verdict, outlook};
 pub use window::{DAILY, DAY_NAMES, Days, Times, WEEKDAYS, Week, Window};

@@ -45,8 +45,16 @@ impl Spec {
 /// The names that stand for several places, when neither the routes nor the other end settles it.
 fn namesakes(leg: &Leg, filter: &Filter, network: &Network) -> Vec<(&'static str, String)> {
     let mut named: Vec<(&'static str, &String, BTreeSet<String>)> = Vec::new();
-    named.extend(leg.from.iter().map(|it| ("from", it, filter.origins.clone())));
-    named.extend(leg.to.iter().map(|it| ("to", it, filter.destinations.clone())));
+    named.extend(
+        leg.from
+            .iter()
+            .map(|it| ("from", it, filter.origins.clone())),
+    );
+    named.extend(
+        leg.to
+            .iter()
+            .map(|it| ("to", it, filter.destinations.clone())),
+    );
     for typed in &leg.stops {
         let mut stations = network.find_stations(typed).cloned().unwrap_or_default();
         stations.retain(|id| network.routes_at(id).any(|route| filter.has_route(route)));

@@ -14,6 +14,8 @@ use crate::transit::Period;
 
 /// A report that could not be sent for this long is left out.
 const LATEST: SignedDuration = SignedDuration::from_hours(1);
+const WAIT_FOR_POLL: SignedDuration = SignedDuration::from_secs(5);
+const LONGEST_WAIT_FOR_POLL: SignedDuration = SignedDuration::from_mins(5);
 const DAYS_AHEAD: usize = 400;
 /// What has been said is kept in a thread like an incident's, under this and the subscription's id.
 const THREAD_PREFIX: &str = "report:";
@@ -27,8 +29,8 @@ pub fn plan(situation: Situation, riders: &[Rider], plan: &mut Plan) {
     let key = format!("{THREAD_PREFIX}{}", first.id);
     let before = situation.destination.threads.get(&key).cloned();
     let before = before.unwrap_or_else(|| Thread::new(&first.operator.id, &key));
-    // One that may not have arrived is not sent again, since it would most likely come twice.
-    let last_sent = before.told.as_ref().map(|told| told.at);
+    let confirmed = before.told.as_ref().filter(|_| !before.unconfirmed);
+    let last_sent = confirmed.map(|told| told.at);
     let is_unsent = |at: Timestamp| at + LATEST > now && Some(at) > last_sent;
     let mut due = reports(first).filter(|(at, _)| is_unsent(*at));
     let Some((at, travels)) = due.next() else {
@@ -37,19 +39,28 @@ pub fn plan(situation: Situation, riders: &[Rider], plan: &mut Plan) {
     if at > now {
         return plan.look_again_by(Some(at));
     }
+    // After a start, what is stored may be hours old, and the first poll is moments away.
+    let awaits_poll = riders.iter().any(|rider| rider.operator.awaits_poll);
+    let is_reachable = !riders.iter().any(|rider| rider.operator.is_out_of_reach());
+    if awaits_poll && is_reachable && now < at + LONGEST_WAIT_FOR_POLL {
+        return plan.look_again_by(Some(now + WAIT_FOR_POLL));
+    }
     plan.look_again_by(due.next().map(|(next, _)| next));
 
     let periods_of = |rider: &Rider| {
         let own = travels.iter().filter(|travel| travel.way == rider.way);
         let watched = own.map(|travel| rider.watched_during(*travel));
         let mut periods = Vec::from_iter(watched.filter_map(|it| it.remaining(now)));
-        periods.iter_mut().for_each(|it| it.start = it.start.or(Some(now)));
+        periods
+            .iter_mut()
+            .for_each(|it| it.start = it.start.or(Some(now)));
         // What is wrong now may well last until they leave.
         periods.extend((rider.way == Way::Out).then(|| Period::at(now)));
         periods
     };
     let legs_out = riders.iter().filter(|rider| rider.way == Way::Out).count();
-    let outlook = verdict::outlook(riders, periods_of, legs_out == first.spec.legs.len(), now);
+    let has_fresh_feeds = legs_out == first.spec.legs.len() && !awaits_poll;
+    let outlook = verdict::outlook(riders, periods_of, has_fresh_feeds, now);
     let told = Told {
         at,
         ..Told::default()
@@ -59,7 +70,9 @@ pub fn plan(situation: Situation, riders: &[Rider], plan: &mut Plan) {
         unconfirmed: false,
         ..before.clone()
     };
-    let ends = first.ride_names().zip(riders[..legs_out.max(1)].last().and_then(Rider::ride_names));
+    let ends = first
+        .ride_names()
+        .zip(riders[..legs_out.max(1)].last().and_then(Rider::ride_names));
     plan.messages.push(Message {
         kind: Kind::Report,
         at: now,
@@ -81,7 +94,9 @@ fn reports<'a>(rider: &'a Rider) -> impl Iterator<Item = (Timestamp, Vec<Occurre
     let days = yesterday.series(1.day()).take(DAYS_AHEAD);
     days.filter_map(|day| {
         let routine = rider.routine?;
-        let at = routine.zone.first_instant(day.to_datetime(rider.spec.report_at?))?;
+        let at = routine
+            .zone
+            .first_instant(day.to_datetime(rider.spec.report_at?))?;
         let mut travels = routine.on(day);
         travels.retain(|travel| travel.end >= at);
         let is_paused = rider.paused_until(at).is_some();

@@ -135,7 +135,9 @@ impl<'a> Rider<'a> {
     pub fn ride_names(&self) -> Option<[String; 2]> {
         let (from, to) = self.leg.ride()?;
         let name = |typed: &str, stations: &BTreeSet<String>| {
-            let known = stations.first().map(|id| self.operator.network.stop_name(id));
+            let known = stations
+                .first()
+                .map(|id| self.operator.network.stop_name(id));
             known.unwrap_or(typed).to_owned()
         };
         let filter = &self.filter;

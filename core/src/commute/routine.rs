@@ -83,7 +83,11 @@ impl Routine<'_> {
                 continue;
             }
             let mut has_next = false;
-            for day in today.saturating_sub(3.days()).series(1.day()).take(MOST_DAYS) {
+            for day in today
+                .saturating_sub(3.days())
+                .series(1.day())
+                .take(MOST_DAYS)
+            {
                 if has_next && day > in_a_week {
                     break;
                 }
@@ -102,7 +106,11 @@ impl Routine<'_> {
         let out = self.spec.when.iter().filter(|it| it.days.contains(day));
         let first_out = out.map(|it| it.times.start()).min();
         let is_next_day = way == Way::Back && Some(window.times.start()) < first_out;
-        let date = if is_next_day { day.tomorrow().ok()? } else { day };
+        let date = if is_next_day {
+            day.tomorrow().ok()?
+        } else {
+            day
+        };
         let (start, end) = window.times.on(date, self.zone)?;
         Some(Occurrence {
             way,

@@ -76,6 +76,8 @@ pub struct OperatorView {
     pub frozen_since: Option<Timestamp>,
     /// No replica polls it, as when it has left the file.
     pub is_unwatched: bool,
+    /// Its feed has never been polled, or its poll is minutes overdue, as after a start.
+    pub awaits_poll: bool,
     /// Every open incident, and the ended ones that a thread may still need. By id.
     pub incidents: BTreeMap<String, Arc<Incident>>,
 }

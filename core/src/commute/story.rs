@@ -196,12 +196,17 @@ pub fn touching(
     now: Timestamp,
     is_wanted: impl Fn(&Rider, &Tracked) -> bool,
 ) -> Vec<Story> {
-    let operators = riders.iter().map(|rider| (&rider.operator.id, rider.operator));
+    let operators = riders
+        .iter()
+        .map(|rider| (&rider.operator.id, rider.operator));
     let operators = BTreeMap::from_iter(operators).into_values();
     let mut stories = Vec::new();
     for incident in operators.flat_map(|operator| operator.incidents.values()) {
         let mut matches = Vec::new();
-        for rider in riders.iter().filter(|it| it.operator.id == incident.operator) {
+        for rider in riders
+            .iter()
+            .filter(|it| it.operator.id == incident.operator)
+        {
             for tracked in incident.live().filter(|it| is_wanted(rider, it)) {
                 matches.extend(rider.overlap(tracked).ok().map(|overlap| Match {
                     tracked,

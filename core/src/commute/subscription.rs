@@ -248,7 +248,10 @@ impl Spec {
         let yesterday = now - SignedDuration::from_hours(24);
         !self.when.is_empty()
             && self.when.iter().all(|window| window.is_over(zone, now))
-            && self.back.iter().all(|window| window.is_over(zone, yesterday))
+            && self
+                .back
+                .iter()
+                .all(|window| window.is_over(zone, yesterday))
     }
 
     /// The first key that makes no sense, and why.
@@ -270,10 +273,22 @@ impl Spec {
             !(1..=MAX_NAME_CHARS).contains(&length) || name.contains(char::is_control)
         };
         let has_bad_name = self.name.as_ref().is_some_and(is_bad_name);
-        refuse_if(has_bad_name, "name", "it must be 1 to 40 characters, on one line")?;
+        refuse_if(
+            has_bad_name,
+            "name",
+            "it must be 1 to 40 characters, on one line",
+        )?;
         let lacks_way_out = !self.back.is_empty() && !self.has_windows();
-        refuse_if(lacks_way_out, "back", "a way back needs the times of the way out in `when`")?;
-        refuse_if(self.skip.len() > MAX_DAYS_OFF, "skip", "there may be 100 entries at most")?;
+        refuse_if(
+            lacks_way_out,
+            "back",
+            "a way back needs the times of the way out in `when`",
+        )?;
+        refuse_if(
+            self.skip.len() > MAX_DAYS_OFF,
+            "skip",
+            "there may be 100 entries at most",
+        )?;
         let lead_is_too_long = self.lead.is_some_and(|lead| lead.signed().as_hours() >= 24);
         refuse_if(lead_is_too_long, "lead", "it must be under 24h")?;
         refuse_if(has_blank(&self.exclude), "exclude", "a word is blank")?;

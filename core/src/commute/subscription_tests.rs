@@ -1,40 +1,44 @@
 //! The keys of a subscription.
 
-    use super::Spec;
+use super::Spec;
 use crate::transit::Zone;
 
-    fn spec(keys: &str) -> Spec {
-        toml::from_str(&format!("destination = 'me'\noperator = 'metro'\n{keys}")).unwrap()
-    }
+fn spec(keys: &str) -> Spec {
+    toml::from_str(&format!("destination = 'me'\noperator = 'metro'\n{keys}")).unwrap()
+}
 
-    fn key(keys: &str) -> String {
-        spec(keys).content_key()
-    }
+fn key(keys: &str) -> String {
+    spec(keys).content_key()
+}
 
-    #[test]
-    fn a_default_that_is_written_out_keeps_the_content_key() {
-        for keys in [
-            "lead = '30m'",
-            "lead = '1800s'",
-            "operator_wide = true",
-            "briefing_at = '16:00'",
-        ] {
-            assert_eq!(key(keys), key(""), "{keys}");
-        }
-        for keys in [
-            "lead = '0s'",
-            "operator_wide = false",
-            "briefing_at = '17:00'",
-            "language = 'fr'",
-            "level = 'major'",
-        ] {
-            assert_ne!(key(keys), key(""), "{keys}");
-        }
+#[test]
+fn a_default_that_is_written_out_keeps_the_content_key() {
+    for keys in [
+        "lead = '30m'",
+        "lead = '1800s'",
+        "operator_wide = true",
+        "briefing_at = '16:00'",
+    ] {
+        assert_eq!(key(keys), key(""), "{keys}");
     }
+    for keys in [
+        "lead = '0s'",
+        "operator_wide = false",
+        "briefing_at = '17:00'",
+        "language = 'fr'",
+        "level = 'major'",
+    ] {
+        assert_ne!(key(keys), key(""), "{keys}");
+    }
+}
 
-    #[test]
-    fn every_key_counts_towards_the_content_key_which_stays_the_same_between_releases() {
-        let every_key = "
+#[test]
+fn every_key_counts_towards_the_content_key_which_stays_the_same_between_releases() {
+    let every_key = "
+            name = 'work'
+            back = ['weekdays 17:30']
+            skip = ['holidays']
+            report_at = '07:15'
             routes = ['Red']
             stops = ['Cedar']
             from = 'Ash'
@@ -52,41 +56,79 @@ use crate::transit::Zone;
             exclude = ['ball game']
             paused_until = '2027-01-11'
             mute = ['7k2m9qd41xfe']";
-        for line in every_key.lines().skip(1) {
-            assert_ne!(key(line), key(""), "{line}");
-        }
-        assert_eq!(key(every_key), "2f37dd3308153788");
+    for line in every_key.lines().skip(1) {
+        assert_ne!(key(line), key(""), "{line}");
     }
+    assert_eq!(key(every_key), "73510c0afbbeb55e");
+}
 
-    #[test]
-    fn it_is_over_once_its_last_dated_window_has_closed_in_its_own_zone() {
-        let is_over = |keys: &str| spec(keys).is_over(Some(&Zone::UTC), crate::fixtures::minute(0));
-        assert!(is_over("when = ['2025-03-02', '2026-03-02 07:00-08:00']"));
-        assert!(!is_over(
-            "when = ['2026-03-02 07:00-08:00']\ntimezone = 'America/New_York'"
-        ));
-        for keys in ["", "when = ['2026-03-02']", "when = ['2025-03-02', 'sun']"] {
-            assert!(!is_over(keys), "{keys}");
-        }
+#[test]
+fn it_is_over_once_its_last_dated_window_has_closed_in_its_own_zone() {
+    let is_over = |keys: &str| spec(keys).is_over(Some(&Zone::UTC), crate::fixtures::minute(0));
+    assert!(is_over("when = ['2025-03-02', '2026-03-02 07:00-08:00']"));
+    assert!(!is_over(
+        "when = ['2026-03-02 07:00-08:00']\ntimezone = 'America/New_York'"
+    ));
+    for keys in ["", "when = ['2026-03-02']", "when = ['2025-03-02', 'sun']"] {
+        assert!(!is_over(keys), "{keys}");
     }
+}
 
-    #[test]
-    fn values_that_choose_nothing_are_refused() {
-        for (key, value) in [
-            ("include", "['parking', 'service']"),
-            ("min_effect", "'unknown'"),
-            ("min_effect", "'other-effect'"),
-            ("min_severity", "'unknown'"),
-        ] {
-            assert_eq!(
-                spec(&format!("{key} = {value}"))
-                    .check()
-                    .map_err(|(key, _)| key),
-                Err(key.to_owned())
-            );
-        }
+#[test]
+fn values_that_choose_nothing_are_refused() {
+    for (key, value) in [
+        ("include", "['parking', 'service']"),
+        ("min_effect", "'unknown'"),
+        ("min_effect", "'other-effect'"),
+        ("min_severity", "'unknown'"),
+    ] {
         assert_eq!(
-            spec("include = ['bikes']\nmin_effect = 'no-effect'\nmin_severity = 'info'").check(),
-            Ok(())
+            spec(&format!("{key} = {value}"))
+                .check()
+                .map_err(|(key, _)| key),
+            Err(key.to_owned())
         );
     }
+    assert_eq!(
+        spec("include = ['bikes']\nmin_effect = 'no-effect'\nmin_severity = 'info'").check(),
+        Ok(())
+    );
+}
+
+#[test]
+fn one_leg_in_a_list_is_the_same_as_the_short_keys() {
+    assert_eq!(
+        spec("legs = [{ routes = ['Red'] }]"),
+        spec("routes = ['Red']")
+    );
+    let both =
+        "destination = 'me'\noperator = 'metro'\nroutes = ['Red']\nlegs = [{ stops = ['Ash'] }]";
+    assert!(toml::from_str::<Spec>(both).is_err());
+}
+
+#[test]
+fn a_commute_is_the_same_whatever_its_order_case_pause_and_level() {
+    let own = spec("routes = ['Red', 'Blue']\nwhen = ['mon', 'fri']");
+    let same = "routes = ['blue', 'RED']\nwhen = ['fri', 'mon']\nlevel = 'major'\npaused_until = '2027-01-11'";
+    assert!(own.is_same_commute(&spec(same)));
+    assert!(!own.is_same_commute(&spec("routes = ['Red', 'Blue']\nwhen = ['mon']")));
+    assert!(!own.is_same_commute(&spec("routes = ['Red']\nwhen = ['mon', 'fri']")));
+}
+
+#[test]
+fn two_names_settle_whether_commutes_are_the_same() {
+    let work = spec("name = 'Work'\nroutes = ['Red']");
+    assert!(work.is_same_commute(&spec("name = 'work'\nroutes = ['Blue']")));
+    assert!(!work.is_same_commute(&spec("name = 'gym'\nroutes = ['Red']")));
+}
+
+#[test]
+fn a_fault_in_a_leg_names_the_leg() {
+    let key_at_fault = |keys| spec(keys).check().unwrap_err().0;
+    assert_eq!(
+        key_at_fault("legs = [{ routes = ['Red'] }, { from = 'Ash' }]"),
+        "legs[1].from"
+    );
+    assert_eq!(key_at_fault("back = ['17:30']"), "back");
+    assert_eq!(key_at_fault("name = ' '"), "name");
+}

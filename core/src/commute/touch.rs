@@ -152,8 +152,7 @@ impl Rider<'_> {
     }
 
     fn check_day(&self, date: Date) -> Result<(), Mismatch> {
-        let travels =
-            self.travels_during(date, SignedDuration::ZERO, WHOLE_DAY);
+        let travels = self.travels_during(date, SignedDuration::ZERO, WHOLE_DAY);
         travels.then_some(()).ok_or(Mismatch::OtherTime)
     }
 

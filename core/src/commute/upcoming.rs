@@ -47,7 +47,9 @@ pub fn upcoming(
         for mut occurrence in routine.on(day) {
             let from = listens_from.unwrap_or(now);
             if occurrence.end > from || occurrence.start == from {
-                occurrence.start = occurrence.start.max(listens_from.unwrap_or(occurrence.start));
+                occurrence.start = occurrence
+                    .start
+                    .max(listens_from.unwrap_or(occurrence.start));
                 travels.push(Travel {
                     occurrence,
                     zone: routine.zone.clone(),
@@ -67,7 +69,11 @@ impl WatchedLeg {
             operator: rider.operator.id.clone(),
             routes: filter.routes.iter().cloned().collect(),
             from: filter.origins.first().or(rider.leg.from.as_ref()).cloned(),
-            to: filter.destinations.first().or(rider.leg.to.as_ref()).cloned(),
+            to: filter
+                .destinations
+                .first()
+                .or(rider.leg.to.as_ref())
+                .cloned(),
         }
     }
 }

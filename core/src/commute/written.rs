@@ -107,7 +107,9 @@ impl Written {
         if legs.is_empty() {
             legs.push(short);
         } else if short != Leg::default() {
-            return Err("with `legs`, put `routes`, `stops`, `from`, `to` and `direction` in a leg");
+            return Err(
+                "with `legs`, put `routes`, `stops`, `from`, `to` and `direction` in a leg",
+            );
         }
         for leg in legs.iter_mut().filter(|leg| leg.operator.is_empty()) {
             leg.operator = self.operator.clone().ok_or("missing field `operator`")?;

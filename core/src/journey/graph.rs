@@ -132,7 +132,10 @@ impl<'a> Graph<'a> {
             let metres = self.stations[to].position.map(|it| here.metres_to(it));
             let walk = metres.filter(|metres| *metres <= LONGEST_WALK_METRES);
             if let Some(metres) = walk.filter(|_| to != from && !is_stated(to)) {
-                visit(to, CHANGE_WITHIN_A_STATION + (metres / METRES_A_SECOND) as u32);
+                visit(
+                    to,
+                    CHANGE_WITHIN_A_STATION + (metres / METRES_A_SECOND) as u32,
+                );
             }
         }
     }

@@ -53,9 +53,9 @@ impl Graph<'_> {
         let mut found = vec![best.clone()];
         for ride in &best.rides {
             let avoided = self.routes_making(ride);
-            let other = search.best(&avoided).filter(|other| {
-                other.seconds <= longest && other.rides.len() <= best.rides.len()
-            });
+            let other = search
+                .best(&avoided)
+                .filter(|other| other.seconds <= longest && other.rides.len() <= best.rides.len());
             found.extend(other.filter(|other| !found.iter().any(|it| it.has_stops_of(other))));
         }
         found.sort_by_key(|journey| journey.seconds);

@@ -123,9 +123,11 @@ impl<'g, 'a> Search<'g, 'a> {
     /// No change is worth making at `quickest` seconds or later.
     fn change(&self, arrivals: &[Option<Arrival>], quickest: u32) -> Vec<Option<Ready>> {
         let mut ready = vec![None; arrivals.len()];
-        let is_usable = |station: usize| !(self.is_step_free && self.graph.stations[station].has_steps);
+        let is_usable =
+            |station: usize| !(self.is_step_free && self.graph.stations[station].has_steps);
         for (from, arrival) in arrivals.iter().enumerate() {
-            let Some(arrival) = arrival.filter(|it| it.seconds < quickest && is_usable(from)) else {
+            let Some(arrival) = arrival.filter(|it| it.seconds < quickest && is_usable(from))
+            else {
                 continue;
             };
             self.graph.changes_from(from, |to, seconds| {
@@ -154,7 +156,10 @@ impl<'g, 'a> Search<'g, 'a> {
         }
         rides.reverse();
         // Two stops that are a short walk apart need no ride.
-        rides.iter().all(|ride| ride.from != ride.to).then_some(rides)
+        rides
+            .iter()
+            .all(|ride| ride.from != ride.to)
+            .then_some(rides)
     }
 }
 

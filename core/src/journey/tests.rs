@@ -77,9 +77,17 @@ fn transfers_txt_adds_a_change_and_forbids_one() {
 
 #[test]
 fn it_offers_ways_that_are_about_as_good_and_step_free_ones_to_those_who_need_them() {
-    let lines = [("1", "a b c"), ("2", "b z"), ("3", "c z"), ("4", "a k l m n o p q r c")];
+    let lines = [
+        ("1", "a b c"),
+        ("2", "b z"),
+        ("3", "c z"),
+        ("4", "a k l m n o p q r c"),
+    ];
     let mut metro = network(&lines, &[]);
-    assert_eq!(ways(&[("metro", &metro)], "a", "z", false), ["a>b b>z", "a>c c>z"]);
+    assert_eq!(
+        ways(&[("metro", &metro)], "a", "z", false),
+        ["a>b b>z", "a>c c>z"]
+    );
     metro.stops.get_mut("b").unwrap().step_free = Some(false);
     assert_eq!(ways(&[("metro", &metro)], "a", "z", true), ["a>c c>z"]);
 }

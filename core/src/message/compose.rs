@@ -96,7 +96,12 @@ fn current(story: &Story, now: Timestamp) -> Card {
     let is_said = stops == line || story.headline.with_place().is_some();
     let place = (!stops.is_empty() && !is_said).then(|| format!("At {stops}"));
     let operator = (line != story.operator_name).then(|| text::shorten(&story.operator_name, 80));
-    let facts = [title::legs(story), place, when::of_story(story, now), operator];
+    let facts = [
+        title::legs(story),
+        place,
+        when::of_story(story, now),
+        operator,
+    ];
     Card {
         tone: title::tone(story),
         title: format!("{line}: {}", story.headline.label()),

@@ -24,7 +24,10 @@ pub use compose::card;
 pub use event::event;
 pub use history::{HistoryLine, cause, relation};
 pub use status::status_entry;
-pub use subscription::{day, days_off, describe, describe_legs, describe_times, describe_stored, name_problems, no_zone, unchecked_names};
-pub use title::route;
+pub use subscription::{
+    day, days_off, describe, describe_legs, describe_stored, describe_times, name_problems,
+    no_zone, unchecked_names,
+};
 pub use timetable::timetable_warnings;
+pub use title::route;
 pub use why::{choices, waiting, why};

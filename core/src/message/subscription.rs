@@ -3,8 +3,8 @@
 use jiff::civil::Date;
 
 use crate::commute::{
-    Days, DaysOff, Filter, Leg, Level, OperatorView, Resolved, Spec, Subscription, Way, Window,
-    World, DEFAULT_LEAD,
+    DEFAULT_LEAD, Days, DaysOff, Filter, Leg, Level, OperatorView, Resolved, Spec, Subscription,
+    Way, Window, World,
 };
 use crate::transit::text;
 
@@ -29,7 +29,11 @@ pub fn describe_legs(subscription: &Subscription, world: &World) -> String {
     let mut legs = Vec::new();
     for (index, leg) in spec.legs.iter().enumerate() {
         let operator = world.get(&leg.operator).map(AsRef::as_ref);
-        let mut resolved = subscription.resolved.get(index).cloned().unwrap_or_default();
+        let mut resolved = subscription
+            .resolved
+            .get(index)
+            .cloned()
+            .unwrap_or_default();
         if let Some(operator) = operator {
             resolved = Filter::of(leg, Way::Out, resolved, &operator.network).resolved;
         }
@@ -112,7 +116,10 @@ fn settings(spec: &Spec) -> Vec<String> {
         let days: Vec<String> = spec.skip.iter().copied().map(days_off).collect();
         parts.push(format!("off {}", text::list(&days, 6)));
     }
-    parts.extend(spec.report_at.map(|at| format!("a report at {}", at.strftime("%H:%M"))));
+    parts.extend(
+        spec.report_at
+            .map(|at| format!("a report at {}", at.strftime("%H:%M"))),
+    );
     let lead = spec.lead.filter(|lead| *lead != DEFAULT_LEAD);
     parts.extend(lead.map(|lead| format!("told from {lead} before")));
     parts.extend(spec.level.map(|level| format!("level {}", level.name())));
@@ -139,7 +146,9 @@ fn settings(spec: &Spec) -> Vec<String> {
         parts.push(format!("language {language}"));
     }
     if let Some(end) = spec.paused_until {
-        let pattern = end.whole_day().map_or("%a %-d %b %H:%M", |_| "%a %-d %b %Y");
+        let pattern = end
+            .whole_day()
+            .map_or("%a %-d %b %H:%M", |_| "%a %-d %b %Y");
         parts.push(format!("paused until {}", end.0.strftime(pattern)));
     }
     parts
@@ -196,7 +205,9 @@ pub fn describe_times(spec: &Spec) -> String {
     match (&spec.when[..], &spec.back[..]) {
         ([], _) => "at any time".to_owned(),
         (out, []) => listed(out),
-        ([out], [back]) if out.days == back.days => format!("{}, back {}", written(out), back.times),
+        ([out], [back]) if out.days == back.days => {
+            format!("{}, back {}", written(out), back.times)
+        }
         (out, back) => format!("{}, back {}", listed(out), listed(back)),
     }
 }

@@ -111,7 +111,10 @@ pub fn waiting(situation: Situation) -> Vec<String> {
             continue;
         }
         let words = destination.subscriptions.iter().find_map(|each| {
-            let mut operators = each.spec.operators().filter_map(|id| situation.world.get(id));
+            let mut operators = each
+                .spec
+                .operators()
+                .filter_map(|id| situation.world.get(id));
             let operator = operators.find(|it| it.incidents.contains_key(finding.incident))?;
             let incident = operator.incidents.get(finding.incident)?;
             Some(Words::new(incident, operator, &each.spec, situation.now))

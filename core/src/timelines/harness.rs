@@ -6,7 +6,8 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp, civil};
 
 use crate::commute::{
-    Audience, Destination, Kind, Message, OperatorView, Placement, Situation, Subscription,
+    Audience, Destination, Kind, Message, OperatorView, Placement, Rider, Situation, Story,
+    Subscription, touching,
 };
 use crate::incident::Poll;
 use crate::simulation::{Sent, Simulation};
@@ -280,6 +281,17 @@ impl Timeline {
         let local = zone().local(message.at);
         let time = local.strftime("%a %-d %b %H:%M %Z");
         format!("{time} → {}{}\n  {text}", destination.id, place(message))
+    }
+
+    /// What is wrong on the ride of `me`, told or not.
+    pub fn status(&self) -> Vec<Story> {
+        let Situation {
+            destination,
+            world,
+            now,
+        } = self.situation("me");
+        let riders = Rider::all_of(&destination.subscriptions[0], world, now);
+        touching(&riders, now, |_, _| true)
     }
 
     /// `linewatch why` for `me` and the only incident.

@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 
 use super::harness::{FLAT, RED, Reader, SLACK, Timeline, WEBHOOK, at, delay, red, stop_on};
-use crate::commute::{self, Kind};
+use crate::commute::Kind;
 use crate::transit::{Alert, Effect, Topic};
 
 const MAJOR: &str = "routes = ['Red']\nlevel = 'major'";
@@ -67,10 +67,7 @@ fn what_grows_past_the_level_is_told_then_and_followed_to_its_end() {
     assert_snapshot!(t.why().lines().next().unwrap(), @"
     Not told: it reads as a lesser disruption, and your level, major, tells of what stops the ride or adds 20 minutes to it.
     ");
-    let situation = t.situation("me");
-    let subscription = &situation.destination.subscriptions[0];
-    let status = commute::status(subscription, &situation.world["metro"], t.now);
-    assert_eq!(status.len(), 1);
+    assert_eq!(t.status().len(), 1);
 
     t.lists(&[delay(25)]).run(30).lists(&[delay(5)]).run(30);
     t.lists(&[]).run(10);

@@ -3,6 +3,7 @@
 mod all_clears;
 mod briefings;
 mod churn;
+mod commutes;
 mod harness;
 mod languages;
 mod levels;
@@ -12,6 +13,7 @@ mod properties;
 mod reasons;
 mod related;
 mod renames;
+mod reports;
 mod rides;
 mod scope;
 mod staff_only;

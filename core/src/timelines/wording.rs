@@ -1,7 +1,7 @@
 //! What is read from an operator's words where its fields say nothing.
 
 use super::harness::*;
-use crate::commute::{self, Kind};
+use crate::commute::Kind;
 use crate::transit::{Alert, Effect};
 
 fn unstated(header: &str) -> Alert {
@@ -103,11 +103,6 @@ fn no_service_in_a_header_earns_the_morning_all_clear() {
 fn no_service_in_a_header_leads_the_status() {
     let mut t = Timeline::new("Mon 2 Mar 08:00", RED);
     t.lists(&[delay(10), unstated("No service at Elm.")]).run(1);
-    let situation = t.situation("me");
-    let stories = commute::status(
-        &situation.destination.subscriptions[0],
-        &situation.world["metro"],
-        situation.now,
-    );
+    let stories = t.status();
     assert_eq!(stories[0].header, "No service at Elm.");
 }

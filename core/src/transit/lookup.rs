@@ -85,7 +85,9 @@ impl Network {
         prefer(&mut ids, |id| !is_shuttle(id));
 
         let Some(first) = ids.first() else {
-            return self.routes_in_list(typed).ok_or_else(|| self.no_route(typed));
+            return self
+                .routes_in_list(typed)
+                .ok_or_else(|| self.no_route(typed));
         };
         let kind = |id: &str| {
             self.routes

@@ -28,7 +28,10 @@ impl Network {
 
     /// The same, with every word of the name and no other.
     pub fn has_station_in_full(&self, typed: &str) -> bool {
-        self.names().full_stop_names.get(&text::fold(typed)).is_some()
+        self.names()
+            .full_stop_names
+            .get(&text::fold(typed))
+            .is_some()
     }
 
     fn stations_named(&self, typed: &str) -> Namesakes {

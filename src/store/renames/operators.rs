@@ -113,7 +113,8 @@ impl Rename<'_> {
         }
         thread.operator = self.new.to_owned();
         if let Some((notice, about)) = thread.incident.split_once(':')
- && about == self.old {
+            && about == self.old
+        {
             thread.incident = format!("{notice}:{}", self.new);
         } else if let Some(successor) = self.successors.get(&thread.incident) {
             thread.incident.clone_from(successor);

@@ -74,7 +74,9 @@ async fn rewrite(session: &mut Session, rows: &[Row], change: impl Fn(&mut Spec)
         let wrap = |spec| Some(Json(records::wrap(spec)));
         let bodies: Vec<_> = specs.iter().map(wrap).collect();
         let others = Vec::from_iter(specs.iter().map(|spec| spec.other_operators().join(" ")));
-        session.execute(SAVE, &[&ids, &keys, &bodies, &others]).await?;
+        session
+            .execute(SAVE, &[&ids, &keys, &bodies, &others])
+            .await?;
     }
     Ok(())
 }

@@ -138,7 +138,10 @@ pub fn subscription_json(subscription: &commute::Subscription, created_at: Times
 pub fn patched(spec: &Spec, patch: &Value) -> Value {
     const ONE_LEG: [&str; 5] = ["routes", "stops", "from", "to", "direction"];
     let mut keys = json!(spec).as_object().cloned().unwrap_or_default();
-    if patch["legs"].as_array().is_some_and(|legs| !legs.is_empty()) {
+    if patch["legs"]
+        .as_array()
+        .is_some_and(|legs| !legs.is_empty())
+    {
         keys.retain(|key, _| !ONE_LEG.contains(&key.as_str()));
     }
     for (key, value) in patch.as_object().into_iter().flatten() {

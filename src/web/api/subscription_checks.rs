@@ -21,7 +21,10 @@ pub async fn check(app: &Admin, spec: &Spec, before: Option<&Spec>) -> Result<()
     destinations::lookup(app, &spec.destination)
         .await?
         .ok_or_else(|| no_destination(spec))?;
-    let world = app.db.load_world(spec.operators().cloned().collect()).await?;
+    let world = app
+        .db
+        .load_world(spec.operators().cloned().collect())
+        .await?;
     let view_of = |id: &str| world.get(id).map(AsRef::as_ref);
     if !is_same_ride {
         for index in 0..spec.legs.len() {
@@ -72,7 +75,10 @@ fn check_zone(app: &Admin, spec: &Spec, home: Option<&OperatorView>) -> Result<(
     let lacks_zone = home.is_none_or(|view| view.lacks_zone)
         && configured.is_none_or(|operator| operator.reading.timezone.is_none());
     match spec.key_that_needs_a_zone().filter(|_| lacks_zone) {
-        Some(key) => Err(Problem::invalid(key, &message::no_zone(spec.home_operator()))),
+        Some(key) => Err(Problem::invalid(
+            key,
+            &message::no_zone(spec.home_operator()),
+        )),
         None => Ok(()),
     }
 }

@@ -155,8 +155,13 @@ pub async fn patch(app: Admin, Path(id): Path<String>, body: Payload) -> Result<
     let apply = |before: &Spec| {
         let after: Spec = Fault::read(subscription::patched(before, &patch))?;
         let operator = patch["operator"].as_str();
-        let is_lost = patch["legs"].is_null() && operator.is_some_and(|id| id != after.home_operator());
-        Fault::unless(!is_lost, "operator", "each leg has its own; change it in `legs`")?;
+        let is_lost =
+            patch["legs"].is_null() && operator.is_some_and(|id| id != after.home_operator());
+        Fault::unless(
+            !is_lost,
+            "operator",
+            "each leg has its own; change it in `legs`",
+        )?;
         Ok(after)
     };
     edit(&app, &id, apply).await
@@ -201,7 +206,11 @@ async fn edit(
         let after = change(&before)?;
         if after.destination != before.destination {
             let problem = "it cannot change; add another subscription instead";
-            return Err(Problem::in_field(StatusCode::CONFLICT, "destination", problem));
+            return Err(Problem::in_field(
+                StatusCode::CONFLICT,
+                "destination",
+                problem,
+            ));
         }
         check(app, &after, Some(&before)).await?;
         match app.db.edit_subscription(id, &before, &after).await? {

@@ -6,8 +6,8 @@ mod tests;
 
 use std::fmt;
 
-use jiff::civil::{Date, Time};
 use jiff::Timestamp;
+use jiff::civil::{Date, Time};
 use serde::{Deserialize, Serialize};
 
 use crate::transit::Zone;

@@ -4,13 +4,13 @@ use foldhash::HashMap;
 use jiff::civil::Date;
 
 use super::calls::{self, StopNumber, StopTime};
+use super::holidays;
 use super::model::{Frequency, Schedule, Transfer, TripRecord};
 use super::packed::{Numbering, Slices};
-use super::holidays;
-use crate::transit::network::StationChange;
 use super::patterns::{self, TooLarge};
 use super::stop_times::StopTimes;
 use crate::transit::calendar::{Calendar, ServiceDays, Weekly};
+use crate::transit::network::StationChange;
 use crate::transit::network::{Network, Position};
 
 const MAX_STOPS_OF_TRIP: usize = 2_000;

@@ -51,7 +51,8 @@ impl Schedule {
             let calls: Vec<Call> = trip.calls().collect();
             for (day, start) in days.iter().filter(|(day, _)| trip.runs_on(*day)) {
                 for shift in shifts(trip, calls[0].departure) {
-                    let at = |time: i32| *start + SignedDuration::from_secs(i64::from(time + shift));
+                    let at =
+                        |time: i32| *start + SignedDuration::from_secs(i64::from(time + shift));
                     let leaves = at(calls[board].departure);
                     found.extend(wanted.contains(&leaves).then(|| Departure {
                         trip: trip.id().to_owned(),

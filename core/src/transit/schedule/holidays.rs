@@ -37,7 +37,9 @@ pub fn find(schedule: &Schedule, covered: Option<ServiceDays>) -> BTreeSet<Date>
         usual.sort_by(f64::total_cmp);
         let own = trips_on(day);
         let is_like = |other: f64| (own - other).abs() <= SAME_SERVICE * other;
-        let is_less = usual.get(usual.len() / 2).is_some_and(|it| own < *it && !is_like(*it));
+        let is_less = usual
+            .get(usual.len() / 2)
+            .is_some_and(|it| own < *it && !is_like(*it));
         if is_less && weekends.into_iter().map(&mut trips_on).any(is_like) {
             holidays.insert(day);
         }

@@ -13,6 +13,6 @@ mod tests;
 
 pub use builder::{BadRow, ScheduleBuilder, TripNumber, TripRow};
 pub use calls::{StopNumber, StopTime};
+pub use departures::Departure;
 pub use model::{Call, Frequency, Schedule, Transfer, Trip};
 pub use patterns::TooLarge;
-pub use departures::Departure;

@@ -1,0 +1,140 @@
+//! Times the search for changes on an invented network of New York's size.
+//!
+//! `cargo bench -p linewatch-core --bench journeys --profile dist`
+
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
+use linewatch_core::journey::{Graph, Place};
+use linewatch_core::transit::{Network, Pattern, Position, Route, Stop};
+use xxhash_rust::xxh3::xxh3_64;
+
+const SEARCHES: usize = 200;
+const CITY_METRES: f64 = 28_000.0;
+const METRES_IN_A_DEGREE: f64 = 111_195.0;
+
+/// One operator, whose stops stand on a square grid that covers the city.
+struct Plan {
+    id: &'static str,
+    side: usize,
+    routes: usize,
+    stops_of_a_route: usize,
+    /// Half run each way. Those after the first two turn back early.
+    patterns_of_a_route: usize,
+    seconds_between_stops: u32,
+}
+
+const PLANS: [Plan; 2] = [
+    Plan {
+        id: "subway",
+        side: 23,
+        routes: 46,
+        stops_of_a_route: 23,
+        patterns_of_a_route: 6,
+        seconds_between_stops: 120,
+    },
+    Plan {
+        id: "bus",
+        side: 124,
+        routes: 310,
+        stops_of_a_route: 72,
+        patterns_of_a_route: 4,
+        seconds_between_stops: 70,
+    },
+];
+
+/// The same at every run.
+fn pick(below: usize, seed: [usize; 2]) -> usize {
+    xxh3_64(format!("{seed:?}").as_bytes()) as usize % below
+}
+
+impl Plan {
+    fn network(&self) -> Network {
+        let mut network = Network::default();
+        for number in 0..self.routes {
+            let mut stations = Vec::new();
+            for [row, column] in self.path(number) {
+                let id = format!("{}-{row}-{column}", self.id);
+                network.stops.insert(id.clone(), self.stop(row, column));
+                stations.push(id);
+            }
+            let patterns = (0..self.patterns_of_a_route).map(|it| self.pattern(&stations, it));
+            let route = Route {
+                patterns: patterns.collect(),
+                ..Route::default()
+            };
+            network.routes.insert(number.to_string(), route);
+        }
+        network
+    }
+
+    /// Routes take turns along rows and columns, and start at either edge.
+    fn path(&self, route: usize) -> impl Iterator<Item = [usize; 2]> {
+        let street = route / 2 % self.side;
+        let is_from_far_edge = (street + route / 2 / self.side) % 2 == 1;
+        let first = usize::from(is_from_far_edge) * (self.side - self.stops_of_a_route);
+        let along = first..first + self.stops_of_a_route;
+        along.map(move |step| [[street, step], [step, street]][route % 2])
+    }
+
+    fn stop(&self, row: usize, column: usize) -> Stop {
+        let degrees = CITY_METRES / self.side as f64 / METRES_IN_A_DEGREE;
+        let latitude = 40.6 + row as f64 * degrees;
+        let longitude = -74.0 + column as f64 * degrees / 40.7_f64.to_radians().cos();
+        Stop {
+            position: Position::new(latitude, longitude),
+            ..Stop::default()
+        }
+    }
+
+    fn pattern(&self, route: &[String], number: usize) -> Pattern {
+        let mut stations = route[..route.len() - number / 2 * 4].to_vec();
+        if number % 2 == 1 {
+            stations.reverse();
+        }
+        let calls = 0..stations.len() as u32;
+        Pattern {
+            direction: Some(number as u8 % 2),
+            seconds: calls.map(|it| it * self.seconds_between_stops).collect(),
+            weekly_trips: 600,
+            stations,
+            ..Pattern::default()
+        }
+    }
+}
+
+fn place(networks: &[(&str, Network)], seed: usize) -> Place {
+    let (operator, network) = &networks[pick(networks.len(), [seed, 0])];
+    let index = pick(network.stops.len(), [seed, 1]);
+    Place {
+        operator: (*operator).to_owned(),
+        stations: BTreeSet::from_iter(network.stops.keys().nth(index).cloned()),
+    }
+}
+
+fn main() {
+    let networks = PLANS.map(|plan| (plan.id, plan.network()));
+    for (id, network) in &networks {
+        let routes = network.routes.values();
+        let patterns: usize = routes.map(|route| route.patterns.len()).sum();
+        let (stops, routes) = (network.stops.len(), network.routes.len());
+        println!("{id}: {stops} stops, {routes} routes, {patterns} patterns");
+    }
+    let mut times: Vec<Duration> = Vec::new();
+    let mut by_changes = [0; 3];
+    for search in 0..SEARCHES {
+        let from = place(&networks, 2 * search);
+        let to = place(&networks, 2 * search + 1);
+        let started = Instant::now();
+        let graph = Graph::new(networks.iter().map(|(id, network)| (*id, network)));
+        let journeys = graph.journeys(&from, &to, false);
+        times.push(started.elapsed());
+        if let Some(best) = journeys.first() {
+            by_changes[best.rides.len() - 1] += 1;
+        }
+    }
+    times.sort();
+    println!("of {SEARCHES} searches, those that found 0, 1 and 2 changes: {by_changes:?}");
+    let (median, slowest) = (times[SEARCHES / 2], times[SEARCHES - 1]);
+    println!("to build the graph and search: median {median:.1?}, slowest {slowest:.1?}");
+}
