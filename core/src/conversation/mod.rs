@@ -163,9 +163,14 @@ fn respond(context: Context, said: Said) -> Result<Turn, Need> {
     let mut turn = conclude(talk, outcome, said.clone())?;
     let form = act::submit::begun(talk, &sentence);
     turn.reply.form = Some(form).filter(|it| is_lost || !it.operator.is_empty());
-    if let Some(offer) =
-        nearest::status(&sentence).filter(|_| is_lost && talk.session.question.is_none())
-    {
+    // A commute that is being built by questions outlives a wrong answer.
+    let awaits_more = talk
+        .session
+        .question
+        .as_ref()
+        .is_some_and(|it| it.gap.is_some());
+    let offer = nearest::offer(talk, &sentence).filter(|_| !awaits_more);
+    if let Some(offer) = offer {
         turn::ask(&mut turn, Asking::new("", [offer]), Said::default(), talk);
     }
     Ok(turn)

@@ -1,8 +1,10 @@
 //! What is offered for a sentence that was not understood: the nearest thing that would work.
 
+use super::grammar::{self, Wish};
 use super::question::Choice;
-use super::read::{Cue, Item, Sentence};
-use super::talk::Talk;
+use super::read::{Cue, Item, Sentence, without_unknown};
+use super::talk::{Stop, Talk};
+use super::turn;
 use crate::transit::text;
 
 /// For each cue, a sentence with it that works.
@@ -58,8 +60,27 @@ pub fn advice(talk: Talk, sentence: &Sentence) -> String {
     format!("I did not understand {what}, so I have changed nothing. {example}")
 }
 
-/// A question about the line or the ride that the sentence names, which can do no harm.
-pub fn status(sentence: &Sentence) -> Option<Choice> {
+/// The sentence without its unknown words, if that would work.
+pub fn offer(talk: Talk, sentence: &Sentence) -> Option<Choice> {
+    let works = |shorter: &String| {
+        let wish = grammar::wish(&Sentence::read(shorter, talk.names()), talk.names());
+        matches!(wish, Ok(Some(wish @ (Wish::Orders(_) | Wish::Ask(_) | Wish::Undo)))
+            if !matches!(turn::grant(talk, &wish), Err(Stop::Refuse(..) | Stop::NoCommutes)))
+    };
+    // Without "Narnia", "Elm to Narnia" would be half a ride.
+    let loses_a_stop = sentence.items.windows(2).any(|pair| {
+        pair[0].is_any(&[Cue::To, Cue::From]) && pair[1].name().is_some_and(|it| !it.is_known())
+    });
+    let shorter = without_unknown(sentence)
+        .filter(|_| !loses_a_stop)
+        .filter(works);
+    shorter
+        .map(|it| Choice::sentence(&it))
+        .or_else(|| status(sentence))
+}
+
+/// A question about the line that the sentence names, which can do no harm.
+fn status(sentence: &Sentence) -> Option<Choice> {
     let known = Vec::from_iter(
         sentence
             .items

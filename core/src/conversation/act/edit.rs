@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use super::{Change, add, reroute, times};
 use crate::commute::{Days, DaysOff, Spec, Times, Window};
 use crate::conversation::grammar::{DaySet, Edit, Target};
-use crate::conversation::resolve::windows::{joined, minutes_between};
+use crate::conversation::resolve::windows::{self, joined, minutes_between};
 use crate::conversation::resolve::{commutes, dates};
 use crate::conversation::talk::{Outcome, Stop, Talk};
 
@@ -14,6 +14,18 @@ const NEAR_MINUTES: i64 = 3 * 60;
 const MOST_DATES: usize = 14;
 
 pub fn edit(talk: Talk, target: &Target, days: &[DaySet], edit: &Edit) -> Outcome<Change> {
+    if let Edit::Times(retiming) = edit
+        && let [day @ DaySet::Day(_)] = Vec::from_iter(retiming.schedule.days())[..]
+        && !windows::is_every_week(talk)?
+    {
+        let mut retiming = retiming.clone();
+        retiming
+            .schedule
+            .groups
+            .iter_mut()
+            .for_each(|group| group.days.clear());
+        return self::edit(talk, target, &[day], &Edit::Times(retiming));
+    }
     let mut candidates = commutes::meant(talk, target)?;
     let is_apt = |at: &usize| {
         let spec = &talk.commutes[*at].spec;

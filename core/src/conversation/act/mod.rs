@@ -15,7 +15,7 @@ mod times;
 pub use settings::level_in_words;
 
 use super::context::Context;
-use super::grammar::Order;
+use super::grammar::{Edit, Order};
 use super::session::short_id;
 use super::talk::{Asking, Outcome, Stop, Talk, sentence};
 use crate::commute::{MAX_SUBSCRIPTIONS, Spec, Subscription};
@@ -80,6 +80,9 @@ pub fn carry_out(talk: Talk, orders: &[Order]) -> Outcome<Change> {
 fn one(talk: Talk, order: &Order) -> Outcome<Change> {
     match order {
         Order::Add(request) => add::add(talk, request),
+        Order::Edit(_, _, Edit::Route(rerouting)) if talk.commutes.is_empty() => {
+            add::add(talk, &rerouting.as_request())
+        }
         _ if talk.commutes.is_empty() => Err(Stop::NoCommutes),
         Order::Remove(target, firmness) => remove::remove(talk, target, *firmness),
         Order::Set(target, settings) => settings::set(talk, target, settings),

@@ -24,6 +24,7 @@ fn present(mut sentence: Sentence) -> Option<Absence> {
             .has_only(&[Arrived, Now, Home, Travel, Only])
             .then_some(Absence::Arrived);
     }
+    let opens_with_add = sentence.items.first().is_some_and(|it| it.is(Also));
     let days = sentence.take_each(DaySet::of);
     let verbs = [Remove, Unsubscribe, Undo];
     let cancels = |pair: &[Item]| pair[0].is_any(&verbs) && pair[1].is_any(&[Off, Pause]);
@@ -44,7 +45,7 @@ fn present(mut sentence: Sentence) -> Option<Absence> {
         return None;
     }
     let is_dated = |day: &DaySet| day.is_dated() || is_after_all || is_cancelled;
-    let travels = sentence.has(Travel) || sentence.has(Also) || is_after_all || is_cancelled;
+    let travels = sentence.has(Travel) || opens_with_add || is_after_all || is_cancelled;
     match days[..] {
         [] if resumes || is_back || is_cancelled => Some(Absence::Resume),
         [DaySet::Day(day)] if (resumes || is_back) && day.is_today() => Some(Absence::Resume),

@@ -25,6 +25,10 @@ pub fn read(mut sentence: Sentence) -> Option<Order> {
         // Its stops say which way it goes.
         sentence.take(&[Direction, Outbound]);
     }
+    if sentence.has(If) {
+        // As in "if anything is wrong".
+        sentence.take(&[Ask, Status, Happened]);
+    }
     let verb = verb(&sentence);
     let has_times = !schedule.groups.is_empty() || schedule.is_vague;
     let is_a_habit = schedule.days().any(|it| !it.is_dated()) || schedule.slots().next().is_some();
@@ -33,7 +37,7 @@ pub fn read(mut sentence: Sentence) -> Option<Order> {
         // "Tell me about the Red Line" asks how it is.
         Verb::Follow => sentence.has_any(&[Follow, If, Alerts, Also]) || is_a_habit,
         // "The Red Line is late" and "Red Line tomorrow" ask for nothing.
-        Verb::None if sentence.has_any(&[Trouble, If]) => false,
+        Verb::None if sentence.has(Trouble) && settings.is_empty() => false,
         Verb::None => {
             let is_ridden = sentence.has_any(&[Travel, Commute]) && (is_a_habit || !has_times);
             scope.is_of_a_ride() || is_ridden || (is_a_habit && !sentence.has(Is))

@@ -7,9 +7,9 @@ use crate::conversation::read::{Cue, Hours, Item, Length, Sentence};
 use Cue::*;
 
 #[rustfmt::skip]
-const HARMLESS: [Cue; 18] = [
+const HARMLESS: [Cue; 19] = [
     Change, MakeIt, Moved, Now, ForGood, Instead, Travel, Commute, Vehicle, Is, At, To, Only, Once,
-    Also, Follow, Alerts, Tell,
+    Also, Follow, Alerts, Tell, With,
 ];
 
 /// "Drop the way back", and "mornings only".
@@ -56,7 +56,7 @@ pub fn read(mut sentence: Sentence) -> Option<Order> {
         .items
         .windows(2)
         .any(|it| it[0].is_days() && it[1].is(To));
-    let schedule = Schedule::take(&mut sentence)?;
+    let mut schedule = Schedule::take(&mut sentence)?;
     let target = Target::take(&mut sentence);
     if !sentence.has_only(&HARMLESS) || schedule.groups.is_empty() {
         return None;
@@ -71,6 +71,11 @@ pub fn read(mut sentence: Sentence) -> Option<Order> {
     };
     if schedule.slots().next().is_none() {
         return days(&schedule, change).map(|edit| Order::Edit(target, Vec::new(), edit));
+    }
+    if sentence.has_any(&[ForGood, Now]) {
+        for days in schedule.groups.iter_mut().flat_map(|group| &mut group.days) {
+            *days = days.as_weekly().map_or(*days, DaySet::Weekly);
+        }
     }
     let (schedule, dates) = without_dates(schedule, sentence.has_any(&[Once, Instead]))?;
     let retiming = Retiming {

@@ -37,6 +37,7 @@ pub fn wish(whole: &Sentence, names: Names) -> Result<Option<Wish>, String> {
     if is_in_doubt {
         let as_orders = || Some(Wish::Perhaps(orders(&plain, MOST_ORDERS)?));
         return Ok(match sentence.has(Cue::HowTo) {
+            true if plain.has(Cue::Travel) => queries::read(&plain).or_else(as_orders),
             true => as_orders()
                 .or_else(|| queries::read(&plain))
                 .or(Some(Wish::Help)),
@@ -46,7 +47,12 @@ pub fn wish(whole: &Sentence, names: Names) -> Result<Option<Wish>, String> {
     if let Some(named) = settings::with_name(whole, names) {
         return Ok(Some(Wish::Orders(named)));
     }
-    let as_orders = orders(&sentence, MOST_ORDERS).map(Wish::Orders);
+    let wish = if whole.opens_a_remark() {
+        Wish::Perhaps
+    } else {
+        Wish::Orders
+    };
+    let as_orders = orders(&sentence, MOST_ORDERS).map(wish);
     Ok(as_orders.or_else(|| queries::read(&sentence)))
 }
 

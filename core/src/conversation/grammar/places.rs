@@ -134,6 +134,11 @@ impl Reader {
     }
 
     fn place(&mut self, name: &Name, rest: &[Item]) -> Option<()> {
+        if self.part.is_walk && self.part.to.is_some() {
+            let role = self.role;
+            self.end_part();
+            self.role = role;
+        }
         let is_an_arrow = |pair: &[Item]| match pair {
             [Item::Dash, next, ..] => next.name().is_some_and(|it| it.is_station),
             [first, ..] => first.is(Cue::To),
@@ -183,6 +188,7 @@ impl Reader {
     fn end_part(&mut self) {
         let mut part = std::mem::take(&mut self.part);
         self.role = None;
+        part.find_missing_end();
         let has_no_ends = part.from.is_none() && part.to.is_none();
         match self.parts.last_mut() {
             _ if part == Part::default() => {}
@@ -197,6 +203,19 @@ impl Reader {
                 last.to = part.to;
             }
             _ => self.parts.push(part),
+        }
+    }
+}
+
+impl Part {
+    /// Davis is an end in "I board the 8:05 at Davis, to Porter", and so is Porter in "I leave
+    /// Davis for Porter".
+    fn find_missing_end(&mut self) {
+        let is_a_stop = |name: &mut Name| name.is_station && !name.is_route;
+        match (&self.from, &self.to) {
+            (None, Some(_)) if self.stops.len() == 1 => self.from = self.stops.pop(),
+            (Some(_), None) => self.to = self.routes.pop_if(is_a_stop),
+            _ => {}
         }
     }
 }

@@ -8,16 +8,23 @@ use crate::conversation::read::{Cue, Item, Length, Sentence};
 use Cue::*;
 
 #[rustfmt::skip]
-const HARMLESS: [Cue; 36] = [
+const HARMLESS: [Cue; 37] = [
     Is, Ask, Status, Fine, Okay, Trouble, Planned, Next, Stops, Happened, Normal, Major, Minor,
     Everything, All, Commute, Vehicle, Alerts, Travel, Tell, Show, List, About, With, If, Now, At,
-    Not, Hedge, Lifts, Direction, Outbound, AllDay, Between, Also, To,
+    Not, Hedge, Lifts, Direction, Outbound, AllDay, Between, Also, To, Before,
 ];
 
 pub fn read(sentence: &Sentence) -> Option<Wish> {
     let mut rest = sentence.clone();
     let commute = Target::take_listed(&mut rest).indexes.pop();
-    let moment = take_moment(&mut rest)?;
+    let mut moment = take_moment(&mut rest)?;
+    moment
+        .way
+        .take_if(|_| rest.has_any(&[Now, Before]) && !rest.has(Next));
+    let is_a_habit = moment.hours.is_some() && moment.days.iter().any(|it| it.is_weekly());
+    if is_a_habit && !sentence.is_question && !sentence.has(Status) {
+        return None;
+    }
     let scope = Scope::take(&mut rest)?;
     let is_past = moment
         .days

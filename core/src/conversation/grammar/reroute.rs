@@ -1,7 +1,8 @@
 //! Another stop for a commute that there is.
 
+use super::places::{Part, Scope};
 use super::schedule::DaySet;
-use super::wish::{Edit, Order, Rerouting, Target};
+use super::wish::{Edit, Order, Request, Rerouting, Target};
 use crate::conversation::read::{Cue, Item, Name, Sentence};
 
 use Cue::*;
@@ -104,4 +105,21 @@ fn ends(sentence: &mut Sentence) -> Option<Rerouting> {
     sentence.take_each(stop);
     sentence.take(&[Via, HomeEnd, WorkEnd, From]);
     Some(rerouting)
+}
+
+impl Rerouting {
+    /// From someone with no commute, "I live at Elm" is the start of one.
+    pub fn as_request(&self) -> Request {
+        let part = Part {
+            from: self.home.clone(),
+            via: self.via.clone(),
+            to: self.work.clone(),
+            ..Part::default()
+        };
+        let parts = Vec::from_iter((part != Part::default()).then_some(part));
+        Request {
+            scope: Scope { parts },
+            ..Request::default()
+        }
+    }
 }

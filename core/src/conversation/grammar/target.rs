@@ -25,6 +25,9 @@ impl Target {
         for (index, item) in items.iter().enumerate() {
             let leads_to_a_name = items.get(index + 1).is_some_and(|it| it.name().is_some());
             match item {
+                Item::Number(_, name) if target.operator.is_some() || sentence.has(Vehicle) => {
+                    target.names.push(name.clone());
+                }
                 Item::Number(number, _) => target.numbers.push(*number),
                 Item::Name(name) if name.is_known() => target.names.push(name.clone()),
                 Item::Operator(id) => target.operator = Some(id.clone()),

@@ -98,7 +98,14 @@ fn clock_at(text: &Text, index: usize) -> Option<(Clock, usize)> {
 fn in_digits(text: &Text, index: usize) -> Option<(Clock, usize)> {
     let word = text.word(index);
     let has_half = matches!(text.word(index + 1), "am" | "pm");
-    let is_compact = word.len() == 4 || (word.len() == 3 && has_half);
+    let before = |places: usize| index.checked_sub(places).map_or("", |at| text.word(at));
+    let is_paired =
+        |dash: &str, other: &str| dash == "-" && other.len() > 2 && other.parse::<u16>().is_ok();
+    let is_in_a_range =
+        is_paired(text.word(index + 1), text.word(index + 2)) || is_paired(before(1), before(2));
+    let is_a_year = before(1) == "in";
+    let is_compact =
+        (word.len() == 4 && !is_a_year) || (word.len() == 3 && (has_half || is_in_a_range));
     let (hour, minutes) = if text.is(index, Shape::Clock) {
         word.split_once([':', '.', 'h'])?
     } else if text.is(index, Shape::Number) && is_compact {
@@ -148,8 +155,11 @@ fn in_words(text: &Text, index: usize) -> Option<(Clock, usize)> {
     };
     match text.word(index + 1) {
         "past" | "after" => at(hour(2)?, minutes, None, index + 3),
-        // "10 to 11" and "ten to eleven" are ranges.
         "to" | "of" if matches!(text.word(index), "quarter" | "twenty") => {
+            at(hour(2)?, -minutes, None, index + 3)
+        }
+        // "Ten to eleven" is left as a range.
+        "to" if matches!(text.word(index), "five" | "ten") && hour(2)? != minutes + 1 => {
             at(hour(2)?, -minutes, None, index + 3)
         }
         _ => None,
@@ -224,12 +234,20 @@ impl Hours {
         let starts = self.start.readings(is_24_hour);
         let ends = end.readings(is_24_hour);
         let is_a_guess = starts.len() > 1 || ends.len() > 1;
+        // "10 to 8" is more likely 7:50 than most of a day.
+        let may_be_minutes = self.is_joined_by_to
+            && !self.start.is_certain()
+            && matches!(self.start.hour, 5 | 10 | 20);
+        let longest = match may_be_minutes {
+            true => LONGEST_GUESSED_MINUTES / 2,
+            false => LONGEST_GUESSED_MINUTES,
+        };
         let length =
             |start: Time, end: Time| end.duration_since(start).as_mins().rem_euclid(24 * 60);
         let with_end = |start: &Time| {
             let ends = ends.iter().filter(|it| *it != start || end.hour == 24);
             let end = *ends.min_by_key(|end| length(*start, **end))?;
-            let is_likely = !is_a_guess || length(*start, end) <= LONGEST_GUESSED_MINUTES;
+            let is_likely = !is_a_guess || length(*start, end) <= longest;
             is_likely.then_some(Times::Between(*start, end))
         };
         starts.iter().filter_map(with_end).collect()

@@ -6,7 +6,7 @@ use super::day::{self, Day};
 use super::item::{Item, Name};
 use super::token::{Shape, Text};
 use super::vocabulary::{Cue, cue_at};
-use crate::commute::{Subscription, World};
+use crate::commute::{MAX_SUBSCRIPTIONS, Subscription, World};
 use crate::conversation::language;
 use crate::transit::{Network, text};
 
@@ -123,19 +123,40 @@ impl Lexer<'_> {
             Shape::Zone => written.parse().map_or_else(Item::Unreadable, Item::Zone),
             Shape::ListNumber => {
                 let number: usize = written[1..].trim().parse().unwrap_or(0);
-                Item::Commute(number.wrapping_sub(1))
+                match self.look_up(&number.to_string()) {
+                    code if code.is_station && number > MAX_SUBSCRIPTIONS => Item::Name(code),
+                    _ => Item::Commute(number.wrapping_sub(1)),
+                }
             }
             Shape::Arrow => Item::Cue(Cue::To),
             Shape::Dash => Item::Dash,
             Shape::Comma | Shape::QuestionMark => Item::Comma,
+            _ if self.introduces_a_number(index) => Item::Cue(Cue::Vehicle),
             _ if written.eq_ignore_ascii_case("utc") => Item::Zone(crate::transit::Zone::UTC),
             _ => return None,
         })
     }
 
+    /// As "stop" does in "stop 4012", and "no." in "no. 7".
+    fn introduces_a_number(&self, index: usize) -> bool {
+        let next = self.text.word(index + 1).trim_start_matches('#');
+        let name = || self.look_up(next);
+        next.parse::<u32>().is_ok()
+            && match self.text.word(index) {
+                "stop" => next.len() > 2 && name().is_station && !name().is_route,
+                "no" => self.text.written(index..index + 2).contains('.') && name().is_route,
+                _ => false,
+            }
+    }
+
     /// A phrase gives up its last words if a name starts with them, as in "way Back Cove".
     fn cue_at(&self, index: usize) -> Option<Found> {
         let (cue, end) = cue_at(self.text, index)?;
+        let after_at = end + usize::from(self.text.word(end) == "at");
+        if self.text.word(index) == "home" && self.text.is(after_at, Shape::Clock) {
+            // "My train home is at 6:15" names no stop.
+            return Some((Item::Cue(Cue::Home), index + 1));
+        }
         let runs_past = |found: Option<Found>| found.is_some_and(|(_, after)| after > end);
         let is_overlapped = |at: usize| runs_past(self.name_at(at)) || self.is_a_day_at(at, end);
         let shorter = (index + 1..end).find(|at| is_overlapped(*at));

@@ -14,6 +14,6 @@ pub use day::{Day, Length, Pick};
 pub use item::{Item, Name};
 pub use lexer::Names;
 pub use sentence::Sentence;
-pub use spelling::corrected;
+pub use spelling::{corrected, without_unknown};
 pub use token::MAX_CHARS;
 pub use vocabulary::Cue;

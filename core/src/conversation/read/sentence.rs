@@ -51,6 +51,14 @@ impl Sentence {
         }
     }
 
+    /// As "it's quiet today" does, which may be no wish at all.
+    pub fn opens_a_remark(&self) -> bool {
+        matches!(
+            self.text.word(0),
+            "its" | "thats" | "theyre" | "it" | "that"
+        ) && !self.items.iter().any(Item::is_hours)
+    }
+
     pub fn without_filler(&self) -> Self {
         let mut sentence = self.clone();
         sentence.take(&[Cue::Filler, Cue::Polite, Cue::Greeting, Cue::Thanks]);

@@ -42,6 +42,20 @@ pub fn corrected(sentence: &Sentence, names: Names) -> Option<(String, bool)> {
     (corrected != sentence.text.cleaned).then(|| (corrected.trim().to_owned(), has_a_name))
 }
 
+/// The sentence without the words that nothing knows. `None` if there are none.
+pub fn without_unknown(sentence: &Sentence) -> Option<String> {
+    let mut text = sentence.text.cleaned.clone();
+    for name in sentence.names().filter(|name| !name.is_known()) {
+        let is_whole = |(at, found): &(usize, &str)| {
+            !text[..*at].ends_with(char::is_alphanumeric)
+                && !text[at + found.len()..].starts_with(char::is_alphanumeric)
+        };
+        let (at, _) = text.match_indices(&name.text).find(is_whole)?;
+        text.replace_range(at..at + name.text.len(), "");
+    }
+    (text != sentence.text.cleaned).then(|| Vec::from_iter(text.split_whitespace()).join(" "))
+}
+
 fn plain(name: &str) -> String {
     text::fold(&deunicode::deunicode(name).replace('\'', ""))
 }
@@ -59,8 +73,11 @@ fn words_of_names(names: Names) -> BTreeSet<String> {
 
 fn nearest<'k>(word: &str, known: impl Iterator<Item = &'k str>) -> Option<&'k str> {
     let most_slips = if word.len() >= 8 { 2 } else { 1 };
-    let is_alike =
-        |other: &&str| other.len() >= 3 && other.len().abs_diff(word.len()) <= most_slips;
+    let is_alike = |other: &&str| {
+        other.len() >= 3
+            && other.get(..1) == word.get(..1)
+            && other.len().abs_diff(word.len()) <= most_slips
+    };
     let scored = known.filter(is_alike);
     let scored = scored.map(|other| (strsim::damerau_levenshtein(word, other), other));
     // Of two that are as near, the longer needs no letter of the person's to be dropped.

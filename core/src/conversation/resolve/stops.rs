@@ -126,7 +126,16 @@ fn places_named(typed: &str, network: &Network) -> (Likeness, Vec<Namesakes>) {
             return (Likeness::Whole, places);
         }
     }
-    network.places_named(typed)
+    let (likeness, places) = network.places_named(typed);
+    if !places.is_empty() {
+        return (likeness, places);
+    }
+    // "North gate" is Northgate.
+    let squeezed = |name: &str| text::fold(name).replace(' ', "");
+    let wanted = squeezed(typed);
+    let mut names = network.stops.values().map(|stop| &stop.name);
+    let name = names.find(|name| name.len().abs_diff(typed.len()) < 4 && squeezed(name) == wanted);
+    name.map_or((likeness, places), |name| network.places_named(name))
 }
 
 pub fn choose<'a>(talk: Talk<'a>, typed: &str, places: Vec<Place<'a>>) -> Outcome<Place<'a>> {

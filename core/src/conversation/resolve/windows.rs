@@ -168,10 +168,11 @@ fn times(
     if let [first, second] = &mut slots[..]
         && first.way == Some(Way::Back)
     {
-        second.way = second.way.or(first.way);
-        first.way = Some(Way::Out)
-            .filter(|_| second.way == first.way)
-            .or(first.way);
+        match second.way {
+            None => first.way = None,
+            Some(Way::Back) => first.way = Some(Way::Out),
+            Some(Way::Out) => {}
+        }
     }
     if let [only] = &slots[..]
         && only.way == Some(Way::Back)

@@ -31,6 +31,7 @@ fn times_and_days_change() {
             ),
             ("make it 6", ASKS),
             ("7:45", ASKS),
+            ("on tuesday I leave at 7", ASKS),
             (
                 "leave 15 minutes earlier",
                 "Ash>Cross mon-fri 07:45, back 17:30",
@@ -151,6 +152,11 @@ fn what_is_no_wish_changes_nothing() {
         "call it a day",
         "stop",
         "all clear",
+        "it's quiet today",
+        "that's back to normal",
+        "too bad",
+        "delete that",
+        "I hear the gold line is late on weekdays",
         "off tomorrow and bake a cake",
     ];
     for typed in sentences {

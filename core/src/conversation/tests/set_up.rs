@@ -109,6 +109,10 @@ fn changes_and_namesakes_are_found_or_asked_about() {
         &[
             ("ash to fort 8am", "Ash>Cross Cross>Fort mon-fri 08:00"),
             ("kirk to ash 8am", "Kirk>Dock halt Dock>Ash mon-fri 08:00"),
+            (
+                "kirk to dock halt, walk to dock, gold to ash 8am",
+                "Kirk>Dock halt Dock>Ash mon-fri 08:00",
+            ),
             ("ash to dock via cross 8am", "Ash>Dock mon-fri 08:00"),
             (
                 "gold from ash to cross then silver to elm 8am",
@@ -148,6 +152,17 @@ fn what_has_two_readings_is_asked_about() {
             ("ash to cross friday 8am", ASKS),
             ("ash to cross next friday 8am", ASKS),
             ("ash to cross 7:40 or 8:10", ASKS),
+            ("ash to cross at ten to eight", "Ash>Cross mon-fri 07:50"),
+            ("ash to cross 10 to 8 in the morning", STAYS),
+            ("back in 2019 I rode ash to cross 8am", STAYS),
+            (
+                "I trudge from ash to cross 8am | yes",
+                "Ash>Cross mon-fri 08:00",
+            ),
+            (
+                "hi | I live at ash | to cross | 8am",
+                "Ash>Cross mon-fri 08:00",
+            ),
             ("ash to cross weekday mornings", ASKS),
             (
                 "ash to cross and back 8am | 5pm",
