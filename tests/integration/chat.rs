@@ -103,6 +103,7 @@ fn a_verdict_follows_the_feed_as_it_changes_and_fails() {
     wait_for("unknown");
     let closure = Alert::new("shut", "No trains are running").on("Red");
     feed.publish(&[&closure.with_no_service()]);
+    feed.recover();
     wait_for("disrupted");
 }
 

@@ -9,7 +9,7 @@ use super::draw::{adaptive_card, block_kit};
 use super::inbox::{Demo, Post, Thread};
 
 const EXAMPLES: [&str; 6] = [
-    "Ellery Central to Land's Edge",
+    "Ellery Central to Land's Edge every day",
     "is my train ok?",
     "off tomorrow",
     "quieter",

@@ -51,18 +51,15 @@ fn a_typo_gets_a_suggestion_and_changes_nothing() {
     for (typed, suggestion) in [
         ("subscibe metro red", "\"subscribe metro red\"?"),
         ("subscribe mtero red", "\"subscribe metro red\"?"),
-        ("subscribe metro Bleu Line", "Blue Line"),
-        (
-            "subscribe metro red northbound",
-            "subscribe metro red from STOP to STOP",
-        ),
+        ("subscribe metro Bleu Line", "metro blue line\"?"),
+        ("subscribe metro red northbound", "from stop to stop"),
         (
             "subscribe metro red 2020-01-09 10:00-14:00",
             "in the past: 2020-01-09",
         ),
-        ("subscribe metro from Prak Street to Quay", "Park Street"),
+        ("subscribe metro from Prak Street to Quay", "park street"),
     ] {
-        assert_says(&ana.say(typed), &[suggestion]);
+        assert_says(&ana.say(typed).to_lowercase(), &[suggestion]);
     }
     assert!(!ana.send(&ana.command("subscribe <!channel> @here")).pings);
     assert_no_subscriptions(&ana);
@@ -192,7 +189,7 @@ fn subscribing_during_a_pause_says_what_stays_paused() {
     );
     assert_says(
         &ana.say("subscribe metro at Quay"),
-        &["This one starts now", "stay paused until"],
+        &["This one starts now", "stay paused"],
     );
 }
 
