@@ -14,6 +14,7 @@ mod question;
 mod read;
 mod reply;
 mod resolve;
+mod respond;
 mod session;
 mod talk;
 #[cfg(test)]
@@ -26,13 +27,12 @@ pub use reply::{AlertButton, Button, Errand, Input, Mute, Reply, Turn};
 pub use session::Session;
 
 use crate::commute::{Rider, Verdict, World};
-use crate::transit::{Period, text};
-use grammar::{AlertName, Wish};
-use question::{Choice, Said};
-use read::{MAX_CHARS, Names, Sentence};
-use talk::{Asking, Outcome, Stop, Talk};
-
-const EXPIRED: &str = "That button has expired, so nothing has changed. Please say it again.";
+use crate::transit::Period;
+use grammar::Wish;
+use question::Said;
+use read::{Names, Sentence};
+use respond::{EXPIRED, conclude, is_too_long, on_alert, respond, too_long, without_buttons};
+use talk::Talk;
 
 /// One commute as it stands now.
 #[derive(Clone, Debug)]
@@ -132,133 +132,4 @@ pub fn standings(context: Context) -> Vec<Standing> {
         }
     };
     context.commutes.iter().map(standing).collect()
-}
-
-fn is_too_long(typed: &str) -> bool {
-    typed.chars().nth(MAX_CHARS).is_some()
-}
-
-fn too_long() -> String {
-    format!("That is too long for me; the limit is {MAX_CHARS} characters.")
-}
-
-fn respond(context: Context, said: Said) -> Result<Turn, Need> {
-    let talk = Talk {
-        context,
-        picked: &said.picked,
-    };
-    if said.text.chars().nth(2 * MAX_CHARS).is_some() {
-        return conclude(talk, Err(Stop::refuse(too_long())), Said::default());
-    }
-    let sentence = Sentence::read(&said.text, context.names());
-    let outcome = understand(talk, &sentence).map(|wish| turn::grant(talk, &wish));
-    let is_lost = outcome.is_err();
-    let outcome = outcome.flatten();
-    let Err(Stop::Refuse(..)) = outcome else {
-        return conclude(talk, outcome, said.clone());
-    };
-    if let Some(better) = respelled(talk, &sentence) {
-        return conclude(talk, better, said.clone());
-    }
-    let mut turn = conclude(talk, outcome, said.clone())?;
-    let form = act::submit::begun(talk, &sentence);
-    turn.reply.form = Some(form).filter(|it| is_lost || !it.operator.is_empty());
-    // A commute that is being built by questions outlives a wrong answer.
-    let awaits_more = talk
-        .session
-        .question
-        .as_ref()
-        .is_some_and(|it| it.gap.is_some());
-    let offer = nearest::offer(talk, &sentence).filter(|_| !awaits_more);
-    if let Some(offer) = offer {
-        turn::ask(&mut turn, Asking::new("", [offer]), Said::default(), talk);
-    }
-    Ok(turn)
-}
-
-fn understand(talk: Talk, sentence: &Sentence) -> Outcome<Wish> {
-    let wish = grammar::wish(sentence, talk.names()).map_err(Stop::refuse)?;
-    wish.ok_or_else(|| Stop::refuse(nearest::advice(talk, sentence)))
-}
-
-/// A slip in a sentence that only reads is corrected. Any other correction is only offered.
-fn respelled(talk: Talk, sentence: &Sentence) -> Option<Outcome<Turn>> {
-    let (text, has_a_name) = read::corrected(sentence, talk.names())?;
-    let wish = understand(talk, &Sentence::read(&text, talk.names())).ok()?;
-    let only_reads = matches!(
-        wish,
-        Wish::Help | Wish::List | Wish::Operators(_) | Wish::Ask(_)
-    );
-    match turn::grant(talk, &wish) {
-        Err(Stop::Refuse(..)) => None,
-        outcome @ (Ok(_) | Err(Stop::Need(_) | Stop::NoCommutes)) if only_reads && !has_a_name => {
-            Some(outcome)
-        }
-        _ => {
-            let question = format!("Did you mean \"{text}\"?");
-            Some(Err(Stop::Ask(Asking::new(
-                &question,
-                [Choice::sentence(&text), Choice::no()],
-            ))))
-        }
-    }
-}
-
-fn on_alert(talk: Talk, button: AlertButton, id: &str) -> Outcome<Turn> {
-    let name = AlertName {
-        words: id.to_owned(),
-        ..AlertName::default()
-    };
-    let change = match button {
-        _ if id.trim().is_empty() => return Err(Stop::refuse(EXPIRED)),
-        AlertButton::Mute => return turn::grant(talk, &Wish::Mute(name)),
-        AlertButton::Why => return turn::grant(talk, &Wish::Why(name)),
-        AlertButton::NotToday => act::alerts::not_today,
-        AlertButton::Fewer => act::alerts::fewer,
-    };
-    let incidents = answer::alerts::find(talk, &name)?;
-    Ok(turn::changing(talk, change(talk, &incidents[0])?))
-}
-
-/// A form shows a question under its field, with the answers that would do.
-fn without_buttons(stop: Stop) -> Stop {
-    let Stop::Ask(Asking {
-        key,
-        mut text,
-        choices,
-        ..
-    }) = stop
-    else {
-        return stop;
-    };
-    let labels = Vec::from_iter(
-        choices
-            .iter()
-            .filter(|it| it.says.is_none())
-            .map(|it| &it.label),
-    );
-    text.extend((!labels.is_empty()).then(|| format!(" It could be {}.", text::list(&labels, 8))));
-    Stop::Refuse(key, text)
-}
-
-fn conclude(talk: Talk, outcome: Outcome<Turn>, said: Said) -> Result<Turn, Need> {
-    let reply = match outcome {
-        Ok(turn) => return Ok(turn),
-        Err(Stop::Need(need)) => return Err(need),
-        Err(Stop::Ask(asking)) => {
-            let mut turn = turn::replying(talk, Reply::new(&asking.text));
-            turn.reply.form = (asking.gap == Some(question::Gap::From)).then(Form::default);
-            turn::ask(&mut turn, asking, said, talk);
-            return Ok(turn);
-        }
-        Err(Stop::Refuse(key_at_fault, why)) => Reply {
-            key_at_fault,
-            ..Reply::refusal(why)
-        },
-        Err(Stop::NoCommutes) if talk.commutes.is_empty() && !talk.managed.is_empty() => {
-            answer::list(talk).unwrap_or_default()
-        }
-        Err(Stop::NoCommutes) => answer::help::no_commutes(talk.operators, talk.speaker),
-    };
-    Ok(turn::replying(talk, reply))
 }

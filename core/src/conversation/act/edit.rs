@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 
-use super::{Change, add, reroute, times};
+use super::{Change, add, reroute, retime, times};
 use crate::commute::{Days, DaysOff, Spec, Times, Window};
 use crate::conversation::grammar::{DaySet, Edit, Target};
 use crate::conversation::resolve::windows::{self, joined, minutes_between};
@@ -51,7 +51,7 @@ pub fn edit(talk: Talk, target: &Target, days: &[DaySet], edit: &Edit) -> Outcom
     };
     match edit {
         Edit::Days(days, how) => times::change_days(talk, days, *how, &mut spec)?,
-        Edit::Times(retiming) => times::retime(talk, retiming, &mut spec)?,
+        Edit::Times(retiming) => retime::retime(talk, retiming, &mut spec)?,
         Edit::Shift(which, minutes) => times::shift(talk, *which, *minutes, &mut spec)?,
         Edit::DropTimes(which) => times::keep(*which, false, &mut spec)?,
         Edit::KeepTimes(which) => times::keep(*which, true, &mut spec)?,

@@ -8,6 +8,7 @@ mod edit;
 pub mod read_back;
 mod remove;
 mod reroute;
+mod retime;
 mod settings;
 pub mod submit;
 mod times;

@@ -13,10 +13,13 @@ pub fn remove(talk: Talk, target: &Target, firmness: Firmness) -> Outcome<Change
             Choice::saying("Only major disruption", "level major"),
             Choice::saying("Remove all my commutes", "unsubscribe all"),
         ];
-        return Err(Stop::Ask(Asking::new(
-            "For how long, or how much?",
-            choices,
-        )));
+        let undo = talk
+            .session
+            .steps
+            .last()
+            .map(|_| Choice::saying("Undo my last change", "undo"));
+        let choices = choices.into_iter().chain(undo);
+        return Err(Stop::Ask(Asking::new("Which do you mean?", choices)));
     }
     let removed = commutes::one_or_all(talk, target, commutes::meant(talk, target)?)?;
     let mut change = Change::of(talk);
