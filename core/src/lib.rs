@@ -1,7 +1,7 @@
 //! The decisions of linewatch, as pure functions of state and `now`. There is no I/O here, and no
 //! clock.
 //!
-//! Imports run one way, down this list: simulation, memory, delivery, conversation, message,
+//! Imports run one way, down this list: conversation, simulation, memory, delivery, message,
 //! commute, polling, incident, reach, journey, wording, transit, language.
 
 pub mod backoff;

@@ -18,10 +18,10 @@ const PROGRAM: Layers = &[
 ];
 
 const CORE: Layers = &[
-    &["timelines"],
+    &["timelines", "conversation"],
     &["simulation"],
     &["memory"],
-    &["delivery", "conversation"],
+    &["delivery"],
     &["message"],
     &["commute"],
     &["incident", "polling"],

@@ -64,10 +64,7 @@ pub fn edit(talk: Talk, target: &Target, days: &[DaySet], edit: &Edit) -> Outcom
         change.add(talk, spec);
         return Ok(change);
     }
-    if spec.legs != usual.spec.legs {
-        change.after[index].resolved.clear();
-    }
-    change.after[index].spec = spec;
+    change.after[index] = usual.with_spec(spec);
     Ok(change)
 }
 

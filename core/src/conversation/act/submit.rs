@@ -51,9 +51,8 @@ pub fn submit(talk: Talk, form: &Form) -> Outcome<Change> {
     add::complete(talk, &mut spec)?;
 
     let mut change = Change::of(talk);
-    match index.map(|at| &mut change.after[at]) {
-        Some(commute) if commute.spec.legs == spec.legs => commute.spec = spec,
-        Some(commute) => *commute = Subscription::new(commute.id.clone(), spec),
+    match index {
+        Some(at) => change.after[at] = talk.commutes[at].with_spec(spec),
         None => change = add::add_spec(talk, spec),
     }
     check(talk, &change.after)?;

@@ -81,7 +81,10 @@ pub fn assess(
     periods_of: impl Fn(&Rider) -> Vec<Period>,
 ) -> (Verdict, Vec<String>) {
     let now = talk.now;
-    let riders = Rider::all_of(subject, talk.world, now);
+    let mut riders = Rider::all_of(subject, talk.world, now);
+    // Nothing keeps the incidents of an operator that has left the file up to date.
+    let is_watched = |id: &String| talk.health.get(id).is_some_and(|it| !it.is_unwatched);
+    riders.retain(|rider| is_watched(&rider.operator.id));
     let (is_fresh, feeds) = feeds(talk, subject);
     let periods_of = |rider: &Rider| {
         // What was over by now is no news.

@@ -106,7 +106,8 @@ fn days(schedule: &Schedule, change: Option<DaysChange>) -> Option<Edit> {
 /// Parts the dates on which a change holds from the change.
 fn without_dates(mut schedule: Schedule, is_once: bool) -> Option<(Schedule, Vec<DaySet>)> {
     let is_one_bare_day = matches!(Vec::from_iter(schedule.days())[..], [DaySet::Day(_)]);
-    if !schedule.days().any(DaySet::is_dated) && !(is_once && is_one_bare_day) {
+    let is_for_dates = schedule.days().any(DaySet::is_dated) || (is_once && is_one_bare_day);
+    if !is_for_dates {
         return Some((schedule, Vec::new()));
     }
     match &mut schedule.groups[..] {
