@@ -59,7 +59,24 @@ pub fn converse(input: &Input, context: Context) -> Result<Turn, Need> {
         Input::Typed(typed) if is_too_long(typed) => refusing(&too_long()),
         Input::Typed(typed) => {
             let answer = question.and_then(|it| it.after_typing(typed, context.names()));
-            respond(context, answer.unwrap_or_else(|| Said::new(typed)))
+            let is_unclear = answer
+                .as_ref()
+                .is_some_and(|it| Some(it) == question.map(|it| &it.said));
+            let said = answer.unwrap_or_else(|| Said::new(typed));
+            let is_new = said.text == *typed;
+            let mut turn = respond(context, said)?;
+            let hint = "That fits more than one. Press a button, or type more of its words.";
+            turn.reply.notes.extend(is_unclear.then(|| hint.to_owned()));
+            // After a whole ride that was refused, the next name is no answer to "where from?".
+            let has_a_ride = turn
+                .reply
+                .form
+                .as_ref()
+                .is_some_and(|it| !it.from.is_empty());
+            if is_new && has_a_ride && turn.session.question.as_ref() == question {
+                turn.session.question = None;
+            }
+            Ok(turn)
         }
         Input::Pressed(value) if session.steps.last().is_some_and(|it| it.id() == *value) => {
             conclude(talk, turn::undo(talk), Said::default())

@@ -17,7 +17,7 @@ const ORDINALS: [&str; 8] = [
 ];
 /// Words of an answer that need not be in a label.
 const SMALL_WORDS: &str = "the one i mean meant want take use on at via in line station stop please \
-    thanks it its that option number no with by for a to my sorry oh oops actually";
+    thanks it its that option number no with by for a to my train sorry oh oops actually";
 /// A sentence with one of these is a command, even if its words are all in a label.
 #[rustfmt::skip]
 const COMMANDS: [Cue; 16] = [
@@ -56,6 +56,8 @@ pub struct Choice {
 pub enum Gap {
     From,
     To,
+    /// Its choices are ways that were found, and a stop may be typed instead.
+    Via,
     When,
     Back,
     Until,
@@ -119,21 +121,22 @@ impl Question {
         if let Some(choice) = chosen {
             return Some(self.after_choice(choice, names));
         }
-        if let Some(gap) = self.gap {
-            return gap
-                .is_filled_by(&sentence)
-                .then(|| self.with_gap_filled(gap, typed, names));
+        let has_labels = matches!(self.gap, None | Some(Gap::Via));
+        match self.named_in_part(typed)[..] {
+            _ if !has_labels || sentence.has_any(&COMMANDS) => {}
+            [] => {}
+            [choice] => return Some(self.after_choice(choice, names)),
+            _ => return Some(self.said.clone()),
         }
-        let choice = self.named_in_part(typed);
-        let choice = choice.filter(|_| !sentence.has_any(&COMMANDS))?;
-        Some(self.after_choice(choice, names))
+        let gap = self.gap.filter(|gap| gap.is_filled_by(&sentence))?;
+        Some(self.with_gap_filled(gap, typed, names))
     }
 
     fn after_choice(&self, choice: &Choice, names: Names) -> Said {
         match (&choice.says, self.gap) {
             (Some(sentence), _) => Said::new(sentence),
-            (None, Some(gap)) => self.with_gap_filled(gap, &choice.label, names),
-            (None, None) => {
+            (None, Some(gap)) if gap != Gap::Via => self.with_gap_filled(gap, &choice.label, names),
+            (None, _) => {
                 let mut said = self.said.clone();
                 said.picked.push((self.text.clone(), choice.label.clone()));
                 said
@@ -145,11 +148,11 @@ impl Question {
         let agreeing = [Cue::Yes, Cue::Okay];
         let is_yes = sentence.has_any(&agreeing) && sentence.has_only(&agreeing);
         let offered = self.choices.iter().filter(|it| **it != Choice::no());
-        only(offered).filter(|_| is_yes && self.gap.is_none())
+        only(offered).filter(|_| is_yes && matches!(self.gap, None | Some(Gap::Via)))
     }
 
-    /// By its place, or by words that no other label has.
-    fn named_in_part(&self, typed: &str) -> Option<&Choice> {
+    /// Those that fit, by their place or by their words.
+    fn named_in_part(&self, typed: &str) -> Vec<&Choice> {
         let typed = text::fold(typed);
         let is_small = |word: &&str| text::has_phrase(SMALL_WORDS, word);
         let words = Vec::from_iter(text::words(&typed).filter(|word| !is_small(word)));
@@ -162,17 +165,16 @@ impl Question {
             let label = text::fold(&choice.label);
             !words.is_empty() && words.iter().all(|word| has_word(&label, word))
         };
-        let by_words = Vec::from_iter(self.choices.iter().filter(has_all));
+        let mut by_words = Vec::from_iter(self.choices.iter().filter(has_all));
         let by_place = match words[..] {
             ["last"] => self.choices.last(),
             [word] => place(word).and_then(|index| self.choices.get(index)),
             _ => None,
         };
-        match (&by_words[..], by_place) {
-            ([], by_place) => by_place,
-            ([only], by_place) if by_place.is_none_or(|other| other == *only) => Some(only),
-            _ => None,
-        }
+        // "The 2" is a route if a label has one, and "2" may be either.
+        let is_a_route = !by_words.is_empty() && text::words(&typed).count() > 1;
+        by_words.extend(by_place.filter(|it| !is_a_route && !by_words.contains(it)));
+        by_words
     }
 
     fn with_gap_filled(&self, gap: Gap, answer: &str, names: Names) -> Said {
@@ -180,6 +182,7 @@ impl Question {
         let (joining_word, own_words): (_, &[Cue]) = match gap {
             Gap::From => ("from", &[Cue::From, Cue::HomeEnd]),
             Gap::To => ("to", &[Cue::To, Cue::WorkEnd]),
+            Gap::Via => ("via", &[Cue::Via]),
             Gap::When => ("", &[]),
             Gap::Back => ("back", &[Cue::Back, Cue::Home]),
             Gap::Until => ("until", &[Cue::Until, Cue::Through, Cue::Back]),
@@ -212,6 +215,7 @@ impl Gap {
         match self {
             _ if sentence.is_question => false,
             Self::From => has_only(&is_a_place, &[From, HomeEnd, At, Travel, Out, Vehicle]),
+            Self::Via => has_only(&is_a_place, &[Via, At]),
             Self::To => {
                 let is_a_ride = sentence.names().count() > 1 && sentence.has(To);
                 let starts_with_to = sentence.first().is_some_and(|it| it.is_any(&[To, Travel]));

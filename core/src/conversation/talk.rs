@@ -115,6 +115,14 @@ impl Stop {
         })
     }
 
+    /// Lets a question take a typed answer besides its buttons.
+    pub fn with_gap(mut self, gap: Gap) -> Self {
+        if let Self::Ask(asking) = &mut self {
+            asking.gap = Some(gap);
+        }
+        self
+    }
+
     /// Names the form's field that it is about, unless it has one.
     pub fn about(self, key: &'static str) -> Self {
         match self {

@@ -15,7 +15,7 @@ pub fn grant(talk: Talk, wish: &Wish) -> Outcome<Turn> {
             return Err(Stop::lacks(Gap::From, question, &[]));
         }
         Wish::Greet | Wish::Help => help::help(talk.operators, talk.speaker),
-        Wish::Thank => Reply::new("You are welcome."),
+        Wish::Thank => Reply::new("All right."),
         Wish::Cancel => {
             let mut turn = replying(talk, Reply::new("All right. Nothing has changed."));
             turn.session.question = None;

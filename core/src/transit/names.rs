@@ -81,11 +81,21 @@ pub fn key(name: &str) -> String {
         "harbor" => "harbour",
         other => without_ordinal(other).unwrap_or(other),
     };
-    let words: Vec<&str> = folded
+    let mut words: Vec<&str> = folded
         .split(' ')
         .filter(|word| !FILLERS.contains(word))
         .map(spelt_out)
         .collect();
+    // "W 4 St" is "West 4th Street", and a route "W" is not.
+    if let [first, number, _, ..] = &mut words[..]
+        && number.parse::<u16>().is_ok()
+    {
+        let sides = ["north", "south", "east", "west"];
+        *first = sides
+            .into_iter()
+            .find(|side| side[..1] == **first)
+            .unwrap_or(first);
+    }
     if words.is_empty() {
         folded
     } else {

@@ -34,6 +34,11 @@ impl Network {
             .is_some()
     }
 
+    /// Whether some station has these among the words of its name.
+    pub fn has_station_with(&self, typed: &str) -> bool {
+        !self.names().stop_names.containing(typed).is_empty()
+    }
+
     fn stations_named(&self, typed: &str) -> Namesakes {
         let names = self.names();
         let as_id = typed.trim().to_lowercase();

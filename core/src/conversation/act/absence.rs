@@ -120,7 +120,7 @@ fn days_off(talk: Talk, indexes: &[usize], spans: &[Span]) -> Outcome<Change> {
         settings::ensure_zone(talk, spec)?;
     }
     let days = text::list(&Vec::from_iter(days.into_iter().map(message::days_off)), 6);
-    change.headlines.push(format!("No alerts for {days}."));
+    change.headlines.push(format!("Alerts are off for {days}."));
     change.announcement = Some(format!("turned this channel's alerts off for {days}."));
     change.if_unchanged = Some(format!("Alerts are already off for {days}."));
     Ok(change)

@@ -1,11 +1,14 @@
 //! Says what has changed, in plain words, with the next time that it applies.
 
+use std::collections::BTreeSet;
+
 use super::Change;
 use crate::commute::{Rider, Subscription, Way, upcoming};
 use crate::conversation::reply::Reply;
 use crate::conversation::resolve::commutes::describe;
 use crate::conversation::talk::Talk;
 use crate::message;
+use crate::transit::text;
 
 /// How far ahead the next time is looked for, at first and at most.
 const DAYS_AHEAD: [usize; 2] = [14, 400];
@@ -39,6 +42,7 @@ pub fn reply(talk: Talk, change: &Change) -> Option<Reply> {
         lines.push(format!("{said} {description}."));
         lines.extend(next_time(talk, commute));
         if before.is_none_or(|before| before.spec.legs != commute.spec.legs) {
+            lines.extend(routes_ridden(talk, commute));
             lines.extend(cautions(talk, commute));
         }
         announced.push(format!("{verb} {description}."));
@@ -60,6 +64,23 @@ pub fn reply(talk: Talk, change: &Change) -> Option<Reply> {
             .or(Some(announced.join("\nAnd "))),
         ..Reply::new(lines.join("\n"))
     })
+}
+
+/// "Routes: Red Line, then Green Line B." It shows which of two namesakes was taken.
+fn routes_ridden(talk: Talk, commute: &Subscription) -> Option<String> {
+    let riders = Rider::all_of(commute, talk.world, talk.now);
+    let routes = |rider: &Rider| {
+        let names = rider
+            .filter
+            .routes
+            .iter()
+            .map(|id| rider.operator.network.route_name(id));
+        let names = Vec::from_iter(BTreeSet::from_iter(names));
+        (!rider.filter.origins.is_empty()).then(|| text::list(&names, 4))
+    };
+    let legs = riders.iter().filter(|it| it.way == Way::Out).map(routes);
+    let legs: Vec<String> = legs.collect::<Option<_>>()?;
+    (!legs.is_empty()).then(|| format!("Routes: {}.", legs.join(", then ")))
 }
 
 fn next_time(talk: Talk, commute: &Subscription) -> Option<String> {

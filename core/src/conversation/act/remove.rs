@@ -36,6 +36,14 @@ pub fn remove(talk: Talk, target: &Target, firmness: Firmness) -> Outcome<Change
             return Ok(change);
         }
     }
+    let has_other_legs = |at: &usize| talk.commutes[*at].spec.legs.len() > 1;
+    if (target.operator.is_some() || !target.names.is_empty()) && removed.iter().any(has_other_legs)
+    {
+        talk.confirm(
+            "That is one part of a commute. Shall I remove all of it?",
+            "Remove all of it",
+        )?;
+    }
     let kept = talk
         .commutes
         .iter()

@@ -13,10 +13,14 @@ use super::grammar::{Query, Topic};
 use super::reply::Reply;
 use super::resolve::{commutes, legs};
 use super::talk::{Outcome, Stop, Talk};
-use crate::commute::{Spec, Subscription};
+use crate::commute::{Leg, Rider, Spec, Subscription};
+use crate::transit::Mode;
 
 pub fn answer(talk: Talk, query: &Query) -> Outcome<Reply> {
-    let subjects = subjects(talk, query)?;
+    let mut subjects = subjects(talk, query)?;
+    for subject in &mut subjects {
+        subject.spec.accessibility |= query.is_about_lifts;
+    }
     match query.topic {
         Topic::Verdict | Topic::Planned => verdict::verdict(talk, &subjects, query),
         Topic::Trains => trains::next(talk, &subjects, &query.moment),
@@ -34,12 +38,13 @@ fn subjects(talk: Talk, query: &Query) -> Outcome<Vec<Subscription>> {
         ]);
     }
     if query.scope.is_empty() {
-        let own = Vec::from_iter(talk.all_commutes().cloned());
-        return if own.is_empty() {
-            Err(Stop::NoCommutes)
-        } else {
-            Ok(own)
-        };
+        return own(talk, query.mode);
+    }
+    if query.topic == Topic::Trains && !query.scope.is_of_a_ride() {
+        return riding(
+            talk,
+            &legs::legs(talk, &query.scope, legs::Options::default())?,
+        );
     }
     let mut scope = query.scope.clone();
     if let [part] = &mut scope.parts[..]
@@ -68,6 +73,47 @@ fn subjects(talk: Talk, query: &Query) -> Outcome<Vec<Subscription>> {
         Some(caution) => Err(Stop::refuse(caution)),
         None => Ok(vec![subject]),
     }
+}
+
+/// With a mode, those that may use it.
+fn own(talk: Talk, mode: Option<Mode>) -> Outcome<Vec<Subscription>> {
+    let may_use_it = |rider: &Rider| {
+        let routes = rider
+            .filter
+            .routes
+            .iter()
+            .map(|id| rider.operator.network.routes.get(id));
+        let modes = Vec::from_iter(routes.map(|route| Mode::of(route?.route_type?)));
+        mode.is_none() || modes.is_empty() || modes.contains(&None) || modes.contains(&mode)
+    };
+    let is_meant = |it: &&Subscription| {
+        mode.is_none()
+            || Rider::all_of(it, talk.world, talk.now)
+                .iter()
+                .any(may_use_it)
+    };
+    match Vec::from_iter(talk.all_commutes().filter(is_meant).cloned()) {
+        _ if talk.all_commutes().next().is_none() => Err(Stop::NoCommutes),
+        own if own.is_empty() => Err(Stop::refuse(
+            "No commute here uses that. Name a line or a ride.",
+        )),
+        own => Ok(own),
+    }
+}
+
+/// The commutes that are made on one of these routes.
+fn riding(talk: Talk, legs: &[Leg]) -> Outcome<Vec<Subscription>> {
+    let is_on = |rider: &Rider, leg: &Leg| {
+        leg.operator == rider.operator.id && leg.routes.iter().any(|id| rider.filter.has_route(id))
+    };
+    let mut own = own(talk, None)?;
+    own.retain(|commute| {
+        let riders = Rider::all_of(commute, talk.world, talk.now);
+        riders
+            .iter()
+            .any(|rider| legs.iter().any(|leg| is_on(rider, leg)))
+    });
+    Ok(own)
 }
 
 fn describe(talk: Talk, subject: &Subscription) -> String {

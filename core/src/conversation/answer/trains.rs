@@ -73,7 +73,8 @@ pub fn next(talk: Talk, subjects: &[Subscription], moment: &Moment) -> Outcome<R
                 ready,
             )
         });
-        let departures = departures.unwrap_or_default();
+        let mut departures = departures.unwrap_or_default();
+        departures.dedup_by_key(|it| (it.leaves, it.route.clone()));
         let [first, last] = rider.ride_names().unwrap_or_default();
         lines.push(format!("{first} to {last}, by the timetable:"));
         let at = |time: Timestamp| when::moment(time, rider.zone, talk.now);

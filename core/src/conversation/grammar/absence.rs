@@ -64,6 +64,15 @@ fn present(mut sentence: Sentence) -> Option<Absence> {
 }
 
 fn absent(mut sentence: Sentence) -> Option<Absence> {
+    // In "off Friday, working Saturday", the days are not one list.
+    let joins_days = |it: &Item| {
+        let is_also = it.is(Also) && !sentence.has_word(&["add", "adding", "include"]);
+        let joints = [Until, Through, Back, Resume, To, At];
+        it.is_days() || it.adds_nothing() || it.is_any(&joints) || is_also
+    };
+    if !sentence.between(Item::is_days).iter().all(joins_days) {
+        return None;
+    }
     let is_a_habit = sentence.has_any(&[Wfh, Not, Remove, Unsubscribe, Driving]);
     let is_said = take_denial(&mut sentence)? | sentence.take(&OF_ABSENCE);
     let is_removed = !is_said && sentence.take(&[Remove, Unsubscribe, Except]);

@@ -19,8 +19,20 @@ pub fn read(mut sentence: Sentence) -> Option<Order> {
     let listed = Target::take_listed(&mut sentence).indexes;
     mark_way_back(&mut sentence);
     drop_words_before_the_ride(&mut sentence);
+    // "Red on weekdays and Blue at weekends" is two commutes, and ", make that 6" is a change.
+    let is_a_time = |it: &Item| it.is_days() || it.is_hours();
+    let is_a_name = |it: &Item| it.name().is_some();
+    let mut after_names = sentence.items.iter().rev().take_while(|it| !is_a_name(it));
+    let is_timed_twice =
+        sentence.between(is_a_name).iter().any(is_a_time) && after_names.clone().any(is_a_time);
+    if after_names.any(|it| it.is(MakeIt)) {
+        return None;
+    }
     let schedule = Schedule::take(&mut sentence)?;
     let scope = Scope::take(&mut sentence)?;
+    if is_timed_twice && !scope.is_of_a_ride() {
+        return None;
+    }
     if scope.is_a_whole_ride() {
         // Its stops say which way it goes.
         sentence.take(&[Direction, Outbound]);

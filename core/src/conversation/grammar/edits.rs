@@ -70,6 +70,10 @@ pub fn read(mut sentence: Sentence) -> Option<Order> {
         is_changed.then_some(DaysChange::Unsaid)
     };
     if schedule.slots().next().is_none() {
+        // "Swap Fridays for Sundays" is no list of days.
+        if picks_days || sentence.has_word(&["swap", "replace"]) {
+            return None;
+        }
         return days(&schedule, change).map(|edit| Order::Edit(target, Vec::new(), edit));
     }
     if sentence.has_any(&[ForGood, Now]) {
@@ -148,11 +152,10 @@ fn shift(mut sentence: Sentence) -> Option<Order> {
         (false, true) => minutes,
         _ => return None,
     };
-    let is_all = sentence.take(&[All, Everything]);
-    let which = Which {
-        is_all,
-        ..take_which(&mut sentence)?
-    };
+    let is_all = sentence.take(&[All, Everything]) || sentence.has_word(&["both"]);
+    let mut which = take_which(&mut sentence)?;
+    which.way.take_if(|_| is_all);
+    which.is_all = is_all;
     let dates = sentence.take_each(|item| DaySet::of(item).filter(|it| !it.is_weekly()));
     let target = Target::take(&mut sentence);
     // "The train is 10 minutes early" is news.

@@ -116,7 +116,7 @@ impl Reader {
             Item::Dash if is_followed(&[]) && self.part.from.is_some() && !has_end => {
                 self.role = Some(Role::To);
             }
-            Item::Cue(Cue::Via) if is_followed(&[]) => self.role = Some(Role::Via),
+            Item::Cue(Cue::Via | Cue::Through) if is_followed(&[]) => self.role = Some(Role::Via),
             Item::Cue(Cue::At) if is_followed(&[]) => drop(self.role.get_or_insert(Role::At)),
             Item::Cue(Cue::Then) => self.end_part(),
             Item::Cue(Cue::Change) if is_under_way || self.is_after_then() => self.end_part(),

@@ -4,6 +4,7 @@ use super::places::Scope;
 use super::schedule::{DaySet, half_of, way_of};
 use super::wish::{Moment, Query, Target, Topic, Wish};
 use crate::conversation::read::{Cue, Item, Length, Sentence};
+use crate::transit::Mode;
 
 use Cue::*;
 
@@ -45,16 +46,27 @@ pub fn read(sentence: &Sentence) -> Option<Wish> {
     let cues = [
         Is, Ask, Status, Fine, Okay, Trouble, Planned, Next, Stops, Happened,
     ];
-    let asks =
-        sentence.is_question || rest.has_any(&cues) || !scope.is_empty() || commute.is_some();
+    let names_something = !scope.is_empty() && sentence.names().all(|it| it.is_known());
+    let asks = sentence.is_question || rest.has_any(&cues) || names_something || commute.is_some();
     let is_a_bare_day = !moment.days.is_empty() && rest.has_only(&[Commute]);
     let query = Query {
         topic,
         scope,
         commute,
         moment,
+        mode: sentence.words().find_map(mode),
+        is_about_lifts: rest.has(Lifts),
     };
     ((asks || is_a_bare_day) && rest.has_only(&HARMLESS)).then_some(Wish::Ask(query))
+}
+
+fn mode(word: &str) -> Option<Mode> {
+    match word {
+        "bus" | "buses" => Some(Mode::Bus),
+        "ferry" | "ferries" | "boat" => Some(Mode::Ferry),
+        "rail" => Some(Mode::Rail),
+        _ => None,
+    }
 }
 
 fn take_moment(sentence: &mut Sentence) -> Option<Moment> {

@@ -74,6 +74,10 @@ fn ends(sentence: &mut Sentence) -> Option<Rerouting> {
             continue;
         };
         let says = |cues: &[Cue]| words.iter().any(|it| it.is_any(cues));
+        if says(&[Home]) && (says(&[From]) || sentence.has_word(&["way"])) {
+            // "I go home from Elm" is about the way back alone.
+            return None;
+        }
         let was_set = if says(&[Via]) {
             rerouting.via.push(name);
             false

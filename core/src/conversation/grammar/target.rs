@@ -21,6 +21,11 @@ impl Target {
     /// Also takes the routes, stops and operator that point to one.
     pub fn take(sentence: &mut Sentence) -> Self {
         let mut target = Self::take_listed(sentence);
+        let between_names = sentence.between(|it| it.name().is_some());
+        if between_names.iter().any(|it| it.is_days() || it.is_hours()) {
+            // Each name has its own days, so there are two wishes.
+            return target;
+        }
         let items = std::mem::take(&mut sentence.items);
         for (index, item) in items.iter().enumerate() {
             let leads_to_a_name = items.get(index + 1).is_some_and(|it| it.name().is_some());

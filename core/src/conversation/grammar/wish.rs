@@ -4,7 +4,7 @@ use super::places::Scope;
 use super::schedule::{DaySet, Schedule};
 use crate::commute::{Level, Way};
 use crate::conversation::read::{Half, Hours, Length, Name};
-use crate::transit::{Language, Zone};
+use crate::transit::{Language, Mode, Zone};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Wish {
@@ -48,6 +48,9 @@ pub struct Query {
     pub scope: Scope,
     pub commute: Option<usize>,
     pub moment: Moment,
+    /// The kind of vehicle that is asked about, as in "is the ferry running?".
+    pub mode: Option<Mode>,
+    pub is_about_lifts: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

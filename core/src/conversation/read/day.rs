@@ -258,7 +258,7 @@ pub fn range_at(text: &Text, index: usize) -> Option<([Day; 2], usize)> {
                 month: other,
                 ..
             },
-        ) if day <= last => (*month, *other) = (month.or(*other), other.or(*month)),
+        ) if *day <= *last => (*month, *other) = (month.or(*other), other.or(*month)),
         _ if first.is_none() => return None,
         _ => {}
     }

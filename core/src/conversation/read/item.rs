@@ -52,7 +52,11 @@ impl Name {
 
     /// Whether both are the same name, or one is short for the other.
     pub fn is_like(&self, other: &Self) -> bool {
+        let is_each_a_stop = self.is_station && other.is_station;
         let (own, other) = (name_key(&self.text), name_key(&other.text));
+        if is_each_a_stop {
+            return own == other;
+        }
         text::has_phrase(&own, &other) || text::has_phrase(&other, &own)
     }
 

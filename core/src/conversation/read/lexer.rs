@@ -2,7 +2,7 @@
 //! "and back" is not.
 
 use super::clock::{self, number_at};
-use super::day::{self, Day};
+use super::day::{self, Day, Length};
 use super::item::{Item, Name};
 use super::token::{Shape, Text};
 use super::vocabulary::{Cue, cue_at};
@@ -11,6 +11,11 @@ use crate::conversation::language;
 use crate::transit::{Network, text};
 
 const LONGEST_NAME: usize = 9;
+const LONGEST_PART: usize = 5;
+/// No part of a name is taken to start or end with one of these.
+const PLACING: [&str; 10] = [
+    "to", "from", "on", "in", "of", "via", "for", "line", "bus", "route",
+];
 /// A name may hold these, and does not start or end with one.
 const JOINING: [&str; 3] = ["the", "and", "at"];
 
@@ -38,7 +43,11 @@ pub fn items(text: &Text, names: Names) -> Vec<Item> {
     while index < text.tokens.len() {
         let is_a_hyphen = text.is(index, Shape::Dash) && text.is_glued(index);
         let joins_unknown = is_a_hyphen && unknown_since.is_some() && lexer.is_unknown(index + 1);
-        match lexer.item_at(index).filter(|_| !joins_unknown) {
+        let ends_unknown = unknown_since.is_some() && text.word(index) == "line";
+        match lexer
+            .longest_at(index)
+            .filter(|_| !joins_unknown && !ends_unknown)
+        {
             Some((item, next)) => {
                 let unknown = unknown_since.take().map(|start| text.written(start..index));
                 lexer
@@ -81,6 +90,44 @@ impl Lexer<'_> {
             }
             _ => self.items.push(item),
         }
+    }
+
+    fn longest_at(&self, index: usize) -> Option<Found> {
+        let readings = [self.part_of_a_name_at(index), self.item_at(index)];
+        let (item, end) = readings.into_iter().flatten().max_by_key(|(_, end)| *end)?;
+        if !matches!(item, Item::Name(_)) || self.text.word(end) != "line" {
+            return Some((item, end));
+        }
+        // "The Salem line" is no stop, though Salem is.
+        Some((
+            Item::Name(self.look_up(self.text.written(index..end + 1))),
+            end + 1,
+        ))
+    }
+
+    /// "Times Square" and "West 4th" start with or hold words of ours, and are parts of longer names.
+    fn part_of_a_name_at(&self, index: usize) -> Option<Found> {
+        let text = self.text;
+        let is_an_edge = |at: usize| !PLACING.contains(&text.word(at));
+        let is_mixed = |end: usize| {
+            let unknown = (index..end).filter(|at| self.is_unknown_word(*at)).count();
+            (1..end - index).contains(&unknown)
+        };
+        let mut spans = self
+            .spans(index)
+            .filter(|(_, end)| *end <= index + LONGEST_PART);
+        let (written, end) = spans.find(|(written, end)| {
+            let mut networks = self.names.world.values().map(|it| &it.network);
+            is_an_edge(index)
+                && is_an_edge(end - 1)
+                && is_mixed(*end)
+                && networks.any(|network| network.has_station_with(written))
+        })?;
+        let name = Name {
+            is_station: true,
+            ..Name::unknown(written)
+        };
+        Some((Item::Name(name), end))
     }
 
     fn item_at(&self, index: usize) -> Option<Found> {
@@ -152,6 +199,12 @@ impl Lexer<'_> {
     /// A phrase gives up its last words if a name starts with them, as in "way Back Cove".
     fn cue_at(&self, index: usize) -> Option<Found> {
         let (cue, end) = cue_at(self.text, index)?;
+        let moved = [Cue::Morning, Cue::Evening, Cue::MakeIt];
+        let follows_what_moves = self.items.last().is_some_and(|it| it.is_any(&moved));
+        if self.text.word(index) == "back" && self.text.word(end) == "to" && follows_what_moves {
+            // "Move the morning back to 7:30" is not about the way back.
+            return Some((Item::Cue(Cue::To), end + 1));
+        }
         let after_at = end + usize::from(self.text.word(end) == "at");
         if self.text.word(index) == "home" && self.text.is(after_at, Shape::Clock) {
             // "My train home is at 6:15" names no stop.
@@ -189,14 +242,32 @@ impl Lexer<'_> {
         let day = day::day_at(text, index).filter(|(day, end)| {
             !matches!(day, Day::OfMonth { month: None, .. }) || !self.is_unknown_word(*end)
         });
+        // In "tomorrow, just for the day", no second day is named.
+        let is_named = |at: usize| at != index && day::day_at(text, at).is_some();
+        let day =
+            day.filter(|_| text.word(index) != "for" || !(0..text.tokens.len()).any(is_named));
         let readings = [
             hours,
-            day::length_at(text, index).map(|(it, end)| (Item::Length(it), end)),
+            self.length_at(index),
             day.map(|(it, end)| (Item::Day(it), end)),
             day::range_at(text, index).map(|(it, end)| (Item::DayRange(it), end)),
             day::weekly_at(text, index).map(|(it, end)| (Item::Weekly(it), end)),
         ];
         readings.into_iter().flatten().max_by_key(|(_, end)| *end)
+    }
+
+    fn length_at(&self, index: usize) -> Option<Found> {
+        let (length, end) = day::length_at(self.text, index)?;
+        let before = index.checked_sub(1).map_or("", |at| self.text.word(at));
+        let counts_from_a_day = matches!(self.text.word(end), "from" | "on" | "today" | "tomorrow");
+        let item = match length {
+            Length::Days(days) if before == "in" => Item::Day(Day::Offset(days.try_into().ok()?)),
+            Length::Days(_) if before != "for" && counts_from_a_day => {
+                Item::Unreadable("give the date, or say \"for a week from Monday\"".to_owned())
+            }
+            _ => Item::Length(length),
+        };
+        Some((item, end))
     }
 
     /// It looks no further than that one word, unlike `is_unknown`.
@@ -273,12 +344,21 @@ impl Lexer<'_> {
         let says = |word: &str| text::has_phrase(&words, word);
         // "Central line" is not the station, and "Central station" is not the line.
         let may_be_a_station = !["line", "route", "bus"].into_iter().any(says);
+        let is_a_line = |network: &Network| {
+            let first = words.split(' ').next().unwrap_or_default();
+            let is_it = |id: &&str| text::has_phrase(&text::fold(network.route_name(id)), first);
+            network
+                .find_routes(written)
+                .is_ok_and(|ids| ids.iter().any(is_it))
+        };
         let is_in_full = |network: &Network| network.has_station_in_full(written);
         let is_station =
             |it: &Network| (may_be_a_station && it.has_station_named(written)) || is_in_full(it);
         let is_station = networks().any(is_station);
         let is_route = !(is_station && says("station"))
-            && networks().any(|network| network.has_route_named(written));
+            && networks().any(|it| {
+                it.has_route_named(written) || (words.ends_with(" line") && is_a_line(it))
+            });
         Name {
             text: written.to_owned(),
             is_route,
@@ -296,6 +376,7 @@ impl Lexer<'_> {
         let follows_the = index > 0 && self.text.word(index - 1) == "the";
         let is_a_letter = name.text.len() == 1 && (follows_the || name.text != "I");
         let is_a_capital = name.text.starts_with(char::is_uppercase);
+        let names_a_train = index == 0 && matches!(self.text.word(*end), "train" | "line");
         let ends_a_command = *end == self.text.tokens.len() && index > 0;
         // In "subscribe mta a", the A is no article.
         let is_a_joint = |it: &&Item| **it == Item::Comma || it.is(Cue::And);
@@ -306,7 +387,9 @@ impl Lexer<'_> {
         let is_listed = last.is_some_and(opens_a_list) && name.text != "I";
         (name.is_station && follows_a_cue)
             || (name.is_route && is_listed)
-            || (name.is_route && is_a_letter && (follows_the || is_a_capital || ends_a_command))
+            || (name.is_route
+                && is_a_letter
+                && (follows_the || is_a_capital || ends_a_command || names_a_train))
     }
 
     fn operator_at(&self, index: usize) -> Option<Found> {

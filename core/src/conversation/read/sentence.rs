@@ -19,6 +19,7 @@ impl Sentence {
         let typed = typed.trim();
         let text = Text::new(typed.strip_prefix("/commute").unwrap_or(typed));
         let mut items = lexer::items(&text, names);
+        settle_joints(&mut items);
         // "OK, make it 8" and "no, make it 8" open with a word that is not part of the wish.
         let opens = |items: &[Item]| match items {
             [Item::Cue(Cue::Not), Item::Comma, _, ..] => true,
@@ -89,6 +90,22 @@ impl Sentence {
         self.items.iter().filter_map(Item::name)
     }
 
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.text.tokens.iter().map(|token| token.plain.as_str())
+    }
+
+    /// What lies between the first and the last item of some kind.
+    pub fn between(&self, is_of_kind: fn(&Item) -> bool) -> &[Item] {
+        let first = self.items.iter().position(is_of_kind);
+        let ends = first.zip(self.items.iter().rposition(is_of_kind));
+        ends.and_then(|(first, last)| self.items.get(first + 1..last))
+            .unwrap_or_default()
+    }
+
+    pub fn has_word(&self, words: &[&str]) -> bool {
+        self.words().any(|word| words.contains(&word))
+    }
+
     pub fn first(&self) -> Option<&Item> {
         self.items.iter().find(|item| !item.adds_nothing())
     }
@@ -112,5 +129,23 @@ impl Sentence {
         let has_it = |index: &usize| cue_at(&self.text, *index).is_some_and(|(it, _)| it == cue);
         let start = (0..self.text.tokens.len()).find(has_it)?;
         Some(self.text.written(0..start))
+    }
+}
+
+/// "But" between two days means "except". "Sorry" between two of a kind takes the first back, which
+/// no reader understands, and elsewhere means nothing.
+fn settle_joints(items: &mut [Item]) {
+    let kinds: [fn(&Item) -> bool; 3] = [Item::is_days, Item::is_hours, |it| it.name().is_some()];
+    for at in 0..items.len() {
+        let (before, after) = (&items[..at], &items[at + 1..]);
+        let next = after.iter().find(|it| !it.adds_nothing());
+        let repeats = |is_of_kind: &fn(&Item) -> bool| {
+            before.iter().any(is_of_kind) && next.is_some_and(is_of_kind)
+        };
+        if items[at].is(Cue::But) && repeats(&kinds[0]) {
+            items[at] = Item::Cue(Cue::Except);
+        } else if items[at].is(Cue::Correction) && !kinds.iter().any(repeats) {
+            items[at] = Item::Cue(Cue::Filler);
+        }
     }
 }

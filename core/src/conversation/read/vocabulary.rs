@@ -14,7 +14,7 @@ const LONGEST_PHRASE: usize = 6;
 #[serde(rename_all = "kebab-case")]
 #[rustfmt::skip]
 pub enum Cue {
-    Filler, Polite, Greeting, Thanks, Okay, Yes, Cancel, And, Not, If, Hedge, Arrive,
+    Filler, Correction, Polite, Greeting, Thanks, Okay, Yes, Cancel, And, Not, If, Hedge, Arrive,
     Help, HowTo, List, Show, Undo, ForgetMe, Test, Operators, Why, Mute, Unmute, Language, CallIt,
     Subscribe, Follow, Tell, About, Also, Only, Once, Instead, InsteadOf, Now, ForGood, Travel,
     Commute, Vehicle, Alerts, MyZone,

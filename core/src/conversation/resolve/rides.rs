@@ -1,13 +1,19 @@
 //! The legs of a ride: which namesakes are meant, and where the changes are.
 
+use std::collections::BTreeSet;
+
 use super::routes;
 use super::stops::{self, Place};
 use crate::commute::{Filter, Leg};
 use crate::conversation::grammar::{Part, Scope};
+use crate::conversation::question::Gap;
 use crate::conversation::read::Name;
 use crate::conversation::talk::{Outcome, Stop, Talk};
 use crate::journey::{Graph, Journey};
 use crate::transit::text;
+
+/// Words that fit more names than this are not settled by the other end of the ride alone.
+const MOST_NAMES_FOR_ONE: usize = 4;
 
 /// A stop that the person named, and how they go on from it.
 pub struct Waypoint<'a> {
@@ -96,6 +102,13 @@ pub fn through<'a>(
     lines: &[Line],
     is_step_free: bool,
 ) -> Outcome<Vec<Leg>> {
+    let names =
+        |it: &Waypoint| BTreeSet::from_iter(it.places.iter().map(|it| it.name().to_owned()));
+    let are_vague = Vec::from_iter(
+        waypoints
+            .iter()
+            .map(|it| names(it).len() > MOST_NAMES_FOR_ONE),
+    );
     narrow(&mut waypoints, lines);
     let mut places = Vec::new();
     for index in 0..waypoints.len() {
@@ -106,6 +119,11 @@ pub fn through<'a>(
             ..
         } = &waypoints[index];
         let place = stops::choose(talk, typed, options.clone()).map_err(|stop| stop.about(key))?;
+        if are_vague[index] && options.len() == 1 {
+            let question = format!("Which \"{typed}\"?");
+            talk.confirm(&question, &place.label())
+                .map_err(|stop| stop.about(key))?;
+        }
         waypoints[index].places = vec![place.clone()];
         narrow(&mut waypoints, lines);
         places.push(place);
@@ -204,10 +222,14 @@ fn hop(
             .map(|it| (it.id.as_str(), &*it.network)),
     );
     let journeys = graph.journeys(&from.for_search(), &to.for_search(), is_step_free);
-    let options = journeys
-        .iter()
-        .map(|it| (label(talk, it), legs_of(talk, it)));
-    let mut options = Vec::from_iter(options);
+    let is_exact = |journey: &Journey| {
+        let ends = journey.rides.first().zip(journey.rides.last());
+        ends.is_some_and(|(first, last)| from.is_named_as(&first.from) && to.is_named_as(&last.to))
+    };
+    let has_exact = journeys.iter().any(is_exact);
+    let journeys = journeys.iter().filter(|it| is_exact(it) || !has_exact);
+    let label = |it: &Journey| label(talk, it, has_exact);
+    let mut options = Vec::from_iter(journeys.map(|it| (label(it), legs_of(talk, it))));
     let named_in = |legs: &[Leg]| {
         let is_ridden = |line: &&Line| legs.iter().any(|leg| is_on(leg, line, talk));
         lines.iter().filter(is_ridden).count()
@@ -222,8 +244,13 @@ fn hop(
         ))
         .about("to"));
     }
-    talk.pick(&format!("Which way do you go {ends}?"), options)
-        .map_err(|stop| stop.about("via"))
+    let question = format!("Which way do you go {ends}?");
+    let picked = match &options[..] {
+        // It starts or ends at another stop than they said.
+        [(label, legs)] if !has_exact => talk.confirm(&question, label).map(|()| legs.clone()),
+        _ => talk.pick(&question, options),
+    };
+    picked.map_err(|stop| stop.about("via").with_gap(Gap::Via))
 }
 
 fn legs_of(talk: Talk, journey: &Journey) -> Vec<Leg> {
@@ -234,7 +261,7 @@ fn legs_of(talk: Talk, journey: &Journey) -> Vec<Leg> {
 }
 
 /// "Change at Central (Red Line, Blue Line)".
-fn label(talk: Talk, journey: &Journey) -> String {
+fn label(talk: Talk, journey: &Journey, has_named_ends: bool) -> String {
     let mut routes = Vec::new();
     let mut ends = Vec::new();
     for ride in &journey.rides {
@@ -246,6 +273,7 @@ fn label(talk: Talk, journey: &Journey) -> String {
     let routes = routes.join(", ");
     match &ends[..] {
         [[from, to]] => format!("{from} to {to} ({routes})"),
+        [[from, _], .., [_, to]] if !has_named_ends => format!("{from} to {to} ({routes})"),
         _ => {
             let changes = Vec::from_iter(ends.windows(2).map(|pair| pair[0][1]));
             format!("Change at {} ({routes})", text::list(&changes, 3))

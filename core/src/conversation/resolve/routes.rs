@@ -51,15 +51,20 @@ pub fn add_route_or_stop(
         leg.routes.extend(in_alerts(typed, &operator.seen_routes));
         return Ok(());
     }
-    let is_a_stop = network.has_station_named(typed) && !network.has_route_named(typed);
+    let is_a_stop =
+        !says_line(typed) && network.has_station_named(typed) && !network.has_route_named(typed);
     match named(typed, network).filter(|_| !is_a_stop) {
         Some(ids) => leg.routes.extend(ids),
-        None if !network.places_named(typed).1.is_empty() => {
+        None if !says_line(typed) && !network.places_named(typed).1.is_empty() => {
             return add_stop(talk, name, operator, leg);
         }
         None => leg.routes.push(choose(talk, typed, network)?),
     }
     Ok(())
+}
+
+fn says_line(typed: &str) -> bool {
+    text::fold(typed).ends_with(" line")
 }
 
 pub fn add_stop(talk: Talk, name: &Name, operator: &OperatorView, leg: &mut Leg) -> Outcome<()> {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::commute::{Leg, OperatorView};
+use crate::commute::{Leg, OperatorView, Spec};
 use crate::conversation::talk::{Outcome, Stop, Talk, sentence};
 use crate::journey;
-use crate::transit::{Likeness, NameError, Namesakes, Network, text};
+use crate::transit::{Likeness, NameError, Namesakes, Network, name_key, text};
 
 /// With more, the name says too little.
 const MOST_CANDIDATES: usize = 60;
@@ -31,6 +31,11 @@ impl Place<'_> {
     /// With what tells it from its namesakes.
     pub fn label(&self) -> String {
         self.operator.network.place_with_routes(&self.stations)
+    }
+
+    /// Whether the station is this place's, or one of its name beside it.
+    pub fn is_named_as(&self, station: &str) -> bool {
+        name_key(self.operator.network.stop_name(station)) == name_key(self.name())
     }
 
     pub fn routes(&self) -> BTreeSet<&str> {
@@ -72,10 +77,20 @@ impl Place<'_> {
 
 /// A leg between two stations, by their ids.
 pub fn ride(operator: &OperatorView, from: &str, to: &str) -> Leg {
-    Leg {
-        from: Some(written(from, &operator.network)),
-        to: Some(written(to, &operator.network)),
+    let between = |from: String, to: String| Leg {
+        from: Some(from),
+        to: Some(to),
         ..Leg::on(&operator.id)
+    };
+    let network = &operator.network;
+    let spec = Spec {
+        legs: vec![between(written(from, network), written(to, network))],
+        ..Spec::default()
+    };
+    // Names that would be refused in the file are not stored here.
+    match spec.name_problems(&operator.id, network).is_empty() {
+        true => spec.legs[0].clone(),
+        false => between(from.to_owned(), to.to_owned()),
     }
 }
 
@@ -96,7 +111,15 @@ pub fn candidates<'a>(
 ) -> Outcome<Vec<Place<'a>>> {
     let mut found = Vec::new();
     for operator in talk.operator_views() {
-        let (likeness, places) = places_named(typed, &operator.network);
+        let (mut likeness, mut places) = places_named(typed, &operator.network);
+        // "San Bruno Caltrain" is as much San Bruno as another operator's "San Bruno".
+        let with_operator = format!("{typed} {}", operator.name);
+        if likeness == Likeness::Part && operator.network.has_station_named(&with_operator) {
+            (likeness, places) = (
+                Likeness::Whole,
+                operator.network.places_named(&with_operator).1,
+            );
+        }
         let rank = (preferred != Some(&operator.id), likeness);
         found.extend(
             places

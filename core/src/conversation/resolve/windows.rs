@@ -288,7 +288,10 @@ fn choose(talk: Talk, readings: Vec<Times>) -> Outcome<Times> {
     let Some(first) = readings.first() else {
         return Err(Stop::refuse("Those times do not fit that part of the day."));
     };
-    let question = format!("Is \"{first}\" in the morning or evening?");
+    let question = format!(
+        "Is {} in the morning or evening?",
+        first.start().strftime("%-I:%M")
+    );
     let label = |times: Times| match times.start().hour() {
         ..12 => (format!("{times} in the morning"), times),
         12..17 => (format!("{times} in the afternoon"), times),

@@ -39,6 +39,7 @@ fn a_verdict_is_for_the_ride_and_the_time_that_were_asked_about() {
         ("any planned work?", Some(Verdict::Disrupted)),
         ("anything this weekend?", Some(Verdict::Clear)),
         ("status purple", None),
+        ("is the lodge line ok", None),
     ] {
         let reply = chat.say(typed);
         assert_eq!(reply.verdict, verdict, "{typed}: {}", reply.text());
@@ -69,7 +70,7 @@ fn it_tells_the_next_trains_the_stops_and_what_happened() {
     );
     assert_says(
         &chat.say("what stops does the moor line have"),
-        &["Kirk, Lodge and Dock halt"],
+        &["Kirk, Lodge, Times green north"],
     );
     chat.now += SignedDuration::from_hours(24);
     assert_says(
@@ -122,4 +123,19 @@ fn the_buttons_under_an_alert_change_only_the_commutes_that_it_touches() {
     assert_eq!(chat.muted.len(), 1);
     chat.say("undo");
     assert_eq!(chat.muted.len(), 0);
+}
+
+#[test]
+fn a_question_about_lifts_counts_lift_notices() {
+    let mut chat = Chat::after(&[]);
+    let lift = alert("lift", "The lift at Ash is out of service").on_route("Gold");
+    chat.poll(
+        "metro",
+        &[lift.with_topic(crate::transit::Topic::Accessibility)],
+    );
+    assert_eq!(chat.say("is gold ok").verdict, Some(Verdict::Clear));
+    assert_ne!(
+        chat.say("is the lift at ash working").verdict,
+        Some(Verdict::Clear)
+    );
 }

@@ -31,6 +31,18 @@ fn times_and_days_change() {
             ),
             ("make it 6", ASKS),
             ("7:45", ASKS),
+            (
+                "move the morning back to 7:30",
+                "Ash>Cross mon-fri 07:30, back 17:30",
+            ),
+            (
+                "both ways 15 minutes earlier",
+                "Ash>Cross mon-fri 07:45, back 17:15",
+            ),
+            (
+                "drop fridays and add saturdays",
+                "Ash>Cross mon,tue,wed,thu,sat 08:00, back 17:30",
+            ),
             ("on tuesday I leave at 7", ASKS),
             (
                 "leave 15 minutes earlier",
@@ -80,6 +92,8 @@ fn stops_change() {
 fn days_off_and_pauses() {
     assert_work(&[
         ("pause tomorrow", "-2027-01-05"),
+        ("off tomorrow, just for the day", "-2027-01-05"),
+        ("a day off in 3 days", "-2027-01-07"),
         ("not going in tomorrow, wfh", "-2027-01-05"),
         ("pause next week", "-2027-01-11..2027-01-17"),
         ("away 6-8 jan", "-2027-01-06..2027-01-08"),
@@ -152,6 +166,14 @@ fn what_is_no_wish_changes_nothing() {
         "call it a day",
         "stop",
         "all clear",
+        "I got the 8:12 this morning",
+        "I wfh mondays, sorry, wednesdays",
+        "swap fridays for sundays",
+        "change fridays to sundays",
+        "off a week from tomorrow",
+        "off next week but friday",
+        "on the way home I get on at dock now",
+        "I go home from dock",
         "it's quiet today",
         "that's back to normal",
         "too bad",

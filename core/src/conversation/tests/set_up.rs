@@ -38,6 +38,14 @@ fn a_commute_is_understood_in_one_sentence() {
                 "ash to cross tomorrow 2-3pm",
                 "Ash>Cross Tue 5 Jan 14:00-15:00",
             ),
+            (
+                "ash to cross every day but sunday 8am",
+                "Ash>Cross mon,tue,wed,thu,fri,sat 08:00",
+            ),
+            (
+                "follow gold on weekdays and silver at weekends",
+                "Gold mon-fri; Silver sat,sun",
+            ),
             ("follow gold and silver at weekends", "Gold,Silver sat,sun"),
             (
                 "ash to cross 8am, major only, call it work",
@@ -119,7 +127,13 @@ fn changes_and_namesakes_are_found_or_asked_about() {
                 "Ash>Cross Cross>Elm mon-fri 08:00",
             ),
             ("high st to ash 8am", "high-street1>Ash mon-fri 08:00"),
+            (
+                "times green to west 4th 8am",
+                "Times green north>W 4 road mon-fri 08:00",
+            ),
             ("high st to cross 8am", ASKS),
+            ("high st to cross 8am | high street", ASKS),
+            ("hi | ash to narnia | cross | fort | 8am", STAYS),
             (
                 "high st to cross 8am | the silver one",
                 "high-street2>Cross mon-fri 08:00",

@@ -26,7 +26,10 @@ const LINES: [(&str, &[(&str, &str)]); 2] = [
             ("9", "fort glen"),
         ],
     ),
-    ("rail", &[("Moor", "kirk lodge dock-halt")]),
+    (
+        "rail",
+        &[("Moor", "kirk lodge times-green-north w-4-road dock-halt")],
+    ),
 ];
 
 static TIMETABLES: LazyLock<Vec<(Arc<Network>, Arc<Schedule>)>> =
