@@ -1,7 +1,7 @@
 //! The buttons and the form under a reply, and what a card sends back. Pure.
 
 use linewatch_core::commute::Level;
-use linewatch_core::conversation::{Button, Form, Input, Reply, Speaker};
+use linewatch_core::conversation::{Button, Form, Input, Reply};
 use linewatch_core::transit::text;
 use serde_json::{Value, json};
 
@@ -26,14 +26,14 @@ const MAX_SKIP_CHARS: usize = 2_500;
 /// Stops have commas in their names.
 const BETWEEN_STOPS: char = ';';
 
-pub fn elements(reply: &Reply, config: &Config, speaker: &Speaker) -> Vec<Value> {
+pub fn elements(reply: &Reply, config: &Config) -> Vec<Value> {
     let buttons = Vec::from_iter(reply.buttons().take(MAX_BUTTONS).map(reply_button));
     let mut elements = Vec::from_iter(buttons.chunks(BUTTONS_IN_A_SET).map(action_set));
     if let Some(form) = &reply.form
         && let Some(operator) = operator_field(config, &form.operator)
     {
         elements.push(operator);
-        elements.extend(fields(form, speaker));
+        elements.extend(fields(form));
     }
     elements
 }
@@ -49,13 +49,9 @@ fn action_set(buttons: &[Value]) -> Value {
     json!({"type": "ActionSet", "actions": buttons})
 }
 
-fn fields(form: &Form, speaker: &Speaker) -> Vec<Value> {
+fn fields(form: &Form) -> Vec<Value> {
     let routes = form.routes.join(", ");
     let via = form.via.join(&format!("{BETWEEN_STOPS} "));
-    let zone = match &speaker.zone {
-        Some(own) if form.timezone.is_empty() && form.replaces.is_none() => own.to_string(),
-        _ => form.timezone.clone(),
-    };
     let texts = [
         ("routes", "Routes", "With commas, or blank for all", &routes),
         ("from", "From", "A stop, for just one ride", &form.from),
@@ -64,7 +60,12 @@ fn fields(form: &Form, speaker: &Speaker) -> Vec<Value> {
         ("when", "When", "weekdays 7:30-9:30, or blank", &form.when),
         ("back", "Back", "5-6pm", &form.back),
         ("skip", "Days off", "Dates, or holidays", &form.skip),
-        ("timezone", "Time zone", "Blank for the operator's", &zone),
+        (
+            "timezone",
+            "Time zone",
+            "Blank for the operator's",
+            &form.timezone,
+        ),
         ("language", "Language", "Such as fr", &form.language),
         ("name", "Name", "Such as work", &form.name),
     ];

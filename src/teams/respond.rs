@@ -107,7 +107,7 @@ async fn send_reply(app: &App, activity: &Activity, mut reply: Reply) {
             .notes
             .extend(reply.form.is_some().then(|| TYPING_IS_PUBLIC.to_owned()));
     }
-    let elements = form::elements(&reply, &config, &activity.caller.speaker);
+    let elements = form::elements(&reply, &config);
     let message = render_reply(&reply.text(), elements);
 
     let bot = app.channels.teams();

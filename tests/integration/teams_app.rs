@@ -90,9 +90,8 @@ fn a_person_subscribes_by_card_and_gets_updates_as_new_messages() {
     let tenant = Tenant::start();
     let form = tenant.ask("a:ada", "subscribe", "Routes");
     assert!(
-        objects_in(&form.activity)
-            .iter()
-            .any(|input| input["id"] == "timezone" && input["value"] == "Asia/Tokyo")
+        !form.activity.to_string().contains("Asia/Tokyo"),
+        "times are the operator's unless the person says otherwise"
     );
     let mut submit = button(&form, "Subscribe");
     submit["data"]["operator"] = json!("metro");

@@ -148,6 +148,7 @@ impl Spec {
             back: as_set(self.back.iter().copied()),
             include: as_set(self.include.iter().copied()),
             exclude: as_set(self.exclude.iter().map(|word| word.to_lowercase())),
+            timezone: self.timezone.clone().filter(|_| self.has_windows()),
             name: None,
             skip: Vec::new(),
             report_at: None,

@@ -71,8 +71,10 @@ pub fn offer(talk: Talk, sentence: &Sentence) -> Option<Choice> {
     let loses_a_stop = sentence.items.windows(2).any(|pair| {
         pair[0].is_any(&[Cue::To, Cue::From]) && pair[1].name().is_some_and(|it| !it.is_known())
     });
+    // Without "purple", "is the purple line ok" would be about something else.
+    let loses_its_subject = sentence.is_question && sentence.names().all(|it| !it.is_known());
     let shorter = without_unknown(sentence)
-        .filter(|_| !loses_a_stop)
+        .filter(|_| !loses_a_stop && !loses_its_subject)
         .filter(works);
     shorter
         .map(|it| Choice::sentence(&it))
@@ -89,6 +91,7 @@ fn status(sentence: &Sentence) -> Option<Choice> {
             .filter(|it| it.is_known()),
     );
     match known[..] {
+        _ if sentence.has_any(&[Cue::Subscribe, Cue::Follow]) => None,
         [] if sentence.is_question => Some(Choice::sentence("status")),
         [route] if route.is_only_a_route() => {
             Some(Choice::sentence(&format!("status {}", route.text)))

@@ -28,7 +28,7 @@ pub fn grant(talk: Talk, wish: &Wish) -> Outcome<Turn> {
         Wish::Undo => return undo(talk),
         Wish::Forget => return Ok(forget(talk)),
         Wish::Test => {
-            let turn = replying(talk, Reply::new("A test message is on its way."));
+            let turn = replying(talk, Reply::new("I am sending a test message."));
             return Ok(with_errand(turn, Errand::SendTest));
         }
         Wish::Why(name) => alerts::why(talk, name)?,

@@ -110,6 +110,7 @@ pub fn add_spec(talk: Talk, mut spec: Spec) -> Change {
         }
         same.spec = Spec {
             name: spec.name.or(kept.name),
+            timezone: spec.timezone.or(kept.timezone),
             skip: if spec.skip.is_empty() {
                 kept.skip
             } else {

@@ -11,6 +11,8 @@ use crate::conversation::resolve::{dates, legs};
 use crate::conversation::talk::{Outcome, Stop, Talk};
 use crate::transit::text;
 
+/// Enough for all the days off that a commute may have.
+const MOST_SKIP_BYTES: usize = 2_500;
 const MOST_NAMES: usize = 50;
 
 /// A field that was left as it was shown keeps all that it stood for.
@@ -75,13 +77,15 @@ fn check_size(form: &Form) -> Outcome<()> {
         &form.to,
         &form.when,
         &form.back,
-        &form.skip,
         &form.language,
         &form.timezone,
     ];
     let mut texts = texts.into_iter().chain(&form.routes).chain(&form.via);
     let has_too_many = form.routes.len() + form.via.len() > MOST_NAMES;
-    match has_too_many || texts.any(|it| it.chars().count() > MAX_CHARS) {
+    match has_too_many
+        || form.skip.len() > MOST_SKIP_BYTES
+        || texts.any(|it| it.chars().count() > MAX_CHARS)
+    {
         true => Err(Stop::refuse(format!(
             "A field may have {MAX_CHARS} characters, and a commute {MOST_NAMES} names."
         ))),

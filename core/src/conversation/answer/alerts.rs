@@ -141,6 +141,12 @@ pub fn find(talk: Talk, name: &AlertName) -> Outcome<Vec<Arc<Incident>>> {
     let riders = Vec::from_iter(riders);
     let is_on_a_ride = |it: &Incident| riders.iter().any(|rider| rider.is_concerned_by(it));
     open.sort_by_cached_key(|it| Reverse((is_on_a_ride(it), it.changed_at)));
+    if name.names.is_empty()
+        && (words.is_empty() || name.is_a_question)
+        && open.iter().any(|it| is_on_a_ride(it))
+    {
+        open.retain(|it| is_on_a_ride(it));
+    }
     let has_words = |it: &Arc<Incident>| it.id == words || has_in_a_header(it, &words);
     if open.iter().any(has_words) {
         open.retain(has_words);

@@ -23,10 +23,12 @@ pub fn corrected(sentence: &Sentence, names: Names) -> Option<(String, bool)> {
     let mut ours = vocabulary::words();
     ours.extend(day::words());
     let all_names = words_of_names(names);
+    // Of two that are as near, the first wins, and a slip is most often in a name.
     let known = || {
-        ours.iter()
-            .copied()
-            .chain(all_names.iter().map(String::as_str))
+        all_names
+            .iter()
+            .map(String::as_str)
+            .chain(ours.iter().copied())
     };
 
     let mut corrected = sentence.text.cleaned.clone();
@@ -36,7 +38,10 @@ pub fn corrected(sentence: &Sentence, names: Names) -> Option<(String, bool)> {
         let is_a_slip = token.shape == Shape::Word && unknown.contains(word);
         if is_a_slip && let Some(better) = nearest(word, known()).filter(|it| *it != word) {
             has_a_name |= !ours.contains(better);
-            corrected.replace_range(token.span.clone(), better);
+            // They start alike, so the person's own capital is kept.
+            let first = corrected[token.span.clone()].chars().take(1);
+            let better: String = first.chain(better.chars().skip(1)).collect();
+            corrected.replace_range(token.span.clone(), &better);
         }
     }
     (corrected != sentence.text.cleaned).then(|| (corrected.trim().to_owned(), has_a_name))
