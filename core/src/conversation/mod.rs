@@ -6,6 +6,7 @@
 mod act;
 mod answer;
 mod context;
+mod follow_up;
 mod form;
 mod grammar;
 mod language;

@@ -17,7 +17,7 @@ const ORDINALS: [&str; 8] = [
 ];
 /// Words of an answer that need not be in a label.
 const SMALL_WORDS: &str = "the one i mean meant want take use on at via in line station stop please \
-    thanks it its that option number no with by for a to my train sorry oh oops actually";
+    thanks it its that option number no with by for a to my s train sorry oh oops actually";
 /// A sentence with one of these is a command, even if its words are all in a label.
 #[rustfmt::skip]
 const COMMANDS: [Cue; 16] = [

@@ -7,7 +7,7 @@ use super::question::{self, Choice, Said};
 use super::read::{self, MAX_CHARS, Sentence};
 use super::reply::{AlertButton, Reply, Turn};
 use super::talk::{Asking, Outcome, Stop, Talk};
-use super::{act, answer, nearest, turn};
+use super::{act, answer, follow_up, nearest, turn};
 use crate::transit::text;
 
 pub const EXPIRED: &str = "That button has expired, so nothing has changed. Please say it again.";
@@ -29,7 +29,12 @@ pub fn respond(context: Context, said: Said) -> Result<Turn, Need> {
         return conclude(talk, Err(Stop::refuse(too_long())), Said::default());
     }
     let sentence = Sentence::read(&said.text, context.names());
-    let outcome = understand(talk, &sentence).map(|wish| turn::grant(talk, &wish));
+    let grant = |wish: Wish| {
+        let mut turn = turn::grant(talk, &wish)?;
+        turn.session.recent = follow_up::recent(talk, &wish, &said.text);
+        Ok(turn)
+    };
+    let outcome = understand(talk, &sentence).map(grant);
     let is_lost = outcome.is_err();
     let outcome = outcome.flatten();
     let Err(Stop::Refuse(..)) = outcome else {
@@ -56,7 +61,8 @@ pub fn respond(context: Context, said: Said) -> Result<Turn, Need> {
 
 fn understand(talk: Talk, sentence: &Sentence) -> Outcome<Wish> {
     let wish = grammar::wish(sentence, talk.names()).map_err(Stop::refuse)?;
-    wish.ok_or_else(|| Stop::refuse(nearest::advice(talk, sentence)))
+    follow_up::in_context(talk, sentence, wish)
+        .ok_or_else(|| Stop::refuse(nearest::advice(talk, sentence)))
 }
 
 /// A slip in a sentence that only reads is corrected. Any other correction is only offered.

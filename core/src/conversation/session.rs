@@ -3,11 +3,13 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use super::follow_up::Recent;
 use super::question::Question;
 use super::reply::Mute;
 use crate::commute::{Resolved, Spec, Subscription};
 
 const QUESTION_LIFE: SignedDuration = SignedDuration::from_mins(30);
+const RECENT_LIFE: SignedDuration = SignedDuration::from_mins(10);
 const UNDO_LIFE: SignedDuration = SignedDuration::from_hours(24);
 const MOST_UNDONE: usize = 5;
 
@@ -15,6 +17,8 @@ const MOST_UNDONE: usize = 5;
 #[serde(default)]
 pub struct Session {
     pub(super) question: Option<Question>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) recent: Option<Recent>,
     /// The latest is last.
     pub(super) steps: Vec<Step>,
 }
@@ -34,13 +38,17 @@ impl Session {
     /// When nothing in it will be of use any more. `None` if it holds nothing.
     pub fn expires_at(&self) -> Option<Timestamp> {
         let question = self.question.as_ref().map(|it| it.at + QUESTION_LIFE);
-        question.max(self.steps.last().map(|step| step.at + UNDO_LIFE))
+        let recent = self.recent.as_ref().map(|it| it.at + RECENT_LIFE);
+        question
+            .max(recent)
+            .max(self.steps.last().map(|step| step.at + UNDO_LIFE))
     }
 
     /// Without what has expired.
     pub(super) fn at(&self, now: Timestamp) -> Self {
         let mut session = self.clone();
         session.question.take_if(|it| it.at + QUESTION_LIFE <= now);
+        session.recent.take_if(|it| it.at + RECENT_LIFE <= now);
         session.steps.retain(|step| step.at + UNDO_LIFE > now);
         session
     }

@@ -37,13 +37,11 @@ pub fn grant(talk: Talk, wish: &Wish) -> Outcome<Turn> {
         Wish::Ask(query) => answer::answer(talk, query)?,
         Wish::Orders(orders) => return carry_out(talk, orders),
         Wish::Perhaps(orders) => {
-            // What would be refused is refused now, and not after a yes.
-            if let Err(refusal @ (Stop::Refuse(..) | Stop::NoCommutes)) =
-                act::carry_out(talk, orders)
-            {
-                return Err(refusal);
+            let change = act::carry_out(talk, orders)?;
+            if let Some(outcome) = read_back::preview(talk, &change) {
+                let question = format!("I have changed nothing yet. Shall I? It would {outcome}.");
+                talk.confirm(&question, "Yes, do it")?;
             }
-            talk.confirm("I can do that, and have not yet. Shall I?", "Yes, do it")?;
             return carry_out(talk, orders);
         }
     };

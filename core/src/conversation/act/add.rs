@@ -231,6 +231,20 @@ fn replace(talk: Talk, index: usize, request: &Request, mut new: Spec) -> Outcom
         change.add(talk, new);
         return Ok(change);
     }
+    let is_reversed = new
+        .legs
+        .iter()
+        .rev()
+        .map(Leg::reversed)
+        .eq(old.spec.legs.iter().cloned());
+    let is_kept = |it: &Window| new.when.iter().any(|own| own.days == it.days);
+    let loses_days = request.schedule.days().count() == 1 && !old.spec.when.iter().all(is_kept);
+    if is_reversed || (loses_days && request.has_instead) {
+        talk.confirm(
+            "Shall that replace the whole commute, on all its days?",
+            "Replace all of it",
+        )?;
+    }
     settings::apply_all(talk, &request.settings, &mut old.spec)?;
     if !request.schedule.groups.is_empty() {
         let keeps_days = request.schedule.days().next().is_none() && !old.spec.when.is_empty();

@@ -4,6 +4,7 @@ use jiff::civil::Date;
 
 use super::{Change, add, reroute, retime, times};
 use crate::commute::{Days, DaysOff, Spec, Times, Window};
+use crate::conversation::follow_up;
 use crate::conversation::grammar::{DaySet, Edit, Target};
 use crate::conversation::resolve::windows::{self, joined, minutes_between};
 use crate::conversation::resolve::{commutes, dates};
@@ -27,17 +28,39 @@ pub fn edit(talk: Talk, target: &Target, days: &[DaySet], edit: &Edit) -> Outcom
         return self::edit(talk, target, &[day], &Edit::Times(retiming));
     }
     let mut candidates = commutes::meant(talk, target)?;
+    let today = talk.today(&talk.commutes[candidates[0]].spec);
+    let mut dates = dates::days_in(&dates::coming(talk, days, today)?);
+    let is_a_ride = |spec: &Spec| spec.legs.iter().any(|leg| leg.ride().is_some());
+    let is_for_them = |spec: &Spec| {
+        !dates.is_empty() && Vec::from_iter(spec.when.iter().filter_map(Window::date)) == dates
+    };
+    let is_off = |spec: &Spec| {
+        dates
+            .iter()
+            .any(|it| spec.skip.contains(&DaysOff::Between(*it, *it)))
+    };
+    let newest = talk
+        .commutes
+        .last()
+        .filter(|_| follow_up::is_about_another_time(talk));
     let is_apt = |at: &usize| {
         let spec = &talk.commutes[*at].spec;
-        !spec.is_one_off()
-            && (!matches!(edit, Edit::Route(_)) || spec.legs.iter().any(|it| it.ride().is_some()))
+        let is_meant = match spec.is_one_off() {
+            true => is_for_them(spec) || (dates.is_empty() && newest == Some(&talk.commutes[*at])),
+            false => !is_off(spec),
+        };
+        is_meant && (is_a_ride(spec) || !matches!(edit, Edit::Route(_)))
     };
     if candidates.iter().any(is_apt) {
         candidates.retain(is_apt);
     }
     let index = commutes::one(talk, &candidates)?;
     let usual = &talk.commutes[index];
-    let dates = dates::days_in(&dates::coming(talk, days, talk.today(&usual.spec))?);
+    // "Next week" is its days of travel.
+    let is_usual = |date: &Date| usual.spec.when.iter().any(|it| it.days.contains(*date));
+    if days.len() < dates.len() && dates.iter().any(is_usual) {
+        dates.retain(is_usual);
+    }
     if dates.len() > MOST_DATES {
         return Err(Stop::refuse(
             "That is too many dates. Change the commute, and change it back later.",

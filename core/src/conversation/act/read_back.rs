@@ -66,6 +66,24 @@ pub fn reply(talk: Talk, change: &Change) -> Option<Reply> {
     })
 }
 
+/// What a change would do, in words that follow "it would". `None` if nothing.
+pub fn preview(talk: Talk, change: &Change) -> Option<String> {
+    let is_in = |list: &[Subscription], it: &Subscription| list.iter().any(|own| own.id == it.id);
+    let mut parts = Vec::new();
+    for commute in change.after.iter().filter(|it| !talk.commutes.contains(it)) {
+        let verb = if is_in(talk.commutes, commute) {
+            "make it"
+        } else {
+            "add"
+        };
+        parts.push(format!("{verb} {}", describe(talk, commute)));
+    }
+    for commute in talk.commutes.iter().filter(|it| !is_in(&change.after, it)) {
+        parts.push(format!("remove {}", describe(talk, commute)));
+    }
+    (!parts.is_empty()).then(|| parts.join(", and "))
+}
+
 /// "Routes: Red Line, then Green Line B." It shows which of two namesakes was taken.
 fn routes_ridden(talk: Talk, commute: &Subscription) -> Option<String> {
     let riders = Rider::all_of(commute, talk.world, talk.now);

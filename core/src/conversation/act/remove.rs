@@ -3,6 +3,7 @@
 use super::Change;
 use crate::conversation::grammar::{Firmness, Target};
 use crate::conversation::question::Choice;
+use crate::conversation::read::Name;
 use crate::conversation::resolve::commutes;
 use crate::conversation::talk::{Asking, Outcome, Stop, Talk};
 
@@ -44,6 +45,12 @@ pub fn remove(talk: Talk, target: &Target, firmness: Firmness) -> Outcome<Change
             "Remove all of it",
         )?;
     }
+    if removed.iter().any(|at| names_one_way(talk, target, *at)) {
+        talk.confirm(
+            "That commute has a way back. Shall I remove both ways?",
+            "Remove both ways",
+        )?;
+    }
     let kept = talk
         .commutes
         .iter()
@@ -80,4 +87,15 @@ fn other_routes(talk: Talk, target: &Target, index: usize) -> Option<Vec<String>
     (1..leg.routes.len())
         .contains(&others.len())
         .then_some(others)
+}
+
+/// Whether the target gives one of the commute's times, or its stops in reverse.
+fn names_one_way(talk: Talk, target: &Target, index: usize) -> bool {
+    let spec = &talk.commutes[index].spec;
+    let end = spec.legs.last().and_then(|leg| leg.to.as_deref());
+    let is_reversed = match (&target.names[..], end) {
+        ([first, _, ..], Some(end)) => first.is_like(&Name::unknown(end)),
+        _ => false,
+    };
+    !spec.back.is_empty() && (target.hours.is_some() || is_reversed)
 }

@@ -10,23 +10,31 @@ use crate::conversation::talk::{Outcome, Stop, Talk};
 
 /// Another reading that is no further off than this beyond the nearest makes a question.
 const NEARLY_AS_NEAR_MINUTES: i64 = 90;
+const LONG_MINUTES: i64 = 5 * 60;
 
 pub fn retime(talk: Talk, retiming: &Retiming, spec: &mut Spec) -> Outcome<()> {
     let groups = &retiming.schedule.groups;
+    let usual = days_of(spec);
     let mut named = Vec::new();
     for group in groups
         .iter()
         .filter(|it| !it.days.is_empty() || !it.except.is_empty())
     {
         let mixed = || Stop::refuse("Give dates or days of the week, not both.");
-        named.push(single_days(Days::Weekly(group.week().ok_or_else(mixed)?)));
+        let mut days = single_days(Days::Weekly(group.week().ok_or_else(mixed)?));
+        days.retain(|day| !group.days.is_empty() || usual.contains(day));
+        named.push(days);
     }
-    let usual = days_of(spec);
     let mut days = named.concat();
     let leaves_days_out = !days.is_empty() && usual.iter().any(|day| !days.contains(day));
     let keeps_others = match retiming.change {
-        Some(DaysChange::Only) => days.is_empty(),
-        Some(DaysChange::Unsaid) if leaves_days_out && days.len() > 1 => {
+        _ if !leaves_days_out => true,
+        // Its first times are all its times.
+        _ if spec.when.is_empty() => false,
+        Some(DaysChange::Only) if days.len() > 1 => false,
+        Some(change)
+            if change == DaysChange::Only || (change == DaysChange::Unsaid && days.len() > 1) =>
+        {
             let options = [("Keep them", true), ("Drop them", false)];
             let options = options.map(|(label, is_kept)| (label.to_owned(), is_kept));
             talk.pick("What about the other days?", options.into())?
@@ -47,6 +55,11 @@ pub fn retime(talk: Talk, retiming: &Retiming, spec: &mut Spec) -> Outcome<()> {
         }
         for (place, slot) in group.slots.iter().enumerate() {
             let is_second = place == 1 && group.slots.iter().all(|it| it.way.is_none());
+            if is_second && are_close(&group.slots[0], slot) {
+                return Err(Stop::refuse(
+                    "Give one new time, or say \"back\" before the second.",
+                ));
+            }
             let way = slot.way.or(is_second.then_some(Way::Back));
             let way = way.or((group.slots.len() > 1 || has_only_new_days).then_some(Way::Out));
             put(
@@ -60,7 +73,12 @@ pub fn retime(talk: Talk, retiming: &Retiming, spec: &mut Spec) -> Outcome<()> {
         }
     }
     store(&entries, spec);
-    if retiming.is_bare && *spec != before {
+    // "I work 9 to 5" gives hours of work, and not of travel.
+    let is_long = |spec: &Spec| {
+        spec.when.iter().any(|it| matches!(it.times, Times::Between(start, end) if windows::minutes_between(start, end) >= LONG_MINUTES))
+    };
+    let is_odd = retiming.is_bare || (is_long(spec) && !is_long(&before));
+    if is_odd && *spec != before && !before.when.is_empty() {
         let times = crate::message::describe_times(spec);
         talk.confirm(
             "Shall I change your commute's times?",
@@ -68,6 +86,14 @@ pub fn retime(talk: Talk, retiming: &Retiming, spec: &mut Spec) -> Outcome<()> {
         )?;
     }
     Ok(())
+}
+
+fn are_close(first: &Slot, second: &Slot) -> bool {
+    let reading = |slot: &Slot| Some(*windows::readings(slot.hours?, slot.half).first()?);
+    let both = reading(first).zip(reading(second));
+    both.is_some_and(|(first, second)| {
+        windows::minutes_between(first.start(), second.start()) < 3 * 60
+    })
 }
 
 /// Puts one new time in the place of the old one that it is meant for, or beside the others.
@@ -98,7 +124,7 @@ fn put(
 /// The times that go, and the one that comes.
 fn replacement(
     talk: Talk,
-    slot: Slot,
+    mut slot: Slot,
     retiming: &Retiming,
     usual: &[Timing],
     is_a_ride: bool,
@@ -125,6 +151,16 @@ fn replacement(
         .iter()
         .find(|(_, times)| !times.is_all_day())
         .map(|(_, times)| *times);
+    // "I leave at 6pm" may be about leaving work.
+    let is_near_one = |way: Way| {
+        let mut own = usual.iter().filter(|it| it.0 == way);
+        own.any(|(_, old)| readings.iter().any(|new| is_near(*old, *new)))
+    };
+    if slot.way == Some(Way::Out) && is_near_one(Way::Back) && !is_near_one(Way::Out) {
+        let options = [("The way out", Way::Out), ("The way back", Way::Back)];
+        let options = options.map(|(label, way)| (label.to_owned(), way));
+        slot.way = Some(talk.pick("Which way is that?", options.into())?);
+    }
     let fits = |timing: &&Timing| {
         let is_its_way = slot.way.is_none_or(|way| match is_a_ride {
             true => way == timing.0,

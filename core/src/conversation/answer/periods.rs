@@ -82,7 +82,12 @@ impl Asked {
     pub fn periods(&self, rider: &Rider) -> Vec<Period> {
         if self.days.is_empty() {
             let later = SignedDuration::from_mins(self.moment.in_minutes.unwrap_or(0));
-            return vec![Period::at(rider.now + later)];
+            let next = rider.hours.and_then(|it| it.open.or(it.next));
+            let next = next.filter(|_| self.moment.is_next);
+            return [Period::at(rider.now + later)]
+                .into_iter()
+                .chain(next)
+                .collect();
         }
         let part = self.times.or(self.moment.half.map(part_of_day));
         let is_meant = |it: &Occurrence| {

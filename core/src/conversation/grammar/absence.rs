@@ -1,6 +1,6 @@
 //! Days off, pauses, and their ends.
 
-use super::schedule::DaySet;
+use super::schedule::{DaySet, half_of};
 use super::wish::{Absence, End, Order, Target};
 use crate::conversation::read::{Cue, Item, Sentence};
 
@@ -80,6 +80,15 @@ fn absent(mut sentence: Sentence) -> Option<Absence> {
         return None;
     }
     let end = take_end(&mut sentence)?;
+    // "Not going in until 10" is a later train, and "pause the way back" names no end.
+    let is_a_late_start = matches!(end, End::Before(_, Some(_))) && sentence.has(Travel);
+    if is_a_late_start || sentence.has_word(&["way"]) {
+        return None;
+    }
+    // As in "Friday is a day off".
+    if !sentence.has_word(&["holiday"]) && sentence.items.first().is_some_and(Item::is_days) {
+        sentence.take(&[Is]);
+    }
     let has_start = sentence.take(&[From, Starting, Between]);
     let is_for_good = sentence.has_any(&[ForGood, Every]);
     let is_once = sentence.has(Once);
@@ -146,7 +155,11 @@ fn take_end(sentence: &mut Sentence) -> Option<End> {
     sentence.items.truncate(at);
     let is_included = tail.has_any(&[Through, To]);
     let days = tail.take_each(DaySet::of);
-    let hours = tail.take_each(Item::hours);
+    let half = tail.take_each(half_of).pop();
+    let hours = tail.take_each(|item| Some(item.hours()?.in_half(half)));
+    if half.is_some() && hours.is_empty() {
+        return None;
+    }
     let lengths = tail.take_each(Item::length);
     if !tail.has_only(&[&ends[..], &[At, Travel]].concat()) {
         return None;

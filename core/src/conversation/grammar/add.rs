@@ -9,9 +9,9 @@ use crate::conversation::read::{Cue, Item, Name, Sentence};
 use Cue::*;
 
 #[rustfmt::skip]
-const HARMLESS: [Cue; 22] = [
+const HARMLESS: [Cue; 23] = [
     Subscribe, Follow, Tell, About, If, Trouble, Alerts, Travel, Commute, Vehicle, Also, Only, Once,
-    With, Is, Now, ForGood, Change, MakeIt, Instead, Moved, Everything,
+    With, Is, Now, ForGood, Change, MakeIt, Instead, Moved, Everything, All,
 ];
 
 pub fn read(mut sentence: Sentence) -> Option<Order> {
@@ -28,16 +28,22 @@ pub fn read(mut sentence: Sentence) -> Option<Order> {
     if after_names.any(|it| it.is(MakeIt)) {
         return None;
     }
+    // ", and remind me at 7:30" is no way back.
+    let mut after_hours = sentence.items.iter().skip_while(|it| !it.is_hours());
+    if after_hours.any(|it| it.is(Tell)) && after_hours.any(Item::is_hours) {
+        return None;
+    }
+    let is_one_journey = sentence.items.iter().filter(|it| it.is_hours()).count() < 2;
     let schedule = Schedule::take(&mut sentence)?;
     let scope = Scope::take(&mut sentence)?;
-    if is_timed_twice && !scope.is_of_a_ride() {
+    if is_timed_twice && (!scope.is_of_a_ride() || (scope.parts.len() > 1 && !is_one_journey)) {
         return None;
     }
     if scope.is_a_whole_ride() {
         // Its stops say which way it goes.
         sentence.take(&[Direction, Outbound]);
     }
-    if sentence.has(If) {
+    if sentence.has_any(&[If, About]) {
         // As in "if anything is wrong".
         sentence.take(&[Ask, Status, Happened]);
     }
@@ -52,7 +58,13 @@ pub fn read(mut sentence: Sentence) -> Option<Order> {
         Verb::None if sentence.has(Trouble) && settings.is_empty() => false,
         Verb::None => {
             let is_ridden = sentence.has_any(&[Travel, Commute]) && (is_a_habit || !has_times);
-            scope.is_of_a_ride() || is_ridden || (is_a_habit && !sentence.has(Is))
+            let mut names = scope
+                .parts
+                .iter()
+                .flat_map(|it| it.routes.iter().chain(&it.stops));
+            let has_a_stop = names.any(|it| it.is_station && !it.is_route);
+            scope.is_of_a_ride()
+                || (!has_a_stop && (is_ridden || (is_a_habit && !sentence.has(Is))))
         }
     };
     let relation = relation(&sentence, listed.first().copied());
@@ -61,6 +73,7 @@ pub fn read(mut sentence: Sentence) -> Option<Order> {
     let is_read = sentence.has_only(&HARMLESS) && !scope.is_empty() && !is_a_change_of_times;
     let request = Request {
         is_once: sentence.has(Once),
+        has_instead: sentence.has(Instead),
         scope,
         schedule,
         settings,
@@ -129,8 +142,24 @@ fn drop_words_before_the_ride(sentence: &mut Sentence) {
         } else if items[at].is(Out) {
             items[at] = Item::Cue(From);
         } else if items[at].is(From) && at > 0 && items[at - 1].is(Home) {
-            items.remove(at - 1);
+            items[at - 1] = Item::Cue(Evening);
         }
+    }
+    // In "A to B at 8, back from B at 5", the second B adds nothing.
+    let is_named_before = |at: usize, name: &Name| {
+        items[..at]
+            .iter()
+            .filter_map(Item::name)
+            .any(|it| it.is_like(name))
+    };
+    let repeats = |(at, three): (usize, &[Item])| {
+        let name = three[2]
+            .name()
+            .filter(|_| three[0].is(Back) && three[1].is_any(&[From, To]))?;
+        is_named_before(at, name).then_some(at)
+    };
+    if let Some(at) = items.windows(3).enumerate().find_map(repeats) {
+        items.drain(at + 1..at + 3);
     }
     // "And then back at 5" starts no further part of the ride.
     let is_then_back = |pair: &[Item]| pair[0].is(Then) && pair[1].is_any(&[Back, Home]);

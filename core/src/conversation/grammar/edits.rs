@@ -1,6 +1,6 @@
 //! Other times and other days for a commute that there is.
 
-use super::schedule::{DaySet, Schedule, half_of, way_of};
+use super::schedule::{DaySet, Schedule, Slot, half_of, way_of};
 use super::wish::{DaysChange, Edit, Order, Retiming, Target, Which};
 use crate::conversation::read::{Cue, Hours, Item, Length, Sentence};
 
@@ -37,6 +37,9 @@ pub fn drop_times(mut sentence: Sentence) -> Option<Order> {
 }
 
 pub fn read(mut sentence: Sentence) -> Option<Order> {
+    if Target::is_two(&sentence) {
+        return None;
+    }
     let opens_with_and = sentence.items.first().is_some_and(|it| it.is(And));
     let is_bare = sentence
         .items
@@ -59,6 +62,12 @@ pub fn read(mut sentence: Sentence) -> Option<Order> {
     let mut schedule = Schedule::take(&mut sentence)?;
     let target = Target::take(&mut sentence);
     if !sentence.has_only(&HARMLESS) || schedule.groups.is_empty() {
+        return None;
+    }
+    // "Tell me tomorrow at 7" is no time of travel.
+    let is_single =
+        |slot: &Slot| slot.hours.is_some_and(|it| it.ends().is_none()) && slot.way.is_none();
+    if sentence.has_any(&[Tell, Follow]) && schedule.slots().any(is_single) {
         return None;
     }
     let change = if sentence.has(Also) || (opens_with_and && !sentence.has(Instead)) {

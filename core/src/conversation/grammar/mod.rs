@@ -22,6 +22,7 @@ use super::read::{Cue, Item, Names, Sentence};
 /// A sentence is split into no more wishes than this.
 const MOST_ORDERS: usize = 3;
 const MOST_JOINTS: usize = 12;
+const UNDER_WAY: [&str; 6] = ["going", "heading", "getting", "leaving", "coming", "taking"];
 
 /// `Ok(None)` if it is not understood. An error is worded for the person.
 pub fn wish(whole: &Sentence, names: Names) -> Result<Option<Wish>, String> {
@@ -47,10 +48,11 @@ pub fn wish(whole: &Sentence, names: Names) -> Result<Option<Wish>, String> {
     if let Some(named) = settings::with_name(whole, names) {
         return Ok(Some(Wish::Orders(named)));
     }
-    let wish = if whole.opens_a_remark() {
-        Wish::Perhaps
-    } else {
-        Wish::Orders
+    let wish = |orders: Vec<Order>| match whole.opens_a_remark()
+        || orders.iter().any(|it| it.may_be_a_remark(&sentence))
+    {
+        true => Wish::Perhaps(orders),
+        false => Wish::Orders(orders),
     };
     let as_orders = orders(&sentence, MOST_ORDERS).map(wish);
     Ok(as_orders.or_else(|| queries::read(&sentence)))
@@ -73,8 +75,24 @@ fn orders(sentence: &Sentence, most: usize) -> Option<Vec<Order>> {
         let others = orders(&sentence.with_items(&items[at + 1..]), most - 1)?;
         // A piece of a ride, or days or times alone, would belong to the wish beside it.
         let all = [vec![first], others].concat();
+        (!is_renumbered(&all)).then_some(())?;
         all.iter().all(Order::stands_alone).then_some(all)
     })
+}
+
+/// Whether a removal would change the places in the list that a later order goes by.
+fn is_renumbered(orders: &[Order]) -> bool {
+    let is_listed = |order: &Order| match order {
+        Order::Add(_) => false,
+        Order::Remove(target, _)
+        | Order::Set(target, _)
+        | Order::Absent(target, _)
+        | Order::Edit(target, ..) => !target.indexes.is_empty() || !target.numbers.is_empty(),
+    };
+    let mut from_removal = orders
+        .iter()
+        .skip_while(|it| !matches!(it, Order::Remove(..)));
+    from_removal.next().is_some() && from_removal.any(is_listed)
 }
 
 fn order(sentence: &Sentence) -> Option<Order> {
@@ -91,6 +109,30 @@ fn order(sentence: &Sentence) -> Option<Order> {
 }
 
 impl Order {
+    /// "I'm going to the airport now" and "back on Tuesday" may only be news.
+    fn may_be_a_remark(&self, sentence: &Sentence) -> bool {
+        use Cue::*;
+        let is_under_way = sentence.has_word(&UNDER_WAY);
+        let is_asked_for = sentence.has_any(&[Change, MakeIt, ForGood, Moved, Instead, Remove]);
+        match self {
+            Self::Edit(_, dates, Edit::Route(_) | Edit::DropTimes(_) | Edit::KeepTimes(_)) => {
+                dates.is_empty() && is_under_way && !is_asked_for
+            }
+            // "Also working Saturday" may be about one Saturday.
+            Self::Edit(_, _, Edit::Days(..)) => {
+                let days = Vec::from_iter(sentence.items.iter().filter(|it| it.is_days()));
+                let is_one_day = matches!(days[..], [Item::Day(_)]);
+                let is_moved =
+                    matches!(days[..], [Item::DayRange(_)]) && sentence.has_word(&["move"]);
+                is_moved || (is_one_day && !sentence.has(ForGood) && !sentence.has_word(&["add"]))
+            }
+            Self::Absent(_, Absence::Span { .. }) => {
+                !sentence.has_any(&[Off, Wfh, Pause, Skip, Mute, Holidays, Driving, Not, Remove])
+            }
+            _ => false,
+        }
+    }
+
     fn stands_alone(&self) -> bool {
         match self {
             Self::Add(request) => {

@@ -52,7 +52,7 @@ impl Scope {
     }
 
     /// Takes the names out of the sentence, with the words that place them. A word that points to
-    /// no name stays. `None` if there are two rides.
+    /// no name stays. `None` if they make no one scope.
     pub fn take(sentence: &mut Sentence) -> Option<Self> {
         let items = std::mem::take(&mut sentence.items);
         let mut reader = Reader::default();
@@ -99,8 +99,8 @@ impl Reader {
                     self.end_part();
                 }
                 self.role.take_if(|role| *role == Role::To);
-                // In "the metro train" a second one is only a word for a vehicle.
-                self.part.operator.get_or_insert(id.clone());
+                // Two operators with no ride between them are two wishes.
+                (self.part.operator.get_or_insert(id.clone()) == id).then_some(())?;
             }
             Item::Cue(Cue::From | Cue::HomeEnd | Cue::Out) if is_followed(&[]) => {
                 self.role = Some(Role::From);
@@ -141,7 +141,7 @@ impl Reader {
         }
         let is_an_arrow = |pair: &[Item]| match pair {
             [Item::Dash, next, ..] => next.name().is_some_and(|it| it.is_station),
-            [first, ..] => first.is(Cue::To),
+            [first, ..] => first.is(Cue::To) || (first.is(Cue::Via) && self.part.from.is_none()),
             [] => false,
         };
         // As in "86 St on the Orange Line to Opera".
@@ -160,6 +160,7 @@ impl Reader {
             {
                 None
             }
+            Some(Role::Via | Role::From) if is_a_route && self.part.to.is_none() => None,
             Some(Role::Via) if is_a_route => None,
             None | Some(Role::At) if leads_to && !is_a_route && !(name.is_route && has_start) => {
                 Some(Role::From)
@@ -170,8 +171,7 @@ impl Reader {
         match role {
             Some(Role::From) => {
                 if self.part.from.is_some() {
-                    // Without a "then", only a ride from where the last one ended goes on with it.
-                    self.part.to.as_ref().filter(|to| to.is_like(name))?;
+                    self.part.to.as_ref()?;
                     self.end_part();
                 }
                 self.part.from = Some(name.clone());

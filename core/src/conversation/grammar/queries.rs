@@ -27,6 +27,10 @@ pub fn read(sentence: &Sentence) -> Option<Wish> {
         return None;
     }
     let scope = Scope::take(&mut rest)?;
+    if commute.is_some() && !scope.is_empty() {
+        return None;
+    }
+    moment.is_next = rest.has(Next);
     let is_past = moment
         .days
         .iter()
@@ -76,7 +80,7 @@ fn take_moment(sentence: &mut Sentence) -> Option<Moment> {
         hours: hours.first().copied(),
         half: sentence.take_each(half_of).pop(),
         way: sentence.take_each(way_of).into_iter().max(),
-        in_minutes: None,
+        ..Moment::default()
     };
     match sentence.take_each(Item::length)[..] {
         [] => {}

@@ -15,6 +15,14 @@ const HARMLESS: [Cue; 15] = [
 
 pub fn read(mut sentence: Sentence) -> Option<Order> {
     let target = Target::take_listed(&mut sentence);
+    // A change cannot be set to start on a later day.
+    if sentence
+        .items
+        .windows(2)
+        .any(|it| it[0].is(From) && it[1].is_days())
+    {
+        return None;
+    }
     let dates = sentence.take_each(|item| DaySet::of(item).filter(|it| !it.is_weekly()));
     // "Tomorrow I go to the airport" is one more trip, and "I moved today" is for good.
     let is_for_a_day =

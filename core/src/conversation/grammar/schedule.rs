@@ -269,7 +269,7 @@ fn slots(items: &[Item], schedule: &mut Schedule) -> Vec<Slot> {
                 };
                 match slots.get_mut(own) {
                     // After midnight, "at night" is in the morning.
-                    Some(_) if item.is(Cue::Night) => {}
+                    Some(slot) if item.is(Cue::Night) && !is_evening(slot) => {}
                     Some(slot) => slot.half = Some(half),
                     None => schedule.lone_half = Some(half),
                 }
@@ -291,4 +291,9 @@ fn slots(items: &[Item], schedule: &mut Schedule) -> Vec<Slot> {
     let is_vague = schedule.lone_half.is_some() || items.iter().any(|it| it.is(Cue::RushHour));
     schedule.is_vague = is_vague && slots.is_empty();
     slots
+}
+
+fn is_evening(slot: &Slot) -> bool {
+    let readings = slot.hours.map(Hours::readings).unwrap_or_default();
+    readings.iter().any(|it| it.start().hour() >= 17)
 }

@@ -15,6 +15,9 @@ const MORE_LEAD_MINUTES: i64 = 30;
 pub fn read(mut sentence: Sentence) -> Option<Order> {
     let mut settings = Vec::from_iter(report(&mut sentence).or_else(|| lead(&mut sentence)));
     settings.extend(take(&mut sentence));
+    if sentence.has_word(&["get", "getting"]) && settings == [Setting::Quieter] {
+        sentence.take(&[Travel]);
+    }
     let target = Target::take(&mut sentence);
     // "Follow the Red Line, major only" adds a commute, and "major delays on the Red Line" is news.
     let names_a_place = !target.names.is_empty() || target.operator.is_some();
@@ -96,7 +99,9 @@ fn report(sentence: &mut Sentence) -> Option<Setting> {
     let mut rest = sentence.clone();
     let hours = rest.take_each(Item::hours);
     let is_named = rest.take(&[Report]);
-    let is_asked = rest.take(&[Tell]) || (rest.has_any(&[Follow, Status]) && rest.has(Every));
+    let is_asked = rest.take(&[Tell])
+        || rest.has_word(&["alert", "notify"])
+        || (rest.has(Status) && rest.has(Every));
     let is_denied = rest.take(&[Not, Remove, Unsubscribe, Pause]);
     rest.take_each(|it| matches!(it, Item::Weekly(DAILY | WEEKDAYS)).then_some(()));
     let is_morning = rest.take(&[Morning]);

@@ -21,9 +21,7 @@ impl Target {
     /// Also takes the routes, stops and operator that point to one.
     pub fn take(sentence: &mut Sentence) -> Self {
         let mut target = Self::take_listed(sentence);
-        let between_names = sentence.between(|it| it.name().is_some());
-        if between_names.iter().any(|it| it.is_days() || it.is_hours()) {
-            // Each name has its own days, so there are two wishes.
+        if Self::is_two(sentence) {
             return target;
         }
         let items = std::mem::take(&mut sentence.items);
@@ -45,12 +43,22 @@ impl Target {
         target
     }
 
+    /// Whether each name has its own days or times, so that there are two wishes.
+    pub fn is_two(sentence: &Sentence) -> bool {
+        let between_names = sentence.between(|it| it.name().is_some());
+        between_names.iter().any(|it| it.is_days() || it.is_hours())
+    }
+
     pub fn is_said(&self) -> bool {
         *self != Self::default()
     }
 }
 
 pub fn removal(mut sentence: Sentence) -> Option<Order> {
+    // "The train stopped" and "done with my commute" are news.
+    if sentence.has_word(&["stopped", "done"]) && !sentence.has_any(&[Travel, Follow]) {
+        return None;
+    }
     let is_firm = sentence.take(&[Unsubscribe]);
     let verbs = [Follow, Travel, Tell, Subscribe, Alerts];
     let is_denied = |pair: &[Item]| pair[0].is(Not) && pair[1].is_any(&verbs);

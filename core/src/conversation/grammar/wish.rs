@@ -70,6 +70,8 @@ pub struct Moment {
     pub half: Option<Half>,
     pub way: Option<Way>,
     pub in_minutes: Option<i64>,
+    /// The next time that they travel counts too.
+    pub is_next: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -111,6 +113,8 @@ pub struct Request {
     pub verb: Verb,
     pub relation: Relation,
     pub is_once: bool,
+    /// "On Fridays instead" may be about Fridays alone.
+    pub has_instead: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -209,6 +209,14 @@ impl Hours {
         }
     }
 
+    /// A single time that lacks an am or a pm gets this one.
+    pub fn in_half(mut self, half: Option<Half>) -> Self {
+        if self.end.is_none() && !self.start.is_24_hour {
+            self.start.half = self.start.half.or(half);
+        }
+        self
+    }
+
     /// Whether it is written as a timetable would, which is on the 24-hour clock.
     pub fn has_minutes(self) -> bool {
         self.start.minutes.is_some() || self.end.is_some_and(|end| end.minutes.is_some())

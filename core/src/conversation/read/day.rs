@@ -27,6 +27,8 @@ pub enum Day {
     Offset(i32),
     /// From 0 for Monday.
     Weekday(usize, Pick),
+    /// That day of this week, or of the next or the last.
+    InWeek(usize, Pick),
     OfMonth {
         day: i8,
         month: Option<i8>,
@@ -64,6 +66,7 @@ impl Day {
             self,
             Self::Offset(..0)
                 | Self::Weekday(_, Last)
+                | Self::InWeek(_, Last)
                 | Self::Week(Last)
                 | Self::Weekend(Last)
                 | Self::Month(Last)
@@ -139,7 +142,7 @@ pub fn weekly_at(text: &Text, index: usize) -> Option<(Week, usize)> {
             (DAILY, 2)
         }
         [
-            "weekdays" | "weekday" | "workdays" | "workday" | "weeknights",
+            "weekdays" | "weekday" | "wkdays" | "workdays" | "workday" | "weeknights",
             ..,
         ] => (WEEKDAYS, 1),
         ["daily" | "everyday" | "anytime", ..] => (DAILY, 1),

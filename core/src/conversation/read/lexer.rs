@@ -54,6 +54,10 @@ pub fn items(text: &Text, names: Names) -> Vec<Item> {
                     .items
                     .extend(unknown.map(|it| Item::Name(Name::unknown(it))));
                 lexer.push(item);
+                let is_tonight = matches!(text.word(next - 1), "tonight" | "tonite");
+                lexer
+                    .items
+                    .extend(is_tonight.then_some(Item::Cue(Cue::Night)));
                 index = next;
             }
             None => {
@@ -162,6 +166,9 @@ impl Lexer<'_> {
 
     fn sign_at(&self, index: usize) -> Option<Item> {
         let written = self.text.written(index..index + 1);
+        // As in "home: Elm, work: Central".
+        let is_a_label = self.text.cleaned[self.text.tokens[index].span.end..].starts_with(':')
+            && self.name_at(index + 1).is_some();
         Some(match self.text.tokens[index].shape {
             Shape::Quoted => {
                 let words = written.trim_matches('"').split_whitespace();
@@ -170,14 +177,18 @@ impl Lexer<'_> {
             Shape::Zone => written.parse().map_or_else(Item::Unreadable, Item::Zone),
             Shape::ListNumber => {
                 let number: usize = written[1..].trim().parse().unwrap_or(0);
+                let follows_a_vehicle = self.items.last().is_some_and(|it| it.is(Cue::Vehicle));
                 match self.look_up(&number.to_string()) {
                     code if code.is_station && number > MAX_SUBSCRIPTIONS => Item::Name(code),
+                    route if route.is_route && follows_a_vehicle => Item::Name(route),
                     _ => Item::Commute(number.wrapping_sub(1)),
                 }
             }
             Shape::Arrow => Item::Cue(Cue::To),
             Shape::Dash => Item::Dash,
             Shape::Comma | Shape::QuestionMark => Item::Comma,
+            _ if is_a_label && self.text.word(index) == "home" => Item::Cue(Cue::HomeEnd),
+            _ if is_a_label && self.text.word(index) == "work" => Item::Cue(Cue::WorkEnd),
             _ if self.introduces_a_number(index) => Item::Cue(Cue::Vehicle),
             _ if written.eq_ignore_ascii_case("utc") => Item::Zone(crate::transit::Zone::UTC),
             _ => return None,

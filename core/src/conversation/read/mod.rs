@@ -5,6 +5,7 @@ mod day;
 mod item;
 mod lexer;
 mod sentence;
+mod settle;
 mod spelling;
 mod token;
 mod vocabulary;

@@ -3,6 +3,7 @@
 
 use super::item::{Item, Name};
 use super::lexer::{self, Names};
+use super::settle::settle;
 use super::token::{Shape, Text};
 use super::vocabulary::{Cue, cue_at};
 
@@ -19,7 +20,7 @@ impl Sentence {
         let typed = typed.trim();
         let text = Text::new(typed.strip_prefix("/commute").unwrap_or(typed));
         let mut items = lexer::items(&text, names);
-        settle_joints(&mut items);
+        settle(&mut items);
         // "OK, make it 8" and "no, make it 8" open with a word that is not part of the wish.
         let opens = |items: &[Item]| match items {
             [Item::Cue(Cue::Not), Item::Comma, _, ..] => true,
@@ -129,23 +130,5 @@ impl Sentence {
         let has_it = |index: &usize| cue_at(&self.text, *index).is_some_and(|(it, _)| it == cue);
         let start = (0..self.text.tokens.len()).find(has_it)?;
         Some(self.text.written(0..start))
-    }
-}
-
-/// "But" between two days means "except". "Sorry" between two of a kind takes the first back, which
-/// no reader understands, and elsewhere means nothing.
-fn settle_joints(items: &mut [Item]) {
-    let kinds: [fn(&Item) -> bool; 3] = [Item::is_days, Item::is_hours, |it| it.name().is_some()];
-    for at in 0..items.len() {
-        let (before, after) = (&items[..at], &items[at + 1..]);
-        let next = after.iter().find(|it| !it.adds_nothing());
-        let repeats = |is_of_kind: &fn(&Item) -> bool| {
-            before.iter().any(is_of_kind) && next.is_some_and(is_of_kind)
-        };
-        if items[at].is(Cue::But) && repeats(&kinds[0]) {
-            items[at] = Item::Cue(Cue::Except);
-        } else if items[at].is(Cue::Correction) && !kinds.iter().any(repeats) {
-            items[at] = Item::Cue(Cue::Filler);
-        }
     }
 }

@@ -108,6 +108,7 @@ fn readings(day: Day, today: Date) -> Vec<Span> {
                 Pick::Last => vec![[on_or_after(after(today, -7), weekday); 2]],
             }
         }
+        Day::InWeek(day, pick) => vec![in_week(week_of(pick), day as i32, day as i32)],
         Day::Week(pick) => vec![in_week(week_of(pick), 0, 6)],
         Day::Weekend(Pick::Next) if today < after(monday, 5) => {
             vec![in_week(0, 5, 6), in_week(1, 5, 6)]

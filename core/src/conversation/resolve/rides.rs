@@ -133,6 +133,12 @@ pub fn through<'a>(
     };
     let mut legs = Vec::new();
     for (pair, waypoint) in places.windows(2).zip(&waypoints) {
+        if waypoint.is_walked_from && !pair[0].is_a_walk_from(&pair[1]) {
+            let (end, start) = (pair[0].name(), pair[1].name());
+            return Err(Stop::refuse(format!(
+                "{end} is a long way from {start}. For two commutes, give one at a time."
+            )));
+        }
         if !waypoint.is_walked_from && pair[0] != pair[1] {
             legs.extend(hop(talk, [&pair[0], &pair[1]], lines, is_step_free)?);
         }

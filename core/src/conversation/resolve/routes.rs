@@ -55,7 +55,10 @@ pub fn add_route_or_stop(
         !says_line(typed) && network.has_station_named(typed) && !network.has_route_named(typed);
     match named(typed, network).filter(|_| !is_a_stop) {
         Some(ids) => leg.routes.extend(ids),
-        None if !says_line(typed) && !network.places_named(typed).1.is_empty() => {
+        None if !says_line(typed)
+            && !name.is_only_a_route()
+            && !network.places_named(typed).1.is_empty() =>
+        {
             return add_stop(talk, name, operator, leg);
         }
         None => leg.routes.push(choose(talk, typed, network)?),
@@ -80,6 +83,11 @@ pub fn add_stop(talk: Talk, name: &Name, operator: &OperatorView, leg: &mut Leg)
     };
     if places.iter().any(is_on_route) {
         places.retain(is_on_route);
+    } else if !leg.routes.is_empty() && places.iter().any(|it| !it.routes().is_empty()) {
+        return Err(Stop::refuse(format!(
+            "That route does not call at {}.",
+            name.text
+        )));
     }
     let place = stops::choose(talk, &name.text, places)?;
     if place.operator.id != operator.id {

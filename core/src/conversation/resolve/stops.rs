@@ -7,6 +7,7 @@ use crate::conversation::talk::{Outcome, Stop, Talk, sentence};
 use crate::journey;
 use crate::transit::{Likeness, NameError, Namesakes, Network, name_key, text};
 
+const LONGEST_WALK_METRES: f64 = 2_000.0;
 /// With more, the name says too little.
 const MOST_CANDIDATES: usize = 60;
 
@@ -36,6 +37,13 @@ impl Place<'_> {
     /// Whether the station is this place's, or one of its name beside it.
     pub fn is_named_as(&self, station: &str) -> bool {
         name_key(self.operator.network.stop_name(station)) == name_key(self.name())
+    }
+
+    /// With no positions, the person is taken at their word.
+    pub fn is_a_walk_from(&self, other: &Self) -> bool {
+        let position = |it: &Self| it.operator.network.position(it.stations.first()?);
+        let both = position(self).zip(position(other));
+        both.is_none_or(|(own, other)| own.metres_to(other) <= LONGEST_WALK_METRES)
     }
 
     pub fn routes(&self) -> BTreeSet<&str> {

@@ -3,7 +3,7 @@
 use jiff::civil::{Date, Time};
 
 use super::dates;
-use crate::commute::{Days, Times, Way, Week, Window};
+use crate::commute::{Days, Times, WEEKDAYS, Way, Week, Window};
 use crate::conversation::grammar::{DaySet, Group, Schedule, Slot};
 use crate::conversation::question::Gap;
 use crate::conversation::read::{Day, Half, Hours};
@@ -47,7 +47,16 @@ pub fn windows(talk: Talk, schedule: &Schedule, reading: Reading) -> Outcome<[Ve
             return Err(Stop::refuse("Give the days once, before their times."));
         }
         // In "mon-thu 8am, fri 9am, back 5pm", the way back is for all the days.
-        let is_for_all = index + 1 == schedule.groups.len() && back.is_empty();
+        let is_on_weekdays = days
+            .iter()
+            .any(|it| share_a_day(*it, Days::Weekly(WEEKDAYS)));
+        let is_for_all = index + 1 == schedule.groups.len() && back.is_empty() && is_on_weekdays;
+        let ways_back = group.slots.iter().filter(|it| it.way == Some(Way::Back));
+        if !group.except.is_empty() && group.slots.len() > 2 && ways_back.count() > 1 {
+            return Err(Stop::refuse(
+                "Give the usual times first, and then change that day.",
+            ));
+        }
         let leaves = out.last().map(|window| window.times);
         for (way, times) in times(talk, &group.slots, leaves, reading)? {
             let on = |days: &Days| Window { days: *days, times };

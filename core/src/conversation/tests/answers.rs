@@ -38,6 +38,10 @@ fn a_verdict_is_for_the_ride_and_the_time_that_were_asked_about() {
         ),
         ("any planned work?", Some(Verdict::Disrupted)),
         ("anything this weekend?", Some(Verdict::Clear)),
+        ("status silver", Some(Verdict::Minor)),
+        ("is it still slow?", Some(Verdict::Minor)),
+        ("is gold ok tomorrow", Some(Verdict::Clear)),
+        ("and the moor line?", Some(Verdict::Disrupted)),
         ("status purple", None),
         ("is the lodge line ok", None),
     ] {

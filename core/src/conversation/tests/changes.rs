@@ -32,6 +32,14 @@ fn times_and_days_change() {
             ("make it 6", ASKS),
             ("7:45", ASKS),
             (
+                "back at 6 except mon-thu",
+                "Ash>Cross mon-fri 08:00, back mon,tue,wed,thu 17:30 and fri 18:00",
+            ),
+            (
+                "back at 7 tonight | back at 8 tonight",
+                "Ash>Cross mon-fri 08:00, back 17:30 -2027-01-04; Ash>Cross Mon 4 Jan 08:00, back 20:00",
+            ),
+            (
                 "move the morning back to 7:30",
                 "Ash>Cross mon-fri 07:30, back 17:30",
             ),
@@ -92,6 +100,15 @@ fn stops_change() {
 fn days_off_and_pauses() {
     assert_work(&[
         ("pause tomorrow", "-2027-01-05"),
+        ("off tuesday next week", "-2027-01-12"),
+        ("off next week, mon to wed", "-2027-01-11..2027-01-13"),
+        ("off the 8th and 9th of february", "-2027-02-08 -2027-02-09"),
+        ("off tomorrow | and the 8th", "-2027-01-05 -2027-01-08"),
+        ("off tomorrow | thursday instead", "-2027-01-05"),
+        (
+            "pause until 9 tonight | make it 6pm",
+            "until 2027-01-04T21:00",
+        ),
         ("off tomorrow, just for the day", "-2027-01-05"),
         ("a day off in 3 days", "-2027-01-07"),
         ("not going in tomorrow, wfh", "-2027-01-05"),
@@ -166,6 +183,17 @@ fn what_is_no_wish_changes_nothing() {
         "call it a day",
         "stop",
         "all clear",
+        "just going home",
+        "I'm going to fort now",
+        "the gold line stopped",
+        "remove the 5:30pm train",
+        "remove all but #1",
+        "I work 9 to 5 now",
+        "I leave at 6pm now",
+        "back on thursday",
+        "just change fridays to 9am",
+        "new job at fort from monday",
+        "pause the way back for a week",
         "I got the 8:12 this morning",
         "I wfh mondays, sorry, wednesdays",
         "swap fridays for sundays",

@@ -168,7 +168,18 @@ fn what_has_two_readings_is_asked_about() {
             ("ash to cross 7:40 or 8:10", ASKS),
             ("ash to cross at ten to eight", "Ash>Cross mon-fri 07:50"),
             ("ash to cross 10 to 8 in the morning", STAYS),
-            ("back in 2019 I rode ash to cross 8am", STAYS),
+            ("back in 2019 I did ash to cross 8am", ASKS),
+            (
+                "ash to fort tonight at 8:30",
+                "Ash>Cross Cross>Fort Mon 4 Jan 20:30",
+            ),
+            ("home: ash, work: cross, 8am", "Ash>Cross mon-fri 08:00"),
+            (
+                "watch ash to cross | 6-7am, tue to wed",
+                "Ash>Cross tue,wed 06:00-07:00",
+            ),
+            ("ash to birch and elm to fort 8am", STAYS),
+            ("follow gold and moor", STAYS),
             (
                 "I trudge from ash to cross 8am | yes",
                 "Ash>Cross mon-fri 08:00",
