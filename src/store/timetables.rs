@@ -256,6 +256,12 @@ fn size_in_memory(gzipped: &[u8]) -> usize {
 }
 
 async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    let work = || {
+        let outcome = work();
+        // A quiet service would otherwise hold what coding a timetable has freed.
+        mimalloc::collect(true);
+        outcome
+    };
     tokio::task::spawn_blocking(work).await.map_err(refused)
 }
 

@@ -24,11 +24,18 @@ pub async fn load(
     progress: &dyn Fn(u64, Option<u64>),
 ) -> Result<Timetable, TimetableError> {
     let parsing = match source.clone() {
-        Gtfs::Path(path) => tokio::task::spawn_blocking(move || tables::read(Archive::at(&path)?)),
+        Gtfs::Path(path) => tokio::task::spawn_blocking(move || read(Archive::at(&path)?)),
         Gtfs::Url(url) => {
             let file = download::download(client, &url, progress).await?;
-            tokio::task::spawn_blocking(move || tables::read(Archive::zip(file)?))
+            tokio::task::spawn_blocking(move || read(Archive::zip(file)?))
         }
     };
     parsing.await.map_err(std::io::Error::other)?
+}
+
+fn read(archive: Archive) -> Result<Timetable, TimetableError> {
+    let timetable = tables::read(archive);
+    // The allocator gives memory back only while it is in use, and a quiet service hardly uses it.
+    mimalloc::collect(true);
+    timetable
 }

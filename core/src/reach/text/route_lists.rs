@@ -227,10 +227,12 @@ impl<'a> Line<'a, '_> {
     }
 
     fn label_at(&self, index: usize) -> Option<Label> {
+        self.label_or_amount_at(index)
+            .filter(|_| !self.is_an_amount(index))
+    }
+
+    fn label_or_amount_at(&self, index: usize) -> Option<Label> {
         let word = self.words.get(index)?;
-        if self.is_an_amount(index) {
-            return None;
-        }
         let is_short = word.plain.len() <= 2 && self.written(index).starts_with(char::is_lowercase);
         let names = self.network.spellings().at(self.text, self.words, index);
         let longest = names.iter().rfind(|(_, name)| !name.routes.is_empty());
