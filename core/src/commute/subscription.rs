@@ -8,6 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::days_off::{DaysOff, PauseEnd};
 use super::filter::Filter;
+use super::late::Late;
 use super::leg::{BadKey, Leg};
 use super::level::Level;
 use super::resolved::Resolved;
@@ -57,6 +58,8 @@ pub struct Spec {
     pub timezone: Option<Zone>,
     pub briefing_at: Option<civil::Time>,
     pub level: Option<Level>,
+    /// See `late_for`.
+    pub late: Option<Late>,
     pub accessibility: bool,
     pub include: Vec<Topic>,
     pub operator_wide: Option<bool>,
@@ -153,6 +156,7 @@ impl Spec {
             skip: Vec::new(),
             report_at: None,
             level: None,
+            late: None,
             paused_until: None,
             mute: Vec::new(),
             language: None,

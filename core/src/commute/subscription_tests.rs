@@ -1,6 +1,6 @@
 //! The keys of a subscription.
 
-use super::Spec;
+use super::{Audience, Spec};
 use crate::transit::Zone;
 
 fn spec(keys: &str) -> Spec {
@@ -131,4 +131,40 @@ fn a_fault_in_a_leg_names_the_leg() {
     );
     assert_eq!(key_at_fault("back = ['17:30']"), "back");
     assert_eq!(key_at_fault("name = ' '"), "name");
+}
+
+#[test]
+fn late_is_the_key_or_else_goes_by_the_reader_and_the_level() {
+    let minutes = |keys: &str, audience| spec(keys).late_for(audience).map(|it| it.as_mins());
+    assert_eq!(minutes("", Audience::Flat), Some(10));
+    assert_eq!(minutes("level = 'major'", Audience::Threaded), Some(20));
+    assert_eq!(minutes("level = 'major'", Audience::Machine), None);
+    assert_eq!(minutes("late = '1M'", Audience::Machine), Some(1));
+    assert_eq!(
+        minutes("late = '3h'\nlevel = 'major'", Audience::Flat),
+        Some(180)
+    );
+    assert_eq!(minutes("late = 'Off'", Audience::Threaded), None);
+}
+
+#[test]
+fn late_changes_a_commute_and_makes_no_other() {
+    assert_ne!(key("late = '5m'"), key(""));
+    assert_eq!(key("late = '300s'"), key("late = '5m'"));
+    assert!(spec("late = '5m'").is_same_commute(&spec("late = 'off'")));
+}
+
+#[test]
+fn a_late_that_makes_no_sense_is_refused_with_its_cause() {
+    for (value, cause) in [
+        ("'59s'", "from 1m to 3h"),
+        ("'181m'", "from 1m to 3h"),
+        ("'soon'", "neither a length of time"),
+        ("10", "write \"10m\""),
+        ("false", "or \"off\""),
+    ] {
+        let keys = format!("destination = 'me'\noperator = 'metro'\nlate = {value}");
+        let error = toml::from_str::<Spec>(&keys).unwrap_err().to_string();
+        assert!(error.contains(cause), "{value}: {error}");
+    }
 }

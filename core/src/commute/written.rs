@@ -4,6 +4,7 @@ use jiff::civil::Time;
 use serde::{Deserialize, Serialize};
 
 use super::days_off::{DaysOff, PauseEnd};
+use super::late::Late;
 use super::leg::Leg;
 use super::level::Level;
 use super::subscription::Spec;
@@ -81,6 +82,7 @@ written! {
     timezone: Option<Zone>,
     briefing_at: Option<Time>,
     level: Option<Level>,
+    late: Option<Late>,
     accessibility: bool,
     include: Vec<Topic>,
     operator_wide: Option<bool>,

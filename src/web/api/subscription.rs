@@ -75,6 +75,9 @@ pub struct SubscriptionKeys {
     briefing_at: Option<String>,
     /// How much notifies. With none, a webhook gets all that matches, and people `normal`.
     level: Option<Level>,
+    /// The least time lost on a ride that is told, from `1m` to `3h`, or `off`. With none, it is
+    /// `off` for a webhook, `20m` at the level `major`, and else `10m`.
+    late: Option<String>,
     /// Also tell of lifts and escalators.
     #[serde(default)]
     accessibility: bool,

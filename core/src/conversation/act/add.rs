@@ -117,6 +117,7 @@ pub fn add_spec(talk: Talk, mut spec: Spec) -> Change {
                 spec.skip
             },
             report_at: spec.report_at.or(kept.report_at),
+            late: spec.late.or(kept.late),
             paused_until: kept.paused_until,
             ..spec
         };
