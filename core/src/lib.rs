@@ -2,7 +2,7 @@
 //! clock.
 //!
 //! Imports run one way, down this list: conversation, simulation, memory, delivery, message,
-//! commute, polling, incident, reach, journey, wording, transit, language.
+//! commute, polling, incident, reach, journey, live, wording, transit, language.
 
 pub mod backoff;
 pub mod commute;
@@ -13,6 +13,7 @@ pub mod fixtures;
 pub mod incident;
 pub mod journey;
 pub mod language;
+pub mod live;
 pub mod memory;
 pub mod message;
 pub mod polling;

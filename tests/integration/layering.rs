@@ -25,7 +25,7 @@ const CORE: Layers = &[
     &["message"],
     &["commute"],
     &["incident", "polling"],
-    &["reach", "journey"],
+    &["reach", "journey", "live"],
     &["fixtures"],
     &["wording"],
     &["transit", "backoff"],

@@ -38,7 +38,7 @@ pub use names::{fits_id, is_part_of, key as name_key};
 pub use network::{Network, Pattern, Position, Route, StationChange, Stop};
 pub use period::Period;
 pub use places::{Likeness, Namesakes};
-pub use schedule::{Call, Departure, Schedule, Trip};
+pub use schedule::{Call, Passage, Ride, Run, Schedule, Trip};
 pub use seen_routes::SeenRoutes;
 pub use spellings::{Fit, Spelling};
 pub use time::{Length, Zone};

@@ -9,8 +9,9 @@ use crate::conversation::context::Need;
 use crate::conversation::grammar::Moment;
 use crate::conversation::reply::Reply;
 use crate::conversation::talk::{Outcome, Stop, Talk};
+use crate::live::{Board, LiveTimes};
 use crate::message::{self, when};
-use crate::transit::Period;
+use crate::transit::{Period, Ride};
 
 const LISTED: usize = 3;
 
@@ -63,28 +64,37 @@ pub fn next(talk: Talk, subjects: &[Subscription], moment: &Moment) -> Outcome<R
     let mut ready = from;
     for rider in riders.iter().filter(|rider| rider.way == Way::Out) {
         let (operator, filter) = (rider.operator, &rider.filter);
-        let ends = [&filter.origins, &filter.destinations];
-        let departures = schedules.get(&operator.id).map(|schedule| {
-            schedule.departures(
-                &operator.network,
-                &operator.zone,
-                ends,
-                &filter.routes,
-                ready,
-            )
-        });
-        let mut departures = departures.unwrap_or_default();
-        departures.dedup_by_key(|it| (it.leaves, it.route.clone()));
+        let ride = Ride {
+            origins: filter.origins.clone(),
+            destinations: filter.destinations.clone(),
+            routes: filter.routes.clone(),
+        };
+        let live = LiveTimes {
+            schedule: schedules.get(&operator.id).cloned().unwrap_or_default(),
+            feeds: Vec::new(),
+        };
+        let board = Board::new(&operator.network, &live, &operator.zone, talk.now);
+        let departures = board.next_trains(&ride, ready - jiff::SignedDuration::from_secs(1));
+        let mut departures = Vec::from_iter(departures.iter().map(|it| board.train(it)));
+        departures.dedup_by_key(|it| (it.times.leaves(), it.route.clone()));
         let [first, last] = rider.ride_names().unwrap_or_default();
         lines.push(format!("{first} to {last}, by the timetable:"));
         let at = |time: Timestamp| when::moment(time, rider.zone, talk.now);
         for it in departures.iter().take(LISTED) {
             let route = operator.network.route_name(&it.route);
-            let arrives = rider.zone.local(it.arrives).strftime("%H:%M");
-            lines.push(format!("• {} {route}, arrives {arrives}", at(it.leaves)));
+            let arrives = rider
+                .zone
+                .local(it.times.arrives().unwrap_or_default())
+                .strftime("%H:%M");
+            lines.push(format!(
+                "• {} {route}, arrives {arrives}",
+                at(it.times.leaves())
+            ));
         }
         match departures.first() {
-            Some(next) => ready = next.arrives + jiff::SignedDuration::from_mins(2),
+            Some(next) => {
+                ready = next.times.arrives().unwrap_or(ready) + jiff::SignedDuration::from_mins(2)
+            }
             None => lines.push("I find none in the next 24 hours.".to_owned()),
         }
     }

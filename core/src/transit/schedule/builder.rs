@@ -5,6 +5,7 @@ use jiff::civil::Date;
 
 use super::calls::{self, StopNumber, StopTime};
 use super::holidays;
+use super::index::Index;
 use super::model::{Frequency, Schedule, Transfer, TripRecord};
 use super::packed::{Numbering, Slices};
 use super::patterns::{self, TooLarge};
@@ -169,6 +170,7 @@ impl ScheduleBuilder {
             calendars: self.calendars,
             frequencies: self.frequencies,
             transfers: self.transfers,
+            index: Index::default(),
         };
         let mut network = self.network;
         network.service_days = service_days(&schedule);

@@ -2,10 +2,11 @@
 
 mod builder;
 mod calls;
-mod departures;
 mod holidays;
+mod index;
 mod model;
 mod packed;
+mod passages;
 mod patterns;
 mod stop_times;
 #[cfg(test)]
@@ -13,6 +14,6 @@ mod tests;
 
 pub use builder::{BadRow, ScheduleBuilder, TripNumber, TripRow};
 pub use calls::{StopNumber, StopTime};
-pub use departures::Departure;
 pub use model::{Call, Frequency, Schedule, Transfer, Trip};
+pub use passages::{Passage, Ride, Run};
 pub use patterns::TooLarge;

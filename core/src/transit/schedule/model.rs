@@ -4,7 +4,9 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::calls::{Place, RunningTime};
+use super::index::Index;
 use super::packed::{Slices, unpack};
+use super::passages::Run;
 use crate::transit::calendar::Calendar;
 
 /// Stored with no field names, so any change here or in a part needs a new version of the record.
@@ -24,6 +26,8 @@ pub struct Schedule {
     /// By the index of the trip's id, in order.
     pub(super) frequencies: Vec<(u32, Frequency)>,
     pub(super) transfers: Vec<Transfer>,
+    #[serde(skip)]
+    pub(super) index: Index,
 }
 
 /// Every `u32` is an index into one of the schedule's lists.
@@ -79,18 +83,25 @@ impl Schedule {
     pub fn trip(&self, id: &str) -> Option<Trip<'_>> {
         let by_id = |record: &TripRecord| self.trip_ids.get(record.id).cmp(id.as_bytes());
         let index = self.trips.binary_search_by(by_id).ok()?;
-        Some(Trip {
+        Some(self.trip_at(index as u32))
+    }
+
+    /// `None` for a run of another schedule.
+    pub fn trip_of(&self, run: Run) -> Option<Trip<'_>> {
+        ((run.trip as usize) < self.trips.len()).then(|| self.trip_at(run.trip))
+    }
+
+    pub(super) fn trip_at(&self, index: u32) -> Trip<'_> {
+        Trip {
             schedule: self,
-            record: &self.trips[index],
-        })
+            record: &self.trips[index as usize],
+            index,
+        }
     }
 
     /// In the order of their ids.
     pub fn trips(&self) -> impl ExactSizeIterator<Item = Trip<'_>> {
-        self.trips.iter().map(|record| Trip {
-            schedule: self,
-            record,
-        })
+        (0..self.trips.len() as u32).map(|index| self.trip_at(index))
     }
 
     pub fn transfers(&self) -> &[Transfer] {
@@ -129,6 +140,7 @@ impl Schedule {
 pub struct Trip<'a> {
     schedule: &'a Schedule,
     record: &'a TripRecord,
+    index: u32,
 }
 
 impl<'a> Trip<'a> {
@@ -166,13 +178,37 @@ impl<'a> Trip<'a> {
         self.record.start.is_some()
     }
 
+    /// Its first arrival, in seconds of the service day.
+    pub(super) fn start(self) -> i32 {
+        self.record.start.unwrap_or_default()
+    }
+
+    pub fn run(self, day: Date, shift: i32) -> Run {
+        Run {
+            trip: self.index,
+            day,
+            shift,
+        }
+    }
+
+    /// For each of a day's runs, how many seconds later it is than the trip's own times.
+    pub fn shifts(self) -> impl Iterator<Item = i32> {
+        let only = (!self.is_frequency_based()).then_some(0);
+        let repeated = self.frequencies().flat_map(move |it| {
+            let first_departure = self.calls().next().map_or(0, |call| call.departure);
+            let starts = (it.start..it.end).step_by(it.headway.max(1) as usize);
+            starts.map(move |start| start - first_departure)
+        });
+        only.into_iter().chain(repeated)
+    }
+
     /// In order. A time that the timetable leaves out is estimated from those around it.
     pub fn calls(self) -> impl Iterator<Item = Call<'a>> {
         let schedule = self.schedule;
         let places = unpack::<Place>(schedule.places.get(self.record.places));
         let mut times =
             unpack::<RunningTime>(schedule.running_times.get(self.record.running_times));
-        let mut departure = self.record.start.unwrap_or_default();
+        let mut departure = self.start();
         places.map(move |place| {
             let mut arrival = departure;
             if let Some(time) = times.next() {

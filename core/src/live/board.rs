@@ -1,0 +1,278 @@
+//! A ride's departures: the timetable's, with what the trip feeds say of each.
+
+use std::ops::Range;
+
+use jiff::civil::Date;
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::delays::Delays;
+use super::extra::{ExtraCall, ExtraTrip, instant};
+use super::predictions::{LiveTimes, Prediction, Predictions};
+use crate::transit::{Network, Passage, Ride, Run, Schedule, Zone};
+
+/// A train that was due this long ago may still be to come.
+const LATEST: SignedDuration = SignedDuration::from_hours(6);
+const DAY: SignedDuration = SignedDuration::from_hours(24);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum State {
+    /// There is no live data.
+    #[default]
+    Scheduled,
+    Live,
+    Added,
+    Cancelled,
+    /// Cancelled, and not to be listed.
+    Deleted,
+    SkipsFirstStop,
+    SkipsLastStop,
+    /// Its updates begin beyond the first stop, and by their delay it has left there.
+    Left,
+}
+
+impl State {
+    /// As `departures` shows it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Scheduled => "scheduled",
+            Self::Live | Self::Left => "live",
+            Self::Added => "added",
+            Self::Cancelled | Self::Deleted => "cancelled",
+            Self::SkipsFirstStop | Self::SkipsLastStop => "skipped",
+        }
+    }
+
+    pub fn makes_the_ride(self) -> bool {
+        matches!(
+            self,
+            Self::Scheduled | Self::Live | Self::Added | Self::Left
+        )
+    }
+}
+
+/// One trip's calls at the two stops of a ride. It has at least one of the two times of leaving.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Departure {
+    pub state: State,
+    pub scheduled: Option<Timestamp>,
+    pub expected: Option<Timestamp>,
+    pub scheduled_arrival: Option<Timestamp>,
+    pub expected_arrival: Option<Timestamp>,
+    #[serde(skip)]
+    source: Source,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Source {
+    Timetable(Run),
+    /// The indexes of a feed and of one of its extra trips.
+    Extra(usize, usize),
+    /// It was read from the store.
+    #[default]
+    Unknown,
+}
+
+impl Departure {
+    pub fn leaves(&self) -> Timestamp {
+        self.expected.or(self.scheduled).unwrap_or_default()
+    }
+
+    /// Where only the departure is live, the ride is taken to last as long as usual.
+    pub fn arrives(&self) -> Option<Timestamp> {
+        let as_usual = || {
+            let ride = self.scheduled_arrival?.duration_since(self.scheduled?);
+            self.leaves().checked_add(ride).ok()
+        };
+        self.expected_arrival.or_else(as_usual)
+    }
+}
+
+/// A departure, with the names of its trip.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Train {
+    pub trip: String,
+    /// Its id. An added trip may have none.
+    pub route: String,
+    #[serde(flatten)]
+    pub times: Departure,
+}
+
+pub struct Board<'a> {
+    network: &'a Network,
+    schedule: &'a Schedule,
+    zone: Zone,
+    /// Only those that are fresh.
+    feeds: Vec<&'a Predictions>,
+    /// Trips that alerts cancel, each with its day unless it is cancelled on any.
+    cancelled: Vec<(&'a str, Option<Date>)>,
+    now: Timestamp,
+}
+
+impl<'a> Board<'a> {
+    /// `zone` serves if the timetable names none.
+    pub fn new(network: &'a Network, live: &'a LiveTimes, zone: &Zone, now: Timestamp) -> Self {
+        let fresh = live.feeds.iter().filter(|feed| feed.is_fresh(now));
+        Self {
+            network,
+            schedule: &live.schedule,
+            zone: network.zone().unwrap_or_else(|| zone.clone()),
+            feeds: fresh.map(|feed| &*feed.predictions).collect(),
+            cancelled: Vec::new(),
+            now,
+        }
+    }
+
+    pub fn with_cancelled(self, cancelled: Vec<(&'a str, Option<Date>)>) -> Self {
+        Self { cancelled, ..self }
+    }
+
+    pub fn has_live_data(&self) -> bool {
+        !self.feeds.is_empty()
+    }
+
+    /// Those that leave in the day after `from`, by expected or else scheduled departure.
+    pub fn next_trains(&self, ride: &Ride, from: Timestamp) -> Vec<Departure> {
+        let passages = self.passages(ride, from - LATEST..from + DAY);
+        let mut departures = self.departures(ride, &passages);
+        departures
+            .retain(|it| it.leaves() > from && !matches!(it.state, State::Deleted | State::Left));
+        departures.sort_by_key(|it| (it.leaves(), it.arrives()));
+        departures
+    }
+
+    /// By the timetable alone, so they hold from poll to poll.
+    pub fn passages(&self, ride: &Ride, leaving: Range<Timestamp>) -> Vec<Passage> {
+        self.schedule
+            .passages(self.network, &self.zone, ride, leaving)
+    }
+
+    /// One for each of `passages`, in their order, and then the extra trips.
+    pub fn departures(&self, ride: &Ride, passages: &[Passage]) -> Vec<Departure> {
+        let mut found = Vec::from_iter(passages.iter().map(|it| self.departure(ride, it)));
+        for (feed, predictions) in self.feeds.iter().enumerate() {
+            for (index, extra) in predictions.extras.iter().enumerate() {
+                let is_listed = |run| passages.iter().any(|passage| passage.run == run);
+                if ride.allows(&extra.route) && !extra.replaces.is_some_and(is_listed) {
+                    let calls = extra.calls_for(ride);
+                    found.extend(calls.and_then(|it| added(it, Source::Extra(feed, index))));
+                }
+            }
+        }
+        found
+    }
+
+    pub fn train(&self, departure: &Departure) -> Train {
+        let (trip, route) = match departure.source {
+            Source::Timetable(run) => {
+                let trip = self.schedule.trip_of(run);
+                trip.map(|it| (it.id(), it.route())).unwrap_or_default()
+            }
+            Source::Extra(feed, index) => {
+                let extra = &self.feeds[feed].extras[index];
+                (extra.id.as_str(), extra.route.as_str())
+            }
+            Source::Unknown => ("", ""),
+        };
+        Train {
+            trip: trip.to_owned(),
+            route: route.to_owned(),
+            times: Departure {
+                source: Source::Unknown,
+                ..*departure
+            },
+        }
+    }
+
+    fn departure(&self, ride: &Ride, passage: &Passage) -> Departure {
+        let run = passage.run;
+        let mut departure = Departure {
+            scheduled: Some(passage.leaves),
+            scheduled_arrival: Some(passage.arrives),
+            source: Source::Timetable(run),
+            ..Departure::default()
+        };
+        match self.feeds.iter().find_map(|feed| feed.of(run)) {
+            Some(Prediction::Deleted) => departure.state = State::Deleted,
+            Some(Prediction::Cancelled) => departure.state = State::Cancelled,
+            _ if self.is_cancelled_by_an_alert(run) => departure.state = State::Cancelled,
+            Some(Prediction::Replaced) => self.apply_replacement(&mut departure, ride, run),
+            Some(Prediction::Runs(delays)) => self.apply_delays(&mut departure, passage, delays),
+            None => {}
+        }
+        departure
+    }
+
+    fn is_cancelled_by_an_alert(&self, run: Run) -> bool {
+        self.cancelled.iter().any(|(id, day)| {
+            day.is_none_or(|day| day == run.day)
+                && (self.schedule.trip_of(run)).is_some_and(|trip| trip.id() == *id)
+        })
+    }
+
+    fn apply_delays(&self, departure: &mut Departure, passage: &Passage, delays: &Delays) {
+        let [board, leave] = passage.calls;
+        let Some((first, last)) = delays.calls.get(board).zip(delays.calls.get(leave)) else {
+            return;
+        };
+        if first.no_pickup || last.no_drop_off {
+            departure.state = match first.no_pickup {
+                true => State::SkipsFirstStop,
+                false => State::SkipsLastStop,
+            };
+            return;
+        }
+        let later = |time: Timestamp, delay: i32| {
+            time.checked_add(SignedDuration::from_secs(delay.into()))
+                .ok()
+        };
+        let beyond = delays.first.filter(|(index, _)| *index > board);
+        let left_at = beyond.and_then(|(_, delay)| later(passage.leaves, delay));
+        let left_at = left_at.filter(|at| *at <= self.now);
+        let leaves = first.seconds.and_then(|[_, it]| later(passage.leaves, it));
+        let arrives = last.seconds.and_then(|[it, _]| later(passage.arrives, it));
+        departure.expected = left_at.or(leaves);
+        departure.expected_arrival = arrives.map(|at| at.max(departure.expected.unwrap_or(at)));
+        departure.state = match (left_at, leaves) {
+            (Some(_), _) => State::Left,
+            (None, Some(_)) => State::Live,
+            (None, None) => State::Scheduled,
+        };
+    }
+
+    fn apply_replacement(&self, departure: &mut Departure, ride: &Ride, run: Run) {
+        let mut extras = self.feeds.iter().flat_map(|feed| &feed.extras);
+        let replacement = extras.find(|extra| extra.replaces == Some(run));
+        let calls = replacement.and_then(|extra| extra.calls_for(ride));
+        let boards = |extra: &ExtraTrip| {
+            let mut calls = extra.calls.iter();
+            calls.any(|call| call.picks_up && ride.origins.contains(&call.station))
+        };
+        match calls.map(|calls| added(calls, departure.source)) {
+            Some(Some(live)) => {
+                departure.state = State::Live;
+                departure.expected = Some(live.leaves());
+                departure.expected_arrival = live.arrives();
+            }
+            Some(None) => {}
+            None if replacement.is_some_and(boards) => departure.state = State::SkipsLastStop,
+            None => departure.state = State::SkipsFirstStop,
+        }
+    }
+}
+
+/// `None` if nothing says when it leaves.
+fn added([board, leave]: [&ExtraCall; 2], source: Source) -> Option<Departure> {
+    let expected = instant(board.expected, 1);
+    let scheduled = instant(board.scheduled, 1);
+    let leaves = expected.or(scheduled)?;
+    Some(Departure {
+        state: State::Added,
+        scheduled,
+        expected,
+        scheduled_arrival: instant(leave.scheduled, 0),
+        expected_arrival: instant(leave.expected, 0).map(|at| at.max(leaves)),
+        source,
+    })
+}
