@@ -17,7 +17,7 @@ use tokio::sync::watch;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::channels::{self, Channels};
-use crate::config::{Config, Gtfs, OperatorConfig, Target};
+use crate::config::{Config, Location, OperatorConfig, Target};
 use crate::feeds::timetable::TimetableError;
 use crate::feeds::{self, Interpreter};
 use crate::store::{Connect, Db, Replica};
@@ -84,14 +84,14 @@ impl Connect for Outside {
     }
 }
 
-fn timetable_origin(gtfs: &Gtfs) -> TimetableOrigin {
+fn timetable_origin(gtfs: &Location) -> TimetableOrigin {
     let place = match gtfs {
-        Gtfs::Url(url) => url.expose().as_str().as_bytes(),
-        Gtfs::Path(path) => path.as_os_str().as_encoded_bytes(),
+        Location::Url(url) => url.expose().as_str().as_bytes(),
+        Location::Path(path) => path.as_os_str().as_encoded_bytes(),
     };
     TimetableOrigin {
         id: format!("{:08x}", xxh3_64(place) as u32),
-        is_local: matches!(gtfs, Gtfs::Path(_)),
+        is_local: matches!(gtfs, Location::Path(_)),
     }
 }
 

@@ -9,7 +9,7 @@ use linewatch_core::transit::{Network, text};
 
 use super::config_file::OptionalConfigFile;
 use super::{terminal, timetable};
-use crate::config::{self, ConfigError, Gtfs};
+use crate::config::{self, ConfigError, Location};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -85,7 +85,7 @@ fn stop_row(id: &str, network: &Network) -> Row {
 
 impl Args {
     /// Where the timetable is.
-    fn source(&self) -> Result<Gtfs> {
+    fn source(&self) -> Result<Location> {
         let id = self.operator.as_str();
         if let Some(written) = &self.gtfs {
             return timetable::locate(written);

@@ -22,7 +22,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             catalog::suggestion(&typed)
         );
     };
-    let mut rows = vec![["ID", "NAME", "CITY", "KEY"].map(String::from)];
+    let mut rows = vec![["ID", "NAME", "CITY", "KEY", "LIVE TIMES"].map(String::from)];
     rows.extend(found.iter().map(|entry| row(entry)));
     let mut out = io::stdout().lock();
     writeln!(out, "{}", terminal::table(rows).trim_fmt())?;
@@ -30,10 +30,15 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     Ok(writeln!(out, "[[operators]]\nid = \"{}\"", first.id)?)
 }
 
-fn row(entry: &Entry) -> [String; 4] {
+fn row(entry: &Entry) -> [String; 5] {
     let key = match entry.variables().as_slice() {
         [] => "none".to_owned(),
         variables => variables.join(", "),
     };
-    [&entry.id, &entry.name, &entry.city, &key].map(String::from)
+    let live = match entry.trip_variable() {
+        Some(variable) => format!("with {variable}"),
+        None if entry.has_trip_updates() => "yes".to_owned(),
+        None => "no".to_owned(),
+    };
+    [&entry.id, &entry.name, &entry.city, &key, &live].map(String::from)
 }

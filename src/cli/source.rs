@@ -54,6 +54,9 @@ pub fn operator_for_url(url: SecretUrl, reading: Reading) -> OperatorConfig {
         timeout: URL_TIMEOUT,
         cadence: Cadence::default(),
         gtfs: None,
+        trip_updates: Vec::new(),
+        trip_interval: URL_TIMEOUT,
+        missing_trip_key: None,
         budget: None,
         reading,
     }

@@ -6,17 +6,17 @@ use anyhow::{Context, Result};
 use linewatch_core::transit::Timetable;
 
 use super::terminal;
-use crate::config::{ConfigError, Gtfs};
+use crate::config::{ConfigError, Location};
 use crate::feeds::timetable;
 use crate::net;
 
 /// A path or URL from the command line.
-pub fn locate(written: &str) -> Result<Gtfs> {
-    let gtfs = Gtfs::parse(written, Path::new(""));
+pub fn locate(written: &str) -> Result<Location> {
+    let gtfs = Location::parse(written, Path::new(""));
     Ok(gtfs.map_err(|why| ConfigError(format!("cannot use the URL: {why}")))?)
 }
 
-pub async fn load(source: &Gtfs) -> Result<Timetable> {
+pub async fn load(source: &Location) -> Result<Timetable> {
     let progress = terminal::download_progress("loading the timetable".into());
     let show = |received: u64, total: Option<u64>| {
         if let Some(total) = total {
@@ -26,7 +26,7 @@ pub async fn load(source: &Gtfs) -> Result<Timetable> {
     };
     let loaded = timetable::load(&net::client()?, source, &show).await;
     loaded.with_context(|| match source {
-        Gtfs::Url(url) => format!("cannot load the timetable from {url}"),
-        Gtfs::Path(path) => format!("cannot load the timetable at {}", path.display()),
+        Location::Url(url) => format!("cannot load the timetable from {url}"),
+        Location::Path(path) => format!("cannot load the timetable at {}", path.display()),
     })
 }

@@ -11,7 +11,7 @@ use linewatch_core::transit::Zone;
 use linewatch_core::transit::text::count;
 
 use super::{database, timetable, zones};
-use crate::config::{Config, ConfigError, DestinationConfig, Gtfs, OperatorConfig};
+use crate::config::{Config, ConfigError, DestinationConfig, Location, OperatorConfig};
 use crate::store::Db;
 
 const NO_ZONE: &str = "it has no time zone: times are shown in UTC, and local ones in its feed \
@@ -75,12 +75,36 @@ fn write_operator(
     writeln!(out, "  {id} ({name}): {url} every {}", operator.interval)?;
     match (zones.get(id.as_str()), &operator.gtfs) {
         (Some(zone), _) => writeln!(out, "    its time zone is {zone}")?,
-        (None, Some(Gtfs::Url(_))) => writeln!(out, "    its time zone will be its timetable's")?,
+        (None, Some(Location::Url(_))) => {
+            writeln!(out, "    its time zone will be its timetable's")?
+        }
         (None, _) => writeln!(out, "    {NO_ZONE}")?,
     }
-    if let Some(Gtfs::Url(host)) = &operator.gtfs {
+    if let Some(Location::Url(host)) = &operator.gtfs {
         let note = format!("names come from {host}, and are checked when it is first loaded");
         writeln!(out, "    {note}")?;
+    }
+    if !operator.trip_updates.is_empty() {
+        let mut places = Vec::from_iter(
+            operator
+                .trip_updates
+                .iter()
+                .map(|it| it.location.to_string()),
+        );
+        places.dedup();
+        let feeds = count(operator.trip_updates.len(), "trip feed");
+        let pace = format!("every {} while they are wanted", operator.trip_interval);
+        writeln!(
+            out,
+            "    live times come from {feeds} at {}, {pace}",
+            places.join(", ")
+        )?;
+    }
+    if let Some(variable) = &operator.missing_trip_key {
+        writeln!(
+            out,
+            "    it has no live times; a key in {variable} would bring them"
+        )?;
     }
     Ok(())
 }
@@ -125,7 +149,15 @@ async fn check_timetables(config: &Config) -> anyhow::Result<(Zones<'_>, Vec<Str
     for operator in &config.operators {
         let id = operator.id.as_str();
         known.extend(operator.reading.timezone.clone().map(|zone| (id, zone)));
-        let Some(gtfs @ Gtfs::Path(_)) = &operator.gtfs else {
+        for feed in &operator.trip_updates {
+            if matches!(&feed.location, Location::Path(path) if !path.is_file()) {
+                let place = &feed.location;
+                warnings.push(format!(
+                    "operator {id}: there is no file of trip updates at {place}"
+                ));
+            }
+        }
+        let Some(gtfs @ Location::Path(_)) = &operator.gtfs else {
             continue;
         };
         let unreadable = |error| ConfigError(format!("operator {}: {error:#}", operator.id));

@@ -9,8 +9,9 @@ use serde::Deserialize;
 use super::budget::BudgetTable;
 use super::environment::{self, Environment};
 use super::error::{ConfigError, Fault};
-use super::operator::{Format, Gtfs, OperatorConfig, OperatorTable};
+use super::operator::{Format, Location, OperatorConfig, OperatorTable};
 use super::secret::{Secret, SecretUrl};
+use super::trip_feed::{self, TripFeed};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -26,6 +27,9 @@ pub struct Entry {
     format: Option<Format>,
     gtfs: Option<SecretUrl>,
     gtfs_key: Option<Key>,
+    #[serde(default)]
+    trip_updates: Vec<SecretUrl>,
+    trip_key: Option<Key>,
     interval: Option<Length>,
     budget: Option<BudgetTable>,
 }
@@ -121,9 +125,9 @@ pub fn operator_from_catalog(id: &str) -> Option<Result<OperatorConfig, ConfigEr
 
 /// Where an entry's timetable is. It does not need the feed's key.
 /// `None` if the catalog lacks `id`.
-pub fn catalog_gtfs(id: &str) -> Option<Result<Gtfs, ConfigError>> {
+pub fn catalog_gtfs(id: &str) -> Option<Result<Location, ConfigError>> {
     let problem = match find(id)?.gtfs_url(&environment::real) {
-        Ok(Some(url)) => return Some(Ok(Gtfs::Url(url))),
+        Ok(Some(url)) => return Some(Ok(Location::Url(url))),
         Ok(None) => format!("the catalog has no timetable for {id}"),
         Err(fault) => fault.problem,
     };
@@ -139,19 +143,37 @@ impl Entry {
         names
     }
 
+    pub fn has_trip_updates(&self) -> bool {
+        !self.trip_updates.is_empty()
+    }
+
+    /// The variable that only its trip updates need.
+    pub fn trip_variable(&self) -> Option<&str> {
+        let name = self.trip_key.as_ref()?.variable.as_str();
+        (!self.variables().contains(&name)).then_some(name)
+    }
+
     /// Fills in what `table` leaves out. A key is needed only for the parts that come from here.
     fn complete(&self, table: &mut OperatorTable, environment: Environment) -> Result<(), Fault> {
         table.url = Some(self.with_key(&self.url, self.key.as_ref(), environment)?);
         if let Some(key) = &self.key
             && let SentIn::Header(name) = &key.sent_in
-            && !table.headers.keys().any(|it| it.eq_ignore_ascii_case(name))
+            && !trip_feed::has_header(&table.headers, name)
         {
             let value = self.read_key(key, environment)?;
             table.headers.insert(name.clone(), value);
+            table.from_catalog.key_header = Some(name.clone());
         }
         if table.gtfs.is_none() {
             let url = self.gtfs_url(environment)?;
             table.gtfs = url.map(|url| url.expose().to_string().into());
+        }
+        let has_timetable = table
+            .gtfs
+            .as_ref()
+            .is_some_and(|it| !it.expose().is_empty());
+        if table.trip_updates.is_none() && has_timetable {
+            self.add_trip_feeds(table, environment)?;
         }
         if table.timezone.is_none() {
             let zone = self.timezone.parse::<Zone>();
@@ -163,7 +185,41 @@ impl Entry {
         table.name.get_or_insert_with(|| self.name.clone());
         table.language.get_or_insert_with(|| self.language.clone());
         table.interval = table.interval.or(self.interval);
+        table.from_catalog.limits_pace = self.interval.is_some();
         table.budget = table.budget.take().or_else(|| self.budget.clone());
+        Ok(())
+    }
+
+    /// Without their key there are none, and the alerts still work.
+    fn add_trip_feeds(
+        &self,
+        table: &mut OperatorTable,
+        environment: Environment,
+    ) -> Result<(), Fault> {
+        for url in &self.trip_updates {
+            let mut location = Location::Url(url.clone());
+            let mut headers = trip_feed::shared_headers(&location, &self.url, &table.headers);
+            let is_needed = |key: &&Key| match &key.sent_in {
+                SentIn::Header(name) => !trip_feed::has_header(&headers, name),
+                SentIn::Query(_) => true,
+            };
+            if let Some(key) = self.trip_key.as_ref().filter(is_needed) {
+                let Some(value) = key.value(environment)? else {
+                    table.from_catalog.missing_trip_key = Some(key.variable.clone());
+                    continue;
+                };
+                match &key.sent_in {
+                    SentIn::Header(name) => _ = headers.insert(name.clone(), value),
+                    SentIn::Query(name) => {
+                        location = Location::Url(url.with_parameter(name, &value))
+                    }
+                }
+            }
+            table
+                .from_catalog
+                .trip_feeds
+                .push(TripFeed { location, headers });
+        }
         Ok(())
     }
 
@@ -190,16 +246,21 @@ impl Entry {
     }
 
     fn read_key(&self, key: &Key, environment: Environment) -> Result<Secret, Fault> {
-        let name = &key.variable;
-        let value =
-            environment::variable(name, environment).map_err(|why| Fault::new("id", why))?;
-        match value.map(Secret::from) {
-            Some(secret) if !secret.expose().is_empty() => Ok(secret),
-            _ => {
-                let advice = format!("set the environment variable {name}, or {name}_FILE");
-                let problem = format!("{} needs an API key; {advice}", self.id);
-                Err(Fault::new("id", problem))
-            }
-        }
+        key.value(environment)?.ok_or_else(|| {
+            let name = &key.variable;
+            let advice = format!("set the environment variable {name}, or {name}_FILE");
+            Fault::new("id", format!("{} needs an API key; {advice}", self.id))
+        })
+    }
+}
+
+impl Key {
+    /// `None` if its variable is unset or blank.
+    fn value(&self, environment: Environment) -> Result<Option<Secret>, Fault> {
+        let value = environment::variable(&self.variable, environment);
+        let secret = value
+            .map_err(|why| Fault::new("id", why))?
+            .map(Secret::from);
+        Ok(secret.filter(|it| !it.expose().is_empty()))
     }
 }

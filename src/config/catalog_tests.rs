@@ -50,7 +50,7 @@ fn a_key_goes_where_its_operator_wants_it() {
         Some("agency=SF&api_key=k%26y")
     );
     assert_eq!(operator("metlink", "").headers["x-api-key"].expose(), "k&y");
-    let Some(Gtfs::Url(url)) = &operator("wmata-rail", "").gtfs else {
+    let Some(Location::Url(url)) = &operator("wmata-rail", "").gtfs else {
         panic!("it should have a URL")
     };
     assert_eq!(url.expose().query(), Some("api_key=k%26y"));
@@ -63,7 +63,7 @@ fn keys_beside_an_id_override_the_catalog_and_a_url_shuts_it_out() {
         (own.name.as_str(), own.url.host()),
         ("The T", "cdn.mbta.com")
     );
-    assert_eq!(own.gtfs, Some(Gtfs::Path("dir/t.zip".into())));
+    assert_eq!(own.gtfs, Some(Location::Path("dir/t.zip".into())));
     assert_eq!(operator("mbta", "gtfs = \"\"").gtfs, None);
     assert_eq!(operator("mbta", "name = \"\"").name, "MBTA");
     let apart = operator("muni", "url = \"https://example.org/a\"");
@@ -76,6 +76,71 @@ fn keys_beside_an_id_override_the_catalog_and_a_url_shuts_it_out() {
     assert_eq!(own_header.operators[0].headers.len(), 1);
 }
 
+fn trip_url(operator: &OperatorConfig) -> &url::Url {
+    match &operator.trip_updates[0].location {
+        Location::Url(url) => url.expose(),
+        Location::Path(path) => panic!("{path:?} should be a URL"),
+    }
+}
+
+#[test]
+fn trip_updates_come_from_the_catalog_unless_the_file_says_otherwise() {
+    assert_eq!(
+        trip_url(&operator("muni", "")).query(),
+        Some("agency=SF&api_key=k%26y")
+    );
+    assert_eq!(operator("nyc-subway", "").trip_updates.len(), 8);
+    for off in ["trip_updates = \"\"", "trip_updates = []", "gtfs = \"\""] {
+        assert_eq!(operator("mbta", off).trip_updates, [], "{off}");
+    }
+    let own = operator("mbta", "trip_updates = [\"a.pb\", \"a.pb\", \"b.pb\"]");
+    let places = own.trip_updates.iter().map(|it| it.location.to_string());
+    assert_eq!(Vec::from_iter(places), ["dir/a.pb", "dir/b.pb"]);
+}
+
+#[test]
+fn an_entry_without_its_trip_key_has_alerts_alone() {
+    let config = read_with(&entry("cta", ""), &|_| None).unwrap();
+    assert_eq!(config.operators[0].trip_updates, []);
+    assert_eq!(
+        config.operators[0].missing_trip_key.as_deref(),
+        Some("CTA_KEY")
+    );
+    assert_eq!(operator("cta", "").missing_trip_key, None);
+}
+
+#[test]
+fn headers_reach_another_origin_only_when_the_file_gives_both() {
+    let names = |id, keys: &str| {
+        let operator = operator(id, &format!("headers = {{ own = \"1\" }}\n{keys}"));
+        Vec::from_iter(operator.trip_updates[0].headers.keys().cloned())
+    };
+    assert_eq!(names("metlink", ""), ["own", "x-api-key"]);
+    assert_eq!(names("cta", ""), [""; 0]);
+    assert_eq!(
+        names("metlink", "trip_updates = \"https://example.org/t\""),
+        ["own"]
+    );
+}
+
+#[test]
+fn trip_feeds_are_polled_every_30s_unless_calls_are_limited() {
+    let budget = "budget = { name = \"b\", calls = 9, per = \"1h\" }";
+    for (id, keys, expected) in [
+        ("mbta", "interval = \"5m\"", "30s"),
+        ("mbta", budget, "60s"),
+        ("muni", "", "150s"),
+        ("muni", "interval = \"10s\"", "30s"),
+        ("muni", "trip_interval = \"1s\"", "1s"),
+    ] {
+        assert_eq!(
+            operator(id, keys).trip_interval,
+            expected.parse().unwrap(),
+            "{id} {keys}"
+        );
+    }
+}
+
 #[test]
 fn each_mistake_in_an_operator_is_explained() {
     let budget =
@@ -84,6 +149,22 @@ fn each_mistake_in_an_operator_is_explained() {
                 [[subscriptions]]\ndestination = \"d\"\n\
                 operator = \"tfl\"\nfrom = \"Bank\"\nto = \"Angel\"";
     for (source, expected) in [
+        (
+            entry("tfl", "trip_updates = \"t.pb\""),
+            "trip_updates: trip updates are read against a timetable",
+        ),
+        (
+            entry("mbta", "trip_updates = 3"),
+            "trip_updates: it must be a URL or a file",
+        ),
+        (
+            entry("mbta", "trip_updates = [\"ftp://a/b\"]"),
+            "trip_updates: it must start with https://",
+        ),
+        (
+            entry("mbta", "trip_interval = \"0s\""),
+            "trip_interval: it must be 1s or more",
+        ),
         (entry("mtba", ""), "did you mean \"mbta\""),
         (entry("chicago", ""), "did you mean \"cta\" or \"metra\""),
         (entry("mbta", "format = \"json\""), "needs a `mapping`"),

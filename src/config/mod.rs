@@ -19,6 +19,7 @@ mod slack;
 mod teams;
 #[cfg(test)]
 mod tests;
+mod trip_feed;
 
 pub use catalog::{catalog_gtfs, operator_from_catalog};
 pub use destination::{DestinationConfig, DestinationKind, Installation, Target};
@@ -26,9 +27,10 @@ pub use error::{ConfigError, Fault};
 pub use load::{Part, load, load_part, parse};
 pub use mapping::Mapping;
 pub use model::Config;
-pub use operator::{Format, Gtfs, OperatorConfig, Reading, Size};
+pub use operator::{Format, Location, OperatorConfig, Reading, Size};
 pub use rules::Rules;
 pub use secret::{Secret, SecretUrl};
 pub use settings::{Cluster, Database, Server};
 pub use slack::Slack;
 pub use teams::Teams;
+pub use trip_feed::TripFeed;

@@ -17,6 +17,9 @@ use super::error::{Fault, is_plain_name};
 use super::mapping::Mapping;
 use super::rules::{DropPattern, Rules};
 use super::secret::{Secret, SecretUrl};
+use super::trip_feed::{self, TripFeed};
+
+const DEFAULT_TRIP_INTERVAL: Length = Length::seconds(30);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct OperatorConfig {
@@ -28,7 +31,12 @@ pub struct OperatorConfig {
     pub interval: Length,
     pub timeout: Length,
     pub cadence: Cadence,
-    pub gtfs: Option<Gtfs>,
+    pub gtfs: Option<Location>,
+    /// Empty unless there is a `gtfs`.
+    pub trip_updates: Vec<TripFeed>,
+    pub trip_interval: Length,
+    /// The environment variable whose key would bring the catalog's trip updates.
+    pub missing_trip_key: Option<String>,
     pub budget: Option<Bucket>,
     pub reading: Reading,
 }
@@ -62,21 +70,31 @@ impl Reading {
     }
 }
 
-/// Where an operator's timetable is.
+/// Where a timetable or a trip feed is.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Gtfs {
+pub enum Location {
     Url(SecretUrl),
-    /// A zip or a folder.
+    /// A file, or a timetable's folder.
     Path(PathBuf),
 }
 
-impl Gtfs {
+impl Location {
     /// A URL, or else a path that starts from `folder`.
     pub fn parse(written: &str, folder: &Path) -> Result<Self, String> {
         if written.contains("://") {
             SecretUrl::try_from(written.to_owned()).map(Self::Url)
         } else {
             Ok(Self::Path(folder.join(written)))
+        }
+    }
+}
+
+/// Of a URL, only the host.
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Url(url) => url.fmt(f),
+            Self::Path(path) => path.display().fmt(f),
         }
     }
 }
@@ -151,6 +169,8 @@ pub(super) struct OperatorTable {
     pub max_size: Option<Size>,
     pub mapping: Option<Mapping>,
     pub gtfs: Option<Secret>,
+    pub trip_updates: Option<trip_feed::Written>,
+    pub trip_interval: Option<Length>,
     pub budget: Option<BudgetTable>,
     #[serde(default)]
     pub drop: Vec<DropPattern>,
@@ -158,11 +178,23 @@ pub(super) struct OperatorTable {
     pub route_aliases: BTreeMap<String, String>,
     #[serde(default)]
     pub stop_aliases: BTreeMap<String, String>,
+    #[serde(skip)]
+    pub from_catalog: FromCatalog,
+}
+
+/// What the catalog adds to a table, beyond the keys that a file can hold.
+#[derive(Debug, Default)]
+pub(super) struct FromCatalog {
+    /// The name of the header in `headers` that carries the catalog's key.
+    pub key_header: Option<String>,
+    pub limits_pace: bool,
+    pub trip_feeds: Vec<TripFeed>,
+    pub missing_trip_key: Option<String>,
 }
 
 impl OperatorTable {
     pub(super) fn validate(self, folder: &Path) -> Result<OperatorConfig, Fault> {
-        let Some(url) = self.url else {
+        let Some(url) = self.url.clone() else {
             return Err(Fault::new("id", "it needs a `url`").for_missing_key("url"));
         };
         let format = choose_format(self.format.unwrap_or_default(), self.mapping.is_some())?;
@@ -175,8 +207,21 @@ impl OperatorTable {
 
         let gtfs = match self.gtfs.as_ref().map(Secret::expose) {
             None | Some("") => None,
-            Some(it) => Some(Gtfs::parse(it, folder).map_err(|why| Fault::new("gtfs", why))?),
+            Some(it) => Some(Location::parse(it, folder).map_err(|why| Fault::new("gtfs", why))?),
         };
+        let trip_updates = self.trip_feeds(&url, folder)?;
+        let problem = "trip updates are read against a timetable; give the operator a `gtfs`";
+        Fault::unless(
+            gtfs.is_some() || trip_updates.is_empty(),
+            "trip_updates",
+            problem,
+        )?;
+        for feed in &trip_updates {
+            check_headers(&feed.headers)?;
+        }
+        let trip_interval = self.trip_interval(interval);
+        Fault::check_at_least_a_second("trip_interval", trip_interval)?;
+
         let budget = self.budget.map(BudgetTable::validate).transpose();
         let budget = budget.map_err(|fault| fault.in_table("budget"))?;
         Ok(OperatorConfig {
@@ -189,6 +234,9 @@ impl OperatorTable {
             timeout,
             cadence: self.cadence.unwrap_or_default(),
             gtfs,
+            trip_updates,
+            trip_interval,
+            missing_trip_key: self.from_catalog.missing_trip_key,
             budget,
             reading: Reading {
                 mapping: self.mapping,
@@ -203,6 +251,30 @@ impl OperatorTable {
                 max_size: self.max_size.unwrap_or_default(),
             },
         })
+    }
+
+    /// A feed that the file names gets the file's headers. The catalog's key stays on its origin.
+    fn trip_feeds(&self, alerts: &SecretUrl, folder: &Path) -> Result<Vec<TripFeed>, Fault> {
+        let Some(written) = &self.trip_updates else {
+            return Ok(self.from_catalog.trip_feeds.clone());
+        };
+        let mut own_headers = self.headers.clone();
+        own_headers.retain(|name, _| self.from_catalog.key_header.as_ref() != Some(name));
+        let feed = |location| {
+            let mut headers = trip_feed::shared_headers(&location, alerts, &self.headers);
+            headers.extend(own_headers.clone());
+            TripFeed { location, headers }
+        };
+        Ok(written.locations(folder)?.into_iter().map(feed).collect())
+    }
+
+    fn trip_interval(&self, interval: Length) -> Length {
+        let is_limited = self.budget.is_some() || self.from_catalog.limits_pace;
+        match self.trip_interval {
+            Some(written) => written,
+            None if is_limited && interval > DEFAULT_TRIP_INTERVAL => interval,
+            None => DEFAULT_TRIP_INTERVAL,
+        }
     }
 }
 

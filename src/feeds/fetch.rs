@@ -1,4 +1,7 @@
-//! One conditional GET of a feed.
+//! One conditional GET of a feed, or one reading of its file.
+
+use std::collections::BTreeMap;
+use std::path::Path;
 
 use bytes::Bytes;
 use futures_util::stream::{self, LocalBoxStream, StreamExt};
@@ -8,10 +11,11 @@ use linewatch_core::polling::FetchError;
 use linewatch_core::polling::Validators;
 use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, Response, StatusCode};
+use tokio::io::AsyncReadExt;
 
 use super::error::FeedError;
 use super::redirect::Source;
-use crate::config::{OperatorConfig, Size};
+use crate::config::{Location, OperatorConfig, Secret, SecretUrl, Size};
 use crate::net;
 
 /// Returns when the headers have arrived. The caller limits how long that and the body may take.
@@ -20,9 +24,55 @@ pub async fn open(
     operator: &OperatorConfig,
     validators: &Validators,
 ) -> Result<Opened, FetchError> {
+    let limit = operator.reading.max_size;
+    open_url(client, &operator.url, &operator.headers, limit, validators).await
+}
+
+/// As [`open`], for the feed at `index` in the operator's `trip_updates`.
+pub async fn open_trips(
+    client: &Client,
+    operator: &OperatorConfig,
+    index: usize,
+    validators: &Validators,
+) -> Result<Opened, FetchError> {
+    let feed = operator.trip_updates.get(index);
+    let feed = feed.ok_or_else(|| FetchError::new("the operator has no such trip feed"))?;
+    let limit = operator.reading.max_size;
+    match &feed.location {
+        Location::Url(url) => open_url(client, url, &feed.headers, limit, validators).await,
+        Location::Path(path) => open_file(path, limit).await,
+    }
+}
+
+async fn open_file(path: &Path, limit: Size) -> Result<Opened, FetchError> {
+    let unreadable = |error| FetchError::new(format!("the file cannot be read: {error}"));
+    let file = tokio::fs::File::open(path).await.map_err(unreadable)?;
+    let mut body = Vec::new();
+    let mut within_limit = file.take((limit.0 as u64).saturating_add(1));
+    within_limit
+        .read_to_end(&mut body)
+        .await
+        .map_err(unreadable)?;
+    if body.len() > limit.0 {
+        return Err(FeedError::TooLarge(limit).into());
+    }
+    Ok(Opened::Body {
+        validators: Validators::default(),
+        content_type: None,
+        chunks: stream::iter([Ok(body.into())]).boxed_local(),
+    })
+}
+
+async fn open_url(
+    client: &Client,
+    url: &SecretUrl,
+    headers: &BTreeMap<String, Secret>,
+    limit: Size,
+    validators: &Validators,
+) -> Result<Opened, FetchError> {
     let source = Source {
-        url: operator.url.expose(),
-        secret_headers: configured_headers(operator)?,
+        url: url.expose(),
+        secret_headers: configured_headers(headers)?,
     };
     let response = source.get(client, conditional_headers(validators)).await?;
     match response.status() {
@@ -38,7 +88,7 @@ pub async fn open(
             Ok(Opened::Body {
                 validators,
                 content_type: content_type.map(str::to_owned),
-                chunks: chunks(response, operator.reading.max_size),
+                chunks: chunks(response, limit),
             })
         }
         status => Err(FetchError {
@@ -64,9 +114,9 @@ fn conditional_headers(validators: &Validators) -> HeaderMap {
     headers
 }
 
-fn configured_headers(operator: &OperatorConfig) -> Result<HeaderMap, FetchError> {
+fn configured_headers(written: &BTreeMap<String, Secret>) -> Result<HeaderMap, FetchError> {
     let mut headers = HeaderMap::new();
-    for (name, secret) in &operator.headers {
+    for (name, secret) in written {
         let invalid = || FetchError::new(format!("the header {name} cannot be sent as written"));
         let mut value = HeaderValue::from_str(secret.expose()).map_err(|_| invalid())?;
         value.set_sensitive(true);

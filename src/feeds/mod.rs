@@ -29,7 +29,7 @@ mod wrong_body;
 mod xml;
 
 pub use error::FeedError;
-pub use fetch::open;
+pub use fetch::{open, open_trips};
 pub use glance::glance;
 pub use interpreter::Interpreter;
 pub use listing::Feed;

@@ -13,7 +13,7 @@ use linewatch_core::transit::{Timetable, Zone};
 use super::config_file::OptionalConfigFile;
 use super::source::{self, Body};
 use super::timetable;
-use crate::config::{self, ConfigError, Format, Gtfs, OperatorConfig, Reading, SecretUrl};
+use crate::config::{self, ConfigError, Format, Location, OperatorConfig, Reading, SecretUrl};
 use crate::feeds::Interpreter;
 
 #[derive(clap::Args)]
@@ -164,7 +164,9 @@ impl Args {
             (Some(""), _) | (None, None) => Timetable::default(),
             (Some(written), _) => timetable::load(&timetable::locate(written)?).await?,
             // Checking a file downloads nothing.
-            (None, Some(Gtfs::Url(_))) if matches!(source, Source::File) => Timetable::default(),
+            (None, Some(Location::Url(_))) if matches!(source, Source::File) => {
+                Timetable::default()
+            }
             (None, Some(own)) => match timetable::load(own).await {
                 Ok(loaded) => loaded,
                 Err(error) => {

@@ -24,6 +24,9 @@ fn operator(url: &str, max_size: usize) -> OperatorConfig {
         interval: Length::seconds(60),
         timeout: Length::seconds(20),
         gtfs: None,
+        trip_updates: Vec::new(),
+        trip_interval: Length::seconds(30),
+        missing_trip_key: None,
         budget: None,
         cadence: Cadence::Steady,
         reading: Reading {

@@ -15,17 +15,17 @@ use archive::Archive;
 pub use error::TimetableError;
 use linewatch_core::transit::Timetable;
 
-use crate::config::Gtfs;
+use crate::config::Location;
 
 /// During a download, `progress` gets the bytes so far and the total, if the server gave one.
 pub async fn load(
     client: &reqwest::Client,
-    source: &Gtfs,
+    source: &Location,
     progress: &dyn Fn(u64, Option<u64>),
 ) -> Result<Timetable, TimetableError> {
     let parsing = match source.clone() {
-        Gtfs::Path(path) => tokio::task::spawn_blocking(move || read(Archive::at(&path)?)),
-        Gtfs::Url(url) => {
+        Location::Path(path) => tokio::task::spawn_blocking(move || read(Archive::at(&path)?)),
+        Location::Url(url) => {
             let file = download::download(client, &url, progress).await?;
             tokio::task::spawn_blocking(move || read(Archive::zip(file)?))
         }
