@@ -40,7 +40,7 @@ fn each_mistake_is_placed_and_explained() {
         (
             "intervall = \"5s\"",
             "dir/linewatch.toml:4: operators[0].intervall: unknown key; \
-             did you mean \"interval\"?",
+             did you mean \"interval\" or \"trip_interval\"?",
         ),
         (
             "interval = 60",

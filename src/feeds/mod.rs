@@ -1,4 +1,4 @@
-//! Fetches operators' feeds and reads them into alerts.
+//! Fetches operators' feeds and reads them into alerts and predictions.
 //!
 //! A format splits a body into entries, and hands each to a [`listing::Listing`] with a way to
 //! decode it into a [`normal::Draft`]. Cleaning, ids, digests and warnings are the same for every
@@ -25,6 +25,7 @@ mod redirect;
 #[cfg(test)]
 mod tests;
 pub mod timetable;
+mod trips;
 mod wrong_body;
 mod xml;
 
@@ -33,3 +34,4 @@ pub use fetch::{open, open_trips};
 pub use glance::glance;
 pub use interpreter::Interpreter;
 pub use listing::Feed;
+pub use trips::{TripPoll, predict, read_trips};

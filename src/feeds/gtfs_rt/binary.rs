@@ -7,13 +7,13 @@ use bytes::Bytes;
 use linewatch_core::transit::calendar::{parse_service_date, parse_service_time};
 use linewatch_core::transit::{Id, Selector};
 use prost::Message;
-use prost::encoding::decode_varint;
 
 use super::extensions;
 use super::schema::{
     Alert, DIFFERENTIAL, EFFECTS, EffectDetail, EntitySelector, FeedEntity, FeedHeader,
     MAX_REPEATS, MercuryExtension, SEVERITIES, TimeRange, TranslatedString, Translation, numbered,
 };
+use super::wire::{Value, fields, next_field};
 use crate::feeds::error::FeedError;
 use crate::feeds::listing::{Decoded, Listing};
 use crate::feeds::normal::{Draft, Span, TaggedText};
@@ -24,31 +24,40 @@ const ENTITY: u64 = 2;
 
 const DAMAGED: FeedError = FeedError::Damaged("protobuf");
 
-pub fn read(mut body: &[u8], listing: &mut Listing) -> Result<(), FeedError> {
+pub fn read(body: &[u8], listing: &mut Listing) -> Result<(), FeedError> {
+    let stamp = each_entity(body, |entity| {
+        listing.add(entity, |source| decode(entity, source))
+    })?;
+    listing.stamp(stamp);
+    Ok(())
+}
+
+/// Returns the header's time.
+pub fn each_entity<'a>(
+    mut body: &'a [u8],
+    mut each: impl FnMut(&'a [u8]) -> Result<(), FeedError>,
+) -> Result<Option<u64>, FeedError> {
     let mut has_header = false;
+    let mut stamp = None;
     while !body.is_empty() {
         match next_field(&mut body).ok_or(DAMAGED)? {
-            (HEADER, content) => {
-                let header = header(content.ok_or(DAMAGED)?)?;
+            (HEADER, Value::Bytes(content)) => {
+                let header = header(content)?;
                 // With neither a version nor a time, it could be any message's first field.
                 has_header |= header.gtfs_realtime_version.is_some() || header.timestamp.is_some();
-                if header.timestamp.is_some() {
-                    listing.stamp(header.timestamp);
-                }
+                stamp = header.timestamp.or(stamp);
             }
-            (ENTITY, content) => {
-                let entity = content.ok_or(DAMAGED)?;
-                listing.add(entity, |source| decode(entity, source))?;
-            }
+            (ENTITY, Value::Bytes(entity)) => each(entity)?,
+            (HEADER | ENTITY, _) => return Err(DAMAGED),
             _ => {}
         }
     }
-    has_header.then_some(()).ok_or(FeedError::NoHeader)
+    has_header.then_some(stamp).ok_or(FeedError::NoHeader)
 }
 
 /// The header's time and all that follows the header, for a body that opens with its only header.
 pub fn split_stamp(mut body: &[u8]) -> Option<(u64, &[u8])> {
-    let (HEADER, Some(first)) = next_field(&mut body)? else {
+    let (HEADER, Value::Bytes(first)) = next_field(&mut body)? else {
         return None;
     };
     let stamp = header(first).ok()?.timestamp?;
@@ -65,30 +74,6 @@ fn header(content: &[u8]) -> Result<FeedHeader, FeedError> {
         return Err(FeedError::Differential);
     }
     Ok(header)
-}
-
-/// A field's tag, and its content if that is a message or a string.
-type Field<'a> = (u64, Option<&'a [u8]>);
-
-/// Takes the first field off a message, with no copying. `None` if it is damaged.
-fn next_field<'a>(message: &mut &'a [u8]) -> Option<Field<'a>> {
-    let key = decode_varint(message).ok()?;
-    let tag = Some(key >> 3).filter(|tag| *tag > 0)?;
-    let wire_type = key & 7;
-    let length = match wire_type {
-        0 => decode_varint(message).map(|_| 0).ok()?,
-        1 => 8,
-        2 => decode_varint(message).ok()?.try_into().ok()?,
-        5 => 4,
-        _ => return None,
-    };
-    let content = message.split_off(..length)?;
-    Some((tag, (wire_type == 2).then_some(content)))
-}
-
-/// The fields of a message, as far as it is sound.
-fn fields(mut message: &[u8]) -> impl Iterator<Item = Field<'_>> {
-    std::iter::from_fn(move || next_field(&mut message))
 }
 
 fn decode(raw: &[u8], source: u64) -> Decoded {
@@ -148,7 +133,7 @@ fn is_within_limits(alert: &[u8]) -> bool {
     let mut items_by_tag = [0; 20];
     for (tag, content) in fields(alert) {
         let items = match content {
-            Some(texts) if Alert::TEXT_TAGS.contains(&tag) => fields(texts).count(),
+            Value::Bytes(texts) if Alert::TEXT_TAGS.contains(&tag) => fields(texts).count(),
             _ => 1,
         };
         if let Some(total) = items_by_tag.get_mut(tag as usize) {

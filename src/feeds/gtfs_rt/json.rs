@@ -29,6 +29,17 @@ const MAX_ENTITY_BYTES: usize = 4 << 20;
 type Members<'a> = BTreeMap<String, &'a str>;
 
 pub fn read(text: &str, listing: &mut Listing) -> Result<(), FeedError> {
+    let (stamp, entities) = split(text)?;
+    listing.stamp(stamp);
+    let form = listing.digest_form();
+    for entity in entities {
+        listing.add_text(entity, |digest| decode(entity, digest, form))?;
+    }
+    Ok(())
+}
+
+/// The header's time, and the entities as they are written.
+pub fn split(text: &str) -> Result<(Option<u64>, Vec<&str>), FeedError> {
     let feed = members(text).map_err(|fault| json::syntax_error(text, &fault))?;
     let entities = match feed.get("entity").or(feed.get("entities")) {
         Some(list) => {
@@ -43,12 +54,7 @@ pub fn read(text: &str, listing: &mut Listing) -> Result<(), FeedError> {
     if reports_error && entities.is_empty() {
         return Err(FeedError::WrongKind("an error message, not a feed"));
     }
-    read_header(&feed, listing)?;
-    let form = listing.digest_form();
-    for entity in entities {
-        listing.add_text(entity, |digest| decode(entity, digest, form))?;
-    }
-    Ok(())
+    Ok((read_header(&feed)?, entities))
 }
 
 fn members(object: &str) -> Result<Members<'_>, Fault<'_>> {
@@ -63,7 +69,7 @@ fn says_something(raw: &str) -> bool {
     !matches!(raw, "false" | "0" | "\"\"" | "[]" | "{}")
 }
 
-fn read_header(feed: &Members, listing: &mut Listing) -> Result<(), FeedError> {
+fn read_header(feed: &Members) -> Result<Option<u64>, FeedError> {
     let header = feed
         .get("header")
         .and_then(|raw| parse(raw))
@@ -78,8 +84,7 @@ fn read_header(feed: &Members, listing: &mut Listing) -> Result<(), FeedError> {
     if is_named_so || number(incrementality) == Some(DIFFERENTIAL) {
         return Err(FeedError::Differential);
     }
-    listing.stamp(number(&header["timestamp"]));
-    Ok(())
+    Ok(number(&header["timestamp"]))
 }
 
 fn decode(raw: &str, raw_digest: u64, form: DigestForm) -> Decoded {

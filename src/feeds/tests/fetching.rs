@@ -10,8 +10,8 @@ use linewatch_core::polling::{Cadence, FetchError, Validators};
 use linewatch_core::transit::Length;
 
 use super::support::gzip;
-use crate::config::{OperatorConfig, Reading, Size};
-use crate::feeds::open;
+use crate::config::{Location, OperatorConfig, Reading, Size, TripFeed};
+use crate::feeds::{open, open_trips};
 use crate::net;
 
 fn operator(url: &str, max_size: usize) -> OperatorConfig {
@@ -155,4 +155,36 @@ async fn a_compressed_answer_is_unpacked_and_the_limit_counts_its_unpacked_bytes
 
     let error = fetch(&url, &none, 4_999).await.unwrap_err();
     assert!(error.cause.contains("larger than"), "{error}");
+}
+
+#[tokio::test]
+async fn a_trip_feed_is_fetched_with_its_own_headers_or_read_from_its_file() {
+    let (url, requests) = serve(&["200 OK\r\netag: \"1\"", "304 Not Modified"]);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "12345").unwrap();
+    let mut operator = operator("http://127.0.0.1:1/", 4);
+    let locations = [
+        Location::Url(url.try_into().unwrap()),
+        Location::Path(file.path().into()),
+    ];
+    operator.trip_updates = Vec::from(locations.map(|location| TripFeed {
+        location,
+        headers: [("trip-key".to_owned(), "own".to_owned().into())].into(),
+    }));
+    let client = net::client().unwrap();
+
+    let first = open_trips(&client, &operator, 0, &Validators::default()).await;
+    let Ok(Opened::Body { validators, .. }) = first else {
+        panic!("there should be a body");
+    };
+    let second = open_trips(&client, &operator, 0, &validators).await;
+    assert!(matches!(second, Ok(Opened::NotModified)));
+    let sent = requests.recv().unwrap();
+    assert!(
+        sent.contains("trip-key: own") && !sent.contains("hunter2"),
+        "{sent}"
+    );
+
+    let from_file = open_trips(&client, &operator, 1, &validators).await;
+    assert!(from_file.is_err_and(|error| error.cause.contains("larger than")));
 }

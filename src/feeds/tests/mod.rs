@@ -7,4 +7,5 @@ mod malformed;
 mod reading;
 mod support;
 mod translations;
+mod trips;
 mod xml;

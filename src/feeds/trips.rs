@@ -1,0 +1,129 @@
+//! Reads a feed of trip updates, and lays it over a timetable.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use linewatch_core::live::{Predictions, Predictor, Published, StopUpdate, Tally, TripUpdate};
+use linewatch_core::transit::{Network, Schedule};
+
+use super::body::{self, Content};
+use super::error::FeedError;
+use super::gtfs_rt::{self, TripEntity};
+use super::{normal, wrong_body};
+use crate::config::{Reading, Rules};
+
+const MAX_ENTITIES: usize = 500_000;
+
+/// What one body of a trip feed says.
+#[derive(Debug)]
+pub struct TripPoll {
+    /// From its header.
+    pub made_at: Option<Timestamp>,
+    pub predictions: Predictions,
+    pub tally: Tally,
+}
+
+impl TripPoll {
+    /// A body with no time, or one from the future, is as old as its fetch.
+    pub fn published(self, fetched_at: Timestamp) -> Published {
+        Published {
+            as_of: self.made_at.map_or(fetched_at, |at| at.min(fetched_at)),
+            predictions: Arc::new(self.predictions),
+        }
+    }
+}
+
+/// `reading` is the operator's, for its zone, its aliases and its limit on size.
+pub fn predict(
+    body: &[u8],
+    reading: &Reading,
+    network: &Network,
+    schedule: &Schedule,
+    now: Timestamp,
+) -> Result<TripPoll, FeedError> {
+    let body = body::unpack(body, reading.max_size)?;
+    let zone = reading.zone(network).unwrap_or_default();
+    let mut predictor = Predictor::new(network, schedule, &zone, now);
+    let made_at = read_trips(&body, |update| {
+        add_with_aliases(&mut predictor, update, &reading.rules);
+    })?;
+    let (predictions, tally) = predictor.finish();
+    Ok(TripPoll {
+        made_at,
+        predictions,
+        tally,
+    })
+}
+
+fn add_with_aliases(predictor: &mut Predictor, update: &TripUpdate, rules: &Rules) {
+    if rules.route_aliases.is_empty() && rules.stop_aliases.is_empty() {
+        return predictor.add(update);
+    }
+    let stops = Vec::from_iter(update.stops.iter().map(|stop| StopUpdate {
+        stop_id: alias(stop.stop_id, &rules.stop_aliases),
+        assigned_stop_id: alias(stop.assigned_stop_id, &rules.stop_aliases),
+        ..*stop
+    }));
+    predictor.add(&TripUpdate {
+        route_id: alias(update.route_id, &rules.route_aliases),
+        stops: &stops,
+        ..*update
+    });
+}
+
+fn alias<'a>(id: &'a str, aliases: &'a BTreeMap<String, String>) -> &'a str {
+    aliases.get(id).map_or(id, String::as_str)
+}
+
+/// Gives `each` the trip updates of a body in protobuf or JSON, and returns its header's time.
+/// After an error, those that it gave are void.
+///
+/// A damaged entity costs only itself: it comes as an update that names no trip.
+pub fn read_trips(
+    body: &[u8],
+    mut each: impl FnMut(&TripUpdate),
+) -> Result<Option<Timestamp>, FeedError> {
+    if body.starts_with(b"PK\x03\x04") {
+        let kind = "a zip archive, not a trip feed; a timetable belongs under `gtfs`";
+        return Err(FeedError::WrongKind(kind));
+    }
+    wrong_body::refuse_other_files(body)?;
+    let mut entities = 0;
+    let mut damaged = 0;
+    let mut take = |entity: Option<TripEntity>| {
+        entities += 1;
+        match entity {
+            _ if entities > MAX_ENTITIES => return Err(FeedError::TooManyEntries(MAX_ENTITIES)),
+            Some(TripEntity::Update(update)) => each(&update),
+            Some(TripEntity::Other) => {}
+            None => {
+                damaged += 1;
+                each(&TripUpdate::default());
+            }
+        }
+        Ok(())
+    };
+    let stamp = match Content::of(body, None).0 {
+        Content::Binary(bytes) => gtfs_rt::read_binary_trips(bytes, &mut take)?,
+        Content::Text(text) if text.trim_start().starts_with('{') => {
+            gtfs_rt::read_json_trips(&text, &mut take)?
+        }
+        Content::Text(text) => return Err(other_text(&text)),
+    };
+    if damaged > 0 && damaged == entities {
+        let problem = "none of the feed's trip updates is readable";
+        return Err(FeedError::Unexpected(problem.to_owned()));
+    }
+    Ok(stamp.and_then(normal::instant))
+}
+
+fn other_text(text: &str) -> FeedError {
+    match text.trim_start().chars().next() {
+        Some('<') => wrong_body::html_page(text).unwrap_or(FeedError::WrongKind(
+            "XML, and trip updates must be GTFS-Realtime",
+        )),
+        Some('[') => FeedError::NoHeader,
+        _ => wrong_body::plain_text(text),
+    }
+}
