@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use linewatch_core::commute::Spec;
+use linewatch_core::commute::{Late, Spec};
 use linewatch_core::delivery::Bucket;
 use linewatch_core::transit::text;
 
@@ -88,6 +88,7 @@ impl Config {
         }
         for subscription in &self.subscriptions {
             warnings.extend(self.warning_if_over(subscription, now));
+            warnings.extend(warning_if_late_is_idle(subscription));
         }
         warnings
     }
@@ -124,6 +125,17 @@ impl Config {
             windows.join(", ")
         ))
     }
+}
+
+fn warning_if_late_is_idle(spec: &Spec) -> Option<String> {
+    let is_set = matches!(spec.late, Some(Late::After(_)));
+    (is_set && !spec.has_timed_ride()).then(|| {
+        format!(
+            "`late` does nothing in a subscription of {} to {}: it needs `from`, `to` and times in `when`",
+            spec.destination,
+            spec.home_operator()
+        )
+    })
 }
 
 /// Warns if the operators that share `budget` would spend it faster than it refills.

@@ -21,12 +21,14 @@ const WHEN: &str = "when";
 const BACK: &str = "back";
 const SKIP: &str = "skip";
 const LEVEL: &str = "level";
+const LATE: &str = "late";
 const NAME: &str = "name";
 const LANGUAGE: &str = "language";
 const TIMEZONE: &str = "timezone";
 const ELEVATORS: &str = "elevators";
-const FIELDS: [&str; 13] = [
-    OPERATOR, ROUTES, FROM, VIA, TO, WHEN, BACK, SKIP, LEVEL, NAME, LANGUAGE, TIMEZONE, ELEVATORS,
+const FIELDS: [&str; 14] = [
+    OPERATOR, ROUTES, FROM, VIA, TO, WHEN, BACK, SKIP, LEVEL, LATE, NAME, LANGUAGE, TIMEZONE,
+    ELEVATORS,
 ];
 
 // Slack's limits on a menu.
@@ -129,7 +131,7 @@ fn time_inputs(form: &Form) -> [Value; 4] {
     ]
 }
 
-fn preference_inputs(form: &Form) -> [Value; 4] {
+fn preference_inputs(form: &Form) -> [Value; 5] {
     let levels = Level::ALL.map(chat::level_choice);
     let mut level = json!({"type": "static_select", "options": options(&levels)});
     if let Some(chosen) = form.level {
@@ -143,10 +145,17 @@ fn preference_inputs(form: &Form) -> [Value; 4] {
     if form.accessibility {
         elevators["initial_options"] = json!([checkbox]);
     }
+    let late = text_box(&form.late, "10m");
     let language = text_box(&form.language, "fr");
     let name = text_box(&form.name, "work");
     [
         input(LEVEL, "How much", "What is worth a message.", &level),
+        input(
+            LATE,
+            "Late train",
+            "Tell me if I lose this much, or off.",
+            &late,
+        ),
         input(ELEVATORS, "Step-free access", "At your stops.", &elevators),
         input(LANGUAGE, "Language", "If the operator has it.", &language),
         input(NAME, "Name", "To tell it from other commutes.", &name),
@@ -270,6 +279,7 @@ pub fn read(view: &Value) -> Form {
         back: typed(BACK),
         skip: typed(SKIP),
         level: Level::ALL.into_iter().find(|each| each.name() == level),
+        late: typed(LATE),
         language: typed(LANGUAGE),
         timezone: typed(TIMEZONE),
         accessibility: !all_selected(view, ELEVATORS).is_empty(),

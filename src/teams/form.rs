@@ -66,6 +66,12 @@ fn fields(form: &Form) -> Vec<Value> {
             "Blank for the operator's",
             &form.timezone,
         ),
+        (
+            "late",
+            "Late train",
+            "Tell me if I lose this much: 10m, or off",
+            &form.late,
+        ),
         ("language", "Language", "Such as fr", &form.language),
         ("name", "Name", "Such as work", &form.name),
     ];
@@ -166,6 +172,7 @@ fn read(data: &Value) -> Form {
         back: typed("back"),
         skip: typed("skip"),
         level: Level::ALL.into_iter().find(|each| each.name() == level),
+        late: typed("late"),
         language: typed("language"),
         timezone: typed("timezone"),
         accessibility: data["accessibility"] == "true",

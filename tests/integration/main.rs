@@ -28,6 +28,7 @@ mod failing_destinations;
 mod feed_text;
 mod fetching;
 mod frozen_feeds;
+mod late;
 mod layering;
 mod legs;
 mod levels;

@@ -29,6 +29,7 @@ mod story;
 mod subscription;
 #[cfg(test)]
 mod subscription_tests;
+mod taking;
 mod thread;
 mod timing;
 mod touch;
@@ -59,6 +60,7 @@ pub use situation::{
 };
 pub use story::{Story, TouchedLeg, touching};
 pub use subscription::{DEFAULT_LEAD, MAX_SUBSCRIPTIONS, Spec, Subscription};
+pub use taking::Taking;
 pub use thread::{Posted, Thread};
 pub use upcoming::{Travel, WatchedLeg, upcoming};
 pub use verdict::{Outlook, Verdict, outlook};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use jiff::civil::Date;
-use jiff::{Timestamp, ToSpan};
+use jiff::{SignedDuration, Timestamp, ToSpan};
 
 use super::days_off::DaysOff;
 use super::subscription::Spec;
@@ -34,6 +34,11 @@ impl Occurrence {
     pub fn period(self) -> Period {
         Period::between(self.start, self.end)
     }
+
+    /// Zero for a time within it.
+    pub fn distance_to(self, at: Timestamp) -> SignedDuration {
+        at.duration_since(at.clamp(self.start, self.end)).abs()
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -62,14 +67,32 @@ impl Routine<'_> {
 
     /// In order. With no windows, it is the whole day.
     pub fn on(self, day: Date) -> Vec<Occurrence> {
+        let usual = self.usual_on(day);
+        let mut found = Vec::from_iter(usual.into_iter().map(|it| self.as_taken(it)));
+        found.sort_by_key(|occurrence| occurrence.start);
+        found
+    }
+
+    /// As `on`, whatever trains are taken that day.
+    pub fn usual_on(self, day: Date) -> Vec<Occurrence> {
         let always = [Window::ALWAYS];
         let out = Some(&self.spec.when[..]).filter(|windows| !windows.is_empty());
         let out = out.unwrap_or(&always).iter().map(|it| (Way::Out, it));
         let back = self.spec.back.iter().map(|it| (Way::Back, it));
         let on_day = |(way, window)| self.occurrence(way, window, day);
-        let mut found: Vec<Occurrence> = out.chain(back).filter_map(on_day).collect();
-        found.sort_by_key(|occurrence| occurrence.start);
-        found
+        out.chain(back).filter_map(on_day).collect()
+    }
+
+    /// The train that is taken in its place, if there is one.
+    fn as_taken(self, usual: Occurrence) -> Occurrence {
+        let trains = self.spec.taking.iter();
+        let mut of_the_day = trains.rev().filter(|train| train.day == usual.day);
+        let taken = of_the_day.find_map(|train| {
+            let all = self.usual_on(usual.day);
+            let (index, taken) = train.among(&all, self.zone)?;
+            (all[index] == usual).then_some(taken)
+        });
+        taken.unwrap_or(usual)
     }
 
     /// Any that is open at `at` or has just closed, a week's more, and at least the next.
@@ -79,7 +102,10 @@ impl Routine<'_> {
         let mut found = Vec::new();
         for window in self.spec.windows(way) {
             if let Days::Dated(day) = window.days {
-                found.extend(self.occurrence(way, window, day));
+                found.extend(
+                    self.occurrence(way, window, day)
+                        .map(|it| self.as_taken(it)),
+                );
                 continue;
             }
             let mut has_next = false;
@@ -91,7 +117,9 @@ impl Routine<'_> {
                 if has_next && day > in_a_week {
                     break;
                 }
-                let occurrence = self.occurrence(way, window, day);
+                let occurrence = self
+                    .occurrence(way, window, day)
+                    .map(|it| self.as_taken(it));
                 has_next |= occurrence.is_some_and(|it| it.start > at);
                 found.extend(occurrence);
             }

@@ -13,6 +13,7 @@ use super::leg::{BadKey, Leg};
 use super::level::Level;
 use super::resolved::Resolved;
 use super::routine::Way;
+use super::taking::Taking;
 use super::window::Window;
 use super::written::Written;
 use crate::transit::{Effect, Language, Length, Network, Severity, Topic, Zone};
@@ -22,6 +23,7 @@ pub const MAX_SUBSCRIPTIONS: usize = 20;
 const MAX_LEGS: usize = 6;
 const MAX_NAME_CHARS: usize = 40;
 const MAX_DAYS_OFF: usize = 100;
+const MAX_TAKING: usize = 20;
 pub const DEFAULT_LEAD: Length = Length::seconds(30 * 60);
 pub const DEFAULT_BRIEFING: civil::Time = civil::time(16, 0, 0, 0);
 
@@ -52,6 +54,8 @@ pub struct Spec {
     /// When the legs are ridden in reverse.
     pub back: Vec<Window>,
     pub skip: Vec<DaysOff>,
+    /// Each takes the place of the nearest of that day's times.
+    pub taking: Vec<Taking>,
     /// When to say how the ride stands, on each day of travel.
     pub report_at: Option<civil::Time>,
     pub lead: Option<Length>,
@@ -154,6 +158,7 @@ impl Spec {
             timezone: self.timezone.clone().filter(|_| self.has_windows()),
             name: None,
             skip: Vec::new(),
+            taking: Vec::new(),
             report_at: None,
             level: None,
             late: None,
@@ -229,6 +234,12 @@ impl Spec {
         !self.when.is_empty() && !self.when.iter().any(Window::is_always)
     }
 
+    /// Whether it says enough to tell which trains are ridden: two stops, and times of day.
+    pub fn has_timed_ride(&self) -> bool {
+        let has_times = self.when.iter().any(|window| !window.times.is_all_day());
+        self.has_windows() && has_times && self.legs.iter().any(|leg| leg.ride().is_some())
+    }
+
     /// If it names no zone itself, the first of its keys that holds a local time or date.
     pub fn key_that_needs_a_zone(&self) -> Option<&'static str> {
         let keys = [
@@ -293,6 +304,16 @@ impl Spec {
             self.skip.len() > MAX_DAYS_OFF,
             "skip",
             "there may be 100 entries at most",
+        )?;
+        refuse_if(
+            self.taking.len() > MAX_TAKING,
+            "taking",
+            "there may be 20 entries at most",
+        )?;
+        refuse_if(
+            self.taking.iter().any(|it| self.lacks_usual_times(it)),
+            "taking",
+            "it needs the usual times of that way, in `when` or `back`",
         )?;
         let lead_is_too_long = self.lead.is_some_and(|lead| lead.signed().as_hours() >= 24);
         refuse_if(lead_is_too_long, "lead", "it must be under 24h")?;

@@ -8,6 +8,7 @@ use super::late::Late;
 use super::leg::Leg;
 use super::level::Level;
 use super::subscription::Spec;
+use super::taking::Taking;
 use super::window::Window;
 use crate::transit::{Effect, Language, Length, Severity, Topic, Zone, is_default};
 
@@ -77,6 +78,7 @@ written! {
     when: Vec<Window>,
     back: Vec<Window>,
     skip: Vec<DaysOff>,
+    taking: Vec<Taking>,
     report_at: Option<Time>,
     lead: Option<Length>,
     timezone: Option<Zone>,

@@ -29,7 +29,7 @@ pub enum Matter {
 /// The wish as it is meant after the last one. `None` if neither is understood.
 pub fn in_context(talk: Talk, sentence: &Sentence, wish: Option<Wish>) -> Option<Wish> {
     let is_lasting = |order: &Order| matches!(order, Order::Edit(_, dates, _) if dates.is_empty());
-    let points_back = sentence.has_any(&[Cue::MakeIt, Cue::Instead]);
+    let points_back = sentence.has_any(&[Cue::MakeIt, Cue::Instead]) && !sentence.has(Cue::ForGood);
     match (matter(talk), wish) {
         (Some(Matter::TimeOff), _) if let Some(days) = more_days(sentence) => Some(Wish::Orders(
             vec![Order::Absent(Target::default(), Absence::Days(days))],
@@ -53,6 +53,7 @@ pub fn recent(talk: Talk, wish: &Wish, text: &str) -> Option<Recent> {
     let has_other_time = |order: &Order| match order {
         Order::Add(request) => request.is_once || request.schedule.days().any(|it| !it.is_weekly()),
         Order::Edit(_, dates, _) => !dates.is_empty(),
+        Order::Take(..) => true,
         Order::Set(_, settings) => settings.iter().any(|it| matches!(it, Setting::Report(_))),
         _ => false,
     };

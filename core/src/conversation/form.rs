@@ -22,6 +22,8 @@ pub struct Form {
     pub back: String,
     pub skip: String,
     pub level: Option<Level>,
+    /// Such as "5m" or "off".
+    pub late: String,
     pub language: String,
     pub timezone: String,
     pub accessibility: bool,

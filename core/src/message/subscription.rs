@@ -3,8 +3,8 @@
 use jiff::civil::Date;
 
 use crate::commute::{
-    DEFAULT_LEAD, Days, DaysOff, Filter, Leg, Level, OperatorView, Resolved, Spec, Subscription,
-    Way, Window, World,
+    DEFAULT_LEAD, Days, DaysOff, Filter, Late, Leg, Level, OperatorView, Resolved, Spec,
+    Subscription, Times, Way, Window, World,
 };
 use crate::transit::text;
 
@@ -112,6 +112,14 @@ pub fn unchecked_names(leg: &Leg, filter: &Filter, operator: &OperatorView) -> O
 
 fn settings(spec: &Spec) -> Vec<String> {
     let mut parts = Vec::new();
+    for train in &spec.taking {
+        let way = if train.way == Way::Back { " back" } else { "" };
+        parts.push(format!(
+            "the {}{way} on {}",
+            Times::At(train.time),
+            day(train.day)
+        ));
+    }
     if !spec.skip.is_empty() {
         let days: Vec<String> = spec.skip.iter().copied().map(days_off).collect();
         parts.push(format!("off {}", text::list(&days, 6)));
@@ -123,6 +131,10 @@ fn settings(spec: &Spec) -> Vec<String> {
     let lead = spec.lead.filter(|lead| *lead != DEFAULT_LEAD);
     parts.extend(lead.map(|lead| format!("told from {lead} before")));
     parts.extend(spec.level.map(|level| format!("level {}", level.name())));
+    parts.extend(spec.late.map(|late| match late {
+        Late::Off => "not told of late trains".to_owned(),
+        Late::After(length) => format!("told if {length} late"),
+    }));
     if spec.accessibility {
         parts.push("with elevator and escalator notices".to_owned());
     }

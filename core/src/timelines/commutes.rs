@@ -199,3 +199,15 @@ fn what_was_told_on_the_way_out_is_not_told_again_on_the_way_back() {
     let notifying = Vec::from_iter(kinds.filter(|kind| *kind != Kind::Edit));
     assert_eq!(notifying, [Kind::New, Kind::Cleared]);
 }
+
+#[test]
+fn another_train_moves_the_window_of_its_day_alone() {
+    let keys = "from = 'Ash'\nto = 'Elm'\nwhen = ['weekdays 07:42']\ntaking = ['2026-03-02 09:30']";
+    let first_message = |start: &str| {
+        let mut t = Timeline::new(start, keys);
+        t.lists(&[delay(25)]).run(180);
+        t.received().lines().next().unwrap().to_owned()
+    };
+    assert_eq!(first_message("Mon 2 Mar 07:00"), "Mon 2 Mar 09:00 EST → me");
+    assert_eq!(first_message("Tue 3 Mar 07:00"), "Tue 3 Mar 07:12 EST → me");
+}

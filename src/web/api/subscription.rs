@@ -65,6 +65,10 @@ pub struct SubscriptionKeys {
     /// Days off: `2027-01-05`, `2027-02-01..2027-02-07` or `holidays`.
     #[serde(default)]
     skip: Vec<String>,
+    /// Other trains, each for one day: `2027-01-04 07:57`, or `back 2027-01-04 18:10`.
+    #[serde(default)]
+    #[schema(max_items = 20)]
+    taking: Vec<String>,
     /// The local time of a message on each day of travel, which comes also when all is well.
     report_at: Option<String>,
     /// How early a window opens, such as `30m`.

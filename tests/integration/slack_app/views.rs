@@ -91,6 +91,7 @@ fn a_commute_is_edited_from_the_home_tab_and_keeps_its_id_and_what_was_not_touch
     let ana = app.person("UANA");
     ana.say("subscribe metro from Park Street to Quay weekdays 7:30-9:30");
     ana.say("language fr");
+    ana.say("tell me if I'll be 5 minutes late");
     let ids = || app.query("SELECT id::text FROM subscriptions");
     let before = (ids(), ana.say("list"));
 
@@ -99,6 +100,10 @@ fn a_commute_is_edited_from_the_home_tab_and_keeps_its_id_and_what_was_not_touch
     let mut form = ana.form();
     assert_says(&form.value("From"), &["Park Street"]);
     assert_says(&form.value("When"), &["7:30"]);
+    assert_says(&form.value("Late train"), &["5m"]);
+    form.fill("Late train", "soon");
+    assert_says(&form.submit().unwrap_err().0, &["Late train"]);
+    form.fill("Late train", "5m");
     form.fill("When", "weekdays 8:00-9:00");
     form.fill("Name", "office");
     form.choose("How much", "Major");
@@ -106,7 +111,13 @@ fn a_commute_is_edited_from_the_home_tab_and_keeps_its_id_and_what_was_not_touch
 
     assert_says(
         &ana.wait_for_home("08:00-09:00"),
-        &["office", "Park Street", "level major", "language fr"],
+        &[
+            "office",
+            "Park Street",
+            "level major",
+            "5m late",
+            "language fr",
+        ],
     );
     assert_eq!(ids(), before.0);
 

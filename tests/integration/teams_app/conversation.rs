@@ -46,6 +46,7 @@ fn a_channels_card_has_every_field_and_nobodys_zone() {
         ("skip", "holidays"),
         ("timezone", "Europe/Oslo"),
         ("level", "major"),
+        ("late", "15"),
         ("language", "fr"),
         ("name", "office"),
     ] {
@@ -60,6 +61,7 @@ fn a_channels_card_has_every_field_and_nobodys_zone() {
             "holidays",
             "Oslo",
             "major",
+            "told if 15m late",
             "language fr",
         ],
     );

@@ -38,10 +38,12 @@ pub fn add(talk: Talk, request: &Request) -> Outcome<Change> {
     Ok(add_spec(talk, spec))
 }
 
-/// It starts with the level and the language of those that there are.
+/// It starts with the level and the language of those that there are, and a `late` that all share.
 pub fn new_spec(talk: Talk, legs: Vec<Leg>) -> Spec {
     let earlier = || talk.commutes.iter().map(|it| &it.spec);
+    let late = earlier().find_map(|spec| spec.late);
     Spec {
+        late: late.filter(|_| earlier().all(|spec| spec.late == late)),
         destination: talk.destination.to_owned(),
         legs,
         level: earlier().filter_map(|spec| spec.level).max(),
@@ -66,6 +68,7 @@ pub fn complete(talk: Talk, spec: &mut Spec) -> Outcome<()> {
     if spec.when == [Window::ALWAYS] {
         spec.when.clear();
     }
+    spec.drop_trains_with_no_usual_times();
     settings::ensure_zone(talk, spec).map_err(|stop| stop.about("when"))?;
     if spec.is_over(
         talk.world.get(spec.home_operator()).map(|it| &it.zone),
@@ -118,6 +121,7 @@ pub fn add_spec(talk: Talk, mut spec: Spec) -> Change {
             },
             report_at: spec.report_at.or(kept.report_at),
             late: spec.late.or(kept.late),
+            taking: kept.taking,
             paused_until: kept.paused_until,
             ..spec
         };

@@ -72,6 +72,7 @@ pub fn edit(talk: Talk, target: &Target, days: &[DaySet], edit: &Edit) -> Outcom
     } else {
         usual.spec.clone()
     };
+    let unedited = spec.clone();
     match edit {
         Edit::Days(days, how) => times::change_days(talk, days, *how, &mut spec)?,
         Edit::Times(retiming) => retime::retime(talk, retiming, &mut spec)?,
@@ -80,6 +81,7 @@ pub fn edit(talk: Talk, target: &Target, days: &[DaySet], edit: &Edit) -> Outcom
         Edit::KeepTimes(which) => times::keep(*which, true, &mut spec)?,
         Edit::Route(rerouting) => spec.legs = reroute::legs(talk, usual, rerouting)?,
     }
+    spec.drop_trains_of_changed_ways(&unedited);
     add::complete(talk, &mut spec)?;
     let mut change = Change::of(talk);
     if is_for_dates {
@@ -123,7 +125,10 @@ pub fn on_dates(spec: &Spec, dates: &[Date]) -> Spec {
     } else {
         &spec.when
     };
+    let mut taking = spec.taking.clone();
+    taking.retain(|train| dates.contains(&train.day));
     Spec {
+        taking,
         name: None,
         when: on_days(out, &days),
         back: on_days(&spec.back, &days),

@@ -11,6 +11,7 @@ mod reroute;
 mod retime;
 mod settings;
 pub mod submit;
+mod taking;
 mod times;
 
 pub use settings::level_in_words;
@@ -89,6 +90,7 @@ fn one(talk: Talk, order: &Order) -> Outcome<Change> {
         Order::Set(target, settings) => settings::set(talk, target, settings),
         Order::Absent(target, absence) => absence::change(talk, target, absence),
         Order::Edit(target, dates, edit) => edit::edit(talk, target, dates, edit),
+        Order::Take(target, train) => taking::take(talk, target, train),
     }
 }
 

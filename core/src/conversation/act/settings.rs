@@ -1,11 +1,11 @@
 //! Changes how a person is told. With no commute named, it holds for all.
 
 use super::Change;
-use crate::commute::{DEFAULT_LEAD, DaysOff, Level, Spec};
+use crate::commute::{Audience, DEFAULT_LEAD, DaysOff, Late, Level, Spec};
 use crate::conversation::grammar::{Setting, Target};
 use crate::conversation::resolve::{commutes, windows};
 use crate::conversation::talk::{Outcome, Stop, Talk};
-use crate::transit::Length;
+use crate::transit::{Length, text};
 
 pub fn set(talk: Talk, target: &Target, settings: &[Setting]) -> Outcome<Change> {
     let mut indexes = commutes::meant(talk, target)?;
@@ -30,6 +30,7 @@ pub fn set(talk: Talk, target: &Target, settings: &[Setting]) -> Outcome<Change>
     }
     for setting in &settings {
         describe(talk, setting, &mut change);
+        describe_late(talk, setting, &indexes, &mut change);
     }
     change
         .announcement
@@ -65,6 +66,12 @@ fn apply(talk: Talk, setting: &Setting, spec: &mut Spec) -> Outcome<()> {
         Setting::MoreLeadMinutes(more) => {
             spec.lead = minutes(spec.lead.unwrap_or(DEFAULT_LEAD).signed().as_mins() + more);
         }
+        Setting::LateMinutes(late) => {
+            let out_of_range = |_| Stop::refuse("Give a delay from 1 minute to 3 hours.");
+            spec.late = Some(Late::after(Length::seconds(late * 60)).map_err(out_of_range)?);
+        }
+        Setting::NeverLate => spec.late = Some(Late::Off),
+        Setting::UsualLate => spec.late = None,
         Setting::Report(None) => spec.report_at = None,
         Setting::Report(Some(hours)) => {
             spec.report_at = Some(windows::read_alone(talk, *hours, None, true)?.start());
@@ -136,4 +143,33 @@ fn describe(talk: Talk, setting: &Setting, change: &mut Change) {
     };
     change.headlines.push(headline);
     change.announcement = announcement;
+}
+
+fn describe_late(talk: Talk, setting: &Setting, indexes: &[usize], change: &mut Change) {
+    if !matches!(
+        setting,
+        Setting::LateMinutes(_) | Setting::NeverLate | Setting::UsualLate
+    ) {
+        return;
+    }
+    let specs = || indexes.iter().map(|at| &change.after[*at].spec);
+    let least = specs()
+        .filter_map(|spec| spec.late_for(Audience::Threaded))
+        .min();
+    let mut headline = match least {
+        Some(least) => format!(
+            "I will tell you when live times show that you stand to lose {} or more.",
+            text::count(least.as_mins() as usize, "minute")
+        ),
+        None => format!(
+            "I will not tell you when your own train is late or cancelled. The operator's alerts \
+             still come: to stop those too, say {0}pause or {0}unsubscribe.",
+            talk.speaker.prefix
+        ),
+    };
+    if least.is_some() && !specs().any(Spec::has_timed_ride) {
+        headline += " That needs a commute with two stops and times, which this is not yet.";
+    }
+    change.if_unchanged = Some(format!("It is so already. {headline}"));
+    change.headlines.push(headline);
 }

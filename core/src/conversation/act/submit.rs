@@ -1,7 +1,7 @@
 //! A commute from a form, and a form from a commute.
 
 use super::{Change, add, check};
-use crate::commute::{DAILY, DaysOff, Leg, Spec, Subscription, Window};
+use crate::commute::{DAILY, DaysOff, Late, Leg, Spec, Subscription, Window};
 use crate::conversation::form::Form;
 use crate::conversation::grammar::{DaySet, Part, Schedule, Scope};
 use crate::conversation::language::read_language;
@@ -50,6 +50,13 @@ pub fn submit(talk: Talk, form: &Form) -> Outcome<Change> {
         Some(typed) => spec.language = read_language(typed).map_err(at("language"))?,
         None => drop(spec.language.take_if(|_| old.is_some())),
     }
+    match filled(&form.late) {
+        Some(typed) => spec.late = Some(read_late(typed).map_err(at("late"))?),
+        None => drop(spec.late.take_if(|_| old.is_some())),
+    }
+    if let Some(old) = old {
+        spec.drop_trains_of_changed_ways(&old.spec);
+    }
     add::complete(talk, &mut spec)?;
 
     let mut change = Change::of(talk);
@@ -71,12 +78,21 @@ fn filled(field: &str) -> Option<&str> {
     Some(field.trim()).filter(|it| !it.is_empty())
 }
 
+/// A bare number is minutes.
+fn read_late(typed: &str) -> Result<Late, String> {
+    let is_a_number = typed.bytes().all(|it| it.is_ascii_digit());
+    let unit = if is_a_number { "m" } else { "" };
+    let late = format!("{typed}{unit}").parse::<Late>();
+    late.map_err(|_| "Give a delay from 1m to 3h, such as \"5m\", or \"off\".".to_owned())
+}
+
 fn check_size(form: &Form) -> Outcome<()> {
     let texts = [
         &form.from,
         &form.to,
         &form.when,
         &form.back,
+        &form.late,
         &form.language,
         &form.timezone,
     ];
@@ -208,6 +224,7 @@ pub fn filled_in(talk: Talk, commute: &Subscription) -> Form {
         back: listed(&spec.back),
         skip: Vec::from_iter(spec.skip.iter().copied().map(String::from)).join(", "),
         level: spec.level,
+        late: spec.late.iter().map(ToString::to_string).collect(),
         language: spec.language.iter().map(ToString::to_string).collect(),
         timezone: spec.timezone.iter().map(ToString::to_string).collect(),
         accessibility: spec.accessibility,

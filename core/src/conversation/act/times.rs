@@ -44,6 +44,7 @@ pub fn store(entries: &Entries, spec: &mut Spec) {
         )
     };
     (spec.when, spec.back) = (of(Way::Out), of(Way::Back));
+    spec.drop_trains_with_no_usual_times();
 }
 
 pub fn days_of(spec: &Spec) -> Vec<Days> {

@@ -16,6 +16,8 @@ pub fn help(operators: &[(String, String)], speaker: &Speaker) -> Reply {
          {prefix}is my train ok — or status, for now or \"tomorrow\", or for any line\n\
          {prefix}next train — by the timetable\n\
          {prefix}make it 8:15 — or \"I moved to Elm\", or \"I wfh Fridays\"\n\
+         {prefix}I'm on the 7:57 — another train, for today only\n\
+         {prefix}tell me if I'll be 5 minutes late — or \"don't tell me about my train\"\n\
          {prefix}off tomorrow — or pause until Monday, and resume\n\
          {prefix}quieter — or louder, or level major, normal or everything\n\
          {prefix}tell me every morning at 7:15 — a message also when all is well\n\

@@ -48,7 +48,8 @@ pub fn read(whole: &Sentence, sentence: &Sentence) -> Result<Option<Wish>, Strin
             false => words_after(cue).replace('"', ""),
         },
         names: sentence.names().cloned().collect(),
-        is_a_question: cue == Why && sentence.has_any(&[Not, Tell, Follow, Alerts, Hedge, Travel]),
+        is_a_question: cue == Why
+            && sentence.has_any(&[Not, Tell, Follow, Alerts, Hedge, Took, Missed, Travel]),
     };
     let is_a_time = |item: &Item| {
         item.is_days() || matches!(item, Item::Length(_)) || item.is_any(&[Until, All, Everything])

@@ -5,11 +5,13 @@ mod absence;
 mod add;
 mod commands;
 mod edits;
+mod late;
 mod places;
 mod queries;
 mod reroute;
 mod schedule;
 mod settings;
+mod taking;
 mod target;
 mod wish;
 
@@ -33,8 +35,17 @@ pub fn wish(whole: &Sentence, names: Names) -> Result<Option<Wish>, String> {
     if let Some(Item::Unreadable(why)) = sentence.items.iter().find(|it| it.is_unreadable()) {
         return Err(super::talk::sentence(why));
     }
+    // "Took" and "unless" would otherwise cast doubt on these.
+    let of_own_train = taking::read(sentence.clone()).or_else(|| late::read(sentence.clone()));
+    if let Some(order) = of_own_train.filter(|_| !sentence.is_question) {
+        return Ok(Some(Wish::Orders(vec![order])));
+    }
+    if sentence.has(Cue::Missed) && sentence.items.iter().all(is_of_a_missed_train) {
+        return Err("Say which one you take instead, as in \"I'm getting the 8:30\".".to_owned());
+    }
     let mut plain = sentence.clone();
-    let is_in_doubt = plain.take(&[Cue::HowTo, Cue::Hedge]) || sentence.is_question;
+    let is_in_doubt =
+        plain.take(&[Cue::HowTo, Cue::Hedge, Cue::Took, Cue::Missed]) || sentence.is_question;
     if is_in_doubt {
         let as_orders = || Some(Wish::Perhaps(orders(&plain, MOST_ORDERS)?));
         return Ok(match sentence.has(Cue::HowTo) {
@@ -56,6 +67,10 @@ pub fn wish(whole: &Sentence, names: Names) -> Result<Option<Wish>, String> {
     };
     let as_orders = orders(&sentence, MOST_ORDERS).map(wish);
     Ok(as_orders.or_else(|| queries::read(&sentence)))
+}
+
+fn is_of_a_missed_train(item: &Item) -> bool {
+    item.is_hours() || item.adds_nothing() || item.is_any(&[Cue::Missed, Cue::Vehicle, Cue::Only])
 }
 
 /// The sentence as one order, or else as several with "and" or a comma between them.
@@ -87,6 +102,7 @@ fn is_renumbered(orders: &[Order]) -> bool {
         Order::Remove(target, _)
         | Order::Set(target, _)
         | Order::Absent(target, _)
+        | Order::Take(target, _)
         | Order::Edit(target, ..) => !target.indexes.is_empty() || !target.numbers.is_empty(),
     };
     let mut from_removal = orders
@@ -97,6 +113,8 @@ fn is_renumbered(orders: &[Order]) -> bool {
 
 fn order(sentence: &Sentence) -> Option<Order> {
     let readers = [
+        taking::read,
+        late::read,
         settings::read,
         absence::read,
         edits::drop_times,

@@ -9,10 +9,10 @@ use crate::transit::Mode;
 use Cue::*;
 
 #[rustfmt::skip]
-const HARMLESS: [Cue; 37] = [
+const HARMLESS: [Cue; 39] = [
     Is, Ask, Status, Fine, Okay, Trouble, Planned, Next, Stops, Happened, Normal, Major, Minor,
     Everything, All, Commute, Vehicle, Alerts, Travel, Tell, Show, List, About, With, If, Now, At,
-    Not, Hedge, Lifts, Direction, Outbound, AllDay, Between, Also, To, Before,
+    Not, Hedge, Lifts, Direction, Outbound, AllDay, Between, Also, To, Before, Took, Missed,
 ];
 
 pub fn read(sentence: &Sentence) -> Option<Wish> {

@@ -82,6 +82,27 @@ pub enum Order {
     Absent(Target, Absence),
     /// With dates, it holds only on those.
     Edit(Target, Vec<DaySet>, Edit),
+    /// Another train, for today.
+    Take(Target, Box<Train>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Train {
+    pub hours: Hours,
+    pub tense: Tense,
+    pub way: Option<Way>,
+    pub half: Option<Half>,
+    pub from: Option<Name>,
+    pub to: Option<Name>,
+    /// What the sentence may mean if the train fits none of today's rides.
+    pub otherwise: Option<Order>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tense {
+    Past,
+    Aboard,
+    Coming,
 }
 
 /// Which of the person's commutes are meant. With nothing set, they did not say.
@@ -152,6 +173,9 @@ pub enum Setting {
     LeadMinutes(i64),
     MoreLeadMinutes(i64),
     Report(Option<Hours>),
+    LateMinutes(i64),
+    NeverLate,
+    UsualLate,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -15,6 +15,7 @@ const LONGEST_PHRASE: usize = 6;
 #[rustfmt::skip]
 pub enum Cue {
     Filler, Correction, Polite, Greeting, Thanks, Okay, Yes, Cancel, And, Not, If, Hedge, Arrive,
+    Took, Missed, Over, Under,
     Help, HowTo, List, Show, Undo, ForgetMe, Test, Operators, Why, Mute, Unmute, Language, CallIt,
     Subscribe, Follow, Tell, About, Also, Only, Once, Instead, InsteadOf, Now, ForGood, Travel,
     Commute, Vehicle, Alerts, MyZone,

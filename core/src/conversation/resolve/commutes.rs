@@ -122,7 +122,7 @@ pub fn list(talk: Talk) -> Vec<String> {
     talk.commutes.iter().enumerate().map(line).collect()
 }
 
-/// Without a pause or days off that are over.
+/// Without a pause, days off or other trains that are over.
 pub fn describe(talk: Talk, commute: &Subscription) -> String {
     let mut shown = commute.clone();
     let zone = talk.context.zone_of(&commute.spec);
@@ -130,6 +130,8 @@ pub fn describe(talk: Talk, commute: &Subscription) -> String {
         .spec
         .paused_until
         .take_if(|end| end.instant(zone) <= Some(talk.now));
-    shown.spec.drop_days_off_before(talk.today(&commute.spec));
+    let today = talk.today(&commute.spec);
+    shown.spec.drop_days_off_before(today);
+    shown.spec.taking.retain(|train| train.day >= today);
     message::describe_stored(&shown, talk.world)
 }

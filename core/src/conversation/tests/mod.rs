@@ -2,6 +2,7 @@
 
 mod answers;
 mod changes;
+mod own_train;
 mod properties;
 mod set_up;
 mod town;

@@ -207,6 +207,8 @@ impl Chat {
             );
             parts.extend(spec.paused_until.map(|end| format!("until {end}")));
             parts.extend(spec.level.map(|level| level.name().to_owned()));
+            parts.extend(spec.late.map(|late| format!("late {late}")));
+            parts.extend(spec.taking.iter().map(|train| format!("taking {train}")));
             parts.extend(spec.report_at.map(|at| format!("report {at}")));
             parts.extend(spec.lead.map(|lead| format!("lead {lead}")));
             parts.extend(spec.language.iter().map(ToString::to_string));
