@@ -1,12 +1,16 @@
-//! Times the search for changes on an invented network of New York's size.
+//! Times the search for changes, and for ways round a suspension, on an invented network of New York's size.
 //!
 //! `cargo bench -p linewatch-core --bench journeys --profile dist`
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use jiff::SignedDuration;
+use linewatch_core::commute::{OperatorView, WayQuery};
 use linewatch_core::journey::{Graph, Place};
-use linewatch_core::transit::{Network, Pattern, Position, Route, Stop};
+use linewatch_core::reach::Part;
+use linewatch_core::transit::{Network, Pattern, Position, Route, RunningDays, Spell, Stop};
 use xxhash_rust::xxh3::xxh3_64;
 
 const SEARCHES: usize = 200;
@@ -65,6 +69,7 @@ impl Plan {
             };
             network.routes.insert(number.to_string(), route);
         }
+        network.calendars.push(RunningDays::default());
         network
     }
 
@@ -97,6 +102,11 @@ impl Plan {
             direction: Some(number as u8 % 2),
             seconds: calls.map(|it| it * self.seconds_between_stops).collect(),
             weekly_trips: 600,
+            spells: vec![Spell {
+                calls: [0, stations.len() as u32 - 1],
+                calendar: 0,
+                minutes: [5 * 60, 24 * 60],
+            }],
             stations,
             ..Pattern::default()
         }
@@ -137,4 +147,42 @@ fn main() {
     println!("of {SEARCHES} searches, those that found 0, 1 and 2 changes: {by_changes:?}");
     let (median, slowest) = (times[SEARCHES / 2], times[SEARCHES - 1]);
     println!("to build the graph and search: median {median:.1?}, slowest {slowest:.1?}");
+    for (id, network) in networks {
+        time_ways_round(id, network);
+    }
+}
+
+/// One route is suspended, and each of its riders has one of its rides and one of 12 times.
+fn time_ways_round(id: &str, network: Network) {
+    const RIDERS: usize = 5_000;
+    let stations = network.routes["10"].patterns[0].stations.clone();
+    let operator = OperatorView {
+        network: Arc::new(network),
+        ..OperatorView::default()
+    };
+    let closures = [Part {
+        route: Some("10".into()),
+        ..Part::default()
+    }];
+    let morning = jiff::Timestamp::UNIX_EPOCH + SignedDuration::from_hours(8);
+    let started = Instant::now();
+    let mut found = 0;
+    for rider in 0..RIDERS {
+        let stop = |end: usize| [stations[pick(stations.len(), [rider, end])].clone()].into();
+        let query = WayQuery {
+            from: stop(0),
+            to: stop(1),
+            at: morning + SignedDuration::from_mins(5 * pick(12, [rider, 2]) as i64),
+            longest: SignedDuration::from_mins(120),
+            is_step_free: false,
+        };
+        found += usize::from(
+            operator
+                .way_finder
+                .find(&operator, query, &closures)
+                .is_some(),
+        );
+    }
+    let each = started.elapsed() / RIDERS as u32;
+    println!("{id}: a way round for {found} of {RIDERS} riders, in {each:.1?} each");
 }

@@ -156,6 +156,7 @@ impl Db {
             frozen_since: row.value("frozen_since")?,
             is_unwatched: row.value("is_unwatched")?,
             awaits_poll: row.value("awaits_poll")?,
+            way_finder: Default::default(),
             incidents: Default::default(),
         };
         let is_same = Arc::ptr_eq(&view.network, &fresh.network)

@@ -52,4 +52,5 @@ mod time_zones;
 mod unreadable_records;
 mod upgrades;
 mod validate;
+mod way_round;
 mod whole_text;

@@ -38,6 +38,7 @@ mod untold;
 mod upcoming;
 mod verdict;
 mod wanted;
+mod way_round;
 mod window;
 mod written;
 
@@ -64,4 +65,5 @@ pub use taking::Taking;
 pub use thread::{Posted, Thread};
 pub use upcoming::{Travel, WatchedLeg, upcoming};
 pub use verdict::{Outlook, Verdict, outlook};
+pub use way_round::{Query as WayQuery, RideRound, WayFinder, WayRound};
 pub use window::{DAILY, DAY_NAMES, Days, Times, WEEKDAYS, Week, Window};

@@ -16,7 +16,7 @@ use super::story::Story;
 use super::thread::{Thread, Told};
 use super::twins::{self, TwinKey};
 use super::untold::{self, Untold};
-use super::{lapse, missing_names, outage, report, standing};
+use super::{lapse, missing_names, outage, report, standing, way_round};
 use crate::incident::Incident;
 
 pub fn plan(situation: Situation<'_>) -> Plan<'_> {
@@ -45,6 +45,7 @@ pub fn plan(situation: Situation<'_>) -> Plan<'_> {
     }
     let mut plan = planner.finish();
     standing::add_to_all_clears(&mut plan.messages, situation);
+    way_round::add_to_messages(&mut plan.messages, situation);
     plan
 }
 

@@ -13,6 +13,7 @@ use super::rider::Rider;
 use super::routine::Way;
 use super::subscription::{Spec, Subscription};
 use super::thread::Thread;
+use super::way_round::WayFinder;
 use crate::incident::Incident;
 use crate::transit::{Network, SeenRoutes, Zone};
 
@@ -78,6 +79,7 @@ pub struct OperatorView {
     pub is_unwatched: bool,
     /// Its feed has never been polled, or its poll is minutes overdue, as after a start.
     pub awaits_poll: bool,
+    pub way_finder: WayFinder,
     /// Every open incident, and the ended ones that a thread may still need. By id.
     pub incidents: BTreeMap<String, Arc<Incident>>,
 }

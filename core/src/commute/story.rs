@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::headline::{Headline, Scope};
 use super::matches::{Match, Matches};
 use super::rider::Rider;
+use super::way_round::WayRound;
 use crate::incident::{Ending, Incident, Tracked};
 use crate::transit::{Alert, Effect, Extent, Link, Named, Network, Period, Severity, Topic, Zone};
 
@@ -48,6 +49,8 @@ pub struct Story {
     pub ending: Option<Ending>,
     /// For an all-clear, the headers of the other incidents on the reader's ride.
     pub still_standing: Vec<String>,
+    /// For a suspension, at most one for each of the reader's commutes.
+    pub ways_round: Vec<WayRound>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -144,6 +147,7 @@ impl Story {
             since: started.map_or(incident.opened_at, |start| start.min(incident.opened_at)),
             ending,
             still_standing: Vec::new(),
+            ways_round: Vec::new(),
         }
     }
 

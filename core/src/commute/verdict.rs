@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::level::Level;
 use super::rider::Rider;
 use super::story::{self, Story};
+use super::way_round;
 use crate::incident::{Incident, Tracked};
 use crate::transit::{Period, Topic};
 
@@ -60,10 +61,11 @@ pub fn outlook(
     } else {
         Verdict::Clear
     };
-    Outlook {
-        verdict,
-        stories: story::touching(riders, now, is_then),
+    let mut stories = story::touching(riders, now, is_then);
+    for story in &mut stories {
+        way_round::add_to_story(story, riders, Some(&periods_of));
     }
+    Outlook { verdict, stories }
 }
 
 impl Rider<'_> {

@@ -1,6 +1,7 @@
 //! Several operators' stations, patterns and short walks, as numbers.
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::OnceLock;
 
 use super::{Place, Ride};
 use crate::transit::{Network, Pattern, Position};
@@ -33,6 +34,8 @@ pub(super) struct Station<'a> {
     pub id: &'a str,
     pub position: Option<Position>,
     pub has_steps: bool,
+    /// What `changes_from` has found, for later searches.
+    changes: OnceLock<Vec<(usize, u32)>>,
 }
 
 /// A pattern of a route.
@@ -97,6 +100,7 @@ impl<'a> Graph<'a> {
                 id,
                 position,
                 has_steps: stop.is_some_and(|stop| stop.step_free == Some(false)),
+                changes: OnceLock::new(),
             });
         }
         number
@@ -115,6 +119,17 @@ impl<'a> Graph<'a> {
     /// The stations to which one can change from this one, itself included, with the seconds that
     /// it takes.
     pub(super) fn changes_from(&self, from: usize, mut visit: impl FnMut(usize, u32)) {
+        let changes = self.stations[from].changes.get_or_init(|| {
+            let mut changes = Vec::new();
+            self.find_changes(from, |to, seconds| changes.push((to, seconds)));
+            changes
+        });
+        changes
+            .iter()
+            .for_each(|(to, seconds)| visit(*to, *seconds));
+    }
+
+    fn find_changes(&self, from: usize, mut visit: impl FnMut(usize, u32)) {
         let stated = self.stated.get(&from).map_or(&[][..], Vec::as_slice);
         for (to, seconds) in stated {
             seconds.inspect(|seconds| visit(*to, *seconds));

@@ -1,17 +1,19 @@
 //! Finds the one or two changes that a rider would make between two places. It goes by the stop
-//! patterns, and knows no times of day, streets or fares. Pure.
+//! patterns, or by those stretches of them that are running, and knows no streets or fares. Pure.
 
 mod graph;
 mod search;
+mod stretch;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeSet;
 
 pub use graph::Graph;
-use search::Search;
+use search::{COST_OF_A_CHANGE, Search};
+pub use stretch::Stretch;
 
-use crate::transit::Namesakes;
+use crate::transit::{Namesakes, Pattern};
 
 const MOST_OFFERED: usize = 3;
 /// A way that takes this much longer than the best, or a quarter longer, is not offered.
@@ -62,9 +64,29 @@ impl Graph<'_> {
         found.truncate(MOST_OFFERED);
         found
     }
+
+    /// The best that keeps to the stretches which `stretches_of` gives for a route's pattern.
+    pub fn quickest_along(
+        &self,
+        from: &Place,
+        to: &Place,
+        step_free: bool,
+        stretches_of: impl Fn(&str, &Pattern) -> Vec<Stretch>,
+    ) -> Option<Journey> {
+        let lines = self.lines.iter();
+        let stretches = lines.map(|line| stretches_of(line.route.1, line.pattern));
+        let search = Search::new(self, from, to, step_free).along(stretches.collect());
+        search.best(&BTreeSet::new())
+    }
 }
 
 impl Journey {
+    /// Without what is added for each change.
+    pub fn seconds_under_way(&self) -> u32 {
+        let changes = self.rides.len().saturating_sub(1) as u32;
+        self.seconds.saturating_sub(changes * COST_OF_A_CHANGE)
+    }
+
     fn has_stops_of(&self, other: &Self) -> bool {
         let stops = |journey: &Self| {
             let rides = journey.rides.iter().cloned();

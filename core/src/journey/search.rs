@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::graph::{Graph, Line};
-use super::{Journey, Place, Ride};
+use super::{Journey, Place, Ride, Stretch};
 
 const MOST_RIDES: usize = 3;
 /// People will ride this much longer to save a change.
-const COST_OF_A_CHANGE: u32 = 300;
+pub const COST_OF_A_CHANGE: u32 = 300;
 /// And this much longer to start or end at the very stop that they named.
 const COST_OF_ANOTHER_STOP: u32 = 300;
 
@@ -18,6 +18,8 @@ pub struct Search<'g, 'a> {
     /// The stations from which the end can be reached on foot, and in how many seconds.
     ends: Vec<(usize, u32)>,
     is_step_free: bool,
+    /// For each line. With none, all of every line can be ridden at any time.
+    stretches: Option<Vec<Vec<Stretch>>>,
 }
 
 /// Being at a station, ready to board.
@@ -48,7 +50,9 @@ impl<'g, 'a> Search<'g, 'a> {
             let mut stations = Vec::from_iter(own.iter().map(|station| (*station, 0)));
             for station in own {
                 graph.changes_from(station, |other, seconds| {
-                    stations.push((other, seconds + COST_OF_ANOTHER_STOP));
+                    if !(is_step_free && graph.stations[other].has_steps) {
+                        stations.push((other, seconds + COST_OF_ANOTHER_STOP));
+                    }
                 });
             }
             stations
@@ -62,6 +66,14 @@ impl<'g, 'a> Search<'g, 'a> {
             starts,
             ends: on_foot(to),
             is_step_free,
+            stretches: None,
+        }
+    }
+
+    pub fn along(self, stretches: Vec<Vec<Stretch>>) -> Self {
+        Self {
+            stretches: Some(stretches),
+            ..self
         }
     }
 
@@ -95,29 +107,57 @@ impl<'g, 'a> Search<'g, 'a> {
     ) -> Vec<Option<Arrival>> {
         let mut arrivals: Vec<Option<Arrival>> = vec![None; ready.len()];
         let lines = self.graph.lines.iter().enumerate();
-        for (number, line) in lines.filter(|(_, line)| !avoided.contains(&line.route)) {
-            let Line { pattern, .. } = line;
-            // The index of the best station to have boarded at, and the seconds on leaving it.
-            let mut aboard: Option<(usize, u32)> = None;
-            for (index, station) in line.stations.iter().copied().enumerate() {
-                let here = aboard.map(|(at, left)| (at, left + pattern.seconds_between(at, index)));
-                if let Some((at, seconds)) = here.filter(|_| pattern.drops_off(index))
-                    && arrivals[station].is_none_or(|other| seconds < other.seconds)
-                {
-                    arrivals[station] = Some(Arrival {
-                        seconds,
-                        line: number,
-                        boarded_at: line.stations[at],
-                    });
-                }
-                if let Some(ready) = ready[station].filter(|_| pattern.picks_up(index))
-                    && here.is_none_or(|(_, seconds)| ready.seconds + line.wait < seconds)
-                {
-                    aboard = Some((index, ready.seconds + line.wait));
-                }
+        for (number, _) in lines.filter(|(_, line)| !avoided.contains(&line.route)) {
+            let Some(stretches) = &self.stretches else {
+                self.ride_line(number, None, ready, &mut arrivals);
+                continue;
+            };
+            for stretch in &stretches[number] {
+                self.ride_line(number, Some(stretch), ready, &mut arrivals);
             }
         }
         arrivals
+    }
+
+    fn ride_line(
+        &self,
+        number: usize,
+        stretch: Option<&Stretch>,
+        ready: &[Option<Ready>],
+        arrivals: &mut [Option<Arrival>],
+    ) {
+        let line = &self.graph.lines[number];
+        let Line { pattern, .. } = line;
+        let is_served = |(index, _): &(usize, usize)| {
+            stretch.is_none_or(|it| it.calls.contains(index) && !it.closed.contains(index))
+        };
+        let leaves_at = |index: usize, ready: u32| {
+            let Some(stretch) = stretch else {
+                return Some(ready + line.wait);
+            };
+            let at_first_station = i64::from(ready) - i64::from(pattern.seconds_between(0, index));
+            Some(ready + stretch.wait(at_first_station, line.wait)?)
+        };
+        // The index of the best station to have boarded at, and the seconds on leaving it.
+        let mut aboard: Option<(usize, u32)> = None;
+        for (index, station) in line.stations.iter().copied().enumerate().filter(is_served) {
+            let here = aboard.map(|(at, left)| (at, left + pattern.seconds_between(at, index)));
+            if let Some((at, seconds)) = here.filter(|_| pattern.drops_off(index))
+                && arrivals[station].is_none_or(|other| seconds < other.seconds)
+            {
+                arrivals[station] = Some(Arrival {
+                    seconds,
+                    line: number,
+                    boarded_at: line.stations[at],
+                });
+            }
+            if let Some(ready) = ready[station].filter(|_| pattern.picks_up(index))
+                && let Some(leaves) = leaves_at(index, ready.seconds)
+                && here.is_none_or(|(_, seconds)| leaves < seconds)
+            {
+                aboard = Some((index, leaves));
+            }
+        }
     }
 
     /// No change is worth making at `quickest` seconds or later.

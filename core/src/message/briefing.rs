@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 
 use super::card::{Card, Line, Tone};
-use super::{prose, title, when};
+use super::{prose, title, way_round, when};
 use crate::commute::{Page, Story};
 use crate::transit::text;
 
@@ -53,6 +53,7 @@ pub(super) fn line(story: &Story, now: Timestamp) -> Line {
     if let Some(legs) = title::legs(story) {
         text += &format!(" {legs}.");
     }
+    text.extend(way_round::of_story(story, now).map(|way| format!(" {way}")));
     Line {
         tone: title::tone(story),
         title: text::shorten(&title::line(story), 40),

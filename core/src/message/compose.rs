@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::card::{Card, Links, Tone};
 use super::title::{self, known_stops};
-use super::{briefing, notice, prose, report, when};
+use super::{briefing, notice, prose, report, way_round, when};
 use crate::commute::{Change, Headline, Kind, Message, Placement, Story, Subject};
 use crate::incident::{Ending, speaks_of_resuming};
 use crate::transit::{Effect, Topic, text};
@@ -60,6 +60,7 @@ fn incident(message: &Message, story: &Story, changes: &[Change]) -> Card {
         None if message.kind == Kind::Update => update(story, changes, &message.placement, now),
         None => current(story, now),
     };
+    card.paragraphs.extend(way_round::of_story(story, now));
     match message.kind {
         Kind::Reminder => card.title = format!("Reminder · {}", card.title),
         Kind::Edit if story.ending.is_none() => card.facts.push(as_of(story, now)),
@@ -72,6 +73,7 @@ fn incident(message: &Message, story: &Story, changes: &[Change]) -> Card {
 fn single_planned(story: &Story, now: Timestamp) -> Card {
     let mut card = current(story, now);
     card.title = format!("Planned · {}", card.title);
+    card.paragraphs.extend(way_round::of_story(story, now));
     card.incident = None;
     card
 }

@@ -3,7 +3,9 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::commute::{Kind, Message, MissingKind, Outage, Story, Subject, TouchedLeg, Verdict};
+use crate::commute::{
+    Kind, Message, MissingKind, Outage, Story, Subject, TouchedLeg, Verdict, WayRound,
+};
 use crate::incident::Ending;
 use crate::transit::{Effect, Lapse, Link, Severity, text};
 use crate::wording::{abridge, cut_at_sentence};
@@ -65,6 +67,8 @@ struct Incident<'a> {
     stops: Vec<&'a String>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     legs: &'a [TouchedLeg],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    ways_round: Vec<&'a WayRound>,
     start: Option<Timestamp>,
     end: Option<Timestamp>,
     ending: Option<Ending>,
@@ -152,6 +156,7 @@ fn incident(story: &Story) -> Incident<'_> {
         route_names: first_that_fit(story.routes.iter().map(|route| &route.name), LIST_BYTES / 3),
         stops: first_that_fit(story.stops.iter().map(|stop| &stop.id), LIST_BYTES / 2),
         legs: &story.legs[..story.legs.len().min(6)],
+        ways_round: ways_that_fit(&story.ways_round),
         start: story.start(),
         end: story.impact.and_then(|impact| impact.end),
         ending: story.ending,
@@ -166,6 +171,14 @@ fn description(story: &Story) -> Option<String> {
         Some(_) => cut_at_sentence(description, characters),
         None => abridge(description, characters),
     })
+}
+
+fn ways_that_fit(ways: &[WayRound]) -> Vec<&WayRound> {
+    let written = ways
+        .iter()
+        .filter_map(|way| serde_json::to_string(way).ok());
+    let count = first_that_fit(Vec::from_iter(written).iter(), LIST_BYTES / 2).len();
+    ways.iter().take(count).collect()
 }
 
 fn links_that_fit(links: &[Link]) -> Vec<&Link> {

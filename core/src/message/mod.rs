@@ -15,6 +15,7 @@ mod status;
 mod subscription;
 mod timetable;
 mod title;
+mod way_round;
 pub mod when;
 mod why;
 

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{prose, when};
+use super::{prose, way_round, when};
 use crate::commute::Story;
 use crate::wording::{abridge, cut_at_sentence};
 
@@ -11,7 +11,8 @@ const LEAST_HEADER_CHARS: usize = 160;
 /// Less of a description than this is of no use.
 const LEAST_DETAIL_CHARS: usize = 80;
 
-/// The header and when it applies, and then the link and the description as far as `room` allows.
+/// The header, when it applies and any way round, with the link and the description as far as
+/// `room` allows.
 pub fn status_entry(story: &Story, room: usize, now: Timestamp) -> String {
     let cut = match story.url {
         Some(_) => cut_at_sentence,
@@ -23,7 +24,8 @@ pub fn status_entry(story: &Story, room: usize, now: Timestamp) -> String {
         entry += &format!(" ({when})");
     }
 
-    let mut room = room.saturating_sub(entry.chars().count());
+    let ways = String::from_iter(way_round::of_story(story, now).map(|way| format!("\n{way}")));
+    let mut room = room.saturating_sub(entry.chars().count() + ways.chars().count());
     let mut links = String::new();
     let in_text = story.links.iter().map(|link| &link.url);
     for url in story.url.iter().chain(in_text) {
@@ -35,5 +37,5 @@ pub fn status_entry(story: &Story, room: usize, now: Timestamp) -> String {
     if let Some(detail) = detail.filter(|detail| room >= LEAST_DETAIL_CHARS.min(detail.len())) {
         entry.extend([" ", &cut(&detail, room).replace('\n', " ")]);
     }
-    entry + &links
+    entry + &links + &ways
 }

@@ -20,6 +20,7 @@ mod staff_only;
 mod twins;
 mod until;
 mod updates;
+mod ways_round;
 mod windows;
 mod wording;
 mod zones;

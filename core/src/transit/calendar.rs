@@ -50,7 +50,7 @@ pub struct Weekly {
 }
 
 impl Weekly {
-    fn includes(&self, day: Date) -> bool {
+    pub(super) fn includes(&self, day: Date) -> bool {
         let weekday = day.weekday().to_monday_zero_offset() as usize;
         self.weekdays[weekday] && (self.first..=self.last).contains(&day)
     }

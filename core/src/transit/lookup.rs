@@ -33,7 +33,7 @@ pub enum NameError {
 }
 
 /// A route or a stop.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Named {
     pub id: String,
     pub name: String,

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use super::alert::{Selector, is_default};
 use super::calendar::{Lapse, ServiceDays};
 use super::names::Names;
+use super::running::{RunningDays, Spell};
 use super::spellings::Spellings;
 use super::text;
 use super::time::Zone;
@@ -27,6 +28,9 @@ pub struct Network {
     /// The weekdays on which it runs a weekend's service.
     #[serde(skip_serializing_if = "is_default")]
     pub holidays: BTreeSet<Date>,
+    /// The days on which the patterns' spells run.
+    #[serde(skip_serializing_if = "is_default")]
+    pub calendars: Vec<RunningDays>,
     /// What transfers.txt says of changing between two stations, for every route.
     #[serde(skip_serializing_if = "is_default")]
     pub changes: Vec<StationChange>,
@@ -88,6 +92,9 @@ pub struct Pattern {
     /// How many trips run along it in a week, or 0 if that is not known.
     #[serde(default, skip_serializing_if = "is_default")]
     pub weekly_trips: u32,
+    /// In order. Empty if the timetable gives no times.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub spells: Vec<Spell>,
 }
 
 /// A change from one station to another, or within one.

@@ -7,6 +7,7 @@ use super::model::{Schedule, Trip};
 use super::packed::unpack;
 use crate::transit::calendar::Calendar;
 use crate::transit::network::{Network, Pattern};
+use crate::transit::running::{LONGEST_GAP_MINUTES, RunningDays, Spell};
 
 const MAX_PATTERNS_OF_ROUTE: usize = 5_000;
 const MAX_STOPS_OF_PATTERNS: usize = 5_000_000;
@@ -37,6 +38,7 @@ struct Usage {
     headsigns: BTreeSet<u32>,
     seconds: Vec<u32>,
     weekly_trips: u32,
+    spells: Vec<Spell>,
 }
 
 impl Usage {
@@ -49,6 +51,11 @@ impl Usage {
             own.1 |= drops_off;
         }
         self.headsigns.extend(other.headsigns);
+        self.spells
+            .extend(other.spells.into_iter().map(|spell| Spell {
+                calls: spell.calls.map(|index| index + offset as u32),
+                ..spell
+            }));
         self.weekly_trips = self.weekly_trips.saturating_add(other.weekly_trips);
         if self.seconds.is_empty() && other.seconds.len() == length {
             self.seconds = other.seconds;
@@ -71,6 +78,8 @@ pub fn add_to_routes(network: &mut Network, schedule: &Schedule) -> Result<(), T
             }
             let (stations, rules) = by_station(&places, &station_of);
             if !stations.is_empty() {
+                let calls = [0, stations.len() as u32 - 1];
+                let spells = alike.spells.into_iter().map(|it| Spell { calls, ..it });
                 let usage = sequences.entry(stations).or_default();
                 let times = alike.running_times.map(|it| schedule.running_times.get(it));
                 let seconds = times.map(|times| seconds(&places, times, &station_of));
@@ -79,6 +88,7 @@ pub fn add_to_routes(network: &mut Network, schedule: &Schedule) -> Result<(), T
                     headsigns: alike.headsigns,
                     seconds: seconds.unwrap_or_default(),
                     weekly_trips: alike.weekly_trips,
+                    spells: spells.collect(),
                 };
                 usage.add(0, more);
             }
@@ -109,6 +119,9 @@ pub fn add_to_routes(network: &mut Network, schedule: &Schedule) -> Result<(), T
             route.platforms.insert(stop.to_owned(), direction);
         }
     }
+    if schedule.trips().any(Trip::has_times) {
+        network.calendars = schedule.calendars.iter().map(RunningDays::of).collect();
+    }
     Ok(())
 }
 
@@ -129,6 +142,8 @@ struct Alike {
     /// Those of the first that has any.
     running_times: Option<u32>,
     weekly_trips: u32,
+    /// Their `calls` are not set yet.
+    spells: Vec<Spell>,
 }
 
 fn trips_by_route(schedule: &Schedule) -> BTreeMap<(u32, Option<u8>), BTreeMap<u32, Alike>> {
@@ -140,11 +155,34 @@ fn trips_by_route(schedule: &Schedule) -> BTreeMap<(u32, Option<u8>), BTreeMap<u
         alike.headsigns.insert(record.headsign);
         if trip.has_times() {
             alike.running_times.get_or_insert(record.running_times);
+            add_spells(&mut alike.spells, trip, record.calendar);
         }
         let runs = runs_a_day(trip).saturating_mul(days_a_week[record.calendar as usize]);
         alike.weekly_trips = alike.weekly_trips.saturating_add(runs);
     }
     routes
+}
+
+fn add_spells(spells: &mut Vec<Spell>, trip: Trip, calendar: u32) {
+    let mut add = |seconds: [i32; 2]| {
+        spells.push(Spell {
+            calls: [0, 0],
+            calendar,
+            minutes: seconds.map(|it| u16::try_from(it / 60).unwrap_or(u16::MAX)),
+        });
+    };
+    if !trip.is_frequency_based() {
+        return add([trip.start(); 2]);
+    }
+    for frequency in trip.frequencies() {
+        let mut starts =
+            (frequency.start..frequency.end).step_by(frequency.headway.max(1) as usize);
+        if frequency.headway > u32::from(LONGEST_GAP_MINUTES) * 60 {
+            starts.for_each(|start| add([start; 2]));
+        } else if let Some(last) = starts.next_back() {
+            add([frequency.start, last]);
+        }
+    }
 }
 
 pub(super) fn runs_a_day(trip: Trip) -> u32 {
@@ -215,8 +253,10 @@ fn pattern(direction: Option<u8>, stations: &[u32], usage: &Usage, schedule: &Sc
         headsigns: headsigns.map(str::to_owned).collect(),
         seconds: usage.seconds.clone(),
         weekly_trips: usage.weekly_trips,
+        spells: usage.spells.clone(),
         ..Pattern::default()
     };
+    Spell::merge(&mut pattern.spells);
     // No ride starts at the last station or ends at the first, so their rules need no keeping.
     for (index, (picks_up, drops_off)) in usage.rules.iter().enumerate() {
         if !picks_up && index + 1 < stations.len() {
