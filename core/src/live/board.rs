@@ -11,7 +11,7 @@ use super::extra::{ExtraCall, ExtraTrip, instant};
 use super::predictions::{LiveTimes, Prediction, Predictions};
 use crate::transit::{Network, Passage, Ride, Run, Schedule, Zone};
 
-/// A train that was due this long ago may still be to come.
+/// A train may be this far from its timetable, early or late.
 const LATEST: SignedDuration = SignedDuration::from_hours(6);
 const DAY: SignedDuration = SignedDuration::from_hours(24);
 
@@ -134,12 +134,29 @@ impl<'a> Board<'a> {
 
     /// Those that leave in the day after `from`, by expected or else scheduled departure.
     pub fn next_trains(&self, ride: &Ride, from: Timestamp) -> Vec<Departure> {
-        let passages = self.passages(ride, from - LATEST..from + DAY);
+        let passages = self.passages(ride, from - LATEST..from + DAY + LATEST);
         let mut departures = self.departures(ride, &passages);
-        departures
-            .retain(|it| it.leaves() > from && !matches!(it.state, State::Deleted | State::Left));
+        departures.retain(|it| {
+            let is_in_the_day = from < it.leaves() && it.leaves() <= from + DAY;
+            is_in_the_day && !matches!(it.state, State::Deleted | State::Left)
+        });
         departures.sort_by_key(|it| (it.leaves(), it.arrives()));
         departures
+    }
+
+    /// As `next_trains`, until `count` of them make the ride. It looks up to a week ahead.
+    pub fn first_trains(&self, ride: &Ride, from: Timestamp, count: usize) -> Vec<Departure> {
+        let mut found = Vec::new();
+        let mut running = 0;
+        let week = (0..7).flat_map(|days| self.next_trains(ride, from + DAY * days));
+        for departure in week {
+            running += usize::from(departure.state.makes_the_ride());
+            found.push(departure);
+            if running >= count {
+                break;
+            }
+        }
+        found
     }
 
     /// By the timetable alone, so they hold from poll to poll.
@@ -156,7 +173,7 @@ impl<'a> Board<'a> {
                 let is_listed = |run| passages.iter().any(|passage| passage.run == run);
                 if ride.allows(&extra.route) && !extra.replaces.is_some_and(is_listed) {
                     let calls = extra.calls_for(ride);
-                    found.extend(calls.and_then(|it| added(it, Source::Extra(feed, index))));
+                    found.extend(calls.filter_map(|it| added(it, Source::Extra(feed, index))));
                 }
             }
         }
@@ -213,26 +230,27 @@ impl<'a> Board<'a> {
 
     fn apply_delays(&self, departure: &mut Departure, passage: &Passage, delays: &Delays) {
         let [board, leave] = passage.calls;
-        let Some((first, last)) = delays.calls.get(board).zip(delays.calls.get(leave)) else {
-            return;
-        };
-        if first.no_pickup || last.no_drop_off {
-            departure.state = match first.no_pickup {
-                true => State::SkipsFirstStop,
-                false => State::SkipsLastStop,
-            };
+        let first = delays.at(board);
+        let last = delays.at(leave);
+        if first.no_pickup {
+            departure.state = State::SkipsFirstStop;
             return;
         }
         let later = |time: Timestamp, delay: i32| {
             time.checked_add(SignedDuration::from_secs(delay.into()))
                 .ok()
         };
-        let beyond = delays.first.filter(|(index, _)| *index > board);
-        let left_at = beyond.and_then(|(_, delay)| later(passage.leaves, delay));
+        let left_at = delays
+            .beyond(board)
+            .and_then(|it| later(passage.leaves, it));
         let left_at = left_at.filter(|at| *at <= self.now);
         let leaves = first.seconds.and_then(|[_, it]| later(passage.leaves, it));
-        let arrives = last.seconds.and_then(|[it, _]| later(passage.arrives, it));
         departure.expected = left_at.or(leaves);
+        if last.no_drop_off {
+            departure.state = State::SkipsLastStop;
+            return;
+        }
+        let arrives = last.seconds.and_then(|[it, _]| later(passage.arrives, it));
         departure.expected_arrival = arrives.map(|at| at.max(departure.expected.unwrap_or(at)));
         departure.state = match (left_at, leaves) {
             (Some(_), _) => State::Left,
@@ -244,7 +262,7 @@ impl<'a> Board<'a> {
     fn apply_replacement(&self, departure: &mut Departure, ride: &Ride, run: Run) {
         let mut extras = self.feeds.iter().flat_map(|feed| &feed.extras);
         let replacement = extras.find(|extra| extra.replaces == Some(run));
-        let calls = replacement.and_then(|extra| extra.calls_for(ride));
+        let calls = replacement.and_then(|extra| extra.calls_for(ride).next());
         let boards = |extra: &ExtraTrip| {
             let mut calls = extra.calls.iter();
             calls.any(|call| call.picks_up && ride.origins.contains(&call.station))

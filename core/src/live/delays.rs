@@ -1,16 +1,17 @@
-//! Places a trip's stop updates on its calls, and carries each delay forward.
+//! Carries each of a trip's delays forward, to the next stop that has an update.
 
 use serde::{Deserialize, Serialize};
 
-use super::update::{StopRelationship, StopUpdate, TripUpdate};
-use crate::transit::{Call, Network};
+use super::placing::Placed;
+use super::update::{StopRelationship, StopUpdate};
+use crate::transit::Call;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Delays {
-    /// One for each call of the trip.
-    pub calls: Vec<CallDelay>,
-    /// The first call that the feed gives a time for, and its delay. Feeds drop passed stops.
-    pub first: Option<(usize, i32)>,
+    /// The trip's own, which holds up to its first update.
+    of_trip: Option<i32>,
+    /// The calls that have an update, by their indexes, in order.
+    updated: Vec<(u32, CallDelay)>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,97 +20,74 @@ pub(super) struct CallDelay {
     pub seconds: Option<[i32; 2]>,
     pub no_pickup: bool,
     pub no_drop_off: bool,
+    /// Its own update gave `seconds`.
+    is_stated: bool,
 }
 
-/// For each call, the update that is about it. An update that fits no call costs only itself.
-pub(super) fn place<'u>(
-    update: &TripUpdate<'u>,
-    calls: &[Call],
-    network: &Network,
-) -> Vec<Option<&'u StopUpdate<'u>>> {
-    let mut placed = vec![None; calls.len()];
-    let mut next = 0;
-    for stop in update.stops {
-        if let Some(index) = find_call(stop, calls, next, network) {
-            placed[index].get_or_insert(stop);
-            next = index + 1;
-        }
-    }
-    placed
-}
-
-/// `next` is the call after that of the last update, which tells a loop's two visits apart.
-fn find_call(stop: &StopUpdate, calls: &[Call], next: usize, network: &Network) -> Option<usize> {
-    let has_sequence = |call: &Call| stop.sequence.is_none_or(|it| it == call.sequence);
-    if calls
-        .get(next)
-        .is_some_and(|call| call.stop == stop.stop_id && has_sequence(call))
-    {
-        return Some(next);
-    }
-    let by_sequence = stop.sequence.and_then(|sequence| {
-        let found = calls.binary_search_by_key(&sequence, |call| call.sequence);
-        found.ok()
-    });
-    let is_moved = !stop.assigned_stop_id.is_empty();
-    if by_sequence.is_some_and(|index| is_moved || calls[index].stop == stop.stop_id) {
-        return by_sequence;
-    }
-    if !network.stops.contains_key(stop.stop_id) {
-        return by_sequence;
-    }
-    // Where the sequence and the id name different stations, the id is trusted.
-    let station = network.station(stop.stop_id);
-    let is_there = |index: &usize| network.station(calls[*index].stop) == station;
-    let is_that_stop = |index: &usize| calls[*index].stop == stop.stop_id;
-    let ahead = || next..calls.len();
-    by_sequence
-        .filter(is_there)
-        .or_else(|| ahead().find(is_that_stop))
-        .or_else(|| ahead().find(is_there))
-        .or_else(|| (0..next).find(is_there))
-}
-
-/// `origin` is the POSIX time that the calls' times count from.
-pub(super) fn carry(
-    placed: &[Option<&StopUpdate>],
-    trip_delay: Option<i32>,
-    calls: &[Call],
-    origin: i64,
-) -> Delays {
-    let mut delays = Delays {
-        calls: Vec::with_capacity(calls.len()),
-        first: None,
-    };
-    let mut carried = trip_delay;
-    for (index, (call, stop)) in calls.iter().zip(placed).enumerate() {
-        let mut own = CallDelay::default();
-        let mut stated = None;
-        if let Some(stop) = stop {
-            let is_skipped = stop.relationship == StopRelationship::Skipped;
-            own.no_pickup = is_skipped || stop.no_pickup;
-            own.no_drop_off = is_skipped || stop.no_drop_off;
+impl Delays {
+    /// `origin` is the POSIX time that the calls' times count from.
+    pub fn new(placed: &[Placed], of_trip: Option<i32>, calls: &[Call], origin: i64) -> Self {
+        let mut updated = Vec::with_capacity(placed.len());
+        let mut carried = of_trip;
+        for &Placed { call, stop } in placed {
+            let mut stated = None;
             match stop.relationship {
-                StopRelationship::Scheduled => stated = stated_delays(stop, call, origin),
+                StopRelationship::Scheduled => stated = stated_delays(stop, &calls[call], origin),
                 StopRelationship::NoData => carried = None,
                 StopRelationship::Skipped => {}
             }
+            if let Some([_, on_departure]) = stated {
+                carried = Some(on_departure);
+            }
+            let is_skipped = stop.relationship == StopRelationship::Skipped;
+            let delay = CallDelay {
+                seconds: stated.or(carried.map(|delay| [delay; 2])),
+                no_pickup: is_skipped || stop.no_pickup,
+                no_drop_off: is_skipped || stop.no_drop_off,
+                is_stated: stated.is_some(),
+            };
+            updated.push((call as u32, delay));
         }
-        if let Some([on_arrival, on_departure]) = stated {
-            delays.first.get_or_insert((index, on_arrival));
-            carried = Some(on_departure);
-        }
-        own.seconds = stated.or(carried.map(|delay| [delay; 2]));
-        delays.calls.push(own);
+        Self { of_trip, updated }
     }
-    delays
+
+    pub fn at(&self, call: usize) -> CallDelay {
+        let count = self
+            .updated
+            .partition_point(|(own, _)| *own as usize <= call);
+        let carried = match self.updated[..count].last() {
+            Some((own, delay)) if *own as usize == call => return *delay,
+            Some((_, delay)) => delay.seconds.map(|[_, on_departure]| on_departure),
+            None => self.of_trip,
+        };
+        CallDelay {
+            seconds: carried.map(|delay| [delay; 2]),
+            ..CallDelay::default()
+        }
+    }
+
+    /// The first delay that is stated, if the updates begin beyond a call. Feeds drop passed stops.
+    pub fn beyond(&self, call: usize) -> Option<i32> {
+        self.updated
+            .first()
+            .filter(|(own, _)| *own as usize > call)?;
+        let (_, first) = self.updated.iter().find(|(_, delay)| delay.is_stated)?;
+        first.seconds.map(|[on_arrival, _]| on_arrival)
+    }
+
+    /// The same times, as delays of a run that is due `seconds` earlier.
+    pub fn later_by(mut self, seconds: i32) -> Self {
+        let of_calls = self.updated.iter_mut().flat_map(|(_, it)| &mut it.seconds);
+        for delay in of_calls.flatten().chain(&mut self.of_trip) {
+            *delay = delay.saturating_add(seconds);
+        }
+        self
+    }
 }
 
 /// If only one of arrival and departure is given, the other takes the same delay.
 fn stated_delays(stop: &StopUpdate, call: &Call, origin: i64) -> Option<[i32; 2]> {
     let on_arrival = stop.arrival.delay_from(origin + i64::from(call.arrival));
-    let on_departure = stop
-        .departure
-        .delay_from(origin + i64::from(call.departure));
+    let on_departure = (stop.departure).delay_from(origin + i64::from(call.departure));
     Some([on_arrival.or(on_departure)?, on_departure.or(on_arrival)?])
 }

@@ -27,21 +27,29 @@ pub(super) struct ExtraCall {
 }
 
 impl ExtraCall {
-    /// For a trip that lists its whole journey.
-    pub fn listed(stop: &StopUpdate, network: &Network) -> Self {
+    /// For a trip that lists its whole journey. Nobody rides to a stop that the timetable lacks.
+    pub fn listed(stops: &[StopUpdate], network: &Network) -> Vec<Self> {
+        let known = stops.iter().filter_map(|stop| {
+            let id = stop.id().filter(|id| network.stops.contains_key(*id))?;
+            Some(Self::stated(stop, network.station(id)))
+        });
+        known.collect()
+    }
+
+    fn stated(stop: &StopUpdate, station: &str) -> Self {
         let both = |time_of: fn(Event) -> Option<i64>| {
             let [arrival, departure] = [stop.arrival, stop.departure].map(time_of);
             Some([arrival.or(departure)?, departure.or(arrival)?])
         };
         let expected = |event: Event| {
-            let by_delay = || event.scheduled_time?.checked_add(event.delay?.into());
+            let by_delay = || Some(event.known_scheduled_time()? + i64::from(event.delay?));
             event.known_time().or_else(by_delay)
         };
         let has_data = stop.relationship == StopRelationship::Scheduled;
         let is_skipped = stop.relationship == StopRelationship::Skipped;
         Self {
-            station: network.station(stop.stop_id).to_owned(),
-            scheduled: both(|event| event.scheduled_time),
+            station: station.to_owned(),
+            scheduled: both(Event::known_scheduled_time),
             expected: both(expected).filter(|_| has_data),
             picks_up: !is_skipped && !stop.no_pickup,
             drops_off: !is_skipped && !stop.no_drop_off,
@@ -58,7 +66,8 @@ impl ExtraCall {
         network: &Network,
     ) -> Vec<Self> {
         let mut copies = Vec::new();
-        for (call, delay) in calls.iter().zip(&delays.calls) {
+        for (index, call) in calls.iter().enumerate() {
+            let delay = delays.at(index);
             let [arrival, departure] = [call.arrival, call.departure].map(i64::from);
             let times = |[on_arrival, on_departure]: [i32; 2]| {
                 [
@@ -79,11 +88,12 @@ impl ExtraCall {
 }
 
 impl ExtraTrip {
-    /// The calls at which a rider boards and leaves.
-    pub fn calls_for(&self, ride: &Ride) -> Option<[&ExtraCall; 2]> {
+    /// For each time that it makes the ride, the calls at which a rider boards and leaves.
+    pub fn calls_for(&self, ride: &Ride) -> impl Iterator<Item = [&ExtraCall; 2]> {
         let calls = self.calls.iter();
         let calls = calls.map(|call| (call.station.as_str(), call.picks_up, call.drops_off));
-        Some(ride.within(calls)?.map(|index| &self.calls[index]))
+        ride.within(calls)
+            .map(|ends| ends.map(|index| &self.calls[index]))
     }
 }
 

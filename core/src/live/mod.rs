@@ -4,11 +4,16 @@
 //! departures, and `Itineraries` works out the time lost from them.
 
 mod board;
+mod days;
 mod delays;
 mod extra;
+mod extras;
 mod matching;
+mod placing;
 mod predictions;
 mod predictor;
+#[cfg(test)]
+mod predictor_tests;
 mod update;
 
 pub use board::{Board, Departure, State, Train};

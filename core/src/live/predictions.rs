@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::delays::Delays;
 use super::extra::ExtraTrip;
+use super::matching::Method;
 use crate::transit::{Run, Schedule};
 
 /// An older feed is no live data.
@@ -59,6 +60,15 @@ pub struct Tally {
 }
 
 impl Tally {
+    pub(super) fn count(&mut self, found_by: Option<Method>) {
+        match found_by {
+            Some(Method::Id) => self.by_id += 1,
+            Some(Method::Start) => self.by_start += 1,
+            Some(_) => self.by_similar_id += 1,
+            None => self.unmatched += 1,
+        }
+    }
+
     pub fn matched(self) -> usize {
         self.by_id + self.by_similar_id + self.by_start + self.added
     }

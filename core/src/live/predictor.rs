@@ -1,12 +1,14 @@
 //! Turns the updates of one poll into predictions.
 
-use std::collections::BTreeMap;
-
+use foldhash::HashMap;
 use jiff::Timestamp;
 
-use super::delays::{self, Delays};
+use super::days::Days;
+use super::delays::Delays;
 use super::extra::{ExtraCall, ExtraTrip};
-use super::matching::{Days, METHODS, Method};
+use super::extras::Extras;
+use super::matching::{METHODS, Method};
+use super::placing;
 use super::predictions::{Prediction, Predictions, Tally};
 use super::update::{Relationship, TripUpdate};
 use crate::transit::{Call, Network, Run, Schedule, Trip, Zone};
@@ -16,13 +18,8 @@ pub struct Predictor<'a> {
     schedule: &'a Schedule,
     days: Days,
     /// With how each was found, since a surer match outranks another of the same run.
-    runs: Vec<(Run, Method, Prediction)>,
-    /// By id and start, so that a trip that is sent twice counts once.
-    extras: BTreeMap<(String, Option<i32>), ExtraTrip>,
-    /// Those marked `ADDED`, which may repeat one of `extras` in the deprecated form.
-    added: BTreeMap<(String, Option<i32>), ExtraTrip>,
-    /// The id and the start of each duplicated trip's original.
-    copied: Vec<(String, Option<i32>)>,
+    runs: HashMap<Run, (Method, Prediction)>,
+    extras: Extras,
     tally: Tally,
 }
 
@@ -34,6 +31,16 @@ struct Found<'a> {
     /// The POSIX time that `calls` count from.
     origin: i64,
     delays: Delays,
+    /// The update lists the rest of the trip, and no other stop.
+    has_same_stops: bool,
+}
+
+/// What an update's trip is looked for as.
+#[derive(Clone, Copy, PartialEq)]
+enum Sought {
+    Timetabled(Method),
+    /// A copy runs at its own start time, also on a day when its original does not.
+    Original,
 }
 
 impl<'a> Predictor<'a> {
@@ -43,46 +50,42 @@ impl<'a> Predictor<'a> {
             network,
             schedule,
             days: Days::around(now, network.zone().as_ref().unwrap_or(zone)),
-            runs: Vec::new(),
-            extras: BTreeMap::new(),
-            added: BTreeMap::new(),
-            copied: Vec::new(),
+            runs: HashMap::default(),
+            extras: Extras::default(),
             tally: Tally::default(),
         }
     }
 
     pub fn add(&mut self, update: &TripUpdate) {
-        let counter = match update.relationship {
-            Relationship::Added | Relationship::New => self.add_new(update),
+        let added = match update.relationship {
+            Relationship::New => self.add_new(update),
+            // It was never defined, and some feeds mean a copy by it.
+            Relationship::Added => self.add_new(update).or_else(|| self.add_copy(update)),
             Relationship::Duplicated => self.add_copy(update),
-            _ => self.add_timetabled(update),
+            _ => {
+                let method = self.add_timetabled(update);
+                return self.tally.count(method);
+            }
         };
-        match counter {
-            Some(count) => *count += 1,
+        match added {
+            Some(()) => self.tally.added += 1,
             None => self.tally.unmatched += 1,
         }
     }
 
-    pub fn finish(mut self) -> (Predictions, Tally) {
-        self.runs
-            .sort_by_key(|(run, method, _)| (*run, *method as u8));
-        self.runs.dedup_by_key(|(run, ..)| *run);
-        self.added.retain(|key, trip| {
-            !self.copied.contains(key) && self.extras.values().all(|other| other.id != trip.id)
-        });
+    pub fn finish(self) -> (Predictions, Tally) {
         let runs = self.runs.into_iter();
-        let extras = self.extras.into_values().chain(self.added.into_values());
-        let predictions = Predictions {
-            runs: runs.map(|(run, _, prediction)| (run, prediction)).collect(),
-            extras: extras.collect(),
-        };
-        (predictions, self.tally)
+        let mut runs = Vec::from_iter(runs.map(|(run, (_, prediction))| (run, prediction)));
+        runs.sort_unstable_by_key(|(run, _)| *run);
+        let extras = self.extras.finish();
+        (Predictions { runs, extras }, self.tally)
     }
 
-    /// Each of the three `add_` methods gives the count that the update belongs in.
-    fn add_timetabled(&mut self, update: &TripUpdate) -> Option<&mut usize> {
+    /// Says how its trip was found.
+    fn add_timetabled(&mut self, update: &TripUpdate) -> Option<Method> {
         let find = |method| Some((method, self.find_by(method, update)?));
         let (method, found) = METHODS.into_iter().find_map(find)?;
+        let mut run = found.run;
         let prediction = match update.relationship {
             Relationship::Cancelled => Prediction::Cancelled,
             Relationship::Deleted => Prediction::Deleted,
@@ -90,29 +93,45 @@ impl<'a> Predictor<'a> {
                 let trip = ExtraTrip {
                     id: found.trip.id().to_owned(),
                     route: found.trip.route().to_owned(),
-                    replaces: Some(found.run),
-                    calls: self.listed_calls(update),
+                    replaces: Some(run),
+                    calls: ExtraCall::listed(update.stops, self.network),
                 };
-                self.extras.insert(key(&trip, update.start_time), trip);
+                self.extras.insert(update, trip)?;
                 Prediction::Replaced
             }
-            // A run that keeps only a headway is named by any label, and has only its own times.
-            _ if !found.trip.shifts().any(|shift| shift == found.run.shift) => {
-                let trip = self.copy(&found, found.trip.id(), false);
-                self.extras.insert(key(&trip, update.start_time), trip);
-                return Some(&mut self.tally.by_id);
-            }
+            _ if found.trip.is_frequency_based() => match self.listed_run(&found) {
+                Some(listed) => {
+                    run = listed;
+                    Prediction::Runs(found.delays.later_by(found.run.shift - listed.shift))
+                }
+                None => {
+                    let trip = self.copy(&found, found.trip.id(), false);
+                    return self.extras.insert(update, trip).map(|()| method);
+                }
+            },
             _ => Prediction::Runs(found.delays),
         };
-        self.runs.push((found.run, method, prediction));
-        Some(match method {
-            Method::Id => &mut self.tally.by_id,
-            Method::SimilarId => &mut self.tally.by_similar_id,
-            Method::Start => &mut self.tally.by_start,
-        })
+        if self.runs.get(&run).is_none_or(|(other, _)| method < *other) {
+            self.runs.insert(run, (method, prediction));
+        }
+        Some(method)
     }
 
-    fn add_new(&mut self, update: &TripUpdate) -> Option<&mut usize> {
+    /// The run of a frequency trip that the timetable lists for a vehicle. Where only a headway is
+    /// kept, it takes the place of the nearest one that is free, so that it is not listed twice.
+    fn listed_run(&self, found: &Found) -> Option<Run> {
+        let Found { trip, run, .. } = found;
+        let first_departure = found.calls.first()?.departure;
+        let start = first_departure + run.shift;
+        let nearest = trip
+            .frequencies()
+            .filter_map(|it| Some((it.run_near(start)?, it.is_exact)));
+        let (listed, is_exact) = nearest.min_by_key(|(listed, _)| listed.abs_diff(start))?;
+        let listed = trip.run(run.day, listed - first_departure);
+        (is_exact || !self.runs.contains_key(&listed)).then_some(listed)
+    }
+
+    fn add_new(&mut self, update: &TripUpdate) -> Option<()> {
         let route = update.route_id;
         if !route.is_empty() && !self.network.routes.contains_key(route) {
             return None;
@@ -121,19 +140,14 @@ impl<'a> Predictor<'a> {
             id: update.trip_id.to_owned(),
             route: route.to_owned(),
             replaces: None,
-            calls: self.listed_calls(update),
+            calls: ExtraCall::listed(update.stops, self.network),
         };
-        let is_known = |call: &ExtraCall| self.network.stops.contains_key(&call.station);
-        trip.calls.iter().find(|call| is_known(call))?;
-        let list = match update.relationship {
-            Relationship::Added => &mut self.added,
-            _ => &mut self.extras,
-        };
-        list.insert(key(&trip, update.start_time), trip);
-        Some(&mut self.tally.added)
+        let has_times = |call: &&ExtraCall| call.expected.or(call.scheduled).is_some();
+        trip.calls.iter().find(has_times)?;
+        self.extras.insert(update, trip)
     }
 
-    fn add_copy(&mut self, update: &TripUpdate) -> Option<&mut usize> {
+    fn add_copy(&mut self, update: &TripUpdate) -> Option<()> {
         let original = self.schedule.trip(update.trip_id)?;
         let duplicate = update.duplicate;
         let shifted = TripUpdate {
@@ -141,46 +155,57 @@ impl<'a> Predictor<'a> {
             start_time: duplicate.start_time.or(update.start_time),
             ..*update
         };
-        let found = self.find_run(original, &shifted, true)?;
+        let found = self.find_run(original, &shifted, Sought::Original)?;
         let id = Some(duplicate.trip_id).filter(|id| !id.is_empty());
         let has_promise = duplicate.start_time.is_some();
         let trip = self.copy(&found, id.unwrap_or(update.trip_id), has_promise);
-        self.copied
-            .push((update.trip_id.to_owned(), shifted.start_time));
-        self.extras.insert(key(&trip, shifted.start_time), trip);
-        Some(&mut self.tally.added)
+        self.extras.insert(&shifted, trip)
     }
 
-    /// An update that fits several trips is about none.
+    /// An update that fits several trips is about none. But where its id lacks the path that tells
+    /// a local from an express, its stops may.
     fn find_by(&self, method: Method, update: &TripUpdate) -> Option<Found<'a>> {
-        for group in method.candidates(update, self.schedule) {
-            let found = group.into_iter();
-            let mut found = found.filter_map(|trip| self.find_run(trip, update, false));
-            if let Some(first) = found.next() {
-                return found.next().is_none().then_some(first);
-            }
+        let candidates = method.candidates(update, self.schedule).into_iter();
+        let sought = Sought::Timetabled(method);
+        let mut found =
+            Vec::from_iter(candidates.filter_map(|it| self.find_run(it, update, sought)));
+        // Saturday's trip and Monday's may be alike, and an update need not have a date.
+        let nearest = found
+            .iter()
+            .min_by_key(|it| self.days.distance(it.origin, &it.calls));
+        let day = nearest?.run.day;
+        found.retain(|it| it.run.day == day);
+        if found.len() > 1 && method == Method::SuffixWithoutPath {
+            found.retain(|it| it.has_same_stops);
         }
-        None
+        found.pop().filter(|_| found.is_empty())
     }
 
-    /// A copy runs at its own start time, also on a day when its original does not.
-    fn find_run(&self, trip: Trip<'a>, update: &TripUpdate, is_copy: bool) -> Option<Found<'a>> {
-        let calls = Vec::from_iter(trip.calls());
+    fn find_run(&self, trip: Trip<'a>, update: &TripUpdate, sought: Sought) -> Option<Found<'a>> {
+        let is_copy = sought == Sought::Original;
+        let mut calls = Vec::with_capacity(update.stops.len().max(64));
+        calls.extend(trip.calls());
         let first_departure = calls.first().filter(|_| trip.has_times())?.departure;
         let shift = match update.start_time {
             Some(start) if is_copy || trip.is_frequency_based() => start - first_departure,
             None if trip.is_frequency_based() && !is_copy => return None,
             _ => 0,
         };
-        let placed = delays::place(update, &calls, self.network);
+        let mut placed = placing::place(update.stops, &calls, self.network);
+        if matches!(sought, Sought::Timetabled(method) if !method.accepts(update, &placed)) {
+            return None;
+        }
+        placing::put_in_order(&mut placed);
         let runs_on = |day| is_copy || trip.runs_on(day);
-        let (day, start) =
-            (self.days).of_run(update.start_date, &placed, &calls, shift, runs_on)?;
+        let day = (self.days).of_run(update.start_date, &placed, &calls, shift, runs_on);
+        let (date, start) = day?;
         let origin = start + i64::from(shift);
+        let calls_left = placed.first().map(|first| calls.len() - first.call);
         Some(Found {
+            has_same_stops: placed.len() == update.stops.len() && calls_left == Some(placed.len()),
             trip,
-            run: trip.run(day, shift),
-            delays: delays::carry(&placed, update.delay, &calls, origin),
+            run: trip.run(date, shift),
+            delays: Delays::new(&placed, update.delay, &calls, origin),
             calls,
             origin,
         })
@@ -200,15 +225,4 @@ impl<'a> Predictor<'a> {
             calls: ExtraCall::copied(calls, delays, *origin, has_promise, self.network),
         }
     }
-
-    fn listed_calls(&self, update: &TripUpdate) -> Vec<ExtraCall> {
-        let stops = update.stops.iter();
-        stops
-            .map(|stop| ExtraCall::listed(stop, self.network))
-            .collect()
-    }
-}
-
-fn key(trip: &ExtraTrip, start_time: Option<i32>) -> (String, Option<i32>) {
-    (trip.id.clone(), start_time)
 }

@@ -1,6 +1,11 @@
 //! One trip update as a feed states it, in either encoding. An absent text is empty.
 
+use std::ops::Range;
+
 use jiff::civil::Date;
+
+/// From 1980 to 2080, in POSIX seconds.
+const PLAUSIBLE: Range<i64> = 315_532_800..3_471_292_800;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct TripUpdate<'a> {
@@ -51,6 +56,14 @@ pub struct StopUpdate<'a> {
     pub no_drop_off: bool,
 }
 
+impl<'a> StopUpdate<'a> {
+    /// The stop that it names, if any.
+    pub(super) fn id(&self) -> Option<&'a str> {
+        let ids = [self.stop_id, self.assigned_stop_id];
+        ids.into_iter().find(|id| !id.is_empty())
+    }
+}
+
 /// An unscheduled stop counts as scheduled, since only its times matter.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum StopRelationship {
@@ -69,9 +82,13 @@ pub struct Event {
 }
 
 impl Event {
-    /// Some feeds write 0 for a time that they do not have.
+    /// Some feeds write 0 or -1 for a time that they do not have.
     pub(super) fn known_time(self) -> Option<i64> {
-        self.time.filter(|time| *time > 0)
+        self.time.filter(|time| PLAUSIBLE.contains(time))
+    }
+
+    pub(super) fn known_scheduled_time(self) -> Option<i64> {
+        self.scheduled_time.filter(|time| PLAUSIBLE.contains(time))
     }
 
     /// A time outranks a delay.

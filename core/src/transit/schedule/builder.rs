@@ -7,7 +7,7 @@ use super::calls::{self, StopNumber, StopTime};
 use super::holidays;
 use super::index::Index;
 use super::model::{Frequency, Schedule, Transfer, TripRecord};
-use super::packed::{Numbering, Slices};
+use super::packed::{Numbering, Slices, Texts};
 use super::patterns::{self, TooLarge};
 use super::stop_times::StopTimes;
 use crate::transit::calendar::{Calendar, ServiceDays, Weekly};
@@ -163,7 +163,7 @@ impl ScheduleBuilder {
         let schedule = Schedule {
             trips: self.trips,
             trip_ids,
-            stop_ids: Slices::of(&Vec::from_iter(self.network.stops.keys())),
+            stop_ids: Texts::of(&Vec::from_iter(self.network.stops.keys())),
             texts: self.texts.into_slices(),
             places,
             running_times,

@@ -30,6 +30,8 @@ pub(super) struct Alike {
     pub trips: Vec<u32>,
     /// In seconds.
     longest: i32,
+    /// No run ends later than this second of its service day.
+    pub latest: i32,
     has_frequencies: bool,
 }
 
@@ -102,6 +104,11 @@ impl Schedule {
             let alike = groups.entry((record.route, record.places)).or_default();
             alike.trips.push(index);
             alike.longest = alike.longest.max(length);
+            let last_start = trip
+                .frequencies()
+                .map(|it| it.end)
+                .fold(trip.start(), i32::max);
+            alike.latest = alike.latest.max(last_start + length);
             alike.has_frequencies |= trip.is_frequency_based();
         }
         let mut by_route: HashMap<String, Vec<Alike>> = HashMap::default();
@@ -119,10 +126,18 @@ fn own_stem(trip: Trip<'_>) -> Option<&str> {
     Some(stem(rest))
 }
 
+/// `N` or `S`, if the id ends as New York's do.
+pub fn compass_point(id: &str) -> Option<char> {
+    let (_, after_dots) = id.rsplit_once('.')?;
+    after_dots
+        .chars()
+        .next()
+        .filter(|it| matches!(it, 'N' | 'S'))
+}
+
 /// An id without its path. New York's end with dots, a direction and a path, as in
 /// `036050_2..S07R`, and its feeds often give another path or none.
 fn stem(id: &str) -> &str {
-    let has_direction = |dot: &usize| id[dot + 1..].starts_with(['N', 'S']);
-    let last_dot = id.rfind('.').filter(has_direction);
+    let last_dot = id.rfind('.').filter(|_| compass_point(id).is_some());
     last_dot.map_or(id, |dot| &id[..dot + 2])
 }

@@ -14,6 +14,7 @@ mod tests;
 
 pub use builder::{BadRow, ScheduleBuilder, TripNumber, TripRow};
 pub use calls::{StopNumber, StopTime};
+pub use index::compass_point;
 pub use model::{Call, Frequency, Schedule, Transfer, Trip};
 pub use passages::{Passage, Ride, Run};
 pub use patterns::TooLarge;

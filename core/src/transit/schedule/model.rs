@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::calls::{Place, RunningTime};
 use super::index::Index;
-use super::packed::{Slices, unpack};
+use super::packed::{Slices, Texts, unpack};
 use super::passages::Run;
 use crate::transit::calendar::Calendar;
 
@@ -15,7 +15,7 @@ pub struct Schedule {
     /// In the order of their ids.
     pub(super) trips: Vec<TripRecord>,
     pub(super) trip_ids: Slices,
-    pub(super) stop_ids: Slices,
+    pub(super) stop_ids: Texts,
     /// Route ids, headsigns and short names.
     pub(super) texts: Slices,
     /// Each is a packed list of `Place`.
@@ -54,6 +54,17 @@ pub struct Frequency {
     pub headway: u32,
     /// Runs leave at whole headways after `start`. Otherwise only the headway is promised.
     pub is_exact: bool,
+}
+
+impl Frequency {
+    /// The start of the run that leaves at `time`, or where only a headway is kept, of the nearest.
+    pub fn run_near(self, time: i32) -> Option<i32> {
+        let headway = i64::from(self.headway.max(1));
+        let headways = (i64::from(time - self.start) + headway / 2).div_euclid(headway);
+        let start = i32::try_from(i64::from(self.start) + headways * headway).ok()?;
+        let fits = (self.start..self.end).contains(&start) && (start == time || !self.is_exact);
+        fits.then_some(start)
+    }
 }
 
 /// A row of transfers.txt between two stops. With routes or trips, it holds only for those.
@@ -123,12 +134,12 @@ impl Schedule {
     pub fn memory(&self) -> usize {
         let lists = [
             &self.trip_ids,
-            &self.stop_ids,
             &self.texts,
             &self.places,
             &self.running_times,
         ];
         lists.into_iter().map(Slices::memory).sum::<usize>()
+            + self.stop_ids.memory()
             + self.calendars.iter().map(Calendar::memory).sum::<usize>()
             + size_of_val(&*self.trips)
             + size_of_val(&*self.frequencies)

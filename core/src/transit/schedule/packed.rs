@@ -1,6 +1,7 @@
 //! Many small values in few allocations. A timetable has millions, and most fit in a byte.
 
 use std::hash::Hash;
+use std::ops::Range;
 
 use foldhash::HashMap;
 use serde::de::DeserializeOwned;
@@ -48,9 +49,7 @@ impl Slices {
 
     /// Empty if there is no such item.
     pub fn get(&self, index: u32) -> &[u8] {
-        let end_of = |index: u32| self.ends.get(index as usize).map(|end| *end as usize);
-        let start = index.checked_sub(1).and_then(end_of).unwrap_or(0);
-        let item = end_of(index).and_then(|end| self.bytes.get(start..end));
+        let item = range_of(&self.ends, index).and_then(|range| self.bytes.get(range));
         item.unwrap_or_default()
     }
 
@@ -61,6 +60,39 @@ impl Slices {
     pub fn memory(&self) -> usize {
         self.bytes.len() + size_of_val(&*self.ends)
     }
+}
+
+/// As `Slices`, and stored alike. A text is had without checking its bytes again, which counts
+/// where every call of thousands of trips is read at each poll.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Texts {
+    joined: Box<str>,
+    ends: Box<[u32]>,
+}
+
+impl Texts {
+    pub fn of(items: &[&String]) -> Self {
+        Self {
+            joined: items.iter().map(|item| item.as_str()).collect(),
+            ends: Slices::of(items).ends,
+        }
+    }
+
+    /// Empty if there is no such item.
+    pub fn text(&self, index: u32) -> &str {
+        let item = range_of(&self.ends, index).and_then(|range| self.joined.get(range));
+        item.unwrap_or_default()
+    }
+
+    pub fn memory(&self) -> usize {
+        self.joined.len() + size_of_val(&*self.ends)
+    }
+}
+
+fn range_of(ends: &[u32], index: u32) -> Option<Range<usize>> {
+    let end_of = |index: u32| ends.get(index as usize).map(|end| *end as usize);
+    let start = index.checked_sub(1).and_then(end_of).unwrap_or(0);
+    Some(start..end_of(index)?)
 }
 
 /// Numbers distinct values in the order in which they first come.

@@ -7,6 +7,7 @@ use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp, ToSpan};
 use serde::{Deserialize, Serialize};
 
+use super::calls::DAY;
 use super::index::Alike;
 use super::model::Schedule;
 use crate::transit::calendar::service_day_start;
@@ -22,7 +23,7 @@ pub struct Ride {
 }
 
 /// One trip of a schedule on one service day.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Run {
     /// Its place among the schedule's trips.
     pub(super) trip: u32,
@@ -48,23 +49,23 @@ impl Ride {
         self.routes.is_empty() || route.is_empty() || self.routes.contains(route)
     }
 
-    /// The indexes of the calls at which a rider boards and leaves. On a loop it is the shortest
-    /// way. Each call is its station, and whether it picks up and drops off.
+    /// The indexes of the calls at which a rider boards and leaves. A loop may make the ride twice,
+    /// and each time it is the shortest way. Each call is its station, and whether it picks up and
+    /// drops off.
     pub fn within<'a>(
         &self,
         calls: impl Iterator<Item = (&'a str, bool, bool)>,
-    ) -> Option<[usize; 2]> {
+    ) -> impl Iterator<Item = [usize; 2]> {
         let mut board = None;
-        for (index, (station, picks_up, drops_off)) in calls.enumerate() {
-            let ends_here = |_: &usize| drops_off && self.destinations.contains(station);
-            if let Some(board) = board.filter(ends_here) {
-                return Some([board, index]);
-            }
-            if picks_up && self.origins.contains(station) {
-                board = Some(index);
-            }
-        }
-        None
+        calls
+            .enumerate()
+            .filter_map(move |(index, (station, picks_up, drops_off))| {
+                let boarded = board.take_if(|_| drops_off && self.destinations.contains(station));
+                if picks_up && self.origins.contains(station) {
+                    board = Some(index);
+                }
+                Some([boarded?, index])
+            })
     }
 }
 
@@ -77,20 +78,23 @@ impl Schedule {
         ride: &Ride,
         leaving: Range<Timestamp>,
     ) -> Vec<Passage> {
-        // Times pass 24:00, and on one night a year a service day starts the evening before.
-        let first_day = zone.local(leaving.start).date().saturating_sub(2.days());
+        let serving = ride.origins.iter().flat_map(|id| network.routes_at(id));
+        let serving = BTreeSet::from_iter(serving.filter(|route| ride.allows(route)));
+        let groups = Vec::from_iter(serving.into_iter().flat_map(|it| self.trips_of_route(it)));
+        // Times pass 24:00, and when the clocks change a service day starts an hour off midnight.
+        let latest = groups.iter().map(|it| it.latest).max().unwrap_or_default();
+        let days_back = (latest / DAY + 1).days();
+        let first_day = zone.local(leaving.start).date().saturating_sub(days_back);
         let last_day = zone.local(leaving.end).date().saturating_add(1.day());
         let days = first_day.series(1.day()).take_while(|day| *day <= last_day);
         let days = days.filter_map(|day| Some((day, service_day_start(day, zone)?)));
         let days = Vec::from_iter(days);
-        let serving = ride.origins.iter().flat_map(|id| network.routes_at(id));
-        let serving = BTreeSet::from_iter(serving.filter(|route| ride.allows(route)));
         let mut found = Vec::new();
-        for alike in serving.into_iter().flat_map(|it| self.trips_of_route(it)) {
+        for alike in groups {
             let calls = alike.trips.first().map(|it| self.trip_at(*it).calls());
             let calls = calls.into_iter().flatten();
             let calls = calls.map(|it| (network.station(it.stop), it.picks_up, it.drops_off));
-            if let Some(calls) = ride.within(calls) {
+            for calls in ride.within(calls) {
                 for day in &days {
                     self.add_passages(&mut found, alike, calls, *day, &leaving);
                 }
