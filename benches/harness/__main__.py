@@ -8,7 +8,7 @@ from pathlib import Path
 
 import uvloop
 
-from . import delivery, plot, polling, reach, timetable
+from . import delivery, plot, polling, reach, timetable, trips
 from .services import ROOT, Postgres
 
 USUAL = [
@@ -24,6 +24,7 @@ USUAL = [
     polling.cadence,
     timetable.timetable,
     reach.reach,
+    trips.trips,
 ]
 SCENARIOS = {scenario.__name__: scenario for scenario in [*USUAL, polling.churn]}
 RESULTS = ROOT / "target/bench"

@@ -11,11 +11,18 @@ mod tests;
 mod trip_tests;
 mod trips;
 
+use std::path::Path;
+
 use archive::Archive;
 pub use error::TimetableError;
 use linewatch_core::transit::Timetable;
 
 use crate::config::Location;
+
+/// A zip or a folder. It blocks.
+pub fn read_path(path: &Path) -> Result<Timetable, TimetableError> {
+    read(Archive::at(path)?)
+}
 
 /// During a download, `progress` gets the bytes so far and the total, if the server gave one.
 pub async fn load(
@@ -24,7 +31,7 @@ pub async fn load(
     progress: &dyn Fn(u64, Option<u64>),
 ) -> Result<Timetable, TimetableError> {
     let parsing = match source.clone() {
-        Location::Path(path) => tokio::task::spawn_blocking(move || read(Archive::at(&path)?)),
+        Location::Path(path) => tokio::task::spawn_blocking(move || read_path(&path)),
         Location::Url(url) => {
             let file = download::download(client, &url, progress).await?;
             tokio::task::spawn_blocking(move || read(Archive::zip(file)?))
