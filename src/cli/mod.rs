@@ -6,6 +6,7 @@ mod config_file;
 mod database;
 mod default_folders;
 mod demo;
+mod departures;
 mod discard_secrets;
 mod health;
 mod logging;
@@ -25,6 +26,7 @@ mod status;
 mod teams_package;
 mod terminal;
 mod timetable;
+mod trip_feeds;
 mod validate;
 mod why;
 mod zones;
@@ -68,6 +70,8 @@ enum Command {
     Routes(names::Args),
     /// List the stops that a subscription can name
     Stops(names::Args),
+    /// List the next trains between two stops, with their live times
+    Departures(departures::Args),
     /// Poll once and print what each destination would get. Sends and stores nothing
     Preview(ConfigFile),
     /// Capture a feed into a folder, poll after poll
@@ -144,6 +148,7 @@ impl Command {
             Self::Operators(args) => operators::run(args),
             Self::Routes(args) => names::routes(args).await,
             Self::Stops(args) => names::stops(args).await,
+            Self::Departures(args) => departures::run(args).await,
             Self::Preview(file) => preview::run(&file.load()?).await,
             Self::Record(args) => record::run(args).await,
             Self::Replay(args) => replay::run(args).await,

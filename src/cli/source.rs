@@ -10,11 +10,12 @@ use anyhow::{Result, bail};
 use futures_util::TryStreamExt;
 use linewatch_actors::ports::Opened;
 use linewatch_core::commute;
-use linewatch_core::polling::{Cadence, Validators};
+use linewatch_core::polling::{Cadence, FetchError, Validators};
 use linewatch_core::transit::{Length, Timetable};
 
+use super::config_file::OptionalConfigFile;
 use super::{terminal, timetable, zones};
-use crate::config::{Config, ConfigError, OperatorConfig, Reading, SecretUrl};
+use crate::config::{self, Config, ConfigError, OperatorConfig, Reading, SecretUrl};
 use crate::feeds::{self, Feed, Interpreter};
 use crate::net;
 
@@ -39,6 +40,24 @@ pub fn operator<'a>(config: &'a Config, id: &str) -> Result<&'a Arc<OperatorConf
     config.operator(id).ok_or_else(|| {
         let hint = config.suggest_operator(id);
         ConfigError(format!("the configuration has no operator \"{id}\"{hint}"))
+    })
+}
+
+/// Looks in the configuration, and then in the catalog. `sought` is all that `id` might have named.
+pub fn find_operator(
+    file: &OptionalConfigFile,
+    id: &str,
+    sought: &str,
+) -> Result<OperatorConfig, ConfigError> {
+    let config = file.load_operators()?;
+    if let Some(operator) = config.operator(id) {
+        return Ok(OperatorConfig::clone(operator));
+    }
+    config::operator_from_catalog(id).unwrap_or_else(|| {
+        let hint = config.suggest_operator(id);
+        Err(ConfigError(format!(
+            "there is no {sought} \"{id}\" (see `linewatch operators WORD`){hint}"
+        )))
     })
 }
 
@@ -89,14 +108,33 @@ pub fn read_file(path: &Path, reading: &Reading) -> Result<Body> {
 }
 
 pub async fn download(operator: &OperatorConfig) -> Result<Body> {
-    match tokio::time::timeout(operator.timeout.get(), fetch(operator)).await {
+    let client = net::client()?;
+    let none = Validators::default();
+    let opening = feeds::open(&client, operator, &none);
+    within(operator.timeout, receive(opening, operator.url.to_string())).await
+}
+
+/// Of the feed at `index` in the operator's `trip_updates`.
+pub async fn download_trips(operator: &OperatorConfig, index: usize) -> Result<Body> {
+    let client = net::client()?;
+    let none = Validators::default();
+    let opening = feeds::open_trips(&client, operator, index, &none);
+    let place = operator.trip_updates[index].location.to_string();
+    within(operator.timeout, receive(opening, place)).await
+}
+
+async fn within(timeout: Length, download: impl Future<Output = Result<Body>>) -> Result<Body> {
+    match tokio::time::timeout(timeout.get(), download).await {
         Ok(body) => body,
-        Err(_) => bail!("timed out after {}", operator.timeout),
+        Err(_) => bail!("timed out after {timeout}"),
     }
 }
 
-async fn fetch(operator: &OperatorConfig) -> Result<Body> {
-    let opened = feeds::open(&net::client()?, operator, &Validators::default()).await?;
+async fn receive(
+    opening: impl Future<Output = Result<Opened, FetchError>>,
+    place: String,
+) -> Result<Body> {
+    let opened = opening.await?;
     let Opened::Body {
         mut chunks,
         content_type,
@@ -105,7 +143,7 @@ async fn fetch(operator: &OperatorConfig) -> Result<Body> {
     else {
         bail!("the server sent no body");
     };
-    let progress = terminal::download_progress(format!("downloading from {}", operator.url));
+    let progress = terminal::download_progress(format!("downloading from {place}"));
     let mut bytes = Vec::new();
     while let Some(chunk) = chunks.try_next().await? {
         bytes.extend_from_slice(&chunk);

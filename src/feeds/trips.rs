@@ -56,6 +56,18 @@ pub fn predict(
     })
 }
 
+/// With no timetable: the header's time, and whether any update names a trip.
+pub fn glance_at_trips(
+    body: &[u8],
+    reading: &Reading,
+) -> Result<(Option<Timestamp>, bool), FeedError> {
+    let mut has_trips = false;
+    let made_at = read_trips(&body::unpack(body, reading.max_size)?, |update| {
+        has_trips |= *update != TripUpdate::default();
+    })?;
+    Ok((made_at, has_trips))
+}
+
 fn add_with_aliases(predictor: &mut Predictor, update: &TripUpdate, rules: &Rules) {
     if rules.route_aliases.is_empty() && rules.stop_aliases.is_empty() {
         return predictor.add(update);

@@ -22,6 +22,7 @@ mod crashes;
 mod database;
 mod delivery;
 mod demo;
+mod departures;
 mod editing;
 mod encryption;
 mod failing_destinations;

@@ -1,6 +1,7 @@
 //! `linewatch check`: reads one feed, and shows its alerts and what is odd about it.
 
 mod report;
+mod trips;
 mod warnings;
 
 use std::io::{self, Write};
@@ -10,10 +11,11 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use linewatch_core::transit::{Timetable, Zone};
 
+use self::trips::TripReport;
 use super::config_file::OptionalConfigFile;
 use super::source::{self, Body};
 use super::timetable;
-use crate::config::{self, ConfigError, Format, Location, OperatorConfig, Reading, SecretUrl};
+use crate::config::{ConfigError, Format, Location, OperatorConfig, Reading, SecretUrl};
 use crate::feeds::Interpreter;
 
 #[derive(clap::Args)]
@@ -72,13 +74,27 @@ pub async fn run(args: Args) -> Result<()> {
     let feed_warnings = warnings::about(&feed.snapshot, &network, Timestamp::now());
     feed.warnings.extend(feed_warnings);
     feed.warnings.extend(timetable_warning);
+    let trips = match &source {
+        // With no timetable, there is nothing to match them to.
+        Source::Operator(operator)
+            if !operator.trip_updates.is_empty() && timetable.schedule.is_some() =>
+        {
+            TripReport::of_operator(operator, &reading, &timetable).await
+        }
+        _ => Vec::from_iter(TripReport::of_body(&body, &reading, &timetable)),
+    };
 
     let mut out = io::stdout().lock();
     if args.json {
-        writeln!(out, "{:#}", report::json(&feed, &timetable))?;
+        let mut report = report::json(&feed, &timetable);
+        report["trip_updates"] = trips.iter().map(TripReport::json).collect();
+        writeln!(out, "{report:#}")?;
     } else {
         let shown_in = reading.zone(&network).unwrap_or_default();
         report::write_table(&mut out, &feed, &timetable, &shown_in)?;
+        for line in trips.iter().flat_map(|it| it.lines(Timestamp::now())) {
+            writeln!(out, "{line}")?;
+        }
     }
     Ok(())
 }
@@ -113,18 +129,8 @@ impl Args {
             || (source.contains('.') && !is_operator())
     }
 
-    /// Looks in the configuration, and then in the catalog.
     fn find_operator(&self, id: &str) -> Result<OperatorConfig, ConfigError> {
-        let config = self.file.load_operators()?;
-        if let Some(operator) = config.operator(id) {
-            return Ok(OperatorConfig::clone(operator));
-        }
-        config::operator_from_catalog(id).unwrap_or_else(|| {
-            let hint = config.suggest_operator(id);
-            Err(ConfigError(format!(
-                "there is no file or operator \"{id}\" (see `linewatch operators WORD`){hint}"
-            )))
-        })
+        source::find_operator(&self.file, id, "file or operator")
     }
 
     /// The operator's way of reading its feed, with the command's options on top.

@@ -24,6 +24,7 @@ pub mod service;
 pub mod signed_webhook;
 pub mod slack;
 pub mod teams;
+pub mod trips;
 pub mod wait;
 pub mod webhook;
 
