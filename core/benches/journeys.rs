@@ -152,9 +152,9 @@ fn main() {
     }
 }
 
-/// One route is suspended, and each of its riders has one of its rides and one of 12 times.
+/// One route is suspended. Its riders have random stops and one of 12 times, so few share an answer.
 fn time_ways_round(id: &str, network: Network) {
-    const RIDERS: usize = 5_000;
+    const RIDERS: usize = 200;
     let stations = network.routes["10"].patterns[0].stations.clone();
     let operator = OperatorView {
         network: Arc::new(network),

@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 
 pub use graph::Graph;
 use search::{COST_OF_A_CHANGE, Search};
-pub use stretch::Stretch;
+pub use stretch::{Stretch, Stretches};
 
 use crate::transit::{Namesakes, Pattern};
 
@@ -65,18 +65,28 @@ impl Graph<'_> {
         found
     }
 
-    /// The best that keeps to the stretches which `stretches_of` gives for a route's pattern.
+    /// What `stretches_of` gives for each pattern of each route.
+    pub fn stretches(&self, stretches_of: impl Fn(&str, &Pattern) -> Vec<Stretch>) -> Stretches {
+        let lines = self.lines.iter();
+        Stretches(
+            lines
+                .map(|line| stretches_of(line.route.1, line.pattern))
+                .collect(),
+        )
+    }
+
+    /// The best that keeps to the stretches, which must be this graph's, and is under way for no
+    /// more than `most_seconds`.
     pub fn quickest_along(
         &self,
-        from: &Place,
-        to: &Place,
+        [from, to]: [&Place; 2],
         step_free: bool,
-        stretches_of: impl Fn(&str, &Pattern) -> Vec<Stretch>,
+        stretches: &Stretches,
+        most_seconds: u32,
     ) -> Option<Journey> {
-        let lines = self.lines.iter();
-        let stretches = lines.map(|line| stretches_of(line.route.1, line.pattern));
-        let search = Search::new(self, from, to, step_free).along(stretches.collect());
-        search.best(&BTreeSet::new())
+        let search = Search::new(self, from, to, step_free).along(&stretches.0, most_seconds);
+        let best = search.best(&BTreeSet::new());
+        best.filter(|journey| journey.seconds_under_way() <= most_seconds)
     }
 }
 

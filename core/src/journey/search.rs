@@ -19,7 +19,9 @@ pub struct Search<'g, 'a> {
     ends: Vec<(usize, u32)>,
     is_step_free: bool,
     /// For each line. With none, all of every line can be ridden at any time.
-    stretches: Option<Vec<Vec<Stretch>>>,
+    stretches: Option<&'g [Vec<Stretch>]>,
+    /// No change is made at this many seconds or later.
+    last_change: u32,
 }
 
 /// Being at a station, ready to board.
@@ -67,12 +69,14 @@ impl<'g, 'a> Search<'g, 'a> {
             ends: on_foot(to),
             is_step_free,
             stretches: None,
+            last_change: u32::MAX,
         }
     }
 
-    pub fn along(self, stretches: Vec<Vec<Stretch>>) -> Self {
+    pub fn along(self, stretches: &'g [Vec<Stretch>], most_seconds: u32) -> Self {
         Self {
             stretches: Some(stretches),
+            last_change: most_seconds.saturating_add(COST_OF_A_CHANGE),
             ..self
         }
     }
@@ -83,7 +87,7 @@ impl<'g, 'a> Search<'g, 'a> {
         // The seconds, the round and the last station.
         let mut best: Option<(u32, usize, usize)> = None;
         for round in 0..MOST_RIDES {
-            let quickest = best.map_or(u32::MAX, |(seconds, ..)| seconds);
+            let quickest = best.map_or(self.last_change, |(seconds, ..)| seconds);
             let ready = match rounds.last() {
                 None => self.starts.clone(),
                 Some(last) => self.change(&last.arrivals, quickest),
@@ -128,6 +132,9 @@ impl<'g, 'a> Search<'g, 'a> {
     ) {
         let line = &self.graph.lines[number];
         let Line { pattern, .. } = line;
+        let Some(first) = line.stations.iter().position(|it| ready[*it].is_some()) else {
+            return;
+        };
         let is_served = |(index, _): &(usize, usize)| {
             stretch.is_none_or(|it| it.calls.contains(index) && !it.closed.contains(index))
         };
@@ -138,9 +145,10 @@ impl<'g, 'a> Search<'g, 'a> {
             let at_first_station = i64::from(ready) - i64::from(pattern.seconds_between(0, index));
             Some(ready + stretch.wait(at_first_station, line.wait)?)
         };
+        let calls = line.stations.iter().copied().enumerate().skip(first);
         // The index of the best station to have boarded at, and the seconds on leaving it.
         let mut aboard: Option<(usize, u32)> = None;
-        for (index, station) in line.stations.iter().copied().enumerate().filter(is_served) {
+        for (index, station) in calls.filter(is_served) {
             let here = aboard.map(|(at, left)| (at, left + pattern.seconds_between(at, index)));
             if let Some((at, seconds)) = here.filter(|_| pattern.drops_off(index))
                 && arrivals[station].is_none_or(|other| seconds < other.seconds)

@@ -5,6 +5,9 @@ use std::ops::RangeInclusive;
 /// Nobody would wait longer for one vehicle.
 const LONGEST_WAIT: i64 = 3600;
 
+/// Those of each line of one graph.
+pub struct Stretches(pub(super) Vec<Vec<Stretch>>);
+
 /// Some consecutive stations of a pattern, and when trips run along them.
 #[derive(Clone, Debug)]
 pub struct Stretch {

@@ -3,18 +3,20 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
+use std::hash::Hash;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use jiff::civil::Date;
-use jiff::{SignedDuration, Timestamp, ToSpan};
+use jiff::{SignedDuration, Timestamp};
 
+use super::service::{HORIZON, Service};
 use crate::commute::situation::OperatorView;
-use crate::journey::{Graph, Journey, Place, Stretch};
+use crate::journey::{Graph, Journey, Place, Stretches};
 use crate::reach::Part;
-use crate::transit::{Network, Pattern, Spell, service_day_start};
+use crate::transit::{Network, Pattern};
 
 /// With more, all are forgotten.
 const MOST_ANSWERS: usize = 4096;
+const MOST_TIMES: usize = 32;
 /// The graph has one operator, so any id will do.
 const OPERATOR: &str = "";
 
@@ -43,6 +45,8 @@ struct Prepared {
     graph: NetworkAndGraph,
     /// By the query and a digest of the closures.
     answers: Mutex<HashMap<(Query, u64), Option<Journey>>>,
+    /// What runs, by the time and the same digest.
+    running: Mutex<HashMap<(Timestamp, u64), Arc<Stretches>>>,
 }
 
 impl WayFinder {
@@ -58,17 +62,17 @@ impl WayFinder {
         }
         let prepared = self.prepared(&operator.network);
         let digest = xxhash_rust::xxh3::xxh3_64(&serde_json::to_vec(closures).ok()?);
-        let key = (query, digest);
-        if let Some(known) = locked(&prepared.answers).get(&key) {
-            return known.clone();
-        }
-        let found = prepared.search(&Service::new(operator, &key.0, closures));
-        let mut answers = locked(&prepared.answers);
-        if answers.len() >= MOST_ANSWERS {
-            answers.clear();
-        }
-        answers.insert(key, found.clone());
-        found
+        remembered(
+            &prepared.answers,
+            (query.clone(), digest),
+            MOST_ANSWERS,
+            || {
+                let running = remembered(&prepared.running, (query.at, digest), MOST_TIMES, || {
+                    prepared.stretches(&Service::new(operator, query.at, closures))
+                });
+                prepared.search(&query, &running)
+            },
+        )
     }
 
     fn prepared(&self, network: &Arc<Network>) -> Arc<Prepared> {
@@ -78,10 +82,30 @@ impl WayFinder {
             Arc::new(Prepared {
                 graph: NetworkAndGraph::new(network.clone(), |it| Graph::new([(OPERATOR, &**it)])),
                 answers: Mutex::default(),
+                running: Mutex::default(),
             })
         };
         kept.get_or_insert_with(prepare).clone()
     }
+}
+
+/// No lock is held during the work, so two plans may both do it.
+fn remembered<K: Eq + Hash, V: Clone>(
+    known: &Mutex<HashMap<K, V>>,
+    key: K,
+    most: usize,
+    work: impl FnOnce() -> V,
+) -> V {
+    if let Some(value) = locked(known).get(&key) {
+        return value.clone();
+    }
+    let value = work();
+    let mut known = locked(known);
+    if known.len() >= most {
+        known.clear();
+    }
+    known.insert(key, value.clone());
+    value
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -95,96 +119,22 @@ impl fmt::Debug for WayFinder {
 }
 
 impl Prepared {
-    fn search(&self, service: &Service) -> Option<Journey> {
-        let query = service.query;
+    fn stretches(&self, service: &Service) -> Arc<Stretches> {
+        let of_pattern = |route: &str, pattern: &Pattern| service.stretches(route, pattern);
+        Arc::new(
+            self.graph
+                .with_dependent(|_, graph| graph.stretches(of_pattern)),
+        )
+    }
+
+    fn search(&self, query: &Query, running: &Stretches) -> Option<Journey> {
         let [from, to] = [&query.from, &query.to].map(|stations| Place {
             operator: OPERATOR.to_owned(),
             stations: stations.clone(),
         });
-        let stretches = |route: &str, pattern: &Pattern| service.stretches(route, pattern);
-        let journey = self.graph.with_dependent(|_, graph| {
-            graph.quickest_along(&from, &to, query.is_step_free, stretches)
-        })?;
-        (i64::from(journey.seconds_under_way()) <= query.longest.as_secs()).then_some(journey)
-    }
-}
-
-/// What runs in the time of one query.
-struct Service<'a> {
-    network: &'a Network,
-    query: &'a Query,
-    closures: &'a [Part],
-    /// The service days that may have trips then, each with its start in seconds after the query's.
-    days: Vec<(Date, i64)>,
-}
-
-impl<'a> Service<'a> {
-    fn new(operator: &'a OperatorView, query: &'a Query, closures: &'a [Part]) -> Self {
-        let zone = operator.network.zone().unwrap_or(operator.zone.clone());
-        let today = zone.local(query.at).date();
-        let with_start = |offset: i32| {
-            let day = today.checked_add(offset.days()).ok()?;
-            let start = service_day_start(day, &zone)?;
-            Some((day, start.duration_since(query.at).as_secs()))
-        };
-        Self {
-            network: &operator.network,
-            query,
-            closures,
-            days: (-1..=1).filter_map(with_start).collect(),
-        }
-    }
-
-    /// Those of the pattern along which trips run, cut where the track is closed.
-    fn stretches(&self, route_id: &str, pattern: &Pattern) -> Vec<Stretch> {
-        let Some(route) = self.network.routes.get(route_id) else {
-            return Vec::new();
-        };
-        let holds = |it: &&Part| it.holds_for(route_id, pattern, self.network);
-        let closures = Vec::from_iter(self.closures.iter().filter(holds));
-        let station = |index: usize| pattern.stations[index].as_str();
-        let is_closed = |index: &usize| closures.iter().any(|it| it.closes_stop(station(*index)));
-        let is_cut_after = |index: usize| {
-            let hop = [station(index), station(index + 1)];
-            closures.iter().any(|it| it.closes_hop(hop, route))
-        };
-        let mut stretches = Vec::new();
-        for spells in pattern.spells.chunk_by(|a, b| a.calls == b.calls) {
-            let [mut first, last] = spells[0].calls.map(|index| index as usize);
-            let departures = self.departures(spells, pattern);
-            if departures.is_empty() || last >= pattern.stations.len() {
-                continue;
-            }
-            for end in (first..=last).filter(|index| *index == last || is_cut_after(*index)) {
-                stretches.extend((first < end).then(|| Stretch {
-                    calls: first..=end,
-                    closed: (first..=end).filter(is_closed).collect(),
-                    departures: departures.clone(),
-                }));
-                first = end + 1;
-            }
-        }
-        stretches
-    }
-
-    /// See `Stretch::departures`. It leaves out the spells that are over, or come too late.
-    fn departures(&self, spells: &[Spell], pattern: &Pattern) -> Vec<[i64; 2]> {
-        let mut departures = Vec::new();
-        for spell in spells {
-            let from_start = |index: u32| i64::from(pattern.seconds_between(0, index as usize));
-            let [to_first, to_last] = spell.calls.map(from_start);
-            let calendar = self.network.calendars.get(spell.calendar as usize);
-            for (day, start) in &self.days {
-                let [first, last] = spell
-                    .minutes
-                    .map(|it| start + i64::from(it) * 60 - to_first);
-                let is_of_use =
-                    last + to_last >= 0 && first + to_first <= self.query.longest.as_secs();
-                if is_of_use && calendar.is_some_and(|days| days.includes(*day)) {
-                    departures.push([first, last]);
-                }
-            }
-        }
-        departures
+        let most_seconds = query.longest.min(HORIZON).as_secs() as u32;
+        self.graph.with_dependent(|_, graph| {
+            graph.quickest_along([&from, &to], query.is_step_free, running, most_seconds)
+        })
     }
 }

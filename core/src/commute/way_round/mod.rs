@@ -4,6 +4,7 @@
 mod closure;
 mod finder;
 mod moment;
+mod service;
 
 use std::collections::BTreeSet;
 
