@@ -14,6 +14,7 @@ pub static METRICS: LazyLock<Metrics> = LazyLock::new(Metrics::new);
 
 pub struct Metrics {
     polls: Labelled<1, Counter>,
+    trip_polls: Labelled<1, Counter>,
     pub poll_duration: Timer,
     pub poll_lateness: Timer,
     mailbox_waits: Labelled<1, Histogram>,
@@ -40,6 +41,7 @@ impl Metrics {
     fn new() -> Self {
         let metrics = Self {
             polls: Family::new_with_constructor(Counter::default),
+            trip_polls: Family::new_with_constructor(Counter::default),
             poll_duration: Timer(seconds()),
             poll_lateness: Timer(seconds()),
             mailbox_waits: Family::new_with_constructor(seconds),
@@ -54,6 +56,11 @@ impl Metrics {
         }
         for outcome in ["changed", "unchanged", "failed"] {
             metrics.polls.get_or_create_owned(&[("outcome", outcome)]);
+        }
+        for outcome in ["live", "unmatched", "stale", "failing"] {
+            metrics
+                .trip_polls
+                .get_or_create_owned(&[("outcome", outcome)]);
         }
         for kind in [
             "slack",
@@ -76,6 +83,10 @@ impl Metrics {
         self.polls.get_or_create(&[("outcome", outcome)]).inc();
     }
 
+    pub fn count_trip_poll(&self, outcome: &'static str) {
+        self.trip_polls.get_or_create(&[("outcome", outcome)]).inc();
+    }
+
     pub fn count_restart(&self, actor: &'static str) {
         self.restarts.get_or_create(&[("actor", actor)]).inc();
     }
@@ -94,6 +105,8 @@ impl Metrics {
 
     pub fn register(&self, registry: &mut Registry) {
         registry.register("polls", "Polls by outcome", self.polls.clone());
+        let help = "Polls of trip feeds by outcome";
+        registry.register("trip_polls", help, self.trip_polls.clone());
         registry.register(
             "poll_duration_seconds",
             "From a poll's start until it is stored",

@@ -133,6 +133,9 @@ impl Supervisor {
                     running.poll_requests = grant.poll_requests;
                     running.actor.tell(PollNow);
                 }
+                if grant.trips_are_asked_for {
+                    running.assignment.trips_asked_for.notify_one();
+                }
                 self.operators.insert(grant.lease.operator, running);
             }
         }
@@ -160,6 +163,7 @@ impl Supervisor {
             settings: grant.settings,
             phase,
             health: Rc::new(RefCell::new(grant.health)),
+            trips_asked_for: Rc::default(),
         };
         let own = assignment.clone();
         let shared = self.shared.clone();

@@ -9,7 +9,10 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use crate::commute::{Destination, OperatorView, Situation, Thread, World, interest};
+use crate::commute::trains::Follower;
+use crate::commute::{
+    Destination, OperatorView, RideNews, Situation, Spec, Thread, World, interest,
+};
 use crate::delivery::{Attempt, Claim, Progress};
 use crate::incident::{Changes, Ledger};
 use crate::polling::Health;
@@ -192,6 +195,63 @@ impl Memory {
             edit(Arc::make_mut(view));
         }
         self.has_unannounced |= is_news;
+    }
+
+    /// The subscriptions whose first leg is the operator's, and the news of their rides.
+    pub fn followers(&self, operator: &str) -> (Vec<Follower>, Vec<RideNews>) {
+        let mut followers = Vec::new();
+        let mut news = Vec::new();
+        for Row { destination, .. } in &self.destinations {
+            let all = destination.subscriptions.iter();
+            for subscription in all.filter(|it| it.spec.home_operator() == operator) {
+                let rides = destination.rides.iter();
+                news.extend(
+                    rides
+                        .filter(|it| it.subscription == subscription.id)
+                        .cloned(),
+                );
+                followers.push(Follower {
+                    subscription: subscription.clone(),
+                    audience: destination.audience,
+                });
+            }
+        }
+        (followers, news)
+    }
+
+    /// Marks their destinations as due.
+    pub fn save_rides(&mut self, changed: &[RideNews], now: Timestamp) {
+        for row in self.destinations.iter_mut().filter(|_| !changed.is_empty()) {
+            for news in changed {
+                let Destination {
+                    subscriptions,
+                    rides,
+                    ..
+                } = &mut row.destination;
+                if subscriptions.iter().any(|it| it.id == news.subscription) {
+                    rides.retain(|it| {
+                        (&it.subscription, &it.key) != (&news.subscription, &news.key)
+                    });
+                    rides.push(news.clone());
+                    row.mark_due(Some(now));
+                }
+            }
+        }
+    }
+
+    /// Replaces a subscription's keys, as an edit in chat or the API does.
+    pub fn edit_subscription(&mut self, id: &str, edit: impl Fn(&mut Spec), now: Timestamp) {
+        for row in &mut self.destinations {
+            let mut all = row.destination.subscriptions.iter_mut();
+            if let Some(subscription) = all.find(|it| it.id == id) {
+                edit(&mut subscription.spec);
+                row.mark_due(Some(now));
+            }
+        }
+    }
+
+    pub fn note_trip_feed(&mut self, operator: &str) {
+        self.edit_operator(operator, false, |view| view.has_trip_feed = true);
     }
 
     pub fn has_unannounced(&self) -> bool {

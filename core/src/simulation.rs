@@ -6,9 +6,11 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
+use crate::commute::trains::Judge;
 use crate::commute::{Audience, Destination, Message, OperatorView, Posted, Situation};
 use crate::delivery::{self, Claim, Stop, Work};
 use crate::incident::{Poll, Sighting, add_reach, reconcile};
+use crate::live::{LiveByOperator, LiveTimes, Published};
 use crate::memory::Memory;
 use crate::polling::{FeedDate, FetchError, Health};
 use crate::transit::{Snapshot, Timetable};
@@ -19,6 +21,10 @@ pub struct Simulation {
     health: HashMap<String, Health>,
     /// By operator.
     timetables: HashMap<String, Timetable>,
+    /// By operator, what the last poll of its trip feeds said.
+    predictions: HashMap<String, Vec<Published>>,
+    /// By the operator of a ride's first leg.
+    judges: HashMap<String, Judge>,
 }
 
 pub struct Sent {
@@ -36,6 +42,8 @@ impl Simulation {
             store,
             health: HashMap::new(),
             timetables: HashMap::new(),
+            predictions: HashMap::new(),
+            judges: HashMap::new(),
         }
     }
 
@@ -91,6 +99,50 @@ impl Simulation {
         }
         self.store.announce(poll.at);
         sightings
+    }
+
+    /// One poll of all the operator's trip feeds, with nothing for those that failed. Send what was
+    /// due before it first. Gives how many rides' news it changed.
+    pub fn poll_trips(&mut self, operator: &str, feeds: Vec<Published>, now: Timestamp) -> usize {
+        if self
+            .predictions
+            .insert(operator.to_owned(), feeds)
+            .is_none()
+        {
+            self.store.note_trip_feed(operator);
+        }
+        let live = self.live_times();
+        let world = self.store.world();
+        // The rides that start where there is no trip feed have no polls of their own.
+        let homes = world
+            .values()
+            .filter(|it| it.id == operator || !it.has_trip_feed);
+        let mut changed = Vec::new();
+        for home in homes {
+            let judge = self.judges.entry(home.id.clone()).or_default();
+            let (followers, stored) = self.store.followers(&home.id);
+            judge.follow(followers, stored);
+            judge.operators_near(world, now);
+            changed.extend(judge.judge(world, &live, now));
+        }
+        self.store.save_rides(&changed, now);
+        changed.len()
+    }
+
+    pub fn live_times(&self) -> LiveByOperator {
+        let live = |(id, timetable): (&String, &Timetable)| {
+            let live = LiveTimes {
+                schedule: timetable.schedule.clone()?,
+                feeds: self.predictions.get(id).cloned().unwrap_or_default(),
+            };
+            Some((id.clone(), live))
+        };
+        self.timetables.iter().filter_map(live).collect()
+    }
+
+    /// Forgets all that is not stored, as a restart or a takeover does.
+    pub fn restart(&mut self) {
+        self.judges.clear();
     }
 
     /// Sends, each at its own time, all that falls due up to and including `until`.

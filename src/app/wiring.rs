@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use jiff::Timestamp;
@@ -10,9 +11,10 @@ use linewatch_actors::ports::{
 };
 use linewatch_core::commute::{self, Placement, Posted};
 use linewatch_core::delivery::{Content, Pace, SendError};
+use linewatch_core::live::TripPoll;
 use linewatch_core::message;
 use linewatch_core::polling::{FetchError, Validators};
-use linewatch_core::transit::{Network, Timetable, text};
+use linewatch_core::transit::{Network, Schedule, Timetable, text};
 use tokio::sync::watch;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -48,6 +50,7 @@ pub fn ports(db: Db, outside: Outside, is_alone: bool) -> anyhow::Result<Ports> 
         outbox: replica,
         incidents: db.clone(),
         timetables: db.clone(),
+        trips: db.clone(),
         buckets: db,
         clock: Rc::new(clock),
     })
@@ -61,6 +64,7 @@ impl Connect for Outside {
             cadence: operator.cadence,
             budget: operator.budget.clone(),
             timetable: operator.gtfs.as_ref().map(timetable_origin),
+            trip_feeds: operator.trip_updates.len(),
             source: Box::new(ConfiguredSource {
                 operator: operator.clone(),
                 client: self.client.clone(),
@@ -135,6 +139,37 @@ impl Source for ConfiguredSource {
             }
             other => other.to_string(),
         })
+    }
+
+    /// One with no trip feed keeps pace with those that its rides may go on with.
+    fn trip_interval(&self) -> Option<Duration> {
+        if !self.operator.trip_updates.is_empty() {
+            return Some(self.operator.trip_interval.get());
+        }
+        let config = self.configs.borrow();
+        let others = config.operators.iter();
+        let with_trips = others.filter(|other| !other.trip_updates.is_empty());
+        with_trips.map(|other| other.trip_interval.get()).min()
+    }
+
+    async fn open_trips(&self, index: usize, known: &Validators) -> Result<Opened, FetchError> {
+        feeds::open_trips(&self.client, &self.operator, index, known).await
+    }
+
+    fn predict(
+        &self,
+        body: &[u8],
+        network: &Network,
+        schedule: &Schedule,
+        now: Timestamp,
+    ) -> Result<TripPoll, FetchError> {
+        Ok(feeds::predict(
+            body,
+            &self.operator.reading,
+            network,
+            schedule,
+            now,
+        )?)
     }
 
     fn check_configured_names(&self, network: &Network) {

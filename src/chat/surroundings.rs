@@ -80,11 +80,11 @@ impl Surroundings {
 
     pub async fn fetch(&mut self, db: &Db, need: Need) -> Result<(), StoreError> {
         match need {
-            Need::Schedules(operators) => {
-                let schedules = db.schedules_of(operators).await?;
-                let known = self.fetched.schedules.get_or_insert_default();
-                known.extend(schedules);
+            Need::LiveTimes(operators) => {
+                let operators = BTreeSet::from_iter(operators);
+                self.fetched.live = Some(db.fresh_live_times(&operators).await?);
             }
+            Need::TrainCases => self.fetched.train_cases = Some(self.cases_of(db, None).await?),
             Need::Ended(operators, since) => {
                 self.fetched.ended = Some(db.incidents_ended_since(operators, since).await?);
             }
@@ -94,7 +94,7 @@ impl Surroundings {
             Need::Cases(incidents) => {
                 let mut cases = Vec::new();
                 for incident in &incidents {
-                    cases.extend(self.cases_of(db, incident).await?);
+                    cases.extend(self.cases_of(db, Some(incident)).await?);
                 }
                 self.fetched.cases = Some(cases);
             }
@@ -102,7 +102,28 @@ impl Surroundings {
         Ok(())
     }
 
-    async fn cases_of(&self, db: &Db, incident: &Arc<Incident>) -> Result<Vec<Case>, StoreError> {
+    /// Those that are being polled anyway, with no wait.
+    pub async fn add_stored_live_times(
+        &mut self,
+        db: &Db,
+        commutes: &[Subscription],
+    ) -> Result<(), StoreError> {
+        let has_trips = |id: &String| self.world.get(id).is_some_and(|it| it.has_trip_feed);
+        let covered = commutes
+            .iter()
+            .filter(|it| it.spec.operators().any(has_trips));
+        let operators = BTreeSet::from_iter(covered.flat_map(|it| it.spec.operators().cloned()));
+        if !operators.is_empty() {
+            self.fetched.live = Some(db.stored_live_times(&operators).await?);
+        }
+        Ok(())
+    }
+
+    async fn cases_of(
+        &self,
+        db: &Db,
+        incident: Option<&Arc<Incident>>,
+    ) -> Result<Vec<Case>, StoreError> {
         let mut cases: Vec<Case> = Vec::new();
         for destination in &self.destinations {
             let Some(case) = db.load_case(destination, incident).await? else {
@@ -112,7 +133,7 @@ impl Surroundings {
             let sender = &case.destination.id;
             if cases.iter().all(|known| known.destination.id != *sender) {
                 cases.push(Case {
-                    incident: incident.id.clone(),
+                    incident: incident.map(|it| it.id.clone()),
                     destination: case.destination,
                     world: case.world,
                     suspended: case.suspended,

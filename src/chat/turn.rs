@@ -86,7 +86,11 @@ async fn send_test(app: &App, caller: &Caller) -> Result<(), SendError> {
 
 /// The commutes that were made in the caller's conversation, as they stand now.
 pub async fn standings(app: &App, caller: &Caller) -> Result<Vec<Standing>, StoreError> {
-    let surroundings = Surroundings::load(app, caller).await?;
+    let mut surroundings = Surroundings::load(app, caller).await?;
+    let commutes = app.db.subscriptions_of(&caller.destination.id).await?;
+    surroundings
+        .add_stored_live_times(&app.db, &commutes)
+        .await?;
     let destinations = &surroundings.destinations;
     let locked = app.db.lock_conversation(caller.participant(), destinations);
     let locked = locked.await?;

@@ -168,7 +168,7 @@ fn message_json(sent: &Sent, text: &str) -> serde_json::Value {
         Kind::FeedDown | Kind::FeedRecovered | Kind::NamesMissing | Kind::TimetableLapsed => {
             ("notice", Vec::new())
         }
-        Kind::Report => ("message", Vec::new()),
+        Kind::Report | Kind::Trip => ("message", Vec::new()),
         _ => ("message", message.incidents()),
     };
     json!({

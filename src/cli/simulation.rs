@@ -35,6 +35,7 @@ pub fn add_operator(
     simulation.add_operator(OperatorView {
         id: operator.id.clone(),
         name: operator.name.clone(),
+        has_trip_feed: !operator.trip_updates.is_empty(),
         lacks_zone: zone.is_none(),
         zone: zone.unwrap_or_default(),
         ..OperatorView::default()

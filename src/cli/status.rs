@@ -48,6 +48,7 @@ pub async fn run(config: &Config) -> Result<()> {
             writeln!(out, "\n{state}\n  {}", Lapse::OUTCOME)?;
         }
     }
+    write_trip_feeds(&mut out, &operators, now)?;
     write_name_problems(&mut out, &name_problems)?;
     write_sending(&mut out, &totals, &report, now)?;
     write_unreadable(&mut out, totals.unreadable_records, &unreadable)?;
@@ -121,6 +122,29 @@ fn advice(operator: &OperatorStatus) -> Option<String> {
     Some(format!(
         "The timetable of {id} cannot be loaded: {cause}\n  {outcome}"
     ))
+}
+
+fn write_trip_feeds(
+    out: &mut impl Write,
+    operators: &[OperatorStatus],
+    now: Timestamp,
+) -> io::Result<()> {
+    let mut rows = Vec::new();
+    for OperatorStatus { id, health, .. } in operators {
+        if let Some(condition) = health.trip_condition(now).filter(|_| !health.is_unwatched) {
+            let feeds = health.describe_trip_feeds(now).join("\n");
+            rows.push([id.clone(), condition.name().to_owned(), feeds]);
+        }
+    }
+    if rows.is_empty() {
+        return Ok(());
+    }
+    let headings = ["OPERATOR", "LIVE TIMES", "TRIP FEEDS"].map(String::from);
+    writeln!(
+        out,
+        "\n{}",
+        terminal::table([headings].into_iter().chain(rows)).trim_fmt()
+    )
 }
 
 fn write_name_problems(out: &mut impl Write, problems: &[NameProblem]) -> io::Result<()> {

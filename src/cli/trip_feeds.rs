@@ -3,11 +3,12 @@
 use anyhow::{Context, Result};
 use futures_util::future::join_all;
 use jiff::Timestamp;
+use linewatch_core::live::TripPoll;
 use linewatch_core::transit::Timetable;
 
 use super::source::{self, Body};
 use crate::config::{OperatorConfig, Reading};
-use crate::feeds::{self, TripPoll};
+use crate::feeds;
 
 /// The body of each, in their order.
 pub async fn download_all(operator: &OperatorConfig) -> Vec<Result<Body>> {

@@ -1,21 +1,28 @@
-//! `linewatch why`: why a destination was or was not told of an incident.
+//! `linewatch why`: why a destination was or was not told of an incident, or of its riders' trains.
 
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use jiff::Timestamp;
 use linewatch_core::commute::Situation;
+use linewatch_core::incident::Incident;
 use linewatch_core::message;
 
 use super::config_file::ConfigFile;
 use super::database::{self, no_destination};
+use crate::store::Db;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The incident's id, the operator's own id for the alert, or words from its header
-    incident: String,
+    #[arg(required_unless_present = "trains")]
+    incident: Option<String>,
     /// The destination's id [default: each one in the file]
     destination: Option<String>,
+    /// Explain the messages about riders' own trains [default: of each destination in the file]
+    #[arg(long, value_name = "DESTINATION", conflicts_with = "incident")]
+    trains: Option<Option<String>>,
     #[command(flatten)]
     file: ConfigFile,
 }
@@ -23,24 +30,20 @@ pub struct Args {
 pub async fn run(args: Args) -> Result<()> {
     let config = args.file.load()?;
     let db = database::attach(&config)?;
-    let found = db.find_incidents(&args.incident, None).await?;
-    let incident = match found.as_slice() {
-        [only] => only,
-        [] => bail!("no incident has the id or the words \"{}\"", args.incident),
-        several => bail!(
-            "several incidents fit; give one of these ids:\n{}",
-            message::choices(several)
-        ),
-    };
-    let ids = match args.destination {
+    let mut out = io::stdout();
+    let mut incident = None;
+    if let Some(words) = &args.incident {
+        let found = find_incident(&db, words).await?;
+        write!(out, "{}", message::choices(std::slice::from_ref(&found)))?;
+        incident = Some(found);
+    }
+    let ids = match args.destination.or(args.trains.flatten()) {
         Some(id) => vec![id],
         None => config.destinations.iter().map(|it| it.id.clone()).collect(),
     };
-    let mut out = io::stdout();
-    write!(out, "{}", message::choices(&found))?;
     for id in ids {
         let stored_id = db.stored_id(&config, &id).await?;
-        let case = db.load_case(&stored_id, incident).await?;
+        let case = db.load_case(&stored_id, incident.as_ref()).await?;
         let case = case.ok_or_else(|| no_destination(&id))?;
         let situation = Situation {
             destination: &case.destination,
@@ -50,8 +53,22 @@ pub async fn run(args: Args) -> Result<()> {
         let suspension = case
             .suspended
             .map(|cause| format!("The destination is suspended: {cause}"));
-        let lines = message::why(situation, incident, suspension);
+        let lines = match &incident {
+            Some(incident) => message::why(situation, incident, suspension),
+            None => [Vec::from_iter(suspension), message::why_trains(situation)].concat(),
+        };
         writeln!(out, "\n{id}:\n  {}", lines.join("\n  "))?;
     }
     Ok(())
+}
+
+async fn find_incident(db: &Db, words: &str) -> Result<Arc<Incident>> {
+    match db.find_incidents(words, None).await?.as_slice() {
+        [only] => Ok(only.clone()),
+        [] => bail!("no incident has the id or the words \"{words}\""),
+        several => bail!(
+            "several incidents fit; give one of these ids:\n{}",
+            message::choices(several)
+        ),
+    }
 }

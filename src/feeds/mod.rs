@@ -34,4 +34,4 @@ pub use fetch::{open, open_trips};
 pub use glance::glance;
 pub use interpreter::Interpreter;
 pub use listing::Feed;
-pub use trips::{TripPoll, glance_at_trips, predict, read_trips};
+pub use trips::{glance_at_trips, predict, read_trips};

@@ -1,10 +1,9 @@
 //! Reads a feed of trip updates, and lays it over a timetable.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use jiff::Timestamp;
-use linewatch_core::live::{Predictions, Predictor, Published, StopUpdate, Tally, TripUpdate};
+use linewatch_core::live::{Predictor, StopUpdate, TripPoll, TripUpdate};
 use linewatch_core::transit::{Network, Schedule};
 
 use super::body::{self, Content};
@@ -14,25 +13,6 @@ use super::{normal, wrong_body};
 use crate::config::{Reading, Rules};
 
 const MAX_ENTITIES: usize = 500_000;
-
-/// What one body of a trip feed says.
-#[derive(Debug)]
-pub struct TripPoll {
-    /// From its header.
-    pub made_at: Option<Timestamp>,
-    pub predictions: Predictions,
-    pub tally: Tally,
-}
-
-impl TripPoll {
-    /// A body with no time, or one from the future, is as old as its fetch.
-    pub fn published(self, fetched_at: Timestamp) -> Published {
-        Published {
-            as_of: self.made_at.map_or(fetched_at, |at| at.min(fetched_at)),
-            predictions: Arc::new(self.predictions),
-        }
-    }
-}
 
 /// `reading` is the operator's, for its zone, its aliases and its limit on size.
 pub fn predict(

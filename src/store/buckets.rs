@@ -10,6 +10,29 @@ use super::db::{Columns, Db, Result};
 #[async_trait(?Send)]
 impl Buckets for Db {
     async fn take(&self, bucket: &Bucket, now: Timestamp) -> Result<Option<Timestamp>> {
+        let take = |full_at| bucket.take(full_at, now);
+        self.take_by(bucket, now, take).await
+    }
+
+    async fn take_spare(&self, bucket: &Bucket, now: Timestamp) -> Result<bool> {
+        let take = |full_at| bucket.take_spare(full_at, now).ok_or(now);
+        Ok(self.take_by(bucket, now, take).await?.is_none())
+    }
+
+    async fn hold(&self, bucket: &Bucket, until: Timestamp) -> Result<()> {
+        let sql = "UPDATE buckets SET held_until = greatest(held_until, $2) WHERE key = $1";
+        self.execute(sql, &[&bucket.key, &until]).await
+    }
+}
+
+impl Db {
+    /// `take` gives the bucket's new state, or the time at which to try again, which is returned.
+    async fn take_by(
+        &self,
+        bucket: &Bucket,
+        now: Timestamp,
+        take: impl FnOnce(Timestamp) -> std::result::Result<Timestamp, Timestamp>,
+    ) -> Result<Option<Timestamp>> {
         let mut session = self.begin().await?;
         // The update changes nothing. It is there to lock the row and return it.
         let lock = "INSERT INTO buckets VALUES ($1, $2)
@@ -17,7 +40,7 @@ impl Buckets for Db {
         let row = session.row(lock, &[&bucket.key, &now]).await?;
         let taken = match row.value("held_until")? {
             Some(until) if until > now => Err(until),
-            _ => bucket.take(row.value("full_at")?, now),
+            _ => take(row.value("full_at")?),
         };
         if let Ok(full_at) = taken {
             let sql = "UPDATE buckets SET full_at = $2 WHERE key = $1";
@@ -25,10 +48,5 @@ impl Buckets for Db {
         }
         session.commit().await?;
         Ok(taken.err())
-    }
-
-    async fn hold(&self, bucket: &Bucket, until: Timestamp) -> Result<()> {
-        let sql = "UPDATE buckets SET held_until = greatest(held_until, $2) WHERE key = $1";
-        self.execute(sql, &[&bucket.key, &until]).await
     }
 }

@@ -1,9 +1,11 @@
-//! The one copy that a process keeps of operators' open incidents and timetables.
+//! The one copy that a process keeps of operators' open incidents, timetables and live times.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
 use linewatch_core::commute::OperatorView;
+use linewatch_core::live::{FRESH_FOR, Predictions};
 use linewatch_core::transit::{Network, Schedule};
 
 /// Past this, the networks and schedules that were used longest ago are dropped, and read back when
@@ -21,6 +23,8 @@ struct Contents {
     operators: HashMap<String, CachedOperator>,
     networks: Parts<Network>,
     schedules: Parts<Schedule>,
+    /// By operator and trip feed.
+    predictions: HashMap<(String, i32), CachedPredictions>,
     /// Counts uses of timetables, to tell which was used longest ago.
     uses: u64,
 }
@@ -30,6 +34,12 @@ pub struct CachedOperator {
     /// The version of the operator's row at which the incidents were read.
     pub version: Option<i64>,
     pub view: Arc<OperatorView>,
+}
+
+struct CachedPredictions {
+    digest: i64,
+    predictions: Arc<Predictions>,
+    put_at: Instant,
 }
 
 /// One part of each operator's timetable.
@@ -99,6 +109,30 @@ impl Cache {
         let mut contents = self.lock();
         let this_use = contents.next_use();
         contents.schedules.get(operator, digest, this_use)
+    }
+
+    pub fn predictions(&self, operator: &str, feed: i32, digest: i64) -> Option<Arc<Predictions>> {
+        let contents = self.lock();
+        let cached = contents.predictions.get(&(operator.to_owned(), feed))?;
+        (cached.digest == digest).then(|| cached.predictions.clone())
+    }
+
+    /// Also drops those that are too old to be live.
+    pub fn put_predictions(
+        &self,
+        operator: &str,
+        feed: i32,
+        digest: i64,
+        predictions: Arc<Predictions>,
+    ) {
+        let all = &mut self.lock().predictions;
+        all.retain(|_, cached| cached.put_at.elapsed() < FRESH_FOR.unsigned_abs());
+        let cached = CachedPredictions {
+            digest,
+            predictions,
+            put_at: Instant::now(),
+        };
+        all.insert((operator.to_owned(), feed), cached);
     }
 
     /// Replaces the operator's last one. Gives the copy to use, which is an earlier one if the

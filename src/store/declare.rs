@@ -80,19 +80,20 @@ async fn write_operators(config: &Config, session: &mut Session) -> Result<()> {
     let sql = "
         WITH new AS (
             SELECT * FROM json_to_recordset($1)
-                AS new (id text, name text, timezone text, has_timetable boolean)
+                AS new (id text, name text, timezone text, has_timetable boolean, trip_feeds integer)
         ), written AS (
-            INSERT INTO operators AS o (id, name, timezone, has_timetable) TABLE new
+            INSERT INTO operators AS o (id, name, timezone, has_timetable, trip_feeds) TABLE new
             ON CONFLICT (id) DO UPDATE SET
                 name = excluded.name, timezone = excluded.timezone,
-                has_timetable = excluded.has_timetable, unannounced = '{*}',
+                has_timetable = excluded.has_timetable, trip_feeds = excluded.trip_feeds,
+                unannounced = '{*}',
                 timetable_error =
                     CASE WHEN o.has_timetable AND excluded.has_timetable THEN o.timetable_error END,
                 timetable_failing_since = CASE
                     WHEN o.has_timetable = excluded.has_timetable THEN o.timetable_failing_since
                     WHEN o.has_timetable THEN now() END
-            WHERE (o.name, o.timezone, o.has_timetable)
-                IS DISTINCT FROM (excluded.name, excluded.timezone, excluded.has_timetable)
+            WHERE (o.name, o.timezone, o.has_timetable, o.trip_feeds) IS DISTINCT FROM
+                (excluded.name, excluded.timezone, excluded.has_timetable, excluded.trip_feeds)
         )
         INSERT INTO feeds (operator, id) SELECT id, 0 FROM new ON CONFLICT DO NOTHING";
     let row = |operator: &Arc<OperatorConfig>| {
@@ -101,6 +102,7 @@ async fn write_operators(config: &Config, session: &mut Session) -> Result<()> {
             "name": operator.name,
             "timezone": operator.reading.timezone,
             "has_timetable": operator.gtfs.is_some(),
+            "trip_feeds": operator.trip_updates.len(),
         })
     };
     in_chunks(session, sql, config.operators.iter().map(row)).await?;

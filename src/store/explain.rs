@@ -1,13 +1,10 @@
 //! Looking into one destination or incident, to answer a person's question.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use linewatch_actors::ports::Timetables;
 use linewatch_core::commute::{Audience, Destination, World};
 use linewatch_core::incident::Incident;
-use linewatch_core::transit::Schedule;
 
 use super::db::{Columns, Db, Result, text};
 use super::unreadable::INCIDENT;
@@ -29,13 +26,18 @@ const BY_WORDS: &str = "EXISTS (SELECT FROM incident_events
 impl Db {
     /// The incident and its thread are in the case even if they are long over. For a destination
     /// that another sends for, the case is that other one's.
-    pub async fn load_case(&self, id: &str, incident: &Arc<Incident>) -> Result<Option<Case>> {
+    pub async fn load_case(
+        &self,
+        id: &str,
+        incident: Option<&Arc<Incident>>,
+    ) -> Result<Option<Case>> {
+        let incident_id = incident.map_or("", |it| &it.id);
         let sql = "SELECT kind, admin, suspended, d.id AS owner, $2 AS id, body
                    FROM destinations d LEFT JOIN threads ON destination = d.id AND incident = $2
                    WHERE d.id = (
                        SELECT coalesce(CASE WHEN suspended IS NULL THEN told_through END, id)
                        FROM destinations WHERE id = $1)";
-        let Some(row) = self.optional_row(sql, &[&id, &incident.id]).await? else {
+        let Some(row) = self.optional_row(sql, &[&id, &incident_id]).await? else {
             return Ok(None);
         };
         let mut destination = Destination {
@@ -45,13 +47,15 @@ impl Db {
             ..Destination::default()
         };
         if let Some(thread) = self.read(&row).await? {
-            destination.threads.insert(incident.id.clone(), thread);
+            destination.threads.insert(incident_id.to_owned(), thread);
         }
         let with_doubts = vec![destination.id.clone()];
         let mut world = self
             .load_situations(vec![&mut destination], with_doubts)
             .await?;
-        if let Some(view) = world.get_mut(&incident.operator) {
+        if let Some(incident) = incident
+            && let Some(view) = world.get_mut(&incident.operator)
+        {
             let incidents = &mut Arc::make_mut(view).incidents;
             incidents
                 .entry(incident.id.clone())
@@ -78,23 +82,6 @@ impl Db {
         );
         let rows = self.rows(&sql, &[&operators, &since]).await?;
         self.read_incidents(rows).await
-    }
-
-    /// By operator. One that has none is left out.
-    pub async fn schedules_of(
-        &self,
-        operators: Vec<String>,
-    ) -> Result<HashMap<String, Arc<Schedule>>> {
-        let sql = "SELECT id, schedule FROM operators
-                   WHERE id = ANY($1) AND has_timetable AND schedule IS NOT NULL";
-        let mut schedules = HashMap::new();
-        for row in self.rows(sql, &[&operators]).await? {
-            let operator = text(&row, "id")?;
-            if let Some(schedule) = self.schedule(operator, text(&row, "schedule")?).await? {
-                schedules.insert(operator.to_owned(), schedule);
-            }
-        }
-        Ok(schedules)
     }
 
     /// By the start of its id, else by an alert's id, else by words in a header. Open ones hide

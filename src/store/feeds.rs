@@ -9,6 +9,7 @@ use tokio_postgres::Row;
 use tokio_postgres::types::Json;
 
 use super::db::{Columns, Db, Result};
+use super::predictions::{TRIP_POLLS, read_trip_polls};
 use super::records;
 use super::unreadable::read_or_start_afresh;
 
@@ -25,7 +26,8 @@ pub const WATCHED: &str = "
 /// What `read_shown_health` needs.
 pub fn shown_health() -> String {
     format!(
-        "{HEALTH}, o.timetable_error, ('operator', o.id) NOT IN ({WATCHED}) AS is_unwatched,
+        "{HEALTH}, {TRIP_POLLS},
+         o.timetable_error, ('operator', o.id) NOT IN ({WATCHED}) AS is_unwatched,
          o.has_timetable AND (o.timetable IS NULL OR o.id IN (
              SELECT owner FROM unreadable_records WHERE kind = 'timetable')) AS lacks_timetable,
          coalesce((SELECT ARRAY[first_day, last_day, coalesce(t.timezone, 'UTC')] FROM timetables t
@@ -69,6 +71,7 @@ pub fn read_shown_health(row: &Row) -> Result<Health> {
         lacks_timetable: row.value("lacks_timetable")?,
         timetable_error: row.value("timetable_error")?,
         timetable_days: timetable_days(&row.value::<Vec<String>>("timetable_days")?),
+        trip_polls: read_trip_polls(row)?,
         ..read_health(row)?
     })
 }

@@ -3,7 +3,7 @@
 
 use std::fs;
 
-use linewatch_core::commute::{Resolved, Spec, Thread};
+use linewatch_core::commute::{Resolved, RideNews, Spec, Thread};
 use linewatch_core::conversation::Session;
 use linewatch_core::delivery::Attempt;
 use linewatch_core::incident::{FeedClock, Incident, Vocabulary};
@@ -38,6 +38,7 @@ fn every_record_is_written_back_as_it_was_read() {
     assert_pinned::<Incident>();
     assert_pinned::<Network>();
     assert_pinned::<Vec<Resolved>>();
+    assert_pinned::<RideNews>();
     assert_pinned::<Session>();
     assert_pinned::<Spec>();
     assert_pinned::<Thread>();

@@ -94,6 +94,8 @@ const LEFTOVERS: &str = "
         WHEN incident LIKE 'lapse:%' THEN substr(incident, 7) NOT IN (SELECT id FROM operators)
         WHEN incident LIKE 'report:%' THEN
             NOT EXISTS (SELECT FROM subscriptions WHERE id = substr(t.incident, 8))
+        WHEN incident LIKE 'trip:%' THEN
+            to_timestamp(split_part(incident, ':', 3)::bigint) < now() - interval '2 days'
         WHEN incident LIKE 'names:%' THEN
             NOT EXISTS (SELECT FROM subscriptions WHERE destination = t.destination)
             AND destination NOT IN (
@@ -101,6 +103,9 @@ const LEFTOVERS: &str = "
                 WHERE alias_of IS NOT NULL OR told_through IS NOT NULL)
         ELSE NOT EXISTS (SELECT FROM incidents WHERE id = t.incident) END;
     DELETE FROM read_failures WHERE checksum IS DISTINCT FROM record_checksum(kind, owner, id);
+    DELETE FROM rides WHERE at < now() - interval '2 days';
+    DELETE FROM trip_demand WHERE until < now();
+    DELETE FROM predictions WHERE greatest(polled_at, retry_after) < now() - interval '1 day';
     DELETE FROM conversations WHERE expires_at < now();
     DELETE FROM seen_requests WHERE at < now() - interval '2 days';
     DELETE FROM buckets WHERE greatest(full_at, held_until) < now() - interval '1 day'";

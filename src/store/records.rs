@@ -3,10 +3,11 @@
 //! A field that has a default may be added within a version. Any other change raises the version,
 //! and comes with a migration that rewrites the rows.
 
-use linewatch_core::commute::{Resolved, Spec, Thread};
+use linewatch_core::commute::{Resolved, RideNews, Spec, Thread};
 use linewatch_core::conversation::Session;
 use linewatch_core::delivery::Attempt;
 use linewatch_core::incident::{FeedClock, Incident, Vocabulary};
+use linewatch_core::live::Predictions;
 use linewatch_core::polling::Health;
 use linewatch_core::transit::{Network, Schedule};
 use serde::de::{DeserializeOwned, Error};
@@ -33,6 +34,8 @@ records! {
     Health: "health", version 1;
     Incident: "incident", version 1;
     Network: "timetable", version 1;
+    Predictions: "predictions", version 1;
+    RideNews: "ride", version 1;
     Schedule: "schedule", version 1;
     Session: "conversation", version 1;
     Spec: "subscription", version 1;

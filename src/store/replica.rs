@@ -278,8 +278,9 @@ impl Replica {
     async fn grants(&self, roster: Option<i64>) -> Result<Option<Vec<Grant>>> {
         let member = self.membership()?;
         let sql = format!(
-            "SELECT {HEALTH}, epoch, poll_requests FROM {WITH_MAIN_FEED}
-             WHERE replica = $1 ORDER BY o.id"
+            "SELECT {HEALTH}, epoch, poll_requests,
+                    o.id IN (SELECT operator FROM trip_demand WHERE until > now()) AS trips_asked
+             FROM {WITH_MAIN_FEED} WHERE replica = $1 ORDER BY o.id"
         );
         let rows = self.heartbeat_db.rows(&sql, &[&member.id]).await?;
         let operators = member.declaration.config.operators.iter();
@@ -296,6 +297,7 @@ impl Replica {
                     settings: self.settings_of(config),
                     health: read_health(row)?,
                     poll_requests: row.value("poll_requests")?,
+                    trips_are_asked_for: row.value("trips_asked")?,
                 });
             }
         }

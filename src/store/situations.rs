@@ -93,6 +93,8 @@ impl Db {
         }
         let threads = by_id.values().flat_map(|each| each.threads.values());
         self.add_ended_incidents(&mut world, threads).await?;
+        self.add_rides(by_id.into_values().collect(), &world)
+            .await?;
         Ok(world)
     }
 

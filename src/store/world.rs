@@ -15,6 +15,7 @@ use super::db::{Columns, Db, Result, text};
 /// A feed that no replica polls is as silent as one that fails, from its first missed poll on.
 const OPERATORS: &str = "
     SELECT id, name, timezone, version, has_timetable, replica IS NULL AS is_unwatched,
+           trip_feeds > 0 AS has_trip_feed,
            erased_at_version, timetable_error IS NOT NULL AS has_timetable_error,
            CASE WHEN has_timetable THEN timetable END AS timetable, timetable_failing_since,
            CASE WHEN has_timetable AND timetable IS NOT NULL THEN '{}' ELSE seen_routes END
@@ -151,6 +152,7 @@ impl Db {
             awaits_network,
             timetable_failing_since: row.value("timetable_failing_since")?,
             has_timetable_error: row.value("has_timetable_error")?,
+            has_trip_feed: row.value("has_trip_feed")?,
             seen_routes: view.seen_routes.clone(),
             failing_since: row.value("failing_since")?,
             frozen_since: row.value("frozen_since")?,
@@ -166,6 +168,7 @@ impl Db {
             && view.awaits_network == fresh.awaits_network
             && view.timetable_failing_since == fresh.timetable_failing_since
             && view.has_timetable_error == fresh.has_timetable_error
+            && view.has_trip_feed == fresh.has_trip_feed
             && view.failing_since == fresh.failing_since
             && view.frozen_since == fresh.frozen_since
             && view.is_unwatched == fresh.is_unwatched

@@ -7,6 +7,7 @@ use std::time::Duration;
 use actix_web::{HttpResponse, web};
 use jiff::Timestamp;
 use linewatch_actors::metrics::METRICS;
+use linewatch_core::live::TripCondition;
 use linewatch_core::polling::{Condition, Health};
 use prometheus_client::encoding::text::encode;
 use prometheus_client::metrics::family::Family;
@@ -100,6 +101,13 @@ fn feed_gauges(registry: &mut Registry, operators: &[OperatorStatus], now: Times
     let help = "Whether its timetable has run out, or has not begun";
     flag("timetable_lapsed", help, &|health| {
         health.timetable_lapse(now).is_some() && !health.is_unwatched
+    });
+    let help =
+        "Whether a trip feed failed, was stale or did not fit the timetable when last polled";
+    flag("trip_feed_faulty", help, &|health| {
+        health
+            .trip_condition(now)
+            .is_some_and(TripCondition::is_a_fault)
     });
 
     let open: i64 = operators.iter().map(|it| it.open_incidents).sum();

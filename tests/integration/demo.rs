@@ -54,6 +54,15 @@ fn the_demo_tells_the_console_slack_and_teams_with_no_file_key_or_database() {
     );
     let teams = demo.wait_for("teams", &["Harbour Line", "10 minutes", "25 minutes"]);
 
+    for conversation in ["slack", "teams"] {
+        let missed = [
+            "from Northgate is running",
+            "You would miss the",
+            "Puffin Island",
+        ];
+        demo.wait_for(conversation, &missed);
+    }
+
     for told in [slack, teams, demo.process.output()] {
         assert_lacks(&told, &["Orchard", "elevator"]);
     }

@@ -50,6 +50,7 @@ mod replicas;
 mod silence;
 mod staff_notices;
 mod time_zones;
+mod trains;
 mod unreadable_records;
 mod upgrades;
 mod validate;

@@ -11,6 +11,7 @@ use tracing::Instrument;
 use super::assignment::{Assignment, Shared};
 use super::poller::Poller;
 use super::timetable::Refresher;
+use super::trips::TripWatcher;
 use crate::metrics::METRICS;
 use crate::restart::Watchdog;
 use crate::storage::ReportHealth;
@@ -133,6 +134,9 @@ impl Actor for Operator {
 
     fn started(&mut self, context: &mut Context<Self>) {
         if let Some(refresher) = self.refresher.take() {
+            let timetable = refresher.subscribe().current;
+            let trips = TripWatcher::new(&self.assignment, &self.shared, timetable);
+            context.spawn(Box::pin(trips.run()).into_actor(self));
             context.spawn(Box::pin(refresher.run()).into_actor(self));
         }
         let first_run = self

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use linewatch_core::polling::{Health, Phase};
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 
 use crate::notifier::Notifier;
 use crate::permits::Permits;
@@ -30,4 +30,5 @@ pub struct Assignment {
     pub settings: Arc<OperatorSettings>,
     pub phase: Phase,
     pub health: Rc<RefCell<Health>>,
+    pub trips_asked_for: Rc<Notify>,
 }

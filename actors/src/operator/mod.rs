@@ -5,6 +5,8 @@ mod actor;
 mod assignment;
 mod poller;
 mod timetable;
+mod trip_feed;
+mod trips;
 
 pub use actor::{Operator, PollNow};
 pub use assignment::{Assignment, Shared};

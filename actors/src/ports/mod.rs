@@ -4,6 +4,7 @@
 mod channel;
 mod source;
 mod store;
+mod trips;
 
 pub use channel::Channel;
 pub use source::{BodyDigest, Opened, OperatorSettings, Parsed, Reader, Source, TimetableOrigin};
@@ -11,3 +12,4 @@ pub use store::{
     Backlog, Batch, Buckets, Grant, Incidents, Lease, Leases, Outbox, Ports, StoreError,
     StoreResult, StoredTimetable, TimetableParts, Timetables, VersionedLedger, heartbeat_period,
 };
+pub use trips::{Agenda, EncodedPredictions, Roster, TripReport, Trips};

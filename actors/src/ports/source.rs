@@ -1,12 +1,15 @@
 //! The way to one operator's feed and timetable.
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 use bytes::Bytes;
 use futures_util::stream::LocalBoxStream;
 use jiff::Timestamp;
 use linewatch_core::delivery::Bucket;
+use linewatch_core::live::TripPoll;
 use linewatch_core::polling::{Cadence, FetchError, Validators};
-use linewatch_core::transit::{Length, Network, Snapshot, Timetable};
+use linewatch_core::transit::{Length, Network, Schedule, Snapshot, Timetable};
 
 /// What the actors need to know of an operator's configuration.
 pub struct OperatorSettings {
@@ -16,6 +19,8 @@ pub struct OperatorSettings {
     /// Each poll takes a token from it.
     pub budget: Option<Bucket>,
     pub timetable: Option<TimetableOrigin>,
+    /// How many it has.
+    pub trip_feeds: usize,
     pub source: Box<dyn Source>,
 }
 
@@ -37,6 +42,23 @@ pub trait Source: Send + Sync {
     fn reader(&self, network: &Network) -> Box<dyn Reader>;
 
     async fn download_timetable(&self) -> Result<Timetable, String>;
+
+    /// How often its rides are judged, and its trip feeds polled if they are wanted. `None` while
+    /// no operator has a trip feed.
+    fn trip_interval(&self) -> Option<Duration>;
+
+    /// As `open`, for one of its trip feeds.
+    async fn open_trips(&self, index: usize, validators: &Validators)
+    -> Result<Opened, FetchError>;
+
+    /// Reads a trip feed's body. It blocks.
+    fn predict(
+        &self,
+        body: &[u8],
+        network: &Network,
+        schedule: &Schedule,
+        now: Timestamp,
+    ) -> Result<TripPoll, FetchError>;
 
     /// Logs the names in the configuration that the timetable lacks.
     fn check_configured_names(&self, network: &Network);

@@ -1,4 +1,4 @@
-//! The store, as five small ports.
+//! The store, as small ports.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -14,6 +14,7 @@ use linewatch_core::transit::{Network, Schedule, Timetable};
 
 use super::channel::Channel;
 use super::source::OperatorSettings;
+use super::trips::Trips;
 
 /// The store and the clock. Sources come with leases, and channels with claims.
 #[derive(Clone)]
@@ -23,6 +24,7 @@ pub struct Ports {
     pub timetables: Rc<dyn Timetables>,
     pub outbox: Rc<dyn Outbox>,
     pub buckets: Rc<dyn Buckets>,
+    pub trips: Rc<dyn Trips>,
     pub clock: Rc<dyn Fn() -> Timestamp>,
 }
 
@@ -87,6 +89,8 @@ pub struct Grant {
     pub health: Health,
     /// Rises each time that an administrator asks for a poll.
     pub poll_requests: i64,
+    /// Its trip feeds are wanted for a question, or for a ride that starts with another operator.
+    pub trips_are_asked_for: bool,
 }
 
 /// What polls have found.
@@ -204,6 +208,9 @@ pub struct Batch {
 pub trait Buckets {
     /// Takes a token, or else gives the time at which there is one.
     async fn take(&self, bucket: &Bucket, now: Timestamp) -> StoreResult<Option<Timestamp>>;
+
+    /// Takes a token if `Bucket::take_spare` gives one.
+    async fn take_spare(&self, bucket: &Bucket, now: Timestamp) -> StoreResult<bool>;
 
     /// Gives out no token before `until`, as a `Retry-After` asks.
     async fn hold(&self, bucket: &Bucket, until: Timestamp) -> StoreResult<()>;

@@ -8,9 +8,12 @@ use std::time::Duration;
 use async_trait::async_trait;
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
-use linewatch_core::fixtures::{alert, snapshot};
+use jiff::Timestamp;
+use linewatch_core::delivery::Bucket;
+use linewatch_core::fixtures::{TimetableBuilder, alert, snapshot};
+use linewatch_core::live::{Predictor, Relationship, TripPoll, TripUpdate};
 use linewatch_core::polling::{Cadence, FetchError, Validators};
-use linewatch_core::transit::{Alert, Length, Network, Timetable};
+use linewatch_core::transit::{Alert, Length, Network, Schedule, Timetable, Zone};
 use tokio::time::sleep;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -25,6 +28,9 @@ pub struct Configured {
     pub timeout: Length,
     pub cadence: Cadence,
     pub has_timetable: bool,
+    /// Its timetable then has trips too.
+    pub has_trip_feed: bool,
+    pub budget: Option<Bucket>,
 }
 
 /// With the default interval of 60 s and timeout of 20 s.
@@ -35,6 +41,8 @@ pub fn operator(id: impl Display) -> Configured {
         timeout: Length::seconds(20),
         cadence: Cadence::Steady,
         has_timetable: false,
+        has_trip_feed: false,
+        budget: None,
     }
 }
 
@@ -85,10 +93,12 @@ impl Feeds {
             interval: operator.interval,
             timeout: operator.timeout,
             cadence: operator.cadence,
-            budget: None,
+            budget: operator.budget.clone(),
+            trip_feeds: operator.has_trip_feed.into(),
             timetable: operator.has_timetable.then_some(origin),
             source: Box::new(OneFeed {
                 operator: operator.id.clone(),
+                has_trip_feed: operator.has_trip_feed,
                 all: self.clone(),
             }),
         }
@@ -97,16 +107,16 @@ impl Feeds {
 
 struct OneFeed {
     operator: String,
+    has_trip_feed: bool,
     all: Arc<Feeds>,
 }
 
-#[async_trait(?Send)]
-impl Source for OneFeed {
-    async fn open(&self, _: &Validators) -> Result<Opened, FetchError> {
+impl OneFeed {
+    async fn open_feed(&self, name: &str, usual: Feed) -> Result<Opened, FetchError> {
         let probe = self.all.probe.clone();
-        probe.enter(&format!("fetch {}", self.operator)).await;
-        let feed = self.all.feeds.lock().unwrap().get(&self.operator).copied();
-        let chunks = match feed.unwrap_or(ONE_ALERT) {
+        probe.enter(&format!("fetch {name}")).await;
+        let feed = self.all.feeds.lock().unwrap().get(name).copied();
+        let chunks = match feed.unwrap_or(usual) {
             Feed::NotModified => return Ok(Opened::NotModified),
             Feed::Fails { retry_after } => {
                 return Err(FetchError {
@@ -117,13 +127,54 @@ impl Source for OneFeed {
             }
             Feed::Drips => stream::repeat(()).then(|()| drip()).boxed_local(),
             Feed::Lists(headers) => {
-                stream::once(body(probe, self.operator.clone(), headers)).boxed_local()
+                stream::once(body(probe, name.to_owned(), headers)).boxed_local()
             }
         };
         Ok(Opened::Body {
             validators: Validators::default(),
             content_type: None,
             chunks,
+        })
+    }
+}
+
+#[async_trait(?Send)]
+impl Source for OneFeed {
+    async fn open(&self, _: &Validators) -> Result<Opened, FetchError> {
+        self.open_feed(&self.operator, ONE_ALERT).await
+    }
+
+    fn trip_interval(&self) -> Option<Duration> {
+        self.has_trip_feed.then_some(Duration::from_secs(30))
+    }
+
+    /// It is set and probed as "trips of a".
+    async fn open_trips(&self, _: usize, _: &Validators) -> Result<Opened, FetchError> {
+        let name = format!("trips of {}", self.operator);
+        self.open_feed(&name, Feed::Lists(&[])).await
+    }
+
+    /// Each line after the time is the id of a cancelled trip.
+    fn predict(
+        &self,
+        body: &[u8],
+        network: &Network,
+        schedule: &Schedule,
+        now: Timestamp,
+    ) -> Result<TripPoll, FetchError> {
+        let mut predictor = Predictor::new(network, schedule, &Zone::UTC, now);
+        for trip_id in str::from_utf8(body).unwrap().lines().skip(1) {
+            predictor.add(&TripUpdate {
+                trip_id,
+                relationship: Relationship::Cancelled,
+                ..TripUpdate::default()
+            });
+        }
+        let (predictions, tally) = predictor.finish();
+        Ok(TripPoll {
+            made_at: None,
+            predictions,
+            tally,
         })
     }
 
@@ -140,6 +191,11 @@ impl Source for OneFeed {
 
     async fn download_timetable(&self) -> Result<Timetable, String> {
         self.all.probe.enter("timetable").await;
+        if self.has_trip_feed {
+            let builder = TimetableBuilder::default().trip("nine", "r", 0, "elm 9:00, oak 9:20");
+            let (network, schedule) = builder.trip("ten", "r", 0, "elm 10:00, oak 10:20").build();
+            return Ok(Timetable::new(network, Some(schedule.into())));
+        }
         let network = self.all.timetable.lock().unwrap().clone()?;
         Ok(Timetable::new(network, None))
     }

@@ -11,3 +11,5 @@ mod restarts;
 mod rig;
 mod store;
 mod timetable;
+mod trips;
+mod trips_store;

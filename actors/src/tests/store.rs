@@ -12,6 +12,7 @@ use linewatch_core::commute::{
 };
 use linewatch_core::delivery::{Bucket, Claim, Content, Pace, Progress, SendError};
 use linewatch_core::incident::Changes;
+use linewatch_core::live::{LiveByOperator, LiveTimes};
 use linewatch_core::memory::Memory;
 use linewatch_core::polling::Health;
 use linewatch_core::transit::{Network, Schedule, Timetable};
@@ -21,12 +22,17 @@ use super::probe::Probe;
 use crate::ports::*;
 
 pub struct MemoryStore {
-    probe: Arc<Probe>,
+    pub probe: Arc<Probe>,
     feeds: Arc<Feeds>,
     pub memory: RefCell<Memory>,
     pub health: RefCell<HashMap<String, Health>>,
     operators: RefCell<Vec<(Configured, Arc<OperatorSettings>)>>,
-    has_new_leases: Cell<bool>,
+    pub has_new_leases: Cell<bool>,
+    pub live: RefCell<LiveByOperator>,
+    /// By operator, until when its trip feeds are asked for.
+    pub demand: RefCell<HashMap<String, Timestamp>>,
+    /// By key, when each is full again.
+    buckets: RefCell<HashMap<String, Timestamp>>,
     /// Each open transaction holds a clone, so that one that is aborted stops counting.
     transaction: Rc<()>,
     pub most_transactions: Cell<usize>,
@@ -41,6 +47,9 @@ impl MemoryStore {
             health: RefCell::default(),
             operators: RefCell::default(),
             has_new_leases: Cell::default(),
+            live: RefCell::default(),
+            demand: RefCell::default(),
+            buckets: RefCell::default(),
             transaction: Rc::default(),
             most_transactions: Cell::default(),
         }
@@ -53,6 +62,7 @@ impl MemoryStore {
             if memory.ledger(&operator.id).is_none() {
                 memory.add_operator(OperatorView {
                     id: operator.id.clone(),
+                    has_trip_feed: operator.has_trip_feed,
                     ..OperatorView::default()
                 });
             }
@@ -102,6 +112,7 @@ impl Leases for MemoryStore {
             settings: settings.clone(),
             health: Health::default(),
             poll_requests: 0,
+            trips_are_asked_for: self.demand.borrow().contains_key(&operator.id),
         };
         let grants = || self.operators.borrow().iter().map(grant).collect();
         Ok(self.has_new_leases.take().then(grants))
@@ -172,8 +183,12 @@ impl Timetables for MemoryStore {
         Ok(Some(self.memory.borrow().world()[operator].network.clone()))
     }
 
-    async fn schedule(&self, _: &str, _: &str) -> StoreResult<Option<Arc<Schedule>>> {
-        Ok(None)
+    async fn schedule(&self, operator: &str, _: &str) -> StoreResult<Option<Arc<Schedule>>> {
+        Ok(self
+            .live
+            .borrow()
+            .get(operator)
+            .map(|it| it.schedule.clone()))
     }
 
     async fn save(
@@ -186,9 +201,14 @@ impl Timetables for MemoryStore {
         self.memory
             .borrow_mut()
             .set_timetable(&lease.operator, timetable.network.clone());
+        if let Some(schedule) = timetable.schedule.clone() {
+            let feeds = Vec::new();
+            let live = LiveTimes { schedule, feeds };
+            self.live.borrow_mut().insert(lease.operator.clone(), live);
+        }
         Ok(TimetableParts {
             network: at.to_string(),
-            schedule: None,
+            schedule: timetable.schedule.as_ref().map(|_| at.to_string()),
         })
     }
 
@@ -268,12 +288,26 @@ impl Outbox for MemoryStore {
 
 #[async_trait(?Send)]
 impl Buckets for MemoryStore {
-    async fn take(&self, _: &Bucket, _: Timestamp) -> StoreResult<Option<Timestamp>> {
-        unreachable!("no feed or channel here has a limit")
+    async fn take(&self, bucket: &Bucket, now: Timestamp) -> StoreResult<Option<Timestamp>> {
+        let mut buckets = self.buckets.borrow_mut();
+        let full_at = buckets.entry(bucket.key.clone()).or_insert(now);
+        Ok(bucket
+            .take(*full_at, now)
+            .map(|after| *full_at = after)
+            .err())
+    }
+
+    async fn take_spare(&self, bucket: &Bucket, now: Timestamp) -> StoreResult<bool> {
+        let mut buckets = self.buckets.borrow_mut();
+        let full_at = buckets.entry(bucket.key.clone()).or_insert(now);
+        Ok(bucket
+            .take_spare(*full_at, now)
+            .map(|after| *full_at = after)
+            .is_some())
     }
 
     async fn hold(&self, _: &Bucket, _: Timestamp) -> StoreResult<()> {
-        unreachable!("no feed or channel here has a limit")
+        unreachable!("no channel here has a limit")
     }
 }
 

@@ -13,8 +13,8 @@ use crate::transit::Length;
 
 const LEAST: Length = Length::seconds(60);
 const MOST: Length = Length::seconds(3 * 60 * 60);
-const USUAL: SignedDuration = SignedDuration::from_mins(10);
-const AT_LEVEL_MAJOR: SignedDuration = SignedDuration::from_mins(20);
+pub(super) const USUAL: SignedDuration = SignedDuration::from_mins(10);
+pub(super) const AT_LEVEL_MAJOR: SignedDuration = SignedDuration::from_mins(20);
 
 /// Written as "10m" or "off".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

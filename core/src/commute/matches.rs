@@ -99,6 +99,7 @@ impl<'a> Matches<'a> {
         let warned = self.iter().map(|m| m.rider.warned(m.tracked)).max();
         let shown = lead.alert.text_in(self.language());
         Told {
+            trip: None,
             at: now,
             subscriptions: subscriptions.into_iter().map(str::to_owned).collect(),
             alerts: self.told_alerts(),

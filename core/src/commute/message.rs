@@ -8,6 +8,7 @@ use super::news::Change;
 use super::reason::{Finding, Kind};
 use super::story::Story;
 use super::thread::{Posted, Thread};
+use super::trains::RideNews;
 use super::verdict::Outlook;
 use crate::transit::{Lapse, Zone};
 
@@ -75,8 +76,24 @@ pub enum Subject {
         name: Option<String>,
         /// Where it starts and ends, if it is a ride.
         ride: Option<[String; 2]>,
-        outlook: Outlook,
+        outlook: Box<Outlook>,
+        zone: Zone,
     },
+    Trip(Box<TripNotice>),
+}
+
+/// A message about a rider's own train.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TripNotice {
+    pub news: RideNews,
+    /// The subscription's.
+    pub name: Option<String>,
+    pub zone: Zone,
+    pub is_recovered: bool,
+    /// The rider has been notified of this ride before.
+    pub is_update: bool,
+    /// The thread of the incident that it answers.
+    pub beside: Option<Thread>,
 }
 
 /// Which of a long briefing's messages this is.
@@ -130,8 +147,13 @@ impl Message {
     /// The threads once it has arrived. A top-level message about one incident becomes the root
     /// that later messages answer.
     pub fn if_sent(&self, posted: Option<&Posted>) -> Vec<Thread> {
-        let starts_thread = self.placement == Placement::TopLevel
-            && matches!(self.subject, Subject::Incident { .. });
+        let starts_thread = match &self.subject {
+            Subject::Incident { .. } => self.placement == Placement::TopLevel,
+            Subject::Trip(notice) => {
+                self.placement == Placement::TopLevel || notice.beside.is_some()
+            }
+            _ => false,
+        };
         let new_root = posted.filter(|_| starts_thread);
         let sent = |ThreadChange { after, .. }: &ThreadChange| Thread {
             root: new_root.or(after.root.as_ref()).cloned(),
@@ -164,6 +186,9 @@ impl Message {
     /// The threads if the first message can no longer be answered or edited.
     pub fn if_root_is_gone(&self) -> Vec<Thread> {
         let mut threads = self.if_refused();
+        if let Subject::Trip(notice) = &self.subject {
+            threads.extend(notice.beside.clone());
+        }
         for thread in &mut threads {
             thread.root = None;
         }

@@ -16,7 +16,7 @@ use super::story::Story;
 use super::thread::{Thread, Told};
 use super::twins::{self, TwinKey};
 use super::untold::{self, Untold};
-use super::{lapse, missing_names, outage, report, standing, way_round};
+use super::{lapse, missing_names, outage, report, standing, trains, way_round};
 use crate::incident::Incident;
 
 pub fn plan(situation: Situation<'_>) -> Plan<'_> {
@@ -33,6 +33,7 @@ pub fn plan(situation: Situation<'_>) -> Plan<'_> {
         all_riders.extend(riders);
     }
     report::forget_unwanted(situation, &mut planner.plan);
+    trains::plan(situation, &all_riders, &mut planner.plan);
     for operator in operators_to_plan(situation) {
         let own = all_riders.extract_if(.., |rider| rider.operator.id == operator.id);
         let riders: Vec<Rider> = own.collect();
@@ -176,6 +177,9 @@ impl<'a> Planner<'a> {
         };
         let twin_key = TwinKey::of(incident, matches);
         if audience != Audience::Machine {
+            if trains::were_told_as_trips(self.destination, &self.plan, matches) {
+                return Reason::ToldAsTrip;
+            }
             if self.untold.iter().any(|other| other.twin_key == twin_key) {
                 return Reason::Twin(None);
             }

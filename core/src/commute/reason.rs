@@ -25,6 +25,8 @@ pub enum Kind {
     TimetableLapsed,
     /// How a ride stands, at the time that its rider asked for.
     Report,
+    /// The rider's own train loses them time, or no longer does.
+    Trip,
 }
 
 impl Kind {
@@ -41,6 +43,7 @@ impl Kind {
             Self::NamesMissing => "names-missing",
             Self::TimetableLapsed => "timetable-lapsed",
             Self::Report => "report",
+            Self::Trip => "trip",
         }
     }
 }
@@ -65,6 +68,8 @@ pub enum Reason {
     BelowLevel(Level, Importance),
     /// The same words are told in the thread of another incident.
     Twin(Option<Timestamp>),
+    /// It only cancels trains that messages about the rider's own train have told as cancelled.
+    ToldAsTrip,
     Paused(Timestamp),
     /// The operator's communication period has not begun, or is over.
     Embargoed(Option<Timestamp>),

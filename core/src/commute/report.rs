@@ -9,7 +9,7 @@ use super::routine::{Occurrence, Way};
 use super::situation::Situation;
 use super::subscription::Subscription;
 use super::thread::{Thread, Told};
-use super::verdict;
+use super::{trains, verdict};
 use crate::transit::Period;
 
 /// A report that could not be sent for this long is left out.
@@ -60,7 +60,9 @@ pub fn plan(situation: Situation, riders: &[Rider], plan: &mut Plan) {
     };
     let legs_out = riders.iter().filter(|rider| rider.way == Way::Out).count();
     let has_fresh_feeds = legs_out == first.spec.legs.len() && !awaits_poll;
+    let (train, told_train) = trains::for_report(situation, riders, at).unzip();
     let outlook = verdict::outlook(riders, periods_of, has_fresh_feeds, now);
+    let outlook = outlook.with_train(train, first.spec);
     let told = Told {
         at,
         ..Told::default()
@@ -81,15 +83,22 @@ pub fn plan(situation: Situation, riders: &[Rider], plan: &mut Plan) {
             subscription: first.id.to_owned(),
             name: first.spec.name.clone(),
             ride: ends.map(|([from, _], [_, to])| [from, to]),
-            outlook,
+            outlook: Box::new(outlook),
+            zone: first.zone.clone(),
         },
-        threads: vec![ThreadChange { before, after }],
+        threads: Vec::from_iter(
+            [ThreadChange { before, after }]
+                .into_iter()
+                .chain(told_train.flatten()),
+        ),
     });
 }
 
 /// From yesterday on, the time of each report and the travels that it is about. On a day with none
 /// still to come there is no report.
-fn reports<'a>(rider: &'a Rider) -> impl Iterator<Item = (Timestamp, Vec<Occurrence>)> + 'a {
+pub(super) fn reports<'a>(
+    rider: &'a Rider,
+) -> impl Iterator<Item = (Timestamp, Vec<Occurrence>)> + 'a {
     let yesterday = rider.zone.local(rider.now).date().saturating_sub(1.day());
     let days = yesterday.series(1.day()).take(DAYS_AHEAD);
     days.filter_map(|day| {

@@ -13,7 +13,7 @@ use super::routine::{Occurrence, Routine, Way};
 use super::situation::{OperatorView, World};
 use super::subscription::{DEFAULT_LEAD, Spec, Subscription};
 use super::window::Times;
-use crate::transit::{Period, Zone};
+use crate::transit::{Period, Ride, Zone};
 
 /// Updates and all-clears go on for this long after a window closes: someone who was told on their
 /// way in still wants to hear how it ended.
@@ -129,6 +129,16 @@ impl<'a> Rider<'a> {
 
     fn ride_time(&self) -> SignedDuration {
         SignedDuration::from_secs(self.filter.seconds.into())
+    }
+
+    /// `None` unless it is a ride that the timetable can place.
+    pub fn ride(&self) -> Option<Ride> {
+        let filter = &self.filter;
+        (!filter.origins.is_empty()).then(|| Ride {
+            origins: filter.origins.clone(),
+            destinations: filter.destinations.clone(),
+            routes: filter.routes.clone(),
+        })
     }
 
     /// The timetable's names for its two stops, or else those that were typed.

@@ -13,6 +13,7 @@ use super::rider::Rider;
 use super::routine::Way;
 use super::subscription::{Spec, Subscription};
 use super::thread::Thread;
+use super::trains::RideNews;
 use super::way_round::WayFinder;
 use crate::incident::Incident;
 use crate::transit::{Network, SeenRoutes, Zone};
@@ -50,6 +51,8 @@ pub struct Destination {
     /// By incident.
     pub threads: BTreeMap<String, Thread>,
     pub muted: BTreeSet<String>,
+    /// What the operators' owners have stored of its subscriptions' own trains.
+    pub rides: Vec<RideNews>,
     /// By subscription, the keys that the store has for marking it due.
     pub interests: BTreeMap<String, Vec<String>>,
 }
@@ -71,6 +74,7 @@ pub struct OperatorView {
     pub timetable_failing_since: Option<Timestamp>,
     /// An attempt to load it has ended in an error, and is not just slow.
     pub has_timetable_error: bool,
+    pub has_trip_feed: bool,
     pub seen_routes: Arc<SeenRoutes>,
     pub failing_since: Option<Timestamp>,
     /// Its feed answers, but the feed's own clock has stood still since then.

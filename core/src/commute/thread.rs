@@ -5,6 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::trains::ToldTrip;
 use crate::incident::Seen;
 use crate::transit::{Effect, Period, Severity, is_default};
 
@@ -87,6 +88,9 @@ pub struct Told {
     /// Where this stands among the changes of an incident that has been changing.
     #[serde(skip_serializing_if = "is_default")]
     pub seen: Option<Seen>,
+    /// In the thread of a rider's own train.
+    #[serde(skip_serializing_if = "is_default")]
+    pub trip: Option<Box<ToldTrip>>,
 }
 
 /// The version of an alert that was told.

@@ -3,9 +3,13 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::late;
 use super::level::Level;
 use super::rider::Rider;
+use super::situation::Audience;
 use super::story::{self, Story};
+use super::subscription::Spec;
+use super::trains::Prospect;
 use super::way_round;
 use crate::incident::{Incident, Tracked};
 use crate::transit::{Period, Topic};
@@ -28,6 +32,30 @@ pub struct Outlook {
     pub verdict: Verdict,
     /// What touches the ride at the time that was asked about, the worst first.
     pub stories: Vec<Story>,
+    /// The rider's own train, where a trip feed covers the ride.
+    pub train: Option<Prospect>,
+}
+
+impl Outlook {
+    /// Time lost counts as it would notify at each level. Someone who has turned `late` off still
+    /// gets a true verdict.
+    pub fn with_train(self, train: Option<Prospect>, spec: &Spec) -> Self {
+        let own = spec.late_for(Audience::Flat).unwrap_or(late::USUAL);
+        let of_train = match train.as_ref().map(Prospect::trouble) {
+            Some(trouble) if trouble.reaches(late::AT_LEVEL_MAJOR) => Verdict::Disrupted,
+            Some(trouble) if trouble.reaches(own.min(late::USUAL)) => Verdict::Minor,
+            _ => Verdict::Clear,
+        };
+        // The timetable alone does not know that a line is suspended.
+        let is_known =
+            |it: &Prospect| it.own().has_live_data() || self.verdict < Verdict::Disrupted;
+        let train = train.filter(is_known);
+        Self {
+            verdict: self.verdict.max(of_train),
+            train,
+            ..self
+        }
+    }
 }
 
 /// `periods_of` gives the times that are asked about for each leg. `has_fresh_feeds` is false if
@@ -65,7 +93,11 @@ pub fn outlook(
     for story in &mut stories {
         way_round::add_to_story(story, riders, Some(&periods_of));
     }
-    Outlook { verdict, stories }
+    Outlook {
+        verdict,
+        stories,
+        train: None,
+    }
 }
 
 impl Rider<'_> {

@@ -8,10 +8,11 @@ use jiff::civil::Date;
 
 use super::read::Names;
 use super::session::Session;
-use crate::commute::{Destination, OperatorView, Spec, Subscription, World};
+use crate::commute::{Destination, OperatorView, Situation, Spec, Subscription, World};
 use crate::incident::Incident;
+use crate::live::LiveByOperator;
 use crate::polling::Health;
-use crate::transit::{Schedule, Zone};
+use crate::transit::Zone;
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -46,31 +47,44 @@ pub struct Speaker {
 /// again.
 #[derive(Clone, Debug)]
 pub enum Need {
-    /// By operator.
-    Schedules(Vec<String>),
+    /// These operators' schedules, and what their trip feeds say now.
+    LiveTimes(Vec<String>),
     /// The operators' incidents that have ended since then.
     Ended(Vec<String>, Timestamp),
     /// The operators' incidents with this id, or with these words in a header.
     Search(Vec<String>, String),
     /// For each incident, and each destination that posts in this conversation.
     Cases(Vec<Arc<Incident>>),
+    /// A case with no incident for each destination that posts in this conversation.
+    TrainCases,
 }
 
 #[derive(Default)]
 pub struct Fetched {
-    pub schedules: Option<HashMap<String, Arc<Schedule>>>,
+    pub live: Option<LiveByOperator>,
     pub ended: Option<Vec<Arc<Incident>>>,
     pub found: Option<Vec<Arc<Incident>>>,
     pub cases: Option<Vec<Case>>,
+    pub train_cases: Option<Vec<Case>>,
 }
 
 /// What a plan for one destination would be made from, with one incident in it however old.
 pub struct Case {
-    pub incident: String,
+    pub incident: Option<String>,
     pub destination: Destination,
     pub world: World,
     /// Why nothing can be sent to the destination.
     pub suspended: Option<String>,
+}
+
+impl Case {
+    pub(super) fn situation(&self, now: Timestamp) -> Situation<'_> {
+        Situation {
+            destination: &self.destination,
+            world: &self.world,
+            now,
+        }
+    }
 }
 
 impl<'a> Context<'a> {

@@ -130,7 +130,7 @@ pub fn answer_unaided(
     }
 }
 
-/// The person's own commutes, in the order of the list.
+/// The person's own commutes, in the order of the list. It uses the live times that it is given.
 pub fn standings(context: Context) -> Vec<Standing> {
     let talk = Talk {
         context,
@@ -138,8 +138,9 @@ pub fn standings(context: Context) -> Vec<Standing> {
     };
     let standing = |commute| {
         let now = |_: &Rider| vec![Period::at(context.now)];
+        let train = answer::own_train::if_known(talk, commute);
         let (verdict, mut lines) =
-            answer::verdict::assess(talk, commute, context.commutes.len(), now);
+            answer::verdict::assess(talk, commute, context.commutes.len(), now, train);
         lines.insert(0, format!("{}.", verdict.label()));
         Standing {
             description: resolve::commutes::describe(talk, commute),

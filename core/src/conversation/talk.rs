@@ -138,8 +138,6 @@ impl Stop {
 
 /// The clause with a capital letter and, unless it is a question, a full stop.
 pub fn sentence(clause: &str) -> String {
-    let mut characters = clause.chars();
-    let first = characters.next().unwrap_or(' ').to_uppercase();
     let full_stop = if clause.ends_with('?') { "" } else { "." };
-    format!("{first}{}{full_stop}", characters.as_str())
+    crate::transit::text::capitalised(clause) + full_stop
 }

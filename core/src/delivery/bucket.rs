@@ -32,6 +32,21 @@ impl Bucket {
             Err(next_token)
         }
     }
+
+    /// As `take`, for a request that must not hold up the others: it leaves half of the tokens. The
+    /// only token of a bucket must have lain there for a while, so that whoever waited has had it.
+    pub fn take_spare(&self, full_at: Timestamp, now: Timestamp) -> Option<Timestamp> {
+        let spare_at = match self.burst {
+            0 | 1 => full_at + self.period / 10,
+            burst => full_at - self.period * (burst / 2 - 1),
+        };
+        (spare_at <= now).then(|| full_at.max(now) + self.period)
+    }
+
+    /// False if taking the only token now would hold up a request that is due at `next`.
+    pub fn can_spare_before(&self, next: Option<Timestamp>, now: Timestamp) -> bool {
+        self.burst > 1 || next.is_some_and(|next| now + self.period <= next)
+    }
 }
 
 /// The buckets that one send takes a token from.

@@ -44,6 +44,10 @@ impl State {
         }
     }
 
+    pub fn is_cancelled(self) -> bool {
+        matches!(self, Self::Cancelled | Self::Deleted)
+    }
+
     pub fn makes_the_ride(self) -> bool {
         matches!(
             self,
@@ -77,6 +81,10 @@ enum Source {
 impl Departure {
     pub fn leaves(&self) -> Timestamp {
         self.expected.or(self.scheduled).unwrap_or_default()
+    }
+
+    pub fn has_live_data(&self) -> bool {
+        self.state != State::Scheduled || self.expected_arrival.is_some()
     }
 
     /// Where only the departure is live, the ride is taken to last as long as usual.
@@ -202,7 +210,7 @@ impl<'a> Board<'a> {
         }
     }
 
-    fn departure(&self, ride: &Ride, passage: &Passage) -> Departure {
+    pub(super) fn departure(&self, ride: &Ride, passage: &Passage) -> Departure {
         let run = passage.run;
         let mut departure = Departure {
             scheduled: Some(passage.leaves),

@@ -1,5 +1,6 @@
 //! What one poll of a trip feed says, in the terms of one schedule.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
@@ -47,7 +48,7 @@ impl Predictions {
 }
 
 /// How a feed's trips were found in the timetable.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tally {
     pub by_id: usize,
     /// By an id that the timetable spells otherwise.
@@ -98,3 +99,6 @@ pub struct LiveTimes {
     pub schedule: Arc<Schedule>,
     pub feeds: Vec<Published>,
 }
+
+/// By operator id. One that has no schedule is left out.
+pub type LiveByOperator = HashMap<String, LiveTimes>;

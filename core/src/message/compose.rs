@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::card::{Card, Links, Tone};
 use super::title::{self, known_stops};
-use super::{briefing, notice, prose, report, way_round, when};
+use super::{briefing, notice, prose, report, train, way_round, when};
 use crate::commute::{Change, Headline, Kind, Message, Placement, Story, Subject};
 use crate::incident::{Ending, speaks_of_resuming};
 use crate::transit::{Effect, Topic, text};
@@ -23,8 +23,10 @@ pub fn card(message: &Message) -> Card {
             name,
             ride,
             outlook,
+            zone,
             ..
-        } => report::card(name.as_deref(), ride.as_ref(), outlook, now),
+        } => report::card(name.as_deref(), ride.as_ref(), outlook, zone, now),
+        Subject::Trip(notice) => train::card(notice, now),
         Subject::Timetable {
             operator_name,
             lapse,

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::trip_event::Trip;
 use crate::commute::{
     Kind, Message, MissingKind, Outage, Story, Subject, TouchedLeg, Verdict, WayRound,
 };
@@ -35,6 +36,15 @@ enum Data<'a> {
         subscription: &'a str,
         verdict: Verdict,
         incidents: Vec<&'a String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        trip: Option<Trip<'a>>,
+    },
+    Trip {
+        subscription: &'a str,
+        /// The same for all events about one ride on one day.
+        ride: &'a str,
+        #[serde(flatten)]
+        trip: Trip<'a>,
     },
     Timetable {
         operator: &'a str,
@@ -85,6 +95,10 @@ pub fn event(message: &Message) -> String {
         Kind::NamesMissing => "subscription.names_missing",
         Kind::TimetableLapsed => "timetable.lapsed",
         Kind::Report => "subscription.report",
+        Kind::Trip => match &message.subject {
+            Subject::Trip(notice) if notice.is_recovered => "trip.recovered",
+            _ => "trip.disrupted",
+        },
     };
     let data = match &message.subject {
         Subject::Incident { story, .. } => Data::Incident(Box::new(incident(story))),
@@ -94,11 +108,21 @@ pub fn event(message: &Message) -> String {
         Subject::Report {
             subscription,
             outlook,
+            zone,
             ..
         } => Data::Report {
             subscription,
             verdict: outlook.verdict,
             incidents: first_that_fit(outlook.stories.iter().map(|it| &it.incident), LIST_BYTES),
+            trip: outlook
+                .train
+                .as_ref()
+                .map(|it| Trip::new(it, zone, message.at)),
+        },
+        Subject::Trip(notice) => Data::Trip {
+            subscription: &notice.news.subscription,
+            ride: &notice.news.key,
+            trip: Trip::new(&notice.news.prospect, &notice.zone, notice.news.at),
         },
         Subject::Timetable {
             operator, lapse, ..

@@ -7,6 +7,7 @@ mod event;
 mod health;
 mod history;
 mod labels;
+mod next_trains;
 mod notice;
 mod prose;
 pub mod reach;
@@ -15,15 +16,20 @@ mod status;
 mod subscription;
 mod timetable;
 mod title;
+pub mod train;
+mod trip_event;
+mod trip_feed;
 mod way_round;
 pub mod when;
 mod why;
+mod why_trains;
 
 pub use briefing::by_effect;
 pub use card::{Card, Line, Links, Tone};
 pub use compose::card;
 pub use event::event;
 pub use history::{HistoryLine, cause, relation};
+pub use next_trains::next_trains;
 pub use status::status_entry;
 pub use subscription::{
     day, days_off, describe, describe_legs, describe_stored, describe_times, name_problems,
@@ -32,3 +38,4 @@ pub use subscription::{
 pub use timetable::timetable_warnings;
 pub use title::route;
 pub use why::{choices, waiting, why};
+pub use why_trains::why_trains;

@@ -2,10 +2,10 @@
 
 use jiff::Timestamp;
 
-use super::briefing;
 use super::card::{Card, Tone};
+use super::{briefing, train};
 use crate::commute::{Outlook, Verdict};
-use crate::transit::text;
+use crate::transit::{Zone, text};
 
 const LISTED: usize = 8;
 
@@ -32,6 +32,7 @@ pub fn card(
     name: Option<&str>,
     ride: Option<&[String; 2]>,
     outlook: &Outlook,
+    zone: &Zone,
     now: Timestamp,
 ) -> Card {
     let ride = ride.map(|[from, to]| format!("{from} to {to}"));
@@ -40,6 +41,12 @@ pub fn card(
     let stories = outlook.stories.iter().take(LISTED);
     let others = outlook.stories.len().saturating_sub(LISTED);
     let mut paragraphs = Vec::from_iter((others > 0).then(|| format!("…and {others} more.")));
+    paragraphs.extend(
+        outlook
+            .train
+            .iter()
+            .map(|it| train::prospect(it, zone, now)),
+    );
     if verdict == Verdict::Unknown {
         let doubt = "Some of its alerts are out of reach, so no news does not mean good service.";
         paragraphs.push(doubt.to_owned());

@@ -8,6 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::clock::{ClockWatch, FeedDate};
+use crate::live::{LastTripPoll, TripCondition};
 use crate::transit::{Lapse, ServiceDays, Zone};
 
 const RECENT_POLLS: usize = 20;
@@ -84,6 +85,9 @@ pub struct Health {
     /// The days that the timetable in use covers, and the zone that they are in.
     #[serde(skip)]
     pub timetable_days: Option<(ServiceDays, Zone)>,
+    /// One for each of its trip feeds. `None` for one that has not been polled lately.
+    #[serde(skip)]
+    pub trip_polls: Vec<Option<LastTripPoll>>,
 }
 
 /// Whether an operator's silence can be believed.
@@ -212,6 +216,15 @@ impl Health {
     pub fn is_urgent(&self, was_failing: bool) -> bool {
         let is_first_poll = self.recent.len() == 1;
         is_first_poll || was_failing != self.failing_since.is_some() || self.retry_after.is_some()
+    }
+
+    /// That of the worst of its trip feeds. `None` if it has none.
+    pub fn trip_condition(&self, now: Timestamp) -> Option<TripCondition> {
+        let condition = |poll: &Option<LastTripPoll>| {
+            poll.as_ref()
+                .map_or(TripCondition::Idle, |poll| poll.condition(now))
+        };
+        self.trip_polls.iter().map(condition).max()
     }
 
     /// What is left of the wait that the feed asked for.

@@ -39,7 +39,7 @@ const MINUTE: SignedDuration = SignedDuration::from_mins(1);
 /// A kind of destination.
 #[derive(Clone, Copy)]
 pub struct Reader {
-    audience: Audience,
+    pub audience: Audience,
     admin: bool,
 }
 
@@ -48,7 +48,7 @@ fn subscription(destination: &str, keys: &str) -> Subscription {
     Subscription::new(keys, toml::from_str(&table).unwrap())
 }
 
-fn zone() -> Zone {
+pub fn zone() -> Zone {
     "America/New_York".parse().unwrap()
 }
 
@@ -306,7 +306,7 @@ impl Timeline {
     }
 }
 
-fn place(message: &Message) -> &'static str {
+pub fn place(message: &Message) -> &'static str {
     match message.placement {
         _ if message.kind == Kind::Edit => ", quiet edit",
         Placement::Reply {

@@ -17,6 +17,7 @@ mod reports;
 mod rides;
 mod scope;
 mod staff_only;
+mod trains;
 mod twins;
 mod until;
 mod updates;

@@ -135,6 +135,12 @@ pub fn list<S: AsRef<str>>(names: &[S], limit: usize) -> String {
     }
 }
 
+pub fn capitalised(text: &str) -> String {
+    let mut characters = text.chars();
+    let first = characters.next().into_iter().flat_map(char::to_uppercase);
+    first.chain(characters).collect()
+}
+
 /// "1 alert", "2 alerts".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -48,7 +48,7 @@ pub async fn run(args: Args) -> Result<()> {
     while let Some(typed) = lines.read()? {
         operators.poll_those_due().await;
         let now = Timestamp::now();
-        let reply = person.say(typed, &operators, now);
+        let reply = person.say(typed, &mut operators, now).await;
         if args.json {
             let answer = json::answer(&reply, &person, operators.world(), now);
             writeln!(out, "{answer}")?;

@@ -8,11 +8,12 @@ use futures_util::{StreamExt, stream};
 use jiff::Timestamp;
 use linewatch_core::commute::World;
 use linewatch_core::incident::Incident;
+use linewatch_core::live::{LiveByOperator, Published};
 use linewatch_core::polling::Health;
 use linewatch_core::simulation::Simulation;
-use linewatch_core::transit::{Network, Schedule, Snapshot, Timetable};
+use linewatch_core::transit::{Network, Snapshot, Timetable};
 
-use crate::cli::{simulation, source, terminal};
+use crate::cli::{simulation, source, terminal, trip_feeds};
 use crate::config::{Config, OperatorConfig};
 use crate::feeds::Interpreter;
 
@@ -24,6 +25,7 @@ pub struct Operators<'a> {
     /// By operator. One that has not loaded is missing, and is tried again with the next poll.
     timetables: HashMap<String, Timetable>,
     polled_at: HashMap<String, Timestamp>,
+    trips_polled_at: HashMap<String, Timestamp>,
 }
 
 /// What one poll brought. A part that failed, or was not needed, is `None`.
@@ -39,6 +41,7 @@ impl<'a> Operators<'a> {
             simulation: Simulation::new(Vec::new()),
             timetables: HashMap::new(),
             polled_at: HashMap::new(),
+            trips_polled_at: HashMap::new(),
         }
     }
 
@@ -110,11 +113,34 @@ impl<'a> Operators<'a> {
         healths
     }
 
-    pub fn schedules(&self) -> HashMap<String, Arc<Schedule>> {
-        let timetables = self.timetables.iter();
-        timetables
-            .filter_map(|(id, timetable)| Some((id.clone(), timetable.schedule.clone()?)))
-            .collect()
+    /// Polls the trip feeds of those that are due.
+    pub async fn live_times(&mut self, ids: &[String]) -> LiveByOperator {
+        let config = self.config;
+        for operator in config.operators.iter().filter(|it| ids.contains(&it.id)) {
+            let now = Timestamp::now();
+            let last = self.trips_polled_at.get(&operator.id);
+            let is_due = last.is_none_or(|at| now >= *at + operator.trip_interval.signed());
+            if is_due && !operator.trip_updates.is_empty() {
+                self.trips_polled_at.insert(operator.id.clone(), now);
+                let feeds = self.poll_trips(operator, now).await;
+                self.simulation.poll_trips(&operator.id, feeds, now);
+            }
+        }
+        self.simulation.live_times()
+    }
+
+    async fn poll_trips(&self, operator: &OperatorConfig, now: Timestamp) -> Vec<Published> {
+        let Some(timetable) = self.timetables.get(&operator.id) else {
+            return Vec::new();
+        };
+        let predict =
+            |body: Result<_>| trip_feeds::predict(&body?, &operator.reading, timetable, now);
+        let polls = trip_feeds::download_all(operator)
+            .await
+            .into_iter()
+            .map(predict);
+        let good = polls.filter_map(|poll| or_warn(poll, operator));
+        good.map(|poll| poll.published(now)).collect()
     }
 
     pub fn ended_since(&self, operators: &[String], since: Timestamp) -> Vec<Arc<Incident>> {

@@ -44,7 +44,12 @@ impl Person {
         }
     }
 
-    pub fn say(&mut self, typed: String, operators: &Operators, now: Timestamp) -> Reply {
+    pub async fn say(
+        &mut self,
+        typed: String,
+        operators: &mut Operators<'_>,
+        now: Timestamp,
+    ) -> Reply {
         let names = operators.names();
         if let Some(reply) = conversation::answer_unaided(&typed, &names, &self.speaker) {
             return reply;
@@ -68,7 +73,7 @@ impl Person {
             };
             match conversation::converse(&input, context) {
                 Ok(turn) => return self.keep(turn, operators, now),
-                Err(need) => self.fetch(need, operators, &mut fetched),
+                Err(need) => self.fetch(need, operators, &mut fetched).await,
             }
         }
         Reply::refusal(TOO_MANY_FETCHES)
@@ -90,22 +95,25 @@ impl Person {
             .unwrap_or(Level::Normal)
     }
 
-    fn fetch(&self, need: Need, operators: &Operators, fetched: &mut Fetched) {
+    async fn fetch(&self, need: Need, operators: &mut Operators<'_>, fetched: &mut Fetched) {
         match need {
-            Need::Schedules(_) => fetched.schedules = Some(operators.schedules()),
+            Need::LiveTimes(ids) => fetched.live = Some(operators.live_times(&ids).await),
+            Need::TrainCases => fetched.train_cases = Some(vec![self.case(None, operators)]),
             Need::Ended(ids, since) => fetched.ended = Some(operators.ended_since(&ids, since)),
             // There is no history to search, and the conversation looks among the open ones itself.
             Need::Search(..) => fetched.found = Some(Vec::new()),
             Need::Cases(incidents) => {
-                let cases = incidents.iter().map(|it| self.case(it, operators));
+                let cases = incidents.iter().map(|it| self.case(Some(it), operators));
                 fetched.cases = Some(cases.collect());
             }
         }
     }
 
-    fn case(&self, incident: &Arc<Incident>, operators: &Operators) -> Case {
+    fn case(&self, incident: Option<&Arc<Incident>>, operators: &Operators) -> Case {
         let mut world = operators.world().clone();
-        if let Some(view) = world.get_mut(&incident.operator) {
+        if let Some(incident) = incident
+            && let Some(view) = world.get_mut(&incident.operator)
+        {
             let incidents = &mut Arc::make_mut(view).incidents;
             incidents.insert(incident.id.clone(), incident.clone());
         }
@@ -117,7 +125,7 @@ impl Person {
             ..Destination::default()
         };
         Case {
-            incident: incident.id.clone(),
+            incident: incident.map(|it| it.id.clone()),
             destination,
             world,
             suspended: None,

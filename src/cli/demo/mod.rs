@@ -4,6 +4,7 @@
 mod script;
 mod stand_ins;
 mod timetable;
+mod trains;
 
 use std::io::{self, Write};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
@@ -11,12 +12,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Context;
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use self::script::OPERATORS;
 use super::service;
 use crate::config::{self, Config, Server};
 use crate::web::demo::Demo;
+
+const DESTINATIONS: [&str; 3] = ["you", "slack", "teams"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -86,7 +90,11 @@ interval = "{seconds}s"
 timezone = "{zone}"
 "#
         );
-        for destination in ["you", "slack", "teams"] {
+        if operator.has_trip_feed {
+            source += &format!("trip_updates = \"http://{stand_ins}/{id}/trips\"\n");
+            source += &format!("trip_interval = \"{seconds}s\"\n");
+        }
+        for destination in DESTINATIONS {
             source += &format!(
                 r#"
 [[subscriptions]]
@@ -96,6 +104,10 @@ routes = ["{route}"]
 "#
             );
         }
+    }
+    let commute = trains::commute(Timestamp::now().in_tz(zone)?.time());
+    for destination in DESTINATIONS {
+        source += &format!("\n[[subscriptions]]\ndestination = \"{destination}\"\n{commute}");
     }
     let mut config = config::parse(&source, &folder.join("demo.toml"), &|_| None)?;
     // Always a fresh private database, so that invented alerts never reach a real one.

@@ -5,9 +5,9 @@ use std::ops::Range;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::timetable::{COAST, CROSSTOWN, HARBOUR, ORCHARD, Route};
+use super::timetable::{COAST, CROSSTOWN, FERRY, HARBOUR, ORCHARD, Route};
 
-/// Long enough for a morning's seven messages to stay within the pace of a Teams Workflow.
+/// Long enough for a morning's seven alerts to stay within the pace of a Teams Workflow.
 const MORNING_SECONDS: i64 = 140;
 
 pub struct Operator {
@@ -17,6 +17,7 @@ pub struct Operator {
     pub routes: &'static [&'static Route],
     pub seconds_between_polls: u64,
     pub seconds_to_answer: u64,
+    pub has_trip_feed: bool,
     /// The seconds of the morning in which its feed is down.
     outage: Range<i64>,
     alerts: &'static [AlertVersion],
@@ -70,7 +71,8 @@ pub const OPERATORS: [Operator; 3] = [METRO, RAIL, BUSES];
 const METRO: Operator = Operator {
     id: "metro",
     name: "Port Ellery Metro",
-    routes: &[&HARBOUR, &ORCHARD],
+    routes: &[&HARBOUR, &ORCHARD, &FERRY],
+    has_trip_feed: true,
     seconds_between_polls: 2,
     seconds_to_answer: 0,
     outage: 0..0,
@@ -116,6 +118,7 @@ const RAIL: Operator = Operator {
     id: "rail",
     name: "Westmere Rail",
     routes: &[&COAST],
+    has_trip_feed: false,
     seconds_between_polls: 4,
     seconds_to_answer: 3,
     outage: 0..0,
@@ -133,6 +136,7 @@ const BUSES: Operator = Operator {
     id: "buses",
     name: "Tansy Valley Buses",
     routes: &[&CROSSTOWN],
+    has_trip_feed: false,
     seconds_between_polls: 2,
     seconds_to_answer: 0,
     outage: 75..85,
@@ -152,12 +156,16 @@ const BUSES: Operator = Operator {
     }],
 };
 
+pub fn second_of_the_morning(started_at: Timestamp, now: Timestamp) -> i64 {
+    now.duration_since(started_at).as_secs().max(0) % MORNING_SECONDS
+}
+
 impl Operator {
     /// Its GTFS-Realtime feed at `now`, as JSON, unless that is down.
     pub fn feed(&self, started_at: Timestamp, now: Timestamp) -> Option<Value> {
         let elapsed = now.duration_since(started_at).as_secs().max(0);
         let morning = (elapsed / MORNING_SECONDS) as usize;
-        let second = elapsed % MORNING_SECONDS;
+        let second = second_of_the_morning(started_at, now);
         if self.outage.contains(&second) {
             return None;
         }

@@ -12,6 +12,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::script::OPERATORS;
+use super::trains;
 use crate::web::demo::{Demo, VISITOR};
 
 /// When the script began. The first poll sets it, so that nobody misses the beginning while the
@@ -30,6 +31,7 @@ pub fn start(demo: Arc<Demo>) -> anyhow::Result<SocketAddr> {
             .app_data(Data::from(demo.clone()))
             .route("/slack/{method}", web::post().to(slack))
             .route("/teams", web::post().to(teams))
+            .route("/{operator}/trips", web::get().to(trip_feed))
             .route("/{operator}", web::get().to(feed))
     };
     let server = HttpServer::new(app).workers(1).disable_signals();
@@ -46,6 +48,13 @@ async fn feed(script_start: Data<ScriptStart>, id: Path<String>) -> Option<HttpR
         Some(feed) => HttpResponse::Ok().json(feed),
         None => HttpResponse::ServiceUnavailable().finish(),
     })
+}
+
+async fn trip_feed(script_start: Data<ScriptStart>, id: Path<String>) -> Option<Json<Value>> {
+    let operator = OPERATORS.iter().find(|operator| operator.id == *id)?;
+    let now = Timestamp::now();
+    let started_at = *script_start.get_or_init(|| now);
+    Some(Json(trains::feed(operator.routes, started_at, now)))
 }
 
 async fn slack(demo: Data<Demo>, method: Path<String>, Json(message): Json<Value>) -> Json<Value> {

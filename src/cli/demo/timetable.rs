@@ -4,12 +4,18 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::{fs, io};
 
+pub const MINUTES_BETWEEN_TRIPS: i64 = 30;
+pub const TRIPS_A_DAY: i64 = 24 * 60 / MINUTES_BETWEEN_TRIPS;
+const MINUTES_BETWEEN_STOPS: i64 = 4;
+
 pub struct Route {
     pub id: &'static str,
     pub name: &'static str,
     colour: &'static str,
     /// GTFS's `route_type`.
     mode: u8,
+    /// When its first trip leaves, in minutes after midnight.
+    first_minute: i64,
     pub stops: [&'static str; 6],
 }
 
@@ -18,6 +24,7 @@ pub const HARBOUR: Route = Route {
     name: "Harbour Line",
     colour: "0A6EBD",
     mode: 1,
+    first_minute: 0,
     stops: [
         "Northgate",
         "Mill Street",
@@ -33,6 +40,7 @@ pub const ORCHARD: Route = Route {
     name: "Orchard Line",
     colour: "2E7D32",
     mode: 1,
+    first_minute: 0,
     stops: [
         "University",
         "Pippin Lane",
@@ -43,11 +51,29 @@ pub const ORCHARD: Route = Route {
     ],
 };
 
+/// It leaves 4 minutes after the Harbour Line arrives.
+pub const FERRY: Route = Route {
+    id: "F",
+    name: "Island Ferry",
+    colour: "00838F",
+    mode: 4,
+    first_minute: 24,
+    stops: [
+        "Ferry Pier",
+        "Breakwater",
+        "Seal Rock",
+        "Long Sands",
+        "Lighthouse",
+        "Puffin Island",
+    ],
+};
+
 pub const COAST: Route = Route {
     id: "C",
     name: "Coast Line",
     colour: "8E3B9E",
     mode: 2,
+    first_minute: 0,
     stops: [
         "Ellery Central",
         "Saltmarsh",
@@ -63,6 +89,7 @@ pub const CROSSTOWN: Route = Route {
     name: "Crosstown Bus",
     colour: "F2A900",
     mode: 3,
+    first_minute: 0,
     stops: [
         "Tansy Green",
         "Market Square",
@@ -73,7 +100,11 @@ pub const CROSSTOWN: Route = Route {
     ],
 };
 
-/// One trip each way on each route. A stop's name is also its id.
+pub fn trip_id(route: &Route, direction: u8, number: i64) -> String {
+    format!("{}{direction}-{number}", route.id)
+}
+
+/// Trips run all day, each way on each route. A stop's name is also its id.
 pub fn write(folder: &Path, routes: &[&Route]) -> io::Result<()> {
     let mut route_rows = "route_id,route_long_name,route_type,route_color\n".to_owned();
     let mut trips = "route_id,service_id,trip_id,direction_id\n".to_owned();
@@ -85,10 +116,15 @@ pub fn write(folder: &Path, routes: &[&Route]) -> io::Result<()> {
         stop_names.extend(route.stops);
         let mut stops = route.stops;
         for direction in [0, 1] {
-            let trip = format!("{id}{direction}");
-            trips += &format!("{id},daily,{trip},{direction}\n");
-            for (call, stop) in stops.iter().enumerate() {
-                stop_times += &format!("{trip},{stop},{call},08:{call}0:00,08:{call}0:00\n");
+            for number in 0..TRIPS_A_DAY {
+                let trip = trip_id(route, direction, number);
+                trips += &format!("{id},daily,{trip},{direction}\n");
+                let leaves = route.first_minute + number * MINUTES_BETWEEN_TRIPS;
+                for (call, stop) in (0..).zip(stops) {
+                    let minute = leaves + call * MINUTES_BETWEEN_STOPS;
+                    let time = format!("{:02}:{:02}:00", minute / 60, minute % 60);
+                    stop_times += &format!("{trip},{stop},{call},{time},{time}\n");
+                }
             }
             stops.reverse();
         }

@@ -53,7 +53,7 @@ macro_rules! params {
 }
 
 params! {
-    bool => BOOL, i32 => INT4, i64 => INT8, f64 => FLOAT8, Vec<u8> => BYTEA,
+    bool => BOOL, i32 => INT4, i64 => INT8, Option<i64> => INT8, f64 => FLOAT8, Vec<u8> => BYTEA,
     &str => TEXT, String => TEXT, Option<&str> => TEXT,
     Timestamp => TIMESTAMPTZ, Option<Timestamp> => TIMESTAMPTZ,
     Vec<&str> => TEXT_ARRAY, Vec<String> => TEXT_ARRAY, &[String] => TEXT_ARRAY,

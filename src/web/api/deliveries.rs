@@ -86,7 +86,7 @@ pub async fn why(
     destinations::find(&app, &id).await?;
     let stored = app.db.incident_by_id(&incident, true).await?;
     let stored = stored.ok_or_else(|| Problem::not_found("incident", &incident))?;
-    let case = app.db.load_case(&id, &stored).await?;
+    let case = app.db.load_case(&id, Some(&stored)).await?;
     let case = case.ok_or_else(|| Problem::not_found("destination", &id))?;
     let situation = Situation {
         destination: &case.destination,

@@ -4,6 +4,7 @@ use actix_web::HttpResponse;
 use actix_web::http::StatusCode;
 use actix_web::web::{Data, Json};
 use jiff::Timestamp;
+use linewatch_core::live::TripCondition;
 use linewatch_core::polling::Condition;
 use linewatch_core::transit::text;
 use serde::Serialize;
@@ -41,6 +42,10 @@ pub struct Operator {
     /// Set while its timetable has run out or has not begun. Alerts still match by its routes and
     /// stops.
     timetable_warning: Option<String>,
+    /// That of the worst of its trip feeds. Null if it has none.
+    live_times: Option<TripCondition>,
+    /// A sentence on each of its trip feeds.
+    trip_feeds: Vec<String>,
 }
 
 /// List the operators
@@ -114,6 +119,8 @@ async fn all(app: &App) -> Result<Vec<Operator>> {
             id: status.id,
             name: status.name,
             state: health.condition(now),
+            live_times: health.trip_condition(now),
+            trip_feeds: health.describe_trip_feeds(now),
             open_incidents: (status.open_incidents - hidden).max(0),
             last_good_poll_at: health.last_good_poll.map(Time),
             next_poll_at: health.next_poll.map(Time),

@@ -1,6 +1,7 @@
 //! `/operators`: which feed is broken, and how its polls have gone.
 
 use jiff::{SignedDuration, Timestamp};
+use linewatch_core::live::TripCondition;
 use linewatch_core::polling::{Condition, Health};
 use linewatch_core::transit::{Lapse, text};
 use maud::{Markup, html};
@@ -69,6 +70,9 @@ fn card(status: &OperatorStatus, now: Timestamp) -> Markup {
             }
             @if let Some(lapse) = health.timetable_lapse(now) {
                 p.warning.warn { "The timetable " (lapse.describe()) ". " (Lapse::OUTCOME) }
+            }
+            @if health.trip_condition(now).is_some_and(TripCondition::is_a_fault) {
+                p.warning.warn { (health.describe_trip_feeds(now).join(". ")) "." }
             }
             div.body.health {
                 dl {

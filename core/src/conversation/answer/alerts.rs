@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::verdict::UNWATCHED;
-use crate::commute::{Rider, Situation};
+use crate::commute::Rider;
 use crate::conversation::context::Need;
 use crate::conversation::grammar::AlertName;
 use crate::conversation::question::Choice;
@@ -22,8 +22,35 @@ const EXPLAINED: usize = 3;
 const HEADER_CHARS: usize = 120;
 const NO_SUCH_ALERT: &str = "I know of no such alert on your operators.";
 
+/// Unless an alert is named, the question may as well be about the person's own train.
 pub fn why(talk: Talk, name: &AlertName) -> Outcome<Reply> {
-    let mut incidents = find(talk, name)?;
+    let mut operators = talk.all_commutes().flat_map(|it| it.spec.operators());
+    let has_trains = operators.any(|id| talk.world.get(id).is_some_and(|it| it.has_trip_feed));
+    let is_open = name.words.trim().is_empty() || name.is_a_question;
+    let paragraphs = match find(talk, name) {
+        Ok(found) if has_trains && is_open => {
+            [why_alerts(talk, found)?, why_trains(talk)?].concat()
+        }
+        Ok(found) => why_alerts(talk, found)?,
+        Err(Stop::Refuse(_, no_alert)) if has_trains => {
+            [vec![no_alert], why_trains(talk)?].concat()
+        }
+        Err(stop) => return Err(stop),
+    };
+    Ok(Reply::new(paragraphs.join("\n\n")))
+}
+
+fn why_trains(talk: Talk) -> Outcome<Vec<String>> {
+    let cases = talk.fetched.train_cases.as_ref();
+    let cases = cases.ok_or(Stop::Need(Need::TrainCases))?.iter();
+    let lines = cases.flat_map(|case| message::why_trains(case.situation(talk.now)));
+    Ok(vec![format!(
+        "Your own train:\n{}",
+        Vec::from_iter(lines).join("\n")
+    )])
+}
+
+fn why_alerts(talk: Talk, mut incidents: Vec<Arc<Incident>>) -> Outcome<Vec<String>> {
     incidents.truncate(EXPLAINED);
     let Some(cases) = &talk.fetched.cases else {
         return Err(Stop::Need(Need::Cases(incidents)));
@@ -42,13 +69,11 @@ pub fn why(talk: Talk, name: &AlertName) -> Outcome<Reply> {
             .is_some_and(|it| it.is_unwatched);
         lines.extend(is_unwatched.then(|| UNWATCHED.to_owned()));
         let mut senders = BTreeSet::new();
-        let own = cases.iter().filter(|case| case.incident == incident.id);
+        let own = cases
+            .iter()
+            .filter(|case| case.incident.as_ref() == Some(&incident.id));
         for case in own.filter(|case| senders.insert(&case.destination.id)) {
-            let situation = Situation {
-                destination: &case.destination,
-                world: &case.world,
-                now: talk.now,
-            };
+            let situation = case.situation(talk.now);
             let suspension = case
                 .suspended
                 .as_ref()
@@ -57,7 +82,7 @@ pub fn why(talk: Talk, name: &AlertName) -> Outcome<Reply> {
         }
         paragraphs.push(lines.join("\n"));
     }
-    Ok(Reply::new(paragraphs.join("\n\n")))
+    Ok(paragraphs)
 }
 
 pub fn mute(talk: Talk, name: &AlertName) -> Outcome<(Reply, Mute)> {

@@ -3,6 +3,7 @@
 pub mod alerts;
 pub mod help;
 mod history;
+pub mod own_train;
 mod periods;
 mod stops;
 mod trains;

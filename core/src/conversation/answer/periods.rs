@@ -19,8 +19,8 @@ const LATER: Times = Times::Between(time(12, 0, 0, 0), Time::midnight());
 pub struct Asked {
     /// Empty for now.
     pub days: Vec<Date>,
-    times: Option<Times>,
-    moment: Moment,
+    pub times: Option<Times>,
+    pub moment: Moment,
     /// Whether the rides that are over count too.
     pub is_past: bool,
     /// "Tue 5 Jan 09:00", or blank for now.

@@ -1,19 +1,22 @@
-//! The next trains of a ride, by the timetable.
+//! The next trains of a ride, with their live times.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::periods::Asked;
 use super::verdict;
-use crate::commute::{Rider, Subscription, Verdict, Way, upcoming};
+use crate::commute::{Prospect, Rider, Subscription, Verdict, Way, trains, upcoming};
 use crate::conversation::context::Need;
 use crate::conversation::grammar::Moment;
 use crate::conversation::reply::Reply;
 use crate::conversation::talk::{Outcome, Stop, Talk};
-use crate::live::{Board, LiveTimes};
-use crate::message::{self, when};
-use crate::transit::{Period, Ride};
+use crate::live::{Board, Train};
+use crate::message;
+use crate::transit::Period;
 
 const LISTED: usize = 3;
+/// The verdict counts the time lost on the departures of so long.
+const TIME_LOST_WITHIN: SignedDuration = SignedDuration::from_mins(30);
+const WORTH_A_SENTENCE: SignedDuration = SignedDuration::from_mins(5);
 
 pub fn next(talk: Talk, subjects: &[Subscription], moment: &Moment) -> Outcome<Reply> {
     let is_a_ride = |it: &&Subscription| it.spec.legs.iter().all(|leg| leg.ride().is_some());
@@ -39,10 +42,9 @@ pub fn next(talk: Talk, subjects: &[Subscription], moment: &Moment) -> Outcome<R
         subject.spec.when = std::mem::take(&mut subject.spec.back);
         subject.resolved.reverse();
     }
-    let Some(schedules) = &talk.fetched.schedules else {
-        return Err(Stop::Need(Need::Schedules(
-            subject.spec.operators().cloned().collect(),
-        )));
+    let Some(live) = &talk.fetched.live else {
+        let operators = subject.spec.operators().cloned().collect();
+        return Err(Stop::Need(Need::LiveTimes(operators)));
     };
     let riders = Rider::all_of(&subject, talk.world, talk.now);
     let asked = Asked::new(
@@ -60,47 +62,31 @@ pub fn next(talk: Talk, subjects: &[Subscription], moment: &Moment) -> Outcome<R
         .unwrap_or(talk.now)
         .max(talk.now);
 
+    let boards = trains::boards(talk.world, live, talk.now);
+    let out = Vec::from_iter(riders.iter().filter(|rider| rider.way == Way::Out));
     let mut lines = Vec::new();
     let mut ready = from;
-    for rider in riders.iter().filter(|rider| rider.way == Way::Out) {
-        let (operator, filter) = (rider.operator, &rider.filter);
-        let ride = Ride {
-            origins: filter.origins.clone(),
-            destinations: filter.destinations.clone(),
-            routes: filter.routes.clone(),
-        };
-        let live = LiveTimes {
-            schedule: schedules.get(&operator.id).cloned().unwrap_or_default(),
-            feeds: Vec::new(),
-        };
-        let board = Board::new(&operator.network, &live, &operator.zone, talk.now);
-        let departures = board.next_trains(&ride, ready - jiff::SignedDuration::from_secs(1));
-        let mut departures = Vec::from_iter(departures.iter().map(|it| board.train(it)));
-        departures.dedup_by_key(|it| (it.times.leaves(), it.route.clone()));
-        let [first, last] = rider.ride_names().unwrap_or_default();
-        lines.push(format!("{first} to {last}, by the timetable:"));
-        let at = |time: Timestamp| when::moment(time, rider.zone, talk.now);
-        for it in departures.iter().take(LISTED) {
-            let route = operator.network.route_name(&it.route);
-            let arrives = rider
-                .zone
-                .local(it.times.arrives().unwrap_or_default())
-                .strftime("%H:%M");
-            lines.push(format!(
-                "• {} {route}, arrives {arrives}",
-                at(it.times.leaves())
-            ));
+    for (index, rider) in out.iter().enumerate() {
+        if index > 0 {
+            ready += trains::change_time(out[index - 1], rider);
         }
-        match departures.first() {
-            Some(next) => {
-                ready = next.times.arrives().unwrap_or(ready) + jiff::SignedDuration::from_mins(2)
-            }
-            None => lines.push("I find none in the next 24 hours.".to_owned()),
-        }
+        let listed = next_trains(rider, boards.of(&rider.operator.id), ready);
+        lines.extend(message::next_trains(rider, &listed));
+        let running = listed.iter().filter(|it| it.times.state.makes_the_ride());
+        ready = running
+            .filter_map(|it| it.times.arrives())
+            .min()
+            .unwrap_or(ready);
     }
+    let is_covered = out.iter().any(|rider| rider.operator.has_trip_feed);
+    let first_rides = [from, from + TIME_LOST_WITHIN];
+    let train = trains::prospect(&out, first_rides, (&boards, talk.world), talk.now);
+    // The list says the rest.
+    let costs_time = |it: &Prospect| is_covered && it.trouble().reaches(WORTH_A_SENTENCE);
+    let train = train.filter(costs_time);
     // The timetable does not know that a line is suspended.
     let during = |_: &Rider| vec![Period::at(from), Period::between(from, ready.max(from))];
-    let (verdict, details) = verdict::assess(talk, &subject, 1, during);
+    let (verdict, details) = verdict::assess(talk, &subject, 1, during, train);
     if verdict != Verdict::Clear {
         lines.insert(0, format!("{}.", verdict.label()));
         lines.extend(details);
@@ -109,4 +95,26 @@ pub fn next(talk: Talk, subjects: &[Subscription], moment: &Moment) -> Outcome<R
         verdict: Some(verdict).filter(|it| *it != Verdict::Clear),
         ..Reply::new(lines.join("\n"))
     })
+}
+
+/// Up to the third that makes the ride.
+fn next_trains(rider: &Rider, board: Option<&Board>, from: Timestamp) -> Vec<Train> {
+    let Some((board, ride)) = board.zip(rider.ride()) else {
+        return Vec::new();
+    };
+    let departures = board.next_trains(&ride, from - SignedDuration::from_secs(1));
+    let mut trains = Vec::from_iter(departures.iter().map(|it| board.train(it)));
+    trains.dedup_by_key(|it| (it.times.leaves(), it.times.state, it.route.clone()));
+    let mut running = 0;
+    let mut missing = 0;
+    trains.retain(|train| {
+        let is_listed = running < LISTED;
+        if train.times.state.makes_the_ride() {
+            running += 1;
+            return is_listed;
+        }
+        missing += 1;
+        is_listed && missing <= LISTED
+    });
+    trains
 }

@@ -2,8 +2,9 @@
 
 use jiff::SignedDuration;
 
+use super::own_train;
 use super::periods::Asked;
-use crate::commute::{self, Outlook, Rider, Story, Subscription, Verdict};
+use crate::commute::{self, Outlook, Prospect, Rider, Story, Subscription, Verdict};
 use crate::conversation::act::read_back::cautions;
 use crate::conversation::grammar::{Query, Topic};
 use crate::conversation::reply::Reply;
@@ -26,8 +27,14 @@ pub fn verdict(talk: Talk, subjects: &[Subscription], query: &Query) -> Outcome<
     let mut paragraphs = Vec::new();
     let mut worst = Verdict::Clear;
     let mut label = String::new();
-    for subject in subjects {
-        let asked = Asked::new(talk, &query.moment, &subject.spec)?;
+    let ask = |subject: &Subscription| Asked::new(talk, &query.moment, &subject.spec);
+    let all_asked = subjects.iter().map(ask).collect::<Outcome<Vec<_>>>()?;
+    let questions = Vec::from_iter(subjects.iter().zip(&all_asked));
+    let trains = match query.topic {
+        Topic::Planned => vec![None; subjects.len()],
+        _ => own_train::of_each(talk, &questions)?,
+    };
+    for ((subject, asked), train) in questions.into_iter().zip(trains) {
         if asked
             .days
             .last()
@@ -40,7 +47,7 @@ pub fn verdict(talk: Talk, subjects: &[Subscription], query: &Query) -> Outcome<
             true => vec![Period::between(talk.now, talk.now + PLANNED_WITHIN)],
             false => asked.periods(rider),
         };
-        let (verdict, mut lines) = assess(talk, subject, subjects.len(), periods);
+        let (verdict, mut lines) = assess(talk, subject, subjects.len(), periods, train);
         if subjects.len() > 1 {
             lines.insert(0, format!("{}.", verdict.label()));
         }
@@ -53,7 +60,7 @@ pub fn verdict(talk: Talk, subjects: &[Subscription], query: &Query) -> Outcome<
         label = if is_ahead {
             "the next two weeks".to_owned()
         } else {
-            asked.label
+            asked.label.clone()
         };
     }
     let when = if label.is_empty() {
@@ -79,6 +86,7 @@ pub fn assess(
     subject: &Subscription,
     sharers: usize,
     periods_of: impl Fn(&Rider) -> Vec<Period>,
+    train: Option<Prospect>,
 ) -> (Verdict, Vec<String>) {
     let now = talk.now;
     let mut riders = Rider::all_of(subject, talk.world, now);
@@ -92,7 +100,12 @@ pub fn assess(
             |period: Period| Some(period).filter(|it| !it.has_ended(now) || it.contains(now));
         Vec::from_iter(periods_of(rider).into_iter().filter_map(left))
     };
-    let Outlook { verdict, stories } = commute::outlook(&riders, periods_of, is_fresh, now);
+    let outlook = commute::outlook(&riders, periods_of, is_fresh, now);
+    let Outlook {
+        verdict,
+        stories,
+        train,
+    } = outlook.with_train(train, &subject.spec);
     let mut planned = commute::touching(&riders, now, |_, _| true);
     planned.retain(|it| {
         it.start() > Some(now) && stories.iter().all(|own| own.incident != it.incident)
@@ -102,7 +115,9 @@ pub fn assess(
     let entries = stories.len().min(quoted) + planned.len().min(1);
     let summary =
         |story: &Story| message::status_entry(story, CHARS_IN_ALL / sharers / entries.max(1), now);
-    let mut lines = Vec::new();
+    let train = train.zip(riders.first());
+    let train = train.map(|(train, rider)| message::train::prospect(&train, rider.zone, now));
+    let mut lines = Vec::from_iter(train);
     for story in stories.iter().take(quoted) {
         lines.push(format!("• {}: {}", story.headline.kind(), summary(story)));
     }

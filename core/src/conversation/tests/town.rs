@@ -13,7 +13,7 @@ use crate::incident::{Incident, Poll};
 use crate::message::describe_times;
 use crate::polling::Health;
 use crate::simulation::Simulation;
-use crate::transit::{Alert, Network, Position, Schedule};
+use crate::transit::{Alert, Network, Position, Schedule, Timetable};
 
 /// Each operator's routes, with their stops' ids. An id is its name in lower case, but for a digit
 /// at the end, which tells namesakes apart.
@@ -91,7 +91,7 @@ impl Chat {
             errand: None,
             now: "2027-01-04T06:00+01".parse().unwrap(),
         };
-        for ((id, _), (network, _)) in LINES.iter().zip(&*TIMETABLES) {
+        for ((id, _), (network, schedule)) in LINES.iter().zip(&*TIMETABLES) {
             chat.simulation.add_operator(OperatorView {
                 id: id.to_string(),
                 name: format!("Town {id}"),
@@ -99,6 +99,12 @@ impl Chat {
                 network: network.clone(),
                 ..OperatorView::default()
             });
+            let timetable = Timetable {
+                network: network.clone(),
+                schedule: Some(schedule.clone()),
+                ..Timetable::default()
+            };
+            chat.simulation.set_timetable(id, timetable, chat.now);
             chat.poll(id, &[]);
         }
         for typed in turns {
@@ -169,8 +175,8 @@ impl Chat {
     }
 
     fn fetch(&self, need: Need, fetched: &mut Fetched) {
-        let case = |incident: &Arc<Incident>| Case {
-            incident: incident.id.clone(),
+        let case = |incident: Option<&Arc<Incident>>| Case {
+            incident: incident.map(|it| it.id.clone()),
             destination: Destination {
                 subscriptions: self.commutes.clone(),
                 ..Destination::default()
@@ -178,14 +184,14 @@ impl Chat {
             world: self.simulation.store.world().clone(),
             suspended: None,
         };
-        let schedules = LINES.iter().zip(&*TIMETABLES);
-        let schedules =
-            schedules.map(|((id, _), (_, schedule))| (id.to_string(), schedule.clone()));
         match need {
-            Need::Schedules(_) => fetched.schedules = Some(schedules.collect()),
+            Need::LiveTimes(_) => fetched.live = Some(self.simulation.live_times()),
+            Need::TrainCases => fetched.train_cases = Some(vec![case(None)]),
             Need::Ended(..) => fetched.ended = Some(Vec::new()),
             Need::Search(..) => fetched.found = Some(Vec::new()),
-            Need::Cases(incidents) => fetched.cases = Some(incidents.iter().map(case).collect()),
+            Need::Cases(incidents) => {
+                fetched.cases = Some(incidents.iter().map(Some).map(case).collect())
+            }
         }
     }
 

@@ -1,0 +1,121 @@
+//! How one ride stands, with all that a message says of it.
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::confirm::Trouble;
+use crate::live::{Departure, Train, is_same_train};
+
+/// Times are shown in minutes, so a smaller change is none.
+pub(super) const MINUTE: SignedDuration = SignedDuration::from_mins(1);
+/// With no train to take, a ride is followed for this long.
+const WITH_NO_TRAIN: SignedDuration = SignedDuration::from_hours(1);
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Prospect {
+    /// The rider gave a single time. Otherwise this is the worst departure of their range.
+    pub is_named: bool,
+    /// Never empty.
+    pub legs: Vec<ProspectLeg>,
+    /// One before the rider's own, that can still be caught and would save time.
+    pub earlier: Option<Train>,
+    pub seconds_lost: i64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ProspectLeg {
+    pub operator: String,
+    /// The names of its two stops.
+    pub from: String,
+    pub to: String,
+    /// The timetable's train.
+    pub promised: Train,
+    /// The train to take. `None` if there is none.
+    pub expected: Option<Train>,
+    /// The name of that train's route, if the promised one is on another.
+    pub other_route: Option<String>,
+}
+
+impl ProspectLeg {
+    pub fn keeps_its_train(&self) -> bool {
+        let expected = self.expected.as_ref();
+        expected.is_some_and(|it| is_same_train(&it.times, &self.promised.times))
+    }
+
+    pub(super) fn expected_times(&self) -> Option<Departure> {
+        self.expected.as_ref().map(|train| train.times)
+    }
+}
+
+impl Prospect {
+    pub fn lost(&self) -> SignedDuration {
+        SignedDuration::from_secs(self.seconds_lost)
+    }
+
+    /// The rider's own train on the first leg.
+    pub fn own(&self) -> Departure {
+        let first = self.legs.first();
+        first.map(|leg| leg.promised.times).unwrap_or_default()
+    }
+
+    pub fn trouble(&self) -> Trouble {
+        Trouble::new(self.lost(), &self.own(), self.is_named)
+    }
+
+    pub fn arrival(&self) -> Option<Timestamp> {
+        self.legs.last()?.expected_times()?.arrives()
+    }
+
+    /// When it stops being news. Of a range, only departures that are still to come count.
+    pub fn ends(&self) -> Timestamp {
+        let leaves = self.own().leaves();
+        if !self.is_named {
+            return leaves;
+        }
+        let promised = self.legs.last().and_then(|it| it.promised.times.arrives());
+        let with_no_train = promised.unwrap_or(leaves) + WITH_NO_TRAIN;
+        self.arrival().unwrap_or(with_no_train)
+    }
+
+    /// Whether a reader would see a difference.
+    pub(super) fn differs_from(&self, other: &Self) -> bool {
+        let legs_differ = |(a, b): (&ProspectLeg, &ProspectLeg)| {
+            trains_differ(Some(&a.promised), Some(&b.promised))
+                || trains_differ(a.expected.as_ref(), b.expected.as_ref())
+        };
+        self.legs.iter().zip(&other.legs).any(legs_differ)
+            || trains_differ(self.earlier.as_ref(), other.earlier.as_ref())
+    }
+
+    /// Whether this looks no worse than `before` only because live times have gone. A train that
+    /// the feed lacks is taken to run by the timetable, which must never pass for good news.
+    pub(super) fn lacks_data_of(&self, before: &Self) -> bool {
+        let lacks_data =
+            |leg: &ProspectLeg| leg.expected_times().is_some_and(|it| !it.has_live_data());
+        if !is_same_train(&self.own(), &before.own()) {
+            return false;
+        }
+        let is_better = self.trouble().is_better_than(before.trouble());
+        let is_worse = before.trouble().is_better_than(self.trouble());
+        let has_lost_data = |(now, then): (&ProspectLeg, &ProspectLeg)| {
+            let relied_on_data = then.expected_times().is_some_and(|it| it.has_live_data());
+            let knew_of_trouble = is_better && then.promised.times.has_live_data();
+            lacks_data(now) && (relied_on_data || knew_of_trouble)
+        };
+        let was_missing = before.trouble().is_missing && !self.own().has_live_data();
+        was_missing || (!is_worse && self.legs.iter().zip(&before.legs).any(has_lost_data))
+    }
+}
+
+fn trains_differ(a: Option<&Train>, b: Option<&Train>) -> bool {
+    let Some((a, b)) = a.zip(b) else {
+        return a.is_some() != b.is_some();
+    };
+    let (a, b) = (&a.times, &b.times);
+    let has_moved = |a: Timestamp, b: Timestamp| a.duration_since(b).abs() >= MINUTE;
+    let arrivals = a.arrives().zip(b.arrives());
+    !is_same_train(a, b)
+        || a.state.name() != b.state.name()
+        || has_moved(a.leaves(), b.leaves())
+        || arrivals.is_some_and(|(a, b)| has_moved(a, b))
+}
