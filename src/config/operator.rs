@@ -106,6 +106,7 @@ pub enum Format {
     Auto,
     GtfsRt,
     SiriSx,
+    SiriGm,
     /// RSS or Atom
     #[serde(alias = "atom")]
     #[value(alias = "atom")]
