@@ -67,7 +67,8 @@ pub fn operator_for_url(url: SecretUrl, reading: Reading) -> OperatorConfig {
         renamed_from: None,
         id: url.to_string(),
         name: url.to_string(),
-        url,
+        urls: vec![url],
+        agencies: Vec::new(),
         headers: BTreeMap::new(),
         interval: URL_TIMEOUT,
         timeout: URL_TIMEOUT,
@@ -111,7 +112,7 @@ pub async fn download(operator: &OperatorConfig) -> Result<Body> {
     let client = net::client()?;
     let none = Validators::default();
     let opening = feeds::open(&client, operator, &none);
-    within(operator.timeout, receive(opening, operator.url.to_string())).await
+    within(operator.timeout, receive(opening, operator.hosts())).await
 }
 
 /// Of the feed at `index` in the operator's `trip_updates`.

@@ -71,7 +71,8 @@ fn write_operator(
     operator: &OperatorConfig,
     zones: &Zones,
 ) -> io::Result<()> {
-    let OperatorConfig { id, name, url, .. } = operator;
+    let OperatorConfig { id, name, .. } = operator;
+    let url = operator.hosts();
     writeln!(out, "  {id} ({name}): {url} every {}", operator.interval)?;
     match (zones.get(id.as_str()), &operator.gtfs) {
         (Some(zone), _) => writeln!(out, "    its time zone is {zone}")?,

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use linewatch_core::transit::{Length, Zone, text};
 use serde::Deserialize;
 
+use super::alert_feeds::Urls;
 use super::budget::BudgetTable;
 use super::environment::{self, Environment};
 use super::error::{ConfigError, Fault};
@@ -155,7 +156,8 @@ impl Entry {
 
     /// Fills in what `table` leaves out. A key is needed only for the parts that come from here.
     fn complete(&self, table: &mut OperatorTable, environment: Environment) -> Result<(), Fault> {
-        table.url = Some(self.with_key(&self.url, self.key.as_ref(), environment)?);
+        let url = self.with_key(&self.url, self.key.as_ref(), environment)?;
+        table.url = Some(Urls(vec![url]));
         if let Some(key) = &self.key
             && let SentIn::Header(name) = &key.sent_in
             && !trip_feed::has_header(&table.headers, name)
@@ -198,7 +200,11 @@ impl Entry {
     ) -> Result<(), Fault> {
         for url in &self.trip_updates {
             let mut location = Location::Url(url.clone());
-            let mut headers = trip_feed::shared_headers(&location, &self.url, &table.headers);
+            let mut headers = trip_feed::shared_headers(
+                &location,
+                std::slice::from_ref(&self.url),
+                &table.headers,
+            );
             let is_needed = |key: &&Key| match &key.sent_in {
                 SentIn::Header(name) => !trip_feed::has_header(&headers, name),
                 SentIn::Query(_) => true,

@@ -36,7 +36,7 @@ fn the_whole_catalog_loads_at_once_and_fits_its_budgets() {
     assert!(!format!("{config:?}").contains("k&y") && !format!("{config:?}").contains("k%26y"));
     for (operator, entry) in config.operators.iter().zip(catalog::entries()) {
         assert!(
-            entry.variables().is_empty() || operator.url.expose().scheme() == "https",
+            entry.variables().is_empty() || operator.urls[0].expose().scheme() == "https",
             "{}",
             entry.id
         );
@@ -46,7 +46,7 @@ fn the_whole_catalog_loads_at_once_and_fits_its_budgets() {
 #[test]
 fn a_key_goes_where_its_operator_wants_it() {
     assert_eq!(
-        operator("muni", "").url.expose().query(),
+        operator("muni", "").urls[0].expose().query(),
         Some("agency=SF&api_key=k%26y")
     );
     assert_eq!(operator("metlink", "").headers["x-api-key"].expose(), "k&y");
@@ -60,14 +60,16 @@ fn a_key_goes_where_its_operator_wants_it() {
 fn keys_beside_an_id_override_the_catalog_and_a_url_shuts_it_out() {
     let own = operator("mbta", "name = \"The T\"\ngtfs = \"t.zip\"");
     assert_eq!(
-        (own.name.as_str(), own.url.host()),
+        (own.name.as_str(), own.urls[0].host()),
         ("The T", "cdn.mbta.com")
     );
     assert_eq!(own.gtfs, Some(Location::Path("dir/t.zip".into())));
     assert_eq!(operator("mbta", "gtfs = \"\"").gtfs, None);
     assert_eq!(operator("mbta", "name = \"\"").name, "MBTA");
     let apart = operator("muni", "url = \"https://example.org/a\"");
-    assert!(apart.gtfs.is_none() && apart.budget.is_none() && apart.url.expose().query().is_none());
+    assert!(
+        apart.gtfs.is_none() && apart.budget.is_none() && apart.urls[0].expose().query().is_none()
+    );
     let own_header = read_with(
         &entry("metlink", "headers = { X-Api-Key = \"mine\" }"),
         &|_| None,

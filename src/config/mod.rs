@@ -1,5 +1,6 @@
 //! Loads and validates the configuration file.
 
+mod alert_feeds;
 mod budget;
 pub mod catalog;
 #[cfg(test)]

@@ -12,6 +12,7 @@ use linewatch_core::polling::Cadence;
 use linewatch_core::transit::{Length, Network, Zone};
 use serde::Deserialize;
 
+use super::alert_feeds::{self, Urls};
 use super::budget::BudgetTable;
 use super::error::{Fault, is_plain_name};
 use super::mapping::Mapping;
@@ -26,7 +27,10 @@ pub struct OperatorConfig {
     pub id: String,
     pub renamed_from: Option<String>,
     pub name: String,
-    pub url: SecretUrl,
+    /// Its feeds of alerts. Empty only if it has `trip_updates`.
+    pub urls: Vec<SecretUrl>,
+    /// The agencies to keep of shared feeds. Empty keeps all.
+    pub agencies: Vec<String>,
     pub headers: BTreeMap<String, Secret>,
     pub interval: Length,
     pub timeout: Length,
@@ -42,6 +46,20 @@ pub struct OperatorConfig {
 }
 
 impl OperatorConfig {
+    /// The hosts of its feeds of alerts, which hold no secret.
+    pub fn hosts(&self) -> String {
+        let mut hosts = Vec::from_iter(self.urls.iter().map(SecretUrl::host));
+        hosts.dedup();
+        hosts.join(", ")
+    }
+
+    /// Tells sets of `urls` apart, in whatever order, without giving one away.
+    pub fn urls_digest(&self) -> String {
+        let mut digests = Vec::from_iter(self.urls.iter().map(SecretUrl::digest));
+        digests.sort();
+        digests.join(" ")
+    }
+
     pub fn poll_at(&self, at: Timestamp) -> Poll {
         Poll {
             at,
@@ -158,7 +176,9 @@ pub(super) struct OperatorTable {
     pub id: String,
     pub renamed_from: Option<String>,
     pub name: Option<String>,
-    pub url: Option<SecretUrl>,
+    pub url: Option<Urls>,
+    #[serde(default)]
+    pub agencies: Vec<String>,
     pub format: Option<Format>,
     pub interval: Option<Length>,
     pub timeout: Option<Length>,
@@ -195,7 +215,7 @@ pub(super) struct FromCatalog {
 
 impl OperatorTable {
     pub(super) fn validate(self, folder: &Path) -> Result<OperatorConfig, Fault> {
-        let Some(url) = self.url.clone() else {
+        let Some(Urls(urls)) = self.url.clone() else {
             return Err(Fault::new("id", "it needs a `url`").for_missing_key("url"));
         };
         let format = choose_format(self.format.unwrap_or_default(), self.mapping.is_some())?;
@@ -210,7 +230,9 @@ impl OperatorTable {
             None | Some("") => None,
             Some(it) => Some(Location::parse(it, folder).map_err(|why| Fault::new("gtfs", why))?),
         };
-        let trip_updates = self.trip_feeds(&url, folder)?;
+        let trip_updates = self.trip_feeds(&urls, folder)?;
+        let problem = "it is empty, so the operator needs `trip_updates` and a `gtfs`";
+        Fault::unless(!urls.is_empty() || !trip_updates.is_empty(), "url", problem)?;
         let problem = "trip updates are read against a timetable; give the operator a `gtfs`";
         Fault::unless(
             gtfs.is_some() || trip_updates.is_empty(),
@@ -229,7 +251,8 @@ impl OperatorTable {
             name: self.name.unwrap_or_else(|| self.id.clone()),
             id: self.id,
             renamed_from: self.renamed_from,
-            url,
+            urls,
+            agencies: alert_feeds::agencies(&self.agencies)?,
             headers: self.headers,
             interval,
             timeout,
@@ -255,7 +278,7 @@ impl OperatorTable {
     }
 
     /// A feed that the file names gets the file's headers. The catalog's key stays on its origin.
-    fn trip_feeds(&self, alerts: &SecretUrl, folder: &Path) -> Result<Vec<TripFeed>, Fault> {
+    fn trip_feeds(&self, alerts: &[SecretUrl], folder: &Path) -> Result<Vec<TripFeed>, Fault> {
         let Some(written) = &self.trip_updates else {
             return Ok(self.from_catalog.trip_feeds.clone());
         };

@@ -21,7 +21,7 @@ fn read(more: &str) -> Result<Config, String> {
 fn variables_are_expanded_and_never_shown() {
     let config = read("").unwrap();
     assert_eq!(
-        config.operators[0].url.expose().query(),
+        config.operators[0].urls[0].expose().query(),
         Some("key=hunter2")
     );
     assert!(!format!("{config:?}").contains("hunter2"));

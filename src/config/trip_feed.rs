@@ -49,14 +49,15 @@ impl Written {
     }
 }
 
-/// Those of the alert feed's `headers` that `location` may see without being told to.
+/// Those of the alert feeds' `headers` that `location` may see without being told to.
 pub(super) fn shared_headers(
     location: &Location,
-    alerts: &SecretUrl,
+    alerts: &[SecretUrl],
     headers: &Headers,
 ) -> Headers {
+    let mut origins = alerts.iter().map(|url| url.expose().origin());
     match location {
-        Location::Url(url) if url.expose().origin() == alerts.expose().origin() => headers.clone(),
+        Location::Url(url) if origins.any(|it| it == url.expose().origin()) => headers.clone(),
         _ => Headers::new(),
     }
 }

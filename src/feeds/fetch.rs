@@ -25,7 +25,9 @@ pub async fn open(
     validators: &Validators,
 ) -> Result<Opened, FetchError> {
     let limit = operator.reading.max_size;
-    open_url(client, &operator.url, &operator.headers, limit, validators).await
+    let url = operator.urls.first();
+    let url = url.ok_or_else(|| FetchError::new("the operator has no feed of alerts"))?;
+    open_url(client, url, &operator.headers, limit, validators).await
 }
 
 /// As [`open`], for the feed at `index` in the operator's `trip_updates`.

@@ -60,9 +60,9 @@ async fn check_feeds(
     let mut feeds = Vec::new();
     for operator in &config.operators {
         let before = previous.and_then(|previous| previous.operator(&operator.id));
-        if before.is_none_or(|before| before.url != operator.url) {
+        if before.is_none_or(|before| before.urls != operator.urls) {
             ids.push(operator.id.as_str());
-            feeds.push(operator.url.digest());
+            feeds.push(operator.urls_digest());
         }
     }
     let sql = "

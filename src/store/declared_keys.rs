@@ -42,7 +42,8 @@ impl DeclaredKeys {
             all.channels.add("teams", None);
         }
         for operator in &config.operators {
-            all.operators.add(&operator.id, Some(operator.url.digest()));
+            all.operators
+                .add(&operator.id, Some(operator.urls_digest()));
         }
         let mut recipients = HashMap::new();
         for destination in &config.destinations {

@@ -153,9 +153,7 @@ impl Args {
                 let operator = source::operator_for_url(url.clone(), reading.clone());
                 (url.to_string(), source::download(&operator).await)
             }
-            Source::Operator(operator) => {
-                (operator.url.to_string(), source::download(operator).await)
-            }
+            Source::Operator(operator) => (operator.hosts(), source::download(operator).await),
         }
     }
 
