@@ -19,7 +19,7 @@ use tokio::sync::watch;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::channels::{self, Channels};
-use crate::config::{Config, Location, OperatorConfig, Target};
+use crate::config::{Config, Location, OperatorConfig, Target, TimetableFile};
 use crate::feeds::timetable::TimetableError;
 use crate::feeds::{self, Interpreter};
 use crate::store::{Connect, Db, Replica};
@@ -63,7 +63,7 @@ impl Connect for Outside {
             timeout: operator.timeout,
             cadence: operator.cadence,
             budget: operator.budget.clone(),
-            timetable: operator.gtfs.as_ref().map(timetable_origin),
+            timetable: timetable_origin(&operator.gtfs),
             trip_feeds: operator.trip_updates.len(),
             source: Box::new(ConfiguredSource {
                 operator: operator.clone(),
@@ -88,15 +88,15 @@ impl Connect for Outside {
     }
 }
 
-fn timetable_origin(gtfs: &Location) -> TimetableOrigin {
-    let place = match gtfs {
+fn timetable_origin(gtfs: &[TimetableFile]) -> Option<TimetableOrigin> {
+    let places = Vec::from_iter(gtfs.iter().map(|file| match &file.location {
         Location::Url(url) => url.expose().as_str().as_bytes(),
         Location::Path(path) => path.as_os_str().as_encoded_bytes(),
-    };
-    TimetableOrigin {
-        id: format!("{:08x}", xxh3_64(place) as u32),
-        is_local: matches!(gtfs, Location::Path(_)),
-    }
+    }));
+    (!gtfs.is_empty()).then(|| TimetableOrigin {
+        id: format!("{:08x}", xxh3_64(&places.join(&b'\n')) as u32),
+        is_local: gtfs.iter().all(TimetableFile::is_local),
+    })
 }
 
 struct ConfiguredSource {
@@ -123,11 +123,7 @@ impl Source for ConfiguredSource {
     }
 
     async fn download_timetable(&self) -> Result<Timetable, String> {
-        let gtfs = self
-            .operator
-            .gtfs
-            .as_ref()
-            .ok_or("the operator has no `gtfs`")?;
+        let gtfs = &self.operator.gtfs;
         let loaded = feeds::timetable::load(&self.client, gtfs, &|_, _| ()).await;
         loaded.map_err(|error| match error {
             TimetableError::Fetch(error) => {

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use linewatch_core::transit::{Network, text};
 
 use super::config_file::OptionalConfigFile;
 use super::{terminal, timetable};
-use crate::config::{self, ConfigError, Location};
+use crate::config::{self, ConfigError, TimetableFile};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -85,7 +85,7 @@ fn stop_row(id: &str, network: &Network) -> Row {
 
 impl Args {
     /// Where the timetable is.
-    fn source(&self) -> Result<Location> {
+    fn source(&self) -> Result<Vec<TimetableFile>> {
         let id = self.operator.as_str();
         if let Some(written) = &self.gtfs {
             return timetable::locate(written);
@@ -95,8 +95,11 @@ impl Args {
         }
         let config = self.file.load_operators()?;
         if let Some(operator) = config.operator(id) {
-            let gtfs = operator.gtfs.clone();
-            return gtfs.with_context(|| format!("the operator \"{id}\" has no `gtfs`"));
+            ensure!(
+                !operator.gtfs.is_empty(),
+                "the operator \"{id}\" has no `gtfs`"
+            );
+            return Ok(operator.gtfs.clone());
         }
         if let Some(gtfs) = config::catalog_gtfs(id) {
             return Ok(gtfs?);

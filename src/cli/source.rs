@@ -73,7 +73,7 @@ pub fn operator_for_url(url: SecretUrl, reading: Reading) -> OperatorConfig {
         interval: URL_TIMEOUT,
         timeout: URL_TIMEOUT,
         cadence: Cadence::default(),
-        gtfs: None,
+        gtfs: Vec::new(),
         trip_updates: Vec::new(),
         trip_interval: URL_TIMEOUT,
         missing_trip_key: None,
@@ -84,10 +84,10 @@ pub fn operator_for_url(url: SecretUrl, reading: Reading) -> OperatorConfig {
 
 /// The operator's timetable, if it has one. Subscribed names that it lacks are logged.
 pub async fn timetable(operator: &OperatorConfig, config: &Config) -> Result<Timetable> {
-    let Some(gtfs) = &operator.gtfs else {
+    if operator.gtfs.is_empty() {
         return Ok(Timetable::default());
-    };
-    let loaded = timetable::load(gtfs).await?;
+    }
+    let loaded = timetable::load(&operator.gtfs).await?;
     let network = &loaded.network;
     zones::check(config, operator, network)?;
     for problem in commute::name_problems(&config.subscriptions, &operator.id, network) {

@@ -6,17 +6,18 @@ use anyhow::{Context, Result};
 use linewatch_core::transit::Timetable;
 
 use super::terminal;
-use crate::config::{ConfigError, Location};
+use crate::config::{ConfigError, Location, TimetableFile};
 use crate::feeds::timetable;
 use crate::net;
 
 /// A path or URL from the command line.
-pub fn locate(written: &str) -> Result<Location> {
+pub fn locate(written: &str) -> Result<Vec<TimetableFile>> {
     let gtfs = Location::parse(written, Path::new(""));
-    Ok(gtfs.map_err(|why| ConfigError(format!("cannot use the URL: {why}")))?)
+    let gtfs = gtfs.map_err(|why| ConfigError(format!("cannot use the URL: {why}")))?;
+    Ok(vec![gtfs.into()])
 }
 
-pub async fn load(source: &Location) -> Result<Timetable> {
+pub async fn load(files: &[TimetableFile]) -> Result<Timetable> {
     let progress = terminal::download_progress("loading the timetable".into());
     let show = |received: u64, total: Option<u64>| {
         if let Some(total) = total {
@@ -24,9 +25,16 @@ pub async fn load(source: &Location) -> Result<Timetable> {
         }
         progress.set_position(received);
     };
-    let loaded = timetable::load(&net::client()?, source, &show).await;
-    loaded.with_context(|| match source {
-        Location::Url(url) => format!("cannot load the timetable from {url}"),
-        Location::Path(path) => format!("cannot load the timetable at {}", path.display()),
-    })
+    let loaded = timetable::load(&net::client()?, files, &show).await;
+    loaded.with_context(|| format!("cannot load the timetable {}", places(files)))
+}
+
+/// Such as "from example.org" or "at gtfs.zip".
+pub fn places(files: &[TimetableFile]) -> String {
+    let mut places = Vec::from_iter(files.iter().map(|file| match &file.location {
+        Location::Url(url) => format!("from {url}"),
+        Location::Path(path) => format!("at {}", path.display()),
+    }));
+    places.dedup();
+    places.join(" and ")
 }

@@ -74,15 +74,15 @@ fn write_operator(
     let OperatorConfig { id, name, .. } = operator;
     let url = operator.hosts();
     writeln!(out, "  {id} ({name}): {url} every {}", operator.interval)?;
-    match (zones.get(id.as_str()), &operator.gtfs) {
-        (Some(zone), _) => writeln!(out, "    its time zone is {zone}")?,
-        (None, Some(Location::Url(_))) => {
-            writeln!(out, "    its time zone will be its timetable's")?
-        }
-        (None, _) => writeln!(out, "    {NO_ZONE}")?,
+    let is_downloaded = !operator.gtfs.is_empty() && !operator.has_local_timetable();
+    match zones.get(id.as_str()) {
+        Some(zone) => writeln!(out, "    its time zone is {zone}")?,
+        None if is_downloaded => writeln!(out, "    its time zone will be its timetable's")?,
+        None => writeln!(out, "    {NO_ZONE}")?,
     }
-    if let Some(Location::Url(host)) = &operator.gtfs {
-        let note = format!("names come from {host}, and are checked when it is first loaded");
+    if is_downloaded {
+        let places = timetable::places(&operator.gtfs);
+        let note = format!("names come {places}, and are checked when it is first loaded");
         writeln!(out, "    {note}")?;
     }
     if !operator.trip_updates.is_empty() {
@@ -158,11 +158,14 @@ async fn check_timetables(config: &Config) -> anyhow::Result<(Zones<'_>, Vec<Str
                 ));
             }
         }
-        let Some(gtfs @ Location::Path(_)) = &operator.gtfs else {
+        if !operator.has_local_timetable() {
             continue;
-        };
+        }
         let unreadable = |error| ConfigError(format!("operator {}: {error:#}", operator.id));
-        let network = timetable::load(gtfs).await.map_err(unreadable)?.network;
+        let network = timetable::load(&operator.gtfs)
+            .await
+            .map_err(unreadable)?
+            .network;
         for warning in message::timetable_warnings(&network, Timestamp::now()) {
             warnings.push(format!("operator {id}: {warning}"));
         }

@@ -4,15 +4,16 @@ use linewatch_core::commute::Spec;
 use linewatch_core::message;
 use linewatch_core::transit::Network;
 
-use crate::config::{Config, ConfigError, Location, OperatorConfig};
+use crate::config::{Config, ConfigError, OperatorConfig};
 use crate::{feeds, net};
 
 /// Reads only the timetables that must give a zone. One that does not load is left to the service.
 pub async fn check_on_disk(config: &Config) -> anyhow::Result<()> {
     for operator in &config.operators {
-        if let Some(gtfs @ Location::Path(_)) = &operator.gtfs
+        if operator.has_local_timetable()
             && first_need(config, operator).is_some()
-            && let Ok(loaded) = feeds::timetable::load(&net::client()?, gtfs, &|_, _| ()).await
+            && let Ok(loaded) =
+                feeds::timetable::load(&net::client()?, &operator.gtfs, &|_, _| ()).await
         {
             check(config, operator, &loaded.network)?;
         }

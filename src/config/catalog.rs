@@ -12,6 +12,7 @@ use super::environment::{self, Environment};
 use super::error::{ConfigError, Fault};
 use super::operator::{Format, Location, OperatorConfig, OperatorTable};
 use super::secret::{Secret, SecretUrl};
+use super::timetable_file::TimetableFile;
 use super::trip_feed::{self, TripFeed};
 
 #[derive(Debug, Deserialize)]
@@ -126,9 +127,9 @@ pub fn operator_from_catalog(id: &str) -> Option<Result<OperatorConfig, ConfigEr
 
 /// Where an entry's timetable is. It does not need the feed's key.
 /// `None` if the catalog lacks `id`.
-pub fn catalog_gtfs(id: &str) -> Option<Result<Location, ConfigError>> {
+pub fn catalog_gtfs(id: &str) -> Option<Result<Vec<TimetableFile>, ConfigError>> {
     let problem = match find(id)?.gtfs_url(&environment::real) {
-        Ok(Some(url)) => return Some(Ok(Location::Url(url))),
+        Ok(Some(url)) => return Some(Ok(vec![Location::Url(url).into()])),
         Ok(None) => format!("the catalog has no timetable for {id}"),
         Err(fault) => fault.problem,
     };
@@ -166,14 +167,21 @@ impl Entry {
             table.headers.insert(name.clone(), value);
             table.from_catalog.key_header = Some(name.clone());
         }
-        if table.gtfs.is_none() {
-            let url = self.gtfs_url(environment)?;
-            table.gtfs = url.map(|url| url.expose().to_string().into());
+        if table.gtfs.is_none()
+            && let Some(url) = self.gtfs_url(environment)?
+        {
+            let location = Location::Url(url);
+            let headers = trip_feed::shared_headers(
+                &location,
+                std::slice::from_ref(&self.url),
+                &table.headers,
+            );
+            table.from_catalog.timetable_files = vec![TimetableFile { location, headers }];
         }
-        let has_timetable = table
-            .gtfs
-            .as_ref()
-            .is_some_and(|it| !it.expose().is_empty());
+        let has_timetable = match &table.gtfs {
+            Some(written) => !written.locations("gtfs", Path::new(""))?.is_empty(),
+            None => !table.from_catalog.timetable_files.is_empty(),
+        };
         if table.trip_updates.is_none() && has_timetable {
             self.add_trip_feeds(table, environment)?;
         }

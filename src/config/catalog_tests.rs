@@ -50,7 +50,7 @@ fn a_key_goes_where_its_operator_wants_it() {
         Some("agency=SF&api_key=k%26y")
     );
     assert_eq!(operator("metlink", "").headers["x-api-key"].expose(), "k&y");
-    let Some(Location::Url(url)) = &operator("wmata-rail", "").gtfs else {
+    let Location::Url(url) = &operator("wmata-rail", "").gtfs[0].location else {
         panic!("it should have a URL")
     };
     assert_eq!(url.expose().query(), Some("api_key=k%26y"));
@@ -63,12 +63,12 @@ fn keys_beside_an_id_override_the_catalog_and_a_url_shuts_it_out() {
         (own.name.as_str(), own.urls[0].host()),
         ("The T", "cdn.mbta.com")
     );
-    assert_eq!(own.gtfs, Some(Location::Path("dir/t.zip".into())));
-    assert_eq!(operator("mbta", "gtfs = \"\"").gtfs, None);
+    assert_eq!(own.gtfs, [Location::Path("dir/t.zip".into()).into()]);
+    assert_eq!(operator("mbta", "gtfs = \"\"").gtfs, []);
     assert_eq!(operator("mbta", "name = \"\"").name, "MBTA");
     let apart = operator("muni", "url = \"https://example.org/a\"");
     assert!(
-        apart.gtfs.is_none() && apart.budget.is_none() && apart.urls[0].expose().query().is_none()
+        apart.gtfs.is_empty() && apart.budget.is_none() && apart.urls[0].expose().query().is_none()
     );
     let own_header = read_with(
         &entry("metlink", "headers = { X-Api-Key = \"mine\" }"),

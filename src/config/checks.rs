@@ -108,14 +108,14 @@ fn check_subscription(spec: &Spec, config: &Config) -> Result<(), Fault> {
     spec.check().map_err(|(key, why)| Fault::new(&key, why))?;
     if let Some(operator) = config.operator(spec.home_operator())
         && operator.reading.timezone.is_none()
-        && operator.gtfs.is_none()
+        && operator.gtfs.is_empty()
         && let Some(key) = spec.key_that_needs_a_zone()
     {
         return Err(Fault::new(key, message::no_zone(&operator.id)));
     }
     for (index, leg) in spec.legs.iter().enumerate() {
         let id = &leg.operator;
-        let has_timetable = config.operator(id).is_some_and(|it| it.gtfs.is_some());
+        let has_timetable = config.operator(id).is_some_and(|it| !it.gtfs.is_empty());
         if leg.ride().is_some() && !has_timetable {
             let problem =
                 format!("`from` and `to` need a timetable; give the operator {id} a `gtfs`");

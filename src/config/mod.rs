@@ -20,6 +20,7 @@ mod slack;
 mod teams;
 #[cfg(test)]
 mod tests;
+mod timetable_file;
 mod trip_feed;
 
 pub use catalog::{catalog_gtfs, operator_from_catalog};
@@ -34,4 +35,5 @@ pub use secret::{Secret, SecretUrl};
 pub use settings::{Cluster, Database, Server};
 pub use slack::Slack;
 pub use teams::Teams;
+pub use timetable_file::TimetableFile;
 pub use trip_feed::TripFeed;

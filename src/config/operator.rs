@@ -18,6 +18,7 @@ use super::error::{Fault, is_plain_name};
 use super::mapping::Mapping;
 use super::rules::{DropPattern, Rules};
 use super::secret::{Secret, SecretUrl};
+use super::timetable_file::TimetableFile;
 use super::trip_feed::{self, TripFeed};
 
 const DEFAULT_TRIP_INTERVAL: Length = Length::seconds(30);
@@ -35,7 +36,8 @@ pub struct OperatorConfig {
     pub interval: Length,
     pub timeout: Length,
     pub cadence: Cadence,
-    pub gtfs: Option<Location>,
+    /// Read together as one timetable. Empty if there is none.
+    pub gtfs: Vec<TimetableFile>,
     /// Empty unless there is a `gtfs`.
     pub trip_updates: Vec<TripFeed>,
     pub trip_interval: Length,
@@ -58,6 +60,11 @@ impl OperatorConfig {
         let mut digests = Vec::from_iter(self.urls.iter().map(SecretUrl::digest));
         digests.sort();
         digests.join(" ")
+    }
+
+    /// Whether it has a timetable that can be read with no download.
+    pub fn has_local_timetable(&self) -> bool {
+        !self.gtfs.is_empty() && self.gtfs.iter().all(TimetableFile::is_local)
     }
 
     pub fn poll_at(&self, at: Timestamp) -> Poll {
@@ -189,7 +196,7 @@ pub(super) struct OperatorTable {
     pub language: Option<String>,
     pub max_size: Option<Size>,
     pub mapping: Option<Mapping>,
-    pub gtfs: Option<Secret>,
+    pub gtfs: Option<trip_feed::Written>,
     pub trip_updates: Option<trip_feed::Written>,
     pub trip_interval: Option<Length>,
     pub budget: Option<BudgetTable>,
@@ -209,6 +216,7 @@ pub(super) struct FromCatalog {
     /// The name of the header in `headers` that carries the catalog's key.
     pub key_header: Option<String>,
     pub limits_pace: bool,
+    pub timetable_files: Vec<TimetableFile>,
     pub trip_feeds: Vec<TripFeed>,
     pub missing_trip_key: Option<String>,
 }
@@ -226,16 +234,16 @@ impl OperatorTable {
         Fault::unless(timeout > Length::seconds(0), "timeout", problem)?;
         check_headers(&self.headers)?;
 
-        let gtfs = match self.gtfs.as_ref().map(Secret::expose) {
-            None | Some("") => None,
-            Some(it) => Some(Location::parse(it, folder).map_err(|why| Fault::new("gtfs", why))?),
-        };
+        let gtfs = self.timetable_files(&urls, folder)?;
+        for file in &gtfs {
+            check_headers(&file.headers)?;
+        }
         let trip_updates = self.trip_feeds(&urls, folder)?;
         let problem = "it is empty, so the operator needs `trip_updates` and a `gtfs`";
         Fault::unless(!urls.is_empty() || !trip_updates.is_empty(), "url", problem)?;
         let problem = "trip updates are read against a timetable; give the operator a `gtfs`";
         Fault::unless(
-            gtfs.is_some() || trip_updates.is_empty(),
+            !gtfs.is_empty() || trip_updates.is_empty(),
             "trip_updates",
             problem,
         )?;
@@ -277,6 +285,26 @@ impl OperatorTable {
         })
     }
 
+    /// Only a timetable with the origin of the alerts gets their headers.
+    fn timetable_files(
+        &self,
+        alerts: &[SecretUrl],
+        folder: &Path,
+    ) -> Result<Vec<TimetableFile>, Fault> {
+        let Some(written) = &self.gtfs else {
+            return Ok(self.from_catalog.timetable_files.clone());
+        };
+        let file = |location| TimetableFile {
+            headers: trip_feed::shared_headers(&location, alerts, &self.headers),
+            location,
+        };
+        Ok(written
+            .locations("gtfs", folder)?
+            .into_iter()
+            .map(file)
+            .collect())
+    }
+
     /// A feed that the file names gets the file's headers. The catalog's key stays on its origin.
     fn trip_feeds(&self, alerts: &[SecretUrl], folder: &Path) -> Result<Vec<TripFeed>, Fault> {
         let Some(written) = &self.trip_updates else {
@@ -289,7 +317,11 @@ impl OperatorTable {
             headers.extend(own_headers.clone());
             TripFeed { location, headers }
         };
-        Ok(written.locations(folder)?.into_iter().map(feed).collect())
+        Ok(written
+            .locations("trip_updates", folder)?
+            .into_iter()
+            .map(feed)
+            .collect())
     }
 
     fn trip_interval(&self, interval: Length) -> Length {

@@ -11,8 +11,6 @@ use super::secret::{Secret, SecretUrl};
 
 pub(super) type Headers = BTreeMap<String, Secret>;
 
-const KEY: &str = "trip_updates";
-
 /// One GTFS-Realtime feed of trip updates.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TripFeed {
@@ -20,7 +18,7 @@ pub struct TripFeed {
     pub headers: Headers,
 }
 
-/// What the file gives as `trip_updates`.
+/// What the file gives as `gtfs` or `trip_updates`.
 #[derive(Debug, Deserialize)]
 #[serde(
     untagged,
@@ -33,14 +31,14 @@ pub(super) enum Written {
 
 impl Written {
     /// Leaves out blanks and repeats.
-    pub(super) fn locations(&self, folder: &Path) -> Result<Vec<Location>, Fault> {
+    pub(super) fn locations(&self, key: &str, folder: &Path) -> Result<Vec<Location>, Fault> {
         let all = match self {
             Self::One(only) => std::slice::from_ref(only),
             Self::Several(all) => all,
         };
         let mut locations = Vec::new();
         for written in all.iter().map(Secret::expose).filter(|it| !it.is_empty()) {
-            let location = Location::parse(written, folder).map_err(|why| Fault::new(KEY, why))?;
+            let location = Location::parse(written, folder).map_err(|why| Fault::new(key, why))?;
             if !locations.contains(&location) {
                 locations.push(location);
             }

@@ -101,7 +101,7 @@ async fn write_operators(config: &Config, session: &mut Session) -> Result<()> {
             "id": operator.id,
             "name": operator.name,
             "timezone": operator.reading.timezone,
-            "has_timetable": operator.gtfs.is_some(),
+            "has_timetable": !operator.gtfs.is_empty(),
             "trip_feeds": operator.trip_updates.len(),
         })
     };

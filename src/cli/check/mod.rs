@@ -15,7 +15,7 @@ use self::trips::TripReport;
 use super::config_file::OptionalConfigFile;
 use super::source::{self, Body};
 use super::timetable;
-use crate::config::{ConfigError, Format, Location, OperatorConfig, Reading, SecretUrl};
+use crate::config::{ConfigError, Format, OperatorConfig, Reading, SecretUrl};
 use crate::feeds::Interpreter;
 
 #[derive(clap::Args)]
@@ -163,15 +163,15 @@ impl Args {
         source: &Source,
         operator: Option<&OperatorConfig>,
     ) -> Result<(Timetable, Option<String>)> {
-        let own = operator.and_then(|operator| operator.gtfs.as_ref());
+        let own = operator.filter(|operator| !operator.gtfs.is_empty());
         let loaded = match (self.gtfs.as_deref(), own) {
             (Some(""), _) | (None, None) => Timetable::default(),
             (Some(written), _) => timetable::load(&timetable::locate(written)?).await?,
             // Checking a file downloads nothing.
-            (None, Some(Location::Url(_))) if matches!(source, Source::File) => {
+            (None, Some(own)) if matches!(source, Source::File) && !own.has_local_timetable() => {
                 Timetable::default()
             }
-            (None, Some(own)) => match timetable::load(own).await {
+            (None, Some(own)) => match timetable::load(&own.gtfs).await {
                 Ok(loaded) => loaded,
                 Err(error) => {
                     let warning = format!("ids are shown in place of names: {error:#}");

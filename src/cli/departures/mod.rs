@@ -57,12 +57,12 @@ enum At {
 pub async fn run(args: Args) -> Result<()> {
     let operator = source::find_operator(&args.file, &args.operator, "operator")?;
     let id = &operator.id;
-    let Some(gtfs) = &operator.gtfs else {
+    if operator.gtfs.is_empty() {
         bail!(ConfigError(format!(
             "departures come from a timetable, and the operator \"{id}\" has no `gtfs`"
         )));
-    };
-    let timetable = timetable::load(gtfs).await?;
+    }
+    let timetable = timetable::load(&operator.gtfs).await?;
     let network = &*timetable.network;
     let Some(zone) = operator.reading.zone(network) else {
         bail!(ConfigError(format!(

@@ -24,7 +24,7 @@ fn operator(url: &str, max_size: usize) -> OperatorConfig {
         headers: [("x-api-key".to_owned(), "hunter2".to_owned().into())].into(),
         interval: Length::seconds(60),
         timeout: Length::seconds(20),
-        gtfs: None,
+        gtfs: Vec::new(),
         trip_updates: Vec::new(),
         trip_interval: Length::seconds(30),
         missing_trip_key: None,

@@ -17,7 +17,7 @@ use archive::Archive;
 pub use error::TimetableError;
 use linewatch_core::transit::Timetable;
 
-use crate::config::Location;
+use crate::config::{Location, TimetableFile};
 
 /// A zip or a folder. It blocks.
 pub fn read_path(path: &Path) -> Result<Timetable, TimetableError> {
@@ -27,10 +27,13 @@ pub fn read_path(path: &Path) -> Result<Timetable, TimetableError> {
 /// During a download, `progress` gets the bytes so far and the total, if the server gave one.
 pub async fn load(
     client: &reqwest::Client,
-    source: &Location,
+    files: &[TimetableFile],
     progress: &dyn Fn(u64, Option<u64>),
 ) -> Result<Timetable, TimetableError> {
-    let parsing = match source.clone() {
+    let [file] = files else {
+        return Err(TimetableError::TooMany(1, "archive"));
+    };
+    let parsing = match file.location.clone() {
         Location::Path(path) => tokio::task::spawn_blocking(move || read_path(&path)),
         Location::Url(url) => {
             let file = download::download(client, &url, progress).await?;

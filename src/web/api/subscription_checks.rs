@@ -54,7 +54,7 @@ fn check_leg(app: &Admin, spec: &Spec, index: usize, view: Option<&OperatorView>
     let id = &leg.operator;
     // An operator that is only in another replica's file is known from the database alone.
     let has_timetable = match app.config().operator(id) {
-        Some(operator) => operator.gtfs.is_some(),
+        Some(operator) => !operator.gtfs.is_empty(),
         None => view.is_some_and(|view| view.awaits_network || !view.network.stops.is_empty()),
     };
     if leg.ride().is_some() && !has_timetable {
