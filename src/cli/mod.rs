@@ -73,8 +73,8 @@ enum Command {
     /// List the next trains between two stops, with their live times
     Departures(departures::Args),
     /// Poll once and print what each destination would get. Sends and stores nothing
-    Preview(ConfigFile),
-    /// Capture a feed into a folder, poll after poll
+    Preview(preview::Args),
+    /// Capture an operator's feeds into a folder, poll after poll
     Record(record::Args),
     /// Play recorded polls on a simulated clock, and print what would be sent
     Replay(replay::Args),
@@ -149,7 +149,7 @@ impl Command {
             Self::Routes(args) => names::routes(args).await,
             Self::Stops(args) => names::stops(args).await,
             Self::Departures(args) => departures::run(args).await,
-            Self::Preview(file) => preview::run(&file.load()?).await,
+            Self::Preview(args) => preview::run(args).await,
             Self::Record(args) => record::run(args).await,
             Self::Replay(args) => replay::run(args).await,
             Self::Why(args) => why::run(args).await,

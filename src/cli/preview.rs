@@ -7,29 +7,66 @@ use anyhow::{Result, ensure};
 use futures_util::{StreamExt, stream};
 use jiff::Timestamp;
 use linewatch_core::commute::Audience;
+use linewatch_core::live::Published;
 use linewatch_core::message;
 use linewatch_core::simulation::{Sent, Simulation};
 use linewatch_core::transit::{Snapshot, Timetable, text};
 
-use super::source;
+use super::config_file::ConfigFile;
+use super::simulation::message_json;
+use super::source::{self, Body};
+use super::trip_feeds;
 use crate::config::{Config, DestinationConfig, OperatorConfig};
 use crate::feeds::Interpreter;
 
 const POLLS_AT_ONCE: usize = 4;
+/// One brings in every operator's predictions, and time lost is told after two that agree.
+const TRIP_ROUNDS: usize = 3;
 
-pub async fn run(config: &Config) -> Result<()> {
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print each message as one JSON object a line, and the rest on standard error
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    file: ConfigFile,
+}
+
+/// What one operator's feeds gave.
+struct Polled {
+    timetable: Timetable,
+    snapshot: Snapshot,
+    trips: Vec<Result<Body>>,
+}
+
+pub async fn run(args: Args) -> Result<()> {
+    let config = &args.file.load()?;
     let mut simulation = Simulation::new(super::simulation::destinations(config));
-    let mut out = io::stdout();
+    let mut out: Box<dyn Write> = match args.json {
+        true => Box::new(io::stderr()),
+        false => Box::new(io::stdout()),
+    };
     let polls = stream::iter(&config.operators)
         .map(async |operator| (operator, poll(operator, config).await));
     let polls: Vec<_> = polls.buffered(POLLS_AT_ONCE).collect().await;
     let now = Timestamp::now();
     let mut failed = 0;
+    let mut live = Vec::new();
     for (operator, outcome) in polls {
         match outcome {
-            Ok((timetable, snapshot)) => {
+            Ok(Polled {
+                timetable,
+                snapshot,
+                trips,
+            }) => {
                 let alerts = text::count(snapshot.alerts().count(), "alert");
                 writeln!(out, "{}: {alerts}", operator.id)?;
+                if !trips.is_empty() {
+                    live.push((
+                        &operator.id,
+                        predict(&mut out, operator, &timetable, trips, now)?,
+                    ));
+                }
                 super::simulation::add_operator(&mut simulation, operator, timetable, now);
                 simulation.poll(&operator.id, Some(&snapshot), operator.poll_at(now));
             }
@@ -39,8 +76,17 @@ pub async fn run(config: &Config) -> Result<()> {
             }
         }
     }
+    for _ in 0..TRIP_ROUNDS {
+        for (operator, feeds) in &live {
+            simulation.poll_trips(operator, feeds.clone(), now);
+        }
+    }
     let sent = simulation.advance(now);
-    for destination in &config.destinations {
+    for sent in sent.iter().filter(|_| args.json) {
+        let text = message::card(&sent.message).to_string();
+        writeln!(io::stdout(), "{}", message_json(sent, &text))?;
+    }
+    for destination in config.destinations.iter().filter(|_| !args.json) {
         write_messages(&mut out, destination, &sent)?;
         let situation = simulation.situation(&destination.id, now);
         for line in situation.map(message::waiting).unwrap_or_default() {
@@ -78,10 +124,45 @@ fn write_messages(
     Ok(())
 }
 
-async fn poll(operator: &OperatorConfig, config: &Config) -> Result<(Timetable, Snapshot)> {
+async fn poll(operator: &OperatorConfig, config: &Config) -> Result<Polled> {
     let timetable = source::timetable(operator, config).await?;
     let body = source::download(operator).await?;
     let mut reader = Interpreter::new(&operator.reading, &timetable.network);
     let feed = body.read_with(&mut reader)?;
-    Ok((timetable, feed.snapshot))
+    let mut legs = config.subscriptions.iter().flat_map(|spec| &spec.legs);
+    let mut trips = Vec::new();
+    if legs.any(|leg| leg.operator == operator.id && leg.ride().is_some()) {
+        trips = trip_feeds::download_all(operator).await;
+    }
+    Ok(Polled {
+        timetable,
+        snapshot: feed.snapshot,
+        trips,
+    })
+}
+
+/// Says how each trip feed fared. One that fails costs only its live times.
+fn predict(
+    out: &mut impl Write,
+    operator: &OperatorConfig,
+    timetable: &Timetable,
+    bodies: Vec<Result<Body>>,
+    now: Timestamp,
+) -> io::Result<Vec<Published>> {
+    let mut feeds = Vec::new();
+    for (index, body) in bodies.into_iter().enumerate() {
+        let name = trip_feeds::name(operator, index);
+        match trip_feeds::fresh_predictions(body, operator, timetable, now) {
+            Ok(published) => {
+                writeln!(out, "{}: {name} gives live times", operator.id)?;
+                feeds.push(published);
+            }
+            Err(error) => writeln!(
+                out,
+                "{}: {name} gives no live times: {error:#}",
+                operator.id
+            )?,
+        }
+    }
+    Ok(feeds)
 }

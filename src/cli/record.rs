@@ -1,27 +1,31 @@
-//! `linewatch record`: captures a feed into a folder that `replay` can play.
+//! `linewatch record`: captures an operator's feeds into a folder that `replay` can play.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::pin::pin;
 
 use anyhow::Result;
 use jiff::Timestamp;
 use linewatch_core::polling::FetchError;
-use linewatch_core::transit::{Network, text};
-use tokio::time::{MissedTickBehavior, interval};
+use linewatch_core::transit::{Length, Network, text};
+use tokio::sync::Notify;
+use tokio::time::{Interval, MissedTickBehavior, interval};
 
 use super::config_file::ConfigFile;
-use super::{recording, source};
+use super::recording::{self, Content};
+use super::source::{self, Body};
+use super::trip_feeds;
 use crate::config::OperatorConfig;
-use crate::feeds::Interpreter;
+use crate::feeds::{self, Interpreter};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The folder to write, or to add to
     dir: PathBuf,
-    /// The operator to poll, at its own interval
+    /// The operator to poll. Its alerts and its trip feeds each keep their own interval
     #[arg(long, value_name = "ID")]
     operator: String,
-    /// Stop after this many polls [default: at Ctrl-C]
+    /// Stop after this many polls of the alerts [default: at Ctrl-C]
     #[arg(long, value_name = "N")]
     polls: Option<u64>,
     #[command(flatten)]
@@ -31,34 +35,89 @@ pub struct Args {
 pub async fn run(args: Args) -> Result<()> {
     let config = args.file.load()?;
     let operator = source::operator(&config, &args.operator)?;
+    let alerts_ended = Notify::new();
+    let alerts = async {
+        record_alerts(&args, operator).await?;
+        alerts_ended.notify_one();
+        Ok(())
+    };
+    let both = async { tokio::try_join!(alerts, record_trips(&args, operator, &alerts_ended)) };
     tokio::select! {
-        outcome = record(&args, operator) => outcome,
+        outcome = both => outcome.map(drop),
         _ = tokio::signal::ctrl_c() => Ok(()),
     }
 }
 
-async fn record(args: &Args, operator: &OperatorConfig) -> Result<()> {
+async fn record_alerts(args: &Args, operator: &OperatorConfig) -> Result<()> {
     let mut reader = Interpreter::new(&operator.reading, &Network::default());
-    let mut ticks = interval(operator.interval.get());
-    ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
+    let mut ticks = ticks(operator.interval);
     for _ in 0..args.polls.unwrap_or(u64::MAX) {
         ticks.tick().await;
         let body = source::download(operator).await;
-        let now = Timestamp::now();
-        // A failed poll is kept as an empty body, which replays as a failed poll.
-        let empty = source::Body::default();
-        let name = recording::append(&args.dir, body.as_ref().unwrap_or(&empty), now)?;
-        let note = match body.and_then(|body| body.read_with(&mut reader)) {
-            Ok(feed) => text::count(feed.snapshot.alerts().count(), "alert"),
-            Err(error) => {
-                let failed_fetch = error.downcast_ref::<FetchError>();
-                if let Some(wait) = failed_fetch.and_then(|it| it.retry_after) {
-                    ticks.reset_after(wait.max(operator.interval.get()));
-                }
-                format!("failed: {error}")
-            }
-        };
-        writeln!(io::stdout(), "{now:.0}  {name}  {note}")?;
+        wait_as_asked(&mut ticks, [&body]);
+        save(args, Content::Alerts, body, Timestamp::now(), |body| {
+            let feed = body.read_with(&mut reader)?;
+            Ok(text::count(feed.snapshot.alerts().count(), "alert"))
+        })?;
     }
     Ok(())
+}
+
+/// A poll that is under way at the `end` is finished.
+async fn record_trips(args: &Args, operator: &OperatorConfig, end: &Notify) -> Result<()> {
+    if operator.trip_updates.is_empty() || args.polls == Some(0) {
+        return Ok(());
+    }
+    let mut ended = pin!(end.notified());
+    let mut ticks = ticks(operator.trip_interval);
+    ticks.tick().await;
+    loop {
+        let bodies = trip_feeds::download_all(operator).await;
+        wait_as_asked(&mut ticks, &bodies);
+        let now = Timestamp::now();
+        for body in bodies {
+            save(args, Content::Trips, body, now, |body| {
+                let (_, count) = feeds::glance_at_trips(&body.bytes, &operator.reading)?;
+                Ok(text::count(count, "trip"))
+            })?;
+        }
+        tokio::select! {
+            biased;
+            () = &mut ended => return Ok(()),
+            _ = ticks.tick() => {}
+        }
+    }
+}
+
+fn ticks(period: Length) -> Interval {
+    let mut ticks = interval(period.get());
+    ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
+    ticks
+}
+
+/// Obeys the longest `Retry-After`.
+fn wait_as_asked<'a>(ticks: &mut Interval, bodies: impl IntoIterator<Item = &'a Result<Body>>) {
+    let errors = bodies.into_iter().filter_map(|body| body.as_ref().err());
+    let waits = errors.filter_map(|error| error.downcast_ref::<FetchError>()?.retry_after);
+    if let Some(wait) = waits.max() {
+        ticks.reset_after(wait.max(ticks.period()));
+    }
+}
+
+/// A failed poll is kept as an empty body, which replays as a failed poll.
+fn save(
+    args: &Args,
+    content: Content,
+    body: Result<Body>,
+    now: Timestamp,
+    describe: impl FnOnce(&Body) -> Result<String>,
+) -> Result<()> {
+    let empty = Body::default();
+    let name = recording::append(&args.dir, content, body.as_ref().unwrap_or(&empty), now)?;
+    let note = match body.and_then(|body| describe(&body)) {
+        Ok(note) => note,
+        Err(error) if content == Content::Trips => format!("trips failed: {error}"),
+        Err(error) => format!("failed: {error}"),
+    };
+    Ok(writeln!(io::stdout(), "{now:.0}  {name}  {note}")?)
 }

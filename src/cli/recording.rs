@@ -11,15 +11,33 @@ use super::source::Body;
 
 const INDEX: &str = "index.tsv";
 
+/// What a body holds.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Content {
+    Alerts,
+    Trips,
+}
+
+impl Content {
+    /// As the third column has it.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Alerts => "alerts",
+            Self::Trips => "trips",
+        }
+    }
+}
+
 /// A line of the index.
 pub struct Poll {
     pub file: PathBuf,
     pub at: Timestamp,
+    pub content: Content,
     /// The `Content-Type` header, which may state the body's encoding.
     pub content_type: Option<String>,
 }
 
-/// The polls, oldest first.
+/// The polls, oldest first. At one time, alerts come before trips.
 pub fn read(folder: &Path) -> Result<Vec<Poll>> {
     let path = folder.join(INDEX);
     let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
@@ -39,21 +57,27 @@ pub fn read(folder: &Path) -> Result<Vec<Poll>> {
         };
         let file = folder.join(name);
         ensure!(file.is_file(), "{place}: there is no file \"{name}\"");
-        // The third column says what the feed holds, which is always `alerts`.
-        let content_type = cells.nth(1).map(str::to_owned);
+        // Any other word is allowed, since an index may have a third column of its maker's own.
+        let third = cells.next().unwrap_or_default().trim_matches('"');
+        let content = match third.eq_ignore_ascii_case(Content::Trips.name()) {
+            true => Content::Trips,
+            false => Content::Alerts,
+        };
+        let content_type = cells.next().map(str::to_owned);
         polls.push(Poll {
             file,
             at,
+            content,
             content_type,
         });
     }
     ensure!(!polls.is_empty(), "{} lists no polls", path.display());
-    polls.sort_by_key(|poll| poll.at);
+    polls.sort_by_key(|poll| (poll.at, poll.content));
     Ok(polls)
 }
 
 /// Adds a poll. The body is named by its digest, so one that repeats is kept once.
-pub fn append(folder: &Path, body: &Body, at: Timestamp) -> Result<String> {
+pub fn append(folder: &Path, content: Content, body: &Body, at: Timestamp) -> Result<String> {
     let name = format!("{:016x}.body", xxhash_rust::xxh3::xxh3_64(&body.bytes));
     let content_type = body.content_type.as_deref().unwrap_or_default();
     let content_type = content_type.replace('\t', " ");
@@ -69,7 +93,8 @@ pub fn append(folder: &Path, body: &Body, at: Timestamp) -> Result<String> {
         } else {
             ""
         };
-        let line = format!("{heading}{name}\t{at:.0}\talerts\t{content_type}\n");
+        let content = content.name();
+        let line = format!("{heading}{name}\t{at:.0}\t{content}\t{content_type}\n");
         index.write_all(line.as_bytes())
     };
     write().with_context(|| format!("cannot write to {}", folder.display()))?;

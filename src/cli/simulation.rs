@@ -1,9 +1,10 @@
-//! Sets a simulation up from the configuration, for `preview` and `replay`.
+//! What `preview` and `replay` share: a simulation of the configuration, and its messages as JSON.
 
 use jiff::Timestamp;
-use linewatch_core::commute::{Destination, OperatorView, Subscription};
-use linewatch_core::simulation::Simulation;
+use linewatch_core::commute::{Destination, Kind, OperatorView, Subscription};
+use linewatch_core::simulation::{Sent, Simulation};
 use linewatch_core::transit::Timetable;
+use serde_json::json;
 
 use crate::config::{Config, DestinationConfig, OperatorConfig};
 
@@ -41,4 +42,24 @@ pub fn add_operator(
         ..OperatorView::default()
     });
     simulation.set_timetable(&operator.id, timetable, now);
+}
+
+/// A line of `--json`.
+pub fn message_json(sent: &Sent, text: &str) -> serde_json::Value {
+    let message = &sent.message;
+    let (line_type, incidents) = match message.kind {
+        Kind::FeedDown | Kind::FeedRecovered | Kind::NamesMissing | Kind::TimetableLapsed => {
+            ("notice", Vec::new())
+        }
+        Kind::Report | Kind::Trip => ("message", Vec::new()),
+        _ => ("message", message.incidents()),
+    };
+    json!({
+        "type": line_type,
+        "at": message.at,
+        "destination": sent.destination,
+        "kind": message.kind,
+        "incidents": incidents,
+        "text": text,
+    })
 }

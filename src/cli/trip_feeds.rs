@@ -1,10 +1,10 @@
 //! Polls an operator's trip feeds once, for the commands that run without the service.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use futures_util::future::join_all;
 use jiff::Timestamp;
-use linewatch_core::live::TripPoll;
-use linewatch_core::transit::Timetable;
+use linewatch_core::live::{Published, TripPoll};
+use linewatch_core::transit::{Timetable, text};
 
 use super::source::{self, Body};
 use crate::config::{OperatorConfig, Reading};
@@ -40,4 +40,25 @@ pub fn predict(
         schedule,
         now,
     )?)
+}
+
+/// An error says why the feed gives no live times.
+pub fn fresh_predictions(
+    body: Result<Body>,
+    operator: &OperatorConfig,
+    timetable: &Timetable,
+    now: Timestamp,
+) -> Result<Published> {
+    let poll = predict(&body?, &operator.reading, timetable, now)?;
+    if poll.tally.matched() == 0 && poll.tally.unmatched > 0 {
+        bail!("the timetable has none of its trips");
+    }
+    let published = poll.published(now);
+    if !published.is_fresh(now) {
+        bail!(
+            "it is {} old",
+            text::rough(now.duration_since(published.as_of))
+        );
+    }
+    Ok(published)
 }

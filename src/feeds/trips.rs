@@ -36,16 +36,16 @@ pub fn predict(
     })
 }
 
-/// With no timetable: the header's time, and whether any update names a trip.
+/// With no timetable: the header's time, and how many trip updates can be read.
 pub fn glance_at_trips(
     body: &[u8],
     reading: &Reading,
-) -> Result<(Option<Timestamp>, bool), FeedError> {
-    let mut has_trips = false;
+) -> Result<(Option<Timestamp>, usize), FeedError> {
+    let mut count = 0;
     let made_at = read_trips(&body::unpack(body, reading.max_size)?, |update| {
-        has_trips |= *update != TripUpdate::default();
+        count += usize::from(*update != TripUpdate::default());
     })?;
-    Ok((made_at, has_trips))
+    Ok((made_at, count))
 }
 
 fn add_with_aliases(predictor: &mut Predictor, update: &TripUpdate, rules: &Rules) {

@@ -41,6 +41,7 @@ mod operating;
 mod ownership;
 mod pruning;
 mod reach;
+mod recorded_trips;
 mod redirects;
 mod refusing_destinations;
 mod reload;

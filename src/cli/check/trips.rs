@@ -37,8 +37,8 @@ impl TripReport {
 
     /// `None` unless the body holds trip updates.
     pub fn of_body(body: &Body, reading: &Reading, timetable: &Timetable) -> Option<Self> {
-        let (_, has_trips) = feeds::glance_at_trips(&body.bytes, reading).ok()?;
-        has_trips.then(|| Self {
+        let (_, count) = feeds::glance_at_trips(&body.bytes, reading).ok()?;
+        (count > 0).then(|| Self {
             feed: "the feed".to_owned(),
             outcome: matched(body, reading, timetable),
         })

@@ -8,8 +8,8 @@ use std::ops::Range;
 use anyhow::{Result, bail};
 use jiff::{Timestamp, civil};
 use linewatch_core::commute::{Filter, Leg, Spec};
-use linewatch_core::live::{Board, LiveTimes, Published};
-use linewatch_core::transit::{Network, Ride, Timetable, Zone, text};
+use linewatch_core::live::{Board, LiveTimes};
+use linewatch_core::transit::{Network, Ride, Zone};
 
 use self::listing::Listing;
 use super::config_file::OptionalConfigFile;
@@ -82,7 +82,7 @@ pub async fn run(args: Args) -> Result<()> {
         feeds: Vec::new(),
     };
     for (index, body) in bodies.into_iter().enumerate() {
-        match fresh_predictions(body, &operator, &timetable, now) {
+        match trip_feeds::fresh_predictions(body, &operator, &timetable, now) {
             Ok(published) => live.feeds.push(published),
             Err(error) => {
                 let name = trip_feeds::name(&operator, index);
@@ -120,26 +120,6 @@ fn no_live_times(operator: &OperatorConfig) -> Option<String> {
         None => return None,
     };
     Some(format!("there are no live times: {remedy}"))
-}
-
-fn fresh_predictions(
-    body: Result<source::Body>,
-    operator: &OperatorConfig,
-    timetable: &Timetable,
-    now: Timestamp,
-) -> Result<Published> {
-    let poll = trip_feeds::predict(&body?, &operator.reading, timetable, now)?;
-    if poll.tally.matched() == 0 && poll.tally.unmatched > 0 {
-        bail!("the timetable has none of its trips");
-    }
-    let published = poll.published(now);
-    if !published.is_fresh(now) {
-        bail!(
-            "it is {} old",
-            text::rough(now.duration_since(published.as_of))
-        );
-    }
-    Ok(published)
 }
 
 impl Args {
