@@ -48,7 +48,7 @@ pub async fn run(args: Args) -> Result<()> {
             "the recording has trips, which need a `gtfs` for \"{}\"",
             operator.id
         );
-        ensure!(operator.gtfs.is_some(), ConfigError(problem));
+        ensure!(!operator.gtfs.is_empty(), ConfigError(problem));
     } else {
         // Its trip feeds were not recorded, which must not pass for their being down.
         operator.trip_updates.clear();
