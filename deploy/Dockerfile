@@ -26,7 +26,7 @@ COPY actors/Cargo.toml actors/
 # COPY keeps the real sources' older times, so without the clean Cargo would keep the empty crates.
 RUN mkdir src core/src actors/src \
     && touch src/lib.rs core/src/lib.rs actors/src/lib.rs \
-    && echo 'fn main() {}' >src/main.rs \
+    && echo 'fn main() {}' | tee build.rs >src/main.rs \
     && cargo build --locked --profile dist \
     && cargo clean --locked --profile dist --workspace
 COPY . .

@@ -36,12 +36,16 @@ pub struct OptionalConfigFile {
 
 impl OptionalConfigFile {
     pub fn load_operators(&self) -> Result<Config, ConfigError> {
+        self.load_part(Part::Operators)
+    }
+
+    pub fn load_part(&self, part: Part) -> Result<Config, ConfigError> {
         let usual = env::var_os(VARIABLE).map_or(DEFAULT_PATH.into(), PathBuf::from);
         match &self.config {
-            Some(path) => config::load_part(path, Part::Operators),
+            Some(path) => config::load_part(path, part),
             // The container image sets the variable whether or not a file is mounted there.
-            None if usual.exists() => config::load_part(&usual, Part::Operators),
-            None => Ok(Config::default()),
+            None if usual.exists() => config::load_part(&usual, part),
+            None => Ok(config::without_file()),
         }
     }
 }

@@ -9,7 +9,7 @@ use linewatch_core::transit::{Network, text};
 
 use super::config_file::OptionalConfigFile;
 use super::{terminal, timetable};
-use crate::config::{self, ConfigError, TimetableFile};
+use crate::config::{ConfigError, TimetableFile};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -101,7 +101,7 @@ impl Args {
             );
             return Ok(operator.gtfs.clone());
         }
-        if let Some(gtfs) = config::catalog_gtfs(id) {
+        if let Some(gtfs) = config.catalog.gtfs(id) {
             return Ok(gtfs?);
         }
         if Path::new(id).exists() {

@@ -15,7 +15,7 @@ use linewatch_core::transit::{Length, Timetable};
 
 use super::config_file::OptionalConfigFile;
 use super::{terminal, timetable, zones};
-use crate::config::{self, Config, ConfigError, OperatorConfig, Reading, SecretUrl};
+use crate::config::{Config, ConfigError, OperatorConfig, Reading, SecretUrl};
 use crate::feeds::{self, Feed, Interpreter};
 use crate::net;
 
@@ -53,7 +53,9 @@ pub fn find_operator(
     if let Some(operator) = config.operator(id) {
         return Ok(OperatorConfig::clone(operator));
     }
-    config::operator_from_catalog(id).unwrap_or_else(|| {
+    let listed = config.catalog.operator(id);
+    let listed = listed.map(|found| found.map(Arc::unwrap_or_clone));
+    listed.unwrap_or_else(|| {
         let hint = config.suggest_operator(id);
         Err(ConfigError(format!(
             "there is no {sought} \"{id}\" (see `linewatch operators WORD`){hint}"

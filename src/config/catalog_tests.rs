@@ -28,13 +28,15 @@ fn operator(id: &str, keys: &str) -> Arc<OperatorConfig> {
 
 #[test]
 fn the_whole_catalog_loads_at_once_and_fits_its_budgets() {
-    let entries = catalog::entries().iter();
+    let catalog = Catalog::default();
+    let entries = catalog.directory().listings().iter();
     let source: String = entries.map(|each| entry(&each.id, "")).collect();
     let config = read(&source).unwrap();
     assert!(config.operators.len() >= 60);
     assert_eq!(config.warnings(), [""; 0]);
     assert!(!format!("{config:?}").contains("k&y") && !format!("{config:?}").contains("k%26y"));
-    for (operator, entry) in config.operators.iter().zip(catalog::entries()) {
+    for operator in &config.operators {
+        let entry = catalog.entry(&operator.id).unwrap();
         assert!(
             entry.variables().is_empty() || operator.urls[0].expose().scheme() == "https",
             "{}",

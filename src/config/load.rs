@@ -8,6 +8,8 @@ use linewatch_core::commute::Spec;
 use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::catalog::{Catalog, CatalogTable};
+use super::checks;
 use super::destination::DestinationTable;
 use super::environment::{self, Environment};
 use super::error::{ConfigError, Fault, line_at};
@@ -17,7 +19,6 @@ use super::secret::Secret;
 use super::settings::{Cluster, Database, Server};
 use super::slack::Slack;
 use super::teams::Teams;
-use super::{catalog, checks};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -27,18 +28,20 @@ struct File {
     cluster: Cluster,
     slack: Slack,
     teams: Option<Teams>,
+    catalog: CatalogTable,
     operators: Vec<OperatorTable>,
     destinations: Vec<DestinationTable>,
     subscriptions: Vec<Spec>,
 }
 
 /// The keys of `File`.
-const TABLES: [&str; 8] = [
+const TABLES: [&str; 9] = [
     "server",
     "database",
     "cluster",
     "slack",
     "teams",
+    "catalog",
     "operators",
     "destinations",
     "subscriptions",
@@ -51,7 +54,9 @@ pub enum Part {
     Whole,
     /// `listen` in `[server]`.
     Listen,
+    /// `[[operators]]` and `[catalog]`.
     Operators,
+    Catalog,
     /// `[database]` and `[cluster]`.
     Database,
 }
@@ -61,7 +66,8 @@ impl Part {
         match self {
             Self::Whole => true,
             Self::Listen => table == "server",
-            Self::Operators => table == "operators",
+            Self::Operators => table == "operators" || table == "catalog",
+            Self::Catalog => table == "catalog",
             Self::Database => table == "database" || table == "cluster",
         }
     }
@@ -84,6 +90,18 @@ pub fn load(path: &Path) -> Result<Config, ConfigError> {
 
 /// Whatever is outside `part` is left at its default.
 pub fn load_part(path: &Path, part: Part) -> Result<Config, ConfigError> {
+    parse_part(&read_text(path)?, path, &environment::real, part)
+}
+
+/// For a command that is given no file: the built-in catalog, with the environment's keys.
+pub fn without_file() -> Config {
+    Config {
+        catalog: Arc::new(Catalog::new(Vec::new(), &environment::real)),
+        ..Config::default()
+    }
+}
+
+pub(super) fn read_text(path: &Path) -> Result<String, ConfigError> {
     let file = path.display();
     let bytes =
         std::fs::read(path).map_err(|error| ConfigError(format!("cannot read {file}: {error}")))?;
@@ -94,7 +112,7 @@ pub fn load_part(path: &Path, part: Part) -> Result<Config, ConfigError> {
         let problem = "this is not UTF-8; save the file as UTF-8";
         return Err(ConfigError(format!("{file}:{line}: {problem}")));
     }
-    parse_part(&source, path, &environment::real, part)
+    Ok(source.into_owned())
 }
 
 /// Relative paths in `source` start from the folder of `path`.
@@ -109,14 +127,7 @@ fn parse_part(
     part: Part,
 ) -> Result<Config, ConfigError> {
     let file = path.display().to_string();
-    let table: toml::Table = source.parse().map_err(|error: toml::de::Error| {
-        let line = line_at(source, error.span().map_or(0, |span| span.start));
-        let hint = pasting_hint(source.lines().nth(line - 1).unwrap_or_default());
-        let cause = error.message().trim();
-        ConfigError(format!(
-            "{file}:{line}: this is not valid TOML: {cause}{hint}"
-        ))
-    })?;
+    let table = parse_toml(source, &file)?;
     let folder = path.parent().unwrap_or(Path::new(""));
     let built = build(table, folder, environment, part);
     let mut config = built.map_err(|fault| fault.in_file(&file, source))?;
@@ -125,6 +136,17 @@ fn parse_part(
         digest: xxh3_64(source.as_bytes()),
     };
     Ok(config)
+}
+
+pub(super) fn parse_toml(source: &str, file: &str) -> Result<toml::Table, ConfigError> {
+    source.parse().map_err(|error: toml::de::Error| {
+        let line = line_at(source, error.span().map_or(0, |span| span.start));
+        let hint = pasting_hint(source.lines().nth(line - 1).unwrap_or_default());
+        let cause = error.message().trim();
+        ConfigError(format!(
+            "{file}:{line}: this is not valid TOML: {cause}{hint}"
+        ))
+    })
 }
 
 /// Names what copying from a web page or a chat leaves in a line, which is hard to see.
@@ -162,12 +184,15 @@ fn build(
             .map_err(|fault| fault.in_table("database"))?;
         database.url = url.map(Secret::from);
     }
+    let catalog = Catalog::load(file.catalog, folder, environment)
+        .map_err(|fault| fault.in_table("catalog"))?;
     let operators = validate_each("operators", file.operators, |table| {
-        catalog::resolve(table, folder, environment).map(Arc::new)
+        catalog.resolve(table, folder).map(Arc::new)
     })?;
     let destinations = validate_each("destinations", file.destinations, |it| it.validate())?;
-    if part.has("operators") && operators.is_empty() {
-        let problem = "there is nothing to watch; add an [[operators]] table";
+    if part.has("operators") && operators.is_empty() && !catalog.on_demand {
+        let problem = "there is nothing to watch; add an [[operators]] table, \
+                       or set `on_demand = true` in [catalog]";
         return Err(Fault::new("operators", problem));
     }
     let mut config = Config {
@@ -177,6 +202,7 @@ fn build(
         cluster: file.cluster,
         slack: file.slack,
         teams: file.teams,
+        catalog: Arc::new(catalog),
         operators,
         destinations,
         subscriptions: file.subscriptions,

@@ -23,10 +23,10 @@ mod tests;
 mod timetable_file;
 mod trip_feed;
 
-pub use catalog::{catalog_gtfs, operator_from_catalog};
+pub use catalog::{Catalog, Credit};
 pub use destination::{DestinationConfig, DestinationKind, Installation, Target};
 pub use error::{ConfigError, Fault};
-pub use load::{Part, load, load_part, parse};
+pub use load::{Part, load, load_part, parse, without_file};
 pub use mapping::Mapping;
 pub use model::Config;
 pub use operator::{Format, Location, OperatorConfig, Reading, Size};

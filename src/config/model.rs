@@ -9,6 +9,7 @@ use linewatch_core::commute::{Late, Spec};
 use linewatch_core::delivery::Bucket;
 use linewatch_core::transit::text;
 
+use super::catalog::Catalog;
 use super::destination::{DestinationConfig, Target};
 use super::error::Fault;
 use super::operator::OperatorConfig;
@@ -24,6 +25,7 @@ pub struct Config {
     pub cluster: Cluster,
     pub slack: Slack,
     pub teams: Option<Teams>,
+    pub catalog: Arc<Catalog>,
     pub operators: Vec<Arc<OperatorConfig>>,
     pub destinations: Vec<DestinationConfig>,
     pub subscriptions: Vec<Spec>,

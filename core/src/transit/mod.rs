@@ -2,6 +2,7 @@
 
 mod alert;
 pub mod calendar;
+mod directory;
 mod effect;
 mod extent;
 mod hubs;
@@ -30,6 +31,7 @@ mod trouble;
 
 pub use alert::{Alert, Entry, FROZEN_AFTER, FeedId, Id, Selector, Snapshot, Text};
 pub use calendar::{Lapse, ServiceDays, service_day_start};
+pub use directory::{Directory, Found, Listing, MissingKey, NamedBy};
 pub use effect::{Effect, Severity};
 pub use extent::Extent;
 pub use importance::Importance;
