@@ -55,7 +55,14 @@ pub async fn run(args: Args) -> Result<()> {
             .map(|cause| format!("The destination is suspended: {cause}"));
         let lines = match &incident {
             Some(incident) => message::why(situation, incident, suspension),
-            None => [Vec::from_iter(suspension), message::why_trains(situation)].concat(),
+            None => {
+                let health = db.health_of(case.world.keys().cloned().collect()).await?;
+                [
+                    Vec::from_iter(suspension),
+                    message::why_trains(situation, &health),
+                ]
+                .concat()
+            }
         };
         writeln!(out, "\n{id}:\n  {}", lines.join("\n  "))?;
     }

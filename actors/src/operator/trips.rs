@@ -132,7 +132,7 @@ impl TripWatcher {
             let context = (&self.assignment, &*self.shared);
             let polls = self.feeds.iter_mut();
             let polls = polls.map(|feed| feed.poll(context, &against, interval));
-            // The same predictions twice must not pass for two polls that agree.
+            // A turn that was skipped for the budget must not pass for a second poll.
             has_news = try_join_all(polls).await?.contains(&true);
         } else {
             self.feeds.iter_mut().for_each(TripFeed::free_memory);

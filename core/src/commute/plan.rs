@@ -180,6 +180,9 @@ impl<'a> Planner<'a> {
             if trains::were_told_as_trips(self.destination, &self.plan, matches) {
                 return Reason::ToldAsTrip;
             }
+            if let Some(until) = trains::awaited_until(matches, audience, self.now) {
+                return Reason::AwaitsTrip(until);
+            }
             if self.untold.iter().any(|other| other.twin_key == twin_key) {
                 return Reason::Twin(None);
             }

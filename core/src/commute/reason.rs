@@ -70,6 +70,8 @@ pub enum Reason {
     Twin(Option<Timestamp>),
     /// It only cancels trains that messages about the rider's own train have told as cancelled.
     ToldAsTrip,
+    /// It may be about to be told so.
+    AwaitsTrip(Timestamp),
     Paused(Timestamp),
     /// The operator's communication period has not begun, or is over.
     Embargoed(Option<Timestamp>),
@@ -132,6 +134,7 @@ impl Reason {
             Self::Paused(at) | Self::Planned(at) | Self::Night(at) | Self::MayReturn(at) => {
                 Some(at)
             }
+            Self::AwaitsTrip(at) => Some(at),
             Self::Churn(hold) => Some(hold.until),
             Self::Embargoed(at)
             | Self::WindowClosed(at)

@@ -131,6 +131,11 @@ impl<'a> Rider<'a> {
         SignedDuration::from_secs(self.filter.seconds.into())
     }
 
+    /// About how long it takes from the start of its way to the end of this leg.
+    pub fn until_ridden(&self) -> SignedDuration {
+        self.starts_after + self.ride_time()
+    }
+
     /// `None` unless it is a ride that the timetable can place.
     pub fn ride(&self) -> Option<Ride> {
         let filter = &self.filter;
@@ -163,7 +168,7 @@ impl<'a> Rider<'a> {
     /// How long this leg is watched. A range of times covers the first leg, and the others until
     /// they have been ridden.
     pub fn watched_during(&self, occurrence: Occurrence) -> Period {
-        let until_ridden = self.starts_after + self.ride_time();
+        let until_ridden = self.until_ridden();
         let longer_by = match occurrence.times {
             Times::At(_) => NEAREST_DEPARTURE + until_ridden,
             times if times.is_all_day() || self.starts_after.is_zero() => SignedDuration::ZERO,

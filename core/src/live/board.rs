@@ -245,8 +245,9 @@ impl<'a> Board<'a> {
             return;
         }
         let later = |time: Timestamp, delay: i32| {
-            time.checked_add(SignedDuration::from_secs(delay.into()))
-                .ok()
+            let delay = SignedDuration::from_secs(delay.into());
+            // No train is a day late, so such a time is the feed's mistake.
+            time.checked_add(delay).ok().filter(|_| delay.abs() < DAY)
         };
         let left_at = delays
             .beyond(board)
@@ -259,7 +260,7 @@ impl<'a> Board<'a> {
             return;
         }
         let arrives = last.seconds.and_then(|[it, _]| later(passage.arrives, it));
-        departure.expected_arrival = arrives.map(|at| at.max(departure.expected.unwrap_or(at)));
+        departure.expected_arrival = arrives.map(|at| at.max(departure.leaves()));
         departure.state = match (left_at, leaves) {
             (Some(_), _) => State::Left,
             (None, Some(_)) => State::Live,

@@ -83,6 +83,14 @@ impl<'a> Itinerary<'a> {
     /// The rider stays on each of the trains expected before that has left since. Otherwise a
     /// train that is held up on its way would be swapped for one that they can no longer reach.
     pub fn stay_aboard(&mut self, expected_before: &[Departure], now: Timestamp) {
+        // With no earlier poll to go by, they are on their own train once it has left.
+        let own = [*self.own()];
+        let is_under_way =
+            now >= self.starts && own[0].has_live_data() && own[0].state != State::Live;
+        let expected_before = match expected_before {
+            [] if is_under_way => &own,
+            known => known,
+        };
         for (index, before) in expected_before.iter().enumerate().take(self.legs.len()) {
             if before.leaves() > now {
                 return;
@@ -162,9 +170,7 @@ impl<'a> Itinerary<'a> {
         for (index, leg) in self.legs.iter().enumerate() {
             let ready = arrived + leg.change;
             let choose = || {
-                let can_be_caught =
-                    |it: &Departure| it.state.makes_the_ride() && it.leaves() + GRACE >= ready;
-                let promised = Some(leg.promised).filter(can_be_caught);
+                let promised = Some(leg.promised).filter(|it| can_be_caught(it, ready));
                 let choices = promised.into_iter().chain(other(index, ready));
                 choices.min_by_key(Departure::arrives)
             };
@@ -184,6 +190,36 @@ impl<'a> Itinerary<'a> {
         let lost = arrival.map_or(LONGEST_WAIT, |at| at.duration_since(self.promised_arrival));
         lost.clamp(SignedDuration::ZERO, LONGEST_WAIT)
     }
+}
+
+/// A departure that is only inferred from later stops is no proof that a train left early.
+fn can_be_caught(promised: &Departure, ready: Timestamp) -> bool {
+    let leaves = match promised.state {
+        State::Left => promised
+            .scheduled
+            .max(promised.expected)
+            .unwrap_or_default(),
+        _ => promised.leaves(),
+    };
+    promised.state.makes_the_ride() && ready.duration_since(leaves) <= GRACE
+}
+
+/// The time lost on the promised trains alone, if they all run and connect. Another train may do
+/// better. Most rides need no more than this, so it allocates nothing.
+pub fn lost_as_promised(
+    course: &Course,
+    promise: &[Passage],
+    boards: &Boards,
+) -> Option<SignedDuration> {
+    let mut arrived = promise.first()?.leaves;
+    for ((stage, change), passage) in course.stages.iter().zip(promise) {
+        let train = boards
+            .of(&stage.key.operator)?
+            .departure(&stage.key.ride, passage);
+        can_be_caught(&train, arrived + *change).then_some(())?;
+        arrived = train.arrives()?;
+    }
+    Some(arrived.duration_since(promise.last()?.arrives))
 }
 
 /// `None` if the train has not left after all, or does not make the ride.

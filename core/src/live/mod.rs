@@ -26,7 +26,7 @@ pub use board::{Board, Departure, State, Train};
 pub use boards::Boards;
 pub use course::{Course, CourseLeg, LONGEST_WAIT, NEAREST_WITHIN, Stage, StageKey};
 pub use feed::{FeedAge, LastTripPoll, TripCondition, TripPoll};
-pub use loss::{Itinerary, Loss, is_same_train};
+pub use loss::{Itinerary, Loss, is_same_train, lost_as_promised};
 pub use pacing::{TripPacing, Turn};
 pub use predictions::{FRESH_FOR, LiveByOperator, LiveTimes, Predictions, Published, Tally};
 pub use predictor::Predictor;

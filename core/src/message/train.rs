@@ -85,6 +85,7 @@ impl Words<'_> {
         let own = prospect.own();
         let name = self.name(&own);
         let lost = prospect.lost();
+        let leaves_early = own.expected < own.scheduled && !prospect.legs[0].keeps_its_train();
         let is_missed =
             |leg: &ProspectLeg| leg.promised.times.state.makes_the_ride() && !leg.keeps_its_train();
         match own.state {
@@ -92,6 +93,7 @@ impl Words<'_> {
             State::SkipsFirstStop | State::SkipsLastStop => format!("{name} not stopping"),
             _ if is_recovered && lost < MINUTE => "Arriving on time after all".to_owned(),
             _ if is_recovered => format!("Now only {} late", minutes(lost)),
+            State::Live if leaves_early => format!("{name} leaving early"),
             _ if prospect.arrival().is_none() => "No connection".to_owned(),
             _ if self.missed_leg(prospect).is_some_and(is_missed) => {
                 format!("Missed connection, {} late", minutes(lost))
@@ -176,7 +178,12 @@ impl Words<'_> {
             (_, Some(delay), None) if delay >= MINUTE => {
                 format!("is running {} late", minutes(delay))
             }
-            (_, _, Some(at)) => format!("leaves early, at {at}"),
+            (_, _, Some(at)) => format!("leaves early, so be there by {at}"),
+            (State::Live, _, None)
+                if train.leaves() + MINUTE < train.scheduled.unwrap_or_default() =>
+            {
+                format!("left early, at {}", self.clock(train.leaves()))
+            }
             (_, _, None) => "is on time".to_owned(),
         }
     }

@@ -19,6 +19,13 @@ impl TripCondition {
 }
 
 impl Health {
+    /// For a rider: that there may be no live times, if a trip feed is at fault.
+    pub fn trip_warning(&self, name: &str, now: Timestamp) -> Option<String> {
+        let is_at_fault = self.trip_condition(now)?.is_a_fault();
+        is_at_fault
+            .then(|| format!("⚠️ The live times of {name} are missing or cannot be trusted."))
+    }
+
     /// A sentence with no full stop on each trip feed: "The trip feed was polled 5 s ago, ...".
     pub fn describe_trip_feeds(&self, now: Timestamp) -> Vec<String> {
         let describe = |(index, poll): (usize, &Option<LastTripPoll>)| {

@@ -214,6 +214,7 @@ impl<'a> Words<'a> {
                 level.meaning()
             ),
             Reason::Twin(_) => "a message about another alert has the same words".into(),
+            Reason::AwaitsTrip(_) => "it waits a moment for word of what to take instead".into(),
             Reason::ToldAsTrip => "a message about your own train has told of it".into(),
             Reason::Paused(end) => format!("alerts are paused until {}", self.at(*end)),
             Reason::Embargoed(Some(at)) => format!(

@@ -1,13 +1,17 @@
 //! Why a destination was or was not told of its riders' own trains.
 
+use std::collections::{BTreeSet, HashMap};
+
 use super::subscription::describe_stored;
 use super::{train, when};
 use crate::commute::trains::{self, NotWatched, TripReason};
 use crate::commute::{Rider, Situation};
+use crate::polling::Health;
 use crate::transit::text;
 
-/// A line for each subscription, and one more where something is known of its train.
-pub fn why_trains(situation: Situation) -> Vec<String> {
+/// A line for each subscription, and one more where something is known of its train. `health` is
+/// by operator.
+pub fn why_trains(situation: Situation, health: &HashMap<String, Health>) -> Vec<String> {
     let mut lines = Vec::new();
     for subscription in &situation.destination.subscriptions {
         let riders = Rider::all_of(subscription, situation.world, situation.now);
@@ -22,6 +26,12 @@ pub fn why_trains(situation: Situation) -> Vec<String> {
             let words = train::prospect(&news.prospect, zone, news.at);
             format!("  At {}: {words}", at(news.at))
         }));
+    }
+    let subscriptions = situation.destination.subscriptions.iter();
+    for id in BTreeSet::from_iter(subscriptions.flat_map(|it| it.spec.operators())) {
+        let operator = situation.world.get(id).zip(health.get(id));
+        lines
+            .extend(operator.and_then(|(it, health)| health.trip_warning(&it.name, situation.now)));
     }
     lines
 }

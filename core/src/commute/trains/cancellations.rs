@@ -52,7 +52,7 @@ pub(super) fn cancels(
     days.is_some_and(|days| days.iter().any(|(_, run)| run.contains(due)))
 }
 
-fn cancelled_trip<'a>(tracked: &Tracked, part: &'a Part) -> Option<&'a TripRun> {
+pub(super) fn cancelled_trip<'a>(tracked: &Tracked, part: &'a Part) -> Option<&'a TripRun> {
     let trip = part.trip.as_ref()?;
     let scope = Scope::Trips {
         at_some_stops: part.place != Place::Everywhere,

@@ -5,7 +5,9 @@
 
 mod cancellations;
 mod confirm;
+mod incidents;
 mod judge;
+mod messages;
 mod notice;
 mod prospect;
 mod tracker;
@@ -13,9 +15,10 @@ mod watch;
 
 pub use cancellations::boards;
 pub use confirm::{RideNews, Trouble};
+pub(super) use incidents::{awaited_until, were_told_as_trips};
 pub use judge::{Follower, Judge};
 pub use notice::{ToldTrip, TripFinding, TripReason, explain};
-pub(super) use notice::{for_report, plan, were_told_as_trips};
+pub(super) use notice::{for_report, plan};
 pub use prospect::{Prospect, ProspectLeg};
 pub use tracker::prospect;
 pub use watch::{NotWatched, change_time};

@@ -2,24 +2,18 @@
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::cancellations::cancels;
 use super::confirm::{RideNews, Trouble};
 use super::prospect::Prospect;
 use super::watch::{self, AROUND_A_REPORT, NotWatched, THREAD_PREFIX, Watch, Watches};
-use crate::commute::matches::{Match, Matches};
-use crate::commute::message::{Message, Placement, Plan, Subject, ThreadChange, TripNotice};
-use crate::commute::reason::Kind;
+use crate::commute::message::{Plan, ThreadChange};
 use crate::commute::rider::Rider;
 use crate::commute::situation::{Audience, Destination, Situation};
 use crate::commute::thread::{Thread, Told};
-use crate::incident::{Incident, Tracked};
-use crate::transit::Period;
 
 const BETWEEN_NOTIFICATIONS: SignedDuration = SignedDuration::from_mins(10);
 /// One failed poll is not worth an edit.
-const SHOW_STALE_AFTER: SignedDuration = SignedDuration::from_secs(90);
+pub(super) const SHOW_STALE_AFTER: SignedDuration = SignedDuration::from_secs(90);
 
 /// What a rider was last told of their train.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -58,12 +52,12 @@ pub struct TripFinding<'a> {
 }
 
 /// One ride's news for one destination.
-struct Notice<'a> {
-    situation: Situation<'a>,
-    riders: &'a [Rider<'a>],
-    watch: Watch,
-    news: &'a RideNews,
-    thread: Thread,
+pub(super) struct Notice<'a> {
+    pub situation: Situation<'a>,
+    pub riders: &'a [Rider<'a>],
+    pub watch: Watch,
+    pub news: &'a RideNews,
+    pub thread: Thread,
 }
 
 /// `riders` are those of one subscription.
@@ -91,13 +85,21 @@ fn notices<'a>(situation: Situation<'a>, riders: &'a [Rider<'a>]) -> Vec<Notice<
 
 /// `riders` are those of all the destination's subscriptions, one after another.
 pub fn plan(situation: Situation, riders: &[Rider], plan: &mut Plan) {
-    for own in riders.chunk_by(|a, b| a.id == b.id) {
-        for notice in notices(situation, own) {
-            // Two subscriptions may hold the same ride, and a report may just have told of it.
-            let mut planned = plan.messages.iter().flat_map(|message| &message.threads);
-            if !planned.any(|change| change.after.incident == notice.watch.key) {
-                notice.plan(plan);
-            }
+    let subscriptions = riders.chunk_by(|a, b| a.id == b.id);
+    let mut all = Vec::from_iter(subscriptions.flat_map(|own| notices(situation, own)));
+    // Of two subscriptions that hold the same ride, the one that tells sooner speaks for both.
+    all.sort_by_key(|it| {
+        (
+            it.watch.key.clone(),
+            it.watch.late.unwrap_or(SignedDuration::MAX),
+        )
+    });
+    all.dedup_by(|a, b| a.watch.key == b.watch.key);
+    for notice in all {
+        // A report may just have told of it.
+        let mut planned = plan.messages.iter().flat_map(|message| &message.threads);
+        if !planned.any(|change| change.after.incident == notice.watch.key) {
+            notice.plan(plan);
         }
     }
     for (key, thread) in &situation.destination.threads {
@@ -152,33 +154,8 @@ pub fn for_report(
     Some((prospect.clone(), change))
 }
 
-/// Whether these alerts only cancel trains that the rider's own threads have told as cancelled.
-pub fn were_told_as_trips(destination: &Destination, plan: &Plan, matches: &Matches) -> bool {
-    let planned = plan.messages.iter().flat_map(|message| &message.threads);
-    let threads = destination
-        .threads
-        .values()
-        .chain(planned.map(|it| &it.after));
-    let heard = threads.filter(|thread| has_been_heard(thread));
-    let told = heard.filter_map(|it| Some((&it.operator, it.told.as_ref()?.trip.as_ref()?)));
-    let cancelled = told.filter_map(|(operator, told)| Some((operator, told.cancelled.as_ref()?)));
-    let cancelled = Vec::from_iter(cancelled);
-    let was_told = |Match { rider, tracked, .. }: &Match| {
-        let reach = rider.reach_of(tracked);
-        let parts = reach.parts.iter();
-        let mut touching = parts.filter(|it| rider.is_touched_by(it, &tracked.alert).is_ok());
-        touching.all(|part| {
-            cancelled.iter().any(|(operator, (id, due))| {
-                **operator == rider.operator.id
-                    && cancels(tracked, part, rider.operator, (id, *due))
-            })
-        })
-    };
-    !cancelled.is_empty() && matches.iter().all(was_told)
-}
-
 /// False if only an alert has told of the train.
-fn has_been_heard(thread: &Thread) -> bool {
+pub(super) fn has_been_heard(thread: &Thread) -> bool {
     thread.notified > 0 || thread.unconfirmed
 }
 
@@ -275,7 +252,7 @@ impl Notice<'_> {
     }
 
     /// The trip's id and when it was due, if it is cancelled.
-    fn cancelled(&self) -> Option<(&str, Timestamp)> {
+    pub(super) fn cancelled(&self) -> Option<(&str, Timestamp)> {
         let own = &self.news.prospect.legs.first()?.promised;
         let due = own
             .times
@@ -284,60 +261,11 @@ impl Notice<'_> {
         Some((&own.trip, due))
     }
 
-    /// The open incidents on this ride that the destination was told of, and their threads.
-    fn told_incidents(&self) -> impl Iterator<Item = (&Rider<'_>, &Incident, &Thread)> {
-        let way = self.watch.occurrence.way;
-        let riders = self.riders.iter().filter(move |rider| rider.way == way);
-        riders.flat_map(|rider| {
-            let threads = self.situation.destination.threads.values();
-            threads.filter_map(move |thread| {
-                thread.told.as_ref().filter(|told| !told.cleared)?;
-                let incident = rider.operator.incidents.get(&thread.incident)?;
-                Some((rider, incident.as_ref(), thread))
-            })
-        })
-    }
-
-    /// A program asked for both kinds of event, and gets both.
-    fn was_told_by_an_alert(&self) -> bool {
-        let is_for_people = self.situation.destination.audience != Audience::Machine;
-        let Some(train) = self.cancelled().filter(|_| is_for_people) else {
-            return false;
-        };
-        self.told_incidents().any(|(rider, incident, _)| {
-            incident.live().any(|tracked| {
-                let reach = rider.reach_of(tracked);
-                let mut parts = reach.parts.iter();
-                parts.any(|part| cancels(tracked, part, rider.operator, train))
-            })
-        })
-    }
-
-    /// That of the incident, told last, which could be the cause.
-    fn incident_thread(&self) -> Option<&Thread> {
-        let prospect = &self.news.prospect;
-        let starts = prospect.own().scheduled.unwrap_or(self.news.at);
-        let ride = Period::between(
-            self.news.at.min(starts),
-            prospect.arrival().unwrap_or(starts),
-        );
-        let touches = |rider: &Rider, tracked: &Tracked| {
-            tracked.alert.importance.might_change_plans()
-                && tracked.impact().any(|impact| impact.overlaps(ride))
-                && rider.overlap(tracked).is_ok()
-        };
-        let causes = self.told_incidents().filter(|(rider, incident, thread)| {
-            thread.root.is_some() && incident.live().any(|it| touches(rider, it))
-        });
-        let threads = causes.map(|(_, _, thread)| thread);
-        threads.max_by_key(|thread| thread.told.as_ref().map(|told| told.at))
-    }
-
-    fn told_trip(&self) -> Option<&ToldTrip> {
+    pub(super) fn told_trip(&self) -> Option<&ToldTrip> {
         self.thread.told.as_ref()?.trip.as_deref()
     }
 
-    fn thread_after(&self, is_recovered: bool, is_reply: bool) -> Thread {
+    pub(super) fn thread_after(&self, is_recovered: bool, is_reply: bool) -> Thread {
         let recoveries = self.told_trip().map_or(0, |told| told.recoveries);
         let mut thread = self.thread.clone();
         thread.record(Told {
@@ -354,80 +282,5 @@ impl Notice<'_> {
             ..Told::default()
         });
         thread
-    }
-
-    fn notification(&self, is_recovered: bool, late: SignedDuration) -> Message {
-        // Neither Slack nor Teams has replies to a reply.
-        let is_reply = self.told_trip().is_some_and(|told| told.is_reply);
-        let own_root = self.thread.root.as_ref().filter(|_| !is_reply);
-        let beside = self.incident_thread().filter(|_| own_root.is_none());
-        let placement = match own_root.or(beside.and_then(|it| it.root.as_ref())) {
-            Some(root) => Placement::Reply {
-                root: root.clone(),
-                broadcast: true,
-            },
-            None => Placement::TopLevel,
-        };
-        let mut after = self.thread_after(is_recovered, beside.is_some());
-        if own_root.is_none() {
-            // This message becomes the one that is edited.
-            after.root = None;
-            after.shown = Some(self.appearance());
-        }
-        let mut message = self.message(Kind::Trip, placement, late, [self.thread.clone(), after]);
-        if let Subject::Trip(notice) = &mut message.subject {
-            notice.is_update = self.thread.notified > 0;
-            notice.beside = beside.cloned();
-        }
-        message
-    }
-
-    fn edit(&self, thread: Thread, late: SignedDuration) -> Option<Message> {
-        let shown = Some(self.appearance());
-        let root = thread.root.clone().filter(|_| thread.shown != shown)?;
-        let after = Thread {
-            shown,
-            ..thread.clone()
-        };
-        Some(self.message(Kind::Edit, Placement::Edit { root }, late, [thread, after]))
-    }
-
-    fn shown_stale_since(&self) -> Option<Timestamp> {
-        let is_lasting = |since: &Timestamp| *since + SHOW_STALE_AFTER <= self.situation.now;
-        self.news.stale_since.filter(is_lasting)
-    }
-
-    fn appearance(&self) -> u64 {
-        let shown = (&self.news.prospect, self.shown_stale_since());
-        xxh3_64(&serde_json::to_vec(&shown).unwrap_or_default())
-    }
-
-    fn message(
-        &self,
-        kind: Kind,
-        placement: Placement,
-        late: SignedDuration,
-        [before, after]: [Thread; 2],
-    ) -> Message {
-        let rider = &self.riders[0];
-        let troubles = [self.news.confirmed, Some(self.news.prospect.trouble())];
-        let notice = TripNotice {
-            news: RideNews {
-                stale_since: self.shown_stale_since(),
-                ..self.news.clone()
-            },
-            name: rider.spec.name.clone(),
-            zone: rider.zone.clone(),
-            is_recovered: troubles.into_iter().flatten().all(|it| it.is_over(late)),
-            is_update: false,
-            beside: None,
-        };
-        Message {
-            kind,
-            at: self.situation.now,
-            placement,
-            subject: Subject::Trip(Box::new(notice)),
-            threads: vec![ThreadChange { before, after }],
-        }
     }
 }

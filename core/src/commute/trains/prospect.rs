@@ -98,9 +98,11 @@ impl Prospect {
         let is_better = self.trouble().is_better_than(before.trouble());
         let is_worse = before.trouble().is_better_than(self.trouble());
         let has_lost_data = |(now, then): (&ProspectLeg, &ProspectLeg)| {
-            let relied_on_data = then.expected_times().is_some_and(|it| it.has_live_data());
-            let knew_of_trouble = is_better && then.promised.times.has_live_data();
-            lacks_data(now) && (relied_on_data || knew_of_trouble)
+            let relied_on = then.expected_times().filter(Departure::has_live_data);
+            let trains = relied_on.zip(now.expected_times());
+            let is_relied_on = trains.is_some_and(|(then, now)| is_same_train(&then, &now));
+            let had_data = relied_on.is_some() || then.promised.times.has_live_data();
+            lacks_data(now) && (is_relied_on || (is_better && had_data))
         };
         let was_missing = before.trouble().is_missing && !self.own().has_live_data();
         was_missing || (!is_worse && self.legs.iter().zip(&before.legs).any(has_lost_data))

@@ -9,7 +9,10 @@ use super::prospect::{MINUTE, Prospect, ProspectLeg};
 use super::watch::{AROUND_A_REPORT, Watch, WatchedRide};
 use crate::commute::rider::Rider;
 use crate::commute::situation::World;
-use crate::live::{Boards, Course, CourseLeg, Departure, Itinerary, Loss, Stage, StageKey};
+use crate::live::{
+    Boards, Course, CourseLeg, Departure, Itinerary, Loss, Stage, StageKey, lost_as_promised,
+};
+use crate::transit::Passage;
 
 const WORTH_AN_EARLIER_TRAIN: SignedDuration = SignedDuration::from_mins(5);
 
@@ -67,6 +70,9 @@ impl Tracker {
 
     /// False once the ride is over. It needs no schedule.
     pub fn may_be_open(&self, now: Timestamp) -> bool {
+        if now < self.watch.closes {
+            return true;
+        }
         let promises = self.course.iter().flat_map(|course| &course.promises);
         let promised = promises.filter(|_| self.watch.is_named()).flatten().last();
         let under_way_until = [
@@ -75,7 +81,7 @@ impl Tracker {
             self.news.as_ref().map(|news| news.prospect.ends()),
         ];
         let until = under_way_until.into_iter().flatten().max();
-        now < self.watch.closes || (Some(now) < until && now < self.watch.expires())
+        Some(now) < until && now < self.watch.expires()
     }
 
     /// `None` if the ride is not to be judged now.
@@ -114,7 +120,13 @@ impl Tracker {
         let found = match is_named {
             true => self.named_train(course, boards, negligible, now),
             false => {
-                let to_come = still_to_come(course, boards, negligible, now);
+                let is_calm = |promise: &&Vec<Passage>| {
+                    !is_shown
+                        && lost_as_promised(course, promise, boards)
+                            .is_some_and(|it| it < negligible)
+                };
+                let promises = course.promises.iter().filter(|it| !is_calm(it));
+                let to_come = still_to_come(course, promises, boards, negligible, now);
                 let is_late =
                     |(_, loss): &(_, Loss)| purpose.late.is_some_and(|it| loss.lost >= it);
                 let has_late_train = to_come.iter().any(is_late);
@@ -188,7 +200,7 @@ impl Tracker {
     }
 }
 
-/// How a ride stands for someone who asks. `riders` are those of one way. If `times` are the same,
+/// How a ride stands for someone who asks. `riders` are legs of one way, in order. If `times` are the same,
 /// they name one train.
 pub fn prospect(
     riders: &[&Rider],
@@ -200,11 +212,12 @@ pub fn prospect(
     let course = course(&legs, times, boards, |key| Arc::new(Stage::new(key)))?;
     let is_named = times[0] == times[1];
     let (itinerary, loss) = if is_named {
-        let itinerary = Itinerary::new(&course, course.promises.first()?, boards)?;
+        let mut itinerary = Itinerary::new(&course, course.promises.first()?, boards)?;
+        itinerary.stay_aboard(&[], now);
         let loss = itinerary.loss(MINUTE);
         (itinerary, loss)
     } else {
-        let mut to_come = still_to_come(&course, boards, MINUTE, now);
+        let mut to_come = still_to_come(&course, course.promises.iter(), boards, MINUTE, now);
         to_come.swap_remove(index_of_worst(&to_come)?)
     };
     let found = describe(&legs, (&itinerary, &loss), is_named, (boards, world), now);
@@ -231,12 +244,12 @@ fn course(
 
 fn still_to_come<'a>(
     course: &'a Course,
+    promises: impl Iterator<Item = &'a Vec<Passage>>,
     boards: &'a Boards,
     negligible: SignedDuration,
     now: Timestamp,
 ) -> Vec<(Itinerary<'a>, Loss)> {
-    let all = course.promises.iter();
-    let all = all.filter_map(|promise| Itinerary::new(course, promise, boards));
+    let all = promises.filter_map(|promise| Itinerary::new(course, promise, boards));
     let with_loss = |itinerary: Itinerary<'a>| {
         let loss = itinerary.loss(negligible);
         (itinerary, loss)

@@ -133,7 +133,8 @@ impl Watches {
             self.look_again = self.look_again.into_iter().chain([from]).min();
             return;
         }
-        let Some(legs) = WatchedRide::all_of(riders) else {
+        let has_every_leg = riders.len() == spec.legs.len();
+        let Some(legs) = WatchedRide::all_of(riders).filter(|_| has_every_leg) else {
             return;
         };
         let ridden_by = riders
@@ -181,7 +182,10 @@ impl WatchedRide {
     /// `riders` are those of one way. It ends before a leg that is no ride in the timetable, since
     /// nothing says how long that takes. `None` if the first is none.
     pub fn all_of(riders: &[&Rider]) -> Option<Vec<Self>> {
-        let has_every_leg = riders.len() == riders.first()?.spec.legs.len();
+        // A leg whose operator is gone has no rider.
+        let is_unbroken = riders
+            .windows(2)
+            .all(|it| it[0].index.abs_diff(it[1].index) == 1);
         let ride = |(index, rider): (usize, &&Rider)| {
             let before = index.checked_sub(1).map(|before| riders[before]);
             Some(Self {
@@ -192,7 +196,7 @@ impl WatchedRide {
             })
         };
         let rides = Vec::from_iter(riders.iter().enumerate().map_while(ride));
-        Some(rides).filter(|rides| has_every_leg && !rides.is_empty())
+        Some(rides).filter(|rides| is_unbroken && !rides.is_empty())
     }
 }
 

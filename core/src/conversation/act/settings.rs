@@ -170,6 +170,10 @@ fn describe_late(talk: Talk, setting: &Setting, indexes: &[usize], change: &mut 
     if least.is_some() && !specs().any(Spec::has_timed_ride) {
         headline += " That needs a commute with two stops and times, which this is not yet.";
     }
+    let has_trip_feed = |id: &String| talk.world.get(id).is_some_and(|it| it.has_trip_feed);
+    if least.is_some() && !specs().flat_map(Spec::operators).any(has_trip_feed) {
+        headline += " But I get no live times from your operator, so only its alerts will come.";
+    }
     change.if_unchanged = Some(format!("It is so already. {headline}"));
     change.headlines.push(headline);
 }

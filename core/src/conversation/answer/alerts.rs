@@ -43,7 +43,7 @@ pub fn why(talk: Talk, name: &AlertName) -> Outcome<Reply> {
 fn why_trains(talk: Talk) -> Outcome<Vec<String>> {
     let cases = talk.fetched.train_cases.as_ref();
     let cases = cases.ok_or(Stop::Need(Need::TrainCases))?.iter();
-    let lines = cases.flat_map(|case| message::why_trains(case.situation(talk.now)));
+    let lines = cases.flat_map(|case| message::why_trains(case.situation(talk.now), talk.health));
     Ok(vec![format!(
         "Your own train:\n{}",
         Vec::from_iter(lines).join("\n")

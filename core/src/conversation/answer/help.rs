@@ -14,7 +14,7 @@ pub fn help(operators: &[(String, String)], speaker: &Speaker) -> Reply {
         "I tell you about the disruptions that touch your ride. Describe it in your own words:\n\
          {examples}\n\n\
          {prefix}is my train ok — or status, for now or \"tomorrow\", or for any line\n\
-         {prefix}next train — by the timetable\n\
+         {prefix}next train — or \"is my 7:42 late\"\n\
          {prefix}make it 8:15 — or \"I moved to Elm\", or \"I wfh Fridays\"\n\
          {prefix}I'm on the 7:57 — another train, for today only\n\
          {prefix}tell me if I'll be 5 minutes late — or \"don't tell me about my train\"\n\

@@ -48,8 +48,20 @@ fn subjects(talk: Talk, query: &Query) -> Outcome<Vec<Subscription>> {
         );
     }
     let mut scope = query.scope.clone();
+    // "Is the 7:25 from Elm late?" is about one train, which its stop's alerts say nothing of.
+    let has_live_times = talk.operator_views().any(|it| it.has_trip_feed);
+    let is_of_a_train =
+        has_live_times && query.topic == Topic::Verdict && query.moment.hours.is_some();
+    let boards_at = query
+        .scope
+        .from()
+        .filter(|_| is_of_a_train && query.scope.to().is_none());
+    if let Some(own) = boards_at.and_then(|name| own_ride_from(talk, &name.text)) {
+        return Ok(vec![own]);
+    }
     if let [part] = &mut scope.parts[..]
         && query.topic != Topic::Trains
+        && boards_at.is_none()
         && !query.scope.is_a_whole_ride()
     {
         // "Any trouble from Central?" is about that stop.
@@ -74,6 +86,28 @@ fn subjects(talk: Talk, query: &Query) -> Outcome<Vec<Subscription>> {
         Some(caution) => Err(Stop::refuse(caution)),
         None => Ok(vec![subject]),
     }
+}
+
+/// The rest of one of the person's rides, from the leg that starts at this stop.
+fn own_ride_from(talk: Talk, stop: &str) -> Option<Subscription> {
+    let starts_there = |rider: &Rider| {
+        let network = &rider.operator.network;
+        let stations = network.find_stations(stop);
+        stations.is_ok_and(|ids| !ids.is_disjoint(&rider.filter.origins))
+    };
+    talk.all_commutes().find_map(|commute| {
+        let riders = Rider::all_of(commute, talk.world, talk.now);
+        let first = riders.iter().position(starts_there)?;
+        let rest = riders[first..]
+            .iter()
+            .filter(|it| it.way == riders[first].way);
+        let spec = Spec {
+            legs: rest.map(|rider| rider.leg.clone().into_owned()).collect(),
+            timezone: commute.spec.timezone.clone(),
+            ..Spec::default()
+        };
+        Some(Subscription::new("", spec))
+    })
 }
 
 /// With a mode, those that may use it.

@@ -34,7 +34,15 @@ pub(super) fn of_each(
     let live = live.ok_or(Stop::Need(Need::LiveTimes(operators)))?;
     let boards = trains::boards(talk.world, live, talk.now);
     let prospect = |(riders, times): (Vec<&Rider>, _)| {
-        trains::prospect(&riders, times, (&boards, talk.world), talk.now)
+        let from_leg =
+            |first| trains::prospect(&riders[first..], times, (&boards, talk.world), talk.now);
+        // "Is the 8:00 on time?" may be about a connection.
+        let leaves_then = |it: &Prospect| {
+            let off = it.own().scheduled.map(|at| at.duration_since(times[0]));
+            it.is_named && off.is_some_and(|off| off.as_mins() == 0)
+        };
+        let named = (0..riders.len()).filter_map(from_leg).find(leaves_then);
+        named.or_else(|| from_leg(0))
     };
     Ok(rides.into_iter().map(|it| it.and_then(prospect)).collect())
 }

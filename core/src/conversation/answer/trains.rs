@@ -40,6 +40,12 @@ pub fn next(talk: Talk, subjects: &[Subscription], moment: &Moment) -> Outcome<R
             .map(|leg| leg.reversed())
             .collect();
         subject.spec.when = std::mem::take(&mut subject.spec.back);
+        subject.spec.taking.retain(|it| it.way == Way::Back);
+        subject
+            .spec
+            .taking
+            .iter_mut()
+            .for_each(|it| it.way = Way::Out);
         subject.resolved.reverse();
     }
     let Some(live) = &talk.fetched.live else {

@@ -161,6 +161,12 @@ fn feeds(talk: Talk, subject: &Subscription) -> (bool, Vec<String>) {
             "{symbol}The feed{whose} {}.",
             health.describe(talk.now)
         ));
+        let is_a_ride = subject.spec.legs.iter().any(|leg| leg.ride().is_some());
+        lines.extend(
+            health
+                .trip_warning(&operator.name, talk.now)
+                .filter(|_| is_a_ride),
+        );
     }
     (is_fresh, lines)
 }

@@ -2,6 +2,7 @@
 
 mod answers;
 mod changes;
+mod live_times;
 mod own_train;
 mod properties;
 mod set_up;

@@ -1,10 +1,12 @@
 //! A rider's train beside the operator's alerts and the message before leaving.
 
 use insta::assert_snapshot;
+use jiff::SignedDuration;
 
 use super::harness::{Morning, THE_7_42};
 use crate::commute::Kind;
-use crate::fixtures::alert;
+use crate::fixtures::{alert, snapshot};
+use crate::incident::Poll;
 use crate::timelines::harness::WEBHOOK;
 use crate::transit::{Alert, Effect, Selector};
 
@@ -154,4 +156,27 @@ fn trouble_that_the_message_before_leaving_told_gets_its_all_clear() {
       Your 7:42 from Elm is on time. It gets you to Central at 8:14.
       as of 07:13 EST
     ");
+}
+
+#[test]
+fn an_alert_waits_a_moment_for_the_message_that_says_what_to_take() {
+    let told = |is_judged: bool| {
+        let mut t = monday();
+        t.run(1);
+        let poll = Poll {
+            at: t.now,
+            interval: SignedDuration::from_mins(1),
+        };
+        t.simulation
+            .poll("metro", Some(&snapshot(&[cancellation()])), poll);
+        let next_judging = t.now + SignedDuration::from_secs(30);
+        assert!(t.simulation.advance(next_judging).is_empty());
+        if is_judged {
+            t.simulation.poll_trips("metro", Vec::new(), next_judging);
+        }
+        let sent = t.simulation.advance(t.now + SignedDuration::from_mins(1));
+        Vec::from_iter(sent.iter().map(|sent| sent.message.kind))
+    };
+    assert_eq!(told(true), [Kind::Trip]);
+    assert_eq!(told(false), [Kind::New]);
 }

@@ -318,3 +318,54 @@ fn why_says_what_was_told_and_what_waits() {
       At 07:24 EST: Your 7:42 from Elm is running 30 minutes late, and leaves at 8:12. It gets you to Central at 8:44. If you can leave sooner, the 7:31 is on time.
     ");
 }
+
+#[test]
+fn a_rider_first_seen_in_mid_ride_is_on_their_own_train() {
+    let told = |says| {
+        Morning::new("Mon 2 Mar 07:50", THE_7_42)
+            .says(says)
+            .until("09:00")
+            .notified()
+    };
+    assert_eq!(told("r742 -2 from fir"), "nothing");
+    assert_snapshot!(told("r742 +25 from fir"), @"
+    Mon 07:51
+      ⛔ Elm to Central: Arriving 25 minutes late
+      Your 7:42 from Elm is running 25 minutes late. It gets you to Central at 8:39.
+      as of 07:51 EST
+    ");
+}
+
+#[test]
+fn a_train_that_leaves_early_is_told_with_when_to_be_there() {
+    let mut t = monday();
+    assert_snapshot!(t.until("07:33").says("r742 -3").until("09:00").received(), @"
+    Mon 07:34
+      ⚠️ Elm to Central: 7:42 leaving early
+      Your 7:42 from Elm leaves early, so be there by 7:39. The 7:57 gets you to Central at 8:29.
+      as of 07:34 EST
+    ");
+}
+
+#[test]
+fn an_absurd_delay_is_no_live_time() {
+    assert_eq!(
+        monday().says("r742 +3000000").until("09:00").received(),
+        "nothing"
+    );
+}
+
+#[test]
+fn two_subscriptions_to_one_ride_are_told_as_the_one_with_the_least_late() {
+    let [strict, lax] = ["5m", "20m"].map(|late| format!("{THE_7_42}\nlate = '{late}'"));
+    let told = |subscriptions: &[&str]| {
+        let mut t = Morning::with_several("Mon 2 Mar 07:12", FLAT, subscriptions);
+        t.says("r731 cancelled, r +25")
+            .run(3)
+            .says("r742 +7")
+            .until("09:00")
+            .received()
+    };
+    assert_eq!(told(&[&lax, &strict]), told(&[&strict]));
+    assert_ne!(told(&[&lax]), told(&[&strict]));
+}

@@ -102,11 +102,19 @@ impl Morning {
     }
 
     pub fn of(start: &str, reader: Reader, keys: &str) -> Self {
-        let spec = toml::from_str(&format!("destination = 'me'\n{keys}")).unwrap();
+        Self::with_several(start, reader, &[keys])
+    }
+
+    pub fn with_several(start: &str, reader: Reader, subscriptions: &[&str]) -> Self {
+        let subscription = |(keys, id): (&&str, &str)| {
+            let spec = toml::from_str(&format!("destination = 'me'\n{keys}")).unwrap();
+            Subscription::new(id, spec)
+        };
+        let subscriptions = subscriptions.iter().zip(["work", "other"]);
         let mut simulation = Simulation::new(vec![Destination {
             id: "me".into(),
             audience: reader.audience,
-            subscriptions: vec![Subscription::new("work", spec)],
+            subscriptions: subscriptions.map(subscription).collect(),
             ..Destination::default()
         }]);
         let now = at(start);
@@ -256,7 +264,7 @@ impl Morning {
     }
 
     pub fn why(&self) -> String {
-        message::why_trains(self.situation()).join("\n")
+        message::why_trains(self.situation(), &HashMap::new()).join("\n")
     }
 }
 

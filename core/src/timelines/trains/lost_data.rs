@@ -84,3 +84,21 @@ fn a_train_with_no_live_times_is_never_called_on_time() {
       as of 07:15 EST
     ");
 }
+
+#[test]
+fn a_delay_goes_on_growing_where_the_feed_lists_no_other_train() {
+    let mut t = told_of("r742 +12, r missing");
+    for minutes in [14, 15, 18, 40] {
+        t.says(&format!("r742 +{minutes}, r missing")).run(3);
+    }
+    let told = t.received();
+    assert!(!told.contains("No live times"), "{told}");
+    assert!(
+        told.contains("the 7:57 gets you to Central at 8:29"),
+        "{told}"
+    );
+    assert!(
+        told.contains("running 40 minutes late, and leaves at 8:22"),
+        "{told}"
+    );
+}
