@@ -124,7 +124,8 @@ impl Source for ConfiguredSource {
 
     async fn download_timetable(&self) -> Result<Timetable, String> {
         let gtfs = &self.operator.gtfs;
-        let loaded = feeds::timetable::load(&self.client, gtfs, &|_, _| ()).await;
+        let loaded =
+            feeds::timetable::load(&self.client, gtfs, &self.operator.agencies, &|_, _| ()).await;
         loaded.map_err(|error| match error {
             TimetableError::Fetch(error) => {
                 if let Some(detail) = &error.detail {

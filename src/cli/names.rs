@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
-use linewatch_core::transit::{Network, text};
+use linewatch_core::transit::{Network, Timetable, text};
 
 use super::config_file::OptionalConfigFile;
 use super::{terminal, timetable};
@@ -28,7 +28,7 @@ pub struct Args {
 type Row = [String; 3];
 
 pub async fn routes(args: Args) -> Result<()> {
-    let network = timetable::load(&args.source()?).await?.network;
+    let network = args.load().await?.network;
     let mut ids = Vec::new();
     for (id, route) in &network.routes {
         if args.wants(&[id, &route.short_name, &route.long_name]) {
@@ -59,7 +59,7 @@ fn route_row(id: &str, network: &Network) -> Row {
 }
 
 pub async fn stops(args: Args) -> Result<()> {
-    let network = timetable::load(&args.source()?).await?.network;
+    let network = args.load().await?.network;
     let mut ids = Vec::new();
     for (id, stop) in &network.stops {
         if stop.parent.is_none() && args.wants(&[id, &stop.name]) {
@@ -84,14 +84,20 @@ fn stop_row(id: &str, network: &Network) -> Row {
 }
 
 impl Args {
-    /// Where the timetable is.
-    fn source(&self) -> Result<Vec<TimetableFile>> {
+    async fn load(&self) -> Result<Timetable> {
+        let (files, agencies) = self.source()?;
+        timetable::load(&files, &agencies).await
+    }
+
+    /// Where the timetable is, and the agencies to keep of it.
+    fn source(&self) -> Result<(Vec<TimetableFile>, Vec<String>)> {
+        let whole = |written| Ok((timetable::locate(written)?, Vec::new()));
         let id = self.operator.as_str();
         if let Some(written) = &self.gtfs {
-            return timetable::locate(written);
+            return whole(written);
         }
         if id.contains('/') {
-            return timetable::locate(id);
+            return whole(id);
         }
         let config = self.file.load_operators()?;
         if let Some(operator) = config.operator(id) {
@@ -99,13 +105,13 @@ impl Args {
                 !operator.gtfs.is_empty(),
                 "the operator \"{id}\" has no `gtfs`"
             );
-            return Ok(operator.gtfs.clone());
+            return Ok((operator.gtfs.clone(), operator.agencies.clone()));
         }
         if let Some(gtfs) = config.catalog.gtfs(id) {
-            return Ok(gtfs?);
+            return Ok((gtfs?, Vec::new()));
         }
         if Path::new(id).exists() {
-            return timetable::locate(id);
+            return whole(id);
         }
         let hint = config.suggest_operator(id);
         let problem =

@@ -89,7 +89,7 @@ pub async fn timetable(operator: &OperatorConfig, config: &Config) -> Result<Tim
     if operator.gtfs.is_empty() {
         return Ok(Timetable::default());
     }
-    let loaded = timetable::load(&operator.gtfs).await?;
+    let loaded = timetable::load_own(operator).await?;
     let network = &loaded.network;
     zones::check(config, operator, network)?;
     for problem in commute::name_problems(&config.subscriptions, &operator.id, network) {

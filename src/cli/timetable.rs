@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use linewatch_core::transit::Timetable;
 
 use super::terminal;
-use crate::config::{ConfigError, Location, TimetableFile};
+use crate::config::{ConfigError, Location, OperatorConfig, TimetableFile};
 use crate::feeds::timetable;
 use crate::net;
 
@@ -17,7 +17,12 @@ pub fn locate(written: &str) -> Result<Vec<TimetableFile>> {
     Ok(vec![gtfs.into()])
 }
 
-pub async fn load(files: &[TimetableFile]) -> Result<Timetable> {
+/// Only the operator's `agencies`, if it has any.
+pub async fn load_own(operator: &OperatorConfig) -> Result<Timetable> {
+    load(&operator.gtfs, &operator.agencies).await
+}
+
+pub async fn load(files: &[TimetableFile], agencies: &[String]) -> Result<Timetable> {
     let progress = terminal::download_progress("loading the timetable".into());
     let show = |received: u64, total: Option<u64>| {
         if let Some(total) = total {
@@ -25,7 +30,7 @@ pub async fn load(files: &[TimetableFile]) -> Result<Timetable> {
         }
         progress.set_position(received);
     };
-    let loaded = timetable::load(&net::client()?, files, &show).await;
+    let loaded = timetable::load(&net::client()?, files, agencies, &show).await;
     loaded.with_context(|| format!("cannot load the timetable {}", places(files)))
 }
 

@@ -162,7 +162,7 @@ async fn check_timetables(config: &Config) -> anyhow::Result<(Zones<'_>, Vec<Str
             continue;
         }
         let unreadable = |error| ConfigError(format!("operator {}: {error:#}", operator.id));
-        let network = timetable::load(&operator.gtfs)
+        let network = timetable::load_own(operator)
             .await
             .map_err(unreadable)?
             .network;

@@ -12,8 +12,13 @@ pub async fn check_on_disk(config: &Config) -> anyhow::Result<()> {
     for operator in &config.operators {
         if operator.has_local_timetable()
             && first_need(config, operator).is_some()
-            && let Ok(loaded) =
-                feeds::timetable::load(&net::client()?, &operator.gtfs, &|_, _| ()).await
+            && let Ok(loaded) = feeds::timetable::load(
+                &net::client()?,
+                &operator.gtfs,
+                &operator.agencies,
+                &|_, _| (),
+            )
+            .await
         {
             check(config, operator, &loaded.network)?;
         }

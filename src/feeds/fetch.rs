@@ -80,11 +80,7 @@ async fn open_url(
     match response.status() {
         StatusCode::NOT_MODIFIED if *validators != Validators::default() => Ok(Opened::NotModified),
         StatusCode::OK | StatusCode::NON_AUTHORITATIVE_INFORMATION => {
-            let value_of = |name| Some(response.headers().get(name)?.as_bytes().to_vec());
-            let validators = Validators {
-                etag: value_of(header::ETAG),
-                last_modified: value_of(header::LAST_MODIFIED),
-            };
+            let validators = validators_of(&response);
             let content_type = response.headers().get(header::CONTENT_TYPE);
             let content_type = content_type.and_then(|value| value.to_str().ok());
             Ok(Opened::Body {
@@ -93,18 +89,29 @@ async fn open_url(
                 chunks: chunks(response, limit),
             })
         }
-        status => Err(FetchError {
-            retry_after: net::retry_after(response.headers(), Timestamp::now()),
-            ..FetchError::new(format!(
-                "HTTP {} {}",
-                status.as_u16(),
-                status.canonical_reason().unwrap_or("(unknown status)")
-            ))
-        }),
+        _ => Err(refusal(&response)),
     }
 }
 
-fn conditional_headers(validators: &Validators) -> HeaderMap {
+pub(super) fn validators_of(response: &Response) -> Validators {
+    let value_of = |name| Some(response.headers().get(name)?.as_bytes().to_vec());
+    Validators {
+        etag: value_of(header::ETAG),
+        last_modified: value_of(header::LAST_MODIFIED),
+    }
+}
+
+/// For an answer with a status that brings no body.
+pub(super) fn refusal(response: &Response) -> FetchError {
+    let status = response.status();
+    let reason = status.canonical_reason().unwrap_or("(unknown status)");
+    FetchError {
+        retry_after: net::retry_after(response.headers(), Timestamp::now()),
+        ..FetchError::new(format!("HTTP {} {reason}", status.as_u16()))
+    }
+}
+
+pub(super) fn conditional_headers(validators: &Validators) -> HeaderMap {
     let value = |bytes: &Option<Vec<u8>>| HeaderValue::from_bytes(bytes.as_ref()?).ok();
     let mut headers = HeaderMap::new();
     if let Some(etag) = value(&validators.etag) {
@@ -116,7 +123,9 @@ fn conditional_headers(validators: &Validators) -> HeaderMap {
     headers
 }
 
-fn configured_headers(written: &BTreeMap<String, Secret>) -> Result<HeaderMap, FetchError> {
+pub(super) fn configured_headers(
+    written: &BTreeMap<String, Secret>,
+) -> Result<HeaderMap, FetchError> {
     let mut headers = HeaderMap::new();
     for (name, secret) in written {
         let invalid = || FetchError::new(format!("the header {name} cannot be sent as written"));

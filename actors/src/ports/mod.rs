@@ -4,6 +4,7 @@
 mod channel;
 mod source;
 mod store;
+mod timetables;
 mod trips;
 
 pub use channel::Channel;
@@ -12,4 +13,5 @@ pub use store::{
     Backlog, Batch, Buckets, Grant, Incidents, Lease, Leases, Outbox, Ports, StoreError,
     StoreResult, StoredTimetable, TimetableParts, Timetables, VersionedLedger, heartbeat_period,
 };
+pub use timetables::ArchiveBytes;
 pub use trips::{Agenda, EncodedPredictions, Roster, TripReport, Trips};

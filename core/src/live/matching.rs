@@ -3,7 +3,7 @@
 use super::placing::Placed;
 use super::update::TripUpdate;
 use crate::transit::schedule::compass_point;
-use crate::transit::{Schedule, Trip};
+use crate::transit::{Schedule, Trip, published_id};
 
 /// From the surest to the least sure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,7 +33,8 @@ impl Method {
         let id = update.trip_id;
         let is_on_route = |trip: &Trip| {
             let directions = update.direction.zip(trip.direction());
-            trip.route() == update.route_id && directions.is_none_or(|(a, b)| a == b)
+            let is_named = [trip.route(), published_id(trip.route())].contains(&update.route_id);
+            is_named && directions.is_none_or(|(a, b)| a == b)
         };
         // New York's ids hold the route, and its feeds may call an express by the local's name.
         let similar = || {

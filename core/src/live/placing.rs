@@ -1,7 +1,7 @@
 //! Which of a trip's calls each stop update is about.
 
 use super::update::StopUpdate;
-use crate::transit::{Call, Network};
+use crate::transit::{Call, Network, published_id};
 
 #[derive(Clone, Copy)]
 pub(super) struct Placed<'u> {
@@ -77,7 +77,12 @@ fn by_id(stop: &StopUpdate, calls: &[Call], next: usize, network: &Network) -> O
         all.find(|index| network.station(calls[*index].stop) == station)
     };
     let exact = ahead.clone().find(|index| calls[*index].stop == id);
-    exact.or_else(at_its_station)
+    let as_published = || {
+        ahead
+            .clone()
+            .find(|index| published_id(calls[*index].stop) == id)
+    };
+    exact.or_else(at_its_station).or_else(as_published)
 }
 
 /// For the first of `stops`. Nothing before it says which of two visits is meant, and the wrong one
@@ -93,7 +98,7 @@ fn first_by_id(stops: &[StopUpdate], calls: &[Call], network: &Network) -> Optio
         let mut rest = calls[visit + 1..].iter();
         later
             .iter()
-            .all(|it| rest.any(|call| call.stop == it.stop_id))
+            .all(|it| rest.any(|call| published_id(call.stop) == it.stop_id))
     };
     let best = visits.rev().find(can_be_followed).unwrap_or(first);
     (!later.is_empty()).then_some(best)

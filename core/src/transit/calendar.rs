@@ -93,6 +93,20 @@ impl Calendar {
         self.weekly.iter().map(count).max().unwrap_or(otherwise) as u32
     }
 
+    /// Runs on the days of both.
+    pub fn union(&self, other: &Self) -> Self {
+        if *self == Self::default() || *other == Self::default() {
+            return Self::default();
+        }
+        let days = self.exceptions.keys().chain(other.exceptions.keys());
+        let runs = |day: &Date| (*day, self.runs_on(*day) || other.runs_on(*day));
+        let more = other.weekly.iter().filter(|it| !self.weekly.contains(it));
+        Self {
+            weekly: self.weekly.iter().chain(more).cloned().collect(),
+            exceptions: days.map(runs).collect(),
+        }
+    }
+
     pub fn memory(&self) -> usize {
         size_of::<Self>() + size_of_val(&*self.weekly) + 12 * self.exceptions.len()
     }

@@ -166,12 +166,15 @@ impl Args {
         let own = operator.filter(|operator| !operator.gtfs.is_empty());
         let loaded = match (self.gtfs.as_deref(), own) {
             (Some(""), _) | (None, None) => Timetable::default(),
-            (Some(written), _) => timetable::load(&timetable::locate(written)?).await?,
+            (Some(written), _) => {
+                let agencies = operator.map_or(&[][..], |it| &it.agencies);
+                timetable::load(&timetable::locate(written)?, agencies).await?
+            }
             // Checking a file downloads nothing.
             (None, Some(own)) if matches!(source, Source::File) && !own.has_local_timetable() => {
                 Timetable::default()
             }
-            (None, Some(own)) => match timetable::load(&own.gtfs).await {
+            (None, Some(own)) => match timetable::load_own(own).await {
                 Ok(loaded) => loaded,
                 Err(error) => {
                     let warning = format!("ids are shown in place of names: {error:#}");

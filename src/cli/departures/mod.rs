@@ -62,7 +62,7 @@ pub async fn run(args: Args) -> Result<()> {
             "departures come from a timetable, and the operator \"{id}\" has no `gtfs`"
         )));
     }
-    let timetable = timetable::load(&operator.gtfs).await?;
+    let timetable = timetable::load_own(&operator).await?;
     let network = &*timetable.network;
     let Some(zone) = operator.reading.zone(network) else {
         bail!(ConfigError(format!(

@@ -1,18 +1,20 @@
 //! Streams a timetable into a temporary file.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::time::Duration;
 
 use bytes::Bytes;
-use linewatch_core::polling::FetchError;
+use linewatch_core::polling::{FetchError, Validators};
 use linewatch_core::transit::Length;
-use reqwest::header::HeaderMap;
 use reqwest::{Client, Response, StatusCode};
 use tokio::io::AsyncWriteExt;
 use tokio::time::timeout;
+use xxhash_rust::xxh3::Xxh3Default;
 
 use super::error::TimetableError;
-use crate::config::SecretUrl;
+use crate::config::{Secret, SecretUrl};
+use crate::feeds::fetch;
 use crate::feeds::redirect::Source;
 use crate::net;
 
@@ -21,13 +23,46 @@ const STALL: Length = Length::seconds(60);
 /// Ends a download that trickles and so never stalls.
 const DEADLINE: Duration = Duration::from_secs(3600);
 
-/// The file has no name, so it is gone once dropped, even after a crash.
+pub const TOO_LARGE: &str = "the download is larger than 1 GiB";
+
+pub enum Download {
+    NotModified,
+    /// It was broken off.
+    TooLarge(Validators),
+    Whole {
+        /// It has no name, so it is gone once dropped, even after a crash.
+        file: File,
+        size: u64,
+        digest: u128,
+        validators: Validators,
+    },
+}
+
+/// `progress` gets the bytes so far and the total, if the server gave one.
 pub async fn download(
     client: &Client,
     url: &SecretUrl,
+    headers: &BTreeMap<String, Secret>,
+    known: &Validators,
     progress: &dyn Fn(u64, Option<u64>),
-) -> Result<File, TimetableError> {
-    let whole = async { save(get(client, url).await?, progress).await };
+) -> Result<Download, TimetableError> {
+    let source = Source {
+        url: url.expose(),
+        secret_headers: fetch::configured_headers(headers)?,
+    };
+    let whole = async {
+        let request = source.get(client, fetch::conditional_headers(known));
+        let response = unless_stalled(request).await??;
+        match response.status() {
+            StatusCode::NOT_MODIFIED if *known != Validators::default() => {
+                Ok(Download::NotModified)
+            }
+            StatusCode::OK | StatusCode::NON_AUTHORITATIVE_INFORMATION => {
+                save(response, progress).await
+            }
+            _ => Err(fetch::refusal(&response).into()),
+        }
+    };
     timeout(DEADLINE, whole)
         .await
         .map_err(|_| FetchError::new("the download took more than an hour"))?
@@ -36,32 +71,31 @@ pub async fn download(
 async fn save(
     mut response: Response,
     progress: &dyn Fn(u64, Option<u64>),
-) -> Result<File, TimetableError> {
+) -> Result<Download, TimetableError> {
+    let validators = fetch::validators_of(&response);
     let total = response.content_length();
+    if total.is_some_and(|total| total > MAX_BYTES) {
+        return Ok(Download::TooLarge(validators));
+    }
     let mut file = tokio::fs::File::from_std(tempfile::tempfile()?);
-    let mut received = 0;
+    let mut size = 0;
+    let mut digest = Box::new(Xxh3Default::new());
     while let Some(chunk) = next_chunk(&mut response).await? {
-        received += chunk.len() as u64;
-        if received.max(total.unwrap_or(0)) > MAX_BYTES {
-            return Err(FetchError::new("the download is larger than 1 GiB").into());
+        size += chunk.len() as u64;
+        if size > MAX_BYTES {
+            return Ok(Download::TooLarge(validators));
         }
+        digest.update(&chunk);
         file.write_all(&chunk).await?;
-        progress(received, total);
+        progress(size, total);
     }
     file.flush().await?;
-    Ok(file.into_std().await)
-}
-
-async fn get(client: &Client, url: &SecretUrl) -> Result<Response, FetchError> {
-    let source = Source {
-        url: url.expose(),
-        secret_headers: HeaderMap::new(),
-    };
-    let response = unless_stalled(source.get(client, HeaderMap::new())).await??;
-    match response.status() {
-        StatusCode::OK | StatusCode::NON_AUTHORITATIVE_INFORMATION => Ok(response),
-        status => Err(FetchError::new(format!("HTTP {status}"))),
-    }
+    Ok(Download::Whole {
+        file: file.into_std().await,
+        size,
+        digest: digest.digest128(),
+        validators,
+    })
 }
 
 async fn next_chunk(response: &mut Response) -> Result<Option<Bytes>, FetchError> {

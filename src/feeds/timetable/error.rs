@@ -2,12 +2,14 @@
 
 use linewatch_core::polling::FetchError;
 use linewatch_core::transit::schedule::TooLarge;
+use linewatch_core::transit::text;
 
 use std::io;
+use std::time::Duration;
 
 #[derive(Debug, thiserror::Error)]
 pub enum TimetableError {
-    #[error("{0}")]
+    #[error("{0}{wait}", wait = wait_asked_for(.0))]
     Fetch(FetchError),
     #[error("{0}")]
     Io(io::Error),
@@ -23,6 +25,33 @@ pub enum TimetableError {
     TooMany(usize, &'static str),
     #[error("{0} {1}")]
     Table(&'static str, String),
+    #[error("{0} is larger than {1} MiB")]
+    TooLarge(&'static str, u64),
+    #[error("{0} unpacks to over {1} times its size, as a zip bomb does")]
+    ZipBomb(&'static str, u64),
+    /// With the ids of those that have routes.
+    #[error("{NO_AGENCY}; it has routes of {}", text::list(.0, 30))]
+    NoAgency(Vec<String>),
+    /// One of several archives, counting from 1.
+    #[error("in archive {0}, {1}")]
+    InArchive(usize, Box<Self>),
+}
+
+pub const NO_AGENCY: &str = "`agencies` names no agency that has routes in it";
+
+impl TimetableError {
+    /// Names the archive at `index`, if there are several.
+    pub fn in_archive(self, index: usize, count: usize) -> Self {
+        match count {
+            1 => self,
+            _ => Self::InArchive(index + 1, Box::new(self)),
+        }
+    }
+}
+
+fn wait_asked_for(error: &FetchError) -> String {
+    let ask = |wait: Duration| format!("; the server asks for a wait of {} s", wait.as_secs());
+    error.retry_after.map(ask).unwrap_or_default()
 }
 
 impl From<io::Error> for TimetableError {

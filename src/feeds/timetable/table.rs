@@ -1,6 +1,8 @@
 //! Reads one GTFS table a row at a time, as clean text.
 
 use std::borrow::Cow;
+use std::cell::Cell;
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Read};
 
 use csv::ByteRecord;
@@ -16,6 +18,12 @@ pub struct Table<'a> {
     reader: csv::Reader<Bounded<'a>>,
     headings: Vec<String>,
     row: ByteRecord,
+    /// A row is skipped unless each of these columns has one of its ids.
+    kept: Vec<(usize, &'a HashSet<String>)>,
+    /// By column, the ids that are read as others.
+    renamed: Vec<(usize, &'a HashMap<String, String>)>,
+    /// The rows of this table in all archives so far.
+    rows_in_all: Option<&'a Cell<usize>>,
 }
 
 /// A column that the table lacks reads as empty.
@@ -43,6 +51,9 @@ impl<'a> Table<'a> {
             reader,
             headings: Vec::new(),
             row: ByteRecord::new(),
+            kept: Vec::new(),
+            renamed: Vec::new(),
+            rows_in_all: None,
         };
         while table.headings.iter().all(String::is_empty) {
             if !table.advance()? {
@@ -73,6 +84,36 @@ impl<'a> Table<'a> {
         self.column(heading).ok_or_else(missing).map(Some)
     }
 
+    /// Skips the rows that have another id under `heading`. They count against no limit.
+    pub fn keep_only(&mut self, heading: &str, ids: &'a HashSet<String>) {
+        self.kept.extend(self.column(heading).map(|it| (it, ids)));
+    }
+
+    pub fn rename(&mut self, heading: &str, new_ids: &'a HashMap<String, String>) {
+        let column = self.column(heading).filter(|_| !new_ids.is_empty());
+        self.renamed.extend(column.map(|it| (it, new_ids)));
+    }
+
+    /// Has the limit of `each_row` hold for all the tables that are given `rows`.
+    pub fn count_in(&mut self, rows: &'a Cell<usize>) {
+        self.rows_in_all = Some(rows);
+    }
+
+    fn is_kept(&self) -> bool {
+        let mut kept = self.kept.iter();
+        kept.all(|(column, ids)| ids.contains(&*self.get(Some(*column))))
+    }
+
+    fn rename_ids(&mut self) {
+        for (column, new_ids) in &self.renamed {
+            if let Some(id) = new_ids.get(&*self.get(Some(*column))) {
+                let fields = self.row.iter().enumerate();
+                let field = |(index, old)| if index == *column { id.as_bytes() } else { old };
+                self.row = fields.map(field).collect();
+            }
+        }
+    }
+
     /// Moves to the next row, if there is one.
     fn advance(&mut self) -> Result<bool, TimetableError> {
         self.reader.get_mut().row_bytes = 0;
@@ -100,11 +141,16 @@ impl<'a> Table<'a> {
         what: &'static str,
         mut read: impl FnMut(&Self) -> Result<(), BadRow>,
     ) -> Result<usize, TimetableError> {
-        let mut rows = 0;
+        let own_rows = Cell::new(0);
+        let rows = self.rows_in_all.unwrap_or(&own_rows);
         let mut bad_rows = 0;
         while self.advance()? {
-            rows += 1;
-            if rows > limit {
+            if !self.is_kept() {
+                continue;
+            }
+            self.rename_ids();
+            rows.set(rows.get() + 1);
+            if rows.get() > limit {
                 return Err(TimetableError::TooMany(limit, what));
             }
             if read(&self).is_err() && !self.is_blank_or_headings() {

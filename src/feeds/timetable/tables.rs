@@ -1,155 +1,152 @@
-//! Reads a timetable's tables, beginning with its agencies, routes and stops.
+//! Reads the tables of one or more archives as one timetable.
 
-use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use linewatch_core::transit::schedule::{BadRow, ScheduleBuilder};
-use linewatch_core::transit::{Network, Position, Route, Stop, Timetable, Zone, text};
+use linewatch_core::transit::schedule::ScheduleBuilder;
+use linewatch_core::transit::{Network, Schedule, Timetable, text};
 
+use super::agencies::{self, Selection};
 use super::archive::Archive;
 use super::error::TimetableError;
-use super::table::Table;
-use super::trips;
+use super::merge::{self, Renames};
+use super::network::{self, LONGEST_NAME};
+use super::{nested, trips};
 
-const MAX_AGENCIES: usize = 100_000;
-const MAX_ROUTES: usize = 100_000;
-const MAX_STOPS: usize = 1_000_000;
-const LONGEST_NAME: usize = 200;
+/// By table.
+type BadRows = BTreeMap<String, usize>;
 
-/// Gives the number of bad rows.
-type Reader = fn(Table, &mut Network) -> Result<usize, TimetableError>;
-
-/// Each table, its largest size in MiB, and its reader.
-const NETWORK_TABLES: [(&str, u64, Reader); 3] = [
-    ("agency.txt", 16, agencies),
-    ("routes.txt", 64, routes),
-    ("stops.txt", 256, stops),
-];
-
-pub fn read(mut archive: Archive) -> Result<Timetable, TimetableError> {
-    let mut bad_rows = BTreeMap::new();
-    let mut network = Network::default();
-    for (name, max_mib, read) in NETWORK_TABLES {
-        if let Some(table) = archive.table(name, max_mib)? {
-            bad_rows.insert(name.to_owned(), read(table, &mut network)?);
-        }
+/// Reads the archives, and those within them, as one timetable. With `kept_agencies`, it has only
+/// their routes, trips and stops.
+pub fn read(outer: Vec<Archive>, kept_agencies: &[String]) -> Result<Timetable, TimetableError> {
+    let mut archives = Vec::new();
+    let outer_count = outer.len();
+    for (index, archive) in outer.into_iter().enumerate() {
+        let found = nested::with_tables(archive);
+        archives.extend(found.map_err(|error| error.in_archive(index, outer_count))?);
     }
-    if network.routes.is_empty() && network.stops.is_empty() {
+    let count = archives.len();
+    let mut bad_rows = BadRows::new();
+    let mut networks = Vec::new();
+    let rows = Default::default();
+    for (index, archive) in archives.iter_mut().enumerate() {
+        let network = read_network(archive, kept_agencies, &rows, &mut bad_rows);
+        networks.push(network.map_err(|error| error.in_archive(index, count))?);
+    }
+    if networks
+        .iter()
+        .all(|it| it.routes.is_empty() && it.stops.is_empty())
+    {
         return Err(TimetableError::Empty);
     }
+    let selections = select(&mut archives, &mut networks, kept_agencies)?;
+    let (network, renames) = merge::merge(networks);
+
     let mut builder = ScheduleBuilder::new(network);
-    for (name, max_mib, read) in trips::TABLES {
-        if let Some(table) = archive.table(name, max_mib)? {
-            bad_rows.insert(name.to_owned(), read(table, &mut builder)?);
+    let rows = Default::default();
+    for (index, archive) in archives.iter_mut().enumerate() {
+        if index > 0 {
+            builder.begin_another_archive();
         }
+        let ids = (selections.get(index), &renames[index]);
+        let read = read_schedule(archive, ids, &rows, &mut builder, &mut bad_rows);
+        read.map_err(|error| error.in_archive(index, count))?;
     }
+    drop(selections);
     let (mut network, schedule) = builder.finish()?;
     bad_rows.retain(|_, count| *count > 0);
     network.bad_rows = bad_rows;
-    for trip in schedule.trips() {
-        let service = (trip.route().to_owned(), trip.direction());
-        let known = network.services.iter().position(|it| *it == service);
-        let index = known.unwrap_or_else(|| {
-            network.services.push(service);
-            network.services.len() - 1
-        });
-        network.trips.insert(trip.id().to_owned(), index as u32);
-    }
+    list_trips(&mut network, &schedule);
     Ok(Timetable::new(network, Some(Arc::new(schedule))))
 }
 
-fn agencies(table: Table, network: &mut Network) -> Result<usize, TimetableError> {
-    let id = table.column("agency_id");
-    let name = table.column("agency_name");
-    let timezone = table.column("agency_timezone");
-    table.each_row(MAX_AGENCIES, "agencies", |row| {
-        if network.timezone.is_none() {
-            let zone = row.get(timezone).parse::<Zone>();
-            network.timezone = zone.ok().map(|zone| zone.to_string());
+/// `rows` counts each table's rows over all archives.
+fn read_network(
+    archive: &mut Archive,
+    kept_agencies: &[String],
+    rows: &[Cell<usize>; 3],
+    bad_rows: &mut BadRows,
+) -> Result<Network, TimetableError> {
+    let mut network = Network::default();
+    for (name, rows) in ["agency.txt", "routes.txt", "stops.txt"]
+        .into_iter()
+        .zip(rows)
+    {
+        if let Some(mut table) = archive.table(name)? {
+            table.count_in(rows);
+            *bad_rows.entry(name.to_owned()).or_default() += match name {
+                "agency.txt" => network::agencies(table, &mut network, kept_agencies)?,
+                "routes.txt" => network::routes(table, &mut network)?,
+                _ => network::stops(table, &mut network)?,
+            };
         }
-        // The only agency of a timetable needs no id.
-        if let Some(id) = row.text(id).filter(|id| id != "agency_id") {
-            let name = text::shorten(&row.get(name), LONGEST_NAME);
-            network.agencies.entry(id).or_insert(name);
-        }
-        Ok(())
-    })
+    }
+    Ok(network)
 }
 
-fn routes(table: Table, network: &mut Network) -> Result<usize, TimetableError> {
-    let id = table.required("route_id")?;
-    let short_name = table.column("route_short_name");
-    let long_name = table.column("route_long_name");
-    let agency = table.column("agency_id");
-    let route_type = table.column("route_type");
-    let colour = table.column("route_color");
-    table.each_row(MAX_ROUTES, "routes", |row| {
-        let id = row.text(id).filter(|id| id != "route_id").ok_or(BadRow)?;
-        let route = Route {
-            short_name: text::shorten(&row.get(short_name), LONGEST_NAME),
-            long_name: text::shorten(&row.get(long_name), LONGEST_NAME),
-            agency: row.text(agency),
-            route_type: row.number(route_type).and_then(|it| it.try_into().ok()),
-            colour: hex_colour(&row.get(colour)),
-            ..Route::default()
-        };
-        insert_new(&mut network.routes, id, route)
-    })
+/// What to keep of each archive. Empty if all is kept.
+fn select(
+    archives: &mut [Archive],
+    networks: &mut [Network],
+    kept_agencies: &[String],
+) -> Result<Vec<Selection>, TimetableError> {
+    if kept_agencies.is_empty() {
+        return Ok(Vec::new());
+    }
+    let routes = networks.iter().flat_map(agencies::of_routes);
+    let present: BTreeSet<&String> = routes.filter_map(|(_, agency)| agency).collect();
+    // With no ids it is one agency's own timetable, and only the feeds are shared.
+    if present.is_empty() {
+        return Ok(Vec::new());
+    }
+    if !kept_agencies.iter().any(|id| present.contains(id)) {
+        let ids = present
+            .into_iter()
+            .map(|id| text::shorten(id, LONGEST_NAME));
+        return Err(TimetableError::NoAgency(ids.collect()));
+    }
+    let parts = archives.iter_mut().zip(networks);
+    parts
+        .map(|(archive, network)| Selection::make(archive, network, kept_agencies))
+        .collect()
 }
 
-/// Of several rows with one id, the first counts.
-fn insert_new<T>(rows: &mut BTreeMap<String, T>, id: String, row: T) -> Result<(), BadRow> {
-    let Entry::Vacant(entry) = rows.entry(id) else {
-        return Err(BadRow);
-    };
-    entry.insert(row);
+fn read_schedule(
+    archive: &mut Archive,
+    (selection, renames): (Option<&Selection>, &Renames),
+    rows: &[Cell<usize>; trips::TABLES.len()],
+    builder: &mut ScheduleBuilder,
+    bad_rows: &mut BadRows,
+) -> Result<(), TimetableError> {
+    if selection.is_some_and(Selection::is_empty) {
+        return Ok(());
+    }
+    for ((name, read), rows) in trips::TABLES.into_iter().zip(rows) {
+        if let Some(mut table) = archive.table(name)? {
+            table.count_in(rows);
+            renames.apply(&mut table);
+            if let Some(selection) = selection {
+                selection.narrow(name, &mut table);
+            }
+            *bad_rows.entry(name.to_owned()).or_default() += read(table, builder)?;
+        }
+    }
     Ok(())
 }
 
-fn hex_colour(written: &str) -> Option<String> {
-    let digits = written.trim_start_matches('#');
-    (digits.len() == 6 && digits.bytes().all(|byte| byte.is_ascii_hexdigit()))
-        .then(|| digits.to_uppercase())
-}
-
-fn stops(table: Table, network: &mut Network) -> Result<usize, TimetableError> {
-    let id = table.required("stop_id")?;
-    let name = table.required("stop_name")?;
-    let code = table.column("stop_code");
-    let parent = table.column("parent_station");
-    let latitude = table.column("stop_lat");
-    let longitude = table.column("stop_lon");
-    let wheelchair = table.column("wheelchair_boarding");
-    let stops = &mut network.stops;
-    let bad_rows = table.each_row(MAX_STOPS, "stops", |row| {
-        let id = row.text(id).filter(|id| id != "stop_id").ok_or(BadRow)?;
-        let stop = Stop {
-            name: text::shorten(&row.get(name), LONGEST_NAME),
-            parent: row.text(parent),
-            position: position(&row.get(latitude), &row.get(longitude)),
-            code: row.text(code).filter(|code| code.len() <= LONGEST_NAME),
-            step_free: row.yes_or_no(wheelchair),
-        };
-        insert_new(stops, id, stop)
-    })?;
-    // A stop whose parent is not listed would lose its name.
-    let has_bad_parent = |id: &String, stop: &Stop| {
-        stop.parent
-            .as_ref()
-            .is_some_and(|p| p == id || !stops.contains_key(p))
-    };
-    let orphans: Vec<String> = stops
-        .iter()
-        .filter(|(id, stop)| has_bad_parent(id, stop))
-        .map(|(id, _)| id.clone())
-        .collect();
-    for id in orphans {
-        stops.entry(id).and_modify(|stop| stop.parent = None);
+fn list_trips(network: &mut Network, schedule: &Schedule) {
+    let mut indexes = HashMap::new();
+    network.trips.reserve(schedule.trips().len());
+    for trip in schedule.trips() {
+        let index = indexes
+            .entry((trip.route(), trip.direction()))
+            .or_insert_with(|| {
+                network
+                    .services
+                    .push((trip.route().to_owned(), trip.direction()));
+                network.services.len() as u32 - 1
+            });
+        network.trips.insert(trip.id().to_owned(), *index);
     }
-    Ok(bad_rows)
-}
-
-fn position(latitude: &str, longitude: &str) -> Option<Position> {
-    Position::new(latitude.parse().ok()?, longitude.parse().ok()?)
 }

@@ -20,7 +20,7 @@ pub fn timetable(files: &[(&str, &[u8])]) -> Result<Timetable, TimetableError> {
         zip.start_file(*name, SimpleFileOptions::default()).unwrap();
         zip.write_all(content).unwrap();
     }
-    tables::read(Archive::zip(zip.finish().unwrap())?)
+    tables::read(vec![Archive::zip(Box::new(zip.finish().unwrap()))?], &[])
 }
 
 #[test]

@@ -10,7 +10,7 @@ use linewatch_core::transit::text;
 use super::error::TimetableError;
 use super::table::{Column, Table};
 
-const MAX_TRIPS: usize = 5_000_000;
+pub const MAX_TRIPS: usize = 5_000_000;
 const MAX_STOP_TIMES: usize = 40_000_000;
 const MAX_OTHER_ROWS: usize = 5_000_000;
 const LONGEST_HEADSIGN: usize = 200;
@@ -28,14 +28,14 @@ const WEEKDAYS: [&str; 7] = [
 type BadRows = Result<usize, TimetableError>;
 type Reader = fn(Table, &mut ScheduleBuilder) -> BadRows;
 
-/// Each table, its largest size in MiB, and its reader. The trips must come first.
-pub const TABLES: [(&str, u64, Reader); 6] = [
-    ("trips.txt", 512, trips),
-    ("stop_times.txt", 4096, stop_times),
-    ("calendar.txt", 256, calendar),
-    ("calendar_dates.txt", 256, calendar_dates),
-    ("frequencies.txt", 256, frequencies),
-    ("transfers.txt", 512, transfers),
+/// Each table and its reader. The trips must come first.
+pub const TABLES: [(&str, Reader); 6] = [
+    ("trips.txt", trips),
+    ("stop_times.txt", stop_times),
+    ("calendar.txt", calendar),
+    ("calendar_dates.txt", calendar_dates),
+    ("frequencies.txt", frequencies),
+    ("transfers.txt", transfers),
 ];
 
 fn trips(table: Table, builder: &mut ScheduleBuilder) -> BadRows {

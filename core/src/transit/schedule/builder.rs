@@ -9,6 +9,7 @@ use super::index::Index;
 use super::model::{Frequency, Schedule, Transfer, TripRecord};
 use super::packed::{Numbering, Slices, Texts};
 use super::patterns::{self, TooLarge};
+use super::repeats::AddedTrips;
 use super::stop_times::StopTimes;
 use crate::transit::calendar::{Calendar, ServiceDays, Weekly};
 use crate::transit::network::StationChange;
@@ -41,7 +42,13 @@ pub struct BadRow;
 pub struct ScheduleBuilder {
     network: Network,
     stop_numbers: HashMap<String, u32>,
+    /// Of the archive that is being read.
     trip_numbers: HashMap<Box<str>, u32>,
+    /// Those of the archives before it, in order.
+    earlier_trip_ids: Vec<Box<str>>,
+    /// For each of those archives, how many trips there were at its end.
+    archive_ends: Vec<u32>,
+    earlier_calendars: u32,
     trips: Vec<TripRecord>,
     stop_times: StopTimes,
     texts: Numbering<String>,
@@ -58,6 +65,9 @@ impl ScheduleBuilder {
             stop_numbers: network.stops.keys().cloned().zip(0..).collect(),
             network,
             trip_numbers: HashMap::default(),
+            earlier_trip_ids: Vec::new(),
+            archive_ends: Vec::new(),
+            earlier_calendars: 0,
             trips: Vec::new(),
             stop_times: StopTimes::default(),
             texts: Numbering::default(),
@@ -66,6 +76,21 @@ impl ScheduleBuilder {
             frequencies: Vec::new(),
             transfers: Vec::new(),
         }
+    }
+
+    /// The ids of trips and services that follow have nothing to do with those so far.
+    pub fn begin_another_archive(&mut self) {
+        self.put_trip_ids_aside();
+        self.archive_ends.push(self.trips.len() as u32);
+        self.services = Numbering::default();
+        self.earlier_calendars = self.calendars.len() as u32;
+    }
+
+    fn put_trip_ids_aside(&mut self) {
+        let mut ids = Vec::from_iter(std::mem::take(&mut self.trip_numbers));
+        ids.sort_unstable_by_key(|(_, number)| *number);
+        self.earlier_trip_ids
+            .extend(ids.into_iter().map(|(id, _)| id));
     }
 
     pub fn add_trip(&mut self, row: TripRow) -> Result<TripNumber, BadRow> {
@@ -140,7 +165,7 @@ impl ScheduleBuilder {
     }
 
     fn calendar_number(&mut self, service: &str) -> u32 {
-        let number = self.services.number(service);
+        let number = self.earlier_calendars + self.services.number(service);
         if number as usize == self.calendars.len() {
             self.calendars.push(Calendar::default());
         }
@@ -149,14 +174,24 @@ impl ScheduleBuilder {
 
     pub fn finish(mut self) -> Result<(Network, Schedule), TooLarge> {
         let (places, running_times) = self.share_calls()?;
-        let mut ids = Vec::from_iter(self.trip_numbers);
-        ids.sort_unstable_by_key(|(_, number)| *number);
-        let trip_ids = Slices::of(&Vec::from_iter(ids.iter().map(|(id, _)| &**id)));
+        self.put_trip_ids_aside();
+        let mut ids = self.earlier_trip_ids;
+        self.frequencies.sort_unstable();
+        if !self.archive_ends.is_empty() {
+            let added = AddedTrips {
+                ids: &mut ids,
+                records: &mut self.trips,
+                archive_ends: &self.archive_ends,
+                calendars: &mut self.calendars,
+                frequencies: &self.frequencies,
+            };
+            added.settle_repeats();
+        }
+        let trip_ids = Slices::of(&Vec::from_iter(ids.iter().map(|id| &**id)));
         drop(ids);
         self.trips
             .sort_unstable_by_key(|trip| trip_ids.get(trip.id));
         self.trips.shrink_to_fit();
-        self.frequencies.sort_unstable();
         self.transfers.sort_unstable();
         self.transfers.dedup();
         self.transfers.shrink_to_fit();

@@ -8,6 +8,7 @@ mod model;
 mod packed;
 mod passages;
 mod patterns;
+mod repeats;
 mod stop_times;
 #[cfg(test)]
 mod tests;
