@@ -111,6 +111,14 @@ impl Source for ConfiguredSource {
         feeds::open(&self.client, &self.operator, validators).await
     }
 
+    async fn open_page(&self, requestor: u128) -> Result<Opened, FetchError> {
+        feeds::open_page(&self.client, &self.operator, requestor).await
+    }
+
+    fn max_size(&self) -> usize {
+        self.operator.reading.max_size.0
+    }
+
     fn digest(&self, body: &[u8]) -> BodyDigest {
         feeds::glance(body)
     }
@@ -205,8 +213,13 @@ impl Source for ConfiguredSource {
 struct FeedReader(Interpreter);
 
 impl Reader for FeedReader {
-    fn read(&mut self, body: &[u8], content_type: Option<&str>) -> Result<Parsed, FetchError> {
-        let feed = self.0.read(body, content_type)?;
+    fn read(
+        &mut self,
+        body: &[u8],
+        content_type: Option<&str>,
+        network: &Network,
+    ) -> Result<Parsed, FetchError> {
+        let feed = self.0.read(body, content_type, network)?;
         Ok(Parsed {
             snapshot: feed.snapshot,
             digest: feed.digest,

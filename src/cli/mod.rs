@@ -12,6 +12,7 @@ mod health;
 mod logging;
 mod names;
 mod operators;
+mod pages;
 mod preview;
 mod record;
 mod recording;

@@ -60,7 +60,12 @@ pub async fn run(args: Args) -> Result<()> {
                 trips,
             }) => {
                 let alerts = text::count(snapshot.alerts().count(), "alert");
-                writeln!(out, "{}: {alerts}", operator.id)?;
+                let more = if snapshot.is_partial {
+                    ", and more that were not fetched"
+                } else {
+                    ""
+                };
+                writeln!(out, "{}: {alerts}{more}", operator.id)?;
                 if !trips.is_empty() {
                     live.push((
                         &operator.id,
@@ -128,7 +133,7 @@ async fn poll(operator: &OperatorConfig, config: &Config) -> Result<Polled> {
     let timetable = source::timetable(operator, config).await?;
     let body = source::download(operator).await?;
     let mut reader = Interpreter::new(&operator.reading, &timetable.network);
-    let feed = body.read_with(&mut reader)?;
+    let feed = body.read_with(&mut reader, &timetable.network)?;
     let mut legs = config.subscriptions.iter().flat_map(|spec| &spec.legs);
     let mut trips = Vec::new();
     if legs.any(|leg| leg.operator == operator.id && leg.ride().is_some()) {

@@ -56,8 +56,14 @@ async fn record_alerts(args: &Args, operator: &OperatorConfig) -> Result<()> {
         let body = source::download(operator).await;
         wait_as_asked(&mut ticks, [&body]);
         save(args, Content::Alerts, body, Timestamp::now(), |body| {
-            let feed = body.read_with(&mut reader)?;
-            Ok(text::count(feed.snapshot.alerts().count(), "alert"))
+            let snapshot = body.read_with(&mut reader, &Network::default())?.snapshot;
+            let alerts = text::count(snapshot.alerts().count(), "alert");
+            Ok(alerts
+                + if snapshot.is_partial {
+                    ", and more that were not fetched"
+                } else {
+                    ""
+                })
         })?;
     }
     Ok(())
@@ -97,8 +103,10 @@ fn ticks(period: Length) -> Interval {
 
 /// Obeys the longest `Retry-After`.
 fn wait_as_asked<'a>(ticks: &mut Interval, bodies: impl IntoIterator<Item = &'a Result<Body>>) {
-    let errors = bodies.into_iter().filter_map(|body| body.as_ref().err());
-    let waits = errors.filter_map(|error| error.downcast_ref::<FetchError>()?.retry_after);
+    let waits = bodies.into_iter().filter_map(|body| match body {
+        Ok(body) => body.paging_problem.as_ref()?.retry_after,
+        Err(error) => error.downcast_ref::<FetchError>()?.retry_after,
+    });
     if let Some(wait) = waits.max() {
         ticks.reset_after(wait.max(ticks.period()));
     }

@@ -10,6 +10,8 @@ use jiff::Timestamp;
 use super::source::Body;
 
 const INDEX: &str = "index.tsv";
+/// Opens a further cell of a poll's line, which names the files of its pages.
+const PAGES: &str = "pages:";
 
 /// What a body holds.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,6 +37,8 @@ pub struct Poll {
     pub content: Content,
     /// The `Content-Type` header, which may state the body's encoding.
     pub content_type: Option<String>,
+    /// The files of the further pages, if the feed answered in parts.
+    pub pages: Vec<PathBuf>,
 }
 
 /// The polls, oldest first. At one time, alerts come before trips.
@@ -55,8 +59,12 @@ pub fn read(folder: &Path) -> Result<Vec<Poll>> {
             }
             bail!("{place}: expected a file name, a tab and a time such as 2027-01-04T12:00:00Z");
         };
-        let file = folder.join(name);
-        ensure!(file.is_file(), "{place}: there is no file \"{name}\"");
+        let existing = |name: &str| {
+            let file = folder.join(name);
+            ensure!(file.is_file(), "{place}: there is no file \"{name}\"");
+            Ok(file)
+        };
+        let file = existing(name)?;
         // Any other word is allowed, since an index may have a third column of its maker's own.
         let third = cells.next().unwrap_or_default().trim_matches('"');
         let content = match third.eq_ignore_ascii_case(Content::Trips.name()) {
@@ -64,7 +72,10 @@ pub fn read(folder: &Path) -> Result<Vec<Poll>> {
             false => Content::Alerts,
         };
         let content_type = cells.next().map(str::to_owned);
+        let pages = cells.find_map(|cell| cell.strip_prefix(PAGES));
+        let pages = pages.unwrap_or_default().split_whitespace().map(existing);
         polls.push(Poll {
+            pages: pages.collect::<Result<_>>()?,
             file,
             at,
             content,
@@ -78,12 +89,22 @@ pub fn read(folder: &Path) -> Result<Vec<Poll>> {
 
 /// Adds a poll. The body is named by its digest, so one that repeats is kept once.
 pub fn append(folder: &Path, content: Content, body: &Body, at: Timestamp) -> Result<String> {
-    let name = format!("{:016x}.body", xxhash_rust::xxh3::xxh3_64(&body.bytes));
+    let name_of = |bytes: &[u8]| format!("{:016x}.body", xxhash_rust::xxh3::xxh3_64(bytes));
+    let name = name_of(&body.bytes);
     let content_type = body.content_type.as_deref().unwrap_or_default();
     let content_type = content_type.replace('\t', " ");
     let write = || {
         fs::create_dir_all(folder)?;
         fs::write(folder.join(&name), &body.bytes)?;
+        let mut pages = String::new();
+        for page in &body.pages {
+            let name = name_of(page);
+            fs::write(folder.join(&name), page)?;
+            pages += &format!(" {name}");
+        }
+        if !pages.is_empty() {
+            pages = format!("\t{PAGES}{pages}");
+        }
         let mut index = OpenOptions::new()
             .create(true)
             .append(true)
@@ -94,7 +115,7 @@ pub fn append(folder: &Path, content: Content, body: &Body, at: Timestamp) -> Re
             ""
         };
         let content = content.name();
-        let line = format!("{heading}{name}\t{at:.0}\t{content}\t{content_type}\n");
+        let line = format!("{heading}{name}\t{at:.0}\t{content}\t{content_type}{pages}\n");
         index.write_all(line.as_bytes())
     };
     write().with_context(|| format!("cannot write to {}", folder.display()))?;

@@ -11,10 +11,10 @@ use futures_util::TryStreamExt;
 use linewatch_actors::ports::Opened;
 use linewatch_core::commute;
 use linewatch_core::polling::{Cadence, FetchError, Validators};
-use linewatch_core::transit::{Length, Timetable};
+use linewatch_core::transit::{Length, Network, Timetable};
 
 use super::config_file::OptionalConfigFile;
-use super::{terminal, timetable, zones};
+use super::{pages, terminal, timetable, zones};
 use crate::config::{Config, ConfigError, OperatorConfig, Reading, SecretUrl};
 use crate::feeds::{self, Feed, Interpreter};
 use crate::net;
@@ -28,11 +28,17 @@ pub struct Body {
     pub bytes: Vec<u8>,
     /// The `Content-Type` header that it came with.
     pub content_type: Option<String>,
+    /// If it is only a part of the feed, the pages that were then fetched.
+    pub pages: Vec<Vec<u8>>,
+    /// Why the last of them did not come.
+    pub paging_problem: Option<FetchError>,
 }
 
 impl Body {
-    pub fn read_with(&self, reader: &mut Interpreter) -> Result<Feed> {
-        Ok(reader.read(&self.bytes, self.content_type.as_deref())?)
+    /// `network` is the one that `reader` was made with.
+    pub fn read_with(&self, reader: &mut Interpreter, network: &Network) -> Result<Feed> {
+        let first = reader.read(&self.bytes, self.content_type.as_deref(), network)?;
+        Ok(pages::join(first, self, reader, network))
     }
 }
 
@@ -106,7 +112,7 @@ pub fn read_file(path: &Path, reading: &Reading) -> Result<Body> {
         .read_to_end(&mut bytes)?;
     Ok(Body {
         bytes,
-        content_type: None,
+        ..Body::default()
     })
 }
 
@@ -114,7 +120,13 @@ pub async fn download(operator: &OperatorConfig) -> Result<Body> {
     let client = net::client()?;
     let none = Validators::default();
     let opening = feeds::open(&client, operator, &none);
-    within(operator.timeout, receive(opening, operator.hosts())).await
+    let mut body = within(operator.timeout, receive(opening, operator.hosts())).await?;
+    let download_page = async |requestor| {
+        let opening = feeds::open_page(&client, operator, requestor);
+        within(operator.timeout, receive(opening, operator.hosts())).await
+    };
+    body.paging_problem = pages::fetch(&mut body, operator, download_page).await.err();
+    Ok(body)
 }
 
 /// Of the feed at `index` in the operator's `trip_updates`.
@@ -155,5 +167,6 @@ async fn receive(
     Ok(Body {
         bytes,
         content_type,
+        ..Body::default()
     })
 }

@@ -71,6 +71,16 @@ impl SecretUrl {
         Self { url, ..*self }
     }
 
+    /// With `value` in place of any that the parameter had. The others stay as they were written.
+    pub fn with_only(&self, name: &str, value: &str) -> Self {
+        let is_another = |pair: &&str| !pair.is_empty() && pair.split('=').next() != Some(name);
+        let pairs = self.url.query().unwrap_or_default().split('&');
+        let mut url = self.url.clone();
+        url.set_query(Some(&Vec::from_iter(pairs.filter(is_another)).join("&")));
+        url.query_pairs_mut().append_pair(name, value);
+        Self { url, ..*self }
+    }
+
     /// Tells URLs apart without giving one away. A new password makes no new URL.
     pub fn digest(&self) -> String {
         let mut url = self.url.clone();

@@ -1,10 +1,12 @@
-//! Applies an operator's rules to its alerts, and finds the routes that only their text names.
+//! Applies an operator's rules to its alerts, spells their ids as the timetable does, and finds
+//! the routes that only their text names.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use linewatch_core::transit::{Alert, Entry, Id, Network, Selector, Snapshot, text};
+use linewatch_core::transit::{Alert, Entry, Network, Selector, Snapshot, text};
 
+use super::respelling::Respelling;
 use crate::config::Rules;
 
 pub struct Corrections {
@@ -27,32 +29,38 @@ impl Corrections {
         }
     }
 
-    pub fn apply(&mut self, snapshot: &mut Snapshot) {
-        if self.rules == Rules::default() && self.route_names.is_empty() {
+    pub fn apply(&mut self, snapshot: &mut Snapshot, network: &Network) {
+        if self.rules == Rules::default() && network.routes.is_empty() {
             return;
         }
         let mut previous = std::mem::take(&mut self.corrected);
         for entry in &mut snapshot.entries {
             if let Entry::Alert(alert) = entry {
                 let key = (alert.source, alert.id.clone());
-                *entry = previous.remove(&key).unwrap_or_else(|| self.correct(alert));
+                *entry = previous
+                    .remove(&key)
+                    .unwrap_or_else(|| self.correct(alert, network));
                 self.corrected.insert(key, entry.clone());
             }
         }
     }
 
-    fn correct(&self, alert: &Arc<Alert>) -> Entry {
+    fn correct(&self, alert: &Arc<Alert>, network: &Network) -> Entry {
         let mut texts = [Some(&alert.header), alert.description.as_ref()]
             .into_iter()
             .flatten();
         if texts.any(|text| self.rules.drop.iter().any(|pattern| pattern.is_match(text))) {
             return Entry::Dropped(alert.clone());
         }
-        let mut selectors: BTreeSet<Selector> = alert
+        let respelling = Respelling {
+            rules: &self.rules,
+            network,
+        };
+        let selectors = alert
             .selectors
             .iter()
-            .map(|each| self.with_aliases(each))
-            .collect();
+            .flat_map(|it| respelling.selectors(it));
+        let mut selectors = BTreeSet::from_iter(selectors);
         let names_nothing =
             |each: &Selector| each.route.is_none() && each.stop.is_none() && each.trip.is_none();
         if selectors.iter().all(names_nothing) {
@@ -66,23 +74,13 @@ impl Corrections {
         if selectors.iter().eq(&alert.selectors) {
             return Entry::Alert(alert.clone());
         }
+        let sections = alert.sections.iter().flat_map(|it| respelling.sections(it));
         let corrected = Alert {
             selectors: Vec::from_iter(selectors),
+            sections: sections.collect(),
             ..Alert::clone(alert)
         };
         Entry::Alert(corrected.shared())
-    }
-
-    fn with_aliases(&self, selector: &Selector) -> Selector {
-        let aliased = |id: &Option<Id>, aliases: &BTreeMap<String, String>| {
-            let id = id.as_deref()?;
-            Some(aliases.get(id).map_or(id.into(), Id::from))
-        };
-        Selector {
-            route: aliased(&selector.route, &self.rules.route_aliases),
-            stop: aliased(&selector.stop, &self.rules.stop_aliases),
-            ..selector.clone()
-        }
     }
 
     /// The description is only the fallback: it tends to name the lines to take instead.
@@ -122,7 +120,7 @@ mod tests {
             entries: vec![Entry::Alert(Arc::new(alert))],
             ..Snapshot::default()
         };
-        Corrections::new(rules, &network).apply(&mut snapshot);
+        Corrections::new(rules, &network).apply(&mut snapshot, &network);
         snapshot.entries.remove(0)
     }
 

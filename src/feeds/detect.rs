@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::body::Content;
 use super::error::FeedError;
 use super::listing::Listing;
-use super::{bart, gtfs_rt, json, json_formats, wrong_body, xml};
+use super::{bart, gtfs_rt, json, json_formats, siri, wrong_body, xml};
 use crate::config::{Format, Reading};
 
 const UNKNOWN_JSON: &str =
@@ -52,8 +52,16 @@ fn read_other_json(
     listing: &mut Listing,
 ) -> Result<&'static str, FeedError> {
     let mapping = listing.reading().mapping.as_ref();
-    let document = json::parse(text, mapping.map_or(&[], |mapping| &mapping.list.0))?;
+    let lists: &[Vec<String>] = match mapping {
+        Some(mapping) => &mapping.list.0,
+        None if text.trim_start().starts_with('{') => &siri::json::LISTS,
+        None => &[],
+    };
+    let document = json::parse(text, lists)?;
     let configured = configured(listing.reading());
+    if configured != Format::Json && siri::json::is_match(&document) {
+        return siri::json::read(&document, listing);
+    }
     let format = match (configured, recognise(&document)) {
         (Format::Json, _) | (Format::Cta | Format::Tfl | Format::Wmata, None) => configured,
         (_, Some(found)) => wrong_body::expect(configured, found).map(|()| found)?,
@@ -78,9 +86,6 @@ fn recognise(document: &Value) -> Option<Format> {
 }
 
 fn unknown(document: &Value, configured: Format, as_gtfs_rt: Option<FeedError>) -> FeedError {
-    if has_key(document, "siri") {
-        return FeedError::WrongKind("SIRI in JSON; ask the server for XML");
-    }
     let message = document["message"].as_str();
     let message = message.filter(|message| !message.trim().is_empty());
     let is_empty = document.as_object().is_some_and(|keys| keys.is_empty());

@@ -39,7 +39,7 @@ pub enum FeedError {
     #[error("the body is an HTML page titled {}, not a feed", quotable(.0))]
     TitledPage(String),
     #[error(
-        "the body is XML with the root <{}>, not SIRI-SX, RSS, Atom or BART advisories",
+        "the body is XML with the root <{}>, not SIRI, RSS, Atom or BART advisories",
         quotable(.0)
     )]
     UnknownRoot(String),
@@ -53,7 +53,7 @@ impl From<FeedError> for FetchError {
         let without_quotes = match error {
             FeedError::TitledPage(_) => "the body is an HTML page, not a feed",
             FeedError::UnknownRoot(_) => {
-                "the body is XML, but not SIRI-SX, RSS, Atom or BART advisories"
+                "the body is XML, but not SIRI, RSS, Atom or BART advisories"
             }
             FeedError::Reported(_) => "the operator reports an error",
             _ => return Self::new(error),

@@ -30,6 +30,26 @@ pub async fn open(
     open_url(client, url, &operator.headers, limit, validators).await
 }
 
+/// As [`open`], for the next page that a SIRI server has for `requestor`.
+pub async fn open_page(
+    client: &Client,
+    operator: &OperatorConfig,
+    requestor: u128,
+) -> Result<Opened, FetchError> {
+    let limit = operator.reading.max_size;
+    let url = operator.urls.first();
+    let url = url.ok_or_else(|| FetchError::new("the operator has no feed of alerts"))?;
+    let url = url.with_only("requestorId", &format!("{requestor:032x}"));
+    open_url(
+        client,
+        &url,
+        &operator.headers,
+        limit,
+        &Validators::default(),
+    )
+    .await
+}
+
 /// As [`open`], for the feed at `index` in the operator's `trip_updates`.
 pub async fn open_trips(
     client: &Client,

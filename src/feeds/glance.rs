@@ -3,7 +3,9 @@
 use linewatch_actors::ports::BodyDigest;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{body, gtfs_rt, normal};
+use super::body::{self, Content};
+use super::{gtfs_rt, normal};
+use crate::config::Size;
 
 pub fn glance(sent: &[u8]) -> BodyDigest {
     let split = body::is_binary(sent)
@@ -20,6 +22,14 @@ pub fn glance(sent: &[u8]) -> BodyDigest {
             stamp: None,
         },
     }
+}
+
+/// False for nearly every body that is not SIRI, which spares decoding it to find out.
+pub fn may_have_pages(sent: &[u8], content_type: Option<&str>, limit: Size) -> bool {
+    body::unpack(sent, limit).is_ok_and(|body| match Content::of(&body, content_type).0 {
+        Content::Text(text) => text.to_ascii_lowercase().contains("moredata"),
+        Content::Binary(_) => false,
+    })
 }
 
 #[cfg(test)]

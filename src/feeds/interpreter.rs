@@ -29,8 +29,14 @@ impl Interpreter {
         }
     }
 
-    /// `content_type` is the HTTP header that the body came with.
-    pub fn read(&mut self, body: &[u8], content_type: Option<&str>) -> Result<Feed, FeedError> {
+    /// `content_type` is the HTTP header that the body came with. `network` is the one that it was
+    /// made with, which it does not keep, so that the cache of timetables can drop it.
+    pub fn read(
+        &mut self,
+        body: &[u8],
+        content_type: Option<&str>,
+        network: &Network,
+    ) -> Result<Feed, FeedError> {
         let body = body::unpack(body, self.reading.max_size)?;
         wrong_body::refuse_other_files(&body)?;
         let (content, digest_form) = Content::of(&body, content_type);
@@ -39,7 +45,7 @@ impl Interpreter {
         let format = detect::read(&content, &mut listing)?;
         let (mut feed, known) = listing.finish(format)?;
         self.known = known;
-        self.corrections.apply(&mut feed.snapshot);
+        self.corrections.apply(&mut feed.snapshot, network);
         Ok(feed)
     }
 }

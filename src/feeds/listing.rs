@@ -1,14 +1,15 @@
 //! Gathers the entries of one body into a feed, reusing those that the last body had too.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use linewatch_core::transit::{Snapshot, text};
+use linewatch_core::transit::{Entry, Snapshot, text};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::digest_form::DigestForm;
 use super::error::FeedError;
+use super::gtfs_rt;
 use super::normal::{self, Draft, NormalEntry, Oddity};
 use crate::config::Reading;
 
@@ -46,6 +47,8 @@ pub struct Listing<'a> {
     current: KnownEntries,
     entries: Vec<Arc<NormalEntry>>,
     other_entries: usize,
+    cancelled: BTreeSet<String>,
+    is_partial: bool,
     generated_at: Option<Timestamp>,
     built_at: Option<Timestamp>,
     format_warnings: Vec<String>,
@@ -61,6 +64,8 @@ impl<'a> Listing<'a> {
             current,
             entries: Vec::new(),
             other_entries: 0,
+            cancelled: BTreeSet::new(),
+            is_partial: false,
             generated_at: None,
             built_at: None,
             format_warnings: Vec::new(),
@@ -78,6 +83,21 @@ impl<'a> Listing<'a> {
     /// Sets the feed's own clock, in POSIX seconds.
     pub fn stamp(&mut self, time: Option<u64>) {
         self.generated_at = time.and_then(normal::instant);
+    }
+
+    pub fn clock(&self) -> Option<Timestamp> {
+        self.generated_at
+    }
+
+    /// Notes that the feed has more than this body lists.
+    pub fn mark_as_partial(&mut self) {
+        self.is_partial = true;
+    }
+
+    /// Withdraws the alert with this id, also if the body still lists it.
+    pub fn cancel(&mut self, id: &str) {
+        self.cancelled
+            .extend(normal::clean_id(&self.digest_form.apply(id)));
     }
 
     /// Sets a date that may be a clock, or only that of the last change.
@@ -133,23 +153,35 @@ impl<'a> Listing<'a> {
         if !self.entries.is_empty() && self.entries.iter().all(is_unreadable) {
             return Err(FeedError::AllUnreadable);
         }
-        let (entries, sharing_an_id) = normal::with_unique_ids(&self.entries);
+        let (mut entries, sharing_an_id) = normal::with_unique_ids(&self.entries);
+        entries.retain(|entry| entry.id().is_none_or(|id| !self.cancelled.contains(id)));
+        let cancelled = self.cancelled.iter();
+        entries.extend(
+            cancelled
+                .clone()
+                .map(|id| Entry::Cancelled { id: id.clone() }),
+        );
         let sources = self.entries.iter().map(|entry| entry.source);
+        // The same entries end more when they are all that the feed has.
+        let sources = sources
+            .chain(cancelled.map(|id| xxh3_64(id.as_bytes())))
+            .chain(self.is_partial.then(|| xxh3_64(b"partial")));
         let feed = Feed {
             format,
             snapshot: Snapshot {
                 generated_at: self.generated_at,
                 built_at: self.built_at,
                 entries,
+                is_partial: self.is_partial,
                 ..Snapshot::default()
             },
             digest: sources.fold(0, u64::wrapping_add),
-            warnings: self.warnings(sharing_an_id),
+            warnings: self.warnings(format, sharing_an_id),
         };
         Ok((feed, self.current))
     }
 
-    fn warnings(&self, sharing_an_id: usize) -> Vec<String> {
+    fn warnings(&self, format: &str, sharing_an_id: usize) -> Vec<String> {
         let mut counts = BTreeMap::from([(Oddity::SharedId, sharing_an_id)]);
         for oddity in self.entries.iter().flat_map(|normal| &normal.oddities) {
             *counts.entry(*oddity).or_default() += 1;
@@ -160,7 +192,7 @@ impl<'a> Listing<'a> {
             .map(|(oddity, count)| format!("{}: {}", text::count(*count, "alert"), oddity.label()))
             .collect();
         // Not an error: a mixed feed looks like this whenever all is well.
-        if self.entries.is_empty() && self.other_entries > 0 {
+        if format == gtfs_rt::NAME && self.entries.is_empty() && self.other_entries > 0 {
             warnings.push("the feed holds trip updates, not alerts".to_owned());
         }
         warnings.extend(self.format_warnings.iter().cloned());

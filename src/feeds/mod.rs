@@ -22,6 +22,8 @@ mod listing;
 mod local_time;
 mod normal;
 mod redirect;
+mod respelling;
+mod siri;
 #[cfg(test)]
 mod tests;
 pub mod timetable;
@@ -30,8 +32,8 @@ mod wrong_body;
 mod xml;
 
 pub use error::FeedError;
-pub use fetch::{open, open_trips};
-pub use glance::glance;
+pub use fetch::{open, open_page, open_trips};
+pub use glance::{glance, may_have_pages};
 pub use interpreter::Interpreter;
 pub use listing::Feed;
 pub use trips::{glance_at_trips, predict, read_trips};

@@ -1,16 +1,15 @@
 //! Reads a feed of trip updates, and lays it over a timetable.
 
-use std::collections::BTreeMap;
-
 use jiff::Timestamp;
-use linewatch_core::live::{Predictor, StopUpdate, TripPoll, TripUpdate};
+use linewatch_core::live::{Predictor, TripPoll, TripUpdate};
 use linewatch_core::transit::{Network, Schedule};
 
 use super::body::{self, Content};
 use super::error::FeedError;
 use super::gtfs_rt::{self, TripEntity};
+use super::respelling::Respelling;
 use super::{normal, wrong_body};
-use crate::config::{Reading, Rules};
+use crate::config::Reading;
 
 const MAX_ENTITIES: usize = 500_000;
 
@@ -26,7 +25,16 @@ pub fn predict(
     let zone = reading.zone(network).unwrap_or_default();
     let mut predictor = Predictor::new(network, schedule, &zone, now);
     let made_at = read_trips(&body, |update| {
-        add_with_aliases(&mut predictor, update, &reading.rules);
+        let respelling = Respelling {
+            rules: &reading.rules,
+            network,
+        };
+        let stops = respelling.stops_of(update);
+        predictor.add(&TripUpdate {
+            route_id: respelling.route_of(update, schedule),
+            stops: stops.as_deref().unwrap_or(update.stops),
+            ..*update
+        });
     })?;
     let (predictions, tally) = predictor.finish();
     Ok(TripPoll {
@@ -46,26 +54,6 @@ pub fn glance_at_trips(
         count += usize::from(*update != TripUpdate::default());
     })?;
     Ok((made_at, count))
-}
-
-fn add_with_aliases(predictor: &mut Predictor, update: &TripUpdate, rules: &Rules) {
-    if rules.route_aliases.is_empty() && rules.stop_aliases.is_empty() {
-        return predictor.add(update);
-    }
-    let stops = Vec::from_iter(update.stops.iter().map(|stop| StopUpdate {
-        stop_id: alias(stop.stop_id, &rules.stop_aliases),
-        assigned_stop_id: alias(stop.assigned_stop_id, &rules.stop_aliases),
-        ..*stop
-    }));
-    predictor.add(&TripUpdate {
-        route_id: alias(update.route_id, &rules.route_aliases),
-        stops: &stops,
-        ..*update
-    });
-}
-
-fn alias<'a>(id: &'a str, aliases: &'a BTreeMap<String, String>) -> &'a str {
-    aliases.get(id).map_or(id, String::as_str)
 }
 
 /// Gives `each` the trip updates of a body in protobuf or JSON, and returns its header's time.

@@ -12,10 +12,11 @@ use crate::support::captured_feeds;
 use crate::support::process::linewatch;
 
 /// Each folder, and the format that its files must be recognised as.
-const FOLDERS: [(&str, &str); 10] = [
+const FOLDERS: [(&str, &str); 11] = [
     ("gtfs-rt", "gtfs-rt"),
     ("gtfs-rt-json", "gtfs-rt"),
     ("siri-sx", "siri-sx"),
+    ("siri-json", "siri-gm"),
     ("rss", "rss"),
     ("cta-json", "cta"),
     ("tfl-json", "tfl"),

@@ -39,6 +39,7 @@ mod mapping;
 mod names;
 mod operating;
 mod ownership;
+mod pages;
 mod pruning;
 mod reach;
 mod recorded_trips;

@@ -3,6 +3,8 @@
 
 mod actor;
 mod assignment;
+mod budget;
+mod pager;
 mod poller;
 mod timetable;
 mod trip_feed;

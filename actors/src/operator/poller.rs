@@ -8,9 +8,11 @@ use jiff::Timestamp;
 use linewatch_core::incident::Poll;
 use linewatch_core::polling::{FeedDate, FetchError, Fingerprints, LastPoll, Validators};
 use linewatch_core::transit::{Network, Snapshot};
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, timeout};
 
 use super::assignment::{Assignment, Shared};
+use super::budget;
+use super::pager::Pager;
 use crate::current_timetable::{Current, TimetableWatch};
 use crate::metrics::{METRICS, poll_id};
 use crate::notifier::Announce;
@@ -18,7 +20,7 @@ use crate::permits::{LastBody, Permit};
 use crate::ports::{Opened, Parsed, Reader, VersionedLedger};
 use crate::restart::{HUNG_AFTER, Watchdog};
 use crate::storage::Submit;
-use crate::tasks::{off_thread, retry_while_unavailable};
+use crate::tasks::off_thread;
 
 /// Digesting a larger body would hold up the actors' thread for longer than about 0.2 ms.
 const DIGEST_UP_TO: usize = 2 << 20;
@@ -33,6 +35,8 @@ pub struct Poller {
     /// Set only once storage has answered, so that a snapshot that was not stored is fetched again.
     last_poll: Option<LastPoll>,
     remembered: Option<Remembered>,
+    /// Why the last poll's last page did not come. It is logged when it changes.
+    paging_problem: Option<String>,
 }
 
 /// The last poll's alerts and incidents, which make the next change cheap. They are kept only while
@@ -67,12 +71,14 @@ impl Poller {
             last_body: LastBody::default(),
             last_poll: None,
             remembered: None,
+            paging_problem: None,
         }
     }
 
     /// A good poll gives the date in the feed.
     pub async fn poll(&mut self) -> Result<Option<FeedDate>, FetchError> {
-        self.wait_for_budget().await;
+        let budget = self.assignment.settings.budget.as_ref();
+        budget::take_token(budget, &self.shared.ports, Timestamp::MAX).await;
         let network = self.network_for_a_new_reader().await;
         let outcome = self.fetch(network).await;
         // The reader holds alerts too, so it needs the same room.
@@ -84,18 +90,6 @@ impl Poller {
 
     fn now(&self) -> Timestamp {
         self.shared.ports.now()
-    }
-
-    async fn wait_for_budget(&self) {
-        let Some(budget) = &self.assignment.settings.budget else {
-            return;
-        };
-        let take_token = async || self.shared.ports.buckets.take(budget, self.now()).await;
-        while let Ok(Some(token_at)) = retry_while_unavailable(take_token).await {
-            // The jitter keeps one feed from always being first to the next token.
-            let jitter = budget.period.mul_f64(fastrand::f64() / 20.0);
-            sleep(token_at.duration_since(self.now()).unsigned_abs() + jitter).await;
-        }
     }
 
     /// `None` if there is a reader already, or no timetable.
@@ -115,6 +109,12 @@ impl Poller {
             .await
             .ok()?
             .clone();
+        let operator = &self.assignment.lease.operator;
+        current.network(&self.shared.ports, operator).await
+    }
+
+    async fn current_network(&self) -> Option<Arc<Network>> {
+        let current = self.timetable.as_ref()?.current.borrow().clone();
         let operator = &self.assignment.lease.operator;
         current.network(&self.shared.ports, operator).await
     }
@@ -152,8 +152,18 @@ impl Poller {
             self.note_unchanged(fingerprints, generated_at, last.built_at);
             return Ok(());
         }
-        let parsed = self.parse(body, content_type, network).await?;
         drop(deadline);
+        let network = match network {
+            Some(network) => network,
+            None => Box::pin(self.current_network()).await.unwrap_or_default(),
+        };
+        let parsed = self.parse(body, content_type, network.clone()).await?;
+        if parsed.snapshot.is_partial {
+            // The pages may have to wait for the budget.
+            drop(permit);
+            return Box::pin(self.store_with_pages(parsed, network)).await;
+        }
+        self.paging_problem = None;
         let fingerprints = Fingerprints {
             validators,
             body: digest.map(|digest| digest.digest),
@@ -165,6 +175,39 @@ impl Poller {
             permit,
         })
         .await
+    }
+
+    /// What was listed is stored even if the last page does not come. That fails the poll only
+    /// when the server has asked for a pause.
+    async fn store_with_pages(&mut self, first: Parsed, network: Arc<Network>) -> Outcome {
+        let pager = Pager {
+            settings: &self.assignment.settings,
+            shared: &self.shared,
+            watchdog: &self.watchdog,
+            network,
+            reader: &mut self.reader,
+        };
+        let (parsed, problem) = pager.complete(first).await;
+        let cause = problem.as_ref().map(|it| it.cause.clone());
+        if let Some(problem) = problem.as_ref().filter(|_| cause != self.paging_problem) {
+            tracing::warn!(%problem, "only a part of the feed was read, so no missing alert ends");
+        }
+        self.paging_problem = cause;
+        self.assignment.health.borrow_mut().unreadable_entries = parsed.snapshot.unreadable();
+        // That the first answer is unchanged will say nothing of the pages.
+        let fingerprints = Fingerprints {
+            entries: parsed.digest,
+            ..Fingerprints::default()
+        };
+        self.store_if_new(Fetched {
+            fingerprints,
+            snapshot: Arc::new(parsed.snapshot),
+            permit: self.shared.permits.for_body(&LastBody::default()).await,
+        })
+        .await?;
+        problem
+            .filter(|it| it.retry_after.is_some())
+            .map_or(Ok(()), Err)
     }
 
     async fn open(&self) -> Result<Opened, FetchError> {
@@ -187,14 +230,14 @@ impl Poller {
         &mut self,
         body: Bytes,
         content_type: Option<String>,
-        network: Option<Arc<Network>>,
+        network: Arc<Network>,
     ) -> Result<Parsed, FetchError> {
+        let _deadline = self.watchdog.expect_within(HUNG_AFTER);
         let reader = self.reader.take();
         let settings = self.assignment.settings.clone();
         let (reader, parsed) = off_thread(move || {
-            let mut reader =
-                reader.unwrap_or_else(|| settings.source.reader(&network.unwrap_or_default()));
-            let parsed = reader.read(&body, content_type.as_deref());
+            let mut reader = reader.unwrap_or_else(|| settings.source.reader(&network));
+            let parsed = reader.read(&body, content_type.as_deref(), &network);
             (reader, parsed)
         })
         .await;

@@ -36,6 +36,13 @@ pub trait Source: Send + Sync {
     /// Returns when the headers have arrived. The caller limits how long that and the body take.
     async fn open(&self, validators: &Validators) -> Result<Opened, FetchError>;
 
+    /// For a feed that answers in parts: the next page for `requestor`. A new one starts at the
+    /// first page.
+    async fn open_page(&self, requestor: u128) -> Result<Opened, FetchError>;
+
+    /// In bytes: of one body, and of one poll's pages together.
+    fn max_size(&self) -> usize;
+
     /// Quick enough for the actors' thread, since it decodes nothing.
     fn digest(&self, body: &[u8]) -> BodyDigest;
 
@@ -66,7 +73,13 @@ pub trait Source: Send + Sync {
 
 /// Turns bodies into snapshots. It may remember the last body, to decode only what has changed.
 pub trait Reader: Send {
-    fn read(&mut self, body: &[u8], content_type: Option<&str>) -> Result<Parsed, FetchError>;
+    /// `network` is the one that it was made with.
+    fn read(
+        &mut self,
+        body: &[u8],
+        content_type: Option<&str>,
+        network: &Network,
+    ) -> Result<Parsed, FetchError>;
 }
 
 pub enum Opened {

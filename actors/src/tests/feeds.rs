@@ -13,7 +13,7 @@ use linewatch_core::delivery::Bucket;
 use linewatch_core::fixtures::{TimetableBuilder, alert, snapshot};
 use linewatch_core::live::{Predictor, Relationship, TripPoll, TripUpdate};
 use linewatch_core::polling::{Cadence, FetchError, Validators};
-use linewatch_core::transit::{Alert, Length, Network, Schedule, Timetable, Zone};
+use linewatch_core::transit::{Alert, Length, Network, Schedule, Snapshot, Timetable, Zone};
 use tokio::time::sleep;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -57,6 +57,8 @@ pub enum Feed {
     },
 }
 
+/// As the last header, it says that there is more.
+pub const MORE: &str = "...";
 pub const ONE_ALERT: Feed = Feed::Lists(&["Trains are late"]);
 pub const TWO_ALERTS: Feed =
     Feed::Lists(&["Trains are late", "Ferries are cancelled in high winds"]);
@@ -64,6 +66,7 @@ pub const TWO_ALERTS: Feed =
 pub struct Feeds {
     probe: Arc<Probe>,
     feeds: Mutex<HashMap<String, Feed>>,
+    pages_served: Mutex<HashMap<u128, usize>>,
     timetable: Mutex<Result<Network, String>>,
 }
 
@@ -72,6 +75,7 @@ impl Feeds {
         Self {
             probe,
             feeds: Mutex::default(),
+            pages_served: Mutex::default(),
             timetable: Mutex::new(Ok(Network::default())),
         }
     }
@@ -142,6 +146,23 @@ impl OneFeed {
 impl Source for OneFeed {
     async fn open(&self, _: &Validators) -> Result<Opened, FetchError> {
         self.open_feed(&self.operator, ONE_ALERT).await
+    }
+
+    /// They are set and probed as "page 1 of a", and so on.
+    async fn open_page(&self, requestor: u128) -> Result<Opened, FetchError> {
+        let number = {
+            let mut served = self.all.pages_served.lock().unwrap();
+            *served
+                .entry(requestor)
+                .and_modify(|count| *count += 1)
+                .or_insert(1)
+        };
+        let name = format!("page {number} of {}", self.operator);
+        self.open_feed(&name, Feed::Lists(&[])).await
+    }
+
+    fn max_size(&self) -> usize {
+        usize::MAX
     }
 
     fn trip_interval(&self) -> Option<Duration> {
@@ -218,7 +239,7 @@ async fn body(probe: Arc<Probe>, operator: String, headers: &[&str]) -> Result<B
 struct Lines(Network);
 
 impl Reader for Lines {
-    fn read(&mut self, body: &[u8], _: Option<&str>) -> Result<Parsed, FetchError> {
+    fn read(&mut self, body: &[u8], _: Option<&str>, _: &Network) -> Result<Parsed, FetchError> {
         let (_time, headers) = str::from_utf8(body).unwrap().split_once('\n').unwrap();
         let read = |header: &str| {
             let named = self
@@ -228,9 +249,12 @@ impl Reader for Lines {
                 .filter(|(_, route)| header.contains(route.name()));
             named.fold(alert(header, header), |alert, (id, _)| alert.on_route(id))
         };
-        let alerts: Vec<Alert> = headers.lines().map(read).collect();
+        let alerts: Vec<Alert> = headers.lines().filter(|it| *it != MORE).map(read).collect();
         Ok(Parsed {
-            snapshot: snapshot(&alerts),
+            snapshot: Snapshot {
+                is_partial: headers.ends_with(MORE),
+                ..snapshot(&alerts)
+            },
             digest: xxh3_64(headers.as_bytes()),
         })
     }

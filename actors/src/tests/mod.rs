@@ -5,6 +5,7 @@ mod cadence;
 mod delivery;
 mod feeds;
 mod lifecycle;
+mod pages;
 mod probe;
 mod remembering;
 mod restarts;

@@ -160,7 +160,7 @@ impl Tracked {
                 since: absence.since.or(Some(absence.counted_at)),
             },
         };
-        let ends_by = |time: Timestamp| self.firm_end().is_some_and(|end| end <= time);
+        let ends_by = |time: Timestamp| self.announced_end().is_some_and(|end| end <= time);
         let is_gone = absence.misses >= absence.needed;
         let how = if ends_by(now) || (is_gone && ends_by(now + ON_TIME)) {
             Some(Ending::Expired)
@@ -173,6 +173,13 @@ impl Tracked {
             ended,
             ..self.clone()
         })
+    }
+
+    /// The alert after a poll that withdraws it by its id. It has left the feed too, so listing it
+    /// again reopens it.
+    pub(super) fn cancelled(&self, poll: Poll) -> Option<Self> {
+        let closed = self.ended_as(Ending::Closed, poll.at);
+        closed.as_ref().unwrap_or(self).missing(1, poll).or(closed)
     }
 
     /// The alert after a poll in which its entry cannot be read. It is still listed, so the count
@@ -203,7 +210,7 @@ impl Tracked {
 
     /// The alert, ended if its announced time is over.
     pub(super) fn past_firm_end(&self, now: Timestamp) -> Option<Self> {
-        if self.firm_end()? > now {
+        if self.announced_end()? > now {
             return None;
         }
         self.ended_as(Ending::Expired, now)
@@ -231,7 +238,16 @@ impl Tracked {
         } else {
             SignedDuration::ZERO
         };
-        self.alert.end().map(|end| end + grace)
+        let end = self.alert.end().map(|end| end + grace);
+        end.into_iter().chain(self.alert.valid_until).min()
+    }
+
+    /// From then on, leaving the feed is what was announced, and no sign of a recovery.
+    fn announced_end(&self) -> Option<Timestamp> {
+        self.firm_end()
+            .into_iter()
+            .chain(self.alert.valid_until)
+            .min()
     }
 
     /// The version whose disruption no all-clear has covered yet.

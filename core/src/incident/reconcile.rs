@@ -151,6 +151,8 @@ impl<'a> Draft<'a> {
                     Some(Entry::Dropped(_)) => tracked.ended_as(Ending::Dropped, self.poll.at),
                     Some(Entry::Unreadable { .. }) => tracked.unreadable(),
                     Some(Entry::StaffOnly { .. }) => None,
+                    Some(Entry::Cancelled { .. }) => tracked.cancelled(self.poll),
+                    None if snapshot.is_partial => None,
                     None if without_id > 0 && tracked.is_perhaps_unreadable() => {
                         tracked.past_firm_end(self.poll.at)
                     }

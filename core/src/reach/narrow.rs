@@ -153,7 +153,7 @@ impl Narrowing<'_, '_> {
     /// Feeds often list only the ends of a stretch.
     fn listed_as(&mut self, acts: Acts) -> Stations {
         let listed = self.setting.listed;
-        if acts == Acts::AtStops {
+        if acts == Acts::AtStops || self.target.is_section {
             return listed.clone();
         }
         let stations = self.setting.track.between(listed);

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::model::{Part, Place, Reach, Rule, TripCall, TripRun};
-use super::track::Stations;
-use crate::transit::{Alert, Id, Mode, Network, Schedule, Selector, Trip};
+use super::track::{Stations, Track};
+use crate::transit::{Alert, Id, Mode, Network, Schedule, Section, Selector, Trip};
 
 /// Further trips fall back to their route, which bounds what is stored with an alert.
 const MOST_TRIPS_WITH_CALLS: usize = 200;
@@ -18,6 +18,8 @@ pub struct Target {
     pub stops: BTreeSet<Id>,
     /// A selector names the route with no stop. The stops are then only a hint.
     pub is_listed_whole: bool,
+    /// The stops are all of a section, so nothing more lies between them.
+    pub is_section: bool,
 }
 
 impl Target {
@@ -36,7 +38,12 @@ pub fn of_selectors(
 ) -> Vec<Target> {
     let mut targets: BTreeMap<Selector, Target> = BTreeMap::new();
     let mut lone_stops = Vec::new();
-    for selector in &alert.selectors {
+    let of_sections = BTreeSet::from_iter(alert.sections.iter().flat_map(Section::selectors));
+    for selector in alert
+        .selectors
+        .iter()
+        .filter(|it| !of_sections.contains(it))
+    {
         if selector.route.is_none() && selector.trip.is_none() {
             match selector.stop {
                 Some(_) => lone_stops.push(selector),
@@ -57,6 +64,7 @@ pub fn of_selectors(
     }
 
     let mut targets: Vec<Target> = targets.into_values().collect();
+    targets.extend(alert.sections.iter().map(|it| of_section(it, network)));
     // With no route to go by, a trip that the timetable lacks is only its stops.
     let unplaced = targets.extract_if(.., |target| target.whole.route.is_none());
     let lone_stations: Stations = unplaced.flat_map(|t| t.stations(network)).collect();
@@ -74,6 +82,24 @@ pub fn of_selectors(
         target.stops.extend(stops);
     }
     targets
+}
+
+/// A section that cannot be found on its route narrows nothing.
+fn of_section(section: &Section, network: &Network) -> Target {
+    let route = spelt_as_in_timetable(&section.route, network);
+    let named = section.stops.iter().map(|id| network.station(id).into());
+    let named = Vec::from_iter(named);
+    let stations = Track::of(&route, network).and_then(|track| track.section(&named));
+    Target {
+        whole: Part {
+            route: Some(route),
+            direction: section.direction,
+            ..Part::default()
+        },
+        is_listed_whole: stations.is_none(),
+        is_section: stations.is_some(),
+        stops: stations.unwrap_or_default(),
+    }
 }
 
 /// Stops with no route stand for every route that calls there.

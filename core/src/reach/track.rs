@@ -97,8 +97,33 @@ impl<'a> Track<'a> {
 
     /// The stations and all that lie between them, on any pattern.
     pub fn between(&self, ends: &Stations) -> Stations {
+        Self::between_on(&self.route.patterns, ends)
+    }
+
+    /// All from the first of `stations` to the last, on the branch that has the others. `None` if
+    /// no trip calls at both ends.
+    pub fn section(&self, stations: &[Id]) -> Option<Stations> {
+        let ends = [stations.first()?.clone(), stations.last()?.clone()];
+        [stations, &ends].into_iter().find_map(|wanted| {
+            let has_all = |pattern: &&Pattern| {
+                let is_called_at = |id: &Id| pattern.stations.iter().any(|own| own == id.as_str());
+                wanted.iter().all(is_called_at)
+            };
+            let mut patterns = self.route.patterns.iter().filter(has_all).peekable();
+            patterns.peek()?;
+            Some(Self::between_on(
+                patterns,
+                &wanted.iter().cloned().collect(),
+            ))
+        })
+    }
+
+    fn between_on<'p>(
+        patterns: impl IntoIterator<Item = &'p Pattern>,
+        ends: &Stations,
+    ) -> Stations {
         let mut stations = ends.clone();
-        for pattern in &self.route.patterns {
+        for pattern in patterns {
             let calls = &pattern.stations;
             let is_an_end = |id: &String| ends.contains(id.as_str());
             let first = calls.iter().position(is_an_end);

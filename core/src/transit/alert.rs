@@ -55,6 +55,9 @@ pub struct Alert {
     pub closed: bool,
     /// Alternatives, sorted. None at all means the whole operator, unless `scope_in_text`.
     pub selectors: Vec<Selector>,
+    /// Stretches that the feed names by their ends. Their stops are among the selectors too.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sections: Vec<Section>,
     /// What the feed itself calls the routes, by id. A timetable's names come first.
     #[serde(skip_serializing_if = "is_default")]
     pub route_names: BTreeMap<Id, String>,
@@ -69,6 +72,9 @@ pub struct Alert {
     /// When riders may be told. Empty means at any time.
     #[serde(skip_serializing_if = "is_default")]
     pub communication: Vec<Period>,
+    /// When the message lapses. That says nothing of when the trouble ends, so it is never shown.
+    #[serde(skip_serializing_if = "is_default")]
+    pub valid_until: Option<Timestamp>,
     /// The feed says that the end is only a guess.
     #[serde(skip_serializing_if = "is_default")]
     pub estimated_end: bool,
@@ -117,6 +123,27 @@ pub struct Selector {
     /// of a trip that has a frequency.
     #[serde(skip_serializing_if = "is_default")]
     pub start_time: Option<i32>,
+}
+
+/// A stretch of a route, with all that lies on it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Section {
+    pub route: Id,
+    #[serde(skip_serializing_if = "is_default")]
+    pub direction: Option<u8>,
+    /// One end, any stops that choose a branch, and the other end.
+    pub stops: Vec<Id>,
+}
+
+impl Section {
+    pub fn selectors(&self) -> impl Iterator<Item = Selector> {
+        self.stops.iter().map(|stop| Selector {
+            direction: self.direction,
+            stop: Some(stop.clone()),
+            ..Selector::route(self.route.clone())
+        })
+    }
 }
 
 impl Selector {
@@ -264,6 +291,8 @@ pub struct Snapshot {
     /// one leaves, so it does not put snapshots in order.
     pub built_at: Option<Timestamp>,
     pub entries: Vec<Entry>,
+    /// The feed has more than this, so an alert that is left out may well go on.
+    pub is_partial: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -279,6 +308,10 @@ pub enum Entry {
     StaffOnly {
         id: String,
     },
+    /// The feed withdraws the alert with this id.
+    Cancelled {
+        id: String,
+    },
 }
 
 impl Entry {
@@ -286,7 +319,7 @@ impl Entry {
         match self {
             Self::Alert(alert) | Self::Dropped(alert) => Some(&alert.id),
             Self::Unreadable { id } => id.as_deref(),
-            Self::StaffOnly { id } => Some(id),
+            Self::StaffOnly { id } | Self::Cancelled { id } => Some(id),
         }
     }
 }

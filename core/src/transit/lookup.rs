@@ -84,6 +84,10 @@ impl Network {
         let is_shuttle = |id: &str| text::has_phrase(&key(self.route_name(id)), "shuttle");
         prefer(&mut ids, |id| !is_shuttle(id));
 
+        if ids.is_empty() {
+            // Its alerts are filed under the timetable's id, so the feed's own must lead there.
+            ids = self.routes_spelt(typed, |_| true);
+        }
         let Some(first) = ids.first() else {
             return self
                 .routes_in_list(typed)
@@ -128,7 +132,12 @@ impl Network {
             .get(&typed.trim().to_lowercase())
             .or_else(|| names.full_stop_names.get(&text::fold(typed)))
             .or_else(|| names.stop_names.get(&key(typed)))
-            .or_else(|| names.stop_codes.get(&typed.trim().to_lowercase()));
+            .or_else(|| names.stop_codes.get(&typed.trim().to_lowercase()))
+            .or_else(|| {
+                names
+                    .stop_ids
+                    .get(&self.stop_spelt(typed.trim())?.to_lowercase())
+            });
         if let Some(ids) = exact {
             return Ok(ids);
         }

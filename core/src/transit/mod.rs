@@ -5,6 +5,7 @@ pub mod calendar;
 mod directory;
 mod effect;
 mod extent;
+mod feed_ids;
 mod hubs;
 mod importance;
 mod lookup;
@@ -30,7 +31,7 @@ mod topic_tests;
 mod translation;
 mod trouble;
 
-pub use alert::{Alert, Entry, FROZEN_AFTER, FeedId, Id, Selector, Snapshot, Text};
+pub use alert::{Alert, Entry, FROZEN_AFTER, FeedId, Id, Section, Selector, Snapshot, Text};
 pub use calendar::{Lapse, ServiceDays, service_day_start};
 pub use directory::{Directory, Found, Listing, MissingKey, NamedBy};
 pub use effect::{Effect, Severity};

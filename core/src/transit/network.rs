@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::alert::{Selector, is_default};
 use super::calendar::{Lapse, ServiceDays};
+use super::feed_ids::{RouteIndex, StopIndex};
 use super::names::Names;
 use super::running::{RunningDays, Spell};
 use super::spellings::Spellings;
@@ -49,6 +50,10 @@ pub struct Network {
     pub(super) spellings: OnceLock<Spellings>,
     #[serde(skip)]
     pub(super) hubs: OnceLock<Vec<Position>>,
+    #[serde(skip)]
+    pub(super) route_index: OnceLock<RouteIndex>,
+    #[serde(skip)]
+    pub(super) stop_index: OnceLock<StopIndex>,
 }
 
 /// A timetable is stored under a digest of its bytes, so equal timetables must give equal bytes.

@@ -157,7 +157,7 @@ impl<'a> Operators<'a> {
 async fn read_feed(operator: &OperatorConfig, network: &Arc<Network>) -> Result<Snapshot> {
     let body = source::download(operator).await?;
     let mut reader = Interpreter::new(&operator.reading, network);
-    Ok(body.read_with(&mut reader)?.snapshot)
+    Ok(body.read_with(&mut reader, network)?.snapshot)
 }
 
 fn or_warn<T>(outcome: Result<T>, operator: &OperatorConfig) -> Option<T> {

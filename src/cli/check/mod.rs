@@ -70,7 +70,9 @@ pub async fn run(args: Args) -> Result<()> {
     let (timetable, timetable_warning) = args.timetable(&source, operator).await?;
     let network = timetable.network.clone();
     let mut reader = Interpreter::new(&reading, &network);
-    let mut feed = body.read_with(&mut reader).with_context(unreadable)?;
+    let mut feed = body
+        .read_with(&mut reader, &network)
+        .with_context(unreadable)?;
     let feed_warnings = warnings::about(&feed.snapshot, &network, Timestamp::now());
     feed.warnings.extend(feed_warnings);
     feed.warnings.extend(timetable_warning);

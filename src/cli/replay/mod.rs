@@ -124,7 +124,7 @@ impl Player {
     fn play_alerts(&mut self, poll: &Poll) -> Vec<Sighting> {
         let feed = self
             .body(poll)
-            .and_then(|body| body.read_with(&mut self.reader));
+            .and_then(|body| body.read_with(&mut self.reader, &self.timetable.network));
         let snapshot = self.unless_failed(poll, feed).map(|feed| feed.snapshot);
         let mut played = self.operator.poll_at(poll.at);
         // A wait of some polls must span as many in a recording that was made at a slower pace.
@@ -150,6 +150,10 @@ impl Player {
     fn body(&self, poll: &Poll) -> Result<Body> {
         let mut body = source::read_file(&poll.file, &self.operator.reading)?;
         body.content_type.clone_from(&poll.content_type);
+        for page in &poll.pages {
+            body.pages
+                .push(source::read_file(page, &self.operator.reading)?.bytes);
+        }
         Ok(body)
     }
 

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use linewatch_core::transit::{Effect, Id, Selector, Severity, Topic};
+use jiff::Timestamp;
+use linewatch_core::transit::{Effect, Id, Section, Selector, Severity, Topic};
+
+use super::repetition::Repetition;
 
 /// An alert as a format found it, with nothing cleaned or checked.
 #[derive(Debug, Default)]
@@ -17,12 +20,16 @@ pub struct Draft {
     /// Not meant for the public. Only its id leaves the reader.
     pub staff_only: bool,
     pub selectors: Vec<Selector>,
+    pub sections: Vec<Section>,
     /// What the feed calls its routes and stops, by id.
     pub route_names: BTreeMap<Id, String>,
     pub stop_names: BTreeMap<Id, String>,
     pub active: Vec<Span>,
     pub impact: Vec<Span>,
     pub communication: Vec<Span>,
+    /// Within its periods, it holds only on some days.
+    pub repetition: Option<Repetition>,
+    pub valid_until: Option<Timestamp>,
     /// A time was left open, because it has no offset and the operator has no zone.
     pub has_time_without_zone: bool,
     pub source: u64,

@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use linewatch_core::transit::{Alert, Entry, Id, Selector, text};
+use linewatch_core::transit::{Alert, Entry, Id, Section, Selector, text};
 
 use super::draft::{Draft, Oddity};
 use super::{ids, plain, times, wording};
 use crate::feeds::digest_form::DigestForm;
 
 const MAX_NAME_CHARS: usize = 80;
+const MAX_SECTIONS: usize = 200;
 
 /// An entry in normal form, except that another may have the same id.
 #[derive(Debug)]
@@ -54,6 +55,10 @@ impl NormalEntry {
             .into_iter()
             .find(|spans| !spans.is_empty())
             .unwrap_or(&draft.communication);
+        let mut periods = times::periods(affected, &mut oddities);
+        if let Some(repetition) = &draft.repetition {
+            periods = repetition.within(periods);
+        }
         let alert = Alert {
             id,
             estimated_end: draft.estimated_end,
@@ -72,7 +77,9 @@ impl NormalEntry {
             severity: draft.severity,
             closed: draft.closed,
             selectors,
-            periods: times::periods(affected, &mut oddities),
+            sections: clean_sections(&draft.sections),
+            periods,
+            valid_until: draft.valid_until,
             communication: times::periods(&draft.communication, &mut oddities),
             source: draft.source,
             ..Alert::default()
@@ -119,6 +126,23 @@ fn clean_selectors(written: &[Selector]) -> Vec<Selector> {
     selectors.sort_unstable();
     selectors.dedup();
     selectors
+}
+
+/// Past the limit, the stops of the sections stand as selectors alone.
+fn clean_sections(written: &[Section]) -> Vec<Section> {
+    let clean_id = |id: &Id| ids::clean(id).map(Id::from);
+    let clean = |section: &Section| {
+        Some(Section {
+            route: clean_id(&section.route)?,
+            direction: section.direction,
+            stops: section.stops.iter().map(clean_id).collect::<Option<_>>()?,
+        })
+    };
+    let sections = BTreeSet::from_iter(written.iter().filter_map(clean));
+    if sections.len() > MAX_SECTIONS {
+        return Vec::new();
+    }
+    Vec::from_iter(sections)
 }
 
 /// The entries in their order, and how many of them shared an id. Of those for staff, only the id.

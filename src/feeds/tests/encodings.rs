@@ -41,7 +41,7 @@ const STORED_FOR_UTF_8: Stored = [
 ];
 
 fn read(body: &[u8], content_type: Option<&str>) -> Alert {
-    let feed = interpreter(Reading::default()).read(body, content_type);
+    let feed = interpreter(Reading::default()).read(body, content_type, &Default::default());
     first_alert(&feed.unwrap())
 }
 

@@ -5,6 +5,8 @@ mod fetching;
 mod json;
 mod malformed;
 mod reading;
+mod siri;
+mod siri_scope;
 mod support;
 mod translations;
 mod trips;

@@ -42,12 +42,15 @@ fn order_and_the_feeds_clock_change_nothing_and_known_alerts_are_reused() {
     let first = entity("1", b"Delays");
     let second = entity("2", b"Detour");
     let mut reader = interpreter(Reading::default());
-    let before = reader.read(&binary(&[&first, &second]), None).unwrap();
-    reader.read(b"", None).unwrap_err();
+    let before = reader
+        .read(&binary(&[&first, &second]), None, &Default::default())
+        .unwrap();
+    reader.read(b"", None, &Default::default()).unwrap_err();
     let after = reader
         .read(
             &[field(1, b"\x18\x80\x80\x80\x80\x06"), second, first.clone()].concat(),
             None,
+            &Default::default(),
         )
         .unwrap();
 
@@ -58,7 +61,10 @@ fn order_and_the_feeds_clock_change_nothing_and_known_alerts_are_reused() {
         after.snapshot.alerts().last().unwrap()
     ));
     assert_ne!(
-        reader.read(&binary(&[&first]), None).unwrap().digest,
+        reader
+            .read(&binary(&[&first]), None, &Default::default())
+            .unwrap()
+            .digest,
         before.digest
     );
 }

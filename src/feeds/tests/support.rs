@@ -12,7 +12,7 @@ pub fn interpreter(reading: Reading) -> Interpreter {
 }
 
 pub fn read_with(reading: Reading, body: &[u8]) -> Result<Feed, FeedError> {
-    interpreter(reading).read(body, None)
+    interpreter(reading).read(body, None, &Network::default())
 }
 
 pub fn first_alert(feed: &Feed) -> Alert {

@@ -269,7 +269,7 @@ fn a_body_that_is_no_trip_feed_is_named() {
 }
 
 #[test]
-fn predictions_follow_the_operators_aliases_and_limit() {
+fn predictions_follow_the_feeds_spelling_and_the_operators_aliases_and_limit() {
     let builder = TimetableBuilder::default().trip("t", "red", 0, "elm 8:00, oak 8:10");
     let (network, schedule) = builder.build();
     let now = Timestamp::from_second(NOW).unwrap();
@@ -283,6 +283,10 @@ fn predictions_follow_the_operators_aliases_and_limit() {
     let mut reading = Reading::default();
     let plain = predict(&body("red", "elm"), &reading, &network, &schedule, now).unwrap();
     assert_eq!(plain.tally.by_start, 1);
+
+    let spelt = body("X:Line::red:", "X:StopPoint:Q:elm:");
+    let respelt = predict(&spelt, &reading, &network, &schedule, now).unwrap();
+    assert_eq!(respelt.predictions, plain.predictions);
 
     reading.rules.route_aliases.insert("R".into(), "red".into());
     reading.rules.stop_aliases.insert("E".into(), "elm".into());

@@ -5,6 +5,7 @@ use super::split::{self, Piece};
 use crate::feeds::element::Element;
 use crate::feeds::error::FeedError;
 use crate::feeds::listing::{Decoded, Listing};
+use crate::feeds::siri;
 
 pub struct Entries<'a> {
     pieces: Vec<Piece<'a>>,
@@ -17,13 +18,17 @@ pub struct Entries<'a> {
 impl<'a> Entries<'a> {
     /// Also gives the rest of the body, where an empty element stands for each entry.
     pub fn cut_from(body: &'a str) -> (Self, String) {
-        let (name, id_names): (_, &[_]) = match split::root_name(body).as_str() {
-            "rss" | "RDF" => ("item", &["guid", "id"]),
-            "feed" => ("entry", &["guid", "id"]),
-            "root" => ("bsa", &[]),
-            _ => ("PtSituationElement", &["SituationNumber"]),
+        let kinds: &[(_, &[_])] = match split::root_name(body).as_str() {
+            "rss" | "RDF" => &[("item", &["guid", "id"])],
+            "feed" => &[("entry", &["guid", "id"])],
+            "root" => &[("bsa", &[])],
+            _ => &siri::ENTRIES,
         };
-        let pieces = split::elements(body, name);
+        let mut cuts = kinds
+            .iter()
+            .map(|kind| (*kind, split::elements(body, kind.0)));
+        let first_found = cuts.find(|(_, pieces)| !pieces.is_empty());
+        let ((name, id_names), pieces) = first_found.unwrap_or((kinds[0], Vec::new()));
         let envelope = split::without(body, &pieces, name);
         let entries = Self {
             pieces,
@@ -31,6 +36,11 @@ impl<'a> Entries<'a> {
             id_names,
         };
         (entries, envelope)
+    }
+
+    /// That of each entry's element.
+    pub fn name(&self) -> &'static str {
+        self.name
     }
 
     /// Hands each sound entry to `add`, and lists the others as unreadable.

@@ -3,15 +3,13 @@
 mod entries;
 mod precheck;
 mod rss;
-mod siri_scope;
-mod siri_sx;
 mod split;
 
 use self::entries::Entries;
 use super::element::Element;
 use super::error::FeedError;
 use super::listing::Listing;
-use super::{bart, wrong_body};
+use super::{bart, siri, wrong_body};
 use crate::config::Format;
 
 /// Returns the name of the format that it read.
@@ -22,9 +20,11 @@ pub fn read(text: &str, listing: &mut Listing) -> Result<&'static str, FeedError
     let document = precheck::parse(&checked)?;
     let root = Element::root(&document);
     let found = recognise(root).ok_or_else(|| unknown(root))?;
+    if found == Format::SiriSx {
+        return read_siri(root, &entries, listing);
+    }
     wrong_body::expect(listing.reading().format, found)?;
     match found {
-        Format::SiriSx => siri_sx::read(root, &entries, listing),
         Format::Bart => {
             bart::check_xml(root)?;
             bart::stamp(|name| root.text_of(name), listing);
@@ -35,11 +35,26 @@ pub fn read(text: &str, listing: &mut Listing) -> Result<&'static str, FeedError
     }
 }
 
+fn read_siri(
+    root: Element,
+    entries: &Entries,
+    listing: &mut Listing,
+) -> Result<&'static str, FeedError> {
+    let format = siri::read_envelope(root, listing)?;
+    entries.list(root, listing, siri::add)?;
+    // Only one kind of entry is cut out, and an answer may hold two.
+    for other in siri::entries(root).filter(|entry| !entry.is(entries.name())) {
+        siri::add(other, listing)?;
+    }
+    Ok(format)
+}
+
+/// Both of SIRI's services count as `SiriSx` here.
 fn recognise(root: Element) -> Option<Format> {
     match root.name() {
         "rss" | "feed" | "RDF" => Some(Format::Rss),
         "root" if root.child("bsa").or(root.child("message")).is_some() => Some(Format::Bart),
-        _ => siri_sx::is_siri(root).then_some(Format::SiriSx),
+        _ => siri::is_siri(root).then_some(Format::SiriSx),
     }
 }
 

@@ -4,6 +4,7 @@ mod all_clears;
 mod changes;
 mod endings;
 mod feeds;
+mod parts;
 mod resumed;
 mod rewordings;
 mod stored_reach;

@@ -5,3 +5,4 @@ mod network;
 mod no_selectors;
 mod properties;
 mod rules;
+mod sections;

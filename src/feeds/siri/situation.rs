@@ -1,19 +1,19 @@
-//! SIRI Situation Exchange, with or without its envelopes.
+//! A situation of SIRI Situation Exchange.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use jiff::Timestamp;
 use linewatch_core::transit::{Effect, Id, Severity, Zone};
 
-use super::entries::Entries;
-use super::siri_scope;
+use super::days;
+use super::scope::Scope;
+use super::values::{lacks_zone, span, word, word_of};
 use crate::feeds::element::Element;
 use crate::feeds::error::FeedError;
 use crate::feeds::listing::{Decoded, Listing};
-use crate::feeds::local_time;
-use crate::feeds::normal::{Draft, Span, TaggedText, untagged};
+use crate::feeds::normal::{Draft, Repetition, Span, TaggedText, untagged};
 
-const SITUATION: &str = "PtSituationElement";
-const DELIVERY: &str = "SituationExchangeDelivery";
+pub const ID: &str = "SituationNumber";
 /// Producers set these anew for each export, so a change in them is no edit.
 const EXPORT_DETAILS: [&str; 7] = [
     "CreationTime",
@@ -35,69 +35,40 @@ const STAFF_AUDIENCES: [&str; 6] = [
     "transportoperators",
 ];
 
-pub fn is_siri(root: Element) -> bool {
-    matches!(root.name(), "Siri" | "ServiceDelivery" | "Situations")
-        || root.contains(DELIVERY)
-        || root.contains(SITUATION)
-}
-
-pub fn read(
-    root: Element,
-    entries: &Entries,
-    listing: &mut Listing,
-) -> Result<&'static str, FeedError> {
-    if !root.contains(SITUATION) {
-        check_empty(root)?;
-    }
+pub fn add(situation: Element, listing: &mut Listing) -> Result<(), FeedError> {
     let zone = listing.reading().timezone.as_ref();
-    let answered = root.find_texts("ResponseTimestamp").next();
-    listing.stamp(answered.and_then(|time| local_time::parse(&time, zone)));
-    entries.list(root, listing, |situation, listing| {
-        let source = situation.digest(&EXPORT_DETAILS, listing.digest_form());
-        listing.add(&source.to_le_bytes(), |_| decode(situation, zone, source))
-    })?;
-    Ok("siri-sx")
+    let clock = listing.clock();
+    let source = situation.digest(&EXPORT_DETAILS, listing.digest_form());
+    listing.add(&source.to_le_bytes(), |_| {
+        decode(situation, zone, clock, source)
+    })
 }
 
-/// No situations means that all is well, unless the answer is an error or from another service.
-fn check_empty(root: Element) -> Result<(), FeedError> {
-    let mut errors = root.find("ErrorCondition").into_iter();
-    if let Some(error) = errors.find(|error| error.children().next().is_some()) {
-        if error.child("NoInfoForTopicError").is_some() {
-            return Ok(());
-        }
-        let kind = || error.children().map(Element::name).collect();
-        return Err(FeedError::Reported(error.text().unwrap_or_else(kind)));
-    }
-    let mut statuses = root.find_texts("Status");
-    if statuses.any(|status| status == "false" || status == "0") {
-        return Err(FeedError::Reported(
-            "the delivery's Status is false".to_owned(),
-        ));
-    }
-    if !root.contains(DELIVERY) && !root.contains("Situations") {
-        return Err(FeedError::WrongKind(
-            "SIRI with no SituationExchangeDelivery, so not SIRI-SX",
-        ));
-    }
-    Ok(())
-}
-
-fn decode(situation: Element, zone: Option<&Zone>, source: u64) -> Decoded {
-    let lower_case = |name| situation.text_of(name).unwrap_or_default().to_lowercase();
-    let progress = lower_case("Progress");
-    let staff_only = STAFF_AUDIENCES.contains(&lower_case("Audience").as_str());
+fn decode(
+    situation: Element,
+    zone: Option<&Zone>,
+    clock: Option<Timestamp>,
+    source: u64,
+) -> Decoded {
+    let progress = word_of(situation, "Progress");
+    let staff_only = STAFF_AUDIENCES.contains(&word_of(situation, "Audience").as_str());
     if UNPUBLISHED.contains(&progress.as_str()) && !staff_only {
         return Decoded::NotAnAlert;
     }
-    let selectors = siri_scope::selectors(situation);
-    let is_everywhere = situation.contains("AllLines") || situation.contains("AllOperators");
+    let scope = Scope::of(situation);
+    let repetition = days::weekdays(situation)
+        .zip(zone)
+        .map(|(weekdays, zone)| Repetition {
+            weekdays,
+            zone: zone.clone(),
+            clock,
+        });
     let conditions = situation.find_texts("Condition");
     let worst_effect = conditions.filter_map(|written| effect(&written)).max();
     let severities = situation.find_texts("Severity");
     let worst_severity = severities.map(|written| severity(&written)).max();
     Decoded::Alert(Box::new(Draft {
-        id: situation.text_of("SituationNumber"),
+        id: situation.text_of(ID),
         header: header(situation),
         description: description(situation),
         url: untagged(situation.find_texts("Uri")),
@@ -105,8 +76,10 @@ fn decode(situation: Element, zone: Option<&Zone>, source: u64) -> Decoded {
         severity: worst_severity.unwrap_or_default(),
         closed: progress == "closed",
         staff_only,
-        scope_in_text: selectors.is_empty() && !is_everywhere,
-        selectors,
+        scope_in_text: scope.selectors.is_empty() && !scope.is_everywhere,
+        selectors: scope.selectors,
+        sections: scope.sections,
+        repetition,
         route_names: names(situation, "PublishedLineName", &["LineRef"]),
         stop_names: stop_names(situation),
         active: spans(situation, "ValidityPeriod", zone),
@@ -180,7 +153,7 @@ fn description(situation: Element) -> Vec<TaggedText> {
         // Advice is often left untagged beside a description that is tagged.
         if let [only] = joined.as_slice()
             && part.language.is_empty()
-            && element.name() != main
+            && !element.is(main)
         {
             part.language.clone_from(&only.language);
         }
@@ -207,27 +180,15 @@ fn has_time_without_zone(situation: Element, zone: Option<&Zone>) -> bool {
     times.any(|written| lacks_zone(&written, zone))
 }
 
-fn lacks_zone(written: &str, zone: Option<&Zone>) -> bool {
-    local_time::lacks_zone(zone, |zone| local_time::parse(written, zone))
-}
-
 fn spans(situation: Element, name: &str, zone: Option<&Zone>) -> Vec<Span> {
-    // A time that cannot be read counts as zero, so that it is reported as absurd.
-    let time = |period: Element, bound| {
-        let written = period.text_of(bound)?;
-        (!lacks_zone(&written, zone)).then(|| local_time::parse(&written, zone).unwrap_or(0))
-    };
-    situation
-        .all(name)
-        .map(|period| Span {
-            start: time(period, "StartTime"),
-            end: time(period, "EndTime"),
-        })
+    let periods = situation.all(name);
+    periods
+        .map(|period| span(period, ["StartTime", "EndTime"], zone))
         .collect()
 }
 
 fn effect(condition: &str) -> Option<Effect> {
-    Some(match condition.to_lowercase().as_str() {
+    Some(match word(condition).as_str() {
         "noservice" | "cancelled" | "suspended" | "tripcancellation" | "linecancellation" => {
             Effect::NoService
         }
@@ -250,7 +211,7 @@ fn effect(condition: &str) -> Option<Effect> {
 }
 
 fn severity(written: &str) -> Severity {
-    match written.to_lowercase().as_str() {
+    match word(written).as_str() {
         "noimpact" | "veryslight" | "slight" => Severity::Info,
         "normal" => Severity::Warning,
         "severe" | "verysevere" => Severity::Severe,

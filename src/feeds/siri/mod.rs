@@ -1,0 +1,115 @@
+//! SIRI's Situation Exchange and General Message, in XML or JSON, with or without their envelopes.
+
+mod days;
+pub mod json;
+mod message;
+mod modes;
+mod scope;
+mod situation;
+mod values;
+
+use self::values::{flag, time};
+use super::element::Element;
+use super::error::FeedError;
+use super::listing::Listing;
+use super::wrong_body;
+use crate::config::Format;
+
+const SITUATION: &str = "PtSituationElement";
+const SITUATION_DELIVERY: &str = "SituationExchangeDelivery";
+const MESSAGE_DELIVERY: &str = "GeneralMessageDelivery";
+const MESSAGES: [&str; 2] = ["GeneralMessage", "InfoMessage"];
+const CANCELLATIONS: [&str; 2] = ["GeneralMessageCancellation", "InfoMessageCancellation"];
+
+/// The name of each kind of entry, and that of the child that holds its id.
+pub const ENTRIES: [(&str, &[&str]); 3] = [
+    (SITUATION, &[situation::ID]),
+    (MESSAGES[0], &[message::ID]),
+    (MESSAGES[1], &[message::ID]),
+];
+
+pub fn is_siri(root: Element) -> bool {
+    root.is_any(&["Siri", "ServiceDelivery", "Situations"])
+        || [SITUATION_DELIVERY, MESSAGE_DELIVERY, SITUATION]
+            .iter()
+            .any(|name| root.contains(name))
+}
+
+/// Reads all of an answer but its entries, which go to [`add`]. Returns the name of its format.
+pub fn read_envelope(root: Element, listing: &mut Listing) -> Result<&'static str, FeedError> {
+    let has_situations = root.contains(SITUATION);
+    let deliveries = root.find(MESSAGE_DELIVERY);
+    let is_exchange =
+        has_situations || root.contains(SITUATION_DELIVERY) || root.contains("Situations");
+    let configured = listing.reading().format;
+    // An answer with both services, or with neither, passes for the one that is configured.
+    let is_general = match (is_exchange, !deliveries.is_empty()) {
+        (true, false) => false,
+        (false, true) => true,
+        _ => configured == Format::SiriGm,
+    };
+    let (format, name) = match is_general {
+        true => (Format::SiriGm, "siri-gm"),
+        false => (Format::SiriSx, "siri-sx"),
+    };
+    wrong_body::expect(configured, format)?;
+    if !has_situations {
+        check_for_errors(root)?;
+    }
+    if !is_exchange && deliveries.is_empty() {
+        return Err(FeedError::WrongKind(
+            "SIRI of another service, so not SIRI-SX or General Message",
+        ));
+    }
+
+    let zone = listing.reading().timezone.as_ref();
+    let answered = root.find_texts("ResponseTimestamp").next();
+    listing.stamp(answered.and_then(|written| time(&written, zone)));
+    let mut more_data = root.find_texts("MoreData");
+    if more_data.any(|written| flag(&written) == Some(true)) {
+        listing.mark_as_partial();
+    }
+    let items = deliveries.iter().flat_map(|delivery| delivery.children());
+    for cancellation in items.filter(|item| item.is_any(&CANCELLATIONS)) {
+        if let Some(id) = cancellation.text_of(message::ID) {
+            listing.cancel(&id);
+        }
+    }
+    Ok(name)
+}
+
+/// Adds a situation or a message.
+pub fn add(entry: Element, listing: &mut Listing) -> Result<(), FeedError> {
+    if entry.is(SITUATION) {
+        situation::add(entry, listing)
+    } else {
+        message::add(entry, listing)
+    }
+}
+
+/// The situations and the messages of an answer.
+pub fn entries(root: Element) -> impl Iterator<Item = Element> {
+    let deliveries = root.find(MESSAGE_DELIVERY).into_iter();
+    let messages = deliveries.flat_map(Element::children);
+    let situations = root.find(SITUATION).into_iter();
+    situations.chain(messages.filter(|item| item.is_any(&MESSAGES)))
+}
+
+/// An answer that lists nothing means that all is well, unless it is an error.
+fn check_for_errors(root: Element) -> Result<(), FeedError> {
+    let mut errors = root.find("ErrorCondition").into_iter();
+    if let Some(error) = errors.find(|error| error.children().next().is_some()) {
+        if error.child("NoInfoForTopicError").is_some() {
+            return Ok(());
+        }
+        let kind = || error.children().map(Element::name).collect();
+        return Err(FeedError::Reported(error.text().unwrap_or_else(kind)));
+    }
+    let mut statuses = root.find_texts("Status");
+    if statuses.any(|status| flag(&status) == Some(false)) {
+        return Err(FeedError::Reported(
+            "the delivery's Status is false".to_owned(),
+        ));
+    }
+    Ok(())
+}
