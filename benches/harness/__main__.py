@@ -8,7 +8,7 @@ from pathlib import Path
 
 import uvloop
 
-from . import delivery, plot, polling, reach, timetable, trips
+from . import delivery, on_demand, plot, polling, reach, timetable, trips
 from .services import ROOT, Postgres
 
 USUAL = [
@@ -25,6 +25,7 @@ USUAL = [
     timetable.timetable,
     reach.reach,
     trips.trips,
+    on_demand.on_demand,
 ]
 SCENARIOS = {scenario.__name__: scenario for scenario in [*USUAL, polling.churn]}
 RESULTS = ROOT / "target/bench"

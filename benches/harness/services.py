@@ -132,14 +132,14 @@ def running(command: list[str], log: Path) -> Iterator["subprocess.Popen[bytes]"
 
 @contextlib.contextmanager
 def service(
-    name: str, postgres: Postgres, tables: str, database_keys: str = ""
+    name: str, postgres: Postgres, tables: str, database_keys: str = "", server_keys: str = ""
 ) -> Iterator[Service]:
     """Both programs read the same file, and each gets a database of its own."""
     database = f"bench{next(NUMBERS)}"
     port = free_port()
     postgres.sql("postgres", f"CREATE DATABASE {database}")
     config = postgres.folder / f"{database}.toml"
-    server_table = f'[server]\nlisten = "127.0.0.1:{port}"\n'
+    server_table = f'[server]\nlisten = "127.0.0.1:{port}"\n{server_keys}\n'
     database_table = f'[database]\nurl = "{postgres.url(database)}"\n{database_keys}\n'
     config.write_text(server_table + database_table + tables)
     command = [*COMMANDS[name], "--config", str(config)]

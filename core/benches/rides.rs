@@ -13,6 +13,10 @@ use linewatch_core::live::{LiveByOperator, LiveTimes, Predictor, Published, Trip
 use linewatch_core::transit::{Network, Schedule, Zone};
 use xxhash_rust::xxh3::xxh3_64;
 
+/// As in the binary.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const OPERATOR: &str = "metro";
 const ROUTES: usize = 100;
 const STOPS: usize = 30;

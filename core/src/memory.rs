@@ -190,6 +190,10 @@ impl Memory {
         });
     }
 
+    pub fn note_timetable_error(&mut self, operator: &str) {
+        self.edit_operator(operator, true, |view| view.has_timetable_error = true);
+    }
+
     fn edit_operator(&mut self, id: &str, is_news: bool, edit: impl FnOnce(&mut OperatorView)) {
         if let Some(view) = self.world.get_mut(id) {
             edit(Arc::make_mut(view));

@@ -154,7 +154,12 @@ impl Source for ConfiguredSource {
         let config = self.configs.borrow();
         let others = config.operators.iter();
         let with_trips = others.filter(|other| !other.trip_updates.is_empty());
-        with_trips.map(|other| other.trip_interval.get()).min()
+        let on_demand = config
+            .catalog
+            .on_demand
+            .then_some(self.operator.trip_interval);
+        let intervals = with_trips.map(|other| other.trip_interval).chain(on_demand);
+        intervals.map(|interval| interval.get()).min()
     }
 
     async fn open_trips(&self, index: usize, known: &Validators) -> Result<Opened, FetchError> {

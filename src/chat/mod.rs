@@ -2,11 +2,13 @@
 //! Teams share this, and differ only in transport and rendering.
 
 mod caller;
+mod loading;
 mod suggest;
 mod surroundings;
 mod turn;
 
 pub use caller::Caller;
+pub use loading::when_loaded;
 pub use suggest::{Choice, level_choice, suggest_routes, suggest_stops};
 pub use surroundings::operator_names;
 pub use turn::{

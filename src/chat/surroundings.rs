@@ -19,13 +19,15 @@ pub struct Surroundings {
     /// Every destination that posts in the caller's conversation.
     pub destinations: Vec<String>,
     managed: Vec<Subscription>,
+    config: Arc<Config>,
+    /// Those in view.
     operators: Vec<(String, String)>,
     world: World,
     health: HashMap<String, Health>,
     fetched: Fetched,
 }
 
-/// The id and the name of each operator that can be followed.
+/// The id and the name of each operator in the file.
 pub fn operator_names(config: &Config) -> Vec<(String, String)> {
     let operators = config.operators.iter();
     operators
@@ -44,12 +46,16 @@ impl Surroundings {
                 managed.extend(db.subscriptions_of(destination).await?);
             }
         }
-        let operators = operator_names(&app.config());
+        let config = app.config();
+        let mut operators = operator_names(&config);
         // An operator that has left the file may still be followed.
         let followed = own
             .iter()
             .chain(&managed)
             .flat_map(|it| it.spec.operators());
+        let followed = BTreeSet::from_iter(followed);
+        let on_demand = followed.iter().filter_map(|id| config.on_demand(id)?.ok());
+        operators.extend(on_demand.map(|it| (it.id.clone(), it.name.clone())));
         let ids: BTreeSet<&String> = operators.iter().map(|(id, _)| id).chain(followed).collect();
         let ids: Vec<String> = ids.into_iter().cloned().collect();
         Ok(Self {
@@ -57,6 +63,7 @@ impl Surroundings {
             world: load_visible_world(db, ids).await?,
             destinations,
             managed,
+            config,
             operators,
             fetched: Fetched::default(),
         })
@@ -71,6 +78,7 @@ impl Surroundings {
             muted: &remembered.muted,
             session: &remembered.session,
             operators: &self.operators,
+            directory: self.config.directory(),
             world: &self.world,
             health: &self.health,
             fetched: &self.fetched,
@@ -78,8 +86,19 @@ impl Surroundings {
         }
     }
 
-    pub async fn fetch(&mut self, db: &Db, need: Need) -> Result<(), StoreError> {
+    pub async fn fetch(&mut self, db: &Db, caller: &Caller, need: Need) -> Result<(), StoreError> {
         match need {
+            Need::Operators(ids) => {
+                for id in ids {
+                    match db
+                        .ask_for_operator(&self.config, &id, Some(&caller.person))
+                        .await?
+                    {
+                        Ok(()) => self.bring_into_view(db, id).await?,
+                        Err(why) => drop(self.fetched.not_started.insert(id, why)),
+                    }
+                }
+            }
             Need::LiveTimes(operators) => {
                 let operators = BTreeSet::from_iter(operators);
                 self.fetched.live = Some(db.fresh_live_times(&operators).await?);
@@ -99,6 +118,16 @@ impl Surroundings {
                 self.fetched.cases = Some(cases);
             }
         }
+        Ok(())
+    }
+
+    async fn bring_into_view(&mut self, db: &Db, id: String) -> Result<(), StoreError> {
+        self.health.extend(db.health_of(vec![id.clone()]).await?);
+        self.world
+            .extend(load_visible_world(db, vec![id.clone()]).await?);
+        let name = self.world.get(&id).map_or(&id, |view| &view.name);
+        self.operators.push((id.clone(), name.clone()));
+        self.fetched.started.push(id);
         Ok(())
     }
 

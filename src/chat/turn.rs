@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use linewatch_actors::ports::StoreError;
-use linewatch_core::conversation::{self, Errand, Input, Reply, Standing, Turn};
+use linewatch_core::conversation::{self, Errand, Input, Offer, Reply, Standing, Turn};
 use linewatch_core::delivery::SendError;
 
 use super::caller::Caller;
@@ -25,7 +25,13 @@ pub fn answer_unaided(app: &App, caller: &Caller, input: &Input) -> Option<Reply
     let Input::Typed(typed) = input else {
         return None;
     };
-    conversation::answer_unaided(typed, &operator_names(&app.config()), &caller.speaker)
+    let config = app.config();
+    let offer = Offer {
+        operators: &operator_names(&config),
+        directory: config.directory(),
+        speaker: &caller.speaker,
+    };
+    conversation::answer_unaided(typed, offer)
 }
 
 pub async fn answer(app: &App, caller: &Caller, input: &Input) -> Reply {
@@ -52,7 +58,7 @@ async fn take_turn(app: &App, caller: &Caller, input: &Input) -> Result<Reply, S
             }
             Err(need) => {
                 locked.release().await?;
-                surroundings.fetch(&app.db, need).await?;
+                surroundings.fetch(&app.db, caller, need).await?;
             }
         }
     }

@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use linewatch_core::commute::{Late, Spec};
+use linewatch_core::conversation::NotStarted;
 use linewatch_core::delivery::Bucket;
-use linewatch_core::transit::text;
+use linewatch_core::transit::{Directory, text};
 
 use super::catalog::Catalog;
 use super::destination::{DestinationConfig, Target};
-use super::error::Fault;
+use super::error::{ConfigError, Fault};
 use super::operator::OperatorConfig;
 use super::settings::{Cluster, Database, Server};
 use super::slack::Slack;
@@ -42,6 +43,25 @@ pub struct SourceFile {
 impl Config {
     pub fn operator(&self, id: &str) -> Option<&Arc<OperatorConfig>> {
         self.operators.iter().find(|operator| operator.id == id)
+    }
+
+    /// The catalog's operator with exactly this id, if it is to run on demand.
+    pub fn on_demand(&self, id: &str) -> Option<Result<Arc<OperatorConfig>, ConfigError>> {
+        let listing = self.directory()?.get(id)?;
+        let is_wanted = listing.id == id && self.operator(id).is_none();
+        is_wanted.then(|| self.catalog.operator(id))?
+    }
+
+    /// As `on_demand`, with why it cannot run.
+    pub fn runnable(&self, id: &str) -> Result<Arc<OperatorConfig>, NotStarted> {
+        let unknown = || NotStarted::Unusable("it is not in the catalog".into());
+        let entry = self.on_demand(id).ok_or_else(unknown)?;
+        entry.map_err(|error| NotStarted::Unusable(error.to_string()))
+    }
+
+    /// `None` unless operators run on demand.
+    pub fn directory(&self) -> Option<&Directory> {
+        (self.catalog.on_demand).then(|| self.catalog.directory().as_ref())
     }
 
     pub fn destination(&self, id: &str) -> Option<&DestinationConfig> {

@@ -136,6 +136,16 @@ impl Handler {
 
     /// Redraws the open form, so that it remembers the operator for later searches.
     async fn choose_operator(&self, operator: &str) -> Result<Outcome, Failure> {
+        // Its stops are wanted next. If it cannot be started, submitting the form says why.
+        let config = self.app.config();
+        if config.on_demand(operator).is_some() {
+            let person = self.caller().person;
+            let _ = self
+                .app
+                .db
+                .ask_for_operator(&config, operator, Some(&person))
+                .await?;
+        }
         let form = Form {
             operator: operator.to_owned(),
             ..form::read(&self.request.view)
@@ -222,7 +232,7 @@ impl Handler {
     }
 
     /// Takes one turn, and announces in a channel what it changed.
-    async fn converse(&self, input: &Input) -> Reply {
+    pub async fn converse(&self, input: &Input) -> Reply {
         let sender = &self.request.sender;
         let caller = self.informed_caller().await;
         let mut reply = chat::answer(&self.app, &caller, input).await;

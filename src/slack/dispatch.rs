@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use linewatch_core::conversation::Reply;
+use linewatch_core::conversation::{Awaited, Reply};
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 use tokio::time::timeout;
@@ -15,7 +15,7 @@ use super::request::{Kind, ReplyTo, Request};
 use super::workspace::{Failure, LookupCache, Workspace};
 use crate::app::App;
 use crate::channels::slack::Methods;
-use crate::chat::{DATABASE_APOLOGY, wait_for_database};
+use crate::chat::{DATABASE_APOLOGY, wait_for_database, when_loaded};
 
 /// The third second is left for the network.
 const ACKNOWLEDGE_WITHIN: Duration = Duration::from_secs(2);
@@ -55,6 +55,13 @@ impl SlackApp {
             failure.log();
             apologise(&request.kind, &failure)
         });
+        if let Outcome::Reply(reply) = &outcome
+            && let Some(awaited) = reply.awaited.clone()
+        {
+            // It may take minutes, so a shutdown does not wait for it. The reply's button still works.
+            let answer = self.clone().answer_when_loaded(request.clone(), awaited);
+            actix_rt::spawn(async move { answer.await.map_err(|failure| failure.log()) });
+        }
         // Slack shows nothing from the acknowledgement of a click or a message.
         let unsent = if matches!(request.kind, Kind::Click { .. } | Kind::Message(_)) {
             drop(to_acknowledgement);
@@ -74,17 +81,37 @@ impl SlackApp {
         }
     }
 
+    async fn answer_when_loaded(
+        self,
+        request: Arc<Request>,
+        mut awaited: Awaited,
+    ) -> Result<(), Failure> {
+        let handler = self.handler(&request).await?;
+        while let Some(input) = when_loaded(&self.app, awaited).await {
+            let reply = handler.converse(&input).await;
+            match reply.awaited {
+                Some(next) => awaited = next,
+                None if reply.is_expired => break,
+                None => return self.follow_up(&request, &reply).await,
+            }
+        }
+        Ok(())
+    }
+
+    async fn handler(&self, request: &Arc<Request>) -> Result<Handler, Failure> {
+        Ok(Handler {
+            app: self.app.clone(),
+            workspace: self.workspace_of(request).await?,
+            request: request.clone(),
+        })
+    }
+
     async fn act(&self, request: &Arc<Request>) -> Result<Outcome, Failure> {
         if matches!(request.kind, Kind::Uninstalled) {
             self.forget_workspace(request).await?;
             return Ok(Outcome::Nothing);
         }
-        let handler = Handler {
-            app: self.app.clone(),
-            workspace: self.workspace_of(request).await?,
-            request: request.clone(),
-        };
-        handler.handle().await
+        self.handler(request).await?.handle().await
     }
 
     async fn forget_workspace(&self, request: &Request) -> Result<(), Failure> {

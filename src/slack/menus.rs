@@ -1,18 +1,38 @@
 //! What the form's menus offer as a person types in them.
 
 use linewatch_actors::ports::StoreError;
-use linewatch_core::transit::text;
+use linewatch_core::transit::{Listing, text};
 use serde_json::Value;
 
 use super::{form, render};
 use crate::app::App;
 use crate::chat::{self, Choice};
+use crate::config::Config;
 
 const MAX_SEARCH_CHARS: usize = 100;
 
+/// Those of the file, and then those that can run on demand.
 pub fn operators(app: &App) -> Vec<Choice> {
-    let names = chat::operator_names(&app.config());
-    Vec::from_iter(names.iter().map(|(id, name)| Choice::new(id, name)))
+    let config = app.config();
+    let listings = config.directory().into_iter().flat_map(|it| it.listings());
+    with_listings(&config, "", listings)
+}
+
+fn with_listings<'a>(
+    config: &Config,
+    typed: &str,
+    listings: impl Iterator<Item = &'a Listing>,
+) -> Vec<Choice> {
+    let wanted = text::fold(typed);
+    let mut own = chat::operator_names(config);
+    own.retain(|(id, name)| text::fold(&format!("{id} {name}")).contains(&wanted));
+    let choice = |listing: &Listing| match listing.cities.first() {
+        Some(city) => Choice::new(&listing.id, &format!("{} ({city})", listing.name)),
+        None => Choice::new(&listing.id, &listing.name),
+    };
+    let others = listings.filter(|it| own.iter().all(|(id, _)| *id != it.id));
+    let own_choices = own.iter().map(|(id, name)| Choice::new(id, name));
+    own_choices.chain(others.map(choice)).collect()
 }
 
 pub async fn search(
@@ -31,10 +51,12 @@ pub async fn search(
 }
 
 fn search_operators(app: &App, typed: &str) -> Vec<Choice> {
-    let wanted = text::fold(typed);
-    let mut operators = operators(app);
-    operators.retain(|it| text::fold(&format!("{} {}", it.value, it.label)).contains(&wanted));
-    operators
+    let config = app.config();
+    let found = config
+        .directory()
+        .into_iter()
+        .flat_map(|it| it.search(typed));
+    with_listings(&config, typed, found)
 }
 
 async fn search_routes(app: &App, operator: &str, typed: &str) -> Result<Vec<Choice>, StoreError> {
@@ -52,8 +74,18 @@ async fn search_stops(
     chosen: Option<&String>,
     typed: &str,
 ) -> Result<Vec<Choice>, StoreError> {
-    let mut ids = Vec::from_iter(operators(app).into_iter().map(|it| it.value));
-    ids.sort_by_key(|id| Some(id) != chosen);
+    let config = app.config();
+    let others = config
+        .operators
+        .iter()
+        .map(|it| &it.id)
+        .filter(|id| Some(*id) != chosen);
+    let ids = Vec::from_iter(
+        chosen
+            .into_iter()
+            .chain(others)
+            .map(|id| id.replace('\0', "")),
+    );
     let world = app.db.load_world(ids.clone()).await?;
     let views = ids.iter().filter_map(|id| world.get(id));
     let networks = Vec::from_iter(views.map(|view| &*view.network));

@@ -52,7 +52,8 @@ impl Declaration {
         let keys = DeclaredKeys::of(&config);
         clashes::check_renames(session, &config, previous).await?;
         renames::operators::rename_all(&config, session).await?;
-        write_operators(&config, session).await?;
+        write_operators(&config.operators, session).await?;
+        renames::operators::note_as_done(&config, session).await?;
         write_destinations(&config, session).await?;
         // Only now can the API no longer take one of the ids. A clash rolls everything back.
         clashes::check(session, &config, previous).await?;
@@ -76,7 +77,10 @@ impl Declaration {
     }
 }
 
-async fn write_operators(config: &Config, session: &mut Session) -> Result<()> {
+pub async fn write_operators(
+    operators: &[Arc<OperatorConfig>],
+    session: &mut Session,
+) -> Result<()> {
     let sql = "
         WITH new AS (
             SELECT * FROM json_to_recordset($1)
@@ -105,8 +109,7 @@ async fn write_operators(config: &Config, session: &mut Session) -> Result<()> {
             "trip_feeds": operator.trip_updates.len(),
         })
     };
-    in_chunks(session, sql, config.operators.iter().map(row)).await?;
-    renames::operators::note_as_done(config, session).await
+    in_chunks(session, sql, operators.iter().map(row)).await
 }
 
 /// Each becomes due, since its subscriptions may be new. One with a new token is no longer

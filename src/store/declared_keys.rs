@@ -20,6 +20,8 @@ pub struct Keys {
 pub struct DeclaredKeys {
     pub channels: Keys,
     operators: Keys,
+    /// The entries that this process could run on demand.
+    catalog: Keys,
     destinations: Keys,
     /// By content key, in the file's order.
     pub subscriptions: Keys,
@@ -44,6 +46,12 @@ impl DeclaredKeys {
         for operator in &config.operators {
             all.operators
                 .add(&operator.id, Some(operator.urls_digest()));
+        }
+        if config.catalog.on_demand {
+            let usable = config.catalog.usable_ids().into_iter();
+            for id in usable.filter(|id| config.operator(id).is_none()) {
+                all.catalog.add(id, None);
+            }
         }
         let mut recipients = HashMap::new();
         for destination in &config.destinations {
@@ -75,6 +83,7 @@ impl DeclaredKeys {
         for (kind, rows) in [
             ("channel", &self.channels),
             ("operator", &self.operators),
+            ("catalog", &self.catalog),
             ("destination", &self.destinations),
             ("subscription", &self.subscriptions),
         ] {

@@ -83,7 +83,9 @@ impl Db {
     pub async fn likeness_to(&self, config: &Config) -> Result<Likeness> {
         let sql = "SELECT config, file.kind, key, d.kind AS target_kind, address, fingerprint
                    FROM declarations file
-                   LEFT JOIN destinations d ON (file.kind, key) = ('destination', d.id)";
+                   LEFT JOIN destinations d ON (file.kind, key) = ('destination', d.id)
+                   WHERE file.kind <> 'catalog' AND (file.kind <> 'operator' OR (config, key) NOT IN (
+                       SELECT config, key FROM declarations WHERE kind = 'catalog'))";
         let rows = match self.rows(sql, &[]).await {
             Err(StoreError::NoSchema(_)) => Vec::new(),
             rows => rows?,

@@ -27,6 +27,7 @@ const MIGRATIONS: [Migration; 2] = [
             include_str!("migrations/0002_recipients.sql"),
             include_str!("migrations/0002_conversations.sql"),
             include_str!("migrations/0002_trips.sql"),
+            include_str!("migrations/0002_demand.sql"),
             include_str!("migrations/0002_routines.sql"),
         ],
         oldest_reader: 2,

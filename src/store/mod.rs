@@ -12,6 +12,7 @@ mod conversations;
 mod db;
 mod declare;
 mod declared_keys;
+mod demand;
 mod destinations;
 mod explain;
 mod feeds;

@@ -1,7 +1,7 @@
 //! This process as one of a cluster: its heartbeat, and the operators that it owns.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
@@ -12,7 +12,6 @@ use linewatch_actors::ports::{
 };
 use tokio::sync::watch;
 
-use super::aliases;
 use super::balance::{lock_cluster, rebalance, try_lock_cluster};
 use super::db::{Columns, Db, Result, Session, column};
 use super::declare::{Connect, Declaration};
@@ -20,6 +19,7 @@ use super::feeds::{HEALTH, WITH_MAIN_FEED, read_health};
 use super::migrate::KNOWN_VERSION;
 use super::renames;
 use super::shared_recipients::{regroup_all, regroup_linked};
+use super::{aliases, demand};
 use crate::config::{Config, OperatorConfig};
 
 pub struct Replica {
@@ -34,6 +34,7 @@ pub struct Replica {
     /// A reloaded configuration that clashes with what is stored, and is not tried again.
     refused: RefCell<Weak<Config>>,
     heartbeat_failed_at: Cell<Option<Instant>>,
+    demand_tended_at: Cell<Instant>,
     /// The value of our row's `roster` when we last gave out leases. It rises when they change.
     roster: Cell<Option<i64>>,
     /// By operator.
@@ -89,6 +90,10 @@ impl Leases for Replica {
         if member.declaration.has_aliases {
             let take_over = self.take_over_ids(&member.declaration.digest);
             self.with_heartbeats(member.id, take_over).await?;
+        }
+        if config.catalog.on_demand && self.demand_tended_at.get().elapsed() >= self.tend_every() {
+            self.with_heartbeats(member.id, self.tend_demand(&config))
+                .await?;
         }
         if !Arc::ptr_eq(&member.declaration.config, &config) {
             self.with_heartbeats(member.id, self.reload(config, member.id))
@@ -148,6 +153,7 @@ impl Replica {
             membership: RefCell::default(),
             refused: RefCell::default(),
             heartbeat_failed_at: Cell::default(),
+            demand_tended_at: Cell::new(Instant::now()),
             roster: Cell::default(),
             granted: RefCell::default(),
         })
@@ -231,8 +237,11 @@ impl Replica {
         self.db.fill_in_recipients(&mut session).await?;
         aliases::take_over(&mut session, &declaration.digest).await?;
         regroup_all(&mut session).await?;
+        demand::tend(&mut session, &declaration.config).await?;
+        demand::rewrite_running(&mut session, &declaration.config).await?;
         rebalance(&mut session).await?;
         session.commit().await?;
+        self.demand_tended_at.set(Instant::now());
         self.membership
             .replace(Some(Rc::new(Membership { id, declaration })));
         Ok(())
@@ -258,6 +267,19 @@ impl Replica {
         if try_lock_cluster(&mut session).await? {
             aliases::take_over(&mut session, config).await?;
             regroup_all(&mut session).await?;
+        }
+        session.commit().await
+    }
+
+    fn tend_every(&self) -> Duration {
+        (self.db.lease * 2).min(Duration::from_secs(60))
+    }
+
+    async fn tend_demand(&self, config: &Config) -> Result<()> {
+        self.demand_tended_at.set(Instant::now());
+        let mut session = self.db.begin().await?;
+        if try_lock_cluster(&mut session).await? && demand::tend(&mut session, config).await? {
+            rebalance(&mut session).await?;
         }
         session.commit().await
     }
@@ -288,22 +310,24 @@ impl Replica {
         let mut grants = Vec::new();
         for row in &rows {
             let operator: String = row.value("id")?;
-            if let Some(config) = configs.get(&operator) {
+            let on_demand = || member.declaration.config.on_demand(&operator)?.ok();
+            if let Some(config) = configs.get(&operator).copied().cloned().or_else(on_demand) {
                 grants.push(Grant {
                     lease: Lease {
                         operator,
                         epoch: row.value("epoch")?,
                     },
-                    settings: self.settings_of(config),
+                    settings: self.settings_of(&config),
                     health: read_health(row)?,
                     poll_requests: row.value("poll_requests")?,
                     trips_are_asked_for: row.value("trips_asked")?,
                 });
             }
         }
+        let leased = HashSet::<&String>::from_iter(grants.iter().map(|it| &it.lease.operator));
         self.granted
             .borrow_mut()
-            .retain(|id, _| configs.contains_key(id));
+            .retain(|id, _| leased.contains(id));
         self.roster.set(roster);
         Ok(Some(grants))
     }

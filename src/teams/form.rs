@@ -94,11 +94,11 @@ fn fields(form: &Form) -> Vec<Value> {
 
 /// None if there are no operators.
 fn operator_field(config: &Config, chosen: &str) -> Option<Value> {
-    let first = config.operators.first()?;
-    if config.operators.len() > MAX_CHOICES {
-        let hint = "Its id; say \"operators\" for the list";
+    if config.catalog.on_demand || config.operators.len() > MAX_CHOICES {
+        let hint = "Its id; say \"operators CITY\" to find it";
         return Some(text_field("operator", "Operator", hint, chosen));
     }
+    let first = config.operators.first()?;
     let choices: Vec<Value> = config
         .operators
         .iter()

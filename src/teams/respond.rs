@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use linewatch_actors::ports::StoreError;
-use linewatch_core::conversation::{Input, Reply};
+use linewatch_core::conversation::{Awaited, Input, Reply};
 use linewatch_core::delivery::{Next, SendError};
 
 use super::activity::{Activity, Event};
@@ -49,7 +49,23 @@ pub async fn respond(app: Arc<App>, activity: Activity) {
             unaided.unwrap_or_else(|| Reply::refusal(DATABASE_APOLOGY))
         }
     };
+    let awaited = reply.awaited.clone();
     send_reply(&app, &activity, reply).await;
+    // It may take minutes, so a shutdown does not wait for it. The reply's button still works.
+    if let Some(awaited) = awaited {
+        actix_rt::spawn(answer_when_loaded(app, activity, awaited));
+    }
+}
+
+async fn answer_when_loaded(app: Arc<App>, activity: Activity, mut awaited: Awaited) {
+    while let Some(input) = chat::when_loaded(&app, awaited).await {
+        let reply = chat::answer(&app, &activity.caller, &input).await;
+        match reply.awaited {
+            Some(next) => awaited = next,
+            None if reply.is_expired => return,
+            None => return send_reply(&app, &activity, reply).await,
+        }
+    }
 }
 
 /// False for a retry. A new request shows that the bot is no longer blocked in its conversation,

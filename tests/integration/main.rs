@@ -37,6 +37,7 @@ mod logs;
 mod malformed_entries;
 mod mapping;
 mod names;
+mod on_demand;
 mod operating;
 mod ownership;
 mod pages;

@@ -101,6 +101,12 @@ impl OperatorView {
         filter.with_ids_as_names(&self.network, &self.seen_routes)
     }
 
+    /// Its timetable or its first poll is still to come, and neither has failed.
+    pub fn is_starting(&self) -> bool {
+        let awaits_timetable = self.awaits_network && !self.has_timetable_error;
+        awaits_timetable || (self.awaits_poll && self.failing_since.is_none())
+    }
+
     /// Whether its alerts have stopped coming.
     pub fn is_out_of_reach(&self) -> bool {
         self.failing_since.is_some() || self.frozen_since.is_some() || self.is_unwatched

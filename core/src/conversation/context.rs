@@ -6,13 +6,14 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use jiff::civil::Date;
 
+use super::on_demand::NotStarted;
 use super::read::Names;
 use super::session::Session;
 use crate::commute::{Destination, OperatorView, Situation, Spec, Subscription, World};
 use crate::incident::Incident;
 use crate::live::LiveByOperator;
 use crate::polling::Health;
-use crate::transit::Zone;
+use crate::transit::{Directory, Zone};
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -25,13 +26,24 @@ pub struct Context<'a> {
     pub managed: &'a [Subscription],
     pub muted: &'a [Arc<Incident>],
     pub session: &'a Session,
-    /// The id and the name of each operator that can be followed.
+    /// The id and the name of each operator in view: the file's, and those of the catalog that the
+    /// commutes use or that `Need::Operators` has asked for.
     pub operators: &'a [(String, String)],
+    /// `None` unless operators run on demand.
+    pub directory: Option<&'a Directory>,
     pub world: &'a World,
     /// By operator.
     pub health: &'a HashMap<String, Health>,
     pub fetched: &'a Fetched,
     pub now: Timestamp,
+}
+
+/// What can be followed, and who is asking. It needs nothing that is stored.
+#[derive(Clone, Copy)]
+pub struct Offer<'a> {
+    pub operators: &'a [(String, String)],
+    pub directory: Option<&'a Directory>,
+    pub speaker: &'a Speaker,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -47,6 +59,9 @@ pub struct Speaker {
 /// again.
 #[derive(Clone, Debug)]
 pub enum Need {
+    /// These operators of the catalog, started if need be, and in view. Each then is in
+    /// `Fetched::started` or `Fetched::not_started`.
+    Operators(Vec<String>),
     /// These operators' schedules, and what their trip feeds say now.
     LiveTimes(Vec<String>),
     /// The operators' incidents that have ended since then.
@@ -61,6 +76,8 @@ pub enum Need {
 
 #[derive(Default)]
 pub struct Fetched {
+    pub started: Vec<String>,
+    pub not_started: HashMap<String, NotStarted>,
     pub live: Option<LiveByOperator>,
     pub ended: Option<Vec<Arc<Incident>>>,
     pub found: Option<Vec<Arc<Incident>>>,
@@ -103,6 +120,18 @@ impl<'a> Context<'a> {
             .iter()
             .filter_map(|(id, _)| self.world.get(id));
         views.map(AsRef::as_ref)
+    }
+
+    pub(super) fn offer(self) -> Offer<'a> {
+        Offer {
+            operators: self.operators,
+            directory: self.directory,
+            speaker: self.speaker,
+        }
+    }
+
+    pub(super) fn is_in_view(self, operator: &str) -> bool {
+        self.operators.iter().any(|(id, _)| id == operator)
     }
 
     pub(super) fn all_commutes(self) -> impl Iterator<Item = &'a Subscription> {

@@ -11,6 +11,7 @@ mod form;
 mod grammar;
 mod language;
 mod nearest;
+mod on_demand;
 mod question;
 mod read;
 mod reply;
@@ -22,9 +23,10 @@ mod talk;
 mod tests;
 mod turn;
 
-pub use context::{Case, Context, Fetched, Need, Speaker};
+pub use context::{Case, Context, Fetched, Need, Offer, Speaker};
 pub use form::Form;
-pub use reply::{AlertButton, Button, Errand, Input, Mute, Reply, Turn};
+pub use on_demand::{NotStarted, STARTS_IN_AN_HOUR};
+pub use reply::{AlertButton, Awaited, Button, Errand, Input, Mute, Reply, Turn};
 pub use session::Session;
 
 use crate::commute::{Rider, Verdict, World};
@@ -54,6 +56,17 @@ pub fn converse(input: &Input, context: Context) -> Result<Turn, Need> {
         context,
         picked: &[],
     };
+    on_demand::check_view(talk)?;
+    let mut turn = take_turn(input, talk)?;
+    if turn.errand != Some(Errand::Forget) {
+        on_demand::remember(talk, &mut turn);
+    }
+    Ok(turn)
+}
+
+fn take_turn(input: &Input, talk: Talk) -> Result<Turn, Need> {
+    let context = talk.context;
+    let session = context.session;
     let question = session.question.as_ref();
     let refusing = |why: &str| Ok(turn::replying(talk, Reply::refusal(why)));
     match input {
@@ -85,31 +98,32 @@ pub fn converse(input: &Input, context: Context) -> Result<Turn, Need> {
         Input::Pressed(value) => {
             match question.and_then(|it| it.after_press(value, context.names())) {
                 Some(said) => respond(context, said),
-                None => refusing(EXPIRED),
+                None => {
+                    let mut turn = turn::replying(talk, Reply::refusal(EXPIRED));
+                    turn.reply.is_expired = true;
+                    Ok(turn)
+                }
             }
         }
         Input::OnAlert(button, incident) => {
             conclude(talk, on_alert(talk, *button, incident), Said::default())
         }
         Input::Submitted(form) => {
-            let outcome =
-                act::submit::submit(talk, form).map(|change| turn::changing(talk, change));
+            let outcome = on_demand::check_form(talk, form)
+                .and_then(|()| act::submit::submit(talk, form))
+                .map(|change| turn::changing(talk, change));
             conclude(talk, outcome.map_err(without_buttons), Said::default())
         }
     }
 }
 
 /// The answer to `help`, `operators` or a bare `subscribe`, which need nothing that is stored.
-pub fn answer_unaided(
-    typed: &str,
-    operators: &[(String, String)],
-    speaker: &Speaker,
-) -> Option<Reply> {
+pub fn answer_unaided(typed: &str, offer: Offer) -> Option<Reply> {
     if is_too_long(typed) {
         return Some(Reply::refusal(too_long()));
     }
     let names = Names {
-        operators,
+        operators: offer.operators,
         world: &World::new(),
         commutes: &[],
     };
@@ -121,11 +135,9 @@ pub fn answer_unaided(
         .ok()?
         .filter(|_| is_a_command)?
     {
-        Wish::Help if !sentence.has(read::Cue::HowTo) => {
-            Some(answer::help::help(operators, speaker))
-        }
-        Wish::OpenForm => Some(turn::open_form(operators, speaker)),
-        Wish::Operators(word) => Some(answer::help::operators(operators, &word)),
+        Wish::Help if !sentence.has(read::Cue::HowTo) => Some(answer::help::help(offer)),
+        Wish::OpenForm => Some(turn::open_form(offer)),
+        Wish::Operators(word) => Some(answer::help::operators(offer, &word)),
         _ => None,
     }
 }

@@ -71,6 +71,17 @@ pub struct Reply {
     pub form: Option<Form>,
     /// The form is all that was asked for.
     pub opens_form: bool,
+    /// The real answer is to follow.
+    pub awaited: Option<Awaited>,
+    /// It answers a button of a question that is no longer open.
+    pub is_expired: bool,
+}
+
+/// Once the operator is no longer starting, the caller presses the button, and sends that reply.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Awaited {
+    pub operator: String,
+    pub button: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]

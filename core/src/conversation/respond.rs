@@ -5,9 +5,9 @@ use super::form::Form;
 use super::grammar::{self, AlertName, Wish};
 use super::question::{self, Choice, Said};
 use super::read::{self, MAX_CHARS, Sentence};
-use super::reply::{AlertButton, Reply, Turn};
+use super::reply::{AlertButton, Awaited, Reply, Turn};
 use super::talk::{Asking, Outcome, Stop, Talk};
-use super::{act, answer, follow_up, nearest, turn};
+use super::{act, answer, follow_up, nearest, on_demand, turn};
 use crate::transit::text;
 
 pub const EXPIRED: &str = "That button has expired, so nothing has changed. Please say it again.";
@@ -28,10 +28,20 @@ pub fn respond(context: Context, said: Said) -> Result<Turn, Need> {
     if said.text.chars().nth(2 * MAX_CHARS).is_some() {
         return conclude(talk, Err(Stop::refuse(too_long())), Said::default());
     }
-    let sentence = Sentence::read(&said.text, context.names());
+    let placed = match on_demand::place(talk, &said.text) {
+        Ok(placed) => placed,
+        Err(stop) => return conclude(talk, Err(stop), said.clone()),
+    };
+    let sentence = Sentence::read(&placed.text, context.names());
+    if let Err(stop) = on_demand::check_loaded(talk, &placed, &sentence) {
+        return conclude(talk, Err(stop), said.clone());
+    }
+    if let Some((asking, begun)) = on_demand::opening(talk, &placed, &sentence) {
+        return conclude(talk, Err(Stop::Ask(asking)), Said::new(&begun));
+    }
     let grant = |wish: Wish| {
         let mut turn = turn::grant(talk, &wish)?;
-        turn.session.recent = follow_up::recent(talk, &wish, &said.text);
+        turn.session.recent = follow_up::recent(talk, &wish, &placed.text);
         Ok(turn)
     };
     let outcome = understand(talk, &sentence).map(grant);
@@ -44,6 +54,13 @@ pub fn respond(context: Context, said: Said) -> Result<Turn, Need> {
         return conclude(talk, better, said.clone());
     }
     let mut turn = conclude(talk, outcome, said.clone())?;
+    let may_be_elsewhere = talk.directory.is_some()
+        && placed.operator.is_none()
+        && sentence.names().next().is_some()
+        && sentence.names().all(|name| !name.is_known());
+    turn.reply
+        .notes
+        .extend(may_be_elsewhere.then(|| on_demand::HINT.to_owned()));
     let form = act::submit::begun(talk, &sentence);
     turn.reply.form = Some(form).filter(|it| is_lost || !it.operator.is_empty());
     // A commute that is being built by questions outlives a wrong answer.
@@ -135,6 +152,13 @@ pub fn conclude(talk: Talk, outcome: Outcome<Turn>, said: Said) -> Result<Turn, 
             turn::ask(&mut turn, asking, said, talk);
             return Ok(turn);
         }
+        Err(Stop::Loading(operator, asking)) => {
+            let mut turn = turn::replying(talk, Reply::new(&asking.text));
+            turn::ask(&mut turn, asking, said, talk);
+            let button = turn.reply.choices.first().map(|it| it.value.clone());
+            turn.reply.awaited = button.map(|button| Awaited { operator, button });
+            return Ok(turn);
+        }
         Err(Stop::Refuse(key_at_fault, why)) => Reply {
             key_at_fault,
             ..Reply::refusal(why)
@@ -142,7 +166,7 @@ pub fn conclude(talk: Talk, outcome: Outcome<Turn>, said: Said) -> Result<Turn, 
         Err(Stop::NoCommutes) if talk.commutes.is_empty() && !talk.managed.is_empty() => {
             answer::list(talk).unwrap_or_default()
         }
-        Err(Stop::NoCommutes) => answer::help::no_commutes(talk.operators, talk.speaker),
+        Err(Stop::NoCommutes) => answer::help::no_commutes(talk.offer()),
     };
     Ok(turn::replying(talk, reply))
 }

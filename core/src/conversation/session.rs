@@ -12,6 +12,9 @@ const QUESTION_LIFE: SignedDuration = SignedDuration::from_mins(30);
 const RECENT_LIFE: SignedDuration = SignedDuration::from_mins(10);
 const UNDO_LIFE: SignedDuration = SignedDuration::from_hours(24);
 const MOST_UNDONE: usize = 5;
+/// As long as a question keeps an operator running.
+const OPERATOR_LIFE: SignedDuration = SignedDuration::from_hours(1);
+const MOST_OPERATORS: usize = 3;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -21,6 +24,9 @@ pub struct Session {
     pub(super) recent: Option<Recent>,
     /// The latest is last.
     pub(super) steps: Vec<Step>,
+    /// Those of the catalog that the person has named, and when. The latest is last.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    operators: Vec<(String, Timestamp)>,
 }
 
 /// A change that can be taken back.
@@ -41,6 +47,7 @@ impl Session {
         let recent = self.recent.as_ref().map(|it| it.at + RECENT_LIFE);
         question
             .max(recent)
+            .max(self.operators.last().map(|(_, at)| *at + OPERATOR_LIFE))
             .max(self.steps.last().map(|step| step.at + UNDO_LIFE))
     }
 
@@ -51,6 +58,22 @@ impl Session {
         session.recent.take_if(|it| it.at + RECENT_LIFE <= now);
         session.steps.retain(|step| step.at + UNDO_LIFE > now);
         session
+            .operators
+            .retain(|(_, at)| *at + OPERATOR_LIFE > now);
+        session
+    }
+
+    pub(super) fn operators(&self) -> impl Iterator<Item = &String> {
+        self.operators.iter().map(|(id, _)| id)
+    }
+
+    /// One that is known already keeps its time, so that talk of other things lets it stop.
+    pub(super) fn note_operator(&mut self, id: &str, now: Timestamp) {
+        if self.operators().all(|known| known != id) {
+            self.operators.push((id.to_owned(), now));
+        }
+        self.operators
+            .drain(..self.operators.len().saturating_sub(MOST_OPERATORS));
     }
 
     pub(super) fn add_step(&mut self, step: Step) {

@@ -18,6 +18,8 @@ pub enum Stop {
     /// It needs a commute, and there is none.
     NoCommutes,
     Need(Need),
+    /// This operator is still loading. The question's button asks again.
+    Loading(String, Asking),
 }
 
 #[derive(Clone, Debug)]

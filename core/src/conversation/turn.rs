@@ -10,19 +10,22 @@ use super::talk::{Asking, Outcome, Stop, Talk};
 
 pub fn grant(talk: Talk, wish: &Wish) -> Outcome<Turn> {
     let reply = match wish {
+        Wish::Greet if talk.operators.is_empty() && talk.directory.is_some() => Reply::new(
+            "Hello! I tell you about the disruptions that touch your ride. In which city do you travel?",
+        ),
         Wish::Greet if talk.all_commutes().next().is_none() && talk.speaker.is_personal => {
             let question = "Hello! I tell you about the disruptions that touch your ride. Where do you get on?";
             return Err(Stop::lacks(Gap::From, question, &[]));
         }
-        Wish::Greet | Wish::Help => help::help(talk.operators, talk.speaker),
+        Wish::Greet | Wish::Help => help::help(talk.offer()),
         Wish::Thank => Reply::new("All right."),
         Wish::Cancel => {
             let mut turn = replying(talk, Reply::new("All right. Nothing has changed."));
             turn.session.question = None;
             return Ok(turn);
         }
-        Wish::OpenForm => open_form(talk.operators, talk.speaker),
-        Wish::Operators(word) => help::operators(talk.operators, word),
+        Wish::OpenForm => open_form(talk.offer()),
+        Wish::Operators(word) => help::operators(talk.offer(), word),
         Wish::List => answer::list(talk)?,
         Wish::ShowLevel => answer::level(talk)?,
         Wish::Undo => return undo(talk),
@@ -48,10 +51,10 @@ pub fn grant(talk: Talk, wish: &Wish) -> Outcome<Turn> {
     Ok(replying(talk, reply))
 }
 
-pub fn open_form(operators: &[(String, String)], speaker: &super::Speaker) -> Reply {
+pub fn open_form(offer: super::Offer) -> Reply {
     Reply {
         opens_form: true,
-        ..Reply::with_form(help::examples(operators, speaker))
+        ..Reply::with_form(help::examples(offer))
     }
 }
 

@@ -45,7 +45,7 @@ pub(super) struct Trains {
 impl Trains {
     fn new(mut departures: Vec<Departure>) -> Self {
         departures.retain(|it| it.state.makes_the_ride() && it.arrives().is_some());
-        departures.sort_by_key(Departure::leaves);
+        departures.sort_by_cached_key(Departure::leaves);
         let mut first_to_arrive = vec![0; departures.len()];
         let mut best = (Some(Timestamp::MAX), 0);
         for (index, departure) in departures.iter().enumerate().rev() {

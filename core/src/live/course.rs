@@ -62,6 +62,8 @@ pub struct Course {
     pub(super) stages: Vec<(Arc<Stage>, SignedDuration)>,
     /// In order of leaving. Each has one passage for each leg.
     pub promises: Vec<Vec<Passage>>,
+    /// That of the first promise.
+    pub first_departure: Option<Timestamp>,
 }
 
 impl Course {
@@ -81,7 +83,8 @@ impl Course {
             add_connections(&mut promises, leg);
         }
         let last_arrival = promises.iter().flatten().map(|it| it.arrives).max();
-        let from = start - NEAREST_WITHIN - LATE_TRAINS;
+        let first_departure = promises.iter().flatten().map(|it| it.leaves).min();
+        let from = first_departure.unwrap_or(start) - LATE_TRAINS;
         let until = last_arrival.unwrap_or(end) + LONGEST_WAIT;
         let stage = |leg: CourseLeg| {
             let key = StageKey {
@@ -93,6 +96,7 @@ impl Course {
         };
         Self {
             stages: legs.into_iter().map(stage).collect(),
+            first_departure,
             promises,
         }
     }

@@ -34,8 +34,15 @@ pub(super) enum Prediction {
 
 impl Predictions {
     pub(super) fn of(&self, run: Run) -> Option<&Prediction> {
-        let index = self.runs.binary_search_by_key(&run, |(own, _)| *own).ok()?;
-        Some(&self.runs[index].1)
+        // Comparing numbers alone is much quicker, and most trips have one run.
+        let trip = run.trip_number();
+        let first = self
+            .runs
+            .partition_point(|(own, _)| own.trip_number() < trip);
+        let mut of_trip = self.runs[first..]
+            .iter()
+            .take_while(|(own, _)| own.trip_number() == trip);
+        of_trip.find(|(own, _)| *own == run).map(|(_, it)| it)
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

@@ -1,4 +1,4 @@
-//! The file's operators in memory. They are polled only when somebody is about to be answered.
+//! The operators in memory. They are polled only when somebody is about to be answered.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -7,11 +7,12 @@ use anyhow::Result;
 use futures_util::{StreamExt, stream};
 use jiff::Timestamp;
 use linewatch_core::commute::World;
+use linewatch_core::conversation::{NotStarted, STARTS_IN_AN_HOUR};
 use linewatch_core::incident::Incident;
 use linewatch_core::live::{LiveByOperator, Published};
 use linewatch_core::polling::Health;
 use linewatch_core::simulation::Simulation;
-use linewatch_core::transit::{Network, Snapshot, Timetable};
+use linewatch_core::transit::{Directory, Network, Snapshot, Timetable};
 
 use crate::cli::{simulation, source, terminal, trip_feeds};
 use crate::config::{Config, OperatorConfig};
@@ -21,6 +22,10 @@ const POLLS_AT_ONCE: usize = 4;
 
 pub struct Operators<'a> {
     config: &'a Config,
+    /// The file's, and then those of the catalog that have been asked for.
+    running: Vec<Arc<OperatorConfig>>,
+    /// When each of the catalog's was started.
+    starts: Vec<Timestamp>,
     simulation: Simulation,
     /// By operator. One that has not loaded is missing, and is tried again with the next poll.
     timetables: HashMap<String, Timetable>,
@@ -38,6 +43,8 @@ impl<'a> Operators<'a> {
     pub fn new(config: &'a Config) -> Self {
         Self {
             config,
+            running: config.operators.clone(),
+            starts: Vec::new(),
             simulation: Simulation::new(Vec::new()),
             timetables: HashMap::new(),
             polled_at: HashMap::new(),
@@ -47,17 +54,41 @@ impl<'a> Operators<'a> {
 
     pub async fn poll_those_due(&mut self) {
         let now = Timestamp::now();
+        let running = self.running.clone();
         let is_due = |operator: &&Arc<OperatorConfig>| {
             let last = self.polled_at.get(&operator.id);
             last.is_none_or(|last| now.duration_since(*last) >= operator.interval.signed())
         };
-        let polls = stream::iter(self.config.operators.iter().filter(is_due))
+        let polls = stream::iter(running.iter().filter(is_due))
             .map(async |operator| (operator, self.poll(operator).await));
         let polls: Vec<_> = polls.buffered(POLLS_AT_ONCE).collect().await;
         for (operator, polled) in polls {
             self.record(operator, polled, Timestamp::now());
         }
         self.simulation.store.forget_what_is_over();
+    }
+
+    /// It returns once the timetable is read and the first poll has ended.
+    pub async fn start(&mut self, id: &str, now: Timestamp) -> Result<(), NotStarted> {
+        let operator = self.config.runnable(id)?;
+        self.starts
+            .retain(|at| now.duration_since(*at).as_hours() < 1);
+        let most = self.config.catalog.max_running;
+        if self.starts.len() >= STARTS_IN_AN_HOUR {
+            return Err(NotStarted::TooManyStarts);
+        }
+        if self.running.len() - self.config.operators.len() >= most {
+            return Err(NotStarted::TooManyRunning(most));
+        }
+        terminal::without_progress(|| eprintln!("The timetable of {} is loading.", operator.name));
+        self.starts.push(now);
+        self.running.push(operator);
+        self.poll_those_due().await;
+        Ok(())
+    }
+
+    pub fn directory(&self) -> Option<&'a Directory> {
+        self.config.directory()
     }
 
     async fn poll(&self, operator: &OperatorConfig) -> Polled {
@@ -88,6 +119,7 @@ impl<'a> Operators<'a> {
             };
             simulation::add_operator(&mut self.simulation, operator, missing, now);
             self.simulation.store.note_timetable_not_loaded(id, now);
+            self.simulation.store.note_timetable_error(id);
         }
         let snapshot = polled.snapshot.as_ref();
         self.simulation.poll(id, snapshot, operator.poll_at(now));
@@ -95,7 +127,8 @@ impl<'a> Operators<'a> {
 
     /// The id and the name of each.
     pub fn names(&self) -> Vec<(String, String)> {
-        crate::chat::operator_names(self.config)
+        let running = self.running.iter();
+        running.map(|it| (it.id.clone(), it.name.clone())).collect()
     }
 
     pub fn world(&self) -> &World {
@@ -104,7 +137,7 @@ impl<'a> Operators<'a> {
 
     pub fn health(&self) -> HashMap<String, Health> {
         let mut healths = self.simulation.health();
-        for operator in &self.config.operators {
+        for operator in &self.running {
             let polled_at = self.polled_at.get(&operator.id);
             if let Some(health) = healths.get_mut(&operator.id) {
                 health.next_poll = polled_at.map(|at| *at + operator.interval.signed());
@@ -115,8 +148,8 @@ impl<'a> Operators<'a> {
 
     /// Polls the trip feeds of those that are due.
     pub async fn live_times(&mut self, ids: &[String]) -> LiveByOperator {
-        let config = self.config;
-        for operator in config.operators.iter().filter(|it| ids.contains(&it.id)) {
+        let running = self.running.clone();
+        for operator in running.iter().filter(|it| ids.contains(&it.id)) {
             let now = Timestamp::now();
             let last = self.trips_polled_at.get(&operator.id);
             let is_due = last.is_none_or(|at| now >= *at + operator.trip_interval.signed());

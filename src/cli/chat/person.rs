@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use linewatch_core::commute::{Audience, Destination, Level, Subscription};
 use linewatch_core::conversation::{
-    self, Case, Context, Errand, Fetched, Input, Mute, Need, Reply, Session, Speaker, Turn,
+    self, Case, Context, Errand, Fetched, Input, Mute, Need, Offer, Reply, Session, Speaker, Turn,
 };
 use linewatch_core::incident::Incident;
 use linewatch_core::transit::Zone;
@@ -50,12 +50,15 @@ impl Person {
         operators: &mut Operators<'_>,
         now: Timestamp,
     ) -> Reply {
-        let names = operators.names();
-        if let Some(reply) = conversation::answer_unaided(&typed, &names, &self.speaker) {
+        let offer = Offer {
+            operators: &operators.names(),
+            directory: operators.directory(),
+            speaker: &self.speaker,
+        };
+        if let Some(reply) = conversation::answer_unaided(&typed, offer) {
             return reply;
         }
         let input = Input::Typed(typed);
-        let health = operators.health();
         let mut fetched = Fetched::default();
         for _ in 0..=MOST_FETCHES {
             let context = Context {
@@ -65,11 +68,13 @@ impl Person {
                 managed: &[],
                 muted: &self.muted,
                 session: &self.session,
-                operators: &names,
+                operators: &operators.names(),
+                directory: operators.directory(),
                 world: operators.world(),
-                health: &health,
+                health: &operators.health(),
                 fetched: &fetched,
-                now,
+                // Loading an operator may have taken minutes.
+                now: now.max(Timestamp::now()),
             };
             match conversation::converse(&input, context) {
                 Ok(turn) => return self.keep(turn, operators, now),
@@ -97,6 +102,14 @@ impl Person {
 
     async fn fetch(&self, need: Need, operators: &mut Operators<'_>, fetched: &mut Fetched) {
         match need {
+            Need::Operators(ids) => {
+                for id in ids {
+                    match operators.start(&id, Timestamp::now()).await {
+                        Ok(()) => fetched.started.push(id),
+                        Err(why) => drop(fetched.not_started.insert(id, why)),
+                    }
+                }
+            }
             Need::LiveTimes(ids) => fetched.live = Some(operators.live_times(&ids).await),
             Need::TrainCases => fetched.train_cases = Some(vec![self.case(None, operators)]),
             Need::Ended(ids, since) => fetched.ended = Some(operators.ended_since(&ids, since)),

@@ -15,6 +15,7 @@ use crate::config::load;
 #[serde(default, deny_unknown_fields)]
 pub(in crate::config) struct CatalogTable {
     pub on_demand: bool,
+    pub max_running: Option<usize>,
     pub file: Option<PathBuf>,
 }
 

@@ -25,6 +25,7 @@ use super::error::{ConfigError, Fault};
 use super::operator::{Location, OperatorConfig, OperatorTable};
 use super::timetable_file::TimetableFile;
 
+const DEFAULT_MAX_RUNNING: usize = 600;
 const TESTED: &str = "a test loads every built-in entry";
 
 /// Ids are found in any letter case. A built-in entry is parsed only when it is wanted.
@@ -32,6 +33,8 @@ const TESTED: &str = "a test loads every built-in entry";
 pub struct Catalog {
     /// Whether chat and the API may follow an operator that the configuration does not list.
     pub on_demand: bool,
+    /// How many operators may run on demand at once, in all replicas together.
+    pub max_running: usize,
     /// Where `own` was read from.
     pub file: Option<PathBuf>,
     own: Vec<Entry>,
@@ -55,6 +58,7 @@ impl Catalog {
         };
         Ok(Self {
             on_demand: table.on_demand,
+            max_running: table.max_running.unwrap_or(DEFAULT_MAX_RUNNING),
             file,
             ..Self::new(own, environment)
         })

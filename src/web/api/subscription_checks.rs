@@ -1,6 +1,7 @@
 //! What is wrong with a subscription that a request gives.
 
 use linewatch_core::commute::{OperatorView, Spec};
+use linewatch_core::conversation::NotStarted;
 use linewatch_core::message;
 
 use super::admin::Admin;
@@ -15,12 +16,12 @@ pub async fn check(app: &Admin, spec: &Spec, before: Option<&Spec>) -> Result<()
     let is_same_ride = before.is_some_and(|before| {
         before.legs == spec.legs && (spec.back.is_empty() || !before.back.is_empty())
     });
-    if !is_same_ride {
-        check_operators(app, spec).await?;
-    }
     destinations::lookup(app, &spec.destination)
         .await?
         .ok_or_else(|| no_destination(spec))?;
+    if !is_same_ride {
+        check_operators(app, spec).await?;
+    }
     let world = app
         .db
         .load_world(spec.operators().cloned().collect())
@@ -39,11 +40,31 @@ pub fn no_destination(spec: &Spec) -> Problem {
     Problem::invalid("destination", &not_found.to_string())
 }
 
+/// It starts those of the catalog.
 async fn check_operators(app: &Admin, spec: &Spec) -> Result<()> {
+    let config = app.config();
     for (index, id) in spec.operators().enumerate() {
-        if let Some(unknown) = operators::why_unknown(app, id).await? {
-            let key = spec.key_of_leg(index, "operator");
-            return Err(Problem::invalid(&key, &unknown));
+        let key = spec.key_of_leg(index, "operator");
+        let Some(unknown) = operators::why_unknown(app, id).await? else {
+            continue;
+        };
+        if config.on_demand(id).is_none() {
+            let elsewhere = config.directory().map(|_| config.catalog.suggestion(id));
+            let problem =
+                elsewhere.map(|hint| format!("{unknown}. The catalog has none either{hint}"));
+            return Err(Problem::invalid(&key, &problem.unwrap_or(unknown)));
+        }
+        match app.db.ask_for_operator(&config, id, None).await? {
+            Ok(()) => {}
+            Err(NotStarted::Unusable(why)) => return Err(Problem::invalid(&key, &why)),
+            Err(_) => {
+                let most = config.catalog.max_running;
+                let why = format!(
+                    "{most} operators of the catalog run already, which is the limit; raise \
+                     `max_running` in [catalog]"
+                );
+                return Err(Problem::invalid(&key, &why));
+            }
         }
     }
     Ok(())

@@ -87,15 +87,15 @@ impl Tracker {
     /// `None` if the ride is not to be judged now.
     pub fn purpose(&self, now: Timestamp) -> Option<Purpose> {
         let watch = &self.watch;
-        let first = self.course.as_ref()?.promises.first()?.first()?;
+        let first_departure = self.course.as_ref()?.first_departure?;
         let starts = match watch.is_named() {
-            true => first.leaves.min(watch.occurrence.start),
+            true => first_departure.min(watch.occurrence.start),
             false => watch.occurrence.start,
         };
         let is_near = |at: &Timestamp| now.duration_since(*at).abs() <= AROUND_A_REPORT;
         let purpose = Purpose {
             late: watch.late,
-            is_open: watch.late.is_some() && now >= starts - watch.lead,
+            is_open: watch.late.is_some() && starts.duration_since(now) <= watch.lead,
             report_since: (watch.report_at.filter(is_near)).map(|at| at - AROUND_A_REPORT),
         };
         let has_purpose = purpose.is_open || purpose.report_since.is_some();

@@ -1,15 +1,15 @@
 //! What linewatch says of itself.
 
 use crate::commute::MAX_SUBSCRIPTIONS;
-use crate::conversation::context::Speaker;
+use crate::conversation::context::Offer;
 use crate::conversation::reply::Reply;
-use crate::transit::text;
+use crate::transit::{Listing, text};
 
 const LISTED_OPERATORS: usize = 40;
 
-pub fn help(operators: &[(String, String)], speaker: &Speaker) -> Reply {
-    let prefix = speaker.prefix;
-    let examples = examples(operators, speaker);
+pub fn help(offer: Offer) -> Reply {
+    let prefix = offer.speaker.prefix;
+    let examples = examples(offer);
     Reply::with_form(format!(
         "I tell you about the disruptions that touch your ride. Describe it in your own words:\n\
          {examples}\n\n\
@@ -30,31 +30,58 @@ pub fn help(operators: &[(String, String)], speaker: &Speaker) -> Reply {
     ))
 }
 
-pub fn examples(operators: &[(String, String)], speaker: &Speaker) -> String {
-    let prefix = speaker.prefix;
-    let operator = operators.first().map_or("OPERATOR", |(id, _)| id);
+pub fn examples(offer: Offer) -> String {
+    let prefix = offer.speaker.prefix;
+    let operator = offer.operators.first().map_or("OPERATOR", |(id, _)| id);
+    let elsewhere = offer
+        .directory
+        .map(|_| format!("{prefix}I take the tram in CITY\n"));
+    let elsewhere = elsewhere.unwrap_or_default();
     format!(
-        "{prefix}STOP to STOP weekdays 8-9am and back 5-6pm\n\
+        "{elsewhere}{prefix}STOP to STOP weekdays 8-9am and back 5-6pm\n\
          {prefix}subscribe {operator} ROUTE weekdays 7:30-9:30"
     )
 }
 
-pub fn no_commutes(operators: &[(String, String)], speaker: &Speaker) -> Reply {
-    let who = if speaker.is_personal {
+pub fn no_commutes(offer: Offer) -> Reply {
+    let who = if offer.speaker.is_personal {
         "You have"
     } else {
         "This channel has"
     };
-    let examples = examples(operators, speaker);
+    let examples = examples(offer);
     Reply::with_form(format!(
         "{who} no subscriptions yet. To add one:\n{examples}"
     ))
 }
 
-pub fn operators(operators: &[(String, String)], word: &str) -> Reply {
+/// With no word, only those in view are listed: the catalog has hundreds.
+pub fn operators(offer: Offer, word: &str) -> Reply {
+    let operators = offer.operators;
     let wanted = text::fold(word);
     let lines = operators.iter().map(|(id, name)| format!("{id} — {name}"));
     let mut lines = Vec::from_iter(lines.filter(|line| text::fold(line).contains(&wanted)));
+    if let Some(directory) = offer.directory {
+        if wanted.is_empty() {
+            lines.truncate(LISTED_OPERATORS);
+            let (count, prefix) = (directory.listings().len(), offer.speaker.prefix);
+            lines.push(format!(
+                "I can follow any of {count} operators. To find yours, say {prefix}operators CITY."
+            ));
+            return Reply::new(lines.join("\n"));
+        }
+        let is_listed = |id: &str| {
+            lines
+                .iter()
+                .any(|line| line.starts_with(&format!("{id} — ")))
+        };
+        let others = directory
+            .search(word)
+            .into_iter()
+            .filter(|it| !is_listed(&it.id));
+        let others = Vec::from_iter(others.map(listing_line));
+        lines.extend(others);
+    }
     if lines.is_empty() {
         return Reply::new(format!(
             "I watch no operator with \"{word}\" in its name. Whoever runs linewatch can add one."
@@ -68,4 +95,16 @@ pub fn operators(operators: &[(String, String)], word: &str) -> Reply {
         ));
     }
     Reply::new(lines.join("\n"))
+}
+
+fn listing_line(listing: &Listing) -> String {
+    let mut line = format!("{} — {}", listing.id, listing.name);
+    line.extend(listing.cities.first().map(|city| format!(", {city}")));
+    line.extend(
+        listing
+            .missing_key
+            .as_ref()
+            .map(|key| format!(" (needs {})", key.variable)),
+    );
+    line
 }

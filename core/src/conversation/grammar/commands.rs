@@ -63,7 +63,9 @@ pub fn read(whole: &Sentence, sentence: &Sentence) -> Result<Option<Wish>, Strin
         Some(Item::Cue(Mute)) if !is_a_pause => Wish::Mute(alert(Mute)),
         Some(Item::Cue(Unmute)) if !is_a_pause => Wish::Unmute(alert(Unmute)),
         Some(Item::Cue(Operators)) => {
-            let has_word = !sentence.has_only(&[Operators, Is, Follow]);
+            // "Nice" is a city as well as a word of thanks.
+            let has_word = !sentence.has_only(&[Operators, Is, Follow])
+                || words_after(Operators).eq_ignore_ascii_case("nice");
             Wish::Operators(if has_word { words_after(Operators) } else { "" }.to_owned())
         }
         Some(Item::Cue(Language)) if !sentence.items.iter().any(Item::is_language) => {

@@ -32,6 +32,16 @@ pub struct Names<'a> {
 type Found = (Item, usize);
 
 pub fn items(text: &Text, names: Names) -> Vec<Item> {
+    read(text, names).0
+}
+
+/// For each token, whether it is in no word of ours and no known name.
+pub fn unknown_tokens(text: &Text, names: Names) -> Vec<bool> {
+    read(text, names).1
+}
+
+fn read(text: &Text, names: Names) -> (Vec<Item>, Vec<bool>) {
+    let mut is_unknown = vec![false; text.tokens.len()];
     let mut lexer = Lexer {
         text,
         names,
@@ -62,6 +72,7 @@ pub fn items(text: &Text, names: Names) -> Vec<Item> {
             }
             None => {
                 unknown_since.get_or_insert(index);
+                is_unknown[index] = true;
                 index += 1;
             }
         }
@@ -70,7 +81,7 @@ pub fn items(text: &Text, names: Names) -> Vec<Item> {
     lexer
         .items
         .extend(unknown.map(|it| Item::Name(Name::unknown(it))));
-    lexer.items
+    (lexer.items, is_unknown)
 }
 
 struct Lexer<'a> {

@@ -3,6 +3,7 @@
 mod answers;
 mod changes;
 mod live_times;
+mod on_demand;
 mod own_train;
 mod properties;
 mod set_up;

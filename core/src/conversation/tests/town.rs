@@ -13,7 +13,7 @@ use crate::incident::{Incident, Poll};
 use crate::message::describe_times;
 use crate::polling::Health;
 use crate::simulation::Simulation;
-use crate::transit::{Alert, Network, Position, Schedule, Timetable};
+use crate::transit::{Alert, Directory, Network, Position, Schedule, Timetable};
 
 /// Each operator's routes, with their stops' ids. An id is its name in lower case, but for a digit
 /// at the end, which tells namesakes apart.
@@ -73,6 +73,12 @@ pub struct Chat {
     pub session: Session,
     pub health: HashMap<String, Health>,
     pub errand: Option<Errand>,
+    /// With one, the file has no operators.
+    pub directory: Option<Directory>,
+    /// The operators that have been started on demand.
+    pub started: Vec<String>,
+    /// Those of them whose timetable is still to come.
+    pub loading: Vec<String>,
     pub now: Timestamp,
 }
 
@@ -89,6 +95,9 @@ impl Chat {
             session: Session::default(),
             health: HashMap::new(),
             errand: None,
+            directory: None,
+            started: Vec::new(),
+            loading: Vec::new(),
             now: "2027-01-04T06:00+01".parse().unwrap(),
         };
         for ((id, _), (network, schedule)) in LINES.iter().zip(&*TIMETABLES) {
@@ -159,6 +168,24 @@ impl Chat {
     }
 
     pub fn with_context<T>(&self, fetched: &Fetched, work: impl Fn(Context) -> T) -> T {
+        let is_in_view = |id: &str| {
+            let is_followed = self.commutes.iter().any(|it| it.spec.follows(id));
+            self.directory.is_none() || is_followed || fetched.started.iter().any(|it| it == id)
+        };
+        let mut operators = LINES
+            .map(|(id, _)| (id.to_owned(), format!("Town {id}")))
+            .to_vec();
+        operators.retain(|(id, _)| is_in_view(id));
+        let mut world = self.simulation.store.world().clone();
+        world.retain(|id, _| is_in_view(id));
+        for view in world
+            .values_mut()
+            .filter(|it| self.loading.contains(&it.id))
+        {
+            let view = Arc::make_mut(view);
+            view.network = Arc::default();
+            view.awaits_network = true;
+        }
         work(Context {
             speaker: &self.speaker,
             destination: "me",
@@ -166,15 +193,16 @@ impl Chat {
             managed: &[],
             muted: &self.muted,
             session: &self.session,
-            operators: &LINES.map(|(id, _)| (id.to_owned(), format!("Town {id}"))),
-            world: self.simulation.store.world(),
+            operators: &operators,
+            directory: self.directory.as_ref(),
+            world: &world,
             health: &self.health,
             fetched,
             now: self.now,
         })
     }
 
-    fn fetch(&self, need: Need, fetched: &mut Fetched) {
+    fn fetch(&mut self, need: Need, fetched: &mut Fetched) {
         let case = |incident: Option<&Arc<Incident>>| Case {
             incident: incident.map(|it| it.id.clone()),
             destination: Destination {
@@ -185,6 +213,17 @@ impl Chat {
             suspended: None,
         };
         match need {
+            Need::Operators(ids) => {
+                for id in ids {
+                    if LINES.iter().all(|(known, _)| *known != id) {
+                        fetched.not_started.insert(id, NotStarted::TooManyStarts);
+                        continue;
+                    }
+                    self.started
+                        .extend((!self.started.contains(&id)).then(|| id.clone()));
+                    fetched.started.push(id);
+                }
+            }
             Need::LiveTimes(_) => fetched.live = Some(self.simulation.live_times()),
             Need::TrainCases => fetched.train_cases = Some(vec![case(None)]),
             Need::Ended(..) => fetched.ended = Some(Vec::new()),

@@ -43,6 +43,13 @@ pub struct Passage {
     pub arrives: Timestamp,
 }
 
+impl Run {
+    /// Runs are in order of this first.
+    pub fn trip_number(self) -> u32 {
+        self.trip
+    }
+}
+
 impl Ride {
     /// A trip that names no route may be on any.
     pub fn allows(&self, route: &str) -> bool {
