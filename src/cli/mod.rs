@@ -65,7 +65,7 @@ enum Command {
     Validate(ConfigFile),
     /// Read one feed, and show its alerts and what is odd about it
     Check(check::Args),
-    /// Search the catalog of operators
+    /// Search the catalog of operators, or try its entries
     Operators(operators::Args),
     /// List the routes that a subscription can name
     Routes(names::Args),
@@ -146,7 +146,7 @@ impl Command {
             Self::Chat(args) => chat::run(args).await,
             Self::Validate(file) => validate::run(&file.load()?).await,
             Self::Check(args) => check::run(args).await,
-            Self::Operators(args) => operators::run(args),
+            Self::Operators(args) => operators::run(args).await,
             Self::Routes(args) => names::routes(args).await,
             Self::Stops(args) => names::stops(args).await,
             Self::Departures(args) => departures::run(args).await,

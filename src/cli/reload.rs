@@ -17,6 +17,8 @@ pub struct Watcher {
     file: Option<PathBuf>,
     hangup: Signal,
     loaded: Option<FileVersion>,
+    /// The file that `[catalog]` names, and its version as it was loaded.
+    catalog: Option<(PathBuf, Option<FileVersion>)>,
 }
 
 /// A file's inode, size and time of change, in seconds and nanoseconds.
@@ -34,7 +36,13 @@ impl Watcher {
             file: file.map(Path::to_owned),
             hangup: signal(SignalKind::hangup())?,
             loaded: file.and_then(version_of),
+            catalog: None,
         })
+    }
+
+    fn watch_catalog(&mut self, config: &Config) {
+        let file = config.catalog.file.as_ref();
+        self.catalog = file.map(|path| (path.clone(), version_of(path)));
     }
 
     /// The next good configuration. What only a restart can change is kept from the running one.
@@ -43,11 +51,16 @@ impl Watcher {
             return std::future::pending().await;
         };
         let running = app.config();
+        if self.catalog.as_ref().map(|(path, _)| path) != running.catalog.file.as_ref() {
+            self.watch_catalog(&running);
+        }
         loop {
             tokio::select! {
                 _ = self.hangup.recv() => {}
                 () = changed(&file, self.loaded) => {}
+                () = catalog_changed(&self.catalog) => {}
             }
+            self.watch_catalog(&running);
             self.loaded = version_of(&file);
             match load(file.clone()).await {
                 Ok(config) if lacks_key_for_oauth(&config, &running) => tracing::error!(
@@ -85,6 +98,13 @@ async fn changed(file: &Path, loaded: Option<FileVersion>) {
         if seen != loaded && seen == previous {
             return;
         }
+    }
+}
+
+async fn catalog_changed(catalog: &Option<(PathBuf, Option<FileVersion>)>) {
+    match catalog {
+        Some((file, loaded)) => changed(file, *loaded).await,
+        None => std::future::pending().await,
     }
 }
 

@@ -85,6 +85,8 @@ pub fn operator_for_url(url: SecretUrl, reading: Reading) -> OperatorConfig {
         trip_updates: Vec::new(),
         trip_interval: URL_TIMEOUT,
         missing_trip_key: None,
+        missing_gtfs_key: None,
+        credit: None,
         budget: None,
         reading,
     }

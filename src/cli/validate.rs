@@ -55,6 +55,14 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
     for operator in &config.operators {
         write_operator(&mut out, operator, &zones)?;
     }
+    if config.catalog.on_demand {
+        let usable = config.catalog.usable_ids().len();
+        let all = config.catalog.directory().listings().len();
+        writeln!(
+            out,
+            "\nOn demand, it could watch {usable} of the catalog's {all} operators. The rest need a key."
+        )?;
+    }
     let destinations = count(config.destinations.len(), "destination");
     writeln!(out, "\nIt would tell {destinations}:")?;
     for destination in &config.destinations {
@@ -101,10 +109,10 @@ fn write_operator(
             places.join(", ")
         )?;
     }
-    if let Some(variable) = &operator.missing_trip_key {
+    if let Some(key) = &operator.missing_trip_key {
         writeln!(
             out,
-            "    it has no live times; a key in {variable} would bring them"
+            "    it has no live times; a key in {key} would bring them"
         )?;
     }
     Ok(())

@@ -27,22 +27,22 @@ fn operator(id: &str, keys: &str) -> Arc<OperatorConfig> {
 }
 
 #[test]
-fn the_whole_catalog_loads_at_once_and_fits_its_budgets() {
+fn the_whole_catalog_loads_at_once_and_each_entry_fits_its_budget() {
     let catalog = Catalog::default();
     let entries = catalog.directory().listings().iter();
     let source: String = entries.map(|each| entry(&each.id, "")).collect();
     let config = read(&source).unwrap();
-    assert!(config.operators.len() >= 60);
-    assert_eq!(config.warnings(), [""; 0]);
+    assert!(config.operators.len() > 800);
     assert!(!format!("{config:?}").contains("k&y") && !format!("{config:?}").contains("k%26y"));
     for operator in &config.operators {
-        let entry = catalog.entry(&operator.id).unwrap();
-        assert!(
-            entry.variables().is_empty() || operator.urls[0].expose().scheme() == "https",
-            "{}",
-            entry.id
-        );
+        let alone = Config {
+            operators: vec![operator.clone()],
+            ..Config::default()
+        };
+        assert_eq!(alone.warnings(), [""; 0]);
     }
+    let bay_area = entry("muni", "") + &entry("caltrain", "");
+    assert_eq!(read(&bay_area).unwrap().warnings(), [""; 0]);
 }
 
 #[test]
@@ -107,7 +107,10 @@ fn an_entry_without_its_trip_key_has_alerts_alone() {
     let config = read_with(&entry("cta", ""), &|_| None).unwrap();
     assert_eq!(config.operators[0].trip_updates, []);
     assert_eq!(
-        config.operators[0].missing_trip_key.as_deref(),
+        config.operators[0]
+            .missing_trip_key
+            .as_ref()
+            .map(|key| key.variable.as_str()),
         Some("CTA_KEY")
     );
     assert_eq!(operator("cta", "").missing_trip_key, None);

@@ -1,6 +1,7 @@
 //! The checks that need the whole file, because one table refers to another.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use linewatch_core::commute::Spec;
 use linewatch_core::message;
@@ -8,6 +9,7 @@ use linewatch_core::transit::text;
 
 use super::error::Fault;
 use super::model::Config;
+use super::operator::OperatorConfig;
 
 pub fn check(config: &Config) -> Result<(), Fault> {
     check_settings(config)?;
@@ -32,7 +34,7 @@ pub fn check(config: &Config) -> Result<(), Fault> {
             .and_then(|()| check_subscription(spec, config))
             .map_err(|fault| fault.in_entry("subscriptions", index))?;
     }
-    check_budgets_agree(config)
+    check_budgets_agree(&config.operators)
 }
 
 fn check_settings(config: &Config) -> Result<(), Fault> {
@@ -117,8 +119,14 @@ fn check_subscription(spec: &Spec, config: &Config) -> Result<(), Fault> {
         let id = &leg.operator;
         let has_timetable = config.operator(id).is_some_and(|it| !it.gtfs.is_empty());
         if leg.ride().is_some() && !has_timetable {
-            let problem =
-                format!("`from` and `to` need a timetable; give the operator {id} a `gtfs`");
+            let remedy = match config
+                .operator(id)
+                .and_then(|it| it.missing_gtfs_key.as_ref())
+            {
+                Some(key) => format!("that of {id} needs a key in {key}"),
+                None => format!("give the operator {id} a `gtfs`"),
+            };
+            let problem = format!("`from` and `to` need a timetable; {remedy}");
             return Err(Fault::new(&spec.key_of_leg(index, "from"), problem));
         }
     }
@@ -126,9 +134,9 @@ fn check_subscription(spec: &Spec, config: &Config) -> Result<(), Fault> {
 }
 
 /// Operators that name the same budget share one bucket, so they must give it the same size.
-fn check_budgets_agree(config: &Config) -> Result<(), Fault> {
+pub fn check_budgets_agree(operators: &[Arc<OperatorConfig>]) -> Result<(), Fault> {
     let mut first_users = HashMap::new();
-    for (index, operator) in config.operators.iter().enumerate() {
+    for (index, operator) in operators.iter().enumerate() {
         let Some(budget) = &operator.budget else {
             continue;
         };

@@ -79,6 +79,6 @@ fn expand_text(text: &str, environment: Environment) -> Result<String, String> {
     Ok(expanded + rest)
 }
 
-fn is_name(name: &str) -> bool {
+pub fn is_name(name: &str) -> bool {
     !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }

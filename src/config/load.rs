@@ -184,13 +184,16 @@ fn build(
             .map_err(|fault| fault.in_table("database"))?;
         database.url = url.map(Secret::from);
     }
-    let catalog = Catalog::load(file.catalog, folder, environment)
+    let mut catalog = Catalog::load(file.catalog, folder, environment)
         .map_err(|fault| fault.in_table("catalog"))?;
     let operators = validate_each("operators", file.operators, |table| {
         catalog.resolve(table, folder).map(Arc::new)
     })?;
+    catalog.adopt_budgets(&operators);
     let destinations = validate_each("destinations", file.destinations, |it| it.validate())?;
-    if part.has("operators") && operators.is_empty() && !catalog.on_demand {
+    // A command such as `check` can name an entry of the catalog's file.
+    let has_others = catalog.on_demand || (part == Part::Operators && catalog.file.is_some());
+    if part.has("operators") && operators.is_empty() && !has_others {
         let problem = "there is nothing to watch; add an [[operators]] table, \
                        or set `on_demand = true` in [catalog]";
         return Err(Fault::new("operators", problem));

@@ -6,6 +6,7 @@ pub mod catalog;
 #[cfg(test)]
 mod catalog_tests;
 mod checks;
+mod credit;
 mod destination;
 mod environment;
 mod error;
@@ -23,7 +24,8 @@ mod tests;
 mod timetable_file;
 mod trip_feed;
 
-pub use catalog::{Catalog, Credit};
+pub use catalog::Catalog;
+pub use credit::Credit;
 pub use destination::{DestinationConfig, DestinationKind, Installation, Target};
 pub use error::{ConfigError, Fault};
 pub use load::{Part, load, load_part, parse, without_file};

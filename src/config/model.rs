@@ -11,6 +11,7 @@ use linewatch_core::delivery::Bucket;
 use linewatch_core::transit::{Directory, text};
 
 use super::catalog::Catalog;
+use super::credit::Credit;
 use super::destination::{DestinationConfig, Target};
 use super::error::{ConfigError, Fault};
 use super::operator::OperatorConfig;
@@ -64,6 +65,14 @@ impl Config {
         (self.catalog.on_demand).then(|| self.catalog.directory().as_ref())
     }
 
+    /// What the licence of an operator in the file, or else in the catalog, asks to be shown.
+    pub fn credit(&self, id: &str) -> Option<Credit> {
+        match self.operator(id) {
+            Some(operator) => operator.credit.clone(),
+            None => self.catalog.credit(id),
+        }
+    }
+
     pub fn destination(&self, id: &str) -> Option<&DestinationConfig> {
         self.destinations.iter().find(|each| each.id == id)
     }
@@ -107,6 +116,14 @@ impl Config {
         let mut warnings = self.budget_warnings();
         if self.database.url.is_some() && self.database.data_dir.is_some() {
             warnings.push("[database] has a `url`, so its `data_dir` is not used".into());
+        }
+        for operator in &self.operators {
+            if let Some(key) = &operator.missing_gtfs_key {
+                let id = &operator.id;
+                warnings.push(format!(
+                    "{id} has alerts but no timetable; a key in {key} would bring it"
+                ));
+            }
         }
         for subscription in &self.subscriptions {
             warnings.extend(self.warning_if_over(subscription, now));

@@ -9,11 +9,12 @@ use jiff::Timestamp;
 use linewatch_core::delivery::Bucket;
 use linewatch_core::incident::Poll;
 use linewatch_core::polling::Cadence;
-use linewatch_core::transit::{Length, Network, Zone};
+use linewatch_core::transit::{Length, MissingKey, Network, Zone};
 use serde::Deserialize;
 
 use super::alert_feeds::{self, Urls};
 use super::budget::BudgetTable;
+use super::credit::{self, Credit};
 use super::error::{Fault, is_plain_name};
 use super::mapping::Mapping;
 use super::rules::{DropPattern, Rules};
@@ -41,8 +42,11 @@ pub struct OperatorConfig {
     /// Empty unless there is a `gtfs`.
     pub trip_updates: Vec<TripFeed>,
     pub trip_interval: Length,
-    /// The environment variable whose key would bring the catalog's trip updates.
-    pub missing_trip_key: Option<String>,
+    /// The key that would bring the catalog's trip updates.
+    pub missing_trip_key: Option<MissingKey>,
+    /// The key that would bring the catalog's timetable.
+    pub missing_gtfs_key: Option<MissingKey>,
+    pub credit: Option<Credit>,
     pub budget: Option<Bucket>,
     pub reading: Reading,
 }
@@ -104,6 +108,13 @@ pub enum Location {
 }
 
 impl Location {
+    pub fn url(&self) -> Option<&SecretUrl> {
+        match self {
+            Self::Url(url) => Some(url),
+            Self::Path(_) => None,
+        }
+    }
+
     /// A URL, or else a path that starts from `folder`.
     pub fn parse(written: &str, folder: &Path) -> Result<Self, String> {
         if written.contains("://") {
@@ -184,8 +195,7 @@ pub(super) struct OperatorTable {
     pub renamed_from: Option<String>,
     pub name: Option<String>,
     pub url: Option<Urls>,
-    #[serde(default)]
-    pub agencies: Vec<String>,
+    pub agencies: Option<Vec<String>>,
     pub format: Option<Format>,
     pub interval: Option<Length>,
     pub timeout: Option<Length>,
@@ -200,6 +210,8 @@ pub(super) struct OperatorTable {
     pub trip_updates: Option<trip_feed::Written>,
     pub trip_interval: Option<Length>,
     pub budget: Option<BudgetTable>,
+    pub licence: Option<String>,
+    pub credit: Option<credit::Written>,
     #[serde(default)]
     pub drop: Vec<DropPattern>,
     #[serde(default)]
@@ -218,7 +230,8 @@ pub(super) struct FromCatalog {
     pub limits_pace: bool,
     pub timetable_files: Vec<TimetableFile>,
     pub trip_feeds: Vec<TripFeed>,
-    pub missing_trip_key: Option<String>,
+    pub missing_trip_key: Option<MissingKey>,
+    pub missing_gtfs_key: Option<MissingKey>,
 }
 
 impl OperatorTable {
@@ -255,12 +268,15 @@ impl OperatorTable {
 
         let budget = self.budget.map(BudgetTable::validate).transpose();
         let budget = budget.map_err(|fault| fault.in_table("budget"))?;
+        let name = self.name.unwrap_or_else(|| self.id.clone());
+        let licence = self.licence.as_deref();
         Ok(OperatorConfig {
-            name: self.name.unwrap_or_else(|| self.id.clone()),
+            credit: self.credit.and_then(|it| it.credit(&name, licence)),
+            name,
             id: self.id,
             renamed_from: self.renamed_from,
             urls,
-            agencies: alert_feeds::agencies(&self.agencies)?,
+            agencies: alert_feeds::agencies(&self.agencies.unwrap_or_default())?,
             headers: self.headers,
             interval,
             timeout,
@@ -269,6 +285,7 @@ impl OperatorTable {
             trip_updates,
             trip_interval,
             missing_trip_key: self.from_catalog.missing_trip_key,
+            missing_gtfs_key: self.from_catalog.missing_gtfs_key,
             budget,
             reading: Reading {
                 mapping: self.mapping,

@@ -19,7 +19,7 @@ pub struct TripFeed {
 }
 
 /// What the file gives as `gtfs` or `trip_updates`.
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(
     untagged,
     expecting = "it must be a URL or a file in quotes, or a list of them"
@@ -30,12 +30,20 @@ pub(super) enum Written {
 }
 
 impl Written {
-    /// Leaves out blanks and repeats.
-    pub(super) fn locations(&self, key: &str, folder: &Path) -> Result<Vec<Location>, Fault> {
-        let all = match self {
+    fn all(&self) -> &[Secret] {
+        match self {
             Self::One(only) => std::slice::from_ref(only),
             Self::Several(all) => all,
-        };
+        }
+    }
+
+    pub(super) fn is_blank(&self) -> bool {
+        self.all().iter().all(|it| it.expose().is_empty())
+    }
+
+    /// Leaves out blanks and repeats.
+    pub(super) fn locations(&self, key: &str, folder: &Path) -> Result<Vec<Location>, Fault> {
+        let all = self.all();
         let mut locations = Vec::new();
         for written in all.iter().map(Secret::expose).filter(|it| !it.is_empty()) {
             let location = Location::parse(written, folder).map_err(|why| Fault::new(key, why))?;

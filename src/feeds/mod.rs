@@ -21,6 +21,7 @@ mod json_split;
 mod listing;
 mod local_time;
 mod normal;
+pub mod probe;
 mod redirect;
 mod respelling;
 mod siri;

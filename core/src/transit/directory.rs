@@ -1,6 +1,7 @@
 //! The operators of the catalog, and finding one by what people call it.
 
 use std::collections::HashMap;
+use std::fmt;
 use std::ops::Deref;
 use std::sync::OnceLock;
 
@@ -29,6 +30,16 @@ pub struct MissingKey {
     pub variable: String,
     /// Where to ask for one.
     pub url: Option<String>,
+}
+
+/// The variable, and where to get a key.
+impl fmt::Display for MissingKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.url {
+            Some(url) => write!(f, "{} (from {url})", self.variable),
+            None => f.write_str(&self.variable),
+        }
+    }
 }
 
 /// Which of an operator's names a phrase is. The surest comes first.

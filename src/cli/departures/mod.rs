@@ -115,7 +115,7 @@ pub async fn run(args: Args) -> Result<()> {
 
 fn no_live_times(operator: &OperatorConfig) -> Option<String> {
     let remedy = match &operator.missing_trip_key {
-        Some(variable) => format!("they need a key in {variable}"),
+        Some(key) => format!("they need a key in {key}"),
         None if operator.trip_updates.is_empty() => "the operator has no `trip_updates`".to_owned(),
         None => return None,
     };

@@ -1,11 +1,13 @@
 //! The operators that an id alone can name: those built in, and those of `[catalog] file`.
 
 mod built_in;
-mod credit;
+mod complete;
 mod entry;
 mod file;
 mod keys;
 mod summary;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -13,16 +15,17 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use linewatch_core::delivery::Bucket;
 use linewatch_core::transit::{Directory, text};
 
-pub use self::credit::Credit;
 pub use self::entry::Entry;
 pub(super) use self::file::CatalogTable;
 use self::keys::Keys;
 use self::summary::Summary;
+use super::credit::Credit;
 use super::environment::Environment;
 use super::error::{ConfigError, Fault};
-use super::operator::{Location, OperatorConfig, OperatorTable};
+use super::operator::{OperatorConfig, OperatorTable};
 use super::timetable_file::TimetableFile;
 
 const DEFAULT_MAX_RUNNING: usize = 600;
@@ -39,6 +42,8 @@ pub struct Catalog {
     pub file: Option<PathBuf>,
     own: Vec<Entry>,
     keys: Keys,
+    /// By name, the budgets of the configuration's operators. They outrank the entries'.
+    budgets: HashMap<String, Bucket>,
     directory: OnceLock<Arc<Directory>>,
     /// By id in lower case.
     operators: Mutex<HashMap<String, Arc<OperatorConfig>>>,
@@ -66,12 +71,18 @@ impl Catalog {
 
     pub(super) fn new(own: Vec<Entry>, environment: Environment) -> Self {
         let mut variables = built_in::variables().to_vec();
-        variables.extend(own.iter().flat_map(Entry::all_variables));
+        variables.extend(own.iter().flat_map(Entry::variables));
         Self {
             keys: Keys::read(variables.into_iter(), environment),
             own,
             ..Self::default()
         }
+    }
+
+    /// Those who share a budget must give it one size, and a key's owner knows it best.
+    pub(super) fn adopt_budgets(&mut self, operators: &[Arc<OperatorConfig>]) {
+        let budgets = operators.iter().filter_map(|it| it.budget.clone());
+        self.budgets = budgets.map(|it| (it.key.clone(), it)).collect();
     }
 
     pub fn directory(&self) -> &Arc<Directory> {
@@ -118,10 +129,16 @@ impl Catalog {
         if let Some(operator) = made.get(&lower_id) {
             return Some(Ok(operator.clone()));
         }
-        Some(match self.entry(id)?.operator(&self.keys) {
-            Ok(operator) => Ok(made.entry(lower_id).or_insert(Arc::new(operator)).clone()),
-            Err(fault) => Err(ConfigError(fault.problem)),
-        })
+        let mut operator = match self.entry(id)?.operator(&self.keys) {
+            Ok(operator) => operator,
+            Err(fault) => return Some(Err(ConfigError(fault.problem))),
+        };
+        if let Some(budget) = &mut operator.budget
+            && let Some(adopted) = self.budgets.get(&budget.key)
+        {
+            budget.clone_from(adopted);
+        }
+        Some(Ok(made.entry(lower_id).or_insert(operator.into()).clone()))
     }
 
     /// `None` unless the entry's licence asks for credit.
@@ -132,9 +149,11 @@ impl Catalog {
     /// Where an entry's timetable is. It does not need the feed's key.
     /// `None` if the catalog lacks `id`.
     pub fn gtfs(&self, id: &str) -> Option<Result<Vec<TimetableFile>, ConfigError>> {
-        let problem = match self.entry(id)?.gtfs_url(&self.keys) {
-            Ok(Some(url)) => return Some(Ok(vec![Location::Url(url).into()])),
-            Ok(None) => format!("the catalog has no timetable for {id}"),
+        let entry = self.entry(id)?;
+        let problem = match entry.timetable_files(&Default::default(), &self.keys) {
+            Ok(Ok(files)) if files.is_empty() => format!("the catalog has no timetable for {id}"),
+            Ok(Ok(files)) => return Some(Ok(files)),
+            Ok(Err(key)) => entry.needs(&key).problem,
             Err(fault) => fault.problem,
         };
         Some(Err(ConfigError(problem)))

@@ -28,6 +28,8 @@ fn operator(url: &str, max_size: usize) -> OperatorConfig {
         trip_updates: Vec::new(),
         trip_interval: Length::seconds(30),
         missing_trip_key: None,
+        missing_gtfs_key: None,
+        credit: None,
         budget: None,
         cadence: Cadence::Steady,
         reading: Reading {

@@ -15,6 +15,7 @@ use super::input::Path;
 use super::output::{Page, Time};
 use super::problem::{Problem, Result};
 use crate::app::App;
+use crate::config::Credit;
 
 /// One polled feed.
 #[derive(Serialize, ToSchema)]
@@ -46,6 +47,8 @@ pub struct Operator {
     live_times: Option<TripCondition>,
     /// A sentence on each of its trip feeds.
     trip_feeds: Vec<String>,
+    /// Null unless its licence asks for credit. Show it wherever you show its incidents.
+    credit: Option<Credit>,
 }
 
 /// List the operators
@@ -109,6 +112,7 @@ pub async fn why_unknown(app: &App, id: &str) -> Result<Option<String>> {
 async fn all(app: &App) -> Result<Vec<Operator>> {
     let suppressed = app.db.open_suppressions().await?;
     let now = Timestamp::now();
+    let config = app.config();
     let mut operators = Vec::new();
     for status in app.db.operator_statuses().await? {
         let hidden = suppressed.get(&status.id).unwrap_or(&0);
@@ -116,6 +120,7 @@ async fn all(app: &App) -> Result<Vec<Operator>> {
         let days = health.timetable_days.as_ref().map(|(days, _)| *days);
         let lapse = health.timetable_lapse(now);
         operators.push(Operator {
+            credit: config.credit(&status.id),
             id: status.id,
             name: status.name,
             state: health.condition(now),

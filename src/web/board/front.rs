@@ -1,6 +1,7 @@
 //! `/`: open incidents by operator.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use linewatch_core::commute::{OperatorView, World};
@@ -12,6 +13,7 @@ use super::badge::badges;
 use super::item::{Item, Tab, searchable};
 use super::parts;
 use super::view::View;
+use crate::config::Config;
 use crate::store::OperatorStatus;
 
 const OPERATORS_A_PAGE: usize = 20;
@@ -25,6 +27,7 @@ pub struct Board {
     pub world: World,
     /// The ids of suppressed incidents.
     pub hidden: HashSet<String>,
+    pub config: Arc<Config>,
 }
 
 /// One operator's part of the page.
@@ -67,7 +70,9 @@ pub fn render(board: &Board, view: &View, now: Timestamp) -> Markup {
         } @else if sections.is_empty() {
             p.card.empty { "Nothing here matches." }
         }
-        @for section in &mut sections[range] { (operator(section, view, is_alone, now)) }
+        @for section in &mut sections[range] {
+            (operator(section, &board.config, view, is_alone, now))
+        }
         (pager)
     }
 }
@@ -149,7 +154,13 @@ fn controls(view: &View, counts: [(Tab, usize); 3]) -> Markup {
 }
 
 /// An operator that `is_alone` on the page shows all its incidents, a page at a time.
-fn operator(section: &mut Section, view: &View, is_alone: bool, now: Timestamp) -> Markup {
+fn operator(
+    section: &mut Section,
+    config: &Config,
+    view: &View,
+    is_alone: bool,
+    now: Timestamp,
+) -> Markup {
     section.items.sort_by_cached_key(|item| item.rank(now));
     let Section { status, items, .. } = &*section;
     let (range, pager) = if is_alone {
@@ -181,6 +192,7 @@ fn operator(section: &mut Section, view: &View, is_alone: bool, now: Timestamp) 
             @if !is_alone && shown.len() < items.len() {
                 a.more href=(own_page) { "Show all " (items.len()) }
             }
+            (parts::credit(config.credit(&status.id)))
         }
         (pager)
     }

@@ -58,6 +58,7 @@ async fn load_front_page(app: &App, view: View) -> anyhow::Result<HttpResponse> 
         world: app.db.load_world(ids).await?,
         statuses,
         hidden,
+        config: app.config(),
     };
     // Searching thousands of incidents must not hold up a chat command on this thread.
     let body = web::block(move || front::render(&board, &view, Timestamp::now())).await?;
@@ -90,7 +91,8 @@ async fn load_incident_page(app: &App, id: &str) -> anyhow::Result<Option<HttpRe
     };
     Ok(Item::new(&found.incident, now).map(|item| {
         let title = text::shorten(&item.lead.alert.header, 60);
-        let body = timeline::render(&item, &found.events, operator, &health, now);
+        let credit = app.config().credit(operator_id);
+        let body = timeline::render(&item, &found.events, operator, &health, credit, now);
         layout::page(app, &title, body)
     }))
 }
@@ -101,7 +103,7 @@ async fn operators_page(app: web::Data<App>, request: HttpRequest) -> HttpRespon
         Err(error) => return unavailable(&app, error.into()),
     };
     let view = View::parse(request.query_string());
-    let body = operators::render(statuses, &view, Timestamp::now());
+    let body = operators::render(statuses, &app.config(), &view, Timestamp::now());
     layout::main_page(&app, MainPage::Operators, body)
 }
 

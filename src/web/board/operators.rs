@@ -8,6 +8,7 @@ use maud::{Markup, html};
 
 use super::parts;
 use super::view::View;
+use crate::config::Config;
 use crate::store::OperatorStatus;
 
 const OPERATORS_A_PAGE: usize = 50;
@@ -16,7 +17,12 @@ const PLOT_POLL_WIDTH: usize = 4;
 const PLOT_HEIGHT: u64 = 32;
 const PLOT_POLLS: usize = 20;
 
-pub fn render(mut statuses: Vec<OperatorStatus>, view: &View, now: Timestamp) -> Markup {
+pub fn render(
+    mut statuses: Vec<OperatorStatus>,
+    config: &Config,
+    view: &View,
+    now: Timestamp,
+) -> Markup {
     statuses.sort_by_key(|status| match status.health.condition(now) {
         Condition::Failing | Condition::Unwatched => 0,
         Condition::Stale => 1,
@@ -32,12 +38,12 @@ pub fn render(mut statuses: Vec<OperatorStatus>, view: &View, now: Timestamp) ->
     html! {
         h1 { "Operators" }
         p.summary { (healthy) " of " (text::count(statuses.len(), "feed")) " live." }
-        @for status in &statuses[range] { (card(status, now)) }
+        @for status in &statuses[range] { (card(status, config, now)) }
         (pager)
     }
 }
 
-fn card(status: &OperatorStatus, now: Timestamp) -> Markup {
+fn card(status: &OperatorStatus, config: &Config, now: Timestamp) -> Markup {
     let id = &status.id;
     let health = &status.health;
     let condition = health.condition(now);
@@ -98,6 +104,7 @@ fn card(status: &OperatorStatus, now: Timestamp) -> Markup {
                 }
                 (plot(health))
             }
+            (parts::credit(config.credit(id)))
         }
     }
 }

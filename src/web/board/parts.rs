@@ -9,6 +9,7 @@ use linewatch_core::transit::{Topic, Zone, text};
 use maud::{Markup, html};
 
 use super::item::Item;
+use crate::config::Credit;
 
 /// The CSS class that colours a feed's state.
 pub fn colour_class(condition: Condition) -> &'static str {
@@ -17,6 +18,25 @@ pub fn colour_class(condition: Condition) -> &'static str {
         Condition::Waiting => "plain",
         Condition::Failing | Condition::Unwatched => "bad",
         Condition::Frozen | Condition::Stale | Condition::NoTimetable => "warn",
+    }
+}
+
+/// Nothing, unless the operator's licence asks for it.
+pub fn credit(credit: Option<Credit>) -> Markup {
+    let Some(credit) = credit else {
+        return html! {};
+    };
+    html! {
+        p.credit {
+            span dir="auto" { (credit.text) }
+            @match (&credit.licence, &credit.licence_url) {
+                (name, Some(url)) => {
+                    " · " a href=(url) rel="noreferrer nofollow" { (name.as_deref().unwrap_or("Licence")) }
+                },
+                (Some(name), None) => { " · " (name) },
+                (None, None) => {},
+            }
+        }
     }
 }
 

@@ -13,6 +13,7 @@ use super::badge::badges;
 use super::item::Item;
 use super::parts;
 use super::view::View;
+use crate::config::Credit;
 
 const MAX_PERIODS: usize = 30;
 const MAX_RELATED: usize = 50;
@@ -23,6 +24,7 @@ pub fn render(
     events: &[HistoryLine],
     operator: &OperatorView,
     health: &Health,
+    credit: Option<Credit>,
     now: Timestamp,
 ) -> Markup {
     let alert = &item.lead.alert;
@@ -66,6 +68,7 @@ pub fn render(
                     p { a href=(url) rel="noreferrer nofollow" { "More from the operator" } }
                 }
             }
+            (parts::credit(credit))
         }
         @if item.incident.ended_at.is_none() { (periods(item.lead, zone, now)) }
         (history(events, zone, now))

@@ -1,7 +1,10 @@
-//! What a feed's licence asks to be shown beside its data.
+//! An operator's `credit` and `licence`.
 
-/// For an entry whose licence asks for credit.
-#[derive(Clone, Debug, PartialEq, Eq)]
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+/// What the licence of an operator's data asks to be shown with it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Credit {
     /// The words that the licence asks for, or else the operator's name in a sentence.
     pub text: String,
@@ -10,8 +13,8 @@ pub struct Credit {
     pub licence_url: Option<String>,
 }
 
-/// What an entry gives as `credit`.
-#[derive(Clone, Debug, serde::Deserialize)]
+/// What a table gives as `credit`.
+#[derive(Clone, Debug, Deserialize)]
 #[serde(untagged, expecting = "it must be the words in quotes, or true")]
 pub enum Written {
     /// Whether the licence asks for credit, in no set words.
