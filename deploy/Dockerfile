@@ -34,3 +34,4 @@ RUN cargo build --locked --profile dist
 
 FROM runtime
 COPY --from=build /build/target/dist/linewatch /usr/local/bin/linewatch
+COPY LICENSE NOTICE /usr/share/doc/linewatch/

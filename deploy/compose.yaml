@@ -5,6 +5,9 @@ services:
     build:
       context: ..
       dockerfile: deploy/Dockerfile
+    # For operators' keys and any other variable: see example.env.
+    env_file:
+      - ${LINEWATCH_ENV_FILE:-example.env}
     environment:
       - DATABASE_URL=postgres://linewatch@/linewatch?host=/run/postgresql
       # Passed on where set, for the configuration file to name.
@@ -18,6 +21,15 @@ services:
       - SLACK_WEBHOOK_URL
       - TEAMS_APP_SECRET
       - TEAMS_WEBHOOK_URL
+      # Proxy settings, where set.
+      - ALL_PROXY
+      - all_proxy
+      - HTTP_PROXY
+      - http_proxy
+      - HTTPS_PROXY
+      - https_proxy
+      - NO_PROXY
+      - no_proxy
     volumes:
       - ${LINEWATCH_CONFIG_FILE:-./linewatch.toml}:/etc/linewatch/linewatch.toml:ro
       - database-socket:/run/postgresql:ro

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import uvloop
 
-from . import delivery, on_demand, plot, polling, reach, timetable, trips
+from . import catalog, delivery, on_demand, plot, polling, reach, timetable, trips
 from .services import ROOT, Postgres
 
 USUAL = [
@@ -26,6 +26,7 @@ USUAL = [
     reach.reach,
     trips.trips,
     on_demand.on_demand,
+    catalog.catalog,
 ]
 SCENARIOS = {scenario.__name__: scenario for scenario in [*USUAL, polling.churn]}
 RESULTS = ROOT / "target/bench"

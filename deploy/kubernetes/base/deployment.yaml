@@ -32,6 +32,7 @@ spec:
           image: linewatch:local
           ports:
             - { name: http, containerPort: 8080 }
+          # All of it, so that an operator's key or a proxy needs no line here.
           envFrom:
             - secretRef: { name: linewatch }
           env:

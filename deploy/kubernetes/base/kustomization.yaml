@@ -12,5 +12,5 @@ configMapGenerator:
   - name: linewatch
     files: [linewatch.toml]
 secretGenerator:
-  # An overlay merges in DATABASE_URL, and whatever else its linewatch.toml names.
+  # An overlay merges in DATABASE_URL, operators' keys, proxy settings, and whatever its linewatch.toml names.
   - name: linewatch

@@ -18,6 +18,16 @@ spec:
     - ports:
         - port: 80
         - port: 443
+    # Some operators' feeds are on other ports.
+    - to:
+        - ipBlock:
+            cidr: 0.0.0.0/0
+            except: [10.0.0.0/8, 100.64.0.0/10, 169.254.0.0/16, 172.16.0.0/12, 192.168.0.0/16]
+      ports:
+        - protocol: TCP
+    # An HTTP proxy.
+    - ports:
+        - port: 3128
     # PostgreSQL and PgBouncer.
     - ports:
         - port: 5432
