@@ -24,11 +24,13 @@ pub enum Extent {
     Start,
 }
 
+pub struct Body {
+    pub bytes: Vec<u8>,
+    pub content_type: Option<String>,
+}
+
 pub enum Answer {
-    Body {
-        bytes: Vec<u8>,
-        content_type: Option<String>,
-    },
+    Body(Body),
     Refused {
         status: StatusCode,
         asks_to_wait: bool,
@@ -77,8 +79,8 @@ async fn read(mut response: Response, enough: usize) -> Result<Answer, FetchErro
         };
         bytes.extend_from_slice(&chunk);
     }
-    Ok(Answer::Body {
+    Ok(Answer::Body(Body {
         bytes,
         content_type,
-    })
+    }))
 }

@@ -15,10 +15,9 @@ use tokio::time::{sleep, timeout};
 use super::pacing::{Budgets, Host, Response};
 use super::report::{self, Finding, Outcome};
 use super::requests::{self, Kind, Request, Use};
-use crate::cli::source::{self, Body};
-use crate::cli::terminal;
+use crate::cli::{source, terminal};
 use crate::config::{Catalog, Location, OperatorConfig, SecretUrl};
-use crate::feeds::probe::{self, Answer, Extent};
+use crate::feeds::probe::{self, Answer, Body, Extent};
 use crate::net;
 
 const HOSTS_AT_ONCE: usize = 8;
@@ -129,16 +128,7 @@ impl Checker {
         };
         let asking = probe::probe(&self.client, url, &request.headers, extent);
         let (response, body) = match timeout(operator.timeout.get(), asking).await {
-            Ok(Ok(Answer::Body {
-                bytes,
-                content_type,
-            })) => (
-                Response::Answered,
-                Ok(Body {
-                    bytes,
-                    content_type,
-                }),
-            ),
+            Ok(Ok(Answer::Body(body))) => (Response::Answered, Ok(body)),
             Ok(Ok(Answer::Refused {
                 status,
                 asks_to_wait,
@@ -165,6 +155,11 @@ fn read_file(path: &Path, used: &Use) -> Result<Body, Outcome> {
     if used.kind == Kind::Timetable && path.is_dir() {
         return Err(Outcome::Works("a folder".to_owned()));
     }
-    let body = source::read_file(path, &used.operator.reading);
-    body.map_err(|error| Outcome::Fails(format!("the file cannot be read: {error}")))
+    match source::read_file(path, &used.operator.reading) {
+        Ok(read) => Ok(Body {
+            bytes: read.bytes,
+            content_type: None,
+        }),
+        Err(error) => Err(Outcome::Fails(format!("the file cannot be read: {error}"))),
+    }
 }

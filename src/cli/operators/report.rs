@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use linewatch_core::transit::{FROZEN_AFTER, Network, text};
 
 use super::requests::{Kind, Use};
-use crate::cli::source::Body;
 use crate::cli::terminal;
+use crate::feeds::probe::Body;
 use crate::feeds::{self, Interpreter};
 
 #[derive(Clone)]
@@ -31,7 +31,9 @@ pub fn judge(body: &Body, used: &Use, now: Timestamp) -> Outcome {
     let reading = &used.operator.reading;
     let read = match used.kind {
         Kind::Alerts => {
-            let feed = body.read_with(&mut Interpreter::new(reading, &Network::default()));
+            let network = Network::default();
+            let mut reader = Interpreter::new(reading, &network);
+            let feed = reader.read(&body.bytes, body.content_type.as_deref(), &network);
             feed.map(|it| {
                 (
                     it.snapshot.generated_at,
@@ -41,8 +43,7 @@ pub fn judge(body: &Body, used: &Use, now: Timestamp) -> Outcome {
             })
         }
         Kind::Trips => feeds::glance_at_trips(&body.bytes, reading)
-            .map(|(made_at, count)| (made_at, count, "trip update"))
-            .map_err(Into::into),
+            .map(|(made_at, count)| (made_at, count, "trip update")),
         Kind::Timetable if body.bytes.starts_with(b"PK\x03\x04") => {
             return Outcome::Works("a zip archive".to_owned());
         }
