@@ -11,7 +11,8 @@ use tokio::time::{Instant, timeout_at};
 
 const QUICK_BODIES: usize = 32;
 const SLOW_BODIES: usize = 64;
-const TIMETABLE_DOWNLOADS: usize = 2;
+const TIMETABLE_DOWNLOADS: usize = 4;
+const TIMETABLE_READINGS: usize = 2;
 /// Between polls, over all operators. Further operators keep only a digest, and read their
 /// incidents back from the store when it changes.
 pub const REMEMBERED_ALERTS: usize = 30_000;
@@ -22,7 +23,8 @@ const QUICK: Duration = Duration::from_millis(500);
 pub struct Permits {
     quick: Arc<Semaphore>,
     slow: Arc<Semaphore>,
-    timetables: Arc<Semaphore>,
+    downloads: Arc<Semaphore>,
+    readings: Arc<Semaphore>,
     remembered: Arc<Semaphore>,
 }
 
@@ -44,7 +46,8 @@ impl Default for Permits {
         Self {
             quick: pool(QUICK_BODIES),
             slow: pool(SLOW_BODIES),
-            timetables: pool(TIMETABLE_DOWNLOADS),
+            downloads: pool(TIMETABLE_DOWNLOADS),
+            readings: pool(TIMETABLE_READINGS),
             remembered: pool(REMEMBERED_ALERTS),
         }
     }
@@ -81,8 +84,14 @@ impl Permits {
         try_acquire(&self.remembered, alerts)
     }
 
-    pub async fn for_timetable(&self) -> Permit {
-        acquire(&self.timetables).await
+    /// For a timetable's files, until they have been read.
+    pub async fn for_download(&self) -> Permit {
+        acquire(&self.downloads).await
+    }
+
+    /// For a whole timetable in memory, from its files or from the store.
+    pub async fn for_reading(&self) -> Permit {
+        acquire(&self.readings).await
     }
 
     /// Reads a body within `limit`, under a `permit` from `for_body(last)`.

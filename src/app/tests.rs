@@ -6,13 +6,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
-use linewatch_actors::ports::{Incidents, Lease, Ports, Timetables};
+use linewatch_actors::ports::{Incidents, Lease, Origins, Ports, TimetableSettings, Timetables};
 use linewatch_core::commute::{
     self, Audience, Destination, Kind, Message, OperatorView, Posted, Situation, Thread, interest,
 };
 use linewatch_core::delivery::{self, Stop, Work};
 use linewatch_core::fixtures::{alert, seeded, snapshot};
 use linewatch_core::incident::{Poll, reconcile};
+use linewatch_core::polling::Origin;
 use linewatch_core::transit::{self, Alert, Network, Pattern, Route, Selector, Timetable, Topic};
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
@@ -210,15 +211,7 @@ impl Run<'_> {
         for step in steps {
             match step {
                 Step::Timetable { is_second } => {
-                    let db = self.db;
-                    db.save(
-                        &self.lease,
-                        &Timetable::new(timetable(is_second), None),
-                        "",
-                        self.now,
-                    )
-                    .await
-                    .unwrap();
+                    self.load(Timetable::new(timetable(is_second), None)).await;
                     self.deliver_and_check().await;
                 }
                 Step::Poll { slot, alert, times } => {
@@ -238,6 +231,23 @@ impl Run<'_> {
             }
         }
         left_out
+    }
+
+    async fn load(&self, timetable: Timetable) {
+        let (db, lease) = (self.db, &self.lease);
+        let settings = TimetableSettings {
+            origin: Origin::default(),
+            agencies: Vec::new(),
+        };
+        assert!(db.claim_origin(lease, &settings.origin).await.unwrap());
+        db.save_reading(&settings, "", &Ok(timetable.clone()))
+            .await
+            .unwrap();
+        db.release_origin(lease).await.unwrap();
+        let stored = db.origin(&settings).await.unwrap().last_good.unwrap();
+        db.put_in_use(lease, &stored.parts, &timetable)
+            .await
+            .unwrap();
     }
 
     async fn poll(&mut self, listed: &[Alert]) -> bool {

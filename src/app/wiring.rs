@@ -7,7 +7,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use jiff::Timestamp;
 use linewatch_actors::ports::{
-    BodyDigest, Channel, Opened, OperatorSettings, Parsed, Ports, Reader, Source, TimetableOrigin,
+    ArchiveBytes, BodyDigest, Channel, FetchedFile, NotRead, Opened, OperatorSettings, Parsed,
+    Ports, Reader, Source,
 };
 use linewatch_core::commute::{self, Placement, Posted};
 use linewatch_core::delivery::{Content, Pace, SendError};
@@ -16,11 +17,10 @@ use linewatch_core::message;
 use linewatch_core::polling::{FetchError, Validators};
 use linewatch_core::transit::{Network, Schedule, Timetable, text};
 use tokio::sync::watch;
-use xxhash_rust::xxh3::xxh3_64;
 
 use crate::channels::{self, Channels};
-use crate::config::{Config, Location, OperatorConfig, Target, TimetableFile};
-use crate::feeds::timetable::TimetableError;
+use crate::config::{Config, OperatorConfig, Target};
+use crate::feeds::timetable::shared as timetable;
 use crate::feeds::{self, Interpreter};
 use crate::store::{Connect, Db, Replica};
 
@@ -63,7 +63,7 @@ impl Connect for Outside {
             timeout: operator.timeout,
             cadence: operator.cadence,
             budget: operator.budget.clone(),
-            timetable: timetable_origin(&operator.gtfs),
+            timetable: timetable::settings(operator, &self.configs.borrow()),
             trip_feeds: operator.trip_updates.len(),
             source: Box::new(ConfiguredSource {
                 operator: operator.clone(),
@@ -86,17 +86,6 @@ impl Connect for Outside {
             target,
         })
     }
-}
-
-fn timetable_origin(gtfs: &[TimetableFile]) -> Option<TimetableOrigin> {
-    let places = Vec::from_iter(gtfs.iter().map(|file| match &file.location {
-        Location::Url(url) => url.expose().as_str().as_bytes(),
-        Location::Path(path) => path.as_os_str().as_encoded_bytes(),
-    }));
-    (!gtfs.is_empty()).then(|| TimetableOrigin {
-        id: format!("{:08x}", xxh3_64(&places.join(&b'\n')) as u32),
-        is_local: gtfs.iter().all(TimetableFile::is_local),
-    })
 }
 
 struct ConfiguredSource {
@@ -130,20 +119,16 @@ impl Source for ConfiguredSource {
         )))
     }
 
-    async fn download_timetable(&self) -> Result<Timetable, String> {
-        let gtfs = &self.operator.gtfs;
-        let loaded =
-            feeds::timetable::load(&self.client, gtfs, &self.operator.agencies, &|_, _| ()).await;
-        loaded.map_err(|error| match error {
-            TimetableError::Fetch(error) => {
-                if let Some(detail) = &error.detail {
-                    let operator = &self.operator.id;
-                    tracing::warn!(%operator, %detail, "the timetable's download failed");
-                }
-                error.cause
-            }
-            other => other.to_string(),
-        })
+    async fn fetch_timetable_file(
+        &self,
+        index: usize,
+        known: &Validators,
+    ) -> Result<FetchedFile, FetchError> {
+        timetable::fetch(&self.client, &self.operator, index, known).await
+    }
+
+    async fn read_timetable(&self, files: Vec<Option<ArchiveBytes>>) -> Result<Timetable, NotRead> {
+        timetable::read(&self.operator, files).await
     }
 
     /// One with no trip feed keeps pace with those that its rides may go on with.

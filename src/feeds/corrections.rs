@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use linewatch_core::transit::{Alert, Entry, Network, Selector, Snapshot, text};
+use linewatch_core::transit::{Alert, Entry, Network, ReusedIds, Selector, Snapshot, text};
 
 use super::respelling::Respelling;
 use crate::config::Rules;
@@ -13,6 +13,7 @@ pub struct Corrections {
     rules: Rules,
     /// Each folded name, with its route's id.
     route_names: Vec<(String, String)>,
+    reused_ids: ReusedIds,
     /// What the last snapshot's alerts became, by source and id. Unchanged ones are reused.
     corrected: HashMap<(u64, String), Entry>,
 }
@@ -25,6 +26,7 @@ impl Corrections {
         Self {
             rules,
             route_names: names.filter(|(name, _)| !name.is_empty()).collect(),
+            reused_ids: ReusedIds::of(network),
             corrected: HashMap::new(),
         }
     }
@@ -59,7 +61,9 @@ impl Corrections {
         let selectors = alert
             .selectors
             .iter()
-            .flat_map(|it| respelling.selectors(it));
+            .flat_map(|it| self.unless_aliased(it))
+            .flat_map(|it| respelling.selectors(&it))
+            .flat_map(|it| self.reused_ids.readings(it));
         let mut selectors = BTreeSet::from_iter(selectors);
         let names_nothing =
             |each: &Selector| each.route.is_none() && each.stop.is_none() && each.trip.is_none();
@@ -81,6 +85,17 @@ impl Corrections {
             ..Alert::clone(alert)
         };
         Entry::Alert(corrected.shared())
+    }
+
+    /// An id that several archives use is settled before it could pass for a name or a code.
+    fn unless_aliased(&self, selector: &Selector) -> Vec<Selector> {
+        let (route, stop) = (selector.route.as_deref(), selector.stop.as_deref());
+        if route.is_some_and(|id| self.rules.route_aliases.contains_key(id))
+            || stop.is_some_and(|id| self.rules.stop_aliases.contains_key(id))
+        {
+            return vec![selector.clone()];
+        }
+        self.reused_ids.readings(selector.clone())
     }
 
     /// The description is only the fallback: it tends to name the lines to take instead.

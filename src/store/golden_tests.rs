@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::config::Target;
 use crate::store::records::{self, Record};
-use crate::store::timetables;
+use crate::store::timetable_bodies;
 
 fn lines(file: &str) -> Vec<String> {
     let path = format!("{}/src/store/golden/{file}", env!("CARGO_MANIFEST_DIR"));
@@ -90,11 +90,11 @@ fn equal_timetables_give_equal_bytes() {
         network
             .trips
             .extend((0..100).map(|number| (format!("trip {number}"), 0)));
-        timetables::encode(&network).unwrap()
+        timetable_bodies::encode(&network).unwrap()
     };
     assert_eq!(encoded(), encoded());
     assert_eq!(
-        timetables::decode(Network::VERSION, &encoded())
+        timetable_bodies::decode(Network::VERSION, &encoded())
             .unwrap()
             .trips
             .len(),

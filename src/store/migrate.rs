@@ -24,6 +24,7 @@ const MIGRATIONS: [Migration; 2] = [
     Migration {
         scripts: &[
             include_str!("migrations/0002_records_feeds_and_timetables.sql"),
+            include_str!("migrations/0002_origins.sql"),
             include_str!("migrations/0002_recipients.sql"),
             include_str!("migrations/0002_conversations.sql"),
             include_str!("migrations/0002_trips.sql"),

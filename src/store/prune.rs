@@ -77,13 +77,21 @@ const DESTINATIONS: &str = "
 /// What nothing refers to any more. The order matters, since each may free more for the next.
 const LEFTOVERS: &str = "
     DELETE FROM incidents WHERE audience_unknown AND is_withheld(incidents);
+    DELETE FROM origins WHERE greatest(due_at, claimed_at) < now() - interval '7 days';
+    DELETE FROM origin_copies c USING origins o
+    WHERE o.id = c.origin AND o.loader IS NULL AND array_position(o.digests, c.digest) IS NULL;
+    DELETE FROM origin_readings r USING origins o
+    WHERE o.id = r.origin AND r.read_from <> o.content
+      AND NOT EXISTS (SELECT FROM operators WHERE timetable = r.timetable);
     DELETE FROM timetables WHERE digest IN (
         SELECT digest FROM timetables
         WHERE digest NOT IN (SELECT timetable FROM operators WHERE timetable IS NOT NULL)
+          AND digest NOT IN (SELECT timetable FROM origin_readings WHERE timetable IS NOT NULL)
         FOR UPDATE SKIP LOCKED);
     DELETE FROM schedules WHERE digest IN (
         SELECT digest FROM schedules
         WHERE digest NOT IN (SELECT schedule FROM operators WHERE schedule IS NOT NULL)
+          AND digest NOT IN (SELECT schedule FROM origin_readings WHERE schedule IS NOT NULL)
         FOR UPDATE SKIP LOCKED);
     DELETE FROM subscriptions s WHERE origin = 'file'
         AND destination NOT IN (SELECT id FROM destinations WHERE missing_since IS NOT NULL)

@@ -6,7 +6,7 @@ use linewatch_core::transit::Zone;
 use tokio_postgres::types::Json;
 
 use super::db::{Columns, Result, Session, text};
-use super::{records, timetables};
+use super::{records, timetable_bodies};
 
 /// An operator whose timetable has never loaded is left out: its zone is still to come.
 const OPERATORS: &str = "
@@ -39,6 +39,7 @@ pub async fn keep_utc(session: &mut Session) -> Result<()> {
 async fn names_no_zone(session: &mut Session, digest: &str) -> Result<bool> {
     let sql = "SELECT version, network FROM timetables WHERE digest = $1";
     let row = session.row(sql, &[&digest]).await?;
-    let network = timetables::decode(row.value("version")?, &row.value::<Vec<u8>>("network")?);
+    let network =
+        timetable_bodies::decode(row.value("version")?, &row.value::<Vec<u8>>("network")?);
     Ok(network.is_ok_and(|network| network.zone().is_none()))
 }

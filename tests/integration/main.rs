@@ -53,6 +53,7 @@ mod replicas;
 mod silence;
 mod staff_notices;
 mod time_zones;
+mod timetable_downloads;
 mod trains;
 mod unreadable_records;
 mod upgrades;

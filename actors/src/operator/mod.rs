@@ -4,6 +4,7 @@
 mod actor;
 mod assignment;
 mod budget;
+mod loader;
 mod pager;
 mod poller;
 mod timetable;

@@ -173,7 +173,7 @@ impl TripFeed {
 }
 
 /// A trip feed never waits for a token, and takes none that the alerts may need.
-async fn has_spare_token(assignment: &Assignment, shared: &Shared) -> StoreResult<bool> {
+pub async fn has_spare_token(assignment: &Assignment, shared: &Shared) -> StoreResult<bool> {
     let Some(budget) = &assignment.settings.budget else {
         return Ok(true);
     };

@@ -11,6 +11,8 @@ use linewatch_core::live::TripPoll;
 use linewatch_core::polling::{Cadence, FetchError, Validators};
 use linewatch_core::transit::{Length, Network, Schedule, Snapshot, Timetable};
 
+use super::timetables::{ArchiveBytes, FetchedFile, NotRead, TimetableSettings};
+
 /// What the actors need to know of an operator's configuration.
 pub struct OperatorSettings {
     pub interval: Length,
@@ -18,17 +20,10 @@ pub struct OperatorSettings {
     pub cadence: Cadence,
     /// Each poll takes a token from it.
     pub budget: Option<Bucket>,
-    pub timetable: Option<TimetableOrigin>,
+    pub timetable: Option<TimetableSettings>,
     /// How many it has.
     pub trip_feeds: usize,
     pub source: Box<dyn Source>,
-}
-
-#[derive(Clone)]
-pub struct TimetableOrigin {
-    /// A digest of the URL or path, since a URL may hold a key.
-    pub id: String,
-    pub is_local: bool,
 }
 
 #[async_trait(?Send)]
@@ -48,7 +43,15 @@ pub trait Source: Send + Sync {
 
     fn reader(&self, network: &Network) -> Box<dyn Reader>;
 
-    async fn download_timetable(&self) -> Result<Timetable, String>;
+    /// Downloads one of the timetable's files, or digests one that is on disk.
+    async fn fetch_timetable_file(
+        &self,
+        index: usize,
+        known: &Validators,
+    ) -> Result<FetchedFile, FetchError>;
+
+    /// Takes the bytes of each file that is not on disk.
+    async fn read_timetable(&self, files: Vec<Option<ArchiveBytes>>) -> Result<Timetable, NotRead>;
 
     /// How often its rides are judged, and its trip feeds polled if they are wanted. `None` while
     /// no operator has a trip feed.

@@ -14,6 +14,7 @@ use linewatch_core::transit::{Network, Schedule, Timetable};
 
 use super::channel::Channel;
 use super::source::OperatorSettings;
+use super::timetables::Origins;
 use super::trips::Trips;
 
 /// The store and the clock. Sources come with leases, and channels with claims.
@@ -123,7 +124,7 @@ pub struct VersionedLedger {
 
 /// Timetables are kept, so that a restart or an outage of their origin costs nothing.
 #[async_trait(?Send)]
-pub trait Timetables {
+pub trait Timetables: Origins {
     async fn current(&self, operator: &str) -> StoreResult<Option<StoredTimetable>>;
 
     /// `None` if it is gone or cannot be read.
@@ -132,18 +133,20 @@ pub trait Timetables {
     /// The same for a schedule, which only the operator's owner needs.
     async fn schedule(&self, operator: &str, digest: &str) -> StoreResult<Option<Arc<Schedule>>>;
 
-    /// Makes it the operator's current one. Names may now match differently, so this is a change
-    /// to announce.
-    async fn save(
+    /// Makes `timetable`, which is stored as `parts`, the operator's current one. Names may now
+    /// match differently, so this is a change to announce.
+    async fn put_in_use(
         &self,
         lease: &Lease,
+        parts: &TimetableParts,
         timetable: &Timetable,
-        origin: &str,
-        fetched_at: Timestamp,
-    ) -> StoreResult<TimetableParts>;
+    ) -> StoreResult<()>;
 
-    /// Notes that a timetable is wanted and has not come, until the next `save`. With no `cause`,
-    /// its download has only begun. Riders may come to be owed a notice, so the first is announced.
+    /// Notes that the current one is the latest, and nothing is wrong.
+    async fn note_loaded(&self, lease: &Lease) -> StoreResult<()>;
+
+    /// Notes that a timetable is wanted and has not come, until one does. With no `cause`, its
+    /// download has only begun. Riders may come to be owed a notice, so the first is announced.
     async fn note_not_loaded(
         &self,
         lease: &Lease,
@@ -159,12 +162,11 @@ pub struct TimetableParts {
     pub schedule: Option<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct StoredTimetable {
     pub parts: TimetableParts,
-    /// The `TimetableOrigin::id` that it came from.
-    pub origin: String,
-    pub fetched_at: Timestamp,
+    /// Its `Timetable::digest`. Version 0.1.0 stored none.
+    pub digest: Option<u64>,
 }
 
 /// The destinations that may be owed a message. Each has one owner at a time, so its messages keep

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt::Display;
+use std::io::Cursor;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -12,13 +13,16 @@ use jiff::Timestamp;
 use linewatch_core::delivery::Bucket;
 use linewatch_core::fixtures::{TimetableBuilder, alert, snapshot};
 use linewatch_core::live::{Predictor, Relationship, TripPoll, TripUpdate};
-use linewatch_core::polling::{Cadence, FetchError, Validators};
+use linewatch_core::polling::{Cadence, FetchError, KnownFile, Origin, OriginFile, Validators};
 use linewatch_core::transit::{Alert, Length, Network, Schedule, Snapshot, Timetable, Zone};
 use tokio::time::sleep;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::probe::Probe;
-use crate::ports::{BodyDigest, Opened, OperatorSettings, Parsed, Reader, Source, TimetableOrigin};
+use crate::ports::{
+    ArchiveBytes, BodyDigest, FetchedFile, NotRead, Opened, OperatorSettings, Parsed, Reader,
+    Source, TimetableSettings,
+};
 
 /// What a file would say of one operator.
 #[derive(Clone, PartialEq)]
@@ -28,6 +32,8 @@ pub struct Configured {
     pub timeout: Length,
     pub cadence: Cadence,
     pub has_timetable: bool,
+    /// The origin of its timetable, unless that is its own.
+    pub shares_timetable: Option<&'static str>,
     /// Its timetable then has trips too.
     pub has_trip_feed: bool,
     pub budget: Option<Bucket>,
@@ -41,6 +47,7 @@ pub fn operator(id: impl Display) -> Configured {
         timeout: Length::seconds(20),
         cadence: Cadence::Steady,
         has_timetable: false,
+        shares_timetable: None,
         has_trip_feed: false,
         budget: None,
     }
@@ -89,9 +96,19 @@ impl Feeds {
     }
 
     pub fn settings(self: &Arc<Self>, operator: &Configured) -> OperatorSettings {
-        let origin = TimetableOrigin {
-            id: "url".into(),
+        let file = OriginFile {
             is_local: false,
+            is_budgeted: true,
+        };
+        let timetable = TimetableSettings {
+            origin: Origin {
+                id: operator
+                    .shares_timetable
+                    .map_or(operator.id.clone(), Into::into),
+                files: vec![file],
+                is_split: false,
+            },
+            agencies: Vec::new(),
         };
         OperatorSettings {
             interval: operator.interval,
@@ -99,7 +116,7 @@ impl Feeds {
             cadence: operator.cadence,
             budget: operator.budget.clone(),
             trip_feeds: operator.has_trip_feed.into(),
-            timetable: operator.has_timetable.then_some(origin),
+            timetable: operator.has_timetable.then_some(timetable),
             source: Box::new(OneFeed {
                 operator: operator.id.clone(),
                 has_trip_feed: operator.has_trip_feed,
@@ -210,14 +227,29 @@ impl Source for OneFeed {
         Box::new(Lines(network.clone()))
     }
 
-    async fn download_timetable(&self) -> Result<Timetable, String> {
+    async fn fetch_timetable_file(
+        &self,
+        _: usize,
+        _: &Validators,
+    ) -> Result<FetchedFile, FetchError> {
         self.all.probe.enter("timetable").await;
+        let network = self.all.timetable.lock().unwrap().clone();
+        let timetable = Timetable::new(network.map_err(FetchError::new)?, None);
+        let file = KnownFile {
+            digest: Some(timetable.digest.to_string()),
+            ..KnownFile::default()
+        };
+        Ok(FetchedFile::New(file, Some(Box::new(Cursor::new([])))))
+    }
+
+    async fn read_timetable(&self, _: Vec<Option<ArchiveBytes>>) -> Result<Timetable, NotRead> {
+        self.all.probe.enter("reading").await;
         if self.has_trip_feed {
             let builder = TimetableBuilder::default().trip("nine", "r", 0, "elm 9:00, oak 9:20");
             let (network, schedule) = builder.trip("ten", "r", 0, "elm 10:00, oak 10:20").build();
             return Ok(Timetable::new(network, Some(schedule.into())));
         }
-        let network = self.all.timetable.lock().unwrap().clone()?;
+        let network = self.all.timetable.lock().unwrap().clone().unwrap();
         Ok(Timetable::new(network, None))
     }
 

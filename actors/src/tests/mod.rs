@@ -12,5 +12,6 @@ mod restarts;
 mod rig;
 mod store;
 mod timetable;
+mod timetable_store;
 mod trips;
 mod trips_store;

@@ -12,13 +12,13 @@ use linewatch_core::commute::{
 };
 use linewatch_core::delivery::{Bucket, Claim, Content, Pace, Progress, SendError};
 use linewatch_core::incident::Changes;
-use linewatch_core::live::{LiveByOperator, LiveTimes};
+use linewatch_core::live::LiveByOperator;
 use linewatch_core::memory::Memory;
 use linewatch_core::polling::Health;
-use linewatch_core::transit::{Network, Schedule, Timetable};
 
 use super::feeds::{Configured, Feeds};
 use super::probe::Probe;
+use super::timetable_store::StoredTimetables;
 use crate::ports::*;
 
 pub struct MemoryStore {
@@ -31,6 +31,7 @@ pub struct MemoryStore {
     pub live: RefCell<LiveByOperator>,
     /// By operator, until when its trip feeds are asked for.
     pub demand: RefCell<HashMap<String, Timestamp>>,
+    pub timetables: RefCell<StoredTimetables>,
     /// By key, when each is full again.
     buckets: RefCell<HashMap<String, Timestamp>>,
     /// Each open transaction holds a clone, so that one that is aborted stops counting.
@@ -49,6 +50,7 @@ impl MemoryStore {
             has_new_leases: Cell::default(),
             live: RefCell::default(),
             demand: RefCell::default(),
+            timetables: RefCell::default(),
             buckets: RefCell::default(),
             transaction: Rc::default(),
             most_transactions: Cell::default(),
@@ -169,58 +171,6 @@ impl Incidents for MemoryStore {
     async fn prune(&self, _: Timestamp) -> StoreResult<bool> {
         self.memory.borrow_mut().forget_what_is_over();
         Ok(false)
-    }
-}
-
-#[async_trait(?Send)]
-impl Timetables for MemoryStore {
-    /// It is asked only at the start, when nothing is stored yet.
-    async fn current(&self, _: &str) -> StoreResult<Option<StoredTimetable>> {
-        Ok(None)
-    }
-
-    async fn network(&self, operator: &str, _: &str) -> StoreResult<Option<Arc<Network>>> {
-        Ok(Some(self.memory.borrow().world()[operator].network.clone()))
-    }
-
-    async fn schedule(&self, operator: &str, _: &str) -> StoreResult<Option<Arc<Schedule>>> {
-        Ok(self
-            .live
-            .borrow()
-            .get(operator)
-            .map(|it| it.schedule.clone()))
-    }
-
-    async fn save(
-        &self,
-        lease: &Lease,
-        timetable: &Timetable,
-        _: &str,
-        at: Timestamp,
-    ) -> StoreResult<TimetableParts> {
-        self.memory
-            .borrow_mut()
-            .set_timetable(&lease.operator, timetable.network.clone());
-        if let Some(schedule) = timetable.schedule.clone() {
-            let feeds = Vec::new();
-            let live = LiveTimes { schedule, feeds };
-            self.live.borrow_mut().insert(lease.operator.clone(), live);
-        }
-        Ok(TimetableParts {
-            network: at.to_string(),
-            schedule: timetable.schedule.as_ref().map(|_| at.to_string()),
-        })
-    }
-
-    async fn note_not_loaded(
-        &self,
-        lease: &Lease,
-        _: Option<&str>,
-        now: Timestamp,
-    ) -> StoreResult<()> {
-        let mut memory = self.memory.borrow_mut();
-        memory.note_timetable_not_loaded(&lease.operator, now);
-        Ok(())
     }
 }
 

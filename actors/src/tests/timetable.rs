@@ -1,6 +1,9 @@
 //! Keeping the timetable fresh.
 
+use std::time::Duration;
+
 use linewatch_core::commute::{Destination, Leg, Spec, Subscription};
+use linewatch_core::delivery::Bucket;
 use linewatch_core::transit::{Network, Route};
 
 use super::feeds::{Configured, Feed, operator};
@@ -9,6 +12,10 @@ use super::rig::{Rig, paused, wait};
 const DAY: u64 = 24 * 3600;
 const HARBOUR: &str = "Harbour Line trains are late";
 const ORCHARD: &str = "A fallen tree has closed the Orchard Line";
+
+fn is_daily(seconds: f64) -> bool {
+    (DAY - 2 * 3600..=DAY).contains(&(seconds as u64))
+}
 
 fn one_route(id: &str, name: &str) -> Network {
     let mut network = Network::default();
@@ -57,7 +64,8 @@ fn the_timetable_is_loaded_once_a_day_and_its_new_names_are_used() {
         wait(DAY).await;
         rig.feeds.set("a", Feed::Lists(&[ORCHARD]));
         wait(60).await;
-        assert_eq!(rig.probe.times("timetable"), [0.0, DAY as f64]);
+        let gaps = rig.probe.gaps("timetable");
+        assert!(matches!(gaps[..], [gap] if is_daily(gap)), "{gaps:?}");
         assert_eq!(routes_of(&rig, ORCHARD), ["O"]);
     });
 }
@@ -68,17 +76,18 @@ fn a_failed_refresh_keeps_the_old_names_and_is_tried_again_with_backoff() {
         let rig = with_harbour_line();
         wait(10).await;
         rig.feeds.set_timetable(Err("HTTP 503".into()));
-        wait(DAY).await;
+        while rig.probe.count("timetable") < 2 {
+            wait(10).await;
+        }
         rig.feeds.set("a", Feed::Lists(&[HARBOUR]));
         wait(60).await;
         assert_eq!(routes_of(&rig, HARBOUR), ["H"]);
 
         rig.feeds.set_timetable(Ok(one_route("H", "Harbour Line")));
         wait(3600).await;
-        assert_eq!(
-            rig.probe.gaps("timetable"),
-            [DAY as f64, 5.0, 10.0, 20.0, 40.0]
-        );
+        let gaps = rig.probe.gaps("timetable");
+        assert!(is_daily(gaps[0]));
+        assert_eq!(gaps[1..], [5.0, 10.0, 20.0, 40.0]);
     });
 }
 
@@ -112,4 +121,60 @@ fn riders_are_told_of_a_timetable_that_never_loads_and_of_its_coming() {
         wait(3700).await;
         assert_eq!(rig.probe.count("send desk"), 2);
     });
+}
+
+#[test]
+fn operators_with_one_origin_download_it_once_a_day_and_read_it_when_it_changes() {
+    paused(async {
+        let sharing = |id| Configured {
+            has_timetable: true,
+            shares_timetable: Some("country"),
+            ..operator(id)
+        };
+        let rig = Rig::start(["a", "b"].map(sharing));
+        rig.feeds.set_timetable(Ok(one_route("H", "Harbour Line")));
+        let counts = || ["timetable", "reading"].map(|name| rig.probe.count(name));
+        let all_have = |route: &str| {
+            let world = rig.store.memory.borrow().world().clone();
+            world
+                .values()
+                .all(|it| it.network.routes.contains_key(route))
+        };
+        wait(60).await;
+        rig.reload(["a", "b", "c"].map(sharing)).await;
+        wait(5).await;
+        assert!(all_have("H"));
+        wait(DAY).await;
+        assert_eq!(counts(), [2, 1]);
+
+        rig.feeds.set_timetable(Ok(one_route("O", "Orchard Line")));
+        wait(DAY).await;
+        assert!(all_have("O"));
+        assert_eq!(counts(), [3, 2]);
+    });
+}
+
+/// The alerts alone would spend all of the budget.
+fn with_tight_budget(burst: u32) -> Rig {
+    Rig::start([Configured {
+        has_timetable: true,
+        budget: Some(Bucket::new("key", burst, Duration::from_secs(90))),
+        ..operator("a")
+    }])
+}
+
+#[test]
+fn a_download_gets_its_turn_of_a_tight_budget_and_its_retries_leave_most_to_the_alerts() {
+    for burst in [1, 6] {
+        paused(async {
+            let rig = with_tight_budget(burst);
+            rig.feeds.set_timetable(Err("HTTP 500".into()));
+            wait(300).await;
+            assert!(rig.probe.count("timetable") >= 1);
+            wait(3300).await;
+            let [polls, downloads] = ["fetch a", "timetable"].map(|name| rig.probe.count(name));
+            assert!(polls + downloads <= 40 + burst as usize);
+            assert!(polls >= 35 && downloads >= 3, "{polls} and {downloads}");
+        });
+    }
 }

@@ -5,10 +5,16 @@ mod cadence;
 mod clock;
 mod health;
 mod last_poll;
+mod origin;
+#[cfg(test)]
+mod origin_tests;
 mod pages;
 
 pub use cadence::{Cadence, FinishedRun, Phase, next_run};
 pub use clock::{ClockWatch, FeedDate};
 pub use health::{Condition, FetchError, Health, HealthChange};
 pub use last_poll::{Fingerprints, LastPoll, Validators};
+pub use origin::{
+    DOWNLOAD_TOO_LARGE, Flaw, KnownFile, Origin, OriginFile, OriginState, OriginStep,
+};
 pub use pages::{CutShort, PAGING_TIME, Pages};

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::sync::Arc;
 
 use super::hubs;
 use super::names::{Names, key};
@@ -150,7 +151,10 @@ impl Network {
 
     pub fn routes_at(&self, station: &str) -> impl Iterator<Item = &str> + use<'_> {
         let routes = self.names().routes_at.get(station);
-        routes.into_iter().flatten().map(String::as_str)
+        routes
+            .into_iter()
+            .flat_map(|ids| ids.iter())
+            .map(String::as_str)
     }
 
     pub fn spellings(&self) -> &Spellings {
@@ -187,7 +191,7 @@ impl Network {
             }
             for station in route.patterns.iter().flat_map(|pattern| &pattern.stations) {
                 let routes = names.routes_at.entry(station.clone()).or_default();
-                routes.insert(id.clone());
+                Arc::make_mut(routes).insert(id.clone());
             }
         }
         for (id, stop) in &self.stops {
@@ -202,6 +206,7 @@ impl Network {
                 names.full_stop_names.add(text::fold(name), id);
             }
         }
+        names.compact();
         names
     }
 

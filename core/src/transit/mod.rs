@@ -6,6 +6,7 @@ mod directory;
 mod effect;
 mod extent;
 mod feed_ids;
+mod footprint;
 mod hubs;
 mod importance;
 mod lookup;

@@ -1,8 +1,9 @@
 //! A timetable's routes and stations, indexed by the ways in which people write their names.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
 
-use super::text;
+use super::{footprint, text};
 
 /// Built on first use, because most networks are only ever asked by id.
 #[derive(Clone, Debug, Default)]
@@ -16,20 +17,62 @@ pub struct Names {
     /// With their filler words, so that "Union Station" is not also "Union".
     pub full_stop_names: Index,
     /// By station, the routes that call there.
-    pub routes_at: HashMap<String, BTreeSet<String>>,
+    pub routes_at: HashMap<String, Ids>,
+    memory: usize,
+}
+
+/// Even a set of one id takes 300 bytes, so equal ones are shared.
+type Ids = Arc<BTreeSet<String>>;
+
+impl Names {
+    /// Keeps one copy of each set of ids, once all have been added.
+    pub fn compact(&mut self) {
+        let mut distinct: HashSet<Ids> = HashSet::new();
+        let mut share = |ids: Ids| {
+            let known = distinct.get(&ids).cloned();
+            known.unwrap_or_else(|| {
+                distinct.insert(ids.clone());
+                ids
+            })
+        };
+        let indexes = [
+            &mut self.route_ids,
+            &mut self.route_names,
+            &mut self.stop_ids,
+            &mut self.stop_names,
+            &mut self.stop_codes,
+            &mut self.full_stop_names,
+        ];
+        self.memory = 0;
+        for Index(index) in indexes {
+            let entries = std::mem::take(index).into_iter();
+            *index = entries.map(|(key, ids)| (key, share(ids))).collect();
+            self.memory += footprint::map(index, |_| 0);
+        }
+        for routes in self.routes_at.values_mut() {
+            *routes = share(routes.clone());
+        }
+        let shared = footprint::allocation(16 + size_of::<BTreeSet<String>>());
+        let sets = distinct.iter().map(|ids| shared + footprint::set(ids));
+        self.memory += footprint::hash_map(&self.routes_at) + sets.sum::<usize>();
+    }
+
+    pub fn memory(&self) -> usize {
+        self.memory
+    }
 }
 
 /// From a normalised name or id to the ids that it stands for.
 #[derive(Clone, Debug, Default)]
-pub struct Index(BTreeMap<String, BTreeSet<String>>);
+pub struct Index(BTreeMap<String, Ids>);
 
 impl Index {
     pub fn add(&mut self, key: String, id: &str) {
-        self.0.entry(key).or_default().insert(id.to_owned());
+        Arc::make_mut(self.0.entry(key).or_default()).insert(id.to_owned());
     }
 
     pub fn get(&self, key: &str) -> Option<&BTreeSet<String>> {
-        self.0.get(key)
+        self.0.get(key).map(Arc::as_ref)
     }
 
     /// The entries that have `typed` as some of their words.
@@ -41,7 +84,7 @@ impl Index {
         self.0
             .iter()
             .filter(|(name, _)| is_part_of(&wanted, name) || is_its_street(name))
-            .map(|(_, ids)| ids)
+            .map(|(_, ids)| ids.as_ref())
             .collect()
     }
 }

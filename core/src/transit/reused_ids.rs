@@ -59,13 +59,16 @@ impl ReusedIds {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
+    fn is_empty(&self) -> bool {
         self.routes.is_empty() && self.stops.is_empty() && self.trips.is_empty()
     }
 
     /// The selector with the timetable's ids. If its parts do not settle which are meant, there is
     /// one for each reading.
     pub fn readings(&self, selector: Selector) -> Vec<Selector> {
+        if self.is_empty() {
+            return vec![selector];
+        }
         let mut fitting = Vec::new();
         let mut others = Vec::new();
         for route in choices(&self.routes, selector.route.as_deref()) {

@@ -5,6 +5,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::calendar::{Calendar, Weekly};
+use super::footprint;
 
 /// Departures that are no further apart than this make one spell.
 pub const LONGEST_GAP_MINUTES: u16 = 30;
@@ -69,6 +70,10 @@ pub struct RunningDays {
 }
 
 impl RunningDays {
+    pub(super) fn memory(&self) -> usize {
+        footprint::list(&self.weekly) + footprint::list(&self.months)
+    }
+
     pub fn of(calendar: &Calendar) -> Self {
         let mut months: Vec<(i32, u32, u32)> = Vec::new();
         for (day, runs) in &calendar.exceptions {

@@ -49,6 +49,11 @@ pub enum Fit {
 }
 
 impl Spellings {
+    /// An entry's share of its node, its key and its lists.
+    pub(super) fn memory(&self) -> usize {
+        self.0.len() * 260
+    }
+
     /// What a label such as "N12" stands for.
     pub fn of_code(&self, code: &str) -> Option<&Spelling> {
         self.0.get(code.to_ascii_lowercase().as_str())

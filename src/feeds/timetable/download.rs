@@ -23,8 +23,6 @@ const STALL: Length = Length::seconds(60);
 /// Ends a download that trickles and so never stalls.
 const DEADLINE: Duration = Duration::from_secs(3600);
 
-pub const TOO_LARGE: &str = "the download is larger than 1 GiB";
-
 pub enum Download {
     NotModified,
     /// It was broken off.

@@ -1,6 +1,6 @@
 //! Why a timetable could not be loaded. No error quotes a URL, since it may hold a key.
 
-use linewatch_core::polling::FetchError;
+use linewatch_core::polling::{FetchError, Flaw};
 use linewatch_core::transit::schedule::TooLarge;
 use linewatch_core::transit::text;
 
@@ -40,6 +40,17 @@ pub enum TimetableError {
 pub const NO_AGENCY: &str = "`agencies` names no agency that has routes in it";
 
 impl TimetableError {
+    /// `None` if it is no fault of the files.
+    pub fn flaw(&self) -> Option<Flaw> {
+        match self {
+            Self::Fetch(_) | Self::Io(_) => None,
+            Self::InArchive(_, inner) => inner.flaw(),
+            Self::NoAgency(_) => Some(Flaw::NoSuchAgency),
+            Self::TooMany(..) | Self::TooLarge(..) | Self::ZipBomb(..) => Some(Flaw::PastALimit),
+            _ => Some(Flaw::Broken),
+        }
+    }
+
     /// Names the archive at `index`, if there are several.
     pub fn in_archive(self, index: usize, count: usize) -> Self {
         match count {

@@ -9,6 +9,7 @@ mod error;
 mod merge;
 mod nested;
 mod network;
+pub mod shared;
 mod table;
 mod tables;
 #[cfg(test)]
@@ -20,10 +21,10 @@ mod trips;
 use std::path::{Path, PathBuf};
 
 use archive::Archive;
-pub use download::Download;
+use download::Download;
 pub use error::TimetableError;
 use linewatch_actors::ports::ArchiveBytes;
-use linewatch_core::polling::{FetchError, Validators};
+use linewatch_core::polling::{DOWNLOAD_TOO_LARGE, FetchError, Validators};
 use linewatch_core::transit::Timetable;
 
 use crate::config::{Location, TimetableFile};
@@ -67,7 +68,7 @@ async fn fetch(
     let none = Validators::default();
     match download::download(client, url, &file.headers, &none, progress).await? {
         Download::Whole { file, .. } => Ok(Input::Zip(Box::new(file))),
-        Download::TooLarge(_) => Err(FetchError::new(download::TOO_LARGE).into()),
+        Download::TooLarge(_) => Err(FetchError::new(DOWNLOAD_TOO_LARGE).into()),
         Download::NotModified => Err(FetchError::new("the server sent no body").into()),
     }
 }

@@ -58,6 +58,7 @@ pub fn read(outer: Vec<Archive>, kept_agencies: &[String]) -> Result<Timetable, 
     bad_rows.retain(|_, count| *count > 0);
     network.bad_rows = bad_rows;
     list_trips(&mut network, &schedule);
+    network.shrink_to_fit();
     Ok(Timetable::new(network, Some(Arc::new(schedule))))
 }
 

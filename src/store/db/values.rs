@@ -58,6 +58,7 @@ params! {
     Timestamp => TIMESTAMPTZ, Option<Timestamp> => TIMESTAMPTZ,
     Vec<&str> => TEXT_ARRAY, Vec<String> => TEXT_ARRAY, &[String] => TEXT_ARRAY,
     Vec<Option<String>> => TEXT_ARRAY, Vec<bool> => BOOL_ARRAY, Vec<i32> => INT4_ARRAY,
+    Vec<Option<Vec<u8>>> => BYTEA_ARRAY,
     Vec<i64> => INT8_ARRAY, Vec<Option<Timestamp>> => TIMESTAMPTZ_ARRAY,
 }
 

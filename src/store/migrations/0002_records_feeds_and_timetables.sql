@@ -75,14 +75,12 @@ ALTER TABLE operators
     ALTER vocabulary DROP NOT NULL,
     ADD timetable text COLLATE "C" REFERENCES timetables,
     ADD schedule text COLLATE "C" REFERENCES schedules,
-    -- A digest of the URL or path that it came from.
-    ADD timetable_origin text,
-    ADD timetable_fetched_at timestamptz;
+    -- Of both together, as an alert's reach names them. Null for a timetable from format 1.
+    ADD timetable_digest bigint;
 
 UPDATE operators SET vocabulary = json_build_object('v', 1, 'data', vocabulary);
 UPDATE operators o
-SET timetable = encode(sha256(body), 'hex'), timetable_origin = source,
-    timetable_fetched_at = fetched_at
+SET timetable = encode(sha256(body), 'hex')
 FROM networks WHERE operator = o.id;
 DROP TABLE networks;
 

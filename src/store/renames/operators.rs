@@ -34,8 +34,8 @@ const MOVE_OPERATOR: [&str; 5] = [
     "UPDATE operators SET id = $2
      WHERE id = $1 AND NOT EXISTS (SELECT FROM operators WHERE id = $2)",
     "UPDATE operators new SET
-         timetable = old.timetable, timetable_origin = old.timetable_origin,
-         timetable_fetched_at = old.timetable_fetched_at, schedule = old.schedule
+         timetable = old.timetable, schedule = old.schedule,
+         timetable_digest = old.timetable_digest
      FROM operators old WHERE old.id = $1 AND new.id = $2 AND new.timetable IS NULL",
     "UPDATE operators new
      SET seen_routes = ARRAY(SELECT DISTINCT unnest(new.seen_routes || old.seen_routes))

@@ -9,6 +9,8 @@ use super::packed::{Slices, Texts, unpack};
 use super::passages::Run;
 use crate::transit::calendar::Calendar;
 
+const INDEX_BYTES_PER_TRIP: usize = 12;
+
 /// Stored with no field names, so any change here or in a part needs a new version of the record.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Schedule {
@@ -142,6 +144,7 @@ impl Schedule {
             + self.stop_ids.memory()
             + self.calendars.iter().map(Calendar::memory).sum::<usize>()
             + size_of_val(&*self.trips)
+            + self.trips.len() * INDEX_BYTES_PER_TRIP
             + size_of_val(&*self.frequencies)
             + self.transfers.len() * (size_of::<Transfer>() + 32)
     }
