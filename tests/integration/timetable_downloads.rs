@@ -96,7 +96,8 @@ fn restart_after(service: &mut Service, config: &Config, statements: &str) {
 }
 
 #[track_caller]
-fn wait_for_error(config: &Config, part: &str) {
+fn wait_for_error(service: &mut Service, config: &Config, part: &str) {
+    service.wait_for_log(&["the timetable could not be loaded", part]);
     eventually(&format!("the timetable's error says {part}"), || {
         let errors = sql(
             config,
@@ -157,7 +158,7 @@ fn an_unchanged_one_is_neither_downloaded_nor_read_again_and_a_bad_one_replaces_
     let good = in_use();
     publisher.publish(HTML_PAGE.into());
     restart_after(&mut service, &config, MAKE_DUE);
-    wait_for_error(&config, "HTML");
+    wait_for_error(&mut service, &config, "HTML");
     assert_eq!(in_use(), good);
 
     publisher.publish(with_routes(&["a,A", "b,A"]));
@@ -202,7 +203,7 @@ fn a_wait_that_the_server_asks_for_outlasts_a_restart_and_holds_up_no_poll() {
         .fail(Reply::too_many_requests(Duration::from_secs(7200)));
     let config = publisher.operator(Config::fresh(), "metro", &feed, "");
     let mut service = Service::start(&config);
-    wait_for_error(&config, "HTTP 429");
+    wait_for_error(&mut service, &config, "HTTP 429");
 
     let an_hour_passes = "UPDATE origins SET
         due_at = due_at - interval '1 hour', not_before = not_before - interval '1 hour'";
@@ -241,7 +242,7 @@ fn one_download_serves_every_operator_and_agency_on_every_replica() {
     let later = config(&[("cat", "agencies = ['C']"), ("nobody", "agencies = ['Z']")]);
     let mut service = Service::start(&later);
     wait_for_routes(&mut service, "cat", 3);
-    wait_for_error(&later, "`agencies` names no agency");
+    wait_for_error(&mut service, &later, "`agencies` names no agency");
     service.wait_for_log(&["nobody", "A, B and C"]);
     assert_eq!(publisher.counts(), [1, 1]);
     assert_eq!(sql(&later, "SELECT count(*)::text FROM timetables"), ["4"]);
@@ -271,7 +272,11 @@ fn one_that_passes_a_limit_is_said_to_and_is_not_downloaded_again() {
     )));
     let config = publisher.operator(Config::fresh(), "metro", &feed, "");
     let mut service = Service::start(&config);
-    wait_for_error(&config, "it passes a limit: it has more than 100000 routes");
+    wait_for_error(
+        &mut service,
+        &config,
+        "it passes a limit: it has more than 100000 routes",
+    );
 
     restart_after(&mut service, &config, "SELECT 1");
     service.wait_for_log(&["could not be loaded", "passes a limit"]);

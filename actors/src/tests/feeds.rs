@@ -34,6 +34,8 @@ pub struct Configured {
     pub has_timetable: bool,
     /// The origin of its timetable, unless that is its own.
     pub shares_timetable: Option<&'static str>,
+    /// Its timetable is on the server of its feeds.
+    pub is_timetable_budgeted: bool,
     /// Its timetable then has trips too.
     pub has_trip_feed: bool,
     pub budget: Option<Bucket>,
@@ -48,6 +50,7 @@ pub fn operator(id: impl Display) -> Configured {
         cadence: Cadence::Steady,
         has_timetable: false,
         shares_timetable: None,
+        is_timetable_budgeted: false,
         has_trip_feed: false,
         budget: None,
     }
@@ -98,7 +101,7 @@ impl Feeds {
     pub fn settings(self: &Arc<Self>, operator: &Configured) -> OperatorSettings {
         let file = OriginFile {
             is_local: false,
-            is_budgeted: true,
+            is_budgeted: operator.is_timetable_budgeted,
         };
         let timetable = TimetableSettings {
             origin: Origin {

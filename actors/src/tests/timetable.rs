@@ -158,6 +158,7 @@ fn operators_with_one_origin_download_it_once_a_day_and_read_it_when_it_changes(
 fn with_tight_budget(burst: u32) -> Rig {
     Rig::start([Configured {
         has_timetable: true,
+        is_timetable_budgeted: true,
         budget: Some(Bucket::new("key", burst, Duration::from_secs(90))),
         ..operator("a")
     }])

@@ -201,3 +201,14 @@ fn agencies_that_it_lacks_are_refused_unless_it_names_none() {
     let whole = read(&[line("r,Red", "Elm", 10)], &["C"]).unwrap();
     assert_eq!(trips(&whole), ["t Red Elm-Hub [10]"]);
 }
+
+/// With no match of the longest length, a Deflate stream is one of Deflate64 too.
+#[test]
+fn deflate64_is_read() {
+    let mut bytes = zip(&[("routes.txt", "route_id,route_long_name\nr,Red")]);
+    let directory = bytes.windows(4).position(|it| it == b"PK\x01\x02").unwrap();
+    for method in [8, directory + 10] {
+        assert_eq!(std::mem::replace(&mut bytes[method], 9), 8);
+    }
+    assert_eq!(read(&[bytes], &[]).unwrap().network.route_name("r"), "Red");
+}
