@@ -1,6 +1,6 @@
 //! Starts the other actors, runs one operator for each lease, applies reloads, and drains.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -8,11 +8,12 @@ use std::time::Duration;
 
 use actix::prelude::*;
 use linewatch_core::polling::Phase;
+use linewatch_core::transit::FeedId;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 
 use crate::notifier::{Finish, Notifier, Wake};
-use crate::operator::{Assignment, Operator, PollNow, Shared};
+use crate::operator::{Assignment, FeedState, Operator, PollNow, Shared, SharedFetches};
 use crate::permits::Permits;
 use crate::ports::{Grant, Leases, Ports, StoreError, heartbeat_period};
 use crate::restart::{Child, keep_running};
@@ -88,6 +89,7 @@ impl Supervisor {
             storage,
             notifier,
             permits: Permits::default(),
+            fetches: SharedFetches::default(),
             reloads: reloads.clone(),
         };
         Self {
@@ -123,8 +125,10 @@ impl Supervisor {
             };
             if !Arc::ptr_eq(&running.assignment.settings, &grant.settings) {
                 // The new settings may mend a failing feed, so it is tried at once.
-                grant.health.retry_after = None;
-                grant.health.failures = 0;
+                for health in grant.health.values_mut() {
+                    health.retry_after = None;
+                    health.failures = 0;
+                }
                 starting.push(grant);
             } else if running.assignment.lease != grant.lease {
                 starting.push(grant);
@@ -142,9 +146,15 @@ impl Supervisor {
         let started = starting.len();
         let stopped = former.len();
         let now = Instant::now().into_std();
-        for (index, grant) in starting.into_iter().enumerate() {
+        self.shared.fetches.forget_unused();
+        let mut phases = HashMap::new();
+        if started > 0 {
+            phases = self.phases();
+        }
+        for (index, mut grant) in starting.into_iter().enumerate() {
             let phase = Phase::spread(index, started, grant.settings.interval.get(), now);
-            self.start_operator(grant, phase);
+            let feeds = self.feed_states(&mut grant, phase, &mut phases);
+            self.start_operator(grant, feeds);
         }
         if started > 0 || stopped > 0 {
             tracing::info!(
@@ -156,13 +166,54 @@ impl Supervisor {
         }
     }
 
-    fn start_operator(&mut self, grant: Grant, phase: Phase) {
+    /// By the key of each feed that is being polled.
+    fn phases(&self) -> HashMap<String, Phase> {
+        let mut phases = HashMap::new();
+        for Running { assignment, .. } in self.operators.values() {
+            let keys = assignment
+                .settings
+                .alert_feeds
+                .iter()
+                .map(|it| it.key.clone());
+            phases.extend(keys.zip(assignment.feeds.iter().map(|it| it.phase)));
+        }
+        phases
+    }
+
+    /// A feed that is being polled already keeps its turns, so that its readers get each answer at
+    /// once.
+    fn feed_states(
+        &self,
+        grant: &mut Grant,
+        phase: Phase,
+        phases: &mut HashMap<String, Phase>,
+    ) -> Rc<[FeedState]> {
+        let settings = &grant.settings;
+        let mut state = |id, phase, membership| FeedState {
+            id,
+            phase,
+            health: RefCell::new(grant.health.remove(&id).unwrap_or_default()),
+            is_being_polled: Cell::new(false),
+            membership,
+        };
+        if settings.alert_feeds.is_empty() {
+            return Rc::new([state(FeedId::NONE, phase, None)]);
+        }
+        let mut states = Vec::new();
+        for feed in &settings.alert_feeds {
+            let first = *phases.entry(feed.key.clone()).or_insert(phase);
+            let membership = self.shared.fetches.join(&feed.key, settings.expects_others);
+            states.push(state(feed.id, phase.in_step_with(first), Some(membership)));
+        }
+        states.into()
+    }
+
+    fn start_operator(&mut self, grant: Grant, feeds: Rc<[FeedState]>) {
         let id = grant.lease.operator.clone();
         let assignment = Assignment {
             lease: grant.lease,
             settings: grant.settings,
-            phase,
-            health: Rc::new(RefCell::new(grant.health)),
+            feeds,
             trips_asked_for: Rc::default(),
         };
         let own = assignment.clone();

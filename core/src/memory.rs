@@ -14,7 +14,7 @@ use crate::commute::{
     Destination, OperatorView, RideNews, Situation, Spec, Thread, World, interest,
 };
 use crate::delivery::{Attempt, Claim, Progress};
-use crate::incident::{Changes, Ledger};
+use crate::incident::{Changes, FeedList, Ledger};
 use crate::polling::Health;
 use crate::transit::Network;
 
@@ -161,6 +161,12 @@ impl Memory {
                 view.incidents.insert(incident.id.clone(), incident.clone());
             }
         });
+    }
+
+    pub fn set_feeds(&mut self, operator: &str, feeds: FeedList) {
+        if let Some(ledger) = self.ledgers.get_mut(operator) {
+            ledger.feeds = Some(feeds);
+        }
     }
 
     pub fn set_health(&mut self, operator: &str, health: &Health) {

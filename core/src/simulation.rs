@@ -9,16 +9,16 @@ use jiff::Timestamp;
 use crate::commute::trains::Judge;
 use crate::commute::{Audience, Destination, Message, OperatorView, Posted, Situation};
 use crate::delivery::{self, Claim, Stop, Work};
-use crate::incident::{Poll, Sighting, add_reach, reconcile};
+use crate::incident::{FeedList, Poll, Sighting, add_reach, reconcile};
 use crate::live::{LiveByOperator, LiveTimes, Published};
 use crate::memory::Memory;
 use crate::polling::{FeedDate, FetchError, Health};
-use crate::transit::{Snapshot, Timetable};
+use crate::transit::{FeedId, Snapshot, Timetable};
 
 pub struct Simulation {
     pub store: Memory,
-    /// By operator.
-    health: HashMap<String, Health>,
+    /// By operator, that of each feed, and when the last was polled.
+    health: HashMap<String, (Vec<(FeedId, Health)>, Timestamp)>,
     /// By operator.
     timetables: HashMap<String, Timetable>,
     /// By operator, what the last poll of its trip feeds said.
@@ -70,23 +70,56 @@ impl Simulation {
         self.timetables.insert(operator.to_owned(), timetable);
     }
 
-    /// One poll, which failed if there is no snapshot. Send what was due before it first.
+    /// Names the operator's feeds. Otherwise they become known as they are polled.
+    pub fn set_feeds(&mut self, operator: &str, ids: &[FeedId], now: Timestamp) {
+        let feeds = ids.iter().map(|id| (*id, Health::default())).collect();
+        self.store.mark_reporting_as_due(now);
+        self.health.insert(operator.to_owned(), (feeds, now));
+    }
+
+    /// As `poll_feed`, for an operator with one feed.
     pub fn poll(
         &mut self,
         operator: &str,
         snapshot: Option<&Snapshot>,
         poll: Poll,
     ) -> Vec<Sighting> {
+        self.poll_feed(operator, FeedId::MAIN, snapshot, poll)
+    }
+
+    /// One poll, which failed if there is no snapshot. Send what was due before it first.
+    pub fn poll_feed(
+        &mut self,
+        operator: &str,
+        feed: FeedId,
+        snapshot: Option<&Snapshot>,
+        poll: Poll,
+    ) -> Vec<Sighting> {
+        let snapshot = snapshot.map(|it| Snapshot { feed, ..it.clone() });
+        let snapshot = snapshot.as_ref();
         let outcome = snapshot
             .map(date_of)
             .ok_or_else(|| FetchError::new("the poll failed"));
         if self.health.is_empty() {
             self.store.mark_reporting_as_due(poll.at);
         }
-        let health = self.health.entry(operator.to_owned()).or_default();
+        let (feeds, polled_at) = self.health.entry(operator.to_owned()).or_default();
+        let index = feeds.iter().position(|(id, _)| *id == feed);
+        let index = index.unwrap_or_else(|| {
+            feeds.push((feed, Health::default()));
+            feeds.len() - 1
+        });
+        let (_, health) = &mut feeds[index];
         health.record_poll(outcome, Duration::ZERO, poll.at);
         health.next_poll = Some(poll.at + poll.interval);
-        self.store.set_health(operator, health);
+        *polled_at = poll.at;
+        let worst = Health::of_operator(feeds.clone(), poll.at);
+        self.store.set_health(operator, &worst);
+        let list = FeedList {
+            ids: feeds.iter().map(|(id, _)| *id).collect(),
+            are_all_read: feeds.iter().all(|(_, it)| it.last_good_poll.is_some()),
+        };
+        self.store.set_feeds(operator, list);
 
         let mut sightings = Vec::new();
         if let Some((snapshot, ledger)) = snapshot.zip(self.store.ledger(operator)) {
@@ -186,7 +219,9 @@ impl Simulation {
 
     /// By operator, with what its timetable adds where health is shown.
     pub fn health(&self) -> HashMap<String, Health> {
-        let mut shown = self.health.clone();
+        let all = self.health.clone().into_iter();
+        let worst = all.map(|(id, (feeds, at))| (id, Health::of_operator(feeds, at)));
+        let mut shown = HashMap::from_iter(worst);
         for (id, health) in &mut shown {
             if let Some(operator) = self.store.world().get(id) {
                 let days = operator.network.service_days;

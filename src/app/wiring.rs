@@ -7,8 +7,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use jiff::Timestamp;
 use linewatch_actors::ports::{
-    ArchiveBytes, BodyDigest, Channel, FetchedFile, NotRead, Opened, OperatorSettings, Parsed,
-    Ports, Reader, Source,
+    AlertFeed, ArchiveBytes, BodyDigest, Channel, FetchedFile, NotRead, Opened, OperatorSettings,
+    Parsed, Ports, Reader, Source,
 };
 use linewatch_core::commute::{self, Placement, Posted};
 use linewatch_core::delivery::{Content, Pace, SendError};
@@ -64,7 +64,12 @@ impl Connect for Outside {
             cadence: operator.cadence,
             budget: operator.budget.clone(),
             timetable: timetable::settings(operator, &self.configs.borrow()),
-            trip_feeds: operator.trip_updates.len(),
+            alert_feeds: (operator.feed_ids().into_iter())
+                .zip(operator.alert_keys())
+                .map(|(id, key)| AlertFeed { id, key })
+                .collect(),
+            trip_feeds: operator.trip_keys(),
+            expects_others: !operator.agencies.is_empty(),
             source: Box::new(ConfiguredSource {
                 operator: operator.clone(),
                 client: self.client.clone(),
@@ -96,12 +101,12 @@ struct ConfiguredSource {
 
 #[async_trait(?Send)]
 impl Source for ConfiguredSource {
-    async fn open(&self, validators: &Validators) -> Result<Opened, FetchError> {
-        feeds::open(&self.client, &self.operator, validators).await
+    async fn open(&self, index: usize, validators: &Validators) -> Result<Opened, FetchError> {
+        feeds::open(&self.client, &self.operator, index, validators).await
     }
 
-    async fn open_page(&self, requestor: u128) -> Result<Opened, FetchError> {
-        feeds::open_page(&self.client, &self.operator, requestor).await
+    async fn open_page(&self, index: usize, requestor: u128) -> Result<Opened, FetchError> {
+        feeds::open_page(&self.client, &self.operator, index, requestor).await
     }
 
     fn max_size(&self) -> usize {

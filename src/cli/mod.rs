@@ -1,5 +1,6 @@
 //! The subcommands, and the one place where the parts are wired together.
 
+mod alert_feeds;
 mod chat;
 mod check;
 mod config_file;

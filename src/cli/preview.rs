@@ -12,12 +12,12 @@ use linewatch_core::message;
 use linewatch_core::simulation::{Sent, Simulation};
 use linewatch_core::transit::{Snapshot, Timetable, text};
 
+use super::alert_feeds::{self, Round};
 use super::config_file::ConfigFile;
 use super::simulation::message_json;
 use super::source::{self, Body};
 use super::trip_feeds;
 use crate::config::{Config, DestinationConfig, OperatorConfig};
-use crate::feeds::Interpreter;
 
 const POLLS_AT_ONCE: usize = 4;
 /// One brings in every operator's predictions, and time lost is told after two that agree.
@@ -35,7 +35,7 @@ pub struct Args {
 /// What one operator's feeds gave.
 struct Polled {
     timetable: Timetable,
-    snapshot: Snapshot,
+    snapshots: Vec<Result<Snapshot>>,
     trips: Vec<Result<Body>>,
 }
 
@@ -46,8 +46,9 @@ pub async fn run(args: Args) -> Result<()> {
         true => Box::new(io::stderr()),
         false => Box::new(io::stdout()),
     };
+    let round = Round::default();
     let polls = stream::iter(&config.operators)
-        .map(async |operator| (operator, poll(operator, config).await));
+        .map(async |operator| (operator, poll(operator, config, &round).await));
     let polls: Vec<_> = polls.buffered(POLLS_AT_ONCE).collect().await;
     let now = Timestamp::now();
     let mut failed = 0;
@@ -56,16 +57,12 @@ pub async fn run(args: Args) -> Result<()> {
         match outcome {
             Ok(Polled {
                 timetable,
-                snapshot,
+                snapshots,
                 trips,
             }) => {
-                let alerts = text::count(snapshot.alerts().count(), "alert");
-                let more = if snapshot.is_partial {
-                    ", and more that were not fetched"
-                } else {
-                    ""
-                };
-                writeln!(out, "{}: {alerts}{more}", operator.id)?;
+                write_feeds(&mut out, operator, &snapshots)?;
+                let snapshots = Vec::from_iter(snapshots.into_iter().map(Result::ok));
+                failed += snapshots.iter().filter(|it| it.is_none()).count();
                 if !trips.is_empty() {
                     live.push((
                         &operator.id,
@@ -73,7 +70,7 @@ pub async fn run(args: Args) -> Result<()> {
                     ));
                 }
                 super::simulation::add_operator(&mut simulation, operator, timetable, now);
-                simulation.poll(&operator.id, Some(&snapshot), operator.poll_at(now));
+                super::simulation::poll(&mut simulation, operator, &snapshots, now);
             }
             Err(error) => {
                 failed += 1;
@@ -106,6 +103,26 @@ pub async fn run(args: Args) -> Result<()> {
     Ok(())
 }
 
+fn write_feeds(
+    out: &mut impl Write,
+    operator: &OperatorConfig,
+    snapshots: &[Result<Snapshot>],
+) -> io::Result<()> {
+    let id = &operator.id;
+    if snapshots.is_empty() {
+        writeln!(out, "{id}: it has no feed of alerts")?;
+    }
+    for (index, snapshot) in snapshots.iter().enumerate() {
+        let name = alert_feeds::name(operator, index);
+        let name = name.map_or(id.clone(), |name| format!("{id}, {name}"));
+        match snapshot {
+            Ok(it) => writeln!(out, "{name}: {}", alert_feeds::count(it))?,
+            Err(error) => writeln!(out, "{name}: could not be read: {error:#}")?,
+        }
+    }
+    Ok(())
+}
+
 /// Prints those of `sent` that are for `destination`.
 fn write_messages(
     out: &mut impl Write,
@@ -129,11 +146,9 @@ fn write_messages(
     Ok(())
 }
 
-async fn poll(operator: &OperatorConfig, config: &Config) -> Result<Polled> {
+async fn poll(operator: &OperatorConfig, config: &Config, round: &Round) -> Result<Polled> {
     let timetable = source::timetable(operator, config).await?;
-    let body = source::download(operator).await?;
-    let mut reader = Interpreter::new(&operator.reading, &timetable.network);
-    let feed = body.read_with(&mut reader, &timetable.network)?;
+    let snapshots = round.poll(operator, &timetable.network).await;
     let mut legs = config.subscriptions.iter().flat_map(|spec| &spec.legs);
     let mut trips = Vec::new();
     if legs.any(|leg| leg.operator == operator.id && leg.ride().is_some()) {
@@ -141,7 +156,7 @@ async fn poll(operator: &OperatorConfig, config: &Config) -> Result<Polled> {
     }
     Ok(Polled {
         timetable,
-        snapshot: feed.snapshot,
+        snapshots,
         trips,
     })
 }

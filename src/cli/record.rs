@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::pin::pin;
 
 use anyhow::Result;
+use futures_util::future::try_join_all;
 use jiff::Timestamp;
 use linewatch_core::polling::FetchError;
 use linewatch_core::transit::{Length, Network, text};
@@ -14,7 +15,7 @@ use tokio::time::{Interval, MissedTickBehavior, interval};
 use super::config_file::ConfigFile;
 use super::recording::{self, Content};
 use super::source::{self, Body};
-use super::trip_feeds;
+use super::{alert_feeds, trip_feeds};
 use crate::config::OperatorConfig;
 use crate::feeds::{self, Interpreter};
 
@@ -25,7 +26,7 @@ pub struct Args {
     /// The operator to poll. Its alerts and its trip feeds each keep their own interval
     #[arg(long, value_name = "ID")]
     operator: String,
-    /// Stop after this many polls of the alerts [default: at Ctrl-C]
+    /// Stop after this many polls of the alerts, or of the trips if it has no alerts [default: at Ctrl-C]
     #[arg(long, value_name = "N")]
     polls: Option<u64>,
     #[command(flatten)]
@@ -37,8 +38,10 @@ pub async fn run(args: Args) -> Result<()> {
     let operator = source::operator(&config, &args.operator)?;
     let alerts_ended = Notify::new();
     let alerts = async {
-        record_alerts(&args, operator).await?;
-        alerts_ended.notify_one();
+        let feeds = (0..operator.urls.len()).map(|index| record_alerts(&args, operator, index));
+        if !try_join_all(feeds).await?.is_empty() {
+            alerts_ended.notify_one();
+        }
         Ok(())
     };
     let both = async { tokio::try_join!(alerts, record_trips(&args, operator, &alerts_ended)) };
@@ -48,22 +51,18 @@ pub async fn run(args: Args) -> Result<()> {
     }
 }
 
-async fn record_alerts(args: &Args, operator: &OperatorConfig) -> Result<()> {
+async fn record_alerts(args: &Args, operator: &OperatorConfig, index: usize) -> Result<()> {
+    let number = (operator.urls.len() > 1).then_some(index + 1);
     let mut reader = Interpreter::new(&operator.reading, &Network::default());
     let mut ticks = ticks(operator.interval);
     for _ in 0..args.polls.unwrap_or(u64::MAX) {
         ticks.tick().await;
-        let body = source::download(operator).await;
+        let body = source::download(operator, index).await;
         wait_as_asked(&mut ticks, [&body]);
-        save(args, Content::Alerts, body, Timestamp::now(), |body| {
-            let snapshot = body.read_with(&mut reader, &Network::default())?.snapshot;
-            let alerts = text::count(snapshot.alerts().count(), "alert");
-            Ok(alerts
-                + if snapshot.is_partial {
-                    ", and more that were not fetched"
-                } else {
-                    ""
-                })
+        let content = (Content::Alerts, number);
+        save(args, content, body, Timestamp::now(), |body| {
+            let feed = body.read_with(&mut reader, &Network::default())?;
+            Ok(alert_feeds::count(&feed.snapshot))
         })?;
     }
     Ok(())
@@ -76,23 +75,28 @@ async fn record_trips(args: &Args, operator: &OperatorConfig, end: &Notify) -> R
     }
     let mut ended = pin!(end.notified());
     let mut ticks = ticks(operator.trip_interval);
+    let last = args.polls.filter(|_| operator.urls.is_empty());
     ticks.tick().await;
-    loop {
+    for poll in 1.. {
         let bodies = trip_feeds::download_all(operator).await;
         wait_as_asked(&mut ticks, &bodies);
         let now = Timestamp::now();
         for body in bodies {
-            save(args, Content::Trips, body, now, |body| {
+            save(args, (Content::Trips, None), body, now, |body| {
                 let (_, count) = feeds::glance_at_trips(&body.bytes, &operator.reading)?;
                 Ok(text::count(count, "trip"))
             })?;
         }
+        if Some(poll) == last {
+            break;
+        }
         tokio::select! {
             biased;
-            () = &mut ended => return Ok(()),
+            () = &mut ended => break,
             _ = ticks.tick() => {}
         }
     }
+    Ok(())
 }
 
 fn ticks(period: Length) -> Interval {
@@ -115,17 +119,23 @@ fn wait_as_asked<'a>(ticks: &mut Interval, bodies: impl IntoIterator<Item = &'a 
 /// A failed poll is kept as an empty body, which replays as a failed poll.
 fn save(
     args: &Args,
-    content: Content,
+    (content, number): (Content, Option<usize>),
     body: Result<Body>,
     now: Timestamp,
     describe: impl FnOnce(&Body) -> Result<String>,
 ) -> Result<()> {
     let empty = Body::default();
-    let name = recording::append(&args.dir, content, body.as_ref().unwrap_or(&empty), now)?;
+    let name = recording::append(
+        &args.dir,
+        (content, number),
+        body.as_ref().unwrap_or(&empty),
+        now,
+    )?;
     let note = match body.and_then(|body| describe(&body)) {
         Ok(note) => note,
         Err(error) if content == Content::Trips => format!("trips failed: {error}"),
         Err(error) => format!("failed: {error}"),
     };
-    Ok(writeln!(io::stdout(), "{now:.0}  {name}  {note}")?)
+    let feed = number.map_or(String::new(), |it| format!("feed {it}: "));
+    Ok(writeln!(io::stdout(), "{now:.0}  {name}  {feed}{note}")?)
 }

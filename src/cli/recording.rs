@@ -2,6 +2,7 @@
 
 use std::fs::{self, OpenOptions};
 use std::io::Write;
+use std::num::NonZeroU8;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -12,6 +13,8 @@ use super::source::Body;
 const INDEX: &str = "index.tsv";
 /// Opens a further cell of a poll's line, which names the files of its pages.
 const PAGES: &str = "pages:";
+/// Starts the cell that says which of the operator's URLs was polled.
+const URL: &str = "url:";
 
 /// What a body holds.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,6 +42,8 @@ pub struct Poll {
     pub content_type: Option<String>,
     /// The files of the further pages, if the feed answered in parts.
     pub pages: Vec<PathBuf>,
+    /// For alerts, the feed's index in the operator's `url`.
+    pub feed: usize,
 }
 
 /// The polls, oldest first. At one time, alerts come before trips.
@@ -72,10 +77,16 @@ pub fn read(folder: &Path) -> Result<Vec<Poll>> {
             false => Content::Alerts,
         };
         let content_type = cells.next().map(str::to_owned);
-        let pages = cells.find_map(|cell| cell.strip_prefix(PAGES));
-        let pages = pages.unwrap_or_default().split_whitespace().map(existing);
+        let labelled = |label| cells.clone().find_map(|cell| cell.strip_prefix(label));
+        let pages = labelled(PAGES).unwrap_or_default();
+        let number = labelled(URL).map_or(Ok(NonZeroU8::MIN), str::parse);
+        let number = number.with_context(|| format!("{place}: expected a number after {URL}"))?;
         polls.push(Poll {
-            pages: pages.collect::<Result<_>>()?,
+            pages: pages
+                .split_whitespace()
+                .map(existing)
+                .collect::<Result<_>>()?,
+            feed: usize::from(number.get() - 1),
             file,
             at,
             content,
@@ -87,8 +98,14 @@ pub fn read(folder: &Path) -> Result<Vec<Poll>> {
     Ok(polls)
 }
 
-/// Adds a poll. The body is named by its digest, so one that repeats is kept once.
-pub fn append(folder: &Path, content: Content, body: &Body, at: Timestamp) -> Result<String> {
+/// Adds a poll. The body is named by its digest, so one that repeats is kept once. `number` is
+/// its feed's place in the operator's `url`, if that has several.
+pub fn append(
+    folder: &Path,
+    (content, number): (Content, Option<usize>),
+    body: &Body,
+    at: Timestamp,
+) -> Result<String> {
     let name_of = |bytes: &[u8]| format!("{:016x}.body", xxhash_rust::xxh3::xxh3_64(bytes));
     let name = name_of(&body.bytes);
     let content_type = body.content_type.as_deref().unwrap_or_default();
@@ -114,8 +131,9 @@ pub fn append(folder: &Path, content: Content, body: &Body, at: Timestamp) -> Re
         } else {
             ""
         };
+        let number = number.map_or(String::new(), |it| format!("\t{URL}{it}"));
         let content = content.name();
-        let line = format!("{heading}{name}\t{at:.0}\t{content}\t{content_type}{pages}\n");
+        let line = format!("{heading}{name}\t{at:.0}\t{content}\t{content_type}{pages}{number}\n");
         index.write_all(line.as_bytes())
     };
     write().with_context(|| format!("cannot write to {}", folder.display()))?;

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use linewatch_core::commute::{Destination, Kind, OperatorView, Subscription};
 use linewatch_core::simulation::{Sent, Simulation};
-use linewatch_core::transit::Timetable;
+use linewatch_core::transit::{Snapshot, Timetable};
 use serde_json::json;
 
 use crate::config::{Config, DestinationConfig, OperatorConfig};
@@ -37,11 +37,26 @@ pub fn add_operator(
         id: operator.id.clone(),
         name: operator.name.clone(),
         has_trip_feed: !operator.trip_updates.is_empty(),
+        has_no_alerts: operator.urls.is_empty(),
+        has_agencies: !operator.agencies.is_empty(),
         lacks_zone: zone.is_none(),
         zone: zone.unwrap_or_default(),
         ..OperatorView::default()
     });
     simulation.set_timetable(&operator.id, timetable, now);
+    simulation.set_feeds(&operator.id, &operator.feed_ids(), now);
+}
+
+/// One poll of each of the operator's `urls`. Those with no snapshot failed.
+pub fn poll(
+    simulation: &mut Simulation,
+    operator: &OperatorConfig,
+    snapshots: &[Option<Snapshot>],
+    now: Timestamp,
+) {
+    for (feed, snapshot) in operator.feed_ids().into_iter().zip(snapshots) {
+        simulation.poll_feed(&operator.id, feed, snapshot.as_ref(), operator.poll_at(now));
+    }
 }
 
 /// A line of `--json`.

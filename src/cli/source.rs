@@ -118,14 +118,17 @@ pub fn read_file(path: &Path, reading: &Reading) -> Result<Body> {
     })
 }
 
-pub async fn download(operator: &OperatorConfig) -> Result<Body> {
+/// Of the feed at `index` in the operator's `urls`.
+pub async fn download(operator: &OperatorConfig, index: usize) -> Result<Body> {
     let client = net::client()?;
     let none = Validators::default();
-    let opening = feeds::open(&client, operator, &none);
-    let mut body = within(operator.timeout, receive(opening, operator.hosts())).await?;
+    let place = operator.urls.get(index).map(ToString::to_string);
+    let place = place.unwrap_or_default();
+    let opening = feeds::open(&client, operator, index, &none);
+    let mut body = within(operator.timeout, receive(opening, place.clone())).await?;
     let download_page = async |requestor| {
-        let opening = feeds::open_page(&client, operator, requestor);
-        within(operator.timeout, receive(opening, operator.hosts())).await
+        let opening = feeds::open_page(&client, operator, index, requestor);
+        within(operator.timeout, receive(opening, place.clone())).await
     };
     body.paging_problem = pages::fetch(&mut body, operator, download_page).await.err();
     Ok(body)

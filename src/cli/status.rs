@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anyhow::{Context, Result};
 use comfy_table::CellAlignment;
 use jiff::Timestamp;
-use linewatch_core::polling::Condition;
+use linewatch_core::polling::{Condition, Health};
 use linewatch_core::transit::{Lapse, text};
 
 use super::{database, terminal};
@@ -62,19 +62,18 @@ fn write_feeds(
     replicas: i64,
     now: Timestamp,
 ) -> io::Result<()> {
-    let is_healthy =
-        |operator: &OperatorStatus| operator.health.condition(now) == Condition::Healthy;
+    let is_healthy = |operator: &OperatorStatus| operator.health.is_well(now);
     operators.sort_by_key(is_healthy);
     if replicas == 0 {
         let warning = "No replica is running, so nothing is polled or sent.";
         writeln!(out, "{warning} This is the last known state.\n")?;
     } else {
         let replicas = text::count(replicas as usize, "replica");
-        let healthy = operators.iter().filter(|each| is_healthy(each)).count();
-        let feeds = text::count(operators.len(), "feed");
+        let (healthy, feeds) = Health::count_feeds(operators.iter().map(|it| &it.health), now);
+        let feeds = text::count(feeds, "feed");
         writeln!(out, "{replicas} running; {healthy} of {feeds} healthy.\n")?;
     }
-    let rows = operators.iter().map(|operator| feed_row(operator, now));
+    let rows = operators.iter().flat_map(|operator| rows(operator, now));
     let mut table = terminal::table([HEADINGS.map(String::from)].into_iter().chain(rows));
     for numbers in table.column_iter_mut().skip(2).take(3) {
         numbers.set_cell_alignment(CellAlignment::Right);
@@ -82,8 +81,23 @@ fn write_feeds(
     writeln!(out, "{}", table.trim_fmt())
 }
 
-fn feed_row(operator: &OperatorStatus, now: Timestamp) -> [String; 7] {
-    let health = &operator.health;
+/// The operator's, and then one for each feed if it has several.
+fn rows(operator: &OperatorStatus, now: Timestamp) -> Vec<[String; 7]> {
+    let mut rows = vec![feed_row(operator, &operator.health, now)];
+    if operator.health.feeds.is_empty() || operator.health.is_unwatched {
+        return rows;
+    }
+    rows[0][6] = operator.health.summary("", now);
+    for (number, feed) in (1..).zip(&operator.health.feeds) {
+        let mut row = feed_row(operator, feed, now);
+        row[0] = format!("  feed {number}");
+        row[2..4].fill(String::new());
+        rows.push(row);
+    }
+    rows
+}
+
+fn feed_row(operator: &OperatorStatus, health: &Health, now: Timestamp) -> [String; 7] {
     let condition = health.condition(now);
     let next_poll = health.next_poll.filter(|_| operator.replica.is_some());
     let description = match &health.last_error {

@@ -80,8 +80,17 @@ fn write_operator(
     zones: &Zones,
 ) -> io::Result<()> {
     let OperatorConfig { id, name, .. } = operator;
-    let url = operator.hosts();
-    writeln!(out, "  {id} ({name}): {url} every {}", operator.interval)?;
+    let (hosts, interval) = (operator.hosts(), operator.interval);
+    let alerts = match operator.urls.len() {
+        0 => "no feed of alerts, so only live times tell how a ride stands".to_owned(),
+        1 => format!("{hosts} every {interval}"),
+        feeds => format!("{feeds} feeds at {hosts}, each every {interval}"),
+    };
+    writeln!(out, "  {id} ({name}): {alerts}")?;
+    if !operator.agencies.is_empty() {
+        let agencies = operator.agencies.join(", ");
+        writeln!(out, "    it keeps only what is for the agencies {agencies}")?;
+    }
     let is_downloaded = !operator.gtfs.is_empty() && !operator.has_local_timetable();
     match zones.get(id.as_str()) {
         Some(zone) => writeln!(out, "    its time zone is {zone}")?,

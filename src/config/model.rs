@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use linewatch_core::commute::{Late, Spec};
 use linewatch_core::conversation::NotStarted;
 use linewatch_core::delivery::Bucket;
+use linewatch_core::message;
 use linewatch_core::transit::{Directory, text};
 
 use super::catalog::Catalog;
@@ -128,6 +129,7 @@ impl Config {
         for subscription in &self.subscriptions {
             warnings.extend(self.warning_if_over(subscription, now));
             warnings.extend(warning_if_late_is_idle(subscription));
+            warnings.extend(self.warning_if_no_alerts(subscription));
         }
         warnings
     }
@@ -145,6 +147,16 @@ impl Config {
             .values()
             .filter_map(|(budget, users)| warning_if_overspent(budget, users))
             .collect()
+    }
+
+    fn warning_if_no_alerts(&self, spec: &Spec) -> Option<String> {
+        let mut silent = Vec::from_iter(spec.operators().map(String::as_str));
+        silent.retain(|id| self.operator(id).is_some_and(|it| it.urls.is_empty()));
+        silent.dedup();
+        silent.first()?;
+        let audience = self.destination(&spec.destination)?.target.audience();
+        let note = message::without_alerts(&silent, spec, audience)?;
+        Some(format!("a subscription of {}: {note}", spec.destination))
     }
 
     fn warning_if_over(&self, spec: &Spec, now: Timestamp) -> Option<String> {
@@ -179,15 +191,23 @@ fn warning_if_late_is_idle(spec: &Spec) -> Option<String> {
 
 /// Warns if the operators that share `budget` would spend it faster than it refills.
 fn warning_if_overspent(budget: &Bucket, users: &[&OperatorConfig]) -> Option<String> {
-    let calls_per_period: f64 = users
-        .iter()
-        .map(|user| budget.period.div_duration_f64(user.interval.get()))
+    // One fetch serves all who share a URL, at the shortest of their intervals.
+    let mut fetches = BTreeMap::new();
+    for user in users {
+        for key in user.alert_keys() {
+            let interval = fetches.entry(key).or_insert(user.interval.get());
+            *interval = user.interval.get().min(*interval);
+        }
+    }
+    let calls_per_period: f64 = fetches
+        .values()
+        .map(|interval| budget.period.div_duration_f64(*interval))
         .sum();
     if calls_per_period <= 1.0 {
         return None;
     }
     let ids: Vec<&str> = users.iter().map(|user| user.id.as_str()).collect();
-    let seconds = (budget.period.as_secs_f64() * users.len() as f64).ceil();
+    let seconds = (budget.period.as_secs_f64() * fetches.len() as f64).ceil();
     Some(format!(
         "the budget \"{}\" is too small for the intervals of {}, so polls will come late; \
          interval = \"{seconds}s\" on each would fit",

@@ -17,7 +17,7 @@ use super::budget::BudgetTable;
 use super::credit::{self, Credit};
 use super::error::{Fault, is_plain_name};
 use super::mapping::Mapping;
-use super::rules::{DropPattern, Rules};
+use super::rules::{DropPattern, Rules, SharedFeed};
 use super::secret::{Secret, SecretUrl};
 use super::timetable_file::TimetableFile;
 use super::trip_feed::{self, TripFeed};
@@ -270,13 +270,18 @@ impl OperatorTable {
         let budget = budget.map_err(|fault| fault.in_table("budget"))?;
         let name = self.name.unwrap_or_else(|| self.id.clone());
         let licence = self.licence.as_deref();
+        let agencies = alert_feeds::agencies(&self.agencies.unwrap_or_default())?;
+        let shared_feed = (!agencies.is_empty()).then(|| SharedFeed {
+            agencies: agencies.clone(),
+            has_timetable: !gtfs.is_empty(),
+        });
         Ok(OperatorConfig {
             credit: self.credit.and_then(|it| it.credit(&name, licence)),
             name,
             id: self.id,
             renamed_from: self.renamed_from,
             urls,
-            agencies: alert_feeds::agencies(&self.agencies.unwrap_or_default())?,
+            agencies,
             headers: self.headers,
             interval,
             timeout,
@@ -293,6 +298,7 @@ impl OperatorTable {
                     drop: self.drop,
                     route_aliases: self.route_aliases,
                     stop_aliases: self.stop_aliases,
+                    shared_feed,
                 },
                 format,
                 timezone: self.timezone,

@@ -14,6 +14,16 @@ pub struct Rules {
     /// From the feed's id to the timetable's.
     pub route_aliases: BTreeMap<String, String>,
     pub stop_aliases: BTreeMap<String, String>,
+    /// Set if the operator has `agencies`.
+    pub shared_feed: Option<SharedFeed>,
+}
+
+/// What to keep of a feed that several agencies share.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SharedFeed {
+    pub agencies: Vec<String>,
+    /// One is configured, so what only it can place waits until it has loaded.
+    pub has_timetable: bool,
 }
 
 /// A regular expression that ignores letter case, in any alphabet.

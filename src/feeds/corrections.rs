@@ -4,13 +4,16 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use linewatch_core::transit::{Alert, Entry, Network, ReusedIds, Selector, Snapshot, text};
+use linewatch_core::transit::{
+    Agencies, Alert, Entry, Network, ReusedIds, Selector, Share, Snapshot, text,
+};
 
 use super::respelling::Respelling;
 use crate::config::Rules;
 
 pub struct Corrections {
     rules: Rules,
+    agencies: Option<Agencies>,
     /// Each folded name, with its route's id.
     route_names: Vec<(String, String)>,
     reused_ids: ReusedIds,
@@ -23,7 +26,9 @@ impl Corrections {
         let names = network.routes.iter().flat_map(|(id, route)| {
             [&route.short_name, &route.long_name].map(|name| (text::fold(name), id.clone()))
         });
+        let shared_feed = rules.shared_feed.as_ref();
         Self {
+            agencies: shared_feed.map(|it| Agencies::new(&it.agencies, it.has_timetable, network)),
             rules,
             route_names: names.filter(|(name, _)| !name.is_empty()).collect(),
             reused_ids: ReusedIds::of(network),
@@ -65,6 +70,16 @@ impl Corrections {
             .flat_map(|it| respelling.selectors(&it))
             .flat_map(|it| self.reused_ids.readings(it));
         let mut selectors = BTreeSet::from_iter(selectors);
+        if let Some(agencies) = &self.agencies {
+            match agencies.share_of(&Vec::from_iter(selectors)) {
+                Share::Ours(own) => selectors = own.into_iter().collect(),
+                Share::Others => return Entry::Dropped(alert.clone()),
+                Share::Undecided => {
+                    let id = alert.id.clone();
+                    return Entry::Undecided { id };
+                }
+            }
+        }
         let names_nothing =
             |each: &Selector| each.route.is_none() && each.stop.is_none() && each.trip.is_none();
         if selectors.iter().all(names_nothing) {

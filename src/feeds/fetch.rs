@@ -18,15 +18,17 @@ use super::redirect::Source;
 use crate::config::{Location, OperatorConfig, Secret, SecretUrl, Size};
 use crate::net;
 
-/// Returns when the headers have arrived. The caller limits how long that and the body may take.
+/// Opens the feed at `index` in the operator's `urls`. Returns when the headers have arrived. The
+/// caller limits how long that and the body may take.
 pub async fn open(
     client: &Client,
     operator: &OperatorConfig,
+    index: usize,
     validators: &Validators,
 ) -> Result<Opened, FetchError> {
     let limit = operator.reading.max_size;
-    let url = operator.urls.first();
-    let url = url.ok_or_else(|| FetchError::new("the operator has no feed of alerts"))?;
+    let url = operator.urls.get(index);
+    let url = url.ok_or_else(|| FetchError::new("the operator has no such feed of alerts"))?;
     open_url(client, url, &operator.headers, limit, validators).await
 }
 
@@ -34,11 +36,12 @@ pub async fn open(
 pub async fn open_page(
     client: &Client,
     operator: &OperatorConfig,
+    index: usize,
     requestor: u128,
 ) -> Result<Opened, FetchError> {
     let limit = operator.reading.max_size;
-    let url = operator.urls.first();
-    let url = url.ok_or_else(|| FetchError::new("the operator has no feed of alerts"))?;
+    let url = operator.urls.get(index);
+    let url = url.ok_or_else(|| FetchError::new("the operator has no such feed of alerts"))?;
     let url = url.with_only("requestorId", &format!("{requestor:032x}"));
     open_url(
         client,

@@ -88,12 +88,27 @@ impl<'a> Respelling<'a> {
         if let Some(alias) = self.rules.route_aliases.get(written) {
             return vec![alias];
         }
-        let found = self.network.routes_spelt(written, fits);
+        let mut found = self.network.routes_spelt(written, fits);
+        found.retain(|id| !self.is_a_namesake(written, id));
         if found.is_empty() {
             vec![written]
         } else {
             found
         }
+    }
+
+    /// In a shared feed, `BAY:12` is no spelling of `VL:12` or of `12`, though the timetable may
+    /// hold no route of BAY.
+    fn is_a_namesake(&self, written: &str, found: &str) -> bool {
+        let Some(shared) = self.rules.shared_feed.as_ref().filter(|_| written != found) else {
+            return false;
+        };
+        let has_own_prefix = |id: &str| {
+            let (prefix, _) = id.split_once(':')?;
+            Some(shared.agencies.iter().any(|own| own == prefix))
+        };
+        has_own_prefix(written) == Some(false)
+            && (has_own_prefix(found) == Some(true) || written.matches(':').count() == 1)
     }
 
     /// A wrong stop would keep the alert from those whom it touches, so one that is found by its
@@ -111,6 +126,7 @@ impl<'a> Respelling<'a> {
             routes.is_empty() || routes.iter().any(|id| serves(id) != Some(false))
         };
         let found = network.stop_spelt(written);
+        let found = found.filter(|id| !self.is_a_namesake(written, id));
         found
             .filter(|stop| *stop == written || is_served(stop))
             .unwrap_or(written)

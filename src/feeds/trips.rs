@@ -1,15 +1,15 @@
 //! Reads a feed of trip updates, and lays it over a timetable.
 
 use jiff::Timestamp;
-use linewatch_core::live::{Predictor, TripPoll, TripUpdate};
-use linewatch_core::transit::{Network, Schedule};
+use linewatch_core::live::{Predictor, Relationship, TripPoll, TripUpdate};
+use linewatch_core::transit::{Agencies, Network, Schedule};
 
 use super::body::{self, Content};
 use super::error::FeedError;
 use super::gtfs_rt::{self, TripEntity};
 use super::respelling::Respelling;
 use super::{normal, wrong_body};
-use crate::config::Reading;
+use crate::config::{Reading, Rules};
 
 const MAX_ENTITIES: usize = 500_000;
 
@@ -30,11 +30,14 @@ pub fn predict(
             network,
         };
         let stops = respelling.stops_of(update);
-        predictor.add(&TripUpdate {
+        let update = TripUpdate {
             route_id: respelling.route_of(update, schedule),
             stops: stops.as_deref().unwrap_or(update.stops),
             ..*update
-        });
+        };
+        if is_of_own_agencies(&update, &reading.rules, network) {
+            predictor.add(&update);
+        }
     })?;
     let (predictions, tally) = predictor.finish();
     Ok(TripPoll {
@@ -54,6 +57,17 @@ pub fn glance_at_trips(
         count += usize::from(*update != TripUpdate::default());
     })?;
     Ok((made_at, count))
+}
+
+/// Other agencies' trips are not counted as trips that the timetable lacks.
+fn is_of_own_agencies(update: &TripUpdate, rules: &Rules, network: &Network) -> bool {
+    let Some(shared) = &rules.shared_feed else {
+        return true;
+    };
+    let is_added = matches!(update.relationship, Relationship::New | Relationship::Added);
+    let stops = update.stops.iter().filter(|_| is_added);
+    let names = (update.trip_id, update.route_id);
+    Agencies::run_trip(&shared.agencies, network, names, stops.map(|it| it.stop_id))
 }
 
 /// Gives `each` the trip updates of a body in protobuf or JSON, and returns its header's time.

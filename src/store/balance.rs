@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::db::{Columns, Result, Session};
+use super::lease_groups::{self, Group, Ownership};
 
 /// Held until the end of a transaction that changes declarations, replicas or operators' owners.
 const CLUSTER_LOCK: &str = "hashtext('linewatch cluster')";
@@ -18,39 +19,52 @@ pub async fn try_lock_cluster(session: &mut Session) -> Result<bool> {
     session.row(&sql, &[]).await?.value("locked")
 }
 
-/// Who polls one operator, and who could.
-#[derive(Clone, Debug)]
-struct Ownership {
-    owner: Option<i64>,
-    /// The live replicas whose files hold the operator.
-    candidates: Vec<i64>,
+/// The owner that each operator should have. Those with one of their `fetches` in common get the
+/// same.
+fn balance(operators: &[Ownership], fetches: &[Vec<String>]) -> Vec<Option<i64>> {
+    let groups = lease_groups::groups(operators, fetches);
+    let mut owners = vec![None; operators.len()];
+    for (group, owner) in groups.iter().zip(balance_groups(&groups)) {
+        for member in &group.members {
+            owners[*member] = owner;
+        }
+    }
+    owners
 }
 
-/// The owner that each operator should have.
-fn balance(operators: &[Ownership]) -> Vec<Option<i64>> {
-    let valid_owner = |each: &Ownership| each.owner.filter(|id| each.candidates.contains(id));
-    let mut owners: Vec<Option<i64>> = operators.iter().map(valid_owner).collect();
+fn balance_groups(groups: &[Group]) -> Vec<Option<i64>> {
+    let mut owners = Vec::from_iter(groups.iter().map(|group| group.ownership.owner));
     let mut loads: BTreeMap<i64, usize> = BTreeMap::new();
-    for owner in owners.iter().flatten() {
-        *loads.entry(*owner).or_default() += 1;
+    for (group, owner) in groups.iter().zip(&owners) {
+        if let Some(owner) = owner {
+            *loads.entry(*owner).or_default() += group.members.len();
+        }
     }
-    // Those with no owner are placed first, which often leaves nothing else to move.
-    let mut order: Vec<usize> = (0..operators.len()).collect();
-    order.sort_by_key(|index| (owners[*index].is_some(), operators[*index].candidates.len()));
+    // Those with no owner are placed first, which often leaves nothing else to move. A large group
+    // is placed early and moved last.
+    let mut order: Vec<usize> = (0..groups.len()).collect();
+    order.sort_by_key(|index| {
+        let Group { members, ownership } = &groups[*index];
+        let size = members.len() as i64;
+        let has_owner = ownership.owner.is_some();
+        let by_size = if has_owner { size } else { -size };
+        (has_owner, ownership.candidates.len(), by_size)
+    });
     let mut has_moved = true;
     while has_moved {
         has_moved = false;
         for &index in &order {
+            let Group { members, ownership } = &groups[index];
+            let size = members.len();
             let load = |id: &i64| loads.get(id).copied().unwrap_or_default();
-            let Some(&lightest) = operators[index].candidates.iter().min_by_key(|id| load(id))
-            else {
+            let Some(&lightest) = ownership.candidates.iter().min_by_key(|id| load(id)) else {
                 continue;
             };
-            if owners[index].is_none_or(|owner| load(&owner) > load(&lightest) + 1) {
+            if owners[index].is_none_or(|owner| load(&owner) > load(&lightest) + size) {
                 if let Some(former) = owners[index].replace(lightest) {
-                    loads.entry(former).and_modify(|load| *load -= 1);
+                    loads.entry(former).and_modify(|load| *load -= size);
                 }
-                *loads.entry(lightest).or_default() += 1;
+                *loads.entry(lightest).or_default() += size;
                 has_moved = true;
             }
         }
@@ -59,7 +73,7 @@ fn balance(operators: &[Ownership]) -> Vec<Option<i64>> {
 }
 
 const OWNERSHIPS: &str = "
-    SELECT o.id, o.replica, ARRAY(
+    SELECT o.id, o.replica, o.fetches, ARRAY(
         SELECT r.id FROM declarations d JOIN replicas r USING (config)
         WHERE (d.kind, d.key) = ('operator', o.id) ORDER BY r.id) AS candidates
     FROM operators o ORDER BY o.id";
@@ -95,7 +109,9 @@ const MOVE: &str = "
 pub async fn rebalance(session: &mut Session) -> Result<()> {
     let rows = session.rows(OWNERSHIPS, &[]).await?;
     let mut operators = Vec::new();
+    let mut fetches = Vec::new();
     for row in &rows {
+        fetches.push(row.value("fetches")?);
         operators.push(Ownership {
             owner: row.value("replica")?,
             candidates: row.value("candidates")?,
@@ -103,7 +119,7 @@ pub async fn rebalance(session: &mut Session) -> Result<()> {
     }
     let mut moved: Vec<String> = Vec::new();
     let mut new_owners = Vec::new();
-    for (index, owner) in balance(&operators).into_iter().enumerate() {
+    for (index, owner) in balance(&operators, &fetches).into_iter().enumerate() {
         if owner != operators[index].owner {
             moved.push(rows[index].value("id")?);
             new_owners.push(owner.unwrap_or(0));
@@ -138,12 +154,30 @@ mod tests {
             replicas in 1..6i64,
             owners in prop::collection::vec(prop::option::of(1..8i64), 0..40),
         ) {
-            let balanced = balance(&owned_by(&owners, replicas));
+            let balanced = balance(&owned_by(&owners, replicas), &[]);
             let load = |id| balanced.iter().filter(|owner| **owner == Some(id)).count();
             let loads: Vec<usize> = (1..=replicas).map(load).collect();
             prop_assert_eq!(loads.iter().sum::<usize>(), owners.len());
             prop_assert!(loads.iter().max().unwrap() - loads.iter().min().unwrap() <= 1);
-            prop_assert_eq!(&balance(&owned_by(&balanced, replicas)), &balanced);
+            prop_assert_eq!(&balance(&owned_by(&balanced, replicas), &[]), &balanced);
+        }
+
+        #[test]
+        fn operators_with_a_fetch_in_common_get_one_owner_and_stay_put(
+            replicas in 1..5i64,
+            operators in prop::collection::vec(
+                (prop::option::of(1..6i64), prop::collection::vec("[a-z]", 0..3)), 0..30),
+        ) {
+            let (owners, fetches): (Vec<_>, Vec<_>) = operators.into_iter().unzip();
+            let balanced = balance(&owned_by(&owners, replicas), &fetches);
+            let mut owner_of = BTreeMap::new();
+            for (owner, keys) in balanced.iter().zip(&fetches) {
+                prop_assert!(owner.is_some_and(|id| id <= replicas));
+                for key in keys {
+                    prop_assert_eq!(*owner_of.entry(key).or_insert(owner), owner);
+                }
+            }
+            prop_assert_eq!(&balance(&owned_by(&balanced, replicas), &fetches), &balanced);
         }
     }
 
@@ -158,6 +192,15 @@ mod tests {
             operator(None, &[2]),
             operator(Some(1), &[]),
         ];
-        assert_eq!(balance(&operators), [Some(2), Some(2), None]);
+        assert_eq!(balance(&operators, &[]), [Some(2), Some(2), None]);
+    }
+
+    #[test]
+    fn a_newcomer_joins_its_group_unless_no_replica_can_serve_both() {
+        let fetches = vec![vec!["region".to_owned()]; 4];
+        let mut operators = owned_by(&[Some(2), Some(2), None, None], 2);
+        operators[3].candidates = vec![3];
+        let owners = balance(&operators, &fetches);
+        assert_eq!(owners, [Some(2), Some(2), Some(2), Some(3)]);
     }
 }

@@ -84,12 +84,16 @@ pub async fn write_operators(
     let sql = "
         WITH new AS (
             SELECT * FROM json_to_recordset($1)
-                AS new (id text, name text, timezone text, has_timetable boolean, trip_feeds integer)
+                AS new (id text, name text, timezone text, has_timetable boolean, trip_feeds integer,
+                        fetches text[], has_agencies boolean, first_feed integer)
         ), written AS (
-            INSERT INTO operators AS o (id, name, timezone, has_timetable, trip_feeds) TABLE new
+            INSERT INTO operators AS o
+                (id, name, timezone, has_timetable, trip_feeds, fetches, has_agencies)
+            SELECT id, name, timezone, has_timetable, trip_feeds, fetches, has_agencies FROM new
             ON CONFLICT (id) DO UPDATE SET
                 name = excluded.name, timezone = excluded.timezone,
                 has_timetable = excluded.has_timetable, trip_feeds = excluded.trip_feeds,
+                fetches = excluded.fetches, has_agencies = excluded.has_agencies,
                 unannounced = '{*}',
                 timetable_error =
                     CASE WHEN o.has_timetable AND excluded.has_timetable THEN o.timetable_error END,
@@ -98,8 +102,10 @@ pub async fn write_operators(
                     WHEN o.has_timetable THEN now() END
             WHERE (o.name, o.timezone, o.has_timetable, o.trip_feeds) IS DISTINCT FROM
                 (excluded.name, excluded.timezone, excluded.has_timetable, excluded.trip_feeds)
+                OR (o.fetches, o.has_agencies) <> (excluded.fetches, excluded.has_agencies)
         )
-        INSERT INTO feeds (operator, id) SELECT id, 0 FROM new ON CONFLICT DO NOTHING";
+        INSERT INTO feeds (operator, id) SELECT id, first_feed FROM new
+        WHERE NOT EXISTS (SELECT FROM feeds WHERE operator = new.id) ON CONFLICT DO NOTHING";
     let row = |operator: &Arc<OperatorConfig>| {
         json!({
             "id": operator.id,
@@ -107,6 +113,10 @@ pub async fn write_operators(
             "timezone": operator.reading.timezone,
             "has_timetable": !operator.gtfs.is_empty(),
             "trip_feeds": operator.trip_updates.len(),
+            "fetches": operator.fetch_keys(),
+            "has_agencies": !operator.agencies.is_empty(),
+            // Its owner lists the rest.
+            "first_feed": operator.feed_ids().first(),
         })
     };
     in_chunks(session, sql, operators.iter().map(row)).await

@@ -1,22 +1,23 @@
-//! The health of each operator's feed.
+//! The health of each operator's feeds.
 
 use std::collections::HashMap;
 
-use linewatch_actors::ports::Lease;
+use jiff::Timestamp;
+use linewatch_actors::ports::{HealthReport, Lease};
 use linewatch_core::polling::Health;
-use linewatch_core::transit::{ServiceDays, Zone};
+use linewatch_core::transit::{FeedId, ServiceDays, Zone};
 use tokio_postgres::Row;
 use tokio_postgres::types::Json;
 
-use super::db::{Columns, Db, Result};
+use super::db::{Columns, Db, Result, text};
 use super::predictions::{TRIP_POLLS, read_trip_polls};
 use super::records;
 use super::unreadable::read_or_start_afresh;
 
-/// Each operator, as `o`, with the feed at its `url`.
-pub const WITH_MAIN_FEED: &str = "operators o JOIN feeds f ON f.operator = o.id AND f.id = 0";
+/// Each operator, as `o`, with a row for each of its feeds. Order them by `f.position` last.
+pub const WITH_FEEDS: &str = "operators o JOIN feeds f ON f.operator = o.id";
 /// What `read_health` needs of those.
-pub const HEALTH: &str = "o.id, f.health, f.next_poll, f.failing_since";
+pub const HEALTH: &str = "o.id, f.id AS feed, f.health, f.next_poll, f.failing_since";
 
 /// While no replica runs, the files of the last ones say what should be watched.
 pub const WATCHED: &str = "
@@ -42,10 +43,10 @@ const SAVE_HEALTH: &str = "
     WITH owned AS MATERIALIZED (
         SELECT new.*, (f.failing_since, f.frozen_since)
             IS DISTINCT FROM (new.failing_since, new.frozen_since) AS is_news
-        FROM unnest($1, $2, $3, $4, $5, $6)
-            AS new (id, epoch, next_poll, failing_since, frozen_since, health)
+        FROM unnest($1, $2, $3, $4, $5, $6, $7)
+            AS new (id, epoch, feed, next_poll, failing_since, frozen_since, health)
         JOIN operators o ON (o.id, o.epoch) = (new.id, new.epoch)
-        JOIN feeds f ON f.operator = o.id AND f.id = 0
+        JOIN feeds f ON f.operator = o.id AND f.id = new.feed
         FOR NO KEY UPDATE OF o
     ), announced AS (
         UPDATE operators SET unannounced = '{*}' WHERE id IN (SELECT id FROM owned WHERE is_news)
@@ -53,26 +54,57 @@ const SAVE_HEALTH: &str = "
     UPDATE feeds f
     SET next_poll = owned.next_poll, failing_since = owned.failing_since,
         frozen_since = owned.frozen_since, health = owned.health
-    FROM owned WHERE f.operator = owned.id AND f.id = 0";
+    FROM owned WHERE f.operator = owned.id AND f.id = owned.feed";
 
-pub fn read_health(row: &Row) -> Result<Health> {
+/// A new feed fails if one that it replaces did, so that riders hear that alerts are back only after
+/// a good poll.
+const LIST_FEEDS: &str = "
+    WITH owned AS (
+        UPDATE operators SET unannounced = '{*}' WHERE (id, epoch) = ($1, $2) RETURNING id
+    ), former AS (
+        DELETE FROM feeds WHERE operator IN (TABLE owned) AND id <> ALL($3)
+        RETURNING least(failing_since, frozen_since) AS since
+    )
+    INSERT INTO feeds (operator, id, position, failing_since)
+    SELECT owned.id, feed, place, (SELECT min(since) FROM former)
+    FROM owned, unnest($3) WITH ORDINALITY AS new (feed, place)
+    ON CONFLICT (operator, id) DO UPDATE SET position = excluded.position";
+
+/// Makes the operator's rows those of `feeds`. Only its owner does this, since during a rollout the
+/// replicas' files differ.
+pub async fn list_feeds(db: &Db, lease: &Lease, feeds: &[FeedId]) -> Result<()> {
+    let ids = Vec::from_iter(feeds.iter().map(|id| id.0));
+    db.execute(LIST_FEEDS, &[&lease.operator, &lease.epoch, &ids])
+        .await
+}
+
+/// The rows of each operator, which are next to each other.
+pub fn by_operator(rows: &[Row]) -> impl Iterator<Item = &[Row]> {
+    rows.chunk_by(|a, b| text(a, "id").ok() == text(b, "id").ok())
+}
+
+pub fn read_health(row: &Row) -> Result<(FeedId, Health)> {
     let operator: String = row.value("id")?;
-    Ok(Health {
+    let health = Health {
         next_poll: row.value("next_poll")?,
         failing_since: row.value("failing_since")?,
         ..read_or_start_afresh(row, "health", &operator).unwrap_or_default()
-    })
+    };
+    Ok((FeedId(row.value("feed")?), health))
 }
 
-/// The feed's health, with all else that decides whether its operator's silence can be believed.
-pub fn read_shown_health(row: &Row) -> Result<Health> {
+/// The health of one operator's feeds, with all else that decides whether its silence can be
+/// believed. `rows` is not empty.
+pub fn read_shown_health(rows: &[Row]) -> Result<Health> {
+    let feeds = rows.iter().map(read_health).collect::<Result<_>>()?;
+    let row = &rows[0];
     Ok(Health {
         is_unwatched: row.value("is_unwatched")?,
         lacks_timetable: row.value("lacks_timetable")?,
         timetable_error: row.value("timetable_error")?,
         timetable_days: timetable_days(&row.value::<Vec<String>>("timetable_days")?),
         trip_polls: read_trip_polls(row)?,
-        ..read_health(row)?
+        ..Health::of_operator(feeds, Timestamp::now())
     })
 }
 
@@ -87,12 +119,13 @@ fn timetable_days(columns: &[String]) -> Option<(ServiceDays, Zone)> {
     Some((days, zone.parse().unwrap_or_default()))
 }
 
-pub async fn save_health(db: &Db, reports: &[(Lease, Health)]) -> Result<()> {
+pub async fn save_health(db: &Db, reports: &[HealthReport]) -> Result<()> {
     for chunk in reports.chunks(500) {
-        let leases = || chunk.iter().map(|(lease, _)| lease);
-        let healths = || chunk.iter().map(|(_, health)| health);
+        let leases = || chunk.iter().map(|report| &report.lease);
+        let healths = || chunk.iter().map(|report| &report.health);
         let ids: Vec<&str> = leases().map(|lease| lease.operator.as_str()).collect();
         let epochs: Vec<i64> = leases().map(|lease| lease.epoch).collect();
+        let feeds: Vec<i32> = chunk.iter().map(|report| report.feed.0).collect();
         let next_polls: Vec<_> = healths().map(|health| health.next_poll).collect();
         let failing: Vec<_> = healths().map(|health| health.failing_since).collect();
         let frozen: Vec<_> = healths().map(Health::frozen_since).collect();
@@ -101,7 +134,15 @@ pub async fn save_health(db: &Db, reports: &[(Lease, Health)]) -> Result<()> {
             .collect();
         db.execute(
             SAVE_HEALTH,
-            &[&ids, &epochs, &next_polls, &failing, &frozen, &bodies],
+            &[
+                &ids,
+                &epochs,
+                &feeds,
+                &next_polls,
+                &failing,
+                &frozen,
+                &bodies,
+            ],
         )
         .await?;
     }
@@ -112,10 +153,12 @@ impl Db {
     /// By operator id.
     pub async fn health_of(&self, operators: Vec<String>) -> Result<HashMap<String, Health>> {
         let health = shown_health();
-        let sql = format!("SELECT {health} FROM {WITH_MAIN_FEED} WHERE o.id = ANY($1)");
+        let sql = format!(
+            "SELECT {health} FROM {WITH_FEEDS} WHERE o.id = ANY($1) ORDER BY o.id, f.position"
+        );
         let rows = self.rows(&sql, &[&operators]).await?;
-        rows.iter()
-            .map(|row| Ok((row.value("id")?, read_shown_health(row)?)))
+        by_operator(&rows)
+            .map(|own| Ok((own[0].value("id")?, read_shown_health(own)?)))
             .collect()
     }
 }

@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use jiff::Timestamp;
-use linewatch_actors::ports::{Incidents, Lease, StoreError, VersionedLedger};
+use linewatch_actors::ports::{HealthReport, Incidents, Lease, StoreError, VersionedLedger};
 use linewatch_core::incident::{Changes, Incident, Ledger, REOPEN_WITHIN};
 use linewatch_core::message::HistoryLine;
-use linewatch_core::polling::Health;
 use linewatch_core::transit::FeedId;
 use tokio_postgres::Row;
 use tokio_postgres::types::Json;
@@ -115,7 +114,7 @@ impl Incidents for Db {
         Ok(is_followed)
     }
 
-    async fn save_health(&self, reports: &[(Lease, Health)]) -> Result<()> {
+    async fn save_health(&self, reports: &[HealthReport]) -> Result<()> {
         feeds::save_health(self, reports).await
     }
 

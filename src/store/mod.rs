@@ -21,6 +21,7 @@ mod golden_tests;
 mod handover;
 mod incidents;
 mod last_file;
+mod lease_groups;
 mod migrate;
 mod origin_copies;
 mod origins;

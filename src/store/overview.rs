@@ -9,7 +9,7 @@ use linewatch_core::polling::Health;
 use tokio_postgres::Row;
 
 use super::db::{Columns, Db, Result};
-use super::feeds::{WATCHED, WITH_MAIN_FEED, read_shown_health, shown_health};
+use super::feeds::{WATCHED, WITH_FEEDS, by_operator, read_shown_health, shown_health};
 
 #[derive(Clone, Debug)]
 pub struct OperatorStatus {
@@ -66,15 +66,16 @@ impl Db {
                     (SELECT count(*) FROM incidents
                      WHERE operator = o.id AND gone_at IS NULL AND ended_at IS NULL AND id NOT IN (
                          SELECT id FROM unreadable_records WHERE kind = 'incident')) AS open
-             FROM {WITH_MAIN_FEED}
+             FROM {WITH_FEEDS}
              WHERE ('operator', o.id) IN ({WATCHED}) OR (
                  SELECT true FROM subscriptions
                  WHERE (operator = o.id OR other_operators @> ARRAY[o.id]) AND origin <> 'file'
                  LIMIT 1)
-             ORDER BY lower(name), o.id"
+             ORDER BY lower(name), o.id, f.position"
         );
-        let status = |row: &Row| {
-            let health = read_shown_health(row)?;
+        let status = |own: &[Row]| {
+            let health = read_shown_health(own)?;
+            let row = &own[0];
             let open = row.value("open")?;
             Ok(OperatorStatus {
                 id: row.value("id")?,
@@ -84,7 +85,8 @@ impl Db {
                 replica: row.value("replica")?,
             })
         };
-        self.rows(&sql, &[]).await?.iter().map(status).collect()
+        let rows = self.rows(&sql, &[]).await?;
+        by_operator(&rows).map(status).collect()
     }
 
     /// Those of the file's and the API's subscriptions. People mend their own in chat.

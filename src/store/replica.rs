@@ -1,7 +1,7 @@
 //! This process as one of a cluster: its heartbeat, and the operators that it owns.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
@@ -10,12 +10,15 @@ use async_trait::async_trait;
 use linewatch_actors::ports::{
     Grant, Lease, Leases, OperatorSettings, StoreError, heartbeat_period,
 };
+use linewatch_core::polling::Health;
+use linewatch_core::transit::FeedId;
 use tokio::sync::watch;
+use tokio_postgres::Row;
 
 use super::balance::{lock_cluster, rebalance, try_lock_cluster};
 use super::db::{Columns, Db, Result, Session, column};
 use super::declare::{Connect, Declaration};
-use super::feeds::{HEALTH, WITH_MAIN_FEED, read_health};
+use super::feeds::{HEALTH, WITH_FEEDS, by_operator, list_feeds, read_health};
 use super::migrate::KNOWN_VERSION;
 use super::renames;
 use super::shared_recipients::{regroup_all, regroup_linked};
@@ -302,23 +305,23 @@ impl Replica {
         let sql = format!(
             "SELECT {HEALTH}, epoch, poll_requests,
                     o.id IN (SELECT operator FROM trip_demand WHERE until > now()) AS trips_asked
-             FROM {WITH_MAIN_FEED} WHERE replica = $1 ORDER BY o.id"
+             FROM {WITH_FEEDS} WHERE replica = $1 ORDER BY o.id, f.position"
         );
         let rows = self.heartbeat_db.rows(&sql, &[&member.id]).await?;
         let operators = member.declaration.config.operators.iter();
         let configs: HashMap<&String, _> = operators.map(|each| (&each.id, each)).collect();
         let mut grants = Vec::new();
-        for row in &rows {
+        for own in by_operator(&rows) {
+            let row = &own[0];
             let operator: String = row.value("id")?;
             let on_demand = || member.declaration.config.on_demand(&operator)?.ok();
             if let Some(config) = configs.get(&operator).copied().cloned().or_else(on_demand) {
+                let epoch = row.value("epoch")?;
+                let lease = Lease { operator, epoch };
                 grants.push(Grant {
-                    lease: Lease {
-                        operator,
-                        epoch: row.value("epoch")?,
-                    },
+                    health: self.health_of_feeds(&lease, &config, own).await?,
+                    lease,
                     settings: self.settings_of(&config),
-                    health: read_health(row)?,
                     poll_requests: row.value("poll_requests")?,
                     trips_are_asked_for: row.value("trips_asked")?,
                 });
@@ -330,6 +333,24 @@ impl Replica {
             .retain(|id, _| leased.contains(id));
         self.roster.set(roster);
         Ok(Some(grants))
+    }
+
+    /// First makes the operator's `rows` of feeds those of its configuration.
+    async fn health_of_feeds(
+        &self,
+        lease: &Lease,
+        config: &OperatorConfig,
+        rows: &[Row],
+    ) -> Result<BTreeMap<FeedId, Health>> {
+        let stored: Vec<_> = rows.iter().map(read_health).collect::<Result<_>>()?;
+        let ids = config.feed_ids();
+        if stored.iter().map(|(id, _)| id).eq(&ids) {
+            return Ok(stored.into_iter().collect());
+        }
+        list_feeds(&self.heartbeat_db, lease, &ids).await?;
+        let sql = format!("SELECT {HEALTH} FROM {WITH_FEEDS} WHERE o.id = $1");
+        let rows = self.heartbeat_db.rows(&sql, &[&lease.operator]).await?;
+        rows.iter().map(read_health).collect()
     }
 
     /// The same `Arc` as last time if nothing has changed, so that the operator is not restarted.

@@ -15,7 +15,8 @@ use super::db::{Columns, Db, Result, text};
 /// A feed that no replica polls is as silent as one that fails, from its first missed poll on.
 const OPERATORS: &str = "
     SELECT id, name, timezone, version, has_timetable, replica IS NULL AS is_unwatched,
-           trip_feeds > 0 AS has_trip_feed,
+           trip_feeds > 0 AS has_trip_feed, has_agencies,
+           EXISTS (SELECT FROM feeds WHERE (operator, id) = (o.id, -1)) AS has_no_alerts,
            erased_at_version, timetable_error IS NOT NULL AS has_timetable_error,
            CASE WHEN has_timetable THEN timetable END AS timetable, timetable_failing_since,
            CASE WHEN has_timetable AND timetable IS NOT NULL THEN '{}' ELSE seen_routes END
@@ -23,7 +24,7 @@ const OPERATORS: &str = "
            (SELECT min(coalesce(failing_since, CASE WHEN o.replica IS NULL THEN next_poll END))
             FROM feeds WHERE operator = o.id) AS failing_since,
            (SELECT min(frozen_since) FROM feeds WHERE operator = o.id) AS frozen_since,
-           EXISTS (SELECT FROM feeds WHERE operator = o.id
+           EXISTS (SELECT FROM feeds WHERE operator = o.id AND id <> -1
                    AND (health IS NULL OR next_poll < now() - interval '2 minutes')) AS awaits_poll
     FROM operators o
     WHERE id = ANY($1 || ARRAY(
@@ -153,6 +154,8 @@ impl Db {
             timetable_failing_since: row.value("timetable_failing_since")?,
             has_timetable_error: row.value("has_timetable_error")?,
             has_trip_feed: row.value("has_trip_feed")?,
+            has_no_alerts: row.value("has_no_alerts")?,
+            has_agencies: row.value("has_agencies")?,
             seen_routes: view.seen_routes.clone(),
             failing_since: row.value("failing_since")?,
             frozen_since: row.value("frozen_since")?,
@@ -169,6 +172,8 @@ impl Db {
             && view.timetable_failing_since == fresh.timetable_failing_since
             && view.has_timetable_error == fresh.has_timetable_error
             && view.has_trip_feed == fresh.has_trip_feed
+            && view.has_no_alerts == fresh.has_no_alerts
+            && view.has_agencies == fresh.has_agencies
             && view.failing_since == fresh.failing_since
             && view.frozen_since == fresh.frozen_since
             && view.is_unwatched == fresh.is_unwatched

@@ -136,3 +136,27 @@ fn plain_answers_hold_no_commands_to_the_terminal() {
     assert_says(&output, &["Red Line"]);
     assert_lacks(&output, &["\x1b"]);
 }
+
+#[test]
+fn a_line_is_not_clear_while_one_of_its_operators_feeds_is_down() {
+    let [rail, bus] = [Feed::start(&[]), Feed::start(&[])];
+    let (urls, gtfs) = ([rail.alerts_url(), bus.alerts_url()], timetable());
+    let keys = format!("id = 'metro'\nurl = {urls:?}\ngtfs = {gtfs:?}");
+    let config = Config::default().table("[[operators]]", &keys);
+    let file = scratch::file("linewatch.toml", &config.text);
+    let ask = || {
+        let args = ["chat", "--config", &file, "--json"];
+        let mut chat = Chat {
+            process: Process::spawn_reading(&args, &[], Stdio::piped()),
+            answered: 0,
+        };
+        let answer = chat.say("is the Red Line running?");
+        chat.end();
+        answer
+    };
+    assert_eq!(ask()["verdict"], "clear");
+    bus.fail(Reply::status(503));
+    let answer = ask();
+    assert_eq!(answer["verdict"], "unknown");
+    assert_says(answer["reply"].as_str().unwrap(), &["Feed 2 of the 2"]);
+}

@@ -50,6 +50,7 @@ mod reload;
 mod renames;
 mod replacing_destinations;
 mod replicas;
+mod several_feeds;
 mod silence;
 mod staff_notices;
 mod time_zones;

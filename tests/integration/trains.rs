@@ -1,14 +1,17 @@
 //! The rider's own train, through the real service.
 
+use std::process::Stdio;
+
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use crate::support::feed::{gtfs_zip, gzip};
 use crate::support::inbox::Inbox;
 use crate::support::prelude::*;
-use crate::support::scratch;
+use crate::support::process::Process;
 use crate::support::slack::{HOME_TEAM, Person, Transport};
 use crate::support::trips::{cancelled, late, trip_feed};
+use crate::support::{json_lines, scratch};
 
 const TRIPS: &str = "/trips";
 
@@ -361,4 +364,56 @@ fn a_deleted_incident_message_does_not_hold_up_the_reply_about_the_train() {
             .map(|it| &it["thread_ts"]),
     );
     assert_eq!(threads, [&json!(root.id), &Value::Null]);
+}
+
+fn with_no_alerts(metro: &Metro, config: Config) -> Config {
+    let (gtfs, url) = (&metro.gtfs, metro.feed.url(TRIPS));
+    let keys = format!(
+        "id = 'metro'\nurl = ''\ngtfs = {gtfs:?}\ntrip_updates = {url:?}\ntrip_interval = '1s'"
+    );
+    config.table("[[operators]]", &keys)
+}
+
+#[test]
+fn with_no_feed_of_alerts_a_rider_hears_of_their_train_and_nothing_is_failing() {
+    let metro = Metro::start();
+    metro.says(&[cancelled("t1")]);
+    let hook = Webhook::slack();
+    let config = with_no_alerts(&metro, Config::fresh()).webhook("me", &hook);
+    let mut service = Service::start(&config.subscribe_with("me", "metro", &metro.ride()));
+    service.wait_for_log(&["metro publishes no alerts"]);
+    wait_for(&hook.inbox, &["cancelled"]);
+    let operator = service.public_get("/operators/metro");
+    assert_eq!(operator["state"], "no-alerts");
+    assert_eq!(operator["feeds"], json!([]));
+    assert_says(&service.command(&["status"]).success(), &["no-alerts"]);
+    let board = service.get("/").body;
+    assert_says(&board, &["Silence does not mean good service"]);
+    assert_lacks(&board, &["No incidents reported"]);
+}
+
+#[test]
+fn with_no_feed_of_alerts_only_live_times_make_a_ride_clear() {
+    let metro = Metro::start();
+    let config = with_no_alerts(&metro, Config::default());
+    let file = scratch::file("linewatch.toml", &config.text);
+    let commute = format!("Mill to Quay daily {}", metro.clock(0));
+    let chat = || {
+        let args = ["chat", "--config", &file, "--json"];
+        let mut chat = Process::spawn_reading(&args, &[], Stdio::piped());
+        chat.write(format!("{commute}\nstatus\nis the Red Line running?\n").as_bytes());
+        chat.end_input();
+        json_lines(&chat.finish().success())
+    };
+    let answers = chat();
+    let reply = answers[0]["reply"].as_str().unwrap();
+    assert_says(reply, &["publishes no alerts", "late or cancelled"]);
+    assert_eq!(answers[1]["verdict"], "clear", "{}", answers[1]);
+    assert_eq!(answers[2]["verdict"], "unknown");
+
+    let no_trips = trip_feed(&Timestamp::now().to_string(), &[]);
+    for reply in [Reply::status(200).text(&no_trips), Reply::status(503)] {
+        metro.serves(reply);
+        assert_eq!(chat()[1]["verdict"], "unknown");
+    }
 }

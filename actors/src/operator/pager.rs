@@ -5,10 +5,11 @@ use std::sync::Arc;
 use bytes::Bytes;
 use linewatch_core::polling::{CutShort, FetchError, PAGING_TIME, Pages};
 use linewatch_core::transit::Network;
-use tokio::time::{Instant, timeout};
+use tokio::time::Instant;
 
 use super::assignment::Shared;
 use super::budget;
+use super::shared_fetch::open_within;
 use crate::permits::{LastBody, Permit};
 use crate::ports::{Opened, OperatorSettings, Parsed, Reader};
 use crate::restart::{HUNG_AFTER, Watchdog};
@@ -16,6 +17,8 @@ use crate::tasks::off_thread;
 
 pub struct Pager<'a> {
     pub settings: &'a OperatorSettings,
+    /// Its index in `settings.alert_feeds`.
+    pub feed: usize,
     pub shared: &'a Shared,
     pub watchdog: &'a Watchdog,
     pub network: Arc<Network>,
@@ -61,13 +64,12 @@ impl Pager<'_> {
     ) -> Result<(Bytes, Option<String>, Permit), FetchError> {
         let started = Instant::now();
         let limit = self.settings.timeout;
-        let opened = timeout(limit.get(), self.settings.source.open_page(requestor)).await;
-        let timed_out = |_| FetchError::new(format!("timed out: no answer within {limit}"));
+        let request = self.settings.source.open_page(self.feed, requestor);
         let Opened::Body {
             content_type,
             chunks,
             ..
-        } = opened.map_err(timed_out)??
+        } = open_within(limit, request).await?
         else {
             return Err(FetchError::new("it answered 304 Not Modified unasked"));
         };

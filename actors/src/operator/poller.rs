@@ -1,4 +1,4 @@
-//! One poll: fetch, parse, and hand what is new to storage and then to the notifier.
+//! One poll of one feed: fetch, parse, and hand what is new to storage and then to the notifier.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -6,18 +6,22 @@ use std::sync::Arc;
 use bytes::Bytes;
 use jiff::Timestamp;
 use linewatch_core::incident::Poll;
-use linewatch_core::polling::{FeedDate, FetchError, Fingerprints, LastPoll, Validators};
-use linewatch_core::transit::{Network, Snapshot};
-use tokio::time::{Instant, timeout};
+use linewatch_core::polling::{
+    FeedDate, FetchError, Fingerprints, LastPoll, SharedAnswer, Validators,
+};
+use linewatch_core::transit::{FeedId, Network, Snapshot};
+use tokio::time::Instant;
 
-use super::assignment::{Assignment, Shared};
+use super::assignment::{Assignment, FeedState, Shared};
 use super::budget;
 use super::pager::Pager;
+use super::shared_fetch::{Membership, open_within};
+use super::shared_ledger::SharedLedger;
 use crate::current_timetable::{Current, TimetableWatch};
 use crate::metrics::{METRICS, poll_id};
 use crate::notifier::Announce;
 use crate::permits::{LastBody, Permit};
-use crate::ports::{Opened, Parsed, Reader, VersionedLedger};
+use crate::ports::{Opened, Parsed, Reader};
 use crate::restart::{HUNG_AFTER, Watchdog};
 use crate::storage::Submit;
 use crate::tasks::off_thread;
@@ -27,7 +31,10 @@ const DIGEST_UP_TO: usize = 2 << 20;
 
 pub struct Poller {
     assignment: Assignment,
+    /// In `assignment.feeds`.
+    index: usize,
     shared: Rc<Shared>,
+    ledger: Rc<SharedLedger>,
     watchdog: Watchdog,
     timetable: Option<TimetableWatch>,
     reader: Option<Box<dyn Reader>>,
@@ -39,11 +46,17 @@ pub struct Poller {
     paging_problem: Option<String>,
 }
 
-/// The last poll's alerts and incidents, which make the next change cheap. They are kept only while
-/// there is room.
+pub struct Polled {
+    /// A good poll gives the date in the feed.
+    pub outcome: Result<Option<FeedDate>, FetchError>,
+    /// The request that served it, if others read the same URL.
+    pub shared_answer: Option<SharedAnswer>,
+}
+
+/// The last poll's alerts, which with the incidents make the next change cheap. Both are kept only
+/// while there is room.
 struct Remembered {
     snapshot: Arc<Snapshot>,
-    known: VersionedLedger,
     _room: Permit,
 }
 
@@ -57,14 +70,17 @@ type Outcome = Result<(), FetchError>;
 
 impl Poller {
     pub fn new(
-        assignment: Assignment,
+        (assignment, index): (Assignment, usize),
         shared: Rc<Shared>,
+        ledger: Rc<SharedLedger>,
         watchdog: Watchdog,
         timetable: Option<TimetableWatch>,
     ) -> Self {
         Self {
             assignment,
+            index,
             shared,
+            ledger,
             watchdog,
             timetable,
             reader: None,
@@ -75,17 +91,32 @@ impl Poller {
         }
     }
 
-    /// A good poll gives the date in the feed.
-    pub async fn poll(&mut self) -> Result<Option<FeedDate>, FetchError> {
-        let budget = self.assignment.settings.budget.as_ref();
-        budget::take_token(budget, &self.shared.ports, Timestamp::MAX).await;
-        let network = self.network_for_a_new_reader().await;
-        let outcome = self.fetch(network).await;
+    pub async fn poll(&mut self) -> Polled {
+        let feeds = self.assignment.feeds.clone();
+        // Boxed, so that the future of a quiet poll stays small.
+        let (shared_answer, outcome) = match &feeds[self.index].membership {
+            Some(membership) if membership.is_alone() => (None, self.fetch_alone().await),
+            Some(membership) => Box::pin(self.fetch_with_others(membership)).await,
+            None => (None, Box::pin(self.drop_former_alerts()).await),
+        };
         // The reader holds alerts too, so it needs the same room.
         if self.remembered.is_none() {
             self.reader = None;
         }
-        outcome.map(|()| self.last_poll.as_ref()?.date())
+        Polled {
+            outcome: outcome.map(|()| self.last_poll.as_ref()?.date()),
+            shared_answer,
+        }
+    }
+
+    /// Whether its alerts were read before the timetable that is in use had loaded.
+    pub fn has_new_timetable(&self) -> bool {
+        let watch = self.timetable.as_ref();
+        watch.is_some_and(|watch| watch.current.has_changed().unwrap_or(false))
+    }
+
+    fn feed(&self) -> &FeedState {
+        &self.assignment.feeds[self.index]
     }
 
     fn now(&self) -> Timestamp {
@@ -100,6 +131,7 @@ impl Poller {
             self.reader = None;
             self.last_poll = None;
             self.remembered = None;
+            self.ledger.known.take();
         }
         if self.reader.is_some() {
             return None;
@@ -119,14 +151,79 @@ impl Poller {
         current.network(&self.shared.ports, operator).await
     }
 
-    async fn fetch(&mut self, network: Option<Arc<Network>>) -> Outcome {
+    async fn wait_for_budget(&self) {
+        let budget = self.assignment.settings.budget.as_ref();
+        budget::take_token(budget, &self.shared.ports, Timestamp::MAX).await;
+    }
+
+    async fn fetch_alone(&mut self) -> Outcome {
+        self.wait_for_budget().await;
+        let network = self.network_for_a_new_reader().await;
         let started = Instant::now();
+        let settings = &self.assignment.settings;
+        let none = Validators::default();
+        let request = settings
+            .source
+            .open(self.index, self.validators().unwrap_or(&none));
+        let opened = open_within(settings.timeout, request).await?;
+        self.read(opened, started, network).await
+    }
+
+    /// Only the reader that makes the request takes a token.
+    async fn fetch_with_others(
+        &mut self,
+        membership: &Membership,
+    ) -> (Option<SharedAnswer>, Outcome) {
+        let settings = self.assignment.settings.clone();
+        let network = self.network_for_a_new_reader().await;
+        let mut access = membership.access().await;
+        if access.needs_request(settings.interval.get()) {
+            self.wait_for_budget().await;
+            let open = async |known: &Validators| settings.source.open(self.index, known).await;
+            let permits = &self.shared.permits;
+            access.request(open, permits, settings.timeout).await;
+        }
+        let (answer, opened) = access.answer(self.validators().unwrap_or(&Validators::default()));
+        let outcome = match opened {
+            Ok(opened) => self.read(opened, Instant::now(), network).await,
+            Err(error) => Err(error),
+        };
+        (answer, outcome)
+    }
+
+    /// An operator with no feed of alerts may have had one.
+    async fn drop_former_alerts(&mut self) -> Outcome {
+        self.network_for_a_new_reader().await;
+        let snapshot = Snapshot {
+            feed: FeedId::NONE,
+            ..Snapshot::default()
+        };
+        self.store(Fetched {
+            fingerprints: Fingerprints::default(),
+            snapshot: Arc::new(snapshot),
+            permit: self.shared.permits.for_body(&self.last_body).await,
+        })
+        .await
+    }
+
+    fn validators(&self) -> Option<&Validators> {
+        let last = self.last_poll.as_ref()?;
+        last.validators(self.remembered.is_some(), self.now())
+    }
+
+    /// `started` is when the request was made.
+    async fn read(
+        &mut self,
+        opened: Opened,
+        started: Instant,
+        network: Option<Arc<Network>>,
+    ) -> Outcome {
         let limit = self.assignment.settings.timeout.get();
         let Opened::Body {
             validators,
             content_type,
             chunks,
-        } = self.open().await?
+        } = opened
         else {
             return self.handle_not_modified().await;
         };
@@ -182,18 +279,19 @@ impl Poller {
     async fn store_with_pages(&mut self, first: Parsed, network: Arc<Network>) -> Outcome {
         let pager = Pager {
             settings: &self.assignment.settings,
+            feed: self.index,
             shared: &self.shared,
             watchdog: &self.watchdog,
             network,
             reader: &mut self.reader,
         };
-        let (parsed, problem) = pager.complete(first).await;
+        let (mut parsed, problem) = pager.complete(first).await;
         let cause = problem.as_ref().map(|it| it.cause.clone());
         if let Some(problem) = problem.as_ref().filter(|_| cause != self.paging_problem) {
             tracing::warn!(%problem, "only a part of the feed was read, so no missing alert ends");
         }
         self.paging_problem = cause;
-        self.assignment.health.borrow_mut().unreadable_entries = parsed.snapshot.unreadable();
+        self.label(&mut parsed.snapshot);
         // That the first answer is unchanged will say nothing of the pages.
         let fingerprints = Fingerprints {
             entries: parsed.digest,
@@ -208,22 +306,6 @@ impl Poller {
         problem
             .filter(|it| it.retry_after.is_some())
             .map_or(Ok(()), Err)
-    }
-
-    async fn open(&self) -> Result<Opened, FetchError> {
-        let settings = &self.assignment.settings;
-        let last = self.last_poll.as_ref();
-        let validators =
-            last.and_then(|last| last.validators(self.remembered.is_some(), self.now()));
-        let none = Validators::default();
-        let request = settings.source.open(validators.unwrap_or(&none));
-        match timeout(settings.timeout.get(), request).await {
-            Ok(opened) => opened,
-            Err(_) => Err(FetchError::new(format!(
-                "timed out: no answer within {}",
-                settings.timeout
-            ))),
-        }
     }
 
     async fn parse(
@@ -242,9 +324,17 @@ impl Poller {
         })
         .await;
         self.reader = Some(reader);
-        let parsed = parsed?;
-        self.assignment.health.borrow_mut().unreadable_entries = parsed.snapshot.unreadable();
+        let mut parsed = parsed?;
+        self.label(&mut parsed.snapshot);
         Ok(parsed)
+    }
+
+    /// Gives it this feed's id, and notes the entries that it leaves in doubt.
+    fn label(&self, snapshot: &mut Snapshot) {
+        snapshot.feed = self.feed().id;
+        let mut health = self.feed().health.borrow_mut();
+        health.unreadable_entries = snapshot.unreadable();
+        health.undecided_entries = snapshot.undecided();
     }
 
     async fn handle_not_modified(&mut self) -> Outcome {
@@ -295,16 +385,11 @@ impl Poller {
             last.generated_at = generated_at;
             last.built_at = built_at;
         }
-        if let Some(Remembered {
-            snapshot, known, ..
-        }) = &mut self.remembered
-        {
-            known
-                .ledger
-                .clocks
-                .entry(snapshot.feed)
-                .or_default()
-                .advance(generated_at, now);
+        if let Some(known) = &mut *self.ledger.known.borrow_mut() {
+            let clock = known.ledger.clocks.entry(self.feed().id).or_default();
+            clock.advance(generated_at, now);
+        }
+        if let Some(Remembered { snapshot, .. }) = &mut self.remembered {
             let snapshot = Arc::make_mut(snapshot);
             snapshot.generated_at = generated_at;
             snapshot.built_at = built_at;
@@ -315,6 +400,8 @@ impl Poller {
         let Assignment {
             lease, settings, ..
         } = &self.assignment;
+        let ledger = self.ledger.clone();
+        let own_turn = ledger.storing.lock().await;
         let poll = Poll {
             at: self.now(),
             interval: settings.interval.signed(),
@@ -323,7 +410,8 @@ impl Poller {
         let snapshot = fetched.snapshot;
         let permit = Arc::new(fetched.permit);
         self.last_poll = None;
-        let mut known = self.remembered.take().map(|remembered| remembered.known);
+        self.remembered = None;
+        let mut known = ledger.known.take();
         let mut timetable = Current::None;
         let mut storing = None;
         if let Some(watch) = &self.timetable {
@@ -336,6 +424,7 @@ impl Poller {
             lease: lease.clone(),
             snapshot: snapshot.clone(),
             poll,
+            feeds: ledger.feeds_with(snapshot.feed),
             known: known.take(),
             timetable: timetable.clone(),
             span: tracing::Span::current(),
@@ -357,6 +446,14 @@ impl Poller {
         } else {
             "unchanged"
         });
+        let size = (snapshot.entries.len()).max(receipt.known.ledger.incidents.len());
+        let room = self.shared.permits.for_remembering(size);
+        // A timetable that is stored from now on is noticed before this is used.
+        *ledger.known.borrow_mut() = room.is_some().then_some(receipt.known);
+        if !snapshot.is_partial {
+            ledger.note_as_read(snapshot.feed);
+        }
+        drop(own_turn);
         if receipt.has_audience {
             self.shared.notifier.ask(|| Announce).await;
         }
@@ -366,12 +463,8 @@ impl Poller {
             built_at: snapshot.built_at,
             look_again: receipt.look_again,
         });
-        let known = receipt.known;
-        let size = snapshot.entries.len().max(known.ledger.incidents.len());
-        let room = self.shared.permits.for_remembering(size);
         self.remembered = room.map(|room| Remembered {
             snapshot,
-            known,
             _room: room,
         });
         Ok(())

@@ -12,6 +12,7 @@ use tokio::time::{Instant, timeout};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::assignment::{Assignment, Shared};
+use super::shared_fetch::{Membership, open_within};
 use crate::metrics::METRICS;
 use crate::permits::LastBody;
 use crate::ports::{EncodedPredictions, Opened, StoreResult, TripReport};
@@ -27,6 +28,10 @@ pub struct TripFeed {
     age: FeedAge,
     last_body: LastBody,
     last_read: Option<Read>,
+    /// While it is wanted.
+    membership: Option<Membership>,
+    /// When the request that served its last turn was made. `None` if there was none.
+    pub requested_at: Option<Instant>,
     /// As it was last logged.
     condition: Option<TripCondition>,
 }
@@ -60,6 +65,8 @@ impl TripFeed {
     /// For when nobody wants the feed.
     pub fn free_memory(&mut self) {
         self.last_read = None;
+        self.membership = None;
+        self.requested_at = None;
     }
 
     /// False if it was not polled, though its last predictions are still in use.
@@ -70,14 +77,19 @@ impl TripFeed {
         interval: Duration,
     ) -> StoreResult<bool> {
         let ports = &shared.ports;
+        self.requested_at = None;
         if self.pacing.is_waiting(ports.now()) {
             return Ok(true);
         }
-        let has_token = has_spare_token(assignment, shared).await?;
-        let outcome = match self.pacing.turn(has_token, ports.now()) {
-            Turn::Fetch => self.fetch(assignment, shared, against).await,
-            Turn::Skip => return Ok(false),
-            Turn::GiveUp => Err(FetchError::new(NO_SPARE_REQUEST)),
+        self.last_read
+            .take_if(|read| read.predictions.schedule != against.digest);
+        let opened = self.open(assignment, shared, interval).await?;
+        let has_token = opened.is_some();
+        let outcome = match (opened, self.pacing.turn(has_token, ports.now())) {
+            (Some(Ok(opened)), _) => self.read(opened, assignment, shared, against).await,
+            (Some(Err(error)), _) => Err(error),
+            (None, Turn::GiveUp) => Err(FetchError::new(NO_SPARE_REQUEST)),
+            (None, _) => return Ok(false),
         };
         let now = ports.now();
         let asked_wait = outcome.as_ref().err().and_then(|error| error.retry_after);
@@ -103,31 +115,62 @@ impl TripFeed {
         Ok(true)
     }
 
-    async fn fetch(
+    /// Gives the answer and what is left of the time for its body. `None` if that needs a token of
+    /// the budget, and there is none to spare.
+    async fn open(
         &mut self,
+        assignment: &Assignment,
+        shared: &Shared,
+        interval: Duration,
+    ) -> StoreResult<Option<Result<(Opened, Duration), FetchError>>> {
+        let settings = &assignment.settings;
+        let limit = settings.timeout;
+        if let (None, Some(key)) = (&self.membership, &settings.trip_feeds[self.index]) {
+            self.membership = Some(shared.fetches.join(key, settings.expects_others));
+        }
+        let known = self.last_read.as_ref().map(|read| read.validators.clone());
+        let known = known.unwrap_or_default();
+        let open = async |known: &Validators| settings.source.open_trips(self.index, known).await;
+        let Some(membership) = self.membership.as_ref().filter(|it| !it.is_alone()) else {
+            if !has_spare_token(assignment, shared).await? {
+                return Ok(None);
+            }
+            let started = Instant::now();
+            let opened = open_within(limit, open(&known)).await;
+            self.requested_at = Some(started);
+            let time_left = limit.get().saturating_sub(started.elapsed());
+            return Ok(Some(opened.map(|opened| (opened, time_left))));
+        };
+        // A reader of the same URL's alerts may be waiting for a token.
+        let Ok(mut access) = timeout(limit.get() * 2, membership.access()).await else {
+            return Ok(None);
+        };
+        if access.needs_request(interval) {
+            if !has_spare_token(assignment, shared).await? {
+                return Ok(None);
+            }
+            access.request(open, &shared.permits, limit).await;
+        }
+        let (answer, opened) = access.answer(&known);
+        self.requested_at = answer.map(|it| it.started.into());
+        Ok(Some(opened.map(|opened| (opened, limit.get()))))
+    }
+
+    async fn read(
+        &mut self,
+        (opened, time_left): (Opened, Duration),
         assignment: &Assignment,
         shared: &Shared,
         against: &Against,
     ) -> Result<Read, FetchError> {
         let settings = &assignment.settings;
         let last = self.last_read.take();
-        let last = last.filter(|read| read.predictions.schedule == against.digest);
-        let known = last.as_ref().map(|read| read.validators.clone());
-        let known = known.unwrap_or_default();
-        let started = Instant::now();
-        let request = settings.source.open_trips(self.index, &known);
-        let too_slow =
-            |_| FetchError::new(format!("timed out: no answer within {}", settings.timeout));
-        let opened = timeout(settings.timeout.get(), request)
-            .await
-            .map_err(too_slow)??;
         let Opened::Body {
             validators, chunks, ..
         } = opened
         else {
             return last.ok_or_else(|| FetchError::new("it answered 304 Not Modified unasked"));
         };
-        let time_left = settings.timeout.get().saturating_sub(started.elapsed());
         let permits = &shared.permits;
         let mut permit = permits.for_body(&self.last_body).await;
         let body = permits.read_body(chunks, &mut permit, &mut self.last_body, time_left);
@@ -178,8 +221,10 @@ pub async fn has_spare_token(assignment: &Assignment, shared: &Shared) -> StoreR
         return Ok(true);
     };
     let now = shared.ports.now();
-    let next_alerts = assignment.health.borrow().next_poll;
-    if !budget.can_spare_before(next_alerts, now) {
+    let feeds = assignment.feeds.iter();
+    let next_alerts = feeds.filter_map(|it| it.health.borrow().next_poll).min();
+    let has_alerts = !assignment.settings.alert_feeds.is_empty();
+    if has_alerts && !budget.can_spare_before(next_alerts, now) {
         return Ok(false);
     }
     shared.ports.buckets.take_spare(budget, now).await

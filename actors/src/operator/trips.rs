@@ -41,7 +41,7 @@ impl TripWatcher {
         timetable: watch::Receiver<Current>,
     ) -> Self {
         Self {
-            feeds: (0..assignment.settings.trip_feeds)
+            feeds: (0..assignment.settings.trip_feeds.len())
                 .map(TripFeed::new)
                 .collect(),
             assignment: assignment.clone(),
@@ -67,8 +67,10 @@ impl TripWatcher {
             self.recover_from(outcome);
             // Whatever wakes it, a feed is fetched at most once in an interval.
             sleep_until(self.last_fetch.map_or(started, |at| at + interval)).await;
+            let has_fetched = self.feeds.iter().any(|feed| feed.requested_at.is_some());
+            let counted_from = self.last_fetch.filter(|_| has_fetched).unwrap_or(started);
             tokio::select! {
-                () = sleep_until(started + interval) => {}
+                () = sleep_until(counted_from.min(started) + interval) => {}
                 () = self.assignment.trips_asked_for.notified() => {}
                 Ok(()) = self.timetable.changed() => {}
             }
@@ -134,6 +136,12 @@ impl TripWatcher {
             let polls = polls.map(|feed| feed.poll(context, &against, interval));
             // A turn that was skipped for the budget must not pass for a second poll.
             has_news = try_join_all(polls).await?.contains(&true);
+            // All who read one URL count from the same request, and so stay in step.
+            let requests = self
+                .feeds
+                .iter()
+                .map(|it| it.requested_at.unwrap_or(started));
+            self.last_fetch = requests.max().min(Some(started));
         } else {
             self.feeds.iter_mut().for_each(TripFeed::free_memory);
         }

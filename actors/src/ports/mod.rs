@@ -8,10 +8,11 @@ mod timetables;
 mod trips;
 
 pub use channel::Channel;
-pub use source::{BodyDigest, Opened, OperatorSettings, Parsed, Reader, Source};
+pub use source::{AlertFeed, BodyDigest, Opened, OperatorSettings, Parsed, Reader, Source};
 pub use store::{
-    Backlog, Batch, Buckets, Grant, Incidents, Lease, Leases, Outbox, Ports, StoreError,
-    StoreResult, StoredTimetable, TimetableParts, Timetables, VersionedLedger, heartbeat_period,
+    Backlog, Batch, Buckets, Grant, HealthReport, Incidents, Lease, Leases, Outbox, Ports,
+    StoreError, StoreResult, StoredTimetable, TimetableParts, Timetables, VersionedLedger,
+    heartbeat_period,
 };
 pub use timetables::{
     ArchiveBytes, FetchedFile, NotRead, Origins, StoredOrigin, TimetableSettings,

@@ -1,4 +1,4 @@
-//! The way to one operator's feed and timetable.
+//! The way to one operator's feeds and timetable.
 
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use linewatch_core::delivery::Bucket;
 use linewatch_core::live::TripPoll;
 use linewatch_core::polling::{Cadence, FetchError, Validators};
-use linewatch_core::transit::{Length, Network, Schedule, Snapshot, Timetable};
+use linewatch_core::transit::{FeedId, Length, Network, Schedule, Snapshot, Timetable};
 
 use super::timetables::{ArchiveBytes, FetchedFile, NotRead, TimetableSettings};
 
@@ -21,19 +21,29 @@ pub struct OperatorSettings {
     /// Each poll takes a token from it.
     pub budget: Option<Bucket>,
     pub timetable: Option<TimetableSettings>,
-    /// How many it has.
-    pub trip_feeds: usize,
+    pub alert_feeds: Vec<AlertFeed>,
+    /// For each, a key as in `AlertFeed`. A file has none.
+    pub trip_feeds: Vec<Option<String>>,
+    /// Its feeds serve other operators too, which may start at any time.
+    pub expects_others: bool,
     pub source: Box<dyn Source>,
+}
+
+pub struct AlertFeed {
+    pub id: FeedId,
+    /// A digest of the request. Feeds with the same key share one fetch.
+    pub key: String,
 }
 
 #[async_trait(?Send)]
 pub trait Source: Send + Sync {
-    /// Returns when the headers have arrived. The caller limits how long that and the body take.
-    async fn open(&self, validators: &Validators) -> Result<Opened, FetchError>;
+    /// Opens the feed at `index` in `alert_feeds`. Returns when the headers have arrived. The caller
+    /// limits how long that and the body take.
+    async fn open(&self, index: usize, validators: &Validators) -> Result<Opened, FetchError>;
 
     /// For a feed that answers in parts: the next page for `requestor`. A new one starts at the
     /// first page.
-    async fn open_page(&self, requestor: u128) -> Result<Opened, FetchError>;
+    async fn open_page(&self, index: usize, requestor: u128) -> Result<Opened, FetchError>;
 
     /// In bytes: of one body, and of one poll's pages together.
     fn max_size(&self) -> usize;

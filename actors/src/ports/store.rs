@@ -1,5 +1,6 @@
 //! The store, as small ports.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,7 +11,7 @@ use linewatch_core::commute::World;
 use linewatch_core::delivery::{Bucket, Claim, Progress};
 use linewatch_core::incident::{Changes, Ledger};
 use linewatch_core::polling::Health;
-use linewatch_core::transit::{Network, Schedule, Timetable};
+use linewatch_core::transit::{FeedId, Network, Schedule, Timetable};
 
 use super::channel::Channel;
 use super::source::OperatorSettings;
@@ -86,8 +87,8 @@ pub struct Grant {
     pub lease: Lease,
     /// The same `Arc` for as long as the operator's configuration stays the same.
     pub settings: Arc<OperatorSettings>,
-    /// As the last owner left it.
-    pub health: Health,
+    /// That of each feed, as the last owner left it.
+    pub health: BTreeMap<FeedId, Health>,
     /// Rises each time that an administrator asks for a poll.
     pub poll_requests: i64,
     /// Its trip feeds are wanted for a question, or for a ride that starts with another operator.
@@ -109,10 +110,16 @@ pub trait Incidents {
         interests: &[String],
     ) -> StoreResult<bool>;
 
-    async fn save_health(&self, reports: &[(Lease, Health)]) -> StoreResult<()>;
+    async fn save_health(&self, reports: &[HealthReport]) -> StoreResult<()>;
 
     /// Deletes one batch of what ended before `before`, and says whether there is more.
     async fn prune(&self, before: Timestamp) -> StoreResult<bool>;
+}
+
+pub struct HealthReport {
+    pub lease: Lease,
+    pub feed: FeedId,
+    pub health: Health,
 }
 
 /// A ledger, and the version of the operator's row that it was read at.

@@ -1,16 +1,16 @@
 //! The actor: it bounds the transactions, batches health and prunes.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use actix::prelude::*;
-use linewatch_core::polling::Health;
+use linewatch_core::transit::FeedId;
 use tokio::sync::Semaphore;
 use tracing::Instrument;
 
 use super::changes::{Receipt, RenewReach, Submit, renew_reach, store_poll};
-use crate::ports::{Lease, Ports, StoreError};
+use crate::ports::{HealthReport, Ports, StoreError};
 use crate::restart::{HUNG_AFTER, Watchdog};
 use crate::tasks::{catch_panic, retry_while_unavailable};
 
@@ -23,16 +23,17 @@ pub struct Storage {
     retention: Duration,
     /// The mailbox bounds nothing, since handlers that return futures empty it at once.
     transactions: Arc<Semaphore>,
-    /// By operator.
-    unwritten_health: HashMap<String, (Lease, Health)>,
+    /// By operator and feed.
+    unwritten_health: BTreeMap<(String, FeedId), HealthReport>,
     is_writing_health: bool,
+    /// An urgent report has come in during a write.
+    has_urgent_health: bool,
 }
 
 #[derive(Message)]
 #[rtype("()")]
 pub struct ReportHealth {
-    pub lease: Lease,
-    pub health: Health,
+    pub report: HealthReport,
     /// It is written now, and not with the next batch.
     pub is_urgent: bool,
 }
@@ -49,8 +50,9 @@ impl Storage {
             watchdog,
             retention,
             transactions: Arc::new(Semaphore::new(TRANSACTIONS as usize)),
-            unwritten_health: HashMap::new(),
+            unwritten_health: BTreeMap::new(),
             is_writing_health: false,
+            has_urgent_health: false,
         }
     }
 
@@ -59,6 +61,7 @@ impl Storage {
             return;
         }
         self.is_writing_health = true;
+        self.has_urgent_health = false;
         let store = self.ports.incidents.clone();
         let reports = self.take_reports();
         let deadline = self.watchdog.expect_within(HUNG_AFTER);
@@ -67,17 +70,20 @@ impl Storage {
             let is_written = store.save_health(&reports).await.is_ok();
             if is_written { Vec::new() } else { reports }
         };
-        context.spawn(write.into_actor(self).map(|failed, storage, _| {
+        context.spawn(write.into_actor(self).map(|failed, storage, context| {
             storage.is_writing_health = false;
             for report in failed {
                 // A report that has come in meanwhile is newer.
-                let operator = report.0.operator.clone();
-                storage.unwritten_health.entry(operator).or_insert(report);
+                let feed = (report.lease.operator.clone(), report.feed);
+                storage.unwritten_health.entry(feed).or_insert(report);
+            }
+            if storage.has_urgent_health {
+                storage.write_health(context);
             }
         }));
     }
 
-    fn take_reports(&mut self) -> Vec<(Lease, Health)> {
+    fn take_reports(&mut self) -> Vec<HealthReport> {
         std::mem::take(&mut self.unwritten_health)
             .into_values()
             .collect()
@@ -164,11 +170,12 @@ impl Handler<RenewReach> for Storage {
 impl Handler<ReportHealth> for Storage {
     type Result = ();
 
-    fn handle(&mut self, report: ReportHealth, context: &mut Context<Self>) {
-        let operator = report.lease.operator.clone();
-        self.unwritten_health
-            .insert(operator, (report.lease, report.health));
-        if report.is_urgent {
+    fn handle(&mut self, message: ReportHealth, context: &mut Context<Self>) {
+        let ReportHealth { report, is_urgent } = message;
+        let feed = (report.lease.operator.clone(), report.feed);
+        self.unwritten_health.insert(feed, report);
+        if is_urgent {
+            self.has_urgent_health = true;
             self.write_health(context);
         }
     }

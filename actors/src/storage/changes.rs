@@ -5,7 +5,7 @@ use std::sync::Arc;
 use actix::Message;
 use jiff::Timestamp;
 use linewatch_core::commute::interest;
-use linewatch_core::incident::{Changes, Poll, add_reach, needs_schedule, reconcile};
+use linewatch_core::incident::{Changes, FeedList, Poll, add_reach, needs_schedule, reconcile};
 use linewatch_core::message;
 use linewatch_core::transit::{Snapshot, Timetable};
 use tracing::Span;
@@ -22,6 +22,7 @@ pub struct Submit {
     pub lease: Lease,
     pub snapshot: Arc<Snapshot>,
     pub poll: Poll,
+    pub feeds: FeedList,
     /// From the last receipt, which saves reading it back.
     pub known: Option<VersionedLedger>,
     pub timetable: Current,
@@ -50,10 +51,11 @@ pub struct RenewReach {
 pub async fn store_poll(ports: &Ports, submit: &mut Submit) -> StoreResult<Receipt> {
     let lease = &submit.lease;
     let poll = submit.poll;
-    let known = match submit.known.take() {
+    let mut known = match submit.known.take() {
         Some(known) => known,
         None => ports.incidents.load_ledger(lease, poll.at).await?,
     };
+    known.ledger.feeds = Some(submit.feeds.clone());
     let snapshot = submit.snapshot.clone();
     let current = &submit.timetable;
     let wants_schedule = needs_schedule(&known.ledger, &snapshot);

@@ -58,7 +58,10 @@ fn with_storage_stalled_a_thousand_operators_stay_within_the_bounds_and_lose_not
         );
         let health = rig.store.health.borrow();
         assert!(
-            health.values().all(|health| health.restarts == 0),
+            health
+                .values()
+                .flat_map(|feeds| feeds.values())
+                .all(|health| health.restarts == 0),
             "waiting for storage is not a hang"
         );
     });

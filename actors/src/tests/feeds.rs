@@ -14,14 +14,16 @@ use linewatch_core::delivery::Bucket;
 use linewatch_core::fixtures::{TimetableBuilder, alert, snapshot};
 use linewatch_core::live::{Predictor, Relationship, TripPoll, TripUpdate};
 use linewatch_core::polling::{Cadence, FetchError, KnownFile, Origin, OriginFile, Validators};
-use linewatch_core::transit::{Alert, Length, Network, Schedule, Snapshot, Timetable, Zone};
+use linewatch_core::transit::{
+    Alert, FeedId, Length, Network, Schedule, Snapshot, Timetable, Zone,
+};
 use tokio::time::sleep;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::probe::Probe;
 use crate::ports::{
-    ArchiveBytes, BodyDigest, FetchedFile, NotRead, Opened, OperatorSettings, Parsed, Reader,
-    Source, TimetableSettings,
+    AlertFeed, ArchiveBytes, BodyDigest, FetchedFile, NotRead, Opened, OperatorSettings, Parsed,
+    Reader, Source, TimetableSettings,
 };
 
 /// What a file would say of one operator.
@@ -39,6 +41,10 @@ pub struct Configured {
     /// Its timetable then has trips too.
     pub has_trip_feed: bool,
     pub budget: Option<Bucket>,
+    /// The names by which its feeds of alerts are set and probed.
+    pub urls: Vec<String>,
+    pub trips_url: String,
+    pub expects_others: bool,
 }
 
 /// With the default interval of 60 s and timeout of 20 s.
@@ -53,6 +59,9 @@ pub fn operator(id: impl Display) -> Configured {
         is_timetable_budgeted: false,
         has_trip_feed: false,
         budget: None,
+        urls: vec![id.to_string()],
+        trips_url: format!("trips of {id}"),
+        expects_others: false,
     }
 }
 
@@ -113,15 +122,25 @@ impl Feeds {
             },
             agencies: Vec::new(),
         };
+        let alert_feed = |url: &String| AlertFeed {
+            id: match operator.urls.len() {
+                1 => FeedId::MAIN,
+                _ => FeedId(xxh3_64(url.as_bytes()) as u16 as i32),
+            },
+            key: url.clone(),
+        };
         OperatorSettings {
             interval: operator.interval,
             timeout: operator.timeout,
             cadence: operator.cadence,
             budget: operator.budget.clone(),
-            trip_feeds: operator.has_trip_feed.into(),
+            alert_feeds: operator.urls.iter().map(alert_feed).collect(),
+            trip_feeds: vec![Some(operator.trips_url.clone()); operator.has_trip_feed.into()],
+            expects_others: operator.expects_others,
             timetable: operator.has_timetable.then_some(timetable),
-            source: Box::new(OneFeed {
-                operator: operator.id.clone(),
+            source: Box::new(OneOperator {
+                urls: operator.urls.clone(),
+                trips_url: operator.trips_url.clone(),
                 has_trip_feed: operator.has_trip_feed,
                 all: self.clone(),
             }),
@@ -129,13 +148,14 @@ impl Feeds {
     }
 }
 
-struct OneFeed {
-    operator: String,
+struct OneOperator {
+    urls: Vec<String>,
+    trips_url: String,
     has_trip_feed: bool,
     all: Arc<Feeds>,
 }
 
-impl OneFeed {
+impl OneOperator {
     async fn open_feed(&self, name: &str, usual: Feed) -> Result<Opened, FetchError> {
         let probe = self.all.probe.clone();
         probe.enter(&format!("fetch {name}")).await;
@@ -163,13 +183,13 @@ impl OneFeed {
 }
 
 #[async_trait(?Send)]
-impl Source for OneFeed {
-    async fn open(&self, _: &Validators) -> Result<Opened, FetchError> {
-        self.open_feed(&self.operator, ONE_ALERT).await
+impl Source for OneOperator {
+    async fn open(&self, index: usize, _: &Validators) -> Result<Opened, FetchError> {
+        self.open_feed(&self.urls[index], ONE_ALERT).await
     }
 
     /// They are set and probed as "page 1 of a", and so on.
-    async fn open_page(&self, requestor: u128) -> Result<Opened, FetchError> {
+    async fn open_page(&self, index: usize, requestor: u128) -> Result<Opened, FetchError> {
         let number = {
             let mut served = self.all.pages_served.lock().unwrap();
             *served
@@ -177,7 +197,7 @@ impl Source for OneFeed {
                 .and_modify(|count| *count += 1)
                 .or_insert(1)
         };
-        let name = format!("page {number} of {}", self.operator);
+        let name = format!("page {number} of {}", self.urls[index]);
         self.open_feed(&name, Feed::Lists(&[])).await
     }
 
@@ -189,10 +209,8 @@ impl Source for OneFeed {
         self.has_trip_feed.then_some(Duration::from_secs(30))
     }
 
-    /// It is set and probed as "trips of a".
     async fn open_trips(&self, _: usize, _: &Validators) -> Result<Opened, FetchError> {
-        let name = format!("trips of {}", self.operator);
-        self.open_feed(&name, Feed::Lists(&[])).await
+        self.open_feed(&self.trips_url, Feed::Lists(&[])).await
     }
 
     /// Each line after the time is the id of a cancelled trip.

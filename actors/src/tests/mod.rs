@@ -10,6 +10,7 @@ mod probe;
 mod remembering;
 mod restarts;
 mod rig;
+mod sharing;
 mod store;
 mod timetable;
 mod timetable_store;

@@ -64,7 +64,7 @@ impl Rig {
     }
 
     pub fn health(&self, operator: &str) -> Health {
-        self.store.health.borrow()[operator].clone()
+        self.store.health_of(operator)
     }
 
     pub fn open_incidents(&self, operator: &str) -> usize {

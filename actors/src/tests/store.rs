@@ -1,7 +1,7 @@
 //! The store's ports on core's `Memory`, with each call passing the probe.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -15,6 +15,7 @@ use linewatch_core::incident::Changes;
 use linewatch_core::live::LiveByOperator;
 use linewatch_core::memory::Memory;
 use linewatch_core::polling::Health;
+use linewatch_core::transit::FeedId;
 
 use super::feeds::{Configured, Feeds};
 use super::probe::Probe;
@@ -25,7 +26,7 @@ pub struct MemoryStore {
     pub probe: Arc<Probe>,
     feeds: Arc<Feeds>,
     pub memory: RefCell<Memory>,
-    pub health: RefCell<HashMap<String, Health>>,
+    pub health: RefCell<HashMap<String, BTreeMap<FeedId, Health>>>,
     operators: RefCell<Vec<(Configured, Arc<OperatorSettings>)>>,
     pub has_new_leases: Cell<bool>,
     pub live: RefCell<LiveByOperator>,
@@ -90,6 +91,11 @@ impl MemoryStore {
         });
     }
 
+    pub fn health_of(&self, operator: &str) -> Health {
+        let feeds = self.health.borrow()[operator].clone();
+        Health::of_operator(feeds.into_iter().collect(), self.probe.now())
+    }
+
     async fn transact(&self, verb: &str, lease: &Lease) {
         let open = self.transaction.clone();
         let open_now = Rc::strong_count(&open) - 1;
@@ -112,7 +118,7 @@ impl Leases for MemoryStore {
                 epoch: 1,
             },
             settings: settings.clone(),
-            health: Health::default(),
+            health: BTreeMap::new(),
             poll_requests: 0,
             trips_are_asked_for: self.demand.borrow().contains_key(&operator.id),
         };
@@ -157,13 +163,16 @@ impl Incidents for MemoryStore {
         Ok(true)
     }
 
-    async fn save_health(&self, reports: &[(Lease, Health)]) -> StoreResult<()> {
+    async fn save_health(&self, reports: &[HealthReport]) -> StoreResult<()> {
         self.probe.enter("save health").await;
-        for (lease, health) in reports {
-            self.memory.borrow_mut().set_health(&lease.operator, health);
-            self.health
-                .borrow_mut()
-                .insert(lease.operator.clone(), health.clone());
+        for report in reports {
+            let operator = &report.lease.operator;
+            let mut all = self.health.borrow_mut();
+            let feeds = all.entry(operator.clone()).or_default();
+            feeds.insert(report.feed, report.health.clone());
+            drop(all);
+            let worst = self.health_of(operator);
+            self.memory.borrow_mut().set_health(operator, &worst);
         }
         Ok(())
     }

@@ -75,6 +75,10 @@ pub struct OperatorView {
     /// An attempt to load it has ended in an error, and is not just slow.
     pub has_timetable_error: bool,
     pub has_trip_feed: bool,
+    /// It has no feed of alerts, so only live times can say that a ride is all right.
+    pub has_no_alerts: bool,
+    /// It keeps some agencies of a shared feed, and needs its timetable to tell their alerts.
+    pub has_agencies: bool,
     pub seen_routes: Arc<SeenRoutes>,
     pub failing_since: Option<Timestamp>,
     /// Its feed answers, but the feed's own clock has stood still since then.
@@ -124,7 +128,7 @@ impl OperatorView {
     /// has named is followed without one, and only a ride cannot do without one altogether.
     pub fn lacks_timetable_for(&self, leg: &Leg, filter: &Filter) -> bool {
         if self.awaits_network {
-            leg.has_stops() || !filter.unseen_routes.is_empty()
+            self.has_agencies || leg.has_stops() || !filter.unseen_routes.is_empty()
         } else {
             leg.ride().is_some() && self.network.stops.is_empty()
         }

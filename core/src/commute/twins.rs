@@ -39,7 +39,7 @@ fn first_incident<'a>(incident: &'a Incident, tracked: &'a Tracked) -> &'a str {
 /// Whether an alert only repeats, within its incident, one that the reader was just told of.
 pub fn repeats(told: &Told, tracked: &Tracked) -> bool {
     tracked.twin_of.is_some()
-        && told.alert(&tracked.alert.id).is_none()
+        && told.alert(tracked.first_id()).is_none()
         && tracked.wording == told.wording
         && tracked.alert.effect == told.effect
         && tracked.alert.severity <= told.severity

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::late;
 use super::level::Level;
 use super::rider::Rider;
+use super::routine::Way;
 use super::situation::Audience;
 use super::story::{self, Story};
 use super::subscription::Spec;
@@ -34,6 +35,24 @@ pub struct Outlook {
     pub stories: Vec<Story>,
     /// The rider's own train, where a trip feed covers the ride.
     pub train: Option<Prospect>,
+    /// Set while the verdict is unknown only because some operator publishes no alerts.
+    pub without_alerts: Option<WithoutAlerts>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct WithoutAlerts {
+    /// The operator of each leg that has no alerts.
+    operators: Vec<String>,
+    /// The verdict, if live times cover all those legs.
+    verdict_if_covered: Verdict,
+}
+
+impl WithoutAlerts {
+    fn is_covered_by(&self, train: &Prospect) -> bool {
+        let legs = train.legs.iter();
+        let live = legs.filter(|leg| self.operators.contains(&leg.operator) && leg.is_live());
+        live.count() >= self.operators.len()
+    }
 }
 
 impl Outlook {
@@ -50,9 +69,14 @@ impl Outlook {
         let is_known =
             |it: &Prospect| it.own().has_live_data() || self.verdict < Verdict::Disrupted;
         let train = train.filter(is_known);
+        let is_covered = |it: &&WithoutAlerts| train.iter().any(|train| it.is_covered_by(train));
+        let covered = self.without_alerts.as_ref().filter(is_covered);
+        let of_alerts = covered.map_or(self.verdict, |it| it.verdict_if_covered);
+        let verdict = of_alerts.max(of_train);
         Self {
-            verdict: self.verdict.max(of_train),
+            verdict,
             train,
+            without_alerts: self.without_alerts.filter(|_| verdict == Verdict::Unknown),
             ..self
         }
     }
@@ -93,10 +117,23 @@ pub fn outlook(
     for story in &mut stories {
         way_round::add_to_story(story, riders, Some(&periods_of));
     }
+    let silent = riders
+        .iter()
+        .filter(|rider| rider.way == Way::Out && rider.operator.has_no_alerts);
+    let operators = Vec::from_iter(silent.map(|rider| rider.operator.id.clone()));
+    let is_in_doubt = !operators.is_empty() && verdict < Verdict::Unknown;
     Outlook {
-        verdict,
+        verdict: if is_in_doubt {
+            Verdict::Unknown
+        } else {
+            verdict
+        },
         stories,
         train: None,
+        without_alerts: is_in_doubt.then_some(WithoutAlerts {
+            operators,
+            verdict_if_covered: verdict,
+        }),
     }
 }
 

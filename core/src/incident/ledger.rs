@@ -6,6 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::former_feeds::FeedList;
 use super::history::Event;
 use super::model::Incident;
 use super::relate::{Sighting, Vocabulary};
@@ -20,6 +21,8 @@ pub struct Ledger {
     /// The incidents that a snapshot could still continue, by id.
     pub incidents: BTreeMap<String, Arc<Incident>>,
     pub clocks: BTreeMap<FeedId, FeedClock>,
+    /// It is not stored. With none, every alert's feed is taken to be still polled.
+    pub feeds: Option<FeedList>,
     pub vocabulary: Arc<Vocabulary>,
     /// The ids of the routes that its alerts have ever named.
     pub seen_routes: BTreeSet<String>,

@@ -4,6 +4,7 @@ mod change;
 mod churn;
 mod difference;
 mod far_end;
+mod former_feeds;
 mod history;
 mod ledger;
 mod model;
@@ -20,6 +21,7 @@ mod tests;
 
 pub use change::{FASTEST_CLOCK, Poll};
 pub use churn::{Allowance, Hold, Seen};
+pub use former_feeds::FeedList;
 pub use history::{Cause, Event, EventKind};
 pub use ledger::{Changes, Erased, FeedClock, Ledger};
 pub use model::{Ended, Ending, Incident, REOPEN_WITHIN, Tracked};

@@ -144,7 +144,7 @@ impl Incident {
     pub fn open(operator: &str, first: Tracked) -> Self {
         let now = first.first_seen;
         Self {
-            id: short_id(&format!("{operator}\n{}\n{now}", first.alert.id)),
+            id: short_id(&format!("{operator}\n{}\n{now}", first.id_among_feeds())),
             operator: operator.to_owned(),
             revision: 0,
             opened_at: now,
@@ -159,8 +159,14 @@ impl Incident {
     /// Adds an alert. If another has had its id, threads know it by that id from now on.
     pub(super) fn add(&mut self, mut new: Tracked) {
         for other in &mut self.alerts {
-            if other.reissued.is_some() && other.first_id() == new.alert.id {
-                other.reissued = None;
+            if other.first_id() != new.first_id() {
+                continue;
+            }
+            if other.feed != new.feed {
+                // Both go on, and threads must tell them apart.
+                let first_id = format!("{}@{}", new.first_id(), new.feed.0);
+                new.reissued = Some(Box::new(Reissued { first_id, times: 0 }));
+            } else if other.reissued.take().is_some() {
                 new.revision = other.revision + 1;
             }
         }
@@ -252,6 +258,14 @@ impl Tracked {
     pub fn first_id(&self) -> &str {
         let reissued = self.reissued.as_ref();
         reissued.map_or(&self.alert.id, |reissued| &reissued.first_id)
+    }
+
+    /// An id is unique only within its feed.
+    fn id_among_feeds(&self) -> String {
+        match self.feed {
+            FeedId::MAIN => self.alert.id.clone(),
+            FeedId(feed) => format!("{}@{feed}", self.alert.id),
+        }
     }
 
     /// Its first id, if that differs, and its present one.

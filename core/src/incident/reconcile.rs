@@ -9,7 +9,7 @@ use super::change::Poll;
 use super::ledger::{Changes, FeedClock, Ledger};
 use super::model::{Ended, Ending, Incident, Tracked};
 use super::relate::{self, Sighting, Target, Vocabulary};
-use super::{history, staff_only, successor};
+use super::{former_feeds, history, staff_only, successor};
 use crate::transit::{Alert, Entry, FeedId, Snapshot};
 
 const MISSES_TO_END: u32 = 3;
@@ -31,6 +31,8 @@ pub fn reconcile(ledger: &Ledger, snapshot: &Snapshot, poll: Poll) -> Changes {
         };
     }
 
+    let (moved, taken_over) = former_feeds::take_over(ledger, snapshot, poll.at).unzip();
+    let ledger = moved.as_ref().unwrap_or(ledger);
     let (cleaned, erased) = staff_only::erase(ledger, snapshot).unzip();
     let ledger = cleaned.as_ref().unwrap_or(ledger);
     let erased = erased.unwrap_or_default();
@@ -42,6 +44,14 @@ pub fn reconcile(ledger: &Ledger, snapshot: &Snapshot, poll: Poll) -> Changes {
     };
     for id in &erased.parts_of {
         draft.edit(&ledger.incidents[id]);
+    }
+    for id in taken_over.iter().flatten() {
+        if let Some(incident) = ledger.incidents.get(id) {
+            draft.edit(incident);
+        }
+    }
+    for (id, index, dropped) in former_feeds::drop_the_rest(ledger, snapshot, poll.at) {
+        draft.edit(&ledger.incidents[id]).alerts[index] = dropped;
     }
     let newcomers = draft.follow_known_alerts(snapshot);
     draft.spread_all_clears();
@@ -149,7 +159,9 @@ impl<'a> Draft<'a> {
                 let next = match entries.get(tracked.alert.id.as_str()) {
                     Some(Entry::Alert(alert)) => tracked.listed(alert, self.poll),
                     Some(Entry::Dropped(_)) => tracked.ended_as(Ending::Dropped, self.poll.at),
-                    Some(Entry::Unreadable { .. }) => tracked.unreadable(),
+                    Some(Entry::Unreadable { .. } | Entry::Undecided { .. }) => {
+                        tracked.unreadable()
+                    }
                     Some(Entry::StaffOnly { .. }) => None,
                     Some(Entry::Cancelled { .. }) => tracked.cancelled(self.poll),
                     None if snapshot.is_partial => None,

@@ -5,7 +5,38 @@ use jiff::Timestamp;
 use crate::polling::{Condition, Health};
 use crate::transit::text;
 
+const NO_ALERTS: &str = "has only live times and no alerts";
+
 impl Health {
+    /// How an operator's feeds are doing, in sentences with no last full stop. Of several, those
+    /// that are unwell are named. `whose` follows the word "feed".
+    pub fn summary(&self, whose: &str, now: Timestamp) -> String {
+        let count = self.feeds.len();
+        if count == 0 || self.is_unwatched {
+            return format!("The feed{whose} {}", self.describe(now));
+        }
+        let is_unwell = |feed: &Self| !feed.is_well(now) || feed.unreadable_entries > 0;
+        let unwell = (1..).zip(&self.feeds).filter(|(_, feed)| is_unwell(feed));
+        let mut sentences = Vec::from_iter(unwell.map(|(number, feed)| {
+            format!("Feed {number} of the {count}{whose} {}", feed.describe(now))
+        }));
+        if sentences.is_empty() {
+            let age = text::rough(now.duration_since(self.last_good_poll.unwrap_or(now)));
+            sentences.push(format!("All {count} feeds{whose} were read within {age}"));
+        }
+        if self.lacks_timetable {
+            sentences.push(format!("Its timetable {}", self.timetable_trouble()));
+        }
+        sentences.join(". ")
+    }
+
+    fn timetable_trouble(&self) -> &'static str {
+        match self.timetable_error {
+            Some(_) => "cannot be loaded",
+            None => "has not loaded yet",
+        }
+    }
+
     /// The condition in words that follow "The feed".
     pub fn describe(&self, now: Timestamp) -> String {
         let condition = self.describe_condition(now);
@@ -27,14 +58,18 @@ impl Health {
                 since(self.seems_frozen_since())
             ),
             Condition::Stale => format!("has not been polled for {}", since(self.last_good_poll)),
-            Condition::NoTimetable if self.timetable_error.is_some() => format!(
-                "was read {} ago, but its timetable cannot be loaded",
-                since(self.last_good_poll)
-            ),
+            Condition::NoTimetable if self.has_no_alerts => {
+                format!(
+                    "{NO_ALERTS}, and its timetable {}",
+                    self.timetable_trouble()
+                )
+            }
             Condition::NoTimetable => format!(
-                "was read {} ago, but its timetable has not loaded yet",
-                since(self.last_good_poll)
+                "was read {} ago, but its timetable {}",
+                since(self.last_good_poll),
+                self.timetable_trouble()
             ),
+            Condition::NoAlerts => NO_ALERTS.to_owned(),
             Condition::Unwatched => {
                 "is no longer watched, since its operator has left the configuration".to_owned()
             }

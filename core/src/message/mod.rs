@@ -30,6 +30,7 @@ pub use compose::card;
 pub use event::event;
 pub use history::{HistoryLine, cause, relation};
 pub use next_trains::next_trains;
+pub use notice::without_alerts;
 pub use status::status_entry;
 pub use subscription::{
     day, days_off, describe, describe_legs, describe_stored, describe_times, name_problems,

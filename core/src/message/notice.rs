@@ -1,7 +1,7 @@
 //! Notices that are about no incident, but about alerts that may not arrive.
 
 use super::card::{Card, Tone};
-use crate::commute::{MissingKind, MissingName, Outage};
+use crate::commute::{Audience, MissingKind, MissingName, Outage, Spec};
 use crate::transit::{Lapse, text};
 
 const NAME_CHARS: usize = 80;
@@ -93,4 +93,24 @@ pub fn lapsed(operator: &str, lapse: Lapse) -> Card {
         ],
         ..Card::default()
     }
+}
+
+/// What a subscription will and will not hear of `operators`, which publish no alerts.
+pub fn without_alerts(operators: &[&str], spec: &Spec, audience: Audience) -> Option<String> {
+    let verb = match operators {
+        [] => return None,
+        [_] => "publishes",
+        _ => "publish",
+    };
+    let instead = match (spec.has_timed_ride(), spec.late_for(audience)) {
+        (true, Some(_)) => {
+            "You will hear when live times show that your own ride is late or cancelled."
+        }
+        (true, None) => "With \"late\" off, you will not hear of your own ride either.",
+        (false, _) => "To hear when your own ride is late or cancelled, give two stops and a time.",
+    };
+    Some(format!(
+        "{} {verb} no alerts, so you will not hear of its closures or planned work. {instead}",
+        text::list(operators, LISTED_NAMES)
+    ))
 }

@@ -48,8 +48,11 @@ pub fn card(
             .map(|it| train::prospect(it, zone, now)),
     );
     if verdict == Verdict::Unknown {
-        let doubt = "Some of its alerts are out of reach, so no news does not mean good service.";
-        paragraphs.push(doubt.to_owned());
+        let cause = match outlook.without_alerts {
+            Some(_) => "Its operator publishes no alerts, and I have no live times for it",
+            None => "Some of its alerts are out of reach",
+        };
+        paragraphs.push(format!("{cause}, so no news does not mean good service."));
     }
     Card {
         tone: verdict.tone(),

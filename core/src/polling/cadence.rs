@@ -42,6 +42,14 @@ impl Phase {
         }
     }
 
+    /// With the same turns as `other`, after its own first run.
+    pub fn in_step_with(self, other: Self) -> Self {
+        Self {
+            anchor: other.anchor,
+            ..self
+        }
+    }
+
     fn first_turn_from(self, earliest: Instant, interval: Duration) -> Instant {
         let since_anchor = earliest.saturating_duration_since(self.anchor);
         let turns = since_anchor.as_nanos().div_ceil(interval.as_nanos());

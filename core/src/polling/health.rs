@@ -9,14 +9,14 @@ use serde::{Deserialize, Serialize};
 
 use super::clock::{ClockWatch, FeedDate};
 use crate::live::{LastTripPoll, TripCondition};
-use crate::transit::{Lapse, ServiceDays, Zone};
+use crate::transit::{Lapse, ServiceDays, Zone, is_default};
 
 const RECENT_POLLS: usize = 20;
 /// A poll that is this late means that no replica is watching the feed.
 const OVERDUE: SignedDuration = SignedDuration::from_mins(3);
 
 /// Why a poll failed. It quotes no URL, since that may hold a key.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct FetchError {
     /// Stored and shown to anyone, so it quotes nothing that a server sent.
     pub cause: String,
@@ -69,6 +69,9 @@ pub struct Health {
     pub clock_watch: Option<ClockWatch>,
     /// The malformed entries of the last body that was read.
     pub unreadable_entries: usize,
+    /// Its entries that wait for the timetable, which tells whose they are.
+    #[serde(skip_serializing_if = "is_default")]
+    pub undecided_entries: usize,
     pub restarts: u32,
     /// The start, milliseconds taken and success of the latest polls, oldest first.
     pub recent: VecDeque<(Timestamp, u32, bool)>,
@@ -88,6 +91,12 @@ pub struct Health {
     /// One for each of its trip feeds. `None` for one that has not been polled lately.
     #[serde(skip)]
     pub trip_polls: Vec<Option<LastTripPoll>>,
+    /// Each of its feeds of alerts, if it has several. The fields above are then the worst one's.
+    #[serde(skip)]
+    pub feeds: Vec<Health>,
+    /// It has no feed of alerts.
+    #[serde(skip)]
+    pub has_no_alerts: bool,
 }
 
 /// Whether an operator's silence can be believed.
@@ -100,7 +109,7 @@ pub struct Health {
         description = "`waiting`: not polled yet. `frozen`: the feed's own clock has stopped. \
                        `stale`: its next poll is long overdue. `no-timetable`: its timetable has \
                        not loaded. `unwatched`: subscriptions follow it, but no configuration \
-                       file has it."
+                       file has it. `no-alerts`: it publishes only live times."
     )
 )]
 #[serde(rename_all = "kebab-case")]
@@ -117,6 +126,8 @@ pub enum Condition {
     NoTimetable,
     /// No file has the operator any more.
     Unwatched,
+    /// It has no feed of alerts, so its silence says nothing.
+    NoAlerts,
 }
 
 impl Condition {
@@ -129,6 +140,7 @@ impl Condition {
             Self::Stale => "stale",
             Self::NoTimetable => "no-timetable",
             Self::Unwatched => "unwatched",
+            Self::NoAlerts => "no-alerts",
         }
     }
 }
@@ -243,6 +255,12 @@ impl Health {
     pub fn condition(&self, now: Timestamp) -> Condition {
         if self.is_unwatched {
             return Condition::Unwatched;
+        }
+        if self.has_no_alerts {
+            return match self.lacks_timetable {
+                true => Condition::NoTimetable,
+                false => Condition::NoAlerts,
+            };
         }
         if self.failing_since.is_some() {
             return Condition::Failing;

@@ -9,6 +9,8 @@ mod origin;
 #[cfg(test)]
 mod origin_tests;
 mod pages;
+mod shared_answer;
+mod worst;
 
 pub use cadence::{Cadence, FinishedRun, Phase, next_run};
 pub use clock::{ClockWatch, FeedDate};
@@ -18,3 +20,4 @@ pub use origin::{
     DOWNLOAD_TOO_LARGE, Flaw, KnownFile, Origin, OriginFile, OriginState, OriginStep,
 };
 pub use pages::{CutShort, PAGING_TIME, Pages};
+pub use shared_answer::SharedAnswer;

@@ -16,6 +16,7 @@ mod renames;
 mod reports;
 mod rides;
 mod scope;
+mod several_feeds;
 mod staff_only;
 mod trains;
 mod twins;

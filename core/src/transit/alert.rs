@@ -277,8 +277,11 @@ pub const FROZEN_AFTER: SignedDuration = SignedDuration::from_hours(1);
 pub struct FeedId(pub i32);
 
 impl FeedId {
-    /// The feed at the operator's `url`.
+    /// The feed of an operator that has just one, wherever it moves. Each of several has an id
+    /// that comes from its URL.
     pub const MAIN: Self = Self(0);
+    /// Stands in for the feed of an operator that publishes no alerts.
+    pub const NONE: Self = Self(-1);
 }
 
 /// What one good poll listed.
@@ -298,8 +301,12 @@ pub struct Snapshot {
 #[derive(Clone, Debug)]
 pub enum Entry {
     Alert(Arc<Alert>),
-    /// Listed, but left out by the operator's `drop` rules.
+    /// Listed, but left out by the operator's `drop` rules or its `agencies`.
     Dropped(Arc<Alert>),
+    /// Listed in a shared feed, and only the timetable, which has not loaded, can tell whose it is.
+    Undecided {
+        id: String,
+    },
     /// Listed, but damaged. Its alert does not count as gone.
     Unreadable {
         id: Option<String>,
@@ -319,7 +326,7 @@ impl Entry {
         match self {
             Self::Alert(alert) | Self::Dropped(alert) => Some(&alert.id),
             Self::Unreadable { id } => id.as_deref(),
-            Self::StaffOnly { id } | Self::Cancelled { id } => Some(id),
+            Self::StaffOnly { id } | Self::Cancelled { id } | Self::Undecided { id } => Some(id),
         }
     }
 }
@@ -329,6 +336,11 @@ impl Snapshot {
     pub fn unreadable(&self) -> usize {
         let is_unreadable = |entry: &&Entry| matches!(entry, Entry::Unreadable { .. });
         self.entries.iter().filter(is_unreadable).count()
+    }
+
+    pub fn undecided(&self) -> usize {
+        let is_undecided = |entry: &&Entry| matches!(entry, Entry::Undecided { .. });
+        self.entries.iter().filter(is_undecided).count()
     }
 
     pub fn alerts(&self) -> impl Iterator<Item = &Arc<Alert>> {

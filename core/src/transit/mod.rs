@@ -1,5 +1,8 @@
 //! The vocabulary of transit: alerts, periods, selectors, routes and stops. Pure.
 
+mod agencies;
+#[cfg(test)]
+mod agencies_tests;
 mod alert;
 pub mod calendar;
 mod directory;
@@ -32,6 +35,7 @@ mod topic_tests;
 mod translation;
 mod trouble;
 
+pub use agencies::{Agencies, Share};
 pub use alert::{Alert, Entry, FROZEN_AFTER, FeedId, Id, Section, Selector, Snapshot, Text};
 pub use calendar::{Lapse, ServiceDays, service_day_start};
 pub use directory::{Directory, Found, Listing, MissingKey, NamedBy};

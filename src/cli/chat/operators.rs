@@ -12,11 +12,11 @@ use linewatch_core::incident::Incident;
 use linewatch_core::live::{LiveByOperator, Published};
 use linewatch_core::polling::Health;
 use linewatch_core::simulation::Simulation;
-use linewatch_core::transit::{Directory, Network, Snapshot, Timetable};
+use linewatch_core::transit::{Directory, Snapshot, Timetable};
 
+use crate::cli::alert_feeds::Round;
 use crate::cli::{simulation, source, terminal, trip_feeds};
 use crate::config::{Config, OperatorConfig};
-use crate::feeds::Interpreter;
 
 const POLLS_AT_ONCE: usize = 4;
 
@@ -36,7 +36,7 @@ pub struct Operators<'a> {
 /// What one poll brought. A part that failed, or was not needed, is `None`.
 struct Polled {
     timetable: Option<Timetable>,
-    snapshot: Option<Snapshot>,
+    snapshots: Vec<Option<Snapshot>>,
 }
 
 impl<'a> Operators<'a> {
@@ -59,8 +59,9 @@ impl<'a> Operators<'a> {
             let last = self.polled_at.get(&operator.id);
             last.is_none_or(|last| now.duration_since(*last) >= operator.interval.signed())
         };
+        let round = Round::default();
         let polls = stream::iter(running.iter().filter(is_due))
-            .map(async |operator| (operator, self.poll(operator).await));
+            .map(async |operator| (operator, self.poll(operator, &round).await));
         let polls: Vec<_> = polls.buffered(POLLS_AT_ONCE).collect().await;
         for (operator, polled) in polls {
             self.record(operator, polled, Timestamp::now());
@@ -91,17 +92,17 @@ impl<'a> Operators<'a> {
         self.config.directory()
     }
 
-    async fn poll(&self, operator: &OperatorConfig) -> Polled {
+    async fn poll(&self, operator: &OperatorConfig, round: &Round) -> Polled {
         let known = self.timetables.get(&operator.id);
         let timetable = match known {
             Some(_) => None,
             None => or_warn(source::timetable(operator, self.config).await, operator),
         };
         let network = known.or(timetable.as_ref()).map(|it| it.network.clone());
-        let snapshot = read_feed(operator, &network.unwrap_or_default()).await;
+        let snapshots = round.poll(operator, &network.unwrap_or_default()).await;
         Polled {
             timetable,
-            snapshot: or_warn(snapshot, operator),
+            snapshots: Vec::from_iter(snapshots.into_iter().map(|it| or_warn(it, operator))),
         }
     }
 
@@ -121,8 +122,7 @@ impl<'a> Operators<'a> {
             self.simulation.store.note_timetable_not_loaded(id, now);
             self.simulation.store.note_timetable_error(id);
         }
-        let snapshot = polled.snapshot.as_ref();
-        self.simulation.poll(id, snapshot, operator.poll_at(now));
+        simulation::poll(&mut self.simulation, operator, &polled.snapshots, now);
     }
 
     /// The id and the name of each.
@@ -185,12 +185,6 @@ impl<'a> Operators<'a> {
             .cloned()
             .collect()
     }
-}
-
-async fn read_feed(operator: &OperatorConfig, network: &Arc<Network>) -> Result<Snapshot> {
-    let body = source::download(operator).await?;
-    let mut reader = Interpreter::new(&operator.reading, network);
-    Ok(body.read_with(&mut reader, network)?.snapshot)
 }
 
 fn or_warn<T>(outcome: Result<T>, operator: &OperatorConfig) -> Option<T> {

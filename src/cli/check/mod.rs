@@ -1,22 +1,24 @@
-//! `linewatch check`: reads one feed, and shows its alerts and what is odd about it.
+//! `linewatch check`: reads a feed or an operator's feeds, and shows the alerts and what is odd.
 
 mod report;
+mod several;
 mod trips;
 mod warnings;
 
 use std::io::{self, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use futures_util::future::join_all;
 use jiff::Timestamp;
-use linewatch_core::transit::{Timetable, Zone};
+use linewatch_core::transit::{Timetable, Zone, text};
 
 use self::trips::TripReport;
 use super::config_file::OptionalConfigFile;
 use super::source::{self, Body};
-use super::timetable;
+use super::{alert_feeds, timetable};
 use crate::config::{ConfigError, Format, OperatorConfig, Reading, SecretUrl};
-use crate::feeds::Interpreter;
+use crate::feeds::{Feed, Interpreter};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -64,17 +66,19 @@ pub async fn run(args: Args) -> Result<()> {
     };
     let reading = args.reading(operator);
 
+    if let Source::Operator(operator) = &source
+        && operator.urls.len() != 1
+    {
+        let loaded = args.timetable(&source, Some(operator)).await?;
+        return check_several(&args, operator, &reading, loaded).await;
+    }
+
     let (name, body) = args.fetch(&source, &reading).await;
     let unreadable = || format!("cannot read {name}");
     let body = body.with_context(unreadable)?;
     let (timetable, timetable_warning) = args.timetable(&source, operator).await?;
     let network = timetable.network.clone();
-    let mut reader = Interpreter::new(&reading, &network);
-    let mut feed = body
-        .read_with(&mut reader, &network)
-        .with_context(unreadable)?;
-    let feed_warnings = warnings::about(&feed.snapshot, &network, Timestamp::now());
-    feed.warnings.extend(feed_warnings);
+    let mut feed = read(&body, &reading, &timetable).with_context(unreadable)?;
     feed.warnings.extend(timetable_warning);
     let trips = match &source {
         // With no timetable, there is nothing to match them to.
@@ -99,6 +103,57 @@ pub async fn run(args: Args) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// For an operator with several feeds of alerts, or none. One that fails hides no other.
+async fn check_several(
+    args: &Args,
+    operator: &OperatorConfig,
+    reading: &Reading,
+    (timetable, timetable_warning): (Timetable, Option<String>),
+) -> Result<()> {
+    let check = async |index| {
+        let body = source::download(operator, index).await;
+        let feed = body.and_then(|body| read(&body, reading, &timetable));
+        (alert_feeds::name(operator, index).unwrap_or_default(), feed)
+    };
+    let feeds = join_all((0..operator.urls.len()).map(check)).await;
+    let mut trips = Vec::new();
+    if timetable.schedule.is_some() {
+        trips = TripReport::of_operator(operator, reading, &timetable).await;
+    }
+
+    let mut out = io::stdout().lock();
+    if args.json {
+        let mut report = several::json(&feeds, &timetable);
+        report["trip_updates"] = trips.iter().map(TripReport::json).collect();
+        if let Some(warnings) = report["warnings"].as_array_mut() {
+            warnings.extend(timetable_warning.map(Into::into));
+        }
+        writeln!(out, "{report:#}")?;
+    } else {
+        let shown_in = reading.zone(&timetable.network).unwrap_or_default();
+        several::write_tables(&mut out, &feeds, &timetable, &shown_in)?;
+        let of_trips = trips.iter().flat_map(|it| it.lines(Timestamp::now()));
+        for line in of_trips.chain(timetable_warning.map(|it| format!("warning: {it}"))) {
+            writeln!(out, "{line}")?;
+        }
+    }
+    let failed = feeds.iter().filter(|(_, feed)| feed.is_err()).count();
+    ensure!(
+        failed == 0,
+        "{} could not be read",
+        text::count(failed, "feed")
+    );
+    Ok(())
+}
+
+fn read(body: &Body, reading: &Reading, timetable: &Timetable) -> Result<Feed> {
+    let network = &timetable.network;
+    let mut feed = body.read_with(&mut Interpreter::new(reading, network), network)?;
+    let odd = warnings::about(&feed.snapshot, &reading.rules, network, Timestamp::now());
+    feed.warnings.extend(odd);
+    Ok(feed)
 }
 
 impl Args {
@@ -153,9 +208,9 @@ impl Args {
             }
             Source::Url(url) => {
                 let operator = source::operator_for_url(url.clone(), reading.clone());
-                (url.to_string(), source::download(&operator).await)
+                (url.to_string(), source::download(&operator, 0).await)
             }
-            Source::Operator(operator) => (operator.hosts(), source::download(operator).await),
+            Source::Operator(operator) => (operator.hosts(), source::download(operator, 0).await),
         }
     }
 

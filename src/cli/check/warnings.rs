@@ -6,7 +6,9 @@ use jiff::Timestamp;
 use linewatch_core::message;
 use linewatch_core::transit::{Entry, FROZEN_AFTER, Network, Snapshot, text};
 
-pub fn about(snapshot: &Snapshot, network: &Network, now: Timestamp) -> Vec<String> {
+use crate::config::Rules;
+
+pub fn about(snapshot: &Snapshot, rules: &Rules, network: &Network, now: Timestamp) -> Vec<String> {
     let mut warnings = Vec::new();
     warnings.extend(snapshot.generated_at.and_then(|at| wrong_clock(at, now)));
 
@@ -14,7 +16,18 @@ pub fn about(snapshot: &Snapshot, network: &Network, now: Timestamp) -> Vec<Stri
     let dropped = entries.filter(|it| matches!(it, Entry::Dropped(_))).count();
     if dropped > 0 {
         let alerts = text::count(dropped, "alert");
-        warnings.push(format!("{alerts}: left out by `drop`"));
+        let keys = match (&rules.shared_feed, rules.drop.is_empty()) {
+            (None, _) => "`drop`",
+            (Some(_), true) => "`agencies`",
+            (Some(_), false) => "`agencies` or `drop`",
+        };
+        warnings.push(format!("{alerts}: left out by {keys}"));
+    }
+    if snapshot.undecided() > 0 {
+        let alerts = text::count(snapshot.undecided(), "alert");
+        warnings.push(format!(
+            "{alerts}: left out, since only the timetable tells which agency is meant"
+        ));
     }
     if !network.routes.is_empty() {
         let ids = snapshot.alerts().flat_map(|alert| alert.routes()).collect();

@@ -3,6 +3,7 @@
 
 mod report;
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -11,7 +12,7 @@ use jiff::{SignedDuration, Timestamp};
 use linewatch_core::incident::Sighting;
 use linewatch_core::live::FeedAge;
 use linewatch_core::simulation::Simulation;
-use linewatch_core::transit::Timetable;
+use linewatch_core::transit::{FeedId, Timetable};
 use xxhash_rust::xxh3::xxh3_64;
 
 use self::report::Report;
@@ -60,7 +61,7 @@ pub async fn run(args: Args) -> Result<()> {
     let start = polls.first().map(|poll| poll.at).unwrap_or_default();
     super::simulation::add_operator(&mut simulation, &operator, timetable.clone(), start);
     let mut player = Player {
-        reader: Interpreter::new(&operator.reading, &timetable.network),
+        readers: HashMap::new(),
         operator,
         timetable,
         simulation,
@@ -70,7 +71,8 @@ pub async fn run(args: Args) -> Result<()> {
     };
 
     let progress = terminal::step_progress("replaying poll".into(), polls.len());
-    let is_same_moment = |a: &Poll, b: &Poll| a.at == b.at && b.content == Content::Trips;
+    let is_same_moment =
+        |a: &Poll, b: &Poll| a.at == b.at && (b.content == Content::Trips || a.feed != b.feed);
     for moment in polls.chunk_by(is_same_moment) {
         progress.inc(moment.len() as u64);
         let at = moment[0].at;
@@ -101,10 +103,9 @@ pub async fn run(args: Args) -> Result<()> {
 }
 
 fn pace_of_alerts(polls: &[Poll]) -> SignedDuration {
-    let alerts = Vec::from_iter(polls.iter().filter(|it| it.content == Content::Alerts));
-    let gaps = alerts
-        .windows(2)
-        .map(|pair| pair[1].at.duration_since(pair[0].at));
+    let mut latest = HashMap::new();
+    let alerts = polls.iter().filter(|it| it.content == Content::Alerts);
+    let gaps = alerts.filter_map(|it| Some(it.at.duration_since(latest.insert(it.feed, it.at)?)));
     gaps.min().unwrap_or_default().min(SLOWEST_PACE)
 }
 
@@ -113,7 +114,8 @@ struct Player {
     operator: OperatorConfig,
     timetable: Timetable,
     simulation: Simulation,
-    reader: Interpreter,
+    /// By `Poll::feed`.
+    readers: HashMap<usize, Interpreter>,
     pace: SignedDuration,
     /// Of each trip feed.
     ages: Vec<FeedAge>,
@@ -122,14 +124,18 @@ struct Player {
 
 impl Player {
     fn play_alerts(&mut self, poll: &Poll) -> Vec<Sighting> {
-        let feed = self
-            .body(poll)
-            .and_then(|body| body.read_with(&mut self.reader, &self.timetable.network));
+        let body = self.body(poll);
+        let new_reader = || Interpreter::new(&self.operator.reading, &self.timetable.network);
+        let reader = self.readers.entry(poll.feed).or_insert_with(new_reader);
+        let feed = body.and_then(|body| body.read_with(reader, &self.timetable.network));
         let snapshot = self.unless_failed(poll, feed).map(|feed| feed.snapshot);
         let mut played = self.operator.poll_at(poll.at);
         // A wait of some polls must span as many in a recording that was made at a slower pace.
         played.interval = played.interval.max(self.pace);
-        (self.simulation).poll(&self.operator.id, snapshot.as_ref(), played)
+        // The file may have fewer URLs than it had for the recording.
+        let id = self.operator.feed_ids().get(poll.feed).copied();
+        let id = id.unwrap_or(FeedId(poll.feed as i32));
+        (self.simulation).poll_feed(&self.operator.id, id, snapshot.as_ref(), played)
     }
 
     /// `polls` has one for each of the operator's trip feeds.

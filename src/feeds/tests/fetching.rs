@@ -71,7 +71,7 @@ async fn fetch(
     max_size: usize,
 ) -> Result<Option<Validators>, FetchError> {
     let operator = operator(url, max_size);
-    match open(&net::client().unwrap(), &operator, known).await? {
+    match open(&net::client().unwrap(), &operator, 0, known).await? {
         Opened::NotModified => Ok(None),
         Opened::Body {
             validators, chunks, ..
@@ -140,7 +140,7 @@ async fn a_compressed_answer_is_unpacked_and_the_limit_counts_its_unpacked_bytes
     let (url, requests) = serve_body(&[head; 2], &gzip(&plain));
     let none = Validators::default();
 
-    let opened = open(&net::client().unwrap(), &operator(&url, 5_000), &none).await;
+    let opened = open(&net::client().unwrap(), &operator(&url, 5_000), 0, &none).await;
     let Ok(Opened::Body {
         content_type,
         chunks,

@@ -5,7 +5,7 @@ use actix_web::http::StatusCode;
 use actix_web::web::{Data, Json};
 use jiff::Timestamp;
 use linewatch_core::live::TripCondition;
-use linewatch_core::polling::Condition;
+use linewatch_core::polling::{Condition, Health};
 use linewatch_core::transit::text;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -17,7 +17,7 @@ use super::problem::{Problem, Result};
 use crate::app::App;
 use crate::config::Credit;
 
-/// One polled feed.
+/// An operator. Where it has several feeds, the keys on polls are those of the worst.
 #[derive(Serialize, ToSchema)]
 pub struct Operator {
     id: String,
@@ -49,6 +49,41 @@ pub struct Operator {
     trip_feeds: Vec<String>,
     /// Null unless its licence asks for credit. Show it wherever you show its incidents.
     credit: Option<Credit>,
+    /// Each of its feeds of alerts, in the order of its `url`. Empty if it publishes no alerts.
+    feeds: Vec<OperatorFeed>,
+}
+
+/// One polled feed of alerts. Its keys mean the same as the operator's.
+#[derive(Serialize, ToSchema)]
+pub struct OperatorFeed {
+    state: Condition,
+    last_good_poll_at: Option<Time>,
+    next_poll_at: Option<Time>,
+    feed_updated_at: Option<Time>,
+    failing_since: Option<Time>,
+    failures: u32,
+    last_error: Option<String>,
+    unreadable_entries: usize,
+}
+
+impl OperatorFeed {
+    fn new(health: &Health, is_unwatched: bool, now: Timestamp) -> Self {
+        let feed_alone = Health {
+            is_unwatched,
+            lacks_timetable: false,
+            ..health.clone()
+        };
+        Self {
+            state: feed_alone.condition(now),
+            last_good_poll_at: health.last_good_poll.map(Time),
+            next_poll_at: health.next_poll.map(Time),
+            feed_updated_at: health.feed_time.map(Time),
+            failing_since: health.failing_since.map(Time),
+            failures: health.failures,
+            last_error: feed_alone.last_error,
+            unreadable_entries: health.unreadable_entries,
+        }
+    }
 }
 
 /// List the operators
@@ -119,8 +154,10 @@ async fn all(app: &App) -> Result<Vec<Operator>> {
         let health = status.health;
         let days = health.timetable_days.as_ref().map(|(days, _)| *days);
         let lapse = health.timetable_lapse(now);
+        let feed = |feed| OperatorFeed::new(feed, health.is_unwatched, now);
         operators.push(Operator {
             credit: config.credit(&status.id),
+            feeds: health.each_feed().iter().map(feed).collect(),
             id: status.id,
             name: status.name,
             state: health.condition(now),

@@ -181,7 +181,7 @@ fn operator(
             header {
                 h2 { a href=(own_page) { (status.name) } }
                 (parts::feed_state(&status.health, now))
-                @if section.is_healthy { span.aside { "The feed " (status.health.describe(now)) } }
+                @if section.is_healthy { span.aside { (status.health.summary("", now)) } }
             }
             (parts::feed_warning(&status.health, now))
             @if !items.is_empty() {

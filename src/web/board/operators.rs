@@ -28,16 +28,13 @@ pub fn render(
         Condition::Stale => 1,
         Condition::Frozen | Condition::NoTimetable => 2,
         Condition::Waiting => 3,
-        Condition::Healthy => 4,
+        Condition::Healthy | Condition::NoAlerts => 4,
     });
-    let healthy = statuses
-        .iter()
-        .filter(|status| status.health.condition(now) == Condition::Healthy)
-        .count();
+    let (healthy, feeds) = Health::count_feeds(statuses.iter().map(|it| &it.health), now);
     let (range, pager) = view.paged("/operators", statuses.len(), OPERATORS_A_PAGE);
     html! {
         h1 { "Operators" }
-        p.summary { (healthy) " of " (text::count(statuses.len(), "feed")) " live." }
+        p.summary { (healthy) " of " (text::count(feeds, "feed")) " live." }
         @for status in &statuses[range] { (card(status, config, now)) }
         (pager)
     }
@@ -47,6 +44,47 @@ fn card(status: &OperatorStatus, config: &Config, now: Timestamp) -> Markup {
     let id = &status.id;
     let health = &status.health;
     let condition = health.condition(now);
+    html! {
+        section.card id={ "operator-" (id) } {
+            header {
+                h2 { a href=(View::of_operator(id).link("/")) { (status.name) } }
+                (parts::feed_state(health, now))
+                code.aside { (id) }
+            }
+            @if condition != Condition::Healthy {
+                p.warning.(parts::colour_class(condition)) {
+                    (health.summary("", now)) "."
+                }
+            }
+            @if let Some(lapse) = health.timetable_lapse(now) {
+                p.warning.warn { "The timetable " (lapse.describe()) ". " (Lapse::OUTCOME) }
+            }
+            @if health.trip_condition(now).is_some_and(TripCondition::is_a_fault) {
+                p.warning.warn { (health.describe_trip_feeds(now).join(". ")) "." }
+            }
+            @for (number, feed) in (1..).zip(health.each_feed()) {
+                @if !health.feeds.is_empty() {
+                    h3.feed { "Feed " (number) " " (parts::feed_state(feed, now)) }
+                }
+                (polls(feed, health.is_unwatched, now))
+            }
+            @if let Some(error) = &health.timetable_error {
+                div.body.health {
+                    dl {
+                        div.wide {
+                            dt { "Timetable error" }
+                            dd { code { (text::shorten(error, 400)) } }
+                        }
+                    }
+                }
+            }
+            (parts::credit(config.credit(id)))
+        }
+    }
+}
+
+/// How the polls of one feed have gone.
+fn polls(health: &Health, is_unwatched: bool, now: Timestamp) -> Markup {
     let ago = |at: Option<Timestamp>| match at {
         Some(at) => format!("{} ago", text::rough(now.duration_since(at))),
         None => "never".to_owned(),
@@ -57,54 +95,29 @@ fn card(status: &OperatorStatus, config: &Config, now: Timestamp) -> Markup {
         .map(|(start, millis, _)| *start + SignedDuration::from_millis(i64::from(*millis)));
     let next = match health.next_poll {
         None => "not scheduled".to_owned(),
-        Some(_) if health.is_unwatched => "not scheduled".to_owned(),
+        Some(_) if is_unwatched => "not scheduled".to_owned(),
         Some(at) if at > now => format!("in {}", text::rough(at.duration_since(now))),
         Some(at) if now.duration_since(at).as_mins() < 1 => "about now".to_owned(),
         Some(at) => format!("{} overdue", text::rough(now.duration_since(at))),
     };
     html! {
-        section.card id={ "operator-" (id) } {
-            header {
-                h2 { a href=(View::of_operator(id).link("/")) { (status.name) } }
-                (parts::feed_state(health, now))
-                code.aside { (id) }
-            }
-            @if condition != Condition::Healthy {
-                p.warning.(parts::colour_class(condition)) {
-                    "The feed " (health.describe(now)) "."
+        div.body.health {
+            dl {
+                div { dt { "Last poll" } dd { (ago(last_poll)) } }
+                div { dt { "Last good poll" } dd { (ago(health.last_good_poll)) } }
+                div { dt { "Next poll" } dd { (next) } }
+                div { dt { "Restarts" } dd { (health.restarts) } }
+                @if health.unreadable_entries > 0 {
+                    div { dt { "Unreadable alerts" } dd { (health.unreadable_entries) } }
+                }
+                @if let Some(error) = &health.last_error {
+                    div.wide {
+                        dt { "Last error" @if health.failures == 0 { ", since mended" } }
+                        dd { code { (text::shorten(error, 400)) } }
+                    }
                 }
             }
-            @if let Some(lapse) = health.timetable_lapse(now) {
-                p.warning.warn { "The timetable " (lapse.describe()) ". " (Lapse::OUTCOME) }
-            }
-            @if health.trip_condition(now).is_some_and(TripCondition::is_a_fault) {
-                p.warning.warn { (health.describe_trip_feeds(now).join(". ")) "." }
-            }
-            div.body.health {
-                dl {
-                    div { dt { "Last poll" } dd { (ago(last_poll)) } }
-                    div { dt { "Last good poll" } dd { (ago(health.last_good_poll)) } }
-                    div { dt { "Next poll" } dd { (next) } }
-                    div { dt { "Restarts" } dd { (health.restarts) } }
-                    @if health.unreadable_entries > 0 {
-                        div { dt { "Unreadable alerts" } dd { (health.unreadable_entries) } }
-                    }
-                    @if let Some(error) = &health.last_error {
-                        div.wide {
-                            dt { "Last error" @if health.failures == 0 { ", since mended" } }
-                            dd { code { (text::shorten(error, 400)) } }
-                        }
-                    }
-                    @if let Some(error) = &health.timetable_error {
-                        div.wide {
-                            dt { "Timetable error" }
-                            dd { code { (text::shorten(error, 400)) } }
-                        }
-                    }
-                }
-                (plot(health))
-            }
-            (parts::credit(config.credit(id)))
+            (plot(health))
         }
     }
 }

@@ -15,7 +15,7 @@ use crate::config::Credit;
 pub fn colour_class(condition: Condition) -> &'static str {
     match condition {
         Condition::Healthy => "good",
-        Condition::Waiting => "plain",
+        Condition::Waiting | Condition::NoAlerts => "plain",
         Condition::Failing | Condition::Unwatched => "bad",
         Condition::Frozen | Condition::Stale | Condition::NoTimetable => "warn",
     }
@@ -50,6 +50,7 @@ pub fn feed_state(health: &Health, now: Timestamp) -> Markup {
         Condition::Stale => "Stale",
         Condition::NoTimetable => "No timetable",
         Condition::Unwatched => "Unwatched",
+        Condition::NoAlerts => "No alerts feed",
     };
     html! { span.state.(colour_class(condition)) { span.unseen { "Feed: " } (word) } }
 }
@@ -60,7 +61,9 @@ pub fn feed_warning(health: &Health, now: Timestamp) -> Markup {
     html! {
         @if condition != Condition::Healthy {
             p.warning.(colour_class(condition)) {
-                "The feed " (health.describe(now)) ". Incidents may be missing or out of date."
+                (health.summary("", now)) ". "
+                @if health.has_no_alerts { "Silence does not mean good service." }
+                @else { "Incidents may be missing or out of date." }
             }
         }
     }

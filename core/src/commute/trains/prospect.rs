@@ -42,6 +42,12 @@ impl ProspectLeg {
         expected.is_some_and(|it| is_same_train(&it.times, &self.promised.times))
     }
 
+    /// Whether the train to take, or with none the promised one, has live data.
+    pub fn is_live(&self) -> bool {
+        let train = self.expected.as_ref().unwrap_or(&self.promised);
+        train.times.has_live_data()
+    }
+
     pub(super) fn expected_times(&self) -> Option<Departure> {
         self.expected.as_ref().map(|train| train.times)
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Change;
-use crate::commute::{Rider, Subscription, Way, upcoming};
+use crate::commute::{Audience, Rider, Subscription, Way, upcoming};
 use crate::conversation::reply::Reply;
 use crate::conversation::resolve::commutes::describe;
 use crate::conversation::talk::Talk;
@@ -44,6 +44,7 @@ pub fn reply(talk: Talk, change: &Change) -> Option<Reply> {
         if before.is_none_or(|before| before.spec.legs != commute.spec.legs) {
             lines.extend(routes_ridden(talk, commute));
             lines.extend(cautions(talk, commute));
+            lines.extend(without_alerts(talk, commute));
         }
         announced.push(format!("{verb} {description}."));
         is_private |= commute.spec.has_stops_or_times();
@@ -125,6 +126,15 @@ fn next_time(talk: Talk, commute: &Subscription) -> Option<String> {
         times if times.is_all_day() => format!("Next: {day}."),
         times => format!("Next: {day} {times}{way}."),
     })
+}
+
+/// What will and will not be told, where an operator publishes no alerts.
+fn without_alerts(talk: Talk, commute: &Subscription) -> Option<String> {
+    let operators = commute.spec.operators().filter_map(|id| talk.world.get(id));
+    let silent = operators.filter(|it| it.has_no_alerts);
+    let names = Vec::from_iter(BTreeSet::from_iter(silent.map(|it| it.name.as_str())));
+    let note = message::without_alerts(&names, &commute.spec, Audience::Flat)?;
+    Some(format!("⚠️ {note}"))
 }
 
 /// Why it may miss alerts.

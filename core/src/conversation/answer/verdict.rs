@@ -10,7 +10,6 @@ use crate::conversation::grammar::{Query, Topic};
 use crate::conversation::reply::Reply;
 use crate::conversation::talk::{Outcome, Stop, Talk};
 use crate::message;
-use crate::polling::Condition;
 use crate::transit::{Period, text};
 
 const LEAST_QUOTED: usize = 5;
@@ -19,6 +18,9 @@ const QUOTED_IN_ALL: usize = 30;
 /// How many characters of the operators' text one answer holds. It fits Slack and Teams.
 const CHARS_IN_ALL: usize = 5_000;
 const PLANNED_WITHIN: SignedDuration = SignedDuration::from_hours(14 * 24);
+
+const NO_LIVE_TIMES: &str = "⚠️ With no alerts, only live times can show that all is well. They \
+    cover a ride between two stops, shortly before it starts.";
 
 pub const UNWATCHED: &str = "⚠️ I no longer watch this operator, so I cannot say how it is \
     running, and no alerts will come. Ask whoever runs linewatch.";
@@ -105,6 +107,7 @@ pub fn assess(
         verdict,
         stories,
         train,
+        without_alerts,
     } = outlook.with_train(train, &subject.spec);
     let mut planned = commute::touching(&riders, now, |_, _| true);
     planned.retain(|it| {
@@ -132,6 +135,7 @@ pub fn assess(
     }
     lines.extend(cautions(talk, subject));
     lines.extend(feeds);
+    lines.extend(without_alerts.map(|_| NO_LIVE_TIMES.to_owned()));
     (verdict, lines)
 }
 
@@ -148,19 +152,16 @@ fn feeds(talk: Talk, subject: &Subscription) -> (bool, Vec<String>) {
             lines.push(UNWATCHED.to_owned());
             continue;
         };
-        let is_healthy = health.condition(talk.now) == Condition::Healthy;
+        let is_healthy = health.is_well(talk.now);
         // An alert that cannot be read may be about this ride.
-        is_fresh &= is_healthy && health.unreadable_entries == 0;
+        is_fresh &= is_healthy && health.unreadable_entries + health.undecided_entries == 0;
         let symbol = if is_healthy { "" } else { "⚠️ " };
         let whose = if operators.len() > 1 {
             format!(" of {}", operator.name)
         } else {
             String::new()
         };
-        lines.push(format!(
-            "{symbol}The feed{whose} {}.",
-            health.describe(talk.now)
-        ));
+        lines.push(format!("{symbol}{}.", health.summary(&whose, talk.now)));
         let is_a_ride = subject.spec.legs.iter().any(|leg| leg.ride().is_some());
         lines.extend(
             health
