@@ -11,6 +11,13 @@ use crate::feeds::element::Element;
 
 /// The stops named in these describe a journey, and are not the ones affected.
 const DESCRIPTIVE: [&str; 2] = ["Origins", "Destinations"];
+const PLACES: [&str; 5] = [
+    "StopPoints",
+    "StopPlaces",
+    "VehicleJourneys",
+    "AffectedStopPoint",
+    "AffectedStopPlace",
+];
 const FIRST_STOP: [&str; 3] = ["FirstStopPointRef", "FirstStopPlaceRef", "FirstQuayRef"];
 const LAST_STOP: [&str; 3] = ["LastStopPointRef", "LastStopPlaceRef", "LastQuayRef"];
 const STOP_ON_THE_WAY: [&str; 3] = [
@@ -38,8 +45,11 @@ impl Scope {
             let before = scope.selectors.len();
             scope.collect(*part, &Selector::default());
             // "All lines" beside stops or journeys only says that any line there is meant.
-            let is_of_a_line = |it: &Selector| it.route.is_some() && it.trip.is_none();
-            if scope.selectors[before..].iter().all(is_of_a_line) {
+            let has_places = scope.selectors.len() > before
+                && part
+                    .children()
+                    .any(|it| it.is_any(&PLACES) && it.text().is_some());
+            if !has_places {
                 let networks = whole_networks(*part);
                 has_all_lines |= networks.contains(&Selector::default());
                 scope.selectors.extend(networks);

@@ -92,6 +92,14 @@ fn all_lines_at_a_stop_are_that_stop() {
 }
 
 #[test]
+fn all_lines_beside_one_lines_stop_are_no_more_than_that() {
+    let at_quay = tag("StopPointRef", "Q") + &tag("Lines", &line("7", ""));
+    let stops = tag("StopPoints", &tag("AffectedStopPoint", &at_quay));
+    let alert = affecting(&(all_lines("all") + &stops));
+    assert_eq!(Vec::from_iter(alert.stops()), ["Q"]);
+}
+
+#[test]
 fn only_one_known_direction_narrows_a_line() {
     let way = |code| tag("Direction", &tag("DirectionRef", code));
     let selectors = |affects: String| affecting(&affects).selectors;
