@@ -108,7 +108,7 @@ impl Args {
             return Ok((operator.gtfs.clone(), operator.agencies.clone()));
         }
         if let Some(gtfs) = config.catalog.gtfs(id) {
-            return Ok((gtfs?, Vec::new()));
+            return Ok((gtfs?, config.catalog.agencies(id)));
         }
         if Path::new(id).exists() {
             return whole(id);

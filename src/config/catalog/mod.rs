@@ -146,6 +146,11 @@ impl Catalog {
         self.entry(id)?.credit()
     }
 
+    /// Those that an entry keeps of its timetable. Empty for all.
+    pub fn agencies(&self, id: &str) -> Vec<String> {
+        self.entry(id).map_or(Vec::new(), |it| it.agencies.clone())
+    }
+
     /// Where an entry's timetable is. It does not need the feed's key.
     /// `None` if the catalog lacks `id`.
     pub fn gtfs(&self, id: &str) -> Option<Result<Vec<TimetableFile>, ConfigError>> {
