@@ -20,7 +20,8 @@ impl<'a> Respelling<'a> {
                 ..written.clone()
             }];
         };
-        let routes = self.routes(route, |route| may_select(written, route, self.network));
+        let fits = |route: &Route| may_select(written, route, self.network);
+        let routes = self.routes(route, written.agency.as_deref(), fits);
         let stop = written.stop.as_deref().map(|id| self.stop(id, &routes));
         let on_route = |route: &&str| Selector {
             route: Some((*route).into()),
@@ -32,7 +33,7 @@ impl<'a> Respelling<'a> {
 
     /// The same for a section.
     pub fn sections(&self, written: &Section) -> Vec<Section> {
-        let routes = self.routes(&written.route, |_| true);
+        let routes = self.routes(&written.route, None, |_| true);
         let stops = written.stops.iter().map(|id| self.stop(id, &routes).into());
         let stops = Vec::from_iter(stops);
         let on_route = |route: &&str| Section {
@@ -48,7 +49,7 @@ impl<'a> Respelling<'a> {
         if update.route_id.is_empty() {
             return update.route_id;
         }
-        let mut routes = self.routes(update.route_id, |_| true);
+        let mut routes = self.routes(update.route_id, None, |_| true);
         if routes.len() > 1 {
             routes.retain(
                 |route| match (schedule.trip(update.trip_id), update.start_time) {
@@ -81,12 +82,27 @@ impl<'a> Respelling<'a> {
     }
 
     /// Never none: an id that stands for no route stays as it is.
-    fn routes<'w>(&self, written: &'w str, fits: impl Fn(&Route) -> bool) -> Vec<&'w str>
+    fn routes<'w>(
+        &self,
+        written: &'w str,
+        agency: Option<&str>,
+        fits: impl Fn(&Route) -> bool,
+    ) -> Vec<&'w str>
     where
         'a: 'w,
     {
         if let Some(alias) = self.rules.route_aliases.get(written) {
             return vec![alias];
+        }
+        // In a shared feed, a bare `12` may be the id of another agency's route, and not our name.
+        if let Some(shared) = &self.rules.shared_feed
+            && !written.contains([':', '_'])
+            && !shared
+                .agencies
+                .iter()
+                .any(|own| Some(own.as_str()) == agency)
+        {
+            return vec![written];
         }
         let mut found = self.network.routes_spelt(written, fits);
         found.retain(|id| !self.is_a_namesake(written, id));
@@ -142,4 +158,36 @@ fn may_select(selector: &Selector, route: &Route, network: &Network) -> bool {
         && agency
             .zip(route.agency.as_deref())
             .is_none_or(|(own, other)| own == other)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::SharedFeed;
+
+    #[test]
+    fn in_a_shared_feed_a_short_name_counts_only_beside_the_operators_own_agency() {
+        let mut network = Network::default();
+        let route = Route {
+            short_name: "12".into(),
+            ..Route::default()
+        };
+        network.routes.insert("v12".into(), route);
+        let rules = &Rules {
+            shared_feed: Some(SharedFeed {
+                agencies: vec!["vale".into()],
+                has_timetable: true,
+            }),
+            ..Rules::default()
+        };
+        let network = &network;
+        for (agency, expected) in [(Some("vale"), "v12"), (Some("bay"), "12"), (None, "12")] {
+            let written = Selector {
+                agency: agency.map(Id::from),
+                ..Selector::route("12")
+            };
+            let respelt = Respelling { rules, network }.selectors(&written);
+            assert_eq!(respelt[0].route.as_deref(), Some(expected), "{agency:?}");
+        }
+    }
 }
