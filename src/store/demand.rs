@@ -55,6 +55,11 @@ const TO_RUN: &str = "
         SELECT FROM live_declarations file WHERE (kind, key) = ('operator', operator) AND NOT EXISTS (
             SELECT FROM declarations WHERE (kind, key, config) = ('catalog', operator, file.config)))";
 
+/// Those that some file declares because of its catalog.
+const RUNNING: &str = "
+    SELECT key FROM declarations running JOIN declarations entry USING (key, config)
+    WHERE (running.kind, entry.kind) = ('operator', 'catalog')";
+
 /// What was open when it last ran is long out of date, and nobody has a thread about it. Its feeds
 /// have not been failing meanwhile: they were idle.
 const START_AFRESH: &str = "
@@ -139,7 +144,7 @@ async fn declare_wanted(session: &mut Session, config: &Config) -> Result<bool> 
 
     // One that this process has no key for is started by a replica that has.
     let undeclared = format!(
-        "{TO_RUN} AND operator NOT IN (SELECT key FROM declarations WHERE kind = 'operator')"
+        "{TO_RUN} AND operator NOT IN ({RUNNING})"
     );
     let new: Vec<String> = column(&session.rows(&undeclared, &[]).await?, "operator")?;
     let operators = Vec::from_iter(new.iter().filter_map(|id| config.runnable(id).ok()));
@@ -154,7 +159,7 @@ async fn declare_wanted(session: &mut Session, config: &Config) -> Result<bool> 
         "INSERT INTO declarations (config, kind, key)
          SELECT config, 'operator', key FROM declarations
          WHERE kind = 'catalog' AND key IN ({TO_RUN})
-           AND (key = ANY($1) OR key IN (SELECT key FROM declarations WHERE kind = 'operator'))
+           AND (key = ANY($1) OR key IN ({RUNNING}))
          ON CONFLICT DO NOTHING RETURNING 1"
     );
     let has_started = !session.rows(&declare, &[&started]).await?.is_empty();

@@ -247,3 +247,25 @@ fn the_terminal_loads_an_operator_and_answers_each_line_with_one() {
     let leg = json!([{"operator": "zq2", "routes": ["r7"], "from": "ml", "to": "qy"}]);
     assert_eq!(answers[3]["upcoming"][0]["legs"], leg);
 }
+
+#[test]
+fn an_operator_that_leaves_the_file_goes_on_for_those_who_follow_it() {
+    let catalog = Catalog::start();
+    let webhook = Webhook::signed();
+    let on_demand = catalog.on(Config::fresh().with_admin_token().webhook("desk", &webhook), "");
+    let in_the_file = on_demand.clone().table("[[operators]]", "id = 'zq0'");
+    let [first, second] = ["a signal fault", "a flood"].map(|cause| {
+        Alert::new(cause, &format!("Red Line trams are held by {cause}")).on("r7")
+    });
+    catalog.feed.publish(&[&first]);
+    let service = ready(&in_the_file);
+    service.admin("POST /subscriptions", json!({"destination": "desk", "operator": "zq0"}), 201);
+    webhook.inbox.wait_for(New, &first);
+
+    service.rewrite_config(&on_demand);
+    service.signal(SIGHUP);
+    eventually("it runs on demand", || sql(&on_demand, "SELECT operator FROM operator_demand") == ["zq0"]);
+    catalog.feed.publish(&[&first, &second]);
+    eventually("the next alert is told", || webhook.inbox.has(&["a flood"]));
+    assert_eq!(webhook.inbox.messages().len(), 2);
+}
