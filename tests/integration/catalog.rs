@@ -190,3 +190,42 @@ fn pages_and_the_api_give_the_credit_that_a_licence_asks_for() {
     assert_eq!(service.public_get("/operators/metro")["credit"], expected);
     assert!(service.public_get("/operators/vta")["credit"].is_null());
 }
+
+#[test]
+fn an_entry_that_gets_new_urls_repeats_nothing_and_ends_nothing() {
+    let [first, second, third] = samples();
+    let sum = Feed::start(&[&first, &second]);
+    let webhook = Webhook::signed();
+    let metro = |feeds: &[&Feed]| {
+        let urls = Vec::from_iter(feeds.iter().map(|feed| feed.alerts_url()));
+        entry("metro", &format!("url = {urls:?}\ninterval = \"1s\""))
+    };
+    let file = scratch::file("more.toml", metro(&[&sum]));
+    let config = Config::fresh()
+        .table("[catalog]", &format!("file = {file:?}"))
+        .table("[[operators]]", "id = \"metro\"")
+        .subscribed_webhook("hook", &webhook);
+    let service = Service::start(&config);
+    webhook.wait_for_requests(2);
+    let ids = [&first, &second].map(|alert| service.incident_id(alert));
+
+    let moved = Feed::start(&[&first, &second]);
+    std::fs::write(&file, metro(&[&moved])).unwrap();
+    moved.wait_for_polls(5);
+
+    let buses = Feed::start(&[&first]);
+    let trams = Feed::start(&[&second]);
+    std::fs::write(&file, metro(&[&buses, &trams])).unwrap();
+    buses.wait_for_polls(5);
+    trams.publish(&[&second, &third]);
+    webhook.wait_for_requests(3);
+    trams.wait_for_polls(2);
+
+    let told = webhook.requests();
+    assert_eq!(told.len(), 3);
+    assert_says(&String::from_utf8_lossy(&told[2].body), &[&third.header]);
+    assert_eq!(
+        [&first, &second].map(|alert| service.incident_id(alert)),
+        ids
+    );
+}
