@@ -143,9 +143,7 @@ async fn declare_wanted(session: &mut Session, config: &Config) -> Result<bool> 
     let has_stopped = !session.rows(&stop, &[]).await?.is_empty();
 
     // One that this process has no key for is started by a replica that has.
-    let undeclared = format!(
-        "{TO_RUN} AND operator NOT IN ({RUNNING})"
-    );
+    let undeclared = format!("{TO_RUN} AND operator NOT IN ({RUNNING})");
     let new: Vec<String> = column(&session.rows(&undeclared, &[]).await?, "operator")?;
     let operators = Vec::from_iter(new.iter().filter_map(|id| config.runnable(id).ok()));
     let started = Vec::from_iter(operators.iter().map(|it| it.id.as_str()));

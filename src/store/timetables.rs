@@ -66,7 +66,8 @@ impl Timetables for Db {
                 bytes,
             ))),
             Err(cause) => {
-                self.report_unreadable(Network::KIND, operator, digest, &cause)
+                let as_read = as_read(&row, "network")?;
+                self.report_unreadable(Network::KIND, operator, digest, &cause, Some(&as_read))
                     .await?;
                 Ok(None)
             }
@@ -94,7 +95,8 @@ impl Timetables for Db {
                 schedule,
             ))),
             Err(cause) => {
-                self.report_unreadable(Schedule::KIND, operator, digest, &cause)
+                let as_read = as_read(&row, "schedule")?;
+                self.report_unreadable(Schedule::KIND, operator, digest, &cause, Some(&as_read))
                     .await?;
                 Ok(None)
             }
@@ -218,4 +220,14 @@ pub(super) fn stored_timetable(row: &Row) -> Result<Option<StoredTimetable>> {
         parts: TimetableParts { network, schedule },
         digest: digest.map(i64::cast_unsigned),
     }))
+}
+
+/// What `record_checksum` takes its checksum of.
+fn as_read(row: &tokio_postgres::Row, column: &str) -> Result<String> {
+    let version: i32 = row.value("version")?;
+    let digest = ring::digest::digest(&ring::digest::SHA256, &row.value::<Vec<u8>>(column)?);
+    Ok(format!(
+        "{version}{}",
+        data_encoding::HEXLOWER.encode(digest.as_ref())
+    ))
 }

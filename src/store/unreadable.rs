@@ -20,7 +20,8 @@ pub struct UnreadableRecord {
 /// What `read` needs of a row of `incidents`.
 pub const INCIDENT: &str = "operator AS owner, id, body";
 
-/// Gives a row only the first time for the same bytes.
+/// Gives a row only the first time for the same bytes. `$5`, if it is given, is what the checksum was
+/// taken of when the record was read, since it may have been mended since.
 ///
 /// An operator's owner may still hold an open incident in memory, and would never write it again.
 /// A new lease makes the owner read its ledger afresh, and open the feed's alerts as a new
@@ -29,7 +30,7 @@ const NOTE_FAILURE: &str = "
     WITH noted AS (
         INSERT INTO read_failures AS known (kind, owner, id, checksum, cause)
         SELECT $1, $2, $3, checksum, $4 FROM record_checksum($1, $2, $3) checksum
-        WHERE checksum IS NOT NULL
+        WHERE checksum IS NOT NULL AND ($5::text IS NULL OR checksum = hashtext($5))
         ON CONFLICT (kind, id, owner)
         DO UPDATE SET checksum = excluded.checksum, cause = $4, failed_at = now()
         WHERE known.checksum <> excluded.checksum
@@ -57,7 +58,7 @@ impl Db {
                 let owner: String = row.value("owner")?;
                 let id: String = row.value("id")?;
                 // Boxed, since this is rare and would enlarge the future of every read.
-                Box::pin(self.report_unreadable(T::KIND, &owner, &id, &cause)).await?;
+                Box::pin(self.report_unreadable(T::KIND, &owner, &id, &cause, None)).await?;
                 Ok(None)
             }
         }
@@ -78,10 +79,11 @@ impl Db {
         owner: &str,
         id: &str,
         cause: &str,
+        as_read: Option<&str>,
     ) -> Result<()> {
         let cause = cause.replace('\0', "");
         if self
-            .has_rows(NOTE_FAILURE, &[&kind, &owner, &id, &cause])
+            .has_rows(NOTE_FAILURE, &[&kind, &owner, &id, &cause, &as_read])
             .await?
         {
             tracing::error!(

@@ -54,6 +54,9 @@ impl Catalog {
 
     fn on(&self, config: Config, more: &str) -> Config {
         let keys = format!("on_demand = true\nfile = {:?}\n{more}", self.file);
+        // If a built-in entry were started by mistake, its requests would end here.
+        let proxy = self.timetables.url("");
+        let config = config.env("ALL_PROXY", &proxy).env("NO_PROXY", "127.0.0.1");
         config.table("[catalog]", &keys)
     }
 }
@@ -252,19 +255,27 @@ fn the_terminal_loads_an_operator_and_answers_each_line_with_one() {
 fn an_operator_that_leaves_the_file_goes_on_for_those_who_follow_it() {
     let catalog = Catalog::start();
     let webhook = Webhook::signed();
-    let on_demand = catalog.on(Config::fresh().with_admin_token().webhook("desk", &webhook), "");
+    let on_demand = catalog.on(
+        Config::fresh().with_admin_token().webhook("desk", &webhook),
+        "",
+    );
     let in_the_file = on_demand.clone().table("[[operators]]", "id = 'zq0'");
-    let [first, second] = ["a signal fault", "a flood"].map(|cause| {
-        Alert::new(cause, &format!("Red Line trams are held by {cause}")).on("r7")
-    });
+    let [first, second] = ["a signal fault", "a flood"]
+        .map(|cause| Alert::new(cause, &format!("Red Line trams are held by {cause}")).on("r7"));
     catalog.feed.publish(&[&first]);
     let service = ready(&in_the_file);
-    service.admin("POST /subscriptions", json!({"destination": "desk", "operator": "zq0"}), 201);
+    service.admin(
+        "POST /subscriptions",
+        json!({"destination": "desk", "operator": "zq0"}),
+        201,
+    );
     webhook.inbox.wait_for(New, &first);
 
     service.rewrite_config(&on_demand);
     service.signal(SIGHUP);
-    eventually("it runs on demand", || sql(&on_demand, "SELECT operator FROM operator_demand") == ["zq0"]);
+    eventually("it runs on demand", || {
+        sql(&on_demand, "SELECT operator FROM operator_demand") == ["zq0"]
+    });
     catalog.feed.publish(&[&first, &second]);
     eventually("the next alert is told", || webhook.inbox.has(&["a flood"]));
     assert_eq!(webhook.inbox.messages().len(), 2);

@@ -18,6 +18,7 @@ pub struct Mention<'a> {
     pub listings: Vec<Found<'a>>,
     /// As in "Oakland to Fremont", it also names a stop, and so stays in the sentence.
     pub is_a_stop: bool,
+    is_placed: bool,
     before: String,
     after: String,
 }
@@ -30,7 +31,7 @@ impl Mention<'_> {
     }
 }
 
-/// The longest. A name of a stop counts only if nothing else does.
+/// A place after "in" comes first, and the name of a stop last. Otherwise it is the longest.
 pub fn mention<'a>(typed: &str, names: Names, directory: &'a Directory) -> Option<Mention<'a>> {
     let text = Text::new(typed);
     let finder = Finder {
@@ -44,7 +45,7 @@ pub fn mention<'a>(typed: &str, names: Names, directory: &'a Directory) -> Optio
     let found = spans.filter_map(|span| Some((span.len(), finder.mention_at(span)?)));
     let best = found
         .rev()
-        .max_by_key(|(length, it)| (!it.is_a_stop, *length));
+        .max_by_key(|(length, it)| (it.is_placed, !it.is_a_stop, *length));
     best.map(|(_, mention)| mention)
 }
 
@@ -92,6 +93,7 @@ impl<'a> Finder<'a, '_> {
             name: name.to_owned(),
             listings,
             is_a_stop,
+            is_placed,
             before: text.cleaned[..text.tokens[first].span.start].to_owned(),
             after: text.cleaned[text.tokens[span.end - 1].span.end..].to_owned(),
         })

@@ -182,3 +182,12 @@ fn words_that_only_look_like_a_place_start_nothing() {
         "azur — Azur buses, Nice\nrail — Town rail, Nice"
     );
 }
+
+#[test]
+fn a_place_outranks_a_line_that_another_operator_is_known_for() {
+    let mut chat = chat();
+    assert_eq!(
+        chat.say("is the Gold Line running in Nice?").main,
+        "With which operator in Nice?"
+    );
+}
