@@ -70,35 +70,81 @@ pub fn place(talk: Talk, typed: &str) -> Outcome<Placed> {
     ]) {
         return Ok(unchanged());
     }
-    let Some(mention) = read::mention(typed, talk.names(), directory) else {
+    if is_time_off(&sentence) {
+        return Ok(unchanged());
+    }
+    let Some(mut mention) = read::mention(typed, talk.names(), directory) else {
         return Ok(unchanged());
     };
     // Beside a stop that is in view, a city's name is more likely a stop that was misremembered.
     if mention.is_a_stop && sentence.names().any(|name| name.is_known()) {
         return Ok(unchanged());
     }
-    let has_other_names = || {
-        let rest = Sentence::read(&mention.replaced_by(""), talk.names());
-        rest.names().next().is_some()
-    };
-    let in_view = mention.listings.iter().filter(|it| talk.is_in_view(&it.id));
-    let listing = match Vec::from_iter(in_view)[..] {
-        [] => choose(talk, &mention)?,
-        _ if !has_other_names() => choose(talk, &mention)?,
-        [only] => only.listing,
-        _ => {
-            let text = mention.replaced_by("");
-            return Ok(Placed {
-                text,
-                operator: None,
-            });
+    if let Some(area) = &mention.area {
+        mention.listings.retain(|it| it.lies_in(area));
+        if mention.listings.is_empty() {
+            let name = text::shorten(&mention.name, NAME_CHARS);
+            return Err(Stop::refuse(format!(
+                "I know no operator in {name}, {area}. Say \"operators {area}\" for those near it."
+            )));
         }
+    }
+    let rest = mention.replaced_by("");
+    if let Some((listing, text)) = named_beside(talk, &mention, &rest) {
+        bring_into_view(talk, listing)?;
+        let operator = Some(listing.id.clone());
+        return Ok(Placed { text, operator });
+    }
+    let listing = match with_its_stations(talk, &mention, &rest) {
+        Some(listing) => listing,
+        None => choose(talk, &mention)?,
     };
     bring_into_view(talk, listing)?;
     Ok(Placed {
         text: mention.replaced_by(&listing.id),
         operator: Some(listing.id.clone()),
     })
+}
+
+/// "Away in Nice until Monday" says where the person will be, and not where they ride.
+fn is_time_off(sentence: &Sentence) -> bool {
+    let has_hours = sentence.items.iter().any(Item::is_hours);
+    sentence.has(Cue::Pause) || (sentence.has_any(&[Cue::Off, Cue::Wfh]) && !has_hours)
+}
+
+/// The operator of "BART in San Francisco", and the sentence with only its id.
+fn named_beside<'a>(talk: Talk, city: &Mention<'a>, rest: &str) -> Option<(&'a Listing, String)> {
+    let serving = || city.listings.iter().map(|it| it.listing);
+    let items = Sentence::read(rest, talk.names()).items;
+    if let Some(listing) = serving().find(|it| items.contains(&Item::Operator(it.id.clone()))) {
+        return Some((listing, rest.to_owned()));
+    }
+    let other = read::mention(rest, talk.names(), talk.directory?)?;
+    let is_named = |listing: &&Listing| {
+        let mut named = other.listings.iter().filter(|it| !read::is_a_place(it));
+        named.any(|it| it.id == listing.id)
+    };
+    match Vec::from_iter(serving().filter(is_named))[..] {
+        [only] => Some((only, other.replaced_by(&only.id))),
+        _ => None,
+    }
+}
+
+/// The one operator in view that has the sentence's stations. A route says too little: most of a
+/// city's operators have a 1, and the wrong one's answer would be a false all-clear.
+fn with_its_stations<'a>(talk: Talk, city: &Mention<'a>, rest: &str) -> Option<&'a Listing> {
+    let sentence = Sentence::read(rest, talk.names());
+    let stations = Vec::from_iter(sentence.names().filter(|it| it.is_station && !it.is_route));
+    let has_all = |view: &OperatorView| {
+        let mut names = stations.iter().map(|it| &it.text);
+        names.all(|it| view.network.has_station_named(it) || view.network.has_station_in_full(it))
+    };
+    let in_view = city.listings.iter().filter(|it| talk.is_in_view(&it.id));
+    let fitting = in_view.filter(|it| talk.world.get(&it.id).is_some_and(|view| has_all(view)));
+    match Vec::from_iter(fitting)[..] {
+        [only] if !stations.is_empty() => Some(only.listing),
+        _ => None,
+    }
 }
 
 /// Those that fit best, and a question if they are several. A city's own operators come before
@@ -118,7 +164,9 @@ fn choose<'a>(talk: Talk, mention: &Mention<'a>) -> Outcome<&'a Listing> {
         _ => format!("Which {name}?"),
     };
     let label = |listing: &Listing| match listing.cities.first() {
-        Some(city) if best.by != NamedBy::MainCity => format!("{} ({city})", listing.name),
+        Some(city) if best.by != NamedBy::MainCity && !listing.name.contains(city) => {
+            format!("{} ({city})", listing.name)
+        }
         _ => listing.name.clone(),
     };
     let options = fitting.into_iter().take(MOST_CHOICES);
@@ -222,16 +270,21 @@ pub fn opening(talk: Talk, placed: &Placed, sentence: &Sentence) -> Option<(Aski
         return None;
     }
     let (name, id) = (&operator.name, &operator.id);
+    let follow_all = Choice::saying("Follow all of it", format!("subscribe {id}"));
     let asking = match operator.network.stops.is_empty() {
+        true if operator.has_timetable_error => Asking::new(
+            &format!(
+                "That is {name}. Its timetable has failed to load, and I will keep trying. Until \
+                 then I can follow its routes but not a ride. Say \"subscribe {id} ROUTE\"."
+            ),
+            [follow_all],
+        ),
         true => Asking::new(
             &format!(
                 "That is {name}. I do not know its stops, so I can follow its routes but not a \
                  ride. Say \"subscribe {id} ROUTE\"."
             ),
-            [Choice::saying(
-                "Follow all of it",
-                format!("subscribe {id}"),
-            )],
+            [follow_all],
         ),
         false => Asking {
             gap: Some(Gap::From),

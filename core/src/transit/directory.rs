@@ -7,6 +7,22 @@ use std::sync::OnceLock;
 
 use super::text;
 
+/// What people call the countries that the catalog covers.
+#[rustfmt::skip]
+const COUNTRIES: &[(&str, &str)] = &[
+    ("AT", "austria"), ("AU", "australia"), ("BE", "belgium"), ("BG", "bulgaria"),
+    ("CA", "canada"), ("CH", "switzerland"), ("CZ", "czechia"), ("CZ", "czech republic"),
+    ("DE", "germany"), ("ES", "spain"), ("FI", "finland"), ("FR", "france"),
+    ("GB", "uk"), ("GB", "united kingdom"), ("GB", "britain"), ("GB", "england"),
+    ("GB", "scotland"), ("GB", "wales"), ("HR", "croatia"), ("HU", "hungary"),
+    ("IE", "ireland"), ("IT", "italy"), ("JP", "japan"), ("LT", "lithuania"),
+    ("LU", "luxembourg"), ("MD", "moldova"), ("MK", "north macedonia"), ("NL", "netherlands"),
+    ("NO", "norway"), ("NZ", "new zealand"), ("OM", "oman"), ("PL", "poland"),
+    ("PT", "portugal"), ("RO", "romania"), ("SE", "sweden"), ("SG", "singapore"),
+    ("SI", "slovenia"), ("SK", "slovakia"), ("TR", "turkey"), ("TR", "turkiye"),
+    ("UA", "ukraine"), ("US", "usa"), ("US", "united states"),
+];
+
 /// What a person may know an operator by.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Listing {
@@ -135,6 +151,12 @@ impl Directory {
             .collect()
     }
 
+    /// Whether it is the region or the country of any listing.
+    pub fn is_an_area(&self, phrase: &str) -> bool {
+        let wanted = plain(phrase);
+        self.listings.iter().any(|it| it.has_area(&wanted))
+    }
+
     fn index(&self) -> HashMap<String, Vec<(NamedBy, usize)>> {
         let mut index: HashMap<String, Vec<(NamedBy, usize)>> = HashMap::new();
         for (position, listing) in self.listings.iter().enumerate() {
@@ -152,6 +174,18 @@ impl Directory {
 }
 
 impl Listing {
+    /// Whether that is its region or its country.
+    pub fn lies_in(&self, area: &str) -> bool {
+        self.has_area(&plain(area))
+    }
+
+    fn has_area(&self, wanted: &str) -> bool {
+        let is_its_country =
+            |(code, name): &(&str, &str)| *name == wanted && self.country.as_deref() == Some(*code);
+        self.region.as_deref().is_some_and(|it| plain(it) == wanted)
+            || COUNTRIES.iter().any(is_its_country)
+    }
+
     /// The surest first. "Muni (SFMTA)" is also "Muni" and "SFMTA".
     fn names(&self) -> impl Iterator<Item = (NamedBy, &str)> {
         let (short, aside) = self.name.split_once('(').unzip();

@@ -7,6 +7,7 @@ use super::token::{Shape, Text};
 use crate::transit::{Directory, Found, NamedBy};
 
 const LONGEST: usize = 7;
+const LONGEST_AREA: usize = 4;
 /// A name after one of these is a place, even if it is also a word of ours or a stop: "in Nice".
 const BEFORE_A_PLACE: [&str; 3] = ["in", "around", "near"];
 const BEFORE_A_STOP: [&str; 4] = ["from", "to", "via", "at"];
@@ -18,6 +19,8 @@ pub struct Mention<'a> {
     pub listings: Vec<Found<'a>>,
     /// As in "Oakland to Fremont", it also names a stop, and so stays in the sentence.
     pub is_a_stop: bool,
+    /// The region or country that follows a city, as in "Portland, Maine".
+    pub area: Option<String>,
     is_placed: bool,
     before: String,
     after: String,
@@ -89,14 +92,36 @@ impl<'a> Finder<'a, '_> {
         let first = previous
             .filter(|_| is_placed && !is_a_stop)
             .unwrap_or(span.start);
+        let area = self
+            .area_at(span.end)
+            .filter(|_| is_a_place(best) && !is_a_stop);
+        let end = area.as_ref().map_or(span.end, |area| area.end);
         Some(Mention {
+            area: area.map(|area| text.written(area).to_owned()),
             name: name.to_owned(),
             listings,
             is_a_stop,
             is_placed,
             before: text.cleaned[..text.tokens[first].span.start].to_owned(),
-            after: text.cleaned[text.tokens[span.end - 1].span.end..].to_owned(),
+            after: text.cleaned[text.tokens[end - 1].span.end..].to_owned(),
         })
+    }
+
+    /// Not the start of a ride, as in "in Boston, Washington Square to Park Street".
+    fn area_at(&self, at: usize) -> Option<Range<usize>> {
+        let text = self.text;
+        let start = at + usize::from(text.is(at, Shape::Comma));
+        let is_unknown = |at: usize| self.is_unknown.get(at) == Some(&true);
+        let is_an_area = |span: &Range<usize>| {
+            let starts_a_ride = text.word(span.end) == "to" || text.is(span.end, Shape::Arrow);
+            span.clone().any(is_unknown)
+                && text.is(span.end - 1, Shape::Word)
+                && !starts_a_ride
+                && !is_unknown(span.end)
+                && self.directory.is_an_area(text.written(span.clone()))
+        };
+        let ends = start + 1..=text.tokens.len().min(start + LONGEST_AREA);
+        ends.rev().map(|end| start..end).find(is_an_area)
     }
 }
 

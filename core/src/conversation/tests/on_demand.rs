@@ -23,10 +23,14 @@ fn chat() -> Chat {
         Listing {
             other_names: vec!["The Mole".into(), "Gold Line".into()],
             region: Some("Normandie".into()),
+            country: Some("FR".into()),
             ..listing("metro", "Town metro", &["Évreux", "Ash"])
         },
         listing("rail", "Town rail", &["Nice", "Évreux", "New Kirk"]),
-        listing("azur", "Azur buses", &["Nice"]),
+        Listing {
+            region: Some("Provence".into()),
+            ..listing("azur", "Azur buses", &["Nice"])
+        },
         Listing {
             missing_key: Some(key),
             ..listing("mat", "MAT", &["Saint-Malo"])
@@ -45,6 +49,10 @@ fn an_operator_is_found_by_its_name_nickname_city_or_region() {
         "I commute in Normandie",
         "I take the mole",
         "town metro",
+        "I take the tram in Evreux, France",
+        "Evreux, Normandie",
+        "I take the mole in Evreux",
+        "town metro in Evreux",
     ] {
         let mut chat = chat();
         assert_eq!(
@@ -190,4 +198,52 @@ fn a_place_outranks_a_line_that_another_operator_is_known_for() {
         chat.say("is the Gold Line running in Nice?").main,
         "With which operator in Nice?"
     );
+}
+
+#[test]
+fn an_operator_in_view_answers_for_its_city_only_about_its_own_stations() {
+    let mut chat = chat();
+    chat.say("status town rail");
+    assert_eq!(chat.started, ["rail"]);
+    let reply = chat.say("is the 1 running in Nice?");
+    assert_eq!(reply.main, "With which operator in Nice?");
+    assert!(chat.say("status Kirk to Lodge in Nice").verdict.is_some());
+}
+
+#[test]
+fn an_operator_beside_its_city_needs_no_question() {
+    let mut chat = chat();
+    chat.say("town rail in Nice, Kirk to Lodge weekdays 8:00");
+    assert_eq!(chat.summary(), "Kirk>Lodge mon-fri 08:00");
+}
+
+#[test]
+fn a_city_of_another_region_is_not_taken_for_the_one_meant() {
+    let mut chat = chat();
+    let reply = chat.say("I take the tram in Evreux, Provence");
+    assert!(reply.is_refusal);
+    assert!(
+        reply
+            .main
+            .starts_with("I know no operator in Evreux, Provence.")
+    );
+    assert!(chat.started.is_empty());
+}
+
+#[test]
+fn the_place_of_a_holiday_starts_nothing() {
+    for typed in [
+        "pause until monday, on holiday in Nice",
+        "away in Nice 3 jan to 7 jan",
+    ] {
+        let [mut with_catalog, mut without] = [chat(), chat()];
+        for chat in [&mut with_catalog, &mut without] {
+            chat.say("Birch to Cross in Evreux weekdays 8:00");
+        }
+        without.directory = Some(Directory::new(Vec::new()));
+        let reply = with_catalog.say(typed);
+        assert!(!reply.main.contains("which operator"), "{typed}");
+        assert_eq!(reply.change.is_some(), without.say(typed).change.is_some());
+        assert_eq!(with_catalog.started, ["metro"], "{typed}");
+    }
 }
