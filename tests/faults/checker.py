@@ -89,7 +89,7 @@ class Run:
         for request in requests:
             if not request["states"]:
                 yield violation("unfounded", request, "is about no alert")
-            for alert, state in request["states"].items():
+            for alert, state in (request["states"] | request.get("reminders", {})).items():
                 if alert not in truth:
                     yield violation("unfounded", request, "is about a feed that it does not follow")
                 elif self.said_at.get((alert, state), float("inf")) > request["at"]:

@@ -23,6 +23,8 @@ RETRY_AFTER = 2
 # With three, a destination could be owed a briefing.
 MOST_ALERTS = 2
 MENTION = re.compile(r"([A-Z][a-z]{9}) phase (\d+)")
+# An all-clear names the other alerts that still stand. Those lines are no news, and no part of the all-clear.
+REMINDER = re.compile(f"Still reported: {MENTION.pattern}")
 
 
 @dataclass
@@ -117,7 +119,7 @@ class StandIns:
         destination = payload["channel"] if service == "slack" else name
         is_over = payload.get("type") == "incident.cleared" or "no longer reports" in body
         states: dict[str, int] = {}
-        for alert, version in MENTION.findall(body):
+        for alert, version in MENTION.findall(REMINDER.sub("", body)):
             states[alert] = CLEARED if is_over else max(int(version), states.get(alert, 0))
         self.posts += 1
         ts = payload.get("ts", f"{self.posts}.000100")
@@ -129,6 +131,7 @@ class StandIns:
             destination=destination,
             sender=sender,
             states=states,
+            reminders={alert: int(version) for alert, version in REMINDER.findall(body)},
             id=headers.get("webhook-id"),
             body=hashlib.sha256(body.encode()).hexdigest()[:16],
             root=ts if is_root else None,

@@ -56,6 +56,10 @@ class Rules(unittest.TestCase):
         for doctored in (request(5, 2), request(5, 1, states={"b": 1}), request(5, 1, states={})):
             self.assertEqual(broken_rules(NEW, doctored, OVER), {"unfounded"})
 
+    def test_a_reminder_must_be_of_what_the_feed_said(self) -> None:
+        self.assertEqual(broken_rules(NEW, OVER | {"reminders": {"a": 2}}), set())
+        self.assertEqual(broken_rules(NEW, OVER | {"reminders": {"a": 3}}), {"unfounded"})
+
     def test_a_repeat_needs_a_fault_that_hit_its_sender_at_the_time(self) -> None:
         story = (NEW, request(10, 1, sender="q"), OVER)
         self.assertEqual(broken_rules(*story), {"repeated"})
