@@ -78,9 +78,11 @@ fn a_trip_that_was_polled_before_the_timetable_came_is_told_only_to_its_riders()
 fn why_and_check_quote_the_words_that_place_a_suspension() {
     let header = "No trains between Cedar and Elm";
     let works = Alert::new("1", header).with_no_service().on("red");
-    let feed = Feed::start(&[&works]);
+    let feed = Feed::start(&[]);
     let (config, west, east) = two_riders(&feed, &scratch::file("gtfs.zip", timetable()));
-    let service = Service::start(&config);
+    let mut service = Service::start(&config);
+    service.wait_for_timetable();
+    feed.publish(&[&works]);
     let text = east.inbox.wait_for(New, &works).text;
     assert_says(&text, &["Red Line: No service between Cedar and Elm"]);
     feed.publish(&[&works, &delay_for_everyone()]);
