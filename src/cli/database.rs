@@ -21,7 +21,7 @@ pub async fn start(config: &Config) -> anyhow::Result<(Db, Option<PrivateServer>
         folder.display()
     );
     let server = start_server(folder).await?;
-    Ok((open(&server.url().into(), config)?, Some(server)))
+    Ok((open_private(server.url(), config)?, Some(server)))
 }
 
 /// For commands that look into a running service's database.
@@ -39,16 +39,33 @@ pub fn attach(config: &Config) -> anyhow::Result<Db> {
             folder.display()
         )
     })?;
-    open(&url.into(), config)
+    open_private(url, config)
 }
 
-pub fn open(url: &Secret, config: &Config) -> anyhow::Result<Db> {
-    let vault = Vault::new(
+/// The configured database, with libpq's variables for what its URL leaves out.
+fn open(url: &Secret, config: &Config) -> anyhow::Result<Db> {
+    let variables = |name: &str| std::env::var(name).ok();
+    let db = Db::with_variables(url, &variables, config.cluster.lease.get(), vault(config));
+    Ok(db.map_err(|error| ConfigError(format!("database.url: {error:#}")))?)
+}
+
+/// Refuses a URL that cannot be honoured. It does not connect.
+pub fn check_url(config: &Config) -> anyhow::Result<()> {
+    match &config.database.url {
+        Some(url) => open(url, config).map(drop),
+        None => Ok(()),
+    }
+}
+
+fn open_private(url: String, config: &Config) -> anyhow::Result<Db> {
+    Db::new(&url.into(), config.cluster.lease.get(), vault(config))
+}
+
+fn vault(config: &Config) -> Vault {
+    Vault::new(
         config.database.encryption_key.as_ref(),
         config.database.previous_encryption_key.as_ref(),
-    );
-    let db = Db::new(url, config.cluster.lease.get(), vault);
-    Ok(db.map_err(|error| ConfigError(format!("database.url: {error:#}")))?)
+    )
 }
 
 /// For commands that do their main work without the database, and so wait only briefly for it.
@@ -119,7 +136,7 @@ async fn may_have(folder: &Path, config: &Config) -> anyhow::Result<bool> {
         None => server.insert(start_server(folder.to_owned()).await?).url(),
     };
     let advice = format!("if it is this file's, set data_dir = {folder:?} under [database]");
-    match open(&url.into(), config)?.likeness_to(config).await? {
+    match open_private(url, config)?.likeness_to(config).await? {
         Likeness::SameFile => Ok(true),
         Likeness::AnotherFile => {
             tracing::warn!(

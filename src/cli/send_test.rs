@@ -26,6 +26,7 @@ pub struct Args {
 
 pub async fn run(args: Args) -> Result<()> {
     let config = args.file.load()?;
+    database::check_url(&config)?;
     let id = args.destination;
     let target = find(&config, &id).await?;
     let content = test_content(&id, &target);

@@ -21,6 +21,7 @@ const NO_ZONE: &str = "it has no time zone: times are shown in UTC, and local on
 type Zones<'a> = HashMap<&'a str, Zone>;
 
 pub async fn run(config: &Config) -> anyhow::Result<()> {
+    database::check_url(config)?;
     let (zones, timetable_warnings) = check_timetables(config).await?;
     let is_key_checked = check_encryption_key(config).await?;
     let clash = database::ask_briefly(config, async |db| db.check_ids_of_the_api(config).await);
@@ -29,11 +30,7 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
     }
     let mut out = io::stdout().lock();
     let storage = match &config.database.url {
-        Some(url) => {
-            // This checks the URL, and does not connect.
-            database::open(url, config)?;
-            "the configured PostgreSQL"
-        }
+        Some(_) => "the configured PostgreSQL",
         None => "a private PostgreSQL",
     };
     writeln!(

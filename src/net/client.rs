@@ -15,11 +15,18 @@ pub fn tls_config() -> Result<ClientConfig> {
     CONFIG.clone().context("cannot set up TLS")
 }
 
+pub fn system_roots() -> Arc<RootCertStore> {
+    static ROOTS: LazyLock<Arc<RootCertStore>> = LazyLock::new(|| {
+        let mut roots = RootCertStore {
+            roots: webpki_roots::TLS_SERVER_ROOTS.to_vec(),
+        };
+        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+        Arc::new(roots)
+    });
+    ROOTS.clone()
+}
+
 fn build_tls_config() -> Result<ClientConfig, rustls::Error> {
-    let mut roots = RootCertStore {
-        roots: webpki_roots::TLS_SERVER_ROOTS.to_vec(),
-    };
-    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
     #[expect(
         deprecated,
         reason = "ring lacks post-quantum key exchange, but builds minutes faster than aws-lc"
@@ -27,7 +34,9 @@ fn build_tls_config() -> Result<ClientConfig, rustls::Error> {
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let builder =
         ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
-    Ok(builder.with_root_certificates(roots).with_no_client_auth())
+    Ok(builder
+        .with_root_certificates(system_roots())
+        .with_no_client_auth())
 }
 
 /// Follows no redirects, since a request may carry a key. It asks for gzip and undoes it, so a

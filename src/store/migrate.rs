@@ -7,7 +7,7 @@ use linewatch_actors::ports::StoreError;
 use linewatch_core::commute::Spec;
 
 use super::db::{Columns, Db, Result, Session, column};
-use super::zones;
+use super::{privileges, zones};
 
 struct Migration {
     scripts: &'static [&'static str],
@@ -79,6 +79,10 @@ impl Db {
         if applied.len() < MIGRATIONS.len() {
             fill_in_content_keys(&mut session).await?;
         }
+        let mut scripts = vec![PREPARE];
+        scripts.extend(MIGRATIONS.iter().flat_map(|it| it.scripts));
+        let has_migrated = applied.len() < MIGRATIONS.len();
+        privileges::close_to_others(&mut session, &scripts, has_migrated).await?;
         // In the same transaction, so that a start with the wrong key leaves the format as it was.
         self.encrypt_stored_secrets(&mut session).await?;
         session.commit().await

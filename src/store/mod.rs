@@ -27,6 +27,7 @@ mod origin_copies;
 mod origins;
 mod overview;
 mod predictions;
+mod privileges;
 mod progress;
 mod prune;
 mod records;

@@ -1,9 +1,15 @@
-//! Talking to PostgreSQL: the pool, sessions, TLS, and values on their way there and back.
+//! Talking to PostgreSQL: connecting, the pool, sessions, and values on their way there and back.
 
+mod connection_string;
+mod dial;
+mod hosts;
+mod options;
 mod pool;
 mod session;
+mod settings;
 mod tls;
 mod values;
+mod verifier;
 
 pub use pool::{Db, call_sql};
 pub use session::Session;

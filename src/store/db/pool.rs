@@ -4,14 +4,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use deadpool_postgres::{Manager, Pool, PoolError, QueueMode, Runtime};
+use deadpool::Runtime;
+use deadpool::managed::{Pool, PoolError, QueueMode};
 use linewatch_actors::ports::StoreError;
 use tokio_postgres::Row;
-use tokio_postgres_rustls::MakeRustlsConnect;
 
+use super::hosts::Hosts;
+use super::options::Variables;
 use super::session::{Session, only_row};
-use super::tls;
-use super::values::{Param, Result, store_error};
+use super::settings::Settings;
+use super::values::{Columns, Param, Result};
 use crate::config::Secret;
 use crate::store::cache::Cache;
 use crate::store::vault::Vault;
@@ -22,28 +24,20 @@ const ANSWER_WITHIN: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub struct Db {
-    pool: Pool,
-    settings: tokio_postgres::Config,
-    tls: MakeRustlsConnect,
+    pool: Pool<Hosts>,
     pub(in crate::store) lease: Duration,
     pub(in crate::store) vault: Vault,
     pub(in crate::store) cache: Arc<Cache>,
 }
 
-fn pool(
-    settings: &tokio_postgres::Config,
-    tls: &MakeRustlsConnect,
-    lease: Duration,
-    size: usize,
-) -> anyhow::Result<Pool> {
-    let timeout = Some(lease.clamp(Duration::from_secs(2), Duration::from_secs(10)));
-    let pool = Pool::builder(Manager::new(settings.clone(), tls.clone()))
+fn pool(hosts: Hosts, size: usize) -> anyhow::Result<Pool<Hosts>> {
+    let timeout = Some(hosts.time_for_all());
+    let pool = Pool::builder(hosts)
         .max_size(size)
         // The connection that was used last has the plans and the warm caches.
         .queue_mode(QueueMode::Lifo)
         .runtime(Runtime::Tokio1)
-        .wait_timeout(timeout)
-        .create_timeout(timeout);
+        .wait_timeout(timeout);
     Ok(pool.build()?)
 }
 
@@ -56,16 +50,22 @@ pub fn call_sql(routine: &str, params: &[&dyn Param]) -> String {
 }
 
 impl Db {
-    /// Connects to nothing yet: the database may be down.
+    /// Goes by `url` alone. Connects to nothing yet: the database may be down.
     pub fn new(url: &Secret, lease: Duration, vault: Vault) -> anyhow::Result<Self> {
-        let (mut settings, tls) = tls::read_url(url.expose())?;
-        settings.application_name("linewatch");
-        let tls = MakeRustlsConnect::new(tls);
-        let pool = pool(&settings, &tls, lease, POOL_SIZE)?;
+        Self::with_variables(url, &|_| None, lease, vault)
+    }
+
+    /// libpq's `variables` give what `url` leaves out.
+    pub fn with_variables(
+        url: &Secret,
+        variables: Variables,
+        lease: Duration,
+        vault: Vault,
+    ) -> anyhow::Result<Self> {
+        let settings = Settings::read(url.expose(), variables)?;
+        let default_timeout = lease.clamp(Duration::from_secs(2), Duration::from_secs(10));
         Ok(Self {
-            pool,
-            settings,
-            tls,
+            pool: pool(Hosts::new(settings, default_timeout), POOL_SIZE)?,
             lease,
             vault,
             cache: Arc::default(),
@@ -74,7 +74,7 @@ impl Db {
 
     pub(in crate::store) fn with_own_connection(&self) -> anyhow::Result<Self> {
         Ok(Self {
-            pool: pool(&self.settings, &self.tls, self.lease, 1)?,
+            pool: pool(self.pool.manager().clone(), 1)?,
             ..self.clone()
         })
     }
@@ -89,8 +89,13 @@ impl Db {
         )
     }
 
+    /// Fails for a server that takes no writes, since it is of no more use than none.
     pub async fn ping(&self) -> Result<()> {
-        self.execute("SELECT 1", &[]).await
+        let sql = "SELECT current_setting('transaction_read_only')::boolean AS is_read_only";
+        if self.row(sql, &[]).await?.value("is_read_only")? {
+            return Err(StoreError::Unavailable("it is read-only".into()));
+        }
+        Ok(())
     }
 
     /// For a statement that is a transaction of its own.
@@ -175,7 +180,7 @@ impl Db {
 
     async fn session(&self, statement_timeout: Duration) -> Result<Session> {
         let client = self.pool.get().await.map_err(|error| match error {
-            PoolError::Backend(error) => StoreError::Unavailable(store_error(&error).to_string()),
+            PoolError::Backend(error) => StoreError::Unavailable(error.to_string()),
             _ => StoreError::Unavailable("no connection could be had in time".into()),
         })?;
         Ok(Session::new(client, statement_timeout + ANSWER_WITHIN))

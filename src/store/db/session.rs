@@ -2,11 +2,14 @@
 
 use std::time::Duration;
 
-use deadpool_postgres::Object;
 use linewatch_actors::ports::StoreError;
-use tokio_postgres::Row;
+use tokio_postgres::error::SqlState;
+use tokio_postgres::{Client, Row};
 
+use super::hosts::Hosts;
 use super::values::{Param, Result, store_error};
+
+type Object = deadpool::managed::Object<Hosts>;
 
 pub struct Session {
     /// `None` only while the session is being dropped.
@@ -87,18 +90,34 @@ impl Session {
 
     async fn within_time<T>(
         &mut self,
-        run: impl AsyncFnOnce(&Object) -> std::result::Result<T, tokio_postgres::Error>,
+        run: impl AsyncFnOnce(&Client) -> std::result::Result<T, tokio_postgres::Error>,
     ) -> Result<T> {
         let no_answer = || StoreError::Unavailable("it did not answer in time".into());
-        let client = self.client.as_ref().ok_or_else(no_answer)?;
+        let pooled = self.client.as_ref().ok_or_else(no_answer)?;
         self.in_statement = true;
-        let answer = tokio::time::timeout(self.answer_within, run(client)).await;
+        let answer = tokio::time::timeout(self.answer_within, run(pooled.client())).await;
+        let is_server_lost = match &answer {
+            Ok(Ok(_)) => false,
+            Ok(Err(error)) => suggests_failover(error),
+            Err(_) => true,
+        };
+        if is_server_lost {
+            pooled.report_server_lost();
+        }
         let answer = answer
             .map_err(|_| no_answer())?
             .map_err(|error| store_error(&error))?;
         self.in_statement = false;
         Ok(answer)
     }
+}
+
+fn suggests_failover(error: &tokio_postgres::Error) -> bool {
+    let codes = [
+        SqlState::READ_ONLY_SQL_TRANSACTION,
+        SqlState::ADMIN_SHUTDOWN,
+    ];
+    error.is_closed() || error.code().is_some_and(|code| codes.contains(code))
 }
 
 impl Drop for Session {

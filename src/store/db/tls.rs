@@ -1,18 +1,42 @@
-//! A database URL's `sslmode` and `sslrootcert`, with the meanings that libpq gives them.
+//! The `ssl` options of a connection string, with the meanings that libpq gives them.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
-use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
+use rustls::crypto::CryptoProvider;
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
-use rustls::server::ParsedCertificate;
-use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
-use tokio_postgres::config::SslMode;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::sign::{CertifiedKey, SingleCertAndKey};
+use rustls::version::{TLS12, TLS13};
+use rustls::{ClientConfig, SupportedProtocolVersion};
 
+use super::options::Options;
+use super::settings::Host;
+use super::verifier::Verifier;
 use crate::net;
+
+const MODES: [&str; 6] = [
+    "disable",
+    "allow",
+    "prefer",
+    "require",
+    "verify-ca",
+    "verify-full",
+];
+/// Their order is also that of their spelling.
+const VERSIONS: [&str; 4] = ["TLSv1", "TLSv1.1", "TLSv1.2", "TLSv1.3"];
+
+pub struct Tls {
+    /// If not, a server that takes no TLS is used in the clear.
+    pub is_required: bool,
+    /// Starts the handshake without asking the server first.
+    pub is_direct: bool,
+    trust: Trust,
+    identity: Option<Identity>,
+    versions: Vec<&'static SupportedProtocolVersion>,
+    sends_name: bool,
+}
 
 #[derive(Debug, PartialEq)]
 enum Trust {
@@ -20,197 +44,196 @@ enum Trust {
     /// The machine's authorities sign for anybody, so the name is always checked.
     System,
     File {
-        path: String,
+        path: PathBuf,
         checks_name: bool,
     },
 }
 
-pub fn read_url(url: &str) -> Result<(tokio_postgres::Config, ClientConfig)> {
-    let mut url = url.to_owned();
-    let (mode, trust) = choose(
-        take(&mut url, "sslmode")?.as_deref(),
-        take(&mut url, "sslrootcert")?,
-    )?;
-    // The parser's own error could quote the password.
-    let settings = url.parse().ok();
-    let mut settings: tokio_postgres::Config = settings.context(
-        "the database URL is not of the form postgres://user:password@host/name?sslmode=require",
-    )?;
-    settings.ssl_mode(mode);
-
-    let mut tls = net::tls_config()?;
-    let (roots, checks_name) = match trust {
-        Trust::System => return Ok((settings, tls)),
-        Trust::Anyone => (None, false),
-        Trust::File { path, checks_name } => (Some(read_roots(&path)?), checks_name),
-    };
-    let algorithms = tls.crypto_provider().signature_verification_algorithms;
-    tls.dangerous().set_certificate_verifier(Arc::new(Verifier {
-        roots,
-        checks_name,
-        algorithms,
-    }));
-    Ok((settings, tls))
+/// The files of the client's certificate.
+struct Identity {
+    certificate: PathBuf,
+    key: PathBuf,
 }
 
-/// Removes a parameter that the driver would refuse, and returns its value.
-fn take(url: &mut String, key: &str) -> Result<Option<String>> {
-    let parameter = regex::Regex::new(&format!(r"(^|[?&\s])({key}\s*=\s*[^&\s]*)&?"))?;
-    let mut value = None;
-    while let Some(found) = parameter.captures(url) {
-        value = url::form_urlencoded::parse(found[2].as_bytes())
-            .next()
-            .map(|(_, v)| v.trim_matches([' ', '\'']).into());
-        *url = parameter.replace(url, "$1").into_owned();
+impl Tls {
+    /// `None` if no connection will use TLS.
+    pub fn read(options: &Options, hosts: &[Host]) -> Result<Option<Self>> {
+        let mode = mode(options)?;
+        if mode == "disable" || hosts.iter().all(Host::is_socket) {
+            return Ok(None);
+        }
+        ensure!(
+            mode != "verify-full" || options.get("host").is_some(),
+            "`sslmode=verify-full` needs a `host` to check the certificate against"
+        );
+        let root_file = options.file("sslrootcert", "root.crt");
+        if let Some(list) = options.file("sslcrl", "root.crl") {
+            bail!("`sslcrl` is not supported, and {} exists", list.display());
+        }
+        let negotiation = options.one_of("sslnegotiation", &["postgres", "direct"])?;
+        let tls = Self {
+            is_required: !matches!(mode, "allow" | "prefer"),
+            is_direct: negotiation == Some("direct"),
+            trust: trust(mode, root_file),
+            identity: identity(options)?,
+            versions: versions(options)?,
+            sends_name: options.one_of("sslsni", &["0", "1"])? != Some("0"),
+        };
+        ensure!(
+            tls.is_required || !tls.is_direct,
+            "`sslnegotiation=direct` needs `sslmode=require` or stronger"
+        );
+        tls.client_config()?;
+        Ok(Some(tls))
     }
-    Ok(value)
+
+    /// Reads the files anew, so that a renewed certificate needs no restart.
+    pub fn client_config(&self) -> Result<ClientConfig> {
+        let provider = net::tls_config()?.crypto_provider().clone();
+        let builder = ClientConfig::builder_with_provider(provider.clone())
+            .with_protocol_versions(&self.versions)?;
+        let verifier = |roots, checks_name| {
+            Arc::new(Verifier {
+                roots,
+                checks_name,
+                algorithms: provider.signature_verification_algorithms,
+            })
+        };
+        let builder = match &self.trust {
+            Trust::System => builder.with_root_certificates(net::system_roots()),
+            Trust::Anyone => builder
+                .dangerous()
+                .with_custom_certificate_verifier(verifier(None, false)),
+            Trust::File { path, checks_name } => {
+                let roots = read_certificates("sslrootcert", path)?;
+                builder
+                    .dangerous()
+                    .with_custom_certificate_verifier(verifier(Some(roots), *checks_name))
+            }
+        };
+        let mut config = match &self.identity {
+            Some(identity) => {
+                let resolver = SingleCertAndKey::from(identity.read(&provider)?);
+                builder.with_client_cert_resolver(Arc::new(resolver))
+            }
+            None => builder.with_no_client_auth(),
+        };
+        config.enable_sni = self.sends_name;
+        if self.is_direct {
+            config.alpn_protocols = vec![b"postgresql".to_vec()];
+        }
+        Ok(config)
+    }
 }
 
-fn choose(mode: Option<&str>, root_file: Option<String>) -> Result<(SslMode, Trust)> {
-    let wants_system = root_file.as_deref() == Some("system");
-    let mode = mode.unwrap_or(if wants_system {
+fn mode(options: &Options) -> Result<&str> {
+    let default = if options.get("sslrootcert") == Some("system") {
         "verify-full"
+    } else if options.one_of("requiressl", &["0", "1"])? == Some("1") {
+        "require"
     } else {
         "prefer"
-    });
-    let encryption = match mode {
-        "disable" => return Ok((SslMode::Disable, Trust::Anyone)),
-        "allow" | "prefer" => SslMode::Prefer,
-        "require" | "verify-ca" | "verify-full" => SslMode::Require,
-        _ => bail!("sslmode must be disable, allow, prefer, require, verify-ca or verify-full"),
     };
-    let trust = match root_file {
-        Some(path) if !wants_system => Trust::File {
+    Ok(options.one_of("sslmode", &MODES)?.unwrap_or(default))
+}
+
+fn trust(mode: &str, root_file: Option<PathBuf>) -> Trust {
+    match root_file {
+        Some(path) if path != Path::new("system") => Trust::File {
             path,
             checks_name: mode == "verify-full",
         },
         None if !mode.starts_with("verify") => Trust::Anyone,
         _ => Trust::System,
+    }
+}
+
+fn identity(options: &Options) -> Result<Option<Identity>> {
+    if options.one_of("sslcertmode", &["allow", "disable"])? == Some("disable") {
+        return Ok(None);
+    }
+    let Some(certificate) = options.file("sslcert", "postgresql.crt") else {
+        let label = options.label("sslkey");
+        ensure!(options.get("sslkey").is_none(), "{label} needs `sslcert`");
+        return Ok(None);
     };
-    Ok((encryption, trust))
+    let key = options.file("sslkey", "postgresql.key");
+    let key = key.with_context(|| format!("{} needs `sslkey`", options.label("sslcert")))?;
+    Ok(Some(Identity { certificate, key }))
 }
 
-fn read_roots(path: &str) -> Result<Vec<CertificateDer<'static>>> {
-    let roots: Result<Vec<_>, _> = CertificateDer::pem_file_iter(path).and_then(Iterator::collect);
-    let roots = roots.with_context(|| format!("cannot read the sslrootcert {path}"))?;
+fn versions(options: &Options) -> Result<Vec<&'static SupportedProtocolVersion>> {
+    let lowest = options.one_of("ssl_min_protocol_version", &VERSIONS)?;
+    let highest = options.one_of("ssl_max_protocol_version", &VERSIONS)?;
+    let allowed = lowest.unwrap_or("TLSv1.2")..=highest.unwrap_or("TLSv1.3");
+    let spoken = [("TLSv1.2", &TLS12), ("TLSv1.3", &TLS13)].into_iter();
+    let versions = Vec::from_iter(spoken.filter(|it| allowed.contains(&it.0)).map(|it| it.1));
+    let label = options.label("ssl_max_protocol_version");
     ensure!(
-        !roots.is_empty(),
-        "the sslrootcert {path} holds no PEM certificate"
+        !versions.is_empty(),
+        "{label} allows neither TLS 1.2 nor 1.3"
     );
-    Ok(roots)
+    Ok(versions)
 }
 
-#[derive(Debug)]
-struct Verifier {
-    /// With none, any certificate will do.
-    roots: Option<Vec<CertificateDer<'static>>>,
-    checks_name: bool,
-    algorithms: WebPkiSupportedAlgorithms,
+impl Identity {
+    fn read(&self, provider: &CryptoProvider) -> Result<CertifiedKey> {
+        let chain = read_certificates("sslcert", &self.certificate)?;
+        let path = self.key.display();
+        let unreadable = || format!("cannot read the sslkey {path}");
+        let bytes = std::fs::read(&self.key).with_context(unreadable)?;
+        // The parser's own error could quote a line of the key.
+        let key = PrivateKeyDer::from_pem_slice(&bytes).ok();
+        let key = key.or_else(|| PrivateKeyDer::try_from(bytes).ok());
+        let key = key.and_then(|key| provider.key_provider.load_private_key(key).ok());
+        let key = key.with_context(|| {
+            format!("the sslkey {path} holds no RSA, ECDSA or Ed25519 key without a passphrase")
+        })?;
+        let certified = CertifiedKey::new(chain, key);
+        // A certificate of X.509 version 1 gives another error here, and the server takes it.
+        if let Err(rustls::Error::InconsistentKeys(_)) = certified.keys_match() {
+            bail!("the sslkey {path} is not the key of the sslcert");
+        }
+        Ok(certified)
+    }
 }
 
-impl ServerCertVerifier for Verifier {
-    fn verify_server_cert(
-        &self,
-        certificate: &CertificateDer<'_>,
-        intermediates: &[CertificateDer<'_>],
-        name: &ServerName<'_>,
-        _ocsp_response: &[u8],
-        now: UnixTime,
-    ) -> Result<ServerCertVerified, rustls::Error> {
-        let parsed = ParsedCertificate::try_from(certificate)?;
-        // A self-signed certificate is trusted by being in the file itself.
-        if let Some(roots) = self
-            .roots
-            .as_ref()
-            .filter(|roots| !roots.contains(certificate))
-        {
-            let mut store = RootCertStore::empty();
-            store.add_parsable_certificates(roots.iter().cloned());
-            verify_server_cert_signed_by_trust_anchor(
-                &parsed,
-                &store,
-                intermediates,
-                now,
-                self.algorithms.all,
-            )?;
-        }
-        if self.checks_name {
-            verify_server_name(&parsed, name)?;
-        }
-        Ok(ServerCertVerified::assertion())
-    }
-
-    fn verify_tls12_signature(
-        &self,
-        message: &[u8],
-        certificate: &CertificateDer<'_>,
-        signature: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        verify_tls12_signature(message, certificate, signature, &self.algorithms)
-    }
-
-    fn verify_tls13_signature(
-        &self,
-        message: &[u8],
-        certificate: &CertificateDer<'_>,
-        signature: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        verify_tls13_signature(message, certificate, signature, &self.algorithms)
-    }
-
-    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.algorithms.supported_schemes()
-    }
+fn read_certificates(option: &str, path: &Path) -> Result<Vec<CertificateDer<'static>>> {
+    let all: Result<Vec<_>, _> = CertificateDer::pem_file_iter(path).and_then(Iterator::collect);
+    let path = path.display();
+    let all =
+        all.with_context(|| format!("cannot read the certificates in the {option} {path}"))?;
+    ensure!(
+        !all.is_empty(),
+        "the {option} {path} holds no PEM certificate"
+    );
+    Ok(all)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn chosen(written: &str) -> (String, Trust) {
+        let options = Options::read(written, &|_| None).unwrap();
+        let mode = mode(&options).unwrap();
+        (mode.into(), trust(mode, options.file("sslrootcert", "")))
+    }
+
     #[test]
     fn each_mode_trusts_what_it_does_in_libpq() {
-        let chosen = |mode, file: Option<&str>| choose(mode, file.map(String::from)).unwrap();
         let file = |checks_name| Trust::File {
             path: "ca.pem".into(),
             checks_name,
         };
-        assert_eq!(chosen(None, None), (SslMode::Prefer, Trust::Anyone));
-        assert_eq!(
-            chosen(Some("require"), None),
-            (SslMode::Require, Trust::Anyone)
-        );
-        assert_eq!(
-            chosen(Some("require"), Some("ca.pem")),
-            (SslMode::Require, file(false))
-        );
-        assert_eq!(
-            chosen(Some("verify-ca"), None),
-            (SslMode::Require, Trust::System)
-        );
-        assert_eq!(
-            chosen(Some("verify-full"), Some("ca.pem")),
-            (SslMode::Require, file(true))
-        );
-        assert_eq!(
-            chosen(None, Some("system")),
-            (SslMode::Require, Trust::System)
-        );
-        assert!(choose(Some("verify"), None).is_err());
-    }
-
-    #[test]
-    fn the_other_parameters_survive_in_both_forms() {
-        for url in [
-            "postgres://db/?sslmode=verify-full&dbname=lines",
-            "postgres://db/?dbname=lines&sslrootcert=system",
-            "host=db sslmode='verify-full' dbname=lines",
-        ] {
-            let (settings, _) = read_url(url).unwrap();
-            assert_eq!(
-                (settings.get_dbname(), settings.get_ssl_mode()),
-                (Some("lines"), SslMode::Require),
-                "{url}"
-            );
-        }
+        assert_eq!(chosen("host=a"), ("prefer".into(), Trust::Anyone));
+        assert_eq!(chosen("requiressl=1"), ("require".into(), Trust::Anyone));
+        assert_eq!(chosen("sslmode=require").1, Trust::Anyone);
+        assert_eq!(chosen("sslmode=require sslrootcert=ca.pem").1, file(false));
+        assert_eq!(chosen("sslmode=verify-ca").1, Trust::System);
+        let full = "sslmode=verify-full sslrootcert=ca.pem";
+        assert_eq!(chosen(full).1, file(true));
+        let system = ("verify-full".into(), Trust::System);
+        assert_eq!(chosen("sslrootcert=system"), system);
     }
 }

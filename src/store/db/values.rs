@@ -14,15 +14,21 @@ use crate::store::records::{self, Record};
 
 pub type Result<T> = std::result::Result<T, StoreError>;
 
+/// The server's own words, if it gave any.
+pub fn describe(error: &tokio_postgres::Error) -> String {
+    match (error.as_db_error(), error.source()) {
+        (Some(answer), _) => answer.message().to_owned(),
+        (None, Some(cause)) => format!("{error}: {cause}"),
+        (None, None) => error.to_string(),
+    }
+}
+
 /// Sorts an error by whether trying again could help.
 pub fn store_error(error: &tokio_postgres::Error) -> StoreError {
+    let message = describe(error);
     let Some(answer) = error.as_db_error() else {
-        return StoreError::Unavailable(match error.source() {
-            Some(cause) => format!("{error}: {cause}"),
-            None => error.to_string(),
-        });
+        return StoreError::Unavailable(message);
     };
-    let message = answer.message().to_owned();
     // Bad data, a broken constraint, bad SQL, or a limit of PostgreSQL's own.
     let final_classes = ["22", "23", "42", "54"];
     if *answer.code() == SqlState::UNDEFINED_TABLE {
