@@ -113,6 +113,10 @@ impl Source for ConfiguredSource {
         self.operator.reading.max_size.0
     }
 
+    fn is_packed(&self, body: &[u8]) -> bool {
+        feeds::is_packed(body)
+    }
+
     fn digest(&self, body: &[u8]) -> BodyDigest {
         feeds::glance(body)
     }

@@ -18,12 +18,16 @@ pub enum Content<'a> {
     Text(Cow<'a, str>),
 }
 
+pub fn is_packed(body: &[u8]) -> bool {
+    body.starts_with(GZIP_MAGIC)
+}
+
 /// Unpacks a feed that is itself a gzip file. The HTTP client undoes a `Content-Encoding`.
 pub fn unpack(body: &[u8], limit: Size) -> Result<Cow<'_, [u8]>, FeedError> {
     if body.len() > limit.0 {
         return Err(FeedError::TooLarge(limit));
     }
-    if !body.starts_with(GZIP_MAGIC) {
+    if !is_packed(body) {
         return Ok(Cow::Borrowed(body));
     }
     let mut unpacked = Vec::new();

@@ -32,6 +32,7 @@ mod trips;
 mod wrong_body;
 mod xml;
 
+pub use body::is_packed;
 pub use error::FeedError;
 pub use fetch::{open, open_page, open_trips};
 pub use glance::{glance, may_have_pages};

@@ -1,8 +1,13 @@
 //! A feed that answers while its clock stands still is shown and told as one that is down.
+//! So is one whose clock has gone back.
 
-use jiff::Timestamp;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
+use crate::support::alert::json_feed;
 use crate::support::endpoint::Endpoint;
 use crate::support::prelude::*;
 
@@ -92,4 +97,35 @@ fn a_stopped_clock_is_told_across_a_restart_and_a_date_of_last_change_is_not() {
     eventually("both are told as back", || {
         notices(&program) == [down, back].concat()
     });
+}
+
+#[test]
+fn a_feed_whose_clock_is_put_back_is_in_trouble_and_its_new_alert_is_told() {
+    let [old, new] = samples();
+    let webhook = Webhook::signed();
+    let (before, after) = (json_feed(&[&old]), json_feed(&[&new]));
+    let is_put_back = Arc::new(AtomicBool::new(false));
+    let seen_by_the_feed = is_put_back.clone();
+    let feed = Endpoint::start("the feed", move |_| {
+        let (body, minutes) = match seen_by_the_feed.load(Ordering::Relaxed) {
+            true => (&after, 5),
+            false => (&before, 0),
+        };
+        let mut body: Value = serde_json::from_slice(body).unwrap();
+        let date = Timestamp::now() - SignedDuration::from_mins(minutes);
+        body["header"]["timestamp"] = date.as_second().into();
+        Ok(Reply::status(200).json(&body))
+    });
+    let config = Config::fresh().operator_at("metro", &feed.url("/alerts"), "");
+    let service = Service::start(&config.subscribed_webhook("signage", &webhook));
+    webhook.inbox.wait_for(New, &old);
+
+    is_put_back.store(true, Ordering::Relaxed);
+    webhook.inbox.wait_for(New, &new);
+    eventually("the feed shows as failing", || {
+        service.public_get("/operators/metro")["state"] == "failing"
+    });
+    assert_says(&service.command(&["status"]).success(), &["dated before"]);
+    feed.wait_for_requests(feed.request_count() + 4);
+    assert_eq!(webhook.inbox.story(&old), [New]);
 }

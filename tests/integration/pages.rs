@@ -58,7 +58,7 @@ fn every_page_is_told_and_only_a_whole_answer_ends_what_it_lacks() {
     let (feed, server) = Server::start(&[first.clone(), second.clone()]);
     let webhook = Webhook::signed();
     let config = Config::fresh().operator_at("metro", &feed.url("/sx?area=all"), "");
-    let _service = Service::start(&config.subscribed_webhook("signage", &webhook));
+    let service = Service::start(&config.subscribed_webhook("signage", &webhook));
     webhook.inbox.wait_for(New, &second);
 
     // The first answer is the same as before.
@@ -70,9 +70,12 @@ fn every_page_is_told_and_only_a_whole_answer_ends_what_it_lacks() {
     let five_polls = 5 * 3;
     feed.wait_for_requests(feed.request_count() + five_polls);
     assert_eq!(webhook.inbox.story(&second), [New]);
+    let state = || service.public_get("/operators/metro")["state"].clone();
+    eventually("the feed shows as failing", || state() == "failing");
 
     server.lock().unwrap().fails_after_the_first = false;
     webhook.inbox.wait_for(Cleared, &second);
+    eventually("the feed shows as healthy", || state() == "healthy");
     assert_eq!(webhook.inbox.story(&first), [New]);
     assert_eq!(webhook.inbox.story(&third), [New]);
 }

@@ -182,6 +182,9 @@ impl Operator {
             not_before: self.not_before(index).into_std(),
             failures: feed.health.borrow().failures,
         };
+        if polled.is_partly_used {
+            run.failures = 0;
+        }
         // All who read one URL count from the same request, and so stay in step.
         if let Some(answer) = polled.shared_answer {
             run.started = run.started.min(answer.started);

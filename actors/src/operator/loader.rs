@@ -1,10 +1,11 @@
 //! Fetches and reads a timetable's files, for all operators that share them. It holds their claim.
 
+use std::pin::pin;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use linewatch_core::polling::{Flaw, OriginState, OriginStep};
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::assignment::{Assignment, Shared};
 use super::trip_feed::has_spare_token;
@@ -17,6 +18,8 @@ use crate::tasks::retry_while_unavailable;
 const PATIENCE: u32 = 1;
 const PATIENCE_AFTER_FAILURE: u32 = 10;
 const LONGEST_PAUSE_FOR_A_SPARE: Duration = Duration::from_secs(10);
+/// A download that takes longer goes on without its permit, so that none holds up another.
+const QUICK_DOWNLOAD: Duration = Duration::from_secs(2);
 
 struct Loader<'a> {
     assignment: &'a Assignment,
@@ -93,7 +96,15 @@ impl Loader<'_> {
             .state
             .validators(origin, index, self.read_from.as_deref());
         let source = &self.assignment.settings.source;
-        match source.fetch_timetable_file(index, &known).await {
+        let mut download = pin!(source.fetch_timetable_file(index, &known));
+        let fetched = match timeout(QUICK_DOWNLOAD, &mut download).await {
+            Ok(fetched) => fetched,
+            Err(_) => {
+                self.download_permit = None;
+                download.await
+            }
+        };
+        match fetched {
             Ok(FetchedFile::NotModified) => {}
             Ok(FetchedFile::New(mut file, mut bytes)) => {
                 if let Some((digest, bytes)) = file.digest.as_ref().zip(bytes.as_mut())

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use linewatch_core::polling::{CutShort, FetchError, PAGING_TIME, Pages};
+use linewatch_core::polling::{CutShort, FetchError, LastBody, PAGING_TIME, Pages};
 use linewatch_core::transit::Network;
 use tokio::time::Instant;
 
 use super::assignment::Shared;
 use super::budget;
 use super::shared_fetch::open_within;
-use crate::permits::{LastBody, Permit};
+use crate::permits::Permit;
 use crate::ports::{Opened, OperatorSettings, Parsed, Reader};
 use crate::restart::{HUNG_AFTER, Watchdog};
 use crate::tasks::off_thread;
@@ -24,6 +24,7 @@ pub struct Pager<'a> {
     pub network: Arc<Network>,
     /// The one that read the first answer.
     pub reader: &'a mut Option<Box<dyn Reader>>,
+    pub last_page: &'a mut LastBody,
 }
 
 impl Pager<'_> {
@@ -42,12 +43,11 @@ impl Pager<'_> {
         let ports = &self.shared.ports;
         let latest = ports.now() + PAGING_TIME;
         let budget = self.settings.budget.as_ref();
-        let mut last_body = LastBody::default();
         while !pages.is_whole() {
             if ports.now() > latest || !budget::take_token(budget, ports, latest).await {
                 return Err(FetchError::new(CutShort::TooSlow));
             }
-            let (body, content_type, _permit) = self.download(requestor, &mut last_body).await?;
+            let (body, content_type, _permit) = self.download(requestor).await?;
             let size = body.len();
             let page = self.parse(body, content_type).await?;
             pages
@@ -58,9 +58,8 @@ impl Pager<'_> {
     }
 
     async fn download(
-        &self,
+        &mut self,
         requestor: u128,
-        last_body: &mut LastBody,
     ) -> Result<(Bytes, Option<String>, Permit), FetchError> {
         let started = Instant::now();
         let limit = self.settings.timeout;
@@ -75,10 +74,9 @@ impl Pager<'_> {
         };
         let time_left = limit.get().saturating_sub(started.elapsed());
         let permits = &self.shared.permits;
-        let mut permit = permits.for_body(last_body).await;
-        let body = permits
-            .read_body(chunks, &mut permit, last_body, time_left)
-            .await?;
+        let max_size = self.settings.source.max_size();
+        let body = permits.read_body(chunks, self.last_page, max_size, time_left);
+        let (body, permit) = body.await?;
         Ok((body, content_type, permit))
     }
 
@@ -87,6 +85,8 @@ impl Pager<'_> {
         body: Bytes,
         content_type: Option<String>,
     ) -> Result<Parsed, FetchError> {
+        let permits = &self.shared.permits;
+        let _room = permits.for_parsing(&*self.settings.source, &body).await;
         let _deadline = self.watchdog.expect_within(HUNG_AFTER);
         let network = self.network.clone();
         let reader = self.reader.take();

@@ -10,13 +10,13 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
-use linewatch_core::polling::{FetchError, SharedAnswer, Validators};
+use linewatch_core::polling::{FetchError, LastBody, SharedAnswer, Validators};
 use linewatch_core::transit::Length;
 use tokio::sync::{Mutex, MutexGuard};
 use tokio::time::{Instant, timeout};
 
-use crate::permits::{LastBody, Permits};
-use crate::ports::Opened;
+use crate::permits::Permits;
+use crate::ports::{Opened, OperatorSettings};
 
 /// The URLs that are being read, by their keys.
 #[derive(Default)]
@@ -115,12 +115,12 @@ impl Access<'_> {
         &mut self,
         open: impl AsyncFnOnce(&Validators) -> Result<Opened, FetchError>,
         permits: &Permits,
-        limit: Length,
+        settings: &OperatorSettings,
     ) {
         let started = Instant::now();
         let fetch = &mut *self.fetch;
         let last = fetch.answer.take().and_then(|it| it.outcome.ok());
-        let outcome = download(open, last, permits, &mut fetch.last_body, limit).await;
+        let outcome = download(open, last, permits, &mut fetch.last_body, settings).await;
         let times = SharedAnswer {
             started: started.into_std(),
             ended: Instant::now().into_std(),
@@ -166,8 +166,9 @@ async fn download(
     last: Option<Body>,
     permits: &Permits,
     last_body: &mut LastBody,
-    limit: Length,
+    settings: &OperatorSettings,
 ) -> Result<Body, FetchError> {
+    let limit = settings.timeout;
     let started = Instant::now();
     let known = last.as_ref().map(|body| body.validators.clone());
     let Opened::Body {
@@ -184,10 +185,10 @@ async fn download(
     };
     drop(last);
     let time_left = limit.get().saturating_sub(started.elapsed());
-    let mut permit = permits.for_body(last_body).await;
-    let bytes = permits.read_body(chunks, &mut permit, last_body, time_left);
+    let body = permits.read_body(chunks, last_body, settings.source.max_size(), time_left);
+    let (bytes, _permit) = body.await?;
     Ok(Body {
-        bytes: bytes.await?,
+        bytes,
         validators,
         content_type,
         is_confirmed: false,

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use bytes::Bytes;
 use jiff::Timestamp;
 use linewatch_core::live::{FeedAge, LastTripPoll, Tally, TripCondition, TripPacing, Turn};
-use linewatch_core::polling::{FetchError, Validators};
+use linewatch_core::polling::{FetchError, LastBody, Validators};
 use linewatch_core::transit::{Network, Schedule};
 use tokio::time::{Instant, timeout};
 use xxhash_rust::xxh3::xxh3_64;
@@ -14,7 +13,6 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::assignment::{Assignment, Shared};
 use super::shared_fetch::{Membership, open_within};
 use crate::metrics::METRICS;
-use crate::permits::LastBody;
 use crate::ports::{EncodedPredictions, Opened, StoreResult, TripReport};
 use crate::tasks::off_thread;
 
@@ -149,7 +147,7 @@ impl TripFeed {
             if !has_spare_token(assignment, shared).await? {
                 return Ok(None);
             }
-            access.request(open, &shared.permits, limit).await;
+            access.request(open, &shared.permits, settings).await;
         }
         let (answer, opened) = access.answer(&known);
         self.requested_at = answer.map(|it| it.started.into());
@@ -172,9 +170,10 @@ impl TripFeed {
             return last.ok_or_else(|| FetchError::new("it answered 304 Not Modified unasked"));
         };
         let permits = &shared.permits;
-        let mut permit = permits.for_body(&self.last_body).await;
-        let body = permits.read_body(chunks, &mut permit, &mut self.last_body, time_left);
-        let body: Bytes = body.await?;
+        let max_size = settings.source.max_size();
+        let body = permits.read_body(chunks, &mut self.last_body, max_size, time_left);
+        let (body, _permit) = body.await?;
+        let _room = permits.for_parsing(&*settings.source, &body).await;
 
         let settings = settings.clone();
         let against = against.clone();

@@ -48,6 +48,9 @@ pub trait Source: Send + Sync {
     /// In bytes: of one body, and of one poll's pages together.
     fn max_size(&self) -> usize;
 
+    /// Whether reading the body first unpacks it, to as much as `max_size`.
+    fn is_packed(&self, body: &[u8]) -> bool;
+
     /// Quick enough for the actors' thread, since it decodes nothing.
     fn digest(&self, body: &[u8]) -> BodyDigest;
 

@@ -20,6 +20,7 @@ use linewatch_core::transit::{
 use tokio::time::sleep;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::large_bodies::{InFlight, padding};
 use super::probe::Probe;
 use crate::ports::{
     AlertFeed, ArchiveBytes, BodyDigest, FetchedFile, NotRead, Opened, OperatorSettings, Parsed,
@@ -71,6 +72,12 @@ pub enum Feed {
     NotModified,
     /// Its body never ends.
     Drips,
+    /// It sends so many bytes at once, and then drips.
+    StallsAfter(usize),
+    /// It lists one alert, after so many bytes that take so many seconds.
+    Large(usize, f64),
+    /// It is dated so many seconds ago.
+    Dated(u64, &'static [&'static str]),
     Fails {
         retry_after: Option<Duration>,
     },
@@ -84,6 +91,7 @@ pub const TWO_ALERTS: Feed =
 
 pub struct Feeds {
     probe: Arc<Probe>,
+    pub in_flight: Arc<InFlight>,
     feeds: Mutex<HashMap<String, Feed>>,
     pages_served: Mutex<HashMap<u128, usize>>,
     timetable: Mutex<Result<Network, String>>,
@@ -93,6 +101,7 @@ impl Feeds {
     pub fn new(probe: Arc<Probe>) -> Self {
         Self {
             probe,
+            in_flight: Arc::default(),
             feeds: Mutex::default(),
             pages_served: Mutex::default(),
             timetable: Mutex::new(Ok(Network::default())),
@@ -139,6 +148,7 @@ impl Feeds {
             expects_others: operator.expects_others,
             timetable: operator.has_timetable.then_some(timetable),
             source: Box::new(OneOperator {
+                id: operator.id.clone(),
                 urls: operator.urls.clone(),
                 trips_url: operator.trips_url.clone(),
                 has_trip_feed: operator.has_trip_feed,
@@ -149,6 +159,7 @@ impl Feeds {
 }
 
 struct OneOperator {
+    id: String,
     urls: Vec<String>,
     trips_url: String,
     has_trip_feed: bool,
@@ -160,6 +171,7 @@ impl OneOperator {
         let probe = self.all.probe.clone();
         probe.enter(&format!("fetch {name}")).await;
         let feed = self.all.feeds.lock().unwrap().get(name).copied();
+        let drips = stream::repeat(()).then(|()| drip());
         let chunks = match feed.unwrap_or(usual) {
             Feed::NotModified => return Ok(Opened::NotModified),
             Feed::Fails { retry_after } => {
@@ -169,7 +181,17 @@ impl OneOperator {
                     retry_after,
                 });
             }
-            Feed::Drips => stream::repeat(()).then(|()| drip()).boxed_local(),
+            Feed::Drips => drips.boxed_local(),
+            Feed::StallsAfter(bytes) => padding(bytes, 0.0).chain(drips).boxed_local(),
+            Feed::Large(bytes, seconds) => {
+                let end = stream::once(body(probe, name.to_owned(), &["Trains are late"]));
+                padding(bytes, seconds).chain(end).boxed_local()
+            }
+            Feed::Dated(seconds, headers) => {
+                let date = probe.now() - Duration::from_secs(seconds);
+                let body = format!("dated {date}\n{}", headers.join("\n"));
+                stream::iter([Ok(body.into())]).boxed_local()
+            }
             Feed::Lists(headers) => {
                 stream::once(body(probe, name.to_owned(), headers)).boxed_local()
             }
@@ -177,7 +199,7 @@ impl OneOperator {
         Ok(Opened::Body {
             validators: Validators::default(),
             content_type: None,
-            chunks,
+            chunks: self.all.in_flight.count(chunks),
         })
     }
 }
@@ -202,7 +224,11 @@ impl Source for OneOperator {
     }
 
     fn max_size(&self) -> usize {
-        usize::MAX
+        32 << 20
+    }
+
+    fn is_packed(&self, _: &[u8]) -> bool {
+        false
     }
 
     fn trip_interval(&self) -> Option<Duration> {
@@ -254,6 +280,8 @@ impl Source for OneOperator {
         _: &Validators,
     ) -> Result<FetchedFile, FetchError> {
         self.all.probe.enter("timetable").await;
+        let own = format!("timetable of {}", self.id);
+        self.all.probe.enter(&own).await;
         let network = self.all.timetable.lock().unwrap().clone();
         let timetable = Timetable::new(network.map_err(FetchError::new)?, None);
         let file = KnownFile {
@@ -293,7 +321,7 @@ struct Lines(Network);
 
 impl Reader for Lines {
     fn read(&mut self, body: &[u8], _: Option<&str>, _: &Network) -> Result<Parsed, FetchError> {
-        let (_time, headers) = str::from_utf8(body).unwrap().split_once('\n').unwrap();
+        let (time, headers) = str::from_utf8(body).unwrap().split_once('\n').unwrap();
         let read = |header: &str| {
             let named = self
                 .0
@@ -305,6 +333,7 @@ impl Reader for Lines {
         let alerts: Vec<Alert> = headers.lines().filter(|it| *it != MORE).map(read).collect();
         Ok(Parsed {
             snapshot: Snapshot {
+                generated_at: time.strip_prefix("dated ").map(|it| it.parse().unwrap()),
                 is_partial: headers.ends_with(MORE),
                 ..snapshot(&alerts)
             },

@@ -1,9 +1,12 @@
 //! The real supervisor and its children, against in-memory ports on a paused clock.
 
 mod backpressure;
+mod bodies;
 mod cadence;
+mod clocks;
 mod delivery;
 mod feeds;
+mod large_bodies;
 mod lifecycle;
 mod pages;
 mod probe;

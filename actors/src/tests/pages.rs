@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use linewatch_core::delivery::Bucket;
+use linewatch_core::polling::Condition;
 
 use super::feeds::{Configured, Feed, MORE, operator};
 use super::rig::{Rig, paused, wait};
@@ -62,6 +63,27 @@ fn a_page_that_fails_slows_the_polls_only_if_it_asks_to() {
             wait(4000).await;
             let last = *rig.probe.gaps("fetch a").last().unwrap();
             assert!((gap..=gap + 60.0).contains(&last), "{last}");
+        });
+    }
+}
+
+#[test]
+fn a_feed_is_failing_for_as_long_as_its_last_page_does_not_come() {
+    let repeats = Feed::Lists(&["Trains are late", MORE]);
+    for bad in [Feed::Fails { retry_after: None }, Feed::Drips, repeats] {
+        paused(async move {
+            let rig = in_two_pages(None);
+            let condition = || rig.health("a").condition(rig.probe.now());
+            rig.feeds.set("page 2 of a", bad);
+            wait(630).await;
+            assert_eq!(rig.open_incidents("a"), 1);
+            assert_eq!(condition(), Condition::Failing);
+            let cause = rig.health("a").last_error.unwrap();
+            assert!(cause.starts_with("only a part of the feed"), "{cause}");
+
+            rig.feeds.set("page 2 of a", Feed::Lists(&[]));
+            wait(60).await;
+            assert_eq!(condition(), Condition::Healthy);
         });
     }
 }

@@ -7,6 +7,7 @@ use linewatch_core::delivery::Bucket;
 use linewatch_core::transit::{Network, Route};
 
 use super::feeds::{Configured, Feed, operator};
+use super::probe::Fault;
 use super::rig::{Rig, paused, wait};
 
 const DAY: u64 = 24 * 3600;
@@ -178,4 +179,42 @@ fn a_download_gets_its_turn_of_a_tight_budget_and_its_retries_leave_most_to_the_
             assert!(polls >= 35 && downloads >= 3, "{polls} and {downloads}");
         });
     }
+}
+
+fn with_timetables(count: usize) -> Rig {
+    let with_timetable = |id| Configured {
+        has_timetable: true,
+        ..operator(id)
+    };
+    let rig = Rig::start((0..count).map(with_timetable));
+    rig.feeds.set_timetable(Ok(one_route("H", "Harbour Line")));
+    rig
+}
+
+#[test]
+fn timetables_that_trickle_in_hold_up_another_only_for_moments_and_load_in_the_end() {
+    for (count, within) in [(4, 3), (40, 21)] {
+        paused(async move {
+            let rig = with_timetables(count + 1);
+            for id in 0..count {
+                let download = format!("timetable of {id}");
+                rig.probe.inject(&download, Fault::Takes(600.0));
+            }
+            wait(within).await;
+            assert_eq!(rig.probe.count("reading"), 1);
+            wait(600).await;
+            assert_eq!(rig.probe.count("reading"), count + 1);
+        });
+    }
+}
+
+#[test]
+fn downloads_do_not_pile_up_while_timetables_wait_to_be_read() {
+    paused(async {
+        let rig = with_timetables(40);
+        rig.probe.inject("timetable", Fault::Takes(3.0));
+        rig.probe.inject("reading", Fault::Hangs);
+        wait(600).await;
+        assert_eq!(rig.probe.count("timetable"), 8);
+    });
 }

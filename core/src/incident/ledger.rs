@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
+use super::feed_clock::FeedClock;
 use super::former_feeds::FeedList;
 use super::history::Event;
 use super::model::Incident;
@@ -26,21 +26,6 @@ pub struct Ledger {
     pub vocabulary: Arc<Vocabulary>,
     /// The ids of the routes that its alerts have ever named.
     pub seen_routes: BTreeSet<String>,
-}
-
-/// Guards against a cache or a lagging mirror that serves an older snapshot than we have seen.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct FeedClock {
-    pub latest: Option<Timestamp>,
-    pub behind_since: Option<Timestamp>,
-}
-
-impl FeedClock {
-    /// Notes the time of a snapshot that brought nothing else.
-    pub fn advance(&mut self, generated_at: Option<Timestamp>, now: Timestamp) {
-        self.latest = self.latest.max(generated_at.map(|at| at.min(now)));
-    }
 }
 
 /// What must leave the store, because the feed shows it to be for staff only.

@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use super::change::Poll;
-use super::ledger::{Changes, FeedClock, Ledger};
+use super::feed_clock::{self, FeedClock};
+use super::ledger::{Changes, Ledger};
 use super::model::{Ended, Ending, Incident, Tracked};
 use super::relate::{self, Sighting, Target, Vocabulary};
 use super::{former_feeds, history, staff_only, successor};
@@ -16,21 +17,29 @@ const MISSES_TO_END: u32 = 3;
 /// When most of a feed vanishes at once, a fault in the feed is likelier than so many recoveries.
 const MISSES_AFTER_MASS_EXIT: u32 = 10;
 const MASS_EXIT: usize = 5;
-/// After this long, a feed whose clock went back is believed.
-const IGNORE_OLDER_FOR: SignedDuration = SignedDuration::from_mins(10);
 
 pub fn reconcile(ledger: &Ledger, snapshot: &Snapshot, poll: Poll) -> Changes {
-    let clock = read_clock(ledger.clock(snapshot.feed), snapshot.generated_at, poll.at);
-    if clock.behind_since.is_some() {
-        return Changes {
+    let clock = ledger.clock(snapshot.feed);
+    let clock = clock.after(snapshot.generated_at, poll.at);
+    if clock.behind_since.is_none() {
+        return follow(ledger, snapshot, clock, poll);
+    }
+    let changes = match feed_clock::safe_part(ledger, snapshot) {
+        Some(part) => follow(ledger, &part, clock, poll),
+        None => Changes {
             feed: snapshot.feed,
             clock,
             ignored: true,
-            look_again: Some(poll.at),
             ..Changes::default()
-        };
+        },
+    };
+    Changes {
+        look_again: Some(poll.at),
+        ..changes
     }
+}
 
+fn follow(ledger: &Ledger, snapshot: &Snapshot, clock: FeedClock, poll: Poll) -> Changes {
     let (moved, taken_over) = former_feeds::take_over(ledger, snapshot, poll.at).unzip();
     let ledger = moved.as_ref().unwrap_or(ledger);
     let (cleaned, erased) = staff_only::erase(ledger, snapshot).unzip();
@@ -77,24 +86,6 @@ pub fn reconcile(ledger: &Ledger, snapshot: &Snapshot, poll: Poll) -> Changes {
     }
     ledger.note_new_routes(&mut changes);
     changes
-}
-
-fn read_clock(clock: FeedClock, generated_at: Option<Timestamp>, now: Timestamp) -> FeedClock {
-    let is_older = generated_at
-        .zip(clock.latest)
-        .is_some_and(|(this, latest)| this < latest);
-    let behind_since = clock.behind_since.unwrap_or(now);
-    if is_older && now.duration_since(behind_since) < IGNORE_OLDER_FOR {
-        return FeedClock {
-            latest: clock.latest,
-            behind_since: Some(behind_since),
-        };
-    }
-    // One timestamp from the future must not make every later snapshot look old.
-    FeedClock {
-        latest: generated_at.map(|at| at.min(now)),
-        behind_since: None,
-    }
 }
 
 /// The ledger with this poll's edits laid over it. Only incidents that change are copied.

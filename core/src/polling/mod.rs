@@ -1,6 +1,7 @@
 //! What a poll means: whether there is anything to store, how healthy the feed is, and when to
 //! poll again.
 
+mod body_room;
 mod cadence;
 mod clock;
 mod health;
@@ -12,6 +13,7 @@ mod pages;
 mod shared_answer;
 mod worst;
 
+pub use body_room::{BodyPool, BodyShare, LastBody, PROGRESS_EVERY, SMALL_BODY, is_progress};
 pub use cadence::{Cadence, FinishedRun, Phase, next_run};
 pub use clock::{ClockWatch, FeedDate};
 pub use health::{Condition, FetchError, Health, HealthChange};

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -19,9 +20,39 @@ use crate::feeds::redirect::Source;
 use crate::net;
 
 const MAX_BYTES: u64 = 1 << 30;
+/// For all downloads under way, of which there can be many. Past it, only small ones go on.
+const MAX_BYTES_TOGETHER: u64 = 4 << 30;
+const SMALL: u64 = 64 << 20;
 const STALL: Length = Length::seconds(60);
 /// Ends a download that trickles and so never stalls.
 const DEADLINE: Duration = Duration::from_secs(3600);
+
+static BYTES_UNDER_WAY: AtomicU64 = AtomicU64::new(0);
+
+/// One download's part of a `total`, until it is dropped.
+struct Written<'a> {
+    total: &'a AtomicU64,
+    size: u64,
+}
+
+impl Written<'_> {
+    fn add(&mut self, bytes: u64) -> Result<(), FetchError> {
+        self.size += bytes;
+        let total = self.total.fetch_add(bytes, Ordering::Relaxed) + bytes;
+        if total > MAX_BYTES_TOGETHER && self.size > SMALL {
+            return Err(FetchError::new(
+                "the downloads under way pass 4 GiB together",
+            ));
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Written<'_> {
+    fn drop(&mut self) {
+        self.total.fetch_sub(self.size, Ordering::Relaxed);
+    }
+}
 
 pub enum Download {
     NotModified,
@@ -76,21 +107,24 @@ async fn save(
         return Ok(Download::TooLarge(validators));
     }
     let mut file = tokio::fs::File::from_std(tempfile::tempfile()?);
-    let mut size = 0;
+    let mut written = Written {
+        total: &BYTES_UNDER_WAY,
+        size: 0,
+    };
     let mut digest = Box::new(Xxh3Default::new());
     while let Some(chunk) = next_chunk(&mut response).await? {
-        size += chunk.len() as u64;
-        if size > MAX_BYTES {
+        written.add(chunk.len() as u64)?;
+        if written.size > MAX_BYTES {
             return Ok(Download::TooLarge(validators));
         }
         digest.update(&chunk);
         file.write_all(&chunk).await?;
-        progress(size, total);
+        progress(written.size, total);
     }
     file.flush().await?;
     Ok(Download::Whole {
         file: file.into_std().await,
-        size,
+        size: written.size,
         digest: digest.digest128(),
         validators,
     })
@@ -104,4 +138,23 @@ async fn next_chunk(response: &mut Response) -> Result<Option<Bytes>, FetchError
 async fn unless_stalled<T>(step: impl Future<Output = T>) -> Result<T, FetchError> {
     let outcome = timeout(STALL.get(), step).await;
     outcome.map_err(|_| FetchError::new(format!("the server sent nothing for {STALL}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn large_downloads_share_one_limit_and_a_small_one_always_goes_on() {
+        let total = &AtomicU64::new(0);
+        let start = |bytes| {
+            let mut written = Written { total, size: 0 };
+            written.add(bytes).ok().map(|()| written)
+        };
+        let mut four = Vec::from_iter((0..4).map(|_| start(MAX_BYTES).unwrap()));
+        assert!(start(SMALL + 1).is_none());
+        assert!(start(SMALL).is_some());
+        four.pop();
+        assert!(start(MAX_BYTES).is_some());
+    }
 }

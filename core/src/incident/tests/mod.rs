@@ -2,6 +2,7 @@
 
 mod all_clears;
 mod changes;
+mod clocks;
 mod endings;
 mod feeds;
 mod parts;
