@@ -5,15 +5,18 @@ mod board;
 pub mod demo;
 mod metrics;
 mod probes;
+mod root;
+pub mod server;
 
 use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;
 
-use actix_web::dev::Server;
-use actix_web::{HttpServer, web};
+use actix_web::dev::{Server, Service};
+use actix_web::web;
 use anyhow::Context;
 pub use api::subscription_json;
 
+use self::root::Root;
 use crate::app::App;
 use crate::{slack, teams};
 
@@ -23,7 +26,6 @@ pub fn bind(address: SocketAddr) -> anyhow::Result<TcpListener> {
     })
 }
 
-/// Serves on a thread of its own, so that no page can delay a poll or a message.
 pub fn serve(
     listener: TcpListener,
     app: Arc<App>,
@@ -38,12 +40,17 @@ pub fn serve(
         demo::routes,
         board::routes,
     ];
-    let server = HttpServer::new(move || {
+    let make_app = move || {
         let mut router = actix_web::App::new().app_data(web::Data::from(app.clone()));
         if let Some(demo) = &demo {
             router = router.app_data(web::Data::from(demo.clone()));
         }
-        parts.into_iter().fold(router, actix_web::App::configure)
-    });
-    Ok(server.workers(1).disable_signals().listen(listener)?.run())
+        let app = app.clone();
+        let router = parts.into_iter().fold(router, actix_web::App::configure);
+        router.wrap_fn(move |mut request, routes| {
+            Root::of(&app.config()).strip_from(&mut request);
+            routes.call(request)
+        })
+    };
+    Ok(server::start(listener, make_app)?)
 }

@@ -4,6 +4,7 @@
 //! They make one test binary, since each more would be linked on its own. `support` has the tools;
 //! every other file is one topic.
 
+mod hosted_postgres;
 mod slack_app;
 mod stored_rows;
 mod support;
@@ -53,9 +54,11 @@ mod replicas;
 mod several_feeds;
 mod silence;
 mod staff_notices;
+mod stalled_clients;
 mod time_zones;
 mod timetable_downloads;
 mod trains;
+mod under_a_path;
 mod unreadable_records;
 mod upgrades;
 mod validate;

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use actix_web::web::{self, Data, Json, Path};
-use actix_web::{App, HttpResponse, HttpServer};
+use actix_web::{App, HttpResponse};
 use anyhow::Context;
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use super::script::OPERATORS;
 use super::trains;
 use crate::web::demo::{Demo, VISITOR};
+use crate::web::server;
 
 /// When the script began. The first poll sets it, so that nobody misses the beginning while the
 /// database starts.
@@ -34,8 +35,7 @@ pub fn start(demo: Arc<Demo>) -> anyhow::Result<SocketAddr> {
             .route("/{operator}/trips", web::get().to(trip_feed))
             .route("/{operator}", web::get().to(feed))
     };
-    let server = HttpServer::new(app).workers(1).disable_signals();
-    actix_rt::spawn(server.listen(listener)?.run());
+    actix_rt::spawn(server::start(listener, app)?);
     Ok(address)
 }
 

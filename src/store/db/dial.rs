@@ -80,11 +80,7 @@ fn is_refused_by_rule(error: &tokio_postgres::Error) -> bool {
 }
 
 fn in_words(error: tokio_postgres::Error) -> anyhow::Error {
-    let words = describe(&error);
-    if words.contains("UnsupportedCertVersion") {
-        return anyhow!("the server's certificate is of X.509 version 1, and TLS needs version 3");
-    }
-    anyhow!(words)
+    anyhow!(describe(&error))
 }
 
 async fn open<T>(config: &Config, tls: T) -> Result<Login, tokio_postgres::Error>

@@ -3,6 +3,7 @@
 mod connection_string;
 mod dial;
 mod hosts;
+mod old_certificate;
 mod options;
 mod pool;
 mod session;

@@ -5,10 +5,12 @@ use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_na
 use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
-use rustls::{DigitallySignedStruct, RootCertStore, SignatureScheme};
+use rustls::{CertificateError, DigitallySignedStruct, RootCertStore, SignatureScheme};
 use x509_cert::Certificate;
 use x509_cert::der::Decode;
 use x509_cert::der::oid::db::{rfc4519, rfc5280};
+
+use super::old_certificate::OldCertificate;
 
 #[derive(Debug)]
 pub struct Verifier {
@@ -16,6 +18,40 @@ pub struct Verifier {
     pub roots: Option<Vec<CertificateDer<'static>>>,
     pub checks_name: bool,
     pub algorithms: WebPkiSupportedAlgorithms,
+}
+
+impl Verifier {
+    fn check_issuer(
+        &self,
+        certificate: &CertificateDer<'_>,
+        intermediates: &[CertificateDer<'_>],
+        roots: &[CertificateDer<'static>],
+        now: UnixTime,
+    ) -> Result<(), rustls::Error> {
+        let algorithms = self.algorithms.all;
+        if let Some(old) = OldCertificate::read(certificate) {
+            return Ok(old.check_issuer(roots, algorithms, now)?);
+        }
+        let parsed = ParsedCertificate::try_from(certificate)?;
+        let mut store = RootCertStore::empty();
+        store.add_parsable_certificates(roots.iter().cloned());
+        verify_server_cert_signed_by_trust_anchor(&parsed, &store, intermediates, now, algorithms)
+    }
+
+    fn check_old_handshake(
+        &self,
+        message: &[u8],
+        certificate: &OldCertificate,
+        signed: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        let mut schemes = self.algorithms.mapping.iter();
+        let scheme = schemes.find(|(scheme, _)| *scheme == signed.scheme);
+        let algorithms = scheme.map_or(&[][..], |(_, algorithms)| algorithms);
+        if !certificate.has_signed(algorithms, message, signed.signature()) {
+            return Err(CertificateError::BadSignature.into());
+        }
+        Ok(HandshakeSignatureValid::assertion())
+    }
 }
 
 impl ServerCertVerifier for Verifier {
@@ -27,25 +63,16 @@ impl ServerCertVerifier for Verifier {
         _ocsp_response: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
-        let parsed = ParsedCertificate::try_from(certificate)?;
         // A self-signed certificate is trusted by being in the file itself.
-        if let Some(roots) = self
-            .roots
-            .as_ref()
-            .filter(|roots| !roots.contains(certificate))
-        {
-            let mut store = RootCertStore::empty();
-            store.add_parsable_certificates(roots.iter().cloned());
-            verify_server_cert_signed_by_trust_anchor(
-                &parsed,
-                &store,
-                intermediates,
-                now,
-                self.algorithms.all,
-            )?;
+        let roots = self.roots.as_ref();
+        if let Some(roots) = roots.filter(|roots| !roots.contains(certificate)) {
+            self.check_issuer(certificate, intermediates, roots, now)?;
         }
         if self.checks_name && !has_only_common_name(certificate, name) {
-            verify_server_name(&parsed, name)?;
+            if OldCertificate::read(certificate).is_some() {
+                return Err(CertificateError::NotValidForName.into());
+            }
+            verify_server_name(&ParsedCertificate::try_from(certificate)?, name)?;
         }
         Ok(ServerCertVerified::assertion())
     }
@@ -56,7 +83,10 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        verify_tls12_signature(message, certificate, signature, &self.algorithms)
+        match OldCertificate::read(certificate) {
+            Some(old) => self.check_old_handshake(message, &old, signature),
+            None => verify_tls12_signature(message, certificate, signature, &self.algorithms),
+        }
     }
 
     fn verify_tls13_signature(
@@ -65,7 +95,10 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        verify_tls13_signature(message, certificate, signature, &self.algorithms)
+        match OldCertificate::read(certificate) {
+            Some(old) => self.check_old_handshake(message, &old, signature),
+            None => verify_tls13_signature(message, certificate, signature, &self.algorithms),
+        }
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {

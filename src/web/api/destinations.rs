@@ -16,6 +16,7 @@ use crate::config::{Config, DestinationConfig, DestinationKind, Fault, Target};
 use crate::net;
 use crate::store::admin::Slice;
 use crate::store::{self, StoredDestination};
+use crate::web::Root;
 
 /// The keys of a `Destination` that no request can set.
 const READ_ONLY_KEYS: [&str; 5] = ["origin", "state", "failures", "last_error", "retry_at"];
@@ -121,7 +122,7 @@ pub async fn create(app: Admin, body: Payload) -> Result<HttpResponse> {
         let problem = "another destination has this id";
         return Err(Problem::in_field(StatusCode::CONFLICT, "id", problem));
     };
-    let location = format!("/api/v1/destinations/{}", new.id);
+    let location = Root::of(&config).link(&format!("/api/v1/destinations/{}", new.id));
     Ok(HttpResponse::build(status)
         .insert_header((header::LOCATION, location))
         .json(find(&app, &new.id).await?))

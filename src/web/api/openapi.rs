@@ -2,12 +2,14 @@
 
 use std::sync::LazyLock;
 
-use actix_web::web::Json;
+use actix_web::web::{Data, Json};
 use serde_json::{Map, Value, json};
 use utoipa::OpenApi;
 
 use super::problem::{MEDIA_TYPE, Problem};
 use super::{deliveries, destinations, incidents, operators, subscriptions, suppressions};
+use crate::app::App;
+use crate::web::Root;
 
 #[derive(OpenApi)]
 #[openapi(
@@ -17,7 +19,6 @@ use super::{deliveries, destinations, incidents, operators, subscriptions, suppr
         description = "Transit incidents, and who is told of them. \
             Version 1 may gain routes, keys and enum values, and loses none."
     ),
-    servers((url = "/api/v1")),
     tags(
         (name = "public", description = "Read-only, with nothing about subscribers"),
         (name = "admin",
@@ -37,9 +38,11 @@ use super::{deliveries, destinations, incidents, operators, subscriptions, suppr
 )]
 struct Api;
 
-pub async fn show() -> Json<&'static Value> {
+pub async fn show(app: Data<App>) -> Json<Value> {
     static DOCUMENT: LazyLock<Value> = LazyLock::new(document);
-    Json(&DOCUMENT)
+    let mut document = DOCUMENT.clone();
+    document["servers"] = json!([{"url": Root::of(&app.config()).link("/api/v1")}]);
+    Json(document)
 }
 
 fn document() -> Value {

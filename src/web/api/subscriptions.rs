@@ -18,6 +18,7 @@ use super::subscription_checks::{check, no_destination};
 use crate::config::Fault;
 use crate::store::admin::{ListedSubscription, Slice};
 use crate::store::{self, Added, Edited};
+use crate::web::Root;
 
 /// How often an edit starts again because another came between its read and its write.
 const MOST_TRIES: usize = 5;
@@ -105,7 +106,8 @@ pub async fn create(app: Admin, body: Payload) -> Result<HttpResponse> {
         }
     };
     app.wake_notifier();
-    let location = (header::LOCATION, format!("/api/v1/subscriptions/{id}"));
+    let path = format!("/api/v1/subscriptions/{id}");
+    let location = (header::LOCATION, Root::of(&app.config()).link(&path));
     Ok(HttpResponse::build(status)
         .insert_header(location)
         .json(shown(&find_changeable(&app, &id).await?)?))

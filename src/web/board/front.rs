@@ -15,6 +15,7 @@ use super::parts;
 use super::view::View;
 use crate::config::Config;
 use crate::store::OperatorStatus;
+use crate::web::Root;
 
 const OPERATORS_A_PAGE: usize = 20;
 /// How many of each operator's are shown when the page has several operators.
@@ -39,6 +40,7 @@ struct Section<'a> {
 }
 
 pub fn render(board: &Board, view: &View, now: Timestamp) -> Markup {
+    let root = &Root::of(&board.config);
     let mut sections = search(board, view, now);
     let counts = Tab::ALL.map(|tab| {
         let items = sections.iter().flat_map(|section| &section.items);
@@ -55,14 +57,15 @@ pub fn render(board: &Board, view: &View, now: Timestamp) -> Markup {
         sections.retain(|section| !section.items.is_empty() || !section.is_healthy);
     }
     sections.sort_by_key(|section| (section.items.is_empty(), section.is_healthy));
-    let (range, pager) = view.paged("/", sections.len(), OPERATORS_A_PAGE);
+    let (range, pager) = view.paged(&root.link("/"), sections.len(), OPERATORS_A_PAGE);
     let has_other_pages = range.len() < sections.len();
 
     html! {
-        (controls(view, counts))
+        (controls(root, view, counts))
         @if unhealthy > 0 && has_other_pages {
             p #troubled .warning.warn {
-                a href="/operators" { (text::count(unhealthy, "feed")) } " may be out of date."
+                a href=(root.link("/operators")) { (text::count(unhealthy, "feed")) }
+                " may be out of date."
             }
         }
         @if board.statuses.is_empty() {
@@ -108,7 +111,7 @@ fn search<'a>(board: &'a Board, view: &View, now: Timestamp) -> Vec<Section<'a>>
     sections
 }
 
-fn controls(view: &View, counts: [(Tab, usize); 3]) -> Markup {
+fn controls(root: &Root, view: &View, counts: [(Tab, usize); 3]) -> Markup {
     let label = |tab| match tab {
         Tab::Now => "Now",
         Tab::Planned => "Planned",
@@ -127,13 +130,13 @@ fn controls(view: &View, counts: [(Tab, usize); 3]) -> Markup {
         div #controls {
             nav.tabs aria-label="Kinds of incident" {
                 @for (tab, count) in counts {
-                    a href=(view.link_with(|view| view.tab = tab))
+                    a href=(view.link_with(root, |view| view.tab = tab))
                         aria-current=[(tab == view.tab).then_some("true")] {
                         (label(tab)) " " span.count { (count) }
                     }
                 }
             }
-            form role="search" action="/" {
+            form role="search" action=(root.link("/")) {
                 @for (name, value) in kept_fields { input type="hidden" name=(name) value=(value); }
                 input #search type="search" name="q" value=(view.search)
                     placeholder="Route, stop or word" aria-label="Route, stop or word";
@@ -143,10 +146,11 @@ fn controls(view: &View, counts: [(Tab, usize); 3]) -> Markup {
         @if view.operator.is_some() || !view.search.is_empty() {
             p #narrowed {
                 @if !view.search.is_empty() {
-                    a href=(view.link_with(|view| view.search.clear())) { "Clear the search" }
+                    @let cleared = view.link_with(root, |view| view.search.clear());
+                    a href=(cleared) { "Clear the search" }
                 }
                 @if view.operator.is_some() {
-                    a href=(view.link_with(|view| view.operator = None)) { "All operators" }
+                    a href=(view.link_with(root, |view| view.operator = None)) { "All operators" }
                 }
             }
         }
@@ -161,15 +165,16 @@ fn operator(
     is_alone: bool,
     now: Timestamp,
 ) -> Markup {
+    let root = &Root::of(config);
     section.items.sort_by_cached_key(|item| item.rank(now));
     let Section { status, items, .. } = &*section;
     let (range, pager) = if is_alone {
-        view.paged("/", items.len(), INCIDENTS_A_PAGE)
+        view.paged(&root.link("/"), items.len(), INCIDENTS_A_PAGE)
     } else {
         (0..items.len().min(INCIDENTS_IN_OVERVIEW), html! {})
     };
     let shown = &items[range];
-    let own_page = view.link_with(|view| view.operator = Some(status.id.clone()));
+    let own_page = view.link_with(root, |view| view.operator = Some(status.id.clone()));
     let if_empty = match view.tab {
         _ if !view.search.is_empty() => "Nothing here matches.",
         Tab::Now => "No incidents reported.",
@@ -185,7 +190,7 @@ fn operator(
             }
             (parts::feed_warning(&status.health, now))
             @if !items.is_empty() {
-                ul.incidents { @for item in shown { (row(item, section.operator, now)) } }
+                ul.incidents { @for item in shown { (row(root, item, section.operator, now)) } }
             } @else if section.is_healthy {
                 p.empty { (if_empty) }
             }
@@ -198,8 +203,9 @@ fn operator(
     }
 }
 
-fn row(item: &Item, operator: &OperatorView, now: Timestamp) -> Markup {
+fn row(root: &Root, item: &Item, operator: &OperatorView, now: Timestamp) -> Markup {
     let id = &item.incident.id;
+    let own_page = root.link(&format!("/incidents/{id}"));
     let alert = &item.lead.alert;
     let network = &operator.network;
     let stops = item.stop_names(network);
@@ -210,7 +216,7 @@ fn row(item: &Item, operator: &OperatorView, now: Timestamp) -> Markup {
                 (parts::effect(item.lead))
                 span.aside { (parts::timing(item, &operator.zone, now)) }
             }
-            h3 { a href={ "/incidents/" (id) } dir="auto" { (text::shorten(&alert.header, 280)) } }
+            h3 { a href=(own_page) dir="auto" { (text::shorten(&alert.header, 280)) } }
             @if alert.description.is_some() || !stops.is_empty() {
                 details {
                     summary { "Details" }

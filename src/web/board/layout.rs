@@ -4,6 +4,7 @@ use actix_web::HttpResponse;
 use maud::{DOCTYPE, Markup, html};
 
 use crate::app::App;
+use crate::web::Root;
 
 /// Nothing inline and nothing from elsewhere, so that feed text could do no harm even unescaped.
 const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; \
@@ -46,6 +47,7 @@ pub fn page(app: &App, title: &str, body: Markup) -> HttpResponse {
 }
 
 fn frame(app: &App, title: &str, current: Option<MainPage>, body: Markup) -> HttpResponse {
+    let root = Root::of(&app.config());
     let mut links = vec![MainPage::Incidents, MainPage::Operators];
     links.extend(app.is_demo.then_some(MainPage::Demo));
     // The demo's page has a script of its own to keep it up to date.
@@ -58,27 +60,27 @@ fn frame(app: &App, title: &str, current: Option<MainPage>, body: Markup) -> Htt
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta name="color-scheme" content="light dark";
                 title { (title) " · linewatch" }
-                link rel="icon" href="/board/icon.svg";
-                link rel="stylesheet" href="/board/style.css";
+                link rel="icon" href=(root.link("/board/icon.svg"));
+                link rel="stylesheet" href=(root.link("/board/style.css"));
                 @if is_demo_page {
-                    link rel="stylesheet" href="/demo/style.css";
-                    script src="/demo/script.js" defer {}
+                    link rel="stylesheet" href=(root.link("/demo/style.css"));
+                    script src=(root.link("/demo/script.js")) defer {}
                 } @else {
-                    script src="/board/live.js" defer {}
+                    script src=(root.link("/board/live.js")) defer {}
                     noscript { meta http-equiv="refresh" content="60"; }
                 }
             }
             body {
                 a.skip href="#main" { "Skip to the content" }
                 header.top {
-                    a.brand href="/" {
-                        img src="/board/icon.svg" alt="" width="24" height="24";
+                    a.brand href=(root.link("/")) {
+                        img src=(root.link("/board/icon.svg")) alt="" width="24" height="24";
                         span { "linewatch" }
                     }
                     nav aria-label="Pages" {
                         @for link in links {
                             @let mark = (Some(link) == current).then_some("page");
-                            a href=(link.path()) aria-current=[mark] { (link.title()) }
+                            a href=(root.link(link.path())) aria-current=[mark] { (link.title()) }
                         }
                     }
                 }

@@ -19,6 +19,7 @@ use self::item::Item;
 use self::layout::MainPage;
 use self::view::View;
 use crate::app::App;
+use crate::web::Root;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     let style = asset("text/css; charset=utf-8", include_str!("style.css"));
@@ -91,8 +92,8 @@ async fn load_incident_page(app: &App, id: &str) -> anyhow::Result<Option<HttpRe
     };
     Ok(Item::new(&found.incident, now).map(|item| {
         let title = text::shorten(&item.lead.alert.header, 60);
-        let credit = app.config().credit(operator_id);
-        let body = timeline::render(&item, &found.events, operator, &health, credit, now);
+        let config = app.config();
+        let body = timeline::render(&item, &found.events, operator, &health, &config, now);
         layout::page(app, &title, body)
     }))
 }
@@ -125,9 +126,10 @@ fn unavailable(app: &App, error: anyhow::Error) -> HttpResponse {
 }
 
 fn not_found(app: &App, explanation: &str) -> HttpResponse {
+    let home = Root::of(&app.config()).link("/");
     let body = html! {
         h1 { "Not found" }
-        p { (explanation) " " a href="/" { "See current incidents" } "." }
+        p { (explanation) " " a href=(home) { "See current incidents" } "." }
     };
     let mut response = layout::page(app, "Not found", body);
     *response.status_mut() = StatusCode::NOT_FOUND;

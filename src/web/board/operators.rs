@@ -10,6 +10,7 @@ use super::parts;
 use super::view::View;
 use crate::config::Config;
 use crate::store::OperatorStatus;
+use crate::web::Root;
 
 const OPERATORS_A_PAGE: usize = 50;
 /// In the plot's own units.
@@ -31,7 +32,8 @@ pub fn render(
         Condition::Healthy | Condition::NoAlerts => 4,
     });
     let (healthy, feeds) = Health::count_feeds(statuses.iter().map(|it| &it.health), now);
-    let (range, pager) = view.paged("/operators", statuses.len(), OPERATORS_A_PAGE);
+    let path = Root::of(config).link("/operators");
+    let (range, pager) = view.paged(&path, statuses.len(), OPERATORS_A_PAGE);
     html! {
         h1 { "Operators" }
         p.summary { (healthy) " of " (text::count(feeds, "feed")) " live." }
@@ -42,12 +44,13 @@ pub fn render(
 
 fn card(status: &OperatorStatus, config: &Config, now: Timestamp) -> Markup {
     let id = &status.id;
+    let own_page = View::of_operator(id).link(&Root::of(config).link("/"));
     let health = &status.health;
     let condition = health.condition(now);
     html! {
         section.card id={ "operator-" (id) } {
             header {
-                h2 { a href=(View::of_operator(id).link("/")) { (status.name) } }
+                h2 { a href=(own_page) { (status.name) } }
                 (parts::feed_state(health, now))
                 code.aside { (id) }
             }

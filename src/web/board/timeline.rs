@@ -13,7 +13,8 @@ use super::badge::badges;
 use super::item::Item;
 use super::parts;
 use super::view::View;
-use crate::config::Credit;
+use crate::config::Config;
+use crate::web::Root;
 
 const MAX_PERIODS: usize = 30;
 const MAX_RELATED: usize = 50;
@@ -24,17 +25,19 @@ pub fn render(
     events: &[HistoryLine],
     operator: &OperatorView,
     health: &Health,
-    credit: Option<Credit>,
+    config: &Config,
     now: Timestamp,
 ) -> Markup {
     let alert = &item.lead.alert;
     let network = &operator.network;
     let zone = &operator.zone;
     let stops = item.stop_names(network);
+    let credit = config.credit(&operator.id);
+    let own_page = View::of_operator(&operator.id).link(&Root::of(config).link("/"));
     html! {
         article #incident .card {
             header {
-                a.operator href=(View::of_operator(&operator.id).link("/")) { (operator.name) }
+                a.operator href=(own_page) { (operator.name) }
                 (parts::feed_state(health, now))
             }
             @if let Some(at) = item.incident.ended_at {

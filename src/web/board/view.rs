@@ -6,6 +6,7 @@ use maud::{Markup, html};
 use url::form_urlencoded;
 
 use super::item::Tab;
+use crate::web::Root;
 
 const LONGEST_SEARCH: usize = 100;
 
@@ -64,11 +65,11 @@ impl View {
     }
 
     /// A link to the first page of incidents, for this view with one thing changed.
-    pub fn link_with(&self, change: impl FnOnce(&mut Self)) -> String {
+    pub fn link_with(&self, root: &Root, change: impl FnOnce(&mut Self)) -> String {
         let mut view = self.clone();
         view.page = 0;
         change(&mut view);
-        view.link("/")
+        view.link(&root.link("/"))
     }
 
     pub fn link(&self, path: &str) -> String {

@@ -20,6 +20,7 @@ use crate::channels::slack;
 use crate::chat::{self, Caller};
 use crate::config::Target;
 use crate::store::{Origin, StoredDestination};
+use crate::web::Root;
 
 /// The visitor's id in the stand-in for Slack. A post to it is a direct message.
 pub const VISITOR: &str = "UVISITOR";
@@ -52,7 +53,7 @@ fn asset(content_type: &'static str, body: &'static str) -> Route {
 
 async fn show(app: web::Data<App>, demo: Option<web::Data<Demo>>) -> Option<HttpResponse> {
     let zone = app.config().operators.first()?.reading.timezone.clone()?;
-    let body = page::body(demo.as_ref()?, &zone);
+    let body = page::body(&Root::of(&app.config()), demo.as_ref()?, &zone);
     Some(layout::main_page(&app, MainPage::Demo, body))
 }
 
@@ -74,7 +75,7 @@ async fn command(
     };
     let payload = slack::message(&reply.text());
     demo.direct.post(Some(exchange), payload);
-    let location = (header::LOCATION, "/demo#try");
+    let location = (header::LOCATION, Root::of(&app.config()).link("/demo#try"));
     Some(HttpResponse::SeeOther().insert_header(location).finish())
 }
 

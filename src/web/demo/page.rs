@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::draw::{adaptive_card, block_kit};
 use super::inbox::{Demo, Post, Thread};
+use crate::web::Root;
 
 const EXAMPLES: [&str; 6] = [
     "Ellery Central to Land's Edge every day",
@@ -17,7 +18,7 @@ const EXAMPLES: [&str; 6] = [
     "help",
 ];
 
-pub fn body(demo: &Demo, zone: &Zone) -> Markup {
+pub fn body(root: &Root, demo: &Demo, zone: &Zone) -> Markup {
     let waiting = "The first alert is a few seconds away.";
     let slack = conversation("slack", &demo.slack.latest(4), block_kit, zone, waiting);
     let teams = conversation("teams", &demo.teams.latest(5), adaptive_card, zone, waiting);
@@ -28,11 +29,11 @@ pub fn body(demo: &Demo, zone: &Zone) -> Markup {
             h1 { "Hear only about your own ride" }
             p.intro {
                 "Three invented operators are having a bad morning. "
-                "linewatch reads their feeds, sees " a href="/" { "every incident" }
+                "linewatch reads their feeds, sees " a href=(root.link("/")) { "every incident" }
                 ", and tells this office about its three lines: "
                 "Harbour Line, Coast Line and Crosstown Bus. "
                 a href="#try" { "Add your own ride." }
-                noscript { " " a href="/demo" { "Reload" } " for new messages." }
+                noscript { " " a href=(root.link("/demo")) { "Reload" } " for new messages." }
             }
             p #stopped role="alert" hidden {
                 "The demo has stopped. Start it again with " code { "linewatch demo" } "."
@@ -60,15 +61,16 @@ pub fn body(demo: &Demo, zone: &Zone) -> Markup {
     }
 }
 
+/// A form with no `action` is posted to the page itself.
 fn command_box() -> Markup {
     html! {
-        form.command method="post" action="/demo" {
+        form.command method="post" {
             label for="typed" { "Message" }
             input #typed name="text" maxlength="500" autocomplete="off"
                 autocapitalize="none" placeholder="Where do you ride?";
             button { "Send" }
         }
-        form.examples method="post" action="/demo" aria-label="Examples" {
+        form.examples method="post" aria-label="Examples" {
             @for example in EXAMPLES { button name="text" value=(example) { (example) } }
         }
     }
@@ -77,7 +79,7 @@ fn command_box() -> Markup {
 fn buttons(buttons: &[Button]) -> Markup {
     html! {
         @for each in buttons {
-            form.examples.choice method="post" action="/demo" {
+            form.examples.choice method="post" {
                 input type="hidden" name="pressed" value=(each.value);
                 button name="text" value=(each.label) { (each.label) }
             }

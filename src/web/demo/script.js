@@ -5,7 +5,7 @@
 async function refresh(request) {
   const stopped = document.getElementById("stopped");
   try {
-    const response = await fetch("/demo", request);
+    const response = await fetch(location.pathname, request);
     const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
     for (const conversation of fresh.querySelectorAll(".conversation")) {
       const shown = document.getElementById(conversation.id);
