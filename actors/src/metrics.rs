@@ -21,6 +21,7 @@ pub struct Metrics {
     restarts: Labelled<1, Counter>,
     sends: Labelled<2, Counter>,
     pub poll_to_message: Timer,
+    pub log_lines_dropped: Counter,
 }
 
 pub struct Timer(Histogram);
@@ -48,6 +49,7 @@ impl Metrics {
             restarts: Family::new_with_constructor(Counter::default),
             sends: Family::new_with_constructor(Counter::default),
             poll_to_message: Timer(seconds()),
+            log_lines_dropped: Counter::default(),
         };
         // A counter that first appears at 1 shows no increase, so the first restart would raise no
         // alert.
@@ -132,6 +134,8 @@ impl Metrics {
             "Requests by the destination's kind and their outcome",
             self.sends.clone(),
         );
+        let help = "Lines of the log that were lost, since standard error was not read";
+        registry.register("log_lines_dropped", help, self.log_lines_dropped.clone());
         let help = "From a poll's answer to the delivery of a message that it caused";
         registry.register(
             "poll_to_message_seconds",

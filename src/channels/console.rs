@@ -36,6 +36,7 @@ async fn print(text: String) -> io::Result<()> {
     let guard = WRITING.lock().await;
     let (done, outcome) = oneshot::channel();
     let write = move || {
+        #[expect(clippy::disallowed_methods, reason = "`render` has cleaned the text")]
         let mut stdout = io::stdout().lock();
         let written = stdout
             .write_all(text.as_bytes())

@@ -5,14 +5,16 @@ use std::time::Duration;
 use jiff::Timestamp;
 use linewatch_core::delivery::{Next, SendError};
 use reqwest::header::CONTENT_TYPE;
-use reqwest::{RequestBuilder, Response, StatusCode};
+use reqwest::{Client, RequestBuilder, Response, StatusCode};
 use serde_json::Value;
 
+use crate::config::{KnownSecrets, SecretUrl};
 use crate::net;
 
 pub const TIMEOUT: Duration = Duration::from_secs(15);
 /// Slack's answer repeats the whole message, with its own escapes.
 const MAX_ANSWER_BYTES: usize = 256 << 10;
+const MAX_REFUSAL_BYTES: usize = 16 << 10;
 const DEFAULT_WAIT: Duration = Duration::from_secs(30);
 const SHORTEST_WAIT: Duration = Duration::from_secs(1);
 /// Waits are stored, so one absurd header must not silence a destination for good.
@@ -39,6 +41,23 @@ pub async fn post_json(request: RequestBuilder, body: String) -> Result<Answer, 
         retry_after: net::retry_after(response.headers(), Timestamp::now()),
         body: read_body(response).await.unwrap_or_default(),
     })
+}
+
+/// The URL is the secret, and a refusal may repeat a part of it that could pass for an error code.
+pub async fn post_to_webhook(
+    client: &Client,
+    url: &SecretUrl,
+    body: String,
+) -> Result<Answer, SendError> {
+    let mut answer = post_json(client.post(url.expose().clone()), body).await?;
+    if answer.is_rejection() {
+        answer.body.truncate(MAX_REFUSAL_BYTES);
+        let secrets = KnownSecrets::of(url, &Default::default());
+        answer.body = secrets
+            .hide_in(&String::from_utf8_lossy(&answer.body))
+            .into();
+    }
+    Ok(answer)
 }
 
 fn unanswered(error: &reqwest::Error) -> SendError {

@@ -1,10 +1,11 @@
 //! `linewatch discard-secrets`: lets the service start again after its `encryption_key` is lost.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use anyhow::Result;
 
 use super::database;
+use super::output;
 use crate::config::Config;
 
 pub async fn run(config: &Config) -> Result<()> {
@@ -14,7 +15,7 @@ pub async fn run(config: &Config) -> Result<()> {
         Err(_) => database::start(config).await?,
     };
     let (destinations, workspaces) = db.discard_undecrypted_secrets().await?;
-    let mut out = io::stdout().lock();
+    let mut out = output::stdout();
     for id in destinations {
         let advice = format!("Give them again with PUT /api/v1/destinations/{id}");
         writeln!(out, "Discarded the URL and secret of {id}. {advice}")?;

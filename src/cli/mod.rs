@@ -10,9 +10,11 @@ mod demo;
 mod departures;
 mod discard_secrets;
 mod health;
+mod log_queue;
 mod logging;
 mod names;
 mod operators;
+mod output;
 mod pages;
 mod preview;
 mod record;
@@ -111,12 +113,13 @@ pub fn main() -> ExitCode {
         Command::Demo(_) | Command::Chat(_) => LevelFilter::WARN,
         _ => LevelFilter::INFO,
     };
-    logging::start(&cli.logging, default_level);
+    let is_service = matches!(cli.command, Command::Run(_) | Command::Demo(_));
+    let log = logging::start(&cli.logging, default_level, is_service);
     match run_to_end(cli.command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            let _ = writeln!(io::stderr(), "linewatch: {error:#}");
+            log.report(&error);
             ExitCode::from(if error.is::<ConfigError>() { 2 } else { 1 })
         }
     }
@@ -171,7 +174,7 @@ fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
     // Given standard output itself, `generate` would panic on a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "linewatch", &mut script);
-    Ok(io::stdout().write_all(&script)?)
+    Ok(output::stdout().write_all(&script)?)
 }
 
 async fn resume(destination: &str, config: &Config) -> anyhow::Result<()> {
@@ -180,5 +183,5 @@ async fn resume(destination: &str, config: &Config) -> anyhow::Result<()> {
     if !db.resume(&stored_id).await? {
         return Err(database::no_destination(destination).into());
     }
-    Ok(writeln!(io::stdout(), "{destination} is resumed.")?)
+    Ok(writeln!(output::stdout(), "{destination} is resumed.")?)
 }

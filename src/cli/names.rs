@@ -1,13 +1,14 @@
 //! `linewatch routes` and `linewatch stops`: the names that a subscription can use.
 
 use std::collections::BTreeSet;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
 use linewatch_core::transit::{Network, Timetable, text};
 
 use super::config_file::OptionalConfigFile;
+use super::output;
 use super::{terminal, timetable};
 use crate::config::{ConfigError, TimetableFile};
 
@@ -142,7 +143,7 @@ fn print(heading: [&str; 3], mut rows: Vec<Row>) -> Result<()> {
     rows.sort_by_cached_key(|[name, ..]| (leading_number(name), name.to_lowercase()));
     rows.insert(0, heading.map(String::from));
     let table = terminal::table(rows);
-    Ok(writeln!(io::stdout(), "{}", table.trim_fmt())?)
+    Ok(writeln!(output::stdout(), "{}", table.trim_fmt())?)
 }
 
 fn leading_number(name: &str) -> Option<u64> {

@@ -14,6 +14,7 @@ use linewatch_core::transit::{Snapshot, Timetable, text};
 
 use super::alert_feeds::{self, Round};
 use super::config_file::ConfigFile;
+use super::output;
 use super::simulation::message_json;
 use super::source::{self, Body};
 use super::trip_feeds;
@@ -43,8 +44,8 @@ pub async fn run(args: Args) -> Result<()> {
     let config = &args.file.load()?;
     let mut simulation = Simulation::new(super::simulation::destinations(config));
     let mut out: Box<dyn Write> = match args.json {
-        true => Box::new(io::stderr()),
-        false => Box::new(io::stdout()),
+        true => Box::new(output::stderr()),
+        false => Box::new(output::stdout()),
     };
     let round = Round::default();
     let polls = stream::iter(&config.operators)
@@ -86,7 +87,7 @@ pub async fn run(args: Args) -> Result<()> {
     let sent = simulation.advance(now);
     for sent in sent.iter().filter(|_| args.json) {
         let text = message::card(&sent.message).to_string();
-        writeln!(io::stdout(), "{}", message_json(sent, &text))?;
+        writeln!(output::stdout(), "{}", message_json(sent, &text))?;
     }
     for destination in config.destinations.iter().filter(|_| !args.json) {
         write_messages(&mut out, destination, &sent)?;

@@ -1,6 +1,6 @@
 //! `linewatch record`: captures an operator's feeds into a folder that `replay` can play.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 use std::pin::pin;
 
@@ -13,6 +13,7 @@ use tokio::sync::Notify;
 use tokio::time::{Interval, MissedTickBehavior, interval};
 
 use super::config_file::ConfigFile;
+use super::output;
 use super::recording::{self, Content};
 use super::source::{self, Body};
 use super::{alert_feeds, trip_feeds};
@@ -137,5 +138,8 @@ fn save(
         Err(error) => format!("failed: {error}"),
     };
     let feed = number.map_or(String::new(), |it| format!("feed {it}: "));
-    Ok(writeln!(io::stdout(), "{now:.0}  {name}  {feed}{note}")?)
+    Ok(writeln!(
+        output::stdout(),
+        "{now:.0}  {name}  {feed}{note}"
+    )?)
 }

@@ -1,6 +1,6 @@
 //! `linewatch send-test`: sends a test message to a destination, or says why it cannot.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use anyhow::{Result, anyhow, bail};
 use jiff::Timestamp;
@@ -11,6 +11,7 @@ use serde_json::json;
 
 use super::config_file::ConfigFile;
 use super::database;
+use super::output;
 use crate::channels::{self, Channels};
 use crate::config::{Config, ConfigError, Target};
 use crate::net;
@@ -40,7 +41,7 @@ pub async fn run(args: Args) -> Result<()> {
         }
         _ => "was delivered",
     };
-    writeln!(io::stdout(), "The test message to {id} {outcome}.")?;
+    writeln!(output::stdout(), "The test message to {id} {outcome}.")?;
     resume_if_failing(&config, &id).await
 }
 
@@ -56,7 +57,7 @@ async fn resume_if_failing(config: &Config, id: &str) -> Result<()> {
         // The test is also for use before the service has ever run.
         _ => return Ok(()),
     };
-    Ok(writeln!(io::stdout(), "{note}")?)
+    Ok(writeln!(output::stdout(), "{note}")?)
 }
 
 fn test_content(id: &str, target: &Target) -> Content {

@@ -1,10 +1,11 @@
 //! `linewatch slack-manifest`: what to create the Slack app from.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use serde_json::{Value, json};
 use url::Url;
 
+use super::output;
 use crate::slack::{EVENTS, SCOPES};
 
 #[derive(clap::Args)]
@@ -19,7 +20,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    Ok(writeln!(io::stdout(), "{:#}", manifest(&args))?)
+    Ok(writeln!(output::stdout(), "{:#}", manifest(&args))?)
 }
 
 /// Accepts the address of the events route too, and cuts it down to its base.

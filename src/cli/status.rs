@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use linewatch_core::polling::{Condition, Health};
 use linewatch_core::transit::{Lapse, text};
 
+use super::output::{self, one_line};
 use super::{database, terminal};
 use crate::config::Config;
 use crate::store::{NameProblem, OperatorStatus, SendReport, Totals, UnreadableRecord};
@@ -37,7 +38,7 @@ pub async fn run(config: &Config) -> Result<()> {
         "cannot read the database; has `linewatch run` of this version been started with it?",
     )?;
     let now = Timestamp::now();
-    let mut out = io::stdout().lock();
+    let mut out = output::stdout();
     write_feeds(&mut out, &mut operators, totals.replicas, now)?;
     for advice in operators.iter().filter_map(advice) {
         writeln!(out, "\n{advice}")?;
@@ -127,7 +128,7 @@ fn advice(operator: &OperatorStatus) -> Option<String> {
              delete its subscriptions by the API."
         ));
     }
-    let cause = health.timetable_error.as_ref()?;
+    let cause = one_line(health.timetable_error.as_ref()?);
     let outcome = if health.lacks_timetable {
         "Until it loads, subscriptions to a ride, a stop or a route's name miss alerts."
     } else {
@@ -167,7 +168,11 @@ fn write_name_problems(out: &mut impl Write, problems: &[NameProblem]) -> io::Re
     }
     for each in problems.iter().take(LISTED_NAME_PROBLEMS) {
         let subscription = format!("{}, on {}", each.destination, each.operator);
-        writeln!(out, "  {subscription}: {}", each.problem)?;
+        writeln!(
+            out,
+            "  {}",
+            one_line(format!("{subscription}: {}", each.problem))
+        )?;
     }
     if problems.len() > LISTED_NAME_PROBLEMS {
         writeln!(out, "  and {} more", problems.len() - LISTED_NAME_PROBLEMS)?;
@@ -198,8 +203,8 @@ fn write_sending(
         totals.failing, totals.suspended
     )?;
     for trouble in &report.troubled {
-        let id = &trouble.id;
-        let cause = trouble.cause.as_deref().unwrap_or("no cause was recorded");
+        let id = one_line(&trouble.id);
+        let cause = one_line(trouble.cause.as_deref().unwrap_or("no cause was recorded"));
         if trouble.is_suspended {
             let advice = format!("Once that is mended: linewatch resume {id}");
             writeln!(out, "  {id} is suspended: {cause}. {advice}")?;
@@ -222,7 +227,8 @@ fn write_unreadable(
     }
     for record in first {
         let name = format!("{} {} of {}", record.kind, record.id, record.owner);
-        writeln!(out, "  {name} cannot be read: {}", record.cause)?;
+        let line = format!("{name} cannot be read: {}", record.cause);
+        writeln!(out, "  {}", one_line(line))?;
     }
     Ok(())
 }

@@ -1,13 +1,15 @@
 //! `linewatch teams-package`: builds the zip that adds the bot to Teams.
 
 use std::fs;
-use std::io::{self, Cursor, Write};
+use std::io::{Cursor, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use url::Url;
 use zip::write::{SimpleFileOptions, ZipWriter};
+
+use super::output;
 
 /// From 1.25 on, an app for teams must claim to work in private channels.
 const MANIFEST_VERSION: &str = "1.23";
@@ -41,7 +43,7 @@ pub fn run(Args { url, app_id, out }: Args) -> Result<()> {
     let package = package(&manifest(&url, &app_id))?;
     fs::write(&out, package).with_context(|| format!("cannot write {}", out.display()))?;
     writeln!(
-        io::stdout(),
+        output::stdout(),
         "Wrote {}. Upload it in Teams, under Apps > Manage your apps.\n\
          Set the bot's messaging endpoint to {url}/teams/messages",
         out.display()

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use comfy_table::{Table, presets};
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use linewatch_core::transit::text;
 
 /// Every bar on show. It draws nothing unless standard error is a terminal.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -13,7 +14,7 @@ pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> Tab
     let mut table = Table::new();
     table.load_style(presets::NOTHING);
     for row in rows {
-        table.add_row(row.map(|cell| cell.replace(char::is_control, " ")));
+        table.add_row(row.map(|cell| cell.replace(text::is_command, " ")));
     }
     for column in table.column_iter_mut() {
         column.set_padding((0, 2));

@@ -10,6 +10,7 @@ use linewatch_core::message;
 use linewatch_core::transit::Zone;
 use linewatch_core::transit::text::count;
 
+use super::output;
 use super::{database, timetable, zones};
 use crate::config::{Config, ConfigError, DestinationConfig, Location, OperatorConfig};
 use crate::store::Db;
@@ -28,7 +29,7 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
     if let Some(Err(StoreError::Misconfigured(why))) = clash.await {
         return Err(ConfigError(why).into());
     }
-    let mut out = io::stdout().lock();
+    let mut out = output::stdout();
     let storage = match &config.database.url {
         Some(_) => "the configured PostgreSQL",
         None => "a private PostgreSQL",

@@ -1,6 +1,6 @@
 //! `linewatch why`: why a destination was or was not told of an incident, or of its riders' trains.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
@@ -11,6 +11,7 @@ use linewatch_core::message;
 
 use super::config_file::ConfigFile;
 use super::database::{self, no_destination};
+use super::output;
 use crate::store::Db;
 
 #[derive(clap::Args)]
@@ -30,7 +31,7 @@ pub struct Args {
 pub async fn run(args: Args) -> Result<()> {
     let config = args.file.load()?;
     let db = database::attach(&config)?;
-    let mut out = io::stdout();
+    let mut out = output::stdout();
     let mut incident = None;
     if let Some(words) = &args.incident {
         let found = find_incident(&db, words).await?;
@@ -64,6 +65,7 @@ pub async fn run(args: Args) -> Result<()> {
                 .concat()
             }
         };
+        let lines = Vec::from_iter(lines.iter().map(output::one_line));
         writeln!(out, "\n{id}:\n  {}", lines.join("\n  "))?;
     }
     Ok(())

@@ -1,6 +1,7 @@
 //! One `[[destinations]]` table: where messages go.
 
 use linewatch_core::commute::Audience;
+use linewatch_core::transit::text;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -212,6 +213,7 @@ impl DestinationTable {
 }
 
 fn channel(channel: Option<String>, example: &str) -> Result<String, Fault> {
+    Fault::unless(!text::has_command(&channel), "channel", text::NOT_PLAIN)?;
     let problem = format!("it needs a `channel`, such as \"{example}\"");
     channel
         .filter(|channel| !channel.trim().is_empty())

@@ -16,6 +16,7 @@ use super::alert_feeds::{self, Urls};
 use super::budget::BudgetTable;
 use super::credit::{self, Credit};
 use super::error::{Fault, is_plain_name};
+use super::known_secrets::KnownSecrets;
 use super::mapping::Mapping;
 use super::rules::{DropPattern, Rules, SharedFeed};
 use super::secret::{Secret, SecretUrl};
@@ -90,6 +91,8 @@ pub struct Reading {
     /// For `Format::Json`.
     pub mapping: Option<Mapping>,
     pub rules: Rules,
+    /// To be hidden if a body repeats them.
+    pub secrets: KnownSecrets,
 }
 
 impl Reading {
@@ -275,6 +278,7 @@ impl OperatorTable {
             agencies: agencies.clone(),
             has_timetable: !gtfs.is_empty(),
         });
+        let secrets = KnownSecrets::of_feeds(&urls, &self.headers, &trip_updates);
         Ok(OperatorConfig {
             credit: self.credit.and_then(|it| it.credit(&name, licence)),
             name,
@@ -304,6 +308,7 @@ impl OperatorTable {
                 timezone: self.timezone,
                 language: self.language,
                 max_size: self.max_size.unwrap_or_default(),
+                secrets,
             },
         })
     }

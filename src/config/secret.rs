@@ -49,6 +49,8 @@ impl fmt::Debug for Secret {
 pub struct SecretUrl {
     url: Url,
     is_from_api: bool,
+    /// The parameter in which the catalog has put a key.
+    key_parameter: Option<Box<str>>,
 }
 
 impl SecretUrl {
@@ -68,7 +70,15 @@ impl SecretUrl {
     pub(super) fn with_parameter(&self, name: &str, value: &Secret) -> Self {
         let mut url = self.url.clone();
         url.query_pairs_mut().append_pair(name, value.expose());
-        Self { url, ..*self }
+        Self {
+            url,
+            key_parameter: Some(name.into()),
+            ..*self
+        }
+    }
+
+    pub(super) fn key_parameter(&self) -> Option<&str> {
+        self.key_parameter.as_deref()
     }
 
     /// With `value` in place of any that the parameter had. The others stay as they were written.
@@ -78,7 +88,10 @@ impl SecretUrl {
         let mut url = self.url.clone();
         url.set_query(Some(&Vec::from_iter(pairs.filter(is_another)).join("&")));
         url.query_pairs_mut().append_pair(name, value);
-        Self { url, ..*self }
+        Self {
+            url,
+            ..self.clone()
+        }
     }
 
     /// Tells URLs apart without giving one away. A new password makes no new URL.
@@ -107,6 +120,7 @@ impl TryFrom<String> for SecretUrl {
             Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(Self {
                 url,
                 is_from_api: false,
+                key_parameter: None,
             }),
             Ok(_) | Err(url::ParseError::RelativeUrlWithoutBase) => {
                 Err("it must start with https:// or http://".into())

@@ -6,9 +6,11 @@
 use linewatch_core::polling::FetchError;
 use linewatch_core::transit::text;
 
-use crate::config::Size;
+use crate::config::{KnownSecrets, Size};
 
 const MAX_QUOTED_CHARS: usize = 200;
+/// Far more than can be quoted, so that no secret is cut in two before it is found.
+const MAX_SEARCHED_CHARS: usize = 20_000;
 
 /// The body is not a good feed.
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -48,6 +50,16 @@ pub enum FeedError {
     Reported(String),
 }
 
+impl FeedError {
+    /// Servers often repeat the key that they refuse.
+    pub(super) fn without(mut self, secrets: &KnownSecrets) -> Self {
+        if let Self::TitledPage(said) | Self::UnknownRoot(said) | Self::Reported(said) = &mut self {
+            *said = secrets.hide_in(&text::shorten(said.trim(), MAX_SEARCHED_CHARS));
+        }
+        self
+    }
+}
+
 impl From<FeedError> for FetchError {
     fn from(error: FeedError) -> Self {
         let without_quotes = match error {
@@ -62,10 +74,10 @@ impl From<FeedError> for FetchError {
     }
 }
 
-/// One short line, without the words that could be a URL or a key that the server repeats.
+/// One short line, without the words that could be a URL, or a key that we do not know.
 fn quotable(said: &str) -> String {
     let words = said
-        .split(|c: char| c.is_whitespace() || c.is_control())
+        .split(|c: char| c.is_whitespace() || text::is_command(c))
         .filter(|word| !word.is_empty());
     let safe: Vec<&str> = words
         .take(MAX_QUOTED_CHARS)

@@ -96,8 +96,8 @@ async fn open_url(
     validators: &Validators,
 ) -> Result<Opened, FetchError> {
     let source = Source {
-        url: url.expose(),
-        secret_headers: configured_headers(headers)?,
+        url,
+        secret_headers: headers,
     };
     let response = source.get(client, conditional_headers(validators)).await?;
     match response.status() {

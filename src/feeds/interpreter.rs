@@ -42,7 +42,8 @@ impl Interpreter {
         let (content, digest_form) = Content::of(&body, content_type);
 
         let mut listing = Listing::new(&self.reading, &self.known, digest_form);
-        let format = detect::read(&content, &mut listing)?;
+        let format = detect::read(&content, &mut listing);
+        let format = format.map_err(|error| error.without(&self.reading.secrets))?;
         let (mut feed, known) = listing.finish(format)?;
         self.known = known;
         self.corrections.apply(&mut feed.snapshot, network);

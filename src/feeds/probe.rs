@@ -7,7 +7,6 @@ use linewatch_core::polling::FetchError;
 use reqwest::header::{self, HeaderMap, HeaderValue};
 use reqwest::{Client, Response, StatusCode};
 
-use super::fetch::configured_headers;
 use super::redirect::Source;
 use crate::config::{Secret, SecretUrl, Size};
 use crate::net;
@@ -45,8 +44,8 @@ pub async fn probe(
     extent: Extent,
 ) -> Result<Answer, FetchError> {
     let source = Source {
-        url: url.expose(),
-        secret_headers: configured_headers(headers)?,
+        url,
+        secret_headers: headers,
     };
     let mut range = HeaderMap::new();
     let enough = match extent {

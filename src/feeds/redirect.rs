@@ -1,32 +1,39 @@
 //! Follows redirects. It keeps the keys of a URL and its headers from other hosts, and lets no
 //! public server lead to a private one.
 
+use std::collections::BTreeMap;
+
 use linewatch_core::polling::FetchError;
 use reqwest::header::{self, HeaderMap};
 use reqwest::{Client, Response};
-use url::Url;
+use url::{Position, Url, form_urlencoded};
 
+use super::fetch::configured_headers;
+use crate::config::{KnownSecrets, Secret, SecretUrl};
 use crate::net;
 
 const MAX_REDIRECTS: usize = 5;
-/// A shorter value, such as "json" or "alerts", turns up in other URLs by chance.
-const SHORTEST_KEY: usize = 16;
+/// A shorter key, such as "1", turns up in other paths by chance.
+const SHORTEST_IN_PATH: usize = 3;
+/// The same for a host's name, which may well hold a key such as "demo".
+const SHORTEST_IN_HOST: usize = 16;
 
 /// A URL as it was configured, with the headers that only its own host may see.
 pub struct Source<'a> {
-    pub url: &'a Url,
-    pub secret_headers: HeaderMap,
+    pub url: &'a SecretUrl,
+    pub secret_headers: &'a BTreeMap<String, Secret>,
 }
 
 impl Source<'_> {
     /// The first answer that is no redirect. Every host on the way gets `headers`.
     pub async fn get(&self, client: &Client, headers: HeaderMap) -> Result<Response, FetchError> {
-        let mut url = self.url.clone();
+        let secret_headers = configured_headers(self.secret_headers)?;
+        let mut url = self.url.expose().clone();
         let mut next_client = client;
         for _ in 0..=MAX_REDIRECTS {
             let mut request = next_client.get(url.clone()).headers(headers.clone());
             if self.trusts(&url) {
-                request = request.headers(self.secret_headers.clone());
+                request = request.headers(secret_headers.clone());
             }
             let answer = request.send().await;
             let response = answer.map_err(|error| net::failed_fetch(&error))?;
@@ -49,8 +56,9 @@ impl Source<'_> {
 
     /// Whether `url` may see the keys.
     fn trusts(&self, url: &Url) -> bool {
-        let is_upgrade = self.url.scheme() == "http" && url.scheme() == "https";
-        (is_upgrade && self.url.host() == url.host()) || self.url.origin() == url.origin()
+        let own = self.url.expose();
+        let is_upgrade = own.scheme() == "http" && url.scheme() == "https";
+        (is_upgrade && own.host() == url.host()) || own.origin() == url.origin()
     }
 
     /// The URL to ask next.
@@ -61,8 +69,9 @@ impl Source<'_> {
             return Err(invalid());
         }
         let is_trusted = self.trusts(&url);
-        let user = if is_trusted { self.url.username() } else { "" };
-        let password = self.url.password().filter(|_| is_trusted);
+        let own = self.url.expose();
+        let user = if is_trusted { own.username() } else { "" };
+        let password = own.password().filter(|_| is_trusted);
         url.set_username(user).map_err(|()| invalid())?;
         url.set_password(password).map_err(|()| invalid())?;
         if is_trusted {
@@ -72,41 +81,36 @@ impl Source<'_> {
         }
     }
 
-    /// Servers often copy the query into the redirect. Any of its parameters may be the key, so
-    /// none goes along.
+    /// Servers often copy the query into the redirect. Its filters go along, and its keys do not.
     fn without_keys(&self, mut url: Url) -> Result<Url, FetchError> {
-        let configured: Vec<_> = self.url.query_pairs().collect();
-        let keys = self.possible_keys();
-        let holds_key = |text: &str| keys.iter().any(|key| text.contains(key));
+        let secrets = KnownSecrets::of(self.url, self.secret_headers);
+        let configured: Vec<_> = self.url.expose().query_pairs().collect();
         let is_harmless = |written: &&str| {
-            url::form_urlencoded::parse(written.as_bytes())
-                .all(|pair| !configured.contains(&pair) && !holds_key(&pair.1))
+            let (name, value) = form_urlencoded::parse(written.as_bytes())
+                .next()
+                .unwrap_or_default();
+            let is_ours = configured.iter().any(|it| it.0 == name && it.1 == value);
+            if is_ours && self.url.is_key(&name, &value) {
+                return false;
+            }
+            // One of our filters may be equal to a very short key by chance.
+            let shortest = if is_ours { SHORTEST_IN_PATH } else { 1 };
+            let (_, value) = written.split_once('=').unwrap_or(("", written));
+            !secrets.has_key_in(value, shortest)
         };
 
         // What stays is not encoded anew, which could break a signed URL.
         let parameters = url.query().unwrap_or_default().split('&');
         let query = Vec::from_iter(parameters.filter(is_harmless)).join("&");
         url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
-        if holds_key(url.as_str()) {
+        if secrets.has_key_in(url.path(), SHORTEST_IN_PATH)
+            || secrets.has_key_in(&url[..Position::AfterQuery], SHORTEST_IN_HOST)
+        {
             return Err(FetchError::new(
                 "redirected to another host, which would learn the key",
             ));
         }
         Ok(url)
-    }
-
-    fn possible_keys(&self) -> Vec<String> {
-        let mut keys = vec![self.url.username().to_owned()];
-        keys.extend(self.url.password().map(str::to_owned));
-        for (name, value) in self.url.query_pairs() {
-            keys.extend([name.into_owned(), value.into_owned()]);
-        }
-        for value in self.secret_headers.values() {
-            let words = String::from_utf8_lossy(value.as_bytes());
-            keys.extend(words.split(' ').map(str::to_owned));
-        }
-        keys.retain(|key| key.len() >= SHORTEST_KEY);
-        keys
     }
 }
 
@@ -125,18 +129,19 @@ mod tests {
     const KEY: &str = "0123456789abcdef";
     const HEADER_KEY: &str = "fedcba9876543210";
 
-    fn source(url: &Url) -> Source<'_> {
-        let bearer = format!("Bearer {HEADER_KEY}").parse().unwrap();
-        Source {
-            url,
-            secret_headers: HeaderMap::from_iter([(header::AUTHORIZATION, bearer)]),
-        }
+    fn follow_from(configured: &str, location: &str) -> Option<String> {
+        let url = SecretUrl::try_from(configured.to_owned()).unwrap();
+        let bearer = format!("Bearer {HEADER_KEY}").into();
+        let source = Source {
+            url: &url,
+            secret_headers: &BTreeMap::from([("authorization".into(), bearer)]),
+        };
+        source.target(url.expose(), location).ok().map(String::from)
     }
 
     fn follow(location: &str) -> Option<String> {
         let url = format!("http://ann:pw@metro.example/old?key={KEY}&k=1");
-        let url = url.parse().unwrap();
-        source(&url).target(&url, location).ok().map(String::from)
+        follow_from(&url, location)
     }
 
     #[test]
@@ -149,20 +154,42 @@ mod tests {
             follow("https://metro.example/?k=1").unwrap(),
             "https://ann:pw@metro.example/?k=1"
         );
-        let secure = "https://metro.example".parse().unwrap();
-        assert!(!source(&secure).trusts(&"http://metro.example".parse().unwrap()));
+        assert_eq!(
+            follow_from("https://ann:pw@metro.example", "http://metro.example").unwrap(),
+            "http://metro.example/"
+        );
     }
 
     #[test]
     fn another_origin_gets_no_key_even_when_the_server_passes_it_on() {
         let echoed = format!("//ann:pw@cdn.example/a?key={KEY}&k=1&from=x{KEY}&sig=a%20b");
-        assert_eq!(follow(&echoed).unwrap(), "http://cdn.example/a?sig=a%20b");
+        assert_eq!(
+            follow(&echoed).unwrap(),
+            "http://cdn.example/a?k=1&sig=a%20b"
+        );
         assert_eq!(
             follow("http://metro.example:81/?k=1").unwrap(),
-            "http://metro.example:81/"
+            "http://metro.example:81/?k=1"
         );
         assert_eq!(follow(&format!("http://cdn.example/{KEY}/a")), None);
         assert_eq!(follow(&format!("http://cdn.example/{HEADER_KEY}")), None);
         assert_eq!(follow("ftp://metro.example/"), None);
+    }
+
+    #[test]
+    fn filters_go_along_and_a_short_key_does_not_under_any_name() {
+        let filters = "agency=SF&operatorIdentifiers=48";
+        for name in [
+            "api_key", "Token", "AppID", "code", "passwd", "auth", "sig", "secret",
+        ] {
+            let own = format!("http://a.example/?{filters}&{name}=tulip");
+            let copied = format!("{filters}&{name}=tulip&was=tulip&next=%2F%3Fk%3Dtulip&tulip");
+            assert_eq!(
+                follow_from(&own, &format!("//b.example/?{copied}")).unwrap(),
+                format!("http://b.example/?{filters}")
+            );
+            assert_eq!(follow_from(&own, "//b.example/tulip/feed"), None);
+            assert!(follow_from(&own, "//tulip.example/tulips").is_some());
+        }
     }
 }

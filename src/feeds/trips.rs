@@ -38,7 +38,8 @@ pub fn predict(
         if is_of_own_agencies(&update, &reading.rules, network) {
             predictor.add(&update);
         }
-    })?;
+    });
+    let made_at = made_at.map_err(|error| error.without(&reading.secrets))?;
     let (predictions, tally) = predictor.finish();
     Ok(TripPoll {
         made_at,
@@ -55,7 +56,8 @@ pub fn glance_at_trips(
     let mut count = 0;
     let made_at = read_trips(&body::unpack(body, reading.max_size)?, |update| {
         count += usize::from(*update != TripUpdate::default());
-    })?;
+    });
+    let made_at = made_at.map_err(|error| error.without(&reading.secrets))?;
     Ok((made_at, count))
 }
 

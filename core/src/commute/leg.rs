@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::transit::text::{NOT_PLAIN, has_command};
 use crate::transit::{is_default, name_key};
 
 /// A key that makes no sense, and why.
@@ -74,6 +75,11 @@ impl Leg {
     pub fn check(&self) -> Result<(), BadKey> {
         let has_blank = |names: &[String]| names.iter().any(|name| name.trim().is_empty());
         match (&self.from, &self.to) {
+            _ if has_command([&self.operator]) => Err(("operator", NOT_PLAIN)),
+            _ if has_command(&self.routes) => Err(("routes", NOT_PLAIN)),
+            _ if has_command(&self.stops) => Err(("stops", NOT_PLAIN)),
+            _ if has_command(&self.from) => Err(("from", NOT_PLAIN)),
+            _ if has_command(&self.to) => Err(("to", NOT_PLAIN)),
             (Some(_), None) => Err(("from", "a ride needs `to` as well as `from`")),
             (None, Some(_)) => Err(("to", "a ride needs `from` as well as `to`")),
             (Some(from), Some(to)) if from == to => {

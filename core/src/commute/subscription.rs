@@ -16,6 +16,7 @@ use super::routine::Way;
 use super::taking::Taking;
 use super::window::Window;
 use super::written::Written;
+use crate::transit::text::{NOT_PLAIN, has_command, is_command};
 use crate::transit::{Effect, Language, Length, Network, Severity, Topic, Zone};
 
 /// For each destination, from chat or the API.
@@ -286,7 +287,7 @@ impl Spec {
         refuse_if(self.legs.len() > MAX_LEGS, "legs", "there may be 6 at most")?;
         let is_bad_name = |name: &String| {
             let length = name.trim().chars().count();
-            !(1..=MAX_NAME_CHARS).contains(&length) || name.contains(char::is_control)
+            !(1..=MAX_NAME_CHARS).contains(&length) || name.contains(is_command)
         };
         let has_bad_name = self.name.as_ref().is_some_and(is_bad_name);
         refuse_if(
@@ -317,6 +318,8 @@ impl Spec {
         )?;
         let lead_is_too_long = self.lead.is_some_and(|lead| lead.signed().as_hours() >= 24);
         refuse_if(lead_is_too_long, "lead", "it must be under 24h")?;
+        refuse_if(has_command(&self.exclude), "exclude", NOT_PLAIN)?;
+        refuse_if(has_command(&self.mute), "mute", NOT_PLAIN)?;
         refuse_if(has_blank(&self.exclude), "exclude", "a word is blank")?;
         refuse_if(self.include.contains(&Topic::Service), "include", TOPICS)?;
         let effect_is_unstated = self.min_effect.is_some_and(|least| !least.is_stated());

@@ -135,6 +135,22 @@ pub fn list<S: AsRef<str>>(names: &[S], limit: usize) -> String {
     }
 }
 
+/// Why text with a character that [`is_command`] is refused.
+pub const NOT_PLAIN: &str =
+    "it must be plain text, with no line break, control character or direction override";
+
+/// Whether a terminal would obey `character`, and not show it.
+pub fn is_command(character: char) -> bool {
+    let breaks_the_line = matches!(character, '\u{2028}' | '\u{2029}');
+    let sets_direction = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    character.is_control() || breaks_the_line || sets_direction
+}
+
+/// Whether any of `texts` has a character that [`is_command`].
+pub fn has_command<'a>(texts: impl IntoIterator<Item = &'a String>) -> bool {
+    texts.into_iter().any(|text| text.contains(is_command))
+}
+
 pub fn capitalised(text: &str) -> String {
     let mut characters = text.chars();
     let first = characters.next().into_iter().flat_map(char::to_uppercase);

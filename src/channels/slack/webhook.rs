@@ -10,7 +10,7 @@ use crate::config::SecretUrl;
 
 pub async fn send(client: &Client, url: &SecretUrl, message: Value) -> Result<(), SendError> {
     let body = blocks::without_previews(message).to_string();
-    read(&http::post_json(client.post(url.expose().clone()), body).await?)
+    read(&http::post_to_webhook(client, url, body).await?)
 }
 
 fn read(answer: &Answer) -> Result<(), SendError> {

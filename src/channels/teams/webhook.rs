@@ -9,7 +9,7 @@ use crate::channels::http::{self, Answer};
 use crate::config::SecretUrl;
 
 pub async fn send(client: &Client, url: &SecretUrl, message: &Value) -> Result<(), SendError> {
-    read(&http::post_json(client.post(url.expose().clone()), message.to_string()).await?)
+    read(&http::post_to_webhook(client, url, message.to_string()).await?)
 }
 
 fn read(answer: &Answer) -> Result<(), SendError> {

@@ -6,7 +6,7 @@ mod lines;
 mod operators;
 mod person;
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -17,6 +17,7 @@ use self::lines::Lines;
 use self::operators::Operators;
 use self::person::Person;
 use super::config_file::ConfigFile;
+use crate::cli::output;
 use crate::config::Part;
 
 const GREETING: &str = "Tell me your commute, or say \"help\". Nothing is sent or kept. \
@@ -41,7 +42,7 @@ pub async fn run(args: Args) -> Result<()> {
 
     let mut person = Person::new(args.timezone);
     let mut lines = Lines::new(args.json)?;
-    let mut out = io::stdout();
+    let mut out = output::stdout();
     if lines.is_interactive() {
         writeln!(out, "{GREETING}\n")?;
     }
@@ -59,11 +60,10 @@ pub async fn run(args: Args) -> Result<()> {
     Ok(())
 }
 
-/// Control characters from a feed or from the person would be commands to the terminal.
 fn as_text(reply: &Reply) -> String {
     let mut text = reply.text();
     for choice in &reply.choices {
         text += &format!("\n  [{}]", choice.label);
     }
-    text.replace(|c: char| c.is_control() && c != '\n', " ")
+    text
 }

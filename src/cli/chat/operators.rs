@@ -1,6 +1,7 @@
 //! The operators in memory. They are polled only when somebody is about to be answered.
 
 use std::collections::HashMap;
+use std::io::Write;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -15,6 +16,7 @@ use linewatch_core::simulation::Simulation;
 use linewatch_core::transit::{Directory, Snapshot, Timetable};
 
 use crate::cli::alert_feeds::Round;
+use crate::cli::output;
 use crate::cli::{simulation, source, terminal, trip_feeds};
 use crate::config::{Config, OperatorConfig};
 
@@ -81,7 +83,8 @@ impl<'a> Operators<'a> {
         if self.running.len() - self.config.operators.len() >= most {
             return Err(NotStarted::TooManyRunning(most));
         }
-        terminal::without_progress(|| eprintln!("The timetable of {} is loading.", operator.name));
+        let note = format!("The timetable of {} is loading.", operator.name);
+        let _ = terminal::without_progress(|| writeln!(output::stderr(), "{note}"));
         self.starts.push(now);
         self.running.push(operator);
         self.poll_those_due().await;

@@ -5,7 +5,8 @@ mod several;
 mod trips;
 mod warnings;
 
-use std::io::{self, Write};
+use std::collections::BTreeMap;
+use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -17,6 +18,7 @@ use self::trips::TripReport;
 use super::config_file::OptionalConfigFile;
 use super::source::{self, Body};
 use super::{alert_feeds, timetable};
+use crate::cli::output;
 use crate::config::{ConfigError, Format, OperatorConfig, Reading, SecretUrl};
 use crate::feeds::{Feed, Interpreter};
 
@@ -64,7 +66,10 @@ pub async fn run(args: Args) -> Result<()> {
         Source::Operator(operator) => Some(&**operator),
         Source::File | Source::Url(_) => chosen.as_ref(),
     };
-    let reading = args.reading(operator);
+    let mut reading = args.reading(operator);
+    if let Source::Url(url) = &source {
+        reading.secrets.add(url, &BTreeMap::new());
+    }
 
     if let Source::Operator(operator) = &source
         && operator.urls.len() != 1
@@ -90,7 +95,7 @@ pub async fn run(args: Args) -> Result<()> {
         _ => Vec::from_iter(TripReport::of_body(&body, &reading, &timetable)),
     };
 
-    let mut out = io::stdout().lock();
+    let mut out = output::stdout();
     if args.json {
         let mut report = report::json(&feed, &timetable);
         report["trip_updates"] = trips.iter().map(TripReport::json).collect();
@@ -123,7 +128,7 @@ async fn check_several(
         trips = TripReport::of_operator(operator, reading, &timetable).await;
     }
 
-    let mut out = io::stdout().lock();
+    let mut out = output::stdout();
     if args.json {
         let mut report = several::json(&feeds, &timetable);
         report["trip_updates"] = trips.iter().map(TripReport::json).collect();

@@ -10,6 +10,7 @@ use linewatch_core::reach::Reach;
 use linewatch_core::transit::{Alert, Network, Timetable, Zone, text};
 use serde_json::{Value, json};
 
+use crate::cli::output;
 use crate::cli::terminal;
 use crate::feeds::Feed;
 
@@ -85,7 +86,7 @@ pub fn write_table(
     };
     writeln!(out, "{alerts} ({format}), {dated}. Times are in {zone}.")?;
     for warning in &feed.warnings {
-        writeln!(out, "warning: {warning}")?;
+        writeln!(out, "warning: {}", output::one_line(warning))?;
     }
     Ok(())
 }

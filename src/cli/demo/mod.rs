@@ -6,7 +6,7 @@ mod stand_ins;
 mod timetable;
 mod trains;
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::path::Path;
 use std::sync::Arc;
@@ -17,6 +17,7 @@ use jiff::tz::TimeZone;
 
 use self::script::OPERATORS;
 use super::service;
+use crate::cli::output;
 use crate::config::{self, Config, Server};
 use crate::web::demo::Demo;
 
@@ -46,12 +47,13 @@ fn welcome(mut address: SocketAddr) {
     if address.ip().is_unspecified() {
         address.set_ip(Ipv4Addr::LOCALHOST.into());
     }
-    let _ = writeln!(
-        io::stdout(),
+    let text = format!(
         "\nThree invented operators are acting out a morning. Press Ctrl-C to stop.\n\n  \
          See it in Slack and Teams:  http://{address}/demo\n  \
          The status board:           http://{address}/\n"
     );
+    // If nothing reads standard output, only this thread waits.
+    std::thread::spawn(move || writeln!(output::stdout(), "{text}"));
 }
 
 /// Writes the timetables into `folder`, and returns a configuration that uses `stand_ins`.

@@ -2,7 +2,7 @@
 
 mod listing;
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::ops::Range;
 
 use anyhow::{Result, bail};
@@ -14,6 +14,7 @@ use linewatch_core::transit::{Network, Ride, Zone};
 use self::listing::Listing;
 use super::config_file::OptionalConfigFile;
 use super::{source, timetable, trip_feeds};
+use crate::cli::output;
 use crate::config::{ConfigError, OperatorConfig};
 
 const YEARS: Range<i16> = 1980..2080;
@@ -104,7 +105,7 @@ pub async fn run(args: Args) -> Result<()> {
         now,
         warnings,
     };
-    let mut out = io::stdout().lock();
+    let mut out = output::stdout();
     if args.json {
         writeln!(out, "{:#}", listing.json())?;
     } else {

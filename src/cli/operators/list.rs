@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use linewatch_core::transit::Listing;
 
+use crate::cli::output;
 use crate::cli::terminal;
 use crate::config::catalog::{Catalog, Entry};
 
@@ -36,7 +37,7 @@ pub fn write(catalog: &Catalog, found: &[&Listing]) -> io::Result<()> {
         rows.push(row(listing, &entry));
         key_sources.extend(where_to_ask(&entry));
     }
-    let mut out = io::BufWriter::new(io::stdout().lock());
+    let mut out = io::BufWriter::new(output::stdout());
     writeln!(out, "{}", terminal::table(rows).trim_fmt())?;
     if !key_sources.is_empty() {
         writeln!(out, "\n{}", Vec::from_iter(key_sources).join("\n"))?;

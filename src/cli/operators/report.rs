@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use linewatch_core::transit::{FROZEN_AFTER, Network, text};
 
 use super::requests::{Kind, Use};
+use crate::cli::output;
 use crate::cli::terminal;
 use crate::feeds::probe::Body;
 use crate::feeds::{self, Interpreter};
@@ -79,7 +80,7 @@ pub fn write(mut findings: Vec<Finding>) -> io::Result<usize> {
         }
     }
     let all = text::count(working + failing + skipped, "operator");
-    let mut out = io::stdout().lock();
+    let mut out = output::stdout();
     writeln!(out, "{}\n", terminal::table(rows).trim_fmt())?;
     writeln!(
         out,

@@ -4,7 +4,7 @@
 mod report;
 
 use std::collections::HashMap;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -20,6 +20,7 @@ use super::config_file::ConfigFile;
 use super::recording::{self, Content, Poll};
 use super::source::{self, Body};
 use super::{terminal, trip_feeds};
+use crate::cli::output;
 use crate::config::{ConfigError, OperatorConfig};
 use crate::feeds::Interpreter;
 
@@ -95,9 +96,9 @@ pub async fn run(args: Args) -> Result<()> {
 
     let summary = report.summary(polls.len(), player.failed);
     if args.json {
-        write!(io::stderr(), "{summary}")?;
+        write!(output::stderr(), "{summary}")?;
     } else {
-        write!(io::stdout(), "{summary}")?;
+        write!(output::stdout(), "{summary}")?;
     }
     Ok(())
 }

@@ -11,6 +11,7 @@ use linewatch_core::simulation::Sent;
 use linewatch_core::transit::{Zone, text};
 use serde_json::json;
 
+use crate::cli::output;
 use crate::cli::simulation::message_json;
 use crate::cli::terminal;
 
@@ -91,5 +92,5 @@ impl Report {
 }
 
 fn print(line: impl std::fmt::Display) -> io::Result<()> {
-    terminal::without_progress(|| writeln!(io::stdout(), "{line}"))
+    terminal::without_progress(|| writeln!(output::stdout(), "{line}"))
 }

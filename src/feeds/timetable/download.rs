@@ -76,8 +76,8 @@ pub async fn download(
     progress: &dyn Fn(u64, Option<u64>),
 ) -> Result<Download, TimetableError> {
     let source = Source {
-        url: url.expose(),
-        secret_headers: fetch::configured_headers(headers)?,
+        url,
+        secret_headers: headers,
     };
     let whole = async {
         let request = source.get(client, fetch::conditional_headers(known));

@@ -117,7 +117,7 @@ fn with_plain_quotes(typed: &str) -> String {
     let cleaned = typed
         .replace(['“', '”', '„', '«', '»'], "\"")
         .replace(['‘', '’'], "'")
-        .replace(char::is_control, " ");
+        .replace(crate::transit::text::is_command, " ");
     // A single quote opens or closes a name only at the edge of a word: King's Cross has neither.
     let spaced = format!("{cleaned} ");
     if spaced.contains(" '") && spaced.contains("' ") {
