@@ -98,10 +98,16 @@ class Postgres:
 
 @dataclass
 class Service:
-    pid: int
+    process: "subprocess.Popen[bytes]"
     postgres: Postgres
     database: str
     port: int
+    config: Path
+    log: Path
+
+    @property
+    def pid(self) -> int:
+        return self.process.pid
 
     def cpu(self) -> float:
         return cpu_seconds(self.pid) + self.postgres.cpu()
@@ -123,7 +129,8 @@ def running(command: list[str], log: Path) -> Iterator["subprocess.Popen[bytes]"
     try:
         yield process
     except BaseException:
-        print(log.read_text()[-3000:], file=sys.stderr)
+        if log.is_file():
+            print(log.read_text()[-3000:], file=sys.stderr)
         raise
     finally:
         process.kill()
@@ -132,7 +139,12 @@ def running(command: list[str], log: Path) -> Iterator["subprocess.Popen[bytes]"
 
 @contextlib.contextmanager
 def service(
-    name: str, postgres: Postgres, tables: str, database_keys: str = "", server_keys: str = ""
+    name: str,
+    postgres: Postgres,
+    tables: str,
+    database_keys: str = "",
+    server_keys: str = "",
+    log: Path | None = None,
 ) -> Iterator[Service]:
     """Both programs read the same file, and each gets a database of its own."""
     database = f"bench{next(NUMBERS)}"
@@ -143,8 +155,9 @@ def service(
     database_table = f'[database]\nurl = "{postgres.url(database)}"\n{database_keys}\n'
     config.write_text(server_table + database_table + tables)
     command = [*COMMANDS[name], "--config", str(config)]
-    with running(command, config.with_suffix(".log")) as process:
-        yield Service(process.pid, postgres, database, port)
+    log = log or config.with_suffix(".log")
+    with running(command, log) as process:
+        yield Service(process, postgres, database, port, config, log)
     postgres.sql("postgres", f"DROP DATABASE {database} WITH (FORCE)")
 
 
