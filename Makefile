@@ -10,7 +10,7 @@ help:
 	@echo
 	@echo 'make test-core             Run only the tests of core/, which need no database'
 	@echo 'make dist                  Pack a fully optimised binary in target/dist'
-	@echo 'make faults                Run three replicas under faults, and check what arrived'
+	@echo 'make faults                Check what arrives under faults, an upgrade and a restore'
 	@echo 'make bench                 Run the benchmarks'
 	@echo 'make try-compose           Build the image and test the compose file'
 	@echo 'make try-compose-quick     The same, with the debug binary'
@@ -38,6 +38,7 @@ postgres:
 
 faults: postgres
 	cargo build --locked
+	scripts/build-released
 	tests/faults/run
 
 bench: postgres

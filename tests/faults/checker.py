@@ -16,6 +16,9 @@ Event = dict[str, Any]
 # An alert's state is its version, which only rises, until it is over for good.
 CLEARED = 1_000_000
 MISSES_TO_END = 3
+POLLS_TO_RECOVER = 2
+# The minutes by which a person moves their commute. In base 3, the sum shows how often each move was made.
+SHIFTS = [1, 3, 9, 27, 81, 243]
 # A request is in flight from this many seconds before it arrives, until as long after it is answered or given up.
 MARGIN = 2.0
 
@@ -44,6 +47,15 @@ class Run:
         # When the feed had first said enough to justify each state of each alert.
         self.said_at: dict[tuple[str, int], float] = {}
         self.figures: Counter[str] = Counter()
+        # Requests that a restored database knows nothing of.
+        self.forgotten: dict[str, list[Event]] = defaultdict(list)
+        self.changes: list[Event] = []
+        self.confirmations: Counter[str] = Counter()
+        # For each person, the minutes by which each of their commutes has been moved in the end.
+        self.kept: dict[str, list[int]] = {}
+        self.rides: set[str] = set()
+        self.complaints: list[str] = []
+        dumped_at = 0.0
         misses: Counter[str] = Counter()
         listed: dict[str, set[str]] = defaultdict(set)
         for event in events:
@@ -66,20 +78,79 @@ class Run:
                         if misses[alert] == MISSES_TO_END:
                             self.said_at[alert, CLEARED] = event["at"]
                             listed[event["feed"]].remove(alert)
+                case "predicted":
+                    for ride, state in event["rides"].items():
+                        misses[ride] += state == CLEARED
+                        if state != CLEARED or misses[ride] == POLLS_TO_RECOVER:
+                            self.said_at.setdefault((ride, state), event["at"])
+                        self.rides.add(ride)
+                case "asked":
+                    self.changes.append(event)
+                case "confirmed":
+                    self.confirmations[event["change"]] += 1
+                case "kept":
+                    self.kept[event["who"]] = event["commutes"]
+                case "dumped":
+                    dumped_at = event["at"]
+                case "restored":
+                    self.forget_since(dumped_at)
+                case "complaint":
+                    self.complaints.append(event["text"])
+
+    def forget_since(self, dumped_at: float) -> None:
+        """A restored service must go on as if it had been stopped at the dump."""
+        for name, requests in self.requests.items():
+            self.forgotten[name] += [request for request in requests if request["at"] > dumped_at]
+            requests[:] = [request for request in requests if request["at"] <= dumped_at]
 
     def violations(self) -> list[Violation]:
-        found: list[Violation] = []
+        found = [Violation("process", complaint) for complaint in self.complaints]
+        found += self.lost_or_doubled()
+        for name in self.requests.keys() - self.destinations.keys():
+            found += self.unfounded(self.requests[name], {})
         for name, destination in self.destinations.items():
             requests = self.requests[name]
             truth = {alert: state for feed in destination["feeds"] for alert, state in self.truth[feed].items()}
             found += self.unfounded(requests, truth)
             found += self.impatient(requests)
-            found += badly_retried(requests)
+            found += badly_retried(self.forgotten[name] + requests)
             for alert, state in truth.items():
                 about = [request for request in requests if alert in request["states"]]
                 found += self.repeated_or_reordered(alert, [each for each in about if not each["is_edit"]])
+                found += self.in_another_thread(about)
                 found += wrong_at_the_end(name, alert, state, about)
         return found
+
+    def lost_or_doubled(self) -> Iterator[Violation]:
+        # A run that gave up may not have looked at what was kept.
+        if self.complaints and not self.kept:
+            return
+        leavers = {change["who"] for change in self.changes if change["kind"] == "remove"}
+        for change in self.changes:
+            commutes, confirmations = self.kept.get(change["who"], []), self.confirmations[change["change"]]
+            times = times_made(change, commutes)
+            self.figures["changes asked for"] += 1
+            self.figures["changes confirmed"] += bool(confirmations)
+            what = f"{change['who']} asked to {change['kind']} at {change['at']:.2f}s, and has {commutes}"
+            is_taken_back = change["kind"] == "add" and change["who"] in leavers
+            if confirmations and not times and not is_taken_back:
+                yield Violation("change-lost", what)
+            if max(times, confirmations) > 1:
+                yield Violation("change-doubled", what)
+
+    def in_another_thread(self, requests: list[Event]) -> Iterator[Violation]:
+        """Once a message about the alert alone has surely been recorded, no other thread may start."""
+        threads: set[str] = set()
+        is_recorded = False
+        for request in requests:
+            if not request["thread"] or len(request["states"]) > 1:
+                continue
+            faults = self.faults_at(request)
+            may_be_late = any(fault["start"] <= request["at"] for fault in faults)
+            if is_recorded and request["thread"] not in threads and not may_be_late:
+                yield violation("thread-changed", request, "is not in the thread of the earlier messages")
+            threads.add(request["thread"])
+            is_recorded = is_recorded or (request["acknowledged"] and not faults)
 
     def faults_at(self, request: Event) -> list[Event]:
         since, until = request["at"] - MARGIN, request["until"] + MARGIN
@@ -112,6 +183,7 @@ class Run:
             may_be_late = any(fault["start"] <= request["at"] for fault in faults)
             if request["accepted"]:
                 self.figures["messages"] += 1
+                self.figures["messages about a train"] += alert in self.rides
                 self.figures["messages near a fault of their sender"] += bool(faults)
                 if state < newest:
                     self.figures["late"] += 1
@@ -131,6 +203,16 @@ class Run:
             survived = [fault["start"] for fault in faults if fault["kind"] != "kill"]
             if survived:
                 excuses.append(Excuse(min(survived), None))
+
+
+def times_made(change: Event, commutes: list[int]) -> int:
+    match change["kind"]:
+        case "add":
+            return len(commutes)
+        case "remove":
+            return 0 if commutes else 1
+        case _:
+            return int(max(commutes, default=0) // change["minutes"] % 3)
 
 
 def spend(excuses: list[Excuse], repeat: Event) -> bool:
@@ -173,12 +255,16 @@ def violation(rule: str, request: Event, what: str) -> Violation:
     return Violation(rule, f"{request['destination']} at {request['at']:.2f}s: {request['states']} {what}")
 
 
-def report(events: Iterable[Event]) -> bool:
+def report(events: list[Event]) -> bool:
     """Prints the verdict, and returns whether the run passed."""
     run = Run(events)
     found = run.violations()
-    for name in ("messages", "messages near a fault of their sender", "retries under the same id", "repeats", "late"):
-        print(f"{name}: {run.figures[name]}")
+    if faults := Counter(event["kind"] for event in events if event["type"] == "fault"):
+        print("faults:", dict(sorted(faults.items())))
+    print("feed changes:", sum(event["type"] == "published" for event in events))
+    figures = {event["name"]: event["value"] for event in events if event["type"] == "figure"}
+    for name, value in sorted((dict(+run.figures) | figures).items()):
+        print(f"{name}: {value}")
     for each in found[:30]:
         print(f"VIOLATION {each.rule}: {each.detail}")
     print(f"violations: {len(found)}")
@@ -187,4 +273,4 @@ def report(events: Iterable[Event]) -> bool:
 
 if __name__ == "__main__":
     with open(sys.argv[1]) as lines:
-        sys.exit(0 if report(map(json.loads, lines)) else 1)
+        sys.exit(0 if report([json.loads(line) for line in lines]) else 1)

@@ -44,6 +44,11 @@ class Postgres:
                     return
         raise RuntimeError("PostgreSQL did not start: see postgres.log")
 
+    async def client(self, program: str, *arguments: str | Path) -> str:
+        """Runs psql, pg_dump or another of PostgreSQL's own programs."""
+        command = [self.binaries / program, "--host", self.folder, "--username", "linewatch", *arguments]
+        return await asyncio.to_thread(subprocess.check_output, command, text=True, env={})
+
     async def crash(self) -> None:
         """Every process quits with no checkpoint, so the next start has to replay the log."""
         if self.process:

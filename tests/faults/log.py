@@ -4,6 +4,10 @@ import time
 from typing import Any
 
 
+class GaveUp(Exception):
+    """A scenario cannot go on. What has happened so far is still checked."""
+
+
 class Log:
     def __init__(self) -> None:
         self.events: list[dict[str, Any]] = []

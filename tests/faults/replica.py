@@ -2,11 +2,12 @@
 
 import asyncio
 import contextlib
+import re
 import signal
 from pathlib import Path
 
 from database import Proxy
-from log import Log
+from log import GaveUp, Log
 
 LEASE = 3
 # Only a run that has already failed waits this long.
@@ -14,19 +15,15 @@ PATIENCE = 120
 
 
 class Replica:
-    def __init__(self, place: str, binary: Path, folder: Path, proxy: Proxy, origin: str, log: Log) -> None:
-        self.place, self.binary, self.folder, self.proxy, self.origin, self.log = (
-            place,
-            binary,
-            folder,
-            proxy,
-            origin,
-            log,
-        )
+    def __init__(
+        self, place: str, binary: Path, database: str, folder: Path, proxy: Proxy, origin: str, log: Log
+    ) -> None:
+        self.place, self.binary, self.database, self.folder = place, binary, database, folder
+        self.proxy, self.origin, self.log = proxy, origin, log
+        self.port = 0
         self.starts = 0
         self.process: asyncio.subprocess.Process | None = None
         self.readers: list[asyncio.Task[None]] = []
-        self.complaints: list[str] = []
         # Held by a fault, so that two do not undo each other.
         self.lock = asyncio.Lock()
 
@@ -34,11 +31,18 @@ class Replica:
     def name(self) -> str:
         return f"{self.place}{self.starts}"
 
+    @property
+    def is_running(self) -> bool:
+        return self.process is not None and self.process.returncode is None
+
     async def start(self) -> None:
         self.starts += 1
+        proxy = self.origin.replace("//", f"//{self.name}:x@")
         environment = {
-            "DATABASE_URL": f"postgres://linewatch@127.0.0.1:{self.proxy.port}/postgres",
-            "HTTP_PROXY": self.origin.replace("//", f"//{self.name}:x@"),
+            "DATABASE_URL": f"postgres://linewatch@127.0.0.1:{self.proxy.port}/{self.database}",
+            "HTTP_PROXY": proxy,
+            # The catalog's real operators can be started on demand. Not even a fault may reach one.
+            "HTTPS_PROXY": proxy,
         }
         self.process = await asyncio.create_subprocess_exec(
             self.binary, "run", "--config", "linewatch.toml",
@@ -54,10 +58,11 @@ class Replica:
             async for raw in lines:
                 line = raw.decode()
                 copy.write(f"{self.log.now():.2f} {name} {line}")
-                if "listening" in line:
+                if address := re.search(r"listening on http://127.0.0.1:(\d+)", line):
+                    self.port = int(address[1])
                     is_up.set()
                 if "panicked" in line:
-                    self.complaints.append(f"{name}: {line}")
+                    self.log.add("complaint", text=f"{name}: {line}")
                 # A starved machine can cost a lease too, which to the cluster is a freeze like any other.
                 if "taken for dead" in line:
                     now = self.log.now()
@@ -65,8 +70,8 @@ class Replica:
         is_up.set()
 
     def send(self, number: signal.Signals) -> None:
-        if self.process is None or self.process.returncode is not None:
-            raise RuntimeError(f"replica {self.name} exited by itself: see {self.place}.log")
+        if self.process is None or not self.is_running:
+            raise GaveUp(f"replica {self.name} exited by itself: see {self.place}.log")
         self.process.send_signal(number)
 
     async def stop(self, number: signal.Signals) -> None:
@@ -74,7 +79,7 @@ class Replica:
         assert self.process
         status = await asyncio.wait_for(self.process.wait(), PATIENCE)
         if number == signal.SIGTERM and status != 0:
-            self.complaints.append(f"{self.name} exited with {status} after SIGTERM")
+            self.log.add("complaint", text=f"{self.name} exited with {status} after SIGTERM")
 
     async def discard(self) -> None:
         if self.process:

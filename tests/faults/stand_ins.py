@@ -11,70 +11,44 @@ import hashlib
 import json
 import random
 import re
-import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
 from checker import CLEARED
 from log import Log
+from operators import CANCELLED, LATE, Feed, Railway
 
 RETRY_AFTER = 2
-# With three, a destination could be owed a briefing.
-MOST_ALERTS = 2
+TEAM = "TFAULTS"
 MENTION = re.compile(r"([A-Z][a-z]{9}) phase (\d+)")
 # An all-clear names the other alerts that still stand. Those lines are no news, and no part of the all-clear.
 REMINDER = re.compile(f"Still reported: {MENTION.pattern}")
+TRAIN_STATES = {"running 12 minutes late": LATE, "cancelled": CANCELLED, "on time": CLEARED}
+TRAIN = re.compile(rf"Your \d+:\d+ from ([A-Z][a-z]{{9}}) is ({'|'.join(TRAIN_STATES)})")
+CONFIRMATION = re.compile("You are (already )?subscribed to|Now: |Unsubscribed from")
+LOOKUPS: dict[str, dict[str, Any]] = {
+    "users.info": {"user": {"tz": "UTC"}},
+    "auth.test": {"team_id": TEAM, "user_id": "UBOT"},
+}
 
 
 @dataclass
 class Reply:
     status: int
-    body: str = ""
-
-
-@dataclass
-class Feed:
-    id: str
-    random: random.Random
-    versions: dict[str, int] = field(default_factory=dict)
-
-    def change(self) -> tuple[str, int]:
-        """Opens, revises or ends an alert, and returns it with its new state. An ended alert never returns."""
-        roll = self.random.random()
-        if not self.versions or (roll < 0.35 and len(self.versions) < MOST_ALERTS):
-            alert = made_up_word(self.random).title()
-        else:
-            alert = self.random.choice(list(self.versions))
-            if roll > 0.7:
-                del self.versions[alert]
-                return alert, CLEARED
-        self.versions[alert] = self.versions.get(alert, 0) + 1
-        return alert, self.versions[alert]
-
-    def body(self) -> str:
-        header = {"gtfs_realtime_version": "2.0", "timestamp": int(time.time())}
-        return json.dumps({"header": header, "entity": [entity(*each) for each in self.versions.items()]})
-
-
-def made_up_word(source: random.Random) -> str:
-    return "".join(source.choice("bdfgklmnprstvz") + source.choice("aeiou") for _ in range(5))
-
-
-def entity(alert: str, version: int) -> dict[str, Any]:
-    """Has a route and words of its own, so that no two alerts are taken for one incident."""
-    source = random.Random(alert)
-    route, *words = (made_up_word(source) for _ in range(7))
-    header = {"translation": [{"text": f"{alert} phase {version} {' '.join(words)}", "language": "en"}]}
-    return {"id": alert, "alert": {"effect": "DETOUR", "informed_entity": [{"route_id": route}], "header_text": header}}
+    body: bytes = b""
 
 
 class StandIns:
-    def __init__(self, log: Log, feeds: list[Feed], seed: int) -> None:
-        self.log, self.feeds, self.random = log, {feed.id: feed for feed in feeds}, random.Random(seed)
-        # By feed or destination: "429", "5xx" or "hang".
+    def __init__(self, log: Log, seed: int) -> None:
+        self.log, self.random = log, random.Random(seed)
+        self.feeds: dict[str, Feed | Railway] = {}
+        self.timetables: dict[str, bytes] = {}
+        # By feed or destination: "429", "5xx" or "hang". A feed's trouble is its timetable's too.
         self.troubles: dict[str, str] = {}
         self.frozen: set[str] = set()
+        # By the id of a change that was asked for in chat, which is also its thread and its response URL.
+        self.confirmations: dict[str, asyncio.Event] = {}
         self.origin = ""
         self.posts = 0
 
@@ -89,23 +63,39 @@ class StandIns:
                 first, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().strip().split("\r\n")
                 headers = {name.lower(): value for name, value in (line.split(": ", 1) for line in lines)}
                 body = (await reader.readexactly(int(headers.get("content-length", 0)))).decode()
-                _, service, name = urlsplit(first.split()[1]).path.split("/")
-                if service == "feed":
-                    reply = self.poll(name)
-                else:
-                    reply = await self.receive(service, name, headers, body, reader)
+                target = first.split()[1]
+                if not target.startswith(("/", f"{self.origin}/")):
+                    self.log.add("complaint", text=f"a replica asked for {target}")
+                    return
+                _, service, name = urlsplit(target).path.split("/")
+                reply = await self.answer(service, name, headers, body, reader)
                 if reply is None:
                     await reader.read()
                     return
                 wait = f"retry-after: {RETRY_AFTER}\r\n" if reply.status == 429 else ""
                 head = f"HTTP/1.1 {reply.status} -\r\n{wait}content-length: {len(reply.body)}\r\n\r\n"
-                writer.write((head + reply.body).encode())
+                writer.write(head.encode() + reply.body)
 
-    def poll(self, name: str) -> Reply | None:
-        if trouble := self.troubles.get(name):
-            return failure(trouble)
-        self.log.add("served", feed=name, alerts=dict(self.feeds[name].versions))
-        return Reply(200, self.feeds[name].body())
+    async def answer(
+        self, service: str, name: str, headers: dict[str, str], body: str, reader: asyncio.StreamReader
+    ) -> Reply | None:
+        if service in ("feed", "gtfs"):
+            if trouble := self.troubles.get(name):
+                return failure(trouble)
+            return Reply(200, self.feeds[name].serve() if service == "feed" else self.timetables[name])
+        if name in LOOKUPS:
+            return slack_ok(**LOOKUPS[name])
+        change = name if service == "response" else json.loads(body).get("thread_ts")
+        if change in self.confirmations:
+            self.hear_reply(change, body)
+            return slack_ok()
+        return await self.receive(service, name, headers, body, reader)
+
+    def hear_reply(self, change: str, body: str) -> None:
+        is_confirmation = bool(CONFIRMATION.search(body))
+        self.log.add("confirmed" if is_confirmation else "replied", change=change, text=json.loads(body).get("text"))
+        if is_confirmation:
+            self.confirmations[change].set()
 
     async def receive(
         self, service: str, name: str, headers: dict[str, str], body: str, reader: asyncio.StreamReader
@@ -117,10 +107,7 @@ class StandIns:
             await asyncio.sleep(0.05)
         payload = json.loads(body)
         destination = payload["channel"] if service == "slack" else name
-        is_over = payload.get("type") == "incident.cleared" or "no longer reports" in body
-        states: dict[str, int] = {}
-        for alert, version in MENTION.findall(REMINDER.sub("", body)):
-            states[alert] = CLEARED if is_over else max(int(version), states.get(alert, 0))
+        states = states_in(payload, body)
         self.posts += 1
         ts = payload.get("ts", f"{self.posts}.000100")
         is_root = service == "slack" and "thread_ts" not in payload and len(states) == 1
@@ -135,6 +122,7 @@ class StandIns:
             id=headers.get("webhook-id"),
             body=hashlib.sha256(body.encode()).hexdigest()[:16],
             root=ts if is_root else None,
+            thread=payload.get("thread_ts", ts) if service == "slack" else thread_of_event(payload),
             is_edit=name == "chat.update",
             # A server that fails or hangs may have acted first.
             accepted=trouble is None or (trouble != "429" and self.random.random() < 0.5),
@@ -149,7 +137,25 @@ class StandIns:
         request["until"] = self.log.now()
         if trouble:
             return failure(trouble)
-        return Reply(200, json.dumps({"ok": True, "channel": destination, "ts": ts}) if service == "slack" else "ok")
+        return slack_ok(channel=destination, ts=ts) if service == "slack" else Reply(200, b"ok")
+
+
+def states_in(payload: dict[str, Any], body: str) -> dict[str, int]:
+    """What a message says of each alert or ride."""
+    is_over = payload.get("type") == "incident.cleared" or "no longer reports" in body
+    states = {ride: TRAIN_STATES[words] for ride, words in TRAIN.findall(body)}
+    for alert, version in MENTION.findall(REMINDER.sub("", body)):
+        states[alert] = CLEARED if is_over else max(int(version), states.get(alert, 0))
+    return states
+
+
+def thread_of_event(payload: dict[str, Any]) -> str | None:
+    data: dict[str, str] = payload.get("data", {})
+    return data.get("incident") or data.get("ride")
+
+
+def slack_ok(**fields: Any) -> Reply:
+    return Reply(200, json.dumps({"ok": True, **fields}).encode())
 
 
 def failure(trouble: str) -> Reply | None:

@@ -3,13 +3,15 @@
 import unittest
 from typing import Any
 
-from checker import CLEARED, Event, Run
+from checker import CLEARED, SHIFTS, Event, Run
+from operators import CANCELLED, LATE, ON_TIME
 
 
 def request(at: float, state: int, **changes: Any) -> Event:
     return {
         "type": "request", "at": at, "destination": "d", "sender": "p", "states": {"a": state}, "id": None, "body": "",
         "root": None, "is_edit": False, "accepted": True, "acknowledged": True, "retry_after": 0, "until": at,
+        "thread": None,
     } | changes  # fmt: skip
 
 
@@ -95,6 +97,107 @@ class Rules(unittest.TestCase):
         throttled = request(1, 1, accepted=False, acknowledged=False, retry_after=3)
         self.assertEqual(broken_rules(throttled, request(3, 1), OVER), {"retry-after"})
         self.assertEqual(broken_rules(throttled, request(4, 1), OVER), set())
+
+    def test_a_destination_that_follows_nothing_is_told_nothing(self) -> None:
+        self.assertEqual(broken_rules(request(1, 1, destination="stranger")), {"unfounded"})
+
+    def test_a_complaint_fails_the_run(self) -> None:
+        self.assertEqual(broken_rules({"type": "complaint", "text": "a1 panicked"}), {"process"})
+
+    def test_later_messages_stay_in_the_thread(self) -> None:
+        first = NEW | {"thread": "t"}
+        self.assertEqual(broken_rules(first, OVER | {"thread": "t"}), set())
+        self.assertEqual(broken_rules(first, OVER | {"thread": "u"}), {"thread-changed"})
+        self.assertEqual(broken_rules(first, UPDATE | {"thread": "u"}, last_state=2), {"thread-changed"})
+
+    def test_only_a_first_message_that_was_not_recorded_loses_its_thread(self) -> None:
+        first, last = NEW | {"thread": "t"}, OVER | {"thread": "u"}
+        self.assertEqual(broken_rules(first | {"acknowledged": False}, last), set())
+        self.assertEqual(broken_rules(first, last, fault("kill", 1.1, 1.1)), set())
+        self.assertEqual(broken_rules(first, last, fault("kill", 10, 10)), {"thread-changed"})
+
+
+class Restores(unittest.TestCase):
+    """The dump is taken at 10 s, and restored at 30 s."""
+
+    @staticmethod
+    def broken(between: Event, *after: Event) -> set[str]:
+        dumped, restored = {"type": "dumped", "at": 10}, {"type": "restored", "at": 30}
+        return broken_rules(request(1, 1, id="x", thread="t"), dumped, between, restored, *after, last_state=2)
+
+    def test_what_was_told_after_the_dump_is_told_once_more(self) -> None:
+        told, again = request(21, 2, id="y", thread="t"), request(31, 2, id="z", thread="t")
+        self.assertEqual(self.broken(told, again), set())
+        self.assertEqual(self.broken(told), {"final-state"})
+        self.assertEqual(self.broken(told, again, again | {"at": 32, "id": "w"}), {"repeated"})
+
+    def test_what_the_dump_holds_is_not_told_again_and_keeps_its_thread(self) -> None:
+        told, again = request(21, 2, id="y", thread="t"), request(32, 2, id="z", thread="t")
+        self.assertEqual(self.broken(told, request(31, 1, id="w", thread="t"), again), {"repeated"})
+        self.assertEqual(self.broken(told, again | {"thread": "u"}), {"thread-changed"})
+
+    def test_an_id_used_after_the_dump_never_returns_with_other_news(self) -> None:
+        told = request(21, 2, id="y", thread="t")
+        self.assertEqual(self.broken(told, told | {"at": 31, "body": "other"}), {"retry-changed"})
+
+
+class Trains(unittest.TestCase):
+    @staticmethod
+    def broken(polls: list[int | None], truth: int, *requests: Event) -> set[str]:
+        """One poll every 10 s, from 0 s. None is a poll that leaves the train out."""
+        rides = [{} if state is None else {"a": state} for state in polls]
+        log: list[Event] = [
+            {"type": "destination", "id": "d", "feeds": ["a"]},
+            {"type": "published", "feed": "a", "alert": "a", "state": truth},
+            *({"type": "predicted", "at": 10 * number, "rides": each} for number, each in enumerate(rides)),
+        ]
+        return {each.rule for each in Run([*log, *requests]).violations()}
+
+    def test_trouble_is_told_once(self) -> None:
+        self.assertEqual(self.broken([ON_TIME, LATE], LATE, request(11, LATE)), set())
+        self.assertEqual(self.broken([ON_TIME, LATE], LATE), {"final-state"})
+        self.assertEqual(self.broken([LATE, CANCELLED], CANCELLED, request(1, LATE)), {"final-state"})
+        self.assertEqual(self.broken([LATE], LATE, request(1, LATE), request(9, LATE)), {"repeated"})
+        self.assertEqual(self.broken([ON_TIME, LATE], LATE, request(1, LATE)), {"unfounded"})
+
+    def test_a_recovery_takes_two_polls_that_list_the_train(self) -> None:
+        told = (request(1, LATE), request(21, CLEARED))
+        self.assertEqual(self.broken([LATE, CLEARED, CLEARED], CLEARED, *told), set())
+        self.assertEqual(self.broken([LATE, LATE, CLEARED, CLEARED], CLEARED, *told), {"false-all-clear"})
+        self.assertEqual(self.broken([LATE, None, None], CLEARED, *told), {"false-all-clear"})
+
+
+class Changes(unittest.TestCase):
+    @staticmethod
+    def broken(commutes: list[int], *changes: tuple[str, int, int]) -> set[str]:
+        """Each change is its kind, its minutes and how often it was confirmed."""
+        log: list[Event] = [{"type": "kept", "who": "u", "commutes": commutes}]
+        for number, (kind, minutes, confirmations) in enumerate(changes):
+            log.append({"type": "asked", "at": 0, "change": number, "who": "u", "kind": kind, "minutes": minutes})
+            log += [{"type": "confirmed", "change": number}] * confirmations
+        return {each.rule for each in Run(log).violations()}
+
+    def test_a_confirmed_subscription_is_there_once(self) -> None:
+        self.assertEqual(self.broken([0], ("add", 0, 1)), set())
+        self.assertEqual(self.broken([], ("add", 0, 1)), {"change-lost"})
+        self.assertEqual(self.broken([0, 0], ("add", 0, 1)), {"change-doubled"})
+        self.assertEqual(self.broken([0], ("add", 0, 2)), {"change-doubled"})
+
+    def test_one_that_was_not_confirmed_is_there_once_at_most(self) -> None:
+        self.assertEqual(self.broken([], ("add", 0, 0)), set())
+        self.assertEqual(self.broken([0], ("add", 0, 0)), set())
+        self.assertEqual(self.broken([0, 0], ("add", 0, 0)), {"change-doubled"})
+
+    def test_a_confirmed_removal_lasts(self) -> None:
+        self.assertEqual(self.broken([], ("add", 0, 1), ("remove", 0, 1)), set())
+        self.assertEqual(self.broken([0], ("add", 0, 1), ("remove", 0, 1)), {"change-lost"})
+
+    def test_each_shift_is_told_apart_in_their_sum(self) -> None:
+        shifts = [("shift", minutes, 1) for minutes in SHIFTS]
+        self.assertEqual(self.broken([sum(SHIFTS)], *shifts), set())
+        for minutes in SHIFTS:
+            self.assertEqual(self.broken([sum(SHIFTS) - minutes], *shifts), {"change-lost"})
+            self.assertEqual(self.broken([sum(SHIFTS) + minutes], *shifts), {"change-doubled"})
 
 
 if __name__ == "__main__":
