@@ -42,7 +42,7 @@ pub fn linewatch_with_env(args: &[&str], variables: &[(&str, &str)]) -> Outcome 
 
 /// The binary that was built with the tests, unless `LINEWATCH_TEST_BINARY` has the absolute path
 /// of another, such as an earlier release.
-fn binary() -> PathBuf {
+pub fn binary() -> PathBuf {
     env::var_os("LINEWATCH_TEST_BINARY")
         .unwrap_or_else(|| env!("CARGO_BIN_EXE_linewatch").into())
         .into()
