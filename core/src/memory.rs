@@ -13,7 +13,7 @@ use crate::commute::trains::Follower;
 use crate::commute::{
     Destination, OperatorView, RideNews, Situation, Spec, Thread, World, interest,
 };
-use crate::delivery::{Attempt, Claim, Progress};
+use crate::delivery::{Among, Attempt, Claim, Progress};
 use crate::incident::{Changes, FeedList, Ledger};
 use crate::polling::Health;
 use crate::transit::Network;
@@ -42,9 +42,10 @@ struct Row {
 }
 
 impl Row {
-    fn waiting_since(&self) -> Option<Timestamp> {
+    fn waiting_since(&self, among: Among) -> Option<Timestamp> {
+        let is_left_out = among == Among::Working && self.not_before.is_some();
         self.due_at
-            .filter(|_| !self.is_claimed && self.suspended.is_none())
+            .filter(|_| !self.is_claimed && self.suspended.is_none() && !is_left_out)
     }
 
     fn mark_due(&mut self, at: Option<Timestamp>) {
@@ -68,7 +69,7 @@ impl Row {
             full_at: self.full_at,
             failures: self.failures,
             attempt: self.attempt.clone(),
-            doubted: Vec::new(),
+            ..Claim::default()
         }
     }
 
@@ -98,6 +99,8 @@ impl Row {
             self.not_before = release.not_before;
             self.suspended = release.suspended.clone();
             self.mark_due(release.due_at);
+            // There is no queue here: all who wait come back for each token.
+            self.mark_due(release.waiting.as_ref().map(|(_, token_at)| *token_at));
         }
     }
 }
@@ -287,17 +290,19 @@ impl Memory {
         }
     }
 
-    pub fn next_due(&self) -> Option<Timestamp> {
+    pub fn next_due(&self, among: Among) -> Option<Timestamp> {
         self.destinations
             .iter()
-            .filter_map(Row::waiting_since)
+            .filter_map(|row| row.waiting_since(among))
             .min()
     }
 
-    pub fn claim(&mut self, limit: usize, now: Timestamp) -> Vec<Claim> {
+    pub fn claim(&mut self, limit: usize, among: Among, now: Timestamp) -> Vec<Claim> {
         let rows = self.destinations.iter_mut();
-        let due = rows.filter(|row| row.waiting_since().is_some_and(|since| since <= now));
-        due.take(limit).map(Row::claim).collect()
+        let is_due = |row: &&mut Row| row.waiting_since(among).is_some_and(|since| since <= now);
+        let mut due = Vec::from_iter(rows.filter(is_due));
+        due.sort_by_key(|row| row.not_before.is_some());
+        due.into_iter().take(limit).map(Row::claim).collect()
     }
 
     pub fn release_all_but(&mut self, working_on: &[String], now: Timestamp) {

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use crate::commute::trains::Judge;
 use crate::commute::{Audience, Destination, Message, OperatorView, Posted, Situation};
-use crate::delivery::{self, Claim, Stop, Work};
+use crate::delivery::{self, Among, Claim, Stop, Work};
 use crate::incident::{FeedList, Poll, Sighting, add_reach, reconcile};
 use crate::live::{LiveByOperator, LiveTimes, Published};
 use crate::memory::Memory;
@@ -181,8 +181,8 @@ impl Simulation {
     /// Sends, each at its own time, all that falls due up to and including `until`.
     pub fn advance(&mut self, until: Timestamp) -> Vec<Sent> {
         let mut sent = Vec::new();
-        while let Some(now) = self.store.next_due().filter(|due| *due <= until) {
-            for claim in self.store.claim(usize::MAX, now) {
+        while let Some(now) = self.store.next_due(Among::All).filter(|due| *due <= until) {
+            for claim in self.store.claim(usize::MAX, Among::All, now) {
                 self.deliver(claim, now, &mut sent);
             }
             self.store.forget_what_is_over();
@@ -213,7 +213,7 @@ impl Simulation {
                 message,
             });
         }
-        work.release(Stop::Done { look_again });
+        work.release(Stop::Done { look_again }, now);
         self.store.record(&work.take_write());
     }
 

@@ -10,7 +10,7 @@ use linewatch_actors::ports::{Incidents, Lease, Origins, Ports, TimetableSetting
 use linewatch_core::commute::{
     self, Audience, Destination, Kind, Message, OperatorView, Posted, Situation, Thread, interest,
 };
-use linewatch_core::delivery::{self, Stop, Work};
+use linewatch_core::delivery::{self, Among, Stop, Work};
 use linewatch_core::fixtures::{alert, seeded, snapshot};
 use linewatch_core::incident::{Poll, reconcile};
 use linewatch_core::polling::Origin;
@@ -309,7 +309,7 @@ impl Run<'_> {
 
     async fn deliver(&self) -> usize {
         let now = self.now;
-        let batch = self.ports.outbox.claim(100, now).await.unwrap();
+        let batch = self.ports.outbox.claim(100, Among::All, now).await.unwrap();
         let mut writes = Vec::new();
         for (claim, _) in batch.claims {
             let (mut work, destination) = Work::new(claim);
@@ -329,7 +329,7 @@ impl Run<'_> {
                 work.begin(&outgoing);
                 work.settle(&mut outgoing, Ok(posted), now, 0.0);
             }
-            work.release(Stop::Done { look_again });
+            work.release(Stop::Done { look_again }, now);
             writes.push(work.take_write());
         }
         assert!(

@@ -11,7 +11,7 @@ use linewatch_actors::ports::{
     Parsed, Ports, Reader, Source,
 };
 use linewatch_core::commute::{self, Placement, Posted};
-use linewatch_core::delivery::{Content, Pace, SendError};
+use linewatch_core::delivery::{Content, HoldScope, Pace, SendError};
 use linewatch_core::live::TripPoll;
 use linewatch_core::message;
 use linewatch_core::polling::{FetchError, Validators};
@@ -51,6 +51,7 @@ pub fn ports(db: Db, outside: Outside, is_alone: bool) -> anyhow::Result<Ports> 
         incidents: db.clone(),
         timetables: db.clone(),
         trips: db.clone(),
+        holds: db.clone(),
         buckets: db,
         clock: Rc::new(clock),
     })
@@ -242,6 +243,10 @@ impl Channel for ConfiguredChannel {
 
     fn pace(&self, placement: &Placement) -> Pace {
         channels::pace(&self.destination, &self.target, placement)
+    }
+
+    fn hold_scope(&self) -> Option<HoldScope> {
+        channels::hold_scope(&self.config, &self.destination, &self.target)
     }
 
     async fn send(&self, content: &Content) -> Result<Option<Posted>, SendError> {

@@ -2,6 +2,7 @@
 
 mod console;
 mod fit;
+mod hold_scope;
 mod http;
 mod pace;
 #[cfg(test)]
@@ -12,5 +13,6 @@ pub mod teams;
 mod webhook;
 
 pub use fit::alert_button;
+pub use hold_scope::hold_scope;
 pub use pace::pace;
 pub use send::{Channels, test_card};

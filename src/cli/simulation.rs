@@ -63,9 +63,12 @@ pub fn poll(
 pub fn message_json(sent: &Sent, text: &str) -> serde_json::Value {
     let message = &sent.message;
     let (line_type, incidents) = match message.kind {
-        Kind::FeedDown | Kind::FeedRecovered | Kind::NamesMissing | Kind::TimetableLapsed => {
-            ("notice", Vec::new())
-        }
+        Kind::FeedDown
+        | Kind::FeedRecovered
+        | Kind::NamesMissing
+        | Kind::TimetableLapsed
+        | Kind::Held
+        | Kind::Resumed => ("notice", Vec::new()),
         Kind::Report | Kind::Trip => ("message", Vec::new()),
         _ => ("message", message.incidents()),
     };

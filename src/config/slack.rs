@@ -1,8 +1,12 @@
 //! The `[slack]` table.
 
+use linewatch_core::commute::{Account, Service};
+use linewatch_core::delivery::HoldScope;
 use serde::Deserialize;
 use url::Url;
+use xxhash_rust::xxh3::xxh3_64;
 
+use super::destination::Installation;
 use super::error::Fault;
 use super::secret::{Secret, SecretUrl, url_or};
 use super::settings::{Database, Server};
@@ -20,6 +24,22 @@ pub struct Slack {
 }
 
 impl Slack {
+    /// For an installation's token, or else for `bot_token`.
+    pub fn hold_scope(&self, installation: Option<&Installation>) -> HoldScope {
+        let token = installation.map(|it| &it.token).or(self.bot_token.as_ref());
+        let digest = xxh3_64(token.map_or("", Secret::expose).as_bytes());
+        HoldScope {
+            account: Account {
+                service: Service::Slack,
+                workspace: installation
+                    .map(|it| it.workspace.clone())
+                    .unwrap_or_default(),
+            },
+            // Short enough to give nothing away, and long enough to notice a change.
+            credential: format!("{:08x}", digest as u32),
+        }
+    }
+
     pub fn can_send(&self) -> bool {
         self.bot_token.is_some() || self.client_id.is_some()
     }

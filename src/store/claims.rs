@@ -6,10 +6,10 @@ use async_trait::async_trait;
 use jiff::{SignedDuration, Timestamp};
 use linewatch_actors::ports::{Backlog, Batch, Outbox, StoreError};
 use linewatch_core::commute::{Destination, World};
-use linewatch_core::delivery::{Attempt, Claim, Progress};
+use linewatch_core::delivery::{Among, Attempt, Claim, Progress, Waiting};
 use tokio_postgres::Row;
 
-use super::db::{Columns, Result};
+use super::db::{Columns, Param, Result};
 use super::destinations::TARGET;
 use super::progress;
 use super::replica::Replica;
@@ -20,9 +20,12 @@ use crate::config::Target;
 /// have the right `encryption_key`.
 const UNREADABLE_FOR: SignedDuration = SignedDuration::from_secs(30);
 
-/// The destinations that wait for a replica, and that the configuration `$1` can send to.
+/// The destinations that wait for a replica, and that the configuration `$1` can send to. At the
+/// time `$2`, those that are held count only if a trial is due.
 const WAITING: &str = "
     destinations d WHERE due_at IS NOT NULL AND replica IS NULL AND suspended IS NULL
+    AND retired_with IS NULL AND (held_by IS NULL OR held_by NOT IN (
+        SELECT id FROM holds WHERE next_trial IS NULL OR next_trial > $2))
     AND CASE
         WHEN origin = 'file' THEN
             (SELECT leads_to = d.recipient FROM declarations
@@ -30,6 +33,14 @@ const WAITING: &str = "
         WHEN d.kind IN ('slack', 'teams') THEN
             (SELECT true FROM declarations WHERE (kind, key, config) = ('channel', d.kind, $1))
         ELSE true END";
+
+/// 0 is for fresh news, 1 for timers, and 2 for retries.
+fn priorities(among: Among) -> Vec<i32> {
+    match among {
+        Among::All => vec![0, 1, 2],
+        Among::Working => vec![0, 1],
+    }
+}
 
 #[async_trait(?Send)]
 impl Outbox for Replica {
@@ -41,48 +52,54 @@ impl Outbox for Replica {
         row.value("result")
     }
 
-    async fn backlog(&self) -> Result<Backlog> {
+    async fn backlog(&self, among: Among, now: Timestamp) -> Result<Backlog> {
         // The index is by priority first, so each priority is looked up by itself.
         let sql = format!(
             "SELECT
-                 (SELECT min(due_at) FROM (VALUES (0), (1)) AS each (level), LATERAL (
+                 (SELECT min(due_at) FROM unnest($3) AS level, LATERAL (
                      SELECT due_at FROM {WAITING} AND priority = level ORDER BY due_at LIMIT 1
                   ) earliest) AS next_due,
-                 EXISTS (SELECT FROM operators WHERE unannounced <> '{{}}') AS has_unannounced"
+                 EXISTS (SELECT FROM operators WHERE unannounced <> '{{}}') AS has_unannounced,
+                 EXISTS (SELECT FROM destinations WHERE waits_for IS NOT NULL) AS has_waiters"
         );
-        let row = self
-            .db
-            .row(&sql, &[&self.membership()?.declaration.digest])
-            .await?;
+        let member = self.membership()?;
+        let params: [&dyn Param; 3] = [&member.declaration.digest, &now, &priorities(among)];
+        let mut row = self.db.row(&sql, &params).await?;
+        if row.value("has_waiters")? {
+            self.db.call_waiters(now).await?;
+            row = self.db.row(&sql, &params).await?;
+        }
         Ok(Backlog {
             next_due: row.value("next_due")?,
             has_unannounced: row.value("has_unannounced")?,
         })
     }
 
-    async fn claim(&self, limit: usize, now: Timestamp) -> Result<Batch> {
+    async fn claim(&self, limit: usize, among: Among, now: Timestamp) -> Result<Batch> {
         let member = self.membership()?;
         let declaration = &member.declaration;
         let sql = format!(
             "WITH chosen AS MATERIALIZED (
                  SELECT id AS chosen_id, due_at AS was_due
-                 FROM {WAITING} AND priority IN (0, 1) AND due_at <= $3
+                 FROM {WAITING} AND priority = ANY($5::smallint[]) AND due_at <= $2
                  ORDER BY priority, due_at LIMIT $4 FOR NO KEY UPDATE SKIP LOCKED
              )
-             UPDATE destinations SET replica = $2, epoch = epoch + 1, step = 0, due_at = NULL,
+             UPDATE destinations SET replica = $3, epoch = epoch + 1, step = 0, due_at = NULL,
                                      priority = 1, unreadable = NULL
              FROM chosen
-             WHERE id = chosen_id AND EXISTS (SELECT FROM replicas WHERE id = $2 FOR KEY SHARE)
+             WHERE id = chosen_id AND EXISTS (SELECT FROM replicas WHERE id = $3 FOR KEY SHARE)
              RETURNING id, was_due, full_at, epoch, admin, failures, attempt, doubted, {TARGET},
-                       alias_of, CASE WHEN told_through IS NOT NULL THEN recipient END AS shared"
+                       held_by, waits_for, waiting_since, alias_of,
+                       CASE WHEN told_through IS NOT NULL THEN recipient END AS shared"
         );
-        let rows = self
-            .db
-            .rows(
-                &sql,
-                &[&declaration.digest, &member.id, &now, &(limit as i64)],
-            )
-            .await?;
+        let params: [&dyn Param; 5] = [
+            &declaration.digest,
+            &now,
+            &member.id,
+            &(limit as i64),
+            &priorities(among),
+        ];
+        let rows = self.db.rows(&sql, &params).await?;
         let mut claims = Vec::new();
         for row in rows {
             let id: String = row.value("id")?;
@@ -104,6 +121,7 @@ impl Outbox for Replica {
                 Err(error) => self.set_aside(&id, member.id, &error, now).await?,
             }
         }
+        claims.sort_by_key(|(claim, _)| claim.due_at);
         let mut world = World::new();
         if !claims.is_empty() {
             let with_doubts = claims.iter().filter(|(claim, _)| !claim.doubted.is_empty());
@@ -195,7 +213,11 @@ fn read_claim(row: &Row, id: &str, target: &Target) -> Result<Claim> {
             .threads
             .insert(thread.incident.clone(), thread.clone());
     }
+    let bucket: Option<String> = row.value("waits_for")?;
+    let waiting = bucket.zip(row.value("waiting_since")?);
     Ok(Claim {
+        held_by: row.value("held_by")?,
+        waiting: waiting.map(|(bucket, since)| Waiting { bucket, since }),
         destination,
         epoch: row.value("epoch")?,
         due_at: row.value("was_due")?,

@@ -30,6 +30,7 @@ const MIGRATIONS: [Migration; 2] = [
             include_str!("migrations/0002_trips.sql"),
             include_str!("migrations/0002_demand.sql"),
             include_str!("migrations/0002_feed_lists.sql"),
+            include_str!("migrations/0002_holds.sql"),
             include_str!("migrations/0002_routines.sql"),
         ],
         oldest_reader: 2,

@@ -19,6 +19,7 @@ mod feeds;
 #[cfg(test)]
 mod golden_tests;
 mod handover;
+mod holds;
 mod incidents;
 mod last_file;
 mod lease_groups;
@@ -52,6 +53,7 @@ pub use conversations::{Participant, Remembered};
 pub use db::Db;
 pub use declare::Connect;
 pub use destinations::{AfterTest, Origin, StoredDestination};
+pub use holds::HoldStatus;
 pub use last_file::Likeness;
 pub use overview::{NameProblem, OperatorStatus, SendReport, Totals};
 pub use replica::Replica;

@@ -73,6 +73,12 @@ struct StepRow<'a> {
     failures: Option<u32>,
     #[serde(skip_serializing_if = "is_default")]
     suspended: Option<&'a str>,
+    #[serde(skip_serializing_if = "is_default")]
+    held_by: Option<i64>,
+    #[serde(skip_serializing_if = "is_default")]
+    waits_for: Option<&'a str>,
+    #[serde(skip_serializing_if = "is_default")]
+    waiting_since: Option<Timestamp>,
 }
 
 #[derive(Debug, Serialize)]
@@ -156,6 +162,7 @@ impl<'a> Arguments<'a> {
 impl<'a> StepRow<'a> {
     fn new(progress: &'a Progress) -> Self {
         let release = progress.release.as_ref();
+        let waiting = release.and_then(|release| release.waiting.as_ref());
         let in_flight = progress.attempt.iter().flat_map(Attempt::threads);
         Self {
             destination: &progress.destination,
@@ -169,6 +176,9 @@ impl<'a> StepRow<'a> {
             not_before: release.and_then(|release| release.not_before),
             failures: release.map(|release| release.failures),
             suspended: release.and_then(|release| release.suspended.as_deref()),
+            held_by: release.and_then(|release| release.held_by),
+            waits_for: waiting.map(|(waiting, _)| waiting.bucket.as_str()),
+            waiting_since: waiting.map(|(waiting, _)| waiting.since),
         }
     }
 }

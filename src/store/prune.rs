@@ -7,6 +7,7 @@ use linewatch_core::incident::REOPEN_WITHIN;
 
 use super::balance::try_lock_cluster;
 use super::db::{Db, Result};
+use super::holds;
 
 const BATCH: i64 = 5000;
 
@@ -98,7 +99,7 @@ const LEFTOVERS: &str = "
         AND NOT EXISTS (SELECT FROM declarations
                         WHERE (kind, key) = ('subscription', s.content_key));
     DELETE FROM threads t WHERE CASE
-        WHEN incident LIKE 'feed:%' THEN done
+        WHEN incident LIKE 'feed:%' OR incident LIKE 'hold:%' THEN done
         WHEN incident LIKE 'lapse:%' THEN substr(incident, 7) NOT IN (SELECT id FROM operators)
         WHEN incident LIKE 'report:%' THEN
             NOT EXISTS (SELECT FROM subscriptions WHERE id = substr(t.incident, 8))
@@ -116,7 +117,7 @@ const LEFTOVERS: &str = "
     DELETE FROM predictions WHERE greatest(polled_at, retry_after) < now() - interval '1 day';
     DELETE FROM conversations WHERE expires_at < now();
     DELETE FROM seen_requests WHERE at < now() - interval '2 days';
-    DELETE FROM buckets WHERE greatest(full_at, held_until) < now() - interval '1 day'";
+    DELETE FROM buckets WHERE greatest(full_at, paused_until) < now() - interval '1 day'";
 
 /// Deletes one batch of what ended before `before`, and says whether there is more.
 pub async fn one_batch(db: &Db, before: Timestamp) -> Result<bool> {
@@ -140,6 +141,7 @@ pub async fn one_batch(db: &Db, before: Timestamp) -> Result<bool> {
         session.execute(DESTINATIONS, &[&before]).await?;
         session.execute(OPERATORS, &[&before]).await?;
         session.execute(UNREADABLE_INCIDENTS, &[&before]).await?;
+        holds::end_those_of_nobody(&mut session).await?;
         session.script(LEFTOVERS).await?;
     }
     session.commit().await?;

@@ -64,6 +64,13 @@ impl Db {
             self.reload_linked(linked, &mut by_id).await?;
         }
 
+        if has_admin {
+            let held = Vec::from_iter(self.holds().await?.into_iter().map(|it| it.held));
+            for admin in by_id.values_mut().filter(|it| it.admin) {
+                admin.held_accounts.clone_from(&held);
+            }
+        }
+
         let mut operators = BTreeSet::new();
         for destination in by_id.values() {
             let subscriptions = destination.subscriptions.iter();

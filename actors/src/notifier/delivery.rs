@@ -12,7 +12,8 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 use tracing::Instrument;
 
-use super::pacer::Pacer;
+use super::clearance::Clearance;
+use super::load::Load;
 use super::recorder::Recorder;
 use crate::metrics::{METRICS, poll_id};
 use crate::ports::{Channel, Ports};
@@ -31,7 +32,8 @@ pub struct Shared {
     pub ports: Ports,
     pub watchdog: Watchdog,
     pub recorder: Recorder,
-    pub pacer: Pacer,
+    pub clearance: Clearance,
+    pub load: Load,
     pub lease: Duration,
     pub finishing: watch::Receiver<bool>,
 }
@@ -50,10 +52,21 @@ enum Interruption {
     ClaimLost,
 }
 
+impl From<Stop> for Interruption {
+    fn from(stop: Stop) -> Self {
+        Self::Stop(stop)
+    }
+}
+
 pub async fn run(shared: Rc<Shared>, claim: Claim, channel: Box<dyn Channel>, world: Arc<World>) {
     let span = tracing::info_span!("deliver", destination = %claim.destination.id);
     let due_at = claim.due_at;
-    let (work, destination) = Work::new(claim);
+    let (work, mut destination) = Work::new(claim);
+    if let Some(own) = channel.hold_scope() {
+        // Word of its own hold could arrive only once it was no longer true.
+        let held = &mut destination.held_accounts;
+        held.retain(|held| held.account != own.account);
+    }
     let mut delivery = Delivery {
         shared,
         channel,
@@ -66,10 +79,15 @@ pub async fn run(shared: Rc<Shared>, claim: Claim, channel: Box<dyn Channel>, wo
     let stop = match catch_panic(sending).await {
         Some(Ok(stop) | Err(Interruption::Stop(stop))) => stop,
         Some(Err(Interruption::ClaimLost)) => return,
-        None => delivery.work.stop_after_panic(delivery.now()),
+        // The same plan is likely to panic again, perhaps after its request has gone out.
+        None => {
+            let cause = "the delivery panicked".to_owned();
+            delivery.work.stop_after_fault(cause, delivery.now())
+        }
     };
     span.in_scope(|| delivery.log_failure(&stop));
-    delivery.work.release(stop);
+    let now = delivery.now();
+    delivery.work.release(stop, now);
     let _ = delivery.write().await;
 }
 
@@ -114,7 +132,7 @@ impl Delivery {
             poll = cause.map(|incident| poll_id(&incident.operator, incident.changed_at))
         );
         let pace = self.channel.pace(&message.placement);
-        self.take_tokens(&pace).await?;
+        self.get_clearance(&pace).await?;
         self.send(self.work.outgoing(message), &pace)
             .instrument(span)
             .await?;
@@ -131,19 +149,22 @@ impl Delivery {
     }
 
     /// Takes a token from both buckets, or from neither.
-    async fn take_tokens(&mut self, pace: &Pace) -> Result<(), Interruption> {
-        let postpone = |until| Interruption::Stop(Stop::Postponed { until });
+    async fn get_clearance(&mut self, pace: &Pace) -> Result<(), Interruption> {
         let own = pace
             .own
             .as_ref()
             .map(|bucket| self.work.own_token(bucket, self.now()));
-        let own = own.transpose().map_err(postpone)?;
+        let own = own.transpose().map_err(|until| Stop::Postponed { until })?;
+        // The last message must not stay unsettled while this waits for the store.
+        if pace.shared.is_some() && self.work.unwritten_request().is_some() {
+            self.write().await?;
+        }
+        let clearance = &self.shared.clearance;
+        if let Some(scope) = self.channel.hold_scope() {
+            clearance.check_hold(&scope, &mut self.work).await?;
+        }
         if let Some(bucket) = &pace.shared {
-            // The last message must not stay unsettled while this waits for the shared bucket.
-            if self.work.unwritten_request().is_some() {
-                self.write().await?;
-            }
-            self.shared.pacer.take(bucket).await.map_err(postpone)?;
+            clearance.take_token(bucket, &mut self.work).await?;
         }
         if let Some(full_at) = own {
             self.work.take_own_token(full_at);
@@ -156,14 +177,19 @@ impl Delivery {
             self.work.begin(&outgoing);
             let content = outgoing.content();
             self.write_and_confirm_claim().await?;
-            let _deadline = self.shared.watchdog.expect_within(HUNG_AFTER);
-            let sent = self.channel.send(&content).await;
+            let deadline = self.shared.watchdog.expect_within(HUNG_AFTER);
+            let sent = self.shared.load.watch(self.channel.send(&content)).await;
+            drop(deadline);
             let now = self.now();
             let after = self.work.settle(&mut outgoing, sent, now, fastrand::f64());
             self.log_request();
             match after {
-                After::NextMessage => return Ok(()),
+                After::NextMessage => {
+                    self.shared.clearance.end_hold(&mut self.work).await;
+                    return Ok(());
+                }
                 After::SendAgain => {}
+                After::Hold { cause } => break self.hold(cause).await,
                 After::Stop(stop) => break stop,
             }
         };
@@ -174,9 +200,19 @@ impl Delivery {
         } = stop
             && let Some(bucket) = &pace.shared
         {
-            self.shared.pacer.hold(bucket, retry_at).await;
+            self.shared.clearance.pause(bucket, retry_at).await;
         }
         Err(Interruption::Stop(stop))
+    }
+
+    async fn hold(&mut self, cause: String) -> Stop {
+        let clearance = &self.shared.clearance;
+        if let Some(scope) = self.channel.hold_scope()
+            && let Some(stop) = clearance.hold(&scope, &cause, &mut self.work).await
+        {
+            return stop;
+        }
+        self.work.stop_after_fault(cause, self.now())
     }
 
     /// After a write that took long, or a freeze of this process, the claim may have another owner.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
 
+use linewatch_core::delivery::Among;
 use tokio::sync::Notify;
 use tokio::task::{self, JoinError, JoinSet};
 use tokio::time::{Instant, sleep};
@@ -12,8 +13,6 @@ use super::delivery::{self, Shared};
 use crate::ports::{StoreError, StoreResult};
 use crate::restart::HUNG_AFTER;
 
-/// Deliveries at once, with one request in flight each.
-const IN_FLIGHT: usize = 512;
 /// Less than all, so that the database works on some destinations while we work on others.
 const CLAIM_AT_ONCE: usize = 128;
 /// A sweep finds what a lost wake-up missed, and what other replicas have made due.
@@ -52,6 +51,7 @@ impl Dispatcher {
         while !*finishing.borrow() {
             let deadline = self.shared.watchdog.expect_within(HUNG_AFTER);
             let round = tokio::select! {
+                biased;
                 round = self.round(expects_work) => round,
                 _ = finishing.changed() => break,
             };
@@ -63,8 +63,10 @@ impl Dispatcher {
             }
             expects_work = false;
             tokio::select! {
+                biased;
                 () = wake.notified() => expects_work = true,
                 Some(ended) = self.deliveries.join_next_with_id() => self.note_ended(ended),
+                () = self.shared.load.has_more_room.notified() => {}
                 () = sleep(wait) => {}
                 _ = finishing.changed() => {}
             }
@@ -82,21 +84,22 @@ impl Dispatcher {
             self.shared.ports.outbox.release_all_but(working_on).await?;
             self.release_abandoned_at = Instant::now() + RELEASE_ABANDONED_EVERY;
         }
-        let room = CLAIM_AT_ONCE.min(IN_FLIGHT - self.deliveries.len());
+        let (room, among) = self.shared.load.room(self.deliveries.len());
+        let room = room.min(CLAIM_AT_ONCE);
         if room == 0 {
             // Other replicas may have room for what the sweep announces.
             if self.sweep_at <= Instant::now() {
-                self.sweep().await?;
+                self.sweep(among).await?;
             }
             return Ok(self.sweep_at - Instant::now());
         }
         if !expects_work {
-            let until_due = self.sweep().await?;
+            let until_due = self.sweep(among).await?;
             if !until_due.is_zero() {
                 return Ok(until_due.min(SWEEP_EVERY));
             }
         }
-        let claimed = self.claim(room).await?;
+        let claimed = self.claim(room, among).await?;
         Ok(if claimed == room {
             Duration::ZERO
         } else {
@@ -105,10 +108,10 @@ impl Dispatcher {
     }
 
     /// Announces what is unannounced, and says how long it is until a destination is due.
-    async fn sweep(&mut self) -> StoreResult<Duration> {
+    async fn sweep(&mut self, among: Among) -> StoreResult<Duration> {
         self.sweep_at = Instant::now() + SWEEP_EVERY;
         let ports = &self.shared.ports;
-        let backlog = ports.outbox.backlog().await?;
+        let backlog = ports.outbox.backlog(among, ports.now()).await?;
         if backlog.has_unannounced {
             ports.outbox.announce(ports.now()).await?;
             return Ok(Duration::ZERO);
@@ -120,9 +123,9 @@ impl Dispatcher {
         }))
     }
 
-    async fn claim(&mut self, limit: usize) -> StoreResult<usize> {
+    async fn claim(&mut self, limit: usize, among: Among) -> StoreResult<usize> {
         let ports = &self.shared.ports;
-        let batch = ports.outbox.claim(limit, ports.now()).await?;
+        let batch = ports.outbox.claim(limit, among, ports.now()).await?;
         let claimed = batch.claims.len();
         for (claim, channel) in batch.claims {
             let destination = claim.destination.id.clone();

@@ -1,8 +1,9 @@
 //! Marks destinations as due, and sends each what it is owed. The backlog lives in the store.
 
+mod clearance;
 mod delivery;
 mod dispatcher;
-mod pacer;
+mod load;
 mod recorder;
 
 use std::rc::Rc;
@@ -11,8 +12,9 @@ use std::time::Duration;
 use actix::prelude::*;
 use tokio::sync::{Notify, watch};
 
+use self::clearance::Clearance;
 use self::dispatcher::Dispatcher;
-use self::pacer::Pacer;
+use self::load::Load;
 use crate::ports::Ports;
 use crate::restart::{HUNG_AFTER, Watchdog};
 
@@ -61,7 +63,8 @@ impl Actor for Notifier {
             ports: self.ports.clone(),
             watchdog: self.watchdog.clone(),
             recorder,
-            pacer: Pacer::new(self.ports.clone()),
+            clearance: Clearance::new(self.ports.clone()),
+            load: Load::default(),
             lease: self.lease,
             finishing: self.finishing.subscribe(),
         });

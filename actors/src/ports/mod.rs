@@ -10,7 +10,7 @@ mod trips;
 pub use channel::Channel;
 pub use source::{AlertFeed, BodyDigest, Opened, OperatorSettings, Parsed, Reader, Source};
 pub use store::{
-    Backlog, Batch, Buckets, Grant, HealthReport, Incidents, Lease, Leases, Outbox, Ports,
+    Backlog, Batch, Buckets, Grant, HealthReport, Holds, Incidents, Lease, Leases, Outbox, Ports,
     StoreError, StoreResult, StoredTimetable, TimetableParts, Timetables, VersionedLedger,
     heartbeat_period,
 };

@@ -8,7 +8,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use jiff::Timestamp;
 use linewatch_core::commute::World;
-use linewatch_core::delivery::{Bucket, Claim, Progress};
+use linewatch_core::delivery::{Among, Bucket, Claim, HoldScope, Permission, Progress};
 use linewatch_core::incident::{Changes, Ledger};
 use linewatch_core::polling::Health;
 use linewatch_core::transit::{FeedId, Network, Schedule, Timetable};
@@ -26,6 +26,7 @@ pub struct Ports {
     pub timetables: Rc<dyn Timetables>,
     pub outbox: Rc<dyn Outbox>,
     pub buckets: Rc<dyn Buckets>,
+    pub holds: Rc<dyn Holds>,
     pub trips: Rc<dyn Trips>,
     pub clock: Rc<dyn Fn() -> Timestamp>,
 }
@@ -184,10 +185,12 @@ pub trait Outbox {
     /// were any.
     async fn announce(&self, now: Timestamp) -> StoreResult<bool>;
 
-    async fn backlog(&self) -> StoreResult<Backlog>;
+    /// Also makes due those whose turn at a shared bucket is near.
+    async fn backlog(&self, among: Among, now: Timestamp) -> StoreResult<Backlog>;
 
     /// After an error, some destinations may be claimed all the same: see `release_all_but`.
-    async fn claim(&self, limit: usize, now: Timestamp) -> StoreResult<Batch>;
+    /// Those with fresh news come first, and those whose last request failed come last.
+    async fn claim(&self, limit: usize, among: Among, now: Timestamp) -> StoreResult<Batch>;
 
     /// Gives back what this replica has claimed and is not working on.
     async fn release_all_but(&self, working_on: Vec<String>) -> StoreResult<()>;
@@ -222,5 +225,23 @@ pub trait Buckets {
     async fn take_spare(&self, bucket: &Bucket, now: Timestamp) -> StoreResult<bool>;
 
     /// Gives out no token before `until`, as a `Retry-After` asks.
-    async fn hold(&self, bucket: &Bucket, until: Timestamp) -> StoreResult<()>;
+    async fn pause(&self, bucket: &Bucket, until: Timestamp) -> StoreResult<()>;
+}
+
+/// Where a service refuses the app itself, on every replica.
+#[async_trait(?Send)]
+pub trait Holds {
+    /// A trial is given to one destination, and the next is then put off.
+    async fn ask(
+        &self,
+        scope: &HoldScope,
+        held_by: Option<i64>,
+        now: Timestamp,
+    ) -> StoreResult<Permission>;
+
+    /// Gives the id of the scope's hold, which may have begun earlier.
+    async fn begin(&self, scope: &HoldScope, cause: &str, now: Timestamp) -> StoreResult<i64>;
+
+    /// Those who waited for it are due at once.
+    async fn end(&self, hold: i64) -> StoreResult<()>;
 }

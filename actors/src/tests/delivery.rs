@@ -1,5 +1,7 @@
 //! One destination's trouble stays its own.
 
+use linewatch_core::delivery::Among;
+
 use super::feeds::{TWO_ALERTS, operator};
 use super::probe::Fault;
 use super::rig::{Rig, paused, wait};
@@ -20,6 +22,32 @@ fn a_slow_destination_holds_up_neither_polling_nor_another() {
         wait(300).await;
         assert_eq!(rig.probe.times("send phone"), [0.0, 60.0]);
         assert_eq!(rig.probe.times("send desk"), [0.0, 100.0]);
+    });
+}
+
+/// The phone is the last to be claimed. Gives when it heard of the alerts of 0 s and of 60 s.
+async fn told_beside_hung(count: usize) -> Vec<f64> {
+    let rig = Rig::start([operator("a")]);
+    for number in 0..count {
+        rig.store.subscribe(&format!("hung{number}"), "a");
+    }
+    let rig = rig.with_subscriber("phone");
+    wait(59).await;
+    rig.feeds.set("a", TWO_ALERTS);
+    wait(10).await;
+    rig.probe.times("send phone")
+}
+
+#[test]
+fn destinations_that_hang_hold_up_another_briefly_at_first_and_then_not_at_all() {
+    paused(async { assert_eq!(told_beside_hung(1100).await, [2.0, 60.0]) });
+}
+
+#[test]
+fn the_retries_of_more_than_can_be_in_flight_leave_room_for_others() {
+    paused(async {
+        let times = told_beside_hung(4200).await;
+        assert!(times[1] <= 61.0, "{times:?}");
     });
 }
 
@@ -48,7 +76,7 @@ fn a_claim_that_went_through_unnoticed_is_given_back() {
             // Any change makes both due, and the first to be claimed is the desk.
             memory.set_timetable("a", Default::default());
             memory.announce(now);
-            assert_eq!(memory.claim(1, now)[0].destination.id, "desk");
+            assert_eq!(memory.claim(1, Among::All, now)[0].destination.id, "desk");
         }
         rig.feeds.set("a", TWO_ALERTS);
         wait(40).await;

@@ -39,6 +39,7 @@ impl Rig {
             timetables: store.clone(),
             outbox: store.clone(),
             buckets: store.clone(),
+            holds: store.clone(),
             trips: store.clone(),
             clock: Rc::new(move || clock.now()),
         };

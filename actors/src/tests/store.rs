@@ -10,7 +10,9 @@ use jiff::Timestamp;
 use linewatch_core::commute::{
     Destination, Leg, OperatorView, Placement, Posted, Spec, Subscription,
 };
-use linewatch_core::delivery::{Bucket, Claim, Content, Pace, Progress, SendError};
+use linewatch_core::delivery::{
+    Among, Bucket, Claim, Content, HoldScope, Pace, Permission, Progress, SendError,
+};
 use linewatch_core::incident::Changes;
 use linewatch_core::live::LiveByOperator;
 use linewatch_core::memory::Memory;
@@ -191,16 +193,16 @@ impl Outbox for MemoryStore {
         Ok(true)
     }
 
-    async fn backlog(&self) -> StoreResult<Backlog> {
+    async fn backlog(&self, among: Among, _: Timestamp) -> StoreResult<Backlog> {
         self.probe.enter("backlog").await;
         let memory = self.memory.borrow();
         Ok(Backlog {
-            next_due: memory.next_due(),
+            next_due: memory.next_due(among),
             has_unannounced: memory.has_unannounced(),
         })
     }
 
-    async fn claim(&self, limit: usize, now: Timestamp) -> StoreResult<Batch> {
+    async fn claim(&self, limit: usize, among: Among, now: Timestamp) -> StoreResult<Batch> {
         let mut memory = self.memory.borrow_mut();
         let with_channel = |claim: Claim| -> (Claim, Box<dyn Channel>) {
             let call = format!("send {}", claim.destination.id);
@@ -213,7 +215,7 @@ impl Outbox for MemoryStore {
             )
         };
         let claims: Vec<_> = memory
-            .claim(limit, now)
+            .claim(limit, among, now)
             .into_iter()
             .map(with_channel)
             .collect();
@@ -265,11 +267,27 @@ impl Buckets for MemoryStore {
             .is_some())
     }
 
-    async fn hold(&self, _: &Bucket, _: Timestamp) -> StoreResult<()> {
+    async fn pause(&self, _: &Bucket, _: Timestamp) -> StoreResult<()> {
         unreachable!("no channel here has a limit")
     }
 }
 
+#[async_trait(?Send)]
+impl Holds for MemoryStore {
+    async fn ask(&self, _: &HoldScope, _: Option<i64>, _: Timestamp) -> StoreResult<Permission> {
+        unreachable!("no channel here can be held")
+    }
+
+    async fn begin(&self, _: &HoldScope, _: &str, _: Timestamp) -> StoreResult<i64> {
+        unreachable!("no channel here can be held")
+    }
+
+    async fn end(&self, _: i64) -> StoreResult<()> {
+        unreachable!("no channel here can be held")
+    }
+}
+
+/// One whose id starts with "hung" never answers.
 struct ProbedChannel {
     probe: Arc<Probe>,
     call: String,
@@ -287,6 +305,10 @@ impl Channel for ProbedChannel {
 
     async fn send(&self, _: &Content) -> Result<Option<Posted>, SendError> {
         self.probe.enter(&self.call).await;
+        if self.call.starts_with("send hung") {
+            tokio::time::sleep(std::time::Duration::from_secs(15)).await;
+            return Err(SendError::in_doubt("it did not answer in time"));
+        }
         Ok(None)
     }
 }

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::filter::MissingName;
+use super::held::{Account, HeldAccount};
 use super::news::Change;
 use super::reason::{Finding, Kind};
 use super::story::Story;
@@ -80,6 +81,8 @@ pub enum Subject {
         zone: Zone,
     },
     Trip(Box<TripNotice>),
+    Held(HeldAccount),
+    Resumed(Account),
 }
 
 /// A message about a rider's own train.

@@ -16,7 +16,7 @@ use super::story::Story;
 use super::thread::{Thread, Told};
 use super::twins::{self, TwinKey};
 use super::untold::{self, Untold};
-use super::{lapse, missing_names, outage, report, standing, trains, way_round};
+use super::{held, lapse, missing_names, order, outage, report, standing, trains, way_round};
 use crate::incident::Incident;
 
 pub fn plan(situation: Situation<'_>) -> Plan<'_> {
@@ -34,6 +34,7 @@ pub fn plan(situation: Situation<'_>) -> Plan<'_> {
     }
     report::forget_unwanted(situation, &mut planner.plan);
     trains::plan(situation, &all_riders, &mut planner.plan);
+    held::plan(situation, &mut planner.plan);
     for operator in operators_to_plan(situation) {
         let own = all_riders.extract_if(.., |rider| rider.operator.id == operator.id);
         let riders: Vec<Rider> = own.collect();
@@ -233,10 +234,7 @@ impl<'a> Planner<'a> {
         let first_messages = untold::messages(self.untold, self.destination.audience, self.now);
         plan.messages.extend(first_messages);
         twins::look_again_after_messages(&mut plan, self.now);
-        // Edits go last. They notify nobody and have a rate limit of their own, so they must not
-        // hold up anything else.
-        plan.messages
-            .sort_by_key(|message| message.kind == Kind::Edit);
+        order::sort(&mut plan.messages);
         plan
     }
 }

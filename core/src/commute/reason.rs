@@ -27,6 +27,10 @@ pub enum Kind {
     Report,
     /// The rider's own train loses them time, or no longer does.
     Trip,
+    /// A chat service refuses the app itself.
+    Held,
+    /// It no longer does.
+    Resumed,
 }
 
 impl Kind {
@@ -44,6 +48,8 @@ impl Kind {
             Self::TimetableLapsed => "timetable-lapsed",
             Self::Report => "report",
             Self::Trip => "trip",
+            Self::Held => "held",
+            Self::Resumed => "resumed",
         }
     }
 }

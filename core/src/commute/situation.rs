@@ -6,6 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::filter::Filter;
+use super::held::HeldAccount;
 use super::interest;
 use super::leg::Leg;
 use super::resolved::Resolved;
@@ -47,6 +48,8 @@ pub struct Destination {
     pub audience: Audience,
     /// It hears of every operator's failing feed, and sooner than riders do.
     pub admin: bool,
+    /// For an admin, the accounts in which sending is held.
+    pub held_accounts: Vec<HeldAccount>,
     pub subscriptions: Vec<Subscription>,
     /// By incident.
     pub threads: BTreeMap<String, Thread>,

@@ -83,6 +83,11 @@ impl TouchedLeg {
 }
 
 impl Story {
+    /// A graver story has the greater one.
+    pub(super) fn gravity(&self) -> (Effect, Severity) {
+        (self.shown_effect(), self.severity)
+    }
+
     pub(super) fn new(
         matches: &Matches,
         incident: &Incident,

@@ -40,8 +40,11 @@ pub fn messages(mut due: Vec<Untold>, audience: Audience, now: Timestamp) -> Vec
     let is_burst = audience != Audience::Machine && is_burst(&due);
     due.sort_by_cached_key(|untold| {
         let story = &untold.story;
-        let gravity = (story.shown_effect(), story.severity);
-        (Reverse(gravity), story.start(), Reverse(story.since))
+        (
+            Reverse(story.gravity()),
+            story.start(),
+            Reverse(story.since),
+        )
     });
     let (briefed, alone): (Vec<_>, Vec<_>) = due
         .into_iter()

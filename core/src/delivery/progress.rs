@@ -8,6 +8,21 @@ use serde::{Deserialize, Serialize};
 
 use crate::commute::{Destination, Kind, LegUpdate, Thread};
 
+/// The destinations that may be claimed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Among {
+    All,
+    /// Not those whose last request failed, which have had their share of the requests in flight.
+    Working,
+}
+
+/// A place in the queue for a shared bucket's tokens. The store calls waiters in their order.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Waiting {
+    pub bucket: String,
+    pub since: Timestamp,
+}
+
 /// The sole right to send to a destination. It is void once the epoch has moved on.
 #[derive(Clone, Debug, Default)]
 pub struct Claim {
@@ -21,6 +36,9 @@ pub struct Claim {
     pub attempt: Option<Attempt>,
     /// Threads on which an earlier owner's request may have arrived after a later owner's.
     pub doubted: Vec<String>,
+    /// The hold that it last waited for, which may have ended.
+    pub held_by: Option<i64>,
+    pub waiting: Option<Waiting>,
 }
 
 /// One write by the owner of a destination. Writing it twice does no harm.
@@ -131,4 +149,8 @@ pub struct Release {
     pub not_before: Option<Timestamp>,
     pub failures: u32,
     pub suspended: Option<String>,
+    /// It is not claimed until this hold ends, or a trial is due.
+    pub held_by: Option<i64>,
+    /// With the time of the bucket's next token, before which it need not be called.
+    pub waiting: Option<(Waiting, Timestamp)>,
 }

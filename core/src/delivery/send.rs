@@ -34,6 +34,8 @@ pub enum Next {
     BackOffSlowly,
     /// The destination is gone, or unusable until something happens that resumes it.
     Suspend,
+    /// The app itself is refused, so others would be too.
+    Hold,
     /// Our payload was refused.
     PlainText,
     /// The first message can no longer be answered or edited.

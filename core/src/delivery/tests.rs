@@ -45,7 +45,7 @@ fn fail(audience: Audience, message: &Message, error: SendError) -> Progress {
     work.begin(&outgoing);
     assert!(work.take_write().attempt.is_some());
     match work.settle(&mut outgoing, Err(error), minute(0), 0.0) {
-        After::Stop(stop) => work.release(stop),
+        After::Stop(stop) => work.release(stop, minute(0)),
         other => panic!("{other:?}"),
     }
     work.take_write()

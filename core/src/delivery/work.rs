@@ -10,8 +10,10 @@ use jiff::Timestamp;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::bucket::Bucket;
-use super::progress::{Attempt, Claim, Event, LogEntry, Outcome, Progress, Release};
+use super::hold::Permission;
+use super::progress::{Attempt, Claim, Event, LogEntry, Outcome, Progress, Waiting};
 use super::send::{Content, Next, SendError};
+use super::stop::Stop;
 use crate::backoff::Backoff;
 use crate::commute::{
     self, Audience, Destination, Kind, LegUpdate, Message, Placement, Posted, Situation, Thread,
@@ -90,32 +92,11 @@ pub enum After {
     NextMessage,
     /// The request has been changed to plain text, and is to be made again.
     SendAgain,
+    /// The app itself was refused. The caller stores a hold, and passes it to `join_hold`.
+    Hold {
+        cause: String,
+    },
     Stop(Stop),
-}
-
-/// Why the work ends, and so when the destination is due again.
-#[derive(Debug, PartialEq)]
-pub enum Stop {
-    /// All that was owed has been sent.
-    Done {
-        look_again: Option<Timestamp>,
-    },
-    /// Nothing has failed, but the rest must wait for a token or for a new plan.
-    Postponed {
-        until: Timestamp,
-    },
-    Failed {
-        cause: String,
-        retry_at: Timestamp,
-        /// The service asked for this wait, so it holds for all who share its limit.
-        is_throttled: bool,
-        /// A failed edit does not, since it notifies nobody.
-        holds_back_news: bool,
-    },
-    Suspended {
-        cause: String,
-        at: Timestamp,
-    },
 }
 
 pub struct Work {
@@ -123,6 +104,11 @@ pub struct Work {
     /// Failed requests in a row.
     failures: u32,
     full_at: Option<Timestamp>,
+    due_at: Option<Timestamp>,
+    held_by: Option<i64>,
+    waiting: Option<Waiting>,
+    /// That of the plan.
+    look_again: Option<Timestamp>,
     /// What the next write will carry. Settling one message and attempting the next share a write.
     unwritten: Progress,
 }
@@ -152,6 +138,10 @@ impl Work {
             audience: destination.audience,
             failures: claim.failures,
             full_at: claim.full_at,
+            due_at: claim.due_at,
+            held_by: claim.held_by,
+            waiting: claim.waiting,
+            look_again: None,
             unwritten,
         };
         (work, destination)
@@ -182,6 +172,7 @@ impl Work {
     pub fn adopt(&mut self, prepared: Prepared) -> Vec<Message> {
         self.unwritten.add_threads(prepared.notes);
         self.unwritten.legs = prepared.legs;
+        self.look_again = prepared.look_again;
         prepared.messages
     }
 
@@ -213,8 +204,43 @@ impl Work {
         self.unwritten.full_at = Some(full_at);
     }
 
+    /// When a shared bucket has no token. One that was waiting for it already keeps its place.
+    pub fn join_queue(&mut self, bucket: &Bucket, token_at: Timestamp, now: Timestamp) -> Stop {
+        let kept = self.waiting.take().filter(|it| it.bucket == bucket.key);
+        let waiting = kept.unwrap_or_else(|| Waiting {
+            bucket: bucket.key.clone(),
+            since: now,
+        });
+        Stop::Queued { waiting, token_at }
+    }
+
+    pub fn held_by(&self) -> Option<i64> {
+        self.held_by
+    }
+
+    /// One that may not send keeps its place among those from whom the next trial is chosen.
+    pub fn obey(&mut self, permission: Permission, now: Timestamp) -> Result<(), Stop> {
+        match permission {
+            Permission::Free => {}
+            Permission::Trial(hold) => self.held_by = Some(hold),
+            Permission::Held(hold) => return Err(self.join_hold(hold, self.due_at.unwrap_or(now))),
+        }
+        Ok(())
+    }
+
+    pub fn join_hold(&mut self, hold: i64, due_at: Timestamp) -> Stop {
+        self.held_by = Some(hold);
+        Stop::Held { due_at }
+    }
+
+    /// After a request has succeeded: the hold that this shows to be over.
+    pub fn leave_hold(&mut self) -> Option<i64> {
+        self.held_by.take()
+    }
+
     /// Until it is settled, and for good if this process dies first, a card counts as perhaps told.
     pub fn begin(&mut self, outgoing: &Outgoing) {
+        self.waiting = None;
         self.unwritten.attempt = Some(match outgoing {
             Outgoing::Event(event) => Attempt::Event(event.clone()),
             Outgoing::Card { message, .. } => Attempt::Card(message.if_unknown().into()),
@@ -252,6 +278,9 @@ impl Work {
                 message.if_refused()
             };
             self.unwritten.add_threads(threads);
+        }
+        if error.next == Next::Hold {
+            return After::Hold { cause: error.cause };
         }
         After::Stop(self.stop_after_failure(error, kind, now, jitter))
     }
@@ -302,7 +331,7 @@ impl Work {
                 };
             }
             Next::Wait(wait) => wait,
-            Next::BackOffSlowly => jittered(RETRY_AFTER_REFUSAL),
+            Next::BackOffSlowly | Next::Hold => jittered(RETRY_AFTER_REFUSAL),
             Next::BackOff | Next::PlainText | Next::RootGone => jittered(RETRY),
         };
         Stop::Failed {
@@ -313,44 +342,22 @@ impl Work {
         }
     }
 
-    /// The same plan is likely to panic again, perhaps after its request has gone out, so it must
-    /// not be tried again at once.
-    pub fn stop_after_panic(&mut self, now: Timestamp) -> Stop {
+    /// For a fault of our own, which must not be met again at once.
+    pub fn stop_after_fault(&mut self, cause: String, now: Timestamp) -> Stop {
         self.failures += 1;
         Stop::Failed {
-            cause: "the delivery panicked".into(),
+            cause,
             retry_at: now + RETRY.after(self.failures),
             is_throttled: false,
             holds_back_news: true,
         }
     }
 
-    pub fn release(&mut self, stop: Stop) {
-        let mut release = Release {
-            failures: self.failures,
-            ..Release::default()
-        };
-        match stop {
-            Stop::Done { look_again } => {
-                release = Release {
-                    due_at: look_again,
-                    ..Release::default()
-                }
-            }
-            Stop::Postponed { until } => release.due_at = Some(until),
-            Stop::Failed {
-                retry_at,
-                holds_back_news,
-                ..
-            } => {
-                release.due_at = Some(retry_at);
-                release.not_before = holds_back_news.then_some(retry_at);
-            }
-            Stop::Suspended { cause, at } => {
-                release.due_at = Some(at);
-                release.suspended = Some(cause);
-            }
-        }
+    pub fn release(&mut self, stop: Stop, now: Timestamp) {
+        // The plan was not carried out, so its timer may be due again at once.
+        let timer = self.look_again.map(|at| at.max(now + RETRY.first));
+        let mut release = stop.into_release(self.failures, timer);
+        release.held_by = self.held_by;
         self.unwritten.release = Some(release);
     }
 

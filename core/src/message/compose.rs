@@ -27,6 +27,8 @@ pub fn card(message: &Message) -> Card {
             ..
         } => report::card(name.as_deref(), ride.as_ref(), outlook, zone, now),
         Subject::Trip(notice) => train::card(notice, now),
+        Subject::Held(held) => notice::held(held),
+        Subject::Resumed(account) => notice::resumed(account),
         Subject::Timetable {
             operator_name,
             lapse,

@@ -5,7 +5,8 @@ use serde::Serialize;
 
 use super::trip_event::Trip;
 use crate::commute::{
-    Kind, Message, MissingKind, Outage, Story, Subject, TouchedLeg, Verdict, WayRound,
+    Account, HeldAccount, Kind, Message, MissingKind, Outage, Story, Subject, TouchedLeg, Verdict,
+    WayRound,
 };
 use crate::incident::Ending;
 use crate::transit::{Effect, Lapse, Link, Severity, text};
@@ -27,6 +28,8 @@ struct Event<'a> {
 enum Data<'a> {
     Incident(Box<Incident<'a>>),
     Incidents(Vec<Incident<'a>>),
+    Held(&'a HeldAccount),
+    Resumed(&'a Account),
     Feed {
         operator: &'a str,
         failing_since: Timestamp,
@@ -95,6 +98,8 @@ pub fn event(message: &Message) -> String {
         Kind::NamesMissing => "subscription.names_missing",
         Kind::TimetableLapsed => "timetable.lapsed",
         Kind::Report => "subscription.report",
+        Kind::Held => "sending.held",
+        Kind::Resumed => "sending.resumed",
         Kind::Trip => match &message.subject {
             Subject::Trip(notice) if notice.is_recovered => "trip.recovered",
             _ => "trip.disrupted",
@@ -124,6 +129,8 @@ pub fn event(message: &Message) -> String {
             ride: &notice.news.key,
             trip: Trip::new(&notice.news.prospect, &notice.zone, notice.news.at),
         },
+        Subject::Held(held) => Data::Held(held),
+        Subject::Resumed(account) => Data::Resumed(account),
         Subject::Timetable {
             operator, lapse, ..
         } => Data::Timetable {

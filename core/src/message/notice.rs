@@ -1,7 +1,9 @@
 //! Notices that are about no incident, but about alerts that may not arrive.
 
 use super::card::{Card, Tone};
-use crate::commute::{Audience, MissingKind, MissingName, Outage, Spec};
+use crate::commute::{
+    Account, Audience, HeldAccount, MissingKind, MissingName, Outage, Service, Spec,
+};
 use crate::transit::{Lapse, text};
 
 const NAME_CHARS: usize = 80;
@@ -90,6 +92,44 @@ pub fn lapsed(operator: &str, lapse: Lapse) -> Card {
         paragraphs: vec![
             format!("Its timetable {}. {}", lapse.describe(), Lapse::OUTCOME),
             advice.to_owned(),
+        ],
+        ..Card::default()
+    }
+}
+
+impl Account {
+    /// Words that can follow "in".
+    pub fn describe(&self) -> String {
+        match (self.service, self.workspace.as_str()) {
+            (Service::Slack, "") => "the Slack workspace of bot_token".to_owned(),
+            (Service::Slack, id) => format!("the Slack workspace {id}"),
+            (Service::Teams, id) => format!("the Teams tenant {id}"),
+        }
+    }
+}
+
+/// For admins.
+pub fn held(held: &HeldAccount) -> Card {
+    let who = match held.account.service {
+        Service::Slack => "Nobody there gets alerts.",
+        Service::Teams => "The conversations that were refused get no alerts.",
+    };
+    let outcome = "Sending starts again by itself once this is mended.";
+    Card {
+        tone: Tone::Warning,
+        title: format!("Sending is held in {}", held.account.describe()),
+        paragraphs: vec![format!("{}.", held.cause), format!("{who} {outcome}")],
+        ..Card::default()
+    }
+}
+
+/// For admins.
+pub fn resumed(account: &Account) -> Card {
+    Card {
+        tone: Tone::Info,
+        title: format!("Sending is no longer held in {}", account.describe()),
+        paragraphs: vec![
+            "People there are being told of the incidents that are still open.".into(),
         ],
         ..Card::default()
     }

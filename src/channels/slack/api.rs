@@ -29,13 +29,20 @@ pub async fn send(
     let installed_token = installation.map(|installed| &installed.token);
     let Some(token) = installed_token.or(settings.bot_token.as_ref()) else {
         let cause = "there is no `bot_token` in the [slack] table";
-        return Err(SendError::refused(Next::Suspend, cause));
+        return Err(SendError::refused(Next::Hold, cause));
     };
     let (method, arguments) = call(channel, placement, message);
     let request = client
         .post(settings.method_url(method))
         .bearer_auth(token.expose());
-    read(&http::post_json(request, arguments.to_string()).await?)
+    match http::post_json(request, arguments.to_string()).await {
+        Ok(answer) => read(&answer),
+        // The token is all that can keep this request from being built.
+        Err(error) if error.next == Next::Suspend => {
+            Err(SendError::refused(Next::Hold, error.cause))
+        }
+        Err(error) => Err(error),
+    }
 }
 
 /// The method to call and its arguments. Replies and edits go where Slack said that the first
@@ -114,7 +121,7 @@ mod tests {
         assert_eq!(outcome("message_limit_exceeded"), (an_hour, false));
         assert_eq!(outcome("internal_error"), (Next::BackOff, true));
         assert_eq!(outcome("never_heard_of"), (Next::BackOff, false));
-        assert_eq!(outcome("token_revoked"), (Next::Suspend, false));
+        assert_eq!(outcome("token_revoked"), (Next::Hold, false));
         assert_eq!(outcome("not_in_channel"), (Next::Suspend, false));
         assert_eq!(outcome("message_not_found"), (Next::RootGone, false));
         assert_eq!(outcome("invalid_blocks"), (Next::PlainText, false));

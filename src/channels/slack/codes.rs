@@ -25,12 +25,12 @@ pub fn error(code: &str, answer: &Answer) -> SendError {
         | "token_expired"
         | "account_inactive"
         | "not_allowed_token_type" => (
-            Next::Suspend,
+            Next::Hold,
             "Slack refuses the token; set `bot_token` to the app's xoxb- token, \
              or install the app again",
         ),
         "missing_scope" => (
-            Next::BackOffSlowly,
+            Next::Hold,
             "the Slack app needs the chat:write scope; add it and reinstall the app",
         ),
         "messages_tab_disabled" => (

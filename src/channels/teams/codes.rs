@@ -24,10 +24,7 @@ pub fn error(answer: &Answer, about_root: bool) -> SendError {
             Next::Suspend,
             "the bot is blocked or uninstalled there; writing to it starts alerts again",
         ),
-        (403, "BotDisabledByAdmin") => (
-            Next::BackOffSlowly,
-            "a Teams administrator has blocked the app",
-        ),
+        (403, "BotDisabledByAdmin") => (Next::Hold, "a Teams administrator has blocked the app"),
         (403, "InvalidBotApiHost") => (
             Next::BackOffSlowly,
             "set `service_url` to the one for your government cloud",

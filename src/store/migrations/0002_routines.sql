@@ -98,9 +98,11 @@ BEGIN
     ) INTO concerned;
 
     -- One that is already first in line will be planned after this moment, and so needs no write.
-    UPDATE destinations SET due_at = least(due_at, greatest(marked_at, not_before)), priority = 0
+    -- News does not put a retry ahead of others.
+    UPDATE destinations SET due_at = least(due_at, greatest(marked_at, not_before)),
+                            priority = CASE WHEN priority = 2 THEN 2 ELSE 0 END
     FROM unnest(concerned) AS each (destination)
-    WHERE id = each.destination AND (priority = 0 AND due_at <= marked_at) IS NOT TRUE;
+    WHERE id = each.destination AND (priority <> 1 AND due_at <= marked_at) IS NOT TRUE;
     RETURN cardinality(concerned) > 0;
 END $$;
 
@@ -127,16 +129,22 @@ BEGIN
             not_before = p.not_before,
             failures = coalesce(p.failures, d.failures),
             full_at = coalesce(p.full_at, d.full_at),
-            suspended = p.suspended
+            suspended = p.suspended,
+            priority = CASE WHEN p.not_before IS NULL THEN d.priority ELSE 2 END,
+            held_by = CASE WHEN p.released THEN p.held_by ELSE d.held_by END,
+            waits_for = p.waits_for,
+            waiting_since = p.waiting_since
         FROM ROWS FROM (
             json_to_recordset(steps) AS (
                 destination text, epoch bigint, step integer, attempt_incidents text[],
                 doubts_taken_over text[], released boolean, due_at timestamptz,
-                not_before timestamptz, failures integer, suspended text, full_at timestamptz),
+                not_before timestamptz, failures integer, suspended text, full_at timestamptz,
+                held_by bigint, waits_for text, waiting_since timestamptz),
             unnest(attempts)
         ) WITH ORDINALITY AS p (
             destination, epoch, step, attempt_incidents, doubts_taken_over, released, due_at,
-            not_before, failures, suspended, full_at, attempt, place)
+            not_before, failures, suspended, full_at, held_by, waits_for, waiting_since, attempt,
+            place)
         WHERE d.id = p.destination AND d.epoch = p.epoch AND d.step < p.step
         RETURNING p.place::integer
     )

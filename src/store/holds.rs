@@ -1,0 +1,172 @@
+//! Where a chat service refuses the app itself.
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+use linewatch_actors::ports::{Holds, StoreError};
+use linewatch_core::commute::{Account, HeldAccount, Service};
+use linewatch_core::delivery::{Hold, HoldScope, Permission};
+use tokio_postgres::Row;
+
+use super::db::{Columns, Db, Param, Result, Session, text};
+
+/// Why a row of `destinations` is held, or null.
+pub const HOLD_CAUSE: &str = "(SELECT cause FROM holds WHERE holds.id = held_by)";
+
+/// A hold as `status` shows it.
+#[derive(Clone, Debug)]
+pub struct HoldStatus {
+    pub held: HeldAccount,
+    pub next_trial: Option<Timestamp>,
+    /// The destinations that have met it.
+    pub waiting: i64,
+}
+
+#[async_trait(?Send)]
+impl Holds for Db {
+    async fn ask(
+        &self,
+        scope: &HoldScope,
+        held_by: Option<i64>,
+        now: Timestamp,
+    ) -> Result<Permission> {
+        let sql = "SELECT * FROM holds WHERE (service, workspace, credential) = ($1, $2, $3)";
+        let Account { service, workspace } = &scope.account;
+        let params: [&dyn Param; 3] = [&service.kind(), workspace, &scope.credential];
+        let Some(row) = self.optional_row(sql, &params).await? else {
+            return Ok(Permission::Free);
+        };
+        let hold = Hold {
+            id: row.value("id")?,
+            since: row.value("since")?,
+            next_trial: row.value("next_trial")?,
+        };
+        let permission = scope.permission(hold, held_by, now);
+        if permission == Permission::Trial(hold.id) {
+            let take = "UPDATE holds SET next_trial = $3 WHERE id = $1 AND next_trial = $2
+                        RETURNING id";
+            let next = scope.next_trial(hold.since, now);
+            let params: [&dyn Param; 3] = [&hold.id, &hold.next_trial, &next];
+            if !self.has_rows(take, &params).await? {
+                return Ok(Permission::Held(hold.id));
+            }
+        }
+        Ok(permission)
+    }
+
+    async fn begin(&self, scope: &HoldScope, cause: &str, now: Timestamp) -> Result<i64> {
+        let mut session = Db::begin(self).await?;
+        let first_trial = Some(scope.next_trial(now, now));
+        let id = put(&mut session, scope, cause, now, first_trial).await?;
+        session.commit().await?;
+        Ok(id)
+    }
+
+    async fn end(&self, hold: i64) -> Result<()> {
+        let mut session = Db::begin(self).await?;
+        end_where(&mut session, "id = $1 AND next_trial IS NOT NULL", &[&hold]).await?;
+        session.commit().await
+    }
+}
+
+/// With no `first_trial` the app was removed, which a later refusal does not undo.
+pub(super) async fn put(
+    session: &mut Session,
+    scope: &HoldScope,
+    cause: &str,
+    now: Timestamp,
+    first_trial: Option<Timestamp>,
+) -> Result<i64> {
+    let sql = "
+        INSERT INTO holds AS h (service, workspace, credential, cause, since, next_trial)
+        VALUES ($1, $2, $3, $4, $5, $6)
+        ON CONFLICT (service, workspace, credential) DO UPDATE SET
+            cause = CASE WHEN h.next_trial IS NULL THEN h.cause ELSE $4 END,
+            next_trial = CASE WHEN $6 IS NOT NULL THEN h.next_trial END
+        RETURNING id, xmax = 0 AS is_new";
+    let Account { service, workspace } = &scope.account;
+    let params: [&dyn Param; 6] = [
+        &service.kind(),
+        workspace,
+        &scope.credential,
+        &cause,
+        &now,
+        &first_trial,
+    ];
+    let row = session.row(sql, &params).await?;
+    if row.value("is_new")? {
+        tracing::error!(%cause, "sending is held in {}", scope.account.describe());
+        mark_admins_as_due(session).await?;
+    }
+    row.value("id")
+}
+
+/// Ends the holds that meet the SQL `condition`. Says whether one of them was for a removal.
+pub(super) async fn end_where(
+    session: &mut Session,
+    condition: &str,
+    params: &[&dyn Param],
+) -> Result<bool> {
+    let sql = format!("DELETE FROM holds WHERE {condition} RETURNING *");
+    let ended = session.rows(&sql, params).await?;
+    let mut was_removed = false;
+    for row in &ended {
+        let account = read_held(row)?.account.describe();
+        tracing::info!("sending is no longer held in {account}");
+        was_removed |= row.value::<Option<Timestamp>>("next_trial")?.is_none();
+    }
+    if !ended.is_empty() {
+        mark_admins_as_due(session).await?;
+    }
+    Ok(was_removed)
+}
+
+/// For when the destination has shown that it can be reached. All who wait with it are tried again.
+pub(super) async fn end_hold_of(session: &mut Session, destination: &str) -> Result<()> {
+    let condition =
+        "next_trial IS NOT NULL AND id = (SELECT held_by FROM destinations WHERE id = $1)";
+    end_where(session, condition, &[&destination]).await?;
+    Ok(())
+}
+
+/// With nobody left to try, such a hold could not end in any other way.
+pub(super) async fn end_those_of_nobody(session: &mut Session) -> Result<()> {
+    let condition = "next_trial IS NOT NULL AND since < now() - interval '1 minute' AND NOT EXISTS (
+                         SELECT FROM destinations WHERE held_by = holds.id AND retired_with IS NULL)";
+    end_where(session, condition, &[]).await?;
+    Ok(())
+}
+
+async fn mark_admins_as_due(session: &mut Session) -> Result<()> {
+    let sql = "UPDATE destinations SET due_at = least(due_at, greatest(now(), not_before))
+               WHERE id IN (SELECT id FROM destinations WHERE admin ORDER BY id FOR NO KEY UPDATE)";
+    session.execute(sql, &[]).await
+}
+
+fn read_held(row: &Row) -> Result<HeldAccount> {
+    let unknown = || StoreError::Refused("a hold names an unknown service".into());
+    Ok(HeldAccount {
+        account: Account {
+            service: Service::of_kind(text(row, "service")?).ok_or_else(unknown)?,
+            workspace: row.value("workspace")?,
+        },
+        since: row.value("since")?,
+        cause: row.value("cause")?,
+    })
+}
+
+impl Db {
+    /// The latest of each account.
+    pub async fn holds(&self) -> Result<Vec<HoldStatus>> {
+        let sql = "SELECT DISTINCT ON (service, workspace) *,
+                          (SELECT count(*) FROM destinations WHERE held_by = holds.id) AS waiting
+                   FROM holds ORDER BY service, workspace, since DESC";
+        let status = |row: &Row| {
+            Ok(HoldStatus {
+                held: read_held(row)?,
+                next_trial: row.value("next_trial")?,
+                waiting: row.value("waiting")?,
+            })
+        };
+        self.rows(sql, &[]).await?.iter().map(status).collect()
+    }
+}
