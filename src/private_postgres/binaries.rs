@@ -25,6 +25,18 @@ const VERSIONED_FOLDERS: [(&str, &str); 8] = [
 /// Fedora's own package, and a build from source.
 const PLAIN_FOLDERS: [&str; 2] = ["/usr/bin", "/usr/local/pgsql/bin"];
 
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "cannot find the PostgreSQL server; {}, or set DATABASE_URL to use a server elsewhere",
+    Self::REMEDY
+)]
+pub struct NotInstalled;
+
+impl NotInstalled {
+    pub const REMEDY: &str = "install it (`apt install postgresql`, \
+                              `dnf install postgresql-server` or `brew install postgresql@17`)";
+}
+
 pub struct Binaries {
     pub initdb: PathBuf,
     pub postgres: PathBuf,
@@ -36,11 +48,7 @@ pub fn find(account: Account, pgdata: &Path) -> Result<Binaries> {
     let mut installed = candidate_folders().filter_map(|folder| inspect(&folder, account));
     let version_file = fs::read_to_string(pgdata.join("PG_VERSION")).unwrap_or_default();
     let Some(needed) = first_number(&version_file) else {
-        return installed.next().context(
-            "cannot find the PostgreSQL server; install it (`apt install postgresql`, \
-             `dnf install postgresql-server` or `brew install postgresql@17`), \
-             or set DATABASE_URL to use a server elsewhere",
-        );
+        return Ok(installed.next().ok_or(NotInstalled)?);
     };
     let matching = installed.find(|binaries| binaries.major_version == needed);
     matching.with_context(|| {

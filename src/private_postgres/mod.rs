@@ -21,6 +21,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use nix::unistd::geteuid;
 
+pub use self::binaries::NotInstalled;
 use self::lock::FolderLock;
 pub use self::lock::running_url;
 use self::server::Server;

@@ -11,7 +11,7 @@ use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
@@ -19,6 +19,7 @@ use self::script::OPERATORS;
 use super::service;
 use crate::cli::output;
 use crate::config::{self, Config, Server};
+use crate::private_postgres::NotInstalled;
 use crate::web::demo::Demo;
 
 const DESTINATIONS: [&str; 3] = ["you", "slack", "teams"];
@@ -40,7 +41,14 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         config.server.listen = args.listen.unwrap_or_else(free_address);
         Ok(config)
     };
-    service::run(None, load, Some(demo.clone()), welcome).await
+    match service::run(None, load, Some(demo.clone()), welcome).await {
+        Err(error) if error.is::<NotInstalled>() => bail!(
+            "the demo makes a database of its own, and cannot find the PostgreSQL server; {}, \
+             or in Docker use the image of deploy/Dockerfile.demo",
+            NotInstalled::REMEDY
+        ),
+        outcome => outcome,
+    }
 }
 
 fn welcome(mut address: SocketAddr) {

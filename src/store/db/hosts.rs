@@ -109,7 +109,8 @@ impl Hosts {
     }
 
     async fn log_in(&self, (host, address): &Place) -> Result<Login> {
-        let login = timeout(self.timeout, dial(&self.settings, host, *address)).await;
+        let attempt = Box::pin(dial(&self.settings, host, *address));
+        let login = timeout(self.timeout, attempt).await;
         let login = login.map_err(|_| anyhow!("timed out after {:?}", self.timeout))??;
         let what = match (login.role, self.settings.wanted) {
             (Role::Standby, Wanted::Primary | Wanted::ReadWrite) => "a read-only standby",

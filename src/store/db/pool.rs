@@ -179,10 +179,13 @@ impl Db {
     }
 
     async fn session(&self, statement_timeout: Duration) -> Result<Session> {
-        let client = self.pool.get().await.map_err(|error| match error {
-            PoolError::Backend(error) => StoreError::Unavailable(error.to_string()),
-            _ => StoreError::Unavailable("no connection could be had in time".into()),
-        })?;
+        // Boxed, or every future that makes a query would carry that of a TLS handshake.
+        let client = Box::pin(self.pool.get())
+            .await
+            .map_err(|error| match error {
+                PoolError::Backend(error) => StoreError::Unavailable(error.to_string()),
+                _ => StoreError::Unavailable("no connection could be had in time".into()),
+            })?;
         Ok(Session::new(client, statement_timeout + ANSWER_WITHIN))
     }
 }

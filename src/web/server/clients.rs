@@ -10,8 +10,8 @@ use tokio::time::{Instant, timeout_at};
 
 /// For a request to arrive and its answer to leave, from the connection's start or last answer.
 const TIME_LIMIT: Duration = Duration::from_secs(30);
-/// For all connections together. Buffers grow by doubling, so the memory may be twice this.
-const BUDGET: usize = 48 << 20;
+/// For all connections together. Buffers grow by doubling, so the memory may be a few times this.
+const BUDGET: usize = 32 << 20;
 /// The buffers of a connection that has sent nothing.
 const BASE_COST: usize = 16 << 10;
 
@@ -179,7 +179,7 @@ mod tests {
 
         stalled.retain(|client| !must_go(client));
         assert!(new.may_send());
-        assert!((90..100).contains(&stalled.len()), "{}", stalled.len());
+        assert!((60..70).contains(&stalled.len()), "{}", stalled.len());
         drop((small, new, stalled));
         assert_eq!((clients.cost.get(), clients.leaving_cost.get()), (0, 0));
     }

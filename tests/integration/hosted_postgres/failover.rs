@@ -44,6 +44,11 @@ fn a_primary_that_crashes_is_replaced() {
 }
 
 #[test]
+fn a_primary_that_hangs_is_replaced() {
+    goes_on_after(Server::freeze, "target_session_attrs=primary");
+}
+
+#[test]
 fn a_primary_that_turns_read_only_is_left() {
     goes_on_after(turn_read_only, "target_session_attrs=read-write");
 }

@@ -27,6 +27,7 @@ pub struct Server {
     pub folder: PathBuf,
     pub port: u16,
     process: Option<Child>,
+    frozen: Vec<Pid>,
 }
 
 impl Server {
@@ -75,6 +76,7 @@ impl Server {
             folder,
             port: free.local_addr().unwrap().port(),
             process: None,
+            frozen: Vec::new(),
         }
     }
 
@@ -121,7 +123,20 @@ impl Server {
         });
     }
 
+    /// It accepts connections and keeps those that it has, and answers on none.
+    pub fn freeze(&mut self) {
+        let mut ids = self.sql("SELECT pid FROM pg_stat_activity WHERE usename = 'app'");
+        ids.extend(self.process.as_ref().map(|it| it.id().to_string()));
+        self.frozen = Vec::from_iter(ids.iter().map(|id| Pid::from_raw(id.parse().unwrap())));
+        for pid in &self.frozen {
+            let _ = kill(*pid, Signal::SIGSTOP);
+        }
+    }
+
     pub fn crash(&mut self) {
+        for pid in self.frozen.drain(..) {
+            let _ = kill(pid, Signal::SIGCONT);
+        }
         if let Some(mut process) = self.process.take() {
             let pid = Pid::from_raw(process.id().try_into().unwrap());
             kill(pid, Signal::SIGQUIT).unwrap();
