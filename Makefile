@@ -1,4 +1,4 @@
-.PHONY: help demo test test-core run postgres dist faults bench stand-in-images
+.PHONY: help demo test test-core run postgres dist faults simulate bench stand-in-images
 .PHONY: try-compose try-compose-quick try-kubernetes try-supervisors try-install try-clean-container
 
 help:
@@ -11,6 +11,7 @@ help:
 	@echo 'make test-core             Run only the tests of core/, which need no database'
 	@echo 'make dist                  Pack a fully optimised binary in target/dist'
 	@echo 'make faults                Check what arrives under faults, an upgrade and a restore'
+	@echo 'make simulate              Run the actors under faults, for 10,000 seeds or one SEED'
 	@echo 'make bench                 Run the benchmarks'
 	@echo 'make try-compose           Build the image and test the compose file'
 	@echo 'make try-compose-quick     The same, with the debug binary'
@@ -40,6 +41,10 @@ faults: postgres
 	cargo build --locked
 	scripts/build-released
 	tests/faults/run
+
+SEEDS ?= 10000
+simulate:
+	SEEDS=$(SEEDS) cargo test --locked --package linewatch-actors every_seed -- --nocapture
 
 bench: postgres
 	benches/run

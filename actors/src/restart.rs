@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use actix::{Actor, Addr, AsyncContext, Context, Handler, Message};
 use linewatch_core::backoff::Backoff;
-use tokio::sync::watch;
+use tokio::sync::Notify;
 use tokio::time::{Instant, sleep};
 
 use crate::metrics::METRICS;
@@ -71,14 +71,17 @@ impl Drop for Deadline {
 
 /// The address of a child, which changes with each restart.
 pub struct Child<A: Actor> {
-    addresses: watch::Receiver<Option<Addr<A>>>,
+    address: Rc<RefCell<Option<Addr<A>>>>,
+    /// It wakes in the order of waiting. A `watch` would at random, and no run could be replayed.
+    started: Rc<Notify>,
     kind: &'static str,
 }
 
 impl<A: Actor> Clone for Child<A> {
     fn clone(&self) -> Self {
         Self {
-            addresses: self.addresses.clone(),
+            address: self.address.clone(),
+            started: self.started.clone(),
             kind: self.kind,
         }
     }
@@ -91,7 +94,7 @@ impl<A: Actor<Context = Context<A>>> Child<A> {
         A: Handler<M>,
         M: Message<Result: Send> + Send + 'static,
     {
-        if let Some(address) = &*self.addresses.borrow() {
+        if let Some(address) = &*self.address.borrow() {
             address.do_send(message);
         }
     }
@@ -104,19 +107,16 @@ impl<A: Actor<Context = Context<A>>> Child<A> {
         M: Message<Result: Send> + Send + 'static,
     {
         let asked = Instant::now();
-        let mut addresses = self.addresses.clone();
         loop {
-            let address = addresses.borrow_and_update().clone();
+            let next_start = self.started.notified();
+            let address = self.address.borrow().clone();
             if let Some(address) = address
                 && let Ok(answer) = address.send(message()).await
             {
                 METRICS.observe_mailbox_wait(self.kind, asked.elapsed());
                 return answer;
             }
-            if addresses.changed().await.is_err() {
-                // The supervisor has stopped, and is about to drop the caller too.
-                std::future::pending::<()>().await;
-            }
+            next_start.await;
         }
     }
 }
@@ -131,16 +131,23 @@ pub fn keep_running<A>(
 where
     A: Actor<Context = Context<A>>,
 {
-    let (publish, addresses) = watch::channel(None);
+    let handle = Child {
+        address: Rc::default(),
+        started: Rc::default(),
+        kind,
+    };
+    let published = handle.clone();
     let task = Task::spawn(async move {
         let mut failures = 0;
         for restarts in 0.. {
             let started = Instant::now();
             let watchdog = Watchdog::default();
             let context = Context::new();
-            publish.send_replace(Some(context.address()));
+            published.address.replace(Some(context.address()));
+            published.started.notify_waiters();
             let mut child = Task::spawn(context.into_future(make(watchdog.clone(), restarts)));
             let how_it_ended = tokio::select! {
+                biased;
                 ended = child.join() => if ended.is_ok() { "stopped" } else { "panicked" },
                 () = watchdog.until_a_deadline_is_missed() => "hung",
             };
@@ -160,5 +167,5 @@ where
             sleep(wait).await;
         }
     });
-    (task, Child { addresses, kind })
+    (task, handle)
 }

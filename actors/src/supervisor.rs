@@ -1,7 +1,7 @@
 //! Starts the other actors, runs one operator for each lease, applies reloads, and drains.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
@@ -28,7 +28,7 @@ pub struct Supervisor {
     lease: Duration,
     reloads: watch::Sender<()>,
     shared: Rc<Shared>,
-    operators: HashMap<String, Running>,
+    operators: BTreeMap<String, Running>,
     heartbeat: Option<Task>,
     _storage_and_notifier: [Task; 2],
     state: State,
@@ -96,7 +96,7 @@ impl Supervisor {
             lease,
             reloads,
             shared: Rc::new(shared),
-            operators: HashMap::new(),
+            operators: BTreeMap::new(),
             heartbeat: None,
             _storage_and_notifier: [storage_task, notifier_task],
             state: State::WaitingForDatabase,

@@ -14,6 +14,12 @@ const DATABASE_RETRY: Backoff = Backoff {
     cap: Duration::from_secs(2),
 };
 
+#[cfg(test)]
+thread_local! {
+    /// Set by the simulation, in which no other thread may decide the order of events.
+    pub static RUNS_ON_THIS_THREAD: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
+
 /// A task that ends when its handle is dropped.
 pub struct Task(JoinHandle<()>);
 
@@ -41,6 +47,11 @@ pub async fn catch_panic<T>(work: impl Future<Output = T>) -> Option<T> {
 
 /// Runs work that would block the actors' thread. A panic in it becomes a panic of the caller.
 pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    #[cfg(test)]
+    if RUNS_ON_THIS_THREAD.get() {
+        tokio::task::yield_now().await;
+        return work();
+    }
     let outcome = tokio::task::spawn_blocking(work).await;
     match outcome.map_err(JoinError::try_into_panic) {
         Ok(result) => result,

@@ -54,6 +54,7 @@ mod replacing_destinations;
 mod replicas;
 mod several_feeds;
 mod silence;
+mod slow_feeds;
 mod staff_notices;
 mod stalled_clients;
 mod terminal_text;

@@ -14,6 +14,7 @@ mod remembering;
 mod restarts;
 mod rig;
 mod sharing;
+mod simulation;
 mod store;
 mod timetable;
 mod timetable_store;
