@@ -2,16 +2,18 @@
 //! Teams share this, and differ only in transport and rendering.
 
 mod caller;
+mod events;
 mod loading;
 mod suggest;
 mod surroundings;
 mod turn;
 
 pub use caller::Caller;
+pub use events::{ACKNOWLEDGE_WITHIN, event_time, store_event};
 pub use loading::when_loaded;
 pub use suggest::{Choice, level_choice, suggest_routes, suggest_stops};
 pub use surroundings::operator_names;
 pub use turn::{
-    DATABASE_APOLOGY, MOST_FETCHES, TOO_MANY_FETCHES, answer, answer_unaided, standings,
-    wait_for_database,
+    DATABASE_APOLOGY, MOST_FETCHES, TOO_MANY_FETCHES, answer, answer_once, answer_unaided,
+    is_first_request, standings,
 };

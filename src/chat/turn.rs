@@ -1,7 +1,5 @@
 //! One turn: reads what is stored, asks the conversation, and stores what it decides.
 
-use std::time::Duration;
-
 use linewatch_actors::ports::StoreError;
 use linewatch_core::conversation::{self, Errand, Input, Offer, Reply, Standing, Turn};
 use linewatch_core::delivery::SendError;
@@ -14,7 +12,6 @@ use crate::store::StoredDestination;
 
 pub const DATABASE_APOLOGY: &str =
     "I cannot reach my database just now. Please try again in a minute.";
-const DATABASE_RETRY_PAUSE: Duration = Duration::from_secs(2);
 
 /// More than any turn needs. It keeps a fault in the conversation from becoming an endless loop.
 pub const MOST_FETCHES: usize = 8;
@@ -35,16 +32,41 @@ pub fn answer_unaided(app: &App, caller: &Caller, input: &Input) -> Option<Reply
 }
 
 pub async fn answer(app: &App, caller: &Caller, input: &Input) -> Reply {
+    let reply = answer_once(app, caller, input, None).await;
+    reply.unwrap_or_else(|| Reply::refusal(DATABASE_APOLOGY))
+}
+
+/// `None` if the request with this key has been answered before.
+pub async fn answer_once(
+    app: &App,
+    caller: &Caller,
+    input: &Input,
+    request: Option<&str>,
+) -> Option<Reply> {
     if let Some(reply) = answer_unaided(app, caller, input) {
-        return reply;
+        return is_first_request(app, request).await.then_some(reply);
     }
-    take_turn(app, caller, input).await.unwrap_or_else(|error| {
+    let taken = take_turn(app, caller, input, request).await;
+    taken.unwrap_or_else(|error| {
         tracing::warn!(%error, "a chat command failed");
-        Reply::refusal(DATABASE_APOLOGY)
+        Some(Reply::refusal(DATABASE_APOLOGY))
     })
 }
 
-async fn take_turn(app: &App, caller: &Caller, input: &Input) -> Result<Reply, StoreError> {
+/// For a request that changes nothing. Without the database, answering twice beats silence.
+pub async fn is_first_request(app: &App, request: Option<&str>) -> bool {
+    match request {
+        Some(key) => app.db.is_first_request(key).await != Ok(false),
+        None => true,
+    }
+}
+
+async fn take_turn(
+    app: &App,
+    caller: &Caller,
+    input: &Input,
+    request: Option<&str>,
+) -> Result<Option<Reply>, StoreError> {
     let mut surroundings = Surroundings::load(app, caller).await?;
     for _ in 0..=MOST_FETCHES {
         let destinations = &surroundings.destinations;
@@ -53,8 +75,10 @@ async fn take_turn(app: &App, caller: &Caller, input: &Input) -> Result<Reply, S
         let context = surroundings.context(caller, &locked.remembered);
         match conversation::converse(input, context) {
             Ok(turn) => {
-                locked.save(&turn).await?;
-                return Ok(finish(app, caller, turn).await);
+                if !locked.save(&turn, request).await? {
+                    return Ok(None);
+                }
+                return Ok(Some(finish(app, caller, turn).await));
             }
             Err(need) => {
                 locked.release().await?;
@@ -63,7 +87,7 @@ async fn take_turn(app: &App, caller: &Caller, input: &Input) -> Result<Reply, S
         }
     }
     tracing::error!("the conversation asked again for what it had been given");
-    Ok(Reply::refusal(TOO_MANY_FETCHES))
+    Ok(Some(Reply::refusal(TOO_MANY_FETCHES)))
 }
 
 /// What follows once the turn is stored.
@@ -103,19 +127,4 @@ pub async fn standings(app: &App, caller: &Caller) -> Result<Vec<Standing>, Stor
     let standings = conversation::standings(surroundings.context(caller, &locked.remembered));
     locked.release().await?;
     Ok(standings)
-}
-
-/// Repeats a query for as long as the database is away. Slack and Teams say only once that the app
-/// was removed, so deleting what we store about it must outlast an outage.
-pub async fn wait_for_database<T>(
-    query: impl AsyncFn() -> Result<T, StoreError>,
-) -> Result<T, StoreError> {
-    loop {
-        match query().await {
-            Err(StoreError::Unavailable(_) | StoreError::NoSchema(_)) => {
-                tokio::time::sleep(DATABASE_RETRY_PAUSE).await;
-            }
-            outcome => return outcome,
-        }
-    }
 }

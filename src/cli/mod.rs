@@ -44,6 +44,7 @@ use tracing::level_filters::LevelFilter;
 
 use self::config_file::ConfigFile;
 use crate::config::{Config, ConfigError, Part};
+use crate::store::Resumed;
 
 /// Tells commuters in Slack and Microsoft Teams about the transit disruptions that touch their
 /// ride.
@@ -180,8 +181,9 @@ fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
 async fn resume(destination: &str, config: &Config) -> anyhow::Result<()> {
     let db = database::attach(config)?;
     let stored_id = db.stored_id(config, destination).await?;
-    if !db.resume(&stored_id).await? {
-        return Err(database::no_destination(destination).into());
+    match db.resume(&stored_id).await? {
+        Resumed::Yes => Ok(writeln!(io::stdout(), "{destination} is resumed.")?),
+        Resumed::Retired(cause) => anyhow::bail!("{destination} is retired: {cause}"),
+        Resumed::NoSuchDestination => Err(database::no_destination(destination).into()),
     }
-    Ok(writeln!(output::stdout(), "{destination} is resumed.")?)
 }

@@ -80,7 +80,7 @@ async fn find(config: &Config, id: &str) -> Result<Target> {
     }
     match database::ask_briefly(config, async |db| db.stored_target(id).await).await {
         Some(Ok(Some(target))) => return Ok(target),
-        Some(Err(StoreError::Refused(why))) => bail!("{id} cannot be read: {why}"),
+        Some(Err(StoreError::Refused(why))) => bail!("{id} cannot be tested: {why}"),
         _ => {}
     }
     let hint = config.suggest_destination(id);

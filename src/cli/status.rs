@@ -11,7 +11,10 @@ use linewatch_core::transit::{Lapse, text};
 use super::output::{self, one_line};
 use super::{database, terminal};
 use crate::config::Config;
-use crate::store::{NameProblem, OperatorStatus, SendReport, Totals, UnreadableRecord};
+use crate::store::{
+    HoldStatus, KEPT_FOR_DAYS, NameProblem, OperatorStatus, SendReport, Totals, TroubleKind,
+    UnreadableRecord,
+};
 
 const HEADINGS: [&str; 7] = [
     "OPERATOR",
@@ -197,23 +200,63 @@ fn write_sending(
         let longest = text::rough(now.duration_since(since));
         write!(out, " (the longest for {longest})")?;
     }
-    writeln!(
+    write!(
         out,
-        ", {} failing, {} suspended.",
+        ", {} failing, {} suspended",
         totals.failing, totals.suspended
     )?;
-    for trouble in &report.troubled {
-        let id = one_line(&trouble.id);
-        let cause = one_line(trouble.cause.as_deref().unwrap_or("no cause was recorded"));
-        if trouble.is_suspended {
-            let advice = format!("Once that is mended: linewatch resume {id}");
-            writeln!(out, "  {id} is suspended: {cause}. {advice}")?;
-        } else {
-            let times = text::count(trouble.failures as usize, "time");
-            writeln!(out, "  {id} has failed {times}: {cause}")?;
+    for (count, state) in [(totals.held, "held"), (totals.retired, "retired")] {
+        if count > 0 {
+            write!(out, ", {count} {state}")?;
         }
     }
+    writeln!(out, ".")?;
+    for hold in &report.holds {
+        writeln!(out, "  {}", describe_hold(hold, now))?;
+    }
+    for trouble in &report.troubled {
+        let id = &trouble.id;
+        let cause = trouble.cause.as_deref().unwrap_or("no cause was recorded");
+        match trouble.kind {
+            TroubleKind::Suspended => {
+                let advice = format!("Once that is mended: linewatch resume {id}");
+                writeln!(out, "  {id} is suspended: {cause}. {advice}")?;
+            }
+            TroubleKind::Failed(failures) => {
+                let times = text::count(failures as usize, "time");
+                writeln!(out, "  {id} has failed {times}: {cause}")?;
+            }
+            TroubleKind::Retired { since } => {
+                let age = text::rough(now.duration_since(since));
+                writeln!(out, "  {id} has been retired for {age}: {cause}")?;
+            }
+        }
+    }
+    if totals.retired > 0 {
+        let outcome = "What is retired goes on by itself if the app or the place comes back.";
+        writeln!(
+            out,
+            "  {outcome} What was set up in chat is kept for {KEPT_FOR_DAYS} days."
+        )?;
+    }
     Ok(())
+}
+
+fn describe_hold(hold: &HoldStatus, now: Timestamp) -> String {
+    let account = hold.held.account.describe();
+    let age = text::rough(now.duration_since(hold.held.since));
+    let next = match hold.next_trial {
+        None => "Nothing is tried until then".to_owned(),
+        Some(at) if at <= now => "It is tried again with the next message".to_owned(),
+        Some(at) => format!(
+            "It is tried again in {}",
+            text::rough(at.duration_since(now))
+        ),
+    };
+    format!(
+        "Sending in {account} has been held for {age}: {}. {next}.",
+        hold.held.cause
+    )
 }
 
 fn write_unreadable(

@@ -46,24 +46,26 @@ impl Handler {
     pub async fn handle(&self) -> Result<Outcome, Failure> {
         match &self.request.kind {
             Kind::Command(typed) => self.command(Input::Typed(typed.clone())).await,
-            Kind::Message(typed) => Ok(self.message(Input::Typed(typed.clone())).await),
+            Kind::Message(typed) => self.message(Input::Typed(typed.clone())).await,
             Kind::Click { action, value } => self.click(action, value).await,
             Kind::Search { field, typed } => {
                 let found = menus::search(&self.app, &self.request.view, field, typed).await?;
                 Ok(Outcome::Options(found))
             }
             Kind::Submission => self.submit().await,
-            Kind::HomeOpened if !self.is_retry().await? => self.publish_home(None).await,
+            Kind::HomeOpened if self.is_first().await => self.publish_home(None).await,
             Kind::MemberJoined { bot } => self.member_joined(bot.clone()).await,
-            Kind::HomeOpened | Kind::Uninstalled => Ok(Outcome::Nothing),
+            Kind::HomeOpened => Ok(Outcome::Nothing),
         }
     }
 
     async fn command(&self, input: Input) -> Result<Outcome, Failure> {
         let reply = match chat::answer_unaided(&self.app, &self.caller(), &input) {
-            Some(reply) => reply,
-            None if self.is_retry().await? => return Ok(Outcome::Nothing),
-            None => self.converse(&input).await,
+            Some(reply) => Some(reply),
+            None => self.converse_once(&input).await?,
+        };
+        let Some(reply) = reply else {
+            return Ok(Outcome::Nothing);
         };
         // If the form does not open, the reply has examples and a button to try again.
         if reply.opens_form && self.open_form_of(&reply).await.is_ok() {
@@ -73,17 +75,12 @@ impl Handler {
     }
 
     /// A message gives no permission to open a form, so its reply has a button for that.
-    async fn message(&self, input: Input) -> Outcome {
-        let unaided = chat::answer_unaided(&self.app, &self.caller(), &input);
-        match (self.is_retry().await, unaided) {
-            (Ok(true), _) => Outcome::Nothing,
-            (_, Some(reply)) => reply.into(),
-            (Ok(false), None) => self.converse(&input).await.into(),
-            (Err(failure), None) => {
-                failure.log();
-                Reply::refusal(chat::DATABASE_APOLOGY).into()
-            }
-        }
+    async fn message(&self, input: Input) -> Result<Outcome, Failure> {
+        let reply = match chat::answer_unaided(&self.app, &self.caller(), &input) {
+            Some(reply) => self.is_first().await.then_some(reply),
+            None => self.converse_once(&input).await?,
+        };
+        Ok(reply.map_or(Outcome::Nothing, Outcome::from))
     }
 
     async fn click(&self, action: &str, value: &str) -> Result<Outcome, Failure> {
@@ -102,10 +99,9 @@ impl Handler {
                 None => return Ok(Outcome::Nothing),
             },
         };
-        if self.is_retry().await? {
+        let Some(reply) = self.converse_once(&input).await? else {
             return Ok(Outcome::Nothing);
-        }
-        let reply = self.converse(&input).await;
+        };
         if reply.opens_form && self.open_form_of(&reply).await.is_ok() {
             return Ok(Outcome::Nothing);
         }
@@ -127,7 +123,7 @@ impl Handler {
 
     /// The id is looked up among the caller's own commutes, so another's is not found.
     async fn edit(&self, id: &str) -> Result<Outcome, Failure> {
-        let standings = chat::standings(&self.app, &self.informed_caller().await).await?;
+        let standings = chat::standings(&self.app, &self.informed_caller().await?).await?;
         match standings.iter().find(|standing| standing.id == id) {
             Some(standing) => self.show_form(&standing.form).await,
             None => self.answer_click(Reply::refusal(NO_SUCH_COMMUTE)).await,
@@ -179,11 +175,10 @@ impl Handler {
     }
 
     async fn submit(&self) -> Result<Outcome, Failure> {
-        if self.is_retry().await? {
+        let input = Input::Submitted(Box::new(form::read(&self.request.view)));
+        let Some(reply) = self.converse_once(&input).await? else {
             return Ok(Outcome::Nothing);
-        }
-        let form = form::read(&self.request.view);
-        let reply = self.converse(&Input::Submitted(Box::new(form))).await;
+        };
         if reply.is_refusal {
             let error = FieldError::for_key(reply.key_at_fault, reply.text());
             return Ok(Outcome::FormRefused(error));
@@ -205,7 +200,7 @@ impl Handler {
     }
 
     async fn publish_home(&self, reply: Option<&Reply>) -> Result<Outcome, Failure> {
-        let standings = chat::standings(&self.app, &self.informed_caller().await).await?;
+        let standings = chat::standings(&self.app, &self.informed_caller().await?).await?;
         let view = home::view(&standings, reply);
         let arguments = json!({"user_id": self.request.sender.user, "view": view});
         self.workspace.call("views.publish", &arguments).await?;
@@ -218,25 +213,34 @@ impl Handler {
             Some(bot) => Some(bot),
             None => self.workspace.bot_user().await?,
         };
-        let is_the_bot = bot.as_ref() == Some(&self.request.sender.user);
-        if !is_the_bot || self.is_retry().await? {
-            return Ok(Outcome::Nothing);
+        if bot.as_ref() == Some(&self.request.sender.user) {
+            let channel = self.informed_caller().await?.destination;
+            let key = &self.request.key;
+            self.app.db.lift_suspensions_at(&channel, key).await?;
         }
-        let mut channel = self.caller().destination;
-        self.prefer_file_token(&mut channel).await;
-        for destination in self.app.db.destinations_at(&channel).await? {
-            self.app.db.lift_suspension(&destination).await?;
-        }
-        self.app.wake_notifier();
         Ok(Outcome::Nothing)
     }
 
-    /// Takes one turn, and announces in a channel what it changed.
-    pub async fn converse(&self, input: &Input) -> Reply {
-        let sender = &self.request.sender;
-        let caller = self.informed_caller().await;
-        let mut reply = chat::answer(&self.app, &caller, input).await;
+    /// Takes one more turn for a request that has been answered already.
+    pub async fn converse(&self, input: &Input) -> Result<Reply, Failure> {
+        let caller = self.informed_caller().await?;
+        let reply = chat::answer(&self.app, &caller, input).await;
+        Ok(self.announce(reply).await)
+    }
 
+    /// Takes the request's turn. `None` if Slack has sent it before.
+    async fn converse_once(&self, input: &Input) -> Result<Option<Reply>, Failure> {
+        let caller = self.informed_caller().await?;
+        let key = Some(self.request.key.as_str());
+        match chat::answer_once(&self.app, &caller, input, key).await {
+            Some(reply) => Ok(Some(self.announce(reply).await)),
+            None => Ok(None),
+        }
+    }
+
+    /// Tells a channel what a turn has changed there.
+    async fn announce(&self, mut reply: Reply) -> Reply {
+        let sender = &self.request.sender;
         if let Some(channel) = &sender.channel
             && let Some(change) = &reply.change
         {
@@ -285,14 +289,19 @@ impl Handler {
         }
     }
 
-    /// The caller, with what Slack must be asked for.
-    async fn informed_caller(&self) -> Caller {
+    /// The caller, with what Slack and the database must be asked for.
+    async fn informed_caller(&self) -> Result<Caller, Failure> {
+        let sender = &self.request.sender;
         let mut caller = self.caller();
+        let place = &mut caller.destination;
         if caller.speaker.is_personal {
-            caller.speaker.zone = self.workspace.zone_of(&self.request.sender.user).await;
+            caller.speaker.zone = self.workspace.zone_of(&sender.user).await;
+        } else {
+            let organisation = sender.organisation.as_deref();
+            self.app.db.find_shared_channel(place, organisation).await?;
         }
-        self.prefer_file_token(&mut caller.destination).await;
-        caller
+        self.prefer_file_token(place).await;
+        Ok(caller)
     }
 
     /// The file's destinations have no installation, and only a target without one finds them. So
@@ -312,8 +321,8 @@ impl Handler {
         }
     }
 
-    /// Whether Slack has sent this request before. Asking records it as seen.
-    async fn is_retry(&self) -> Result<bool, Failure> {
-        Ok(!self.app.db.is_first_request(&self.request.key).await?)
+    /// For a request that changes nothing. Asking records it as seen.
+    async fn is_first(&self) -> bool {
+        chat::is_first_request(&self.app, Some(&self.request.key)).await
     }
 }

@@ -1,8 +1,8 @@
 //! Answers within Slack's three seconds. Work that takes longer goes on, and its outcome follows.
 
 use std::sync::Arc;
-use std::time::Duration;
 
+use jiff::Timestamp;
 use linewatch_core::conversation::{Awaited, Reply};
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
@@ -13,12 +13,17 @@ use super::form::{self, FieldError};
 use super::render;
 use super::request::{Kind, ReplyTo, Request};
 use super::workspace::{Failure, LookupCache, Workspace};
+use super::workspace_events::WorkspaceEvent;
 use crate::app::App;
 use crate::channels::slack::Methods;
-use crate::chat::{DATABASE_APOLOGY, wait_for_database, when_loaded};
+use crate::chat::{ACKNOWLEDGE_WITHIN, DATABASE_APOLOGY, store_event, when_loaded};
 
-/// The third second is left for the network.
-const ACKNOWLEDGE_WITHIN: Duration = Duration::from_secs(2);
+pub enum Acknowledgement {
+    Empty,
+    Body(Value),
+    /// The event is not stored yet, so Slack should send it again.
+    Withheld,
+}
 
 #[derive(Clone)]
 pub struct SlackApp {
@@ -27,12 +32,44 @@ pub struct SlackApp {
 }
 
 impl SlackApp {
-    /// The body of the acknowledgement, if it has one. The payload must be known to be Slack's.
-    pub async fn answer(&self, payload: &Value) -> Option<Value> {
+    /// The payload must be known to be Slack's.
+    pub async fn answer(&self, payload: &Value) -> Acknowledgement {
         if payload["type"] == "url_verification" {
-            return Some(json!({"challenge": payload["challenge"]}));
+            return Acknowledgement::Body(json!({"challenge": payload["challenge"]}));
         }
-        let request = Arc::new(Request::read(payload)?);
+        let is_stored = if let Some(event) = WorkspaceEvent::read(payload, Timestamp::now()) {
+            store_event(&self.app, async move |app| event.store(app).await).await
+        } else if let Some(request) = Request::read(payload).map(Arc::new) {
+            if !matches!(request.kind, Kind::MemberJoined { .. }) {
+                let body = self.answer_person(request).await;
+                return body.map_or(Acknowledgement::Empty, Acknowledgement::Body);
+            }
+            self.store_invitation(request).await
+        } else {
+            true
+        };
+        if is_stored {
+            Acknowledgement::Empty
+        } else {
+            Acknowledgement::Withheld
+        }
+    }
+
+    async fn store_invitation(&self, request: Arc<Request>) -> bool {
+        let own = self.clone();
+        let write = async move |_: &App| {
+            match own.act(&request).await {
+                Err(Failure::Database(error)) => return Err(error),
+                Err(failure) => failure.log(),
+                Ok(_) => {}
+            }
+            Ok(())
+        };
+        store_event(&self.app, write).await
+    }
+
+    /// The body of the acknowledgement, if it has one. A person hears of a failure in the reply.
+    async fn answer_person(&self, request: Arc<Request>) -> Option<Value> {
         let (sender, mut receiver) = oneshot::channel();
         self.app
             .tasks
@@ -88,7 +125,7 @@ impl SlackApp {
     ) -> Result<(), Failure> {
         let handler = self.handler(&request).await?;
         while let Some(input) = when_loaded(&self.app, awaited).await {
-            let reply = handler.converse(&input).await;
+            let reply = handler.converse(&input).await?;
             match reply.awaited {
                 Some(next) => awaited = next,
                 None if reply.is_expired => break,
@@ -107,21 +144,7 @@ impl SlackApp {
     }
 
     async fn act(&self, request: &Arc<Request>) -> Result<Outcome, Failure> {
-        if matches!(request.kind, Kind::Uninstalled) {
-            self.forget_workspace(request).await?;
-            return Ok(Outcome::Nothing);
-        }
         self.handler(request).await?.handle().await
-    }
-
-    async fn forget_workspace(&self, request: &Request) -> Result<(), Failure> {
-        let db = &self.app.db;
-        let workspace = &request.sender.team;
-        if wait_for_database(|| db.is_first_request(&request.key)).await? {
-            wait_for_database(|| db.forget_workspace(workspace)).await?;
-            tracing::info!(workspace, "the Slack app was removed, and its data deleted");
-        }
-        Ok(())
     }
 
     async fn follow_up(&self, request: &Request, reply: &Reply) -> Result<(), Failure> {

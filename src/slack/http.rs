@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 use url::form_urlencoded;
 
-use super::dispatch::SlackApp;
+use super::dispatch::{Acknowledgement, SlackApp};
 use super::install;
 use super::request::MAX_REQUEST_BYTES;
 use super::signature::is_authentic;
@@ -42,8 +42,11 @@ async fn events(
         cache: cache.into_inner(),
     };
     match slack_app.answer(&payload).await {
-        Some(answer) => HttpResponse::Ok().json(answer),
-        None => HttpResponse::Ok().finish(),
+        Acknowledgement::Body(answer) => HttpResponse::Ok().json(answer),
+        Acknowledgement::Empty => HttpResponse::Ok().finish(),
+        Acknowledgement::Withheld => {
+            HttpResponse::ServiceUnavailable().body("The event could not be stored yet.\n")
+        }
     }
 }
 

@@ -13,7 +13,9 @@ mod render;
 mod request;
 mod signature;
 mod socket;
+mod websocket;
 mod workspace;
+mod workspace_events;
 
 pub use bot_workspace::track_bot_workspace;
 pub use http::routes;

@@ -95,7 +95,8 @@ impl<'a> OAuth<'a> {
         let methods = Methods::new(&app.client, &self.config.slack);
         let granted = methods.form(None, "oauth.v2.access", &fields).await?;
         let installation = installation(&granted)?;
-        app.db.install(&installation).await?;
+        let organisation = granted["enterprise"]["id"].as_str();
+        app.db.install(&installation, organisation).await?;
         app.wake_notifier();
         tracing::info!(
             workspace = installation.workspace,

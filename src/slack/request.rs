@@ -6,11 +6,12 @@ use super::{form, render};
 use crate::channels::slack::non_empty;
 
 /// The events that the app subscribes to.
-pub const EVENTS: [&str; 6] = [
+pub const EVENTS: [&str; 7] = [
     "message.im",
     "app_mention",
     "app_home_opened",
     "member_joined_channel",
+    "channel_id_changed",
     "app_uninstalled",
     "tokens_revoked",
 ];
@@ -44,8 +45,10 @@ pub enum ReplyTo {
 }
 
 pub struct Sender {
-    /// The workspace's id.
+    /// The workspace that installed the app, which in a shared channel need not be the person's.
     pub team: String,
+    /// That workspace's Enterprise Grid organisation, if the request names it.
+    pub organisation: Option<String>,
     pub user: String,
     /// None in a direct message and on the Home tab.
     pub channel: Option<String>,
@@ -71,7 +74,6 @@ pub enum Kind {
     MemberJoined {
         bot: Option<String>,
     },
-    Uninstalled,
 }
 
 impl Request {
@@ -108,11 +110,18 @@ impl Request {
             Some("view_submission") if view["callback_id"] == form::CALLBACK => Kind::Submission,
             _ => return None,
         };
-        let team = first_of(&["/team_id", "/team/id", "/user/team_id"])?;
+        let team = first_of(&[
+            "/view/app_installed_team_id",
+            "/team_id",
+            "/team/id",
+            "/user/team_id",
+        ])?;
         let user = first_of(&["/user_id", "/user/id"])?;
         let channel = first_of(&["/channel_id", "/channel/id", "/container/channel_id"])
             .or_else(|| form::Metadata::of(view).channel);
-        let sender = Sender::new(team, user, channel)?;
+        // Only a command's is sure to be that of the installation.
+        let organisation = non_empty(&payload["enterprise_id"]);
+        let sender = Sender::new(team, organisation, user, channel)?;
         // A conversation in direct messages goes on there, since an ephemeral message is not kept.
         let continues_direct_messages = sender.channel.is_none()
             && payload["container"]["is_ephemeral"] != true
@@ -140,22 +149,20 @@ impl Request {
             "message" if event["channel_type"] == "im" => read_message(event, bot.as_deref())?,
             "app_mention" => read_message(event, bot.as_deref())?,
             "app_home_opened" if event["tab"] == "home" => Kind::HomeOpened,
-            "member_joined_channel" => Kind::MemberJoined { bot },
-            "app_uninstalled" => Kind::Uninstalled,
-            "tokens_revoked" if event["tokens"]["bot"][0].is_string() => Kind::Uninstalled,
+            "member_joined_channel" if bot.as_ref().is_none_or(|bot| event["user"] == *bot) => {
+                Kind::MemberJoined { bot }
+            }
             _ => return None,
         };
-        let team = non_empty(&payload["team_id"])?;
-        let user = match kind {
-            Kind::Uninstalled => String::new(),
-            _ => non_empty(&event["user"])?,
-        };
+        let team = installed_workspace(payload)?;
+        let organisation = non_empty(&payload["authorizations"][0]["enterprise_id"]);
+        let user = non_empty(&event["user"])?;
         let channel = match kind {
             Kind::MemberJoined { .. } | Kind::Message(_) => Some(non_empty(&event["channel"])?),
             _ => None,
         };
         let id = non_empty(&payload["event_id"]).unwrap_or_else(|| payload.to_string());
-        let sender = Sender::new(team, user, channel)?;
+        let sender = Sender::new(team, organisation, user, channel)?;
         let thread = non_empty(&event["thread_ts"]);
         let reply_to = match sender.channel.clone() {
             Some(id) => ReplyTo::Channel { id, thread },
@@ -170,6 +177,11 @@ impl Request {
             reply_to,
         })
     }
+}
+
+/// In a shared channel, an event's `team_id` can be that of the other side.
+pub fn installed_workspace(event: &Value) -> Option<String> {
+    non_empty(&event["authorizations"][0]["team_id"]).or_else(|| non_empty(&event["team_id"]))
 }
 
 /// Only a person's new message counts. Our own replies come back as events too.
@@ -203,7 +215,12 @@ fn without_mention(sent: &str, bot: Option<&str>) -> String {
 }
 
 impl Sender {
-    fn new(team: String, user: String, channel: Option<String>) -> Option<Self> {
+    fn new(
+        team: String,
+        organisation: Option<String>,
+        user: String,
+        channel: Option<String>,
+    ) -> Option<Self> {
         if !is_plain_id(&team) || !is_plain_id(&user) || !channel.as_deref().is_none_or(is_plain_id)
         {
             return None;
@@ -212,6 +229,7 @@ impl Sender {
         let channel = channel.filter(|id| !id.starts_with('D'));
         Some(Self {
             team,
+            organisation: organisation.filter(|id| is_plain_id(id)),
             user,
             channel,
         })
@@ -219,7 +237,7 @@ impl Sender {
 }
 
 /// Ids go into destination ids and mentions, so they must hold no markup or separators.
-fn is_plain_id(id: &str) -> bool {
+pub fn is_plain_id(id: &str) -> bool {
     id.len() <= MAX_ID_BYTES && id.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
@@ -247,8 +265,6 @@ fn unescape(sent: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[test]
@@ -265,17 +281,5 @@ mod tests {
         let sent = "<@UBOT>: why <@UANA> <@UBOT|linewatch>";
         assert_eq!(without_mention(sent, Some("UBOT")), " why <@UANA> ");
         assert_eq!(without_mention("<@U1> hi <@U2>", None), " hi <@U2>");
-    }
-
-    #[test]
-    fn only_the_loss_of_the_bots_token_is_an_uninstall() {
-        let revoked = |tokens| {
-            let event = json!({"type": "tokens_revoked", "tokens": tokens});
-            Request::read(&json!({"team_id": "T1", "event": event}))
-        };
-
-        let request = revoked(json!({"bot": ["U1"]})).unwrap();
-        assert!(matches!(request.kind, Kind::Uninstalled));
-        assert!(revoked(json!({"oauth": ["U2"], "bot": []})).is_none());
     }
 }

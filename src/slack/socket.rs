@@ -8,21 +8,15 @@ use futures_util::future::LocalBoxFuture;
 use futures_util::stream::FuturesUnordered;
 use futures_util::{SinkExt, StreamExt};
 use serde_json::{Value, json};
-use tokio::net::TcpStream;
 use tokio::time::{Instant, interval_at, sleep, timeout};
 use tokio_tungstenite::tungstenite::Message;
-use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
-use tokio_tungstenite::{
-    Connector, MaybeTlsStream, WebSocketStream, connect_async_tls_with_config,
-};
 use url::Url;
 
-use super::dispatch::SlackApp;
-use super::request::MAX_REQUEST_BYTES;
+use super::dispatch::{Acknowledgement, SlackApp};
+use super::websocket::{self, WebSocket};
 use crate::app::App;
 use crate::channels::slack::{CallError, Methods};
 use crate::config::{Secret, Slack};
-use crate::net;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
@@ -106,13 +100,12 @@ async fn connect_and_serve(
 
 struct Connection {
     slack_app: SlackApp,
-    socket: WebSocketStream<MaybeTlsStream<TcpStream>>,
+    socket: WebSocket,
     /// One for each request that is being answered.
-    acknowledgements: FuturesUnordered<LocalBoxFuture<'static, Value>>,
+    acknowledgements: FuturesUnordered<LocalBoxFuture<'static, Option<Value>>>,
 }
 
 impl Connection {
-    /// The URL holds a secret ticket, so no error quotes it or the library's own message.
     async fn open(
         slack_app: &SlackApp,
         settings: &Slack,
@@ -126,13 +119,10 @@ impl Connection {
             Some(Ok(url)) if settings.owns(&url) => url,
             _ => return Err("the socket's URL is not Slack's".into()),
         };
-        let tls = net::tls_config().map_err(|_| "cannot set up TLS")?;
-        let tls = Connector::Rustls(Arc::new(tls));
-        let limits = WebSocketConfig::default().max_message_size(Some(MAX_REQUEST_BYTES));
-        let connecting = connect_async_tls_with_config(url.as_str(), Some(limits), true, Some(tls));
-        let Ok(Ok((socket, _))) = timeout(TIMEOUT, connecting).await else {
-            return Err("could not connect".into());
-        };
+        let connecting = timeout(TIMEOUT, websocket::open(&slack_app.app.client, url));
+        let socket = connecting
+            .await
+            .map_err(|_| "timed out while connecting")??;
         Ok(Self {
             slack_app: slack_app.clone(),
             socket,
@@ -154,7 +144,9 @@ impl Connection {
                     }
                 }
                 Some(acknowledgement) = self.acknowledgements.next() => {
-                    self.send(Message::text(acknowledgement.to_string())).await?;
+                    if let Some(acknowledgement) = acknowledgement {
+                        self.send(Message::text(acknowledgement.to_string())).await?;
+                    }
                 }
                 _ = pings.tick() => {
                     if heard_at.elapsed() > LONGEST_SILENCE {
@@ -197,10 +189,12 @@ impl Connection {
     }
 }
 
-async fn acknowledge(slack_app: SlackApp, envelope: Value) -> Value {
-    let mut acknowledgement = json!({"envelope_id": envelope["envelope_id"]});
-    if let Some(body) = slack_app.answer(&envelope["payload"]).await {
-        acknowledgement["payload"] = body;
+/// `None` leaves the envelope for Slack to send again.
+async fn acknowledge(slack_app: SlackApp, envelope: Value) -> Option<Value> {
+    let id = &envelope["envelope_id"];
+    match slack_app.answer(&envelope["payload"]).await {
+        Acknowledgement::Empty => Some(json!({"envelope_id": id})),
+        Acknowledgement::Body(body) => Some(json!({"envelope_id": id, "payload": body})),
+        Acknowledgement::Withheld => None,
     }
-    acknowledgement
 }

@@ -12,6 +12,7 @@ use tokio_postgres::Row;
 
 use super::db::{Columns, Db, Param, Result, column};
 use super::destinations::StoredDestination;
+use super::holds::HOLD_CAUSE;
 use super::records::Record;
 use super::unreadable::INCIDENT;
 
@@ -224,11 +225,12 @@ impl Db {
             "SELECT timestamptz 'epoch' AS at, id AS key, id, kind, origin, failures,
                  CASE WHEN kind IN ('slack', 'teams') THEN substr(address, length(kind) + 2) END
                      AS channel,
-                 CASE WHEN suspended IS NOT NULL THEN 'suspended'
-                      WHEN failures > 0 THEN 'failing'
+                 CASE WHEN suspended IS NOT NULL OR retired_with IS NOT NULL THEN 'suspended'
+                      WHEN failures > 0 OR {HOLD_CAUSE} IS NOT NULL THEN 'failing'
                       ELSE 'active' END AS state,
                  CASE WHEN not_before > now() THEN not_before END AS retry_at,
-                 coalesce(suspended, unreadable, CASE WHEN failures > 0 THEN (
+                 coalesce(retired_cause, suspended, {HOLD_CAUSE}, unreadable,
+                          CASE WHEN failures > 0 THEN (
                      SELECT detail FROM deliveries WHERE destination = id
                      ORDER BY epoch DESC, step DESC LIMIT 1) END) AS last_error
              FROM destinations WHERE ($4 IS NULL OR id = $4) AND alias_of IS NULL AND {IS_IN_USE}"
@@ -310,7 +312,8 @@ impl Db {
         let item = "json_build_object(
             'at', at, 'destination', destination, 'kind', kind, 'outcome', outcome,
             'detail', detail,
-            'operator', CASE WHEN kind <> 'report' THEN substring(incidents[1] FROM ':(.*)$') END,
+            'operator', CASE WHEN kind NOT IN ('report', 'held', 'resumed')
+                             THEN substring(incidents[1] FROM ':(.*)$') END,
             'incidents', CASE WHEN incidents[1] LIKE '%:%' THEN '{}' ELSE incidents END)";
         self.list(item, source, &[&destination, &incident], slice)
             .await

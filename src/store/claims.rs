@@ -89,7 +89,7 @@ impl Outbox for Replica {
              FROM chosen
              WHERE id = chosen_id AND EXISTS (SELECT FROM replicas WHERE id = $3 FOR KEY SHARE)
              RETURNING id, was_due, full_at, epoch, admin, failures, attempt, doubted, {TARGET},
-                       held_by, waits_for, waiting_since, alias_of,
+                       held_by, waits_for, waiting_since, alias_of, moved_to,
                        CASE WHEN told_through IS NOT NULL THEN recipient END AS shared"
         );
         let params: [&dyn Param; 5] = [
@@ -111,7 +111,12 @@ impl Outbox for Replica {
             let name = alias_of.unwrap_or_else(|| id.clone());
             let declared = declaration.target(&name).cloned();
             match declared.map_or_else(|| self.db.read_target(&row), Ok) {
-                Ok(target) => {
+                Ok(mut target) => {
+                    if let Target::Slack { channel, .. } = &mut target
+                        && let Some(moved_to) = row.value("moved_to")?
+                    {
+                        *channel = moved_to;
+                    }
                     let claim = read_claim(&row, &id, &target)?;
                     claims.push((
                         claim,

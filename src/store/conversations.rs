@@ -11,6 +11,7 @@ use tokio_postgres::types::Json;
 use super::db::{Db, Param, Result, Session, column};
 use super::destinations::{self, Origin, RESUME, StoredDestination};
 use super::records;
+use super::requests::note_request;
 use super::subscriptions::{self, MARK_DUE};
 use super::unreadable::{INCIDENT, read_or_start_afresh};
 
@@ -116,10 +117,19 @@ impl LockedConversation<'_> {
         self.transaction.commit().await
     }
 
-    pub async fn save(mut self, turn: &Turn) -> Result<()> {
+    /// False, and nothing is saved, if the request with this key has been acted on before.
+    pub async fn save(mut self, turn: &Turn, request: Option<&str>) -> Result<bool> {
+        let is_first = note_request(&mut self.transaction, request).await?;
+        if is_first {
+            self.write(turn).await?;
+        }
+        self.transaction.commit().await?;
+        Ok(is_first)
+    }
+
+    async fn write(&mut self, turn: &Turn) -> Result<()> {
         if turn.errand == Some(Errand::Forget) {
-            self.forget_person().await?;
-            return self.transaction.commit().await;
+            return self.forget_person().await;
         }
         if let Some(commutes) = &turn.commutes {
             self.save_commutes(commutes).await?;
@@ -132,8 +142,7 @@ impl LockedConversation<'_> {
             self.transaction.execute(RESUME, &[destination]).await?;
         }
         self.note_owner().await?;
-        self.save_session(&turn.session).await?;
-        self.transaction.commit().await
+        self.save_session(&turn.session).await
     }
 
     async fn save_commutes(&mut self, commutes: &[Subscription]) -> Result<()> {

@@ -10,7 +10,7 @@ use tokio_postgres::types::Json;
 
 use super::db::{Result, Session};
 use super::declared_keys::{DeclaredKeys, fingerprint};
-use super::{aliases, clashes, records, renames, subscriptions};
+use super::{aliases, clashes, records, renames, subscriptions, workspaces};
 use crate::config::{Config, DestinationConfig, OperatorConfig, Target};
 
 const CHUNK: usize = 2000;
@@ -59,6 +59,8 @@ impl Declaration {
         clashes::check(session, &config, previous).await?;
         renames::destinations::rename_all(&config, session).await?;
         write_subscriptions(&config, &keys.subscriptions.keys, session).await?;
+
+        workspaces::declare_bot_token(session, &config.slack).await?;
 
         let digest = keys.digest();
         keys.write(session, &digest).await?;

@@ -5,6 +5,9 @@ use tokio_postgres::Row;
 
 use super::db::{Columns, Db, Param, Result, Session, column, text};
 use super::handover;
+use super::holds::{self, HOLD_CAUSE};
+use super::requests::note_request;
+use super::retirement::lift_suspensions;
 use super::shared_recipients::{READ_BY_PEOPLE, regroup};
 use super::vault::PLAIN;
 use crate::config::{Installation, Target};
@@ -40,9 +43,18 @@ impl Origin {
 pub struct StoredDestination {
     pub id: String,
     pub origin: Origin,
-    /// The Slack workspace, or the Teams team or chat, whose removal deletes it.
+    /// The Slack workspace, or the Teams team or chat, whose removal retires it.
     pub workspace: Option<String>,
     pub target: Target,
+}
+
+/// What came of asking to resume a destination.
+#[derive(Debug, PartialEq)]
+pub enum Resumed {
+    Yes,
+    /// Only the service's word that the app or the place is back can help. With the cause.
+    Retired(String),
+    NoSuchDestination,
 }
 
 /// What a good test message did for a destination that was failing or suspended.
@@ -128,11 +140,19 @@ impl Db {
         target.ok_or_else(|| StoreError::Refused("a stored destination cannot be read".into()))
     }
 
+    /// A retired one has none, since its workspace's token may be gone.
     pub async fn stored_target(&self, id: &str) -> Result<Option<Target>> {
-        let sql =
-            format!("SELECT id, {TARGET} FROM destinations WHERE id = $1 AND origin <> 'file'");
-        let row = self.optional_row(&sql, &[&id]).await?;
-        row.map(|row| self.read_target(&row)).transpose()
+        let sql = format!(
+            "SELECT id, {TARGET}, CASE WHEN origin = 'chat' THEN retired_cause END AS retired
+             FROM destinations WHERE id = $1 AND origin <> 'file'"
+        );
+        let Some(row) = self.optional_row(&sql, &[&id]).await? else {
+            return Ok(None);
+        };
+        if let Some(cause) = row.value::<Option<String>>("retired")? {
+            return Err(StoreError::Refused(format!("it is retired, since {cause}")));
+        }
+        self.read_target(&row).map(Some)
     }
 
     /// Every destination that posts where this one does: itself, and any from the file or the API.
@@ -159,31 +179,56 @@ impl Db {
         )
     }
 
-    /// Ends a suspension, and leaves any wait that the service asked for.
-    pub async fn lift_suspension(&self, destination: &str) -> Result<()> {
-        let sql = "UPDATE destinations SET suspended = NULL, due_at = now()
-                   WHERE id = $1 AND suspended IS NOT NULL";
-        self.execute(sql, &[&destination]).await
+    /// When the bot has been invited to a Slack channel.
+    pub async fn lift_suspensions_at(&self, place: &StoredDestination, key: &str) -> Result<()> {
+        let ids = self.destinations_at(place).await?;
+        let mut session = self.begin().await?;
+        if note_request(&mut session, Some(key)).await? {
+            lift_suspensions(&mut session, &ids).await?;
+        }
+        session.commit().await
     }
 
-    /// Ends a suspension or a wait. False if there is no such destination.
-    pub async fn resume(&self, destination: &str) -> Result<bool> {
-        self.has_rows(RESUME, &[&destination]).await
+    /// Ends a suspension, a wait or a hold. Whoever runs the service knows best whether a channel
+    /// of the file or the API is back.
+    pub async fn resume(&self, destination: &str) -> Result<Resumed> {
+        let mut session = self.begin().await?;
+        let sql = "SELECT coalesce(
+                       CASE WHEN origin = 'chat' THEN retired_cause END,
+                       (SELECT cause FROM holds WHERE holds.id = held_by AND next_trial IS NULL)
+                   ) AS removal FROM destinations WHERE id = $1";
+        let resumed = match session.rows(sql, &[&destination]).await?.pop() {
+            Some(row) => row
+                .value::<Option<String>>("removal")?
+                .map_or(Resumed::Yes, Resumed::Retired),
+            None => Resumed::NoSuchDestination,
+        };
+        if resumed == Resumed::Yes {
+            holds::end_hold_of(&mut session, destination).await?;
+            let sql =
+                "UPDATE destinations SET retired_with = NULL, retired_cause = NULL WHERE id = $1";
+            session.execute(sql, &[&destination]).await?;
+            session.execute(RESUME, &[&destination]).await?;
+        }
+        session.commit().await?;
+        Ok(resumed)
     }
 
     /// Resumes a destination that has just accepted a test message, unless it is a webhook that
     /// asked for no more with a 410, which is all that suspends one. `None` if it was not failing.
     pub async fn resume_after_test(&self, destination: &str) -> Result<Option<AfterTest>> {
-        let sql = "SELECT suspended IS NOT NULL AND kind LIKE '%webhook' AS is_gone
-                   FROM destinations WHERE id = $1 AND (failures > 0 OR suspended IS NOT NULL)";
-        let Some(row) = self.optional_row(sql, &[&destination]).await? else {
+        let sql = format!(
+            "SELECT suspended IS NOT NULL AND kind LIKE '%webhook' AS is_gone FROM destinations
+             WHERE id = $1 AND (failures > 0 OR num_nonnulls(suspended, retired_with, {HOLD_CAUSE}) > 0)"
+        );
+        let Some(row) = self.optional_row(&sql, &[&destination]).await? else {
             return Ok(None);
         };
         if row.value("is_gone")? {
             return Ok(Some(AfterTest::StillSuspended));
         }
-        self.resume(destination).await?;
-        Ok(Some(AfterTest::Resumed))
+        let is_resumed = self.resume(destination).await? == Resumed::Yes;
+        Ok(is_resumed.then_some(AfterTest::Resumed))
     }
 
     /// Deletes a stored destination with its subscriptions, threads, mutes and log. False if there

@@ -7,12 +7,14 @@ use linewatch_core::commute::{Audience, Destination, World};
 use linewatch_core::incident::Incident;
 
 use super::db::{Columns, Db, Result, text};
+use super::holds::HOLD_CAUSE;
 use super::unreadable::INCIDENT;
 
 /// What a plan for one destination would be made from.
 pub struct Case {
     pub destination: Destination,
     pub world: World,
+    /// Why it is sent nothing, if it is suspended, held or retired.
     pub suspended: Option<String>,
 }
 
@@ -32,12 +34,15 @@ impl Db {
         incident: Option<&Arc<Incident>>,
     ) -> Result<Option<Case>> {
         let incident_id = incident.map_or("", |it| &it.id);
-        let sql = "SELECT kind, admin, suspended, d.id AS owner, $2 AS id, body
-                   FROM destinations d LEFT JOIN threads ON destination = d.id AND incident = $2
-                   WHERE d.id = (
-                       SELECT coalesce(CASE WHEN suspended IS NULL THEN told_through END, id)
-                       FROM destinations WHERE id = $1)";
-        let Some(row) = self.optional_row(sql, &[&id, &incident_id]).await? else {
+        let sql = format!(
+            "SELECT kind, admin, coalesce(retired_cause, suspended, {HOLD_CAUSE}) AS suspended,
+                    d.id AS owner, $2 AS id, body
+             FROM destinations d LEFT JOIN threads ON destination = d.id AND incident = $2
+             WHERE d.id = (
+                 SELECT coalesce(CASE WHEN suspended IS NULL THEN told_through END, id)
+                 FROM destinations WHERE id = $1)"
+        );
+        let Some(row) = self.optional_row(&sql, &[&id, &incident_id]).await? else {
             return Ok(None);
         };
         let mut destination = Destination {

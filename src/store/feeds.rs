@@ -28,6 +28,8 @@ pub const WATCHED: &str = "
 pub fn shown_health() -> String {
     format!(
         "{HEALTH}, {TRIP_POLLS},
+         (SELECT write_error FROM replicas WHERE id = o.replica) AS write_error,
+         (SELECT write_error_since FROM replicas WHERE id = o.replica) AS write_error_since,
          o.timetable_error, ('operator', o.id) NOT IN ({WATCHED}) AS is_unwatched,
          o.has_timetable AND (o.timetable IS NULL OR o.id IN (
              SELECT owner FROM unreadable_records WHERE kind = 'timetable')) AS lacks_timetable,
@@ -96,8 +98,15 @@ pub fn read_health(row: &Row) -> Result<(FeedId, Health)> {
 /// The health of one operator's feeds, with all else that decides whether its silence can be
 /// believed. `rows` is not empty.
 pub fn read_shown_health(rows: &[Row]) -> Result<Health> {
-    let feeds = rows.iter().map(read_health).collect::<Result<_>>()?;
+    let mut feeds: Vec<_> = rows.iter().map(read_health).collect::<Result<_>>()?;
     let row = &rows[0];
+    // Whatever the feeds say now would not be stored, so their silence cannot be believed.
+    if let Some(error) = row.value::<Option<String>>("write_error")? {
+        for (_, health) in &mut feeds {
+            health.failing_since = health.failing_since.or(row.value("write_error_since")?);
+            health.last_error = Some(format!("the database refuses writes: {error}"));
+        }
+    }
     Ok(Health {
         is_unwatched: row.value("is_unwatched")?,
         lacks_timetable: row.value("lacks_timetable")?,

@@ -17,8 +17,6 @@ pub const HOLD_CAUSE: &str = "(SELECT cause FROM holds WHERE holds.id = held_by)
 pub struct HoldStatus {
     pub held: HeldAccount,
     pub next_trial: Option<Timestamp>,
-    /// The destinations that have met it.
-    pub waiting: i64,
 }
 
 #[async_trait(?Send)]
@@ -155,16 +153,18 @@ fn read_held(row: &Row) -> Result<HeldAccount> {
 }
 
 impl Db {
-    /// The latest of each account.
+    /// The latest of each account. One that everybody has left is as good as over.
     pub async fn holds(&self) -> Result<Vec<HoldStatus>> {
-        let sql = "SELECT DISTINCT ON (service, workspace) *,
-                          (SELECT count(*) FROM destinations WHERE held_by = holds.id) AS waiting
-                   FROM holds ORDER BY service, workspace, since DESC";
+        let sql = "
+            SELECT DISTINCT ON (service, workspace) * FROM holds, LATERAL (
+                SELECT count(*) AS waiting FROM destinations
+                WHERE held_by = holds.id AND retired_with IS NULL) members
+            WHERE waiting > 0 OR next_trial IS NULL OR since > now() - interval '3 seconds'
+            ORDER BY service, workspace, since DESC";
         let status = |row: &Row| {
             Ok(HoldStatus {
                 held: read_held(row)?,
                 next_trial: row.value("next_trial")?,
-                waiting: row.value("waiting")?,
             })
         };
         self.rows(sql, &[]).await?.iter().map(status).collect()

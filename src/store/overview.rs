@@ -10,6 +10,7 @@ use tokio_postgres::Row;
 
 use super::db::{Columns, Db, Result};
 use super::feeds::{WATCHED, WITH_FEEDS, by_operator, read_shown_health, shown_health};
+use super::holds::HoldStatus;
 
 #[derive(Clone, Debug)]
 pub struct OperatorStatus {
@@ -29,6 +30,8 @@ pub struct Totals {
     pub due_since: Option<Timestamp>,
     pub failing: i64,
     pub suspended: i64,
+    pub held: i64,
+    pub retired: i64,
     pub unreadable_records: i64,
 }
 
@@ -37,16 +40,26 @@ pub struct Totals {
 pub struct SendReport {
     pub sent_last_hour: i64,
     pub failed_last_hour: i64,
-    /// The worst of the failing and suspended ones.
+    /// The worst of the failing, suspended and retired ones.
     pub troubled: Vec<Trouble>,
+    pub holds: Vec<HoldStatus>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Trouble {
     pub id: String,
-    pub is_suspended: bool,
-    pub failures: i32,
+    pub kind: TroubleKind,
     pub cause: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum TroubleKind {
+    /// So many times in a row.
+    Failed(i32),
+    Suspended,
+    Retired {
+        since: Timestamp,
+    },
 }
 
 /// A name in a subscription that is not known to stand for anything.
@@ -131,14 +144,20 @@ impl Db {
 
     pub async fn totals(&self) -> Result<Totals> {
         let sql = format!(
-            "SELECT count(*) FILTER (WHERE due_at <= now() AND suspended IS NULL) AS due,
-                    min(due_at) FILTER (WHERE due_at <= now() AND suspended IS NULL) AS due_since,
-                    count(*) FILTER (WHERE failures > 0 AND suspended IS NULL) AS failing,
-                    count(suspended) AS suspended,
+            "SELECT count(*) FILTER (WHERE due_at <= now() AND state = 'active') AS due,
+                    min(due_at) FILTER (WHERE due_at <= now() AND state = 'active') AS due_since,
+                    count(*) FILTER (WHERE failures > 0 AND state = 'active') AS failing,
+                    count(*) FILTER (WHERE state = 'suspended') AS suspended,
+                    count(*) FILTER (WHERE state = 'held') AS held,
+                    count(*) FILTER (WHERE state = 'retired') AS retired,
                     (SELECT count(*) FROM replicas WHERE expires_at > now()) AS replicas,
                     (SELECT count(*) FROM unreadable_records) AS unreadable_records
-             FROM destinations
-             WHERE (failures > 0 OR suspended IS NOT NULL OR due_at <= now())
+             FROM destinations, LATERAL (
+                 SELECT CASE WHEN retired_with IS NOT NULL THEN 'retired'
+                             WHEN suspended IS NOT NULL THEN 'suspended'
+                             WHEN held_by IN (SELECT id FROM holds) THEN 'held'
+                             ELSE 'active' END) AS own (state)
+             WHERE (failures > 0 OR state <> 'active' OR due_at <= now())
                AND (origin <> 'file' OR ('destination', id) IN ({WATCHED}))"
         );
         let row = self.row(&sql, &[]).await?;
@@ -148,6 +167,8 @@ impl Db {
             due_since: row.value("due_since")?,
             failing: row.value("failing")?,
             suspended: row.value("suspended")?,
+            held: row.value("held")?,
+            retired: row.value("retired")?,
             unreadable_records: row.value("unreadable_records")?,
         })
     }
@@ -159,25 +180,31 @@ impl Db {
         let counts = self.row(sql, &[]).await?;
         let sql = format!(
             "SELECT id, suspended IS NOT NULL AS is_suspended, failures,
-                    coalesce(suspended, unreadable, (
+                    CASE WHEN retired_with IS NOT NULL THEN presence_changed_at END AS retired_at,
+                    coalesce(retired_cause, suspended, unreadable, (
                         SELECT detail FROM deliveries WHERE destination = id
                         ORDER BY epoch DESC, step DESC LIMIT 1)) AS cause
              FROM destinations
-             WHERE (failures > 0 OR suspended IS NOT NULL)
+             WHERE (failures > 0 OR suspended IS NOT NULL OR retired_with IS NOT NULL)
                AND (origin <> 'file' OR ('destination', id) IN ({WATCHED}))
-             ORDER BY is_suspended DESC, failures DESC, id LIMIT 20"
+             ORDER BY retired_with NULLS FIRST, is_suspended DESC, failures DESC, id LIMIT 20"
         );
         let trouble = |row: &Row| {
+            let kind = match row.value("retired_at")? {
+                Some(since) => TroubleKind::Retired { since },
+                None if row.value("is_suspended")? => TroubleKind::Suspended,
+                None => TroubleKind::Failed(row.value("failures")?),
+            };
             Ok(Trouble {
                 id: row.value("id")?,
-                is_suspended: row.value("is_suspended")?,
-                failures: row.value("failures")?,
+                kind,
                 cause: row.value("cause")?,
             })
         };
         Ok(SendReport {
             sent_last_hour: counts.value("sent")?,
             failed_last_hour: counts.value("failed")?,
+            holds: self.holds().await?,
             troubled: self
                 .rows(&sql, &[])
                 .await?

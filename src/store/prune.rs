@@ -7,7 +7,7 @@ use linewatch_core::incident::REOPEN_WITHIN;
 
 use super::balance::try_lock_cluster;
 use super::db::{Db, Result};
-use super::holds;
+use super::{holds, retirement};
 
 const BATCH: i64 = 5000;
 
@@ -116,6 +116,9 @@ const LEFTOVERS: &str = "
     DELETE FROM trip_demand WHERE until < now();
     DELETE FROM predictions WHERE greatest(polled_at, retry_after) < now() - interval '1 day';
     DELETE FROM conversations WHERE expires_at < now();
+    DELETE FROM organisations o WHERE workspace NOT IN (SELECT workspace FROM installations)
+        AND NOT EXISTS (
+            SELECT FROM destinations WHERE workspace = o.workspace OR o.workspace = ANY(other_workspaces));
     DELETE FROM seen_requests WHERE at < now() - interval '2 days';
     DELETE FROM buckets WHERE greatest(full_at, paused_until) < now() - interval '1 day'";
 
@@ -141,6 +144,7 @@ pub async fn one_batch(db: &Db, before: Timestamp) -> Result<bool> {
         session.execute(DESTINATIONS, &[&before]).await?;
         session.execute(OPERATORS, &[&before]).await?;
         session.execute(UNREADABLE_INCIDENTS, &[&before]).await?;
+        retirement::purge(&mut session).await?;
         holds::end_those_of_nobody(&mut session).await?;
         session.script(LEFTOVERS).await?;
     }

@@ -16,7 +16,7 @@ use tokio::sync::watch;
 use tokio_postgres::Row;
 
 use super::balance::{lock_cluster, rebalance, try_lock_cluster};
-use super::db::{Columns, Db, Result, Session, column};
+use super::db::{Columns, Db, Param, Result, Session, column};
 use super::declare::{Connect, Declaration};
 use super::feeds::{HEALTH, WITH_FEEDS, by_operator, list_feeds, read_health};
 use super::migrate::KNOWN_VERSION;
@@ -37,6 +37,7 @@ pub struct Replica {
     /// A reloaded configuration that clashes with what is stored, and is not tried again.
     refused: RefCell<Weak<Config>>,
     heartbeat_failed_at: Cell<Option<Instant>>,
+    cannot_write: Cell<bool>,
     demand_tended_at: Cell<Instant>,
     /// The value of our row's `roster` when we last gave out leases. It rises when they change.
     roster: Cell<Option<i64>>,
@@ -156,6 +157,7 @@ impl Replica {
             membership: RefCell::default(),
             refused: RefCell::default(),
             heartbeat_failed_at: Cell::default(),
+            cannot_write: Cell::default(),
             demand_tended_at: Cell::new(Instant::now()),
             roster: Cell::default(),
             granted: RefCell::default(),
@@ -176,23 +178,37 @@ impl Replica {
     /// `None` if our row has been removed, or the schema is now too new for us.
     async fn heartbeat(&self, id: i64) -> Result<Option<Heartbeat>> {
         let sql = "
-            UPDATE replicas SET expires_at = clock_timestamp() + make_interval(secs => $2)
+            UPDATE replicas SET expires_at = clock_timestamp() + make_interval(secs => $2),
+                                write_error = $4, write_error_since = $5
             WHERE id = $1 AND NOT EXISTS (SELECT FROM migrations WHERE oldest_reader > $3)
             RETURNING roster,
                 EXISTS (SELECT FROM replicas WHERE id <> $1 AND expires_at < now())
                     AS sees_expired";
         let seconds = self.seconds_to_live();
-        let Some(row) = self
-            .heartbeat_db
-            .optional_row(sql, &[&id, &seconds, &KNOWN_VERSION])
-            .await?
-        else {
+        let error = self.db.write_error();
+        let message = error.as_ref().map(|it| it.message.as_str());
+        self.log_write_error(message);
+        let since = error.as_ref().map(|it| it.since);
+        let params: [&dyn Param; 5] = [&id, &seconds, &KNOWN_VERSION, &message, &since];
+        let Some(row) = self.heartbeat_db.optional_row(sql, &params).await? else {
             return Ok(None);
         };
         Ok(Some(Heartbeat {
             roster: row.value("roster")?,
             sees_expired_replicas: row.value("sees_expired")?,
         }))
+    }
+
+    /// Once when it begins, and once when it ends.
+    fn log_write_error(&self, cause: Option<&str>) {
+        match (self.cannot_write.replace(cause.is_some()), cause) {
+            (false, Some(cause)) => tracing::error!(
+                %cause,
+                "the database refuses writes, so alerts wait; trying again until it takes them"
+            ),
+            (true, None) => tracing::info!("the database no longer refuses writes"),
+            _ => {}
+        }
     }
 
     /// For work that may take longer than the lease.

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use tokio_postgres::Row;
 
-use super::db::{Columns, Db, Result, Session, column};
+use super::db::{Columns, Db, Param, Result, Session, column};
 use super::handover;
 
 /// The condition of the index on `recipient`.
@@ -19,6 +19,7 @@ pub const LINKED_PARTS: &str = "
         UNION ALL
         SELECT told_through, id, alias_of, recipient FROM destinations
         WHERE told_through IS NOT NULL AND told_through = ANY($1) AND suspended IS NULL
+          AND retired_with IS NULL
     )
     SELECT 'subscription' AS part, owner, s.id, body, interest, resolved
     FROM member JOIN subscriptions s ON destination = coalesce(alias_of, member.id)
@@ -33,6 +34,8 @@ pub const LINKED_PARTS: &str = "
 #[derive(Clone, Debug, Default)]
 struct Member {
     id: String,
+    /// Only those in the same account are known to post in the same place.
+    account: String,
     origin: String,
     is_admin: bool,
     is_suspended: bool,
@@ -57,21 +60,34 @@ fn choose_sender(members: &[Member]) -> Option<&Member> {
 /// Chooses who sends to `recipient`, gives it the threads, and marks it as due. `leaving` is a
 /// destination that is about to be deleted, or to get another recipient.
 pub async fn regroup(session: &mut Session, recipient: &str, leaving: Option<&str>) -> Result<()> {
-    // A workspace with a token of its own is not the one that the file's and the API's post in.
+    // A workspace with a token of its own is not the one that the file's and the API's post in. It
+    // shares channels only with its own organisation.
     let sql = format!(
         "SELECT id, origin, admin, suspended IS NOT NULL AS is_suspended,
-                id IS DISTINCT FROM $2 AND (origin <> 'file' OR EXISTS (
+                id IS DISTINCT FROM $2 AND retired_with IS NULL AND (origin <> 'file' OR EXISTS (
                     SELECT FROM live_declarations file
-                    WHERE (file.kind, key, leads_to) = ('destination', d.id, recipient))) AS in_use
-         FROM destinations d WHERE recipient = $1 AND {READ_BY_PEOPLE} AND NOT EXISTS (
-             SELECT FROM installations i
-             WHERE i.workspace = d.workspace AND i.workspace NOT IN (TABLE bot_workspace))
-         ORDER BY id FOR NO KEY UPDATE"
+                    WHERE (file.kind, key, leads_to) = ('destination', d.id, recipient))) AS in_use,
+                coalesce((
+                    SELECT coalesce(organisation, i.workspace)
+                    FROM installations i LEFT JOIN organisations USING (workspace)
+                    WHERE i.workspace = d.workspace AND NOT EXISTS (
+                        SELECT FROM bot_workspace b LEFT JOIN organisations own ON own.workspace = b.id
+                        WHERE b.id = i.workspace OR own.organisation = organisations.organisation)
+                ), '') AS account
+         FROM destinations d WHERE recipient = $1 AND {READ_BY_PEOPLE}
+         ORDER BY id FOR NO KEY UPDATE OF d"
     );
     let rows = session.rows(&sql, &[&recipient, &leaving]).await?;
-    let members: Vec<Member> = rows.iter().map(read_member).collect::<Result<_>>()?;
+    let mut members: Vec<Member> = rows.iter().map(read_member).collect::<Result<_>>()?;
+    members.sort_by(|a, b| a.account.cmp(&b.account));
+    for group in members.chunk_by(|a, b| a.account == b.account) {
+        link(session, group).await?;
+    }
+    Ok(())
+}
 
-    let sender = choose_sender(&members).map(|member| member.id.as_str());
+async fn link(session: &mut Session, members: &[Member]) -> Result<()> {
+    let sender = choose_sender(members).map(|member| member.id.as_str());
     let mut sent_for = Vec::new();
     if let Some(sender) = sender {
         for member in members.iter().filter(|member| member.id != sender) {
@@ -79,24 +95,22 @@ pub async fn regroup(session: &mut Session, recipient: &str, leaving: Option<&st
             sent_for.extend(member.is_in_use.then_some(member.id.as_str()));
         }
     }
-    let sql = format!(
-        "WITH sent_for AS (
-             UPDATE destinations SET told_through = $2, failures = 0, not_before = NULL
-             WHERE id = ANY($3)
-         )
-         UPDATE destinations
-         SET told_through = NULL, due_at = least(due_at, greatest(now(), not_before)), priority = 0
-         WHERE recipient = $1 AND {READ_BY_PEOPLE} AND id <> ALL($3)
-           AND (id = $2 OR told_through IS NOT NULL)"
-    );
-    session
-        .execute(&sql, &[&recipient, &sender, &sent_for])
-        .await
+    let sql = "
+        WITH sent_for AS (
+            UPDATE destinations SET told_through = $2, failures = 0, not_before = NULL
+            WHERE id = ANY($3)
+        )
+        UPDATE destinations
+        SET told_through = NULL, due_at = least(due_at, greatest(now(), not_before)), priority = 0
+        WHERE id = ANY($1) AND id <> ALL($3) AND (id = $2 OR told_through IS NOT NULL)";
+    let ids = Vec::from_iter(members.iter().map(|member| member.id.as_str()));
+    session.execute(sql, &[&ids, &sender, &sent_for]).await
 }
 
 fn read_member(row: &Row) -> Result<Member> {
     Ok(Member {
         id: row.value("id")?,
+        account: row.value("account")?,
         origin: row.value("origin")?,
         is_admin: row.value("admin")?,
         is_suspended: row.value("is_suspended")?,
@@ -115,18 +129,27 @@ pub async fn regroup_all(session: &mut Session) -> Result<()> {
         "SELECT recipient FROM destinations WHERE {READ_BY_PEOPLE}
          GROUP BY recipient HAVING count(*) > 1"
     );
-    regroup_each(session, &shared).await
+    regroup_each(session, &shared, &[]).await
+}
+
+/// Those of `recipients` that more than one destination posts to.
+pub async fn regroup_shared(session: &mut Session, recipients: Vec<String>) -> Result<()> {
+    let shared = format!(
+        "SELECT recipient FROM destinations WHERE recipient = ANY($1) AND {READ_BY_PEOPLE}
+         GROUP BY recipient HAVING count(*) > 1"
+    );
+    regroup_each(session, &shared, &[&recipients]).await
 }
 
 /// For when a replica has gone, and perhaps with it the only file that held a sender.
 pub async fn regroup_linked(session: &mut Session) -> Result<()> {
     let linked = "SELECT DISTINCT recipient FROM destinations
                   WHERE told_through IS NOT NULL AND EXISTS (TABLE replicas)";
-    regroup_each(session, linked).await
+    regroup_each(session, linked, &[]).await
 }
 
-async fn regroup_each(session: &mut Session, query: &str) -> Result<()> {
-    let recipients: Vec<String> = column(&session.rows(query, &[]).await?, "recipient")?;
+async fn regroup_each(session: &mut Session, query: &str, params: &[&dyn Param]) -> Result<()> {
+    let recipients: Vec<String> = column(&session.rows(query, params).await?, "recipient")?;
     for recipient in recipients {
         regroup(session, &recipient, None).await?;
     }
@@ -140,18 +163,6 @@ impl Db {
         regroup(&mut session, recipient, None).await?;
         let sql = "UPDATE destinations SET replica = NULL WHERE id = $1";
         session.execute(sql, &[&destination]).await?;
-        session.commit().await
-    }
-
-    /// Notes the Slack workspace in which the file's and the API's destinations post.
-    pub async fn set_bot_workspace(&self, workspace: &str) -> Result<()> {
-        let mut session = self.begin().await?;
-        super::balance::lock_cluster(&mut session).await?;
-        let sql = "WITH former AS (DELETE FROM bot_workspace WHERE id <> $1)
-                   INSERT INTO bot_workspace SELECT $1 EXCEPT TABLE bot_workspace RETURNING id";
-        if !session.rows(sql, &[&workspace]).await?.is_empty() {
-            regroup_all(&mut session).await?;
-        }
         session.commit().await
     }
 }

@@ -25,7 +25,9 @@ const OPERATORS: &str = "
             FROM feeds WHERE operator = o.id) AS failing_since,
            (SELECT min(frozen_since) FROM feeds WHERE operator = o.id) AS frozen_since,
            EXISTS (SELECT FROM feeds WHERE operator = o.id AND id <> -1
-                   AND (health IS NULL OR next_poll < now() - interval '2 minutes')) AS awaits_poll
+                   AND (health IS NULL OR next_poll < now() - interval '2 minutes'))
+               OR EXISTS (SELECT FROM replicas WHERE id = o.replica AND write_error IS NOT NULL)
+               AS awaits_poll
     FROM operators o
     WHERE id = ANY($1 || ARRAY(
         SELECT operator::text FROM feeds JOIN operators own ON own.id = operator

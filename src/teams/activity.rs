@@ -1,12 +1,16 @@
 //! What a request from Teams says: who, where, and what happened. Pure.
 
+use std::sync::LazyLock;
+
+use jiff::Timestamp;
 use linewatch_core::conversation::Speaker;
 use linewatch_core::transit::{Zone, text};
+use regex::Regex;
 use serde_json::Value;
 
-use crate::chat::Caller;
+use crate::chat::{Caller, event_time};
 use crate::config::{SecretUrl, Target};
-use crate::store::{Origin, StoredDestination};
+use crate::store::{Origin, Removed, StoredDestination};
 
 const MAX_ID_BYTES: usize = 500;
 const MAX_NAME_CHARS: usize = 80;
@@ -22,6 +26,7 @@ pub struct Activity {
     pub sender_name: String,
     pub caller: Caller,
     pub event: Event,
+    pub at: Timestamp,
     /// Whether Teams expects a body in our acknowledgement, as it does for a button.
     pub is_invoke: bool,
 }
@@ -32,8 +37,10 @@ pub enum Event {
     /// A card's data and inputs. A client can forge them, so they never decide who or where.
     Pressed(Value),
     Installed,
-    Removed,
-    ChannelDeleted,
+    /// With Teams' own word for it.
+    Removed(Removed, &'static str),
+    Restored(Removed),
+    TeamGoneForGood,
     Other,
 }
 
@@ -78,7 +85,9 @@ impl Activity {
                 prefix: if is_personal { "" } else { "@linewatch " },
             },
         };
+        let stated = id(&body["timestamp"]).and_then(|it| it.parse().ok());
         Some(Self {
+            at: event_time(stated, Timestamp::now()),
             key: id(&body["id"]).map(|activity| format!("teams {tenant} {answer_in} {activity}")),
             answer_in: answer_in.to_owned(),
             sender_name: text::shorten(
@@ -101,34 +110,48 @@ fn timezone(body: &Value) -> Option<Zone> {
 }
 
 fn event(body: &Value) -> Event {
-    let data = &body["channelData"];
     match body["type"].as_str().unwrap_or_default() {
         "message" if body["value"].is_object() => Event::Pressed(body["value"].clone()),
         "message" => Event::Typed(command_text(body)),
         "invoke" if body["name"] == "adaptiveCard/action" => {
             Event::Pressed(body["value"]["action"]["data"].clone())
         }
-        // An install also sends a `conversationUpdate`. Ignoring that leaves one welcome.
+        // An install also sends a `conversationUpdate`. Only this one gets the welcome.
         "installationUpdate" => match body["action"].as_str().unwrap_or_default() {
             "add" | "add-upgrade" => Event::Installed,
-            "remove" | "remove-upgrade" => Event::Removed,
+            "remove" | "remove-upgrade" => Event::Removed(Removed::App, "installationUpdate"),
             _ => Event::Other,
         },
-        "conversationUpdate" => match data["eventType"].as_str().unwrap_or_default() {
-            "teamDeleted" | "teamHardDeleted" => Event::Removed,
-            "channelDeleted" if id(&data["channel"]["id"]).is_some() => Event::ChannelDeleted,
-            _ if items(&body["membersRemoved"]).any(|member| is_bot(member, body)) => {
-                Event::Removed
-            }
-            _ => Event::Other,
-        },
+        "conversationUpdate" => conversation_update(body),
         _ => Event::Other,
     }
 }
 
-/// What the person typed, without their mention of the bot.
+fn conversation_update(body: &Value) -> Event {
+    let data = &body["channelData"];
+    let names_channel = id(&data["channel"]["id"]).is_some();
+    let has_bot = |list: &str| items(&body[list]).any(|member| is_bot(member, body));
+    match data["eventType"].as_str().unwrap_or_default() {
+        "teamHardDeleted" => Event::TeamGoneForGood,
+        "teamDeleted" => Event::Removed(Removed::Team, "teamDeleted"),
+        "teamRestored" => Event::Restored(Removed::Team),
+        "channelDeleted" if names_channel => Event::Removed(Removed::Channel, "channelDeleted"),
+        "channelRestored" if names_channel => Event::Restored(Removed::Channel),
+        _ if has_bot("membersRemoved") => Event::Removed(Removed::App, "membersRemoved"),
+        _ if has_bot("membersAdded") => Event::Restored(Removed::App),
+        _ => Event::Other,
+    }
+}
+
+/// It stands for a message that the person quotes. What they type has its brackets escaped.
+static QUOTE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"<quoted\b[^<>]*>(</quoted>)?\r?\n?").expect("the pattern is valid")
+});
+
+/// What the person typed, without what they quote and their mention of the bot.
 fn command_text(body: &Value) -> String {
-    let mut typed = body["text"].as_str().unwrap_or_default().to_owned();
+    let sent = body["text"].as_str().unwrap_or_default();
+    let mut typed = QUOTE.replace_all(sent, " ").into_owned();
     for entity in items(&body["entities"]) {
         if entity["type"] == "mention"
             && is_bot(&entity["mentioned"], body)
@@ -186,6 +209,6 @@ mod tests {
             }))
         };
         assert_eq!(leaves("29:bo"), Event::Other);
-        assert_eq!(leaves("28:bot"), Event::Removed);
+        assert!(matches!(leaves("28:bot"), Event::Removed(Removed::App, _)));
     }
 }

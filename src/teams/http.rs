@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::activity::Event;
 use super::keys::Keys;
+use super::presence;
 use super::respond::respond;
 use super::verify::{Refusal, verify};
 use crate::app::App;
@@ -20,7 +21,8 @@ pub fn routes(config: &mut web::ServiceConfig) {
     config.service(endpoint.route(web::post().to(messages)));
 }
 
-/// Verifies a request and starts on it. It is acknowledged without waiting for the database.
+/// Verifies a request and starts on it. What a person sends is acknowledged without waiting for the
+/// database, since they hear of a failure in the reply.
 async fn messages(
     app: web::Data<App>,
     keys: web::Data<Keys>,
@@ -43,6 +45,13 @@ async fn messages(
             return refuse(StatusCode::SERVICE_UNAVAILABLE, why);
         }
     };
+    // An install is welcomed even so, and the write goes on being tried.
+    if !presence::store(&app, &activity).await && activity.event != Event::Installed {
+        return refuse(
+            StatusCode::SERVICE_UNAVAILABLE,
+            "the event could not be stored yet",
+        );
+    }
     let expects_receipt = activity.is_invoke && activity.event != Event::Other;
     app.tasks.spawn(respond(app.clone().into_inner(), activity));
     if !expects_receipt {

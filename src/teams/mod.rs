@@ -4,6 +4,7 @@ mod activity;
 mod form;
 mod http;
 mod keys;
+mod presence;
 mod respond;
 mod verify;
 

@@ -11,8 +11,7 @@ use super::activity::{Activity, Event};
 use super::form;
 use crate::app::App;
 use crate::channels::teams::render_reply;
-use crate::chat::{self, DATABASE_APOLOGY, wait_for_database};
-use crate::store::Origin;
+use crate::chat::{self, DATABASE_APOLOGY};
 
 const TYPING_IS_PUBLIC: &str = "Everyone here sees what you type. To keep your name apart from \
                                 your ride, use this form or write to me directly.";
@@ -25,35 +24,36 @@ pub async fn respond(app: Arc<App>, activity: Activity) {
         Event::Typed(typed) => Some(Input::Typed(typed.clone())),
         Event::Pressed(data) => form::input(data),
         Event::Installed => Some(Input::Typed("help".into())),
-        Event::Removed | Event::ChannelDeleted => {
-            if let Err(error) = forget(&app, &activity).await {
-                let destination = &activity.caller.destination.id;
-                tracing::error!(%error, destination, "cannot delete a removed Teams conversation");
-            }
-            return;
-        }
-        Event::Other => return,
+        Event::Removed(..) | Event::Restored(_) | Event::TeamGoneForGood | Event::Other => return,
     };
-    let accepted = accept(&app, &activity).await;
-    if matches!(accepted, Ok(false)) {
+    let Some(reply) = answer(&app, &activity, input).await else {
         tracing::debug!("ignored a repeated Teams request");
         return;
-    }
-    let caller = &activity.caller;
-    let reply = match (input, accepted) {
-        (None, _) => Reply::refusal(UNKNOWN_BUTTON),
-        (Some(input), Ok(_)) => chat::answer(&app, caller, &input).await,
-        (Some(input), Err(error)) => {
-            tracing::warn!(%error, "a Teams command failed");
-            let unaided = chat::answer_unaided(&app, caller, &input);
-            unaided.unwrap_or_else(|| Reply::refusal(DATABASE_APOLOGY))
-        }
     };
     let awaited = reply.awaited.clone();
     send_reply(&app, &activity, reply).await;
     // It may take minutes, so a shutdown does not wait for it. The reply's button still works.
     if let Some(awaited) = awaited {
         actix_rt::spawn(answer_when_loaded(app, activity, awaited));
+    }
+}
+
+/// `None` for a retry.
+async fn answer(app: &App, activity: &Activity, input: Option<Input>) -> Option<Reply> {
+    let key = activity.key.as_deref();
+    let caller = &activity.caller;
+    match (input, accept(app, activity).await) {
+        (_, Ok(false)) => None,
+        (None, _) => {
+            let is_first = chat::is_first_request(app, key).await;
+            is_first.then(|| Reply::refusal(UNKNOWN_BUTTON))
+        }
+        (Some(input), Ok(true)) => chat::answer_once(app, caller, &input, key).await,
+        (Some(input), Err(error)) => {
+            tracing::warn!(%error, "a Teams command failed");
+            let unaided = chat::answer_unaided(app, caller, &input);
+            Some(unaided.unwrap_or_else(|| Reply::refusal(DATABASE_APOLOGY)))
+        }
     }
 }
 
@@ -71,37 +71,14 @@ async fn answer_when_loaded(app: Arc<App>, activity: Activity, mut awaited: Awai
 /// False for a retry. A new request shows that the bot is no longer blocked in its conversation,
 /// so alerts there start again.
 async fn accept(app: &App, activity: &Activity) -> Result<bool, StoreError> {
-    let is_first = is_first(app, activity).await?;
-    if is_first {
-        for destination in app.db.destinations_at(&activity.caller.destination).await? {
-            app.db.lift_suspension(&destination).await?;
-        }
-    }
-    Ok(is_first)
-}
-
-async fn is_first(app: &App, activity: &Activity) -> Result<bool, StoreError> {
-    match &activity.key {
-        Some(key) => app.db.is_first_request(key).await,
-        None => Ok(true),
-    }
-}
-
-/// Deletes what is stored about a team or chat that removed the bot, or about a deleted channel.
-async fn forget(app: &App, activity: &Activity) -> Result<(), StoreError> {
-    // A late retry must not delete what was added after a new install.
-    if !wait_for_database(|| is_first(app, activity)).await? {
-        return Ok(());
-    }
-    let destination = &activity.caller.destination;
-    if activity.event == Event::Removed
-        && let Some(workspace) = &destination.workspace
+    if let Some(key) = &activity.key
+        && app.db.has_seen_request(key).await?
     {
-        wait_for_database(|| app.db.forget_workspace(workspace)).await?;
-    } else {
-        wait_for_database(|| app.db.forget_destination(&destination.id, Origin::Chat)).await?;
+        return Ok(false);
     }
-    Ok(())
+    let place = &activity.caller.destination;
+    app.db.note_heard_from(place, activity.at).await?;
+    Ok(true)
 }
 
 async fn send_reply(app: &App, activity: &Activity, mut reply: Reply) {

@@ -122,10 +122,14 @@ fn destination_gauges(registry: &mut Registry, totals: &Totals, now: Timestamp) 
     let mut gauge = |name, help, value| registry.register(name, help, ConstGauge::new(value));
     let help = "Destinations waiting for a replica";
     gauge("destinations_due", help, totals.due);
-    let help = "Destinations whose last send failed";
-    gauge("destinations_failing", help, totals.failing);
+    let help = "Destinations whose last send failed, or that are held";
+    gauge("destinations_failing", help, totals.failing + totals.held);
     let help = "Destinations that are suspended";
     gauge("destinations_suspended", help, totals.suspended);
+    let help = "Destinations that wait because Slack or Teams refuses the app";
+    gauge("destinations_held", help, totals.held);
+    let help = "Destinations whose app, team or channel was removed";
+    gauge("destinations_retired", help, totals.retired);
     let help = "Stored records that cannot be read, and are left out";
     gauge("unreadable_records", help, totals.unreadable_records);
     gauge("replicas", "Live replicas", totals.replicas);

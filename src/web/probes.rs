@@ -37,6 +37,10 @@ async fn healthz(app: web::Data<App>) -> HttpResponse {
 }
 
 async fn readyz(app: web::Data<App>) -> HttpResponse {
+    if let Some(error) = app.db.write_error() {
+        let reason = format!("the database refuses writes: {}", error.message);
+        return answer(StatusCode::SERVICE_UNAVAILABLE, &reason);
+    }
     let reason = match state(&app).await {
         Ok(State::Running) if database_answers(&app).await => return answer(StatusCode::OK, "ok"),
         Ok(State::Draining) => "draining",

@@ -18,7 +18,8 @@ const PROGRAM: Layers = &[
 ];
 
 const CORE: Layers = &[
-    &["timelines", "conversation"],
+    &["timelines", "fixtures"],
+    &["conversation"],
     &["simulation"],
     &["memory"],
     &["delivery"],
@@ -26,7 +27,6 @@ const CORE: Layers = &[
     &["commute"],
     &["incident", "polling"],
     &["reach", "journey", "live"],
-    &["fixtures"],
     &["wording"],
     &["transit", "backoff"],
     &["language"],

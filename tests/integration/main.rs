@@ -30,6 +30,8 @@ mod failing_destinations;
 mod feed_text;
 mod fetching;
 mod frozen_feeds;
+mod full_disk;
+mod fuzz_seeds;
 mod late;
 mod layering;
 mod legs;

@@ -2,8 +2,10 @@
 
 mod connector;
 mod conversation;
+mod holds;
 mod privacy;
 mod refusals;
+mod removals;
 mod set_up;
 mod signing;
 mod tenant;
@@ -74,7 +76,7 @@ fn a_team_installs_subscribes_is_told_mutes_and_uninstalls() {
     tenant.ask(COMMANDS, "unsubscribe green", "Someone unsubscribed");
     assert_eq!(tenant.count("subscriptions"), 1);
     tenant.deliver(&tenant.installation(TEAM, "remove"));
-    eventually("nothing is stored", || tenant.stored_rows() == 0);
+    assert_eq!(tenant.count("destinations WHERE retired_with IS NULL"), 0);
 
     let posts = teams.posts();
     let mut new_posts = posts.iter().filter(|post| !post.is_edit);
@@ -128,28 +130,22 @@ fn a_person_subscribes_by_card_and_gets_updates_as_new_messages() {
 }
 
 #[test]
-fn each_removal_deletes_its_own_conversations_and_no_others() {
+fn a_quoted_message_is_no_part_of_the_command() {
     let tenant = Tenant::start();
-    let group = "19:group@thread.v2";
-    for conversation in [CHANNEL, TEAM, "19:third@thread.tacv2", group, "a:ada"] {
-        tenant.ask(conversation, "subscribe metro", "subscribed");
+    for conversation in ["a:ada", COMMANDS] {
+        let mut message = tenant.message(conversation, "subscribe metro Red");
+        let quote = r#"<quoted messageId="1001"/>"#;
+        message["text"] = json!(format!(
+            "{quote}\r\n{} {quote}",
+            message["text"].as_str().unwrap()
+        ));
+        let preview = json!({"messageId": "1001", "preview": "unsubscribe all"});
+        let entities = message["entities"].as_array_mut().unwrap();
+        entities.push(json!({"type": "quotedReply", "quotedReply": preview}));
+        tenant.deliver(&message);
+        tenant.teams.wait_for(conversation, "subscribed");
     }
-    let leaves = |count, gone: &str| {
-        eventually(&format!("{gone} is gone"), || {
-            tenant.count(&format!("destinations WHERE id LIKE '%{gone}'")) == 0
-        });
-        assert_eq!(tenant.count("subscriptions"), count);
-    };
-    tenant.team_event(CHANNEL, "channelDeleted");
-    leaves(4, CHANNEL);
-    tenant.team_event(TEAM, "teamDeleted");
-    leaves(2, TEAM);
-    let mut removed = tenant.activity(group, json!({"type": "conversationUpdate"}));
-    removed["membersRemoved"] = json!([removed["recipient"]]);
-    tenant.deliver(&removed);
-    leaves(1, group);
-    tenant.deliver(&tenant.installation("a:ada", "remove"));
-    leaves(0, "a:ada");
+    assert_eq!(tenant.count("subscriptions"), 2);
 }
 
 #[test]
@@ -166,18 +162,6 @@ fn a_block_stops_alerts_until_the_person_writes_again() {
     });
     tenant.ask("a:ada", "hello", WELCOME);
     tenant.teams.wait_for("a:ada", &red.header);
-}
-
-#[test]
-fn requests_are_answered_while_the_database_is_away_and_a_removal_waits_for_it() {
-    let mut postgres = Postgres::start();
-    let tenant = Tenant::start_with(Config::on(&postgres));
-    tenant.ask("a:ada", "subscribe metro", "subscribed");
-    postgres.stop();
-    tenant.deliver(&tenant.installation("a:ada", "remove"));
-    tenant.ask("a:bo", "list", "cannot reach my database");
-    postgres.start_again();
-    eventually("nothing is stored", || tenant.stored_rows() == 0);
 }
 
 #[test]

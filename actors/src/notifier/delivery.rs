@@ -6,24 +6,23 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
-use linewatch_core::commute::{Destination, Kind, Message, Situation, World};
-use linewatch_core::delivery::{self, After, Claim, Outgoing, Pace, Prepared, Stop, Work};
+use linewatch_core::commute::{Destination, Kind, Message, World};
+use linewatch_core::delivery::{After, Claim, Outgoing, Pace, Stop, Work};
 use tokio::sync::watch;
 use tokio::time::Instant;
 use tracing::Instrument;
 
 use super::clearance::Clearance;
 use super::load::Load;
+use super::planner::Planner;
 use super::recorder::Recorder;
 use crate::metrics::{METRICS, poll_id};
 use crate::ports::{Channel, Ports};
 use crate::restart::{HUNG_AFTER, Watchdog};
-use crate::tasks::{catch_panic, off_thread, retry_while_unavailable};
+use crate::tasks::{catch_panic, retry_while_unavailable};
 
 /// After this long the rest of a plan is made afresh, so that nothing stale is sent.
 const PLAN_IS_FRESH_FOR: Duration = Duration::from_secs(1);
-/// A plan over more incidents than this is made off the actors' thread.
-const FEW_INCIDENTS: usize = 100;
 /// A destination that became due this soon after a poll was made due by that poll.
 const ANNOUNCED_WITHIN: SignedDuration = SignedDuration::from_secs(5);
 
@@ -34,6 +33,7 @@ pub struct Shared {
     pub recorder: Recorder,
     pub clearance: Clearance,
     pub load: Load,
+    pub planner: Planner,
     pub lease: Duration,
     pub finishing: watch::Receiver<bool>,
 }
@@ -107,7 +107,11 @@ impl Delivery {
                 look_again: Some(self.now()),
             });
         }
-        let prepared = prepare(destination, world.clone(), self.now()).await;
+        let prepared = self
+            .shared
+            .planner
+            .prepare(destination, world.clone(), &self.shared.ports)
+            .await;
         let planned = Instant::now();
         let look_again = prepared.look_again;
         for message in self.work.adopt(prepared) {
@@ -274,24 +278,5 @@ impl Delivery {
             }
             _ => {}
         }
-    }
-}
-
-async fn prepare(destination: Destination, world: Arc<World>, now: Timestamp) -> Prepared {
-    let incidents: usize = world
-        .values()
-        .map(|operator| operator.incidents.len())
-        .sum();
-    let prepare = move || {
-        delivery::prepare(Situation {
-            destination: &destination,
-            world: &world,
-            now,
-        })
-    };
-    if incidents <= FEW_INCIDENTS {
-        prepare()
-    } else {
-        off_thread(prepare).await
     }
 }

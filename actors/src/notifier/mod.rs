@@ -4,6 +4,7 @@ mod clearance;
 mod delivery;
 mod dispatcher;
 mod load;
+mod planner;
 mod recorder;
 
 use std::rc::Rc;
@@ -15,6 +16,7 @@ use tokio::sync::{Notify, watch};
 use self::clearance::Clearance;
 use self::dispatcher::Dispatcher;
 use self::load::Load;
+use self::planner::Planner;
 use crate::ports::Ports;
 use crate::restart::{HUNG_AFTER, Watchdog};
 
@@ -65,6 +67,7 @@ impl Actor for Notifier {
             recorder,
             clearance: Clearance::new(self.ports.clone()),
             load: Load::default(),
+            planner: Planner::default(),
             lease: self.lease,
             finishing: self.finishing.subscribe(),
         });

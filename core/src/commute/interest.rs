@@ -91,6 +91,9 @@ fn of_tracked(tracked: &Tracked) -> Vec<String> {
         && tracked.alert.topic == Topic::Service
     {
         keys.extend(reach.routes().into_iter().map(route_key));
+        if reach.parts.iter().any(|part| part.route.is_none()) {
+            keys.push(ANY.to_owned());
+        }
     }
     keys
 }

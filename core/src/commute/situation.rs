@@ -88,7 +88,8 @@ pub struct OperatorView {
     pub frozen_since: Option<Timestamp>,
     /// No replica polls it, as when it has left the file.
     pub is_unwatched: bool,
-    /// Its feed has never been polled, or its poll is minutes overdue, as after a start.
+    /// Its feed has never been polled, its poll is minutes overdue, as after a start, or what polls
+    /// find cannot be stored.
     pub awaits_poll: bool,
     pub way_finder: WayFinder,
     /// Every open incident, and the ended ones that a thread may still need. By id.

@@ -19,7 +19,7 @@ const MOST_OPERATORS: usize = 3;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Session {
-    pub(super) question: Option<Question>,
+    pub(crate) question: Option<Question>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) recent: Option<Recent>,
     /// The latest is last.

@@ -129,7 +129,7 @@ pub fn resumed(account: &Account) -> Card {
         tone: Tone::Info,
         title: format!("Sending is no longer held in {}", account.describe()),
         paragraphs: vec![
-            "People there are being told of the incidents that are still open.".into(),
+            "Whoever subscribes there is told of the incidents that are still open.".into(),
         ],
         ..Card::default()
     }

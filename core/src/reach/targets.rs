@@ -9,6 +9,10 @@ use crate::transit::{Alert, Id, Mode, Network, Schedule, Section, Selector, Trip
 /// Further trips fall back to their route, which bounds what is stored with an alert.
 const MOST_TRIPS_WITH_CALLS: usize = 200;
 
+/// Past this many pairs of a route and a stop that are listed apart, a route gets only the stops
+/// that it serves. That keeps the work and what is stored in proportion to the alert.
+const MOST_PAIRS: usize = 2_000;
+
 /// A route or a trip, before the text has placed the trouble on it.
 #[derive(Clone, Debug, Default)]
 pub struct Target {
@@ -74,14 +78,47 @@ pub fn of_selectors(
     if targets.is_empty() {
         return of_lone_stops(&lone_stops, network, reach);
     }
+    // A stop with no route stands for the routes that the alert names.
+    let lone_stops = Vec::from_iter(lone_stops.iter().filter_map(|it| it.stop.as_ref()));
+    if targets.len() * lone_stops.len() > MOST_PAIRS && targets.len() > 1 {
+        share_out(&lone_stops, &mut targets, network, reach);
+        return targets;
+    }
     for target in &mut targets {
-        // A stop with no route stands for the routes that the alert names.
-        let stops = lone_stops
-            .iter()
-            .filter_map(|selector| selector.stop.clone());
-        target.stops.extend(stops);
+        target.stops.extend(lone_stops.iter().copied().cloned());
     }
     targets
+}
+
+/// Gives each target the stops on its own route. The rest are one part, for whoever uses them.
+fn share_out(stops: &[&Id], targets: &mut [Target], network: &Network, reach: &mut Reach) {
+    let named = BTreeSet::from_iter(targets.iter().filter_map(|it| it.whole.route.clone()));
+    let mut by_route: BTreeMap<&str, Vec<&Id>> = BTreeMap::new();
+    let mut elsewhere = Stations::new();
+    for stop in stops {
+        let station = network.station(stop);
+        let serving = network.routes_at(station);
+        let own = Vec::from_iter(serving.filter(|route| named.contains(*route)));
+        if own.is_empty() {
+            elsewhere.insert(station.into());
+        }
+        for route in own {
+            by_route.entry(route).or_default().push(stop);
+        }
+    }
+    if !elsewhere.is_empty() {
+        reach.parts.push(at_stops(Part::default(), elsewhere));
+    }
+    // One stop that the timetable lacks keeps the list from narrowing any route.
+    let is_unknown = |id: &&&Id| !network.stops.contains_key(network.station(id));
+    let unknown = stops.iter().find(is_unknown);
+    for target in targets {
+        let route = target.whole.route.as_deref().unwrap_or_default();
+        // A route that serves none of them must still be known to have stops listed.
+        let own = by_route.get(route).map_or(&stops[..1], Vec::as_slice);
+        let own = own.iter().chain(unknown);
+        target.stops.extend(own.copied().cloned());
+    }
 }
 
 /// A section that cannot be found on its route narrows nothing.

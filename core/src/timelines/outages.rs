@@ -123,16 +123,16 @@ fn after_an_hours_slack_outage_only_the_present_state_is_told() {
       ⚠️ Update · Red Line: delays now 40 min (was 10)
       Delays of about 40 minutes due to a signal problem at Cedar.
       Metro
+    Mon 2 Mar 09:10 EST → me
+      ⚠️ Red Line: Detour
+      Fire near Elm.
+      Metro
     Mon 2 Mar 09:10 EST → me, in the thread
       ☑️ Red Line: No longer reported
       Metro no longer reports this: Ash is flooded.
       Still reported: Delays of about 40 minutes due to a signal problem at Cedar.
       Still reported: Fire near Elm.
       as of 09:10 EST
-    Mon 2 Mar 09:10 EST → me
-      ⚠️ Red Line: Detour
-      Fire near Elm.
-      Metro
     Mon 2 Mar 09:10 EST → me, quiet edit
       ⚠️ Red Line: Delays
       Delays of about 40 minutes due to a signal problem at Cedar.
@@ -156,6 +156,10 @@ fn what_may_have_arrived_in_an_outage_gets_its_all_clear() {
       Delays of about 40 minutes due to a signal problem at Cedar.
       Metro
     Mon 2 Mar 09:10 EST → me
+      ⚠️ Red Line: Detour
+      Fire near Elm.
+      Metro
+    Mon 2 Mar 09:10 EST → me
       ☑️ Red Line: No longer reported
       Metro no longer reports this: A swan is on the track.
       Still reported: Delays of about 40 minutes due to a signal problem at Cedar.
@@ -167,10 +171,6 @@ fn what_may_have_arrived_in_an_outage_gets_its_all_clear() {
       Still reported: Delays of about 40 minutes due to a signal problem at Cedar.
       Still reported: Fire near Elm.
       as of 09:10 EST
-    Mon 2 Mar 09:10 EST → me
-      ⚠️ Red Line: Detour
-      Fire near Elm.
-      Metro
     Mon 2 Mar 09:10 EST → me, quiet edit
       ⚠️ Red Line: Delays
       Delays of about 40 minutes due to a signal problem at Cedar.

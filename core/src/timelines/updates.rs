@@ -6,6 +6,37 @@ use super::harness::*;
 use crate::transit::{Alert, Effect};
 
 #[test]
+fn a_new_suspension_goes_before_the_updates_and_all_clears_of_the_same_poll() {
+    let detour = |place: &str, via: &str| {
+        red(
+            place,
+            Effect::Detour,
+            &format!("Trains at {place} are diverted {via}."),
+        )
+    };
+    let places = ["Ash", "Birch", "Cedar"];
+    let mut t = Timeline::new("Mon 2 Mar 08:00", "");
+    t.lists(&places.map(|place| detour(place, "to the loop")))
+        .run(30);
+    t.notified();
+
+    let mut closed = detour("Cedar", "to the loop");
+    closed.closed = true;
+    let updated = ["Ash", "Birch"].map(|place| detour(place, "through the old yard"));
+    let suspension = red("fire", Effect::NoService, "A fire has stopped all service.");
+    t.lists(&[&updated[..], &[closed, suspension]].concat())
+        .run(1);
+
+    let told = t.notified();
+    let position = |words| {
+        told.find(words)
+            .unwrap_or_else(|| panic!("{words}: {told}"))
+    };
+    assert!(position("A fire") < position("Update"), "{told}");
+    assert!(told.rfind("Update") < Some(position("✅")), "{told}");
+}
+
+#[test]
 fn updates_lead_with_what_changed() {
     let mut t = Timeline::new("Mon 2 Mar 08:00", "");
     let advised = Alert {

@@ -46,17 +46,26 @@ pub async fn send(
 }
 
 /// The method to call and its arguments. Replies and edits go where Slack said that the first
-/// message went, since a post to a user's id lands in a conversation with an id of its own.
+/// message went, since a post to a user's id lands in a conversation with an id of its own. A
+/// channel's id is used as it is now, since it can change.
 fn call(channel: &str, placement: &Placement, mut arguments: Value) -> (&'static str, Value) {
+    let is_channel_id = channel.starts_with(['C', 'G']) && !channel.contains(char::is_lowercase);
+    let place_of = |root: &Posted| {
+        json!(if is_channel_id {
+            channel
+        } else {
+            &root.conversation
+        })
+    };
     match placement {
         Placement::TopLevel => arguments["channel"] = json!(channel),
         Placement::Reply { root, broadcast } => {
-            arguments["channel"] = json!(root.conversation);
+            arguments["channel"] = place_of(root);
             arguments["thread_ts"] = json!(root.id);
             arguments["reply_broadcast"] = json!(broadcast);
         }
         Placement::Edit { root } => {
-            arguments["channel"] = json!(root.conversation);
+            arguments["channel"] = place_of(root);
             arguments["ts"] = json!(root.id);
             return ("chat.update", arguments);
         }

@@ -11,6 +11,7 @@ mod settings;
 mod tls;
 mod values;
 mod verifier;
+mod write_errors;
 
 pub use pool::{Db, call_sql};
 pub use session::Session;

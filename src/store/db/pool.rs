@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use deadpool::Runtime;
 use deadpool::managed::{Pool, PoolError, QueueMode};
+use jiff::Timestamp;
 use linewatch_actors::ports::StoreError;
 use tokio_postgres::Row;
 
@@ -14,6 +15,7 @@ use super::options::Variables;
 use super::session::{Session, only_row};
 use super::settings::Settings;
 use super::values::{Columns, Param, Result};
+use super::write_errors::{WriteError, WriteErrors};
 use crate::config::Secret;
 use crate::store::cache::Cache;
 use crate::store::vault::Vault;
@@ -25,6 +27,7 @@ const ANSWER_WITHIN: Duration = Duration::from_secs(2);
 #[derive(Clone)]
 pub struct Db {
     pool: Pool<Hosts>,
+    write_errors: Arc<WriteErrors>,
     pub(in crate::store) lease: Duration,
     pub(in crate::store) vault: Vault,
     pub(in crate::store) cache: Arc<Cache>,
@@ -69,6 +72,7 @@ impl Db {
             lease,
             vault,
             cache: Arc::default(),
+            write_errors: Arc::default(),
         })
     }
 
@@ -90,6 +94,11 @@ impl Db {
     }
 
     /// Fails for a server that takes no writes, since it is of no more use than none.
+    /// Why this process's writes are being refused, if they are.
+    pub fn write_error(&self) -> Option<WriteError> {
+        self.write_errors.current(Timestamp::now())
+    }
+
     pub async fn ping(&self) -> Result<()> {
         let sql = "SELECT current_setting('transaction_read_only')::boolean AS is_read_only";
         if self.row(sql, &[]).await?.value("is_read_only")? {
@@ -186,6 +195,11 @@ impl Db {
                 PoolError::Backend(error) => StoreError::Unavailable(error.to_string()),
                 _ => StoreError::Unavailable("no connection could be had in time".into()),
             })?;
-        Ok(Session::new(client, statement_timeout + ANSWER_WITHIN))
+        let answer_within = statement_timeout + ANSWER_WITHIN;
+        Ok(Session::new(
+            client,
+            answer_within,
+            self.write_errors.clone(),
+        ))
     }
 }

@@ -1,13 +1,16 @@
 //! A connection that cannot hang, or go back to the pool with a transaction open.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use linewatch_actors::ports::StoreError;
 use tokio_postgres::error::SqlState;
 use tokio_postgres::{Client, Row};
 
 use super::hosts::Hosts;
 use super::values::{Param, Result, store_error};
+use super::write_errors::WriteErrors;
 
 type Object = deadpool::managed::Object<Hosts>;
 
@@ -15,6 +18,7 @@ pub struct Session {
     /// `None` only while the session is being dropped.
     client: Option<Object>,
     answer_within: Duration,
+    write_errors: Arc<WriteErrors>,
     in_transaction: bool,
     in_statement: bool,
 }
@@ -25,10 +29,15 @@ pub fn only_row(mut rows: Vec<Row>) -> Result<Row> {
 }
 
 impl Session {
-    pub(super) fn new(client: Object, answer_within: Duration) -> Self {
+    pub(super) fn new(
+        client: Object,
+        answer_within: Duration,
+        write_errors: Arc<WriteErrors>,
+    ) -> Self {
         Self {
             client: Some(client),
             answer_within,
+            write_errors,
             in_transaction: false,
             in_statement: false,
         }
@@ -101,6 +110,13 @@ impl Session {
             Ok(Err(error)) => suggests_failover(error),
             Err(_) => true,
         };
+        if let Ok(Err(error)) = &answer
+            && let Some(refusal) = error.as_db_error()
+        {
+            let code = refusal.code().code();
+            self.write_errors
+                .note(code, refusal.message(), Timestamp::now());
+        }
         if is_server_lost {
             pooled.report_server_lost();
         }

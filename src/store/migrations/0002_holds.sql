@@ -27,7 +27,9 @@ ALTER TABLE destinations
     ADD waits_for text,
     ADD waiting_since timestamptz,
     -- Other workspaces of its Enterprise Grid organisation that have used this channel.
-    ADD other_workspaces text[];
+    ADD other_workspaces text[],
+    -- The new id of a Slack channel that the file still names by its old one.
+    ADD moved_to text;
 
 -- `priority` is also 2, after a failure, so that retries go after all else.
 DROP INDEX destinations_due;

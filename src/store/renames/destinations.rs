@@ -28,8 +28,18 @@ async fn rename(session: &mut Session, old: &str, new: &str) -> Result<()> {
     let Some(row) = session.rows(NOTE_RENAME, &[&old, &new]).await?.pop() else {
         return Ok(());
     };
+    carry_over(session, old, new, row.value("has_same_recipient")?).await
+}
+
+/// Gives `new` all that is stored with `old`, and deletes that.
+pub(super) async fn carry_over(
+    session: &mut Session,
+    old: &str,
+    new: &str,
+    has_same_recipient: bool,
+) -> Result<()> {
     handover::lock(session, vec![old, new]).await?;
-    if row.value("has_same_recipient")? {
+    if has_same_recipient {
         handover::copy_waits(session, old, new).await?;
         handover::move_threads(session, old, new).await?;
     }

@@ -134,7 +134,9 @@ fn workspaces_are_kept_apart_even_where_their_ids_are_the_same() {
 
     app.slack.revoke("TOTHER");
     theirs.cause_event(json!({"type": "tokens_revoked", "tokens": {"bot": ["UBOT"]}}));
-    eventually("their rows are gone", || app.rows_with("TOTHER").is_empty());
+    assert_eq!(app.query("SELECT workspace FROM installations"), ["TACME"]);
+    let retired = app.query("SELECT id FROM destinations WHERE retired_with IS NOT NULL");
+    assert_eq!(retired, ["slack:TOTHER:CTEAM"]);
     app.feed.publish(&[&red.revised(), &blue]);
     ours.inbox().wait_for(Update, &red.revised());
 }

@@ -66,6 +66,20 @@ fn a_workspace_installs_follows_an_alert_and_uninstalls_leaving_nothing() {
     ben.inbox().wait_for(New, &blue);
     app.slack.revoke("TACME");
     ben.cause_event(json!({"type": "app_uninstalled"}));
+    assert_eq!(
+        app.query("SELECT workspace FROM installations WHERE workspace = 'TACME'"),
+        [""; 0]
+    );
+    app.query(
+        "UPDATE destinations SET presence_changed_at = presence_changed_at - interval '15 days'",
+    );
+    let mut app = app;
+    app.service.stop(SIGTERM);
+    app.service = Service::start(
+        &app.config
+            .clone()
+            .adding_to("[database]", "retention = '1s'"),
+    );
     eventually("the workspace's rows are gone", || {
         app.rows_with("TACME").is_empty()
     });

@@ -3,12 +3,17 @@
 mod alert_buttons;
 mod commands;
 mod guards;
+mod holds;
 mod journeys;
 mod language;
 mod levels;
 mod messages;
 mod privacy;
+mod proxy;
+mod queue;
+mod removals;
 mod set_up;
+mod shared_channels;
 mod stored_tokens;
 mod views;
 
@@ -97,6 +102,24 @@ impl Deployment {
             feed,
             config,
         }
+    }
+
+    /// Gives the home workspace a new token, and restarts with it in the file.
+    fn replace_bot_token(&mut self) {
+        let old = Slack::bot_token();
+        let new = format!("{old}-new");
+        self.slack.set_token(HOME_TEAM, &new);
+        self.slack.refuse(HOME_TEAM, None);
+        self.config.text = self.config.text.replace(&old, &new);
+        self.service.stop(SIGTERM);
+        self.service = Service::start(&self.config);
+    }
+
+    #[track_caller]
+    fn wait_for_status(&self, words: &str) -> String {
+        eventually_some(&format!("status says {words:?}"), || {
+            Some(self.service.command(&["status"]).success()).filter(|it| it.contains(words))
+        })
     }
 
     fn events_url(&self) -> String {

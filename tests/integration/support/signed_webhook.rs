@@ -89,9 +89,9 @@ fn read_event(request: &Request, id: &str) -> Result<Message, String> {
     }
     let payload = request.json()?;
     let kind = match payload["type"].as_str() {
-        Some("incident.new" | "trip.disrupted") => Kind::New,
+        Some("incident.new" | "trip.disrupted" | "sending.held") => Kind::New,
         Some("incident.updated") => Kind::Update,
-        Some("incident.cleared" | "trip.recovered") => Kind::Cleared,
+        Some("incident.cleared" | "trip.recovered" | "sending.resumed") => Kind::Cleared,
         _ => return Err(format!("unknown event type {}", payload["type"])),
     };
     if payload["timestamp"]
@@ -100,10 +100,12 @@ fn read_event(request: &Request, id: &str) -> Result<Message, String> {
     {
         return Err("the event has no RFC 3339 timestamp".to_owned());
     }
-    let is_of_a_trip = payload["type"]
-        .as_str()
-        .is_some_and(|it| it.starts_with("trip."));
-    let text = payload["data"][if is_of_a_trip { "text" } else { "header" }]
+    let main_key = match payload["type"].as_str().and_then(|it| it.split('.').next()) {
+        Some("trip") => "text",
+        Some("sending") => "service",
+        _ => "header",
+    };
+    let text = payload["data"][main_key]
         .as_str()
         .ok_or("the event has no header")?
         .to_owned();

@@ -34,6 +34,8 @@ struct State {
     tokens_issued: usize,
     tokens_revoked: usize,
     posts: Vec<Post>,
+    /// The conversations for which an administrator has blocked the app.
+    blocked: Vec<String>,
     arrivals: HashMap<String, Vec<Instant>>,
 }
 
@@ -69,6 +71,11 @@ impl Connector {
 
     pub fn posts(&self) -> Vec<Post> {
         self.state.lock().unwrap().posts.clone()
+    }
+
+    pub fn block_only(&self, conversations: &[&str]) {
+        self.state.lock().unwrap().blocked =
+            conversations.iter().map(|id| id.to_string()).collect();
     }
 
     pub fn tokens_issued(&self) -> usize {
@@ -169,6 +176,9 @@ impl State {
         }
         if !place.starts_with("19:") && !place.starts_with("a:") {
             return Ok(error(404, "ConversationNotFound"));
+        }
+        if self.blocked.iter().any(|id| id == place) {
+            return Ok(error(403, "BotDisabledByAdmin"));
         }
         if edited.is_some_and(|id| {
             !self

@@ -81,7 +81,7 @@ fn forget_me_in_a_channel_deletes_the_persons_own_chat_and_not_the_channels() {
 
     tenant.ask(TEAM, "subscribe metro Green", "Green");
     tenant.deliver(&tenant.installation(TEAM, "remove"));
-    eventually("the team is forgotten", || {
-        tenant.stored_rows() + tenant.count("conversations") == 0
-    });
+    assert_eq!(tenant.count("conversations"), 0);
+    tenant.team_event(TEAM, "teamHardDeleted");
+    assert_eq!(tenant.stored_rows(), 0);
 }

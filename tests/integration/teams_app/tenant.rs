@@ -15,7 +15,7 @@ pub struct Tenant {
     pub service: Service,
     pub teams: Connector,
     pub feed: Feed,
-    config: Config,
+    pub config: Config,
 }
 
 impl Tenant {
@@ -43,6 +43,7 @@ impl Tenant {
     pub fn activity(&self, conversation: &str, fields: Value) -> Value {
         let mut activity = json!({
             "id": fastrand::u64(..).to_string(),
+            "timestamp": jiff::Timestamp::now(),
             "channelId": "msteams",
             "serviceUrl": self.teams.service_url(),
             "from": {"id": "29:ada", "name": "Ada *L*"},
@@ -83,11 +84,14 @@ impl Tenant {
 
     #[track_caller]
     pub fn deliver(&self, activity: &Value) -> String {
-        let claims = signing::claims(&self.teams.service_url());
-        let token = signing::token("RS256", "msteams", &claims);
-        let response = self.post(&token, activity);
+        let response = self.post_signed(activity);
         assert_eq!(response.status, 200, "{}", response.body);
         response.body
+    }
+
+    pub fn post_signed(&self, activity: &Value) -> Response {
+        let claims = signing::claims(&self.teams.service_url());
+        self.post(&signing::token("RS256", "msteams", &claims), activity)
     }
 
     /// Types a command, and waits for an answer with these words.

@@ -7,9 +7,8 @@ mod on_demand;
 mod own_train;
 mod properties;
 mod set_up;
-mod town;
 
-use town::Chat;
+use crate::fixtures::town::Chat;
 
 /// What a table's row says a reply is, when it is no list of commutes.
 const ASKS: &str = "asks";

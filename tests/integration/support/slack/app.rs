@@ -131,8 +131,8 @@ impl App {
             .iter_mut()
             .find(|(_, workspace)| workspace.token.as_deref() == Some(token));
         let (team, workspace) = owner.ok_or_else(|| refuse("invalid_auth", "not a bot's token"))?;
-        if workspace.is_revoked {
-            return Ok(json!({"error": "token_revoked"}));
+        if let Some(code) = workspace.refusal {
+            return Ok(json!({"error": code}));
         }
         if let Some((_, needed)) = SCOPES.iter().find(|(name, _)| *name == method)
             && workspace
@@ -195,11 +195,12 @@ impl App {
         let workspace = self.workspace(&grant.team);
         workspace.token = Some(token.clone());
         workspace.scope = Some(grant.scope.clone());
-        workspace.is_revoked = false;
+        workspace.refusal = None;
+        let enterprise = workspace.organisation.as_ref().map(|id| json!({"id": id}));
         Ok(json!({
             "access_token": token, "token_type": "bot", "scope": grant.scope,
             "bot_user_id": "UBOT", "app_id": "A0001", "authed_user": {"id": "UADMIN"},
-            "team": {"id": grant.team, "name": "Acme"}, "enterprise": null,
+            "team": {"id": grant.team, "name": "Acme"}, "enterprise": enterprise,
         }))
     }
 

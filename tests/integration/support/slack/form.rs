@@ -75,6 +75,11 @@ impl Form<'_> {
     pub fn submit(&self) -> Result<(), (String, String)> {
         let mut submission = self.person.interaction("view_submission");
         submission["view"] = self.view();
+        submission["view"]["app_installed_team_id"] = json!(self.person.team);
+        if let Some(own) = &self.person.own_team {
+            submission["team"]["id"] = json!(own);
+            submission["user"]["team_id"] = json!(own);
+        }
         let answer = self.person.transport.deliver("interactive", &submission);
         let next = match answer["response_action"].as_str() {
             Some("errors") => {

@@ -167,7 +167,36 @@ impl Slack {
 
     /// The app is removed from `team`, so its token stops working.
     pub fn revoke(&self, team: &str) {
-        self.app().workspace(team).is_revoked = true;
+        self.refuse(team, Some("token_revoked"));
+    }
+
+    /// Every call with the token of `team` gets this error, until it is `None`.
+    pub fn refuse(&self, team: &str, code: Option<&'static str>) {
+        self.app().workspace(team).refusal = code;
+    }
+
+    /// Makes `teams` one Enterprise Grid organisation, in which all share `channel`.
+    pub fn share_in_organisation(&self, teams: &[&str], channel: &str) -> Inbox {
+        let inbox = self.channel_in(teams[0], channel);
+        for team in teams {
+            let mut app = self.app();
+            app.workspace(team).organisation = Some("EACME".into());
+            app.workspace(team).channel(channel).inbox = inbox.clone();
+        }
+        inbox
+    }
+
+    pub fn change_channel_id(&self, old: &str, new: &str) {
+        self.app().workspace(HOME_TEAM).change_channel_id(old, new);
+    }
+
+    /// How many alerts and replies the app has tried to post.
+    pub fn post_count(&self) -> usize {
+        let requests = self.requests();
+        let paths = requests.iter().map(|request| &request.path);
+        paths
+            .filter(|path| path.ends_with("chat.postMessage"))
+            .count()
     }
 
     /// Switches Socket Mode on.

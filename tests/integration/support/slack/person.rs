@@ -114,6 +114,8 @@ pub struct Person<'a> {
     pub(super) team: String,
     id: String,
     channel: String,
+    /// Their own workspace, if they are a guest by Slack Connect.
+    pub(super) own_team: Option<String>,
 }
 
 impl<'a> Person<'a> {
@@ -126,6 +128,7 @@ impl<'a> Person<'a> {
             team: team.to_owned(),
             id: id.to_owned(),
             channel: direct_channel(id),
+            own_team: None,
         }
     }
 
@@ -134,6 +137,13 @@ impl<'a> Person<'a> {
         Self {
             channel: channel.to_owned(),
             ..self.clone()
+        }
+    }
+
+    pub fn as_guest_from(self, team: &str) -> Self {
+        Self {
+            own_team: Some(team.to_owned()),
+            ..self
         }
     }
 
@@ -168,11 +178,15 @@ impl<'a> Person<'a> {
         } else {
             "commuters"
         };
-        json!({
+        let mut command = json!({
             "command": "/commute", "text": text, "team_id": self.team, "user_id": self.id,
             "channel_id": self.channel, "channel_name": channel_name,
             "api_app_id": "A0001", "trigger_id": trigger_id, "response_url": response_url,
-        })
+        });
+        if let Some(organisation) = &self.slack.app().workspace(&self.team).organisation {
+            command["enterprise_id"] = json!(organisation);
+        }
+        command
     }
 
     /// Delivers a command, and waits for its reply in the answer or at its response URL.

@@ -35,6 +35,7 @@ struct State {
     newest: Option<Sender<Value>>,
     older: Vec<Sender<Value>>,
     acknowledgements: HashMap<String, Value>,
+    advertised: Option<String>,
     serial: usize,
 }
 
@@ -44,7 +45,10 @@ impl Tickets {
         state.serial += 1;
         let query = format!("ticket={SECRET}-{}", state.serial);
         state.unused_tickets.insert(query.clone());
-        format!("ws://{}/link/?{query}", self.address)
+        match &state.advertised {
+            Some(authority) => format!("wss://{authority}/link/?{query}"),
+            None => format!("ws://{}/link/?{query}", self.address),
+        }
     }
 }
 
@@ -68,27 +72,43 @@ impl Socket {
     /// Sends an envelope, and returns the payload of its acknowledgement.
     #[track_caller]
     pub fn deliver(&self, kind: &str, payload: &Value) -> Value {
+        let id = self.send(kind, payload);
+        eventually_some("the envelope is acknowledged", || self.acknowledgement(&id))
+    }
+
+    pub fn acknowledgement(&self, envelope: &str) -> Option<Value> {
+        self.tickets
+            .state
+            .lock()
+            .unwrap()
+            .acknowledgements
+            .remove(envelope)
+    }
+
+    /// Returns the envelope's id.
+    #[track_caller]
+    pub fn send(&self, kind: &str, payload: &Value) -> String {
         let state = &self.tickets.state;
         eventually("a socket is open", || {
             state.lock().unwrap().newest.is_some()
         });
-        let id = {
-            let mut state = state.lock().unwrap();
-            state.serial += 1;
-            let id = format!("envelope-{}", state.serial);
-            let envelope = json!({
-                "envelope_id": id, "type": kind, "payload": payload,
-                "accepts_response_payload": kind != "events_api",
-            });
-            let socket = state.newest.as_ref().unwrap();
-            socket
-                .send(envelope)
-                .expect("the socket should still be open");
-            id
-        };
-        eventually_some("the envelope is acknowledged", || {
-            state.lock().unwrap().acknowledgements.remove(&id)
-        })
+        let mut state = state.lock().unwrap();
+        state.serial += 1;
+        let id = format!("envelope-{}", state.serial);
+        let envelope = json!({
+            "envelope_id": id, "type": kind, "payload": payload,
+            "accepts_response_payload": kind != "events_api",
+        });
+        let socket = state.newest.as_ref().unwrap();
+        socket
+            .send(envelope)
+            .expect("the socket should still be open");
+        id
+    }
+
+    /// Hands out `wss://` URLs with this host and port from now on.
+    pub fn advertise(&self, authority: &str) {
+        self.tickets.state.lock().unwrap().advertised = Some(authority.to_owned());
     }
 
     /// Asks for a new connection, as Slack does every few hours. Later envelopes wait for it.

@@ -15,7 +15,10 @@ pub struct Workspace {
     pub token: Option<String>,
     /// What OAuth granted. A token made by hand has every scope.
     pub scope: Option<String>,
-    pub is_revoked: bool,
+    /// The error with which every call is refused, as after a removal or from a blocked address.
+    pub refusal: Option<&'static str>,
+    /// Its Enterprise Grid organisation.
+    pub organisation: Option<String>,
     pub users: HashMap<String, User>,
     /// In order of arrival. Each has the id of the message that it replaced.
     pub edits: Vec<Message>,
@@ -51,7 +54,8 @@ impl Workspace {
         Self {
             token: None,
             scope: None,
-            is_revoked: false,
+            refusal: None,
+            organisation: None,
             users: HashMap::new(),
             edits: Vec::new(),
             channels: HashMap::new(),
@@ -69,6 +73,12 @@ impl Workspace {
             has_bot: true,
             post_limit: RateLimit::slack_posts(),
         })
+    }
+
+    /// The old id stops working, and the messages keep theirs.
+    pub fn change_channel_id(&mut self, old: &str, new: &str) {
+        let channel = self.channels.remove(old).unwrap();
+        self.channels.insert(new.to_owned(), channel);
     }
 
     pub fn post_message(&mut self, arguments: &Value) -> Result<Value, Refusal> {

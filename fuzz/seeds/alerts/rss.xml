@@ -1,0 +1,1 @@
+<rss version="2.0"><channel><item><guid>1</guid><title>Gold: delays of 10 minutes</title><description>&lt;p&gt;Use &lt;a href="https://example.org"&gt;bus 9&lt;/a&gt;.&lt;/p&gt;</description><pubDate>Mon, 04 Jan 2027 06:00:00 GMT</pubDate></item></channel></rss>
