@@ -227,6 +227,20 @@ tests:
 
   - interval: 1m
     input_series:
+      - series: linewatch_destinations_held
+        values: 0x9 3x20
+    alert_rule_test:
+      - alertname: LinewatchSendingHeld
+        eval_time: 9m
+      - alertname: LinewatchSendingHeld
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: Slack or Teams refuses the app, and people get no messages
+
+  - interval: 1m
+    input_series:
       - series: linewatch_unreadable_records
         values: 0x9 1x20
     alert_rule_test:

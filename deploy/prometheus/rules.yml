@@ -121,6 +121,14 @@ groups:
         annotations:
           summary: "A destination is suspended and gets no messages"
 
+      - alert: LinewatchSendingHeld
+        expr: max(linewatch_destinations_held) > 0
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "Slack or Teams refuses the app, and people get no messages"
+
       - alert: LinewatchUnreadableRecords
         expr: max(linewatch_unreadable_records) > 0
         for: 5m

@@ -46,7 +46,8 @@ pub struct Destination {
     retry_at: Option<Time>,
 }
 
-/// A `failing` one is tried again. A `suspended` one waits to be resumed or replaced.
+/// A `failing` one is tried again. A `suspended` one waits to be resumed or replaced, or for its
+/// app or channel to come back.
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "kebab-case")]
 enum DestinationState {
