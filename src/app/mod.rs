@@ -1,6 +1,8 @@
 //! The state that the pages, the API and the chat apps share.
 
 #[cfg(test)]
+mod late_send_tests;
+#[cfg(test)]
 mod tests;
 pub mod wiring;
 

@@ -158,25 +158,7 @@ impl Outbox for Replica {
     }
 
     async fn report_late_send(&self, refused: &Progress, incidents: &[String]) -> Result<()> {
-        let sql = "
-            WITH in_doubt AS (
-                UPDATE destinations
-                SET doubted = doubted || $4, due_at = least(due_at, greatest(now(), not_before))
-                WHERE id = $1 AND $2 >= first_epoch AND NOT EXISTS (
-                    SELECT FROM deliveries WHERE (destination, epoch, step) = ($1, $2, $3))
-                RETURNING id
-            )
-            UPDATE threads SET done = false
-            WHERE destination IN (TABLE in_doubt) AND incident = ANY($4)";
-        let Progress {
-            destination,
-            epoch,
-            step,
-            ..
-        } = refused;
-        self.db
-            .execute(sql, &[destination, epoch, step, &incidents])
-            .await
+        progress::report_late_send(&self.db, refused, incidents).await
     }
 }
 

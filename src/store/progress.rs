@@ -41,6 +41,38 @@ pub async fn record(db: &Db, batch: &[Progress]) -> Result<Vec<bool>> {
     Ok(accepted)
 }
 
+/// It logs the request, and does nothing if that is logged already. So a report whose answer is lost
+/// can be made again.
+pub async fn report_late_send(db: &Db, refused: &Progress, incidents: &[String]) -> Result<()> {
+    let Some(entry) = &refused.log_entry else {
+        return Ok(());
+    };
+    let sql = "
+        WITH logged AS (
+            INSERT INTO deliveries (destination, epoch, step, incidents, at, kind, outcome, detail)
+            SELECT id, $2, $3, $4, $5, $6, $7, $8
+            FROM destinations WHERE id = $1 AND $2 >= first_epoch
+            ON CONFLICT DO NOTHING RETURNING destination
+        ), in_doubt AS (
+            UPDATE destinations
+            SET doubted = doubted || $4, due_at = least(due_at, greatest(now(), not_before))
+            WHERE id IN (TABLE logged) RETURNING id
+        )
+        UPDATE threads SET done = false
+        WHERE destination IN (TABLE in_doubt) AND incident = ANY($4)";
+    let params: [&dyn Param; 8] = [
+        &refused.destination,
+        &refused.epoch,
+        &refused.step,
+        &incidents,
+        &entry.at,
+        &entry.kind.name(),
+        &entry.outcome.name(),
+        &entry.detail.as_deref(),
+    ];
+    db.execute(sql, &params).await
+}
+
 /// What the routine `record_progress` takes. A place is a position in `steps`, counted from 1.
 #[derive(Default)]
 struct Arguments<'a> {

@@ -19,8 +19,8 @@ use super::scene::{Sabotage, Scene};
 use super::trace::{Entry, Event};
 use crate::tasks::RUNS_ON_THIS_THREAD;
 
-/// After the last fault. No backoff from faults this short comes near it.
-const SETTLES_WITHIN: Duration = Duration::from_secs(180);
+/// After the last fault: a feed or destination may back off for five minutes.
+const SETTLES_WITHIN: Duration = Duration::from_secs(6 * 60);
 
 thread_local!(static PANICS: RefCell<Vec<String>> = RefCell::default());
 
