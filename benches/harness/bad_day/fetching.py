@@ -85,7 +85,9 @@ async def trickling_timetables(postgres: Postgres) -> list[Measure]:
     fifth = Feed(outside, "fifth")
     fifth.entities.append(entity("news", "r1"))
     with service("linewatch", postgres, tables) as started:
-        await until(lambda: outside.paths_asked("trickle") == 4)
+        await until(lambda: outside.paths_asked("trickle"))
+        # A build may download fewer at once.
+        await seconds_until(lambda: outside.paths_asked("trickle") == 4, 10)
         with started.config.open("a") as config:
             config.write(f'{fifth.table}gtfs = "{outside.url("gtfs")}"\n')
             # Only the timetable knows the route by this name.
