@@ -15,9 +15,8 @@ fn start(feed: &Feed) -> Service {
 }
 
 fn post(path: &str, headers: &str) -> String {
-    format!(
-        "POST {path} HTTP/1.1\r\nhost: a\r\nauthorization: Bearer {ADMIN_TOKEN}\r\n{headers}\r\n\r\n"
-    )
+    let token = format!("authorization: Bearer {ADMIN_TOKEN}");
+    format!("POST {path} HTTP/1.1\r\nhost: a\r\n{token}\r\n{headers}\r\n\r\n")
 }
 
 fn open(service: &Service, bytes: &str) -> TcpStream {
@@ -70,11 +69,21 @@ fn every_way_of_stalling_ends() {
 
 #[test]
 fn unfinished_bodies_make_way_for_clients_that_finish() {
+    let unfinished = post("/slack/events", "content-length: 500000") + &"a".repeat(499_000);
+    crowd_makes_way(&unfinished, is_open);
+}
+
+#[test]
+fn so_do_many_small_requests_whose_answers_are_never_read() {
+    let requests = "GET /board/style.css HTTP/1.1\r\nhost: a\r\n\r\n".repeat(2000);
+    crowd_makes_way(&requests, |client| client.peer_addr().is_ok());
+}
+
+fn crowd_makes_way(each_sends: &str, is_open: fn(&TcpStream) -> bool) {
     let feed = Feed::start(&[]);
     let service = start(&feed);
     let mut patient = open(&service, &post("/slack/events", "content-length: 11"));
-    let unfinished = post("/slack/events", "content-length: 500000") + &"a".repeat(499_000);
-    let mut stalled = Vec::from_iter((0..200).map(|_| open(&service, &unfinished)));
+    let mut stalled = Vec::from_iter((0..200).map(|_| open(&service, each_sends)));
 
     eventually("half have been let go", || {
         stalled.retain(is_open);

@@ -11,9 +11,21 @@ use tokio::time::{Instant, timeout_at};
 /// For a request to arrive and its answer to leave, from the connection's start or last answer.
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 /// For all connections together. Buffers grow by doubling, so the memory may be a few times this.
-const BUDGET: usize = 32 << 20;
+const BUDGET: usize = 16 << 20;
 /// The buffers of a connection that has sent nothing.
-const BASE_COST: usize = 16 << 10;
+const BASE_COST: usize = 8 << 10;
+/// A request is read this far even while a crowd keeps memory short.
+const SMALL_REQUEST: usize = 16 << 10;
+/// An answer counts for no more, so that one which is larger than the budget can still be read.
+const LARGEST_ANSWER: usize = BUDGET / 16;
+
+/// How a client's request is read just now.
+#[derive(Debug, PartialEq)]
+pub enum Intake {
+    Full,
+    Slow,
+    Paused,
+}
 
 #[derive(Default)]
 pub struct Clients {
@@ -74,9 +86,15 @@ impl Clients {
 }
 
 impl Client {
-    /// Not until those that were told to go have freed their memory.
-    pub fn may_send(&self) -> bool {
-        self.clients.cost.get() <= BUDGET
+    /// Memory is short until those that were told to go have freed theirs.
+    pub fn intake(&self) -> Intake {
+        if self.clients.cost.get() <= BUDGET {
+            Intake::Full
+        } else if self.received.get() < SMALL_REQUEST {
+            Intake::Slow
+        } else {
+            Intake::Paused
+        }
     }
 
     pub fn sent(&self, bytes: usize) {
@@ -86,7 +104,7 @@ impl Client {
 
     /// `unsent` bytes of an answer wait for the client to read them.
     pub fn holds(&self, unsent: usize) {
-        let cost = BASE_COST + self.received.get() + unsent;
+        let cost = BASE_COST + self.received.get() + unsent.min(LARGEST_ANSWER);
         if cost > self.cost.get() && !self.is_leaving.get() {
             let growth = cost - self.cost.replace(cost);
             self.clients.cost.update(|all| all + growth);
@@ -157,6 +175,13 @@ mod tests {
     }
 
     #[tokio::test(start_paused = true)]
+    async fn an_answer_larger_than_the_budget_may_be_read() {
+        let client = Rc::new(Clients::default()).admit();
+        client.holds(2 * BUDGET);
+        assert!(!must_go(&client));
+    }
+
+    #[tokio::test(start_paused = true)]
     async fn stalled_clients_make_room_for_a_small_one_and_for_a_new_one() {
         let clients = Rc::new(Clients::default());
         let small = clients.admit();
@@ -175,11 +200,12 @@ mod tests {
         let new = clients.admit();
         new.sent(1_000_000);
         assert!(!must_go(&small) && !must_go(&new));
-        assert!(!new.may_send());
+        assert_eq!(small.intake(), Intake::Slow);
+        assert_eq!(new.intake(), Intake::Paused);
 
         stalled.retain(|client| !must_go(client));
-        assert!(new.may_send());
-        assert!((60..70).contains(&stalled.len()), "{}", stalled.len());
+        assert_eq!(new.intake(), Intake::Full);
+        assert!((25..35).contains(&stalled.len()), "{}", stalled.len());
         drop((small, new, stalled));
         assert_eq!((clients.cost.get(), clients.leaving_cost.get()), (0, 0));
     }

@@ -5,13 +5,17 @@ use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll, ready};
 
+use memchr::memmem;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
 
-use super::clients::Client;
+use super::clients::{Client, Intake};
 
 /// It asks for the body, and so answers nothing.
 const CONTINUE: &[u8] = b"HTTP/1.1 100 Continue\r\n\r\n";
+/// Pipelined requests are all parsed at once, and each then takes far more than its own bytes.
+const PARSED_REQUEST_BYTES: usize = 4 << 10;
+const SLOW_READ_BYTES: usize = 512;
 
 pub struct CountedStream {
     socket: TcpStream,
@@ -36,14 +40,26 @@ impl AsyncRead for CountedStream {
         context: &mut Context<'_>,
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
-        if !self.client.may_send() {
-            // Those that must go have been woken, and close before our next turn.
-            context.waker().wake_by_ref();
-            return Poll::Pending;
-        }
         let before = buffer.filled().len();
-        ready!(Pin::new(&mut self.socket).poll_read(context, buffer))?;
-        self.client.sent(buffer.filled().len() - before);
+        match self.client.intake() {
+            Intake::Full => ready!(Pin::new(&mut self.socket).poll_read(context, buffer))?,
+            Intake::Slow => {
+                let room = buffer.remaining().min(SLOW_READ_BYTES);
+                let mut part = ReadBuf::new(buffer.initialize_unfilled_to(room));
+                ready!(Pin::new(&mut self.socket).poll_read(context, &mut part))?;
+                let count = part.filled().len();
+                buffer.advance(count);
+            }
+            Intake::Paused => {
+                // Those that must go have been woken, and close before our next turn.
+                context.waker().wake_by_ref();
+                return Poll::Pending;
+            }
+        }
+        let bytes = &buffer.filled()[before..];
+        let requests = memmem::find_iter(bytes, b" HTTP/1.").count();
+        self.client
+            .sent(bytes.len() + requests * PARSED_REQUEST_BYTES);
         Poll::Ready(Ok(()))
     }
 }
@@ -55,8 +71,11 @@ impl AsyncWrite for CountedStream {
         bytes: &[u8],
     ) -> Poll<io::Result<usize>> {
         self.is_answering |= bytes != CONTINUE;
-        self.client.holds(bytes.len());
-        Pin::new(&mut self.socket).poll_write(context, bytes)
+        let written = Pin::new(&mut self.socket).poll_write(context, bytes);
+        if written.is_pending() {
+            self.client.holds(bytes.len());
+        }
+        written
     }
 
     /// The server flushes once it has written all that it has.
