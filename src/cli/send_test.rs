@@ -76,7 +76,16 @@ fn test_content(id: &str, target: &Target) -> Content {
 /// Looks in the file, and then among the destinations made in chat or by the API.
 async fn find(config: &Config, id: &str) -> Result<Target> {
     if let Some(declared) = config.destination(id) {
-        return Ok(declared.target.clone());
+        let target = &declared.target;
+        let followed = match target {
+            Target::Slack { .. } => {
+                database::ask_briefly(config, async |db| db.follow_move(target).await).await
+            }
+            _ => None,
+        };
+        return Ok(followed
+            .and_then(Result::ok)
+            .unwrap_or_else(|| target.clone()));
     }
     match database::ask_briefly(config, async |db| db.stored_target(id).await).await {
         Some(Ok(Some(target))) => return Ok(target),

@@ -48,13 +48,19 @@ impl WorkspaceEvent {
         // The time is in whole seconds, and the event may have come at the end of that one.
         let second = payload["event_time"].as_i64();
         let stated = second.and_then(|it| Timestamp::from_second(it.saturating_add(1)).ok());
+        let workspace = installed_workspace(payload).filter(|id| is_plain_id(id))?;
+        let at = event_time(stated, now);
+        let is_recent = stated.is_some_and(|stated| stated.min(now) == at);
+        let key = match second {
+            // One removal comes as two events, and a reinstall may come between them.
+            Some(second) if change == Change::AppRemoved && is_recent => {
+                Some(format!("slack removal {workspace} {second}"))
+            }
+            _ => non_empty(&payload["event_id"]).map(|id| format!("slack event {id}")),
+        };
         Some(Self {
-            workspace: installed_workspace(payload).filter(|id| is_plain_id(id))?,
-            event: Event {
-                name,
-                key: non_empty(&payload["event_id"]).map(|id| format!("slack event {id}")),
-                at: event_time(stated, now),
-            },
+            workspace,
+            event: Event { name, key, at },
             change,
         })
     }

@@ -92,7 +92,8 @@ impl Db {
     /// The id of the row that holds what this file means by `id`.
     pub async fn stored_id(&self, config: &Config, id: &str) -> Result<String> {
         if let Some(destination) = config.destination(id) {
-            let alias = id_for(id, &destination.target.recipient());
+            let target = self.follow_move(&destination.target).await?;
+            let alias = id_for(id, &target.recipient());
             let sql = "SELECT FROM destinations WHERE id = $1";
             if self.has_rows(sql, &[&alias]).await? {
                 return Ok(alias);

@@ -9,7 +9,7 @@ use linewatch_core::commute::{Destination, World};
 use linewatch_core::delivery::{Among, Attempt, Claim, Progress, Waiting};
 use tokio_postgres::Row;
 
-use super::db::{Columns, Param, Result};
+use super::db::{Columns, Param, Result, text};
 use super::destinations::TARGET;
 use super::progress;
 use super::replica::Replica;
@@ -89,7 +89,7 @@ impl Outbox for Replica {
              FROM chosen
              WHERE id = chosen_id AND EXISTS (SELECT FROM replicas WHERE id = $3 FOR KEY SHARE)
              RETURNING id, was_due, full_at, epoch, admin, failures, attempt, doubted, {TARGET},
-                       held_by, waits_for, waiting_since, alias_of, moved_to,
+                       held_by, waits_for, waiting_since, alias_of, address,
                        CASE WHEN told_through IS NOT NULL THEN recipient END AS shared"
         );
         let params: [&dyn Param; 5] = [
@@ -112,10 +112,11 @@ impl Outbox for Replica {
             let declared = declaration.target(&name).cloned();
             match declared.map_or_else(|| self.db.read_target(&row), Ok) {
                 Ok(mut target) => {
+                    // The channel may have got a new id since the file was declared.
                     if let Target::Slack { channel, .. } = &mut target
-                        && let Some(moved_to) = row.value("moved_to")?
+                        && let Some(stored) = text(&row, "address")?.strip_prefix("slack ")
                     {
-                        *channel = moved_to;
+                        stored.clone_into(channel);
                     }
                     let claim = read_claim(&row, &id, &target)?;
                     claims.push((

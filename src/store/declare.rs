@@ -45,10 +45,11 @@ impl Declaration {
 
     /// The caller holds the cluster's lock. `previous` is what this process declared before.
     pub async fn write(
-        config: Arc<Config>,
+        as_loaded: Arc<Config>,
         previous: Option<&Config>,
         session: &mut Session,
     ) -> Result<Self> {
+        let config = renames::channels::follow_moves(session, &as_loaded).await?;
         let keys = DeclaredKeys::of(&config);
         clashes::check_renames(session, &config, previous).await?;
         renames::operators::rename_all(&config, session).await?;
@@ -74,7 +75,7 @@ impl Declaration {
             destinations: ids.zip(0..).collect(),
             digest,
             has_aliases,
-            config,
+            config: as_loaded,
         })
     }
 }

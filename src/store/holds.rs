@@ -126,12 +126,25 @@ pub(super) async fn end_hold_of(session: &mut Session, destination: &str) -> Res
     Ok(())
 }
 
-/// With nobody left to try, such a hold could not end in any other way.
-pub(super) async fn end_those_of_nobody(session: &mut Session) -> Result<()> {
-    let condition = "next_trial IS NOT NULL AND since < now() - interval '1 minute' AND NOT EXISTS (
-                         SELECT FROM destinations WHERE held_by = holds.id AND retired_with IS NULL)";
-    end_where(session, condition, &[]).await?;
-    Ok(())
+/// For holds that are over only because nobody is left to send to, which is no news for admins.
+pub(super) async fn drop_where(
+    session: &mut Session,
+    condition: &str,
+    params: &[&dyn Param],
+) -> Result<()> {
+    let sql = format!(
+        "WITH dropped AS (DELETE FROM holds WHERE {condition} RETURNING service, workspace)
+         DELETE FROM threads WHERE destination IN (SELECT id FROM destinations WHERE admin)
+           AND incident IN (SELECT concat_ws(':', 'hold', service, workspace) FROM dropped)"
+    );
+    session.execute(&sql, params).await
+}
+
+/// A new hold is left alone, since its first destination may be about to join it.
+pub(super) async fn drop_those_of_nobody(session: &mut Session) -> Result<()> {
+    let condition = "next_trial IS NOT NULL AND since < now() - interval '3 seconds'
+        AND NOT EXISTS (SELECT FROM destinations WHERE held_by = holds.id AND retired_with IS NULL)";
+    drop_where(session, condition, &[]).await
 }
 
 async fn mark_admins_as_due(session: &mut Session) -> Result<()> {

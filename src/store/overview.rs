@@ -30,6 +30,7 @@ pub struct Totals {
     pub due_since: Option<Timestamp>,
     pub failing: i64,
     pub suspended: i64,
+    /// Those that are owed something, and wait for a hold to end.
     pub held: i64,
     pub retired: i64,
     pub unreadable_records: i64,
@@ -148,7 +149,8 @@ impl Db {
                     min(due_at) FILTER (WHERE due_at <= now() AND state = 'active') AS due_since,
                     count(*) FILTER (WHERE failures > 0 AND state = 'active') AS failing,
                     count(*) FILTER (WHERE state = 'suspended') AS suspended,
-                    count(*) FILTER (WHERE state = 'held') AS held,
+                    count(*) FILTER (WHERE state = 'held' AND (due_at <= now() OR replica IS NOT NULL))
+                        AS held,
                     count(*) FILTER (WHERE state = 'retired') AS retired,
                     (SELECT count(*) FROM replicas WHERE expires_at > now()) AS replicas,
                     (SELECT count(*) FROM unreadable_records) AS unreadable_records

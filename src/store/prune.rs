@@ -145,7 +145,7 @@ pub async fn one_batch(db: &Db, before: Timestamp) -> Result<bool> {
         session.execute(OPERATORS, &[&before]).await?;
         session.execute(UNREADABLE_INCIDENTS, &[&before]).await?;
         retirement::purge(&mut session).await?;
-        holds::end_those_of_nobody(&mut session).await?;
+        holds::drop_those_of_nobody(&mut session).await?;
         session.script(LEFTOVERS).await?;
     }
     session.commit().await?;

@@ -89,6 +89,10 @@ impl Db {
             session.execute(sql, &[&ids, &event.at]).await?;
             restore(&mut session, &ids, what, Some(event.at)).await?;
             lift_suspensions(&mut session, &ids).await?;
+            // One from the file or the API may be in this team without our knowing.
+            let sql = "UPDATE destinations SET suspended = NULL, due_at = now()
+                       WHERE kind = 'teams' AND origin <> 'chat' AND suspended IS NOT NULL AND $1";
+            session.execute(sql, &[&(what != Removed::Channel)]).await?;
         }
         session.commit().await
     }
@@ -169,6 +173,7 @@ pub(super) async fn retire(
         let count = recipients.len();
         tracing::info!(count, %cause, "destinations are retired, and kept for {KEPT_FOR_DAYS} days");
     }
+    holds::drop_those_of_nobody(session).await?;
     regroup_shared(session, recipients).await
 }
 

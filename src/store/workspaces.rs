@@ -10,6 +10,9 @@ use super::shared_recipients::regroup_all;
 use super::{holds, organisations};
 use crate::config::{Installation, Slack};
 
+/// The holds on a workspace's own tokens.
+const IN_WORKSPACE: &str = "(service, workspace) = ('slack', $1)";
+
 impl Db {
     /// Also starts sending there again, if it was retired, held or suspended.
     pub async fn install(
@@ -28,7 +31,7 @@ impl Db {
         if let Some(organisation) = organisation {
             organisations::note(&mut session, workspace, organisation).await?;
         }
-        end_holds_in(&mut session, workspace).await?;
+        holds::end_where(&mut session, IN_WORKSPACE, &[workspace]).await?;
         restore(&mut session, Some(workspace)).await?;
         session.commit().await
     }
@@ -60,11 +63,10 @@ impl Db {
         let sql = "SELECT
             EXISTS (SELECT FROM installations WHERE workspace = $1 AND installed_at > $3)
                 AS is_reinstalled,
-            EXISTS (SELECT FROM bot_tokens WHERE credential = $2 AND first_used > $3)
+            EXISTS (SELECT FROM bot_tokens WHERE $2 AND first_used > $3)
                 AS has_new_bot_token";
-        let credential = bot_token.map(|scope| scope.credential.as_str());
         let newer = session
-            .row(sql, &[&workspace, &credential, &event.at])
+            .row(sql, &[&workspace, &bot_token.is_some(), &event.at])
             .await?;
         let is_reinstalled: bool = newer.value("is_reinstalled")?;
         let has_new_bot_token: bool = newer.value("has_new_bot_token")?;
@@ -151,11 +153,5 @@ async fn forget_token(session: &mut Session, workspace: &str) -> Result<()> {
              buckets_gone AS (DELETE FROM buckets WHERE starts_with(key, 'slack ' || $1 || ' '))
         DELETE FROM installations WHERE workspace = $1";
     session.execute(sql, &[&workspace]).await?;
-    end_holds_in(session, workspace).await
-}
-
-async fn end_holds_in(session: &mut Session, workspace: &str) -> Result<()> {
-    let condition = "(service, workspace) = ('slack', $1)";
-    holds::end_where(session, condition, &[&workspace]).await?;
-    Ok(())
+    holds::drop_where(session, IN_WORKSPACE, &[&workspace]).await
 }

@@ -44,7 +44,7 @@ impl Clearance {
         Some(work.join_hold(hold, now))
     }
 
-    /// After a request has succeeded.
+    /// After the service has accepted the app.
     pub async fn end_hold(&self, work: &mut Work) {
         if let Some(hold) = work.leave_hold() {
             let _ = retry_while_unavailable(async || self.ports.holds.end(hold).await).await;

@@ -197,6 +197,14 @@ impl Delivery {
                 After::Stop(stop) => break stop,
             }
         };
+        // A service that finds fault with the channel has accepted the token.
+        let has_one_token = self
+            .channel
+            .hold_scope()
+            .is_some_and(|it| it.holds_everyone());
+        if has_one_token && matches!(stop, Stop::Suspended { .. }) {
+            self.shared.clearance.end_hold(&mut self.work).await;
+        }
         if let Stop::Failed {
             retry_at,
             is_throttled: true,

@@ -27,9 +27,7 @@ ALTER TABLE destinations
     ADD waits_for text,
     ADD waiting_since timestamptz,
     -- Other workspaces of its Enterprise Grid organisation that have used this channel.
-    ADD other_workspaces text[],
-    -- The new id of a Slack channel that the file still names by its old one.
-    ADD moved_to text;
+    ADD other_workspaces text[];
 
 -- `priority` is also 2, after a failure, so that retries go after all else.
 DROP INDEX destinations_due;
@@ -63,6 +61,12 @@ CREATE TABLE bot_tokens (
 CREATE TABLE organisations (
     workspace    text PRIMARY KEY,
     organisation text NOT NULL
+);
+
+-- Slack channels that have a new id, and that a file may still name by the old one.
+CREATE TABLE moved_channels (
+    old text PRIMARY KEY,
+    new text NOT NULL
 );
 
 -- PostgreSQL's words, while it answers this replica and yet refuses its writes.

@@ -3,7 +3,7 @@
 //! The new id may have been in use for a while before `renamed_from` was added. Then the two are
 //! merged. A rename is noted on the new row, and is not carried out again.
 
-mod channels;
+pub mod channels;
 pub mod destinations;
 pub mod operators;
 mod subscriptions;

@@ -95,3 +95,20 @@ fn one_workspaces_hold_stops_no_other_and_a_new_install_ends_it() {
     app.install("TACME");
     app.member_of("TACME", "UANA").inbox().wait_for(New, &red);
 }
+
+#[test]
+fn a_trial_that_meets_only_a_dead_channel_ends_the_hold() {
+    let [red] = samples();
+    let app = held("invalid_auth", &Webhook::signed(), &red);
+    app.query("UPDATE holds SET next_trial = now() + interval '1 hour', since = since - interval '1 hour'");
+    app.slack.refuse(HOME_TEAM, None);
+    app.slack.fail_next(Slack::error("is_archived"));
+    app.query("UPDATE holds SET next_trial = now()");
+    let told = || {
+        PEOPLE
+            .iter()
+            .filter(|id| app.person(id).inbox().story(&red) == [New])
+            .count()
+    };
+    eventually("the other two are told", || told() == 2);
+}

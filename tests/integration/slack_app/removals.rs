@@ -53,6 +53,8 @@ fn a_reinstall_brings_back_every_subscription_and_a_late_event_does_not_undo_it(
 
     app.install("TACME");
     assert_eq!(status_of(&app, &late), 200);
+    late["event_time"] = revoked["event_time"].clone();
+    assert_eq!(status_of(&app, &late), 200);
     ana.inbox().wait_for(New, &blue);
     assert_eq!(ana.inbox().story(&red), [New]);
     assert_says(&ana.say("list"), &["Metro"]);

@@ -118,3 +118,42 @@ fn a_channel_with_a_new_id_keeps_its_subscriptions_and_its_threads() {
     assert_says(&ana.in_channel("CCHAT").say("list"), &["Red Line"]);
     assert_says(&app.service.log(), &["set its `channel` to \"CFILE\""]);
 }
+
+#[test]
+fn a_moved_channel_of_the_file_is_told_once_whatever_the_file_then_calls_it() {
+    let [red, blue] = samples();
+    let tables = Config::default()
+        .slack_channel("office", "GOLD")
+        .subscribe("office", "metro");
+    let keys = format!("{}\n{}", Slack::single_workspace_keys(), tables.text);
+    let mut app = Deployment::with(Slack::start(), Postgres::shared(), &keys);
+    let inbox = app.slack.channel("GOLD");
+    let ana = app.person("UANA").in_channel("GOLD");
+    ana.say("subscribe metro red");
+    app.slack.change_channel_id("GOLD", "CNEW");
+    ana.cause_event(json!({
+        "type": "channel_id_changed", "old_channel_id": "GOLD", "new_channel_id": "CNEW",
+    }));
+    app.feed.publish(&[&red]);
+    inbox.wait_for(New, &red);
+    assert_says(
+        &app.service.command(&["send-test", "office"]).success(),
+        &["delivered"],
+    );
+
+    let restart_naming = |app: &mut Deployment, channel| {
+        let config = Config::from_text(&app.config.text.replace("GOLD", channel));
+        app.service.stop(SIGTERM);
+        app.service = Service::start(&config);
+        app.service.wait_for_status("/readyz", 200);
+    };
+    restart_naming(&mut app, "GOLD");
+    restart_naming(&mut app, "CNEW");
+    app.feed.publish(&[&red, &blue]);
+    inbox.wait_for(New, &blue);
+    assert_eq!(inbox.story(&red), [New]);
+
+    let elsewhere = app.slack.channel("COTHER");
+    restart_naming(&mut app, "COTHER");
+    elsewhere.wait_for(New, &blue);
+}
