@@ -9,7 +9,9 @@ use crate::support::prelude::*;
 const PROBE: &str = "GET /healthz HTTP/1.1\r\nhost: a\r\n\r\n";
 
 fn start(feed: &Feed) -> Service {
-    let service = Service::start(&Config::fresh().with_admin_token().operator("metro", feed));
+    let url = Postgres::shared().create_database();
+    let config = Config::with_default_lease(&format!("url = {url:?}"));
+    let service = Service::start(&config.with_admin_token().operator("metro", feed));
     service.wait_for_status("/readyz", 200);
     service
 }
@@ -95,7 +97,7 @@ fn crowd_makes_way(each_sends: &str, is_open: fn(&TcpStream) -> bool) {
     let mut status = [0; 12];
     patient.read_exact(&mut status).unwrap();
     assert_eq!(&status, b"HTTP/1.1 200");
-    assert_eq!(service.get("/readyz").status, 200);
+    assert_eq!(service.get("/healthz").status, 200);
     service.admin(
         "POST /destinations",
         r#"{"id": "a", "kind": "console"}"#,

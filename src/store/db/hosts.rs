@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use deadpool::managed::{Manager, Metrics, RecycleError, RecycleResult};
 use tokio::net::lookup_host;
+use tokio::runtime::Handle;
 use tokio::time::timeout;
 use tokio_postgres::Client;
 
@@ -20,6 +21,8 @@ pub struct Hosts {
     /// For each address, with TLS and the login.
     timeout: Duration,
     state: Arc<Mutex<State>>,
+    /// Drives every connection, so that a busy HTTP thread delays no query of the actors.
+    runtime: Option<Handle>,
 }
 
 #[derive(Default)]
@@ -63,6 +66,7 @@ impl Hosts {
             timeout: settings.connect_timeout.unwrap_or(default_timeout),
             settings: Arc::new(settings),
             state: Arc::default(),
+            runtime: Handle::try_current().ok(),
         }
     }
 
@@ -141,6 +145,14 @@ impl Hosts {
         Some((login?, place))
     }
 
+    async fn connect(self) -> Result<Pooled> {
+        let (login, place) = match self.log_in_as_before().await {
+            Some(found) => found,
+            None => self.search().await?,
+        };
+        Ok(self.admit(login, place))
+    }
+
     fn admit(&self, login: Login, place: Place) -> Pooled {
         let mut state = self.state();
         let host = &place.0;
@@ -170,11 +182,8 @@ impl Manager for Hosts {
     type Error = anyhow::Error;
 
     async fn create(&self) -> Result<Pooled> {
-        let (login, place) = match self.log_in_as_before().await {
-            Some(found) => found,
-            None => self.search().await?,
-        };
-        Ok(self.admit(login, place))
+        let runtime = self.runtime.clone().unwrap_or_else(Handle::current);
+        runtime.spawn(self.clone().connect()).await?
     }
 
     async fn recycle(&self, pooled: &mut Pooled, _: &Metrics) -> RecycleResult<Self::Error> {

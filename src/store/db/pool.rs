@@ -188,7 +188,7 @@ impl Db {
     }
 
     async fn session(&self, statement_timeout: Duration) -> Result<Session> {
-        // Boxed, or every future that makes a query would carry that of a TLS handshake.
+        // Boxed, or every future that makes a query would carry the pool's own.
         let client = Box::pin(self.pool.get())
             .await
             .map_err(|error| match error {
