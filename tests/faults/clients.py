@@ -47,6 +47,13 @@ class Clients:
             return 0, ""
         return int(head.split()[1]), answer.decode()
 
+    async def until_ready(self) -> None:
+        deadline = self.log.now() + PATIENCE
+        while (await self.request("GET", "/readyz", {}, ""))[0] != 200:
+            if self.log.now() > deadline:
+                raise GaveUp("the replica never became ready")
+            await asyncio.sleep(0.1)
+
     async def api(self, method: str, path: str, keys: dict[str, Any] | None = None) -> Any:
         """Tries until it gets an answer, as the API allows."""
         headers = {"authorization": f"Bearer {SECRET}", "content-type": "application/json"}

@@ -59,6 +59,7 @@ def play(stories: Stories, stage: int) -> None:
 
 async def subscribe(clients: Clients, name: str, feed: Feed) -> list[str]:
     """A webhook by the API and a person in Slack. Returns their names."""
+    await clients.until_ready()
     await clients.subscribe_by_api(name, feed.id)
     person = clients.new_person()
     await insist(clients, person, f"subscribe {feed.id}", is_subscribing=True)
@@ -112,8 +113,7 @@ async def upgrade(cluster: Cluster, options: argparse.Namespace, is_rolling: boo
 
     if is_rolling:
         current = await cluster.start_replica(options.binary)
-        # It answers once it has migrated the database.
-        await Clients(cluster, [current]).subscriptions()
+        await Clients(cluster, [current]).until_ready()
         play(stories, 2)
     else:
         await released.stop(signal.SIGTERM)
