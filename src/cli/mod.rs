@@ -182,8 +182,10 @@ async fn resume(destination: &str, config: &Config) -> anyhow::Result<()> {
     let db = database::attach(config)?;
     let stored_id = db.stored_id(config, destination).await?;
     match db.resume(&stored_id).await? {
-        Resumed::Yes => Ok(writeln!(io::stdout(), "{destination} is resumed.")?),
-        Resumed::Retired(cause) => anyhow::bail!("{destination} is retired: {cause}"),
+        Resumed::Yes => Ok(writeln!(output::stdout(), "{destination} is resumed.")?),
+        Resumed::Retired(cause) => {
+            anyhow::bail!("{destination} is retired: {}", output::one_line(cause))
+        }
         Resumed::NoSuchDestination => Err(database::no_destination(destination).into()),
     }
 }

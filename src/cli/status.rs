@@ -212,11 +212,11 @@ fn write_sending(
     }
     writeln!(out, ".")?;
     for hold in &report.holds {
-        writeln!(out, "  {}", describe_hold(hold, now))?;
+        writeln!(out, "  {}", one_line(describe_hold(hold, now)))?;
     }
     for trouble in &report.troubled {
-        let id = &trouble.id;
-        let cause = trouble.cause.as_deref().unwrap_or("no cause was recorded");
+        let id = one_line(&trouble.id);
+        let cause = one_line(trouble.cause.as_deref().unwrap_or("no cause was recorded"));
         match trouble.kind {
             TroubleKind::Suspended => {
                 let advice = format!("Once that is mended: linewatch resume {id}");
