@@ -1,5 +1,6 @@
 //! Bodies that drip or stall hold up no other feed, and stay within one budget.
 
+use futures_util::FutureExt;
 use jiff::SignedDuration;
 
 use super::feeds::{Configured, Feed, MORE, operator};
@@ -134,4 +135,19 @@ fn a_body_that_stalls_is_broken_off_early_only_for_another_and_says_so() {
             );
         });
     }
+}
+
+#[test]
+fn packed_bodies_take_turns_to_be_unpacked_and_hold_up_no_plain_one() {
+    paused(async {
+        let rig = Rig::start([operator("a")]);
+        let source = rig.feeds.settings(&operator("a")).source;
+        let unpack = || rig.permits.for_parsing(&*source, b"packed").now_or_never();
+        let mut under_way = vec![unpack().unwrap(), unpack().unwrap()];
+        assert!(unpack().is_none());
+        wait(1).await;
+        assert_eq!(rig.open_incidents("a"), 1);
+        under_way.pop();
+        assert!(unpack().is_some());
+    });
 }

@@ -227,8 +227,8 @@ impl Source for OneOperator {
         32 << 20
     }
 
-    fn is_packed(&self, _: &[u8]) -> bool {
-        false
+    fn is_packed(&self, body: &[u8]) -> bool {
+        body.starts_with(b"packed")
     }
 
     fn trip_interval(&self) -> Option<Duration> {

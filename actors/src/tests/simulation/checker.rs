@@ -212,24 +212,21 @@ fn arrivals(trace: &[Entry]) -> Vec<Arrival<'_>> {
             _ => {}
         }
     }
-    let arrival = |(at, request): (Duration, &'_ Request)| {
+    let mut arrivals = Vec::new();
+    for (at, request) in requests {
         let own = upsets.iter().filter(|it| it.1 == request.sender);
         let mut since_the_claim = own.filter(|it| it.0 >= request.claimed_at);
         let is_recorded = recorded.get(&request.claim) >= Some(&request.number);
         let was_cut_off = !is_recorded && since_the_claim.clone().next().is_some();
         let has_died = since_the_claim.any(|it| matches!(it.2, Upset::Ended | Upset::CallFailed));
-        let is_unreported = was_cut_off && has_died && !reported.contains(&request.claim);
-        (at, was_cut_off, is_unreported)
-    };
-    let judged = requests.into_iter().map(|it| (arrival(it), it.1));
-    judged
-        .map(|((at, was_cut_off, is_unreported), request)| Arrival {
+        arrivals.push(Arrival {
             at,
             request,
             was_cut_off,
-            is_unreported,
-        })
-        .collect()
+            is_unreported: was_cut_off && has_died && !reported.contains(&request.claim),
+        });
+    }
+    arrivals
 }
 
 fn repeated_or_reordered(
