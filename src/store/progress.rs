@@ -41,8 +41,8 @@ pub async fn record(db: &Db, batch: &[Progress]) -> Result<Vec<bool>> {
     Ok(accepted)
 }
 
-/// It logs the request, and does nothing if that is logged already. So a report whose answer is lost
-/// can be made again.
+/// It logs the request, and does nothing if that is logged already. So a report whose answer is
+/// lost can be made again.
 pub async fn report_late_send(db: &Db, refused: &Progress, incidents: &[String]) -> Result<()> {
     let Some(entry) = &refused.log_entry else {
         return Ok(());

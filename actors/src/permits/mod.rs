@@ -1,4 +1,4 @@
-//! Bounds the bodies, snapshots and timetables in memory, without letting slow feeds use up a bound.
+//! Bounds the bodies, snapshots and timetables in memory. No slow feed can use up a bound.
 
 mod body;
 mod pool;

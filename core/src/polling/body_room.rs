@@ -1,7 +1,7 @@
 //! How much memory a body may take while it arrives, and when it must give that up.
 //!
-//! A body that outgrows its share asks for one in a later pool, and never in an earlier one. A share
-//! of the last pool fits any body. So bodies cannot wait for each other in a circle.
+//! A body that outgrows its share asks for one in a later pool, and never in an earlier one. A
+//! share of the last pool fits any body. So bodies cannot wait for each other in a circle.
 
 use std::time::Duration;
 

@@ -162,7 +162,7 @@ impl<'a> History<'a> {
             (!is_told || !is_shown).then(|| {
                 let destination = arrivals.first().map(|it| it.request.claim.destination);
                 let detail = format!(
-                    "{alert} is {truth:?}, but {destination:?} was told {told:?} and shows {shown:?}"
+                    "{alert} is {truth:?}, but {destination:?} heard {told:?}, sees {shown:?}"
                 );
                 Violation::new(Rule::FinalState, detail)
             })
