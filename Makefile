@@ -1,4 +1,4 @@
-.PHONY: help demo test test-core run postgres dist faults simulate bench stand-in-images
+.PHONY: help demo test test-core run postgres dist faults simulate fuzz bench stand-in-images
 .PHONY: try-compose try-compose-quick try-kubernetes try-supervisors try-install try-clean-container
 
 help:
@@ -12,6 +12,7 @@ help:
 	@echo 'make dist                  Pack a fully optimised binary in target/dist'
 	@echo 'make faults                Check what arrives under faults, an upgrade and a restore'
 	@echo 'make simulate              Run the actors under faults, for 10,000 seeds or one SEED'
+	@echo 'make fuzz                  Fuzz each parser for three minutes'
 	@echo 'make bench                 Run the benchmarks'
 	@echo 'make try-compose           Build the image and test the compose file'
 	@echo 'make try-compose-quick     The same, with the debug binary'
@@ -45,6 +46,9 @@ faults: postgres
 SEEDS ?= 10000
 simulate:
 	SEEDS=$(SEEDS) cargo test --locked --package linewatch-actors every_seed -- --nocapture
+
+fuzz:
+	fuzz/run
 
 bench: postgres
 	benches/run

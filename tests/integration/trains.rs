@@ -302,7 +302,7 @@ fn a_trip_feed_is_fetched_only_once_somebody_asks_and_any_replica_answers() {
         assert_says(&next, &["Red Line, cancelled", &moved, "leaves on time"]);
         let asked = format!(
             "is the {} from Mill to Quay late?",
-            metro.leaves.strftime("%H:%M")
+            metro.leaves.strftime("%-I:%M%P")
         );
         assert_says(
             &person.say(&asked),
@@ -397,7 +397,7 @@ fn with_no_feed_of_alerts_only_live_times_make_a_ride_clear() {
     let metro = Metro::start();
     let config = with_no_alerts(&metro, Config::default());
     let file = scratch::file("linewatch.toml", &config.text);
-    let commute = format!("Mill to Quay daily {}", metro.clock(0));
+    let commute = format!("Mill to Quay daily {}", metro.leaves.strftime("%-I:%M%P"));
     let chat = || {
         let args = ["chat", "--config", &file, "--json"];
         let mut chat = Process::spawn_reading(&args, &[], Stdio::piped());

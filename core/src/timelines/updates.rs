@@ -33,7 +33,10 @@ fn a_new_suspension_goes_before_the_updates_and_all_clears_of_the_same_poll() {
             .unwrap_or_else(|| panic!("{words}: {told}"))
     };
     assert!(position("A fire") < position("Update"), "{told}");
-    assert!(told.rfind("Update") < Some(position("✅")), "{told}");
+    assert!(
+        told.rfind("Update") < Some(position("Alert closed")),
+        "{told}"
+    );
 }
 
 #[test]

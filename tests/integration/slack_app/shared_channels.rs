@@ -76,7 +76,7 @@ fn a_guests_form_is_filed_under_the_workspace_that_installed_the_app() {
     let guest = app
         .person("UGUEST")
         .in_channel("CBOTH")
-        .as_guest_from("TGUEST");
+        .visiting_from("TGUEST");
     guest.submit("subscribe");
     let mut form = guest.form();
     form.choose("Routes", "Red");

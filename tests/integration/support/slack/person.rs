@@ -140,7 +140,7 @@ impl<'a> Person<'a> {
         }
     }
 
-    pub fn as_guest_from(self, team: &str) -> Self {
+    pub fn visiting_from(self, team: &str) -> Self {
         Self {
             own_team: Some(team.to_owned()),
             ..self
