@@ -1,7 +1,7 @@
 //! The decisions of linewatch, as pure functions of state and `now`. There is no I/O here, and no
 //! clock.
 //!
-//! Imports run one way, down this list: conversation, simulation, memory, delivery, message,
+//! Imports run one way, down this list: conversation, simulation, memory, delivery, status, message,
 //! commute, polling, incident, reach, journey, live, wording, transit, language.
 
 pub mod backoff;
@@ -19,6 +19,7 @@ pub mod message;
 pub mod polling;
 pub mod reach;
 pub mod simulation;
+pub mod status;
 #[cfg(test)]
 mod timelines;
 pub mod transit;

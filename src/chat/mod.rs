@@ -4,6 +4,7 @@
 mod caller;
 mod events;
 mod loading;
+mod pages;
 mod suggest;
 mod surroundings;
 mod turn;
@@ -11,6 +12,7 @@ mod turn;
 pub use caller::Caller;
 pub use events::{ACKNOWLEDGE_WITHIN, event_time, store_event};
 pub use loading::when_loaded;
+pub use pages::{link_pages, ride_query};
 pub use suggest::{Choice, level_choice, suggest_routes, suggest_stops};
 pub use surroundings::operator_names;
 pub use turn::{

@@ -5,6 +5,7 @@ use linewatch_core::conversation::{self, Errand, Input, Offer, Reply, Standing, 
 use linewatch_core::delivery::SendError;
 
 use super::caller::Caller;
+use super::pages::link_pages;
 use super::surroundings::{Surroundings, operator_names};
 use crate::app::App;
 use crate::channels;
@@ -93,6 +94,7 @@ async fn take_turn(
 /// What follows once the turn is stored.
 async fn finish(app: &App, caller: &Caller, turn: Turn) -> Reply {
     let mut reply = turn.reply;
+    link_pages(&mut reply, &app.config());
     if turn.errand == Some(Errand::SendTest)
         && let Err(error) = send_test(app, caller).await
     {

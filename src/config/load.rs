@@ -54,7 +54,7 @@ pub enum Part {
     Whole,
     /// `listen` in `[server]`.
     Listen,
-    /// `[[operators]]` and `[catalog]`.
+    /// `[[operators]]`, `[catalog]`, and `public_url` for links to their pages.
     Operators,
     Catalog,
     /// `[database]` and `[cluster]`.
@@ -66,7 +66,7 @@ impl Part {
         match self {
             Self::Whole => true,
             Self::Listen => table == "server",
-            Self::Operators => table == "operators" || table == "catalog",
+            Self::Operators => ["operators", "catalog", "server"].contains(&table),
             Self::Catalog => table == "catalog",
             Self::Database => table == "database" || table == "cluster",
         }
@@ -75,11 +75,17 @@ impl Part {
     /// Unknown keys stay, so that a misspelt table is still pointed out.
     fn remove_the_rest(self, file: &mut toml::Table) {
         file.retain(|key, _| self.has(key) || !TABLES.contains(&key));
-        if self == Self::Listen
-            && let Some(toml::Value::Table(server)) = file.get_mut("server")
-        {
+        let Some(toml::Value::Table(server)) = file.get_mut("server") else {
+            return;
+        };
+        if self == Self::Listen {
             server.remove("admin_token");
             server.remove("public_url");
+        } else if self == Self::Operators {
+            // A variable that only the service has must not stop a command that reads feeds.
+            let is_written_out =
+                |url: &toml::Value| url.as_str().is_some_and(|it| !it.contains("${"));
+            server.retain(|key, value| key == "public_url" && is_written_out(value));
         }
     }
 }

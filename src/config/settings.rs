@@ -26,6 +26,16 @@ pub struct Server {
 }
 
 impl Server {
+    /// The whole address of one of our routes. `path` starts with a slash.
+    pub fn public_link(&self, path: &str) -> Option<String> {
+        let url = self.public_url.as_ref()?.expose();
+        let origin = url.origin().ascii_serialization();
+        Some(format!(
+            "{origin}{}{path}",
+            url.path().trim_end_matches('/')
+        ))
+    }
+
     pub(super) fn check(&self) -> Result<(), Fault> {
         let is_short = self.admin_token.as_ref().is_some_and(Secret::is_guessable);
         let problem = "it must be 16 random characters or more; try: openssl rand -hex 32";

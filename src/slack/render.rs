@@ -41,11 +41,24 @@ pub fn blocks(reply: &Reply) -> Vec<Value> {
     buttons.extend(reply.form.as_ref().map(form_button));
     let actions = (!buttons.is_empty()).then(|| actions(buttons));
 
-    let taken = actions.as_ref().map_or(0, |it| length(&it.to_string()));
+    let after_text = Vec::from_iter(links(reply).into_iter().chain(actions));
+
+    let taken = after_text.iter().map(|it| length(&it.to_string())).sum();
     let room = MAX_BLOCKS_JSON.saturating_sub(taken).max(MAX_TEXT);
     let mut blocks = sections(&cut_by(&reply.text(), room, length_in_json));
-    blocks.extend(actions);
+    blocks.extend(after_text);
     blocks
+}
+
+/// Plain text has no links, and in rich text a label stays text.
+fn links(reply: &Reply) -> Option<Value> {
+    let line = |(label, url): (&str, &str)| {
+        let link = json!({"type": "link", "url": url, "text": cut(label, MAX_BUTTON_LABEL)});
+        let runs = [json!({"type": "text", "text": "Live page: "}), link];
+        json!({"type": "rich_text_section", "elements": runs})
+    };
+    let lines = Vec::from_iter(reply.links().map(line));
+    (!lines.is_empty()).then(|| json!({"type": "rich_text", "elements": lines}))
 }
 
 pub fn actions(buttons: Vec<Value>) -> Value {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use jiff::Timestamp;
 use linewatch_core::incident::Incident;
 use linewatch_core::message::HistoryLine;
 
@@ -29,6 +30,13 @@ impl Db {
     pub async fn hidden_incidents(&self) -> Result<HashSet<String>> {
         let rows = self.rows("SELECT incident FROM suppressions", &[]).await?;
         Ok(column(&rows, "incident")?.into_iter().collect())
+    }
+
+    /// When the last of the operator's incidents ended, if one has in the last minutes.
+    pub async fn last_end(&self, operator: &str) -> Result<Option<Timestamp>> {
+        let sql = "SELECT max(ended_at) AS at FROM incidents
+                   WHERE operator = $1 AND (gone_at IS NULL OR gone_at > now() - interval '5 minutes')";
+        self.row(sql, &[&operator]).await?.value("at")
     }
 
     /// `None` if it is unknown or suppressed.

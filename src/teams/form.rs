@@ -29,6 +29,10 @@ const BETWEEN_STOPS: char = ';';
 pub fn elements(reply: &Reply, config: &Config) -> Vec<Value> {
     let buttons = Vec::from_iter(reply.buttons().take(MAX_BUTTONS).map(reply_button));
     let mut elements = Vec::from_iter(buttons.chunks(BUTTONS_IN_A_SET).map(action_set));
+    let links = Vec::from_iter(reply.links().map(
+        |(label, url)| json!({"type": "Action.OpenUrl", "title": button_label(label), "url": url}),
+    ));
+    elements.extend(links.chunks(BUTTONS_IN_A_SET).map(action_set));
     if let Some(form) = &reply.form
         && let Some(operator) = operator_field(config, &form.operator)
     {
@@ -39,10 +43,17 @@ pub fn elements(reply: &Reply, config: &Config) -> Vec<Value> {
 }
 
 fn reply_button(choice: &Button) -> Value {
-    let label = text::shorten(&choice.label, MAX_LABEL_CHARS);
+    button(
+        &button_label(&choice.label),
+        REPLY,
+        json!({"answer": choice.value}),
+    )
+}
+
+fn button_label(label: &str) -> String {
+    let label = text::shorten(label, MAX_LABEL_CHARS);
     // Teams would read these as a link or a date.
-    let label = label.replace("](", "] (").replace('{', "{\u{200b}");
-    button(&label, REPLY, json!({"answer": choice.value}))
+    label.replace("](", "] (").replace('{', "{\u{200b}")
 }
 
 fn action_set(buttons: &[Value]) -> Value {

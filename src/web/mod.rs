@@ -5,6 +5,8 @@ mod board;
 pub mod demo;
 mod metrics;
 mod probes;
+mod public;
+mod ride;
 mod root;
 pub mod server;
 
@@ -14,8 +16,9 @@ use std::sync::Arc;
 use actix_web::dev::{Server, Service};
 use actix_web::web;
 use anyhow::Context;
-pub use api::subscription_json;
+pub use api::{Departure, subscription_json};
 
+use self::public::Public;
 use self::root::Root;
 use crate::app::App;
 use crate::{slack, teams};
@@ -38,10 +41,12 @@ pub fn serve(
         teams::routes,
         api::routes,
         demo::routes,
+        ride::routes,
         board::routes,
     ];
     let make_app = move || {
         let mut router = actix_web::App::new().app_data(web::Data::from(app.clone()));
+        router = router.app_data(web::Data::new(Public::new(app.clone())));
         if let Some(demo) = &demo {
             router = router.app_data(web::Data::from(demo.clone()));
         }

@@ -22,7 +22,7 @@ const CORE: Layers = &[
     &["conversation"],
     &["simulation"],
     &["memory"],
-    &["delivery"],
+    &["delivery", "status"],
     &["message"],
     &["commute"],
     &["incident", "polling"],

@@ -54,6 +54,7 @@ mod renames;
 mod repeated_keys;
 mod replacing_destinations;
 mod replicas;
+mod ride_pages;
 mod several_feeds;
 mod silence;
 mod slow_feeds;

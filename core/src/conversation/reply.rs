@@ -2,7 +2,7 @@
 
 use super::form::Form;
 use super::session::Session;
-use crate::commute::{Subscription, Verdict};
+use crate::commute::{Leg, Subscription, Verdict};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Input {
@@ -59,6 +59,8 @@ pub struct Reply {
     /// For a refused form, the field to correct, such as "routes".
     pub key_at_fault: Option<&'static str>,
     pub verdict: Option<Verdict>,
+    /// What was asked about, where a page can show it.
+    pub pages: Vec<RidePage>,
     /// The buttons of a question. Typing a label presses its button.
     pub choices: Vec<Button>,
     /// Takes the change back.
@@ -75,6 +77,14 @@ pub struct Reply {
     pub awaited: Option<Awaited>,
     /// It answers a button of a question that is no longer open.
     pub is_expired: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct RidePage {
+    pub label: String,
+    pub leg: Leg,
+    /// The caller fills it in, if the pages have a public URL.
+    pub url: Option<String>,
 }
 
 /// Once the operator is no longer starting, the caller presses the button, and sends that reply.
@@ -117,6 +127,12 @@ impl Reply {
         let mut lines = vec![self.main.clone()];
         lines.extend_from_slice(&self.notes);
         lines.join("\n")
+    }
+
+    /// The label and the URL of each page that has one.
+    pub fn links(&self) -> impl Iterator<Item = (&str, &str)> {
+        let pages = self.pages.iter();
+        pages.filter_map(|page| Some((page.label.as_str(), page.url.as_deref()?)))
     }
 
     pub fn buttons(&self) -> impl Iterator<Item = &Button> {

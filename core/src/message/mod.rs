@@ -19,7 +19,7 @@ mod title;
 pub mod train;
 mod trip_event;
 mod trip_feed;
-mod way_round;
+pub mod way_round;
 pub mod when;
 mod why;
 mod why_trains;

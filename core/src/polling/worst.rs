@@ -68,4 +68,9 @@ impl Health {
             Condition::Healthy | Condition::NoAlerts
         )
     }
+
+    /// Whether no news is good news. An alert that cannot be read may be about any ride.
+    pub fn can_be_believed(&self, now: Timestamp) -> bool {
+        self.is_well(now) && self.unreadable_entries + self.undecided_entries == 0
+    }
 }

@@ -48,6 +48,23 @@ impl Network {
         found.cloned().unwrap_or_default()
     }
 
+    /// For a search: every station whose name has the words, or that has this id or code.
+    /// A route's name is taken for the route.
+    pub fn stations_like(&self, typed: &str) -> BTreeSet<String> {
+        if self.has_route_named(typed) && !self.has_station_in_full(typed) {
+            return BTreeSet::new();
+        }
+        let parts = self
+            .names()
+            .stop_names
+            .containing(typed)
+            .into_iter()
+            .flatten();
+        let mut stations = self.stations_named(typed);
+        stations.extend(parts.cloned());
+        stations
+    }
+
     /// The places that the words fit best.
     pub fn places_named(&self, typed: &str) -> (Likeness, Vec<Namesakes>) {
         let names = self.names();

@@ -15,6 +15,10 @@ impl SeenRoutes {
         self.ids.contains(id)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.ids.iter().map(String::as_str)
+    }
+
     pub fn add(&mut self, id: &str) {
         self.ids.insert(id.to_owned());
         let namesakes = self.ids_by_key.entry(key(id)).or_default();

@@ -17,6 +17,7 @@ use self::lines::Lines;
 use self::operators::Operators;
 use self::person::Person;
 use super::config_file::ConfigFile;
+use crate::chat::link_pages;
 use crate::cli::output;
 use crate::config::Part;
 
@@ -49,7 +50,10 @@ pub async fn run(args: Args) -> Result<()> {
     while let Some(typed) = lines.read()? {
         operators.poll_those_due().await;
         let now = Timestamp::now();
-        let reply = person.say(typed, &mut operators, now).await;
+        let mut reply = person.say(typed, &mut operators, now).await;
+        link_pages(&mut reply, &config);
+        let links = Vec::from_iter(reply.links().map(|(label, url)| format!("{label}: {url}")));
+        reply.notes.extend(links);
         if args.json {
             let answer = json::answer(&reply, &person, operators.world(), now);
             writeln!(out, "{answer}")?;

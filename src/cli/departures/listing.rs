@@ -21,24 +21,8 @@ pub struct Listing<'a> {
 
 impl Listing<'_> {
     pub fn json(&self) -> Value {
-        let local = |time: Option<Timestamp>| {
-            let local = self.zone.local(time?);
-            Some(local.strftime("%Y-%m-%dT%H:%M:%S%:z").to_string())
-        };
-        let describe = |Train { trip, route, times }: &Train| {
-            let route = Some(route).filter(|id| !id.is_empty());
-            json!({
-                "trip": trip,
-                "route": route,
-                "route_name": route.map(|id| self.network.route_name(id)),
-                "state": times.state.name(),
-                "scheduled": local(times.scheduled),
-                "expected": local(times.expected),
-                "scheduled_arrival": local(times.scheduled_arrival),
-                "expected_arrival": local(times.expected_arrival),
-            })
-        };
-        let departures = Value::from_iter(self.trains.iter().map(describe));
+        let describe = |train| crate::web::Departure::new(train, self.network, self.zone);
+        let departures = Vec::from_iter(self.trains.iter().map(describe));
         json!({"departures": departures, "warnings": self.warnings})
     }
 

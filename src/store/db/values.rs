@@ -31,7 +31,13 @@ pub fn store_error(error: &tokio_postgres::Error) -> StoreError {
     };
     // Bad data, a broken constraint, bad SQL, or a limit of PostgreSQL's own.
     let final_classes = ["22", "23", "42", "54"];
-    if *answer.code() == SqlState::UNDEFINED_TABLE {
+    // During an upgrade, requests arrive before the migration has added these.
+    let not_migrated = [
+        SqlState::UNDEFINED_TABLE,
+        SqlState::UNDEFINED_COLUMN,
+        SqlState::UNDEFINED_FUNCTION,
+    ];
+    if not_migrated.contains(answer.code()) {
         StoreError::NoSchema(message)
     } else if final_classes
         .iter()

@@ -11,6 +11,7 @@ mod openapi;
 mod operators;
 mod output;
 mod problem;
+mod ride;
 mod subscription;
 mod subscription_checks;
 mod subscriptions;
@@ -24,6 +25,7 @@ use actix_web::web::{self, ServiceConfig, to};
 use actix_web::{HttpResponse, Resource, ResponseError, Route};
 
 use problem::Problem;
+pub use ride::Departure;
 pub use subscription::subscription_json;
 
 const GET: Method = Method::GET;
@@ -41,6 +43,7 @@ pub fn routes(config: &mut ServiceConfig) {
         (POST, "/operators/{id}/poll", to(operators::poll)),
         (GET, "/incidents", to(incidents::list)),
         (GET, "/incidents/{id}", to(incidents::show)),
+        (GET, "/ride", to(ride::show)),
         (GET, "/suppressions", to(suppressions::list)),
         (PUT, "/suppressions/{incident}", to(suppressions::create)),
         (DELETE, "/suppressions/{incident}", to(suppressions::delete)),

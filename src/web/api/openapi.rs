@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use utoipa::OpenApi;
 
 use super::problem::{MEDIA_TYPE, Problem};
-use super::{deliveries, destinations, incidents, operators, subscriptions, suppressions};
+use super::{deliveries, destinations, incidents, operators, ride, subscriptions, suppressions};
 use crate::app::App;
 use crate::web::Root;
 
@@ -26,7 +26,7 @@ use crate::web::Root;
     ),
     paths(
         operators::list, operators::show, operators::poll,
-        incidents::list, incidents::show,
+        incidents::list, incidents::show, ride::show,
         suppressions::list, suppressions::create, suppressions::delete,
         destinations::list, destinations::create, destinations::show, destinations::replace,
         destinations::delete, destinations::resume,
@@ -38,10 +38,30 @@ use crate::web::Root;
 )]
 struct Api;
 
+/// They are not under `/api/v1`, and so have a server of their own.
+const RIDE_FILES: [(&str, &str, &str, &str); 2] = [
+    (
+        "/ride.atom",
+        "showRideFeed",
+        "application/atom+xml",
+        "Follow a ride's incidents in a feed reader",
+    ),
+    (
+        "/ride.ics",
+        "showRideCalendar",
+        "text/calendar",
+        "Follow a ride's planned work in a calendar",
+    ),
+];
+
 pub async fn show(app: Data<App>) -> Json<Value> {
     static DOCUMENT: LazyLock<Value> = LazyLock::new(document);
     let mut document = DOCUMENT.clone();
-    document["servers"] = json!([{"url": Root::of(&app.config()).link("/api/v1")}]);
+    let root = Root::of(&app.config());
+    document["servers"] = json!([{"url": root.link("/api/v1")}]);
+    for (path, ..) in RIDE_FILES {
+        document["paths"][path]["servers"] = json!([{"url": root.link("/")}]);
+    }
     Json(document)
 }
 
@@ -52,6 +72,18 @@ fn document() -> Value {
     values_of(&mut document["paths"])
         .flat_map(values_of)
         .for_each(add_what_is_shared);
+    let parameters = document["paths"]["/ride"]["get"]["parameters"].clone();
+    for (path, id, media_type, summary) in RIDE_FILES {
+        let response = |description, media_type: &str| json!({"description": description, "content": {media_type: {"schema": {"type": "string"}}}});
+        document["paths"][path]["get"] = json!({
+            "operationId": id, "summary": summary, "tags": ["public"], "parameters": parameters,
+            "responses": {
+                "200": response("An entry keeps its id as it changes", media_type),
+                "400": response("A parameter is wrong", "text/plain"),
+                "503": response("The database is not answering", "text/plain"),
+            },
+        });
+    }
     document
 }
 

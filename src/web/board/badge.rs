@@ -12,22 +12,29 @@ pub fn badges(routes: &[&str], incident: &Incident, network: &Network, limit: us
     }
 }
 
-/// The colour is an SVG attribute because the content security policy forbids inline styles.
-fn badge(id: &str, name: &str, network: &Network) -> Markup {
+pub fn badge(id: &str, name: &str, network: &Network) -> Markup {
     let name = text::shorten(name, 32);
-    let route = network.routes.get(id);
-    let colour = route.and_then(|route| route.colour.as_ref());
-    let Some(rgb) = colour.and_then(|hex| u32::from_str_radix(hex, 16).ok()) else {
+    let Some(rgb) = colour(id, network) else {
         return html! { span.badge { (name) } };
     };
     html! {
         span.badge.(if needs_black_text(rgb) { "on-light" } else { "on-dark" }) {
-            svg aria-hidden="true" {
-                rect width="100%" height="100%" fill=(format!("#{rgb:06x}")) {}
-            }
+            (swatch(id, network))
             (name)
         }
     }
+}
+
+/// A rectangle in the route's colour, or else in that of the text. The colour is an SVG attribute
+/// because the content security policy forbids inline styles.
+pub fn swatch(id: &str, network: &Network) -> Markup {
+    let fill = colour(id, network).map_or("currentColor".to_owned(), |rgb| format!("#{rgb:06x}"));
+    html! { svg aria-hidden="true" { rect width="100%" height="100%" fill=(fill) {} } }
+}
+
+fn colour(id: &str, network: &Network) -> Option<u32> {
+    let hex = network.routes.get(id)?.colour.as_ref()?;
+    u32::from_str_radix(hex, 16).ok()
 }
 
 /// The better of black and white has a WCAG contrast of at least 4.5 on any colour.

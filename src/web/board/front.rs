@@ -1,46 +1,31 @@
-//! `/`: open incidents by operator.
+//! `/`: each operator's lines, the worst first, and its open incidents.
 
-use std::collections::HashSet;
-use std::sync::Arc;
+use std::cmp::Reverse;
 
 use jiff::Timestamp;
-use linewatch_core::commute::{OperatorView, World};
-use linewatch_core::polling::Condition;
+use linewatch_core::commute::{OperatorView, Verdict};
 use linewatch_core::transit::text;
 use maud::{Markup, html};
 
 use super::badge::badges;
-use super::item::{Item, Tab, searchable};
-use super::parts;
+use super::item::{Item, Tab};
+use super::search::{Section, search};
 use super::view::View;
+use super::{grid, parts};
 use crate::config::Config;
-use crate::store::OperatorStatus;
 use crate::web::Root;
+use crate::web::public::Board;
 
 const OPERATORS_A_PAGE: usize = 20;
 /// How many of each operator's are shown when the page has several operators.
 const INCIDENTS_IN_OVERVIEW: usize = 6;
 const INCIDENTS_A_PAGE: usize = 50;
+/// Until the reader asks for all of one operator's lines.
+const LINES_IN_OVERVIEW: usize = 24;
+const MOST_LINES: usize = 1000;
 
-pub struct Board {
-    /// By name.
-    pub statuses: Vec<OperatorStatus>,
-    pub world: World,
-    /// The ids of suppressed incidents.
-    pub hidden: HashSet<String>,
-    pub config: Arc<Config>,
-}
-
-/// One operator's part of the page.
-struct Section<'a> {
-    status: &'a OperatorStatus,
-    operator: &'a OperatorView,
-    is_healthy: bool,
-    items: Vec<Item<'a>>,
-}
-
-pub fn render(board: &Board, view: &View, now: Timestamp) -> Markup {
-    let root = &Root::of(&board.config);
+pub fn render(board: &Board, view: &View, config: &Config, now: Timestamp) -> Markup {
+    let root = &Root::of(config);
     let mut sections = search(board, view, now);
     let counts = Tab::ALL.map(|tab| {
         let items = sections.iter().flat_map(|section| &section.items);
@@ -51,12 +36,25 @@ pub fn render(board: &Board, view: &View, now: Timestamp) -> Markup {
 
     for section in &mut sections {
         section.items.retain(|item| item.tab == view.tab);
+        section.lines.retain(|_| view.tab == Tab::Now);
     }
     if !is_alone && !view.search.is_empty() {
         // A broken feed might have had a match, so a search never hides it.
-        sections.retain(|section| !section.items.is_empty() || !section.is_healthy);
+        sections.retain(|it| !it.items.is_empty() || !it.lines.is_empty() || !it.is_healthy);
     }
-    sections.sort_by_key(|section| (section.items.is_empty(), section.is_healthy));
+    sections.sort_by_key(|section| {
+        let if_no_lines = if section.is_healthy {
+            Verdict::Clear
+        } else {
+            Verdict::Unknown
+        };
+        let worst = section
+            .lines
+            .first()
+            .map_or(if_no_lines, |line| line.verdict);
+        let worst = (view.tab == Tab::Now).then_some(worst);
+        (Reverse(worst), section.items.is_empty(), section.is_healthy)
+    });
     let (range, pager) = view.paged(&root.link("/"), sections.len(), OPERATORS_A_PAGE);
     let has_other_pages = range.len() < sections.len();
 
@@ -68,47 +66,17 @@ pub fn render(board: &Board, view: &View, now: Timestamp) -> Markup {
                 " may be out of date."
             }
         }
-        @if board.statuses.is_empty() {
+        @if board.0.is_empty() {
             p.card.empty { "No operator is being watched yet." }
         } @else if sections.is_empty() {
             p.card.empty { "Nothing here matches." }
         }
         @for section in &mut sections[range] {
-            (operator(section, &board.config, view, is_alone, now))
+            (operator(section, config, view, is_alone, now))
         }
         (pager)
+        p.aside { a href=(root.link("/lobby")) { "A view for a screen on a wall" } }
     }
-}
-
-/// The incidents, of every tab, that match the reader's operator and words.
-fn search<'a>(board: &'a Board, view: &View, now: Timestamp) -> Vec<Section<'a>> {
-    let typed = searchable(&view.search);
-    let mut sections = Vec::new();
-    for status in &board.statuses {
-        let is_wanted = view.operator.as_ref().is_none_or(|id| *id == status.id);
-        let Some(operator) = board.world.get(&status.id).filter(|_| is_wanted) else {
-            continue;
-        };
-        // In "metro red" the first word picks the operator, and need not be in the incident.
-        let name = text::fold(&searchable(&format!("{} {}", status.id, status.name)));
-        let names_operator = |word: &str| word.len() > 2 && text::has_phrase(&name, word);
-        let words = Vec::from_iter(text::words(&typed).filter(|word| !names_operator(word)));
-        let items = operator
-            .incidents
-            .values()
-            // Nothing would ever end an incident of an operator that is not watched.
-            .filter(|_| !status.health.is_unwatched)
-            .filter(|incident| !board.hidden.contains(&incident.id))
-            .filter_map(|incident| Item::new(incident, now))
-            .filter(|item| item.has_all(&words, &operator.network));
-        sections.push(Section {
-            status,
-            operator,
-            is_healthy: status.health.condition(now) == Condition::Healthy,
-            items: items.collect(),
-        });
-    }
-    sections
 }
 
 fn controls(root: &Root, view: &View, counts: [(Tab, usize); 3]) -> Markup {
@@ -118,7 +86,7 @@ fn controls(root: &Root, view: &View, counts: [(Tab, usize); 3]) -> Markup {
         Tab::Notices => "Notices",
     };
     let heading = match view.tab {
-        Tab::Now => "Incidents now",
+        Tab::Now => "How the lines are running",
         Tab::Planned => "Planned work",
         Tab::Notices => "Elevators, parking and other notices",
     };
@@ -139,7 +107,7 @@ fn controls(root: &Root, view: &View, counts: [(Tab, usize); 3]) -> Markup {
             form role="search" action=(root.link("/")) {
                 @for (name, value) in kept_fields { input type="hidden" name=(name) value=(value); }
                 input #search type="search" name="q" value=(view.search)
-                    placeholder="Route, stop or word" aria-label="Route, stop or word";
+                    placeholder="Stop, route or word" aria-label="Stop, route or word";
                 button { "Search" }
             }
         }
@@ -167,7 +135,19 @@ fn operator(
 ) -> Markup {
     let root = &Root::of(config);
     section.items.sort_by_cached_key(|item| item.rank(now));
-    let Section { status, items, .. } = &*section;
+    let Section {
+        items,
+        lines,
+        stops,
+        ..
+    } = &*section;
+    let (status, operator) = (&section.operator.status, &*section.operator.view);
+    let room = if view.operator.is_some() {
+        MOST_LINES
+    } else {
+        LINES_IN_OVERVIEW
+    };
+    let (lines, more_lines) = lines.split_at(lines.len().min(room));
     let (range, pager) = if is_alone {
         view.paged(&root.link("/"), items.len(), INCIDENTS_A_PAGE)
     } else {
@@ -176,7 +156,7 @@ fn operator(
     let shown = &items[range];
     let own_page = view.link_with(root, |view| view.operator = Some(status.id.clone()));
     let if_empty = match view.tab {
-        _ if !view.search.is_empty() => "Nothing here matches.",
+        _ if !view.search.is_empty() && lines.is_empty() => "Nothing here matches.",
         Tab::Now => "No incidents reported.",
         Tab::Planned => "No planned work reported.",
         Tab::Notices => "No notices reported.",
@@ -189,8 +169,13 @@ fn operator(
                 @if section.is_healthy { span.aside { (status.health.summary("", now)) } }
             }
             (parts::feed_warning(&status.health, now))
+            @if !stops.is_empty() && !lines.is_empty() {
+                p.body dir="auto" { "Lines at " (text::shorten(&text::list(stops, 4), 200)) }
+            }
+            (grid::grid(lines, operator, root))
+            @if !more_lines.is_empty() { a.more href=(own_page) { (grid::summary_of_more(more_lines)) } }
             @if !items.is_empty() {
-                ul.incidents { @for item in shown { (row(root, item, section.operator, now)) } }
+                ul.incidents { @for item in shown { (row(root, item, operator, now)) } }
             } @else if section.is_healthy {
                 p.empty { (if_empty) }
             }

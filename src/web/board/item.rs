@@ -118,7 +118,7 @@ impl<'a> Item<'a> {
 }
 
 /// "harb" finds Harbour, but numbers and short words must match whole: "1" does not find bus 111.
-fn has_word(text: &str, typed: &str) -> bool {
+pub fn has_word(text: &str, typed: &str) -> bool {
     let must_be_whole = typed.len() < 3 || typed.starts_with(|c: char| c.is_ascii_digit());
     let fits = |word: &str| word == typed || (!must_be_whole && word.starts_with(typed));
     // `contains` is much the quicker, and rules out most incidents.

@@ -1,9 +1,11 @@
 //! The frame around every page: head, navigation and security headers.
 
 use actix_web::HttpResponse;
+use actix_web::body::MessageBody;
 use maud::{DOCTYPE, Markup, html};
 
 use crate::app::App;
+use crate::config::Config;
 use crate::web::Root;
 
 /// Nothing inline and nothing from elsewhere, so that feed text could do no harm even unescaped.
@@ -14,7 +16,8 @@ const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; i
 /// The pages that the navigation links to.
 #[derive(Clone, Copy, PartialEq)]
 pub enum MainPage {
-    Incidents,
+    Lines,
+    Ride,
     Operators,
     Demo,
 }
@@ -22,7 +25,8 @@ pub enum MainPage {
 impl MainPage {
     fn title(self) -> &'static str {
         match self {
-            Self::Incidents => "Incidents",
+            Self::Lines => "Lines",
+            Self::Ride => "My ride",
             Self::Operators => "Operators",
             Self::Demo => "Demo",
         }
@@ -30,26 +34,49 @@ impl MainPage {
 
     fn path(self) -> &'static str {
         match self {
-            Self::Incidents => "/",
+            Self::Lines => "/",
+            Self::Ride => "/ride",
             Self::Operators => "/operators",
             Self::Demo => "/demo",
         }
     }
 }
 
-/// A page that the navigation marks as the current one.
+/// What differs between the frames of two pages.
+#[derive(Clone, Copy, Default)]
+pub struct Frame<'a> {
+    pub title: &'a str,
+    /// The page that the navigation marks.
+    pub current: Option<MainPage>,
+    /// The address of its Atom feed.
+    pub feed: Option<&'a str>,
+    pub has_demo: bool,
+}
+
 pub fn main_page(app: &App, page: MainPage, body: Markup) -> HttpResponse {
-    frame(app, page.title(), Some(page), body)
+    let frame = Frame {
+        title: page.title(),
+        current: Some(page),
+        has_demo: app.is_demo,
+        feed: None,
+    };
+    respond(document(&app.config(), frame, body))
 }
 
 pub fn page(app: &App, title: &str, body: Markup) -> HttpResponse {
-    frame(app, title, None, body)
+    let frame = Frame {
+        title,
+        has_demo: app.is_demo,
+        ..Frame::default()
+    };
+    respond(document(&app.config(), frame, body))
 }
 
-fn frame(app: &App, title: &str, current: Option<MainPage>, body: Markup) -> HttpResponse {
-    let root = Root::of(&app.config());
-    let mut links = vec![MainPage::Incidents, MainPage::Operators];
-    links.extend(app.is_demo.then_some(MainPage::Demo));
+pub fn document(config: &Config, frame: Frame, body: Markup) -> String {
+    let root = Root::of(config);
+    let Frame { title, current, .. } = frame;
+    let mut links = vec![MainPage::Lines, MainPage::Ride, MainPage::Operators];
+    links.extend(frame.has_demo.then_some(MainPage::Demo));
     // The demo's page has a script of its own to keep it up to date.
     let is_demo_page = current == Some(MainPage::Demo);
     let document = html! {
@@ -62,12 +89,18 @@ fn frame(app: &App, title: &str, current: Option<MainPage>, body: Markup) -> Htt
                 title { (title) " · linewatch" }
                 link rel="icon" href=(root.link("/board/icon.svg"));
                 link rel="stylesheet" href=(root.link("/board/style.css"));
+                @if let Some(feed) = frame.feed {
+                    link rel="alternate" type="application/atom+xml" href=(feed);
+                }
                 @if is_demo_page {
                     link rel="stylesheet" href=(root.link("/demo/style.css"));
                     script src=(root.link("/demo/script.js")) defer {}
                 } @else {
                     script src=(root.link("/board/live.js")) defer {}
-                    noscript { meta http-equiv="refresh" content="60"; }
+                    // A reload would empty the form while someone fills it in.
+                    @if current != Some(MainPage::Ride) {
+                        noscript { meta http-equiv="refresh" content="60"; }
+                    }
                 }
             }
             body {
@@ -89,6 +122,10 @@ fn frame(app: &App, title: &str, current: Option<MainPage>, body: Markup) -> Htt
             }
         }
     };
+    document.into_string()
+}
+
+pub fn respond(document: impl MessageBody + 'static) -> HttpResponse {
     HttpResponse::Ok()
         .content_type("text/html; charset=utf-8")
         .insert_header(("content-security-policy", POLICY))
@@ -96,5 +133,5 @@ fn frame(app: &App, title: &str, current: Option<MainPage>, body: Markup) -> Htt
         .insert_header(("referrer-policy", "same-origin"))
         .insert_header(("cross-origin-opener-policy", "same-origin"))
         .insert_header(("cache-control", "no-store"))
-        .body(document.into_string())
+        .body(document)
 }

@@ -49,7 +49,7 @@
 
   async function update() {
     const response = await fetch(location.href, { signal: AbortSignal.timeout(EVERY_MS + 5000) });
-    if (!response.ok && response.status !== 404) {
+    if (!response.ok && ![400, 404].includes(response.status)) {
       return document.getElementById("unavailable") ? "" : "the server cannot give the latest";
     }
     const page = new DOMParser().parseFromString(await response.text(), "text/html");

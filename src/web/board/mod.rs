@@ -1,11 +1,14 @@
 //! The public status board. It knows nothing of subscribers.
 
-mod badge;
+pub mod badge;
 mod front;
+mod grid;
 mod item;
 pub mod layout;
+mod lobby;
 mod operators;
-mod parts;
+pub mod parts;
+mod search;
 mod timeline;
 mod view;
 
@@ -20,6 +23,7 @@ use self::layout::MainPage;
 use self::view::View;
 use crate::app::App;
 use crate::web::Root;
+use crate::web::public::Public;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     let style = asset("text/css; charset=utf-8", include_str!("style.css"));
@@ -27,6 +31,7 @@ pub fn routes(config: &mut web::ServiceConfig) {
     let icon = asset("image/svg+xml", include_str!("icon.svg"));
     config
         .route("/", web::get().to(front_page))
+        .route("/lobby", web::get().to(lobby_page))
         .route("/incidents/{id}", web::get().to(incident_page))
         .route("/operators", web::get().to(operators_page))
         .route("/board/style.css", style)
@@ -34,7 +39,7 @@ pub fn routes(config: &mut web::ServiceConfig) {
         .route("/board/icon.svg", icon);
 }
 
-fn asset(content_type: &'static str, body: &'static str) -> Route {
+pub fn asset(content_type: &'static str, body: &'static str) -> Route {
     web::get().to(move || async move {
         HttpResponse::Ok()
             .content_type(content_type)
@@ -43,27 +48,39 @@ fn asset(content_type: &'static str, body: &'static str) -> Route {
     })
 }
 
-async fn front_page(app: web::Data<App>, request: HttpRequest) -> HttpResponse {
-    let page = load_front_page(&app, View::parse(request.query_string())).await;
-    page.unwrap_or_else(|error| unavailable(&app, error))
+async fn front_page(public: web::Data<Public>, request: HttpRequest) -> HttpResponse {
+    let page = load_front_page(&public, View::parse(request.query_string())).await;
+    page.unwrap_or_else(|error| unavailable(public.app(), error))
 }
 
-async fn load_front_page(app: &App, view: View) -> anyhow::Result<HttpResponse> {
-    let (statuses, hidden) =
-        tokio::try_join!(app.db.operator_statuses(), app.db.hidden_incidents())?;
-    let ids: Vec<String> = statuses.iter().map(|status| status.id.clone()).collect();
-    if view.operator.as_ref().is_some_and(|id| !ids.contains(id)) {
+async fn load_front_page(public: &Public, view: View) -> anyhow::Result<HttpResponse> {
+    let (app, board) = (public.app(), public.board().await?);
+    let is_unknown = |id: &String| board.0.iter().all(|it| it.status.id != *id);
+    if view.operator.as_ref().is_some_and(is_unknown) {
         return Ok(not_found(app, "No operator with this id is being watched."));
     }
-    let board = front::Board {
-        world: app.db.load_world(ids).await?,
-        statuses,
-        hidden,
-        config: app.config(),
+    let config = app.config();
+    let render = move || front::render(&board, &view, &config, Timestamp::now());
+    Ok(layout::main_page(
+        app,
+        MainPage::Lines,
+        public.render(render).await?,
+    ))
+}
+
+async fn lobby_page(public: web::Data<Public>, request: HttpRequest) -> HttpResponse {
+    let app = public.app();
+    let (config, query) = (app.config(), request.query_string().to_owned());
+    let body = async {
+        let board = public.board().await?;
+        public
+            .render(move || lobby::render(&board, &query, &config, Timestamp::now()))
+            .await
     };
-    // Searching thousands of incidents must not hold up a chat command on this thread.
-    let body = web::block(move || front::render(&board, &view, Timestamp::now())).await?;
-    Ok(layout::main_page(app, MainPage::Incidents, body))
+    match body.await {
+        Ok(body) => layout::page(app, "Lobby", body),
+        Err(error) => unavailable(app, error.into()),
+    }
 }
 
 async fn incident_page(app: web::Data<App>, id: web::Path<String>) -> HttpResponse {
@@ -109,7 +126,7 @@ async fn operators_page(app: web::Data<App>, request: HttpRequest) -> HttpRespon
 }
 
 /// The cause may name a host or a user, so it stays off the page.
-fn unavailable(app: &App, error: anyhow::Error) -> HttpResponse {
+pub fn unavailable(app: &App, error: anyhow::Error) -> HttpResponse {
     tracing::debug!(%error, "cannot show the board");
     let body = html! {
         h1 #unavailable { "The board is unavailable" }

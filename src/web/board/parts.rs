@@ -1,7 +1,7 @@
 //! Pieces that several pages share.
 
 use jiff::Timestamp;
-use linewatch_core::commute::{Headline, Scope};
+use linewatch_core::commute::{Headline, Scope, Verdict};
 use linewatch_core::incident::Tracked;
 use linewatch_core::message::{Tone, when};
 use linewatch_core::polling::{Condition, Health};
@@ -19,6 +19,37 @@ pub fn colour_class(condition: Condition) -> &'static str {
         Condition::Failing | Condition::Unwatched => "bad",
         Condition::Frozen | Condition::Stale | Condition::NoTimetable => "warn",
     }
+}
+
+pub fn tone_class(tone: Tone) -> &'static str {
+    match tone {
+        Tone::Severe => "bad",
+        Tone::Warning => "warn",
+        _ => "plain",
+    }
+}
+
+pub fn verdict_class(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Clear => "good",
+        Verdict::Minor => "warn",
+        Verdict::Unknown => "plain",
+        Verdict::Disrupted => "bad",
+    }
+}
+
+pub fn verdict_word(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Clear => "Clear",
+        Verdict::Minor => "Minor disruption",
+        Verdict::Unknown => "Unknown",
+        Verdict::Disrupted => "Disrupted",
+    }
+}
+
+/// A shape that the style sheet draws, so that colour is never the only sign.
+pub fn verdict_sign(verdict: Verdict) -> Markup {
+    html! { i.sign.(verdict_class(verdict)) aria-hidden="true" {} }
 }
 
 /// Nothing, unless the operator's licence asks for it.
@@ -73,11 +104,9 @@ pub fn effect(tracked: &Tracked) -> Markup {
     let alert = &tracked.alert;
     let said = tracked.reach.as_ref().and_then(|reach| reach.said);
     let headline = Headline::of(alert, Scope::of_selectors(alert), said);
-    let (label, class) = match (alert.topic, headline.tone()) {
-        (Topic::Timetable, _) => ("Timetable", "plain"),
-        (_, Tone::Severe) => (headline.kind(), "bad"),
-        (_, Tone::Warning) => (headline.kind(), "warn"),
-        _ => (headline.kind(), "plain"),
+    let (label, class) = match alert.topic {
+        Topic::Timetable => ("Timetable", "plain"),
+        _ => (headline.kind(), tone_class(headline.tone())),
     };
     html! { span.effect.(class) { (label) } }
 }

@@ -11,23 +11,51 @@ pub mod verdict;
 
 use super::act::read_back::cautions;
 use super::grammar::{Query, Topic};
-use super::reply::Reply;
+use super::reply::{Reply, RidePage};
 use super::resolve::{commutes, legs};
 use super::talk::{Outcome, Stop, Talk};
-use crate::commute::{Leg, Rider, Spec, Subscription};
-use crate::transit::Mode;
+use crate::commute::{Leg, Rider, Spec, Subscription, Way};
+use crate::transit::{Mode, text};
+
+const MOST_PAGES: usize = 4;
 
 pub fn answer(talk: Talk, query: &Query) -> Outcome<Reply> {
     let mut subjects = subjects(talk, query)?;
     for subject in &mut subjects {
         subject.spec.accessibility |= query.is_about_lifts;
     }
-    match query.topic {
+    let reply = match query.topic {
         Topic::Verdict | Topic::Planned => verdict::verdict(talk, &subjects, query),
         Topic::Trains => trains::next(talk, &subjects, &query.moment),
         Topic::Stops => stops::of_routes(talk, &subjects),
         Topic::History => history::history(talk, &subjects, &query.moment),
-    }
+    };
+    Ok(Reply {
+        pages: pages(talk, &subjects),
+        ..reply?
+    })
+}
+
+/// A page shows one ride, or some routes.
+fn pages(talk: Talk, subjects: &[Subscription]) -> Vec<RidePage> {
+    let page = |rider: Rider| {
+        let network = &rider.operator.network;
+        let routes = rider.filter.routes.iter().map(|id| network.route_name(id));
+        let label = match rider.ride_names() {
+            Some([from, to]) => rider.ride().map(|_| format!("{from} to {to}"))?,
+            None if rider.leg.routes.is_empty() => return None,
+            None => text::list(&Vec::from_iter(routes), 3),
+        };
+        (rider.way == Way::Out && rider.filter.problems.is_empty()).then(|| RidePage {
+            label,
+            leg: rider.leg.clone().into_owned(),
+            url: None,
+        })
+    };
+    let riders = subjects
+        .iter()
+        .flat_map(|it| Rider::all_of(it, talk.world, talk.now));
+    riders.filter_map(page).take(MOST_PAGES).collect()
 }
 
 /// What is asked about. A ride or a line that nobody follows stands as a subscription with no id.

@@ -153,8 +153,7 @@ fn feeds(talk: Talk, subject: &Subscription) -> (bool, Vec<String>) {
             continue;
         };
         let is_healthy = health.is_well(talk.now);
-        // An alert that cannot be read may be about this ride.
-        is_fresh &= is_healthy && health.unreadable_entries + health.undecided_entries == 0;
+        is_fresh &= health.can_be_believed(talk.now);
         let symbol = if is_healthy { "" } else { "⚠️ " };
         let whose = if operators.len() > 1 {
             format!(" of {}", operator.name)

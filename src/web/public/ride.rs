@@ -1,0 +1,223 @@
+//! What is known of one operator, for the routes about a ride.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use actix_web::web::Bytes;
+use jiff::Timestamp;
+use linewatch_actors::ports::StoreError;
+use linewatch_core::commute::{Leg, OperatorView};
+use linewatch_core::conversation::NotStarted;
+use linewatch_core::incident::Incident;
+use linewatch_core::live::LiveByOperator;
+use linewatch_core::polling::Health;
+use linewatch_core::status::{self, HISTORY, Known, RideStatus};
+use linewatch_core::transit::text;
+
+use super::recent::Recent;
+use super::{FRESH_FOR, Loaded, Public, visible};
+use crate::chat::ride_query;
+use crate::config::Config;
+use crate::web::ride::query::{self, BadQuery};
+
+/// An operator, or its trip feeds, go on being polled for minutes after each asking.
+const ASK_EVERY: Duration = Duration::from_secs(10);
+/// They are also read again whenever an incident ends.
+const ENDED_ARE_FRESH_FOR: Duration = Duration::from_secs(30);
+/// All visitors together may start as many operators as one person in chat.
+const VISITORS: &str = "the public pages";
+
+/// All that an answer about a ride is made from.
+pub struct Answer<'a> {
+    pub leg: &'a Leg,
+    pub status: RideStatus,
+    pub operator: &'a OperatorView,
+    pub health: &'a Health,
+    pub config: &'a Config,
+    pub now: Timestamp,
+}
+
+#[derive(Clone)]
+pub enum Unanswered {
+    Bad(BadQuery),
+    /// The operator is not running, and cannot be started just now.
+    Busy,
+    Database(StoreError),
+}
+
+impl From<StoreError> for Unanswered {
+    fn from(error: StoreError) -> Self {
+        Self::Database(error)
+    }
+}
+
+type Answered<T> = Result<T, Unanswered>;
+
+struct Facts {
+    operator: Arc<OperatorView>,
+    health: Health,
+    live: LiveByOperator,
+    ended: Vec<Arc<Incident>>,
+}
+
+struct Snapshot {
+    facts: Arc<Facts>,
+    /// By route and query. They go with the snapshot.
+    bodies: Recent<Answered<Bytes>>,
+}
+
+pub(super) struct Cache {
+    asked: Recent<Answered<()>>,
+    snapshots: Recent<Answered<Rc<Snapshot>>>,
+    ended: Recent<Loaded<Arc<[Arc<Incident>]>>>,
+}
+
+impl Default for Cache {
+    fn default() -> Self {
+        Self {
+            asked: Recent::new(ASK_EVERY),
+            snapshots: Recent::new(FRESH_FOR),
+            ended: Recent::new(ENDED_ARE_FRESH_FOR),
+        }
+    }
+}
+
+impl Public {
+    /// The body that `write` makes for the leg. `route` tells the kinds of body apart.
+    pub async fn answer(
+        &self,
+        route: &str,
+        leg: Leg,
+        write: fn(&Answer) -> String,
+    ) -> Answered<Bytes> {
+        let snapshot = self.snapshot(&leg.operator, leg.ride().is_some()).await?;
+        let key = format!("{route}?{}", ride_query(&leg));
+        let (public, facts) = (self.clone(), snapshot.facts.clone());
+        let body = async move {
+            let config = public.app().config();
+            public
+                .render(move || facts.answer(&leg, &config, write))
+                .await?
+        };
+        snapshot.bodies.get(&key, body).await
+    }
+
+    pub async fn operator(&self, id: &str) -> Answered<Arc<OperatorView>> {
+        Ok(self.snapshot(id, false).await?.facts.operator.clone())
+    }
+
+    async fn snapshot(&self, id: &str, with_trains: bool) -> Answered<Rc<Snapshot>> {
+        let config = self.app().config();
+        if config.operator(id).is_none() && !matches!(config.on_demand(id), Some(Ok(_))) {
+            let ids = config.operators.iter().map(|it| it.id.as_str());
+            let cause = format!(
+                "there is no operator \"{id}\"{}",
+                text::did_you_mean(id, ids)
+            );
+            return Err(Unanswered::Bad(BadQuery::new("operator", cause)));
+        }
+        let key = format!("{id} {with_trains}");
+        let load = self.clone().load_snapshot(id.to_owned(), with_trains);
+        self.0.rides.snapshots.get(&key, load).await
+    }
+
+    async fn load_snapshot(self, id: String, with_trains: bool) -> Answered<Rc<Snapshot>> {
+        let ask = self.clone().ask_for(id.clone(), with_trains);
+        let asked = self
+            .0
+            .rides
+            .asked
+            .get(&format!("{id} {with_trains}"), ask)
+            .await;
+
+        let db = &self.app().db;
+        let turn = self.0.reads.acquire().await;
+        let health = db.health_of(vec![id.clone()]).await?.remove(&id);
+        let view = db.load_world(vec![id.clone()]).await?.remove(&id);
+        let Some((health, view)) = health.zip(view) else {
+            return Err(asked.err().unwrap_or(Unanswered::Busy));
+        };
+        let hidden = db.hidden_incidents().await?;
+        let last_end = db.last_end(&id).await?;
+        let mut live = LiveByOperator::new();
+        if with_trains {
+            live = db.stored_live_times(&BTreeSet::from([id.clone()])).await?;
+        }
+        drop(turn);
+
+        let ended = self.ended(&view, last_end).await?;
+        let ended = ended.iter().filter(|it| !hidden.contains(&it.id));
+        let facts = Facts {
+            ended: ended.cloned().collect(),
+            operator: visible(view, &health, &hidden),
+            health,
+            live,
+        };
+        Ok(Rc::new(Snapshot {
+            facts: Arc::new(facts),
+            bodies: Recent::new(FRESH_FOR),
+        }))
+    }
+
+    /// Keeps an operator of the catalog running, and its trip feeds polled, at their own pace.
+    async fn ask_for(self, id: String, with_trains: bool) -> Answered<()> {
+        let app = self.app();
+        let config = app.config();
+        let _turn = self.0.reads.acquire().await;
+        if config.operator(&id).is_none() {
+            let started = app
+                .db
+                .ask_for_operator(&config, &id, Some(VISITORS))
+                .await?;
+            started.map_err(|_: NotStarted| Unanswered::Busy)?;
+        }
+        if with_trains {
+            app.db.fresh_live_times(&BTreeSet::from([id])).await?;
+        }
+        Ok(())
+    }
+
+    async fn ended(
+        &self,
+        view: &OperatorView,
+        last_end: Option<Timestamp>,
+    ) -> Loaded<Arc<[Arc<Incident>]>> {
+        let (public, id) = (self.clone(), view.id.clone());
+        let key = format!("{id} {last_end:?}");
+        let load = async move {
+            let _turn = public.0.reads.acquire().await;
+            let since = Timestamp::now() - HISTORY;
+            Ok(public
+                .app()
+                .db
+                .incidents_ended_since(vec![id], since)
+                .await?
+                .into())
+        };
+        self.0.rides.ended.get(&key, load).await
+    }
+}
+
+impl Facts {
+    fn answer(&self, leg: &Leg, config: &Config, write: fn(&Answer) -> String) -> Answered<Bytes> {
+        query::check_names(leg, &self.operator).map_err(Unanswered::Bad)?;
+        let now = Timestamp::now();
+        let known = Known {
+            operator: &self.operator,
+            health: &self.health,
+            live: &self.live,
+            ended: &self.ended,
+        };
+        let answer = Answer {
+            status: status::ride(leg.clone(), known, now).ok_or(Unanswered::Busy)?,
+            operator: &self.operator,
+            health: &self.health,
+            leg,
+            config,
+            now,
+        };
+        Ok(write(&answer).into())
+    }
+}

@@ -1,0 +1,126 @@
+//! The query that names a ride or a line, and what can be wrong with it.
+
+use linewatch_core::commute::{Leg, OperatorView, Spec};
+use linewatch_core::transit::{NameError, Network, text};
+use url::form_urlencoded;
+
+const LONGEST_NAME: usize = 100;
+const MOST_ROUTES: usize = 20;
+const MOST_CHOICES: usize = 8;
+
+#[derive(Clone, Debug)]
+pub struct BadQuery {
+    /// The parameter at fault.
+    pub key: &'static str,
+    pub cause: String,
+    /// Labels, and the values that would put it right.
+    pub choices: Vec<(String, String)>,
+}
+
+impl BadQuery {
+    pub fn new(key: &'static str, cause: impl Into<String>) -> Self {
+        Self {
+            key,
+            cause: cause.into(),
+            choices: Vec::new(),
+        }
+    }
+}
+
+/// As far as it goes, so that a form can be filled in again. Links gather other parameters on their
+/// way, and those are ignored.
+pub fn read(query: &str) -> (Leg, Result<(), BadQuery>) {
+    let mut leg = Leg::on("");
+    let mut operator = None;
+    let mut fault = None;
+    for (key, value) in form_urlencoded::parse(query.as_bytes()) {
+        let value = value.trim();
+        let keys = ["operator", "route", "from", "to"];
+        let Some(key) = keys.into_iter().find(|it| *it == key && !value.is_empty()) else {
+            continue;
+        };
+        let is_twice = |slot: &mut Option<String>| slot.replace(value.to_owned()).is_some();
+        let problem = match key {
+            _ if value.chars().count() > LONGEST_NAME => Some("it is longer than any name"),
+            _ if value.contains(text::is_command) => Some("it holds a control character"),
+            "route" if leg.routes.len() == MOST_ROUTES => Some("it is given too often"),
+            "route" => {
+                leg.routes.push(value.to_owned());
+                None
+            }
+            "operator" => is_twice(&mut operator).then_some("it is given twice"),
+            "from" => is_twice(&mut leg.from).then_some("it is given twice"),
+            _ => is_twice(&mut leg.to).then_some("it is given twice"),
+        };
+        fault = fault.or(problem.map(|problem| BadQuery::new(key, problem)));
+    }
+    leg.operator = operator.unwrap_or_default().to_lowercase();
+    let outcome = fault.or_else(|| what_is_missing(&leg)).map_or(Ok(()), Err);
+    (leg, outcome)
+}
+
+fn what_is_missing(leg: &Leg) -> Option<BadQuery> {
+    let (key, cause) = match (&leg.from, &leg.to) {
+        _ if leg.operator.is_empty() => ("operator", "name an operator"),
+        (None, None) if leg.routes.is_empty() => {
+            ("from", "name two stops, from and to, or a route")
+        }
+        (Some(_), None) => ("to", "name the stop to go to"),
+        (None, Some(_)) => ("from", "name the stop to leave from"),
+        _ => return None,
+    };
+    Some(BadQuery::new(key, cause))
+}
+
+/// While a timetable is still to come, no name is wrong, and the verdict is unknown.
+pub fn check_names(leg: &Leg, operator: &OperatorView) -> Result<(), BadQuery> {
+    let network = &*operator.network;
+    if network.routes.is_empty() {
+        if leg.ride().is_none() || operator.awaits_network {
+            return Ok(());
+        }
+        let cause = format!(
+            "{} has no timetable here, so name a route and no stops",
+            operator.name
+        );
+        return Err(BadQuery::new("from", cause));
+    }
+    let spec = Spec {
+        legs: vec![leg.clone()],
+        ..Spec::default()
+    };
+    let Some((key, cause)) = spec.name_problems(&operator.id, network).into_iter().next() else {
+        return Ok(());
+    };
+    let (key, typed) = match key.as_str() {
+        "from" => ("from", leg.from.as_deref()),
+        "to" => ("to", leg.to.as_deref()),
+        _ => ("route", None),
+    };
+    // Its advice names a subscription's keys.
+    let cause = cause.replace("`routes`", "a route");
+    Err(BadQuery {
+        key,
+        cause: cause.replace("give each part in `legs`", "ask for each part"),
+        choices: typed
+            .map(|typed| choices(typed, network))
+            .unwrap_or_default(),
+    })
+}
+
+/// Nothing if the name stands for one place, and so is not what is wrong.
+fn choices(typed: &str, network: &Network) -> Vec<(String, String)> {
+    let names = match network.find_stations(typed) {
+        Ok(stations) => {
+            let places = network.places(stations);
+            let by_id = |place| Some((network.place_with_routes(place), place.first()?.clone()));
+            let all = places.iter().filter(|_| places.len() > 1).filter_map(by_id);
+            return all.take(MOST_CHOICES).collect();
+        }
+        Err(NameError::NoStop { similar, .. }) => similar,
+        Err(NameError::SeveralStops { names, .. }) => names,
+        Err(_) => Vec::new(),
+    };
+    let by_name = |name: String| (name.clone(), name);
+    names.into_iter().take(MOST_CHOICES).map(by_name).collect()
+}

@@ -1,0 +1,342 @@
+//! The pages and feeds about a ride, as a server sends them. `.ci/checks/browser` has a browser and
+//! independent parsers read them.
+
+use serde_json::{Value, json};
+
+use crate::support::api::values_of;
+use crate::support::feed::gtfs_zip;
+use crate::support::prelude::*;
+use crate::support::slack::{HOME_TEAM, Person, Transport};
+use crate::support::{scratch, trips};
+
+const RIDE: &str = "operator=metro&from=Ash&to=Cedar";
+
+fn timetable() -> String {
+    let routes = [
+        "route_id,route_short_name,route_long_name,route_type,route_color",
+        "red,,Red Line,1,CC2222",
+        "7,7,Crosstown,3,",
+    ];
+    let stops = [
+        "stop_id,stop_name",
+        "a,Ash",
+        "b,Birch",
+        "c,Cedar",
+        "d,Dock",
+        "e,Elm",
+        "f,Fort",
+    ];
+    let trips = ["route_id,trip_id", "red,train", "7,bus"];
+    let stop_times = [
+        "trip_id,stop_id,stop_sequence,arrival_time,departure_time",
+        "train,a,1,08:00:00,08:00:00",
+        "train,b,2,08:05:00,08:05:00",
+        "train,c,3,08:10:00,08:10:00",
+        "train,d,4,08:15:00,08:15:00",
+        "train,e,5,08:20:00,08:20:00",
+        "bus,f,1,08:00:00,08:00:00",
+        "bus,e,2,08:25:00,08:25:00",
+    ];
+    let frequencies = [
+        "trip_id,start_time,end_time,headway_secs",
+        "train,00:00:00,24:00:00,600",
+    ];
+    let zip = gtfs_zip(&[
+        ("routes.txt", &routes),
+        ("stops.txt", &stops),
+        ("trips.txt", &trips),
+        ("stop_times.txt", &stop_times),
+        ("frequencies.txt", &frequencies),
+    ]);
+    scratch::file("gtfs.zip", zip)
+}
+
+fn start(config: Config, feed: &Feed, keys: &str) -> Service {
+    let keys = format!("gtfs = {:?}\ntimezone = 'Europe/Oslo'\n{keys}", timetable());
+    let mut service = Service::start(&config.operator_at("metro", &feed.alerts_url(), &keys));
+    service.wait_for_timetable();
+    service
+}
+
+#[track_caller]
+fn body_with(service: &Service, path: &str, words: &str) -> String {
+    eventually_some(&format!("{path} says {words:?}"), || {
+        Some(service.get(path).body).filter(|body| body.contains(words))
+    })
+}
+
+#[track_caller]
+fn ride_when(service: &Service, query: &str, verdict: &str) -> Value {
+    let words = format!(r#""verdict":"{verdict}""#);
+    serde_json::from_str(&body_with(
+        service,
+        &format!("/api/v1/ride?{query}"),
+        &words,
+    ))
+    .unwrap()
+}
+
+fn headers(list: &Value) -> Vec<String> {
+    values_of(&json!({"items": list}), "header")
+}
+
+fn between<'a>(text: &'a str, open: &str, close: &str) -> Vec<&'a str> {
+    let rests = text.split(open).skip(1);
+    rests
+        .map(|rest| rest.split_once(close).unwrap().0)
+        .collect()
+}
+
+fn suspension(header: &str) -> Alert {
+    Alert::new(header, header).with_no_service().on("red")
+}
+
+#[test]
+fn a_ride_is_judged_by_what_touches_it_and_is_unknown_while_its_feed_is_down() {
+    let elsewhere = suspension("No trains between Dock and Elm");
+    let cut = suspension("No trains between Birch and Cedar");
+    let feed = Feed::start(&[&elsewhere]);
+    let service = start(Config::fresh(), &feed, "");
+
+    ride_when(&service, "operator=metro&route=red", "disrupted");
+    let ride = ride_when(&service, RIDE, "clear");
+    assert_eq!(ride["incidents"], json!([]));
+    assert_eq!(ride["departures"].as_array().unwrap().len(), 5);
+    assert_eq!(ride["departures"][0]["state"], "scheduled");
+
+    feed.publish(&[&elsewhere, &cut]);
+    let ride = ride_when(&service, RIDE, "disrupted");
+    assert_eq!(headers(&ride["incidents"]), [cut.header.as_str()]);
+    let page = body_with(&service, &format!("/ride?{RIDE}"), &cut.header);
+    let drawing = between(&page, "<ol>", "</ol>")[0];
+    let marked = between(drawing, "<li", "</li>")
+        .into_iter()
+        .map(|it| it.contains("mark"));
+    assert_eq!(Vec::from_iter(marked), [false, true, true], "{drawing}");
+    assert_lacks(&page, &[&elsewhere.header]);
+
+    feed.publish(&[&elsewhere]);
+    let ride = ride_when(&service, RIDE, "clear");
+    assert_eq!(headers(&ride["past_incidents"]), [cut.header.as_str()]);
+    let page = body_with(
+        &service,
+        &format!("/ride?{RIDE}"),
+        "No disruption is reported",
+    );
+    assert_says(
+        page.split_once("In the last two weeks").unwrap().1,
+        &[&cut.header],
+    );
+
+    feed.fail(Reply::status(503));
+    let ride = ride_when(&service, RIDE, "unknown");
+    assert_says(&ride["warnings"].to_string(), &["failing"]);
+    for path in ["/", "/lobby"] {
+        assert_lacks(&body_with(&service, path, "Unknown"), &["Clear"]);
+    }
+}
+
+#[test]
+fn the_board_opens_on_its_lines_worst_first_and_a_stop_leads_to_its_own() {
+    let delay = Alert::new("1", "Buses are running about 15 minutes late").on("7");
+    let feed = Feed::start(&[&delay]);
+    let service = start(Config::fresh(), &feed, "");
+    let tiles = |path: &str, words| {
+        let page = body_with(&service, path, words);
+        let grid = between(&page, r#"<ul class="lines">"#, "</ul>").concat();
+        Vec::from_iter(between(&grid, "</i>", "<").into_iter().map(String::from))
+    };
+    assert_eq!(tiles("/", &delay.header), ["Minor disruption", "Clear"]);
+    assert_says(&service.get("/").body, &[r##"fill="#cc2222""##]);
+    assert_eq!(tiles("/?q=fort", &delay.header), ["Minor disruption"]);
+    assert_eq!(tiles("/?q=birch", "Lines at Birch"), ["Clear"]);
+    assert_lacks(
+        &service.get("/?q=birch").body,
+        &[&delay.header, "Nothing here matches"],
+    );
+    assert_eq!(tiles("/lobby?route=Red+Line", "Red Line"), ["Clear"]);
+}
+
+#[test]
+fn an_entry_of_the_feed_and_of_the_calendar_is_updated_and_never_repeated() {
+    let works = Alert::new("1", "Track work, at night; <b>&amp; more")
+        .on("red")
+        .starting_in_days(3);
+    let delay = Alert::new("2", "Delays of 15 minutes after a signal fault").on("red");
+    let feed = Feed::start(&[&works, &delay]);
+    let service = start(Config::fresh(), &feed, "");
+    let (atom, ics) = (format!("/ride.atom?{RIDE}"), format!("/ride.ics?{RIDE}"));
+    let ids = |feed: &str| {
+        roxmltree::Document::parse(feed).unwrap();
+        let mut ids = Vec::from_iter(
+            between(feed, "<entry><id>", "<")
+                .into_iter()
+                .map(String::from),
+        );
+        ids.sort();
+        ids
+    };
+    let field =
+        |calendar: &str, name: &str| between(calendar, &format!("\r\n{name}:"), "\r\n").concat();
+
+    let first_feed = body_with(&service, &atom, "signal fault");
+    let first_calendar = body_with(&service, &ics, "Track work");
+    assert_eq!(ids(&first_feed).len(), 2);
+    assert_eq!(first_calendar.matches("BEGIN:VEVENT").count(), 1);
+    assert_says(&first_calendar, &["SUMMARY:Track work\\, at night\\;"]);
+    feed.wait_for_polls(3);
+    assert_eq!(
+        [service.get(&atom).body, service.get(&ics).body],
+        [&*first_feed, &*first_calendar]
+    );
+
+    feed.publish(&[&works.adding("Buses replace trains.").starting_in_days(4)]);
+    let second_feed = body_with(&service, &atom, "Ended: Delays");
+    let second_calendar = body_with(&service, &ics, "Buses");
+    assert_eq!(ids(&second_feed), ids(&first_feed));
+    assert_eq!(
+        field(&second_calendar, "UID"),
+        field(&first_calendar, "UID")
+    );
+    assert!(field(&second_calendar, "SEQUENCE") > field(&first_calendar, "SEQUENCE"));
+    assert!(field(&second_calendar, "DTSTART") > field(&first_calendar, "DTSTART"));
+
+    feed.publish(&[]);
+    let last_calendar = body_with(&service, &ics, "STATUS:CANCELLED");
+    assert_eq!(field(&last_calendar, "UID"), field(&first_calendar, "UID"));
+    assert!(field(&last_calendar, "SEQUENCE") > field(&second_calendar, "SEQUENCE"));
+    // Work that was called off did not happen.
+    let past = &ride_when(&service, RIDE, "clear")["past_incidents"];
+    assert_eq!(headers(past), [delay.header.as_str()]);
+}
+
+#[test]
+fn a_bad_query_gets_a_400_that_names_the_cause_on_every_route() {
+    let feed = Feed::start(&[]);
+    let service = start(Config::fresh(), &feed, "");
+    ride_when(&service, RIDE, "clear");
+    let too_long = format!("operator=metro&route={}", "x".repeat(101));
+    for (query, words) in [
+        ("operator=metro&from=Ash&to=Ceder", "Cedar"),
+        ("operator=metro&from=Ash", "the stop to go to"),
+        ("operator=metor&route=red", "metro"),
+        ("route=red", "an operator"),
+        ("operator=metro&route=Green", "Red Line"),
+        ("operator=metro&from=Ash&to=Fort", "Fort"),
+        ("operator=metro&from=Ash&from=Elm&to=Dock", "twice"),
+        ("operator=metro&from=%00&to=Dock", "control character"),
+        (
+            "operator=metro&from=%22%3E%3Cimg+src%3Dx%3E&to=Dock",
+            "no stop",
+        ),
+        (&too_long, "longer"),
+    ] {
+        for route in ["/ride", "/api/v1/ride", "/ride.atom", "/ride.ics"] {
+            let answer = service.get(&format!("{route}?{query}"));
+            assert_eq!(answer.status, 400, "{route}?{query}");
+            assert_says(&answer.body, &[words]);
+            assert!(route != "/ride" || !answer.body.contains("<img src=x"));
+        }
+    }
+    let near = service.get("/ride?operator=metro&from=Ash&to=Ceder").body;
+    assert_says(&near, &["/ride?operator=metro&amp;from=Ash&amp;to=Cedar"]);
+    assert_eq!(service.get("/ride").status, 200);
+    assert_eq!(
+        service.get("/board/stops?operator=metro&from=ced").body,
+        r#"["Cedar"]"#
+    );
+}
+
+#[test]
+fn the_page_stays_under_50_kb_whatever_the_feed_holds() {
+    let long = "Trains \"wait\" & <so do> you, 待っています. ".repeat(60);
+    let alert = |number: i64| {
+        let alert = Alert::new(&number.to_string(), &format!("Works {number}: {}", &long));
+        let alert = alert.on("red").described(&format!("Site {number}. {long}"));
+        if number % 2 == 0 {
+            alert
+        } else {
+            alert.starting_in_days(1 + number % 12)
+        }
+    };
+    let alerts = Vec::from_iter((0..60).map(alert));
+    let feed = Feed::start(&Vec::from_iter(&alerts));
+    let service = start(Config::fresh(), &feed, "");
+    let page = body_with(&service, &format!("/ride?{RIDE}"), "more, as JSON");
+    let assets =
+        ["style.css", "live.js", "icon.svg"].map(|name| service.get(&format!("/board/{name}")));
+    let bytes = page.len() + assets.iter().map(|it| it.body.len()).sum::<usize>();
+    assert!(bytes < 50_000, "{bytes}");
+}
+
+#[test]
+fn a_suppressed_incident_is_on_none_of_them() {
+    let cut = suspension("No trains between Birch and Cedar").starting_in_days(1);
+    let feed = Feed::start(&[&cut]);
+    let service = start(Config::fresh().with_admin_token(), &feed, "");
+    let routes =
+        ["/ride", "/api/v1/ride", "/ride.atom", "/ride.ics"].map(|it| format!("{it}?{RIDE}"));
+    routes
+        .iter()
+        .for_each(|path| drop(body_with(&service, path, &cut.header)));
+
+    service.admin(
+        &format!("PUT /suppressions/{}", service.incident_id(&cut)),
+        "",
+        204,
+    );
+    for path in routes {
+        eventually("it is gone", || {
+            !service.get(&path).body.contains(&cut.header)
+        });
+    }
+}
+
+#[test]
+fn no_number_of_requests_fetches_a_trip_feed_more_often_than_its_interval() {
+    let feed = Feed::start(&[]);
+    let trip_feed = Feed::start(&[]);
+    let now = jiff::Timestamp::now().to_string();
+    let url = trip_feed.serve(
+        "/trips",
+        Reply::status(200).text(&trips::trip_feed(&now, &[])),
+    );
+    let service = start(
+        Config::fresh(),
+        &feed,
+        &format!("trip_updates = {url:?}\ntrip_interval = '1h'"),
+    );
+    ride_when(&service, "operator=metro&route=red", "clear");
+    assert_eq!(trip_feed.request_count(), 0);
+
+    for stop in ["Birch", "Cedar", "Dock", "Elm"].repeat(50) {
+        assert_eq!(
+            service
+                .get(&format!("/ride?operator=metro&from=Ash&to={stop}"))
+                .status,
+            200
+        );
+    }
+    trip_feed.wait_for_requests(1);
+    feed.wait_for_polls(3);
+    assert_eq!(trip_feed.request_count(), 1);
+}
+
+#[test]
+fn an_answer_in_chat_links_to_the_page_that_it_is_about() {
+    let (feed, slack) = (Feed::start(&[]), Slack::start());
+    let config = Config::fresh()
+        .adding_to(
+            "[server]",
+            "public_url = 'https://linewatch.example/transit'",
+        )
+        .slack_app(&slack, &Slack::single_workspace_keys());
+    let service = start(config, &feed, "");
+    let events = Transport::Http(service.url("/slack/events"));
+    let ana = Person::new(&slack, events, HOME_TEAM, "UANA");
+    ana.say("Ash to Cedar weekdays 8-9am");
+
+    let reply = ana.send(&ana.command("status")).payload.to_string();
+    let path = between(&reply, "https://linewatch.example/transit", "\"")[0];
+    body_with(&service, path, "Ash to Cedar");
+}
