@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::follow_up::Recent;
 use super::question::Question;
-use super::reply::Mute;
+use super::reply::{Mute, Reply};
 use crate::commute::{Resolved, Spec, Subscription};
 
 const QUESTION_LIFE: SignedDuration = SignedDuration::from_mins(30);
@@ -49,6 +49,14 @@ impl Session {
             .max(recent)
             .max(self.operators.last().map(|(_, at)| *at + OPERATOR_LIFE))
             .max(self.steps.last().map(|step| step.at + UNDO_LIFE))
+    }
+
+    /// The question that awaits an answer, for a caller that asks it again.
+    pub fn open_question(&self) -> Option<Reply> {
+        self.question.as_ref().map(|question| Reply {
+            choices: question.buttons(),
+            ..Reply::new(&question.text)
+        })
     }
 
     /// Without what has expired.
