@@ -1,5 +1,6 @@
 .PHONY: help demo test test-core run postgres dist faults simulate fuzz bench stand-in-images
 .PHONY: try-compose try-compose-quick try-kubernetes try-supervisors try-install try-clean-container
+.PHONY: try-bare-debian
 
 help:
 	@echo 'make demo   Watch alerts flow from built-in feeds. Needs no key or account'
@@ -19,6 +20,7 @@ help:
 	@echo 'make try-kubernetes        Apply the manifests to a throwaway API server'
 	@echo 'make try-supervisors       Kill it under supervisord, and verify the systemd unit'
 	@echo 'make try-install           Install it in three ways, and run each binary'
+	@echo 'make try-bare-debian       Run the binary of make dist in a bare Debian container'
 	@echo 'make try-clean-container   Run make demo and make test in a container with only Rust'
 	@echo 'make stand-in-images       Make local base images, for a machine with no registry'
 
@@ -58,3 +60,6 @@ dist stand-in-images try-compose try-kubernetes try-supervisors try-install try-
 
 try-compose-quick:
 	@scripts/try-compose --quick
+
+try-bare-debian:
+	@archive=$$(scripts/dist) && scripts/try-bare-debian "$$archive"
