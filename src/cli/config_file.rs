@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use crate::config::{self, Config, ConfigError, Part};
 
-const VARIABLE: &str = "LINEWATCH_CONFIG";
-const DEFAULT_PATH: &str = "linewatch.toml";
+pub const VARIABLE: &str = "LINEWATCH_CONFIG";
+pub const DEFAULT_PATH: &str = "linewatch.toml";
 
 // clap would show a doc comment on either struct as the help of every command that has it.
 #[derive(clap::Args)]

@@ -10,6 +10,7 @@ mod demo;
 mod departures;
 mod discard_secrets;
 mod health;
+mod init;
 mod log_queue;
 mod logging;
 mod names;
@@ -59,6 +60,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Ask for your commute and where to tell you, and write a first configuration file
+    Init(init::Args),
     /// Run the service. It reloads on SIGHUP and when the file changes
     Run(ConfigFile),
     /// Run the service against built-in feeds that act out a morning
@@ -111,7 +114,7 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let default_level = match cli.command {
         // The log of a start would push what these print first off the screen.
-        Command::Demo(_) | Command::Chat(_) => LevelFilter::WARN,
+        Command::Demo(_) | Command::Chat(_) | Command::Init(_) => LevelFilter::WARN,
         _ => LevelFilter::INFO,
     };
     let is_service = matches!(cli.command, Command::Run(_) | Command::Demo(_));
@@ -147,6 +150,7 @@ impl Command {
             Self::Run(file) => {
                 service::run(Some(&file.config), || Ok(file.load()?), None, |_| ()).await
             }
+            Self::Init(args) => init::run(args).await,
             Self::Demo(args) => demo::run(args).await,
             Self::Chat(args) => chat::run(args).await,
             Self::Validate(file) => validate::run(&file.load()?).await,

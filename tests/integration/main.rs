@@ -32,6 +32,7 @@ mod fetching;
 mod frozen_feeds;
 mod full_disk;
 mod fuzz_seeds;
+mod init;
 mod late;
 mod layering;
 mod legs;

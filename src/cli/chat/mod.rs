@@ -2,9 +2,9 @@
 //! sends nothing, and keeps nothing afterwards.
 
 mod json;
-mod lines;
-mod operators;
-mod person;
+pub(super) mod lines;
+pub(super) mod operators;
+pub(super) mod person;
 
 use std::io::Write;
 

@@ -91,6 +91,15 @@ impl<'a> Operators<'a> {
         Ok(())
     }
 
+    /// Loads it anew, in place of any that has its id.
+    pub async fn replace(&mut self, operator: Arc<OperatorConfig>) {
+        self.running.retain(|it| it.id != operator.id);
+        self.timetables.remove(&operator.id);
+        self.polled_at.remove(&operator.id);
+        self.running.push(operator);
+        self.poll_those_due().await;
+    }
+
     pub fn directory(&self) -> Option<&'a Directory> {
         self.config.directory()
     }

@@ -90,6 +90,10 @@ impl Person {
         self.commutes.iter().map(move |it| (it, created_at(&it.id)))
     }
 
+    pub fn open_question(&self) -> Option<Reply> {
+        self.session.open_question()
+    }
+
     /// That of the commute changed last.
     pub fn level(&self) -> Level {
         let is_changed_last = |it: &&Subscription| self.changed_last.as_ref() == Some(&it.id);
