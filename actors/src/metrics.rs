@@ -64,21 +64,15 @@ impl Metrics {
                 .trip_polls
                 .get_or_create_owned(&[("outcome", outcome)]);
         }
-        for kind in [
-            "slack",
-            "teams",
-            "slack-webhook",
-            "teams-webhook",
-            "webhook",
-            "console",
-        ] {
-            for outcome in ["sent", "refused", "unknown"] {
-                metrics
-                    .sends
-                    .get_or_create_owned(&[("kind", kind), ("outcome", outcome)]);
-            }
-        }
         metrics
+    }
+
+    /// Starts the counts for a kind of destination at 0, so that its first failure is an increase.
+    pub fn expect_sends(&self, kind: &'static str) {
+        for outcome in ["sent", "refused", "unknown"] {
+            self.sends
+                .get_or_create_owned(&[("kind", kind), ("outcome", outcome)]);
+        }
     }
 
     pub fn count_poll(&self, outcome: &'static str) {

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::thread;
 
+use async_trait::async_trait;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use linewatch_core::delivery::SendError;
@@ -11,19 +12,39 @@ use tokio::sync::{Mutex, oneshot};
 
 use super::fit;
 use super::http::TIMEOUT;
+use crate::config::channel::{ChannelKind, Outgoing, Recipient};
 
 /// Held until a write ends, so that a stalled pipe blocks one thread however often we try again.
 static WRITING: Mutex<()> = Mutex::const_new(());
 
-pub async fn send(destination: &str, card: &Card) -> Result<(), SendError> {
-    let now = TimeZone::system().to_datetime(Timestamp::now());
-    let text = render(&now.strftime("%H:%M:%S").to_string(), destination, card);
-    match tokio::time::timeout(TIMEOUT, print(text)).await {
-        Ok(Ok(())) => Ok(()),
-        Ok(Err(error)) => Err(SendError::in_doubt(format!(
-            "cannot write to standard output: {error}"
-        ))),
-        Err(_) => Err(SendError::in_doubt("nothing is reading standard output")),
+struct Console;
+
+inventory::submit!(&Console as &dyn ChannelKind);
+
+#[async_trait]
+impl ChannelKind for Console {
+    fn name(&self) -> &'static str {
+        "console"
+    }
+
+    fn keys(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    async fn send_card(&self, to: Recipient<'_>, message: Outgoing<'_>) -> Result<(), SendError> {
+        let now = TimeZone::system().to_datetime(Timestamp::now());
+        let text = render(
+            &now.strftime("%H:%M:%S").to_string(),
+            to.destination,
+            message.card,
+        );
+        match tokio::time::timeout(TIMEOUT, print(text)).await {
+            Ok(Ok(())) => Ok(()),
+            Ok(Err(error)) => Err(SendError::in_doubt(format!(
+                "cannot write to standard output: {error}"
+            ))),
+            Err(_) => Err(SendError::in_doubt("nothing is reading standard output")),
+        }
     }
 }
 

@@ -53,6 +53,13 @@ pub fn cleaned(card: &Card) -> Card {
     card
 }
 
+/// A cleaned card as plain text, for a channel that shows the heading apart.
+pub fn without_heading(card: &Card) -> String {
+    let whole = card.to_string();
+    let (_, rest) = whole.split_once('\n').unwrap_or_default();
+    rest.to_owned()
+}
+
 /// The card with the paths of our own pages completed.
 pub fn with_public_url(card: &Card, public_url: &Url) -> Card {
     let origin = public_url.origin().ascii_serialization();

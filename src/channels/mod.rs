@@ -4,6 +4,8 @@ mod console;
 mod fit;
 mod hold_scope;
 mod http;
+mod mail;
+mod ntfy;
 mod pace;
 #[cfg(test)]
 mod samples;

@@ -9,7 +9,7 @@ use crate::config::Target;
 
 pub fn pace(destination: &str, target: &Target, placement: &Placement) -> Pace {
     let bucket = |key, burst, millis| Some(Bucket::new(key, burst, Duration::from_millis(millis)));
-    let own = |burst, millis| bucket(format!("destination {destination}"), burst, millis);
+    let own = |burst, millis| own_pace(destination, burst, Duration::from_millis(millis)).own;
     match target {
         Target::Slack { installation, .. } => {
             let key = |method| match installation {
@@ -29,21 +29,24 @@ pub fn pace(destination: &str, target: &Target, placement: &Placement) -> Pace {
                 shared: bucket(key("chat.postMessage"), 20, 250),
             }
         }
-        Target::SlackWebhook { .. } => Pace {
-            own: own(3, 1000),
-            shared: None,
-        },
-        // A flow may post 25 times in 300 s. It accepts more, and then fails without telling us.
-        Target::TeamsWebhook { .. } => Pace {
-            own: own(10, 20_000),
-            shared: None,
-        },
         // Teams allows a conversation 8 requests in 2 s and 1,800 an hour, and an app 50 a second.
         // Some of that is left for answers to commands.
         Target::Teams { .. } => Pace {
             own: own(4, 2100),
             shared: bucket("teams bot".into(), 15, 33),
         },
-        Target::Webhook { .. } | Target::Console => Pace::default(),
+        Target::Channel { kind, keys } => kind.pace(destination, keys),
+    }
+}
+
+/// For a limit that each destination has to itself.
+pub fn own_pace(destination: &str, burst: u32, period: Duration) -> Pace {
+    Pace {
+        own: Some(Bucket::new(
+            format!("destination {destination}"),
+            burst,
+            period,
+        )),
+        shared: None,
     }
 }

@@ -1,13 +1,15 @@
 //! Hands a message to the channel that its destination uses.
 
+use linewatch_actors::metrics::METRICS;
 use linewatch_core::commute::{Placement, Posted};
-use linewatch_core::delivery::{Content, Next, SendError};
+use linewatch_core::delivery::{Content, Label, Next, SendError};
 use linewatch_core::message::Card;
 use reqwest::Client;
 
 use super::teams::bot::Bot;
-use super::{console, fit, slack, teams, webhook};
-use crate::config::{Config, Target};
+use super::{fit, slack, teams};
+use crate::config::channel::{Outgoing, Recipient, wrong_content};
+use crate::config::{Config, DestinationKind, Target};
 use crate::net;
 
 #[derive(Clone)]
@@ -18,6 +20,9 @@ pub struct Channels {
 
 impl Channels {
     pub fn new(client: Client) -> Self {
+        for kind in DestinationKind::names() {
+            METRICS.expect_sends(kind);
+        }
         Self {
             teams: Bot::new(client.clone()),
             client,
@@ -28,7 +33,7 @@ impl Channels {
         &self.teams
     }
 
-    /// Makes one attempt. Only a channel with threads says where the message ended up.
+    /// Makes one attempt. Only the Slack and Teams apps say where the message ended up.
     pub async fn send(
         &self,
         config: &Config,
@@ -36,41 +41,32 @@ impl Channels {
         target: &Target,
         content: &Content,
     ) -> Result<Option<Posted>, SendError> {
-        match (content, target) {
+        let client = self.client_for(config, target)?;
+        let to = |keys| Recipient {
+            destination,
+            keys,
+            config,
+            client,
+        };
+        let (card, placement, label, plain) = match (content, target) {
             (
                 Content::Card {
                     card,
                     placement,
+                    label,
                     plain,
                 },
                 _,
-            ) => self
-                .send_card(config, destination, target, card, placement, *plain)
-                .await
-                .map_err(|error| error.given(content)),
-            (Content::Event { id, body }, Target::Webhook { url, secret }) => {
-                let client = self.client_for(config, target)?;
-                webhook::send(client, url, secret.as_ref(), id, body).await?;
-                Ok(None)
+            ) => (card, placement, label, *plain),
+            (Content::Event { id, body }, Target::Channel { kind, keys }) => {
+                return kind.send_event(to(keys), id, body).await.map(|()| None);
             }
-            (Content::Event { .. }, _) => Err(wrong_content(target)),
-        }
-    }
-
-    async fn send_card(
-        &self,
-        config: &Config,
-        destination: &str,
-        target: &Target,
-        card: &Card,
-        placement: &Placement,
-        plain: bool,
-    ) -> Result<Option<Posted>, SendError> {
-        let client = self.client_for(config, target)?;
+            (Content::Event { .. }, _) => return Err(wrong_content(target.kind())),
+        };
         let public_url = config.server.public_url.as_ref();
         let with_pages = public_url.map(|url| fit::with_public_url(card, url.expose()));
         let card = with_pages.as_ref().unwrap_or(card);
-        match target {
+        let sent = match target {
             Target::Slack {
                 channel,
                 installation,
@@ -90,20 +86,17 @@ impl Channels {
                     .send(config, conversation, service_url, placement, &message)
                     .await
             }
-            Target::SlackWebhook { url } => {
-                slack::webhook::send(client, url, slack::render(card, plain, false)).await?;
-                Ok(None)
+            Target::Channel { kind, keys } => {
+                let outgoing = Outgoing {
+                    card,
+                    placement,
+                    label,
+                    plain,
+                };
+                kind.send_card(to(keys), outgoing).await.map(|()| None)
             }
-            Target::TeamsWebhook { url } => {
-                teams::webhook::send(client, url, &teams::render(card, plain)).await?;
-                Ok(None)
-            }
-            Target::Console => {
-                console::send(destination, card).await?;
-                Ok(None)
-            }
-            Target::Webhook { .. } => Err(wrong_content(target)),
-        }
+        };
+        sent.map_err(|error| error.given(content))
     }
 
     /// A URL from the API may reach only public addresses, unless the file allows more.
@@ -128,11 +121,7 @@ pub fn test_card() -> Content {
     Content::Card {
         card: Box::new(card),
         placement: Placement::TopLevel,
+        label: Label::unique(fastrand::u128(..)),
         plain: false,
     }
-}
-
-fn wrong_content(target: &Target) -> SendError {
-    let cause = format!("this message is not for a {} destination", target.kind());
-    SendError::refused(Next::BackOff, cause)
 }

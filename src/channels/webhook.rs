@@ -1,31 +1,55 @@
 //! Events for other programs, sent and signed as Standard Webhooks.
 
+use async_trait::async_trait;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use jiff::Timestamp;
+use linewatch_core::commute::Audience;
 use linewatch_core::delivery::{Next, SendError};
-use reqwest::{Client, StatusCode};
+use reqwest::StatusCode;
 use ring::hmac;
 
 use super::http::{self, Answer};
-use crate::config::{Secret, SecretUrl};
+use crate::config::channel::{ChannelKind, Keys, Recipient};
+use crate::config::{Fault, Secret};
 
-pub async fn send(
-    client: &Client,
-    url: &SecretUrl,
-    secret: Option<&Secret>,
-    id: &str,
-    body: &str,
-) -> Result<(), SendError> {
-    let timestamp = Timestamp::now().as_second();
-    let mut request = client
-        .post(url.expose().clone())
-        .header("webhook-id", id)
-        .header("webhook-timestamp", timestamp);
-    if let Some(key) = secret.and_then(Secret::webhook_key) {
-        request = request.header("webhook-signature", signature(&key, id, timestamp, body));
+struct Webhook;
+
+inventory::submit!(&Webhook as &dyn ChannelKind);
+
+#[async_trait]
+impl ChannelKind for Webhook {
+    fn name(&self) -> &'static str {
+        "webhook"
     }
-    read(&http::post_json(request, body.to_owned()).await?)
+
+    fn keys(&self) -> &'static [&'static str] {
+        &["url", "secret"]
+    }
+
+    fn audience(&self) -> Audience {
+        Audience::Machine
+    }
+
+    fn check_keys(&self, keys: &Keys) -> Result<(), Fault> {
+        let is_readable = keys.secret.iter().all(|it| it.webhook_key().is_some());
+        let problem = "it must be \"whsec_\" and then base64; \
+                       make one with: echo whsec_$(openssl rand -base64 32)";
+        Fault::unless(is_readable, "secret", problem)
+    }
+
+    async fn send_event(&self, to: Recipient<'_>, id: &str, body: &str) -> Result<(), SendError> {
+        let timestamp = Timestamp::now().as_second();
+        let mut request = to
+            .client
+            .post(to.url()?.expose().clone())
+            .header("webhook-id", id)
+            .header("webhook-timestamp", timestamp);
+        if let Some(key) = to.keys.secret.as_ref().and_then(Secret::webhook_key) {
+            request = request.header("webhook-signature", signature(&key, id, timestamp, body));
+        }
+        read(&http::post_json(request, body.to_owned()).await?)
+    }
 }
 
 fn signature(key: &[u8], id: &str, timestamp: i64, body: &str) -> String {

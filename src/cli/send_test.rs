@@ -35,10 +35,11 @@ pub async fn run(args: Args) -> Result<()> {
         .send(&config, &id, &target, &content)
         .await;
     sent.map_err(|error| anyhow!("the test message to {id} failed: {}", error.cause))?;
-    let outcome = match target {
-        Target::TeamsWebhook { .. } => {
+    let outcome = match target.kind() {
+        "teams-webhook" => {
             "was accepted. If it does not show in Teams, look at the Workflow's run history"
         }
+        "mail" => "was accepted by the mail server. If it does not arrive, look among the spam",
         _ => "was delivered",
     };
     writeln!(output::stdout(), "The test message to {id} {outcome}.")?;

@@ -2,9 +2,10 @@
 
 use linewatch_core::commute::Audience;
 use linewatch_core::transit::text;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::channel::{ChannelKind, DestinationKind, Keys};
 use super::error::Fault;
 use super::secret::{Secret, SecretUrl};
 
@@ -28,17 +29,10 @@ pub enum Target {
         conversation: String,
         service_url: Option<SecretUrl>,
     },
-    SlackWebhook {
-        url: SecretUrl,
+    Channel {
+        kind: &'static dyn ChannelKind,
+        keys: Keys,
     },
-    TeamsWebhook {
-        url: SecretUrl,
-    },
-    Webhook {
-        url: SecretUrl,
-        secret: Option<Secret>,
-    },
-    Console,
 }
 
 /// A Slack workspace that added the app by OAuth.
@@ -67,11 +61,10 @@ impl Target {
             } => {
                 json!({"channel": conversation, "service_url": service_url.as_ref().map(link)})
             }
-            Self::SlackWebhook { url } | Self::TeamsWebhook { url } => json!({"url": link(url)}),
-            Self::Webhook { url, secret } => {
-                json!({"url": link(url), "secret": secret.as_ref().map(Secret::expose)})
+            Self::Channel { kind, keys } => {
+                let own = keys.exposed().into_iter();
+                own.filter(|(key, _)| kind.keys().contains(key)).collect()
             }
-            Self::Console => json!({}),
         };
         keys["kind"] = self.kind().into();
         keys
@@ -84,11 +77,9 @@ impl Target {
             Self::Slack {
                 installation: slot, ..
             } => *slot = installation,
-            // Only the API stores webhooks.
-            Self::SlackWebhook { url } | Self::TeamsWebhook { url } | Self::Webhook { url, .. } => {
-                url.mark_as_from_api();
-            }
-            Self::Teams { .. } | Self::Console => {}
+            // Only the API stores these.
+            Self::Channel { keys, .. } => keys.url.iter_mut().for_each(SecretUrl::mark_as_from_api),
+            Self::Teams { .. } => {}
         }
         Some(target)
     }
@@ -97,61 +88,54 @@ impl Target {
         match self {
             Self::Slack { .. } => "slack",
             Self::Teams { .. } => "teams",
-            Self::SlackWebhook { .. } => "slack-webhook",
-            Self::TeamsWebhook { .. } => "teams-webhook",
-            Self::Webhook { .. } => "webhook",
-            Self::Console => "console",
+            Self::Channel { kind, .. } => kind.name(),
+        }
+    }
+
+    /// `None` for the Slack and Teams apps.
+    pub fn keys(&self) -> Option<&Keys> {
+        match self {
+            Self::Channel { keys, .. } => Some(keys),
+            Self::Slack { .. } | Self::Teams { .. } => None,
         }
     }
 
     /// For a new signing secret. One that is already stored goes on working.
     pub fn check_secret_length(&self) -> Result<(), Fault> {
-        let is_short = matches!(self, Self::Webhook { secret: Some(it), .. } if it.is_guessable());
+        let secret = self.keys().and_then(|keys| keys.secret.as_ref());
+        let is_short = secret.is_some_and(Secret::is_guessable);
         let problem = "it must have 16 characters or more after \"whsec_\"; \
                        make one with: echo whsec_$(openssl rand -base64 32)";
         Fault::unless(!is_short, "secret", problem)
     }
 
     pub fn webhook_url(&self) -> Option<&SecretUrl> {
-        match self {
-            Self::SlackWebhook { url } | Self::TeamsWebhook { url } | Self::Webhook { url, .. } => {
-                Some(url)
-            }
-            Self::Slack { .. } | Self::Teams { .. } | Self::Console => None,
-        }
+        self.keys()?.url.as_ref()
     }
 
     pub fn audience(&self) -> Audience {
-        Audience::of(self.kind())
+        DestinationKind::audience_of(self.kind())
     }
 
     /// Who is at the other end, without any secret. A new recipient has been told nothing.
     pub fn recipient(&self) -> String {
         match self.webhook_url() {
-            Some(url) => format!("{} {}", self.kind(), url.digest()),
+            Some(url) => format!("{} {}", self.address(), url.digest()),
             None => self.address(),
         }
     }
 
-    /// Its kind, and its channel if it has one.
+    /// Its kind, and its `channel` or `to` if it has one.
     pub fn address(&self) -> String {
         match self {
             Self::Slack { channel, .. } => format!("slack {channel}"),
             Self::Teams { conversation, .. } => format!("teams {conversation}"),
-            other => other.kind().to_owned(),
+            Self::Channel { kind, keys } => match &keys.to {
+                Some(to) => format!("{} {to}", kind.name()),
+                None => kind.name().to_owned(),
+            },
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum DestinationKind {
-    Slack,
-    Teams,
-    SlackWebhook,
-    TeamsWebhook,
-    Webhook,
-    Console,
 }
 
 #[derive(Debug, Deserialize)]
@@ -163,6 +147,8 @@ pub(super) struct DestinationTable {
     channel: Option<String>,
     url: Option<SecretUrl>,
     secret: Option<Secret>,
+    token: Option<Secret>,
+    to: Option<String>,
     service_url: Option<SecretUrl>,
     #[serde(default)]
     admin: bool,
@@ -171,37 +157,38 @@ pub(super) struct DestinationTable {
 impl DestinationTable {
     pub(super) fn validate(mut self) -> Result<DestinationConfig, Fault> {
         Fault::check_id(&self.id)?;
-        // Each kind takes the keys that it uses, so any key that is left does not belong.
-        let missing_url = || Fault::new("kind", "this kind needs a `url`").for_missing_key("url");
-        let mut url = || self.url.take().ok_or_else(missing_url);
-        let target = match self.kind {
-            DestinationKind::Slack => Target::Slack {
-                channel: channel(self.channel.take(), "C0123456789")?,
-                installation: None,
-            },
-            DestinationKind::Teams => Target::Teams {
-                conversation: channel(self.channel.take(), "19:...@thread.tacv2")?,
-                service_url: self.service_url.take(),
-            },
-            DestinationKind::SlackWebhook => Target::SlackWebhook { url: url()? },
-            DestinationKind::TeamsWebhook => Target::TeamsWebhook {
-                url: workflows_url(url()?)?,
-            },
-            DestinationKind::Webhook => Target::Webhook {
-                url: url()?,
-                secret: signing_secret(self.secret.take())?,
-            },
-            DestinationKind::Console => Target::Console,
+        let keys = Keys {
+            url: self.url,
+            secret: self.secret,
+            token: self.token,
+            to: self.to.map(|to| to.trim().to_owned()),
         };
-        let unused = [
+        let name = self.kind.0;
+        let (target, taken) = match DestinationKind::channel(name) {
+            Some(kind) => (channel_target(kind, keys.clone())?, kind.keys()),
+            None if name == "slack" => {
+                let target = Target::Slack {
+                    channel: channel(self.channel.take(), "C0123456789")?,
+                    installation: None,
+                };
+                (target, [].as_slice())
+            }
+            None => {
+                let target = Target::Teams {
+                    conversation: channel(self.channel.take(), "19:...@thread.tacv2")?,
+                    service_url: self.service_url.take(),
+                };
+                (target, [].as_slice())
+            }
+        };
+        let of_apps = [
             ("channel", self.channel.is_some()),
-            ("url", self.url.is_some()),
-            ("secret", self.secret.is_some()),
             ("service_url", self.service_url.is_some()),
         ];
-        for (key, is_left) in unused {
-            let problem = format!("a {} destination takes no `{key}`", target.kind());
-            Fault::unless(!is_left, key, problem)?;
+        let given = keys.exposed().map(|(key, value)| (key, value.is_some()));
+        for (key, is_given) in of_apps.into_iter().chain(given) {
+            let problem = format!("a {name} destination takes no `{key}`");
+            Fault::unless(!is_given || taken.contains(&key), key, problem)?;
         }
         Ok(DestinationConfig {
             id: self.id,
@@ -220,21 +207,13 @@ fn channel(channel: Option<String>, example: &str) -> Result<String, Fault> {
         .ok_or_else(|| Fault::new("kind", problem).for_missing_key("channel"))
 }
 
-fn workflows_url(url: SecretUrl) -> Result<SecretUrl, Fault> {
-    if url.host().ends_with(".webhook.office.com") || url.host() == "outlook.office.com" {
-        let problem = "Office 365 Connectors were switched off in May 2026; in Teams, make a \
-                       Workflow from the template \"Send webhook alerts to a channel\" and use \
-                       its URL";
-        return Err(Fault::new("url", problem));
+fn channel_target(kind: &'static dyn ChannelKind, keys: Keys) -> Result<Target, Fault> {
+    for (key, value) in keys.exposed() {
+        if value.is_none() && kind.keys().first() == Some(&key) {
+            let problem = format!("this kind needs a `{key}`");
+            return Err(Fault::new("kind", problem).for_missing_key(key));
+        }
     }
-    Ok(url)
-}
-
-fn signing_secret(secret: Option<Secret>) -> Result<Option<Secret>, Fault> {
-    if secret.as_ref().is_some_and(|it| it.webhook_key().is_none()) {
-        let problem = "it must be \"whsec_\" and then base64; \
-                       make one with: echo whsec_$(openssl rand -base64 32)";
-        return Err(Fault::new("secret", problem));
-    }
-    Ok(secret)
+    kind.check_keys(&keys)?;
+    Ok(Target::Channel { kind, keys })
 }

@@ -13,6 +13,7 @@ use super::checks;
 use super::destination::DestinationTable;
 use super::environment::{self, Environment};
 use super::error::{ConfigError, Fault, line_at};
+use super::mail::Mail;
 use super::model::{Config, SourceFile};
 use super::operator::OperatorTable;
 use super::secret::Secret;
@@ -28,6 +29,7 @@ struct File {
     cluster: Cluster,
     slack: Slack,
     teams: Option<Teams>,
+    mail: Option<Mail>,
     catalog: CatalogTable,
     operators: Vec<OperatorTable>,
     destinations: Vec<DestinationTable>,
@@ -35,12 +37,13 @@ struct File {
 }
 
 /// The keys of `File`.
-const TABLES: [&str; 9] = [
+const TABLES: [&str; 10] = [
     "server",
     "database",
     "cluster",
     "slack",
     "teams",
+    "mail",
     "catalog",
     "operators",
     "destinations",
@@ -211,6 +214,7 @@ fn build(
         cluster: file.cluster,
         slack: file.slack,
         teams: file.teams,
+        mail: file.mail,
         catalog: Arc::new(catalog),
         operators,
         destinations,

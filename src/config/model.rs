@@ -15,6 +15,7 @@ use super::catalog::Catalog;
 use super::credit::Credit;
 use super::destination::{DestinationConfig, Target};
 use super::error::{ConfigError, Fault};
+use super::mail::Mail;
 use super::operator::OperatorConfig;
 use super::settings::{Cluster, Database, Server};
 use super::slack::Slack;
@@ -28,6 +29,7 @@ pub struct Config {
     pub cluster: Cluster,
     pub slack: Slack,
     pub teams: Option<Teams>,
+    pub mail: Option<Mail>,
     pub catalog: Arc<Catalog>,
     pub operators: Vec<Arc<OperatorConfig>>,
     pub destinations: Vec<DestinationConfig>,
@@ -107,7 +109,7 @@ impl Config {
                                \"teams-webhook\" needs only a `url`";
                 Fault::unless(self.teams.is_some(), "kind", problem)
             }
-            _ => Ok(()),
+            Target::Channel { kind, .. } => kind.check_settings(self),
         }
     }
 
@@ -118,6 +120,7 @@ impl Config {
         if self.database.url.is_some() && self.database.data_dir.is_some() {
             warnings.push("[database] has a `url`, so its `data_dir` is not used".into());
         }
+        warnings.extend(self.mail.as_ref().and_then(Mail::warning));
         for operator in &self.operators {
             if let Some(key) = &operator.missing_gtfs_key {
                 let id = &operator.id;

@@ -17,6 +17,11 @@ impl Secret {
         &self.0
     }
 
+    /// For one in which spaces at the ends count.
+    pub(super) fn exactly(value: String) -> Self {
+        Self(value)
+    }
+
     /// For a secret that its user makes up, and not one that a service issues.
     pub fn is_guessable(&self) -> bool {
         let chosen = self.0.strip_prefix("whsec_").unwrap_or(&self.0);

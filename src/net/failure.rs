@@ -54,6 +54,11 @@ pub fn failed_fetch(error: &reqwest::Error) -> FetchError {
     FetchError::new(describe(error))
 }
 
+/// What went wrong with the network or TLS beneath any error, if it is something that we know.
+pub fn known_cause_of(error: &(dyn Error + 'static)) -> Option<String> {
+    iter::successors(error.source(), |cause| beneath(*cause)).find_map(known_cause)
+}
+
 fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)> {
     iter::successors(error.source(), |cause| beneath(*cause))
 }
@@ -80,10 +85,14 @@ fn known_cause(error: &(dyn Error + 'static)) -> Option<String> {
         }
         Some(ErrorKind::UnexpectedEof) => "the answer was cut off",
         // The resolver's error has no public type.
-        _ if error.to_string().starts_with("dns error") => "the host name could not be resolved",
+        _ if is_from_resolver(&error.to_string()) => "the host name could not be resolved",
         _ => return None,
     };
     Some(cause.to_owned())
+}
+
+fn is_from_resolver(message: &str) -> bool {
+    message.starts_with("dns error") || message.starts_with("failed to lookup address")
 }
 
 /// The wait that a `Retry-After` header asks for, in seconds or until a date, up to 24 hours.

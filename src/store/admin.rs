@@ -225,6 +225,8 @@ impl Db {
             "SELECT timestamptz 'epoch' AS at, id AS key, id, kind, origin, failures,
                  CASE WHEN kind IN ('slack', 'teams') THEN substr(address, length(kind) + 2) END
                      AS channel,
+                 CASE WHEN kind NOT IN ('slack', 'teams', address)
+                      THEN substr(address, length(kind) + 2) END AS to,
                  CASE WHEN suspended IS NOT NULL OR retired_with IS NOT NULL THEN 'suspended'
                       WHEN failures > 0 OR {HOLD_CAUSE} IS NOT NULL THEN 'failing'
                       ELSE 'active' END AS state,

@@ -103,17 +103,16 @@ pub fn fingerprint(target: &Target, config: &Config) -> String {
             .bot_token
             .as_ref()
             .map_or("", |token| token.expose()),
-        Target::SlackWebhook { url }
-        | Target::TeamsWebhook { url }
-        | Target::Webhook { url, .. } => url.expose().as_str(),
+        Target::Channel { keys, .. } => keys.url.as_ref().map_or("", |url| url.expose().as_str()),
         Target::Teams { .. } => config
             .teams
             .as_ref()
             .map_or("", |teams| teams.app_secret.expose()),
-        Target::Console => "",
     };
+    let token = target.keys().and_then(|keys| keys.token.as_ref());
+    let token = token.map_or("", |token| token.expose());
     // Short enough to give nothing away, and long enough to notice a change.
-    digest(&format!("{} {credential}", target.address()))[..8].to_owned()
+    digest(&format!("{} {credential}{token}", target.address()))[..8].to_owned()
 }
 
 fn digest(text: &str) -> String {

@@ -10,7 +10,7 @@ use super::requests::note_request;
 use super::retirement::lift_suspensions;
 use super::shared_recipients::{READ_BY_PEOPLE, regroup};
 use super::vault::PLAIN;
-use crate::config::{Installation, Target};
+use crate::config::{DestinationKind, Installation, Target};
 
 /// The columns of `destinations` that `read_target` needs, beside `id`.
 pub const TARGET: &str = "target, workspace,
@@ -19,9 +19,6 @@ pub const TARGET: &str = "target, workspace,
 pub const RESUME: &str = "UPDATE destinations
     SET suspended = NULL, not_before = NULL, failures = 0, due_at = now()
     WHERE id = $1 RETURNING id";
-
-/// Their targets are stored as they are, so that they need no `encryption_key`.
-pub const KINDS_WITHOUT_SECRETS: [&str; 3] = ["slack", "teams", "console"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
@@ -66,7 +63,7 @@ pub enum AfterTest {
 impl StoredDestination {
     /// If so, it cannot be stored without an `encryption_key`.
     pub fn holds_secret(&self) -> bool {
-        !KINDS_WITHOUT_SECRETS.contains(&self.target.kind())
+        !DestinationKind::without_secrets().contains(&self.target.kind())
     }
 }
 

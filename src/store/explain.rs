@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use linewatch_core::commute::{Audience, Destination, World};
+use linewatch_core::commute::{Destination, World};
 use linewatch_core::incident::Incident;
 
 use super::db::{Columns, Db, Result, text};
 use super::holds::HOLD_CAUSE;
 use super::unreadable::INCIDENT;
+use crate::config::DestinationKind;
 
 /// What a plan for one destination would be made from.
 pub struct Case {
@@ -47,7 +48,7 @@ impl Db {
         };
         let mut destination = Destination {
             id: row.value("owner")?,
-            audience: Audience::of(text(&row, "kind")?),
+            audience: DestinationKind::audience_of(text(&row, "kind")?),
             admin: row.value("admin")?,
             ..Destination::default()
         };

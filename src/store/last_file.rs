@@ -30,7 +30,7 @@ struct Outline {
 fn mark(kind: &str, address: &str, fingerprint: &str) -> Option<String> {
     match kind {
         "console" => None,
-        "slack" | "teams" => Some(address.to_owned()),
+        _ if address != kind => Some(address.to_owned()),
         _ => Some(fingerprint.to_owned()),
     }
 }

@@ -6,13 +6,14 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 use linewatch_actors::ports::{Agenda, Lease, Roster, StoreError, TripReport, Trips};
 use linewatch_core::commute::trains::Follower;
-use linewatch_core::commute::{Audience, Destination, RideNews, World};
+use linewatch_core::commute::{Destination, RideNews, World};
 use linewatch_core::live::LiveByOperator;
 use tokio_postgres::types::Json;
 
 use super::db::{Columns, Db, Result, text};
 use super::records;
 use super::unreadable::read_or_start_afresh;
+use crate::config::DestinationKind;
 
 const CHUNK: usize = 2000;
 
@@ -114,7 +115,7 @@ impl Db {
         );
         let mut followers = Vec::new();
         for row in self.rows(&sql, &[&operator]).await? {
-            let audience = Audience::of(text(&row, "kind")?);
+            let audience = DestinationKind::audience_of(text(&row, "kind")?);
             let subscription = self.read_subscription(&row).await?;
             followers.extend(subscription.map(|subscription| Follower {
                 subscription,

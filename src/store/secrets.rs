@@ -7,8 +7,8 @@ use linewatch_actors::ports::StoreError;
 use linewatch_core::transit::text::count;
 
 use super::db::{Columns, Db, Result, Session};
-use super::destinations::KINDS_WITHOUT_SECRETS;
 use super::vault::{PLAIN, Reading, Vault};
+use crate::config::DestinationKind;
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -115,7 +115,7 @@ async fn load(session: &mut Session, vault: &Vault) -> Result<Vec<StoredValue>> 
          UNION ALL SELECT true, workspace, token, {key_id}, true FROM installations
          ORDER BY owner"
     );
-    let kinds = KINDS_WITHOUT_SECRETS.to_vec();
+    let kinds = DestinationKind::without_secrets();
     let mut values = Vec::new();
     for row in session.rows(&sql, &[&kinds, &PLAIN]).await? {
         let owner: String = row.value("owner")?;

@@ -10,7 +10,7 @@ use super::news::{self, Change};
 use super::reason::{Kind, Reason, best_answer};
 use super::situation::Audience;
 use super::story::Story;
-use super::thread::{Thread, Told, Warned};
+use super::thread::{Posted, Thread, Told, Warned};
 use super::timing;
 use crate::incident::{Allowance, Ended, Ending, Hold, Incident, Seen};
 use crate::transit::Named;
@@ -102,7 +102,7 @@ impl FollowUp<'_> {
     fn hold(&self, seen: Seen) -> Option<Hold> {
         let allowance = match self.audience {
             Audience::Machine => Allowance::PROGRAMS,
-            Audience::Threaded | Audience::Flat => Allowance::PEOPLE,
+            _ => Allowance::PEOPLE,
         };
         let lead = self.matches.lead().tracked;
         self.incident.churn.hold(seen, lead, allowance, self.now)
@@ -133,7 +133,8 @@ impl FollowUp<'_> {
     fn may_return_until(&self) -> Option<Timestamp> {
         let mut ended = self.ended?;
         ended.at = self.off_the_ride_since().unwrap_or(ended.at);
-        let is_shown = self.thread.root.is_none() || self.thread.shown == Some(self.appearance());
+        let is_shown =
+            self.editable_root().is_none() || self.thread.shown == Some(self.appearance());
         let is_known = self.thread.done || (self.told.cleared && is_shown);
         let until = self.incident.churn.believed_at(ended);
         (!is_known && until > self.now.max(ended.at)).then_some(until)
@@ -289,11 +290,12 @@ impl FollowUp<'_> {
                 root: root.clone(),
                 broadcast: notification.broadcast,
             },
-            None => {
-                thread.shown = Some(self.appearance());
-                Placement::TopLevel
-            }
+            None => Placement::TopLevel,
         };
+        if thread.root.is_none() || self.audience.reads_each_alone() {
+            // It shows the present state itself, so no edit need follow.
+            thread.shown = Some(self.appearance());
+        }
         let change = ThreadChange {
             before,
             after: thread.clone(),
@@ -303,7 +305,7 @@ impl FollowUp<'_> {
 
     /// The quiet edit of the first message, if what that shows is out of date.
     fn edit(&self, thread: &mut Thread) -> Option<Message> {
-        let root = thread.root.clone()?;
+        let root = self.editable_root()?.clone();
         let appearance = Some(self.appearance());
         let is_dropped_by_us = self.ending() == Some(Ending::Dropped);
         if thread.shown == appearance || is_dropped_by_us {
@@ -322,6 +324,11 @@ impl FollowUp<'_> {
             after: thread.clone(),
         };
         Some(self.message(Kind::Edit, Placement::Edit { root }, Vec::new(), change))
+    }
+
+    fn editable_root(&self) -> Option<&Posted> {
+        let can_edit = self.audience != Audience::Replying;
+        self.thread.root.as_ref().filter(|_| can_edit)
     }
 
     fn ending(&self) -> Option<Ending> {
@@ -360,8 +367,9 @@ impl FollowUp<'_> {
             story.header = self.told.shown_header().to_owned();
             story.routes = self.told.routes.iter().map(named).collect();
         }
+        story.is_read_alone = self.audience.reads_each_alone();
         // People need not read a header twice, but a program replaces its copy with each event.
-        if kind == Kind::Update && self.audience != Audience::Machine {
+        if kind == Kind::Update && self.audience != Audience::Machine && !story.is_read_alone {
             story.also.retain(|header| !self.was_told(header));
         }
         story

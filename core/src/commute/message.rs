@@ -175,6 +175,8 @@ impl Message {
                 return thread;
             }
             thread.told = thread.told.or(change.after.told.clone());
+            // A root that was named before the request stands, since the reader may have it.
+            thread.root = thread.root.or(change.after.root.clone());
             thread.into_unconfirmed()
         };
         self.threads.iter().map(unknown).collect()

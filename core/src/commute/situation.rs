@@ -27,18 +27,19 @@ pub enum Audience {
     /// People, where a message is sent and that is that.
     #[default]
     Flat,
+    /// People, where a message takes the place of the last one about its incident, as on a phone.
+    Replacing,
+    /// People, where messages can be answered and never edited, as in mail.
+    Replying,
     /// A program.
     Machine,
 }
 
 impl Audience {
-    /// For a destination's `kind`.
-    pub fn of(kind: &str) -> Self {
-        match kind {
-            "slack" | "teams" => Self::Threaded,
-            "webhook" => Self::Machine,
-            _ => Self::Flat,
-        }
+    /// Whether each message is read without the earlier ones in view. Such a channel does not name
+    /// its messages, so we do.
+    pub fn reads_each_alone(self) -> bool {
+        matches!(self, Self::Replacing | Self::Replying)
     }
 }
 

@@ -51,6 +51,8 @@ pub struct Story {
     pub still_standing: Vec<String>,
     /// For a suspension, at most one for each of the reader's commutes.
     pub ways_round: Vec<WayRound>,
+    /// The earlier messages are not in view, so an update says all that still holds.
+    pub is_read_alone: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -152,6 +154,7 @@ impl Story {
             since: started.map_or(incident.opened_at, |start| start.min(incident.opened_at)),
             ending,
             still_standing: Vec::new(),
+            is_read_alone: false,
             ways_round: Vec::new(),
         }
     }

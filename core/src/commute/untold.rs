@@ -20,8 +20,10 @@ const BRIEFING_LINES: usize = 20;
 /// A mild notice that is older than this when it is briefed gets no all-clear.
 const OLD_NOTICE: SignedDuration = SignedDuration::from_hours(14 * 24);
 
-/// How much text that no link leads to one message of a briefing holds. It fits every channel.
+/// How much text that no link leads to one message of a briefing holds. It fits every chat.
 const BRIEFING_BYTES: usize = 6_000;
+/// The same for a phone's notification, which holds 4 KB in all.
+const NOTIFICATION_BYTES: usize = 3_000;
 
 /// An incident that is to be told for the first time, alone or in a briefing.
 pub struct Untold {
@@ -53,7 +55,11 @@ pub fn messages(mut due: Vec<Untold>, audience: Audience, now: Timestamp) -> Vec
         .into_iter()
         .map(|untold| first_message(untold, now))
         .collect();
-    messages.extend(briefing(briefed, now));
+    let room = match audience {
+        Audience::Replacing => NOTIFICATION_BYTES,
+        _ => BRIEFING_BYTES,
+    };
+    messages.extend(briefing(briefed, room, now));
     messages
 }
 
@@ -99,9 +105,9 @@ fn first_message(untold: Untold, now: Timestamp) -> Message {
 
 /// Every incident gets a line, in as many messages as that takes. Many channels have no commands,
 /// and there may be no page to link to, so what a briefing left out could not be reached.
-fn briefing(briefed: Vec<Untold>, now: Timestamp) -> Vec<Message> {
+fn briefing(briefed: Vec<Untold>, room: usize, now: Timestamp) -> Vec<Message> {
     let incidents = briefed.len();
-    let lengths = page_lengths(&briefed);
+    let lengths = page_lengths(&briefed, room);
     let count = lengths.len();
     let mut rest = briefed.into_iter();
     let mut messages = Vec::new();
@@ -132,7 +138,7 @@ fn briefing(briefed: Vec<Untold>, now: Timestamp) -> Vec<Message> {
 
 /// How many incidents each message of a briefing holds. A text with no link to its rest must not
 /// be cut to make room for others.
-fn page_lengths(briefed: &[Untold]) -> Vec<usize> {
+fn page_lengths(briefed: &[Untold], room: usize) -> Vec<usize> {
     let mut lengths: Vec<usize> = Vec::new();
     let mut used = 0;
     for Untold { story, .. } in briefed {
@@ -141,7 +147,7 @@ fn page_lengths(briefed: &[Untold]) -> Vec<usize> {
         let bytes = story.header.len() + rest;
         used += bytes;
         match lengths.last_mut() {
-            Some(length) if *length < BRIEFING_LINES && used <= BRIEFING_BYTES => *length += 1,
+            Some(length) if *length < BRIEFING_LINES && used <= room => *length += 1,
             _ => {
                 lengths.push(1);
                 used = bytes;

@@ -2,6 +2,7 @@
 
 mod bucket;
 mod hold;
+mod label;
 mod progress;
 mod send;
 mod stop;
@@ -11,6 +12,7 @@ mod work;
 
 pub use bucket::{Bucket, Pace};
 pub use hold::{Hold, HoldScope, Permission};
+pub use label::Label;
 pub use progress::{Among, Attempt, Claim, Event, LogEntry, Outcome, Progress, Release, Waiting};
 pub use send::{Content, Next, SendError};
 pub use stop::Stop;

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::label::Label;
 use crate::commute::Placement;
 use crate::message::Card;
 
@@ -11,6 +12,7 @@ pub enum Content {
     Card {
         card: Box<Card>,
         placement: Placement,
+        label: Label,
         plain: bool,
     },
     /// For a `webhook` destination. Both are the same on every attempt.
@@ -93,6 +95,7 @@ mod tests {
             let content = Content::Card {
                 card: Box::default(),
                 placement: Placement::TopLevel,
+                label: Label::unique(1),
                 plain,
             };
             SendError::refused(next, "refused").given(&content).next

@@ -11,6 +11,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::bucket::Bucket;
 use super::hold::Permission;
+use super::label::{self, Label};
 use super::progress::{Attempt, Claim, Event, LogEntry, Outcome, Progress, Waiting};
 use super::send::{Content, Next, SendError};
 use super::stop::Stop;
@@ -41,7 +42,10 @@ pub struct Prepared {
 }
 
 pub fn prepare(situation: Situation) -> Prepared {
-    let plan = commute::plan(situation);
+    let mut plan = commute::plan(situation);
+    if situation.destination.audience.reads_each_alone() {
+        plan.messages.iter_mut().for_each(label::name_root);
+    }
     let legs = commute::leg_updates(situation);
     // An alert on a route that a leg has just gained may not have marked the destination as due.
     let must_plan_again = legs.iter().any(|leg| leg.may_have_missed_news);
@@ -73,6 +77,7 @@ impl Outgoing<'_> {
             Self::Card { message, plain } => Content::Card {
                 card: Box::new(message::card(message)),
                 placement: message.placement.clone(),
+                label: Label::of(message),
                 plain: *plain,
             },
         }

@@ -136,19 +136,35 @@ fn update(story: &Story, changes: &[Change], placement: &Placement, now: Timesta
     let is_of_text =
         |change: &&Change| matches!(change, Change::Header { .. } | Change::Details(_));
     match changes.iter().find(is_of_text) {
+        Some(Change::Details(added)) if !added.is_empty() && story.is_read_alone => {
+            lead_with(added, &mut card.paragraphs);
+        }
         Some(Change::Details(added)) if !added.is_empty() => {
             card.paragraphs = vec![added.join(" "), header];
         }
         // In a thread, the earlier words are right above.
-        Some(Change::Header { was }) if *placement == Placement::TopLevel => {
+        Some(Change::Header { was })
+            if *placement == Placement::TopLevel || story.is_read_alone =>
+        {
             card.paragraphs
                 .push(format!("Was: {}", text::shorten(was, 140)));
         }
         Some(_) => {}
-        None if changes.contains(&Change::Back) => {}
+        None if changes.contains(&Change::Back) || story.is_read_alone => {}
         None => card.paragraphs = vec![header],
     }
     card
+}
+
+/// Moves new sentences from the description to the front, where a notification shows them.
+fn lead_with(sentences: &[String], paragraphs: &mut Vec<String>) {
+    for paragraph in paragraphs.iter_mut().skip(1) {
+        for sentence in sentences {
+            *paragraph = paragraph.replacen(sentence, "", 1).trim().to_owned();
+        }
+    }
+    paragraphs.retain(|paragraph| !paragraph.is_empty());
+    paragraphs.insert(0, sentences.join(" "));
 }
 
 fn headline(change: &Change, story: &Story, now: Timestamp) -> Option<String> {

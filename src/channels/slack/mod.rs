@@ -4,7 +4,7 @@ pub(super) mod api;
 mod blocks;
 mod codes;
 mod methods;
-pub(super) mod webhook;
+mod webhook;
 
 pub(super) use blocks::render;
 pub use blocks::{button, length, message, plain_text, without_previews};

@@ -1,16 +1,38 @@
 //! Slack's incoming webhooks, which return no message id and so allow no threads or edits.
 
-use linewatch_core::delivery::{Next, SendError};
-use reqwest::Client;
-use serde_json::Value;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use linewatch_core::delivery::{Next, Pace, SendError};
 
 use super::{blocks, codes};
 use crate::channels::http::{self, Answer};
-use crate::config::SecretUrl;
+use crate::channels::pace::own_pace;
+use crate::config::channel::{ChannelKind, Keys, Outgoing, Recipient};
 
-pub async fn send(client: &Client, url: &SecretUrl, message: Value) -> Result<(), SendError> {
-    let body = blocks::without_previews(message).to_string();
-    read(&http::post_to_webhook(client, url, body).await?)
+struct SlackWebhook;
+
+inventory::submit!(&SlackWebhook as &dyn ChannelKind);
+
+#[async_trait]
+impl ChannelKind for SlackWebhook {
+    fn name(&self) -> &'static str {
+        "slack-webhook"
+    }
+
+    fn keys(&self) -> &'static [&'static str] {
+        &["url"]
+    }
+
+    fn pace(&self, destination: &str, _: &Keys) -> Pace {
+        own_pace(destination, 3, Duration::from_secs(1))
+    }
+
+    async fn send_card(&self, to: Recipient<'_>, message: Outgoing<'_>) -> Result<(), SendError> {
+        let rendered = blocks::render(message.card, message.plain, false);
+        let body = blocks::without_previews(rendered).to_string();
+        read(&http::post_to_webhook(to.client, to.url()?, body).await?)
+    }
 }
 
 fn read(answer: &Answer) -> Result<(), SendError> {

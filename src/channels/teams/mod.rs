@@ -4,6 +4,6 @@ mod adaptive_card;
 pub mod bot;
 mod codes;
 mod token;
-pub mod webhook;
+mod webhook;
 
 pub use adaptive_card::{button, render, render_for_bot, render_reply};

@@ -1,15 +1,49 @@
 //! A Workflows webhook. Its 202 only means that a run of the flow is queued. We never learn how
 //! the run went.
 
-use linewatch_core::delivery::{Next, SendError};
-use reqwest::{Client, StatusCode};
-use serde_json::Value;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use linewatch_core::delivery::{Next, Pace, SendError};
+use reqwest::StatusCode;
 
 use crate::channels::http::{self, Answer};
-use crate::config::SecretUrl;
+use crate::channels::pace::own_pace;
+use crate::config::Fault;
+use crate::config::channel::{ChannelKind, Keys, Outgoing, Recipient};
 
-pub async fn send(client: &Client, url: &SecretUrl, message: &Value) -> Result<(), SendError> {
-    read(&http::post_to_webhook(client, url, message.to_string()).await?)
+struct TeamsWebhook;
+
+inventory::submit!(&TeamsWebhook as &dyn ChannelKind);
+
+#[async_trait]
+impl ChannelKind for TeamsWebhook {
+    fn name(&self) -> &'static str {
+        "teams-webhook"
+    }
+
+    fn keys(&self) -> &'static [&'static str] {
+        &["url"]
+    }
+
+    fn check_keys(&self, keys: &Keys) -> Result<(), Fault> {
+        let host = keys.url.as_ref().map_or("", |url| url.host());
+        let is_connector = host.ends_with(".webhook.office.com") || host == "outlook.office.com";
+        let problem = "Office 365 Connectors were switched off in May 2026; in Teams, make a \
+                       Workflow from the template \"Send webhook alerts to a channel\" and use \
+                       its URL";
+        Fault::unless(!is_connector, "url", problem)
+    }
+
+    /// A flow may post 25 times in 300 s. It accepts more, and then fails without telling us.
+    fn pace(&self, destination: &str, _: &Keys) -> Pace {
+        own_pace(destination, 10, Duration::from_secs(20))
+    }
+
+    async fn send_card(&self, to: Recipient<'_>, message: Outgoing<'_>) -> Result<(), SendError> {
+        let body = super::render(message.card, message.plain).to_string();
+        read(&http::post_to_webhook(to.client, to.url()?, body).await?)
+    }
 }
 
 fn read(answer: &Answer) -> Result<(), SendError> {

@@ -37,6 +37,9 @@ pub struct Destination {
     origin: Origin,
     /// The Slack channel or Teams conversation.
     channel: Option<String>,
+    /// The address, for `mail`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    to: Option<String>,
     state: DestinationState,
     /// Failed sends in a row.
     failures: u32,
@@ -67,11 +70,17 @@ pub struct DestinationKeys {
     /// For `slack` and `teams`.
     #[schema(max_length = 256)]
     channel: Option<String>,
-    /// For the three webhook kinds. It may not lead to a private address, unless the configuration
-    /// allows that. Storing it needs an `encryption_key` in the configuration.
+    /// For the three webhook kinds, and for `ntfy`, where it is the topic's. It may not lead to a
+    /// private address, unless the configuration allows that. Storing it needs an `encryption_key`
+    /// in the configuration.
     url: Option<String>,
     /// For `webhook`: `whsec_` and then base64. Requests are signed with it.
     secret: Option<String>,
+    /// For `ntfy`: the access token of a protected topic.
+    token: Option<String>,
+    /// For `mail`: one address. It needs a `[mail]` table in the configuration.
+    #[schema(max_length = 256)]
+    to: Option<String>,
 }
 
 /// List the destinations
@@ -129,7 +138,7 @@ pub async fn create(app: Admin, body: Payload) -> Result<HttpResponse> {
         .json(find(&app, &new.id).await?))
 }
 
-/// With the same id, kind, channel, URL and secret.
+/// With the same id and keys.
 async fn is_stored(app: &Admin, new: &StoredDestination) -> Result<bool> {
     let stored = match app.db.stored_target(&new.id).await {
         // It cannot be read, so nothing shows that it is the same.
@@ -139,11 +148,11 @@ async fn is_stored(app: &Admin, new: &StoredDestination) -> Result<bool> {
     Ok(stored.is_some_and(|stored| stored.to_stored() == new.target.to_stored()))
 }
 
-/// Replace a destination's URL or secret
+/// Replace a destination's URL, secret or token
 ///
-/// It keeps its subscriptions, and any suspension ends. A new URL is told what stands. A `url` or
-/// `secret` that is left out stays as it is, and a null `secret` ends signing. The other keys of a
-/// `GET`'s answer are ignored, so that answer can be sent back.
+/// It keeps its subscriptions, and any suspension ends. A new URL is told what stands. A `url`,
+/// `secret` or `token` that is left out stays as it is, and a null `secret` or `token` is removed.
+/// The other keys of a `GET`'s answer are ignored, so that answer can be sent back.
 #[utoipa::path(
     put, path = "/destinations/{id}", operation_id = "replaceDestination", tag = "admin",
     params(("id" = String, Path)),
@@ -151,7 +160,7 @@ async fn is_stored(app: &Admin, new: &StoredDestination) -> Result<bool> {
     responses(
         (status = 200, description = "The destination", body = Destination),
         (status = 409,
-            description = "It was not made by the API, or its kind or channel would change"),
+            description = "It was not made by the API, or its kind, channel or `to` would change"),
     ),
 )]
 pub async fn replace(
@@ -170,17 +179,18 @@ pub async fn replace(
     };
     let config = app.config();
     let mut body = input::object(body).await?;
-    let sets_secret = body.get("secret").is_some();
+    let left_out = ["secret", "token"].map(|key| (key, body.get(key).is_none()));
     complete_from_stored(&mut body, stored.as_ref());
     let new = read(body, &config)?;
     Fault::unless(new.id == id, "id", "it must be the id in the path")?;
-    let would_lose_secret =
-        stored.is_none() && !sets_secret && matches!(new.target, Target::Webhook { .. });
-    let problem = "the stored one cannot be read, so give it again, or null for none";
-    Fault::unless(!would_lose_secret, "secret", problem)?;
 
     let before = stored.as_ref().map(Target::to_stored).unwrap_or_default();
     let after = new.target.to_stored();
+    for (key, is_left_out) in left_out {
+        let would_be_lost = stored.is_none() && is_left_out && after.get(key).is_some();
+        let problem = "the stored one cannot be read, so give it again, or null for none";
+        Fault::unless(!would_be_lost, key, problem)?;
+    }
     if after["url"] != before["url"] {
         check_url(&new.target, &config)?;
     }
@@ -190,8 +200,8 @@ pub async fn replace(
     if after != before || shown.origin != Origin::Api {
         check_can_be_stored(&new, &config)?;
         if !app.db.replace_destination(&new).await? {
-            let problem = "only the URL and secret of a destination made by the API can change; \
-                           add another instead";
+            let problem = "only the URL, secret and token of a destination made by the API can \
+                           change; add another instead";
             return Err(Problem::new(StatusCode::CONFLICT, problem));
         }
     }
@@ -251,7 +261,7 @@ fn complete_from_stored(body: &mut Value, stored: Option<&Target>) {
     if keys.get("kind") != stored.get("kind") {
         return;
     }
-    for key in ["url", "secret"] {
+    for key in ["url", "secret", "token"] {
         if let Some(value) = stored.get(key) {
             keys.entry(key).or_insert_with(|| value.clone());
         }

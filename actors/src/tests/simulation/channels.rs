@@ -113,7 +113,7 @@ impl Channel for Recipient {
         let bucket = |key, burst| Some(Bucket::new(key, burst, Duration::from_secs(1)));
         match self.audience() {
             Audience::Machine => Pace::default(),
-            Audience::Flat => Pace {
+            Audience::Flat | Audience::Replacing | Audience::Replying => Pace {
                 own: bucket("own", 2),
                 ..Pace::default()
             },

@@ -14,7 +14,8 @@ impl Notice<'_> {
         // Neither Slack nor Teams has replies to a reply.
         let is_reply = self.told_trip().is_some_and(|told| told.is_reply);
         let own_root = self.thread.root.as_ref().filter(|_| !is_reply);
-        let beside = self.incident_thread().filter(|_| own_root.is_none());
+        let may_join = own_root.is_none() && !self.is_read_alone();
+        let beside = self.incident_thread().filter(|_| may_join);
         let placement = match own_root.or(beside.and_then(|it| it.root.as_ref())) {
             Some(root) => Placement::Reply {
                 root: root.clone(),
@@ -37,6 +38,10 @@ impl Notice<'_> {
     }
 
     pub(super) fn edit(&self, thread: Thread, late: SignedDuration) -> Option<Message> {
+        // Live times change at every poll, and each edit would be a message of its own there.
+        if self.is_read_alone() {
+            return None;
+        }
         let shown = Some(self.appearance());
         let root = thread.root.clone().filter(|_| thread.shown != shown)?;
         let after = Thread {
@@ -49,6 +54,10 @@ impl Notice<'_> {
     pub(super) fn shown_stale_since(&self) -> Option<Timestamp> {
         let is_lasting = |since: &Timestamp| *since + SHOW_STALE_AFTER <= self.situation.now;
         self.news.stale_since.filter(is_lasting)
+    }
+
+    fn is_read_alone(&self) -> bool {
+        self.situation.destination.audience.reads_each_alone()
     }
 
     fn appearance(&self) -> u64 {
