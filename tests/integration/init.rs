@@ -354,3 +354,18 @@ fn an_operator_that_the_catalog_lacks_is_given_by_its_feed() {
         .success();
     assert_says(&town.take_valid_file(), &["Local transit", &wrong]);
 }
+
+#[test]
+fn a_slip_is_corrected_in_words_that_the_person_knows() {
+    let town = Town::start();
+    let rest = ["Qay", "1", "help", "Hub", "weekdays", "1"];
+    for start in [&["Zqville", "tram"][..], &["zqtram"]] {
+        let said = town.init(&[start, &rest].concat()).success();
+        assert_says(&said, &["Did you mean \"from Quay\"?", "does not answer"]);
+        assert_lacks(&said, &["undo", "forget me"]);
+        assert_says(
+            &town.take_valid_file(),
+            &["from = \"Quay\"", "to = \"Hub\""],
+        );
+    }
+}

@@ -2,13 +2,30 @@
 
 use linewatch_core::transit::{Directory, Listing, NamedBy, text};
 
-pub const QUESTION: &str = "In which city do you travel? An operator's name will do too.";
+pub const QUESTION: &str =
+    "In which city do you travel? An operator's name, or the URL of its alerts, will do too.";
 const MOST_SUGGESTED: usize = 5;
 
 /// The one operator that has this very id or name, and lacks no key.
 pub fn operator_named<'a>(typed: &str, directory: &'a Directory) -> Option<&'a Listing> {
     match directory.named(typed)[..] {
         [only] if only.by == NamedBy::IdOrName && only.missing_key.is_none() => Some(only.listing),
+        _ => None,
+    }
+}
+
+/// The place of the one label with a word that starts so: "tram" for "City Trams".
+pub fn operator_begun(typed: &str, labels: &[&str], directory: &Directory) -> Option<usize> {
+    let start = text::fold(typed);
+    if start.is_empty() || !directory.named(typed).is_empty() {
+        return None;
+    }
+    let fits = |index: &usize| {
+        let label = text::fold(labels[*index]);
+        text::words(&label).any(|word| word.starts_with(&start))
+    };
+    match Vec::from_iter((0..labels.len()).filter(fits))[..] {
+        [only] => Some(only),
         _ => None,
     }
 }

@@ -7,9 +7,9 @@ use linewatch_core::conversation::Reply;
 use linewatch_core::message;
 use linewatch_core::transit::{Directory, text};
 
-use super::city;
 use super::draft::{Draft, table};
 use super::prompt::Prompt;
+use super::{chat_words, city};
 use crate::cli::chat::operators::Operators;
 use crate::cli::chat::person::Person;
 use crate::config::Config;
@@ -53,8 +53,7 @@ impl<'a> Interview<'a> {
             if let Some(answer) = self.early_answer.take() {
                 self.take_answer(answer).await?;
             } else if let Some(question) = self.person.open_question() {
-                let labels = Vec::from_iter(question.choices.iter().map(|it| it.label.as_str()));
-                let answer = self.prompt.ask(&question.main, &labels)?;
+                let answer = self.ask_open_question(&question)?;
                 self.take_answer(answer).await?;
             } else if has_commute && self.lacks_times() {
                 let answer = self.prompt.ask(TIMES, &TIME_CHOICES)?;
@@ -82,11 +81,24 @@ impl<'a> Interview<'a> {
         }
     }
 
+    /// Gives the answer as the conversation must get it.
+    fn ask_open_question(&mut self, question: &Reply) -> Result<String> {
+        let openings = Vec::from_iter(self.draft.operators.keys().map(String::as_str));
+        let shown = |text| chat_words::without_opening(text, &openings);
+        let labels = Vec::from_iter(question.choices.iter().map(|it| shown(&it.label)));
+        let labels = Vec::from_iter(labels.iter().map(String::as_str));
+        let answer = self.prompt.ask(&shown(&question.main), &labels)?;
+        let mut chosen = labels.iter().position(|label| *label == answer);
+        if openings.is_empty() {
+            chosen = chosen.or_else(|| city::operator_begun(&answer, &labels, self.directory));
+        }
+        Ok(chosen.map_or(answer, |index| question.choices[index].label.clone()))
+    }
+
     async fn ask_for_ride(&mut self, id: &str) -> Result<()> {
         let operator = self.view(id);
         if !operator.network.stops.is_empty() {
-            // A greeting makes the conversation take a lone name for the first stop.
-            self.converse("hello".to_owned()).await;
+            self.converse(chat_words::GREETING.to_owned()).await;
             let answer = self.prompt.ask(RIDE, &[])?;
             return self.take_answer(answer).await;
         }
@@ -175,16 +187,10 @@ impl<'a> Interview<'a> {
         Ok(is_outdated)
     }
 
-    /// Without its question, which is asked next, and without the offer to undo.
     fn show(&self, reply: &Reply) -> Result<()> {
         let question = self.person.open_question().map(|it| it.main);
-        for part in [&reply.main].into_iter().chain(&reply.notes) {
-            let offers_undo = reply.undo.is_some() && part.ends_with("say undo.");
-            if Some(part) != question.as_ref() && !offers_undo {
-                self.prompt.say(part)?;
-            }
-        }
-        Ok(())
+        let lines = chat_words::lines(reply, question.as_deref());
+        lines.iter().try_for_each(|line| self.prompt.say(line))
     }
 
     pub async fn forget_question(&mut self) {

@@ -1,5 +1,6 @@
 //! `linewatch init`: asks for a commute and where to be told, and writes a first configuration.
 
+mod chat_words;
 mod city;
 mod commute;
 mod destination;
