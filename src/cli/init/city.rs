@@ -52,7 +52,8 @@ pub fn unknown(typed: &str, directory: &Directory) -> String {
     };
     format!(
         "The catalog has no city or operator \"{}\"{hint}\n\
-         If yours is missing, give the URL of its feed of alerts: GTFS-Realtime, SIRI, RSS or Atom.",
+         If yours is missing, give the URL of its feed of alerts: \
+         GTFS-Realtime, SIRI, RSS or Atom.",
         text::shorten(typed, 60)
     )
 }

@@ -39,7 +39,8 @@ const SLACK_URL: &str = "What is the webhook's URL? At api.slack.com/apps, creat
                          Incoming Webhooks, and add one.";
 const TEAMS_URL: &str = "What is the webhook's URL? In Teams, make a Workflow from the template \
                          \"Send webhook alerts to a channel\".";
-const MAIL_SERVER: &str = "Which server sends it? For example: smtps://USER:PASSWORD@smtp.example.org\n\
+const MAIL_SERVER: &str = "Which server sends it? For example: \
+                           smtps://USER:PASSWORD@smtp.example.org\n\
                            In the user and the password, write @ as %40, / as %2F and # as %23.";
 
 /// False if the commute is to be changed first.
