@@ -8,7 +8,7 @@ from pathlib import Path
 
 import uvloop
 
-from . import catalog, delivery, on_demand, plot, polling, reach, timetable, trips
+from . import catalog, delivery, on_demand, plot, polling, reach, ride, timetable, trips
 from .services import ROOT, Postgres
 
 USUAL = [
@@ -25,6 +25,7 @@ USUAL = [
     timetable.timetable,
     reach.reach,
     trips.trips,
+    ride.ride,
     on_demand.on_demand,
     catalog.catalog,
 ]

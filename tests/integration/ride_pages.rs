@@ -179,6 +179,7 @@ fn an_entry_of_the_feed_and_of_the_calendar_is_updated_and_never_repeated() {
     let field =
         |calendar: &str, name: &str| between(calendar, &format!("\r\n{name}:"), "\r\n").concat();
 
+    ride_when(&service, RIDE, "minor");
     let first_feed = body_with(&service, &atom, "signal fault");
     let first_calendar = body_with(&service, &ics, "Track work");
     assert_eq!(ids(&first_feed).len(), 2);
@@ -190,7 +191,9 @@ fn an_entry_of_the_feed_and_of_the_calendar_is_updated_and_never_repeated() {
         [&*first_feed, &*first_calendar]
     );
 
-    feed.publish(&[&works.adding("Buses replace trains.").starting_in_days(4)]);
+    let mut moved = works.adding("Buses replace trains.");
+    moved.periods.clear();
+    feed.publish(&[&moved.starting_in_days(4)]);
     let second_feed = body_with(&service, &atom, "Ended: Delays");
     let second_calendar = body_with(&service, &ics, "Buses");
     assert_eq!(ids(&second_feed), ids(&first_feed));
@@ -286,9 +289,7 @@ fn a_suppressed_incident_is_on_none_of_them() {
         204,
     );
     for path in routes {
-        eventually("it is gone", || {
-            !service.get(&path).body.contains(&cut.header)
-        });
+        assert_lacks(&service.get(&path).body, &[&cut.header]);
     }
 }
 
@@ -304,7 +305,7 @@ fn no_number_of_requests_fetches_a_trip_feed_more_often_than_its_interval() {
     let service = start(
         Config::fresh(),
         &feed,
-        &format!("trip_updates = {url:?}\ntrip_interval = '1h'"),
+        &format!("trip_updates = {url:?}\ninterval = '1s'\ntrip_interval = '1h'"),
     );
     ride_when(&service, "operator=metro&route=red", "clear");
     assert_eq!(trip_feed.request_count(), 0);

@@ -89,6 +89,9 @@ pub fn ride(leg: Leg, known: Known, now: Timestamp) -> Option<RideStatus> {
         ]
     };
     let outlook = commute::outlook(&riders, during, known.health.can_be_believed(now), now);
+    // Trip feeds go on predicting trains over a closed stretch, so none is recommended there.
+    let is_cut = outlook.verdict == Verdict::Disrupted;
+    let is_worth_saying = |it: &Prospect| !is_cut && it.trouble().reaches(WORTH_A_SENTENCE);
     let outlook = outlook.with_train(prospect, &subscription.spec);
     let is_present = |id: &String| outlook.stories.iter().any(|it| it.incident == *id);
 
@@ -117,9 +120,7 @@ pub fn ride(leg: Leg, known: Known, now: Timestamp) -> Option<RideStatus> {
         works: all
             .flat_map(|incident| Work::all_of(incident, rider))
             .collect(),
-        time_lost: outlook
-            .train
-            .filter(|it| it.trouble().reaches(WORTH_A_SENTENCE)),
+        time_lost: outlook.train.filter(is_worth_saying),
         present: outlook.stories,
         unseen_routes: rider.filter.unseen_routes.clone(),
         trains: listed,

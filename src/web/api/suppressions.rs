@@ -1,7 +1,7 @@
 //! Incidents that are muted for everyone and hidden from the public.
 
 use actix_web::HttpResponse;
-use actix_web::web::Json;
+use actix_web::web::{Data, Json};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -9,6 +9,7 @@ use super::admin::Admin;
 use super::input::{Path, Query};
 use super::output::{Page, Paging, page_slice};
 use super::problem::{Problem, Result};
+use crate::web::public::Public;
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Suppression {
@@ -37,8 +38,12 @@ pub async fn list(app: Admin, Query(paging): Query<Paging>) -> Result<Json<Page<
     params(("incident" = String, Path)),
     responses((status = 204, description = "It is suppressed")),
 )]
-pub async fn create(app: Admin, Path(incident): Path<String>) -> Result<HttpResponse> {
-    set(&app, &incident, true).await
+pub async fn create(
+    app: Admin,
+    public: Data<Public>,
+    Path(incident): Path<String>,
+) -> Result<HttpResponse> {
+    set(&app, &public, &incident, true).await
 }
 
 /// Stop suppressing an incident
@@ -47,11 +52,20 @@ pub async fn create(app: Admin, Path(incident): Path<String>) -> Result<HttpResp
     params(("incident" = String, Path)),
     responses((status = 204, description = "It is not suppressed")),
 )]
-pub async fn delete(app: Admin, Path(incident): Path<String>) -> Result<HttpResponse> {
-    set(&app, &incident, false).await
+pub async fn delete(
+    app: Admin,
+    public: Data<Public>,
+    Path(incident): Path<String>,
+) -> Result<HttpResponse> {
+    set(&app, &public, &incident, false).await
 }
 
-async fn set(app: &Admin, incident: &str, is_suppressed: bool) -> Result<HttpResponse> {
+async fn set(
+    app: &Admin,
+    public: &Public,
+    incident: &str,
+    is_suppressed: bool,
+) -> Result<HttpResponse> {
     if !app.db.set_suppressed(incident, is_suppressed).await? {
         return Err(Problem::not_found("incident", incident));
     }
@@ -60,6 +74,7 @@ async fn set(app: &Admin, incident: &str, is_suppressed: bool) -> Result<HttpRes
         is_suppressed,
         "an administrator changed a suppression"
     );
+    public.forget();
     app.wake_notifier();
     Ok(HttpResponse::NoContent().finish())
 }

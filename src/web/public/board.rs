@@ -25,7 +25,7 @@ pub struct BoardOperator {
 }
 
 pub(super) struct Cache {
-    board: Recent<Loaded<Arc<Board>>>,
+    pub(super) board: Recent<Loaded<Arc<Board>>>,
     /// By operator.
     judged: RefCell<HashMap<String, Judged>>,
 }

@@ -54,6 +54,12 @@ impl Public {
         &self.0.app
     }
 
+    /// The next request reads the database again.
+    pub fn forget(&self) {
+        self.0.board.board.clear();
+        self.0.rides.snapshots.clear();
+    }
+
     /// Runs `work` on another thread, so that it holds up no chat command on this one.
     pub async fn render<T: Send + 'static>(
         &self,

@@ -26,6 +26,10 @@ impl<V: Clone + 'static> Recent<V> {
         }
     }
 
+    pub fn clear(&self) {
+        self.entries.borrow_mut().clear();
+    }
+
     /// `load` runs only if nobody is loading this key, or has just done so. A failure is an answer
     /// like any other, so that requests do not queue for a database that is away.
     pub async fn get(&self, key: &str, load: impl Future<Output = V> + 'static) -> V {

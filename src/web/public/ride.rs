@@ -62,7 +62,7 @@ struct Facts {
     ended: Vec<Arc<Incident>>,
 }
 
-struct Snapshot {
+pub(super) struct Snapshot {
     facts: Arc<Facts>,
     /// By route and query. They go with the snapshot.
     bodies: Recent<Answered<Bytes>>,
@@ -70,7 +70,7 @@ struct Snapshot {
 
 pub(super) struct Cache {
     asked: Recent<Answered<()>>,
-    snapshots: Recent<Answered<Rc<Snapshot>>>,
+    pub(super) snapshots: Recent<Answered<Rc<Snapshot>>>,
     ended: Recent<Loaded<Arc<[Arc<Incident>]>>>,
 }
 

@@ -112,7 +112,7 @@ fn body(answer: &Answer, root: &Root, room: Room) -> Markup {
             @if let Some(drawn) = status.diagram.as_ref().filter(|it| it.stops.len() <= room.stops) {
                 (diagram::section(drawn, &operator.network))
             }
-            (stories("planned", "Planned in the next two weeks", &status.planned, answer, root, room))
+            (stories("planned", "In the next two weeks", &status.planned, answer, root, room))
             (history(answer, root, room))
             ul #keep .choices {
                 @if status.ends.is_some() { li { a href=(link("/ride", &leg.reversed())) { "The way back" } } }

@@ -15,6 +15,7 @@ pub fn section(answer: &Answer) -> Markup {
     let trains = &answer.status.trains;
     let is_live = trains.iter().any(|train| train.times.has_live_data());
     let source = match answer.status.verdict {
+        Verdict::Disrupted if is_live => "Live times, which may not show the trouble",
         _ if is_live => "Live times",
         Verdict::Clear => "By the timetable",
         _ => "By the timetable, which knows of no trouble",
@@ -24,7 +25,7 @@ pub fn section(answer: &Answer) -> Markup {
             header { h2 { "Next departures" } @if !trains.is_empty() { span.aside { (source) } } }
             @if !trains.is_empty() {
                 table {
-                    thead { tr { th { "Leaves" } th { "Arrives" } th { "Route" } th { span.unseen { "State" } } } }
+                    thead { tr { th { "Leaves" } th { "Arrives" } @if has_several_routes(answer) { th { "Route" } } th { span.unseen { "State" } } } }
                     tbody { @for train in trains.iter().take(MOST_ROWS) { (row(train, answer, is_live)) } }
                 }
             } @else if answer.operator.awaits_network {
@@ -68,8 +69,14 @@ fn row(train: &Train, answer: &Answer, others_are_live: bool) -> Markup {
                 @if !runs || late != 0 { s { span.unseen { "timetabled " } (clock(scheduled)) } }
             }
             td { @if let Some(arrives) = times.arrives().filter(|_| runs) { (clock(arrives)) } }
-            td { @if !train.route.is_empty() { (badge(&train.route, network.route_name(&train.route), network)) } }
+            @if has_several_routes(answer) {
+                td { @if !train.route.is_empty() { (badge(&train.route, network.route_name(&train.route), network)) } }
+            }
             td.effect.(class) { (words) }
         }
     }
+}
+
+fn has_several_routes(answer: &Answer) -> bool {
+    answer.status.routes.len() != 1
 }

@@ -23,9 +23,15 @@ spec:
           - { path: /board, pathType: Prefix, backend: *linewatch }
           - { path: /incidents, pathType: Prefix, backend: *linewatch }
           - { path: /operators, pathType: Exact, backend: *linewatch }
+          - { path: /lobby, pathType: Exact, backend: *linewatch }
+          - { path: /ride, pathType: Exact, backend: *linewatch }
+          # Some controllers refuse a dot in an exact path.
+          - { path: /ride.atom, pathType: ImplementationSpecific, backend: *linewatch }
+          - { path: /ride.ics, pathType: ImplementationSpecific, backend: *linewatch }
           # The public API. There is an admin route under /api/v1/operators/ID.
           - { path: /api/v1/incidents, pathType: Prefix, backend: *linewatch }
           - { path: /api/v1/operators, pathType: Exact, backend: *linewatch }
+          - { path: /api/v1/ride, pathType: Exact, backend: *linewatch }
           # The chat apps, whose requests are signed.
           - { path: /slack, pathType: Prefix, backend: *linewatch }
           - { path: /teams, pathType: Prefix, backend: *linewatch }
