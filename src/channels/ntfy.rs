@@ -26,6 +26,7 @@ const TITLE_CHARS: usize = 200;
 /// By default a server gives each client one request in this time, after a burst of 60.
 const REFILL: Duration = Duration::from_secs(5);
 const DAILY_QUOTA: u64 = 42908;
+const SHORTEST_WAIT_FOR_QUOTA: Duration = Duration::from_secs(300);
 
 struct Ntfy;
 
@@ -174,7 +175,8 @@ fn read(answer: &Answer, now: Timestamp) -> Result<(), SendError> {
 
 /// Until just after the next full hour, since a quota starts afresh at midnight in some zone.
 fn wait_for_quota(now: Timestamp) -> Duration {
-    Duration::from_secs(3600 - now.as_second().unsigned_abs() % 3600) + REFILL
+    let rest_of_hour = Duration::from_secs(3600 - now.as_second().unsigned_abs() % 3600);
+    (rest_of_hour + REFILL).max(SHORTEST_WAIT_FOR_QUOTA)
 }
 
 #[cfg(test)]

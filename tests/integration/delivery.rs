@@ -138,7 +138,7 @@ fn a_burst_is_one_briefing_for_people_and_its_updates_keep_to_the_rate_limits() 
     }
     assert_eq!(
         channels.inboxes().map(|inbox| inbox.messages().len()),
-        [1, 1, 1, alerts.len()]
+        [1, 1, 1, alerts.len(), 1, 1]
     );
 
     // Seven at once are more than the Slack stand-ins take in one burst.

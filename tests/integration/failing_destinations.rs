@@ -21,7 +21,13 @@ fn every_channel_is_tried_again_after_a_429_or_a_503() {
     channels.wait_for(New, &alert);
     for (endpoint, id) in channels.endpoints().into_iter().zip(Channels::IDS) {
         let pause = endpoint.pause_after(0);
-        assert!(pause >= retry_after, "{id} was tried again after {pause:?}");
+        // SMTP cannot say how long to wait, so mail backs off.
+        let least = if id == "inbox" {
+            Duration::from_secs(1)
+        } else {
+            retry_after
+        };
+        assert!(pause >= least, "{id} was tried again after {pause:?}");
         endpoint.fail_next(Reply::status(503));
         endpoint.fail_next(Reply::status(503));
     }
@@ -69,6 +75,8 @@ fn dead_destinations_hold_up_neither_the_others_nor_a_shutdown() {
     channels.slack_webhook.fail(Reply::hang());
     channels.teams.fail(Reply::status(500));
     channels.signed.fail(Reply::hang());
+    channels.ntfy.fail(Reply::hang());
+    channels.mail.fail(Reply::hang());
     let config = channels
         .following(&feed, Config::fresh())
         .destination(
@@ -103,6 +111,8 @@ fn a_destination_that_is_gone_is_suspended_until_it_is_resumed() {
         .fail(Reply::status(410).text("channel_is_archived"));
     channels.teams.fail(teams::error(410, "Gone"));
     channels.signed.fail(Reply::status(410));
+    channels.ntfy.fail(Reply::status(410));
+    channels.mail.fail(Reply::status(410));
     let mut service = Service::start(&channels.following(&feed, Config::fresh()));
 
     for id in Channels::IDS {

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use crate::support::http::ClosedPort;
-use crate::support::json_lines;
 use crate::support::prelude::*;
+use crate::support::{json_lines, ntfy};
 
 /// Every test searches the log for secrets. This one provokes the errors that are most likely to
 /// quote them.
@@ -26,6 +26,8 @@ fn no_secret_reaches_the_log_when_everything_fails() {
         .fail(Reply::status(403).text("invalid_token"));
     channels.teams.fail(Reply::status(500));
     channels.signed.fail(Reply::status(500));
+    channels.ntfy.fail(ntfy::error(40301));
+    channels.mail.fail(Reply::status(500));
 
     let mut config = channels
         .following(&feed, Config::fresh())
@@ -40,7 +42,7 @@ fn no_secret_reaches_the_log_when_everything_fails() {
         let keys = "timeout = \"1s\"\nheaders = { x-api-key = \"${KEY}\" }";
         config = config.operator_at(id, &format!("{url}?key=${{KEY}}"), keys);
     }
-    for kind in ["slack-webhook", "teams-webhook", "webhook"] {
+    for kind in ["slack-webhook", "teams-webhook", "webhook", "ntfy"] {
         let id = format!("unplugged-{kind}");
         let url = closed.url(&format!("/{SECRET}?sig={SECRET}"));
         config = config

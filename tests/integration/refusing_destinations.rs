@@ -1,7 +1,7 @@
 //! A refusal that is not final is tried again, and a good test message resumes its destination.
 
 use crate::support::prelude::*;
-use crate::support::teams;
+use crate::support::{ntfy, teams};
 
 #[test]
 fn one_refusal_loses_no_message() {
@@ -13,6 +13,8 @@ fn one_refusal_loses_no_message() {
     channels.slack_webhook.fail_next(no_service);
     let flow_is_off = teams::error(400, "WorkflowTriggerIsNotEnabled");
     channels.teams.fail_next(flow_is_off);
+    channels.ntfy.fail_next(ntfy::error(40301));
+    channels.mail.fail_next(Reply::status(503));
     let _service = Service::start(&channels.following(&feed, Config::fresh()));
 
     channels.wait_for(New, &alert);
@@ -37,7 +39,7 @@ fn a_good_test_message_resumes_all_but_a_webhook_that_answered_410() {
     let [alert] = samples();
     let feed = Feed::start(&[&alert]);
     let channels = Channels::start();
-    let [bot, slack_webhook, teams_webhook, _] = Channels::IDS;
+    let [bot, slack_webhook, teams_webhook, ..] = Channels::IDS;
     channels.slack.fail_next(Slack::error("not_in_channel"));
     channels.slack_webhook.fail(Reply::status(403));
     channels.teams.fail_next(Reply::status(410));

@@ -303,9 +303,10 @@ fn each_of_25_suspended_lines_is_named_on_every_channel_and_by_status() {
             wait_for_words(inbox, &[name]);
         }
     }
-    // Their headers and links come to 13 KB, and one message holds 6.
+    // Their headers and links come to 13 KB, and one message holds 6, or 3 on a phone.
     for inbox in channels.chats() {
-        assert_eq!(inbox.messages().len(), 3, "{}", inbox.name());
+        let count = if inbox.name() == "ntfy" { 5 } else { 3 };
+        assert_eq!(inbox.messages().len(), count, "{}", inbox.name());
     }
     let member = person(&channels.slack, &service).in_channel("C0COMMUTE");
     let names: Vec<&str> = names.iter().map(String::as_str).collect();

@@ -149,12 +149,8 @@ fn one_rider(metro: &Metro, inbox: &Webhook) -> Config {
 fn a_cancellation_and_its_end_reach_every_channel_and_why_explains_them() {
     let metro = Metro::start();
     let channels = Channels::start();
-    let [slack, slack_webhook, teams, signed] = Channels::IDS;
-    let mut config = (metro.add_to(Config::fresh()).slack(&channels.slack))
-        .slack_channel(slack, "C0COMMUTE")
-        .webhook(slack_webhook, &channels.slack_webhook)
-        .webhook(teams, &channels.teams)
-        .webhook(signed, &channels.signed);
+    let [slack, ..] = Channels::IDS;
+    let mut config = channels.add_to(metro.add_to(Config::fresh()));
     for id in Channels::IDS {
         config = config.subscribe_with(id, "metro", &format!("{}\nlate = '10m'", metro.ride()));
     }

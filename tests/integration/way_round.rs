@@ -39,23 +39,18 @@ fn timetable() -> Vec<u8> {
 fn every_channel_is_offered_the_way_round() {
     let feed = Feed::start(&[]);
     let channels = Channels::start();
-    let [slack, slack_webhook, teams, signed] = Channels::IDS;
     let gtfs = scratch::file("gtfs.zip", timetable());
     let keys = format!("gtfs = {gtfs:?}\ntimezone = 'Europe/Oslo'");
-    let mut config = Config::fresh()
-        .operator_at("metro", &feed.alerts_url(), &keys)
-        .slack(&channels.slack)
-        .slack_channel(slack, "C0COMMUTE")
-        .webhook(slack_webhook, &channels.slack_webhook)
-        .webhook(teams, &channels.teams)
-        .webhook(signed, &channels.signed);
+    let config = Config::fresh().operator_at("metro", &feed.alerts_url(), &keys);
+    let mut config = channels.add_to(config);
     for id in Channels::IDS {
         config = config.subscribe_with(id, "metro", "from = 'Ash'\nto = 'Elm'");
     }
     let cut = Alert::new("1", "No trains between Birch and Elm");
     let cut = cut.with_no_service().on("red");
+    let mut service = Service::start(&config);
+    service.wait_for_timetable();
     feed.publish(&[&cut]);
-    let _service = Service::start(&config);
 
     for inbox in channels.chats() {
         let text = inbox.wait_for(New, &cut).text;

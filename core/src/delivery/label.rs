@@ -46,12 +46,24 @@ pub(super) fn name_root(message: &mut Message) {
         message.subject,
         Subject::Incident { .. } | Subject::Briefing { .. } | Subject::Trip(_)
     );
-    if may_be_followed_up && message.placement == Placement::TopLevel && message.threads.len() == 1
-    {
-        message.threads[0].after.root = Some(Posted {
-            conversation: message::card(message).title,
-            id: Label::of(message).id,
-        });
+    let [change] = message.threads.as_slice() else {
+        return;
+    };
+    if !may_be_followed_up || message.placement != Placement::TopLevel {
+        return;
+    }
+    match change.before.root.clone() {
+        // An earlier attempt may have arrived.
+        Some(root) => {
+            let broadcast = true;
+            message.placement = Placement::Reply { root, broadcast };
+        }
+        None => {
+            message.threads[0].after.root = Some(Posted {
+                conversation: message::card(message).title,
+                id: Label::of(message).id,
+            });
+        }
     }
 }
 

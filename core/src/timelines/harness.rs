@@ -30,6 +30,10 @@ pub const FLAT: Reader = Reader {
     audience: Audience::Flat,
     admin: false,
 };
+pub const MAIL: Reader = Reader {
+    audience: Audience::Replying,
+    admin: false,
+};
 pub const WEBHOOK: Reader = Reader {
     audience: Audience::Machine,
     admin: false,

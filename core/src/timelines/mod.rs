@@ -5,6 +5,7 @@ mod briefings;
 mod churn;
 mod commutes;
 mod harness;
+mod labels;
 mod languages;
 mod levels;
 mod no_timetable;

@@ -5,6 +5,7 @@ use super::config::Config;
 use super::endpoint::Endpoint;
 use super::feed::Feed;
 use super::inbox::{Inbox, Kind};
+use super::mail::MailServer;
 use super::slack::Slack;
 use super::webhook::Webhook;
 
@@ -16,12 +17,14 @@ pub struct Channels {
     pub slack_webhook: Webhook,
     pub teams: Webhook,
     pub signed: Webhook,
+    pub ntfy: Webhook,
+    pub mail: MailServer,
 }
 
 impl Channels {
     /// The ids of the destinations, in the order of `endpoints` and `inboxes`. The console's is
     /// `terminal`.
-    pub const IDS: [&str; 4] = ["commuters", "office", "depot", "signage"];
+    pub const IDS: [&str; 6] = ["commuters", "office", "depot", "signage", "phone", "inbox"];
 
     pub fn start() -> Self {
         let slack = Slack::start();
@@ -35,19 +38,28 @@ impl Channels {
             slack_webhook,
             teams,
             signed,
+            ntfy: Webhook::ntfy(),
+            mail: MailServer::start(),
         }
     }
 
-    /// Subscribes all of them, and the console, to everything in `feed`, as the operator `metro`.
-    pub fn following(&self, feed: &Feed, config: Config) -> Config {
-        let [slack, slack_webhook, teams, signed] = Self::IDS;
-        let config = config
-            .operator("metro", feed)
+    /// Adds a destination for each, with no subscription.
+    pub fn add_to(&self, config: Config) -> Config {
+        let [slack, slack_webhook, teams, signed, ntfy, mail] = Self::IDS;
+        config
             .slack(&self.slack)
             .slack_channel(slack, SLACK_CHANNEL)
             .webhook(slack_webhook, &self.slack_webhook)
             .webhook(teams, &self.teams)
             .webhook(signed, &self.signed)
+            .ntfy(ntfy, &self.ntfy)
+            .mail(mail, &self.mail)
+    }
+
+    /// Subscribes all of them, and the console, to everything in `feed`, as the operator `metro`.
+    pub fn following(&self, feed: &Feed, config: Config) -> Config {
+        let config = self
+            .add_to(config.operator("metro", feed))
             .destination("terminal", "console", "");
         Self::IDS
             .into_iter()
@@ -55,25 +67,36 @@ impl Channels {
             .fold(config, |config, id| config.subscribe(id, "metro"))
     }
 
-    pub fn endpoints(&self) -> [&Endpoint; 4] {
-        [&self.slack, &self.slack_webhook, &self.teams, &self.signed]
+    pub fn endpoints(&self) -> [&Endpoint; 6] {
+        [
+            &self.slack,
+            &self.slack_webhook,
+            &self.teams,
+            &self.signed,
+            &self.ntfy,
+            &self.mail,
+        ]
     }
 
-    pub fn inboxes(&self) -> [&Inbox; 4] {
+    pub fn inboxes(&self) -> [&Inbox; 6] {
         [
             &self.slack_channel,
             &self.slack_webhook.inbox,
             &self.teams.inbox,
             &self.signed.inbox,
+            &self.ntfy.inbox,
+            &self.mail.inbox,
         ]
     }
 
     /// The inboxes that people read.
-    pub fn chats(&self) -> [&Inbox; 3] {
+    pub fn chats(&self) -> [&Inbox; 5] {
         [
             &self.slack_channel,
             &self.slack_webhook.inbox,
             &self.teams.inbox,
+            &self.ntfy.inbox,
+            &self.mail.inbox,
         ]
     }
 

@@ -4,11 +4,12 @@ use std::path::Path;
 
 use super::api::ADMIN_TOKEN;
 use super::feed::Feed;
+use super::mail::{self, MailServer};
 use super::postgres::Postgres;
 use super::process::{Outcome, Process};
 use super::slack::Slack;
 use super::webhook::Webhook;
-use super::{SECRET, scratch};
+use super::{SECRET, ntfy, scratch};
 
 /// Keys for an operator that polls a second time only if it is restarted or asked to.
 pub const POLLS_ONCE: &str = "interval = \"1h\"\ncadence = \"rest\"";
@@ -152,6 +153,21 @@ impl Config {
             webhook.kind,
             &format!("url = {:?}{secret}", webhook.url),
         )
+    }
+
+    pub fn ntfy(self, id: &str, server: &Webhook) -> Self {
+        let keys = format!("url = {:?}\ntoken = {:?}", server.url, ntfy::TOKEN);
+        self.destination(id, "ntfy", &keys)
+    }
+
+    pub fn mail_server(self, url: &str) -> Self {
+        let keys = format!("url = {url:?}\nfrom = 'linewatch <{}>'", mail::FROM);
+        self.table("[mail]", &keys)
+    }
+
+    pub fn mail(self, id: &str, server: &MailServer) -> Self {
+        self.mail_server(&server.url)
+            .destination(id, "mail", &format!("to = {:?}", mail::TO))
     }
 
     /// Adds a webhook destination that is subscribed to all of the operator `metro`.

@@ -106,6 +106,16 @@ impl Endpoint {
         self.state().next_faults.push_back(Fault::AcceptThenHang);
     }
 
+    /// For a stand-in that must know before a request is complete whether it is to fail.
+    pub(super) fn will_fail(&self) -> impl Fn() -> bool + Send + Sync + 'static {
+        let state = self.state.clone();
+        move || {
+            let state = state.lock().unwrap();
+            let fault = state.next_faults.front().or(state.lasting_fault.as_ref());
+            matches!(fault, Some(Fault::Answer(_)))
+        }
+    }
+
     pub fn recover(&self) {
         self.state().lasting_fault = None;
     }

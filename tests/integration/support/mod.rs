@@ -15,6 +15,8 @@ pub mod endpoint;
 pub mod feed;
 pub mod http;
 pub mod inbox;
+pub mod mail;
+pub mod ntfy;
 pub mod old_rows;
 pub mod postgres;
 pub mod process;
@@ -43,6 +45,7 @@ pub mod prelude {
     pub use super::feed::Feed;
     pub use super::http::Reply;
     pub use super::inbox::Kind::{Cleared, New, Update};
+    pub use super::mail::MailServer;
     pub use super::postgres::{Postgres, sql};
     pub use super::service::Service;
     pub use super::slack::Slack;

@@ -31,6 +31,11 @@ impl RateLimit {
         Self::new(12, Duration::from_secs(20))
     }
 
+    /// One client of an ntfy server with the default settings.
+    pub fn ntfy_client() -> Self {
+        Self::new(60, Duration::from_secs(5))
+    }
+
     fn new(burst: u32, interval: Duration) -> Self {
         Self {
             burst,

@@ -7,8 +7,8 @@ use super::endpoint::{Endpoint, Refusal};
 use super::http::{Reply, Request};
 use super::inbox::Inbox;
 
-/// Made by `Webhook::slack`, `Webhook::teams` or `Webhook::signed`. Faults and recorded requests
-/// are those of its [`Endpoint`].
+/// Made by `Webhook::slack`, `Webhook::teams`, `Webhook::signed` or `Webhook::ntfy`. Faults and
+/// recorded requests are those of its [`Endpoint`].
 pub struct Webhook {
     /// The destination's `kind` in the configuration.
     pub kind: &'static str,
