@@ -280,3 +280,17 @@ fn an_operator_that_leaves_the_file_goes_on_for_those_who_follow_it() {
     eventually("the next alert is told", || webhook.inbox.has(&["a flood"]));
     assert_eq!(webhook.inbox.messages().len(), 2);
 }
+
+#[test]
+fn no_public_page_starts_an_operator() {
+    let catalog = Catalog::start();
+    let config = catalog.on(Config::fresh(), "");
+    let service = ready(&config);
+    for route in ["/ride", "/api/v1/ride", "/ride.atom", "/ride.ics"] {
+        let answer = service.get(&format!("{route}?operator=zq0&from=Mill&to=Quay"));
+        assert_eq!(answer.status, 400);
+        assert_says(&answer.body, &["ask about it in chat"]);
+    }
+    assert_eq!(service.get("/board/stops?operator=zq0&from=Mi").body, "[]");
+    assert_eq!(sql(&config, "SELECT count(*) FROM operator_demand"), ["0"]);
+}

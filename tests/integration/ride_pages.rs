@@ -1,6 +1,7 @@
 //! The pages and feeds about a ride, as a server sends them. `.ci/checks/browser` has a browser and
 //! independent parsers read them.
 
+use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use crate::support::api::values_of;
@@ -155,6 +156,8 @@ fn the_board_opens_on_its_lines_worst_first_and_a_stop_leads_to_its_own() {
         &[&delay.header, "Nothing here matches"],
     );
     assert_eq!(tiles("/lobby?route=Red+Line", "Red Line"), ["Clear"]);
+    let misspelt = service.get("/lobby?route=7&route=Rde").body;
+    assert_says(&misspelt, &["Nothing is known as &quot;rde&quot;"]);
 }
 
 #[test]
@@ -191,9 +194,8 @@ fn an_entry_of_the_feed_and_of_the_calendar_is_updated_and_never_repeated() {
         [&*first_feed, &*first_calendar]
     );
 
-    let mut moved = works.adding("Buses replace trains.");
-    moved.periods.clear();
-    feed.publish(&[&moved.starting_in_days(4)]);
+    let moved = Alert::new("1", &works.adding("Buses replace trains.").header);
+    feed.publish(&[&moved.on("red").starting_in_days(4)]);
     let second_feed = body_with(&service, &atom, "Ended: Delays");
     let second_calendar = body_with(&service, &ics, "Buses");
     assert_eq!(ids(&second_feed), ids(&first_feed));
@@ -214,6 +216,109 @@ fn an_entry_of_the_feed_and_of_the_calendar_is_updated_and_never_repeated() {
 }
 
 #[test]
+fn nightly_work_is_past_present_and_planned_and_each_night_keeps_its_event() {
+    let now = Timestamp::now();
+    let at = |hours| (now + SignedDuration::from_hours(hours)).to_string();
+    let on_days = |days: &[i64]| {
+        let add = |alert: Alert, day: &i64| alert.during(&at(24 * day - 2), &at(24 * day + 2));
+        days.iter()
+            .fold(suspension("No trains during track work"), add)
+    };
+    let feed = Feed::start(&[&on_days(&[-30, -5, -3, 0, 7])]);
+    let service = start(Config::fresh(), &feed, "");
+    let ride = ride_when(&service, RIDE, "disrupted");
+    assert_eq!(ride["incidents"].as_array().unwrap().len(), 1);
+    let page = service.get(&format!("/ride?{RIDE}")).body;
+    let part = |id: &str| between(&page, &format!(r#"id="{id}">"#), "</section>").concat();
+    assert_eq!(
+        ["now", "planned", "past"].map(|id| part(id).matches("<li").count()),
+        [1, 1, 2]
+    );
+    assert_eq!(part("past").matches("4 hours").count(), 2, "{page}");
+
+    let events = || {
+        let calendar = service.get(&format!("/ride.ics?{RIDE}")).body;
+        let [ids, starts] = ["UID:", "DTSTART:"].map(|name| between(&calendar, name, "\r\n"));
+        Vec::from_iter(
+            ids.iter()
+                .zip(starts)
+                .map(|(id, start)| format!("{id} {start}")),
+        )
+    };
+    let before = events();
+    assert_eq!(before.len(), 4);
+    feed.publish(&[&on_days(&[0, 7, 9])]);
+    eventually("the nights that are over have gone", || events().len() == 3);
+    assert_eq!(events()[..2], before[2..]);
+}
+
+#[test]
+fn the_past_names_the_trouble_and_not_its_all_clear() {
+    let cut = suspension("No trains between Birch and Cedar");
+    let feed = Feed::start(&[&cut]);
+    let service = start(Config::fresh(), &feed, "");
+    ride_when(&service, RIDE, "disrupted");
+    feed.publish(&[&Alert::new(&cut.header, "Regular service has resumed").on("red")]);
+    ride_when(&service, RIDE, "clear");
+    let page = service.get(&format!("/ride?{RIDE}")).body;
+    assert_says(
+        page.split_once("In the last two weeks").unwrap().1,
+        &[&cut.header],
+    );
+}
+
+#[test]
+fn a_calendar_and_a_feed_are_refused_and_not_empty_until_something_is_known() {
+    let feed = Feed::start(&[]);
+    feed.fail(Reply::status(500));
+    let service = start(Config::fresh(), &feed, "");
+    let files = ["atom", "ics"].map(|it| format!("/ride.{it}?{RIDE}"));
+    assert_lacks(
+        &body_with(&service, &format!("/ride?{RIDE}"), "Unknown"),
+        &["Nothing is announced"],
+    );
+    assert_eq!(files.each_ref().map(|it| service.get(it).status), [503; 2]);
+    feed.recover();
+    files.iter().for_each(|it| service.wait_for_status(it, 200));
+}
+
+#[test]
+fn a_line_whose_trips_are_cancelled_with_no_alert_is_not_clear() {
+    let (feed, trip_feed) = (Feed::start(&[]), Feed::start(&[]));
+    let now = Timestamp::now();
+    let next_bus = (now + SignedDuration::from_mins(20)).in_tz("UTC").unwrap();
+    let leaves = next_bus.strftime("%H:%M:00");
+    let arrives = format!("{}:{}", next_bus.hour() + 1, next_bus.strftime("%M:00"));
+    let zip = gtfs_zip(&[
+        ("routes.txt", &["route_id,route_type", "7,3", "8,3"]),
+        ("stops.txt", &["stop_id,stop_name", "a,Ash", "b,Birch"]),
+        ("trips.txt", &["route_id,trip_id", "7,gone", "8,runs"]),
+        (
+            "stop_times.txt",
+            &[
+                "trip_id,stop_id,stop_sequence,departure_time",
+                &format!("gone,a,1,{leaves}\ngone,b,2,{arrives}"),
+                &format!("runs,a,1,{leaves}\nruns,b,2,{arrives}"),
+            ],
+        ),
+    ]);
+    let mut cancelled = trips::cancelled("gone");
+    cancelled["trip"]["start_date"] = json!(next_bus.strftime("%Y%m%d").to_string());
+    let body = trips::trip_feed(&now.to_string(), &[cancelled]);
+    let url = trip_feed.serve("/trips", Reply::status(200).text(&body));
+    let gtfs = scratch::file("gtfs.zip", zip);
+    let keys = format!("gtfs = {gtfs:?}\ntimezone = 'UTC'\ntrip_updates = {url:?}");
+    let mut service =
+        Service::start(&Config::fresh().operator_at("metro", &feed.alerts_url(), &keys));
+    service.wait_for_timetable();
+
+    let lobby = body_with(&service, "/lobby", "Cancelled: 1 of 1 trip");
+    assert_eq!(between(&lobby, "</i>", "<"), ["Disrupted", "Clear"]);
+    ride_when(&service, "operator=metro&route=7", "disrupted");
+    ride_when(&service, "operator=metro&route=8", "clear");
+}
+
+#[test]
 fn a_bad_query_gets_a_400_that_names_the_cause_on_every_route() {
     let feed = Feed::start(&[]);
     let service = start(Config::fresh(), &feed, "");
@@ -226,6 +331,7 @@ fn a_bad_query_gets_a_400_that_names_the_cause_on_every_route() {
         ("route=red", "an operator"),
         ("operator=metro&route=Green", "Red Line"),
         ("operator=metro&from=Ash&to=Fort", "Fort"),
+        ("operator=metro&from=Ash&to=ash", "the same"),
         ("operator=metro&from=Ash&from=Elm&to=Dock", "twice"),
         ("operator=metro&from=%00&to=Dock", "control character"),
         (
@@ -297,7 +403,7 @@ fn a_suppressed_incident_is_on_none_of_them() {
 fn no_number_of_requests_fetches_a_trip_feed_more_often_than_its_interval() {
     let feed = Feed::start(&[]);
     let trip_feed = Feed::start(&[]);
-    let now = jiff::Timestamp::now().to_string();
+    let now = Timestamp::now().to_string();
     let url = trip_feed.serve(
         "/trips",
         Reply::status(200).text(&trips::trip_feed(&now, &[])),
@@ -307,7 +413,7 @@ fn no_number_of_requests_fetches_a_trip_feed_more_often_than_its_interval() {
         &feed,
         &format!("trip_updates = {url:?}\ninterval = '1s'\ntrip_interval = '1h'"),
     );
-    ride_when(&service, "operator=metro&route=red", "clear");
+    body_with(&service, "/", "Clear");
     assert_eq!(trip_feed.request_count(), 0);
 
     for stop in ["Birch", "Cedar", "Dock", "Elm"].repeat(50) {

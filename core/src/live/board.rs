@@ -1,5 +1,6 @@
 //! A ride's departures: the timetable's, with what the trip feeds say of each.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use jiff::civil::Date;
@@ -138,6 +139,14 @@ impl<'a> Board<'a> {
 
     pub fn has_live_data(&self) -> bool {
         !self.feeds.is_empty()
+    }
+
+    /// The ids of the routes on which a trip feed cancels something, at whatever time.
+    pub fn routes_with_cancellations(&self) -> BTreeSet<&'a str> {
+        let runs = self.feeds.iter().flat_map(|feed| &feed.runs);
+        let cancelled = runs.filter(|(_, it)| *it == Prediction::Cancelled);
+        let trips = cancelled.filter_map(|(run, _)| self.schedule.trip_of(*run));
+        trips.map(|trip| trip.route()).collect()
     }
 
     /// Those that leave in the day after `from`, by expected or else scheduled departure.

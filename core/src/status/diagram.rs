@@ -27,6 +27,8 @@ pub struct Mark {
     /// What is wrong, in a word or two.
     pub words: &'static str,
     pub tone: Tone,
+    /// Only on a line, whose drawing stands for both directions.
+    pub is_one_way: bool,
 }
 
 impl Diagram {
@@ -46,13 +48,18 @@ impl Diagram {
             everywhere: None,
         };
         for story in stories {
-            let mark = Mark {
-                words: story.headline.kind(),
-                tone: story.headline.tone(),
-            };
             let incident = rider.operator.incidents.get(&story.incident);
             let alerts = incident.into_iter().flat_map(|it| it.live());
             for overlap in alerts.filter_map(|tracked| rider.overlap(tracked).ok()) {
+                let is_own = overlap.routes.iter().any(|id| id.as_str() == route);
+                if !is_own && !overlap.routes.is_empty() {
+                    continue;
+                }
+                let mark = Mark {
+                    words: story.headline.kind(),
+                    tone: story.headline.tone(),
+                    is_one_way: overlap.is_one_way && rider.leg.ride().is_none(),
+                };
                 if overlap.touches.contains(&Touch::Route) {
                     diagram.everywhere.get_or_insert(mark);
                 }

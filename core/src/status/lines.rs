@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use crate::commute::{self, Leg, OperatorView, Rider, Spec, Subscription, Verdict, World};
+use super::cancellations::Cancellations;
+use crate::commute::{self, Leg, OperatorView, Rider, Spec, Subscription, Verdict, World, trains};
+use crate::live::LiveByOperator;
 use crate::transit::{Mode, Period};
 
 #[derive(Clone, Debug)]
@@ -22,10 +24,29 @@ pub struct Line {
 
 /// The worst first, and then trains before buses, and bus 9 before bus 10. With no timetable, the
 /// lines are those that alerts have named.
-pub fn lines(operator: &Arc<OperatorView>, has_fresh_feeds: bool, now: Timestamp) -> Vec<Line> {
+pub fn lines(
+    operator: &Arc<OperatorView>,
+    live: &LiveByOperator,
+    has_fresh_feeds: bool,
+    now: Timestamp,
+) -> Vec<Line> {
     let world = World::from([(operator.id.clone(), operator.clone())]);
     let judge = |id| line(id, operator, &world, has_fresh_feeds, now);
     let mut lines = Vec::from_iter(route_ids(operator).into_iter().map(judge));
+    if let Some(board) = trains::boards(&world, live, now).of(&operator.id) {
+        let routes = board.routes_with_cancellations();
+        for line in lines
+            .iter_mut()
+            .filter(|it| routes.contains(it.id.as_str()))
+        {
+            let own = BTreeSet::from([line.id.clone()]);
+            let found = Cancellations::of(own, board, &operator.network, now);
+            if let Some(worse) = found.filter(|it| it.verdict() > line.verdict) {
+                line.verdict = worse.verdict();
+                line.trouble = Some(("Cancellations", worse.sentence()));
+            }
+        }
+    }
     lines.sort_by_cached_key(|line| {
         let route = operator.network.routes.get(&line.id);
         let is_bus = route.and_then(|it| Mode::of(it.route_type?)) == Some(Mode::Bus);

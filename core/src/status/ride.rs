@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::cancellations::Cancellations;
 use super::diagram::Diagram;
+use super::history::{HISTORY, Past};
 use super::works::Work;
 use crate::commute::{
     self, Leg, OperatorView, Prospect, Rider, Spec, Story, Subscription, Verdict, World, trains,
@@ -15,8 +17,6 @@ use crate::live::{LiveByOperator, Train};
 use crate::polling::Health;
 use crate::transit::Period;
 
-/// How far back, and how far ahead, a ride's page looks.
-pub const HISTORY: SignedDuration = SignedDuration::from_hours(14 * 24);
 const TRAINS: usize = 5;
 /// The verdict counts the time lost on the departures of so long.
 const TIME_LOST_WITHIN: SignedDuration = SignedDuration::from_mins(30);
@@ -44,21 +44,19 @@ pub struct RideStatus {
     pub planned: Vec<Story>,
     /// Every open incident that concerns it, at whatever time.
     pub open: Vec<Arc<Incident>>,
-    /// The latest first. Some never took effect.
-    pub ended: Vec<Past>,
+    /// Those that concerned it, the latest first. Some never took effect.
+    pub ended: Vec<Arc<Incident>>,
+    /// The latest first.
+    pub past: Vec<Past>,
     pub works: Vec<Work>,
     pub trains: Vec<Train>,
     /// Set if the next trains lose the rider time.
     pub time_lost: Option<Prospect>,
+    /// Only for a line.
+    pub cancellations: Option<Cancellations>,
     pub diagram: Option<Diagram>,
     /// Names that the feed has never used, where there is no timetable to check them.
     pub unseen_routes: Vec<String>,
-}
-
-pub struct Past {
-    pub incident: Arc<Incident>,
-    /// From when to when it was both listed and in effect. `None` if it was called off before.
-    pub in_effect: Option<[Timestamp; 2]>,
 }
 
 pub fn ride(leg: Leg, known: Known, now: Timestamp) -> Option<RideStatus> {
@@ -82,73 +80,99 @@ pub fn ride(leg: Leg, known: Known, now: Timestamp) -> Option<RideStatus> {
     let prospect = || trains::prospect(&[rider], first_rides, (&boards, &world), now);
     let prospect = operator.has_trip_feed.then(prospect).flatten();
 
-    let during = |rider: &Rider| {
-        vec![
-            Period::at(now),
-            Period::between(now, now + rider.until_ridden()),
-        ]
-    };
-    let outlook = commute::outlook(&riders, during, known.health.can_be_believed(now), now);
+    let is_a_line = rider.leg.ride().is_none();
+    let routes = &rider.filter.routes;
+    let board = boards.of(&operator.id).filter(|_| is_a_line);
+    let cancellations =
+        board.and_then(|it| Cancellations::of(routes.clone(), it, &operator.network, now));
+
+    let during = |rider: &Rider| times_on_board(rider, &listed);
+    let mut outlook = commute::outlook(&riders, during, known.health.can_be_believed(now), now);
+    outlook
+        .stories
+        .sort_by_key(|story| Reverse(story.shown_effect()));
+    drop_cancelled_ways_round(&mut outlook.stories, &listed);
     // Trip feeds go on predicting trains over a closed stretch, so none is recommended there.
     let is_cut = outlook.verdict == Verdict::Disrupted;
     let is_worth_saying = |it: &Prospect| !is_cut && it.trouble().reaches(WORTH_A_SENTENCE);
     let outlook = outlook.with_train(prospect, &subscription.spec);
-    let is_present = |id: &String| outlook.stories.iter().any(|it| it.incident == *id);
-
-    let is_soon = |_: &Rider, tracked: &Tracked| {
-        let start = tracked.next_impact(now).and_then(|impact| impact.start);
-        start.is_some_and(|start| start <= now + HISTORY)
-    };
-    let mut planned = commute::touching(&riders, now, is_soon);
-    planned.retain(|story| !is_present(&story.incident));
 
     let concerns = |incident: &&Arc<Incident>| rider.is_concerned_by(incident);
     let open = Vec::from_iter(operator.incidents.values().filter(concerns).cloned());
-    let ended = known
-        .ended
-        .iter()
-        .filter(|it| !operator.incidents.contains_key(&it.id));
-    let mut ended = Vec::from_iter(ended.filter(concerns).map(|it| past(it, rider)));
-    ended.sort_by_key(|past| Reverse(past.incident.ended_at));
-    let all = open.iter().chain(ended.iter().map(|past| &past.incident));
+    let is_over = |it: &&Arc<Incident>| !operator.incidents.contains_key(&it.id);
+    let mut ended = Vec::from_iter(known.ended.iter().filter(is_over).filter(concerns).cloned());
+    ended.sort_by_key(|incident| Reverse(incident.ended_at));
+    let all = || open.iter().chain(&ended);
+    let mut past = Vec::from_iter(all().flat_map(|incident| Past::all_of(incident, rider)));
+    past.sort_by_key(|past| Reverse(past.end));
 
     Some(RideStatus {
-        verdict: outlook.verdict,
+        verdict: outlook
+            .verdict
+            .max(cancellations.map_or(Verdict::Clear, Cancellations::verdict)),
         ends: rider.ride_names(),
-        routes: rider.filter.routes.iter().cloned().collect(),
+        routes: routes.iter().cloned().collect(),
         diagram: Diagram::of(rider, &outlook.stories),
-        works: all
+        works: all()
             .flat_map(|incident| Work::all_of(incident, rider))
             .collect(),
+        planned: planned(rider, &outlook.stories),
         time_lost: outlook.train.filter(is_worth_saying),
         present: outlook.stories,
         unseen_routes: rider.filter.unseen_routes.clone(),
         trains: listed,
-        planned,
+        cancellations,
         open,
         ended,
+        past,
     })
 }
 
-fn past(incident: &Arc<Incident>, rider: &Rider) -> Past {
-    let ended_at = incident.ended_at.unwrap_or(rider.now);
-    let mut stretches = Vec::new();
-    for tracked in incident
-        .alerts
-        .iter()
-        .filter(|it| rider.overlap(it).is_ok())
-    {
-        let gone = tracked.ended.map_or(ended_at, |ended| ended.at);
-        for impact in tracked.impact() {
-            let start = impact.start.unwrap_or(tracked.first_seen);
-            let end = impact.end.map_or(gone, |end| end.min(gone));
-            stretches.extend((start <= end).then_some((start, end)));
+/// Of someone who leaves at once, and of someone who waits for the next train.
+fn times_on_board(rider: &Rider, trains: &[Train]) -> Vec<Period> {
+    let next = trains.iter().find(|it| it.times.state.makes_the_ride());
+    let starts = [Some(rider.now), next.map(|it| it.times.leaves())];
+    let ride_from = |start: Timestamp| Period::between(start, start + rider.until_ridden());
+    let rides = starts.into_iter().flatten().map(ride_from);
+    rides.chain([Period::at(rider.now)]).collect()
+}
+
+/// A way round is found in the timetable alone.
+fn drop_cancelled_ways_round(stories: &mut [Story], trains: &[Train]) {
+    let cancelled = || trains.iter().filter(|it| it.times.state.is_cancelled());
+    let is_in_doubt = |route: &str| cancelled().any(|train| train.route == route);
+    for story in stories {
+        story
+            .ways_round
+            .retain(|way| !way.rides.iter().any(|it| is_in_doubt(&it.route.id)));
+    }
+}
+
+/// Work that is `present` already is listed again if it has a later period.
+fn planned(rider: &Rider, present: &[Story]) -> Vec<Story> {
+    let now = rider.now;
+    let starts_between = |period: &Period, after: Timestamp| {
+        period
+            .start
+            .is_some_and(|start| after < start && start <= now + HISTORY)
+    };
+    let is_soon = |_: &Rider, it: &Tracked| it.impact().any(|period| starts_between(&period, now));
+    let mut stories = commute::touching(std::slice::from_ref(rider), now, is_soon);
+    for story in &mut stories {
+        let shown = present.iter().find(|it| it.incident == story.incident);
+        let after = shown.and_then(Story::start).unwrap_or(now);
+        if story.start().is_some_and(|start| start > after) {
+            continue;
         }
+        let incident = rider.operator.incidents.get(&story.incident);
+        let alerts = incident.into_iter().flat_map(|it| it.live());
+        let periods = alerts
+            .filter(|it| rider.overlap(it).is_ok())
+            .flat_map(Tracked::impact);
+        story.impact = periods.filter(|it| starts_between(it, after)).min();
+        story.later_periods = story.later_periods.saturating_sub(1);
     }
-    let start = stretches.iter().map(|(start, _)| *start).min();
-    let end = stretches.iter().map(|(_, end)| *end).max();
-    Past {
-        incident: incident.clone(),
-        in_effect: start.zip(end).map(<[Timestamp; 2]>::from),
-    }
+    stories.retain(|story| story.impact.is_some());
+    stories.sort_by_key(Story::start);
+    stories
 }

@@ -1,5 +1,6 @@
 //! Planned work as a calendar holds it: one entry for each period.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -11,8 +12,8 @@ use crate::transit::Alert;
 pub struct Work {
     pub incident: Arc<Incident>,
     pub alert: Arc<Alert>,
-    /// Its place among the incident's periods. With the incident's id, it names the entry.
-    pub number: usize,
+    /// Stays the same while the work moves, or while the operator adds and drops other days of it.
+    pub id: String,
     pub start: Timestamp,
     pub end: Option<Timestamp>,
     /// The incident ended before this period began.
@@ -36,17 +37,26 @@ impl Work {
         periods.sort_by_key(|(start, end, _)| (*start, *end));
         periods.dedup_by_key(|(start, end, _)| (*start, *end));
 
-        let work = |(number, (start, end, tracked)): (usize, (_, Option<_>, &Tracked))| {
+        let has_several = periods.len() > 1;
+        let mut on_each_day = HashMap::new();
+        let work = |(start, end, tracked): (_, Option<_>, &Tracked)| {
+            let day = rider.zone.local(start).date();
+            let number: &mut u32 = on_each_day.entry(day).or_default();
+            *number += 1;
+            let id = match has_several {
+                true => format!("{}-{day}-{number}", incident.id),
+                false => incident.id.clone(),
+            };
             let cut_short = incident.ended_at.filter(|ended| *ended > start);
             Self {
                 incident: incident.clone(),
                 alert: tracked.alert.clone(),
-                number,
+                id,
                 start,
                 end: end.into_iter().chain(cut_short).min(),
                 is_cancelled: incident.ended_at.is_some_and(|ended| ended <= start),
             }
         };
-        periods.into_iter().enumerate().map(work).collect()
+        periods.into_iter().map(work).collect()
     }
 }

@@ -1,5 +1,7 @@
 //! How one ride or one line stands.
 
+use std::collections::HashSet;
+
 use actix_web::http::StatusCode;
 use actix_web::web::Data;
 use actix_web::{HttpRequest, HttpResponse};
@@ -45,7 +47,7 @@ pub struct Ride {
     routes: Vec<String>,
     /// For someone who sets out now.
     verdict: Verdict,
-    /// For people: why alerts may be missing, and any time that the next trains lose.
+    /// For people: why alerts may be missing, any time that the next trains lose, and a line's cancellations.
     warnings: Vec<String>,
     /// The next five that make the ride, and those among them that do not. Empty for a line.
     departures: Vec<Departure>,
@@ -115,7 +117,10 @@ pub async fn show(public: Data<Public>, request: HttpRequest) -> Result<HttpResp
             bad.key,
             &bad.cause,
         )),
-        Err(Unanswered::Busy) => Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, ride::BUSY)),
+        Err(Unanswered::NotReady) => Err(Problem::new(
+            StatusCode::SERVICE_UNAVAILABLE,
+            ride::NOT_READY,
+        )),
         Err(Unanswered::Database(error)) => Err(error.into()),
     }
 }
@@ -129,12 +134,19 @@ fn write(answer: &Answer) -> String {
     } = answer;
     let network = &operator.network;
     let shown = |incident: &std::sync::Arc<_>| Incident::new(incident, network, *now);
+    let mut listed = HashSet::new();
     let stories = status.present.iter().chain(&status.planned);
+    let stories = stories.filter(|story| listed.insert(&story.incident));
     let open = stories.filter_map(|story| operator.incidents.get(&story.incident));
-    let past = status.ended.iter().filter(|past| past.in_effect.is_some());
+    let took_effect = HashSet::<&str>::from_iter(status.past.iter().map(|it| &*it.incident.id));
+    let past = status
+        .ended
+        .iter()
+        .filter(|it| took_effect.contains(&*it.id));
     let mut warnings = ride::doubts(answer);
     let time_lost = status.time_lost.iter();
     warnings.extend(time_lost.map(|it| message::train::prospect(it, &operator.zone, *now)));
+    warnings.extend(status.cancellations.map(|it| it.sentence()));
     let departure = |train| Departure::new(train, network, &operator.zone);
     let ride = Ride {
         operator: operator.id.clone(),
@@ -145,10 +157,7 @@ fn write(answer: &Answer) -> String {
         warnings,
         departures: status.trains.iter().map(departure).collect(),
         incidents: open.take(MOST_INCIDENTS).filter_map(shown).collect(),
-        past_incidents: past
-            .take(MOST_INCIDENTS)
-            .filter_map(|it| shown(&it.incident))
-            .collect(),
+        past_incidents: past.take(MOST_INCIDENTS).filter_map(shown).collect(),
         credit: answer.config.credit(&operator.id),
     };
     serde_json::to_string(&ride).unwrap_or_default()

@@ -73,6 +73,9 @@ async fn lobby_page(public: web::Data<Public>, request: HttpRequest) -> HttpResp
     let (config, query) = (app.config(), request.query_string().to_owned());
     let body = async {
         let board = public.board().await?;
+        for id in lobby::with_live_times(&board, &query) {
+            public.keep_trips_polled(id).await;
+        }
         public
             .render(move || lobby::render(&board, &query, &config, Timestamp::now()))
             .await
@@ -83,12 +86,13 @@ async fn lobby_page(public: web::Data<Public>, request: HttpRequest) -> HttpResp
     }
 }
 
-async fn incident_page(app: web::Data<App>, id: web::Path<String>) -> HttpResponse {
+async fn incident_page(public: web::Data<Public>, id: web::Path<String>) -> HttpResponse {
+    let (app, _turn) = (public.app(), public.turn_to_read().await);
     let missing = "There is no such incident. Old ones are removed after a time.";
-    match load_incident_page(&app, &id).await {
+    match load_incident_page(app, &id).await {
         Ok(Some(page)) => page,
-        Ok(None) => not_found(&app, missing),
-        Err(error) => unavailable(&app, error),
+        Ok(None) => not_found(app, missing),
+        Err(error) => unavailable(app, error),
     }
 }
 
@@ -115,14 +119,15 @@ async fn load_incident_page(app: &App, id: &str) -> anyhow::Result<Option<HttpRe
     }))
 }
 
-async fn operators_page(app: web::Data<App>, request: HttpRequest) -> HttpResponse {
+async fn operators_page(public: web::Data<Public>, request: HttpRequest) -> HttpResponse {
+    let (app, _turn) = (public.app(), public.turn_to_read().await);
     let statuses = match app.db.operator_statuses().await {
         Ok(statuses) => statuses,
-        Err(error) => return unavailable(&app, error.into()),
+        Err(error) => return unavailable(app, error.into()),
     };
     let view = View::parse(request.query_string());
     let body = operators::render(statuses, &app.config(), &view, Timestamp::now());
-    layout::main_page(&app, MainPage::Operators, body)
+    layout::main_page(app, MainPage::Operators, body)
 }
 
 /// The cause may name a host or a user, so it stays off the page.

@@ -1,18 +1,19 @@
 //! Every operator, with the verdicts on its lines.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Weak};
 
 use jiff::{SignedDuration, Timestamp};
 use linewatch_core::commute::OperatorView;
+use linewatch_core::live::LiveByOperator;
 use linewatch_core::status::{self, Line};
 
 use super::recent::Recent;
 use super::{FRESH_FOR, Loaded, Public, visible};
 use crate::store::OperatorStatus;
 
-/// While nothing else changes, planned work still starts and ends.
+/// While nothing else changes, planned work still starts and ends, and trips are cancelled.
 const JUDGE_AGAIN_AFTER: SignedDuration = SignedDuration::from_secs(5);
 
 /// By name.
@@ -54,7 +55,7 @@ impl Public {
 
     async fn load_board(self) -> Loaded<Arc<Board>> {
         let db = &self.app().db;
-        let turn = self.0.reads.acquire().await;
+        let turn = self.turn_to_read().await;
         let statuses = db.operator_statuses().await?;
         let hidden = db.hidden_incidents().await?;
         let mut world = db
@@ -103,10 +104,15 @@ impl Public {
         if let Some(judged) = earlier.filter(still_holds) {
             return Ok(judged);
         }
+        let mut live = LiveByOperator::new();
+        if status.health.trip_polls.iter().any(Option::is_some) {
+            let _turn = self.turn_to_read().await;
+            let ids = BTreeSet::from([status.id.clone()]);
+            live = self.app().db.stored_live_times(&ids).await?;
+        }
         let own = view.clone();
-        let lines = self
-            .render(move || status::lines(&own, has_fresh_feeds, now))
-            .await?;
+        let judge = move || status::lines(&own, &live, has_fresh_feeds, now);
+        let lines = self.render(judge).await?;
         Ok(Judged {
             view: Arc::downgrade(view),
             has_fresh_feeds,

@@ -13,7 +13,7 @@ use std::time::Duration;
 use linewatch_actors::ports::StoreError;
 use linewatch_core::commute::OperatorView;
 use linewatch_core::polling::Health;
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 pub use self::board::{Board, BoardOperator};
 pub use self::ride::{Answer, Unanswered};
@@ -52,6 +52,11 @@ impl Public {
 
     pub fn app(&self) -> &Arc<App> {
         &self.0.app
+    }
+
+    /// Hold it while reading the database.
+    pub async fn turn_to_read(&self) -> Option<SemaphorePermit<'_>> {
+        self.0.reads.acquire().await.ok()
     }
 
     /// The next request reads the database again.

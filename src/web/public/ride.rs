@@ -9,7 +9,6 @@ use actix_web::web::Bytes;
 use jiff::Timestamp;
 use linewatch_actors::ports::StoreError;
 use linewatch_core::commute::{Leg, OperatorView};
-use linewatch_core::conversation::NotStarted;
 use linewatch_core::incident::Incident;
 use linewatch_core::live::LiveByOperator;
 use linewatch_core::polling::Health;
@@ -22,12 +21,10 @@ use crate::chat::ride_query;
 use crate::config::Config;
 use crate::web::ride::query::{self, BadQuery};
 
-/// An operator, or its trip feeds, go on being polled for minutes after each asking.
+/// Trip feeds go on being polled for minutes after each asking.
 const ASK_EVERY: Duration = Duration::from_secs(10);
 /// They are also read again whenever an incident ends.
 const ENDED_ARE_FRESH_FOR: Duration = Duration::from_secs(30);
-/// All visitors together may start as many operators as one person in chat.
-const VISITORS: &str = "the public pages";
 
 /// All that an answer about a ride is made from.
 pub struct Answer<'a> {
@@ -39,11 +36,21 @@ pub struct Answer<'a> {
     pub now: Timestamp,
 }
 
+impl Answer<'_> {
+    /// Its lists are empty because nothing has been read, and not because all is well.
+    pub fn is_blank(&self) -> bool {
+        let mut feeds = self.health.each_feed().iter();
+        let was_read = self.health.has_no_alerts || feeds.any(|it| it.last_good_poll.is_some());
+        let has_nothing = self.status.open.is_empty() && self.status.ended.is_empty();
+        self.health.is_unwatched || (has_nothing && (!was_read || self.operator.awaits_network))
+    }
+}
+
 #[derive(Clone)]
 pub enum Unanswered {
     Bad(BadQuery),
-    /// The operator is not running, and cannot be started just now.
-    Busy,
+    /// Nothing is known of the operator yet.
+    NotReady,
     Database(StoreError),
 }
 
@@ -69,7 +76,7 @@ pub(super) struct Snapshot {
 }
 
 pub(super) struct Cache {
-    asked: Recent<Answered<()>>,
+    asked: Recent<()>,
     pub(super) snapshots: Recent<Answered<Rc<Snapshot>>>,
     ended: Recent<Loaded<Arc<[Arc<Incident>]>>>,
 }
@@ -85,14 +92,16 @@ impl Default for Cache {
 }
 
 impl Public {
-    /// The body that `write` makes for the leg. `route` tells the kinds of body apart.
-    pub async fn answer(
+    /// The body that `write` makes for the leg. `route` tells the kinds of body apart. `write`
+    /// may give `None` for "not ready".
+    pub async fn answer<Body: Into<Option<String>>>(
         &self,
         route: &str,
         leg: Leg,
-        write: fn(&Answer) -> String,
+        write: impl FnOnce(&Answer) -> Body + Send + 'static,
     ) -> Answered<Bytes> {
-        let snapshot = self.snapshot(&leg.operator, leg.ride().is_some()).await?;
+        let snapshot = self.snapshot(&leg.operator, true).await?;
+        let write = move |answer: &Answer| write(answer).into();
         let key = format!("{route}?{}", ride_query(&leg));
         let (public, facts) = (self.clone(), snapshot.facts.clone());
         let body = async move {
@@ -124,20 +133,22 @@ impl Public {
     }
 
     async fn load_snapshot(self, id: String, with_trains: bool) -> Answered<Rc<Snapshot>> {
-        let ask = self.clone().ask_for(id.clone(), with_trains);
-        let asked = self
-            .0
-            .rides
-            .asked
-            .get(&format!("{id} {with_trains}"), ask)
-            .await;
-
+        if with_trains {
+            self.keep_trips_polled(&id).await;
+        }
         let db = &self.app().db;
-        let turn = self.0.reads.acquire().await;
+        let turn = self.turn_to_read().await;
         let health = db.health_of(vec![id.clone()]).await?.remove(&id);
         let view = db.load_world(vec![id.clone()]).await?.remove(&id);
-        let Some((health, view)) = health.zip(view) else {
-            return Err(asked.err().unwrap_or(Unanswered::Busy));
+        let is_in_file = self.app().config().operator(&id).is_some();
+        let (health, view) = match health.zip(view) {
+            Some(known) => known,
+            None if is_in_file => return Err(Unanswered::NotReady),
+            None => {
+                let cause =
+                    format!("nobody follows \"{id}\" here; ask about it in chat to start it");
+                return Err(Unanswered::Bad(BadQuery::new("operator", cause)));
+            }
         };
         let hidden = db.hidden_incidents().await?;
         let last_end = db.last_end(&id).await?;
@@ -161,22 +172,12 @@ impl Public {
         }))
     }
 
-    /// Keeps an operator of the catalog running, and its trip feeds polled, at their own pace.
-    async fn ask_for(self, id: String, with_trains: bool) -> Answered<()> {
-        let app = self.app();
-        let config = app.config();
-        let _turn = self.0.reads.acquire().await;
-        if config.operator(&id).is_none() {
-            let started = app
-                .db
-                .ask_for_operator(&config, &id, Some(VISITORS))
-                .await?;
-            started.map_err(|_: NotStarted| Unanswered::Busy)?;
-        }
-        if with_trains {
-            app.db.fresh_live_times(&BTreeSet::from([id])).await?;
-        }
-        Ok(())
+    /// At their own pace. It may wait some seconds for a first poll, and so takes no turn to read.
+    pub async fn keep_trips_polled(&self, id: &str) {
+        let (app, ids) = (self.app().clone(), BTreeSet::from([id.to_owned()]));
+        // If this fails, so does the read that follows.
+        let ask = async move { drop(app.db.fresh_live_times(&ids).await) };
+        self.0.rides.asked.get(id, ask).await;
     }
 
     async fn ended(
@@ -187,7 +188,7 @@ impl Public {
         let (public, id) = (self.clone(), view.id.clone());
         let key = format!("{id} {last_end:?}");
         let load = async move {
-            let _turn = public.0.reads.acquire().await;
+            let _turn = public.turn_to_read().await;
             let since = Timestamp::now() - HISTORY;
             Ok(public
                 .app()
@@ -201,7 +202,12 @@ impl Public {
 }
 
 impl Facts {
-    fn answer(&self, leg: &Leg, config: &Config, write: fn(&Answer) -> String) -> Answered<Bytes> {
+    fn answer(
+        &self,
+        leg: &Leg,
+        config: &Config,
+        write: impl FnOnce(&Answer) -> Option<String>,
+    ) -> Answered<Bytes> {
         query::check_names(leg, &self.operator).map_err(Unanswered::Bad)?;
         let now = Timestamp::now();
         let known = Known {
@@ -211,13 +217,13 @@ impl Facts {
             ended: &self.ended,
         };
         let answer = Answer {
-            status: status::ride(leg.clone(), known, now).ok_or(Unanswered::Busy)?,
+            status: status::ride(leg.clone(), known, now).ok_or(Unanswered::NotReady)?,
             operator: &self.operator,
             health: &self.health,
             leg,
             config,
             now,
         };
-        Ok(write(&answer).into())
+        write(&answer).map(Bytes::from).ok_or(Unanswered::NotReady)
     }
 }

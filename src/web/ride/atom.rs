@@ -27,8 +27,7 @@ struct Entry {
 
 pub fn write(answer: &Answer) -> String {
     let status = &answer.status;
-    let ended = status.ended.iter().map(|past| &past.incident);
-    let incidents = status.open.iter().chain(ended).take(MOST_ENTRIES);
+    let incidents = status.open.iter().chain(&status.ended).take(MOST_ENTRIES);
     let mut entries = Vec::from_iter(incidents.filter_map(|it| of_incident(it, answer)));
     entries.extend(of_outage(answer));
     entries.sort_by_key(|entry| std::cmp::Reverse(entry.updated));

@@ -78,7 +78,7 @@ fn event(work: &Work, answer: &Answer) -> Vec<String> {
         .max(incident.ended_at.unwrap_or(incident.opened_at));
     let mut lines = vec![
         "BEGIN:VEVENT".to_owned(),
-        format!("UID:{}-{}@linewatch", incident.id, work.number),
+        format!("UID:{}@linewatch", work.id),
         format!("SEQUENCE:{}", incident.revision.saturating_sub(1)),
         format!("DTSTAMP:{}", time(revised_at)),
         format!("DTSTART:{}", time(work.start)),

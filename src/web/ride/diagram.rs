@@ -8,12 +8,14 @@ use crate::web::board::{badge, parts};
 
 pub fn section(diagram: &Diagram, network: &Network) -> Markup {
     let class = |mark: Mark| parts::tone_class(mark.tone);
+    let words = |mark: Mark| html! { (mark.words) @if mark.is_one_way { " one way" } };
+    let route = badge::badge(&diagram.route, network.route_name(&diagram.route), network);
     html! {
         section.card #stops-on-the-way {
             header {
-                h2 { "Stops" }
+                h2 { "Stops" } (route)
                 @if let Some(mark) = diagram.everywhere {
-                    span.effect.(class(mark)) { (mark.words) " along the whole line" }
+                    span.effect.(class(mark)) { (words(mark)) " along the whole line" }
                 }
             }
             div.body { div.drawing {
@@ -24,7 +26,7 @@ pub fn section(diagram: &Diagram, network: &Network) -> Markup {
                         li class=[onward.map(|class| format!("cut {class}"))] {
                             span dir="auto" { (text::shorten(&stop.name, 60)) }
                             @if let Some(mark) = stop.at_stop.or(stop.onward) {
-                                " " span.mark.(class(mark)) { (mark.words) }
+                                " " span.mark.(class(mark)) { (words(mark)) }
                             }
                         }
                     }

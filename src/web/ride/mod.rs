@@ -19,7 +19,7 @@ use super::public::{Answer, Public, Unanswered};
 use crate::chat::suggest_stops;
 
 const SUGGESTED_STOPS: usize = 8;
-pub const BUSY: &str = "this operator is not running yet, and cannot be started just now";
+pub const NOT_READY: &str = "this operator is still starting; try again shortly";
 
 pub fn routes(config: &mut web::ServiceConfig) {
     let script = asset("text/javascript; charset=utf-8", include_str!("stops.js"));
@@ -43,8 +43,8 @@ async fn ride_page(public: web::Data<Public>, request: HttpRequest) -> HttpRespo
     let (status, bad) = match answer {
         Ok(document) => return layout::respond(document),
         Err(Unanswered::Database(error)) => return unavailable(app, error.into()),
-        Err(Unanswered::Busy) => {
-            let bad = query::BadQuery::new("operator", BUSY);
+        Err(Unanswered::NotReady) => {
+            let bad = query::BadQuery::new("operator", NOT_READY);
             (StatusCode::SERVICE_UNAVAILABLE, Some(bad))
         }
         Err(Unanswered::Bad(_)) if request.query_string().is_empty() => (StatusCode::OK, None),
@@ -63,7 +63,11 @@ async fn file(
     write: fn(&Answer) -> String,
 ) -> HttpResponse {
     let answer = match query::read(request.query_string()) {
-        (leg, Ok(())) => public.answer(media_type, leg, write).await,
+        (leg, Ok(())) => {
+            // An empty file would have a calendar drop all its entries.
+            let if_known = move |answer: &Answer| (!answer.is_blank()).then(|| write(answer));
+            public.answer(media_type, leg, if_known).await
+        }
         (_, Err(bad)) => Err(Unanswered::Bad(bad)),
     };
     let (status, media_type, body) = match answer {
@@ -72,8 +76,7 @@ async fn file(
             let cause = format!("{}: {}\n", bad.key, bad.cause);
             (StatusCode::BAD_REQUEST, "text/plain", cause.into())
         }
-        // An empty file would have a calendar drop all its entries.
-        Err(Unanswered::Busy | Unanswered::Database(_)) => {
+        Err(Unanswered::NotReady | Unanswered::Database(_)) => {
             let cause = "linewatch cannot answer just now; try again shortly\n";
             (StatusCode::SERVICE_UNAVAILABLE, "text/plain", cause.into())
         }

@@ -139,10 +139,15 @@ fn verdict(answer: &Answer) -> Markup {
             h2 { (parts::verdict_sign(verdict)) (parts::verdict_word(verdict)) }
             @match (verdict, status.present.first()) {
                 (Verdict::Clear, _) => p { "No disruption is reported." },
-                (_, Some(worst)) => p dir="auto" { (worst.headline.label()) "." },
+                (_, Some(worst)) => p dir="auto" {
+                    (worst.headline.label())
+                    @if let Some(start) = worst.start() { ", from " (when::moment(start, &worst.zone, *now)) }
+                    "."
+                },
                 _ => {},
             }
             @if let Some(lost) = time_lost { p { (message::train::prospect(lost, &operator.zone, *now)) } }
+            @if let Some(cancelled) = status.cancellations { p { (cancelled.sentence()) } }
             @for doubt in doubts(answer) { p { (doubt) } }
         }
         p #as-of .aside { "As of " (parts::time(*now, &operator.zone, *now)) }
@@ -198,10 +203,12 @@ fn stories(
     html! {
         section.card id=(id) {
             header { h2 { (heading) } }
-            @if stories.is_empty() {
+            @if stories.is_empty() && answer.health.can_be_believed(answer.now) {
                 p.empty { "Nothing is announced." }
+            } @else if stories.is_empty() {
+                p.empty { "Nothing is known, but alerts may be missing." }
             } @else {
-                ul.incidents { @for each in shown { (story(each, answer, root, room)) } }
+                ul.incidents { @for each in shown { li id={ (id) "-" (each.incident) } { (story(each, answer, root, room)) } } }
             }
             (the_rest(stories.len() - shown.len(), answer, root))
         }
@@ -221,36 +228,28 @@ fn story(story: &Story, answer: &Answer, root: &Root, room: Room) -> Markup {
         .as_ref()
         .filter(|_| room.description_chars > 0);
     html! {
-        li id={ "incident-" (story.incident) } {
-            p.labels {
-                span.effect.(parts::tone_class(story.headline.tone())) { (story.headline.kind()) }
-                span.aside { (when::of_story(story, answer.now).unwrap_or_else(since)) }
-            }
-            h3 { a href=(own_page) dir="auto" { (text::shorten(&story.header, room.header_chars)) } }
-            @if let Some(description) = description {
-                p.prose dir="auto" { (text::shorten(description, room.description_chars)) }
-            }
-            @for way in message::way_round::of_story(story, answer.now).take(1) {
-                p.prose.way dir="auto" { (text::shorten(&way, 400)) }
-            }
+        p.labels {
+            span.effect.(parts::tone_class(story.headline.tone())) { (story.headline.kind()) }
+            span.aside { (when::of_story(story, answer.now).unwrap_or_else(since)) }
+        }
+        h3 { a href=(own_page) dir="auto" { (text::shorten(&story.header, room.header_chars)) } }
+        @if let Some(description) = description {
+            p.prose dir="auto" { (text::shorten(description, room.description_chars)) }
+        }
+        @for way in message::way_round::of_story(story, answer.now).take(1) {
+            p.prose.way dir="auto" { (text::shorten(&way, 400)) }
         }
     }
 }
 
 fn history(answer: &Answer, root: &Root, room: Room) -> Markup {
-    let happened = Vec::from_iter(
-        answer
-            .status
-            .ended
-            .iter()
-            .filter(|it| it.in_effect.is_some()),
-    );
+    let happened = &answer.status.past;
     let shown = &happened[..happened.len().min(room.past)];
     html! {
         section.card #past {
             header { h2 { "In the last two weeks" } }
             @if happened.is_empty() {
-                p.empty { "No alert about it has ended in that time." }
+                p.empty { "linewatch saw no alert about it end in that time." }
             } @else {
                 ul.incidents { @for each in shown { (past(each, answer, root, room)) } }
             }
@@ -261,16 +260,20 @@ fn history(answer: &Answer, root: &Root, room: Room) -> Markup {
 
 /// With its dates in full, as a claim for a refund needs them.
 fn past(past: &Past, answer: &Answer, root: &Root, room: Room) -> Markup {
-    let (Some([start, end]), Some(lead)) = (past.in_effect, past.incident.lead()) else {
-        return html! {};
-    };
+    let Past { start, end, .. } = *past;
     let zone = &answer.operator.zone;
-    let from = zone.local(start).strftime("%a %-d %b %H:%M").to_string();
+    let is_this_year = zone.local(start).year() == zone.local(answer.now).year();
+    let format = if is_this_year {
+        "%a %-d %b %H:%M"
+    } else {
+        "%a %-d %b %Y %H:%M"
+    };
+    let from = zone.local(start).strftime(format).to_string();
     let own_page = root.link(&format!("/incidents/{}", past.incident.id));
     html! {
         li {
             p.when { (from) " to " (when::moment(end, zone, start)) ", " (text::rough(end.duration_since(start))) }
-            a href=(own_page) dir="auto" { (text::shorten(&lead.alert.header, room.header_chars)) }
+            a href=(own_page) dir="auto" { (text::shorten(&past.alert.header, room.header_chars)) }
         }
     }
 }

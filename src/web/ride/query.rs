@@ -85,6 +85,12 @@ pub fn check_names(leg: &Leg, operator: &OperatorView) -> Result<(), BadQuery> {
         );
         return Err(BadQuery::new("from", cause));
     }
+    let is_a_circle = leg
+        .ride()
+        .is_some_and(|(from, to)| text::fold(from) == text::fold(to));
+    if is_a_circle {
+        return Err(BadQuery::new("to", "the two stops are the same"));
+    }
     let spec = Spec {
         legs: vec![leg.clone()],
         ..Spec::default()

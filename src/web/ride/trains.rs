@@ -30,6 +30,8 @@ pub fn section(answer: &Answer) -> Markup {
                 }
             } @else if answer.operator.awaits_network {
                 p.empty { "The timetable has not loaded yet." }
+            } @else if answer.health.timetable_lapse(answer.now).is_some() {
+                p.empty { "The operator's timetable does not cover today." }
             } @else {
                 p.empty { "The timetable has none in the next week." }
             }
