@@ -104,7 +104,10 @@ fn every_admin_route_needs_the_token_and_is_off_without_one() {
             "GET /incidents",
             "GET /incidents/{id}",
             "GET /operators",
-            "GET /operators/{id}"
+            "GET /operators/{id}",
+            "GET /ride",
+            "GET /ride.atom",
+            "GET /ride.ics"
         ]
     );
 }

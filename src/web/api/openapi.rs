@@ -60,7 +60,7 @@ pub async fn show(app: Data<App>) -> Json<Value> {
     let root = Root::of(&app.config());
     document["servers"] = json!([{"url": root.link("/api/v1")}]);
     for (path, ..) in RIDE_FILES {
-        document["paths"][path]["servers"] = json!([{"url": root.link("/")}]);
+        document["paths"][path]["get"]["servers"] = json!([{"url": root.link("/")}]);
     }
     Json(document)
 }
@@ -74,13 +74,16 @@ fn document() -> Value {
         .for_each(add_what_is_shared);
     let parameters = document["paths"]["/ride"]["get"]["parameters"].clone();
     for (path, id, media_type, summary) in RIDE_FILES {
-        let response = |description, media_type: &str| json!({"description": description, "content": {media_type: {"schema": {"type": "string"}}}});
+        let response = |description, media_type: &str| {
+            let content = json!({media_type: {"schema": {"type": "string"}}});
+            json!({"description": description, "content": content})
+        };
         document["paths"][path]["get"] = json!({
             "operationId": id, "summary": summary, "tags": ["public"], "parameters": parameters,
             "responses": {
                 "200": response("An entry keeps its id as it changes", media_type),
                 "400": response("A parameter is wrong", "text/plain"),
-                "503": response("The database is not answering", "text/plain"),
+                "503": response("Nothing is known yet, or the database is not answering", "text/plain"),
             },
         });
     }
