@@ -151,7 +151,12 @@ fn priority(kind: Kind, tone: Tone) -> u8 {
 /// Of the answer, only the number of its error is repeated: the rest may name the topic.
 fn read(answer: &Answer, now: Timestamp) -> Result<(), SendError> {
     if answer.status.is_success() {
-        return Ok(());
+        // A proxy's login page, or another site, answers 200 too.
+        let cause = "the answer is not that of an ntfy server; check the `url`";
+        let is_ntfy = answer.json()["id"].is_string();
+        return is_ntfy
+            .then_some(())
+            .ok_or_else(|| SendError::refused(Next::BackOffSlowly, cause));
     }
     let code = answer.json()["code"].as_u64();
     let code = code.filter(|code| (40_000..60_000).contains(code));
@@ -193,7 +198,8 @@ mod tests {
         let now = "2027-01-04T23:50:00Z".parse().unwrap();
         let outcome = |status, body| class(read(&answer(status, body), now));
         let wait = |seconds| Some((Next::Wait(Duration::from_secs(seconds)), false));
-        assert_eq!(outcome(200, "{}"), None);
+        assert_eq!(outcome(200, r#"{"id": "a"}"#), None);
+        assert_eq!(outcome(200, "<html>"), Some((Next::BackOffSlowly, false)));
         assert_eq!(outcome(429, r#"{"code": 42901}"#), wait(5));
         assert_eq!(outcome(429, r#"{"code": 42908}"#), wait(605));
         assert_eq!(outcome(403, ""), Some((Next::BackOffSlowly, false)));

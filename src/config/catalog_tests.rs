@@ -14,6 +14,7 @@ fn read(source: &str) -> Result<Config, String> {
         _ if name.contains("URL") => Some("https://example.org/hook".into()),
         _ if name.contains("SECRET") => Some(format!("whsec_{}", "c2VjcmV0".repeat(4))),
         _ if name.contains("ENCRYPTION") || name.contains("ADMIN") => Some("k".repeat(32)),
+        _ if name.contains("TOPIC") => Some("my-commute".into()),
         _ => Some("k&y".into()),
     })
 }

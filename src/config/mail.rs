@@ -72,6 +72,13 @@ impl TryFrom<String> for Relay {
         if url[url::Position::BeforePath..].contains('@') {
             return Err(format!("it has an @ after its host; {hint}"));
         }
+        // A misspelt `tls` must not turn encryption off.
+        if url.query_pairs().any(|(name, _)| name != "tls") {
+            return Err("the only parameter that it takes is `tls`".into());
+        }
+        if !url.username().is_empty() && url.password().is_none() {
+            return Err("it has a user but no password, as in smtps://user:password@host".into());
+        }
         let tls = url.query_pairs().find(|(name, _)| name == "tls");
         let (encryption, port) = match (url.scheme(), tls.as_ref().map(|(_, it)| it.as_ref())) {
             ("smtps", _) => (Encryption::Tls, 465),
@@ -148,6 +155,8 @@ mod tests {
             "smtp://me:12/tulip@h",
             "smtp://me:12#tulip@h",
             "smtp://me:tulip@h?tls=tulip",
+            "smtp://h?tulip=required",
+            "smtp://tulip@h",
             "smtp://",
         ] {
             assert!(!relay(url).unwrap_err().contains("tulip"), "{url}");

@@ -252,7 +252,8 @@ fn nothing_is_written_if_the_answers_end_or_it_is_interrupted() {
     }
     let process = town.begin(&answers, &[]);
     process.wait_for_output("webhook's URL");
-    process.signal(SIGINT);
+    // A test run in the background of a shell passes on that SIGINT is ignored.
+    process.signal(SIGTERM);
     assert_ne!(process.finish().code, Some(0));
     assert_eq!(
         fs::read_dir(town.file.parent().unwrap()).unwrap().count(),
@@ -287,6 +288,10 @@ fn routes_are_followed_where_there_is_no_timetable() {
     assert_says(&town.init(&answers).success(), &["not a ride"]);
     let file = town.take_valid_file();
     assert_says(&file, &["routes = [\"12\", \"7\"]", "mon-fri 08:00-09:00"]);
+
+    let said = town.init(&["Zqville", "buses", "7", "2", "1"]).success();
+    assert_says(&said, &["&route=7"]);
+    assert_says(&town.take_valid_file(), &["mon-fri"]);
 }
 
 #[test]

@@ -48,6 +48,22 @@ fn an_incident_is_one_thread_with_one_subject_and_a_quiet_edit_sends_nothing() {
 }
 
 #[test]
+fn an_incident_that_comes_back_is_not_told_under_the_subject_of_its_all_clear() {
+    let alerts: [Alert; 4] = samples();
+    let [first, second, third, fourth] = &alerts;
+    let feed = Feed::start(&alerts.each_ref());
+    let server = MailServer::start();
+    let _service = Service::start(&following(&feed, &server));
+    server.inbox.wait_for(New, first);
+    feed.publish(&[second, third, fourth]);
+    let end = server.inbox.wait_for(Cleared, first);
+
+    feed.publish(&[&first.clone().with_no_service(), second, third, fourth]);
+    let again = server.inbox.wait_for(Update, first);
+    assert_ne!(again.payload["subject"], end.payload["subject"]);
+}
+
+#[test]
 fn a_mail_in_flight_at_a_crash_is_repeated_with_its_id_and_subject() {
     let [alert] = samples();
     let feed = Feed::start(&[&alert]);

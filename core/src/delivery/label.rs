@@ -58,6 +58,8 @@ pub(super) fn name_root(message: &mut Message) {
             let broadcast = true;
             message.placement = Placement::Reply { root, broadcast };
         }
+        // After a briefing. If the incident came back, its mails would bear an all-clear's subject.
+        None if message.kind == Kind::Cleared => {}
         None => {
             message.threads[0].after.root = Some(Posted {
                 conversation: message::card(message).title,

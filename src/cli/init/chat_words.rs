@@ -4,6 +4,7 @@ use linewatch_core::conversation::Reply;
 
 /// What init says to the conversation, so that it takes a lone name for the first stop.
 pub const GREETING: &str = "hello";
+const GREETS: &str = "Hello! I tell you about the disruptions that touch your ride. ";
 const OFFERS_HELP: &str = " Say help to see what I can do.";
 const OFFERS_UNDO: &str = "say undo.";
 const NO_ANSWER: &str = "That does not answer the question. Ctrl-C leaves without writing.";
@@ -25,7 +26,7 @@ pub fn lines(reply: &Reply, question: Option<&str>) -> Vec<String> {
 /// A correction quotes the whole sentence so far, which starts with the greeting or an operator's
 /// id. The person typed neither.
 pub fn without_opening(text: &str, operators: &[&str]) -> String {
-    let mut text = text.to_owned();
+    let mut text = text.replace(GREETS, "");
     for opening in operators.iter().chain([&GREETING]) {
         text = text.replace(&format!("{opening}, from "), "from ");
     }

@@ -16,7 +16,7 @@ use crate::config::Config;
 
 const RIDE: &str = "Where do you get on? Or give the whole ride, as in \"Elm to Central\".";
 const TIMES: &str = "When do you travel? Say, for example, \"weekdays 8-9am and back 5-6pm\".";
-const TIME_CHOICES: [&str; 3] = ["weekdays 7-9am and back 4-7pm", "weekdays", "any time"];
+const TIME_CHOICES: [&str; 3] = ["weekdays 7-9am and back 4-7pm", "weekdays only", "any time"];
 const ANY_TIME: [&str; 4] = ["any time", "anytime", "always", "all the time"];
 const CHANGE: &str = "What shall change? Say, for example, \"make it 8:15\", \"I moved to Elm\", \
                       \"I wfh Fridays\" or \"undo\".";

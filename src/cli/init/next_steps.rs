@@ -4,9 +4,9 @@ use std::env;
 use std::path::Path;
 
 use linewatch_core::commute::Leg;
-use url::form_urlencoded::Serializer;
 
 use super::draft::DESTINATION;
+use crate::chat::ride_query;
 use crate::cli::config_file::{DEFAULT_PATH, VARIABLE};
 use crate::config::{Config, OperatorConfig};
 
@@ -90,8 +90,6 @@ fn config_flag(path: &Path) -> String {
 }
 
 fn ride_page(leg: &Leg) -> Option<String> {
-    let (from, to) = leg.ride()?;
-    let pairs = [("operator", &*leg.operator), ("from", from), ("to", to)];
-    let query = Serializer::new(String::new()).extend_pairs(pairs).finish();
-    Some(format!("/ride?{query}"))
+    let has_a_page = leg.ride().is_some() || !leg.routes.is_empty();
+    has_a_page.then(|| format!("/ride?{}", ride_query(leg)))
 }

@@ -27,8 +27,8 @@ pub fn routes(config: &mut web::ServiceConfig) {
     let calendar = |public, request| file(public, request, "text/calendar", calendar::write);
     config
         .route("/ride", web::get().to(ride_page))
-        .route("/ride.atom", web::get().to(feed))
-        .route("/ride.ics", web::get().to(calendar))
+        .service(web::resource("/ride.atom").get(feed))
+        .service(web::resource("/ride.ics").get(calendar))
         .route("/board/stops", web::get().to(stops))
         .route("/board/stops.js", script);
 }

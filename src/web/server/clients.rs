@@ -73,8 +73,14 @@ impl Clients {
         while self.cost.get() - self.leaving_cost.get() > BUDGET {
             let now = Instant::now();
             let mut staying = self.staying.borrow_mut();
-            let all = staying.values().filter_map(Weak::upgrade);
-            let Some(client) = all.max_by_key(|client| client.burden(now)) else {
+            let all = || staying.values().filter_map(Weak::upgrade);
+            // A small client that is merely slow must not pay for newcomers that take megabytes.
+            let of_large: usize = all()
+                .filter(|it| it.is_large())
+                .map(|it| it.cost.get())
+                .sum();
+            let at_fault = all().filter(|it| it.is_large() || of_large <= BUDGET / 2);
+            let Some(client) = at_fault.max_by_key(|client| client.burden(now)) else {
                 return;
             };
             staying.remove(&client.id);
@@ -132,6 +138,10 @@ impl Client {
     fn burden(&self, now: Instant) -> u128 {
         let waited = now.duration_since(self.since.get()).as_micros();
         self.cost.get() as u128 * (waited + 1)
+    }
+
+    fn is_large(&self) -> bool {
+        self.cost.get() > BASE_COST + SMALL_REQUEST
     }
 }
 
@@ -208,5 +218,15 @@ mod tests {
         assert!((25..35).contains(&stalled.len()), "{}", stalled.len());
         drop((small, new, stalled));
         assert_eq!((clients.cost.get(), clients.leaving_cost.get()), (0, 0));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_newcomer_that_floods_goes_before_a_small_client_that_has_waited() {
+        let clients = Rc::new(Clients::default());
+        let patient = clients.admit();
+        tokio::time::sleep(TIME_LIMIT / 2).await;
+        let flooder = clients.admit();
+        flooder.sent(BUDGET);
+        assert!(flooder.is_leaving.get() && !patient.is_leaving.get());
     }
 }
