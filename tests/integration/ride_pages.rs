@@ -156,6 +156,7 @@ fn the_board_opens_on_its_lines_worst_first_and_a_stop_leads_to_its_own() {
         &[&delay.header, "Nothing here matches"],
     );
     assert_eq!(tiles("/lobby?route=Red+Line", "Red Line"), ["Clear"]);
+    assert_eq!(tiles("/?q=Cedra", "Lines at Cedar"), ["Clear"]);
     let misspelt = service.get("/lobby?route=7&route=Rde").body;
     assert_says(&misspelt, &["Nothing is known as &quot;rde&quot;"]);
 }
@@ -250,6 +251,80 @@ fn nightly_work_is_past_present_and_planned_and_each_night_keeps_its_event() {
     feed.publish(&[&on_days(&[0, 7, 9])]);
     eventually("the nights that are over have gone", || events().len() == 3);
     assert_eq!(events()[..2], before[2..]);
+}
+
+/// From Ash to Cedar, with a day's only two trains. Both leave in two hours.
+fn start_with_two_routes(feed: &Feed) -> Service {
+    let hour = Timestamp::now().in_tz("UTC").unwrap().hour();
+    let call = |trip, stop, minute| format!("{trip},{stop},{minute},{}:{minute}:00", hour + 2);
+    let calls = [
+        ("slow", "a", 10),
+        ("slow", "b", 20),
+        ("slow", "c", 30),
+        ("fast", "a", 15),
+        ("fast", "c", 25),
+    ];
+    let calls = calls
+        .map(|(trip, stop, minute)| call(trip, stop, minute))
+        .join("\n");
+    let zip = gtfs_zip(&[
+        ("routes.txt", &["route_id,route_type", "red,2", "express,2"]),
+        (
+            "stops.txt",
+            &["stop_id,stop_name", "a,Ash", "b,Birch", "c,Cedar"],
+        ),
+        (
+            "trips.txt",
+            &["route_id,trip_id", "red,slow", "express,fast"],
+        ),
+        (
+            "stop_times.txt",
+            &["trip_id,stop_id,stop_sequence,departure_time", &calls],
+        ),
+    ]);
+    let keys = format!(
+        "gtfs = {:?}\ntimezone = 'UTC'",
+        scratch::file("gtfs.zip", zip)
+    );
+    let mut service =
+        Service::start(&Config::fresh().operator_at("metro", &feed.alerts_url(), &keys));
+    service.wait_for_timetable();
+    service
+}
+
+#[test]
+fn work_that_begins_before_the_next_train_is_the_verdict_and_leads_a_delay() {
+    let at = |minutes| (Timestamp::now() + SignedDuration::from_mins(minutes)).to_string();
+    let works = suspension("No trains during track work").during(&at(45), &at(600));
+    let delay = Alert::new("2", "Delays of 15 minutes after a signal fault").on("red");
+    let feed = Feed::start(&[&delay, &works]);
+    let service = start_with_two_routes(&feed);
+    let ride = ride_when(&service, RIDE, "disrupted");
+    assert_eq!(headers(&ride["incidents"]), [&*works.header, &delay.header]);
+    let page = service.get(&format!("/ride?{RIDE}")).body;
+    assert_says(
+        between(&page, r#"id="verdict""#, "</section>")[0],
+        &["No service, from "],
+    );
+}
+
+#[test]
+fn the_line_of_stops_carries_only_the_trouble_of_the_route_that_it_draws() {
+    let other = Alert::new("1", "All express trains are suspended")
+        .with_no_service()
+        .on("express");
+    let feed = Feed::start(&[&other]);
+    let service = start_with_two_routes(&feed);
+    let drawing = |words| {
+        let page = body_with(&service, &format!("/ride?{RIDE}"), words);
+        between(&page, r#"id="stops-on-the-way""#, "</section>").concat()
+    };
+    assert_says(&drawing(&other.header), &["Birch"]);
+    assert_lacks(&drawing(&other.header), &["No service"]);
+
+    let own = suspension("All trains are suspended after a flood");
+    feed.publish(&[&other, &own]);
+    assert_says(&drawing(&own.header), &["No service along the whole line"]);
 }
 
 #[test]

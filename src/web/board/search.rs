@@ -5,11 +5,14 @@ use std::collections::{BTreeSet, HashSet};
 use jiff::Timestamp;
 use linewatch_core::polling::Condition;
 use linewatch_core::status::Line;
-use linewatch_core::transit::{Network, text};
+use linewatch_core::transit::{NameError, Network, text};
 
 use super::item::{Item, has_word, searchable};
 use super::view::View;
 use crate::web::public::{Board, BoardOperator};
+
+/// Comparing a misspelt name with every stop is slow.
+const MOST_SEARCHED_FOR_A_SLIP: usize = 10;
 
 /// One operator's part of the page.
 pub struct Section<'a> {
@@ -26,9 +29,25 @@ pub fn search<'a>(board: &'a Board, view: &View, now: Timestamp) -> Vec<Section<
     let is_wanted =
         |it: &&BoardOperator| view.operator.as_ref().is_none_or(|id| *id == it.status.id);
     let wanted = board.0.iter().filter(is_wanted);
-    wanted
-        .map(|operator| section(operator, &view.search, now))
-        .collect()
+    let mut sections = Vec::from_iter(wanted.map(|it| section(it, &view.search, now)));
+    if sections
+        .iter()
+        .all(|it| it.lines.is_empty() && it.items.is_empty())
+    {
+        for found in sections.iter_mut().take(MOST_SEARCHED_FOR_A_SLIP) {
+            if let Some(name) = nearest_stop(&view.search, &found.operator.view.network) {
+                *found = section(found.operator, &name, now);
+            }
+        }
+    }
+    sections
+}
+
+fn nearest_stop(typed: &str, network: &Network) -> Option<String> {
+    match network.find_stations(typed) {
+        Err(NameError::NoStop { similar, .. }) if !typed.is_empty() => similar.into_iter().next(),
+        _ => None,
+    }
 }
 
 fn section<'a>(operator: &'a BoardOperator, search: &str, now: Timestamp) -> Section<'a> {
