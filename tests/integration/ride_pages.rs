@@ -142,6 +142,7 @@ fn the_board_opens_on_its_lines_worst_first_and_a_stop_leads_to_its_own() {
     let delay = Alert::new("1", "Buses are running about 15 minutes late").on("7");
     let feed = Feed::start(&[&delay]);
     let service = start(Config::fresh(), &feed, "");
+    ride_when(&service, "operator=metro&route=7", "minor");
     let tiles = |path: &str, words| {
         let page = body_with(&service, path, words);
         let grid = between(&page, r#"<ul class="lines">"#, "</ul>").concat();
@@ -387,10 +388,10 @@ fn a_line_whose_trips_are_cancelled_with_no_alert_is_not_clear() {
         Service::start(&Config::fresh().operator_at("metro", &feed.alerts_url(), &keys));
     service.wait_for_timetable();
 
+    ride_when(&service, "operator=metro&route=8", "clear");
     let lobby = body_with(&service, "/lobby", "Cancelled: 1 of 1 trip");
     assert_eq!(between(&lobby, "</i>", "<"), ["Disrupted", "Clear"]);
     ride_when(&service, "operator=metro&route=7", "disrupted");
-    ride_when(&service, "operator=metro&route=8", "clear");
 }
 
 #[test]
