@@ -154,6 +154,8 @@ fn without_its_database_the_board_says_so_and_keeps_trying() {
     page_with(&service, "/", &alert.header);
 
     postgres.stop();
+    // The board may be a tenth of a second old.
+    service.wait_for_status("/", 503);
     for path in ["/", "/operators", "/incidents/any"] {
         let page = service.get(path);
         assert_eq!(page.status, 503, "{path}");

@@ -72,7 +72,10 @@ fn one_that_turns_staff_only_leaves_every_replica_with_no_all_clear() {
     webhook.inbox.wait_for(New, &staying);
     for replica in &replicas {
         assert_eq!(served_headers(replica), [staying.header.as_str()]);
-        assert_lacks(&replica.get("/").body, &[&turning.header]);
+        let board = eventually_some("the board has the new notice", || {
+            Some(replica.get("/").body).filter(|page| page.contains(&staying.header))
+        });
+        assert_lacks(&board, &[&turning.header]);
         assert_eq!(replica.get(&page).status, 404);
     }
     assert_lacks(&stored_text(&config), &["4471", &turning.header]);
