@@ -10,7 +10,7 @@ mod chat;
 pub mod cli;
 pub mod config;
 pub mod feeds;
-mod net;
+pub mod net;
 pub mod private_postgres;
 mod slack;
 mod store;

@@ -76,6 +76,14 @@ impl Fault {
         self.under(Step::Index(index)).in_table(list)
     }
 
+    /// For a fault in a piece of a list, when so many entries come before that piece.
+    pub(super) fn after_entries(mut self, count: usize) -> Self {
+        if let Some(Step::Index(index)) = self.path.get_mut(1) {
+            *index += count;
+        }
+        self
+    }
+
     /// Reads keys as the file's are read, with the same errors.
     pub fn read<T: serde::de::DeserializeOwned>(keys: serde_json::Value) -> Result<T, Self> {
         serde_path_to_error::deserialize(keys)

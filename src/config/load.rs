@@ -16,6 +16,7 @@ use super::error::{ConfigError, Fault, line_at};
 use super::mail::Mail;
 use super::model::{Config, SourceFile};
 use super::operator::OperatorTable;
+use super::pieces::{self, Piece};
 use super::secret::Secret;
 use super::settings::{Cluster, Database, Server};
 use super::slack::Slack;
@@ -135,11 +136,27 @@ fn parse_part(
     environment: Environment,
     part: Part,
 ) -> Result<Config, ConfigError> {
-    let file = path.display().to_string();
-    let table = parse_toml(source, &file)?;
+    let name = path.display().to_string();
+    let read = |piece: &Piece| -> Result<File, ConfigError> {
+        let mut table: toml::Table = piece.text(source).parse().map_err(|error| {
+            let offset = piece.offset_in_file(offset_of(&error));
+            syntax_error(&error, offset, source, &name)
+        })?;
+        part.remove_the_rest(&mut table);
+        let file = environment::expand(table.into(), environment).and_then(Fault::read);
+        let file = file.map_err(|fault| fault.after_entries(piece.entries_before));
+        file.map_err(|fault| fault.in_file(&name, source))
+    };
+    let pieces = pieces::split(source);
+    let mut file = read(&pieces[0])?;
+    for piece in pieces[1..].iter().filter(|_| part == Part::Whole) {
+        let more = read(piece)?;
+        file.destinations.extend(more.destinations);
+        file.subscriptions.extend(more.subscriptions);
+    }
     let folder = path.parent().unwrap_or(Path::new(""));
-    let built = build(table, folder, environment, part);
-    let mut config = built.map_err(|fault| fault.in_file(&file, source))?;
+    let built = build(file, folder, environment, part);
+    let mut config = built.map_err(|fault| fault.in_file(&name, source))?;
     config.file = SourceFile {
         path: path.to_owned(),
         digest: xxh3_64(source.as_bytes()),
@@ -148,14 +165,21 @@ fn parse_part(
 }
 
 pub(super) fn parse_toml(source: &str, file: &str) -> Result<toml::Table, ConfigError> {
-    source.parse().map_err(|error: toml::de::Error| {
-        let line = line_at(source, error.span().map_or(0, |span| span.start));
-        let hint = pasting_hint(source.lines().nth(line - 1).unwrap_or_default());
-        let cause = error.message().trim();
-        ConfigError(format!(
-            "{file}:{line}: this is not valid TOML: {cause}{hint}"
-        ))
-    })
+    let parsed = source.parse();
+    parsed.map_err(|error| syntax_error(&error, offset_of(&error), source, file))
+}
+
+fn offset_of(error: &toml::de::Error) -> usize {
+    error.span().map_or(0, |span| span.start)
+}
+
+fn syntax_error(error: &toml::de::Error, offset: usize, source: &str, file: &str) -> ConfigError {
+    let line = line_at(source, offset);
+    let hint = pasting_hint(source.lines().nth(line - 1).unwrap_or_default());
+    let cause = error.message().trim();
+    ConfigError(format!(
+        "{file}:{line}: this is not valid TOML: {cause}{hint}"
+    ))
 }
 
 /// Names what copying from a web page or a chat leaves in a line, which is hard to see.
@@ -171,16 +195,7 @@ fn pasting_hint(line: &str) -> &'static str {
     }
 }
 
-fn build(
-    mut table: toml::Table,
-    folder: &Path,
-    environment: Environment,
-    part: Part,
-) -> Result<Config, Fault> {
-    part.remove_the_rest(&mut table);
-    let expanded = environment::expand(table.into(), environment)?;
-    let file: File = Fault::read(expanded)?;
-
+fn build(file: File, folder: &Path, environment: Environment, part: Part) -> Result<Config, Fault> {
     let mut database = file.database;
     database.data_dir = database.data_dir.map(|path| folder.join(path));
     if database.url.is_none() && part.has("database") {

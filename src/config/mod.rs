@@ -18,6 +18,7 @@ mod mail;
 pub mod mapping;
 mod model;
 mod operator;
+mod pieces;
 mod rules;
 mod secret;
 mod settings;

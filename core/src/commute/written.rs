@@ -109,7 +109,7 @@ impl Written {
         };
         let mut legs = std::mem::take(&mut self.legs);
         if legs.is_empty() {
-            legs.push(short);
+            legs = vec![short];
         } else if short != Leg::default() {
             return Err(
                 "with `legs`, put `routes`, `stops`, `from`, `to` and `direction` in a leg",
