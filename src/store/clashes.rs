@@ -20,12 +20,13 @@ pub async fn check(
 }
 
 async fn check_destination_ids(session: &mut Session, config: &Config) -> Result<()> {
-    let ids: Vec<&str> = config.destinations.iter().map(|it| &*it.id).collect();
-    let sql = "SELECT id FROM destinations WHERE id = ANY($1) AND origin <> 'file' LIMIT 1";
-    let Some(row) = session.rows(sql, &[&ids]).await?.pop() else {
+    let sql = "SELECT id FROM destinations WHERE origin <> 'file'";
+    let made_elsewhere: Vec<String> = column(&session.rows(sql, &[]).await?, "id")?;
+    let made_elsewhere: HashSet<String> = made_elsewhere.into_iter().collect();
+    let mut ids = config.destinations.iter().map(|it| &it.id);
+    let Some(id) = ids.find(|id| made_elsewhere.contains(*id)) else {
         return Ok(());
     };
-    let id = text(&row, "id")?;
     Err(StoreError::Misconfigured(format!(
         "the id \"{id}\" belongs to a destination that was made by the API; give the one in the \
          file another `id`, or first delete the API's with DELETE /api/v1/destinations/{id}"

@@ -1,19 +1,36 @@
 //! Writes what a configuration file declares. Its secrets stay in the process.
+//!
+//! Only what differs is written, and only the destinations that this concerns are planned again. So
+//! a release that changes what is owed must come with a migration that announces every operator.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use linewatch_actors::ports::{Channel, OperatorSettings};
 use linewatch_core::commute::Spec;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio_postgres::types::Json;
 
-use super::db::{Result, Session};
-use super::declared_keys::{DeclaredKeys, fingerprint};
+use super::db::{Columns, Param, Result, Session, column};
+use super::declared_keys::{CHUNK, DeclaredKeys, fingerprint};
 use super::{aliases, clashes, records, renames, subscriptions, workspaces};
 use crate::config::{Config, DestinationConfig, OperatorConfig, Target};
 
-const CHUNK: usize = 2000;
+/// The subscriptions that a plan made with another file, past or present, had or lacked. Every file
+/// has an operator or the catalog.
+const NOT_IN_EVERY_FILE: &str = "
+    SELECT key FROM declarations WHERE kind = 'subscription' GROUP BY key HAVING count(*) < (
+        SELECT count(DISTINCT config) FROM declarations WHERE kind IN ('operator', 'catalog'))";
+
+/// The destinations of the subscriptions with the content keys `$1`. One that is due already is
+/// locked too, so that nobody plans it until the file is declared.
+const MARK_DUE: &str = "
+    WITH locked AS MATERIALIZED (
+        SELECT id, due_at <= now() AS is_due FROM destinations
+        WHERE id = ANY(ARRAY(SELECT destination FROM subscriptions WHERE content_key = ANY($1)))
+        ORDER BY id FOR NO KEY UPDATE)
+    UPDATE destinations SET due_at = least(due_at, greatest(now(), not_before))
+    WHERE id = ANY(ARRAY(SELECT id FROM locked WHERE is_due IS NOT TRUE))";
 
 /// Makes what the actors need in order to work on a leased operator or a claimed destination.
 pub trait Connect {
@@ -59,12 +76,14 @@ impl Declaration {
         // Only now can the API no longer take one of the ids. A clash rolls everything back.
         clashes::check(session, &config, previous).await?;
         renames::destinations::rename_all(&config, session).await?;
-        write_subscriptions(&config, &keys.subscriptions.keys, session).await?;
+        let mut changed = write_subscriptions(&config, &keys.subscriptions.keys, session).await?;
 
         workspaces::declare_bot_token(session, &config.slack).await?;
 
         let digest = keys.digest();
         keys.write(session, &digest).await?;
+        changed.extend(column(&session.rows(NOT_IN_EVERY_FILE, &[]).await?, "key")?);
+        session.execute(MARK_DUE, &[&changed]).await?;
         let has_aliases = aliases::declare(session, &digest).await?;
         let unused = "DELETE FROM declarations
                       WHERE config <> $1 AND config NOT IN (SELECT config FROM replicas)";
@@ -122,20 +141,26 @@ pub async fn write_operators(
             "first_feed": operator.feed_ids().first(),
         })
     };
-    in_chunks(session, sql, operators.iter().map(row)).await
+    for chunk in operators.chunks(CHUNK) {
+        let rows = Vec::from_iter(chunk.iter().map(row));
+        session.execute(sql, &[&Json(rows)]).await?;
+    }
+    Ok(())
 }
 
-/// Each becomes due, since its subscriptions may be new. One with a new token is no longer
-/// suspended or waiting. A new recipient is written as an alias, which has been told nothing.
+/// Each that is new or has changed becomes due. One with a new token is no longer suspended or
+/// waiting. A new recipient is written as an alias, which has been told nothing.
 async fn write_destinations(config: &Config, session: &mut Session) -> Result<()> {
     let sql = "
         WITH new AS (
             SELECT *, (
                 SELECT id FROM destinations
                 WHERE id = file.id AND recipient NOT IN (file.recipient, file.address)) AS alias_of
-            FROM json_to_recordset($1) AS file (
-                id text, alias text, kind text, address text, recipient text, fingerprint text,
-                admin boolean)
+            FROM unnest($1, $2, $3, $4, $5, $6, $7)
+                AS file (id, alias, kind, address, recipient, fingerprint, admin)
+            WHERE (SELECT (recipient, fingerprint, admin, missing_since IS NULL)
+                        = (file.recipient, file.fingerprint, file.admin, true)
+                   FROM destinations WHERE id = file.id) IS NOT TRUE
         )
         INSERT INTO destinations AS d
             (id, alias_of, origin, kind, address, recipient, fingerprint, admin, due_at)
@@ -152,27 +177,55 @@ async fn write_destinations(config: &Config, session: &mut Session) -> Result<()
     // In the order in which everyone locks them.
     let mut sorted: Vec<&DestinationConfig> = config.destinations.iter().collect();
     sorted.sort_by_key(|destination| &destination.id);
-    let row = |each: &DestinationConfig| {
-        let recipient = each.target.recipient();
-        json!({
-            "id": each.id,
-            "alias": aliases::id_for(&each.id, &recipient),
-            "recipient": recipient,
-            "kind": each.target.kind(),
-            "address": each.target.address(),
-            "fingerprint": fingerprint(&each.target, config),
-            "admin": each.admin,
-        })
-    };
-    in_chunks(session, sql, sorted.into_iter().map(row)).await
+    for chunk in sorted.chunks(CHUNK) {
+        let targets = || chunk.iter().map(|each| &each.target);
+        let ids = Vec::from_iter(chunk.iter().map(|each| each.id.as_str()));
+        let recipients = Vec::from_iter(targets().map(Target::recipient));
+        let aliases = ids.iter().zip(&recipients);
+        let aliases = Vec::from_iter(aliases.map(|(id, to)| aliases::id_for(id, to)));
+        let columns: [&dyn Param; 7] = [
+            &ids,
+            &aliases,
+            &Vec::from_iter(targets().map(Target::kind)),
+            &Vec::from_iter(targets().map(Target::address)),
+            &recipients,
+            &Vec::from_iter(targets().map(|target| fingerprint(target, config))),
+            &Vec::from_iter(chunk.iter().map(|each| each.admin)),
+        ];
+        session.execute(sql, &columns).await?;
+    }
+    Ok(())
 }
 
-/// One whose content is stored already keeps its id.
+/// Gives the content keys of those that were new. One that is stored already keeps its id.
 async fn write_subscriptions(
     config: &Config,
     content_keys: &[String],
     session: &mut Session,
-) -> Result<()> {
+) -> Result<Vec<String>> {
+    let find_new = "
+        SELECT place FROM unnest($1, $2) WITH ORDINALITY AS file (destination, key, place)
+        WHERE (SELECT true FROM subscriptions
+               WHERE destination = file.destination AND content_key = key) IS NULL";
+    let mut new_keys = Vec::new();
+    let chunks = config.subscriptions.chunks(CHUNK);
+    for (specs, keys) in chunks.zip(content_keys.chunks(CHUNK)) {
+        let destinations = Vec::from_iter(specs.iter().map(|spec| spec.destination.as_str()));
+        let mut new = Vec::new();
+        for row in session.rows(find_new, &[&destinations, &keys]).await? {
+            let index = row.value::<i64>("place")? as usize - 1;
+            new.push((&specs[index], keys[index].as_str()));
+            new_keys.push(keys[index].clone());
+        }
+        if !new.is_empty() {
+            insert_subscriptions(&new, session).await?;
+        }
+    }
+    Ok(new_keys)
+}
+
+/// Each comes with its content key.
+async fn insert_subscriptions(new: &[(&Spec, &str)], session: &mut Session) -> Result<()> {
     let sql = "
         INSERT INTO subscriptions
             (id, content_key, destination, operator, other_operators, body, origin)
@@ -180,40 +233,15 @@ async fn write_subscriptions(
                'file'
         FROM unnest($1, $2, $3, $4, $5, $6) AS new (id, key, destination, operator, others, body)
         ON CONFLICT (destination, content_key) DO NOTHING";
-    for (specs, keys) in config
-        .subscriptions
-        .chunks(CHUNK)
-        .zip(content_keys.chunks(CHUNK))
-    {
-        let ids: Vec<String> = specs.iter().map(|_| subscriptions::new_id()).collect();
-        let destinations: Vec<&str> = specs.iter().map(|spec| spec.destination.as_str()).collect();
-        let operators: Vec<&str> = specs.iter().map(Spec::home_operator).collect();
+    let specs = || new.iter().map(|(spec, _)| *spec);
+    let columns: [&dyn Param; 6] = [
+        &Vec::from_iter(specs().map(|_| subscriptions::new_id())),
+        &Vec::from_iter(new.iter().map(|(_, key)| *key)),
+        &Vec::from_iter(specs().map(|spec| spec.destination.as_str())),
+        &Vec::from_iter(specs().map(Spec::home_operator)),
         // No id has a space.
-        let others = Vec::from_iter(specs.iter().map(|spec| spec.other_operators().join(" ")));
-        let bodies: Vec<_> = specs
-            .iter()
-            .map(|spec| Some(Json(records::wrap(spec))))
-            .collect();
-        session
-            .execute(
-                sql,
-                &[&ids, &keys, &destinations, &operators, &others, &bodies],
-            )
-            .await?;
-    }
-    Ok(())
-}
-
-async fn in_chunks(
-    session: &mut Session,
-    sql: &str,
-    mut rows: impl Iterator<Item = Value>,
-) -> Result<()> {
-    loop {
-        let chunk: Vec<Value> = rows.by_ref().take(CHUNK).collect();
-        if chunk.is_empty() {
-            return Ok(());
-        }
-        session.execute(sql, &[&Json(chunk)]).await?;
-    }
+        &Vec::from_iter(specs().map(|spec| spec.other_operators().join(" "))),
+        &Vec::from_iter(specs().map(|spec| Some(Json(records::wrap(spec))))),
+    ];
+    session.execute(sql, &columns).await
 }

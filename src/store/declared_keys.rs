@@ -3,11 +3,13 @@
 use std::collections::HashMap;
 
 use serde::Serialize;
-use serde_json::json;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::db::{Result, Session};
 use crate::config::{Config, Target};
+
+/// Rows of a file in one statement. A connection's buffers keep the size of the largest.
+pub const CHUNK: usize = 2000;
 
 #[derive(Default, Serialize)]
 pub struct Keys {
@@ -68,7 +70,7 @@ impl DeclaredKeys {
 
     /// Replicas with the same file share one set of rows under this.
     pub fn digest(&self) -> String {
-        digest(&json!(self).to_string())
+        digest(&serde_json::to_string(self).unwrap_or_default())
     }
 
     /// Where the file sends: its recipients, and the chat services that it has credentials for.
@@ -78,6 +80,7 @@ impl DeclaredKeys {
     }
 
     pub async fn write(&self, session: &mut Session, digest: &str) -> Result<()> {
+        let is_written = "SELECT FROM declarations WHERE (kind, key, config) = ($1, $2, $3)";
         let sql = "INSERT INTO declarations (config, kind, key, leads_to)
                    SELECT $1, $2, * FROM unnest($3, $4) ON CONFLICT DO NOTHING";
         for (kind, rows) in [
@@ -87,9 +90,17 @@ impl DeclaredKeys {
             ("destination", &self.destinations),
             ("subscription", &self.subscriptions),
         ] {
-            session
-                .execute(sql, &[&digest, &kind, &rows.keys, &rows.leads_to])
-                .await?;
+            // A digest's rows are written together, and deleted together.
+            let first = rows.keys.first().map(String::as_str);
+            let found = session.rows(is_written, &[&kind, &first, &digest]).await?;
+            if !found.is_empty() {
+                continue;
+            }
+            for (keys, leads_to) in rows.keys.chunks(CHUNK).zip(rows.leads_to.chunks(CHUNK)) {
+                session
+                    .execute(sql, &[&digest, &kind, &keys, &leads_to])
+                    .await?;
+            }
         }
         Ok(())
     }

@@ -70,8 +70,9 @@ params! {
     Timestamp => TIMESTAMPTZ, Option<Timestamp> => TIMESTAMPTZ,
     Vec<&str> => TEXT_ARRAY, Vec<String> => TEXT_ARRAY, &[String] => TEXT_ARRAY,
     Vec<Option<String>> => TEXT_ARRAY, Vec<bool> => BOOL_ARRAY, Vec<i32> => INT4_ARRAY,
-    Vec<Option<Vec<u8>>> => BYTEA_ARRAY,
-    Vec<i64> => INT8_ARRAY, Vec<Option<Timestamp>> => TIMESTAMPTZ_ARRAY,
+    &[Option<String>] => TEXT_ARRAY, Vec<Option<Vec<u8>>> => BYTEA_ARRAY,
+    Vec<Option<&str>> => TEXT_ARRAY, Vec<Option<bool>> => BOOL_ARRAY, Vec<Option<i32>> => INT4_ARRAY,
+    Vec<Option<i64>> => INT8_ARRAY, Vec<i64> => INT8_ARRAY, Vec<Option<Timestamp>> => TIMESTAMPTZ_ARRAY,
 }
 
 macro_rules! json_params {
