@@ -10,7 +10,6 @@ use linewatch_core::delivery::{Among, Attempt, Claim, Progress, Waiting};
 use tokio_postgres::Row;
 
 use super::db::{Columns, Param, Result, text};
-use super::destinations::TARGET;
 use super::progress;
 use super::replica::Replica;
 use super::unreadable::read_or_start_afresh;
@@ -19,20 +18,6 @@ use crate::config::Target;
 /// How long a destination whose target this replica cannot read is left alone. Another replica may
 /// have the right `encryption_key`.
 const UNREADABLE_FOR: SignedDuration = SignedDuration::from_secs(30);
-
-/// The destinations that wait for a replica, and that the configuration `$1` can send to. At the
-/// time `$2`, those that are held count only if a trial is due.
-const WAITING: &str = "
-    destinations d WHERE due_at IS NOT NULL AND replica IS NULL AND suspended IS NULL
-    AND retired_with IS NULL AND (held_by IS NULL OR held_by NOT IN (
-        SELECT id FROM holds WHERE next_trial IS NULL OR next_trial > $2))
-    AND CASE
-        WHEN origin = 'file' THEN
-            (SELECT leads_to = d.recipient FROM declarations
-             WHERE (kind, key, config) = ('destination', d.id, $1))
-        WHEN d.kind IN ('slack', 'teams') THEN
-            (SELECT true FROM declarations WHERE (kind, key, config) = ('channel', d.kind, $1))
-        ELSE true END";
 
 /// 0 is for fresh news, 1 for timers, and 2 for retries.
 fn priorities(among: Among) -> Vec<i32> {
@@ -53,21 +38,13 @@ impl Outbox for Replica {
     }
 
     async fn backlog(&self, among: Among, now: Timestamp) -> Result<Backlog> {
-        // The index is by priority first, so each priority is looked up by itself.
-        let sql = format!(
-            "SELECT
-                 (SELECT min(due_at) FROM unnest($3) AS level, LATERAL (
-                     SELECT due_at FROM {WAITING} AND priority = level ORDER BY due_at LIMIT 1
-                  ) earliest) AS next_due,
-                 EXISTS (SELECT FROM operators WHERE unannounced <> '{{}}') AS has_unannounced,
-                 EXISTS (SELECT FROM destinations WHERE waits_for IS NOT NULL) AS has_waiters"
-        );
+        let sql = "SELECT * FROM backlog($1, $2, $3)";
         let member = self.membership()?;
         let params: [&dyn Param; 3] = [&member.declaration.digest, &now, &priorities(among)];
-        let mut row = self.db.row(&sql, &params).await?;
+        let mut row = self.db.row(sql, &params).await?;
         if row.value("has_waiters")? {
             self.db.call_waiters(now).await?;
-            row = self.db.row(&sql, &params).await?;
+            row = self.db.row(sql, &params).await?;
         }
         Ok(Backlog {
             next_due: row.value("next_due")?,
@@ -78,28 +55,15 @@ impl Outbox for Replica {
     async fn claim(&self, limit: usize, among: Among, now: Timestamp) -> Result<Batch> {
         let member = self.membership()?;
         let declaration = &member.declaration;
-        let sql = format!(
-            "WITH chosen AS MATERIALIZED (
-                 SELECT id AS chosen_id, due_at AS was_due
-                 FROM {WAITING} AND priority = ANY($5::smallint[]) AND due_at <= $2
-                 ORDER BY priority, due_at LIMIT $4 FOR NO KEY UPDATE SKIP LOCKED
-             )
-             UPDATE destinations SET replica = $3, epoch = epoch + 1, step = 0, due_at = NULL,
-                                     priority = 1, unreadable = NULL
-             FROM chosen
-             WHERE id = chosen_id AND EXISTS (SELECT FROM replicas WHERE id = $3 FOR KEY SHARE)
-             RETURNING id, was_due, full_at, epoch, admin, failures, attempt, doubted, {TARGET},
-                       held_by, waits_for, waiting_since, alias_of, address,
-                       CASE WHEN told_through IS NOT NULL THEN recipient END AS shared"
-        );
         let params: [&dyn Param; 5] = [
+            &member.id,
             &declaration.digest,
             &now,
-            &member.id,
-            &(limit as i64),
             &priorities(among),
+            &(limit as i32),
         ];
-        let rows = self.db.rows(&sql, &params).await?;
+        let sql = "SELECT * FROM claim($1, $2, $3, $4, $5)";
+        let rows = self.db.rows(sql, &params).await?;
         let mut claims = Vec::new();
         for row in rows {
             let id: String = row.value("id")?;

@@ -2,10 +2,8 @@
 
 use jiff::Timestamp;
 use linewatch_actors::ports::StoreError;
-use linewatch_core::commute::{Kind, Resolved, Thread};
-use linewatch_core::delivery::{Attempt, Outcome, Progress};
-use linewatch_core::transit::is_default;
-use serde::Serialize;
+use linewatch_core::commute::{Resolved, Thread};
+use linewatch_core::delivery::{Attempt, Progress};
 use tokio_postgres::types::Json;
 
 use super::db::{Columns, Db, Param, Result};
@@ -20,19 +18,16 @@ pub async fn record(db: &Db, batch: &[Progress]) -> Result<Vec<bool>> {
     for (place, index) in (1..).zip(&order) {
         arguments.add(place, &batch[*index])?;
     }
-    let threads = &arguments.threads;
-    let params: [&dyn Param; 10] = [
-        &db.lock_ms(),
-        &Json(&arguments.steps),
-        &arguments.attempts,
-        &Json(&arguments.log_entries),
-        &Json(&arguments.legs),
-        &threads.places,
-        &threads.destinations,
-        &threads.incidents,
-        &threads.dones,
-        &threads.bodies,
-    ];
+    let lock_ms = db.lock_ms();
+    let params = [
+        &[&lock_ms as &dyn Param][..],
+        &arguments.steps.params(),
+        &arguments.releases.params(),
+        &arguments.log.params(),
+        &arguments.threads.params(),
+        &arguments.legs.params(),
+    ]
+    .concat();
     let refused: Vec<i32> = db.call("record_progress", &params).await?.value("result")?;
     let mut accepted = vec![true; batch.len()];
     for (place, index) in (1..).zip(order) {
@@ -73,144 +68,158 @@ pub async fn report_late_send(db: &Db, refused: &Progress, incidents: &[String])
     db.execute(sql, &params).await
 }
 
-/// What the routine `record_progress` takes. A place is a position in `steps`, counted from 1.
+/// Declares arrays that the routine `record_progress` takes, in its order.
+macro_rules! columns {
+    ($name:ident { $($column:ident: $type:ty,)* }) => {
+        #[derive(Default)]
+        struct $name<'a> {
+            $($column: Vec<$type>,)*
+        }
+
+        impl $name<'_> {
+            fn params(&self) -> Vec<&dyn Param> {
+                vec![$(&self.$column),*]
+            }
+        }
+    };
+}
+
+columns!(Steps {
+    destinations: &'a str,
+    epochs: i64,
+    steps: i32,
+    attempts: Option<String>,
+    attempt_incidents: Option<String>,
+    doubts_taken_over: Option<String>,
+    full_at: Option<Timestamp>,
+});
+
+columns!(Releases {
+    failures: Option<i32>,
+    due_at: Option<Timestamp>,
+    not_before: Option<Timestamp>,
+    suspended: Option<&'a str>,
+    held_by: Option<i64>,
+    waits_for: Option<&'a str>,
+    waiting_since: Option<Timestamp>,
+});
+
+columns!(Log {
+    at: Option<Timestamp>,
+    kinds: Option<&'a str>,
+    incidents: Option<String>,
+    outcomes: Option<&'a str>,
+    details: Option<&'a str>,
+});
+
+columns!(Threads {
+    places: i32,
+    destinations: &'a str,
+    incidents: &'a str,
+    dones: Option<bool>,
+    bodies: Option<Json<Envelope<'a, Thread>>>,
+});
+
+columns!(Legs {
+    places: i32,
+    subscriptions: &'a str,
+    interests: Option<Json<&'a [String]>>,
+    resolved: Option<Json<Envelope<'a, Vec<Resolved>>>>,
+});
+
+/// The first three have an element for each step. The others name a step by its place, from 1.
 #[derive(Default)]
 struct Arguments<'a> {
-    steps: Vec<StepRow<'a>>,
-    attempts: Vec<Option<String>>,
-    log_entries: Vec<LogRow<'a>>,
-    legs: Vec<LegRow<'a>>,
-    threads: ThreadColumns<'a>,
-}
-
-/// Most steps set few of these, and what is left out costs PostgreSQL nothing to parse.
-#[derive(Debug, Serialize)]
-struct StepRow<'a> {
-    destination: &'a str,
-    epoch: i64,
-    step: i32,
-    #[serde(skip_serializing_if = "is_default")]
-    attempt_incidents: Vec<&'a str>,
-    #[serde(skip_serializing_if = "is_default")]
-    doubts_taken_over: &'a [String],
-    #[serde(skip_serializing_if = "is_default")]
-    full_at: Option<Timestamp>,
-    #[serde(skip_serializing_if = "is_default")]
-    released: bool,
-    #[serde(skip_serializing_if = "is_default")]
-    due_at: Option<Timestamp>,
-    #[serde(skip_serializing_if = "is_default")]
-    not_before: Option<Timestamp>,
-    #[serde(skip_serializing_if = "is_default")]
-    failures: Option<u32>,
-    #[serde(skip_serializing_if = "is_default")]
-    suspended: Option<&'a str>,
-    #[serde(skip_serializing_if = "is_default")]
-    held_by: Option<i64>,
-    #[serde(skip_serializing_if = "is_default")]
-    waits_for: Option<&'a str>,
-    #[serde(skip_serializing_if = "is_default")]
-    waiting_since: Option<Timestamp>,
-}
-
-#[derive(Debug, Serialize)]
-struct LogRow<'a> {
-    place: i32,
-    destination: &'a str,
-    epoch: i64,
-    step: i32,
-    at: Timestamp,
-    kind: Kind,
-    incidents: &'a [String],
-    outcome: Outcome,
-    detail: Option<&'a str>,
-}
-
-#[derive(Debug, Serialize)]
-struct LegRow<'a> {
-    place: i32,
-    id: &'a str,
-    interest: &'a [String],
-    resolved: Option<Envelope<'a, Vec<Resolved>>>,
-}
-
-#[derive(Default)]
-struct ThreadColumns<'a> {
-    places: Vec<i32>,
-    destinations: Vec<&'a str>,
-    incidents: Vec<&'a str>,
-    dones: Vec<bool>,
-    /// A thread in which nothing was told has none, and is deleted.
-    bodies: Vec<Option<Json<Envelope<'a, Thread>>>>,
+    steps: Steps<'a>,
+    releases: Releases<'a>,
+    log: Log<'a>,
+    threads: Threads<'a>,
+    legs: Legs<'a>,
 }
 
 impl<'a> Arguments<'a> {
     fn add(&mut self, place: i32, progress: &'a Progress) -> Result<()> {
-        self.steps.push(StepRow::new(progress));
-        let attempt = progress
-            .attempt
-            .as_ref()
-            .map(|it| serde_json::to_string(&records::wrap(it)));
-        self.attempts.push(
-            attempt
-                .transpose()
-                .map_err(|error| StoreError::Refused(error.to_string()))?,
-        );
-        if let Some(entry) = &progress.log_entry {
-            self.log_entries.push(LogRow {
-                place,
-                destination: &progress.destination,
-                epoch: progress.epoch,
-                step: progress.step,
-                at: entry.at,
-                kind: entry.kind,
-                incidents: &entry.incidents,
-                outcome: entry.outcome,
-                detail: entry.detail.as_deref(),
-            });
-        }
-        for leg in &progress.legs {
-            self.legs.push(LegRow {
-                place,
-                id: &leg.subscription,
-                interest: &leg.interest,
-                resolved: (!leg.resolved.is_empty()).then(|| records::wrap(&leg.resolved)),
-            });
-        }
-        for (incident, thread) in &progress.threads {
-            let threads = &mut self.threads;
-            threads.places.push(place);
-            threads.destinations.push(&progress.destination);
-            threads.incidents.push(incident);
-            threads.dones.push(thread.done);
-            threads
-                .bodies
-                .push(thread.told.is_some().then(|| Json(records::wrap(thread))));
-        }
+        self.steps.add(progress)?;
+        self.releases.add(progress);
+        self.log.add(progress);
+        self.threads.add(place, progress);
+        self.legs.add(place, progress);
         Ok(())
     }
 }
 
-impl<'a> StepRow<'a> {
-    fn new(progress: &'a Progress) -> Self {
+impl<'a> Steps<'a> {
+    fn add(&mut self, progress: &'a Progress) -> Result<()> {
+        let attempt = progress.attempt.as_ref();
+        let record = attempt.map(|it| serde_json::to_string(&records::wrap(it)));
+        let record = record.transpose();
+        let record = record.map_err(|error| StoreError::Refused(error.to_string()))?;
+        let doubts = &progress.doubts_taken_over;
+        self.destinations.push(&progress.destination);
+        self.epochs.push(progress.epoch);
+        self.steps.push(progress.step);
+        self.attempts.push(record);
+        self.attempt_incidents.push(attempt.map(incident_lines));
+        self.doubts_taken_over
+            .push((!doubts.is_empty()).then(|| doubts.join("\n")));
+        self.full_at.push(progress.full_at);
+        Ok(())
+    }
+}
+
+fn incident_lines(attempt: &Attempt) -> String {
+    let incidents = attempt.threads().iter().map(|it| it.incident.as_str());
+    Vec::from_iter(incidents).join("\n")
+}
+
+impl<'a> Releases<'a> {
+    fn add(&mut self, progress: &'a Progress) {
         let release = progress.release.as_ref();
-        let waiting = release.and_then(|release| release.waiting.as_ref());
-        let in_flight = progress.attempt.iter().flat_map(Attempt::threads);
-        Self {
-            destination: &progress.destination,
-            epoch: progress.epoch,
-            step: progress.step,
-            attempt_incidents: in_flight.map(|thread| thread.incident.as_str()).collect(),
-            doubts_taken_over: &progress.doubts_taken_over,
-            full_at: progress.full_at,
-            released: release.is_some(),
-            due_at: release.and_then(|release| release.due_at),
-            not_before: release.and_then(|release| release.not_before),
-            failures: release.map(|release| release.failures),
-            suspended: release.and_then(|release| release.suspended.as_deref()),
-            held_by: release.and_then(|release| release.held_by),
-            waits_for: waiting.map(|(waiting, _)| waiting.bucket.as_str()),
-            waiting_since: waiting.map(|(waiting, _)| waiting.since),
+        let waiting = release.and_then(|it| it.waiting.as_ref());
+        self.failures.push(release.map(|it| it.failures as i32));
+        self.due_at.push(release.and_then(|it| it.due_at));
+        self.not_before.push(release.and_then(|it| it.not_before));
+        self.suspended
+            .push(release.and_then(|it| it.suspended.as_deref()));
+        self.held_by.push(release.and_then(|it| it.held_by));
+        self.waits_for.push(waiting.map(|(it, _)| &*it.bucket));
+        self.waiting_since.push(waiting.map(|(it, _)| it.since));
+    }
+}
+
+impl<'a> Log<'a> {
+    fn add(&mut self, progress: &'a Progress) {
+        let entry = progress.log_entry.as_ref();
+        self.at.push(entry.map(|it| it.at));
+        self.kinds.push(entry.map(|it| it.kind.name()));
+        self.incidents.push(entry.map(|it| it.incidents.join("\n")));
+        self.outcomes.push(entry.map(|it| it.outcome.name()));
+        self.details.push(entry.and_then(|it| it.detail.as_deref()));
+    }
+}
+
+impl<'a> Threads<'a> {
+    fn add(&mut self, place: i32, progress: &'a Progress) {
+        for (incident, thread) in &progress.threads {
+            // One in which nothing was told is deleted.
+            let kept = thread.told.is_some().then_some(thread);
+            self.places.push(place);
+            self.destinations.push(&progress.destination);
+            self.incidents.push(incident);
+            self.dones.push(kept.map(|it| it.done));
+            self.bodies.push(kept.map(records::wrap).map(Json));
+        }
+    }
+}
+
+impl<'a> Legs<'a> {
+    fn add(&mut self, place: i32, progress: &'a Progress) {
+        for leg in &progress.legs {
+            let resolved = (!leg.resolved.is_empty()).then(|| records::wrap(&leg.resolved));
+            self.places.push(place);
+            self.subscriptions.push(&leg.subscription);
+            self.interests.push(Some(Json(&leg.interest)));
+            self.resolved.push(resolved.map(Json));
         }
     }
 }

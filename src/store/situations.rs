@@ -10,28 +10,6 @@ use super::db::{Columns, Db, Result, text};
 use super::shared_recipients::LINKED_PARTS;
 use super::unreadable::INCIDENT;
 
-/// Everything about the destinations `$1` in one round trip. Those in `$2` have threads in doubt.
-const PARTS: &str = "
-    SELECT 'subscription' AS part, destination AS owner, id, body, interest, resolved
-    FROM active_subscriptions WHERE destination = ANY($1)
-    UNION ALL
-    SELECT 'thread', destination, incident, body, NULL, NULL
-    FROM threads WHERE destination = ANY($1) AND NOT done
-    UNION ALL
-    -- A late send can be reported while the owner is still at work, and then marks the thread done.
-    SELECT 'thread', destination, incident, body, NULL, NULL
-    FROM destinations d JOIN threads ON destination = d.id AND incident = ANY(doubted)
-    WHERE d.id = ANY($2) AND done
-    UNION ALL
-    SELECT 'mute', destination, incident, NULL, NULL, NULL FROM mutes WHERE destination = ANY($1)
-    UNION ALL
-    SELECT 'mute', unnest($1), incident, NULL, NULL, NULL FROM suppressions
-    UNION ALL
-    SELECT 'link', unnest(array_remove(ARRAY[id, alias_of, told_through], NULL)),
-           '', NULL, NULL, NULL
-    FROM destinations WHERE (alias_of IS NOT NULL OR told_through IS NOT NULL)
-                        AND ARRAY[id, alias_of, told_through] && $1";
-
 const FINISHED_THREADS: &str = "
     SELECT 'thread' AS part, destination AS owner, incident AS id, body FROM threads
     WHERE destination = ANY($1) AND incident = ANY($2) AND done";
@@ -53,7 +31,8 @@ impl Db {
             .collect();
         let ids: Vec<String> = by_id.keys().cloned().collect();
         let mut linked = BTreeSet::new();
-        for row in self.rows(PARTS, &[&ids, &with_doubts]).await? {
+        let parts = "SELECT * FROM situation_parts($1, $2)";
+        for row in self.rows(parts, &[&ids, &with_doubts]).await? {
             if text(&row, "part")? == "link" {
                 linked.insert(row.value("owner")?);
             } else {

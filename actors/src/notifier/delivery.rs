@@ -59,7 +59,6 @@ impl From<Stop> for Interruption {
 }
 
 pub async fn run(shared: Rc<Shared>, claim: Claim, channel: Box<dyn Channel>, world: Arc<World>) {
-    let span = tracing::info_span!("deliver", destination = %claim.destination.id);
     let due_at = claim.due_at;
     let (work, mut destination) = Work::new(claim);
     if let Some(own) = channel.hold_scope() {
@@ -73,9 +72,7 @@ pub async fn run(shared: Rc<Shared>, claim: Claim, channel: Box<dyn Channel>, wo
         work,
         due_at,
     };
-    let sending = delivery
-        .send_all(destination, world)
-        .instrument(span.clone());
+    let sending = delivery.send_all(destination, world);
     let stop = match catch_panic(sending).await {
         Some(Ok(stop) | Err(Interruption::Stop(stop))) => stop,
         Some(Err(Interruption::ClaimLost)) => return,
@@ -85,7 +82,7 @@ pub async fn run(shared: Rc<Shared>, claim: Claim, channel: Box<dyn Channel>, wo
             delivery.work.stop_after_fault(cause, delivery.now())
         }
     };
-    span.in_scope(|| delivery.log_failure(&stop));
+    delivery.log_failure(&stop);
     let now = delivery.now();
     delivery.work.release(stop, now);
     let _ = delivery.write().await;
@@ -130,7 +127,7 @@ impl Delivery {
         let cause = threads
             .filter_map(|thread| world.get(&thread.operator)?.incidents.get(&thread.incident))
             .max_by_key(|incident| incident.changed_at);
-        let span = tracing::info_span!(
+        let span = tracing::debug_span!(
             "message",
             destination = %self.work.destination(),
             poll = cause.map(|incident| poll_id(&incident.operator, incident.changed_at))
@@ -256,6 +253,7 @@ impl Delivery {
         if let Some(request) = self.work.unwritten_request() {
             METRICS.count_send(self.channel.kind(), request.outcome.name());
             tracing::debug!(
+                destination = self.work.destination(),
                 kind = request.kind.name(),
                 incidents = ?request.incidents,
                 outcome = ?request.outcome,
@@ -266,6 +264,11 @@ impl Delivery {
     }
 
     fn log_failure(&self, stop: &Stop) {
+        if !matches!(stop, Stop::Suspended { .. } | Stop::Failed { .. }) {
+            return;
+        }
+        let _span =
+            tracing::info_span!("deliver", destination = %self.work.destination()).entered();
         let failures = self.work.failures();
         match stop {
             Stop::Suspended { cause, .. } => tracing::error!(

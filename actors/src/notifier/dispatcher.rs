@@ -14,7 +14,7 @@ use crate::ports::{StoreError, StoreResult};
 use crate::restart::HUNG_AFTER;
 
 /// Less than all, so that the database works on some destinations while we work on others.
-const CLAIM_AT_ONCE: usize = 128;
+const CLAIM_AT_ONCE: usize = 256;
 /// A sweep finds what a lost wake-up missed, and what other replicas have made due.
 const SWEEP_EVERY: Duration = Duration::from_secs(2);
 /// A claim that timed out here can still go through, even after the release that followed it.

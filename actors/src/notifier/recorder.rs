@@ -8,7 +8,7 @@ use crate::ports::Ports;
 use crate::restart::{HUNG_AFTER, Watchdog};
 use crate::tasks::retry_while_unavailable;
 
-const BATCH: usize = 128;
+const BATCH: usize = 256;
 /// A second write keeps the database at work while the first waits for its disk, or for us.
 const WRITES_AT_ONCE: usize = 2;
 

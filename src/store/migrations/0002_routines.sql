@@ -1,8 +1,8 @@
--- The writes that every change and every message makes. Planning them costs more than running them,
--- and a prepared statement does not survive PgBouncer, but a function keeps its plans.
+-- The statements that every change and every message makes. Planning them costs more than running
+-- them, and a prepared statement does not survive PgBouncer, but a function keeps its plans.
 --
--- A call is one message that commits by itself, so the caller cannot set a lock timeout before it.
--- Each takes one as `lock_ms`.
+-- Those with a short answer are called in one message that commits by itself, so the caller cannot
+-- set a lock timeout before it. They take one as `lock_ms`.
 
 CREATE FUNCTION save_incidents(
     operator_id text, new_version bigint,
@@ -106,89 +106,203 @@ BEGIN
     RETURN cardinality(concerned) > 0;
 END $$;
 
+-- The destinations that wait for a replica.
+CREATE VIEW unclaimed_destinations AS
+SELECT id, priority, due_at,
+       -- Until then it is held, and no trial is due.
+       CASE WHEN held_by IS NOT NULL THEN
+           (SELECT coalesce(next_trial, 'infinity') FROM holds WHERE id = held_by)
+       END AS held_until,
+       -- The digests of the files that can send to it. Null if any can.
+       CASE WHEN origin = 'file' THEN ARRAY(
+                SELECT config FROM declarations
+                WHERE (kind, key, leads_to) = ('destination', d.id, d.recipient))
+            WHEN d.kind IN ('slack', 'teams') THEN ARRAY(
+                SELECT config FROM declarations WHERE (kind, key) = ('channel', d.kind))
+       END AS files
+FROM destinations d
+WHERE due_at IS NOT NULL AND replica IS NULL AND suspended IS NULL AND retired_with IS NULL;
+
+-- What a replica with this file could do next.
+CREATE FUNCTION backlog(file text, at timestamptz, priorities integer[])
+RETURNS TABLE (next_due timestamptz, has_unannounced boolean, has_waiters boolean)
+LANGUAGE plpgsql AS $$
+BEGIN
+    -- The index is by priority first, so each priority is looked up by itself.
+    RETURN QUERY SELECT
+        (SELECT min(due_at) FROM unnest(priorities) AS level, LATERAL (
+             SELECT due_at FROM unclaimed_destinations
+             WHERE priority = level
+               AND (held_until <= at) IS NOT FALSE AND (file = ANY(files)) IS NOT FALSE
+             ORDER BY due_at LIMIT 1) AS earliest),
+        EXISTS (SELECT FROM operators WHERE unannounced <> '{}'),
+        EXISTS (SELECT FROM destinations WHERE waits_for IS NOT NULL);
+END $$;
+
+-- Gives a replica the destinations that are first in line.
+CREATE FUNCTION claim(owner bigint, file text, at timestamptz, priorities integer[], most integer)
+RETURNS TABLE (
+    id text, epoch bigint, was_due timestamptz, admin boolean, failures integer,
+    full_at timestamptz, attempt text, doubted text[], held_by bigint, waits_for text,
+    waiting_since timestamptz, alias_of text, address text, target text, workspace text, token text,
+    -- Its recipient, if another destination sends for it.
+    shared text
+) LANGUAGE plpgsql AS $$
+#variable_conflict use_column
+BEGIN
+    PERFORM FROM replicas WHERE id = owner FOR KEY SHARE;
+    IF NOT FOUND THEN
+        RETURN;
+    END IF;
+    RETURN QUERY
+    WITH chosen AS MATERIALIZED (
+        SELECT first.* FROM unnest(priorities) AS level, LATERAL (
+            SELECT id, due_at FROM unclaimed_destinations
+            WHERE priority = level AND due_at <= at
+              AND (held_until <= at) IS NOT FALSE AND (file = ANY(files)) IS NOT FALSE
+            ORDER BY due_at LIMIT most FOR NO KEY UPDATE SKIP LOCKED) AS first
+        LIMIT most
+    )
+    UPDATE destinations d SET
+        replica = owner, epoch = epoch + 1, step = 0, due_at = NULL, priority = 1, unreadable = NULL
+    FROM chosen WHERE d.id = chosen.id
+    RETURNING
+        d.id, epoch, chosen.due_at, admin, failures, full_at, attempt, doubted, held_by, waits_for,
+        waiting_since, alias_of, address, target, workspace,
+        CASE WHEN workspace IS NOT NULL THEN
+            (SELECT token FROM installations i WHERE i.workspace = d.workspace) END,
+        CASE WHEN told_through IS NOT NULL THEN recipient END;
+END $$;
+
+-- What the plans of the destinations `ids` are made from. Those in `in_doubt` have threads in doubt.
+-- A 'link' is a destination that has an alias, is one, or sends for others.
+CREATE FUNCTION situation_parts(ids text[], in_doubt text[])
+RETURNS TABLE (part text, owner text, id text, body json, interest text[], resolved json)
+LANGUAGE plpgsql AS $$
+#variable_conflict use_column
+BEGIN
+    RETURN QUERY
+    SELECT 'subscription', destination, id, body, interest, resolved
+    FROM active_subscriptions WHERE destination = ANY(ids)
+    UNION ALL
+    SELECT 'thread', destination, incident, body, NULL, NULL
+    FROM threads WHERE destination = ANY(ids) AND NOT done
+    UNION ALL
+    -- A late send can be reported while the owner is still at work, and then marks the thread done.
+    SELECT 'thread', destination, incident, body, NULL, NULL
+    FROM destinations d JOIN threads ON destination = d.id AND incident = ANY(doubted)
+    WHERE d.id = ANY(in_doubt) AND done
+    UNION ALL
+    SELECT 'mute', destination, incident, NULL, NULL, NULL FROM mutes WHERE destination = ANY(ids)
+    UNION ALL
+    SELECT 'mute', unnest(ids), incident, NULL, NULL, NULL FROM suppressions
+    UNION ALL
+    SELECT 'link', unnest(array_remove(ARRAY[id, alias_of, told_through], NULL)),
+           '', NULL, NULL, NULL
+    FROM destinations WHERE (alias_of IS NOT NULL OR told_through IS NOT NULL)
+                        AND ARRAY[id, alias_of, told_through] && ids;
+END $$;
+
 -- Records one step of work for each of some claimed destinations, and returns the places of those
--- that were refused. A place counts from 1 in `steps`, which are sorted by destination. The bulky
--- values come in arrays of their own, so that they are parsed only once.
+-- that were refused. The steps are sorted by destination, and a place counts from 1 among them.
+--
+-- Each column comes as an array, which PostgreSQL reads several times faster than JSON. A list
+-- within one is a text with a line for each item.
 CREATE FUNCTION record_progress(
-    lock_ms text, steps json, attempts text[], log_entries json, legs json,
+    lock_ms text,
+    ids text[], epochs bigint[], steps integer[], attempts text[], attempt_incident_lines text[],
+    taken_doubt_lines text[], full_ats timestamptz[],
+    -- The state in which a claim is given back. The failures are null if it is kept.
+    failure_counts integer[], due_ats timestamptz[], not_befores timestamptz[], suspensions text[],
+    hold_ids bigint[], bucket_keys text[], waiting_sinces timestamptz[],
+    -- The last request. The time is null if there was none.
+    log_times timestamptz[], log_kinds text[], log_incident_lines text[], log_outcomes text[],
+    log_details text[],
     thread_places integer[], thread_destinations text[], thread_incidents text[],
-    thread_dones boolean[], thread_bodies json[]
+    thread_dones boolean[], thread_bodies json[],
+    leg_places integer[], leg_subscriptions text[], leg_interests json[], leg_resolved json[]
 ) RETURNS integer[] LANGUAGE plpgsql AS $$
 DECLARE
-    skipped integer[];
+    advanced integer[];
+    skipped integer[] := '{}';
 BEGIN
     lock_ms := set_config('lock_timeout', lock_ms, true);
-    WITH advanced AS (
+    WITH updated AS (
         UPDATE destinations d SET
             step = p.step,
             attempt = p.attempt,
-            attempt_incidents = p.attempt_incidents,
-            doubted = CASE WHEN d.doubted = p.doubts_taken_over THEN '{}' ELSE d.doubted END,
-            replica = CASE WHEN p.released THEN NULL ELSE d.replica END,
+            attempt_incidents = string_to_array(p.incidents, E'\n'),
+            doubted =
+                CASE WHEN d.doubted = string_to_array(p.doubts, E'\n') THEN '{}' ELSE d.doubted END,
+            full_at = coalesce(p.full_at, d.full_at),
+            replica = CASE WHEN p.failures IS NULL THEN d.replica END,
+            failures = coalesce(p.failures, d.failures),
             due_at = greatest(least(d.due_at, p.due_at), p.not_before),
             not_before = p.not_before,
-            failures = coalesce(p.failures, d.failures),
-            full_at = coalesce(p.full_at, d.full_at),
-            suspended = p.suspended,
             priority = CASE WHEN p.not_before IS NULL THEN d.priority ELSE 2 END,
-            held_by = CASE WHEN p.released THEN p.held_by ELSE d.held_by END,
+            suspended = p.suspended,
+            held_by = CASE WHEN p.failures IS NULL THEN d.held_by ELSE p.held_by END,
             waits_for = p.waits_for,
             waiting_since = p.waiting_since
-        FROM ROWS FROM (
-            json_to_recordset(steps) AS (
-                destination text, epoch bigint, step integer, attempt_incidents text[],
-                doubts_taken_over text[], released boolean, due_at timestamptz,
-                not_before timestamptz, failures integer, suspended text, full_at timestamptz,
-                held_by bigint, waits_for text, waiting_since timestamptz),
-            unnest(attempts)
+        FROM unnest(
+            ids, epochs, steps, attempts, attempt_incident_lines, taken_doubt_lines, full_ats,
+            failure_counts, due_ats, not_befores, suspensions, hold_ids, bucket_keys, waiting_sinces
         ) WITH ORDINALITY AS p (
-            destination, epoch, step, attempt_incidents, doubts_taken_over, released, due_at,
-            not_before, failures, suspended, full_at, held_by, waits_for, waiting_since, attempt,
-            place)
-        WHERE d.id = p.destination AND d.epoch = p.epoch AND d.step < p.step
+            id, epoch, step, attempt, incidents, doubts, full_at,
+            failures, due_at, not_before, suspended, held_by, waits_for, waiting_since, place)
+        WHERE d.id = p.id AND d.epoch = p.epoch AND d.step < p.step
         RETURNING p.place::integer
     )
-    SELECT ARRAY(SELECT generate_series(1, cardinality(attempts)) EXCEPT TABLE advanced)
-    INTO skipped;
+    SELECT ARRAY(TABLE updated) INTO advanced;
+    IF cardinality(advanced) < cardinality(ids) THEN
+        skipped := ARRAY(SELECT generate_series(1, cardinality(ids)) EXCEPT SELECT unnest(advanced));
+    END IF;
 
     IF cardinality(thread_places) > 0 THEN
-        WITH thread AS MATERIALIZED (
-            SELECT * FROM unnest(
-                thread_places, thread_destinations, thread_incidents, thread_dones, thread_bodies
-            ) AS t (place, destination, incident, done, body)
-            WHERE place <> ALL(skipped)
-        ), never_told AS (
-            DELETE FROM threads old USING thread t
-            WHERE t.body IS NULL AND old.destination = t.destination AND old.incident = t.incident
-        )
         INSERT INTO threads (destination, incident, done, body)
-        SELECT destination, incident, done, body FROM thread WHERE body IS NOT NULL
+        SELECT destination, incident, done, body
+        FROM unnest(thread_places, thread_destinations, thread_incidents, thread_dones, thread_bodies)
+            AS t (place, destination, incident, done, body)
+        WHERE body IS NOT NULL AND place <> ALL(skipped)
         ON CONFLICT (destination, incident)
         DO UPDATE SET done = excluded.done, body = excluded.body;
     END IF;
+    -- A thread in which nothing was told comes with neither `done` nor a body.
+    IF array_position(thread_dones, NULL) IS NOT NULL THEN
+        DELETE FROM threads old
+        USING unnest(thread_places, thread_destinations, thread_incidents, thread_dones)
+            AS t (place, destination, incident, done)
+        WHERE t.done IS NULL AND place <> ALL(skipped)
+          AND old.destination = t.destination AND old.incident = t.incident;
+    END IF;
 
-    INSERT INTO deliveries (destination, epoch, step, at, kind, incidents, outcome, detail)
-    SELECT destination, epoch, step, at, kind, incidents, outcome, detail
-    FROM json_to_recordset(log_entries) AS l (
-        place integer, destination text, epoch bigint, step integer,
-        at timestamptz, kind text, incidents text[], outcome text, detail text)
-    WHERE place <> ALL(skipped);
+    IF array_remove(log_times, NULL) <> '{}' THEN
+        INSERT INTO deliveries (destination, epoch, step, at, kind, incidents, outcome, detail)
+        SELECT id, epoch, step, at, kind, string_to_array(incidents, E'\n'), outcome, detail
+        FROM unnest(
+            ids, epochs, steps, log_times, log_kinds, log_incident_lines, log_outcomes, log_details
+        ) WITH ORDINALITY AS l (id, epoch, step, at, kind, incidents, outcome, detail, place)
+        WHERE at IS NOT NULL AND place <> ALL(skipped);
+    END IF;
 
-    UPDATE subscriptions s SET interest = l.interest, resolved = l.resolved
-    FROM json_to_recordset(legs) AS l (place integer, id text, interest text[], resolved json)
-    WHERE s.id = l.id AND l.place <> ALL(skipped);
+    -- A route's id may hold any character, so these lists are JSON.
+    IF cardinality(leg_places) > 0 THEN
+        UPDATE subscriptions s SET
+            interest = ARRAY(SELECT json_array_elements_text(l.interest)),
+            resolved = l.resolved
+        FROM unnest(leg_places, leg_subscriptions, leg_interests, leg_resolved)
+            AS l (place, id, interest, resolved)
+        WHERE s.id = l.id AND l.place <> ALL(skipped);
+    END IF;
 
     IF cardinality(skipped) = 0 THEN
         RETURN skipped;
     END IF;
     -- A skipped step that is the stored one got through before, and only its answer was lost.
     RETURN ARRAY(
-        SELECT place
-        FROM ROWS FROM (json_to_recordset(steps) AS (destination text, epoch bigint, step integer))
-            WITH ORDINALITY AS p (destination, epoch, step, place)
-        WHERE place = ANY(skipped) AND NOT EXISTS (
-            SELECT FROM destinations d
-            WHERE d.id = p.destination AND d.epoch = p.epoch AND d.step = p.step));
+        SELECT place FROM unnest(skipped) AS place WHERE NOT EXISTS (
+            SELECT FROM destinations
+            WHERE id = ids[place] AND epoch = epochs[place] AND step = steps[place]));
 END $$;
 
 -- With these settings each statement looks its rows up by index in the order given, whatever the
@@ -197,7 +311,9 @@ DO $$
 DECLARE
     routine text;
 BEGIN
-    FOREACH routine IN ARRAY ARRAY['save_changes', 'announce', 'record_progress'] LOOP
+    FOREACH routine IN ARRAY ARRAY[
+        'save_changes', 'announce', 'backlog', 'claim', 'situation_parts', 'record_progress'
+    ] LOOP
         EXECUTE format(
             'ALTER FUNCTION %I SET plan_cache_mode = force_generic_plan SET jit = off
              SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off
