@@ -23,10 +23,11 @@ pub fn pace(destination: &str, target: &Target, placement: &Placement) -> Pace {
                     shared: bucket(key("chat.update"), 10, 1500),
                 };
             }
-            // For a workspace's posts it gives no exact figure, only some hundreds a minute.
+            // For a workspace's posts it gives only "several hundred" a minute. With its burst,
+            // this stays within 300.
             Pace {
                 own: own(3, 1000),
-                shared: bucket(key("chat.postMessage"), 20, 250),
+                shared: bucket(key("chat.postMessage"), 20, 215),
             }
         }
         // Teams allows a conversation 8 requests in 2 s and 1,800 an hour, and an app 50 a second.
