@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use lean_string::LeanString;
+
 use super::words::{Word, plain};
 
 const FILES: [(&str, &str); 7] = [
@@ -31,11 +33,11 @@ static LANGUAGES: LazyLock<Vec<Lists>> = LazyLock::new(|| {
 
 /// The phrases of one or more lists, each list with a meaning. Build it once, in a `LazyLock`.
 pub struct Phrases<Meaning = ()> {
-    phrases: Vec<(Vec<Part>, Meaning)>,
-    /// Indexes into `phrases`, by the first two letters of their first word.
-    by_start: HashMap<[u8; 2], Vec<usize>>,
+    phrases: Vec<(Box<[Part]>, Meaning)>,
+    /// By their first two letters.
+    by_start: HashMap<[u8; 2], Vec<FirstWord>>,
     /// Those whose first letters are not fixed.
-    others: Vec<usize>,
+    others: Vec<FirstWord>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -45,16 +47,25 @@ pub struct Found<Meaning> {
     pub words: Range<usize>,
 }
 
+/// One form of a phrase's first word. Nearly every word fits none, and finding that out must not
+/// lead all over memory.
+struct FirstWord {
+    form: Form,
+    /// An index into `phrases`.
+    phrase: usize,
+}
+
 enum Part {
-    OneOf(Vec<Form>),
+    OneOf(Box<[Form]>),
     Gap,
 }
 
+#[derive(Clone)]
 enum Form {
-    Whole(String),
-    Start(String),
-    End(String),
-    Inside(String),
+    Whole(LeanString),
+    Start(LeanString),
+    End(LeanString),
+    Inside(LeanString),
     Number,
 }
 
@@ -98,17 +109,18 @@ impl<Meaning: Copy> Phrases<Meaning> {
     }
 
     fn add(&mut self, phrase: &str, meaning: Meaning) {
-        let parts: Vec<Part> = phrase.split([' ', '-', '\'']).map(Part::new).collect();
+        let parts: Box<[Part]> = phrase.split([' ', '-', '\'']).map(Part::new).collect();
         let index = self.phrases.len();
         if let Some(Part::OneOf(forms)) = parts.first() {
             for form in forms {
-                let indexes = match form.fixed_start() {
+                let first_words = match form.fixed_start() {
                     Some(start) => self.by_start.entry(start).or_default(),
                     None => &mut self.others,
                 };
-                if indexes.last() != Some(&index) {
-                    indexes.push(index);
-                }
+                first_words.push(FirstWord {
+                    form: form.clone(),
+                    phrase: index,
+                });
             }
         }
         self.phrases.push((parts, meaning));
@@ -119,9 +131,10 @@ impl<Meaning: Copy> Phrases<Meaning> {
         let first = words.get(index)?;
         let with_same_start = self.by_start.get(&start_of(&first.plain));
         let candidates = with_same_start.into_iter().flatten().chain(&self.others);
-        let matching = candidates.filter_map(|candidate| {
-            let length = matched_length(&self.phrases[*candidate].0, &words[index..])?;
-            Some((length, *candidate))
+        let fitting = candidates.filter(|it| it.form.fits(first));
+        let matching = fitting.filter_map(|FirstWord { phrase, .. }| {
+            let length = matched_length(&self.phrases[*phrase].0, &words[index..])?;
+            Some((length, *phrase))
         });
         let (length, best) =
             matching.min_by_key(|(length, order)| (usize::MAX - length, *order))?;
@@ -188,7 +201,7 @@ impl Part {
 
 impl Form {
     fn new(written: &str) -> Self {
-        let letters = plain(written.trim_matches('*')).to_string();
+        let letters = plain(written.trim_matches('*'));
         match (written.starts_with('*'), written.ends_with('*')) {
             _ if written == "#" => Self::Number,
             (true, true) => Self::Inside(letters),
