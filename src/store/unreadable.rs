@@ -68,7 +68,8 @@ impl Db {
     pub(super) async fn read_incidents(&self, rows: Vec<Row>) -> Result<Vec<Arc<Incident>>> {
         let mut incidents = Vec::new();
         for row in rows {
-            incidents.extend(self.read(&row).await?.map(Arc::new));
+            let incident: Option<Incident> = self.read(&row).await?;
+            incidents.extend(incident.as_ref().map(Incident::shared));
         }
         Ok(incidents)
     }

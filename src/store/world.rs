@@ -128,7 +128,7 @@ impl Db {
                 continue;
             };
             view.note_routes(open.named_routes());
-            view.incidents.insert(id, Arc::new(open));
+            view.incidents.insert(id, open.shared());
         }
         Ok(())
     }

@@ -63,6 +63,7 @@ pub async fn store_poll(ports: &Ports, submit: &mut Submit) -> StoreResult<Recei
     let (known, changes) = off_thread(move || {
         let mut changes = reconcile(&known.ledger, &snapshot, poll);
         add_reach(&mut changes, &known.ledger, &timetable);
+        changes.share_incidents();
         (known, changes)
     })
     .await;
@@ -79,6 +80,7 @@ pub async fn renew_reach(ports: &Ports, lease: &Lease, timetable: &Timetable) ->
     let (known, changes) = off_thread(move || {
         let mut changes = known.ledger.no_changes();
         add_reach(&mut changes, &known.ledger, &timetable);
+        changes.share_incidents();
         (known, changes)
     })
     .await;

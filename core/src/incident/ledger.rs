@@ -69,6 +69,15 @@ pub struct Changes {
     pub look_again: Option<Timestamp>,
 }
 
+impl Changes {
+    /// Lets whoever reads these incidents back from the store use this copy.
+    pub fn share_incidents(&mut self) {
+        for incident in &mut self.incidents {
+            *incident = incident.shared();
+        }
+    }
+}
+
 impl Ledger {
     pub fn new(operator: &str) -> Self {
         Self {

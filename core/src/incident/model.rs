@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::far_end;
 use super::runs::Churn;
 use crate::reach::Reach;
-use crate::transit::{Alert, FeedId, Network, Period, is_default};
+use crate::transit::{Alert, FeedId, Network, Period, Pool, is_default};
 
 /// An alert that returns within this time continues its incident.
 pub const REOPEN_WITHIN: SignedDuration = SignedDuration::from_mins(30);
@@ -135,6 +135,12 @@ pub enum Ending {
 }
 
 impl Incident {
+    /// As `Arc::new`, but an equal incident that is in use is given instead.
+    pub fn shared(&self) -> Arc<Self> {
+        static INCIDENTS: LazyLock<Pool<Incident>> = LazyLock::new(Pool::default);
+        INCIDENTS.share(xxh3_64(self.id.as_bytes()), self)
+    }
+
     /// The route of each selector of each alert, ended or not. Some may repeat.
     pub fn named_routes(&self) -> impl Iterator<Item = &str> {
         let selectors = self.alerts.iter().flat_map(|each| &each.alert.selectors);

@@ -32,7 +32,7 @@ pub fn add_reach(changes: &mut Changes, ledger: &Ledger, timetable: &Timetable) 
         let before = ledger.incidents.get(&incident.id);
         let alerts = Arc::make_mut(incident).alerts.iter_mut().enumerate();
         for (index, tracked) in alerts.filter(|(_, it)| lacks_reach(it, timetable)) {
-            let reach = Reach {
+            let mut reach = Reach {
                 basis: Basis::of(timetable),
                 ..Reach::of(
                     &tracked.alert,
@@ -40,6 +40,8 @@ pub fn add_reach(changes: &mut Changes, ledger: &Ledger, timetable: &Timetable) 
                     timetable.schedule.as_deref(),
                 )
             };
+            reach.parts.shrink_to_fit();
+            reach.evidence.shrink_to_fit();
             let earlier = before.and_then(|before| before.alerts.get(index)?.reach.as_ref());
             changes.is_news |= earlier.is_none_or(|earlier| earlier.parts != reach.parts);
             tracked.reach = Some(Arc::new(reach));

@@ -52,6 +52,7 @@ pub use reused_ids::{ReusedIds, id_in_archive, published_id};
 pub use running::{RunningDays, Spell};
 pub use schedule::{Call, Passage, Ride, Run, Schedule, Trip};
 pub use seen_routes::SeenRoutes;
+pub(crate) use sharing::Pool;
 pub use spellings::{Fit, Spelling};
 pub use time::{Length, Zone};
 pub use timetable::Timetable;

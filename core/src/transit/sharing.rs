@@ -1,5 +1,5 @@
-//! Keeps one copy of each alert in memory. Otherwise the poller, the notifier, chat and the board
-//! would each hold the copy that they read from the store.
+//! Keeps one copy of each alert and incident in memory. Otherwise the poller, the notifier, chat and
+//! the board would each hold the copy that they read from the store.
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError, Weak};
@@ -9,40 +9,48 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::alert::Alert;
 
-static POOL: LazyLock<Mutex<Pool>> = LazyLock::new(Mutex::default);
+static ALERTS: LazyLock<Pool<Alert>> = LazyLock::new(Pool::default);
 
-#[derive(Default)]
-struct Pool {
-    alerts: HashMap<u64, Weak<Alert>>,
+pub struct Pool<T>(Mutex<Entries<T>>);
+
+struct Entries<T> {
+    by_key: HashMap<u64, Weak<T>>,
     /// How many were in use when unused entries were last removed.
     in_use: usize,
 }
 
-impl Pool {
-    fn share(&mut self, alert: Alert) -> Arc<Alert> {
-        if self.alerts.len() > 2 * self.in_use {
-            self.alerts.retain(|_, known| known.strong_count() > 0);
-            self.in_use = self.alerts.len().max(64);
+impl<T> Default for Pool<T> {
+    fn default() -> Self {
+        Self(Mutex::new(Entries {
+            by_key: HashMap::new(),
+            in_use: 0,
+        }))
+    }
+}
+
+impl<T: Clone + PartialEq> Pool<T> {
+    /// An equal value that is in use, or else a copy. A copy has no spare capacity in its lists and
+    /// strings. Equal values must have the same `key`.
+    pub fn share(&self, key: u64, value: &T) -> Arc<T> {
+        let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if entries.by_key.len() > 2 * entries.in_use {
+            entries.by_key.retain(|_, known| known.strong_count() > 0);
+            entries.in_use = entries.by_key.len().max(64);
         }
-        let key = alert.source ^ xxh3_64(alert.id.as_bytes());
-        let entry = self.alerts.entry(key).or_default();
-        if let Some(known) = entry.upgrade()
-            && *known == alert
-        {
+        let entry = entries.by_key.entry(key).or_default();
+        if let Some(known) = entry.upgrade().filter(|known| **known == *value) {
             return known;
         }
-        let alert = Arc::new(alert);
-        *entry = Arc::downgrade(&alert);
-        alert
+        let copy = Arc::new(value.clone());
+        *entry = Arc::downgrade(&copy);
+        copy
     }
 }
 
 impl Alert {
     /// As `Arc::new`, but an equal alert that is in use is given instead.
     pub fn shared(self) -> Arc<Self> {
-        POOL.lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .share(self)
+        ALERTS.share(self.source ^ xxh3_64(self.id.as_bytes()), &self)
     }
 
     pub fn deserialize_shared<'de, D: Deserializer<'de>>(stored: D) -> Result<Arc<Self>, D::Error> {
@@ -54,31 +62,21 @@ impl Alert {
 mod tests {
     use super::*;
 
-    fn alert(source: u64, header: &str) -> Alert {
-        Alert {
-            source,
-            header: header.into(),
-            ..Alert::default()
-        }
+    #[test]
+    fn only_equal_values_are_shared() {
+        let pool = Pool::default();
+        let first = pool.share(1, &"Delays");
+        assert!(Arc::ptr_eq(&first, &pool.share(1, &"Delays")));
+        assert_eq!(*pool.share(1, &"Read another way"), "Read another way");
     }
 
     #[test]
-    fn only_equal_alerts_are_shared() {
-        let mut pool = Pool::default();
-        let first = pool.share(alert(1, "Delays"));
-        assert!(Arc::ptr_eq(&first, &pool.share(alert(1, "Delays"))));
-        assert_eq!(
-            pool.share(alert(1, "Read another way")).header,
-            "Read another way"
-        );
-    }
-
-    #[test]
-    fn alerts_that_nobody_holds_are_forgotten() {
-        let mut pool = Pool::default();
-        let kept = pool.share(alert(0, "Delays"));
-        (1..10_000).for_each(|source| drop(pool.share(alert(source, "Passing"))));
-        assert!(pool.alerts.len() < 200, "{}", pool.alerts.len());
-        assert!(Arc::ptr_eq(&kept, &pool.share(alert(0, "Delays"))));
+    fn values_that_nobody_holds_are_forgotten() {
+        let pool = Pool::default();
+        let kept = pool.share(0, &"Delays");
+        (1..10_000).for_each(|key| drop(pool.share(key, &"Passing")));
+        let entries = pool.0.lock().unwrap().by_key.len();
+        assert!(entries < 200, "{entries}");
+        assert!(Arc::ptr_eq(&kept, &pool.share(0, &"Delays")));
     }
 }
