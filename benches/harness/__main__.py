@@ -8,14 +8,16 @@ from pathlib import Path
 
 import uvloop
 
-from . import catalog, delivery, on_demand, plot, polling, reach, ride, timetable, trips
+from . import catalog, crowd, delivery, on_demand, plot, polling, reach, ride, slack, timetable, trips
 from .services import ROOT, Postgres
 
 USUAL = [
     polling.polls,
     delivery.latency,
     delivery.fan_out,
-    delivery.rush_hour,
+    crowd.rush_hour,
+    crowd.start_up,
+    slack.slack_news,
     polling.large_feeds,
     polling.long_history,
     polling.operators_1k,

@@ -6,26 +6,14 @@ import shutil
 import statistics
 import time
 import urllib.request
-from datetime import UTC, datetime
 
 from .feeds import entity, feed
 from .polling import Figures
 from .server import Server
-from .services import (
-    Postgres,
-    cpu_seconds,
-    free_port,
-    mebibytes,
-    operator,
-    running,
-    service,
-    subscriber,
-    until,
-)
+from .services import Postgres, free_port, operator, running, service, subscriber, until
 
 WEBHOOKS = 5_000
 ROUNDS = 5
-START_UP = 90
 
 
 class Publisher:
@@ -127,60 +115,3 @@ async def latency(postgres: Postgres) -> Figures:
         figures[f"{name} median ms"] = 1000 * statistics.median(times)
         figures[f"{name} p95 ms"] = 1000 * statistics.quantiles(times, n=20, method="inclusive")[-1]
     return figures
-
-
-async def rush_hour(postgres: Postgres) -> Figures:
-    """100,000 Slack webhooks. A third get a briefing at once, and then 100 of those an alert."""
-    server = await Server().start()
-    count = 100_000
-    briefed = 33_334
-    publisher = Publisher(server)
-    publisher.entities = [entity(f"open{number}", "red") for number in range(5)]
-    opens = int(time.time()) + START_UP
-    ride = opens // 60 * 60 + 600
-
-    def follows_blue(number: int) -> bool:
-        return number % 1002 == 0
-
-    def all_are_briefed() -> bool:
-        # Counting the posts is cheap, and counting their destinations is not.
-        return len(server.posts) >= briefed and len({path for _, path in server.posts}) >= briefed
-
-    def table(number: int) -> str:
-        start = ride if number % 3 == 0 else ride + 7200
-        first = datetime.fromtimestamp(start, UTC)
-        last = datetime.fromtimestamp(start + 3600, UTC)
-        keys = f'when = ["{first:%Y-%m-%d %H:%M}-{last:%H:%M}"]\nlead = "{ride - opens}s"'
-        keys += '\ntimezone = "UTC"'
-        text = subscriber(
-            f"d{number}", server.url(f"hook/{number}"), "op", "red", "slack-webhook", keys
-        )
-        return text.replace('["red"]', '["red", "blue"]') if follows_blue(number) else text
-
-    tables = operator("op", server.url("feed")) + "".join(map(table, range(count)))
-    with service("linewatch", postgres, tables) as started:
-        await until(lambda: server.poll_count() >= 2)
-        await started.settled()
-        assert time.time() < opens, "the windows opened before the start-up was over"
-        ready = opens - time.time()
-        await until(lambda: time.time() > opens + 1)
-        cpu = cpu_seconds(started.pid)
-        served = await publisher.publish("blue")
-        await until(all_are_briefed)
-        await started.settled()
-        figures = {
-            "start-up s": START_UP - ready,
-            "MiB": mebibytes(started.pid),
-            "own CPU s": cpu_seconds(started.pid) - cpu,
-        }
-    first_told: dict[str, float] = {}
-    news_told: dict[str, float] = {}
-    for at, path in server.posts:
-        first_told.setdefault(path, at)
-        if follows_blue(int(path.split("/")[1])):
-            news_told[path] = at
-    assert len(news_told) == 100 and min(news_told.values()) > served
-    return figures | {
-        "all briefings sent s": max(first_told.values()) - opens,
-        "alert out s": max(news_told.values()) - served,
-    }

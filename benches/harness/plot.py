@@ -5,7 +5,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-PROGRAMS = ["alertmanager", "baseline", "linewatch"]
+PROGRAMS = ["floor", "alertmanager", "baseline", "linewatch"]
 PANELS = [
     ("polls", "unchanged ms", "CPU per quiet poll, ms"),
     ("polls", "changed ms", "CPU per poll with a change, ms"),

@@ -6,12 +6,25 @@ import re
 import statistics
 import time
 import urllib.request
+from collections.abc import Callable
 
 from .feeds import copy_for, entity, feed, large_entity
 from .server import Server
-from .services import Postgres, Service, mebibytes, operator, service, subscriber, until
+from .services import (
+    Postgres,
+    Service,
+    cpu_seconds,
+    example,
+    mebibytes,
+    operator,
+    running,
+    service,
+    subscriber,
+    until,
+)
 
 Figures = dict[str, float]
+FEEDS = 25
 
 # Copies one real row, as if a hundred thousand incidents had come and gone in the last month.
 HISTORY = """
@@ -56,50 +69,67 @@ async def cadence(postgres: Postgres) -> Figures:
     return {key: value for part in parts for key, value in part.items()}
 
 
+async def milliseconds_per_poll(server: Server, cpu: Callable[[], float]) -> float:
+    settled = server.poll_count() + 100
+    await until(lambda: server.poll_count() >= settled)
+    cpu_before = cpu()
+    polls = server.poll_count()
+    await until(lambda: server.poll_count() >= polls + 500)
+    return 1000 * (cpu() - cpu_before) / (server.poll_count() - polls)
+
+
+class LargeFeeds:
+    """25 feeds. While `is_changing`, one alert of each changes at every poll."""
+
+    def __init__(self, server: Server, alerts: int) -> None:
+        self.server = server
+        self.is_changing = False
+        self.versions = [large_entity(0, version) for version in range(200)]
+        steady = b"".join(large_entity(number) for number in range(1, alerts))
+        self.copies = {str(number): copy_for(number, steady) for number in range(FEEDS)}
+        server.feed = self.serve
+
+    def serve(self, path: str) -> bytes:
+        version = len(self.server.polls[path]) if self.is_changing else 0
+        return feed([self.versions[version], self.copies[path]])
+
+
 async def cost_of_polls(
     name: str, postgres: Postgres, alerts: int, history: bool = False
 ) -> Figures:
     server = await Server().start()
-    is_changing = False
-    steady = b"".join(large_entity(number) for number in range(1, alerts))
-    versions = [large_entity(0, version) for version in range(200)]
-    copies = {str(n): copy_for(n, steady) for n in range(25)}
-
-    def serve(path: str) -> bytes:
-        version = len(server.polls[path]) if is_changing else 0
-        return feed([versions[version], copies[path]])
-
-    server.feed = serve
-    tables = numbered_operators(server, 25)
+    feeds = LargeFeeds(server, alerts)
+    tables = numbered_operators(server, FEEDS)
     tables += "".join(
-        subscriber(f"d{n}", server.url("hook"), f"op{n}", "route1") for n in range(25)
+        subscriber(f"d{n}", server.url("hook"), f"op{n}", "route1") for n in range(FEEDS)
     )
-
-    async def milliseconds_per_poll(running: Service) -> float:
-        settled = server.poll_count() + 100
-        await until(lambda: server.poll_count() >= settled)
-        cpu = running.cpu()
-        polls = server.poll_count()
-        await until(lambda: server.poll_count() >= polls + 250)
-        return 1000 * (running.cpu() - cpu) / (server.poll_count() - polls)
-
-    with service(name, postgres, tables) as running:
-        await until(lambda: server.poll_count() >= 50 and len(server.posts) >= 25)
+    with service(name, postgres, tables) as started:
+        await until(lambda: server.poll_count() >= 2 * FEEDS and len(server.posts) >= FEEDS)
         if history:
-            await asyncio.to_thread(running.sql, HISTORY)
-        unchanged = await milliseconds_per_poll(running)
-        is_changing = True
-        changed = await milliseconds_per_poll(running)
+            await asyncio.to_thread(started.sql, HISTORY)
+        unchanged = await milliseconds_per_poll(server, started.cpu)
+        feeds.is_changing = True
+        changed = await milliseconds_per_poll(server, started.cpu)
         return {
             f"{name} unchanged ms": unchanged,
             f"{name} changed ms": changed,
-            f"{name} MiB": mebibytes(running.pid),
+            f"{name} MiB": mebibytes(started.pid),
         }
+
+
+async def cost_of_bare_gets(postgres: Postgres, alerts: int) -> Figures:
+    server = await Server().start()
+    LargeFeeds(server, alerts)
+    command = [example("floor"), *(server.url(str(number)) for number in range(FEEDS))]
+    with running(command, postgres.folder / "floor.log") as floor:
+        cost = await milliseconds_per_poll(server, lambda: cpu_seconds(floor.pid))
+    return {"floor unchanged ms": cost}
 
 
 async def polls(postgres: Postgres) -> Figures:
     """CPU per poll, PostgreSQL's included, and peak memory, for 25 feeds of 99 alerts."""
     figures = {"feed KB": len(feed(map(large_entity, range(99)))) / 1000}
+    figures |= await cost_of_bare_gets(postgres, 99)
     figures |= await cost_of_polls("linewatch", postgres, 99)
     figures |= await cost_of_polls("baseline", postgres, 99)
     return figures
@@ -107,7 +137,8 @@ async def polls(postgres: Postgres) -> Figures:
 
 async def large_feeds(postgres: Postgres) -> Figures:
     """The same with 990 alerts in each feed."""
-    figures = await cost_of_polls("linewatch", postgres, 990)
+    figures = await cost_of_bare_gets(postgres, 990)
+    figures |= await cost_of_polls("linewatch", postgres, 990)
     figures |= await cost_of_polls("baseline", postgres, 990)
     return figures
 
@@ -117,8 +148,8 @@ async def long_history(postgres: Postgres) -> Figures:
     return await cost_of_polls("linewatch", postgres, 99, history=True)
 
 
-def lateness_buckets(running: Service) -> dict[float, float]:
-    with urllib.request.urlopen(f"http://127.0.0.1:{running.port}/metrics") as page:
+def lateness_buckets(started: Service) -> dict[float, float]:
+    with urllib.request.urlopen(f"http://127.0.0.1:{started.port}/metrics") as page:
         metrics = page.read().decode()
     buckets = re.findall(r'linewatch_poll_lateness_seconds_bucket\{le="(.+)"\} (\S+)', metrics)
     return {float(bound): float(count) for bound, count in buckets}
@@ -137,17 +168,17 @@ async def many_operators(postgres: Postgres, count: int) -> Figures:
 
     server.feed = serve
     tables = numbered_operators(server, count, "60s")
-    with service("linewatch", postgres, tables) as running:
+    with service("linewatch", postgres, tables) as started:
         await until(lambda: len(server.polls) == count)
         await asyncio.sleep(30)
-        before = await asyncio.to_thread(lateness_buckets, running)
-        cpu_before = running.cpu()
+        before = await asyncio.to_thread(lateness_buckets, started)
+        cpu_before = started.cpu()
         polls_before = server.poll_count()
         await asyncio.sleep(60)
-        cpu = running.cpu() - cpu_before
+        cpu = started.cpu() - cpu_before
         polled = server.poll_count() - polls_before
-        after = await asyncio.to_thread(lateness_buckets, running)
-        peak = mebibytes(running.pid)
+        after = await asyncio.to_thread(lateness_buckets, started)
+        peak = mebibytes(started.pid)
     counts = {bound: after[bound] - before[bound] for bound in after}
     p99 = min(bound for bound, seen in counts.items() if seen >= 0.99 * max(counts.values()))
     return {
@@ -175,9 +206,9 @@ async def idle(postgres: Postgres) -> Figures:
     with service("linewatch", postgres, numbered_operators(server, 25, "60s")):
         await asyncio.sleep(8)
         cpu = postgres.cpu()
-        started = time.time()
+        since = time.time()
         await asyncio.sleep(20)
-        return {"PostgreSQL % of a core": 100 * (postgres.cpu() - cpu) / (time.time() - started)}
+        return {"PostgreSQL % of a core": 100 * (postgres.cpu() - cpu) / (time.time() - since)}
 
 
 async def churn(postgres: Postgres) -> Figures:
@@ -203,12 +234,12 @@ async def churn(postgres: Postgres) -> Figures:
         WHERE relname IN
             ('operators', 'feeds', 'destinations', 'threads', 'incidents', 'replicas')"""
     figures: Figures = {}
-    with service("linewatch", postgres, tables, 'retention = "5m"') as running:
+    with service("linewatch", postgres, tables, 'retention = "5m"') as started:
         for minute in range(5, 31, 5):
             await asyncio.sleep(300)
-            figures[f"minute {minute} MiB"] = mebibytes(running.pid, "VmRSS")
-            figures[f"minute {minute} tables MiB"] = float(running.sql(size))
-            figures[f"minute {minute} rewritten tables MiB"] = float(running.sql(size + rewritten))
+            figures[f"minute {minute} MiB"] = mebibytes(started.pid, "VmRSS")
+            figures[f"minute {minute} tables MiB"] = float(started.sql(size))
+            figures[f"minute {minute} rewritten tables MiB"] = float(started.sql(size + rewritten))
     figures["messages"] = len(server.posts)
     figures["median polls"] = statistics.median(map(len, server.polls.values()))
     return figures

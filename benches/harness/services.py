@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = os.environ.get("LINEWATCH_BINARY", str(ROOT / "target/dist/linewatch"))
@@ -23,6 +24,11 @@ COMMANDS = {
     "lockstep": [*BASELINE, "--lockstep"],
 }
 NUMBERS = itertools.count()
+
+
+def example(name: str) -> str:
+    """One of the harness's own Rust programs, which `benches/run` builds beside the binary."""
+    return str(Path(BINARY).parent / "examples" / name)
 
 
 def free_port() -> int:
@@ -115,17 +121,27 @@ class Service:
     def sql(self, statement: str) -> str:
         return self.postgres.sql(self.database, statement)
 
+    def restart(self) -> None:
+        """Stops it as a supervisor would, and starts it with the file as it is now."""
+        self.process.terminate()
+        self.process.wait()
+        self.process = start(self.process.args, self.log)
+
     async def settled(self) -> None:
         """Waits until linewatch has looked at every destination that is due."""
         busy = """SELECT count(*) = 0 OR bool_or(due_at <= now() OR replica IS NOT NULL)
                   FROM destinations"""
         while await asyncio.to_thread(self.sql, busy) == "t":
-            await asyncio.sleep(0.5)
+            await asyncio.sleep(0.25)
+
+
+def start(command: Any, log: Path) -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=log.open("w"))
 
 
 @contextlib.contextmanager
 def running(command: list[str], log: Path) -> Iterator["subprocess.Popen[bytes]"]:
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=log.open("w"))
+    process = start(command, log)
     try:
         yield process
     except BaseException:
@@ -157,7 +173,12 @@ def service(
     command = [*COMMANDS[name], "--config", str(config)]
     log = log or config.with_suffix(".log")
     with running(command, log) as process:
-        yield Service(process, postgres, database, port, config, log)
+        started = Service(process, postgres, database, port, config, log)
+        try:
+            yield started
+        finally:
+            # It is another process after a restart.
+            started.process.kill()
     postgres.sql("postgres", f"DROP DATABASE {database} WITH (FORCE)")
 
 

@@ -1,7 +1,6 @@
 """What one poll of a large trip feed costs, beside the official Python bindings."""
 
 import json
-import os
 import random
 import statistics
 import subprocess
@@ -16,7 +15,7 @@ from google.protobuf.json_format import MessageToJson
 from google.transit.gtfs_realtime_pb2 import FeedMessage
 
 from .polling import Figures
-from .services import ROOT, Postgres
+from .services import Postgres, example
 
 RUNS = 11
 MIDNIGHT = 1_799_020_800
@@ -140,14 +139,6 @@ def milliseconds(work: Callable[[], object]) -> float:
     return statistics.median(times) * 1000
 
 
-def build() -> str:
-    if given := os.environ.get("LINEWATCH_TRIPS_BINARY"):
-        return given
-    command = ["cargo", "build", "--locked", "--profile", "dist", "--example", "trips"]
-    subprocess.run(command, check=True, cwd=ROOT)
-    return str(ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "dist/examples/trips")
-
-
 def run_ours(binary: str, gtfs: Path, body: bytes, rides: list[Ride]) -> dict[str, float]:
     (gtfs / "feed").write_bytes(body)
     (gtfs / "rides").write_text("".join(f"{ride.start} {ride.end}\n" for ride in rides))
@@ -177,7 +168,7 @@ def compare(binary: str, folder: Path, routes: int, ride_counts: list[int]) -> F
 
 async def trips(postgres: Postgres) -> Figures:
     """Targets: 25 ms to decode and predict 5 MB, and with rides, a fifth of the bindings' time."""
-    binary = build()
+    binary = example("trips")
     figures = compare(binary, postgres.folder, 250, [100, 1_000, 10_000])
     figures |= compare(binary, postgres.folder, 2_500, [10_000, 100_000])
     in_json = MessageToJson(make_feed(250), indent=None).encode()
