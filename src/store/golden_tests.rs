@@ -101,3 +101,9 @@ fn equal_timetables_give_equal_bytes() {
         100
     );
 }
+
+#[test]
+fn resolved_names_are_read_past_a_later_releases_field() {
+    let stored = br#"{"v":1,"data":[{"routes":{},"stops":{},"later":1}]}"#;
+    assert_eq!(records::decode(stored), Ok(vec![Resolved::default()]));
+}

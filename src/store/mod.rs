@@ -36,6 +36,7 @@ mod records;
 mod renames;
 mod replica;
 mod requests;
+mod reread;
 mod retirement;
 mod rides;
 mod secrets;

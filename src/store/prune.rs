@@ -7,7 +7,7 @@ use linewatch_core::incident::REOPEN_WITHIN;
 
 use super::balance::try_lock_cluster;
 use super::db::{Db, Result};
-use super::{holds, retirement};
+use super::{holds, reread, retirement};
 
 const BATCH: i64 = 5000;
 
@@ -124,6 +124,7 @@ const LEFTOVERS: &str = "
 
 /// Deletes one batch of what ended before `before`, and says whether there is more.
 pub async fn one_batch(db: &Db, before: Timestamp) -> Result<bool> {
+    reread::forget_false_failures(db).await?;
     let mut session = db.begin_allowing(Duration::from_secs(60)).await?;
     // Declaring takes the same lock, so nothing is pruned while a new replica declares it.
     if !try_lock_cluster(&mut session).await? {

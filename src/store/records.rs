@@ -1,7 +1,13 @@
 //! The format of stored bodies. Each has a version, and a file in `golden/` that pins it.
 //!
-//! A field that has a default may be added within a version. Any other change raises the version,
-//! and comes with a migration that rewrites the rows.
+//! Two releases read the same rows in a rolling update and after a rollback, so:
+//!
+//! - A field that has a default may be added within a version. The earlier release ignores it, and
+//!   drops it when it writes the record again.
+//! - A new key of a subscription or of its legs, and a new variant of any enum, make the record
+//!   unreadable to the earlier release. They need a migration that raises `oldest_reader`.
+//! - Any other change also raises the version, and its migration rewrites the rows.
+//! - `Schedule` and `Predictions` are bytes that name no fields, so any change raises their version.
 
 use linewatch_core::commute::{Resolved, RideNews, Spec, Thread};
 use linewatch_core::conversation::Session;

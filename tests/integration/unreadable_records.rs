@@ -26,6 +26,10 @@ fn fog() -> Alert {
 
 impl Told {
     fn start() -> Self {
+        Self::start_from(Config::fresh())
+    }
+
+    fn start_from(config: Config) -> Self {
         let metro = Feed::start(&[&signal()]);
         let ferry = Feed::start(&[&fog()]);
         let webhook = Webhook::slack();
@@ -40,7 +44,7 @@ impl Told {
             "/gtfs.zip",
             Reply::status(200).body("application/zip", timetable),
         );
-        let config = Config::fresh()
+        let config = config
             .with_admin_token()
             .operator_at("metro", &metro.alerts_url(), &format!("gtfs = {url:?}"))
             .operator("ferry", &ferry)
@@ -205,4 +209,31 @@ fn what_can_be_made_afresh_is_logged_and_costs_no_message() {
         told.service.wait_for_log(&[kind, "starts afresh"]);
     }
     assert_eq!(told.webhook.inbox.story(&signal()), [New]);
+}
+
+#[test]
+fn what_only_another_release_failed_to_read_is_not_unreadable_and_is_never_pruned() {
+    let told = Told::start_from(Config::fresh().adding_to("[database]", "retention = '1s'"));
+    let incidents = || sql(&told.config, "SELECT id FROM incidents ORDER BY id");
+    let before = incidents();
+    eventually("the threads are stored", || {
+        sql(&told.config, "SELECT count(*) FROM threads") == ["2"]
+    });
+    let mut kinds = sql(
+        &told.config,
+        "INSERT INTO read_failures (kind, owner, id, checksum, cause)
+         SELECT kind, owner, id, record_checksum(kind, owner, id), 'unknown variant' FROM (
+             SELECT 'incident', operator, id FROM incidents
+             UNION SELECT 'thread', destination, incident FROM threads
+             UNION SELECT 'subscription', destination, id FROM subscriptions
+             UNION SELECT 'timetable', id, timetable FROM operators WHERE timetable IS NOT NULL
+         ) AS good (kind, owner, id)
+         RETURNING kind",
+    );
+    kinds.sort();
+    kinds.dedup();
+    assert_eq!(kinds, ["incident", "subscription", "thread", "timetable"]);
+
+    eventually("they are read again", || told.unreadable_records() == "0");
+    assert_eq!(incidents(), before);
 }

@@ -11,7 +11,6 @@ const SAME_PLACE_METRES: f64 = 500.0;
 
 /// By the name as it was typed. A name that no timetable has had is left out.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Resolved {
     pub routes: BTreeMap<String, Vec<Known>>,
     pub stops: BTreeMap<String, Vec<Known>>,
