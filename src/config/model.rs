@@ -49,6 +49,24 @@ impl Config {
         self.operators.iter().find(|operator| operator.id == id)
     }
 
+    /// The present id of the operator that an address names. People keep addresses for years, so a
+    /// former id counts, and so does another letter case where nothing has the exact one.
+    pub fn operator_in_address(&self, typed: &str) -> Option<String> {
+        let in_file = |is_same: fn(&str, &str) -> bool| {
+            let by_id = self.operators.iter().find(|it| is_same(&it.id, typed));
+            let by_former_id = self.operators.iter().find(|it| {
+                let former = it.renamed_from.as_deref();
+                former.is_some_and(|former| is_same(former, typed))
+            });
+            by_id.or(by_former_id).map(|it| it.id.clone())
+        };
+        let in_catalog = |id: &str| self.on_demand(id).map(|_| id.to_owned());
+        in_file(str::eq)
+            .or_else(|| in_catalog(typed))
+            .or_else(|| in_file(str::eq_ignore_ascii_case))
+            .or_else(|| in_catalog(&typed.to_lowercase()))
+    }
+
     /// The catalog's operator with exactly this id, if it is to run on demand.
     pub fn on_demand(&self, id: &str) -> Option<Result<Arc<OperatorConfig>, ConfigError>> {
         let listing = self.directory()?.get(id)?;

@@ -433,6 +433,24 @@ fn a_bad_query_gets_a_400_that_names_the_cause_on_every_route() {
 }
 
 #[test]
+fn an_address_names_its_operator_in_any_letter_case_or_by_its_former_id() {
+    let feed = Feed::start(&[]);
+    let keys = format!("gtfs = {:?}\nrenamed_from = 'metro'", timetable());
+    let mut service =
+        Service::start(&Config::fresh().operator_at("Subway", &feed.alerts_url(), &keys));
+    service.wait_for_timetable();
+    for id in ["Subway", "subway", "metro", "METRO"] {
+        let query = format!("operator={id}&from=Ash&to=Cedar");
+        assert_eq!(ride_when(&service, &query, "clear")["operator"], "Subway");
+        for route in ["/ride", "/ride.atom", "/ride.ics"] {
+            service.wait_for_status(&format!("{route}?{query}"), 200);
+        }
+        let stops = service.get(&format!("/board/stops?operator={id}&from=ced"));
+        assert_eq!(stops.body, r#"["Cedar"]"#);
+    }
+}
+
+#[test]
 fn the_page_stays_under_50_kb_whatever_the_feed_holds() {
     let long = "Trains \"wait\" & <so do> you, 待っています. ".repeat(60);
     let alert = |number: i64| {

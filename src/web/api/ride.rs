@@ -27,7 +27,7 @@ const MOST_INCIDENTS: usize = 200;
 #[into_params(parameter_in = Query)]
 #[expect(dead_code, reason = "it documents what `query::read` takes")]
 pub struct RideQuery {
-    /// An operator's id.
+    /// An operator's id, or its `renamed_from`.
     operator: String,
     /// A route's id or name. It may be repeated.
     route: Option<String>,
@@ -104,7 +104,7 @@ impl Departure {
     responses((status = 200, description = "The ride", body = Ride)),
 )]
 pub async fn show(public: Data<Public>, request: HttpRequest) -> Result<HttpResponse> {
-    let answer = match query::read(request.query_string()) {
+    let answer = match query::read(request.query_string(), &public.app().config()) {
         (leg, Ok(())) => public.answer("json", leg, write).await,
         (_, Err(bad)) => Err(Unanswered::Bad(bad)),
     };

@@ -35,7 +35,7 @@ pub fn routes(config: &mut web::ServiceConfig) {
 
 async fn ride_page(public: web::Data<Public>, request: HttpRequest) -> HttpResponse {
     let app = public.app();
-    let (leg, is_whole) = query::read(request.query_string());
+    let (leg, is_whole) = query::read(request.query_string(), &public.app().config());
     let answer = match is_whole {
         Ok(()) => public.answer("page", leg.clone(), page::write).await,
         Err(bad) => Err(Unanswered::Bad(bad)),
@@ -62,7 +62,7 @@ async fn file(
     media_type: &str,
     write: fn(&Answer) -> String,
 ) -> HttpResponse {
-    let answer = match query::read(request.query_string()) {
+    let answer = match query::read(request.query_string(), &public.app().config()) {
         (leg, Ok(())) => {
             // An empty file would have a calendar drop all its entries.
             let if_known = move |answer: &Answer| (!answer.is_blank()).then(|| write(answer));
@@ -90,7 +90,7 @@ async fn file(
 
 /// The names that the form offers while someone types in `from`.
 async fn stops(public: web::Data<Public>, request: HttpRequest) -> HttpResponse {
-    let (leg, _) = query::read(request.query_string());
+    let (leg, _) = query::read(request.query_string(), &public.app().config());
     let mut names = Vec::new();
     if let Some(typed) = leg.from.filter(|typed| !text::fold(typed).is_empty())
         && let Ok(operator) = public.operator(&leg.operator).await

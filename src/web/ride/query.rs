@@ -4,6 +4,8 @@ use linewatch_core::commute::{Leg, OperatorView, Spec};
 use linewatch_core::transit::{NameError, Network, text};
 use url::form_urlencoded;
 
+use crate::config::Config;
+
 const LONGEST_NAME: usize = 100;
 const MOST_ROUTES: usize = 20;
 const MOST_CHOICES: usize = 8;
@@ -29,7 +31,7 @@ impl BadQuery {
 
 /// As far as it goes, so that a form can be filled in again. Links gather other parameters on their
 /// way, and those are ignored.
-pub fn read(query: &str) -> (Leg, Result<(), BadQuery>) {
+pub fn read(query: &str, config: &Config) -> (Leg, Result<(), BadQuery>) {
     let mut leg = Leg::on("");
     let mut operator = None;
     let mut fault = None;
@@ -54,7 +56,8 @@ pub fn read(query: &str) -> (Leg, Result<(), BadQuery>) {
         };
         fault = fault.or(problem.map(|problem| BadQuery::new(key, problem)));
     }
-    leg.operator = operator.unwrap_or_default().to_lowercase();
+    let typed = operator.unwrap_or_default();
+    leg.operator = config.operator_in_address(&typed).unwrap_or(typed);
     let outcome = fault.or_else(|| what_is_missing(&leg)).map_or(Ok(()), Err);
     (leg, outcome)
 }
