@@ -67,8 +67,8 @@ pub fn message_json(sent: &Sent, text: &str) -> serde_json::Value {
         | Kind::FeedRecovered
         | Kind::NamesMissing
         | Kind::TimetableLapsed
-        | Kind::Held
-        | Kind::Resumed => ("notice", Vec::new()),
+        | Kind::SendingHeld
+        | Kind::SendingResumed => ("notice", Vec::new()),
         Kind::Report | Kind::Trip => ("message", Vec::new()),
         _ => ("message", message.incidents()),
     };

@@ -314,8 +314,9 @@ impl Db {
         let item = "json_build_object(
             'at', at, 'destination', destination, 'kind', kind, 'outcome', outcome,
             'detail', detail,
-            'operator', CASE WHEN kind NOT IN ('report', 'held', 'resumed')
-                             THEN substring(incidents[1] FROM ':(.*)$') END,
+            'operator', CASE
+                WHEN kind IN ('feed-down', 'feed-recovered', 'names-missing', 'timetable-lapsed')
+                THEN substring(incidents[1] FROM ':(.*)$') END,
             'incidents', CASE WHEN incidents[1] LIKE '%:%' THEN '{}' ELSE incidents END)";
         self.list(item, source, &[&destination, &incident], slice)
             .await

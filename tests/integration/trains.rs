@@ -150,7 +150,7 @@ fn a_cancellation_and_its_end_reach_every_channel_and_why_explains_them() {
     let metro = Metro::start();
     let channels = Channels::start();
     let [slack, ..] = Channels::IDS;
-    let mut config = channels.add_to(metro.add_to(Config::fresh()));
+    let mut config = channels.add_to(metro.add_to(Config::fresh().with_admin_token()));
     for id in Channels::IDS {
         config = config.subscribe_with(id, "metro", &format!("{}\nlate = '10m'", metro.ride()));
     }
@@ -194,6 +194,11 @@ fn a_cancellation_and_its_end_reach_every_channel_and_why_explains_them() {
             .iter()
             .any(|it| it.text.contains("on time after all"))
     });
+    let log = service.admin_get("/deliveries");
+    assert_says(&log.to_string(), &[r#""kind":"trip""#]);
+    for delivery in log["items"].as_array().unwrap() {
+        assert_eq!(delivery["operator"], json!(null), "{delivery}");
+    }
 }
 
 #[test]

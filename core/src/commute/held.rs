@@ -84,7 +84,7 @@ pub fn plan(situation: Situation, plan: &mut Plan) {
         } else if !was_told_of_a_hold(&before) || before.unconfirmed {
             let subject = Subject::Held(held.clone());
             plan.messages
-                .push(message(Kind::Held, subject, before, now));
+                .push(message(Kind::SendingHeld, subject, before, now));
         }
     }
     for (key, thread) in &destination.threads {
@@ -94,7 +94,7 @@ pub fn plan(situation: Situation, plan: &mut Plan) {
             && all_held.all(|held| held.account != account)
         {
             let subject = Subject::Resumed(account);
-            let resumed = message(Kind::Resumed, subject, thread.clone(), now);
+            let resumed = message(Kind::SendingResumed, subject, thread.clone(), now);
             plan.messages.push(resumed);
         }
     }
@@ -105,7 +105,7 @@ fn was_told_of_a_hold(thread: &Thread) -> bool {
 }
 
 fn message(kind: Kind, subject: Subject, before: Thread, now: Timestamp) -> Message {
-    let is_over = kind == Kind::Resumed;
+    let is_over = kind == Kind::SendingResumed;
     let told = Told {
         at: now,
         cleared: is_over,

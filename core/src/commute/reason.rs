@@ -28,9 +28,9 @@ pub enum Kind {
     /// The rider's own train loses them time, or no longer does.
     Trip,
     /// A chat service refuses the app itself.
-    Held,
+    SendingHeld,
     /// It no longer does.
-    Resumed,
+    SendingResumed,
 }
 
 impl Kind {
@@ -48,8 +48,8 @@ impl Kind {
             Self::TimetableLapsed => "timetable-lapsed",
             Self::Report => "report",
             Self::Trip => "trip",
-            Self::Held => "held",
-            Self::Resumed => "resumed",
+            Self::SendingHeld => "sending-held",
+            Self::SendingResumed => "sending-resumed",
         }
     }
 }

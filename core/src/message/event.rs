@@ -98,8 +98,8 @@ pub fn event(message: &Message) -> String {
         Kind::NamesMissing => "subscription.names_missing",
         Kind::TimetableLapsed => "timetable.lapsed",
         Kind::Report => "subscription.report",
-        Kind::Held => "sending.held",
-        Kind::Resumed => "sending.resumed",
+        Kind::SendingHeld => "sending.held",
+        Kind::SendingResumed => "sending.resumed",
         Kind::Trip => match &message.subject {
             Subject::Trip(notice) if notice.is_recovered => "trip.recovered",
             _ => "trip.disrupted",

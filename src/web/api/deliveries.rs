@@ -19,12 +19,15 @@ use super::problem::{Problem, Result};
 pub struct Delivery {
     at: Time,
     destination: String,
-    /// `new`, `update`, `reminder`, `cleared`, `briefing`, `report`, `edit`, or a notice:
-    /// `feed-down`, `feed-recovered` and `names-missing`.
+    /// Of incidents: `new`, `update`, `reminder`, `cleared` or `briefing`. Of an operator:
+    /// `feed-down`, `feed-recovered`, `names-missing` or `timetable-lapsed`. Of a ride: `report` or
+    /// `trip`. Of a chat service: `sending-held` or `sending-resumed`. An `edit` rewrites an earlier
+    /// message.
+    // A string, so that a kind which a later release logged can be listed.
     kind: String,
-    /// Empty for a notice or a report.
+    /// Empty unless it is about incidents.
     incidents: Vec<String>,
-    /// The operator that a notice is about.
+    /// Null unless it is a notice about an operator.
     operator: Option<String>,
     outcome: Outcome,
     /// Why it failed.
@@ -102,4 +105,26 @@ pub async fn why(
         incident,
         lines,
     }))
+}
+
+#[cfg(test)]
+mod tests {
+    use linewatch_core::commute::Kind;
+    use serde_json::json;
+    use utoipa::PartialSchema;
+
+    use super::*;
+
+    #[test]
+    fn the_schema_names_every_kind() {
+        let schema = json!(Delivery::schema());
+        let described = schema["properties"]["kind"]["description"].to_string();
+        let refusal = Kind::deserialize(json!("?")).unwrap_err().to_string();
+        let names = Vec::from_iter(refusal.split('`').skip(3).step_by(2));
+        assert!(names.contains(&"new"), "{refusal}");
+        for name in names {
+            assert_eq!(Kind::deserialize(json!(name)).unwrap().name(), name);
+            assert!(described.contains(&format!("`{name}`")), "{name}");
+        }
+    }
 }
