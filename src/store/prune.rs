@@ -76,6 +76,8 @@ const DESTINATIONS: &str = "
       AND NOT EXISTS (SELECT FROM declarations WHERE (kind, key) = ('destination', d.id))";
 
 /// What nothing refers to any more. The order matters, since each may free more for the next.
+///
+/// `Thread` lists the keys of notices. One of another form stays, since it may be a later release's.
 const LEFTOVERS: &str = "
     DELETE FROM incidents WHERE audience_unknown AND is_withheld(incidents);
     DELETE FROM origins WHERE greatest(due_at, claimed_at) < now() - interval '7 days';
@@ -103,14 +105,15 @@ const LEFTOVERS: &str = "
         WHEN incident LIKE 'lapse:%' THEN substr(incident, 7) NOT IN (SELECT id FROM operators)
         WHEN incident LIKE 'report:%' THEN
             NOT EXISTS (SELECT FROM subscriptions WHERE id = substr(t.incident, 8))
-        WHEN incident LIKE 'trip:%' THEN
+        WHEN incident ~ '^trip:[^:]+:[0-9]{1,12}$' THEN
             to_timestamp(split_part(incident, ':', 3)::bigint) < now() - interval '2 days'
         WHEN incident LIKE 'names:%' THEN
             NOT EXISTS (SELECT FROM subscriptions WHERE destination = t.destination)
             AND destination NOT IN (
                 SELECT coalesce(told_through, id) FROM destinations
                 WHERE alias_of IS NOT NULL OR told_through IS NOT NULL)
-        ELSE NOT EXISTS (SELECT FROM incidents WHERE id = t.incident) END;
+        WHEN incident NOT LIKE '%:%' THEN NOT EXISTS (SELECT FROM incidents WHERE id = t.incident)
+        ELSE false END;
     DELETE FROM read_failures WHERE checksum IS DISTINCT FROM record_checksum(kind, owner, id);
     DELETE FROM rides WHERE at < now() - interval '2 days';
     DELETE FROM trip_demand WHERE until < now();

@@ -115,3 +115,19 @@ fn deliveries_are_kept_for_the_retention_and_no_longer() {
         sql(&config, "SELECT step FROM deliveries LIMIT 2") == ["0"]
     });
 }
+
+#[test]
+fn a_thread_with_a_key_of_an_unknown_form_stays_and_stops_no_pruning() {
+    let feed = Feed::start(&[]);
+    let config = with_retention("1s").operator("metro", &feed);
+    let _service = Service::start(&config.clone().destination("desk", "console", ""));
+    feed.wait_for_polls(2);
+    let threads = r#"
+        INSERT INTO threads (destination, incident, done, body)
+        SELECT 'desk', key, false, '{"v":1,"data":{}}'
+        FROM unnest(ARRAY['later:metro', 'trip:ab:soon', 'trip:ab:1000', '7k2m9qd41xfe']) key"#;
+    sql(&config, threads);
+    eventually("only those of known forms are pruned", || {
+        sql(&config, "SELECT incident FROM threads ORDER BY 1") == ["later:metro", "trip:ab:soon"]
+    });
+}

@@ -59,3 +59,11 @@ pub fn plan(situation: Situation, operator: &OperatorView, plan: &mut Plan) {
         threads: vec![ThreadChange { before, after }],
     });
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_day_is_stored_as_its_digits() {
+        assert_eq!(super::wording(jiff::civil::date(2027, 1, 4)), 20_270_104);
+    }
+}

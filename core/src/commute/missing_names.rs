@@ -79,3 +79,19 @@ pub fn plan(situation: Situation, operator: &OperatorView, riders: &[Rider], pla
         plan.notes.push(after);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::commute::MissingKind;
+
+    #[test]
+    fn the_stored_digest_of_a_name_stays_the_same() {
+        let name = MissingName {
+            kind: MissingKind::Stop,
+            typed: "Birch".into(),
+            last_known_as: None,
+        };
+        assert_eq!(digest(&name), 3_779_142_432);
+    }
+}

@@ -192,3 +192,25 @@ impl Notices<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_stored_numbers_keep_their_meanings() {
+        let told = |wording| {
+            told_outage(&Told {
+                wording,
+                ..Told::default()
+            })
+        };
+        let meanings = [
+            Outage::Feed,
+            Outage::Timetable,
+            Outage::Unwatched,
+            Outage::Frozen,
+        ];
+        assert_eq!([0, 1, 2, 3].map(told), meanings);
+    }
+}

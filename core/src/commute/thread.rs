@@ -9,9 +9,21 @@ use super::trains::ToldTrip;
 use crate::incident::Seen;
 use crate::transit::{Effect, Period, Severity, is_default};
 
+/// A notice has a thread too, under a key with a colon, which no incident's id has. The keys and
+/// the meanings below are stored, and the store's pruning, renaming and log read the keys.
+///
+/// | Key | What `Told` holds |
+/// |---|---|
+/// | `feed:OPERATOR` | `at`: when the outage began. `wording`: 0 failing, 1 no timetable, 2 unwatched, 3 frozen. `cleared`: it is over |
+/// | `lapse:OPERATOR` | `wording`: the timetable's last or first day, as in 20270104 |
+/// | `names:OPERATOR` | `sentences`: the low 32 bits of the XXH3 of each missing name as typed |
+/// | `report:SUBSCRIPTION` | `at`: when the last report was due |
+/// | `hold:SERVICE:WORKSPACE` | `cleared`: sending has resumed. The workspace may be empty, and `operator` is |
+/// | `trip:DIGEST:START` | `trip`, and in `last_end` when it expires. `START` is in Unix seconds |
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Thread {
+    /// An incident's id, or a notice's key.
     pub incident: String,
     pub operator: String,
     /// What the matching alerts said when the destination was last notified.

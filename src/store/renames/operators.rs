@@ -1,7 +1,4 @@
 //! `renamed_from` on an operator.
-//!
-//! A notice about an operator has a thread under a key such as `feed:metro`, and a report under
-//! `report:` and its subscription's id. No incident's id has a colon.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -18,6 +15,9 @@ use crate::store::records;
 
 const CHUNK: usize = 500;
 
+/// The notices whose threads have an operator's id in their keys. `Thread` lists them all.
+const NOTICES: [&str; 3] = ["feed", "lapse", "names"];
+
 const IS_TO_DO: &str = "
     SELECT FROM operators WHERE id = $1
     AND NOT EXISTS (SELECT FROM operators WHERE id = $2 AND renamed_from = $1) FOR UPDATE";
@@ -30,7 +30,7 @@ const OPENED_AGAIN: &str = "
 
 /// Each takes the old id and the new. Raising the epoch and the version makes every replica read
 /// the operator afresh.
-const MOVE_OPERATOR: [&str; 5] = [
+const MOVE_OPERATOR: [&str; 4] = [
     "UPDATE operators SET id = $2
      WHERE id = $1 AND NOT EXISTS (SELECT FROM operators WHERE id = $2)",
     "UPDATE operators new SET
@@ -45,8 +45,6 @@ const MOVE_OPERATOR: [&str; 5] = [
          epoch = epoch + 1, version = version + 1, erased_at_version = version + 1,
          unannounced = '{*}'
      WHERE id = $2",
-    "UPDATE deliveries SET incidents = ARRAY[split_part(incidents[1], ':', 1) || ':' || $2]
-     WHERE split_part(incidents[1], ':', 2) = $1",
 ];
 
 struct Rename<'a> {
@@ -97,6 +95,7 @@ async fn rename(session: &mut Session, old: &str, new: &str) -> Result<()> {
         new,
         successors,
     };
+    rename.rewrite_log(session).await?;
     rename.rewrite_attempts(session).await?;
     rename.rewrite_threads(session).await?;
     rename.drop_succeeded_incidents(session).await?;
@@ -107,18 +106,32 @@ async fn rename(session: &mut Session, old: &str, new: &str) -> Result<()> {
 }
 
 impl Rename<'_> {
+    fn old_notice_keys(&self) -> Vec<String> {
+        Vec::from(NOTICES.map(|notice| format!("{notice}:{}", self.old)))
+    }
+
     fn apply_to(&self, thread: &mut Thread) {
         if thread.operator != self.old {
             return;
         }
         thread.operator = self.new.to_owned();
         if let Some((notice, about)) = thread.incident.split_once(':')
+            && NOTICES.contains(&notice)
             && about == self.old
         {
             thread.incident = format!("{notice}:{}", self.new);
         } else if let Some(successor) = self.successors.get(&thread.incident) {
             thread.incident.clone_from(successor);
         }
+    }
+
+    async fn rewrite_log(&self, session: &mut Session) -> Result<()> {
+        let sql = "UPDATE deliveries
+                   SET incidents = ARRAY[split_part(incidents[1], ':', 1) || ':' || $2]
+                   WHERE incidents[1] = ANY($1)";
+        session
+            .execute(sql, &[&self.old_notice_keys(), &self.new])
+            .await
     }
 
     /// An event that waits to be accepted keeps its id and its body.
@@ -148,13 +161,16 @@ impl Rename<'_> {
     /// A destination that was told under both ids keeps its later thread.
     async fn rewrite_threads(&self, session: &mut Session) -> Result<()> {
         let take = "DELETE FROM threads
-                    WHERE split_part(incident, ':', 2) = $1
+                    WHERE incident = ANY($2)
                        OR incident IN (SELECT id FROM incidents WHERE operator = $1)
                        OR incident IN (SELECT 'report:' || id FROM subscriptions WHERE operator = $1)
                     RETURNING destination, body";
         let put = "INSERT INTO threads (destination, incident, done, body)
                    SELECT * FROM unnest($1, $2, $3, $4) ON CONFLICT DO NOTHING";
-        for rows in session.rows(take, &[&self.old]).await?.chunks(CHUNK) {
+        let taken = session
+            .rows(take, &[&self.old, &self.old_notice_keys()])
+            .await?;
+        for rows in taken.chunks(CHUNK) {
             let mut destinations = Vec::new();
             let mut threads = Vec::new();
             for row in rows {

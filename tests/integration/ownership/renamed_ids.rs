@@ -136,6 +136,32 @@ fn a_rename_rolls_out_across_replicas_and_repeats_nothing() {
 }
 
 #[test]
+fn renaming_an_operator_rewrites_only_its_own_notices() {
+    let feed = Feed::start(&[]);
+    let common = with_api().destination("desk", "console", "");
+    let service = start(&common.clone().operator("slack", &feed));
+    sql(
+        &common,
+        "INSERT INTO deliveries (destination, epoch, step, at, kind, incidents, outcome)
+         VALUES ('desk', 0, 1, now(), 'feed-down', '{feed:slack}', 'sent'),
+                ('desk', 0, 2, now(), 'sending-held', '{hold:slack:T1}', 'sent')",
+    );
+    let renamed = "renamed_from = 'slack'";
+    service.rewrite_config(
+        &common
+            .clone()
+            .operator_at("metro", &feed.alerts_url(), renamed),
+    );
+    eventually(
+        "the feed's notice is rewritten, and the hold's is not",
+        || {
+            let keys = sql(&common, "SELECT incidents[1] FROM deliveries ORDER BY step");
+            keys == ["feed:metro", "hold:slack:T1"]
+        },
+    );
+}
+
+#[test]
 fn renames_that_make_no_sense_are_refused() {
     let feed = Feed::start(&[]);
     let config = with_api().operator("metro", &feed);
