@@ -34,10 +34,17 @@ pub struct Session {
 pub struct Step {
     pub at: Timestamp,
     /// The whole list of commutes.
-    pub before: Vec<(String, Spec, Vec<Resolved>)>,
+    before: Vec<KeptCommute>,
     /// Of the list that the change left.
     pub digest: String,
     pub mute: Option<Mute>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct KeptCommute {
+    id: String,
+    spec: Spec,
+    resolved: Vec<Resolved>,
 }
 
 impl Session {
@@ -93,7 +100,11 @@ impl Session {
 
 impl Step {
     pub fn new([before, after]: [&[Subscription]; 2], mute: Option<Mute>, at: Timestamp) -> Self {
-        let kept = |it: &Subscription| (it.id.clone(), it.spec.clone(), it.resolved.clone());
+        let kept = |it: &Subscription| KeptCommute {
+            id: it.id.clone(),
+            spec: it.spec.clone(),
+            resolved: it.resolved.clone(),
+        };
         Self {
             at,
             before: before.iter().map(kept).collect(),
@@ -103,7 +114,7 @@ impl Step {
     }
 
     pub fn commutes_before(&self) -> Vec<Subscription> {
-        let restored = |(id, spec, resolved)| Subscription { id, spec, resolved };
+        let restored = |KeptCommute { id, spec, resolved }| Subscription { id, spec, resolved };
         self.before.iter().cloned().map(restored).collect()
     }
 

@@ -61,7 +61,7 @@ struct Gravity {
     is_major: bool,
     effect: Effect,
     severity: Severity,
-    delay: u32,
+    delay_minutes: u32,
 }
 
 /// A change waits because this part keeps changing. If the part changes again, it may wait longer.
@@ -169,7 +169,7 @@ impl Churn {
             is_major: lead.alert.importance == Importance::Major,
             effect: lead.alert.effect.or_named_in(&lead.alert.header),
             severity: lead.alert.severity,
-            delay: self.delay,
+            delay_minutes: self.delay_minutes,
         }
     }
 
@@ -213,7 +213,7 @@ impl Churn {
         if has_new(&difference.gained_routes) {
             self.last_news = self.changes;
         }
-        self.delay = difference.delay.unwrap_or(self.delay);
+        self.delay_minutes = difference.delay.unwrap_or(self.delay_minutes);
 
         let lost_now: HashSet<u32> = difference.lost.iter().copied().collect();
         self.lost.retain(|digest| !lost_now.contains(digest));

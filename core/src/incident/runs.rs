@@ -48,8 +48,8 @@ pub struct Churn {
     pub(super) runs: Vec<Run>,
     /// Digests of the words, stops and values that it lately had, the latest last.
     pub(super) lost: Vec<u32>,
-    /// The last new estimate of the delay, in minutes.
-    pub(super) delay: u32,
+    /// The last new estimate of the delay.
+    pub(super) delay_minutes: u32,
     /// The revision of the latest line of its history that was churn.
     pub(super) history_line: u32,
 }

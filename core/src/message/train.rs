@@ -87,7 +87,7 @@ impl Words<'_> {
         let lost = prospect.lost();
         let leaves_early = own.expected < own.scheduled && !prospect.legs[0].keeps_its_train();
         let is_missed =
-            |leg: &ProspectLeg| leg.promised.times.state.makes_the_ride() && !leg.keeps_its_train();
+            |leg: &ProspectLeg| leg.planned.times.state.makes_the_ride() && !leg.keeps_its_train();
         match own.state {
             State::Cancelled | State::Deleted => format!("{name} cancelled"),
             State::SkipsFirstStop | State::SkipsLastStop => format!("{name} not stopping"),
@@ -106,11 +106,11 @@ impl Words<'_> {
     fn missed_leg<'p>(&self, prospect: &'p Prospect) -> Option<&'p ProspectLeg> {
         let later = prospect.legs.iter().skip(1);
         later.into_iter().find(|leg| {
-            let promised = &leg.promised.times;
-            let taken = leg.expected.as_ref().map(|it| it.times.leaves());
+            let planned = &leg.planned.times;
+            let taken = leg.take.as_ref().map(|it| it.times.leaves());
             !leg.keeps_its_train()
-                && promised.state.makes_the_ride()
-                && taken.is_none_or(|taken| taken > promised.leaves())
+                && planned.state.makes_the_ride()
+                && taken.is_none_or(|taken| taken > planned.leaves())
         })
     }
 
@@ -119,7 +119,7 @@ impl Words<'_> {
         let missed = self.missed_leg(prospect);
         let mut sentences = Vec::new();
         for (index, leg) in prospect.legs.iter().enumerate() {
-            let train = &leg.promised.times;
+            let train = &leg.planned.times;
             let called = format!("{} from {}", self.name(train), short(&leg.from));
             let is_notable = !train.state.makes_the_ride() || self.delay(train) >= Some(MINUTE);
             if index == 0 {
@@ -165,7 +165,7 @@ impl Words<'_> {
     }
 
     fn state(&self, leg: &ProspectLeg) -> String {
-        let train = &leg.promised.times;
+        let train = &leg.planned.times;
         let moved = self.new_departure(train);
         match (train.state, self.delay(train), moved) {
             (State::Cancelled | State::Deleted, ..) => "is cancelled".to_owned(),
@@ -214,7 +214,7 @@ impl Words<'_> {
         let legs = &prospect.legs;
         let end = legs.last().map(|leg| short(&leg.to)).unwrap_or_default();
         let Some(arrival) = prospect.arrival() else {
-            let stuck = legs.iter().find(|leg| leg.expected.is_none());
+            let stuck = legs.iter().find(|leg| leg.take.is_none());
             let from = stuck.map(|leg| short(&leg.from)).unwrap_or_default();
             let hours = LONGEST_WAIT.as_hours();
             return format!("I find no other from {from} in the {hours} hours after");
@@ -230,14 +230,14 @@ impl Words<'_> {
             1 => format!("{} gets you", others[0]),
             _ => format!("{} get you", others.join(" and then ")),
         };
-        let last = legs.last().and_then(|leg| leg.expected.as_ref());
+        let last = legs.last().and_then(|leg| leg.take.as_ref());
         let is_live = last.is_some_and(|it| it.times.has_live_data());
         let source = if is_live { "" } else { ", by the timetable" };
         format!("{subject} to {end} at {}{source}", self.clock(arrival))
     }
 
     fn other_train(&self, leg: &ProspectLeg, names_the_stop: bool) -> String {
-        let train = leg.expected.as_ref().map(|it| it.times).unwrap_or_default();
+        let train = leg.take.as_ref().map(|it| it.times).unwrap_or_default();
         let extra = if train.state == State::Added {
             "extra "
         } else {

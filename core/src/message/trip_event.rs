@@ -46,8 +46,8 @@ impl<'a> Trip<'a> {
             operator: &leg.operator,
             from: text::shorten(&leg.from, ID_CHARS),
             to: text::shorten(&leg.to, ID_CHARS),
-            planned: departure(&leg.promised),
-            take: leg.expected.as_ref().map(departure),
+            planned: departure(&leg.planned),
+            take: leg.take.as_ref().map(departure),
         };
         Self {
             text: train::prospect(prospect, zone, now),

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::cancellations::{cancelled_trip, cancels};
-use super::notice::{Notice, has_been_heard};
+use super::notice::{CancelledTrip, Notice, has_been_heard};
 use crate::commute::matches::{Match, Matches};
 use crate::commute::message::Plan;
 use crate::commute::rider::Rider;
@@ -32,10 +32,12 @@ pub fn were_told_as_trips(destination: &Destination, plan: &Plan, matches: &Matc
         let parts = reach.parts.iter();
         let mut touching = parts.filter(|it| rider.is_touched_by(it, &tracked.alert).is_ok());
         touching.all(|part| {
-            cancelled.iter().any(|(operator, (id, due))| {
-                **operator == rider.operator.id
-                    && cancels(tracked, part, rider.operator, (id, *due))
-            })
+            cancelled
+                .iter()
+                .any(|(operator, CancelledTrip { trip, due })| {
+                    **operator == rider.operator.id
+                        && cancels(tracked, part, rider.operator, (trip, *due))
+                })
         })
     };
     !cancelled.is_empty() && matches.iter().all(was_told)

@@ -19,12 +19,20 @@ pub(super) const SHOW_STALE_AFTER: SignedDuration = SignedDuration::from_secs(90
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ToldTrip {
     pub trouble: Trouble,
-    /// The trip's id and when it was due, if it was told as cancelled.
-    pub cancelled: Option<(String, Timestamp)>,
+    /// Set if it was told as cancelled.
+    pub cancelled: Option<CancelledTrip>,
     /// The thread's first message is itself a reply, in an incident's thread.
     pub is_reply: bool,
     /// How often the ride has been told as recovered.
     pub recoveries: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CancelledTrip {
+    /// Its id.
+    pub trip: String,
+    /// When it was to leave the rider's stop.
+    pub due: Timestamp,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -253,7 +261,7 @@ impl Notice<'_> {
 
     /// The trip's id and when it was due, if it is cancelled.
     pub(super) fn cancelled(&self) -> Option<(&str, Timestamp)> {
-        let own = &self.news.prospect.legs.first()?.promised;
+        let own = &self.news.prospect.legs.first()?.planned;
         let due = own
             .times
             .scheduled
@@ -275,7 +283,10 @@ impl Notice<'_> {
             cleared: is_recovered,
             trip: Some(Box::new(ToldTrip {
                 trouble: self.news.prospect.trouble(),
-                cancelled: self.cancelled().map(|(id, due)| (id.to_owned(), due)),
+                cancelled: self.cancelled().map(|(id, due)| CancelledTrip {
+                    trip: id.to_owned(),
+                    due,
+                }),
                 is_reply,
                 recoveries: recoveries + u32::from(is_recovered),
             })),

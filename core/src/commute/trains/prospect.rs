@@ -29,27 +29,27 @@ pub struct ProspectLeg {
     pub from: String,
     pub to: String,
     /// The timetable's train.
-    pub promised: Train,
+    pub planned: Train,
     /// The train to take. `None` if there is none.
-    pub expected: Option<Train>,
-    /// The name of that train's route, if the promised one is on another.
+    pub take: Option<Train>,
+    /// The name of that train's route, if the planned one is on another.
     pub other_route: Option<String>,
 }
 
 impl ProspectLeg {
     pub fn keeps_its_train(&self) -> bool {
-        let expected = self.expected.as_ref();
-        expected.is_some_and(|it| is_same_train(&it.times, &self.promised.times))
+        let take = self.take.as_ref();
+        take.is_some_and(|it| is_same_train(&it.times, &self.planned.times))
     }
 
-    /// Whether the train to take, or with none the promised one, has live data.
+    /// Whether the train to take, or with none the planned one, has live data.
     pub fn is_live(&self) -> bool {
-        let train = self.expected.as_ref().unwrap_or(&self.promised);
+        let train = self.take.as_ref().unwrap_or(&self.planned);
         train.times.has_live_data()
     }
 
     pub(super) fn expected_times(&self) -> Option<Departure> {
-        self.expected.as_ref().map(|train| train.times)
+        self.take.as_ref().map(|train| train.times)
     }
 }
 
@@ -61,7 +61,7 @@ impl Prospect {
     /// The rider's own train on the first leg.
     pub fn own(&self) -> Departure {
         let first = self.legs.first();
-        first.map(|leg| leg.promised.times).unwrap_or_default()
+        first.map(|leg| leg.planned.times).unwrap_or_default()
     }
 
     pub fn trouble(&self) -> Trouble {
@@ -78,16 +78,16 @@ impl Prospect {
         if !self.is_named {
             return leaves;
         }
-        let promised = self.legs.last().and_then(|it| it.promised.times.arrives());
-        let with_no_train = promised.unwrap_or(leaves) + WITH_NO_TRAIN;
+        let planned = self.legs.last().and_then(|it| it.planned.times.arrives());
+        let with_no_train = planned.unwrap_or(leaves) + WITH_NO_TRAIN;
         self.arrival().unwrap_or(with_no_train)
     }
 
     /// Whether a reader would see a difference.
     pub(super) fn differs_from(&self, other: &Self) -> bool {
         let legs_differ = |(a, b): (&ProspectLeg, &ProspectLeg)| {
-            trains_differ(Some(&a.promised), Some(&b.promised))
-                || trains_differ(a.expected.as_ref(), b.expected.as_ref())
+            trains_differ(Some(&a.planned), Some(&b.planned))
+                || trains_differ(a.take.as_ref(), b.take.as_ref())
         };
         self.legs.iter().zip(&other.legs).any(legs_differ)
             || trains_differ(self.earlier.as_ref(), other.earlier.as_ref())
@@ -107,7 +107,7 @@ impl Prospect {
             let relied_on = then.expected_times().filter(Departure::has_live_data);
             let trains = relied_on.zip(now.expected_times());
             let is_relied_on = trains.is_some_and(|(then, now)| is_same_train(&then, &now));
-            let had_data = relied_on.is_some() || then.promised.times.has_live_data();
+            let had_data = relied_on.is_some() || then.planned.times.has_live_data();
             lacks_data(now) && (is_relied_on || (is_better && had_data))
         };
         let was_missing = before.trouble().is_missing && !self.own().has_live_data();

@@ -286,8 +286,8 @@ fn describe(
             other_route: other_route.map(|(id, network)| network.route_name(id).to_owned()),
             from,
             to,
-            promised,
-            expected,
+            planned: promised,
+            take: expected,
         }
     };
     let is_worth_advice =
