@@ -16,7 +16,7 @@ use std::sync::Arc;
 use actix_web::dev::{Server, Service};
 use actix_web::web;
 use anyhow::Context;
-pub use api::{Departure, subscription_json};
+pub use api::subscription_json;
 
 use self::public::Public;
 use self::root::Root;

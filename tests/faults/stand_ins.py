@@ -151,7 +151,7 @@ def states_in(payload: dict[str, Any], body: str) -> dict[str, int]:
 
 def thread_of_event(payload: dict[str, Any]) -> str | None:
     data: dict[str, str] = payload.get("data", {})
-    return data.get("incident") or data.get("ride")
+    return data.get("incident") or data.get("thread")
 
 
 def slack_ok(**fields: Any) -> Reply:

@@ -88,7 +88,9 @@ fn a_commute_from_the_file_is_told_of_each_operator_with_the_leg() {
     assert_eq!(event["data"]["legs"][0]["leg"], 1);
     metro.publish(&[&on_blue]);
     let event = hook.inbox.wait_for(New, &on_blue).payload;
-    assert_eq!(event["data"]["legs"][0]["ride"], json!(["Quay", "Central"]));
+    let leg = &event["data"]["legs"][0];
+    assert_eq!(leg["from"], json!({"id": "quay", "name": "Quay"}));
+    assert_eq!(leg["to"], json!({"id": "central", "name": "Central"}));
     ferry.publish(&[]);
     hook.inbox.wait_for(Cleared, &on_green);
     assert_eq!(hook.inbox.story(&on_red), []);

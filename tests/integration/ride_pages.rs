@@ -101,6 +101,8 @@ fn a_ride_is_judged_by_what_touches_it_and_is_unknown_while_its_feed_is_down() {
 
     ride_when(&service, "operator=metro&route=red", "disrupted");
     let ride = ride_when(&service, RIDE, "clear");
+    assert_eq!(ride["from"], json!({"id": "a", "name": "Ash"}));
+    assert_eq!(ride["to"], json!({"id": "c", "name": "Cedar"}));
     assert_eq!(ride["incidents"], json!([]));
     assert_eq!(ride["departures"].as_array().unwrap().len(), 5);
     assert_eq!(ride["departures"][0]["state"], "scheduled");

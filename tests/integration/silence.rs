@@ -123,13 +123,13 @@ fn a_timetable_that_never_loads_shows_everywhere_and_is_told_to_those_who_need_i
     an_hour_passes(&config, "operators", "timetable_failing_since");
     let inbox = ana.inbox();
     wait_for_words(&inbox, &["timetable", "does not mean good service"]);
-    program.wait_for(&["feed.down timetable"]);
+    program.wait_for(&["feed.down no-timetable"]);
 
     service.stop(SIGTERM);
     host.recover();
     service.start_again();
     wait_for_words(&inbox, &["available again"]);
-    program.wait_for(&["feed.down timetable", "feed.recovered timetable"]);
+    program.wait_for(&["feed.down no-timetable", "feed.recovered no-timetable"]);
     wait_for_state(&service, "metro", "healthy");
     assert_eq!(inbox.messages().len(), 2);
     assert_eq!(whole_operator.request_count(), 0);
@@ -152,7 +152,7 @@ fn a_ride_whose_timetable_leaves_the_file_is_told() {
         sql(&settings, "SELECT has_timetable FROM operators") == ["f"]
     });
     an_hour_passes(&settings, "operators", "timetable_failing_since");
-    program.wait_for(&["feed.down timetable"]);
+    program.wait_for(&["feed.down no-timetable"]);
 }
 
 #[test]
@@ -230,10 +230,10 @@ fn a_webhook_that_subscribes_hears_that_the_feed_is_down_and_back() {
     service.stop(SIGTERM);
     an_hour_passes(&config, "feeds", "failing_since");
     service.start_again();
-    program.wait_for(&["feed.down feed"]);
+    program.wait_for(&["feed.down failing"]);
     feed.recover();
     service.admin("POST /operators/metro/poll", "", 202);
-    program.wait_for(&["feed.down feed", "feed.recovered feed"]);
+    program.wait_for(&["feed.down failing", "feed.recovered failing"]);
 }
 
 #[test]

@@ -57,6 +57,6 @@ fn every_channel_is_offered_the_way_round() {
         assert_says(&text, &["Way round from Ash", "Route 7 to Elm"]);
     }
     let event = channels.signed.inbox.wait_for(New, &cut);
-    assert_says(&event.payload.to_string(), &["ways_round", "\"minutes\""]);
+    assert_says(&event.payload.to_string(), &["ways_round", "\"seconds\""]);
     channels.assert_story(&cut, &[New]);
 }

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::Serialize;
+
 use super::leg::Leg;
 use super::resolved::{Lookup, NameKind, Resolved};
 use super::routine::Way;
@@ -50,12 +52,21 @@ pub struct Ride {
     pub direction: Option<u8>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum MissingKind {
     Route,
     Stop,
     /// Both stops are there, but no trip runs from one to the other as the leg asks.
-    Ride,
+    Ride(MissingRide),
+}
+
+/// Its stops are as they were typed.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct MissingRide {
+    pub from: String,
+    pub to: String,
+    /// Set if trips make the ride, but none in this direction.
+    pub direction: Option<u8>,
 }
 
 /// What a leg names, and the timetable does not have.
@@ -98,7 +109,7 @@ impl Filter {
                      leave `direction` out"
                 );
                 filter.problems.push(("direction", problem));
-                filter.note_missing_ride(format!("{from} to {to} in direction {direction}"));
+                filter.note_missing_ride(from, to, Some(direction));
             }
         }
         if filter.routes.is_empty() {
@@ -200,9 +211,18 @@ impl Filter {
         });
     }
 
-    fn note_missing_ride(&mut self, typed: String) {
+    fn note_missing_ride(&mut self, from: &str, to: &str, direction: Option<u8>) {
+        let typed = match direction {
+            Some(direction) => format!("{from} to {to} in direction {direction}"),
+            None => format!("{from} to {to}"),
+        };
+        let ride = MissingRide {
+            from: from.to_owned(),
+            to: to.to_owned(),
+            direction,
+        };
         self.missing.push(MissingName {
-            kind: MissingKind::Ride,
+            kind: MissingKind::Ride(ride),
             typed,
             last_known_as: None,
         });
@@ -223,7 +243,7 @@ impl Filter {
             if has_both_stops {
                 self.problems
                     .push(("to", self.explain_no_ride(from, to, network)));
-                self.note_missing_ride(format!("{from} to {to}"));
+                self.note_missing_ride(from, to, None);
             }
             self.followed_stops.extend(origins.into_iter().chain(ends));
             self.stations.extend(self.followed_stops.iter().cloned());

@@ -63,7 +63,8 @@ pub struct HeldAccount {
     #[serde(flatten)]
     pub account: Account,
     pub since: Timestamp,
-    /// With the service's own code for it.
+    /// With the service's own code for it. In events, `cause` is kept for enums.
+    #[serde(rename = "detail")]
     pub cause: String,
 }
 

@@ -109,18 +109,18 @@ pub struct Page {
     pub incidents: usize,
 }
 
-/// Why an operator's alerts may not reach a rider.
+/// Why an operator's alerts may not reach a rider, in the words of the API's `state`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Outage {
     /// Its polls fail.
-    Feed,
+    Failing,
     /// It answers, but its clock has stopped.
     Frozen,
     /// Nobody polls it.
     Unwatched,
     /// There is no timetable to find the rider's stops and routes in.
-    Timetable,
+    NoTimetable,
 }
 
 /// One request to a channel.

@@ -46,7 +46,7 @@ mod window;
 mod written;
 
 pub use days_off::{DaysOff, PauseEnd};
-pub use filter::{Filter, MissingKind, MissingName};
+pub use filter::{Filter, MissingKind, MissingName, MissingRide};
 pub use headline::{Headline, Scope};
 pub use held::{Account, HeldAccount, Service};
 pub use late::Late;

@@ -20,17 +20,17 @@ fn thread_key(operator: &str) -> String {
 /// What stands for an outage in `Told::wording`. It is stored.
 fn wording(outage: Outage) -> u64 {
     match outage {
-        Outage::Feed => 0,
-        Outage::Timetable => 1,
+        Outage::Failing => 0,
+        Outage::NoTimetable => 1,
         Outage::Unwatched => 2,
         Outage::Frozen => 3,
     }
 }
 
 fn told_outage(told: &Told) -> Outage {
-    let others = [Outage::Timetable, Outage::Unwatched, Outage::Frozen];
+    let others = [Outage::NoTimetable, Outage::Unwatched, Outage::Frozen];
     let found = others.into_iter().find(|it| wording(*it) == told.wording);
-    found.unwrap_or(Outage::Feed)
+    found.unwrap_or(Outage::Failing)
 }
 
 /// Why no fresh alerts come, and since when.
@@ -42,7 +42,7 @@ fn feed_outage(operator: &OperatorView) -> Option<(Outage, Timestamp)> {
     } else if operator.frozen_since == Some(since) {
         Outage::Frozen
     } else {
-        Outage::Feed
+        Outage::Failing
     };
     Some((outage, since))
 }
@@ -87,17 +87,17 @@ impl Notices<'_> {
 
         // Whoever knows that no alerts come at all need not hear of the timetable too.
         if let Some((outage, since)) = feed_outage(self.operator) {
-            let is_known = known.is_some_and(|known| known != Outage::Timetable);
+            let is_known = known.is_some_and(|known| known != Outage::NoTimetable);
             if is_known || self.tell_if_due(outage, since, plan) {
                 return;
             }
         }
         let lacks_timetable = self.lacks_timetable(told.map(|told| told_outage(told)));
         if lacks_timetable
-            && known != Some(Outage::Timetable)
+            && known != Some(Outage::NoTimetable)
             && let Some(since) = self.operator.timetable_failing_since
         {
-            self.tell_if_due(Outage::Timetable, since, plan);
+            self.tell_if_due(Outage::NoTimetable, since, plan);
         }
         if let Some(told) = told
             && !lacks_timetable
@@ -109,14 +109,14 @@ impl Notices<'_> {
 
     fn lacks_timetable(&self, told: Option<Outage>) -> bool {
         // A rider who was told must not hear that it is back just because the feed named a route.
-        let any_lack_counts = self.is_admin || told == Some(Outage::Timetable);
+        let any_lack_counts = self.is_admin || told == Some(Outage::NoTimetable);
         (any_lack_counts && self.operator.awaits_network)
-            || self.riders_hit_by(Outage::Timetable).next().is_some()
+            || self.riders_hit_by(Outage::NoTimetable).next().is_some()
     }
 
     fn riders_hit_by(&self, outage: Outage) -> impl Iterator<Item = &Rider<'_>> {
         self.riders.iter().filter(move |rider| {
-            outage != Outage::Timetable
+            outage != Outage::NoTimetable
                 || self.operator.lacks_timetable_for(&rider.leg, &rider.filter)
         })
     }
@@ -206,8 +206,8 @@ mod tests {
             })
         };
         let meanings = [
-            Outage::Feed,
-            Outage::Timetable,
+            Outage::Failing,
+            Outage::NoTimetable,
             Outage::Unwatched,
             Outage::Frozen,
         ];

@@ -13,7 +13,7 @@ use super::routine::{Occurrence, Routine, Way};
 use super::situation::{OperatorView, World};
 use super::subscription::{DEFAULT_LEAD, Spec, Subscription};
 use super::window::Times;
-use crate::transit::{Period, Ride, Zone};
+use crate::transit::{Named, Period, Ride, Zone};
 
 /// Updates and all-clears go on for this long after a window closes: someone who was told on their
 /// way in still wants to hear how it ended.
@@ -146,17 +146,23 @@ impl<'a> Rider<'a> {
         })
     }
 
-    /// The timetable's names for its two stops, or else those that were typed.
-    pub fn ride_names(&self) -> Option<[String; 2]> {
+    /// Its two stops, with the timetable's names, or else those that were typed. One that no
+    /// timetable has had stands for its own id.
+    pub fn ride_ends(&self) -> Option<[Named; 2]> {
         let (from, to) = self.leg.ride()?;
-        let name = |typed: &str, stations: &BTreeSet<String>| {
-            let known = stations
-                .first()
-                .map(|id| self.operator.network.stop_name(id));
-            known.unwrap_or(typed).to_owned()
-        };
         let filter = &self.filter;
-        Some([name(from, &filter.origins), name(to, &filter.destinations)])
+        let end = |typed: &str, stations: &BTreeSet<String>| match stations.first() {
+            Some(id) => Named::new(id, self.operator.network.stop_name(id)),
+            None => {
+                let known = filter.resolved.stops.get(typed).and_then(|it| it.first());
+                Named::new(known.map_or(typed, |known| &known.id), typed)
+            }
+        };
+        Some([end(from, &filter.origins), end(to, &filter.destinations)])
+    }
+
+    pub fn ride_names(&self) -> Option<[String; 2]> {
+        Some(self.ride_ends()?.map(|end| end.name))
     }
 
     /// Its way's windows around a time: see `Routine::around`.

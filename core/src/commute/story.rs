@@ -58,10 +58,13 @@ pub struct Story {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct TouchedLeg {
     pub subscription: String,
+    /// The subscription's.
+    pub name: Option<String>,
     /// Its index in the subscription's `legs`.
     pub leg: usize,
-    /// The names of its two stops, in the order of riding, if it is a ride.
-    pub ride: Option<[String; 2]>,
+    /// Its two stops, in the order of riding, if it is a ride.
+    pub from: Option<Named>,
+    pub to: Option<Named>,
 }
 
 impl TouchedLeg {
@@ -75,10 +78,15 @@ impl TouchedLeg {
             (rider.id, rider.index, next)
         });
         riders.dedup_by_key(|rider| (rider.id, rider.index));
-        let leg = |rider: &Rider| Self {
-            subscription: rider.id.to_owned(),
-            leg: rider.index,
-            ride: rider.ride_names(),
+        let leg = |rider: &Rider| {
+            let (from, to) = rider.ride_ends().map(|[from, to]| (from, to)).unzip();
+            Self {
+                subscription: rider.id.to_owned(),
+                name: rider.spec.name.clone(),
+                leg: rider.index,
+                from,
+                to,
+            }
         };
         riders.into_iter().map(leg).collect()
     }

@@ -104,6 +104,7 @@ pub struct Train {
     pub trip: String,
     /// Its id. An added trip may have none.
     pub route: String,
+    pub route_name: String,
     #[serde(flatten)]
     pub times: Departure,
 }
@@ -212,6 +213,7 @@ impl<'a> Board<'a> {
         Train {
             trip: trip.to_owned(),
             route: route.to_owned(),
+            route_name: self.network.route_name(route).to_owned(),
             times: Departure {
                 source: Source::Unknown,
                 ..*departure

@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use super::trip_event::Trip;
 use crate::commute::{
-    Account, HeldAccount, Kind, Message, MissingKind, Outage, Story, Subject, TouchedLeg, Verdict,
-    WayRound,
+    Account, HeldAccount, Kind, Message, MissingKind, MissingName, MissingRide, Outage, Story,
+    Subject, TouchedLeg, Verdict, WayRound,
 };
 use crate::incident::Ending;
 use crate::transit::{Effect, Lapse, Link, Severity, text};
@@ -37,6 +37,7 @@ enum Data<'a> {
     },
     Report {
         subscription: &'a str,
+        name: Option<&'a str>,
         verdict: Verdict,
         incidents: Vec<&'a String>,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -44,8 +45,9 @@ enum Data<'a> {
     },
     Trip {
         subscription: &'a str,
-        /// The same for all events about one ride on one day.
-        ride: &'a str,
+        name: Option<&'a str>,
+        /// Opaque, and the same for all events about one ride on one day.
+        thread: &'a str,
         #[serde(flatten)]
         trip: Trip<'a>,
     },
@@ -58,7 +60,7 @@ enum Data<'a> {
         operator: &'a str,
         routes: Vec<&'a String>,
         stops: Vec<&'a String>,
-        rides: Vec<&'a String>,
+        rides: Vec<&'a MissingRide>,
     },
 }
 
@@ -112,11 +114,13 @@ pub fn event(message: &Message) -> String {
         }
         Subject::Report {
             subscription,
+            name,
             outlook,
             zone,
             ..
         } => Data::Report {
             subscription,
+            name: name.as_deref(),
             verdict: outlook.verdict,
             incidents: first_that_fit(outlook.stories.iter().map(|it| &it.incident), LIST_BYTES),
             trip: outlook
@@ -126,7 +130,8 @@ pub fn event(message: &Message) -> String {
         },
         Subject::Trip(notice) => Data::Trip {
             subscription: &notice.news.subscription,
-            ride: &notice.news.key,
+            name: notice.name.as_deref(),
+            thread: &notice.news.key,
             trip: Trip::new(&notice.news.prospect, &notice.zone, notice.news.at),
         },
         Subject::Held(held) => Data::Held(held),
@@ -148,7 +153,7 @@ pub fn event(message: &Message) -> String {
                 operator,
                 routes: typed(MissingKind::Route),
                 stops: typed(MissingKind::Stop),
-                rides: typed(MissingKind::Ride),
+                rides: objects_that_fit(names.iter().filter_map(missing_ride), LIST_BYTES),
             }
         }
         Subject::Feed {
@@ -187,7 +192,7 @@ fn incident(story: &Story) -> Incident<'_> {
         route_names: first_that_fit(story.routes.iter().map(|route| &route.name), LIST_BYTES / 3),
         stops: first_that_fit(story.stops.iter().map(|stop| &stop.id), LIST_BYTES / 2),
         legs: &story.legs[..story.legs.len().min(6)],
-        ways_round: ways_that_fit(&story.ways_round),
+        ways_round: objects_that_fit(story.ways_round.iter(), LIST_BYTES / 2),
         start: story.start(),
         end: story.impact.and_then(|impact| impact.end),
         ending: story.ending,
@@ -204,12 +209,21 @@ fn description(story: &Story) -> Option<String> {
     })
 }
 
-fn ways_that_fit(ways: &[WayRound]) -> Vec<&WayRound> {
-    let written = ways
-        .iter()
-        .filter_map(|way| serde_json::to_string(way).ok());
-    let count = first_that_fit(Vec::from_iter(written).iter(), LIST_BYTES / 2).len();
-    ways.iter().take(count).collect()
+fn missing_ride(name: &MissingName) -> Option<&MissingRide> {
+    match &name.kind {
+        MissingKind::Ride(ride) => Some(ride),
+        MissingKind::Route | MissingKind::Stop => None,
+    }
+}
+
+/// The first objects, as many as fit in `bytes` of a JSON array.
+fn objects_that_fit<T: Serialize>(objects: impl Iterator<Item = T>, bytes: usize) -> Vec<T> {
+    let mut used = 0;
+    let fits = |object: &T| {
+        used += serde_json::to_string(object).unwrap_or_default().len() + ",".len();
+        used <= bytes
+    };
+    objects.take_while(fits).collect()
 }
 
 fn links_that_fit(links: &[Link]) -> Vec<&Link> {

@@ -3,6 +3,7 @@
 mod briefing;
 mod card;
 mod compose;
+mod departure;
 mod event;
 mod health;
 mod history;
@@ -27,6 +28,7 @@ mod why_trains;
 pub use briefing::by_effect;
 pub use card::{Card, Line, Links, Tone};
 pub use compose::card;
+pub use departure::ShownDeparture;
 pub use event::event;
 pub use history::{HistoryLine, cause, relation};
 pub use next_trains::next_trains;

@@ -12,13 +12,13 @@ const LISTED_NAMES: usize = 10;
 pub fn down(outage: Outage, operator: &str, since: &str) -> Card {
     let operator = text::shorten(operator, NAME_CHARS);
     let cause = match outage {
-        Outage::Feed => format!("Its alerts have been out of reach since {since}."),
+        Outage::Failing => format!("Its alerts have been out of reach since {since}."),
         Outage::Frozen => format!("Its feed has not been updated since {since}, and seems stuck."),
         Outage::Unwatched => format!(
             "Its alerts have not been read since {since}, because I am no longer set up to watch \
              it. Ask whoever runs linewatch."
         ),
-        Outage::Timetable => format!(
+        Outage::NoTimetable => format!(
             "Its timetable has been out of reach since {since}, so I cannot tell which alerts \
              touch a ride, a stop or a route's name."
         ),
@@ -35,9 +35,9 @@ pub fn down(outage: Outage, operator: &str, since: &str) -> Card {
 pub fn back(outage: Outage, operator: &str) -> Card {
     let operator = text::shorten(operator, NAME_CHARS);
     let text = match outage {
-        Outage::Feed | Outage::Unwatched => "Its alerts can be read again.",
+        Outage::Failing | Outage::Unwatched => "Its alerts can be read again.",
         Outage::Frozen => "Its feed is being updated again.",
-        Outage::Timetable => "Its timetable is no longer missing.",
+        Outage::NoTimetable => "Its timetable is no longer missing.",
     };
     Card {
         tone: Tone::Info,
@@ -69,7 +69,7 @@ fn missing(name: &MissingName) -> String {
     let noun = match name.kind {
         MissingKind::Route => "route",
         MissingKind::Stop => "stop",
-        MissingKind::Ride => {
+        MissingKind::Ride(_) => {
             let ride = text::shorten(&name.typed, 2 * NAME_CHARS);
             return format!("I find no trip of yours in the timetable from {ride}.");
         }

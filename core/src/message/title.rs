@@ -146,9 +146,9 @@ pub fn known_stops(story: &Story) -> Vec<&str> {
 
 /// Which legs of a commute with changes it touches.
 pub fn legs(story: &Story) -> Option<String> {
-    let leg = |touched: &TouchedLeg| match &touched.ride {
-        Some([from, to]) => format!("{from} to {to}"),
-        None => format!("leg {}", touched.leg + 1),
+    let leg = |touched: &TouchedLeg| match (&touched.from, &touched.to) {
+        (Some(from), Some(to)) => format!("{} to {}", from.name, to.name),
+        _ => format!("leg {}", touched.leg + 1),
     };
     let mut legs: Vec<String> = story.legs.iter().map(leg).collect();
     legs.dedup();

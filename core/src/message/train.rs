@@ -20,7 +20,8 @@ pub fn card(notice: &TripNotice, now: Timestamp) -> Card {
         now: news.at,
     };
     let ends = prospect.legs.first().zip(prospect.legs.last());
-    let ride = ends.map(|(first, last)| format!("{} to {}", short(&first.from), short(&last.to)));
+    let ride = ends
+        .map(|(first, last)| format!("{} to {}", short(&first.from.name), short(&last.to.name)));
     let subject = notice.name.clone().or(ride).unwrap_or_default();
     let is_update = notice.is_update && !notice.is_recovered;
     let prefix = if is_update { "Update · " } else { "" };
@@ -120,7 +121,7 @@ impl Words<'_> {
         let mut sentences = Vec::new();
         for (index, leg) in prospect.legs.iter().enumerate() {
             let train = &leg.planned.times;
-            let called = format!("{} from {}", self.name(train), short(&leg.from));
+            let called = format!("{} from {}", self.name(train), short(&leg.from.name));
             let is_notable = !train.state.makes_the_ride() || self.delay(train) >= Some(MINUTE);
             if index == 0 {
                 sentences.push(format!("{whose} {called} {}.", self.state(leg)));
@@ -170,7 +171,7 @@ impl Words<'_> {
         match (train.state, self.delay(train), moved) {
             (State::Cancelled | State::Deleted, ..) => "is cancelled".to_owned(),
             (State::SkipsFirstStop, ..) => "will not stop there".to_owned(),
-            (State::SkipsLastStop, ..) => format!("will not stop at {}", short(&leg.to)),
+            (State::SkipsLastStop, ..) => format!("will not stop at {}", short(&leg.to.name)),
             (_, None, _) => "has no live times".to_owned(),
             (_, Some(delay), Some(at)) if delay >= MINUTE => {
                 format!("is running {} late, and leaves at {at}", minutes(delay))
@@ -212,10 +213,13 @@ impl Words<'_> {
     /// It starts with a small letter, and has no full stop.
     fn advice(&self, prospect: &Prospect) -> String {
         let legs = &prospect.legs;
-        let end = legs.last().map(|leg| short(&leg.to)).unwrap_or_default();
+        let end = legs
+            .last()
+            .map(|leg| short(&leg.to.name))
+            .unwrap_or_default();
         let Some(arrival) = prospect.arrival() else {
             let stuck = legs.iter().find(|leg| leg.take.is_none());
-            let from = stuck.map(|leg| short(&leg.from)).unwrap_or_default();
+            let from = stuck.map(|leg| short(&leg.from.name)).unwrap_or_default();
             let hours = LONGEST_WAIT.as_hours();
             return format!("I find no other from {from} in the {hours} hours after");
         };
@@ -244,12 +248,8 @@ impl Words<'_> {
             ""
         };
         let mut words = format!("the {extra}{}", self.name(&train));
-        words.extend(
-            leg.other_route
-                .as_deref()
-                .map(|it| format!(" {}", short(it))),
-        );
-        words.extend(names_the_stop.then(|| format!(" from {}", short(&leg.from))));
+        words.extend(leg.other_route().map(|it| format!(" {}", short(it))));
+        words.extend(names_the_stop.then(|| format!(" from {}", short(&leg.from.name))));
         words.extend(self.new_departure(&train).map(|at| format!(" (now {at})")));
         words
     }

@@ -1,14 +1,16 @@
-//! A rider's own train, as a webhook and the API give it.
+//! A rider's own train, as a webhook gets it.
 
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::departure::ShownDeparture;
 use super::train;
 use crate::commute::{Prospect, ProspectLeg};
 use crate::live::Train;
-use crate::transit::{Zone, text};
+use crate::transit::{Named, Zone, text};
 
 const ID_CHARS: usize = 200;
+const NAME_CHARS: usize = 80;
 
 #[derive(Serialize)]
 pub struct Trip<'a> {
@@ -16,36 +18,26 @@ pub struct Trip<'a> {
     /// Null if there is no train to take.
     seconds_lost: Option<i64>,
     legs: Vec<Leg<'a>>,
-    earlier: Option<Departure>,
+    earlier: Option<ShownDeparture>,
 }
 
 #[derive(Serialize)]
 struct Leg<'a> {
     operator: &'a str,
-    from: String,
-    to: String,
-    planned: Departure,
-    take: Option<Departure>,
-}
-
-/// With the keys of `linewatch departures --json`.
-#[derive(Serialize)]
-struct Departure {
-    trip: String,
-    route: String,
-    state: &'static str,
-    scheduled: Option<Timestamp>,
-    expected: Option<Timestamp>,
-    scheduled_arrival: Option<Timestamp>,
-    expected_arrival: Option<Timestamp>,
+    from: Named,
+    to: Named,
+    planned: ShownDeparture,
+    take: Option<ShownDeparture>,
 }
 
 impl<'a> Trip<'a> {
     pub fn new(prospect: &'a Prospect, zone: &Zone, now: Timestamp) -> Self {
+        let departure =
+            |train: &Train| ShownDeparture::new(train, zone).shortened(ID_CHARS, NAME_CHARS);
         let leg = |leg: &'a ProspectLeg| Leg {
             operator: &leg.operator,
-            from: text::shorten(&leg.from, ID_CHARS),
-            to: text::shorten(&leg.to, ID_CHARS),
+            from: stop(&leg.from),
+            to: stop(&leg.to),
             planned: departure(&leg.planned),
             take: leg.take.as_ref().map(departure),
         };
@@ -58,15 +50,9 @@ impl<'a> Trip<'a> {
     }
 }
 
-fn departure(train: &Train) -> Departure {
-    let times = &train.times;
-    Departure {
-        trip: text::shorten(&train.trip, ID_CHARS),
-        route: text::shorten(&train.route, ID_CHARS),
-        state: times.state.name(),
-        scheduled: times.scheduled,
-        expected: times.expected,
-        scheduled_arrival: times.scheduled_arrival,
-        expected_arrival: times.expected_arrival,
+fn stop(stop: &Named) -> Named {
+    Named {
+        id: text::shorten(&stop.id, ID_CHARS),
+        name: text::shorten(&stop.name, NAME_CHARS),
     }
 }

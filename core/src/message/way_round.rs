@@ -12,7 +12,8 @@ const NAME_CHARS: usize = 60;
 pub fn of_story(story: &Story, now: Timestamp) -> impl Iterator<Item = String> {
     story.ways_round.iter().map(move |way| {
         let at = when::moment(way.at, &story.zone, now);
-        let (from, minutes) = (name(&way.from), way.minutes);
+        let from = name(&way.from);
+        let minutes = way.seconds / 60;
         format!(
             "Way round from {from} at {at}: {} (about {minutes} min).",
             steps(way)

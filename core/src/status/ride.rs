@@ -15,7 +15,7 @@ use crate::commute::{
 use crate::incident::{Incident, Tracked};
 use crate::live::{LiveByOperator, Train};
 use crate::polling::Health;
-use crate::transit::Period;
+use crate::transit::{Named, Period};
 
 const TRAINS: usize = 5;
 /// The verdict counts the time lost on the departures of so long.
@@ -34,8 +34,8 @@ pub struct Known<'a> {
 
 pub struct RideStatus {
     pub verdict: Verdict,
-    /// The timetable's names for its two stops, if it is a ride.
-    pub ends: Option<[String; 2]>,
+    /// Its two stops, if it is a ride.
+    pub ends: Option<[Named; 2]>,
     /// The ids of the routes that make it.
     pub routes: Vec<String>,
     /// What touches someone who sets out now, the worst first.
@@ -77,7 +77,7 @@ pub fn ride(leg: Leg, known: Known, now: Timestamp) -> Option<RideStatus> {
         listed.extend(departures.iter().map(|it| board.train(it)));
     }
     let first_rides = [now, now + TIME_LOST_WITHIN];
-    let prospect = || trains::prospect(&[rider], first_rides, (&boards, &world), now);
+    let prospect = || trains::prospect(&[rider], first_rides, &boards, now);
     let prospect = operator.has_trip_feed.then(prospect).flatten();
 
     let is_a_line = rider.leg.ride().is_none();
@@ -110,7 +110,7 @@ pub fn ride(leg: Leg, known: Known, now: Timestamp) -> Option<RideStatus> {
         verdict: outlook
             .verdict
             .max(cancellations.map_or(Verdict::Clear, Cancellations::verdict)),
-        ends: rider.ride_names(),
+        ends: rider.ride_ends(),
         routes: routes.iter().cloned().collect(),
         diagram: Diagram::of(rider, &outlook.stories),
         works: all()

@@ -82,13 +82,18 @@ fn one_incident_on_two_legs_is_one_message_and_one_all_clear() {
 
 #[test]
 fn a_webhook_gets_the_legs_as_data() {
-    let mut t = Timeline::of("Mon 2 Mar 08:00", &[("me", WEBHOOK, WITH_A_CHANGE)]);
+    let keys = format!("{WITH_A_CHANGE}\nname = 'work'");
+    let mut t = Timeline::of("Mon 2 Mar 08:00", &[("me", WEBHOOK, &keys)]);
     t.lists(&[blue()]).run(1);
     let event: serde_json::Value =
         serde_json::from_str(&message::event(&t.sent[0].message)).unwrap();
-    let expected = serde_json::json!([
-        {"subscription": WITH_A_CHANGE, "leg": 1, "ride": ["Cedar", "Airport"]}
-    ]);
+    let expected = serde_json::json!([{
+        "subscription": keys,
+        "name": "work",
+        "leg": 1,
+        "from": {"id": "cedar", "name": "Cedar"},
+        "to": {"id": "airport", "name": "Airport"},
+    }]);
     assert_eq!(event["data"]["legs"], expected);
 }
 
@@ -118,7 +123,11 @@ fn a_leg_on_the_way_back_is_named_as_it_is_ridden() {
     let Subject::Incident { story, .. } = &t.sent[0].message.subject else {
         panic!("{:?}", t.sent[0].message);
     };
-    let rides = Vec::from_iter(story.legs.iter().filter_map(|leg| leg.ride.clone()));
+    let ends = story
+        .legs
+        .iter()
+        .filter_map(|leg| leg.from.as_ref().zip(leg.to.as_ref()));
+    let rides = Vec::from_iter(ends.map(|(from, to)| [&from.name, &to.name]));
     assert_eq!(rides, [["Airport", "Cedar"]]);
 }
 

@@ -4,6 +4,7 @@ mod all_clears;
 mod briefings;
 mod churn;
 mod commutes;
+mod events;
 mod harness;
 mod labels;
 mod languages;

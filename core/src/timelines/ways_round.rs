@@ -127,6 +127,8 @@ fn a_webhook_gets_it_as_a_key() {
     };
     let way = &data(0)["ways_round"][0];
     assert_eq!(way["at"], "2026-03-02T13:00:00Z");
+    assert_eq!(way.get("name"), Some(&Value::Null));
+    assert_eq!(way["seconds"], 1800);
     assert_eq!(way["rides"][0]["route"], json!({"id": "7", "name": "7"}));
     assert_eq!(way["rides"][1]["to"], json!({"id": "elm", "name": "Elm"}));
     assert_eq!(data(1).get("ways_round"), None);

@@ -123,8 +123,14 @@ pub struct ServiceDays {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "cause", rename_all = "kebab-case")]
 pub enum Lapse {
-    NotBegun { first: Date },
-    RunOut { last: Date },
+    NotBegun {
+        #[serde(rename = "first_day")]
+        first: Date,
+    },
+    RunOut {
+        #[serde(rename = "last_day")]
+        last: Date,
+    },
 }
 
 impl ServiceDays {

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use jiff::Timestamp;
 use linewatch_core::live::{Departure, State, Train};
+use linewatch_core::message::ShownDeparture;
 use linewatch_core::transit::{Network, Ride, Zone};
 use serde_json::{Value, json};
 
@@ -21,7 +22,7 @@ pub struct Listing<'a> {
 
 impl Listing<'_> {
     pub fn json(&self) -> Value {
-        let describe = |train| crate::web::Departure::new(train, self.network, self.zone);
+        let describe = |train| ShownDeparture::new(train, self.zone);
         let departures = Vec::from_iter(self.trains.iter().map(describe));
         json!({"departures": departures, "warnings": self.warnings})
     }
@@ -46,12 +47,17 @@ impl Listing<'_> {
         Ok(())
     }
 
-    fn row(&self, Train { route, times, .. }: &Train) -> [String; 4] {
+    fn row(
+        &self,
+        Train {
+            route_name, times, ..
+        }: &Train,
+    ) -> [String; 4] {
         let arrives = times.arrives().filter(|_| times.state.makes_the_ride());
         [
             self.clock(times.leaves(), self.now),
             arrives.map_or("-".to_owned(), |at| self.clock(at, times.leaves())),
-            self.network.route_name(route).to_owned(),
+            route_name.clone(),
             self.state(times),
         ]
     }

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use linewatch_core::incident::{self, EventKind, Tracked};
-use linewatch_core::transit::{Effect, Link, Network, Severity, Topic};
+use linewatch_core::transit::{self, Effect, Link, Network, Severity, Topic};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -48,9 +48,18 @@ pub enum State {
 
 /// A route or a stop. With no timetable, its name is its id.
 #[derive(Serialize, ToSchema)]
-struct Named {
+pub struct Named {
     id: String,
     name: String,
+}
+
+impl From<&transit::Named> for Named {
+    fn from(named: &transit::Named) -> Self {
+        Self {
+            id: named.id.clone(),
+            name: named.name.clone(),
+        }
+    }
 }
 
 /// A bound is null when it is not known, or is only the operator's guess.

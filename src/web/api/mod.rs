@@ -25,7 +25,6 @@ use actix_web::web::{self, ServiceConfig, to};
 use actix_web::{HttpResponse, Resource, ResponseError, Route};
 
 use problem::Problem;
-pub use ride::Departure;
 pub use subscription::subscription_json;
 
 const GET: Method = Method::GET;

@@ -5,15 +5,12 @@ use std::collections::HashSet;
 use actix_web::http::StatusCode;
 use actix_web::web::Data;
 use actix_web::{HttpRequest, HttpResponse};
-use jiff::Timestamp;
 use linewatch_core::commute::Verdict;
-use linewatch_core::live::Train;
-use linewatch_core::message;
-use linewatch_core::transit::{Network, Zone};
+use linewatch_core::message::{self, ShownDeparture};
 use serde::Serialize;
 use utoipa::{IntoParams, ToSchema};
 
-use super::incident::Incident;
+use super::incident::{Incident, Named};
 use super::problem::{Problem, Result};
 use crate::config::Credit;
 use crate::web::public::{Answer, Public, Unanswered};
@@ -40,9 +37,9 @@ pub struct RideQuery {
 #[derive(Serialize, ToSchema)]
 pub struct Ride {
     operator: String,
-    /// The timetable's name for the stop. Null for a line.
-    from: Option<String>,
-    to: Option<String>,
+    /// Null for a line.
+    from: Option<Named>,
+    to: Option<Named>,
     /// The ids of the routes that make it.
     routes: Vec<String>,
     /// For someone who sets out now.
@@ -50,51 +47,13 @@ pub struct Ride {
     /// For people: why alerts may be missing, any time that the next trains lose, and a line's cancellations.
     warnings: Vec<String>,
     /// The next five that make the ride, and those among them that do not. Empty for a line.
-    departures: Vec<Departure>,
+    departures: Vec<ShownDeparture>,
     /// What touches it now, the worst first, and then what is planned in the next two weeks.
     incidents: Vec<Incident>,
     /// What touched it and ended in the last two weeks, the latest first.
     past_incidents: Vec<Incident>,
     /// Null unless the operator's licence asks for credit.
     credit: Option<Credit>,
-}
-
-/// Times have the operator's offset, and are null where they are not known.
-#[derive(Serialize, ToSchema)]
-pub struct Departure {
-    trip: String,
-    route: Option<String>,
-    route_name: Option<String>,
-    /// `scheduled` (no live data), `live`, `cancelled`, `skipped` (one of the two stops) or `added`.
-    state: &'static str,
-    scheduled: Option<String>,
-    expected: Option<String>,
-    scheduled_arrival: Option<String>,
-    expected_arrival: Option<String>,
-}
-
-impl Departure {
-    pub fn new(train: &Train, network: &Network, zone: &Zone) -> Self {
-        let local = |time: Option<Timestamp>| {
-            Some(
-                zone.local(time?)
-                    .strftime("%Y-%m-%dT%H:%M:%S%:z")
-                    .to_string(),
-            )
-        };
-        let route = Some(&train.route).filter(|id| !id.is_empty());
-        let times = &train.times;
-        Self {
-            trip: train.trip.clone(),
-            route: route.cloned(),
-            route_name: route.map(|id| network.route_name(id).to_owned()),
-            state: times.state.name(),
-            scheduled: local(times.scheduled),
-            expected: local(times.expected),
-            scheduled_arrival: local(times.scheduled_arrival),
-            expected_arrival: local(times.expected_arrival),
-        }
-    }
 }
 
 /// Show how a ride or a line stands
@@ -147,11 +106,11 @@ fn write(answer: &Answer) -> String {
     let time_lost = status.time_lost.iter();
     warnings.extend(time_lost.map(|it| message::train::prospect(it, &operator.zone, *now)));
     warnings.extend(status.cancellations.map(|it| it.sentence()));
-    let departure = |train| Departure::new(train, network, &operator.zone);
+    let departure = |train| ShownDeparture::new(train, &operator.zone);
     let ride = Ride {
         operator: operator.id.clone(),
-        from: status.ends.as_ref().map(|[from, _]| from.clone()),
-        to: status.ends.as_ref().map(|[_, to]| to.clone()),
+        from: status.ends.as_ref().map(|[from, _]| from.into()),
+        to: status.ends.as_ref().map(|[_, to]| to.into()),
         routes: status.routes.clone(),
         verdict: status.verdict,
         warnings,

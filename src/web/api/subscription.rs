@@ -16,7 +16,8 @@ pub const READ_ONLY_KEYS: [&str; 3] = ["id", "origin", "created_at"];
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Subscription {
-    /// It never changes, whatever is edited.
+    /// No edit by the API or in chat changes it. One from the file gets a new id whenever its keys
+    /// change there, so know that one by its `name`.
     id: String,
     origin: Origin,
     created_at: Time,

@@ -55,7 +55,11 @@ impl Room {
 pub fn title(answer: &Answer) -> String {
     let network = &answer.operator.network;
     let title = match &answer.status.ends {
-        Some([from, to]) => format!("{} to {}", text::shorten(from, 60), text::shorten(to, 60)),
+        Some([from, to]) => format!(
+            "{} to {}",
+            text::shorten(&from.name, 60),
+            text::shorten(&to.name, 60)
+        ),
         None => {
             let routes = answer.status.routes.iter();
             let names = Vec::from_iter(routes.map(|id| message::route(network.route_name(id))));

@@ -41,7 +41,12 @@ fn everyone_is_told_once_the_same_token_works_again_and_admins_hear_of_both() {
     let mut app = held("invalid_auth", &admin, &red);
     wait_for_event(
         &admin,
-        &["sending.held", "invalid_auth", r#""service":"slack""#],
+        &[
+            "sending.held",
+            "invalid_auth",
+            r#""service":"slack""#,
+            r#""detail":"#,
+        ],
     );
     assert_says(
         &app.service.get("/metrics").body,

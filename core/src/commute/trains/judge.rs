@@ -113,7 +113,7 @@ impl Judge {
         for followed in &mut self.followed {
             let id = &followed.follower.subscription.id;
             for tracker in &mut followed.trackers {
-                changed.extend(tracker.judge(id, (&boards, world), now));
+                changed.extend(tracker.judge(id, &boards, now));
             }
         }
         changed

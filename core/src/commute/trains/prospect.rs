@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::confirm::Trouble;
 use crate::live::{Departure, Train, is_same_train};
+use crate::transit::Named;
 
 /// Times are shown in minutes, so a smaller change is none.
 pub(super) const MINUTE: SignedDuration = SignedDuration::from_mins(1);
@@ -25,21 +26,25 @@ pub struct Prospect {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ProspectLeg {
     pub operator: String,
-    /// The names of its two stops.
-    pub from: String,
-    pub to: String,
+    pub from: Named,
+    pub to: Named,
     /// The timetable's train.
     pub planned: Train,
     /// The train to take. `None` if there is none.
     pub take: Option<Train>,
-    /// The name of that train's route, if the planned one is on another.
-    pub other_route: Option<String>,
 }
 
 impl ProspectLeg {
     pub fn keeps_its_train(&self) -> bool {
         let take = self.take.as_ref();
         take.is_some_and(|it| is_same_train(&it.times, &self.planned.times))
+    }
+
+    /// The name of the route of the train to take, if the planned one is on another.
+    pub fn other_route(&self) -> Option<&str> {
+        let take = self.take.as_ref()?;
+        let is_other = !take.route.is_empty() && take.route != self.planned.route;
+        is_other.then_some(&take.route_name)
     }
 
     /// Whether the train to take, or with none the planned one, has live data.

@@ -8,7 +8,6 @@ use super::confirm::{Polls, Purpose, RideNews, Trouble};
 use super::prospect::{MINUTE, Prospect, ProspectLeg};
 use super::watch::{AROUND_A_REPORT, Watch, WatchedRide};
 use crate::commute::rider::Rider;
-use crate::commute::situation::World;
 use crate::live::{
     Boards, Course, CourseLeg, Departure, Itinerary, Loss, Stage, StageKey, lost_as_promised,
 };
@@ -106,7 +105,7 @@ impl Tracker {
     pub fn judge(
         &mut self,
         subscription: &str,
-        (boards, world): (&Boards, &World),
+        boards: &Boards,
         now: Timestamp,
     ) -> Option<RideNews> {
         let Some((purpose, course)) = self.purpose(now).zip(self.course.as_ref()) else {
@@ -143,7 +142,7 @@ impl Tracker {
         let mut changed = None;
         if !is_quiet {
             let legs = &self.watch.legs;
-            let current = describe(legs, (&itinerary, &loss), is_named, (boards, world), now);
+            let current = describe(legs, (&itinerary, &loss), is_named, boards, now);
             let news = self.news.get_or_insert_with(|| RideNews {
                 subscription: subscription.to_owned(),
                 key: self.watch.key.clone(),
@@ -205,7 +204,7 @@ impl Tracker {
 pub fn prospect(
     riders: &[&Rider],
     times: [Timestamp; 2],
-    (boards, world): (&Boards, &World),
+    boards: &Boards,
     now: Timestamp,
 ) -> Option<Prospect> {
     let legs = WatchedRide::all_of(riders)?;
@@ -220,7 +219,7 @@ pub fn prospect(
         let mut to_come = still_to_come(&course, course.promises.iter(), boards, MINUTE, now);
         to_come.swap_remove(index_of_worst(&to_come)?)
     };
-    let found = describe(&legs, (&itinerary, &loss), is_named, (boards, world), now);
+    let found = describe(&legs, (&itinerary, &loss), is_named, boards, now);
     Some(found).filter(|it| it.ends() >= now)
 }
 
@@ -269,25 +268,18 @@ fn describe(
     legs: &[WatchedRide],
     (itinerary, loss): (&Itinerary, &Loss),
     is_named: bool,
-    (boards, world): (&Boards, &World),
+    boards: &Boards,
     now: Timestamp,
 ) -> Prospect {
     let train = |leg: &WatchedRide, times: &Departure| Some(boards.of(&leg.operator)?.train(times));
     let describe_leg = |(index, leg): (usize, &WatchedRide)| {
-        let promised = train(leg, &loss.promised[index]).unwrap_or_default();
-        let expected = loss.expected.get(index).and_then(|it| train(leg, it));
-        let other_route = expected.as_ref().map(|it| it.route.as_str());
-        let other_route = other_route.filter(|id| !id.is_empty() && *id != promised.route);
-        let network = world.get(&leg.operator).map(|it| &it.network);
-        let other_route = other_route.zip(network);
-        let [from, to] = leg.names.clone();
+        let [from, to] = leg.ends.clone();
         ProspectLeg {
             operator: leg.operator.clone(),
-            other_route: other_route.map(|(id, network)| network.route_name(id).to_owned()),
             from,
             to,
-            planned: promised,
-            take: expected,
+            planned: train(leg, &loss.promised[index]).unwrap_or_default(),
+            take: loss.expected.get(index).and_then(|it| train(leg, it)),
         }
     };
     let is_worth_advice =

@@ -10,7 +10,7 @@ use crate::commute::routine::{Occurrence, Way};
 use crate::commute::situation::Audience;
 use crate::commute::subscription::DEFAULT_LEAD;
 use crate::live::NEAREST_WITHIN;
-use crate::transit::{Network, Ride};
+use crate::transit::{Named, Network, Ride};
 
 pub(super) const THREAD_PREFIX: &str = "trip:";
 /// However late a ride runs, it is over this long after its window.
@@ -50,7 +50,7 @@ pub(super) struct Watch {
 pub(super) struct WatchedRide {
     pub operator: String,
     pub ride: Ride,
-    pub names: [String; 2],
+    pub ends: [Named; 2],
     pub change: SignedDuration,
 }
 
@@ -191,7 +191,7 @@ impl WatchedRide {
             Some(Self {
                 operator: rider.operator.id.clone(),
                 ride: rider.ride()?,
-                names: rider.ride_names()?,
+                ends: rider.ride_ends()?,
                 change: before.map_or(SignedDuration::ZERO, |it| change_time(it, rider)),
             })
         };

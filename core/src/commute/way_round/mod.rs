@@ -31,10 +31,12 @@ const MOST_EXTRA: SignedDuration = SignedDuration::from_mins(60);
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct WayRound {
     pub subscription: String,
+    /// The subscription's.
+    pub name: Option<String>,
     /// When the rider would set out.
     pub at: Timestamp,
-    /// About how long it takes, with waits and walks.
-    pub minutes: u32,
+    /// About how long it takes, with waits and walks. It is rounded up to 5 minutes.
+    pub seconds: u32,
     /// The stops of the commute that it joins. Its rides may start or end a short walk from them.
     pub from: Named,
     pub to: Named,
@@ -194,8 +196,9 @@ fn named(journey: &Journey, at: Timestamp, [first, last]: [&Rider; 2]) -> Option
     let end = |own: &BTreeSet<String>, used: &String| own.get(used).or(own.first()).map(stop);
     Some(WayRound {
         subscription: first.id.to_owned(),
+        name: first.spec.name.clone(),
         at,
-        minutes: journey.seconds_under_way().div_ceil(5 * 60).max(1) * 5,
+        seconds: journey.seconds_under_way().max(1).next_multiple_of(5 * 60),
         from: end(&first.filter.origins, &journey.rides.first()?.from)?,
         to: end(&last.filter.destinations, &journey.rides.last()?.to)?,
         rides: journey.rides.iter().map(ride).collect(),

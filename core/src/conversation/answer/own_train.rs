@@ -34,8 +34,7 @@ pub(super) fn of_each(
     let live = live.ok_or(Stop::Need(Need::LiveTimes(operators)))?;
     let boards = trains::boards(talk.world, live, talk.now);
     let prospect = |(riders, times): (Vec<&Rider>, _)| {
-        let from_leg =
-            |first| trains::prospect(&riders[first..], times, (&boards, talk.world), talk.now);
+        let from_leg = |first| trains::prospect(&riders[first..], times, &boards, talk.now);
         // "Is the 8:00 on time?" may be about a connection.
         let leaves_then = |it: &Prospect| {
             let off = it.own().scheduled.map(|at| at.duration_since(times[0]));

@@ -86,7 +86,7 @@ pub fn next(talk: Talk, subjects: &[Subscription], moment: &Moment) -> Outcome<R
     }
     let is_covered = out.iter().any(|rider| rider.operator.has_trip_feed);
     let first_rides = [from, from + TIME_LOST_WITHIN];
-    let train = trains::prospect(&out, first_rides, (&boards, talk.world), talk.now);
+    let train = trains::prospect(&out, first_rides, &boards, talk.now);
     // The list says the rest.
     let costs_time = |it: &Prospect| is_covered && it.trouble().reaches(WORTH_A_SENTENCE);
     let train = train.filter(costs_time);
