@@ -234,6 +234,13 @@ fn a_broken_huge_or_stale_trip_feed_costs_only_the_live_times() {
     let service = Service::start(&config);
     wait_for(&me.inbox, &["running 12 minutes late"]);
 
+    let shown = || service.public_get("/operators/metro")["trip_feeds"][0].clone();
+    let live = shown();
+    assert_eq!(live["state"], "live");
+    assert_eq!(live["matched"], live["trips"]);
+    assert!(live["trips"].as_u64() >= Some(1), "{live}");
+    assert!(live["polled_at"].is_string() && live["feed_updated_at"].is_string());
+
     let old = trip_feed(
         &(Timestamp::now() - minutes(6)).to_string(),
         &[late("t1", 0)],
@@ -260,6 +267,9 @@ fn a_broken_huge_or_stale_trip_feed_costs_only_the_live_times() {
                 && status.contains("1 of 1 feed healthy")
         });
         assert_eq!(service.public_get("/operators/metro")["live_times"], state);
+        let feed = shown();
+        assert_eq!(feed["state"], state);
+        assert_eq!(feed["last_error"].is_string(), state == "failing");
     }
     assert_says(
         &service.get("/metrics").body,

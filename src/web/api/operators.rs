@@ -4,7 +4,7 @@ use actix_web::HttpResponse;
 use actix_web::http::StatusCode;
 use actix_web::web::{Data, Json};
 use jiff::Timestamp;
-use linewatch_core::live::TripCondition;
+use linewatch_core::live::{LastTripPoll, TripCondition};
 use linewatch_core::polling::{Condition, Health};
 use linewatch_core::transit::text;
 use serde::Serialize;
@@ -40,13 +40,10 @@ pub struct Operator {
     /// The first day that its timetable covers, as YYYY-MM-DD.
     timetable_first_day: Option<String>,
     timetable_last_day: Option<String>,
-    /// Set while its timetable has run out or has not begun. Alerts still match by its routes and
-    /// stops.
-    timetable_warning: Option<String>,
     /// That of the worst of its trip feeds. Null if it has none.
     live_times: Option<TripCondition>,
-    /// A sentence on each of its trip feeds.
-    trip_feeds: Vec<String>,
+    /// Each of its trip feeds, in the order of its `trip_updates`.
+    trip_feeds: Vec<TripFeed>,
     /// Null unless its licence asks for credit. Show it wherever you show its incidents.
     credit: Option<Credit>,
     /// Each of its feeds of alerts, in the order of its `url`. Empty if it publishes no alerts.
@@ -82,6 +79,34 @@ impl OperatorFeed {
             failures: health.failures,
             last_error: feed_alone.last_error,
             unreadable_entries: health.unreadable_entries,
+        }
+    }
+}
+
+/// The last poll of one feed of trip updates. All but `state` is null if there has been none lately.
+#[derive(Serialize, ToSchema)]
+pub struct TripFeed {
+    state: TripCondition,
+    polled_at: Option<Time>,
+    /// When the feed made what it answered. It is null if the poll failed, as are the counts.
+    feed_updated_at: Option<Time>,
+    trips: Option<usize>,
+    /// Those of `trips` that the timetable has, or that the feed says are extra.
+    matched: Option<usize>,
+    /// Why the poll failed. It quotes nothing that the feed's server sent.
+    last_error: Option<String>,
+}
+
+impl TripFeed {
+    fn new(poll: Option<&LastTripPoll>, now: Timestamp) -> Self {
+        let good = poll.and_then(|poll| poll.outcome.as_ref().ok());
+        Self {
+            state: poll.map_or(TripCondition::Idle, |poll| poll.condition(now)),
+            polled_at: poll.map(|poll| Time(poll.at)),
+            feed_updated_at: good.map(|(as_of, _)| Time(*as_of)),
+            trips: good.map(|(_, tally)| tally.total()),
+            matched: good.map(|(_, tally)| tally.matched()),
+            last_error: poll.and_then(|poll| poll.outcome.clone().err()),
         }
     }
 }
@@ -153,7 +178,7 @@ async fn all(app: &App) -> Result<Vec<Operator>> {
         let hidden = suppressed.get(&status.id).unwrap_or(&0);
         let health = status.health;
         let days = health.timetable_days.as_ref().map(|(days, _)| *days);
-        let lapse = health.timetable_lapse(now);
+        let trip_feed = |poll: &Option<_>| TripFeed::new(poll.as_ref(), now);
         let feed = |feed| OperatorFeed::new(feed, health.is_unwatched, now);
         operators.push(Operator {
             credit: config.credit(&status.id),
@@ -162,7 +187,7 @@ async fn all(app: &App) -> Result<Vec<Operator>> {
             name: status.name,
             state: health.condition(now),
             live_times: health.trip_condition(now),
-            trip_feeds: health.describe_trip_feeds(now),
+            trip_feeds: health.trip_polls.iter().map(trip_feed).collect(),
             open_incidents: (status.open_incidents - hidden).max(0),
             last_good_poll_at: health.last_good_poll.map(Time),
             next_poll_at: health.next_poll.map(Time),
@@ -174,7 +199,6 @@ async fn all(app: &App) -> Result<Vec<Operator>> {
             timetable_error: health.timetable_error,
             timetable_first_day: days.map(|days| days.first.to_string()),
             timetable_last_day: days.map(|days| days.last.to_string()),
-            timetable_warning: lapse.map(|lapse| format!("The timetable {}.", lapse.describe())),
         });
     }
     Ok(operators)
