@@ -143,12 +143,31 @@ fn the_answer_of_a_get_can_be_put_back_and_a_key_left_out_is_reset() {
 }
 
 #[test]
+fn an_answer_in_which_only_one_copy_of_the_leg_was_edited_is_refused() {
+    let service = start(&Feed::start(&[]), |config| config);
+    let path = add(&service, "routes = ['Red']");
+    for (key, value) in [("routes", json!(["Blue"])), ("operator", json!("ferry"))] {
+        let mut shown = service.admin_get(&path);
+        shown[key] = value;
+        for method in ["PUT", "PATCH"] {
+            let problem = service.admin(&format!("{method} {path}"), &shown, 422);
+            assert_eq!(problem["field"], key);
+        }
+    }
+}
+
+#[test]
 fn a_patch_changes_only_its_keys_and_can_add_or_remove_legs() {
     let service = start(&Feed::start(&[]), |config| config);
     let path = add(&service, "routes = ['Red']\nlevel = 'major'");
     let patch = |body: Value| service.admin(&format!("PATCH {path}"), body, 200);
     let first = service.admin_get(&path);
-    assert_eq!(first["legs"], json!([]));
+    let only = json!({
+        "operator": "metro", "routes": ["Red"], "stops": [], "from": null, "to": null,
+        "direction": null,
+    });
+    assert_eq!(first["legs"], json!([only]));
+    assert_eq!(patch(first.clone()), first);
 
     let two = patch(json!({"legs": [{"routes": ["Red"]}, {"routes": ["Blue"]}]}));
     assert_eq!(

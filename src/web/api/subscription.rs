@@ -9,10 +9,13 @@ use utoipa::ToSchema;
 
 use super::destinations::Origin;
 use super::output::Time;
+use crate::config::Fault;
 use crate::store::admin::ListedSubscription;
 
 /// The keys of a `Subscription` that no request can set.
 pub const READ_ONLY_KEYS: [&str; 3] = ["id", "origin", "created_at"];
+/// The keys of a leg that stand at the top level in place of `legs`.
+const ONE_LEG: [&str; 5] = ["routes", "stops", "from", "to", "direction"];
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Subscription {
@@ -21,6 +24,8 @@ pub struct Subscription {
     id: String,
     origin: Origin,
     created_at: Time,
+    /// That of the first leg.
+    operator: String,
     #[serde(flatten)]
     keys: SubscriptionKeys,
 }
@@ -35,12 +40,15 @@ pub struct Subscription {
 })))]
 pub struct SubscriptionKeys {
     destination: String,
-    /// Beside `legs`, that of the legs that name none. An answer always has the first leg's.
+    /// Beside `legs`, that of the legs that name none.
+    // An answer has its own, which is never null.
+    #[serde(skip_serializing_if = "Option::is_none")]
     operator: Option<String>,
     /// Such as `work`. A destination has one subscription of each name.
     name: Option<String>,
     /// The parts of a journey with changes, in order, in place of `routes`, `stops`, `from`, `to`
-    /// and `direction`. It is empty in an answer that has one leg.
+    /// and `direction`. An answer always has them. One that has only one leg repeats its keys at the
+    /// top level, and a request may do the same.
     #[serde(default)]
     #[schema(max_items = 6)]
     legs: Vec<Leg>,
@@ -124,6 +132,7 @@ struct Leg {
 impl Subscription {
     pub fn new(listed: &ListedSubscription) -> serde_json::Result<Self> {
         let mut keys = json!(listed.spec);
+        keys["legs"] = json!(listed.spec.legs);
         keys["id"] = json!(listed.id);
         keys["origin"] = json!(listed.origin);
         keys["created_at"] = json!(listed.created_at);
@@ -142,9 +151,31 @@ pub fn subscription_json(subscription: &commute::Subscription, created_at: Times
     json!(Subscription::new(&listed).ok())
 }
 
+/// Drops the top-level keys that repeat the only one of `legs`, as those of an answer do. If the
+/// two differ, nothing says which was edited.
+pub fn without_repeated_leg(mut body: Value) -> Result<Value, Fault> {
+    let Some([leg]) = body["legs"].as_array().map(Vec::as_slice) else {
+        return Ok(body);
+    };
+    let differs = "it differs from that of the only leg; give either it or `legs`";
+    let operators = body["operator"].as_str().zip(leg["operator"].as_str());
+    Fault::unless(
+        operators.is_none_or(|(own, legs)| own == legs),
+        "operator",
+        differs,
+    )?;
+    for key in ONE_LEG {
+        let is_blank = body[key].is_null() || body[key] == json!([]);
+        Fault::unless(is_blank || body[key] == leg[key], key, differs)?;
+    }
+    if let Some(keys) = body.as_object_mut() {
+        keys.retain(|key, _| !ONE_LEG.contains(&key.as_str()));
+    }
+    Ok(body)
+}
+
 /// A JSON merge patch (RFC 7396). No key holds an object, so each replaces its value whole.
 pub fn patched(spec: &Spec, patch: &Value) -> Value {
-    const ONE_LEG: [&str; 5] = ["routes", "stops", "from", "to", "direction"];
     let mut keys = json!(spec).as_object().cloned().unwrap_or_default();
     if patch["legs"]
         .as_array()
@@ -175,6 +206,19 @@ impl SubscriptionKeys {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_schema_of_an_answer_requires_its_operator() {
+        let schema = json!(<Subscription as utoipa::PartialSchema>::schema());
+        let own = &schema["allOf"][1];
+        assert_eq!(own["properties"]["operator"]["type"], "string", "{schema}");
+        assert!(
+            own["required"]
+                .as_array()
+                .unwrap()
+                .contains(&json!("operator"))
+        );
+    }
 
     #[test]
     fn every_key_of_the_file_is_in_the_api() {

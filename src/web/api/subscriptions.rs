@@ -85,7 +85,8 @@ pub async fn show(app: Admin, Path(id): Path<String>) -> Result<Json<Subscriptio
     ),
 )]
 pub async fn create(app: Admin, body: Payload) -> Result<HttpResponse> {
-    let spec: Spec = Fault::read(input::object(body).await?)?;
+    let keys = subscription::without_repeated_leg(input::object(body).await?)?;
+    let spec: Spec = Fault::read(keys)?;
     if app.config().has_subscription(&spec) {
         return Err(Problem::read_only("subscription"));
     }
@@ -195,7 +196,7 @@ async fn settable_keys(body: Payload) -> Result<Value> {
     if let Some(keys) = body.as_object_mut() {
         keys.retain(|key, _| !READ_ONLY_KEYS.contains(&key.as_str()));
     }
-    Ok(body)
+    Ok(subscription::without_repeated_leg(body)?)
 }
 
 async fn edit(
