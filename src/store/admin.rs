@@ -227,8 +227,10 @@ impl Db {
                      AS channel,
                  CASE WHEN kind NOT IN ('slack', 'teams', address)
                       THEN substr(address, length(kind) + 2) END AS to,
-                 CASE WHEN suspended IS NOT NULL OR retired_with IS NOT NULL THEN 'suspended'
-                      WHEN failures > 0 OR {HOLD_CAUSE} IS NOT NULL THEN 'failing'
+                 CASE WHEN retired_with IS NOT NULL THEN 'retired'
+                      WHEN suspended IS NOT NULL THEN 'suspended'
+                      WHEN {HOLD_CAUSE} IS NOT NULL THEN 'held'
+                      WHEN failures > 0 THEN 'failing'
                       ELSE 'active' END AS state,
                  CASE WHEN not_before > now() THEN not_before END AS retry_at,
                  coalesce(retired_cause, suspended, {HOLD_CAUSE}, unreadable,

@@ -122,8 +122,8 @@ fn destination_gauges(registry: &mut Registry, totals: &Totals, now: Timestamp) 
     let mut gauge = |name, help, value| registry.register(name, help, ConstGauge::new(value));
     let help = "Destinations waiting for a replica";
     gauge("destinations_due", help, totals.due);
-    let help = "Destinations whose last send failed, or that are held";
-    gauge("destinations_failing", help, totals.failing + totals.held);
+    let help = "Destinations whose last send failed";
+    gauge("destinations_failing", help, totals.failing);
     let help = "Destinations that are suspended";
     gauge("destinations_suspended", help, totals.suspended);
     let help = "Destinations that wait because Slack or Teams refuses the app";

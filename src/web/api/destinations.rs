@@ -15,7 +15,7 @@ use super::problem::{Problem, Result};
 use crate::config::{Config, DestinationConfig, DestinationKind, Fault, Target};
 use crate::net;
 use crate::store::admin::Slice;
-use crate::store::{self, StoredDestination};
+use crate::store::{self, Resumed, StoredDestination};
 use crate::web::Root;
 
 /// The keys of a `Destination` that no request can set.
@@ -43,20 +43,23 @@ pub struct Destination {
     state: DestinationState,
     /// Failed sends in a row.
     failures: u32,
-    /// Why it is failing or suspended.
+    /// Why it is not active.
     last_error: Option<String>,
     /// Nothing is sent to it before then.
     retry_at: Option<Time>,
 }
 
-/// A `failing` one is tried again. A `suspended` one waits to be resumed or replaced, or for its
-/// app or channel to come back.
+/// A `failing` one is tried again. A `suspended` one waits to be resumed or replaced. A `held` one
+/// waits while Slack or Teams refuses the app, and a `retired` one for its app, team or channel to
+/// come back.
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "kebab-case")]
 enum DestinationState {
     Active,
     Failing,
     Suspended,
+    Held,
+    Retired,
 }
 
 /// The keys of a `[[destinations]]` table, without `admin` and `service_url`.
@@ -205,7 +208,9 @@ pub async fn replace(
             return Err(Problem::new(StatusCode::CONFLICT, problem));
         }
     }
-    resume(app, Path(id)).await
+    app.db.resume(&id).await?;
+    app.wake_notifier();
+    find(&app, &id).await.map(Json)
 }
 
 /// Delete a destination with its subscriptions and deliveries
@@ -231,13 +236,20 @@ pub async fn delete(app: Admin, Path(id): Path<String>) -> Result<HttpResponse> 
 #[utoipa::path(
     post, path = "/destinations/{id}/resume", operation_id = "resumeDestination", tag = "admin",
     params(("id" = String, Path)),
-    responses((status = 200, description = "The destination", body = Destination)),
+    responses(
+        (status = 200, description = "The destination", body = Destination),
+        (status = 409, description = "Its app, team or channel was removed, and is not back"),
+    ),
 )]
 pub async fn resume(app: Admin, Path(id): Path<String>) -> Result<Json<Destination>> {
-    app.db.resume(&id).await?;
-    let resumed = find(&app, &id).await?;
+    let resumed = app.db.resume(&id).await?;
+    let shown = find(&app, &id).await?;
+    if let Resumed::Retired(cause) = resumed {
+        let detail = format!("it cannot be resumed: {cause}");
+        return Err(Problem::new(StatusCode::CONFLICT, detail));
+    }
     app.wake_notifier();
-    Ok(Json(resumed))
+    Ok(Json(shown))
 }
 
 pub async fn find(app: &Admin, id: &str) -> Result<Destination> {

@@ -50,8 +50,15 @@ fn everyone_is_told_once_the_same_token_works_again_and_admins_hear_of_both() {
     );
     assert_says(
         &app.service.get("/metrics").body,
-        &["linewatch_destinations_held 3"],
+        &[
+            "linewatch_destinations_held 3",
+            "linewatch_destinations_failing 0",
+        ],
     );
+    let shown = app
+        .service
+        .admin_get(&format!("/destinations/slack:{HOME_TEAM}:UANA"));
+    assert_eq!(shown["state"], "held");
 
     // Neither news nor a restart makes everyone try.
     let tried = app.slack.post_count();

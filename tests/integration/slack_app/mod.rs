@@ -90,6 +90,7 @@ impl Deployment {
         let timetable = scratch::file("gtfs.zip", timetable());
         let operator = format!("name = \"Metro\"\ngtfs = {timetable:?}\n{keys}");
         let config = Config::with_default_lease(&database)
+            .with_admin_token()
             .adding_to("[server]", &format!("public_url = {PUBLIC_URL:?}"))
             .slack_app(&slack, slack_keys)
             .operator_at("metro", &feed.alerts_url(), &operator);

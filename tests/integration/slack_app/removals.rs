@@ -49,6 +49,10 @@ fn a_reinstall_brings_back_every_subscription_and_a_late_event_does_not_undo_it(
         let outcome = app.service.command(&[command, "slack:TACME:UANA"]);
         outcome.assert_failure(1, &["retired", "tokens_revoked"]);
     }
+    let path = "/destinations/slack:TACME:UANA";
+    let problem = app.service.admin(&format!("POST {path}/resume"), "", 409);
+    assert_says(&problem.to_string(), &["tokens_revoked"]);
+    assert_eq!(app.service.admin_get(path)["state"], "retired");
     assert_eq!(app.slack.post_count(), tried);
 
     app.install("TACME");
