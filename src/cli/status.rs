@@ -104,12 +104,15 @@ fn rows(operator: &OperatorStatus, now: Timestamp) -> Vec<[String; 7]> {
 fn feed_row(operator: &OperatorStatus, health: &Health, now: Timestamp) -> [String; 7] {
     let condition = health.condition(now);
     let next_poll = health.next_poll.filter(|_| operator.replica.is_some());
-    let description = match &health.last_error {
-        Some(error) if condition == Condition::Failing => {
-            format!("{}: {error}", health.describe(now))
+    let mut description = health.describe(now);
+    if condition == Condition::Failing {
+        for error in [&health.last_error, &health.write_error]
+            .into_iter()
+            .flatten()
+        {
+            description = format!("{description}: {error}");
         }
-        _ => health.describe(now),
-    };
+    }
     [
         operator.id.clone(),
         condition.name().to_owned(),

@@ -104,7 +104,8 @@ pub fn read_shown_health(rows: &[Row]) -> Result<Health> {
     if let Some(error) = row.value::<Option<String>>("write_error")? {
         for (_, health) in &mut feeds {
             health.failing_since = health.failing_since.or(row.value("write_error_since")?);
-            health.last_error = Some(format!("the database refuses writes: {error}"));
+            health.last_error = Some("the database refuses writes".to_owned());
+            health.write_error = Some(error.clone());
         }
     }
     Ok(Health {

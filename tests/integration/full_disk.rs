@@ -43,6 +43,13 @@ fn a_full_disk_shows_in_postgresqls_words_and_mends_by_itself() {
             let status = service.command(&["status"]).success();
             status.contains("0 of 1 feed healthy") && status.contains(WORDS)
         });
+        for path in ["/api/v1/operators", "/operators"] {
+            eventually("the public is told", || {
+                let body = service.get(path).body;
+                assert_lacks(&body, &[WORDS]);
+                body.contains("the database refuses writes")
+            });
+        }
 
         sql(
             &config,

@@ -82,6 +82,10 @@ pub struct Health {
     /// A timetable is configured, and there is none to use.
     #[serde(skip)]
     pub lacks_timetable: bool,
+    /// Why the database refuses its owner's writes. They are the server's own words, and so are not
+    /// for public pages.
+    #[serde(skip)]
+    pub write_error: Option<String>,
     /// Why the last attempt to load the timetable failed.
     #[serde(skip)]
     pub timetable_error: Option<String>,
