@@ -254,6 +254,13 @@ fn nightly_work_is_past_present_and_planned_and_each_night_keeps_its_event() {
     feed.publish(&[&on_days(&[0, 7, 9])]);
     eventually("the nights that are over have gone", || events().len() == 3);
     assert_eq!(events()[..2], before[2..]);
+
+    let (incident, _) = before[3].split_once('-').unwrap();
+    let (_, start) = before[3].split_once(' ').unwrap();
+    feed.publish(&[&on_days(&[7])]);
+    eventually("the only night goes by its incident", || {
+        events() == [format!("{incident}@linewatch {start}")]
+    });
 }
 
 /// From Ash to Cedar, with a day's only two trains. Both leave in two hours.

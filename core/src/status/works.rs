@@ -12,7 +12,9 @@ use crate::transit::Alert;
 pub struct Work {
     pub incident: Arc<Incident>,
     pub alert: Arc<Alert>,
-    /// Stays the same while the work moves, or while the operator adds and drops other days of it.
+    /// Work with one period goes by its incident, so that postponing it moves the entry that people
+    /// have. Each of several goes by its day, so that adding or dropping another day leaves it alone.
+    /// Periods have no ids of their own, so going from one to several, or back, replaces the entry.
     pub id: String,
     pub start: Timestamp,
     pub end: Option<Timestamp>,
