@@ -3,7 +3,7 @@
 
 use jiff::Timestamp;
 
-use super::db::{Db, Param, Result, Session, column};
+use super::db::{Columns, Db, Param, Result, Session, column};
 use super::destinations::StoredDestination;
 use super::holds;
 use super::requests::note_request;
@@ -65,11 +65,10 @@ impl Db {
         what: Removed,
         event: &Event,
     ) -> Result<()> {
-        let mut session = self.begin().await?;
-        if note_request(&mut session, event.key.as_deref()).await? {
-            let ids = lock_within(&mut session, place, what).await?;
-            retire(&mut session, &ids, what, event).await?;
-        }
+        let Some((mut session, ids)) = self.begin_event(place, what, event).await? else {
+            return Ok(());
+        };
+        retire(&mut session, &ids, what, event).await?;
         session.commit().await
     }
 
@@ -79,22 +78,37 @@ impl Db {
         what: Removed,
         event: &Event,
     ) -> Result<()> {
-        let mut session = self.begin().await?;
-        if note_request(&mut session, event.key.as_deref()).await? {
-            let ids = lock_within(&mut session, place, what).await?;
-            // An earlier removal may still be on its way to the database.
-            let sql =
-                "UPDATE destinations SET presence_changed_at = greatest(presence_changed_at, $2)
-                       WHERE id = ANY($1) AND retired_with IS NULL";
-            session.execute(sql, &[&ids, &event.at]).await?;
-            restore(&mut session, &ids, what, Some(event.at)).await?;
-            lift_suspensions(&mut session, &ids).await?;
-            // One from the file or the API may be in this team without our knowing.
-            let sql = "UPDATE destinations SET suspended = NULL, due_at = now()
-                       WHERE kind = 'teams' AND origin <> 'chat' AND suspended IS NOT NULL AND $1";
-            session.execute(sql, &[&(what != Removed::Channel)]).await?;
-        }
+        let Some((mut session, ids)) = self.begin_event(place, what, event).await? else {
+            return Ok(());
+        };
+        // An earlier removal may still be on its way to the database.
+        let unchanged = unchanged_since(&mut session, &ids, Some(event.at)).await?;
+        let sql = "UPDATE destinations SET presence_changed_at = $2
+                   WHERE id = ANY($1) AND retired_with IS NULL";
+        session.execute(sql, &[&unchanged, &event.at]).await?;
+        restore(&mut session, &ids, what, Some(event.at)).await?;
+        lift_suspensions(&mut session, &ids).await?;
+        // One from the file or the API may be in this team without our knowing.
+        let sql = "UPDATE destinations SET suspended = NULL, due_at = now()
+                   WHERE kind = 'teams' AND origin <> 'chat' AND suspended IS NOT NULL AND $1";
+        session.execute(sql, &[&(what != Removed::Channel)]).await?;
         session.commit().await
+    }
+
+    /// Locks the destinations that the event is about. `None` if it has been acted on already.
+    async fn begin_event(
+        &self,
+        place: &StoredDestination,
+        what: Removed,
+        event: &Event,
+    ) -> Result<Option<(Session, Vec<String>)>> {
+        let mut session = self.begin().await?;
+        if !note_request(&mut session, event.key.as_deref()).await? {
+            session.commit().await?;
+            return Ok(None);
+        }
+        let ids = lock_within(&mut session, place, what).await?;
+        Ok(Some((session, ids)))
     }
 
     /// For a team that can never come back. Those of the file and the API are only retired.
@@ -150,6 +164,30 @@ async fn lock_within(
     column(&session.rows(&sql, &[&workspace, &recipient]).await?, "id")
 }
 
+/// Events come in any order, and one that is older than the last change of presence must not undo
+/// it. One with no time is known to be the latest.
+fn is_outdated(event_at: Option<Timestamp>, last_change: Option<Timestamp>) -> bool {
+    event_at
+        .zip(last_change)
+        .is_some_and(|(event, change)| event < change)
+}
+
+/// Those of `ids` for which an event at `at` is not outdated. The caller has locked the rows.
+async fn unchanged_since(
+    session: &mut Session,
+    ids: &[String],
+    at: Option<Timestamp>,
+) -> Result<Vec<String>> {
+    let sql = "SELECT id, presence_changed_at FROM destinations WHERE id = ANY($1)";
+    let mut unchanged = Vec::new();
+    for row in session.rows(sql, &[&ids]).await? {
+        if !is_outdated(at, row.value("presence_changed_at")?) {
+            unchanged.push(row.value("id")?);
+        }
+    }
+    Ok(unchanged)
+}
+
 /// One that is retired already keeps its cause and its time. The caller has locked the rows.
 pub(super) async fn retire(
     session: &mut Session,
@@ -157,10 +195,11 @@ pub(super) async fn retire(
     what: Removed,
     event: &Event,
 ) -> Result<()> {
+    let ids = unchanged_since(session, ids, Some(event.at)).await?;
     let sql = "
         WITH retired AS (
             UPDATE destinations SET retired_with = $2, retired_cause = $3, presence_changed_at = $4
-            WHERE id = ANY($1) AND retired_with IS NULL AND (presence_changed_at > $4) IS NOT TRUE
+            WHERE id = ANY($1) AND retired_with IS NULL
             RETURNING id, recipient
         ), questions_gone AS (
             DELETE FROM conversations WHERE destination IN (SELECT id FROM retired)
@@ -184,11 +223,12 @@ pub(super) async fn restore(
     what: Removed,
     at: Option<Timestamp>,
 ) -> Result<()> {
+    let ids = unchanged_since(session, ids, at).await?;
     let sql = "
         UPDATE destinations SET
             retired_with = NULL, retired_cause = NULL, presence_changed_at = $3,
             suspended = NULL, failures = 0, not_before = NULL, held_by = NULL, due_at = now()
-        WHERE id = ANY($1) AND retired_with = ANY($2) AND (presence_changed_at > $3) IS NOT TRUE
+        WHERE id = ANY($1) AND retired_with = ANY($2)
         RETURNING recipient";
     let restored = session.rows(sql, &[&ids, &what.undone(), &at]).await?;
     if !restored.is_empty() {
@@ -209,4 +249,21 @@ pub(super) async fn purge(session: &mut Session) -> Result<()> {
     let sql = "DELETE FROM destinations WHERE origin = 'chat' AND retired_with IS NOT NULL
                  AND presence_changed_at < now() - make_interval(days => $1)";
     session.execute(sql, &[&KEPT_FOR_DAYS]).await
+}
+
+#[cfg(test)]
+mod tests {
+    use linewatch_core::fixtures::minute;
+
+    use super::*;
+
+    #[test]
+    fn only_an_event_from_before_the_last_change_is_outdated() {
+        let at = |number| Some(minute(number));
+        assert!(is_outdated(at(1), at(2)));
+        assert!(!is_outdated(at(2), at(2)));
+        assert!(!is_outdated(at(3), at(2)));
+        assert!(!is_outdated(at(1), None));
+        assert!(!is_outdated(None, at(2)));
+    }
 }
