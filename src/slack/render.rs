@@ -184,6 +184,21 @@ mod tests {
         }
     }
 
+    /// Slack keeps a button for as long as its message, and one that cannot be read opens blank.
+    #[test]
+    fn the_form_in_a_button_stays_the_same_between_releases() {
+        let kept = json!({
+            "replaces": "abc", "name": "work", "operator": "metro", "routes": ["Red"],
+            "from": "Ash", "via": ["Cedar"], "to": "Elm", "when": "weekdays 7:42",
+            "back": "weekdays 17:00", "skip": "holidays", "level": "major", "late": "5m",
+            "language": "fr", "timezone": "Europe/Oslo", "accessibility": true,
+        });
+        let form: Form = serde_json::from_value(kept.clone()).unwrap();
+        let button = form_button(&form);
+        let value: Value = serde_json::from_str(button["value"].as_str().unwrap()).unwrap();
+        assert_eq!(value, kept);
+    }
+
     #[test]
     fn long_labels_are_cut_and_a_form_too_long_for_its_button_is_opened_by_its_id() {
         let choice = Button {

@@ -60,6 +60,17 @@ fn every_key_counts_towards_the_content_key_which_stays_the_same_between_release
         assert_ne!(key(line), key(""), "{line}");
     }
     assert_eq!(key(every_key), "73510c0afbbeb55e");
+
+    let other_keys = "
+            legs = [{ from = 'Ash', to = 'Elm' }, { operator = 'ferry', routes = ['F1'], stops = ['Quay'], direction = 0 }]
+            taking = ['2027-01-04 07:57']
+            level = 'major'
+            late = '5m'
+            language = 'fr'";
+    for line in other_keys.lines().skip(1) {
+        assert_ne!(key(line), key(""), "{line}");
+    }
+    assert_eq!(key(other_keys), "a8d95057d5ec5fe7");
 }
 
 #[test]

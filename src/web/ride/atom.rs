@@ -1,6 +1,7 @@
 //! A ride's incidents for a feed reader. An incident is one entry, which is updated as it changes.
 
 use jiff::{SignedDuration, Timestamp};
+use linewatch_core::commute::Leg;
 use linewatch_core::incident::Incident;
 use linewatch_core::message::when;
 use maud::{Markup, PreEscaped, html};
@@ -16,8 +17,7 @@ const MOST_ENTRIES: usize = 200;
 const TELL_OF_OUTAGE_AFTER: SignedDuration = SignedDuration::from_mins(30);
 
 struct Entry {
-    /// What its id is made from.
-    name: String,
+    id: String,
     title: String,
     text: String,
     published: Timestamp,
@@ -40,7 +40,7 @@ pub fn write(answer: &Answer) -> String {
     let feed = html! {
         (PreEscaped(r#"<?xml version="1.0" encoding="utf-8"?>"#))
         feed xmlns="http://www.w3.org/2005/Atom" {
-            id { (urn(&format!("ride {query}"))) }
+            id { (feed_id(answer.leg)) }
             title { (page::title(answer)) }
             @if !doubts.is_empty() { subtitle { (doubts.join(" ")) } }
             updated { (format!("{updated:.3}")) }
@@ -60,7 +60,7 @@ pub fn write(answer: &Answer) -> String {
 fn entry(entry: &Entry, answer: &Answer) -> Markup {
     html! {
         entry {
-            id { (urn(&entry.name)) }
+            id { (entry.id) }
             title { (entry.title) }
             published { (format!("{:.3}", entry.published)) }
             updated { (format!("{:.3}", entry.updated)) }
@@ -96,7 +96,7 @@ fn of_incident(incident: &Incident, answer: &Answer) -> Option<Entry> {
         ""
     };
     Some(Entry {
-        name: format!("incident {}", incident.id),
+        id: incident_id(&incident.id),
         title: format!("{ending}{}", alert.header),
         text: lines.join("\n"),
         published: incident.opened_at,
@@ -116,13 +116,25 @@ fn of_outage(answer: &Answer) -> Option<Entry> {
         .min()?;
     let told_at = since + TELL_OF_OUTAGE_AFTER;
     (told_at <= answer.now).then(|| Entry {
-        name: format!("outage {} {since}", operator.id),
+        id: outage_id(&operator.id, since),
         title: format!("{}: alerts unavailable", operator.name),
         text: "Its alerts are out of reach. For now, no news does not mean good service.".into(),
         published: told_at,
         updated: told_at,
         path: format!("/ride?{}", ride_query(answer.leg)),
     })
+}
+
+fn feed_id(leg: &Leg) -> String {
+    urn(&format!("ride {}", ride_query(leg)))
+}
+
+fn incident_id(incident: &str) -> String {
+    urn(&format!("incident {incident}"))
+}
+
+fn outage_id(operator: &str, since: Timestamp) -> String {
+    urn(&format!("outage {operator} {since}"))
 }
 
 /// A UUID of version 8. It does not depend on the address that the feed is read at.
@@ -148,4 +160,33 @@ fn link(path: &str, answer: &Answer) -> String {
 
 fn is_allowed_in_xml(character: char) -> bool {
     matches!(character, '\t' | '\n' | ' '..='\u{fffd}' | '\u{10000}'..)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A reader would show every entry with a new id as unread.
+    #[test]
+    fn ids_stay_the_same_between_releases() {
+        let leg = Leg {
+            routes: vec!["Red".into()],
+            from: Some("Park Street".into()),
+            to: Some("Elm".into()),
+            ..Leg::on("metro")
+        };
+        let since = "2027-01-04T12:00:00Z".parse().unwrap();
+        assert_eq!(
+            feed_id(&leg),
+            "urn:uuid:07789d37-c219-8527-a6fe-e06b03abb76b"
+        );
+        assert_eq!(
+            incident_id("7k2m9qd41xfe"),
+            "urn:uuid:9a0f57b2-f230-8230-a8f7-bffa8f8f3cca"
+        );
+        assert_eq!(
+            outage_id("metro", since),
+            "urn:uuid:1d089272-edb8-854e-a1da-8cb48ea5100c"
+        );
+    }
 }
