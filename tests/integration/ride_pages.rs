@@ -101,6 +101,8 @@ fn a_ride_is_judged_by_what_touches_it_and_is_unknown_while_its_feed_is_down() {
 
     ride_when(&service, "operator=metro&route=red", "disrupted");
     let ride = ride_when(&service, RIDE, "clear");
+    assert_eq!(ride["from"], json!({"id": "a", "name": "Ash"}));
+    assert_eq!(ride["to"], json!({"id": "c", "name": "Cedar"}));
     assert_eq!(ride["incidents"], json!([]));
     assert_eq!(ride["departures"].as_array().unwrap().len(), 5);
     assert_eq!(ride["departures"][0]["state"], "scheduled");
@@ -252,6 +254,13 @@ fn nightly_work_is_past_present_and_planned_and_each_night_keeps_its_event() {
     feed.publish(&[&on_days(&[0, 7, 9])]);
     eventually("the nights that are over have gone", || events().len() == 3);
     assert_eq!(events()[..2], before[2..]);
+
+    let (incident, _) = before[3].split_once('-').unwrap();
+    let (_, start) = before[3].split_once(' ').unwrap();
+    feed.publish(&[&on_days(&[7])]);
+    eventually("the only night goes by its incident", || {
+        events() == [format!("{incident}@linewatch {start}")]
+    });
 }
 
 /// From Ash to Cedar, with a day's only two trains. Both leave in two hours.
@@ -430,6 +439,24 @@ fn a_bad_query_gets_a_400_that_names_the_cause_on_every_route() {
         service.get("/board/stops?operator=metro&from=ced").body,
         r#"["Cedar"]"#
     );
+}
+
+#[test]
+fn an_address_names_its_operator_in_any_letter_case_or_by_its_former_id() {
+    let feed = Feed::start(&[]);
+    let keys = format!("gtfs = {:?}\nrenamed_from = 'metro'", timetable());
+    let mut service =
+        Service::start(&Config::fresh().operator_at("Subway", &feed.alerts_url(), &keys));
+    service.wait_for_timetable();
+    for id in ["Subway", "subway", "metro", "METRO"] {
+        let query = format!("operator={id}&from=Ash&to=Cedar");
+        assert_eq!(ride_when(&service, &query, "clear")["operator"], "Subway");
+        for route in ["/ride", "/ride.atom", "/ride.ics"] {
+            service.wait_for_status(&format!("{route}?{query}"), 200);
+        }
+        let stops = service.get(&format!("/board/stops?operator={id}&from=ced"));
+        assert_eq!(stops.body, r#"["Cedar"]"#);
+    }
 }
 
 #[test]
