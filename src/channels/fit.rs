@@ -1,24 +1,9 @@
-//! What every service's form of a card has in common: safe text, a size that fits, and buttons.
+//! What every service's form of a card has in common: safe text, and a size that fits.
 
-use linewatch_core::conversation::AlertButton;
 use linewatch_core::message::{Card, Links};
 use linewatch_core::transit::{Link, text};
 use linewatch_core::wording::{abridge, cut_at_sentence};
 use url::Url;
-
-/// The label, action and meaning of each button under an alert. A click sends the action back with
-/// the incident's id, and old messages keep their buttons, so an action never changes.
-pub const INCIDENT_BUTTONS: [(&str, &str, AlertButton); 4] = [
-    ("Mute this", "mute", AlertButton::Mute),
-    ("Not today", "not-today", AlertButton::NotToday),
-    ("Fewer like this", "fewer", AlertButton::Fewer),
-    ("Why this?", "why", AlertButton::Why),
-];
-
-pub fn alert_button(action: &str) -> Option<AlertButton> {
-    let mut buttons = INCIDENT_BUTTONS.into_iter();
-    buttons.find_map(|(_, own, button)| (own == action).then_some(button))
-}
 
 const MAX_LINK_BYTES: usize = 2000;
 /// A paragraph is cut at a sentence only down to this many characters.
@@ -58,17 +43,6 @@ pub fn without_heading(card: &Card) -> String {
     let whole = card.to_string();
     let (_, rest) = whole.split_once('\n').unwrap_or_default();
     rest.to_owned()
-}
-
-/// The card with the paths of our own pages completed.
-pub fn with_public_url(card: &Card, public_url: &Url) -> Card {
-    let origin = public_url.origin().ascii_serialization();
-    let base = format!("{origin}{}", public_url.path().trim_end_matches('/'));
-    let mut card = card.clone();
-    for path in links(&mut card).filter_map(|links| links.incident_page.as_mut()) {
-        path.insert_str(0, &base);
-    }
-    card
 }
 
 /// Renders the cleaned card. Until it fits, the operator's long texts are cut at a sentence, then
@@ -214,6 +188,7 @@ fn web_link(written: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::channels::public_url::with_public_url;
     use crate::channels::samples;
 
     #[test]

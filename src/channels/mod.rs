@@ -1,5 +1,6 @@
 //! Sends one message to one destination, and says what to do next if that fails.
 
+mod buttons;
 mod console;
 mod fit;
 mod hold_scope;
@@ -7,6 +8,7 @@ mod http;
 mod mail;
 mod ntfy;
 mod pace;
+mod public_url;
 #[cfg(test)]
 mod samples;
 mod send;
@@ -14,7 +16,7 @@ pub mod slack;
 pub mod teams;
 mod webhook;
 
-pub use fit::alert_button;
+pub use buttons::alert_button;
 pub use hold_scope::hold_scope;
 pub use pace::pace;
 pub use send::{Channels, test_card};

@@ -42,6 +42,10 @@ impl ChannelKind for Ntfy {
         &["url", "token"]
     }
 
+    fn optional_keys(&self) -> &'static [&'static str] {
+        &["token"]
+    }
+
     fn audience(&self) -> Audience {
         Audience::Replacing
     }

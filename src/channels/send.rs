@@ -7,7 +7,8 @@ use linewatch_core::message::Card;
 use reqwest::Client;
 
 use super::teams::bot::Bot;
-use super::{fit, slack, teams};
+use super::public_url::with_public_url;
+use super::{slack, teams};
 use crate::config::channel::{Outgoing, Recipient, wrong_content};
 use crate::config::{Config, DestinationKind, Target};
 use crate::net;
@@ -64,7 +65,7 @@ impl Channels {
             (Content::Event { .. }, _) => return Err(wrong_content(target.kind())),
         };
         let public_url = config.server.public_url.as_ref();
-        let with_pages = public_url.map(|url| fit::with_public_url(card, url.expose()));
+        let with_pages = public_url.map(|url| with_public_url(card, url.expose()));
         let card = with_pages.as_ref().unwrap_or(card);
         let sent = match target {
             Target::Slack {

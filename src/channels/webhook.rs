@@ -27,6 +27,16 @@ impl ChannelKind for Webhook {
         &["url", "secret"]
     }
 
+    fn optional_keys(&self) -> &'static [&'static str] {
+        &["secret"]
+    }
+
+    /// Without the secret: only a 410 suspends, and a new secret does not undo that.
+    fn credential(&self, keys: &Keys) -> String {
+        let url = keys.url.as_ref();
+        url.map_or_else(String::new, |url| url.expose().to_string())
+    }
+
     fn audience(&self) -> Audience {
         Audience::Machine
     }
@@ -36,6 +46,12 @@ impl ChannelKind for Webhook {
         let problem = "it must be \"whsec_\" and then base64; \
                        make one with: echo whsec_$(openssl rand -base64 32)";
         Fault::unless(is_readable, "secret", problem)
+    }
+
+    fn check_new_secret(&self, secret: &Secret) -> Result<(), Fault> {
+        let problem = "it must have 16 characters or more after \"whsec_\"; \
+                       make one with: echo whsec_$(openssl rand -base64 32)";
+        Fault::unless(!secret.is_guessable(), "secret", problem)
     }
 
     async fn send_event(&self, to: Recipient<'_>, id: &str, body: &str) -> Result<(), SendError> {

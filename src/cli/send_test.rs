@@ -13,6 +13,7 @@ use super::config_file::ConfigFile;
 use super::database;
 use super::output;
 use crate::channels::{self, Channels};
+use crate::config::channel::DELIVERED;
 use crate::config::{Config, ConfigError, Target};
 use crate::net;
 use crate::store::{AfterTest, Db};
@@ -35,12 +36,9 @@ pub async fn run(args: Args) -> Result<()> {
         .send(&config, &id, &target, &content)
         .await;
     sent.map_err(|error| anyhow!("the test message to {id} failed: {}", error.cause))?;
-    let outcome = match target.kind() {
-        "teams-webhook" => {
-            "was accepted. If it does not show in Teams, look at the Workflow's run history"
-        }
-        "mail" => "was accepted by the mail server. If it does not arrive, look among the spam",
-        _ => "was delivered",
+    let outcome = match &target {
+        Target::Channel { kind, .. } => kind.test_outcome(),
+        Target::Slack { .. } | Target::Teams { .. } => DELIVERED,
     };
     writeln!(output::stdout(), "The test message to {id} {outcome}.")?;
     resume_if_failing(&config, &id).await

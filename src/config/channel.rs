@@ -18,21 +18,45 @@ use super::model::Config;
 use super::secret::{Secret, SecretUrl};
 
 const APPS: [&str; 2] = ["slack", "teams"];
+/// The one of `Keys` that is stored in the clear, and shown by the API.
+const SHOWN_KEY: &str = "to";
+pub const DELIVERED: &str = "was delivered";
 
 #[async_trait]
 pub trait ChannelKind: Sync {
     /// Its `kind` in the file, the API and the database.
     fn name(&self) -> &'static str;
 
-    /// Those of `Keys` that it takes. The first is required.
+    /// Those of `Keys` that it takes.
     fn keys(&self) -> &'static [&'static str];
 
+    /// Those of `keys` that may be left out.
+    fn optional_keys(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Tells apart the recipients that `to` does not. It is stored in the clear, so it is a digest.
+    fn recipient(&self, keys: &Keys) -> Option<String> {
+        keys.url.as_ref().map(SecretUrl::digest)
+    }
+
+    /// What the service checks. When the file changes it, a suspension ends.
+    fn credential(&self, keys: &Keys) -> String {
+        keys.secrets().filter_map(|(_, value)| value).collect()
+    }
+
+    /// Never `Threaded`, which is for the apps: `send_card` gives back no id of a message.
     fn audience(&self) -> Audience {
         Audience::Flat
     }
 
     /// Stored destinations pass through this too, so it must go on accepting what it once did.
     fn check_keys(&self, _keys: &Keys) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    /// A stricter rule for a `secret` that is not stored yet.
+    fn check_new_secret(&self, _secret: &Secret) -> Result<(), Fault> {
         Ok(())
     }
 
@@ -45,7 +69,15 @@ pub trait ChannelKind: Sync {
         Pace::default()
     }
 
+    /// Ends "The test message to ID ...", once the service has taken it.
+    fn test_outcome(&self) -> &'static str {
+        DELIVERED
+    }
+
     /// Makes one attempt. It is called for every audience but `Machine`.
+    ///
+    /// The card still holds whatever the feed wrote: `fit::within` cleans it. `post_to_webhook` in
+    /// `http` keeps a URL out of a refusal.
     async fn send_card(&self, _to: Recipient<'_>, _card: Outgoing<'_>) -> Result<(), SendError> {
         Err(wrong_content(self.name()))
     }
@@ -86,19 +118,29 @@ pub struct Outgoing<'a> {
     pub card: &'a Card,
     pub placement: &'a Placement,
     pub label: &'a Label,
-    /// The rich form was refused.
+    /// Send plain text: the last try ended in `Next::PlainText`.
     pub plain: bool,
 }
 
 impl Keys {
     /// The name and value of each.
     pub(super) fn exposed(&self) -> [(&'static str, Option<&str>); 4] {
+        // Names every field, so that a new one does not compile until it is listed.
+        let Self { url, secret, token, to } = self;
         [
-            ("url", self.url.as_ref().map(|url| url.expose().as_str())),
-            ("secret", self.secret.as_ref().map(Secret::expose)),
-            ("token", self.token.as_ref().map(Secret::expose)),
-            ("to", self.to.as_deref()),
+            ("url", url.as_ref().map(|url| url.expose().as_str())),
+            ("secret", secret.as_ref().map(Secret::expose)),
+            ("token", token.as_ref().map(Secret::expose)),
+            ("to", to.as_deref()),
         ]
+    }
+
+    fn secrets(&self) -> impl Iterator<Item = (&'static str, Option<&str>)> {
+        self.exposed().into_iter().filter(|(key, _)| *key != SHOWN_KEY)
+    }
+
+    pub fn secret_names() -> Vec<&'static str> {
+        Self::default().secrets().map(|(key, _)| key).collect()
     }
 }
 
@@ -148,7 +190,7 @@ impl DestinationKind {
 
     /// Their targets are stored as they are, so that they need no `encryption_key`.
     pub fn without_secrets() -> Vec<&'static str> {
-        let open = channels().filter(|it| it.keys().iter().all(|key| *key == "to"));
+        let open = channels().filter(|it| it.keys().iter().all(|key| *key == SHOWN_KEY));
         open.map(|it| it.name()).chain(APPS).collect()
     }
 

@@ -16,7 +16,7 @@ pub fn check(config: &Config) -> Result<(), Fault> {
     for (index, destination) in config.destinations.iter().enumerate() {
         config
             .check_credentials(&destination.target)
-            .and_then(|()| destination.target.check_secret_length())
+            .and_then(|()| destination.target.check_new_secret())
             .map_err(|fault| fault.in_entry("destinations", index))?;
     }
     let operator_ids = config.operators.iter().map(|each| each.id.as_str());

@@ -100,13 +100,21 @@ impl Target {
         }
     }
 
-    /// For a new signing secret. One that is already stored goes on working.
-    pub fn check_secret_length(&self) -> Result<(), Fault> {
-        let secret = self.keys().and_then(|keys| keys.secret.as_ref());
-        let is_short = secret.is_some_and(Secret::is_guessable);
-        let problem = "it must have 16 characters or more after \"whsec_\"; \
-                       make one with: echo whsec_$(openssl rand -base64 32)";
-        Fault::unless(!is_short, "secret", problem)
+    /// One that is already stored goes on working, so this is not part of reading a target.
+    pub fn check_new_secret(&self) -> Result<(), Fault> {
+        let Self::Channel { kind, keys } = self else {
+            return Ok(());
+        };
+        keys.secret.iter().try_for_each(|it| kind.check_new_secret(it))
+    }
+
+    /// The first of its kind's keys that is stored only encrypted.
+    pub fn first_secret_key(&self) -> Option<&'static str> {
+        let Self::Channel { kind, .. } = self else {
+            return None;
+        };
+        let secrets = Keys::secret_names();
+        kind.keys().iter().copied().find(|key| secrets.contains(key))
     }
 
     pub fn webhook_url(&self) -> Option<&SecretUrl> {
@@ -119,8 +127,12 @@ impl Target {
 
     /// Who is at the other end, without any secret. A new recipient has been told nothing.
     pub fn recipient(&self) -> String {
-        match self.webhook_url() {
-            Some(url) => format!("{} {}", self.address(), url.digest()),
+        let digest = match self {
+            Self::Channel { kind, keys } => kind.recipient(keys),
+            Self::Slack { .. } | Self::Teams { .. } => None,
+        };
+        match digest {
+            Some(digest) => format!("{} {digest}", self.address()),
             None => self.address(),
         }
     }
@@ -209,11 +221,62 @@ fn channel(channel: Option<String>, example: &str) -> Result<String, Fault> {
 
 fn channel_target(kind: &'static dyn ChannelKind, keys: Keys) -> Result<Target, Fault> {
     for (key, value) in keys.exposed() {
-        if value.is_none() && kind.keys().first() == Some(&key) {
+        let is_required = kind.keys().contains(&key) && !kind.optional_keys().contains(&key);
+        if is_required && value.is_none() {
             let problem = format!("this kind needs a `{key}`");
             return Err(Fault::new("kind", problem).for_missing_key(key));
         }
     }
     kind.check_keys(&keys)?;
     Ok(Target::Channel { kind, keys })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A service at a fixed host, with one key for the app and one for the user.
+    struct Pager;
+
+    impl ChannelKind for Pager {
+        fn name(&self) -> &'static str {
+            "pager"
+        }
+
+        fn keys(&self) -> &'static [&'static str] {
+            &["token", "secret"]
+        }
+
+        fn recipient(&self, keys: &Keys) -> Option<String> {
+            keys.secret.as_ref().map(|it| it.expose().to_uppercase())
+        }
+    }
+
+    fn keys(user: Option<&str>) -> Keys {
+        Keys {
+            token: Some("app".to_owned().into()),
+            secret: user.map(|user| user.to_owned().into()),
+            ..Keys::default()
+        }
+    }
+
+    #[test]
+    fn a_kind_may_require_several_keys() {
+        let fault = channel_target(&Pager, keys(None)).unwrap_err();
+        assert!(format!("{fault:?}").contains("needs a `secret`"), "{fault:?}");
+    }
+
+    #[test]
+    fn a_kind_with_no_url_has_its_own_recipients_and_rules() {
+        let target = channel_target(&Pager, keys(Some("u1"))).unwrap();
+        assert_eq!(target.recipient(), "pager U1");
+        assert_eq!(target.first_secret_key(), Some("token"));
+        assert!(target.check_new_secret().is_ok());
+    }
+
+    #[test]
+    fn a_corrected_key_is_a_new_credential() {
+        let credential = |user| Pager.credential(&keys(Some(user)));
+        assert_ne!(credential("u1"), credential("u2"));
+    }
 }

@@ -7,7 +7,7 @@ use serde_json::json;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::db::{Result, Session};
-use crate::config::{Config, Target};
+use crate::config::{Config, Secret, Target};
 
 #[derive(Default, Serialize)]
 pub struct Keys {
@@ -95,24 +95,16 @@ impl DeclaredKeys {
     }
 }
 
-/// Changes with the destination's URL or token.
+/// Changes with the destination's address or credential.
 pub fn fingerprint(target: &Target, config: &Config) -> String {
+    let exposed = |secret: Option<&Secret>| secret.map_or("", Secret::expose).to_owned();
     let credential = match target {
-        Target::Slack { .. } => config
-            .slack
-            .bot_token
-            .as_ref()
-            .map_or("", |token| token.expose()),
-        Target::Channel { keys, .. } => keys.url.as_ref().map_or("", |url| url.expose().as_str()),
-        Target::Teams { .. } => config
-            .teams
-            .as_ref()
-            .map_or("", |teams| teams.app_secret.expose()),
+        Target::Slack { .. } => exposed(config.slack.bot_token.as_ref()),
+        Target::Teams { .. } => exposed(config.teams.as_ref().map(|teams| &teams.app_secret)),
+        Target::Channel { kind, keys } => kind.credential(keys),
     };
-    let token = target.keys().and_then(|keys| keys.token.as_ref());
-    let token = token.map_or("", |token| token.expose());
     // Short enough to give nothing away, and long enough to notice a change.
-    digest(&format!("{} {credential}{token}", target.address()))[..8].to_owned()
+    digest(&format!("{} {credential}", target.address()))[..8].to_owned()
 }
 
 fn digest(text: &str) -> String {

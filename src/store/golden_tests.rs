@@ -1,6 +1,7 @@
 //! Each file in `golden/` holds records that use every field and variant. A change to a struct that
 //! would lose or misread stored data fails here.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use linewatch_core::commute::{Resolved, RideNews, Spec, Thread};
@@ -11,7 +12,7 @@ use linewatch_core::polling::Health;
 use linewatch_core::transit::{Network, Schedule};
 use serde_json::{Value, json};
 
-use crate::config::Target;
+use crate::config::{DestinationKind, Target};
 use crate::store::records::{self, Record};
 use crate::store::timetable_bodies;
 
@@ -47,11 +48,14 @@ fn every_record_is_written_back_as_it_was_read() {
 
 #[test]
 fn every_kind_of_target_is_written_back_as_it_was_read() {
+    let mut kinds = BTreeSet::new();
     for line in lines("targets.jsonl") {
         let stored: Value = serde_json::from_str(&line).unwrap();
         let target = Target::from_stored(stored.clone(), None).expect(&line);
         assert_eq!(target.to_stored(), stored);
+        kinds.insert(target.kind());
     }
+    assert_eq!(Vec::from_iter(kinds), DestinationKind::names());
 }
 
 #[test]

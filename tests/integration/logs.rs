@@ -1,5 +1,6 @@
 //! What the log holds, and what it must not.
 
+use linewatch::config::DestinationKind;
 use serde_json::Value;
 
 use crate::support::http::ClosedPort;
@@ -42,7 +43,9 @@ fn no_secret_reaches_the_log_when_everything_fails() {
         let keys = "timeout = \"1s\"\nheaders = { x-api-key = \"${KEY}\" }";
         config = config.operator_at(id, &format!("{url}?key=${{KEY}}"), keys);
     }
-    for kind in ["slack-webhook", "teams-webhook", "webhook", "ntfy"] {
+    let without_url = ["console", "mail", "slack", "teams"];
+    let kinds = DestinationKind::names().iter();
+    for kind in kinds.filter(|kind| !without_url.contains(kind)) {
         let id = format!("unplugged-{kind}");
         let url = closed.url(&format!("/{SECRET}?sig={SECRET}"));
         config = config

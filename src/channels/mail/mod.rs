@@ -50,6 +50,10 @@ impl ChannelKind for Mail {
         }
     }
 
+    fn test_outcome(&self) -> &'static str {
+        "was accepted by the mail server. If it does not arrive, look among the spam"
+    }
+
     async fn send_card(&self, to: Recipient<'_>, message: Outgoing<'_>) -> Result<(), SendError> {
         // One that the API stored may outlast the table.
         let no_settings = || SendError::refused(Next::BackOffSlowly, NO_SETTINGS);

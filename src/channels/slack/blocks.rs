@@ -4,7 +4,8 @@
 use linewatch_core::message::Card;
 use serde_json::{Value, json};
 
-use crate::channels::fit::{self, INCIDENT_BUTTONS};
+use crate::channels::buttons::INCIDENT_BUTTONS;
+use crate::channels::fit;
 
 /// Slack's limit for an edit. It applies to posts too, since any of them may be edited later.
 const MAX_TEXT: usize = 4_000;

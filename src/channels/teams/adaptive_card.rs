@@ -4,7 +4,8 @@ use linewatch_core::message::{Card, Line};
 use linewatch_core::transit::text;
 use serde_json::{Value, json};
 
-use crate::channels::fit::{self, INCIDENT_BUTTONS};
+use crate::channels::buttons::INCIDENT_BUTTONS;
+use crate::channels::fit;
 
 /// Teams allows 28 KB, counted after it has wrapped the card, and silently drops a larger one.
 const MAX_BYTES: usize = 18_000;

@@ -40,6 +40,10 @@ impl ChannelKind for TeamsWebhook {
         own_pace(destination, 10, Duration::from_secs(20))
     }
 
+    fn test_outcome(&self) -> &'static str {
+        "was accepted. If it does not show in Teams, look at the Workflow's run history"
+    }
+
     async fn send_card(&self, to: Recipient<'_>, message: Outgoing<'_>) -> Result<(), SendError> {
         let body = super::render(message.card, message.plain).to_string();
         read(&http::post_to_webhook(to.client, to.url()?, body).await?)

@@ -12,6 +12,7 @@ use super::admin::Admin;
 use super::input::{self, Path, Query};
 use super::output::{Page, Paging, Time, page_slice};
 use super::problem::{Problem, Result};
+use crate::config::channel::Keys;
 use crate::config::{Config, DestinationConfig, DestinationKind, Fault, Target};
 use crate::net;
 use crate::store::admin::Slice;
@@ -121,7 +122,7 @@ pub async fn create(app: Admin, body: Payload) -> Result<HttpResponse> {
     let config = app.config();
     let new = read(input::object(body).await?, &config)?;
     check_url(&new.target, &config)?;
-    new.target.check_secret_length()?;
+    new.target.check_new_secret()?;
     check_can_be_stored(&new, &config)?;
     let is_in_file = config.destination(&new.id).is_some();
     let status = if !is_in_file && app.db.create_destination(&new).await? {
@@ -179,15 +180,16 @@ pub async fn replace(
     };
     let config = app.config();
     let mut body = input::object(body).await?;
-    let left_out = ["secret", "token"].map(|key| (key, body.get(key).is_none()));
+    let mut left_out = Keys::secret_names();
+    left_out.retain(|key| body.get(key).is_none());
     complete_from_stored(&mut body, stored.as_ref());
     let new = read(body, &config)?;
     Fault::unless(new.id == id, "id", "it must be the id in the path")?;
 
     let before = stored.as_ref().map(Target::to_stored).unwrap_or_default();
     let after = new.target.to_stored();
-    for (key, is_left_out) in left_out {
-        let would_be_lost = stored.is_none() && is_left_out && after.get(key).is_some();
+    for key in left_out {
+        let would_be_lost = stored.is_none() && after.get(key).is_some();
         let problem = "the stored one cannot be read, so give it again, or null for none";
         Fault::unless(!would_be_lost, key, problem)?;
     }
@@ -195,7 +197,7 @@ pub async fn replace(
         check_url(&new.target, &config)?;
     }
     if after["secret"] != before["secret"] {
-        new.target.check_secret_length()?;
+        new.target.check_new_secret()?;
     }
     if after != before || shown.origin != Origin::Api {
         check_can_be_stored(&new, &config)?;
@@ -261,7 +263,7 @@ fn complete_from_stored(body: &mut Value, stored: Option<&Target>) {
     if keys.get("kind") != stored.get("kind") {
         return;
     }
-    for key in ["url", "secret", "token"] {
+    for key in Keys::secret_names() {
         if let Some(value) = stored.get(key) {
             keys.entry(key).or_insert_with(|| value.clone());
         }
@@ -279,10 +281,12 @@ fn check_url(target: &Target, config: &Config) -> Result<()> {
 }
 
 fn check_can_be_stored(new: &StoredDestination, config: &Config) -> Result<()> {
-    if new.holds_secret() && config.database.encryption_key.is_none() {
+    if let Some(key) = new.target.first_secret_key()
+        && config.database.encryption_key.is_none()
+    {
         let problem = "it is stored only encrypted; set `encryption_key` in [database], for \
                        example from `openssl rand -hex 32`, and restart linewatch";
-        return Err(Problem::invalid("url", problem));
+        return Err(Problem::invalid(key, problem));
     }
     Ok(())
 }

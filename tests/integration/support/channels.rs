@@ -120,3 +120,14 @@ impl Channels {
         }
     }
 }
+
+#[test]
+fn every_kind_of_destination_is_among_them() {
+    let feed = Feed::start(&[]);
+    let config = Channels::start().following(&feed, Config::default());
+    let kinds = linewatch::config::DestinationKind::names().iter();
+    // The Teams app has its own tests, since a conversation must be installed first.
+    for kind in kinds.filter(|kind| **kind != "teams") {
+        assert!(config.text.contains(&format!("kind = {kind:?}")), "{kind}");
+    }
+}
