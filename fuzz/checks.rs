@@ -110,7 +110,7 @@ fn tell(simulation: &mut Simulation, snapshot: &Snapshot) {
 
 fn alerts(body: &[u8]) {
     let timetable = town();
-    feeds::glance(body);
+    feeds::body_digest(body);
     for reading in READINGS.iter() {
         let mut interpreter = Interpreter::new(reading, &timetable.network);
         let Ok(feed) = interpreter.read(body, None, &timetable.network) else {

@@ -119,7 +119,7 @@ impl Source for ConfiguredSource {
     }
 
     fn digest(&self, body: &[u8]) -> BodyDigest {
-        feeds::glance(body)
+        feeds::body_digest(body)
     }
 
     fn reader(&self, network: &Network) -> Box<dyn Reader> {

@@ -8,7 +8,8 @@ use linewatch_core::transit::FeedId;
 use ring::digest::{Context, SHA256};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::operator::{Location, OperatorConfig};
+use super::location::Location;
+use super::operator::OperatorConfig;
 use super::secret::SecretUrl;
 use super::trip_feed::Headers;
 

@@ -1,10 +1,8 @@
 //! One `[[operators]]` table: a feed, and how to fetch and read it.
 
 use std::collections::BTreeMap;
-use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use bytesize::ByteSize;
 use jiff::Timestamp;
 use linewatch_core::delivery::Bucket;
 use linewatch_core::incident::Poll;
@@ -16,6 +14,8 @@ use super::alert_feeds::{self, Urls};
 use super::budget::BudgetTable;
 use super::credit::{self, Credit};
 use super::error::{Fault, is_plain_name};
+use super::format::Format;
+use super::size::Size;
 use super::known_secrets::KnownSecrets;
 use super::mapping::Mapping;
 use super::rules::{DropPattern, Rules, SharedFeed};
@@ -99,95 +99,6 @@ impl Reading {
     /// The zone of local times: the one that is configured, else the timetable's.
     pub fn zone(&self, network: &Network) -> Option<Zone> {
         self.timezone.clone().or_else(|| network.zone())
-    }
-}
-
-/// Where a timetable or a trip feed is.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Location {
-    Url(SecretUrl),
-    /// A file, or a timetable's folder.
-    Path(PathBuf),
-}
-
-impl Location {
-    pub fn url(&self) -> Option<&SecretUrl> {
-        match self {
-            Self::Url(url) => Some(url),
-            Self::Path(_) => None,
-        }
-    }
-
-    /// A URL, or else a path that starts from `folder`.
-    pub fn parse(written: &str, folder: &Path) -> Result<Self, String> {
-        if written.contains("://") {
-            SecretUrl::try_from(written.to_owned()).map(Self::Url)
-        } else {
-            Ok(Self::Path(folder.join(written)))
-        }
-    }
-}
-
-/// Of a URL, only the host.
-impl fmt::Display for Location {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Url(url) => url.fmt(f),
-            Self::Path(path) => path.display().fmt(f),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-pub enum Format {
-    #[default]
-    Auto,
-    GtfsRt,
-    SiriSx,
-    SiriGm,
-    /// RSS or Atom
-    #[serde(alias = "atom")]
-    #[value(alias = "atom")]
-    Rss,
-    Cta,
-    Tfl,
-    Bart,
-    Wmata,
-    /// Any JSON, read by the operator's mapping
-    Json,
-}
-
-/// A number of bytes, written with its unit. "MiB" counts in 1,024s and "MB" in 1,000s.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Size(pub usize);
-
-impl Default for Size {
-    fn default() -> Self {
-        Self(32 << 20)
-    }
-}
-
-impl TryFrom<String> for Size {
-    type Error = String;
-
-    fn try_from(written: String) -> Result<Self, String> {
-        let spaced = written.replace(char::is_whitespace, " ");
-        let size = spaced.trim().trim_start_matches('+');
-        // Someone who writes "32" does not mean 32 bytes.
-        let has_unit = size.ends_with(char::is_alphabetic);
-        match size.parse() {
-            // A number that overflows is read as `u64::MAX`.
-            Ok(ByteSize(bytes @ 1..)) if has_unit && bytes < u64::MAX => Ok(Self(bytes as usize)),
-            _ => Err(format!("\"{written}\" is not a size such as \"32MiB\"")),
-        }
-    }
-}
-
-impl fmt::Display for Size {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&ByteSize(self.0 as u64).to_string().replace(".0 ", " "))
     }
 }
 

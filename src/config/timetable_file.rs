@@ -1,6 +1,6 @@
 //! The archives and folders that make up an operator's timetable.
 
-use super::operator::Location;
+use super::location::Location;
 use super::trip_feed::Headers;
 
 /// One GTFS archive or folder.

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::error::Fault;
-use super::operator::Location;
+use super::location::Location;
 use super::secret::{Secret, SecretUrl};
 
 pub(super) type Headers = BTreeMap<String, Secret>;

@@ -9,8 +9,8 @@ use super::error::FeedError;
 use super::json;
 use super::listing::{Decoded, Listing};
 use super::normal::{Draft, Span, untagged};
+use super::xml::Document;
 
-pub const NAME: &str = "bart";
 /// An advisory with no end expires on the last day of this year.
 const NEVER: i16 = 2037;
 const ERROR_PARTS: [&str; 2] = ["text", "details"];
@@ -31,8 +31,19 @@ pub fn is_json(document: &Value) -> bool {
         .any(|key| document["root"].get(key).is_some())
 }
 
+pub fn is_xml(document: &Document) -> bool {
+    let root = document.root;
+    root.name() == "root" && root.child("bsa").or(root.child("message")).is_some()
+}
+
+pub fn read_xml(document: &Document, listing: &mut Listing) -> Result<(), FeedError> {
+    check_xml(document.root)?;
+    read_clock(|name| document.root.text_of(name), listing);
+    document.list("bsa", listing, add_xml)
+}
+
 /// Refuses an answer that is an error, or has no advisories.
-pub fn check_xml(root: Element) -> Result<(), FeedError> {
+fn check_xml(root: Element) -> Result<(), FeedError> {
     let message = root.child("message");
     if let Some(error) = message.and_then(|message| message.child("error")) {
         let parts = ERROR_PARTS.map(|name| error.text_of(name));
@@ -41,12 +52,12 @@ pub fn check_xml(root: Element) -> Result<(), FeedError> {
     root.child("bsa").map(drop).ok_or(NO_ADVISORIES)
 }
 
-pub fn add_xml(bsa: Element, listing: &mut Listing) -> Result<(), FeedError> {
+fn add_xml(bsa: Element, listing: &mut Listing) -> Result<(), FeedError> {
     let id = bsa.attribute("id").map(str::to_owned);
     Advisory::new(id, |name| bsa.text_of(name)).add_to(listing)
 }
 
-pub fn read_json(document: &Value, listing: &mut Listing) -> Result<&'static str, FeedError> {
+pub fn read_json(document: &Value, listing: &mut Listing) -> Result<(), FeedError> {
     let error = &document["root"]["message"]["error"];
     if !error.is_null() {
         let parts = ERROR_PARTS.map(|name| json::text(&error[name]));
@@ -56,7 +67,7 @@ pub fn read_json(document: &Value, listing: &mut Listing) -> Result<&'static str
     if !listed.is_array() && !listed.is_object() {
         return Err(NO_ADVISORIES);
     }
-    stamp(|name| json::text(&document["root"][name]), listing);
+    read_clock(|name| json::text(&document["root"][name]), listing);
     for bsa in json::items(listed) {
         let id = json::text(&bsa["@id"]);
         if json::is_malformed(bsa) {
@@ -68,14 +79,14 @@ pub fn read_json(document: &Value, listing: &mut Listing) -> Result<&'static str
             Advisory::new(id, |name| json::text(&bsa[name])).add_to(listing)?;
         }
     }
-    Ok(NAME)
+    Ok(())
 }
 
 /// Sets the feed's clock from the fields of the answer's root.
-pub fn stamp(field: impl Fn(&str) -> Option<String>, listing: &mut Listing) {
+fn read_clock(field: impl Fn(&str) -> Option<String>, listing: &mut Listing) {
     let zone = listing.reading().timezone.as_ref();
     let written = field("date").zip(field("time"));
-    listing.stamp(written.and_then(|(date, time)| clock(&date, &time, zone)));
+    listing.set_generated_at(written.and_then(|(date, time)| clock(&date, &time, zone)));
 }
 
 fn reported(parts: [Option<String>; 2], whole: Option<String>) -> FeedError {

@@ -7,11 +7,12 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use flate2::bufread::MultiGzDecoder;
 use mime::Mime;
 
-use super::digest_form::DigestForm;
+use super::digest_form::{self, DigestForm};
 use super::error::FeedError;
 use crate::config::Size;
 
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
+const UTF_8_MARK: &[u8] = b"\xef\xbb\xbf";
 
 pub enum Content<'a> {
     Binary(&'a [u8]),
@@ -52,9 +53,7 @@ impl<'a> Content<'a> {
     /// header and the XML declaration. With none of them it is UTF-8.
     pub fn of(body: &'a [u8], content_type: Option<&str>) -> (Self, DigestForm) {
         let marked = Encoding::for_bom(body).map(|(encoding, _)| encoding);
-        let in_header = content_type.and_then(header_encoding);
-        let declared = declared_encoding(body);
-        let encoding = marked.or(in_header).or(declared).unwrap_or(UTF_8);
+        let encoding = stated_encoding(body, content_type);
 
         // Half the bytes of UTF-16 are zero, which looks binary.
         let is_utf_16 = encoding == UTF_16LE || encoding == UTF_16BE;
@@ -62,8 +61,32 @@ impl<'a> Content<'a> {
             return (Self::Binary(body), DigestForm::default());
         }
         let (text, ..) = encoding.decode(body);
-        (Self::Text(text), DigestForm::of(body, encoding, declared))
+        let digest_form = DigestForm::of(body, encoding, declared_encoding(body));
+        (Self::Text(text), digest_form)
     }
+
+    /// The whole body in its digest form, if it is taken for UTF-8 and is not. Its text then has
+    /// U+FFFD in place of some bytes, so no `DigestForm` can get them back.
+    pub fn in_digest_form(body: &'a [u8], content_type: Option<&str>) -> Option<Self> {
+        let is_taken_for_utf_8 = !is_binary(body) && stated_encoding(body, content_type) == UTF_8;
+        if !is_taken_for_utf_8 || str::from_utf8(body).is_ok() {
+            return None;
+        }
+        let text = match (body.strip_prefix(UTF_8_MARK), declared_encoding(body)) {
+            (Some(unmarked), _) => digest_form::of_bytes(unmarked).into(),
+            (None, Some(declared)) if declared != UTF_8 => declared.decode(body).0,
+            (None, _) => digest_form::of_bytes(body).into(),
+        };
+        Some(Self::Text(text))
+    }
+}
+
+fn stated_encoding(body: &[u8], content_type: Option<&str>) -> &'static Encoding {
+    let marked = Encoding::for_bom(body).map(|(encoding, _)| encoding);
+    marked
+        .or_else(|| content_type.and_then(header_encoding))
+        .or_else(|| declared_encoding(body))
+        .unwrap_or(UTF_8)
 }
 
 fn header_encoding(content_type: &str) -> Option<&'static Encoding> {

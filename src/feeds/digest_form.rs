@@ -2,7 +2,8 @@
 //!
 //! Both are stored. If they moved when a server corrects its `charset`, every alert would count as
 //! edited or new, and its riders would be told again. So they follow the bytes that were sent and
-//! not the HTTP header. This form is part of the stored format, and is never shown as a text.
+//! not the HTTP header: as UTF-8 where they are that, and else as Windows-1252. This is how 0.1.0
+//! decoded a body, and its ids are stored. The form is never shown as an alert's words.
 
 use std::borrow::Cow;
 
@@ -29,19 +30,23 @@ impl DigestForm {
         Self(Some(decoded_from))
     }
 
-    /// The bytes that were sent for `text`: as UTF-8 where they are that, and else as Windows-1252.
+    /// `text` in this form.
     pub fn apply(self, text: &str) -> Cow<'_, str> {
-        let Some(encoding) = self.0.filter(|_| !text.is_ascii()) else {
-            return Cow::Borrowed(text);
-        };
-        let mut form = String::with_capacity(text.len());
-        for chunk in bytes_sent(text, encoding).utf8_chunks() {
-            let (other_bytes, _) = WINDOWS_1252.decode_without_bom_handling(chunk.invalid());
-            form.push_str(chunk.valid());
-            form.push_str(&other_bytes);
+        match self.0 {
+            Some(encoding) if !text.is_ascii() => Cow::Owned(of_bytes(&bytes_sent(text, encoding))),
+            _ => Cow::Borrowed(text),
         }
-        Cow::Owned(form)
     }
+}
+
+pub fn of_bytes(sent: &[u8]) -> String {
+    let mut form = String::with_capacity(sent.len());
+    for chunk in sent.utf8_chunks() {
+        let (other_bytes, _) = WINDOWS_1252.decode_without_bom_handling(chunk.invalid());
+        form.push_str(chunk.valid());
+        form.push_str(&other_bytes);
+    }
+    form
 }
 
 /// A character that the encoding lacks was sent as an escape, such as `&#8594;`, and stays UTF-8.

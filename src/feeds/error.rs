@@ -8,12 +8,13 @@ use linewatch_core::transit::text;
 
 use crate::config::{KnownSecrets, Size};
 
+const XML_FORMATS: &str = "SIRI, RSS, Atom or BART advisories";
 const MAX_QUOTED_CHARS: usize = 200;
 /// Far more than can be quoted, so that no secret is cut in two before it is found.
 const MAX_SEARCHED_CHARS: usize = 20_000;
 
 /// The body is not a good feed.
-#[derive(Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum FeedError {
     #[error("the body is empty")]
     Empty,
@@ -41,7 +42,7 @@ pub enum FeedError {
     #[error("the body is an HTML page titled {}, not a feed", quotable(.0))]
     TitledPage(String),
     #[error(
-        "the body is XML with the root <{}>, not SIRI, RSS, Atom or BART advisories",
+        "the body is XML with the root <{}>, not {XML_FORMATS}",
         quotable(.0)
     )]
     UnknownRoot(String),
@@ -63,11 +64,9 @@ impl FeedError {
 impl From<FeedError> for FetchError {
     fn from(error: FeedError) -> Self {
         let without_quotes = match error {
-            FeedError::TitledPage(_) => "the body is an HTML page, not a feed",
-            FeedError::UnknownRoot(_) => {
-                "the body is XML, but not SIRI, RSS, Atom or BART advisories"
-            }
-            FeedError::Reported(_) => "the operator reports an error",
+            FeedError::TitledPage(_) => "the body is an HTML page, not a feed".to_owned(),
+            FeedError::UnknownRoot(_) => format!("the body is XML, but not {XML_FORMATS}"),
+            FeedError::Reported(_) => "the operator reports an error".to_owned(),
             _ => return Self::new(error),
         };
         Self::new(without_quotes).with_detail(error)

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use linewatch_actors::ports::Opened;
 use linewatch_core::polling::FetchError;
 use linewatch_core::polling::Validators;
-use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
+use reqwest::header::{self, HeaderMap, HeaderValue};
 use reqwest::{Client, Response, StatusCode};
 use tokio::io::AsyncReadExt;
 
@@ -144,19 +144,6 @@ pub(super) fn conditional_headers(validators: &Validators) -> HeaderMap {
         headers.insert(header::IF_MODIFIED_SINCE, time);
     }
     headers
-}
-
-pub(super) fn configured_headers(
-    written: &BTreeMap<String, Secret>,
-) -> Result<HeaderMap, FetchError> {
-    let mut headers = HeaderMap::new();
-    for (name, secret) in written {
-        let invalid = || FetchError::new(format!("the header {name} cannot be sent as written"));
-        let mut value = HeaderValue::from_str(secret.expose()).map_err(|_| invalid())?;
-        value.set_sensitive(true);
-        headers.insert(HeaderName::try_from(name).map_err(|_| invalid())?, value);
-    }
-    Ok(headers)
 }
 
 /// The limit counts the bytes after decompression.

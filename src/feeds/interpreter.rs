@@ -4,6 +4,7 @@ use linewatch_core::transit::Network;
 
 use super::body::{self, Content};
 use super::corrections::Corrections;
+use super::digest_form::DigestForm;
 use super::error::FeedError;
 use super::listing::{Feed, KnownEntries, Listing};
 use super::{detect, wrong_body};
@@ -13,6 +14,8 @@ use crate::config::Reading;
 pub struct Interpreter {
     reading: Reading,
     known: KnownEntries,
+    /// The same, of a body that is also read in its digest form.
+    known_in_digest_form: KnownEntries,
     corrections: Corrections,
 }
 
@@ -25,6 +28,7 @@ impl Interpreter {
                 ..reading.clone()
             },
             known: KnownEntries::default(),
+            known_in_digest_form: KnownEntries::default(),
             corrections: Corrections::new(reading.rules.clone(), network),
         }
     }
@@ -44,6 +48,13 @@ impl Interpreter {
         let mut listing = Listing::new(&self.reading, &self.known, digest_form);
         let format = detect::read(&content, &mut listing);
         let format = format.map_err(|error| error.without(&self.reading.secrets))?;
+        if let Some(content) = Content::in_digest_form(&body, content_type) {
+            let known = &self.known_in_digest_form;
+            let mut for_ids = Listing::new(&self.reading, known, DigestForm::default());
+            if detect::read(&content, &mut for_ids).is_ok() {
+                self.known_in_digest_form = listing.identify_as(for_ids);
+            }
+        }
         let (mut feed, known) = listing.finish(format)?;
         self.known = known;
         self.corrections.apply(&mut feed.snapshot, network);

@@ -8,10 +8,10 @@ use linewatch_core::transit::{Entry, Snapshot, text};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::digest_form::DigestForm;
+use super::element::Element;
 use super::error::FeedError;
-use super::gtfs_rt;
 use super::normal::{self, Draft, NormalEntry, Oddity};
-use crate::config::Reading;
+use crate::config::{Format, Reading};
 
 const MAX_ENTRIES: usize = 100_000;
 
@@ -76,16 +76,22 @@ impl<'a> Listing<'a> {
         self.reading
     }
 
+    /// A format that makes ids from text must put that text in this form first.
     pub fn digest_form(&self) -> DigestForm {
         self.digest_form
     }
 
+    /// The `source` of an entry that is an element. Those in `left_out` do not count.
+    pub fn digest_of(&self, entry: Element, left_out: &[&str]) -> u64 {
+        entry.digest(left_out, self.digest_form)
+    }
+
     /// Sets the feed's own clock, in POSIX seconds.
-    pub fn stamp(&mut self, time: Option<u64>) {
+    pub fn set_generated_at(&mut self, time: Option<u64>) {
         self.generated_at = time.and_then(normal::instant);
     }
 
-    pub fn clock(&self) -> Option<Timestamp> {
+    pub fn generated_at(&self) -> Option<Timestamp> {
         self.generated_at
     }
 
@@ -148,7 +154,20 @@ impl<'a> Listing<'a> {
         Ok(())
     }
 
-    pub fn finish(self, format: &'static str) -> Result<(Feed, KnownEntries), FeedError> {
+    /// Takes the ids and digests of `other`, which is the same body in its digest form.
+    pub fn identify_as(&mut self, other: Listing) -> KnownEntries {
+        if self.entries.len() == other.entries.len() {
+            for (entry, twin) in self.entries.iter_mut().zip(&other.entries) {
+                if let Some(identified) = entry.identified_as(twin) {
+                    *entry = Arc::new(identified);
+                }
+            }
+            self.cancelled = other.cancelled;
+        }
+        other.current
+    }
+
+    pub fn finish(self, format: Format) -> Result<(Feed, KnownEntries), FeedError> {
         let is_unreadable = |entry: &Arc<NormalEntry>| entry.oddities.contains(&Oddity::Unreadable);
         if !self.entries.is_empty() && self.entries.iter().all(is_unreadable) {
             return Err(FeedError::AllUnreadable);
@@ -162,12 +181,12 @@ impl<'a> Listing<'a> {
                 .map(|id| Entry::Cancelled { id: id.clone() }),
         );
         let sources = self.entries.iter().map(|entry| entry.source);
-        // The same entries end more when they are all that the feed has.
+        // A whole feed can end alerts and a partial one cannot, so their digests must differ.
         let sources = sources
             .chain(cancelled.map(|id| xxh3_64(id.as_bytes())))
             .chain(self.is_partial.then(|| xxh3_64(b"partial")));
         let feed = Feed {
-            format,
+            format: format.name(),
             snapshot: Snapshot {
                 generated_at: self.generated_at,
                 built_at: self.built_at,
@@ -181,7 +200,7 @@ impl<'a> Listing<'a> {
         Ok((feed, self.current))
     }
 
-    fn warnings(&self, format: &str, sharing_an_id: usize) -> Vec<String> {
+    fn warnings(&self, format: Format, sharing_an_id: usize) -> Vec<String> {
         let mut counts = BTreeMap::from([(Oddity::SharedId, sharing_an_id)]);
         for oddity in self.entries.iter().flat_map(|normal| &normal.oddities) {
             *counts.entry(*oddity).or_default() += 1;
@@ -192,7 +211,7 @@ impl<'a> Listing<'a> {
             .map(|(oddity, count)| format!("{}: {}", text::count(*count, "alert"), oddity.label()))
             .collect();
         // Not an error: a mixed feed looks like this whenever all is well.
-        if format == gtfs_rt::NAME && self.entries.is_empty() && self.other_entries > 0 {
+        if format == Format::GtfsRt && self.entries.is_empty() && self.other_entries > 0 {
             warnings.push("the feed holds trip updates, not alerts".to_owned());
         }
         warnings.extend(self.format_warnings.iter().cloned());

@@ -6,13 +6,13 @@
 
 mod bart;
 mod body;
+mod body_digest;
 mod corrections;
 mod detect;
 mod digest_form;
 mod element;
 mod error;
 mod fetch;
-mod glance;
 mod gtfs_rt;
 mod interpreter;
 mod json;
@@ -35,7 +35,8 @@ mod xml;
 pub use body::is_packed;
 pub use error::FeedError;
 pub use fetch::{open, open_page, open_trips};
-pub use glance::{glance, may_have_pages};
+pub use body_digest::body_digest;
+pub use siri::pages::may_have_pages;
 pub use interpreter::Interpreter;
 pub use listing::Feed;
 pub use trips::{glance_at_trips, predict, read_trips};

@@ -4,11 +4,10 @@
 use std::collections::BTreeMap;
 
 use linewatch_core::polling::FetchError;
-use reqwest::header::{self, HeaderMap};
+use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, Response};
 use url::{Position, Url, form_urlencoded};
 
-use super::fetch::configured_headers;
 use crate::config::{KnownSecrets, Secret, SecretUrl};
 use crate::net;
 
@@ -112,6 +111,19 @@ impl Source<'_> {
         }
         Ok(url)
     }
+}
+
+fn configured_headers(
+    written: &BTreeMap<String, Secret>,
+) -> Result<HeaderMap, FetchError> {
+    let mut headers = HeaderMap::new();
+    for (name, secret) in written {
+        let invalid = || FetchError::new(format!("the header {name} cannot be sent as written"));
+        let mut value = HeaderValue::from_str(secret.expose()).map_err(|_| invalid())?;
+        value.set_sensitive(true);
+        headers.insert(HeaderName::try_from(name).map_err(|_| invalid())?, value);
+    }
+    Ok(headers)
 }
 
 fn refused_redirect(error: anyhow::Error) -> FetchError {

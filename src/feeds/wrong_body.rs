@@ -1,7 +1,5 @@
 //! Names a body that is not the feed it should be.
 
-use clap::ValueEnum;
-
 use super::error::FeedError;
 use crate::config::Format;
 
@@ -27,14 +25,8 @@ pub fn expect(configured: Format, found: Format) -> Result<(), FeedError> {
     if configured == Format::Auto || configured == found {
         return Ok(());
     }
-    let name = |format: Format| {
-        format
-            .to_possible_value()
-            .map(|value| value.get_name().to_owned())
-            .unwrap_or_default()
-    };
-    let configured = name(configured);
-    let found = name(found);
+    let configured = configured.name();
+    let found = found.name();
     Err(FeedError::Unexpected(format!(
         "the body looks like \"{found}\", but the format is set to \"{configured}\"; \
          set it to \"{found}\" or \"auto\""

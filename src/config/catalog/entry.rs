@@ -12,7 +12,8 @@ use crate::config::alert_feeds::Urls;
 use crate::config::budget::BudgetTable;
 use crate::config::credit::{self, Credit};
 use crate::config::mapping::Mapping;
-use crate::config::operator::{Format, Size};
+use crate::config::format::Format;
+use crate::config::size::Size;
 use crate::config::rules::DropPattern;
 use crate::config::trip_feed::{Headers, Written};
 

@@ -14,6 +14,7 @@ use super::schema::{
     MAX_REPEATS, MercuryExtension, SEVERITIES, TimeRange, TranslatedString, Translation, numbered,
 };
 use super::wire::{Value, fields, next_field};
+use crate::feeds::digest_form;
 use crate::feeds::error::FeedError;
 use crate::feeds::listing::{Decoded, Listing};
 use crate::feeds::normal::{Draft, Span, TaggedText};
@@ -28,7 +29,7 @@ pub fn read(body: &[u8], listing: &mut Listing) -> Result<(), FeedError> {
     let stamp = each_entity(body, |entity| {
         listing.add(entity, |source| decode(entity, source))
     })?;
-    listing.stamp(stamp);
+    listing.set_generated_at(stamp);
     Ok(())
 }
 
@@ -80,7 +81,7 @@ fn decode(raw: &[u8], source: u64) -> Decoded {
     // Merging keeps the id of an entity that is damaged further on.
     let mut entity = FeedEntity::default();
     let is_sound = entity.merge(raw).is_ok();
-    let id = entity.id.as_ref().map(text);
+    let id = entity.id.as_deref().map(digest_form::of_bytes);
     if !is_sound {
         return Decoded::Unreadable { id, source };
     }

@@ -30,7 +30,7 @@ type Members<'a> = BTreeMap<String, &'a str>;
 
 pub fn read(text: &str, listing: &mut Listing) -> Result<(), FeedError> {
     let (stamp, entities) = split(text)?;
-    listing.stamp(stamp);
+    listing.set_generated_at(stamp);
     let form = listing.digest_form();
     for entity in entities {
         listing.add_text(entity, |digest| decode(entity, digest, form))?;

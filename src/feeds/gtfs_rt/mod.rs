@@ -15,5 +15,3 @@ pub use json::read as read_json;
 pub use trip_binary::read as read_binary_trips;
 pub use trip_json::read as read_json_trips;
 pub use trip_schema::TripEntity;
-
-pub const NAME: &str = "gtfs-rt";

@@ -17,8 +17,12 @@ const ALL_IS_WELL: [&str; 2] = ["25", "50"];
 const SUBWAY: i32 = 1;
 const BUS: i32 = 3;
 
+pub fn is_match(document: &Value) -> bool {
+    envelope(document).is_some()
+}
+
 /// The API's other endpoints count too, so that their errors are passed on.
-pub fn envelope(document: &Value) -> Option<&Value> {
+fn envelope(document: &Value) -> Option<&Value> {
     ["CTAAlerts", "CTARoutes"]
         .into_iter()
         .map(|name| member(document, name))
@@ -29,7 +33,7 @@ pub fn read(document: &Value, listing: &mut Listing) -> Result<(), FeedError> {
     let missing = || FeedError::Unexpected("the JSON has no `CTAAlerts.Alert` list".to_owned());
     let root = envelope(document).ok_or_else(missing)?;
     let zone = times::zone(listing.reading(), "America/Chicago");
-    listing.stamp(times::span(field(root, "TimeStamp"), None, zone.as_ref()).start);
+    listing.set_generated_at(times::span(field(root, "TimeStamp"), None, zone.as_ref()).start);
     let mut codes = Vec::from_iter(items(member(root, "ErrorCode")).iter().filter_map(text));
     codes.retain(|code| code != "0");
     let is_error = |code: &&String| !ALL_IS_WELL.contains(&code.as_str());

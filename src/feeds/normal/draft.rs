@@ -16,6 +16,7 @@ pub struct Draft {
     pub url: Vec<TaggedText>,
     pub effect: Effect,
     pub severity: Severity,
+    /// The feed says that it is over.
     pub closed: bool,
     /// Not meant for the public. Only its id leaves the reader.
     pub staff_only: bool,
@@ -24,14 +25,20 @@ pub struct Draft {
     /// What the feed calls its routes and stops, by id.
     pub route_names: BTreeMap<Id, String>,
     pub stop_names: BTreeMap<Id, String>,
+    /// When it holds: the usual place for a format's times, as in `json_formats/cta.rs`. With no
+    /// periods at all, it holds for as long as it is listed.
     pub active: Vec<Span>,
+    /// When service is affected. If there are any, they count in place of `active`.
     pub impact: Vec<Span>,
+    /// When riders may be told. They also stand in if `impact` and `active` are both empty.
     pub communication: Vec<Span>,
     /// Within its periods, it holds only on some days.
     pub repetition: Option<Repetition>,
+    /// When the message lapses, which says nothing of when the trouble ends.
     pub valid_until: Option<Timestamp>,
     /// A time was left open, because it has no offset and the operator has no zone.
     pub has_time_without_zone: bool,
+    /// A digest of the entry as it was sent. When it moves, the operator has edited the alert.
     pub source: u64,
     /// `None` leaves it to be worked out from the effect and the header.
     pub topic: Option<Topic>,

@@ -92,6 +92,29 @@ impl NormalEntry {
         }
     }
 
+    /// With the id and digests of `twin`. `None` if it has them, or if only one is readable.
+    pub fn identified_as(&self, twin: &Self) -> Option<Self> {
+        let entry = match (&self.entry, &twin.entry) {
+            _ if self.source == twin.source => return None,
+            (Entry::Alert(own), Entry::Alert(twin)) => {
+                let alert = Alert {
+                    id: twin.id.clone(),
+                    source: twin.source,
+                    ..Alert::clone(own)
+                };
+                Entry::Alert(alert.shared())
+            }
+            (Entry::Unreadable { .. }, Entry::Unreadable { .. }) => twin.entry.clone(),
+            _ => return None,
+        };
+        Some(Self {
+            entry,
+            content_digest: twin.content_digest,
+            source: twin.source,
+            oddities: self.oddities.clone(),
+        })
+    }
+
     fn first_start(&self) -> Option<Timestamp> {
         let Entry::Alert(alert) = &self.entry else {
             return None;

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use serde_json::Value;
 
 use super::{MESSAGE_DELIVERY, MESSAGES, SITUATION, SITUATION_DELIVERY, message, situation};
+use crate::config::Format;
 use crate::feeds::element::Element;
 use crate::feeds::error::FeedError;
 use crate::feeds::json;
@@ -31,10 +32,13 @@ pub fn is_match(document: &Value) -> bool {
     has_member("Siri") || has_member("ServiceDelivery")
 }
 
-/// Returns the name of the format that it read.
-pub fn read(document: &Value, listing: &mut Listing) -> Result<&'static str, FeedError> {
+pub fn format_of(document: &Value, configured: Format) -> Format {
+    super::format_of(Element::Json("", document), configured)
+}
+
+pub fn read(document: &Value, listing: &mut Listing) -> Result<(), FeedError> {
     let root = Element::Json("", document);
-    let format = super::read_envelope(root, listing)?;
+    super::read_envelope(root, listing)?;
     for entry in super::entries(root) {
         match entry {
             Element::Json(_, value) if json::is_malformed(value) || !value.is_object() => {
@@ -48,5 +52,5 @@ pub fn read(document: &Value, listing: &mut Listing) -> Result<&'static str, Fee
             _ => super::add(entry, listing)?,
         }
     }
-    Ok(format)
+    Ok(())
 }

@@ -24,7 +24,7 @@ const NOT_FOR_READING: [&str; 2] = ["codedmessage", "rtf"];
 
 pub fn add(message: Element, listing: &mut Listing) -> Result<(), FeedError> {
     let zone = listing.reading().timezone.as_ref();
-    let source = message.digest(&EXPORT_DETAILS, listing.digest_form());
+    let source = listing.digest_of(message, &EXPORT_DETAILS);
     listing.add(&source.to_le_bytes(), |_| decode(message, zone, source))
 }
 

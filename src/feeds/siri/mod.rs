@@ -4,9 +4,11 @@ mod days;
 pub mod json;
 mod message;
 mod modes;
+pub mod pages;
 mod scope;
 mod situation;
 mod values;
+pub mod xml;
 
 use self::values::{flag, time};
 use super::element::Element;
@@ -28,35 +30,32 @@ pub const ENTRIES: [(&str, &[&str]); 3] = [
     (MESSAGES[1], &[message::ID]),
 ];
 
-pub fn is_siri(root: Element) -> bool {
-    root.is_any(&["Siri", "ServiceDelivery", "Situations"])
-        || [SITUATION_DELIVERY, MESSAGE_DELIVERY, SITUATION]
-            .iter()
-            .any(|name| root.contains(name))
+fn is_exchange(root: Element) -> bool {
+    let parts = [SITUATION, SITUATION_DELIVERY, "Situations"];
+    parts.iter().any(|name| root.contains(name))
 }
 
-/// Reads all of an answer but its entries, which go to [`add`]. Returns the name of its format.
-pub fn read_envelope(root: Element, listing: &mut Listing) -> Result<&'static str, FeedError> {
-    let has_situations = root.contains(SITUATION);
-    let deliveries = root.find(MESSAGE_DELIVERY);
-    let is_exchange =
-        has_situations || root.contains(SITUATION_DELIVERY) || root.contains("Situations");
+/// An answer with both services, or with neither, passes for the one that is configured.
+pub fn format_of(root: Element, configured: Format) -> Format {
+    match (is_exchange(root), root.contains(MESSAGE_DELIVERY)) {
+        (true, false) => Format::SiriSx,
+        (false, true) => Format::SiriGm,
+        _ if configured == Format::SiriGm => Format::SiriGm,
+        _ => Format::SiriSx,
+    }
+}
+
+/// Reads all of an answer but its entries, which go to [`add`].
+fn read_envelope(root: Element, listing: &mut Listing) -> Result<(), FeedError> {
     let configured = listing.reading().format;
-    // An answer with both services, or with neither, passes for the one that is configured.
-    let is_general = match (is_exchange, !deliveries.is_empty()) {
-        (true, false) => false,
-        (false, true) => true,
-        _ => configured == Format::SiriGm,
-    };
-    let (format, name) = match is_general {
-        true => (Format::SiriGm, "siri-gm"),
-        false => (Format::SiriSx, "siri-sx"),
-    };
-    wrong_body::expect(configured, format)?;
-    if !has_situations {
+    if configured != Format::Auto {
+        wrong_body::expect(configured, format_of(root, configured))?;
+    }
+    if !root.contains(SITUATION) {
         check_for_errors(root)?;
     }
-    if !is_exchange && deliveries.is_empty() {
+    let deliveries = root.find(MESSAGE_DELIVERY);
+    if deliveries.is_empty() && !is_exchange(root) {
         return Err(FeedError::WrongKind(
             "SIRI of another service, so not SIRI-SX or General Message",
         ));
@@ -64,7 +63,7 @@ pub fn read_envelope(root: Element, listing: &mut Listing) -> Result<&'static st
 
     let zone = listing.reading().timezone.as_ref();
     let answered = root.find_texts("ResponseTimestamp").next();
-    listing.stamp(answered.and_then(|written| time(&written, zone)));
+    listing.set_generated_at(answered.and_then(|written| time(&written, zone)));
     let mut more_data = root.find_texts("MoreData");
     if more_data.any(|written| flag(&written) == Some(true)) {
         listing.mark_as_partial();
@@ -75,11 +74,11 @@ pub fn read_envelope(root: Element, listing: &mut Listing) -> Result<&'static st
             listing.cancel(&id);
         }
     }
-    Ok(name)
+    Ok(())
 }
 
 /// Adds a situation or a message.
-pub fn add(entry: Element, listing: &mut Listing) -> Result<(), FeedError> {
+fn add(entry: Element, listing: &mut Listing) -> Result<(), FeedError> {
     if entry.is(SITUATION) {
         situation::add(entry, listing)
     } else {
@@ -88,7 +87,7 @@ pub fn add(entry: Element, listing: &mut Listing) -> Result<(), FeedError> {
 }
 
 /// The situations and the messages of an answer.
-pub fn entries(root: Element) -> impl Iterator<Item = Element> {
+fn entries(root: Element) -> impl Iterator<Item = Element> {
     let deliveries = root.find(MESSAGE_DELIVERY).into_iter();
     let messages = deliveries.flat_map(Element::children);
     let situations = root.find(SITUATION).into_iter();

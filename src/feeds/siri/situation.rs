@@ -37,8 +37,8 @@ const STAFF_AUDIENCES: [&str; 6] = [
 
 pub fn add(situation: Element, listing: &mut Listing) -> Result<(), FeedError> {
     let zone = listing.reading().timezone.as_ref();
-    let clock = listing.clock();
-    let source = situation.digest(&EXPORT_DETAILS, listing.digest_form());
+    let clock = listing.generated_at();
+    let source = listing.digest_of(situation, &EXPORT_DETAILS);
     listing.add(&source.to_le_bytes(), |_| {
         decode(situation, zone, clock, source)
     })

@@ -89,3 +89,26 @@ fn a_header_that_states_the_wrong_encoding_moves_no_id_or_source() {
         assert_eq!((alert.id.as_str(), alert.source), (id, source), "{body}");
     }
 }
+
+#[test]
+fn bytes_that_are_taken_for_utf_8_and_are_not_keep_their_stored_id_and_source() {
+    for content_type in [None, Some("text/plain; charset=utf-8")] {
+        for (body, id, source) in STORED_FOR_LATIN_2 {
+            let body = ISO_8859_2.encode(body).0;
+            let mut interpreter = interpreter(Reading::default());
+            // The second time, the entry is one that is known.
+            for _ in 0..2 {
+                let feed = interpreter.read(&body, content_type, &Default::default());
+                let alert = first_alert(&feed.unwrap());
+                assert!(alert.header.starts_with("Objazd w \u{fffd}odzi"), "{}", alert.header);
+                assert_eq!((alert.id.as_str(), alert.source), (id, source));
+            }
+        }
+    }
+}
+
+#[test]
+fn an_id_in_protobuf_that_is_not_utf_8_stays_as_it_was_stored() {
+    let body = b"\x0a\x05\x0a\x032.0\x12\x08\x0a\x04caf\xe9\x2a\x00";
+    assert_eq!(read(body, None).id, "café");
+}

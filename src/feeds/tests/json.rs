@@ -124,6 +124,25 @@ fn any_value_may_be_of_the_wrong_kind_or_absurd() {
     }
 }
 
+#[test]
+fn the_configured_format_is_read_whatever_else_the_body_looks_like() {
+    let body = br#"{"Incidents": [], "root": {"message": ""}}"#;
+    assert_eq!(read(Format::Wmata, body).unwrap().format, "wmata");
+}
+
+#[test]
+fn a_body_of_another_format_is_named_once_the_configured_reader_has_failed() {
+    let built_in = &samples()[..3];
+    for (own, sample) in built_in {
+        let body = sample.to_string();
+        assert_eq!(read(Format::Auto, body.as_bytes()).unwrap().format, own.name());
+        for (other, _) in built_in.iter().filter(|(other, _)| other != own) {
+            let error = read(*other, body.as_bytes()).unwrap_err().to_string();
+            assert!(error.contains(&format!("looks like {:?}", own.name())), "{error}");
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(linewatch_core::fixtures::seeded(500))]
 

@@ -5,7 +5,9 @@ use super::split::{self, Piece};
 use crate::feeds::element::Element;
 use crate::feeds::error::FeedError;
 use crate::feeds::listing::{Decoded, Listing};
-use crate::feeds::siri;
+
+/// The name of each kind of entry, and those of the children that can hold its id. Never empty.
+pub type EntryKinds = &'static [(&'static str, &'static [&'static str])];
 
 pub struct Entries<'a> {
     pieces: Vec<Piece<'a>>,
@@ -17,13 +19,7 @@ pub struct Entries<'a> {
 
 impl<'a> Entries<'a> {
     /// Also gives the rest of the body, where an empty element stands for each entry.
-    pub fn cut_from(body: &'a str) -> (Self, String) {
-        let kinds: &[(_, &[_])] = match split::root_name(body).as_str() {
-            "rss" | "RDF" => &[("item", &["guid", "id"])],
-            "feed" => &[("entry", &["guid", "id"])],
-            "root" => &[("bsa", &[])],
-            _ => &siri::ENTRIES,
-        };
+    pub fn cut_from(body: &'a str, kinds: EntryKinds) -> (Self, String) {
         let mut cuts = kinds
             .iter()
             .map(|kind| (*kind, split::elements(body, kind.0)));

@@ -2,7 +2,7 @@
 
 use linewatch_core::transit::Zone;
 
-use super::entries::Entries;
+use super::document::Document;
 use crate::feeds::element::Element;
 use crate::feeds::error::FeedError;
 use crate::feeds::listing::{Decoded, Listing};
@@ -19,21 +19,22 @@ const EXPORT_DETAILS: [&str; 6] = [
     "source",
 ];
 
-pub fn read(
-    root: Element,
-    entries: &Entries,
-    listing: &mut Listing,
-) -> Result<&'static str, FeedError> {
+pub fn is_match(document: &Document) -> bool {
+    matches!(document.root.name(), "rss" | "feed" | "RDF")
+}
+
+pub fn read(document: &Document, listing: &mut Listing) -> Result<(), FeedError> {
+    let root = document.root;
     let is_atom = root.name() == "feed";
     if !is_atom && root.child("channel").is_none() {
         return Err(FeedError::WrongKind("RSS with no channel"));
     }
     listing.set_built_at(built_at(root, listing.reading().timezone.as_ref()));
-    entries.list(root, listing, |item, listing| {
-        let source = item.digest(&EXPORT_DETAILS, listing.digest_form());
+    let name = if is_atom { "entry" } else { "item" };
+    document.list(name, listing, |item, listing| {
+        let source = listing.digest_of(item, &EXPORT_DETAILS);
         listing.add(&source.to_le_bytes(), |_| decode(item, source))
-    })?;
-    Ok("rss")
+    })
 }
 
 /// What matters is whether it moves, so any zone will do for a date that names none.

@@ -3,11 +3,9 @@
 use linewatch_actors::ports::BodyDigest;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::body::{self, Content};
-use super::{gtfs_rt, normal};
-use crate::config::Size;
+use super::{body, gtfs_rt, normal};
 
-pub fn glance(sent: &[u8]) -> BodyDigest {
+pub fn body_digest(sent: &[u8]) -> BodyDigest {
     let split = body::is_binary(sent)
         .then(|| gtfs_rt::split_stamp(sent))
         .flatten();
@@ -22,14 +20,6 @@ pub fn glance(sent: &[u8]) -> BodyDigest {
             stamp: None,
         },
     }
-}
-
-/// False for nearly every body that is not SIRI, which spares decoding it to find out.
-pub fn may_have_pages(sent: &[u8], content_type: Option<&str>, limit: Size) -> bool {
-    body::unpack(sent, limit).is_ok_and(|body| match Content::of(&body, content_type).0 {
-        Content::Text(text) => text.to_ascii_lowercase().contains("moredata"),
-        Content::Binary(_) => false,
-    })
 }
 
 #[cfg(test)]
@@ -52,7 +42,7 @@ mod tests {
 
     #[test]
     fn only_the_timestamp_may_differ() {
-        let of = |parts: &[&[u8]]| glance(&parts.concat());
+        let of = |parts: &[&[u8]]| body_digest(&parts.concat());
         let early = header(1_800_000_000, 0);
         let late = header(1_800_000_060, 0);
         let first = of(&[&early, ENTITY]);
