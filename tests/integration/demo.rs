@@ -124,6 +124,19 @@ fn values_of(page: &str, name: &str) -> Vec<String> {
 }
 
 #[test]
+fn every_page_of_the_demo_links_back_to_it() {
+    let mut demo = Demo::start();
+    demo.wait_for("slack", &["Harbour Line"]);
+    let root = demo.url.trim_end_matches("/demo");
+    for path in ["/", "/ride", "/ride?operator=metro&route=Harbour+Line"] {
+        let page = http::call(|client| client.get(format!("{root}{path}")));
+        assert_eq!(page.status, 200, "{path}");
+        assert_says(&page.body, &[r#"<a href="/demo">Demo</a>"#]);
+    }
+    demo.process.stop(SIGINT);
+}
+
+#[test]
 fn the_real_service_has_no_demo_page() {
     let feed = Feed::start(&[]);
     let service = Service::start(&Config::fresh().operator("metro", &feed));

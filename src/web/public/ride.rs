@@ -33,6 +33,7 @@ pub struct Answer<'a> {
     pub operator: &'a OperatorView,
     pub health: &'a Health,
     pub config: &'a Config,
+    pub is_demo: bool,
     pub now: Timestamp,
 }
 
@@ -106,8 +107,9 @@ impl Public {
         let (public, facts) = (self.clone(), snapshot.facts.clone());
         let body = async move {
             let config = public.app().config();
+            let is_demo = public.app().is_demo;
             public
-                .render(move || facts.answer(&leg, &config, write))
+                .render(move || facts.answer(&leg, &config, is_demo, write))
                 .await?
         };
         snapshot.bodies.get(&key, body).await
@@ -206,6 +208,7 @@ impl Facts {
         &self,
         leg: &Leg,
         config: &Config,
+        is_demo: bool,
         write: impl FnOnce(&Answer) -> Option<String>,
     ) -> Answered<Bytes> {
         query::check_names(leg, &self.operator).map_err(Unanswered::Bad)?;
@@ -222,6 +225,7 @@ impl Facts {
             health: &self.health,
             leg,
             config,
+            is_demo,
             now,
         };
         write(&answer).map(Bytes::from).ok_or(Unanswered::NotReady)

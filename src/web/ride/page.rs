@@ -78,7 +78,8 @@ pub fn write(answer: &Answer) -> String {
         let frame = Frame {
             title: &title,
             feed: Some(&feed),
-            ..Frame::default()
+            has_demo: answer.is_demo,
+            current: None,
         };
         document = layout::document(answer.config, frame, body(answer, &root, room));
         if document.len() <= MOST_BYTES {
