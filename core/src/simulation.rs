@@ -174,6 +174,7 @@ impl Simulation {
     }
 
     /// Forgets all that is not stored, as a restart or a takeover does.
+    #[cfg(test)]
     pub fn restart(&mut self) {
         self.judges.clear();
     }

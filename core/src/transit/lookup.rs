@@ -50,16 +50,8 @@ impl Named {
 }
 
 impl Network {
-    /// The one route that an id or a name stands for.
-    pub fn find_route(&self, typed: &str) -> Result<&str, NameError> {
-        match self.find_routes(typed)?.as_slice() {
-            [only] => Ok(only),
-            several => Err(self.several_routes(typed, several)),
-        }
-    }
-
-    /// As `find_route`, but a line stands for all its branches: "Green Line" is "Green Line B" to
-    /// "Green Line E".
+    /// The routes that an id or a name stands for. A line stands for all its branches: "Green Line"
+    /// is "Green Line B" to "Green Line E".
     pub fn find_routes(&self, typed: &str) -> Result<Vec<&str>, NameError> {
         let typed = typed.trim();
         if let Some((id, _)) = self.routes.get_key_value(typed) {
@@ -350,8 +342,8 @@ mod tests {
             ["Red Line", "Green Line B", "Yellow-N", "A", "1"]
         );
         assert_eq!(
-            ["RED", "the red line", "bus 1", "GB"].map(|typed| network.find_route(typed).unwrap()),
-            ["r", "r", "b1", "gb"]
+            ["RED", "the red line", "bus 1", "GB"].map(|typed| network.find_routes(typed).unwrap()),
+            [["r"], ["r"], ["b1"], ["gb"]]
         );
     }
 

@@ -136,9 +136,9 @@ fn frequencies_and_transfers_are_kept() {
     let hours = frequencies.map(|it| (it.start / 3600, it.end / 3600, it.is_exact));
     assert_eq!(Vec::from_iter(hours), [(6, 9, true), (22, 25, false)]);
     assert!(!schedule.trip("once").unwrap().is_frequency_based());
-    let transfers = schedule.transfers().iter();
-    let rules = transfers.map(|it| (it.to_stop.as_str(), it.is_possible, it.min_seconds));
-    let expected = [("b", true, Some(180)), ("d", false, None)];
+    let changes = loaded.network.changes.iter();
+    let rules = changes.map(|it| (it.to.as_str(), it.seconds));
+    let expected = [("b", Some(180)), ("d", None)];
     assert_eq!(Vec::from_iter(rules), expected);
     assert_eq!(loaded.network.bad_rows.len(), 2);
 }

@@ -44,8 +44,6 @@ fn trips(table: Table, builder: &mut ScheduleBuilder) -> BadRows {
     let service = table.column("service_id");
     let direction = table.column("direction_id");
     let headsign = table.column("trip_headsign");
-    let short_name = table.column("trip_short_name");
-    let wheelchair = table.column("wheelchair_accessible");
     table.each_row(MAX_TRIPS, "trips", |row| {
         let direction = row.number(direction).filter(|direction| *direction <= 1);
         builder.add_trip(TripRow {
@@ -54,8 +52,6 @@ fn trips(table: Table, builder: &mut ScheduleBuilder) -> BadRows {
             service: &row.get(service),
             direction: direction.map(|direction| direction as u8),
             headsign: &text::shorten(&row.get(headsign), LONGEST_HEADSIGN),
-            short_name: &text::shorten(&row.get(short_name), LONGEST_HEADSIGN),
-            step_free: row.yes_or_no(wheelchair),
         })?;
         Ok(())
     })

@@ -109,7 +109,7 @@ fn a_stop_is_found_by_its_code() {
 #[test]
 fn a_subscription_may_use_the_feeds_spelling() {
     let network = town();
-    assert_eq!(network.find_route("OLD:Line::C01:"), Ok("CAP:C01"));
+    assert_eq!(network.find_routes("OLD:Line::C01:"), Ok(vec!["CAP:C01"]));
     let stations = network.find_stations("OLD:StopPoint:Q:410:").unwrap();
     assert_eq!(Vec::from_iter(stations), ["CAP:410"]);
 }

@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use super::calls::{self, StopNumber, StopTime};
 use super::holidays;
 use super::index::Index;
-use super::model::{Frequency, Schedule, Transfer, TripRecord};
+use super::model::{Frequency, Schedule, TripRecord};
 use super::packed::{Numbering, Slices, Texts};
 use super::patterns::{self, TooLarge};
 use super::repeats::AddedTrips;
@@ -26,8 +26,17 @@ pub struct TripRow<'a> {
     pub service: &'a str,
     pub direction: Option<u8>,
     pub headsign: &'a str,
-    pub short_name: &'a str,
-    pub step_free: Option<bool>,
+}
+
+/// A row of transfers.txt between two stops. With routes, it holds only for those.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Transfer {
+    pub from_stop: String,
+    pub to_stop: String,
+    pub from_route: Option<String>,
+    pub to_route: Option<String>,
+    pub is_possible: bool,
+    pub min_seconds: Option<u32>,
 }
 
 /// Stands for a trip that has been added.
@@ -102,10 +111,8 @@ impl ScheduleBuilder {
             id: number,
             route: self.texts.number(row.route),
             headsign: self.texts.number(row.headsign),
-            short_name: self.texts.number(row.short_name),
             calendar: self.calendar_number(row.service),
             direction: row.direction,
-            step_free: row.step_free,
             ..TripRecord::default()
         };
         self.trip_numbers.insert(row.id.into(), number);
@@ -192,9 +199,6 @@ impl ScheduleBuilder {
         self.trips
             .sort_unstable_by_key(|trip| trip_ids.get(trip.id));
         self.trips.shrink_to_fit();
-        self.transfers.sort_unstable();
-        self.transfers.dedup();
-        self.transfers.shrink_to_fit();
         let schedule = Schedule {
             trips: self.trips,
             trip_ids,
@@ -204,13 +208,12 @@ impl ScheduleBuilder {
             running_times,
             calendars: self.calendars,
             frequencies: self.frequencies,
-            transfers: self.transfers,
             index: Index::default(),
         };
         let mut network = self.network;
         network.service_days = service_days(&schedule);
         network.holidays = holidays::find(&schedule, network.service_days);
-        network.changes = station_changes(&schedule.transfers, &network);
+        network.changes = station_changes(&self.transfers, &network);
         patterns::add_to_routes(&mut network, &schedule)?;
         Ok((network, schedule))
     }

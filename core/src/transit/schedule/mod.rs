@@ -13,9 +13,9 @@ mod stop_times;
 #[cfg(test)]
 mod tests;
 
-pub use builder::{BadRow, ScheduleBuilder, TripNumber, TripRow};
+pub use builder::{BadRow, ScheduleBuilder, Transfer, TripNumber, TripRow};
 pub use calls::{StopNumber, StopTime};
 pub use index::compass_point;
-pub use model::{Call, Frequency, Schedule, Transfer, Trip};
+pub use model::{Call, Frequency, Schedule, Trip};
 pub use passages::{Passage, Ride, Run};
 pub use patterns::TooLarge;

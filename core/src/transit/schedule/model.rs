@@ -18,7 +18,7 @@ pub struct Schedule {
     pub(super) trips: Vec<TripRecord>,
     pub(super) trip_ids: Slices,
     pub(super) stop_ids: Texts,
-    /// Route ids, headsigns and short names.
+    /// Route ids and headsigns.
     pub(super) texts: Slices,
     /// Each is a packed list of `Place`.
     pub(super) places: Slices,
@@ -27,7 +27,6 @@ pub struct Schedule {
     pub(super) calendars: Vec<Calendar>,
     /// By the index of the trip's id, in order.
     pub(super) frequencies: Vec<(u32, Frequency)>,
-    pub(super) transfers: Vec<Transfer>,
     #[serde(skip)]
     pub(super) index: Index,
 }
@@ -38,14 +37,12 @@ pub struct TripRecord {
     pub id: u32,
     pub route: u32,
     pub headsign: u32,
-    pub short_name: u32,
     pub calendar: u32,
     pub places: u32,
     pub running_times: u32,
     /// The first arrival. `None` if no call has a time.
     pub start: Option<i32>,
     pub direction: Option<u8>,
-    pub step_free: Option<bool>,
 }
 
 /// A row of frequencies.txt: the trip leaves every `headway` seconds from `start` until `end`.
@@ -67,17 +64,6 @@ impl Frequency {
         let fits = (self.start..self.end).contains(&start) && (start == time || !self.is_exact);
         fits.then_some(start)
     }
-}
-
-/// A row of transfers.txt between two stops. With routes or trips, it holds only for those.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Transfer {
-    pub from_stop: String,
-    pub to_stop: String,
-    pub from_route: Option<String>,
-    pub to_route: Option<String>,
-    pub is_possible: bool,
-    pub min_seconds: Option<u32>,
 }
 
 /// One stop of a trip. Times are seconds of the service day, and may pass 24 hours.
@@ -117,10 +103,6 @@ impl Schedule {
         (0..self.trips.len() as u32).map(|index| self.trip_at(index))
     }
 
-    pub fn transfers(&self) -> &[Transfer] {
-        &self.transfers
-    }
-
     /// Equal schedules give equal bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
         postcard::to_allocvec(self).expect("every list in a schedule has a known length")
@@ -146,7 +128,6 @@ impl Schedule {
             + size_of_val(&*self.trips)
             + self.trips.len() * INDEX_BYTES_PER_TRIP
             + size_of_val(&*self.frequencies)
-            + self.transfers.len() * (size_of::<Transfer>() + 32)
     }
 }
 
@@ -168,16 +149,6 @@ impl<'a> Trip<'a> {
 
     pub fn direction(self) -> Option<u8> {
         self.record.direction
-    }
-
-    /// Empty if it has none.
-    pub fn headsign(self) -> &'a str {
-        self.schedule.texts.text(self.record.headsign)
-    }
-
-    /// The train's number. Empty if it has none.
-    pub fn short_name(self) -> &'a str {
-        self.schedule.texts.text(self.record.short_name)
     }
 
     /// False outside `Network::service_days` too, so ask `ServiceDays::lapse_on` before saying
