@@ -14,8 +14,10 @@ use linewatch_core::polling::Health;
 use linewatch_core::transit::{FeedId, Network, Schedule, Timetable};
 
 use super::channel::Channel;
+use super::lease::Lease;
 use super::source::OperatorSettings;
-use super::timetables::Origins;
+use super::store_error::StoreResult;
+use super::timetables::{Origins, StoredTimetable, TimetableParts};
 use super::trips::Trips;
 
 /// The store and the clock. Sources come with leases, and channels with claims.
@@ -37,27 +39,6 @@ impl Ports {
     }
 }
 
-pub type StoreResult<T> = Result<T, StoreError>;
-
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum StoreError {
-    /// It may succeed later.
-    #[error("{0}")]
-    Unavailable(String),
-    /// The same request would fail again.
-    #[error("the database refused: {0}")]
-    Refused(String),
-    /// The server listens before the first migration has made the tables.
-    #[error("the database is not set up: {0}")]
-    NoSchema(String),
-    /// This configuration may not be used with this database, so the process must not run.
-    #[error("{0}")]
-    Misconfigured(String),
-    /// The write named an epoch or a version that has moved on.
-    #[error("another replica has taken over")]
-    Fenced,
-}
-
 /// Which operators this replica polls.
 #[async_trait(?Send)]
 pub trait Leases {
@@ -75,13 +56,6 @@ pub trait Leases {
 /// How often `renew` is called, for leases of this length.
 pub fn heartbeat_period(lease: Duration) -> Duration {
     (lease / 6).min(Duration::from_secs(2))
-}
-
-/// The right to write one operator's incidents. It is void once the epoch has moved on.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Lease {
-    pub operator: String,
-    pub epoch: i64,
 }
 
 pub struct Grant {
@@ -161,20 +135,6 @@ pub trait Timetables: Origins {
         cause: Option<&str>,
         now: Timestamp,
     ) -> StoreResult<()>;
-}
-
-/// The digests under which a timetable's parts are stored.
-#[derive(Clone, Debug, PartialEq)]
-pub struct TimetableParts {
-    pub network: String,
-    pub schedule: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct StoredTimetable {
-    pub parts: TimetableParts,
-    /// Its `Timetable::digest`. Version 0.1.0 stored none.
-    pub digest: Option<u64>,
 }
 
 /// The destinations that may be owed a message. Each has one owner at a time, so its messages keep

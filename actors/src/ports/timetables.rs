@@ -6,7 +6,22 @@ use async_trait::async_trait;
 use linewatch_core::polling::{Flaw, KnownFile, Origin, OriginState};
 use linewatch_core::transit::Timetable;
 
-use super::store::{Lease, StoreResult, StoredTimetable};
+use super::lease::Lease;
+use super::store_error::StoreResult;
+
+/// The digests under which a timetable's parts are stored.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TimetableParts {
+    pub network: String,
+    pub schedule: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct StoredTimetable {
+    pub parts: TimetableParts,
+    /// Its `Timetable::digest`. Version 0.1.0 stored none.
+    pub digest: Option<u64>,
+}
 
 pub trait ReadAndSeek: Read + Seek + Send {}
 

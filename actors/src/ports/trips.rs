@@ -9,7 +9,8 @@ use linewatch_core::commute::trains::Follower;
 use linewatch_core::commute::{RideNews, World};
 use linewatch_core::live::{LastTripPoll, LiveByOperator, Predictions};
 
-use super::store::{Lease, StoreResult};
+use super::lease::Lease;
+use super::store_error::StoreResult;
 
 /// Predictions and demand are not durable. With none stored, there is no live data.
 #[async_trait(?Send)]
