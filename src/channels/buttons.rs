@@ -15,4 +15,3 @@ pub fn alert_button(action: &str) -> Option<AlertButton> {
     let mut buttons = INCIDENT_BUTTONS.into_iter();
     buttons.find_map(|(_, own, button)| (own == action).then_some(button))
 }
-

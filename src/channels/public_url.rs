@@ -14,4 +14,3 @@ pub fn with_public_url(card: &Card, public_url: &Url) -> Card {
     }
     card
 }
-

@@ -6,8 +6,8 @@ use linewatch_core::delivery::{Content, Label, Next, SendError};
 use linewatch_core::message::Card;
 use reqwest::Client;
 
-use super::teams::bot::Bot;
 use super::public_url::with_public_url;
+use super::teams::bot::Bot;
 use super::{slack, teams};
 use crate::config::channel::{Outgoing, Recipient, wrong_content};
 use crate::config::{Config, DestinationKind, Target};

@@ -16,6 +16,6 @@ pub use pages::{link_pages, ride_query};
 pub use suggest::{Choice, level_choice, suggest_routes, suggest_stops};
 pub use surroundings::operator_names;
 pub use turn::{
-    DATABASE_APOLOGY, MOST_FETCHES, TOO_MANY_FETCHES, answer, answer_once, answer_unaided,
+    DATABASE_APOLOGY, MOST_FETCHES, TOO_MANY_FETCHES, answer, answer_once, answer_without_store,
     is_first_request, standings,
 };

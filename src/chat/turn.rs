@@ -19,7 +19,7 @@ pub const MOST_FETCHES: usize = 8;
 pub const TOO_MANY_FETCHES: &str = "I could not work that out, and have changed nothing.";
 
 /// The answer, if it needs no database.
-pub fn answer_unaided(app: &App, caller: &Caller, input: &Input) -> Option<Reply> {
+pub fn answer_without_store(app: &App, caller: &Caller, input: &Input) -> Option<Reply> {
     let Input::Typed(typed) = input else {
         return None;
     };
@@ -29,7 +29,7 @@ pub fn answer_unaided(app: &App, caller: &Caller, input: &Input) -> Option<Reply
         directory: config.directory(),
         speaker: &caller.speaker,
     };
-    conversation::answer_unaided(typed, offer)
+    conversation::answer_without_store(typed, offer)
 }
 
 pub async fn answer(app: &App, caller: &Caller, input: &Input) -> Reply {
@@ -44,7 +44,7 @@ pub async fn answer_once(
     input: &Input,
     request: Option<&str>,
 ) -> Option<Reply> {
-    if let Some(reply) = answer_unaided(app, caller, input) {
+    if let Some(reply) = answer_without_store(app, caller, input) {
         return is_first_request(app, request).await.then_some(reply);
     }
     let taken = take_turn(app, caller, input, request).await;

@@ -116,7 +116,7 @@ async fn choose_folder(config: &Config) -> anyhow::Result<PathBuf> {
     let _lock = folders.lock()?;
     let folder = match folders.own() {
         Some(own) => own,
-        None if !folders.root_has_owner() && may_have(&folders.root, config).await? => {
+        None if !folders.root_has_owner() && is_empty_or_ours(&folders.root, config).await? => {
             folders.root.clone()
         }
         None => folders.unused(),
@@ -126,7 +126,7 @@ async fn choose_folder(config: &Config) -> anyhow::Result<PathBuf> {
 }
 
 /// Whether a folder with no note of its owner is empty, or was filled from this file by 0.1.0.
-async fn may_have(folder: &Path, config: &Config) -> anyhow::Result<bool> {
+async fn is_empty_or_ours(folder: &Path, config: &Config) -> anyhow::Result<bool> {
     if !private_postgres::has_data(folder) {
         return Ok(true);
     }

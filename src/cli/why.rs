@@ -51,9 +51,7 @@ pub async fn run(args: Args) -> Result<()> {
             world: &case.world,
             now: Timestamp::now(),
         };
-        let suspension = case
-            .suspended
-            .map(|cause| format!("The destination is suspended: {cause}"));
+        let suspension = case.suspended.as_deref().map(message::suspension);
         let lines = match &incident {
             Some(incident) => message::why(situation, incident, suspension),
             None => {

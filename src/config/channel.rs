@@ -126,7 +126,12 @@ impl Keys {
     /// The name and value of each.
     pub(super) fn exposed(&self) -> [(&'static str, Option<&str>); 4] {
         // Names every field, so that a new one does not compile until it is listed.
-        let Self { url, secret, token, to } = self;
+        let Self {
+            url,
+            secret,
+            token,
+            to,
+        } = self;
         [
             ("url", url.as_ref().map(|url| url.expose().as_str())),
             ("secret", secret.as_ref().map(Secret::expose)),
@@ -136,7 +141,9 @@ impl Keys {
     }
 
     fn secrets(&self) -> impl Iterator<Item = (&'static str, Option<&str>)> {
-        self.exposed().into_iter().filter(|(key, _)| *key != SHOWN_KEY)
+        self.exposed()
+            .into_iter()
+            .filter(|(key, _)| *key != SHOWN_KEY)
     }
 
     pub fn secret_names() -> Vec<&'static str> {

@@ -105,7 +105,9 @@ impl Target {
         let Self::Channel { kind, keys } = self else {
             return Ok(());
         };
-        keys.secret.iter().try_for_each(|it| kind.check_new_secret(it))
+        keys.secret
+            .iter()
+            .try_for_each(|it| kind.check_new_secret(it))
     }
 
     /// The first of its kind's keys that is stored only encrypted.
@@ -114,7 +116,10 @@ impl Target {
             return None;
         };
         let secrets = Keys::secret_names();
-        kind.keys().iter().copied().find(|key| secrets.contains(key))
+        kind.keys()
+            .iter()
+            .copied()
+            .find(|key| secrets.contains(key))
     }
 
     pub fn webhook_url(&self) -> Option<&SecretUrl> {
@@ -263,7 +268,10 @@ mod tests {
     #[test]
     fn a_kind_may_require_several_keys() {
         let fault = channel_target(&Pager, keys(None)).unwrap_err();
-        assert!(format!("{fault:?}").contains("needs a `secret`"), "{fault:?}");
+        assert!(
+            format!("{fault:?}").contains("needs a `secret`"),
+            "{fault:?}"
+        );
     }
 
     #[test]

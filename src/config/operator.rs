@@ -15,11 +15,11 @@ use super::budget::BudgetTable;
 use super::credit::{self, Credit};
 use super::error::{Fault, is_plain_name};
 use super::format::Format;
-use super::size::Size;
 use super::known_secrets::KnownSecrets;
 use super::mapping::Mapping;
 use super::rules::{DropPattern, Rules, SharedFeed};
 use super::secret::{Secret, SecretUrl};
+use super::size::Size;
 use super::timetable_file::TimetableFile;
 use super::trip_feed::{self, TripFeed};
 

@@ -37,4 +37,3 @@ impl fmt::Display for Size {
         f.write_str(&ByteSize(self.0 as u64).to_string().replace(".0 ", " "))
     }
 }
-

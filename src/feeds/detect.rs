@@ -40,7 +40,9 @@ pub fn read(content: &Content, listing: &mut Listing) -> Result<Format, FeedErro
     match text.trim_start().chars().next() {
         Some('<') => match wrong_body::html_page(text) {
             Some(error) => Err(error),
-            None => xml::parse(text, xml_entries, |it| read_body(&Body::Xml(it), configured, listing)),
+            None => xml::parse(text, xml_entries, |it| {
+                read_body(&Body::Xml(it), configured, listing)
+            }),
         },
         Some('{' | '[') => read_json(text, listing),
         _ => read_body(&Body::Other(text), configured, listing),
@@ -66,7 +68,10 @@ fn read_json(text: &str, listing: &mut Listing) -> Result<Format, FeedError> {
         None => &[],
     };
     let document = &json::parse(text, lists)?;
-    let body = Body::Json { document, not_gtfs_rt };
+    let body = Body::Json {
+        document,
+        not_gtfs_rt,
+    };
     read_body(&body, configured, listing)
 }
 
@@ -166,9 +171,10 @@ impl<'a> Body<'a> {
     /// What to say of a body that no reader takes.
     fn refusal(&self, configured: Format) -> FeedError {
         match self {
-            Self::Json { document, not_gtfs_rt } => {
-                unknown_json(document, configured, not_gtfs_rt.clone())
-            }
+            Self::Json {
+                document,
+                not_gtfs_rt,
+            } => unknown_json(document, configured, not_gtfs_rt.clone()),
             Self::Xml(document) => document.refusal(),
             Self::Other(text) => wrong_body::plain_text(text),
         }

@@ -33,10 +33,10 @@ mod wrong_body;
 mod xml;
 
 pub use body::is_packed;
+pub use body_digest::body_digest;
 pub use error::FeedError;
 pub use fetch::{open, open_page, open_trips};
-pub use body_digest::body_digest;
-pub use siri::pages::may_have_pages;
 pub use interpreter::Interpreter;
 pub use listing::Feed;
+pub use siri::pages::may_have_pages;
 pub use trips::{glance_at_trips, predict, read_trips};

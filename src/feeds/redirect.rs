@@ -113,9 +113,7 @@ impl Source<'_> {
     }
 }
 
-fn configured_headers(
-    written: &BTreeMap<String, Secret>,
-) -> Result<HeaderMap, FetchError> {
+fn configured_headers(written: &BTreeMap<String, Secret>) -> Result<HeaderMap, FetchError> {
     let mut headers = HeaderMap::new();
     for (name, secret) in written {
         let invalid = || FetchError::new(format!("the header {name} cannot be sent as written"));

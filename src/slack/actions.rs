@@ -60,7 +60,7 @@ impl Handler {
     }
 
     async fn command(&self, input: Input) -> Result<Outcome, Failure> {
-        let reply = match chat::answer_unaided(&self.app, &self.caller(), &input) {
+        let reply = match chat::answer_without_store(&self.app, &self.caller(), &input) {
             Some(reply) => Some(reply),
             None => self.converse_once(&input).await?,
         };
@@ -76,7 +76,7 @@ impl Handler {
 
     /// A message gives no permission to open a form, so its reply has a button for that.
     async fn message(&self, input: Input) -> Result<Outcome, Failure> {
-        let reply = match chat::answer_unaided(&self.app, &self.caller(), &input) {
+        let reply = match chat::answer_without_store(&self.app, &self.caller(), &input) {
             Some(reply) => self.is_first().await.then_some(reply),
             None => self.converse_once(&input).await?,
         };
@@ -285,6 +285,7 @@ impl Handler {
                 is_personal,
                 zone: None,
                 prefix,
+                is_guided: false,
             },
         }
     }

@@ -83,6 +83,7 @@ impl Activity {
                 zone: timezone(body).filter(|_| is_personal),
                 // Elsewhere the bot hears only messages that mention it.
                 prefix: if is_personal { "" } else { "@linewatch " },
+                is_guided: false,
             },
         };
         let stated = id(&body["timestamp"]).and_then(|it| it.parse().ok());

@@ -51,7 +51,7 @@ async fn answer(app: &App, activity: &Activity, input: Option<Input>) -> Option<
         (Some(input), Ok(true)) => chat::answer_once(app, caller, &input, key).await,
         (Some(input), Err(error)) => {
             tracing::warn!(%error, "a Teams command failed");
-            let unaided = chat::answer_unaided(app, caller, &input);
+            let unaided = chat::answer_without_store(app, caller, &input);
             Some(unaided.unwrap_or_else(|| Reply::refusal(DATABASE_APOLOGY)))
         }
     }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::leg::Leg;
+use super::leg_problem::{LegProblem, Remedy};
 use super::resolved::{Lookup, NameKind, Resolved};
 use super::routine::Way;
 use crate::transit::{Network, Pattern, SeenRoutes, fits_id, name_key, text};
@@ -26,7 +27,7 @@ pub struct Filter {
     /// By route.
     rides: BTreeMap<String, Ride>,
     /// What the timetable cannot place, by the subscription's key.
-    pub problems: Vec<(&'static str, String)>,
+    pub problems: Vec<(&'static str, LegProblem)>,
     /// They still match as ids, since feeds use ids that the timetable lacks.
     pub missing: Vec<MissingName>,
     /// What the leg should remember from now on.
@@ -97,7 +98,7 @@ impl Filter {
                     "the ride from {from} to {to} does not go in direction {direction}; \
                      leave `direction` out"
                 );
-                filter.problems.push(("direction", problem));
+                filter.problems.push(("direction", problem.into()));
                 filter.note_missing_ride(format!("{from} to {to} in direction {direction}"));
             }
         }
@@ -189,7 +190,7 @@ impl Filter {
                 )
             }
         };
-        self.problems.push((key, problem));
+        self.problems.push((key, problem.into()));
         self.missing.push(MissingName {
             kind: match kind {
                 NameKind::Route => MissingKind::Route,
@@ -272,7 +273,7 @@ impl Filter {
         !self.routes.is_empty() && self.routes.iter().all(goes_other_way)
     }
 
-    fn explain_no_ride(&self, from: &str, to: &str, network: &Network) -> String {
+    fn explain_no_ride(&self, from: &str, to: &str, network: &Network) -> LegProblem {
         if network
             .routes
             .values()
@@ -281,7 +282,8 @@ impl Filter {
             return format!(
                 "the timetable has no stop times, so the stops between {from} and {to} are not \
                  known"
-            );
+            )
+            .into();
         }
         let named: Vec<&str> = self
             .routes
@@ -293,9 +295,10 @@ impl Filter {
         } else {
             format!("no trip of {}", text::list(&named, 3))
         };
-        format!(
-            "{which} runs from {from} to {to}; for a ride with a change, give each part in `legs`"
-        )
+        LegProblem {
+            cause: format!("{which} runs from {from} to {to}"),
+            remedy: Some(Remedy::SplitRide),
+        }
     }
 }
 

@@ -1,8 +1,8 @@
 //! Tells admins when a chat service refuses the app itself, and when sending there starts again.
 
 use jiff::{SignedDuration, Timestamp};
-use serde::Serialize;
 
+use super::account::Account;
 use super::message::{Message, Placement, Plan, Subject, ThreadChange};
 use super::reason::Kind;
 use super::situation::Situation;
@@ -10,62 +10,6 @@ use super::thread::{Thread, Told};
 
 /// A refusal that the first trials do not meet again is not worth two messages.
 const TELL_AFTER: SignedDuration = SignedDuration::from_secs(5);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Service {
-    Slack,
-    Teams,
-}
-
-impl Service {
-    /// The `kind` of its destinations.
-    pub fn kind(self) -> &'static str {
-        match self {
-            Self::Slack => "slack",
-            Self::Teams => "teams",
-        }
-    }
-
-    pub fn of_kind(kind: &str) -> Option<Self> {
-        let mut all = [Self::Slack, Self::Teams].into_iter();
-        all.find(|service| service.kind() == kind)
-    }
-}
-
-/// The app in one Slack workspace or one Teams tenant.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Account {
-    pub service: Service,
-    /// The id of the workspace or tenant. Empty for the workspace of the file's `bot_token`.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub workspace: String,
-}
-
-impl Account {
-    /// What has been said of it is kept in a thread like an incident's, under this key.
-    fn thread_key(&self) -> String {
-        format!("hold:{}:{}", self.service.kind(), self.workspace)
-    }
-
-    fn of_thread_key(key: &str) -> Option<Self> {
-        let (kind, workspace) = key.strip_prefix("hold:")?.split_once(':')?;
-        Some(Self {
-            service: Service::of_kind(kind)?,
-            workspace: workspace.to_owned(),
-        })
-    }
-}
-
-/// An account in which sending is held.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct HeldAccount {
-    #[serde(flatten)]
-    pub account: Account,
-    pub since: Timestamp,
-    /// With the service's own code for it.
-    pub cause: String,
-}
 
 pub fn plan(situation: Situation, plan: &mut Plan) {
     let Situation {

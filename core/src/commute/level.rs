@@ -1,4 +1,4 @@
-//! The dial that says how much a subscription is told.
+//! How much a subscription is told.
 
 use serde::{Deserialize, Serialize};
 

@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::account::{Account, HeldAccount};
 use super::filter::MissingName;
-use super::held::{Account, HeldAccount};
 use super::news::Change;
 use super::reason::{Finding, Kind};
 use super::story::Story;

@@ -1,5 +1,6 @@
 //! What a destination is owed now, and why. Pure: `plan` makes every decision.
 
+mod account;
 mod days_off;
 mod ending;
 mod filter;
@@ -10,6 +11,7 @@ pub mod interest;
 mod lapse;
 mod late;
 mod leg;
+mod leg_problem;
 mod level;
 mod matches;
 mod matching;
@@ -45,12 +47,13 @@ mod way_round;
 mod window;
 mod written;
 
+pub use account::{Account, HeldAccount, Service};
 pub use days_off::{DaysOff, PauseEnd};
 pub use filter::{Filter, MissingKind, MissingName};
 pub use headline::{Headline, Scope};
-pub use held::{Account, HeldAccount, Service};
 pub use late::Late;
 pub use leg::Leg;
+pub use leg_problem::{LegProblem, Remedy};
 pub use level::Level;
 pub use message::{Message, Outage, Page, Placement, Plan, Subject, ThreadChange, TripNotice};
 pub use name_checks::name_problems;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::filter::Filter;
 use super::leg::Leg;
+use super::leg_problem::{LegProblem, Remedy};
 use super::resolved::Resolved;
 use super::routine::Way;
 use super::subscription::Spec;
@@ -23,7 +24,7 @@ pub fn name_problems(subscriptions: &[Spec], operator: &str, network: &Network) 
 
 impl Spec {
     /// Each is a key and its problem, in the legs on this operator.
-    pub fn name_problems(&self, operator: &str, network: &Network) -> Vec<(String, String)> {
+    pub fn name_problems(&self, operator: &str, network: &Network) -> Vec<(String, LegProblem)> {
         let mut problems = Vec::new();
         let legs = self.legs.iter().enumerate();
         for (index, leg) in legs.filter(|(_, leg)| leg.operator == operator) {
@@ -43,7 +44,7 @@ impl Spec {
 }
 
 /// The names that stand for several places, when neither the routes nor the other end settles it.
-fn namesakes(leg: &Leg, filter: &Filter, network: &Network) -> Vec<(&'static str, String)> {
+fn namesakes(leg: &Leg, filter: &Filter, network: &Network) -> Vec<(&'static str, LegProblem)> {
     let mut named: Vec<(&'static str, &String, BTreeSet<String>)> = Vec::new();
     named.extend(
         leg.from
@@ -69,8 +70,11 @@ fn namesakes(leg: &Leg, filter: &Filter, network: &Network) -> Vec<(&'static str
                 format!("{} with the id {id}", network.place_with_routes(place))
             };
             let choices = text::list(&Vec::from_iter(places.iter().map(with_id)), 6);
-            let advice = "give its id, or `routes`";
-            problems.push((key, format!("\"{typed}\" could be {choices}; {advice}")));
+            let problem = LegProblem {
+                cause: format!("\"{typed}\" could be {choices}"),
+                remedy: Some(Remedy::TellStopsApart),
+            };
+            problems.push((key, problem));
         }
     }
     problems

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
+use super::account::HeldAccount;
 use super::filter::Filter;
-use super::held::HeldAccount;
 use super::interest;
 use super::leg::Leg;
 use super::resolved::Resolved;

@@ -53,6 +53,9 @@ pub struct Speaker {
     pub zone: Option<Zone>,
     /// What people type before a command, such as "/commute ".
     pub prefix: &'static str,
+    /// The caller leads with questions of its own, as `linewatch init` does, and opens each ride
+    /// for the person. Replies then do not greet, point to `help` or `undo`, or quote that opening.
+    pub is_guided: bool,
 }
 
 /// What few turns need, and is too much to load for all. The caller adds it to `Fetched`, and asks

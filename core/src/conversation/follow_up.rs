@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::grammar::{self, Absence, DaySet, Moment, Order, Query, Setting, Target, Wish};
+use super::grammar::{self, Absence, DaySet, Intent, Moment, Order, Query, Setting, Target};
 use super::read::{Cue, Sentence};
 use super::talk::Talk;
 
@@ -26,30 +26,30 @@ pub enum Matter {
     Questions(Vec<String>),
 }
 
-/// The wish as it is meant after the last one. `None` if neither is understood.
-pub fn in_context(talk: Talk, sentence: &Sentence, wish: Option<Wish>) -> Option<Wish> {
+/// The intent as it is meant after the last one. `None` if neither is understood.
+pub fn in_context(talk: Talk, sentence: &Sentence, intent: Option<Intent>) -> Option<Intent> {
     let is_lasting = |order: &Order| matches!(order, Order::Edit(_, dates, _) if dates.is_empty());
     let points_back = sentence.has_any(&[Cue::MakeIt, Cue::Instead]) && !sentence.has(Cue::ForGood);
-    match (matter(talk), wish) {
-        (Some(Matter::TimeOff), _) if let Some(days) = more_days(sentence) => Some(Wish::Orders(
+    match (matter(talk), intent) {
+        (Some(Matter::TimeOff), _) if let Some(days) = more_days(sentence) => Some(Intent::Orders(
             vec![Order::Absent(Target::default(), Absence::Days(days))],
         )),
-        (Some(Matter::TimeOff | Matter::OtherTime), Some(Wish::Orders(orders)))
+        (Some(Matter::TimeOff | Matter::OtherTime), Some(Intent::Orders(orders)))
             if points_back && orders.iter().any(is_lasting) =>
         {
-            Some(Wish::Perhaps(orders))
+            Some(Intent::Perhaps(orders))
         }
-        (Some(Matter::Questions(texts)), Some(Wish::Ask(query))) => Some(Wish::Ask(completed(
+        (Some(Matter::Questions(texts)), Some(Intent::Ask(query))) => Some(Intent::Ask(completed(
             query,
             sentence,
             last_query(talk, texts),
         ))),
-        (_, wish) => wish,
+        (_, intent) => intent,
     }
 }
 
-/// What to remember of a wish that was granted.
-pub fn recent(talk: Talk, wish: &Wish, text: &str) -> Option<Recent> {
+/// What to remember of an intent that was applied.
+pub fn recent(talk: Talk, intent: &Intent, text: &str) -> Option<Recent> {
     let has_other_time = |order: &Order| match order {
         Order::Add(request) => request.is_once || request.schedule.days().any(|it| !it.is_weekly()),
         Order::Edit(_, dates, _) => !dates.is_empty(),
@@ -57,8 +57,8 @@ pub fn recent(talk: Talk, wish: &Wish, text: &str) -> Option<Recent> {
         Order::Set(_, settings) => settings.iter().any(|it| matches!(it, Setting::Report(_))),
         _ => false,
     };
-    let matter = match wish {
-        Wish::Ask(query) if !query.scope.is_empty() || query.moment != Moment::default() => {
+    let matter = match intent {
+        Intent::Ask(query) if !query.scope.is_empty() || query.moment != Moment::default() => {
             let mut texts = match matter(talk) {
                 Some(Matter::Questions(texts)) => texts.clone(),
                 _ => Vec::new(),
@@ -66,7 +66,7 @@ pub fn recent(talk: Talk, wish: &Wish, text: &str) -> Option<Recent> {
             texts.push(text.to_owned());
             Matter::Questions(texts.split_off(texts.len().saturating_sub(MOST_QUESTIONS)))
         }
-        Wish::Orders(orders) | Wish::Perhaps(orders) => match orders.last()? {
+        Intent::Orders(orders) | Intent::Perhaps(orders) => match orders.last()? {
             Order::Absent(_, Absence::Days(_) | Absence::Span { .. }) => Matter::TimeOff,
             order => has_other_time(order).then_some(Matter::OtherTime)?,
         },
@@ -91,15 +91,15 @@ fn more_days(sentence: &Sentence) -> Option<Vec<DaySet>> {
     let mut rest = sentence.without_filler();
     let is_added = rest.has(Cue::Also) || rest.items.first().is_some_and(|it| it.is(Cue::And));
     let days = rest.take_each(DaySet::of);
-    let is_only_days = !days.is_empty() && rest.has_only(&[Cue::Also]) && !rest.has_word(&["add"]);
+    let is_only_days = !days.is_empty() && rest.has_only(&[Cue::Also]) && !rest.asks_to_add();
     (is_added && is_only_days && !sentence.is_question).then_some(days)
 }
 
 fn last_query(talk: Talk, texts: &[String]) -> Option<Query> {
     texts.iter().fold(None, |earlier, text| {
         let sentence = Sentence::read(text, talk.names());
-        match grammar::wish(&sentence, talk.names()) {
-            Ok(Some(Wish::Ask(query))) => Some(completed(query, &sentence, earlier)),
+        match grammar::parse(&sentence, talk.names()) {
+            Ok(Some(Intent::Ask(query))) => Some(completed(query, &sentence, earlier)),
             _ => None,
         }
     })

@@ -1,6 +1,6 @@
 //! What is offered for a sentence that was not understood: the nearest thing that would work.
 
-use super::grammar::{self, Wish};
+use super::grammar::{self, Intent};
 use super::question::Choice;
 use super::read::{Cue, Item, Sentence, without_unknown};
 use super::talk::{Stop, Talk};
@@ -55,17 +55,38 @@ pub fn advice(talk: Talk, sentence: &Sentence) -> String {
         text::list(&unknown, 3)
     };
     let example = EXAMPLES.iter().find(|(cues, _)| sentence.has_any(cues));
-    let help = format!("Say {}help to see what I can do.", talk.speaker.prefix);
-    let example = example.map_or(help.as_str(), |(_, example)| example);
-    format!("I did not understand {what}, so I have changed nothing. {example}")
+    let refusal = format!("I did not understand {what}, so I have changed nothing.");
+    match example {
+        Some((_, example)) => format!("{refusal} {example}"),
+        None if talk.speaker.is_guided => refusal,
+        None => format!(
+            "{refusal} Say {}help to see what I can do.",
+            talk.speaker.prefix
+        ),
+    }
+}
+
+/// A sentence to offer in place of the one that was said.
+pub fn correction(talk: Talk, text: &str) -> Choice {
+    let is_an_opening = |words: &str| {
+        let sentence = Sentence::read(words, talk.names());
+        let opens = |it: &Item| it.is(Cue::Greeting) || matches!(it, Item::Operator(_));
+        sentence.items.iter().all(opens)
+    };
+    match text.split_once(", ") {
+        Some((opening, rest)) if talk.speaker.is_guided && is_an_opening(opening) => {
+            Choice::saying(rest, text)
+        }
+        _ => Choice::sentence(text),
+    }
 }
 
 /// The sentence without its unknown words, if that would work.
 pub fn offer(talk: Talk, sentence: &Sentence) -> Option<Choice> {
     let works = |shorter: &String| {
-        let wish = grammar::wish(&Sentence::read(shorter, talk.names()), talk.names());
-        matches!(wish, Ok(Some(wish @ (Wish::Orders(_) | Wish::Ask(_) | Wish::Undo)))
-            if !matches!(turn::grant(talk, &wish), Err(Stop::Refuse(..) | Stop::NoCommutes)))
+        let intent = grammar::parse(&Sentence::read(shorter, talk.names()), talk.names());
+        matches!(intent, Ok(Some(intent @ (Intent::Orders(_) | Intent::Ask(_) | Intent::Undo)))
+            if !matches!(turn::apply(talk, &intent), Err(Stop::Refuse(..) | Stop::NoCommutes)))
     };
     // Without "Narnia", "Elm to Narnia" would be half a ride.
     let loses_a_stop = sentence.items.windows(2).any(|pair| {
@@ -77,7 +98,7 @@ pub fn offer(talk: Talk, sentence: &Sentence) -> Option<Choice> {
         .filter(|_| !loses_a_stop && !loses_its_subject)
         .filter(works);
     shorter
-        .map(|it| Choice::sentence(&it))
+        .map(|it| correction(talk, &it))
         .or_else(|| status(sentence))
 }
 

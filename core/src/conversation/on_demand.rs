@@ -239,7 +239,7 @@ fn loading(operator: &OperatorView) -> Asking {
     Asking::new(&text, [Choice::plain("Try again now")])
 }
 
-/// "I take the tram in Lyon" names no ride yet, and is no wish to hear of all of an operator. Gives
+/// "I take the tram in Lyon" names no ride yet, and is no request for all of an operator. Gives
 /// the question, and the sentence that its answer completes.
 pub fn opening(talk: Talk, placed: &Placed, sentence: &Sentence) -> Option<(Asking, String)> {
     use Cue::*;

@@ -2,7 +2,7 @@
 
 use super::context::{Context, Need};
 use super::form::Form;
-use super::grammar::{self, AlertName, Wish};
+use super::grammar::{self, AlertName, Intent};
 use super::question::{self, Choice, Said};
 use super::read::{self, MAX_CHARS, Sentence};
 use super::reply::{AlertButton, Awaited, Reply, Turn};
@@ -39,13 +39,13 @@ pub fn respond(context: Context, said: Said) -> Result<Turn, Need> {
     if let Some((asking, begun)) = on_demand::opening(talk, &placed, &sentence) {
         return conclude(talk, Err(Stop::Ask(asking)), Said::new(&begun));
     }
-    let grant = |wish: Wish| {
-        let mut turn = turn::grant(talk, &wish)?;
-        turn.session.recent = follow_up::recent(talk, &wish, &placed.text);
+    let apply = |intent: Intent| {
+        let mut turn = turn::apply(talk, &intent)?;
+        turn.session.recent = follow_up::recent(talk, &intent, &placed.text);
         Ok(turn)
     };
-    let outcome = understand(talk, &sentence).map(grant);
-    let is_lost = outcome.is_err();
+    let outcome = understand(talk, &sentence).map(apply);
+    let is_not_understood = outcome.is_err();
     let outcome = outcome.flatten();
     let Err(Stop::Refuse(..)) = outcome else {
         return conclude(talk, outcome, said.clone());
@@ -62,7 +62,7 @@ pub fn respond(context: Context, said: Said) -> Result<Turn, Need> {
         .notes
         .extend(may_be_elsewhere.then(|| on_demand::HINT.to_owned()));
     let form = act::submit::begun(talk, &sentence);
-    turn.reply.form = Some(form).filter(|it| is_lost || !it.operator.is_empty());
+    turn.reply.form = Some(form).filter(|it| is_not_understood || !it.operator.is_empty());
     // A commute that is being built by questions outlives a wrong answer.
     let awaits_more = talk
         .session
@@ -76,30 +76,31 @@ pub fn respond(context: Context, said: Said) -> Result<Turn, Need> {
     Ok(turn)
 }
 
-fn understand(talk: Talk, sentence: &Sentence) -> Outcome<Wish> {
-    let wish = grammar::wish(sentence, talk.names()).map_err(Stop::refuse)?;
-    follow_up::in_context(talk, sentence, wish)
+fn understand(talk: Talk, sentence: &Sentence) -> Outcome<Intent> {
+    let intent = grammar::parse(sentence, talk.names()).map_err(Stop::refuse)?;
+    follow_up::in_context(talk, sentence, intent)
         .ok_or_else(|| Stop::refuse(nearest::advice(talk, sentence)))
 }
 
 /// A slip in a sentence that only reads is corrected. Any other correction is only offered.
 fn respelled(talk: Talk, sentence: &Sentence) -> Option<Outcome<Turn>> {
     let (text, has_a_name) = read::corrected(sentence, talk.names())?;
-    let wish = understand(talk, &Sentence::read(&text, talk.names())).ok()?;
+    let intent = understand(talk, &Sentence::read(&text, talk.names())).ok()?;
     let only_reads = matches!(
-        wish,
-        Wish::Help | Wish::List | Wish::Operators(_) | Wish::Ask(_)
+        intent,
+        Intent::Help | Intent::List | Intent::Operators(_) | Intent::Ask(_)
     );
-    match turn::grant(talk, &wish) {
+    match turn::apply(talk, &intent) {
         Err(Stop::Refuse(..)) => None,
         outcome @ (Ok(_) | Err(Stop::Need(_) | Stop::NoCommutes)) if only_reads && !has_a_name => {
             Some(outcome)
         }
         _ => {
-            let question = format!("Did you mean \"{text}\"?");
+            let correction = nearest::correction(talk, &text);
+            let question = format!("Did you mean \"{}\"?", correction.label);
             Some(Err(Stop::Ask(Asking::new(
                 &question,
-                [Choice::sentence(&text), Choice::no()],
+                [correction, Choice::no()],
             ))))
         }
     }
@@ -112,8 +113,8 @@ pub fn on_alert(talk: Talk, button: AlertButton, id: &str) -> Outcome<Turn> {
     };
     let change = match button {
         _ if id.trim().is_empty() => return Err(Stop::refuse(EXPIRED)),
-        AlertButton::Mute => return turn::grant(talk, &Wish::Mute(name)),
-        AlertButton::Why => return turn::grant(talk, &Wish::Why(name)),
+        AlertButton::Mute => return turn::apply(talk, &Intent::Mute(name)),
+        AlertButton::Why => return turn::apply(talk, &Intent::Why(name)),
         AlertButton::NotToday => act::alerts::not_today,
         AlertButton::Fewer => act::alerts::fewer,
     };

@@ -137,9 +137,3 @@ impl Stop {
         }
     }
 }
-
-/// The clause with a capital letter and, unless it is a question, a full stop.
-pub fn sentence(clause: &str) -> String {
-    let full_stop = if clause.ends_with('?') { "" } else { "." };
-    crate::transit::text::capitalised(clause) + full_stop
-}

@@ -1,45 +1,51 @@
-//! Grants a wish, and notes in the session what the next turn may need.
+//! Applies an intent, and notes in the session what the next turn may need.
 
 use super::act::{self, Change, read_back};
 use super::answer::{self, alerts, help};
-use super::grammar::{Absence, Order, Wish};
+use super::context::Offer;
+use super::grammar::{Absence, Intent, Order};
 use super::question::{Gap, Question, Said};
 use super::reply::{Button, Errand, Mute, Reply, Turn};
 use super::session::{Session, Step, digest};
 use super::talk::{Asking, Outcome, Stop, Talk};
 
-pub fn grant(talk: Talk, wish: &Wish) -> Outcome<Turn> {
-    let reply = match wish {
-        Wish::Greet if talk.operators.is_empty() && talk.directory.is_some() => Reply::new(
-            "Hello! I tell you about the disruptions that touch your ride. In which city do you travel?",
-        ),
-        Wish::Greet if talk.all_commutes().next().is_none() && talk.speaker.is_personal => {
-            let question = "Hello! I tell you about the disruptions that touch your ride. Where do you get on?";
-            return Err(Stop::lacks(Gap::From, question, &[]));
+const HELLO: &str = "Hello! I tell you about the disruptions that touch your ride.";
+
+pub fn apply(talk: Talk, intent: &Intent) -> Outcome<Turn> {
+    let reply = match intent {
+        Intent::Greet if talk.operators.is_empty() && talk.directory.is_some() => {
+            Reply::new(format!("{HELLO} In which city do you travel?"))
         }
-        Wish::Greet | Wish::Help => help::help(talk.offer()),
-        Wish::Thank => Reply::new("All right."),
-        Wish::Cancel => {
+        Intent::Greet if talk.all_commutes().next().is_none() && talk.speaker.is_personal => {
+            let mut question = "Where do you get on?".to_owned();
+            if !talk.speaker.is_guided {
+                question = format!("{HELLO} {question}");
+            }
+            return Err(Stop::lacks(Gap::From, &question, &[]));
+        }
+        Intent::Greet | Intent::Help => help::help(talk.offer()),
+        Intent::Thank => Reply::new("All right."),
+        Intent::Cancel => {
             let mut turn = replying(talk, Reply::new("All right. Nothing has changed."));
             turn.session.question = None;
             return Ok(turn);
         }
-        Wish::OpenForm => open_form(talk.offer()),
-        Wish::Operators(word) => help::operators(talk.offer(), word),
-        Wish::List => answer::list(talk)?,
-        Wish::ShowLevel => answer::level(talk)?,
-        Wish::Undo => return undo(talk),
-        Wish::Forget => return Ok(forget(talk)),
-        Wish::Test => {
+        Intent::OpenForm => open_form(talk.offer()),
+        Intent::Operators(word) => help::operators(talk.offer(), word),
+        Intent::List => answer::list(talk)?,
+        Intent::ShowLevel => answer::level(talk)?,
+        Intent::Undo => return undo(talk),
+        Intent::Forget => return Ok(forget(talk)),
+        Intent::Test => {
             let turn = replying(talk, Reply::new("I am sending a test message."));
             return Ok(with_errand(turn, Errand::SendTest));
         }
-        Wish::Why(name) => alerts::why(talk, name)?,
-        Wish::Mute(name) => return Ok(muting(talk, alerts::mute(talk, name)?)),
-        Wish::Unmute(name) => return Ok(muting(talk, alerts::unmute(talk, name)?)),
-        Wish::Ask(query) => answer::answer(talk, query)?,
-        Wish::Orders(orders) => return carry_out(talk, orders),
-        Wish::Perhaps(orders) => {
+        Intent::Why(name) => alerts::why(talk, name)?,
+        Intent::Mute(name) => return Ok(muting(talk, alerts::mute(talk, name)?)),
+        Intent::Unmute(name) => return Ok(muting(talk, alerts::unmute(talk, name)?)),
+        Intent::Ask(query) => answer::answer(talk, query)?,
+        Intent::Orders(orders) => return carry_out(talk, orders),
+        Intent::Perhaps(orders) => {
             let change = act::carry_out(talk, orders)?;
             if let Some(outcome) = read_back::preview(talk, &change) {
                 let question = format!("I have changed nothing yet. Shall I? It would {outcome}.");
@@ -51,7 +57,7 @@ pub fn grant(talk: Talk, wish: &Wish) -> Outcome<Turn> {
     Ok(replying(talk, reply))
 }
 
-pub fn open_form(offer: super::Offer) -> Reply {
+pub fn open_form(offer: Offer) -> Reply {
     Reply {
         opens_form: true,
         ..Reply::with_form(help::examples(offer))
@@ -121,7 +127,7 @@ fn with_undo(mut turn: Turn, step: Step, talk: Talk) -> Turn {
         label: "Undo".to_owned(),
         value: step.id(),
     });
-    if step.mute.is_none() {
+    if step.mute.is_none() && !talk.speaker.is_guided {
         turn.reply.notes.push(format!(
             "To take that back, say {}undo.",
             talk.speaker.prefix

@@ -4,11 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::OnceLock;
 
 use super::{Place, Ride};
-use crate::transit::{Network, Pattern, Position};
+use crate::transit::{METRES_A_SECOND, Network, Pattern, Position};
 
 const LONGEST_WALK_METRES: f64 = 300.0;
-/// In a straight line, so slower than people walk.
-const METRES_A_SECOND: f64 = 1.0;
 const CHANGE_WITHIN_A_STATION: u32 = 120;
 /// Half of the time between trips, if they were spread over the 18 hours of each day.
 const WAIT_FOR_ONE_WEEKLY_TRIP: u32 = 7 * 18 * 3600 / 2;

@@ -1,11 +1,8 @@
 //! One trip update as a feed states it, in either encoding. An absent text is empty.
 
-use std::ops::Range;
-
 use jiff::civil::Date;
 
-/// From 1980 to 2080, in POSIX seconds.
-const PLAUSIBLE: Range<i64> = 315_532_800..3_471_292_800;
+use crate::transit::PLAUSIBLE_SECONDS;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct TripUpdate<'a> {
@@ -84,11 +81,12 @@ pub struct Event {
 impl Event {
     /// Some feeds write 0 or -1 for a time that they do not have.
     pub(super) fn known_time(self) -> Option<i64> {
-        self.time.filter(|time| PLAUSIBLE.contains(time))
+        self.time.filter(|time| PLAUSIBLE_SECONDS.contains(time))
     }
 
     pub(super) fn known_scheduled_time(self) -> Option<i64> {
-        self.scheduled_time.filter(|time| PLAUSIBLE.contains(time))
+        self.scheduled_time
+            .filter(|time| PLAUSIBLE_SECONDS.contains(time))
     }
 
     /// A time outranks a delay.

@@ -38,5 +38,5 @@ pub use subscription::{
 };
 pub use timetable::timetable_warnings;
 pub use title::route;
-pub use why::{choices, waiting, why};
+pub use why::{choices, suspension, waiting, why};
 pub use why_trains::why_trains;

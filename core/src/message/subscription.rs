@@ -75,7 +75,7 @@ pub fn name_problems(filter: &Filter) -> Vec<String> {
     let unseen = |typed| {
         format!("no alert has named the route \"{typed}\" yet, and no timetable can confirm it")
     };
-    let problems = filter.problems.iter().map(|(_, why)| why.clone());
+    let problems = filter.problems.iter().map(|(_, why)| why.to_string());
     let doubts = filter.unseen_routes.iter().map(unseen);
     problems.chain(doubts).collect()
 }

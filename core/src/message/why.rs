@@ -13,6 +13,11 @@ use crate::incident::{Incident, Part};
 use crate::reach::Place;
 use crate::transit::{Topic, Zone, text};
 
+/// For whoever runs linewatch, why nothing is sent to a destination.
+pub fn suspension(cause: &str) -> String {
+    format!("The destination is suspended: {cause}")
+}
+
 /// The conclusion, and then a line for each subscription to the incident's operator.
 /// If the destination is suspended, `suspension` comes first, since it overrules all the rest.
 pub fn why(situation: Situation, incident: &Incident, suspension: Option<String>) -> Vec<String> {

@@ -3,10 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::model::Place;
-use crate::transit::{Id, Network, Pattern, Route, Spelling};
-
-/// Namesakes this close are one place, as the two sides of a street are.
-const ONE_PLACE_METRES: f64 = 500.0;
+use crate::transit::{Id, Network, ONE_PLACE_METRES, Pattern, Route, Spelling};
 
 /// The stop across the street may have another name.
 const ACROSS_THE_STREET_METRES: f64 = 120.0;

@@ -10,17 +10,15 @@ use super::diagram::Diagram;
 use super::history::{HISTORY, Past};
 use super::works::Work;
 use crate::commute::{
-    self, Leg, OperatorView, Prospect, Rider, Spec, Story, Subscription, Verdict, World, trains,
+    self, Leg, OperatorView, Prospect, Rider, Spec, Story, Subscription, Verdict, WayRound, World,
+    trains,
 };
 use crate::incident::{Incident, Tracked};
-use crate::live::{LiveByOperator, Train};
+use crate::live::{Board, LiveByOperator, Train};
 use crate::polling::Health;
-use crate::transit::Period;
+use crate::transit::{Period, Ride};
 
 const TRAINS: usize = 5;
-/// The verdict counts the time lost on the departures of so long.
-const TIME_LOST_WITHIN: SignedDuration = SignedDuration::from_mins(30);
-const WORTH_A_SENTENCE: SignedDuration = SignedDuration::from_mins(5);
 
 /// What is known of one operator.
 #[derive(Clone, Copy)]
@@ -76,9 +74,7 @@ pub fn ride(leg: Leg, known: Known, now: Timestamp) -> Option<RideStatus> {
         let departures = board.first_trains(&ride, now, TRAINS);
         listed.extend(departures.iter().map(|it| board.train(it)));
     }
-    let first_rides = [now, now + TIME_LOST_WITHIN];
-    let prospect = || trains::prospect(&[rider], first_rides, (&boards, &world), now);
-    let prospect = operator.has_trip_feed.then(prospect).flatten();
+    let prospect = trains::prospect_from(&[rider], now, (&boards, &world), now);
 
     let is_a_line = rider.leg.ride().is_none();
     let routes = &rider.filter.routes;
@@ -91,10 +87,16 @@ pub fn ride(leg: Leg, known: Known, now: Timestamp) -> Option<RideStatus> {
     outlook
         .stories
         .sort_by_key(|story| Reverse(story.shown_effect()));
-    drop_cancelled_ways_round(&mut outlook.stories, &listed);
+    if let Some(board) = boards.of(&operator.id) {
+        for story in &mut outlook.stories {
+            story
+                .ways_round
+                .retain(|way| !may_be_cancelled(way, board, &listed));
+        }
+    }
     // Trip feeds go on predicting trains over a closed stretch, so none is recommended there.
     let is_cut = outlook.verdict == Verdict::Disrupted;
-    let is_worth_saying = |it: &Prospect| !is_cut && it.trouble().reaches(WORTH_A_SENTENCE);
+    let is_worth_saying = |it: &Prospect| !is_cut && it.is_worth_a_sentence();
     let outlook = outlook.with_train(prospect, &subscription.spec);
 
     let concerns = |incident: &&Arc<Incident>| rider.is_concerned_by(incident);
@@ -137,15 +139,23 @@ fn times_on_board(rider: &Rider, trains: &[Train]) -> Vec<Period> {
     rides.chain([Period::at(rider.now)]).collect()
 }
 
-/// A way round is found in the timetable alone.
-fn drop_cancelled_ways_round(stories: &mut [Story], trains: &[Train]) {
-    let cancelled = || trains.iter().filter(|it| it.times.state.is_cancelled());
-    let is_in_doubt = |route: &str| cancelled().any(|train| train.route == route);
-    for story in stories {
-        story
-            .ways_round
-            .retain(|way| !way.rides.iter().any(|it| is_in_doubt(&it.route.id)));
-    }
+/// A way round is found in the timetable alone, and does not say which trips it takes. `listed` are
+/// the next trains of the usual ride.
+fn may_be_cancelled(way: &WayRound, board: &Board, listed: &[Train]) -> bool {
+    let under_way = way.at..way.at + SignedDuration::from_mins(way.minutes.into());
+    way.rides.iter().any(|part| {
+        let ride = Ride {
+            origins: [part.from.id.clone()].into(),
+            destinations: [part.to.id.clone()].into(),
+            routes: [part.route.id.clone()].into(),
+        };
+        let departures = board.departures(&ride, &board.passages(&ride, under_way.clone()));
+        let on_its_route = listed.iter().filter(|train| train.route == part.route.id);
+        let mut all = departures
+            .iter()
+            .chain(on_its_route.map(|train| &train.times));
+        all.any(|it| it.state.is_cancelled())
+    })
 }
 
 /// Work that is `present` already is listed again if it has a later period.

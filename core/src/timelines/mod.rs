@@ -19,6 +19,7 @@ mod rides;
 mod scope;
 mod several_feeds;
 mod staff_only;
+mod status;
 mod trains;
 mod twins;
 mod until;

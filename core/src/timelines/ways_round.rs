@@ -37,7 +37,7 @@ fn line(
 const ALL_WEEK: &str = "mon tue wed thu fri sat sun";
 const ALL_DAY: [&str; 2] = ["5:00", "25:00"];
 
-fn red_line() -> TimetableBuilder {
+pub fn red_line() -> TimetableBuilder {
     let builder = TimetableBuilder::on(network());
     line(
         builder,
@@ -60,7 +60,7 @@ fn town() -> TimetableBuilder {
     )
 }
 
-fn cut() -> Alert {
+pub fn cut() -> Alert {
     red(
         "cut",
         Effect::NoService,
@@ -73,7 +73,7 @@ fn on_bus(route: &str, effect: Effect, header: &str) -> Alert {
 }
 
 impl Timeline {
-    fn runs_on(mut self, builder: TimetableBuilder, edit: impl Fn(&mut Network)) -> Self {
+    pub fn runs_on(mut self, builder: TimetableBuilder, edit: impl Fn(&mut Network)) -> Self {
         let (mut network, schedule) = builder.build();
         edit(&mut network);
         let timetable = Timetable::new(network, Some(Arc::new(schedule)));

@@ -7,7 +7,9 @@ use super::network::{Network, Position};
 use super::text;
 
 /// Stations with one name that are this close are one place, as the two sides of a street are.
-const ONE_PLACE_METRES: f64 = 500.0;
+pub const ONE_PLACE_METRES: f64 = 500.0;
+/// A walk, measured in a straight line, and so slower than people walk.
+pub const METRES_A_SECOND: f64 = 1.0;
 
 /// How well some words fit a station, from the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -157,6 +157,12 @@ pub fn capitalised(text: &str) -> String {
     first.chain(characters).collect()
 }
 
+/// The clause with a capital letter and, unless it is a question, a full stop.
+pub fn as_sentence(clause: &str) -> String {
+    let full_stop = if clause.ends_with('?') { "" } else { "." };
+    capitalised(clause) + full_stop
+}
+
 /// "1 alert", "2 alerts".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

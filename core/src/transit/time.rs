@@ -1,6 +1,7 @@
 //! Time zones and durations as people write them.
 
 use std::fmt;
+use std::ops::Range;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -9,6 +10,9 @@ use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp, ZonedDateTime, civil
 use serde::{Deserialize, Serialize};
 
 use super::text;
+
+/// From 1980 to 2080, in POSIX seconds. Feeds write "always" and "never" as times outside it.
+pub const PLAUSIBLE_SECONDS: Range<i64> = 315_532_800..3_471_292_800;
 
 /// An IANA time zone, written by its name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -34,7 +34,7 @@ impl Person {
             speaker: Speaker {
                 is_personal: true,
                 zone,
-                prefix: "",
+                ..Speaker::default()
             },
             session: Session::default(),
             commutes: Vec::new(),
@@ -42,6 +42,13 @@ impl Person {
             changed_last: None,
             muted: Vec::new(),
         }
+    }
+
+    /// Someone who answers the questions of `linewatch init`.
+    pub fn guided() -> Self {
+        let mut person = Self::new(None);
+        person.speaker.is_guided = true;
+        person
     }
 
     pub async fn say(
@@ -55,7 +62,7 @@ impl Person {
             directory: operators.directory(),
             speaker: &self.speaker,
         };
-        if let Some(reply) = conversation::answer_unaided(&typed, offer) {
+        if let Some(reply) = conversation::answer_without_store(&typed, offer) {
             return reply;
         }
         let input = Input::Typed(typed);

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use anyhow::{Result, bail};
 use jiff::{Timestamp, civil};
-use linewatch_core::commute::{Filter, Leg, Spec};
+use linewatch_core::commute::{Filter, Leg, Remedy, Spec};
 use linewatch_core::live::{Board, LiveTimes};
 use linewatch_core::transit::{Network, Ride, Zone};
 
@@ -138,11 +138,7 @@ impl Args {
             ..Spec::default()
         };
         if let Some((_, problem)) = spec.name_problems(&self.operator, network).first() {
-            // Its advice names a subscription's keys.
-            let problem = problem.replace("`routes`", "`--route`");
-            return Err(ConfigError(
-                problem.replace("give each part in `legs`", "ask for each part"),
-            ));
+            return Err(ConfigError(problem.with_advice(advice)));
         }
         let mut ride = Ride {
             origins: filter.origins,
@@ -154,6 +150,13 @@ impl Args {
             ride.routes.clear();
         }
         Ok(ride)
+    }
+}
+
+fn advice(remedy: Remedy) -> &'static str {
+    match remedy {
+        Remedy::TellStopsApart => "give its id, or `--route`",
+        Remedy::SplitRide => "for a ride with a change, ask for each part",
     }
 }
 

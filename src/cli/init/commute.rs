@@ -40,7 +40,7 @@ impl<'a> Interview<'a> {
             operators: Operators::new(config),
             early_answer: None,
             directory: config.catalog.directory(),
-            person: Person::new(None),
+            person: Person::guided(),
             has_said_any_time: false,
         }
     }
@@ -83,16 +83,13 @@ impl<'a> Interview<'a> {
 
     /// Gives the answer as the conversation must get it.
     fn ask_open_question(&mut self, question: &Reply) -> Result<String> {
-        let openings = Vec::from_iter(self.draft.operators.keys().map(String::as_str));
-        let shown = |text| chat_words::without_opening(text, &openings);
-        let labels = Vec::from_iter(question.choices.iter().map(|it| shown(&it.label)));
-        let labels = Vec::from_iter(labels.iter().map(String::as_str));
-        let answer = self.prompt.ask(&shown(&question.main), &labels)?;
-        let mut chosen = labels.iter().position(|label| *label == answer);
-        if openings.is_empty() {
-            chosen = chosen.or_else(|| city::operator_begun(&answer, &labels, self.directory));
+        let labels = Vec::from_iter(question.choices.iter().map(|it| it.label.as_str()));
+        let answer = self.prompt.ask(&question.main, &labels)?;
+        if !self.draft.operators.is_empty() || labels.contains(&answer.as_str()) {
+            return Ok(answer);
         }
-        Ok(chosen.map_or(answer, |index| question.choices[index].label.clone()))
+        let chosen = city::operator_begun(&answer, &labels, self.directory);
+        Ok(chosen.map_or(answer, |index| labels[index].to_owned()))
     }
 
     async fn ask_for_ride(&mut self, id: &str) -> Result<()> {

@@ -11,10 +11,10 @@ use super::summary::Summary;
 use crate::config::alert_feeds::Urls;
 use crate::config::budget::BudgetTable;
 use crate::config::credit::{self, Credit};
-use crate::config::mapping::Mapping;
 use crate::config::format::Format;
-use crate::config::size::Size;
+use crate::config::mapping::Mapping;
 use crate::config::rules::DropPattern;
+use crate::config::size::Size;
 use crate::config::trip_feed::{Headers, Written};
 
 #[derive(Clone, Debug, Deserialize)]

@@ -1,22 +1,22 @@
 //! Repairs the times that feeds get wrong.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
 use jiff::Timestamp;
-use linewatch_core::transit::Period;
+use linewatch_core::transit::{PLAUSIBLE_SECONDS, Period};
 
 use super::draft::{Oddity, Span};
-
-/// From 1980 to 2080, in POSIX seconds. Feeds write "always" and "never" as times outside it.
-const PLAUSIBLE: Range<u64> = 315_532_800..3_471_292_800;
 
 /// The time that `written` means, in seconds or else in milliseconds, if it is plausible.
 pub fn instant(written: u64) -> Option<Timestamp> {
     let seconds = [written, written / 1_000]
         .into_iter()
-        .find(|seconds| PLAUSIBLE.contains(seconds))?;
+        .find(|seconds| is_plausible(*seconds))?;
     Timestamp::from_second(seconds.try_into().ok()?).ok()
+}
+
+fn is_plausible(seconds: u64) -> bool {
+    i64::try_from(seconds).is_ok_and(|it| PLAUSIBLE_SECONDS.contains(&it))
 }
 
 /// Sorted and disjoint, and empty for "always".
@@ -46,7 +46,7 @@ fn repaired(written: u64, oddities: &mut BTreeSet<Oddity>) -> Option<Timestamp> 
     let time = instant(written);
     if time.is_none() {
         oddities.insert(Oddity::AbsurdTime);
-    } else if !PLAUSIBLE.contains(&written) {
+    } else if !is_plausible(written) {
         oddities.insert(Oddity::Milliseconds);
     }
     time

@@ -10,4 +10,3 @@ pub fn may_have_pages(sent: &[u8], content_type: Option<&str>, limit: Size) -> b
         Content::Binary(_) => false,
     })
 }
-

@@ -7,7 +7,9 @@ use crate::feeds::xml::Document;
 
 pub fn is_match(document: &Document) -> bool {
     let parts = [SITUATION_DELIVERY, MESSAGE_DELIVERY, SITUATION];
-    document.root.is_any(&["Siri", "ServiceDelivery", "Situations"])
+    document
+        .root
+        .is_any(&["Siri", "ServiceDelivery", "Situations"])
         || parts.iter().any(|name| document.root.contains(name))
 }
 

@@ -100,7 +100,11 @@ fn bytes_that_are_taken_for_utf_8_and_are_not_keep_their_stored_id_and_source() 
             for _ in 0..2 {
                 let feed = interpreter.read(&body, content_type, &Default::default());
                 let alert = first_alert(&feed.unwrap());
-                assert!(alert.header.starts_with("Objazd w \u{fffd}odzi"), "{}", alert.header);
+                assert!(
+                    alert.header.starts_with("Objazd w \u{fffd}odzi"),
+                    "{}",
+                    alert.header
+                );
                 assert_eq!((alert.id.as_str(), alert.source), (id, source));
             }
         }

@@ -135,10 +135,16 @@ fn a_body_of_another_format_is_named_once_the_configured_reader_has_failed() {
     let built_in = &samples()[..3];
     for (own, sample) in built_in {
         let body = sample.to_string();
-        assert_eq!(read(Format::Auto, body.as_bytes()).unwrap().format, own.name());
+        assert_eq!(
+            read(Format::Auto, body.as_bytes()).unwrap().format,
+            own.name()
+        );
         for (other, _) in built_in.iter().filter(|(other, _)| other != own) {
             let error = read(*other, body.as_bytes()).unwrap_err().to_string();
-            assert!(error.contains(&format!("looks like {:?}", own.name())), "{error}");
+            assert!(
+                error.contains(&format!("looks like {:?}", own.name())),
+                "{error}"
+            );
         }
     }
 }

@@ -74,12 +74,16 @@ mod tests {
         let mut listing = Listing::new(&reading, &known, Default::default());
         let mut texts = Vec::new();
         let body = "<notices><notice>A</notice><notice>B</notice></notices>";
-        let listed = parse(body, |_| &[("item", &[])], |document| {
-            document.list("notice", &mut listing, |notice, _| {
-                texts.extend(notice.text());
-                Ok(())
-            })
-        });
+        let listed = parse(
+            body,
+            |_| &[("item", &[])],
+            |document| {
+                document.list("notice", &mut listing, |notice, _| {
+                    texts.extend(notice.text());
+                    Ok(())
+                })
+            },
+        );
         assert_eq!(listed, Ok(()));
         assert_eq!(texts, ["A", "B"]);
     }

@@ -93,9 +93,7 @@ pub async fn why(
         world: &case.world,
         now: Timestamp::now(),
     };
-    let suspension = case
-        .suspended
-        .map(|cause| format!("The destination is suspended: {cause}"));
+    let suspension = case.suspended.as_deref().map(message::suspension);
     let lines = message::why(situation, &stored, suspension);
     Ok(Json(Explanation {
         destination: id,

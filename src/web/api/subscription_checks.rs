@@ -85,7 +85,7 @@ fn check_leg(app: &Admin, spec: &Spec, index: usize, view: Option<&OperatorView>
     }
     let problems = view.map(|view| spec.name_problems(id, &view.network));
     match problems.unwrap_or_default().first() {
-        Some((key, problem)) => Err(Problem::invalid(key, problem)),
+        Some((key, problem)) => Err(Problem::invalid(key, &problem.to_string())),
         None => Ok(()),
     }
 }

@@ -1,6 +1,6 @@
 //! The query that names a ride or a line, and what can be wrong with it.
 
-use linewatch_core::commute::{Leg, OperatorView, Spec};
+use linewatch_core::commute::{Leg, OperatorView, Remedy, Spec};
 use linewatch_core::transit::{NameError, Network, text};
 use url::form_urlencoded;
 
@@ -95,7 +95,7 @@ pub fn check_names(leg: &Leg, operator: &OperatorView) -> Result<(), BadQuery> {
         legs: vec![leg.clone()],
         ..Spec::default()
     };
-    let Some((key, cause)) = spec.name_problems(&operator.id, network).into_iter().next() else {
+    let Some((key, problem)) = spec.name_problems(&operator.id, network).into_iter().next() else {
         return Ok(());
     };
     let (key, typed) = match key.as_str() {
@@ -103,15 +103,20 @@ pub fn check_names(leg: &Leg, operator: &OperatorView) -> Result<(), BadQuery> {
         "to" => ("to", leg.to.as_deref()),
         _ => ("route", None),
     };
-    // Its advice names a subscription's keys.
-    let cause = cause.replace("`routes`", "a route");
     Err(BadQuery {
         key,
-        cause: cause.replace("give each part in `legs`", "ask for each part"),
+        cause: problem.with_advice(advice),
         choices: typed
             .map(|typed| choices(typed, network))
             .unwrap_or_default(),
     })
+}
+
+fn advice(remedy: Remedy) -> &'static str {
+    match remedy {
+        Remedy::TellStopsApart => "give its id, or a route",
+        Remedy::SplitRide => "for a ride with a change, ask for each part",
+    }
 }
 
 /// Nothing if the name stands for one place, and so is not what is wrong.

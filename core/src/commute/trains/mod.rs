@@ -10,6 +10,7 @@ mod judge;
 mod messages;
 mod notice;
 mod prospect;
+mod soon;
 mod tracker;
 mod watch;
 
@@ -20,5 +21,6 @@ pub use judge::{Follower, Judge};
 pub use notice::{ToldTrip, TripFinding, TripReason, explain};
 pub(super) use notice::{for_report, plan};
 pub use prospect::{Prospect, ProspectLeg};
+pub use soon::prospect_from;
 pub use tracker::prospect;
 pub use watch::{NotWatched, change_time};

@@ -10,7 +10,7 @@ use crate::commute::routine::{Occurrence, Way};
 use crate::commute::situation::Audience;
 use crate::commute::subscription::DEFAULT_LEAD;
 use crate::live::NEAREST_WITHIN;
-use crate::transit::{Network, Ride};
+use crate::transit::{METRES_A_SECOND, Network, Ride};
 
 pub(super) const THREAD_PREFIX: &str = "trip:";
 /// However late a ride runs, it is over this long after its window.
@@ -20,8 +20,6 @@ const LEAST_LEAD: SignedDuration = SignedDuration::from_mins(15);
 /// A ride is judged from this long before its report until this long after.
 pub(super) const AROUND_A_REPORT: SignedDuration = SignedDuration::from_mins(3);
 const LEAST_CHANGE: SignedDuration = SignedDuration::from_mins(2);
-/// As the crow flies, and so slower than anyone walks.
-const METRES_A_SECOND: f64 = 1.0;
 
 /// Why a subscription gets no messages about its own train.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,7 +3,7 @@
 use jiff::civil::{Date, DateTime};
 use jiff::{SignedDuration, Timestamp, ToSpan};
 
-use super::{Change, edit, settings, times};
+use super::{Change, days, settings, times};
 use crate::commute::{DaysOff, PauseEnd, Rider, Spec, Subscription};
 use crate::conversation::grammar::{Absence, DaySet, End, Target};
 use crate::conversation::question::Gap;
@@ -241,7 +241,7 @@ fn present(talk: Talk, indexes: &[usize], days: &[DaySet], today: Date) -> Outco
     extra.retain(|date| !indexes.iter().any(|at| runs_on(*date, &talk.commutes[*at])));
     if !extra.is_empty() {
         let usual = &talk.commutes[commutes::one(talk, indexes)?].spec;
-        change.add(talk, edit::on_dates(usual, &extra));
+        change.add(talk, days::on_dates(usual, &extra));
     }
     change.if_unchanged = Some("I am already watching then, so nothing has changed.".to_owned());
     Ok(change)

@@ -1,14 +1,15 @@
 //! A new commute.
 
 use super::read_back::who_is;
-use super::{Change, edit, settings};
+use super::{Change, days, settings};
 use crate::commute::{DAILY, Days, DaysOff, Leg, Spec, Subscription, WEEKDAYS, Window};
 use crate::conversation::grammar::{Relation, Request, Setting, Verb};
 use crate::conversation::question::Choice;
 use crate::conversation::resolve::windows::{self, Reading};
 use crate::conversation::resolve::{commutes, legs};
-use crate::conversation::talk::{Asking, Outcome, Stop, Talk, sentence};
+use crate::conversation::talk::{Asking, Outcome, Stop, Talk};
 use crate::message;
+use crate::transit::text;
 
 pub fn add(talk: Talk, request: &Request) -> Outcome<Change> {
     let options = legs::Options {
@@ -82,7 +83,7 @@ pub fn complete(talk: Talk, spec: &mut Spec) -> Outcome<()> {
         let problems = spec.name_problems(&operator.id, &operator.network);
         if let Some((key, why)) = problems.first() {
             let key = if key == "back" { "back" } else { "to" };
-            return Err(Stop::refuse(sentence(why)).about(key));
+            return Err(Stop::refuse(text::as_sentence(&why.with_advice(legs::advice))).about(key));
         }
     }
     Ok(())
@@ -197,7 +198,7 @@ fn replaced(talk: Talk, request: &Request, new: &Spec) -> Outcome<Option<usize>>
     }
     let is_near = |old: &Window| {
         let is_near = |new: &Window| {
-            edit::is_near(old.times, new.times) && windows::share_a_day(old.days, new.days)
+            days::is_near(old.times, new.times) && windows::share_a_day(old.days, new.days)
         };
         new.when.iter().any(is_near)
     };
@@ -227,12 +228,12 @@ fn replace(talk: Talk, index: usize, request: &Request, mut new: Spec) -> Outcom
     let old = &mut change.after[index];
     if new.is_one_off() && !old.spec.is_one_off() {
         let dates = Vec::from_iter(new.when.iter().filter_map(Window::date));
-        let usual = edit::on_dates(&old.spec, &dates);
+        let usual = days::on_dates(&old.spec, &dates);
         if request.schedule.slots().next().is_none() {
             (new.when, new.back) = (usual.when, usual.back);
         }
         complete(talk, &mut new)?;
-        edit::skip(&mut old.spec, &dates);
+        days::skip(&mut old.spec, &dates);
         change.add(talk, new);
         return Ok(change);
     }
@@ -265,7 +266,7 @@ fn replace(talk: Talk, index: usize, request: &Request, mut new: Spec) -> Outcom
         let loses_back = new.back.is_empty() && !old.spec.back.is_empty();
         old.spec.when = on_old_days(new.when);
         old.spec.back = match loses_back {
-            true => edit::on_days_of(&old.spec.back, &old.spec.when),
+            true => days::on_days_of(&old.spec.back, &old.spec.when),
             false => on_old_days(new.back),
         };
     }

@@ -4,6 +4,7 @@
 mod absence;
 mod add;
 pub mod alerts;
+mod days;
 mod edit;
 pub mod read_back;
 mod remove;
@@ -19,8 +20,9 @@ pub use settings::level_in_words;
 use super::context::Context;
 use super::grammar::{Edit, Order};
 use super::session::short_id;
-use super::talk::{Asking, Outcome, Stop, Talk, sentence};
+use super::talk::{Asking, Outcome, Stop, Talk};
 use crate::commute::{MAX_SUBSCRIPTIONS, Spec, Subscription};
+use crate::transit::text;
 
 /// The list as it is to be, and what to say besides describing it.
 #[derive(Default)]
@@ -105,7 +107,7 @@ fn check(talk: Talk, after: &[Subscription]) -> Outcome<()> {
     for commute in after.iter().filter(|it| !talk.commutes.contains(it)) {
         let spec = &commute.spec;
         if let Err((key, why)) = spec.check() {
-            return Err(Stop::refuse(sentence(
+            return Err(Stop::refuse(text::as_sentence(
                 &format!("{key}: {why}").replace('`', "\""),
             )));
         }

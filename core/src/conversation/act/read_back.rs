@@ -6,6 +6,7 @@ use super::Change;
 use crate::commute::{Audience, Rider, Subscription, Way, upcoming};
 use crate::conversation::reply::Reply;
 use crate::conversation::resolve::commutes::describe;
+use crate::conversation::resolve::legs;
 use crate::conversation::talk::Talk;
 use crate::message;
 use crate::transit::text;
@@ -141,7 +142,11 @@ fn without_alerts(talk: Talk, commute: &Subscription) -> Option<String> {
 pub fn cautions(talk: Talk, commute: &Subscription) -> Vec<String> {
     let mut cautions = Vec::new();
     for rider in Rider::all_of(commute, talk.world, talk.now) {
-        let problems = rider.filter.problems.iter().map(|(_, why)| why.clone());
+        let problems = rider
+            .filter
+            .problems
+            .iter()
+            .map(|(_, why)| why.with_advice(legs::advice));
         let doubts = message::unchecked_names(&rider.leg, &rider.filter, rider.operator);
         for caution in problems.chain(doubts).map(|why| format!("⚠️ {why}")) {
             if !cautions.contains(&caution) {

@@ -1,6 +1,6 @@
 //! Which of a commute's times a new one replaces.
 
-use super::edit::{is_near, minutes_apart, single_days};
+use super::days::{is_near, minutes_apart, single_days};
 use super::times::{Entries, Timing, days_of, entries, label, move_to_days, store, timings};
 use crate::commute::{Days, Spec, Times, Way, Window};
 use crate::conversation::grammar::{DaysChange, Retiming, Slot};

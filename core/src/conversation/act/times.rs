@@ -3,7 +3,7 @@
 use jiff::SignedDuration;
 
 use super::Change;
-use super::edit::{on_days, on_days_of, single_days};
+use super::days::{on_days, on_days_of, single_days};
 use crate::commute::{Days, Leg, Spec, Times, Way, Window};
 use crate::conversation::grammar::{DaySet, DaysChange, Group, Target, Which};
 use crate::conversation::resolve::commutes;

@@ -14,9 +14,6 @@ use crate::message;
 use crate::transit::Period;
 
 const LISTED: usize = 3;
-/// The verdict counts the time lost on the departures of so long.
-const TIME_LOST_WITHIN: SignedDuration = SignedDuration::from_mins(30);
-const WORTH_A_SENTENCE: SignedDuration = SignedDuration::from_mins(5);
 
 pub fn next(talk: Talk, subjects: &[Subscription], moment: &Moment) -> Outcome<Reply> {
     let is_a_ride = |it: &&Subscription| it.spec.legs.iter().all(|leg| leg.ride().is_some());
@@ -84,12 +81,8 @@ pub fn next(talk: Talk, subjects: &[Subscription], moment: &Moment) -> Outcome<R
             .min()
             .unwrap_or(ready);
     }
-    let is_covered = out.iter().any(|rider| rider.operator.has_trip_feed);
-    let first_rides = [from, from + TIME_LOST_WITHIN];
-    let train = trains::prospect(&out, first_rides, (&boards, talk.world), talk.now);
-    // The list says the rest.
-    let costs_time = |it: &Prospect| is_covered && it.trouble().reaches(WORTH_A_SENTENCE);
-    let train = train.filter(costs_time);
+    let train = trains::prospect_from(&out, from, (&boards, talk.world), talk.now);
+    let train = train.filter(Prospect::is_worth_a_sentence);
     // The timetable does not know that a line is suspended.
     let during = |_: &Rider| vec![Period::at(from), Period::between(from, ready.max(from))];
     let (verdict, details) = verdict::assess(talk, &subject, 1, during, train);

@@ -1,13 +1,13 @@
 //! Days off, pauses, and their ends.
 
+use super::intent::{Absence, End, Order, Target};
 use super::schedule::{DaySet, half_of};
-use super::wish::{Absence, End, Order, Target};
 use crate::conversation::read::{Cue, Item, Sentence};
 
 use Cue::*;
 
-const OF_ABSENCE: [Cue; 7] = [Off, Wfh, Pause, Skip, Mute, Holidays, Driving];
-const HARMLESS: [Cue; 13] = [
+pub const OF_ABSENCE: [Cue; 7] = [Off, Wfh, Pause, Skip, Mute, Holidays, Driving];
+const IGNORED: [Cue; 13] = [
     Travel, Commute, Alerts, Also, Only, Once, Now, Everything, AllDay, Follow, Tell, ForGood,
     Every,
 ];
@@ -41,7 +41,7 @@ fn present(mut sentence: Sentence) -> Option<Absence> {
         sentence.take(&[Off, Holidays]);
     }
     let resumes = sentence.take(&[Resume, Unmute]);
-    if !sentence.has_only(&HARMLESS) {
+    if !sentence.has_only(&IGNORED) {
         return None;
     }
     let is_dated = |day: &DaySet| day.is_dated() || is_after_all || is_cancelled;
@@ -66,13 +66,14 @@ fn present(mut sentence: Sentence) -> Option<Absence> {
 fn absent(mut sentence: Sentence) -> Option<Absence> {
     // In "off Friday, working Saturday", the days are not one list.
     let joins_days = |it: &Item| {
-        let is_also = it.is(Also) && !sentence.has_word(&["add", "adding", "include"]);
-        let joints = [Until, Through, Back, Resume, To, At];
-        it.is_days() || it.adds_nothing() || it.is_any(&joints) || is_also
+        let is_also = it.is(Also) && !sentence.asks_to_add();
+        let linking_words = [Until, Through, Back, Resume, To, At];
+        it.is_days() || it.adds_nothing() || it.is_any(&linking_words) || is_also
     };
     if !sentence.between(Item::is_days).iter().all(joins_days) {
         return None;
     }
+    // "Off" and "pause" are left out: they are said of single days.
     let is_a_habit = sentence.has_any(&[Wfh, Not, Remove, Unsubscribe, Driving]);
     let is_said = take_denial(&mut sentence)? | sentence.take(&OF_ABSENCE);
     let is_removed = !is_said && sentence.take(&[Remove, Unsubscribe, Except]);
@@ -93,7 +94,7 @@ fn absent(mut sentence: Sentence) -> Option<Absence> {
     let is_for_good = sentence.has_any(&[ForGood, Every]);
     let is_once = sentence.has(Once);
     let days = sentence.take_each(DaySet::of);
-    if !sentence.has_only(&HARMLESS) {
+    if !sentence.has_only(&IGNORED) {
         return None;
     }
     let are_bare = days.iter().all(|it| !it.is_dated() && !it.is_weekly());
@@ -122,8 +123,10 @@ fn take_denial(sentence: &mut Sentence) -> Option<bool> {
     let Some(at) = items.iter().position(|item| item.is(Not)) else {
         return Some(false);
     };
-    let is_a_joint = |item: &Item| *item == Item::Comma || item.is_any(&[And, But]);
-    let mut clause = items[at + 1..].iter().take_while(|item| !is_a_joint(item));
+    let is_a_conjunction = |item: &Item| *item == Item::Comma || item.is_any(&[And, But]);
+    let mut clause = items[at + 1..]
+        .iter()
+        .take_while(|item| !is_a_conjunction(item));
     let denies_absence =
         clause.any(|it| it.is_any(&OF_ABSENCE) || it.is_any(&[Remove, Unsubscribe]));
     let denies_a_verb = |it: &Item| it.is_any(&[Travel, Commute, Alerts, Tell, Follow, Out]);

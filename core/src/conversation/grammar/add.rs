@@ -1,15 +1,15 @@
 //! A commute in one sentence.
 
+use super::intent::{Order, Relation, Request, Target, Verb};
 use super::places::Scope;
 use super::schedule::Schedule;
 use super::settings;
-use super::wish::{Order, Relation, Request, Target, Verb};
 use crate::conversation::read::{Cue, Item, Name, Sentence};
 
 use Cue::*;
 
 #[rustfmt::skip]
-const HARMLESS: [Cue; 23] = [
+const IGNORED: [Cue; 23] = [
     Subscribe, Follow, Tell, About, If, Trouble, Alerts, Travel, Commute, Vehicle, Also, Only, Once,
     With, Is, Now, ForGood, Change, MakeIt, Instead, Moved, Everything, All,
 ];
@@ -70,7 +70,7 @@ pub fn read(mut sentence: Sentence) -> Option<Order> {
     let relation = relation(&sentence, listed.first().copied());
     let is_a_change_of_times =
         matches!(relation, Relation::Replaces(_)) && !scope.is_a_whole_ride();
-    let is_read = sentence.has_only(&HARMLESS) && !scope.is_empty() && !is_a_change_of_times;
+    let is_read = sentence.has_only(&IGNORED) && !scope.is_empty() && !is_a_change_of_times;
     let request = Request {
         is_once: sentence.has(Once),
         has_instead: sentence.has(Instead),

@@ -1,13 +1,13 @@
 //! Other times and other days for a commute that there is.
 
+use super::intent::{DaysChange, Edit, Order, Retiming, Target, Which};
 use super::schedule::{DaySet, Schedule, Slot, half_of, way_of};
-use super::wish::{DaysChange, Edit, Order, Retiming, Target, Which};
 use crate::conversation::read::{Cue, Hours, Item, Length, Sentence};
 
 use Cue::*;
 
 #[rustfmt::skip]
-const HARMLESS: [Cue; 19] = [
+const IGNORED: [Cue; 19] = [
     Change, MakeIt, Moved, Now, ForGood, Instead, Travel, Commute, Vehicle, Is, At, To, Only, Once,
     Also, Follow, Alerts, Tell, With,
 ];
@@ -32,7 +32,7 @@ pub fn drop_times(mut sentence: Sentence) -> Option<Order> {
         (0, true) => Edit::KeepTimes(which),
         _ => return None,
     };
-    let is_read = sentence.has_only(&HARMLESS) && !sentence.has_any(&[Change, MakeIt]);
+    let is_read = sentence.has_only(&IGNORED) && !sentence.has_any(&[Change, MakeIt]);
     is_read.then_some(Order::Edit(target, dates, edit))
 }
 
@@ -61,7 +61,7 @@ pub fn read(mut sentence: Sentence) -> Option<Order> {
         .any(|it| it[0].is_days() && it[1].is(To));
     let mut schedule = Schedule::take(&mut sentence)?;
     let target = Target::take(&mut sentence);
-    if !sentence.has_only(&HARMLESS) || schedule.groups.is_empty() {
+    if !sentence.has_only(&IGNORED) || schedule.groups.is_empty() {
         return None;
     }
     // "Tell me tomorrow at 7" is no time of travel.
@@ -168,7 +168,7 @@ fn shift(mut sentence: Sentence) -> Option<Order> {
     let dates = sentence.take_each(|item| DaySet::of(item).filter(|it| !it.is_weekly()));
     let target = Target::take(&mut sentence);
     // "The train is 10 minutes early" is news.
-    let is_read = sentence.has_only(&HARMLESS) && !sentence.has_any(&[Is, Tell, Alerts]);
+    let is_read = sentence.has_only(&IGNORED) && !sentence.has_any(&[Is, Tell, Alerts]);
     is_read.then_some(Order::Edit(target, dates, Edit::Shift(which, minutes)))
 }
 

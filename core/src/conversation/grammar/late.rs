@@ -1,12 +1,12 @@
 //! How late a person's own train must make them before they are told.
 
-use super::wish::{Order, Setting, Target};
+use super::intent::{Order, Setting, Target};
 use crate::conversation::read::{Cue, Item, Length, Sentence};
 
 use Cue::*;
 
 #[rustfmt::skip]
-const HARMLESS: [Cue; 22] = [
+const IGNORED: [Cue; 22] = [
     Tell, Follow, Alerts, About, If, Is, Trouble, Vehicle, Commute, Travel, Arrive, Fine, At, To,
     Only, Also, Now, ForGood, Change, MakeIt, With, Ask,
 ];
@@ -26,7 +26,7 @@ pub fn read(mut sentence: Sentence) -> Option<Order> {
         [] if target.names.is_empty() && target.operator.is_none() => switch(&mut sentence)?,
         _ => return None,
     };
-    let is_read = sentence.has_only(&HARMLESS);
+    let is_read = sentence.has_only(&IGNORED);
     is_read.then(|| Order::Set(target, vec![setting]))
 }
 

@@ -99,7 +99,7 @@ impl Reader {
                     self.end_part();
                 }
                 self.role.take_if(|role| *role == Role::To);
-                // Two operators with no ride between them are two wishes.
+                // Two operators with no ride between them are two orders.
                 (self.part.operator.get_or_insert(id.clone()) == id).then_some(())?;
             }
             Item::Cue(Cue::From | Cue::HomeEnd | Cue::Out) if is_followed(&[]) => {

@@ -1,21 +1,21 @@
 //! Questions about a ride, a line or a time.
 
+use super::intent::{Intent, Moment, Query, Target, Topic};
 use super::places::Scope;
 use super::schedule::{DaySet, half_of, way_of};
-use super::wish::{Moment, Query, Target, Topic, Wish};
 use crate::conversation::read::{Cue, Item, Length, Sentence};
 use crate::transit::Mode;
 
 use Cue::*;
 
 #[rustfmt::skip]
-const HARMLESS: [Cue; 39] = [
+const IGNORED: [Cue; 39] = [
     Is, Ask, Status, Fine, Okay, Trouble, Planned, Next, Stops, Happened, Normal, Major, Minor,
     Everything, All, Commute, Vehicle, Alerts, Travel, Tell, Show, List, About, With, If, Now, At,
     Not, Hedge, Lifts, Direction, Outbound, AllDay, Between, Also, To, Before, Took, Missed,
 ];
 
-pub fn read(sentence: &Sentence) -> Option<Wish> {
+pub fn read(sentence: &Sentence) -> Option<Intent> {
     let mut rest = sentence.clone();
     let commute = Target::take_listed(&mut rest).indexes.pop();
     let mut moment = take_moment(&mut rest)?;
@@ -61,7 +61,7 @@ pub fn read(sentence: &Sentence) -> Option<Wish> {
         mode: sentence.words().find_map(mode),
         is_about_lifts: rest.has(Lifts),
     };
-    ((asks || is_a_bare_day) && rest.has_only(&HARMLESS)).then_some(Wish::Ask(query))
+    ((asks || is_a_bare_day) && rest.has_only(&IGNORED)).then_some(Intent::Ask(query))
 }
 
 fn mode(word: &str) -> Option<Mode> {

@@ -1,14 +1,14 @@
 //! Another stop for a commute that there is.
 
+use super::intent::{Edit, Order, Request, Rerouting, Target};
 use super::places::{Part, Scope};
 use super::schedule::DaySet;
-use super::wish::{Edit, Order, Request, Rerouting, Target};
 use crate::conversation::read::{Cue, Item, Name, Sentence};
 
 use Cue::*;
 
 #[rustfmt::skip]
-const HARMLESS: [Cue; 15] = [
+const IGNORED: [Cue; 15] = [
     Change, MakeIt, Moved, Now, ForGood, Instead, Travel, Commute, Vehicle, Is, At, To, Only, Once,
     Home,
 ];
@@ -33,7 +33,7 @@ pub fn read(mut sentence: Sentence) -> Option<Order> {
     let rerouting = swap(&mut sentence).or_else(|| ends(&mut sentence))?;
     let edit = Edit::Route(rerouting);
     sentence
-        .has_only(&HARMLESS)
+        .has_only(&IGNORED)
         .then_some(Order::Edit(target, dates, edit))
 }
 

@@ -1,6 +1,6 @@
 //! How a person wants to be told: how much, how early, in what language.
 
-use super::wish::{Order, Setting, Target};
+use super::intent::{Order, Setting, Target};
 use crate::commute::{DAILY, Level, WEEKDAYS};
 use crate::conversation::read::{Cue, Item, Length, Names, Sentence};
 

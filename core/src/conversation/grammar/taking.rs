@@ -1,14 +1,14 @@
 //! "I took the 7:31" and "I'm getting the 8:30": another train, for today. The tense tells these
 //! from "I get the 8:30 now", which is a habit.
 
+use super::intent::{Order, Target, Tense, Train};
 use super::schedule::{half_of, way_of};
-use super::wish::{Order, Target, Tense, Train};
 use crate::conversation::read::{Cue, Item, Name, Sentence};
 
 use Cue::*;
 
 #[rustfmt::skip]
-const HARMLESS: [Cue; 12] = [
+const IGNORED: [Cue; 12] = [
     Took, Travel, Vehicle, Commute, Now, Instead, Earlier, Later, Only, Once, At, Okay,
 ];
 #[rustfmt::skip]
@@ -43,7 +43,7 @@ pub fn read(whole: Sentence) -> Option<Order> {
     let target = Target::take(&mut sentence);
     // "I'm taking the 7:42 from Elm to Central" may describe a new commute.
     let may_add = tense == Tense::Coming && train.from.is_some() && train.to.is_some();
-    let is_read = sentence.has_only(&HARMLESS) && hours.ends().is_none() && !may_add;
+    let is_read = sentence.has_only(&IGNORED) && hours.ends().is_none() && !may_add;
     is_read.then(|| Order::Take(target, Box::new(train)))
 }
 

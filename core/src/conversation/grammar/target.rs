@@ -1,6 +1,6 @@
-//! Which commutes a sentence is about, and the wish to remove them.
+//! Which commutes a sentence is about, and the order to remove them.
 
-use super::wish::{Firmness, Order, Target};
+use super::intent::{Firmness, Order, Target};
 use crate::conversation::read::{Cue, Item, Sentence};
 
 use Cue::*;
@@ -43,7 +43,7 @@ impl Target {
         target
     }
 
-    /// Whether each name has its own days or times, so that there are two wishes.
+    /// Whether each name has its own days or times, so that there are two orders.
     pub fn is_two(sentence: &Sentence) -> bool {
         let between_names = sentence.between(|it| it.name().is_some());
         between_names.iter().any(|it| it.is_days() || it.is_hours())

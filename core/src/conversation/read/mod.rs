@@ -2,11 +2,11 @@
 
 mod clock;
 mod day;
+mod disambiguate;
 mod item;
 mod lexer;
 mod mention;
 mod sentence;
-mod settle;
 mod spelling;
 mod token;
 mod vocabulary;

@@ -1,9 +1,9 @@
 //! A sentence's items. A reader takes out those that it understands, and may act only if none is
 //! left.
 
+use super::disambiguate::disambiguate;
 use super::item::{Item, Name};
 use super::lexer::{self, Names};
-use super::settle::settle;
 use super::token::{Shape, Text};
 use super::vocabulary::{Cue, cue_at};
 
@@ -20,8 +20,8 @@ impl Sentence {
         let typed = typed.trim();
         let text = Text::new(typed.strip_prefix("/commute").unwrap_or(typed));
         let mut items = lexer::items(&text, names);
-        settle(&mut items);
-        // "OK, make it 8" and "no, make it 8" open with a word that is not part of the wish.
+        disambiguate(&mut items);
+        // "OK, make it 8" and "no, make it 8" open with a word that is not part of the request.
         let opens = |items: &[Item]| match items {
             [Item::Cue(Cue::Not), Item::Comma, _, ..] => true,
             [first, _, ..] => {
@@ -53,7 +53,7 @@ impl Sentence {
         }
     }
 
-    /// As "it's quiet today" does, which may be no wish at all.
+    /// As "it's quiet today" does, which may be no request at all.
     pub fn opens_a_remark(&self) -> bool {
         matches!(
             self.text.word(0),
@@ -103,6 +103,12 @@ impl Sentence {
             .unwrap_or_default()
     }
 
+    /// Those words of `Cue::Also` that are a command. "Plus" and "too" only go on with a list.
+    pub fn asks_to_add(&self) -> bool {
+        self.has_word(&["add", "adding", "include"])
+    }
+
+    /// For where one word of a cue means more than its synonyms do.
     pub fn has_word(&self, words: &[&str]) -> bool {
         self.words().any(|word| words.contains(&word))
     }

@@ -7,7 +7,8 @@ use serde::Deserialize;
 
 use super::token::{Shape, Text};
 
-const LONGEST_PHRASE: usize = 6;
+/// In words. A hyphen that is typed between two counts as one.
+const LONGEST_PHRASE: usize = 7;
 
 /// `vocabulary.toml` has the phrases of each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -62,7 +63,7 @@ pub fn cue_at(text: &Text, start: usize) -> Option<(Cue, usize)> {
         if is_a_hyphen {
             continue;
         }
-        if token.shape != Shape::Word || index > start + LONGEST_PHRASE {
+        if token.shape != Shape::Word || index >= start + LONGEST_PHRASE {
             break;
         }
         phrase.extend([if index > start { " " } else { "" }, &token.plain]);
@@ -78,6 +79,22 @@ pub fn words() -> BTreeSet<&'static str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// One with a capital, an accent, an apostrophe or too many words could never match.
+    #[test]
+    fn every_phrase_is_found_when_it_is_typed() {
+        let is_missed = |(phrase, cue): &(String, Cue)| {
+            let text = Text::new(phrase);
+            cue_at(&text, 0) != Some((*cue, text.tokens.len())) || !is_plain(phrase)
+        };
+        assert_eq!(Vec::from_iter(expanded().filter(is_missed)), []);
+    }
+
+    fn is_plain(phrase: &str) -> bool {
+        phrase
+            .chars()
+            .all(|it| it.is_ascii_lowercase() || it == ' ')
+    }
 
     #[test]
     fn no_phrase_has_two_meanings() {

@@ -1,7 +1,7 @@
 //! The legs that a sentence names: a ride, or routes and stops, or a whole operator.
 
 use super::{rides, routes};
-use crate::commute::{Leg, OperatorView};
+use crate::commute::{Leg, OperatorView, Remedy};
 use crate::conversation::grammar::{Part, Scope};
 use crate::conversation::question::Gap;
 use crate::conversation::read::Name;
@@ -149,4 +149,12 @@ fn operator_with<'a>(talk: Talk<'a>, names: &[&Name]) -> Outcome<&'a OperatorVie
         ),
         None => "Name one operator at a time, and then its routes.".to_owned(),
     }))
+}
+
+/// What a person can say about a leg that the timetable cannot place.
+pub fn advice(remedy: Remedy) -> &'static str {
+    match remedy {
+        Remedy::TellStopsApart => "give its id, or name the route",
+        Remedy::SplitRide => "for a ride with a change, add \"via\" and the stop",
+    }
 }

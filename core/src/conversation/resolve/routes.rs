@@ -3,7 +3,7 @@
 use super::stops;
 use crate::commute::{Leg, OperatorView};
 use crate::conversation::read::Name;
-use crate::conversation::talk::{Outcome, Stop, Talk, sentence};
+use crate::conversation::talk::{Outcome, Stop, Talk};
 use crate::transit::{NameError, Network, SeenRoutes, name_key, text};
 
 /// The operators that have the route, each with its ids for it.
@@ -119,7 +119,7 @@ fn choose(talk: Talk, typed: &str, network: &Network) -> Outcome<String> {
             let options = routes.into_iter().map(|it| (label(&it.id), it.id));
             talk.pick(&format!("Which route \"{typed}\"?"), options.collect())
         }
-        Err(error) => Err(Stop::refuse(sentence(&error.to_string()))),
+        Err(error) => Err(Stop::refuse(text::as_sentence(&error.to_string()))),
         Ok(ids) => {
             let id = ids.first().copied().unwrap_or_default();
             let question =

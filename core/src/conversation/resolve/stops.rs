@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::commute::{Leg, OperatorView, Spec};
-use crate::conversation::talk::{Outcome, Stop, Talk, sentence};
+use crate::conversation::talk::{Outcome, Stop, Talk};
 use crate::journey;
 use crate::transit::{Likeness, NameError, Namesakes, Network, name_key, text};
 
@@ -204,5 +204,5 @@ fn no_stop(talk: Talk, typed: &str) -> Stop {
             .map(str::to_owned)
             .collect(),
     };
-    Stop::refuse(sentence(&error.to_string()))
+    Stop::refuse(text::as_sentence(&error.to_string()))
 }

@@ -64,6 +64,14 @@ fn times_and_days_change() {
                 "Ash>Cross mon,tue,wed,thu 08:00, back 17:30",
             ),
             ("only mon and wed", "Ash>Cross mon,wed 08:00, back 17:30"),
+            (
+                "add Saturday",
+                "Ash>Cross mon,tue,wed,thu,fri,sat 08:00, back 17:30",
+            ),
+            (
+                "include Saturday",
+                "Ash>Cross mon,tue,wed,thu,fri,sat 08:00, back 17:30",
+            ),
             ("add weekends", "Ash>Cross daily 08:00, back 17:30"),
             (
                 "on fridays I come home at 3pm",
@@ -163,7 +171,7 @@ fn settings_change() {
 }
 
 #[test]
-fn what_is_no_wish_changes_nothing() {
+fn what_is_no_request_changes_nothing() {
     let sentences = [
         "don't pause tomorrow",
         "I'm not going away tomorrow",

@@ -274,3 +274,21 @@ fn a_form_adds_a_commute_and_edits_it() {
     chat.send(&Input::Submitted(form.into()));
     assert_eq!(chat.summary(), format!("high-street2>Fort {times}"));
 }
+
+#[test]
+fn someone_who_is_guided_sees_no_greeting_no_opening_and_no_advice_on_commands() {
+    let mut chat = Chat::after(&[]);
+    chat.speaker.is_guided = true;
+    assert!(!chat.say("blorp").text().contains("help"));
+    assert_eq!(chat.say("hello").main, "Where do you get on?");
+
+    chat.say("Ash");
+    let question = chat.say("Crosss weekdays 8-9am");
+    let label = &question.choices[0].label;
+    assert!(label.starts_with("from Ash, to Cross"), "{label}");
+    assert!(!question.text().contains("hello"), "{}", question.text());
+
+    let reply = chat.say(label);
+    assert_eq!(chat.commutes.len(), 1);
+    assert!(!reply.text().contains("undo"), "{}", reply.text());
+}

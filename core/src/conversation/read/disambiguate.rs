@@ -4,7 +4,7 @@ use super::day::{Day, Pick};
 use super::item::Item;
 use super::vocabulary::Cue;
 
-pub fn settle(items: &mut Vec<Item>) {
+pub fn disambiguate(items: &mut Vec<Item>) {
     joints(items);
     days_of_a_week(items);
     days_of_a_month(items);

@@ -7,7 +7,7 @@ use crate::conversation::read::{Half, Hours, Length, Name};
 use crate::transit::{Language, Mode, Zone};
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Wish {
+pub enum Intent {
     Greet,
     Thank,
     Cancel,
