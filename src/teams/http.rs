@@ -1,4 +1,7 @@
 //! `POST /teams/messages`, the bot's messaging endpoint.
+//!
+//! A command is acknowledged before it is acted on, so one that is under way when the process is
+//! killed is lost, and must be typed again.
 
 use actix_web::http::{StatusCode, header};
 use actix_web::{HttpRequest, HttpResponse, web};

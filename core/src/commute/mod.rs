@@ -1,4 +1,13 @@
 //! What a destination is owed now, and why. Pure: `plan` makes every decision.
+//!
+//! An alert is told if it touches a leg (`matching`), the rider wants it (`wanted`), and it is the
+//! time (`timing`). `untold` makes first messages and briefings, and `follow_up` all later ones. An
+//! alert that was told is followed to its end, even if an edit makes it milder or excluded.
+//!
+//! A program gets the end of every incident that it was told of, also outside its windows, in a
+//! pause or when muted. The exceptions all come from our side: a `drop` rule, an untouched entry
+//! that an upgrade or a setting reads as over, or the removal of its subscription, operator or
+//! destination.
 
 mod days_off;
 mod ending;

@@ -189,6 +189,7 @@ impl Work {
             };
         }
         let body = message::event(message);
+        // A restore takes the epoch back. The body holds the time, so no id stands for two events.
         let unique = format!("{} {} {body}", self.destination(), self.unwritten.epoch);
         Outgoing::Event(Arc::new(Event {
             id: format!("msg_{:032x}", xxh3_128(unique.as_bytes())),

@@ -1,4 +1,13 @@
 //! From snapshots to incidents. Pure: `reconcile` makes every decision.
+//!
+//! An alert ends at once if the feed closes it or its text is an all-clear (`resumed`), and quietly
+//! once its last period is over (`change`). One that is only missing ends after several good polls,
+//! and after more if most of the feed went with it (`reconcile`). A failed or partial poll counts
+//! no miss. An alert that soon returns reopens its incident.
+//!
+//! A new id may be the next version of a known alert (`successor`), or else join an incident
+//! (`relate`). `churn` holds back what keeps changing. Nothing warns of the first time that a
+//! server wrongly lacks an alert, so that all-clear is sent and then taken back.
 
 mod change;
 mod churn;

@@ -1,4 +1,8 @@
 //! When to ask a timetable's origin again. All operators with the same files share this state.
+//!
+//! A good timetable is asked for again after a day, conditionally. A failed request or a small
+//! broken file is tried again soon (`RETRY`), and a large broken one much later (`COSTLY_RETRY`).
+//! The state is stored, so these waits hold across restarts and replicas.
 
 use std::time::Duration;
 

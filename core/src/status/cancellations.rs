@@ -1,4 +1,7 @@
 //! How many of a line's trips are cancelled. Operators often publish that with no alert.
+//!
+//! One makes the line's verdict minor, and half its trips disrupted. They are known only while
+//! somebody wants the trip feed.
 
 use std::collections::{BTreeMap, BTreeSet};
 

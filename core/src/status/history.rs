@@ -1,4 +1,7 @@
 //! What has touched a ride lately, with times that a claim for a refund can quote.
+//!
+//! It goes back no further than the store's retention. It lacks late trains, and an alert that was
+//! edited so that it no longer touches the ride.
 
 use std::sync::Arc;
 

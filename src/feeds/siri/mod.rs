@@ -1,4 +1,14 @@
 //! SIRI's Situation Exchange and General Message, in XML or JSON, with or without their envelopes.
+//!
+//! A situation is narrowed by its lines, stops, journeys, modes, directions and sections (`scope`),
+//! and by its days of the week (`days`). A value that we cannot place narrows nothing. One whose
+//! `Audience` is staff or authorities is never stored.
+//!
+//! A general message on the channel `Commercial` is no alert. Its `ValidUntilTime` ends it quietly
+//! and is never shown, since the trouble may last longer. A cancellation ends it at once.
+//!
+//! An answer with `MoreData` is only a part, and the rest is asked for under a new `requestorId`.
+//! Where a server can narrow its answer, as Entur's does by `datasetId`, the URL should do so.
 
 mod days;
 pub mod json;

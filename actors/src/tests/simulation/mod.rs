@@ -1,6 +1,15 @@
 //! The real actors of several replicas on a paused clock, under faults that a seed picks.
 //!
 //! `make simulate` runs many seeds, and `make simulate SEED=7` prints the trace of one.
+//!
+//! A seed gives the same trace for as long as the code stays the same. For that, on the actors'
+//! paths every `select!` is `biased`, no `watch` wakes two tasks, no hash order decides anything,
+//! and chance comes only from `fastrand`.
+//!
+//! A repeat is excused only by a request that took effect with no good answer, or whose outcome a
+//! fault kept from being stored. A run also fails on a panic that no fault caused, or if work is
+//! left six minutes after the last fault. The store follows the SQL's rules for leases, epochs,
+//! claims and holds, but is not the SQL. 10,000 seeds take under seven minutes of CPU time.
 
 mod channels;
 mod checker;

@@ -2,6 +2,11 @@
 //!
 //! The owner of an operator runs a `Judge` after each poll of the trip feeds, and stores the
 //! `RideNews` that it gives. A destination's plan then decides from that what is owed.
+//!
+//! `watch` says which rides are judged, `confirm` waits for two polls to agree, and `notice`
+//! decides what is told. Other trains are only those of the same routes between the same two stops,
+//! and the rider is taken to board the best that was known when it left. A train that the feed
+//! lacks runs by the timetable, and is never called on time or cancelled.
 
 mod cancellations;
 mod confirm;

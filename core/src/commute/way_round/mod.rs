@@ -1,5 +1,10 @@
 //! A way round a suspension, on the operator's routes that are running. It is added to what is said
 //! anyway, and is no part of a thread, so it never makes a message.
+//!
+//! It is the quickest with up to two changes, and keeps off all that any alert closes during the
+//! ride. For a rider who needs step-free access, it also avoids other stations with steps or a
+//! broken lift. It takes no account of delays, single cancelled trips, or buses that the timetable
+//! lacks.
 
 mod closure;
 mod finder;

@@ -1,4 +1,6 @@
 //! From what a person typed to a list of items: cues, names, days and times.
+//!
+//! The words that it knows are in `vocabulary.toml`.
 
 mod clock;
 mod day;

@@ -1,4 +1,9 @@
-//! Whether a new alert continues a known one. docs/relating.md explains and measures the rule.
+//! Whether a new alert continues a known one.
+//!
+//! `link` first rules out other dates, selectors, topics and names, and then adds up points. The
+//! points were fitted by logistic regression on the first halves of the three large sets in
+//! docs/accuracy.md, and rounded. The signals were chosen from the errors in those halves. The sets
+//! have no stops, trips or periods, so only invented texts test those rules.
 
 use jiff::{SignedDuration, Timestamp};
 
