@@ -26,7 +26,7 @@ pub struct Args {
         help_heading = "Logging"
     )]
     log_format: Format,
-    /// error, warn, info or debug [default: info, or warn for the demo]
+    /// error, warn, info or debug [default: info, or warn for demo, chat and init]
     #[arg(
         long,
         global = true,

@@ -47,8 +47,7 @@ use self::config_file::ConfigFile;
 use crate::config::{Config, ConfigError, Part};
 use crate::store::Resumed;
 
-/// Tells commuters in Slack and Microsoft Teams about the transit disruptions that touch their
-/// ride.
+/// Tells commuters about the transit disruptions that touch their ride.
 #[derive(Parser)]
 #[command(name = "linewatch", version)]
 struct Cli {

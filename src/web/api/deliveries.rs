@@ -19,8 +19,8 @@ use super::problem::{Problem, Result};
 pub struct Delivery {
     at: Time,
     destination: String,
-    /// `new`, `update`, `reminder`, `cleared`, `briefing`, `report`, `edit`, or a notice:
-    /// `feed-down`, `feed-recovered` and `names-missing`.
+    /// `new`, `update`, `reminder`, `cleared`, `briefing`, `report`, `trip`, `edit`, or a notice:
+    /// `feed-down`, `feed-recovered`, `names-missing`, `timetable-lapsed`, `held` and `resumed`.
     kind: String,
     /// Empty for a notice or a report.
     incidents: Vec<String>,

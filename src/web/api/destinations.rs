@@ -59,7 +59,7 @@ enum DestinationState {
     Suspended,
 }
 
-/// The keys of a `[[destinations]]` table, without `admin` and `service_url`.
+/// The keys of a `[[destinations]]` table, without `admin`, `service_url` and `renamed_from`.
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"id": "screen", "kind": "console"})))]
