@@ -1,7 +1,10 @@
 """Counts the notifications that commuters get when recorded feeds are replayed.
 
 With --baseline, it also counts for an older binary, and --show-lost prints each message that
-only that one sends. docs/levels.md gives the method and the figures.
+only that one sends. docs/accuracy.md gives the figures.
+
+Each rider has a `console` destination. The recordings are volunteers' scrapes: TfL in January 2026,
+TTC in March 2026, Deutsche Bahn in October 2025 and SNCF in September 2025.
 """
 
 import argparse

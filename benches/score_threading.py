@@ -2,7 +2,21 @@
 
 Each set is a TSV file with the columns utc_time, incident_id, routes, header and description.
 A row is one text that an operator published. Its incident_id is the operator's own id, which
-is the right answer. docs/relating.md gives the method and the sources of the sets.
+is the right answer. Routes are joined by `|`. docs/accuracy.md gives the method and the figures.
+
+An update is a text with an earlier one of the same id still listed. Each half of TTC has only
+about 120, so its F1 is good to a few hundredths. Some links that count as wrong join twins or
+repeats that the operator numbered apart.
+
+The sets were made from these GitHub repositories. None has a licence file, so they are not here.
+
+mbta           nhfruchter/mbta-alert-viz: all-alerts-clean.csv, MBTA's own export, by `Alert ID`
+ttc            LiventNick/TTC-Alerts-RSS: the history of ttc_feed.xml, saved about hourly from
+               February to April 2026, by `guid`
+deutsche-bahn  cpwnd/ca-fires-history: the history of disruptions.json from October to December
+               2025, by `disruptionId`
+cta            cailinpitt/chicago-transit-alerts: public/data/alerts.json, a bot's choice of
+               significant alerts from April to June 2026, by `AlertId`
 """
 
 import argparse

@@ -1,4 +1,7 @@
-# Pushing a tag such as v0.2.0 publishes the binaries and the image. See docs/operations.md.
+# Pushing a tag such as v0.2.0 publishes the binaries and the image.
+# To push the image too, set the repository variable IMAGE to REGISTRY/OWNER/linewatch. A registry
+# other than GitHub's also needs the variable REGISTRY_USER and the secret REGISTRY_TOKEN.
+# A version with a `-` is a pre-release, and does not move `latest`.
 name: Release
 
 on:

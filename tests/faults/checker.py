@@ -1,6 +1,21 @@
 """Compares what the feeds said with what arrived. It reads only the run's log, and knows nothing of the database.
 
 Usage: checker.py LOG
+
+final-state      The last message, or in Slack the edited first one, is not the true state
+false-all-clear  An all-clear came before three good polls missed the alert, or two called the train on time
+unfounded        A message says what no feed that the destination follows had served
+repeated         A state is told again, and no request in flight accounts for it
+out-of-order     An older state follows a newer one, and was not itself in flight at a fault
+thread-changed   A message leaves the thread of one that no fault was near
+retry-changed    A `webhook-id` returns with another body
+retry-missing    A failed event never gets through
+retry-after      A destination is called sooner than it asked
+change-lost      A subscription, move or removal was confirmed, and is not in effect
+change-doubled   One took effect or was confirmed twice
+process          A replica panics, exits by itself or fails to drain, or something awaited never comes
+
+Only a fault that hit a request's own sender excuses it. A lease lost for want of CPU counts as a fault too.
 """
 
 import json

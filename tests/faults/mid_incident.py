@@ -1,4 +1,8 @@
-"""An upgrade and a restore, each while incidents stand at every stage."""
+"""An upgrade and a restore, each while incidents stand at every stage.
+
+No fault is injected, so the only repeats that are excused are of what a restored database has forgotten. The upgrades
+need 0.1.0 from scripts/build-released or LINEWATCH_RELEASED_BINARY, and are reported as skipped without it.
+"""
 
 import argparse
 import asyncio
