@@ -142,7 +142,7 @@ fn times_on_board(rider: &Rider, trains: &[Train]) -> Vec<Period> {
 /// A way round is found in the timetable alone, and does not say which trips it takes. `listed` are
 /// the next trains of the usual ride.
 fn may_be_cancelled(way: &WayRound, board: &Board, listed: &[Train]) -> bool {
-    let under_way = way.at..way.at + SignedDuration::from_mins(way.minutes.into());
+    let under_way = way.at..way.at + SignedDuration::from_secs(way.seconds.into());
     way.rides.iter().any(|part| {
         let ride = Ride {
             origins: [part.from.id.clone()].into(),

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
-use super::{RIDE, between, body_with, headers, ride_when, start, suspension};
+use super::{RIDE, between, body_with, headers, ride_when, start, suspension, timetable};
 use crate::support::feed::gtfs_zip;
 use crate::support::prelude::*;
 use crate::support::slack::{HOME_TEAM, Person, Transport};
