@@ -2,14 +2,23 @@
 
 import argparse
 import json
-import resource
-import tempfile
-from pathlib import Path
 
-import uvloop
-
-from . import catalog, crowd, delivery, on_demand, plot, polling, reach, ride, slack, timetable, trips
-from .services import ROOT, Postgres
+from . import (
+    catalog,
+    crowd,
+    delivery,
+    in_core,
+    on_demand,
+    plot,
+    polling,
+    reach,
+    ride,
+    slack,
+    timetable,
+    trips,
+)
+from .scenarios import run_chosen
+from .services import ROOT
 
 USUAL = [
     polling.polls,
@@ -26,12 +35,14 @@ USUAL = [
     polling.cadence,
     timetable.timetable,
     reach.reach,
+    in_core.journeys,
     trips.trips,
+    in_core.watched_rides,
     ride.ride,
     on_demand.on_demand,
+    on_demand.on_demand_5k,
     catalog.catalog,
 ]
-SCENARIOS = {scenario.__name__: scenario for scenario in [*USUAL, polling.churn]}
 RESULTS = ROOT / "target/bench"
 
 
@@ -47,28 +58,15 @@ def report(figures: polling.Figures) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "scenarios", nargs="*", help=f"of {', '.join(SCENARIOS)} (default: all but churn)"
-    )
-    names = parser.parse_args().scenarios or [scenario.__name__ for scenario in USUAL]
-    if unknown := set(names) - set(SCENARIOS):
-        parser.error(f"there is no scenario {', '.join(unknown)}")
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 65_536), most_files))
     RESULTS.mkdir(parents=True, exist_ok=True)
-
-    for name in names:
-        print(f"{name}: {SCENARIOS[name].__doc__}", flush=True)
-        with tempfile.TemporaryDirectory(prefix="linewatch-bench-") as folder:
-            postgres = Postgres(Path(folder))
-            try:
-                figures = uvloop.run(SCENARIOS[name](postgres))
-            finally:
-                postgres.stop()
+    done = set()
+    for name, figures in run_chosen(
+        argparse.ArgumentParser(description=__doc__), USUAL, [polling.churn]
+    ):
         report(figures)
         (RESULTS / f"{name}.json").write_text(json.dumps(figures, indent=1))
-    if {"polls", "latency", "fan_out"} <= set(names):
+        done.add(name)
+    if {"polls", "latency", "fan_out"} <= done:
         plot.draw(RESULTS)
         print(f"The figures and a plot are in {RESULTS}.")
 

@@ -17,7 +17,6 @@ from .polling import Figures
 from .server import Server
 from .services import Postgres, Service, cpu_seconds, mebibytes, service
 
-OPERATORS = 500
 INTERVAL = 10
 ROUTES, STOPS_OF_A_ROUTE, TRIPS_OF_A_ROUTE = 50, 25, 160
 SECRET = "0123456789abcdef0123456789abcdef"
@@ -107,18 +106,24 @@ def ask(running: Service, server: Server, number: int) -> float:
     return time.time() - started
 
 
-async def on_demand(postgres: Postgres) -> Figures:
-    """500 operators with 200,000 stop times each. Targets: 1 GiB, steady polls, chat within 1 s."""
+async def start_all(postgres: Postgres, operators: int) -> Figures:
     server = await Server().start()
     stop_times = stop_times_zip()
-    bodies = {f"gtfs/{it}": timetable_zip(it, stop_times) for it in range(OPERATORS)}
+    (postgres.folder / "gtfs").mkdir()
+    for number in range(operators):
+        (postgres.folder / f"gtfs/{number}").write_bytes(timetable_zip(number, stop_times))
     alerts = [entity(f"a{number}", f"r{number + 2}") for number in range(20)]
-    server.feed = lambda path: bodies.get(path) or feed(alerts)
+
+    def serve(path: str) -> bytes:
+        return (postgres.folder / path).read_bytes() if path.startswith("gtfs") else feed(alerts)
+
+    server.feed = serve
     catalog = postgres.folder / "catalog.toml"
-    catalog.write_text("".join(entry(number, server) for number in range(OPERATORS)))
+    catalog.write_text("".join(entry(number, server) for number in range(operators)))
     slack = f'api_url = "{server.url("slack")}"\nbot_token = "xoxb-0"\nsigning_secret = "{SECRET}"'
-    tables = f'[catalog]\non_demand = true\nfile = "{catalog}"\n[slack]\n{slack}\n'
-    for number in range(OPERATORS):
+    tables = f'[catalog]\non_demand = true\nfile = "{catalog}"\nmax_running = {operators}\n'
+    tables += f"[slack]\n{slack}\n"
+    for number in range(operators):
         tables += f'[[destinations]]\nid = "desk{number}"\nkind = "console"\n'
 
     with service("linewatch", postgres, tables, server_keys=f'admin_token = "{SECRET}"') as running:
@@ -126,7 +131,7 @@ async def on_demand(postgres: Postgres) -> Figures:
         started = time.time()
 
         async def subscribe_all() -> None:
-            for number in range(OPERATORS):
+            for number in range(operators):
                 await asyncio.to_thread(subscribe, running, number)
 
         await asyncio.to_thread(subscribe, running, 0)
@@ -134,7 +139,7 @@ async def on_demand(postgres: Postgres) -> Figures:
         answers = []
         loaded = 0
         async with asyncio.timeout(1800):
-            while loaded < OPERATORS:
+            while loaded < operators:
                 await asyncio.sleep(0.5)
                 if subscribing.done():
                     await subscribing
@@ -154,3 +159,13 @@ async def on_demand(postgres: Postgres) -> Figures:
             "linewatch s for chat, median": statistics.median(answers),
             "linewatch s for chat, most": max(answers),
         }
+
+
+async def on_demand(postgres: Postgres) -> Figures:
+    """500 operators with 200,000 stop times each. Targets: 1 GiB, steady polls, chat within 1 s."""
+    return await start_all(postgres, 500)
+
+
+async def on_demand_5k(postgres: Postgres) -> Figures:
+    """The same with 5,000."""
+    return await start_all(postgres, 5_000)

@@ -65,8 +65,13 @@ async def reach(postgres: Postgres) -> Figures:
     figures = {}
     captures = Path(os.environ.get("LINEWATCH_SHARED", ROOT.parent / "shared")) / "feeds"
     if captures.is_dir():
-        mta = milliseconds(captures / "gtfs-rt/mta-subway.pb", captures / "relevance/mta/gtfs")
-        figures["linewatch ms, MTA"] = mta
+        mta = (captures / "gtfs-rt/mta-subway.pb").read_bytes()
+        for times in (1, 10):
+            # Protobuf messages that follow each other are one message with all their entities.
+            feed = postgres.folder / "feed.pb"
+            feed.write_bytes(mta * times)
+            took = milliseconds(feed, captures / "relevance/mta/gtfs")
+            figures[f"linewatch ms, {times} x MTA"] = took
     else:
         print("  skipped: the MTA's alerts, which need LINEWATCH_SHARED")
     gtfs = write_timetable(postgres.folder / "gtfs")

@@ -1,6 +1,5 @@
-//! Times the search for changes, and for ways round a suspension, on an invented network of New York's size.
-//!
-//! `cargo bench -p linewatch-core --bench journeys --profile dist`
+//! Times the search for changes, and for ways round a suspension, on an invented network of New
+//! York's size, and on one with ten times its stops. `benches/run journeys` runs it.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -13,14 +12,14 @@ use linewatch_core::reach::Part;
 use linewatch_core::transit::{Network, Pattern, Position, Route, RunningDays, Spell, Stop};
 use xxhash_rust::xxh3::xxh3_64;
 
-const SEARCHES: usize = 200;
-const CITY_METRES: f64 = 28_000.0;
+const SEARCHES: usize = 100;
 const METRES_IN_A_DEGREE: f64 = 111_195.0;
 
 /// One operator, whose stops stand on a square grid that covers the city.
 struct Plan {
     id: &'static str,
     side: usize,
+    city_metres: f64,
     routes: usize,
     stops_of_a_route: usize,
     /// Half run each way. Those after the first two turn back early.
@@ -32,6 +31,7 @@ const PLANS: [Plan; 2] = [
     Plan {
         id: "subway",
         side: 23,
+        city_metres: 28_000.0,
         routes: 46,
         stops_of_a_route: 23,
         patterns_of_a_route: 6,
@@ -40,6 +40,7 @@ const PLANS: [Plan; 2] = [
     Plan {
         id: "bus",
         side: 124,
+        city_metres: 28_000.0,
         routes: 310,
         stops_of_a_route: 72,
         patterns_of_a_route: 4,
@@ -53,6 +54,18 @@ fn pick(below: usize, seed: [usize; 2]) -> usize {
 }
 
 impl Plan {
+    /// A city of so many times the area, with its stops as far apart and its routes that much longer.
+    fn enlarged(self, times: usize) -> Self {
+        let longer = |length: usize| (length as f64 * (times as f64).sqrt()) as usize;
+        Self {
+            side: longer(self.side),
+            city_metres: self.city_metres * (times as f64).sqrt(),
+            routes: longer(self.routes),
+            stops_of_a_route: longer(self.stops_of_a_route),
+            ..self
+        }
+    }
+
     fn network(&self) -> Network {
         let mut network = Network::default();
         for number in 0..self.routes {
@@ -83,7 +96,7 @@ impl Plan {
     }
 
     fn stop(&self, row: usize, column: usize) -> Stop {
-        let degrees = CITY_METRES / self.side as f64 / METRES_IN_A_DEGREE;
+        let degrees = self.city_metres / self.side as f64 / METRES_IN_A_DEGREE;
         let latitude = 40.6 + row as f64 * degrees;
         let longitude = -74.0 + column as f64 * degrees / 40.7_f64.to_radians().cos();
         Stop {
@@ -123,7 +136,12 @@ fn place(networks: &[(&str, Network)], seed: usize) -> Place {
 }
 
 fn main() {
-    let networks = PLANS.map(|plan| (plan.id, plan.network()));
+    time_searches(1);
+    time_searches(10);
+}
+
+fn time_searches(size: usize) {
+    let networks = PLANS.map(|plan| (plan.id, plan.enlarged(size).network()));
     for (id, network) in &networks {
         let routes = network.routes.values();
         let patterns: usize = routes.map(|route| route.patterns.len()).sum();

@@ -1,6 +1,6 @@
 //! Times the judging of watched rides after a poll of the trip feed, on an invented network.
 //!
-//! `cargo bench -p linewatch-core --bench rides --features fixtures --profile dist`
+//! `benches/run watched_rides` runs it.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

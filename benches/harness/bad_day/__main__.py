@@ -2,32 +2,24 @@
 
 import argparse
 import math
-import resource
 import sys
-import tempfile
-from pathlib import Path
 
-import uvloop
-
-from ..services import Postgres
+from ..scenarios import run_chosen
 from . import delivery, fetching, process
 from .measure import Measure
 
-ROWS = {
-    row.__name__: row
-    for row in [
-        delivery.gravest_first,
-        delivery.hanging_webhooks,
-        delivery.large_alert,
-        delivery.slack_fan_out,
-        fetching.dripping_feeds,
-        fetching.trickling_timetables,
-        fetching.stalled_feeds,
-        process.unfinished_requests,
-        process.full_disk,
-        process.unread_log,
-    ]
-}
+ROWS = [
+    delivery.gravest_first,
+    delivery.hanging_webhooks,
+    delivery.large_alert,
+    delivery.slack_fan_out,
+    fetching.dripping_feeds,
+    fetching.trickling_timetables,
+    fetching.stalled_feeds,
+    process.unfinished_requests,
+    process.full_disk,
+    process.unread_log,
+]
 
 
 def report(measure: Measure) -> None:
@@ -42,22 +34,8 @@ def main() -> int:
         description=__doc__,
         epilog="LINEWATCH_BINARY names the binary. It exits 1 if a figure is missed.",
     )
-    parser.add_argument("rows", nargs="*", help=f"of {', '.join(ROWS)} (default: all)")
-    names = parser.parse_args().rows or list(ROWS)
-    if unknown := set(names) - set(ROWS):
-        parser.error(f"there is no row {', '.join(unknown)}")
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 65_536), most_files))
-
     missed = []
-    for name in names:
-        print(f"{name}: {ROWS[name].__doc__}", flush=True)
-        with tempfile.TemporaryDirectory(prefix="linewatch-bench-") as folder:
-            postgres = Postgres(Path(folder))
-            try:
-                measures = uvloop.run(ROWS[name](postgres))
-            finally:
-                postgres.stop()
+    for name, measures in run_chosen(parser, ROWS):
         for measure in measures:
             report(measure)
         if not all(measure.is_met() for measure in measures):

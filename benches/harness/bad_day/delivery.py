@@ -152,6 +152,6 @@ async def slack_fan_out(postgres: Postgres) -> list[Measure]:
         told = await seconds_until(lambda: channels_told() == 100, 120)
     return [
         Measure("longest s between posts", longest_gap(post.at for post in posts), 2),
-        # A workspace takes 4 posts a second.
+        # A workspace takes under 5 posts a second.
         Measure("s until all have the update", told, 35),
     ]
