@@ -56,9 +56,9 @@ fn a_step_that_is_recorded_twice_is_accepted_once_and_an_older_one_is_refused() 
     let (_feed, config, _service) = told_once(&alert, [&first, &second]);
     sql(&config, "UPDATE destinations SET epoch = 70, step = 0");
     let refused = |epoch: i64, step: i32, attempt: &str| {
-        let steps = format!(r#"[{{"destination": "a", "epoch": {epoch}, "step": {step}}}]"#);
-        let rest = "'[]', '[]', '{}', '{}', '{}', '{}', '{}'";
-        let call = format!("SELECT record_progress('1000', '{steps}', '{{{attempt}}}', {rest})");
+        let step = format!("'{{a}}', '{{{epoch}}}', '{{{step}}}', '{{{attempt}}}'");
+        let nothing_else = ["'{}'"; 24].join(", ");
+        let call = format!("SELECT record_progress('1000', {step}, {nothing_else})");
         sql(&config, &call) == ["{1}"]
     };
 

@@ -49,8 +49,11 @@ fn a_ride_is_judged_by_what_touches_it_and_is_unknown_while_its_feed_is_down() {
     );
 
     feed.fail(Reply::status(503));
-    let ride = ride_when(&service, RIDE, "unknown");
-    assert_says(&ride["warnings"].to_string(), &["failing"]);
+    // The feed's health is read just before the verdict, so the cause may come a moment later.
+    eventually("the warning names the cause", || {
+        let ride = ride_when(&service, RIDE, "unknown");
+        ride["warnings"].to_string().contains("failing")
+    });
     for path in ["/", "/lobby"] {
         assert_lacks(&body_with(&service, path, "Unknown"), &["Clear"]);
     }
