@@ -29,6 +29,7 @@ async fn a_late_request_that_is_reported_twice_is_doubted_once() {
     let client = crate::net::client().unwrap();
     let outside = Outside {
         channels: Channels::new(client.clone()),
+        send_thread: super::send_thread::SendThread::start().unwrap(),
         client,
         configs,
     };

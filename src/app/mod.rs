@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 mod late_send_tests;
+pub mod send_thread;
 #[cfg(test)]
 mod tests;
 pub mod wiring;

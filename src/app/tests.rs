@@ -364,6 +364,7 @@ fn no_destination_that_is_owed_a_message_is_left_out() {
     let client = crate::net::client().unwrap();
     let outside = Outside {
         channels: Channels::new(client.clone()),
+        send_thread: super::send_thread::SendThread::start().unwrap(),
         client,
         configs,
     };

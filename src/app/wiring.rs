@@ -18,6 +18,7 @@ use linewatch_core::polling::{FetchError, Validators};
 use linewatch_core::transit::{Network, Schedule, Timetable, text};
 use tokio::sync::watch;
 
+use super::send_thread::SendThread;
 use crate::channels::{self, Channels};
 use crate::config::{Config, OperatorConfig, Target};
 use crate::feeds::timetable::shared as timetable;
@@ -29,6 +30,7 @@ use crate::store::{Connect, Db, Replica};
 pub struct Outside {
     pub client: reqwest::Client,
     pub channels: Channels,
+    pub send_thread: SendThread,
     pub configs: watch::Receiver<Arc<Config>>,
 }
 
@@ -86,10 +88,13 @@ impl Connect for Outside {
         target: Target,
     ) -> Box<dyn Channel> {
         Box::new(ConfiguredChannel {
-            channels: self.channels.clone(),
-            config: config.clone(),
-            destination,
-            target,
+            send_thread: self.send_thread.clone(),
+            to: Arc::new(Addressee {
+                channels: self.channels.clone(),
+                config: config.clone(),
+                destination,
+                target,
+            }),
         })
     }
 }
@@ -228,6 +233,11 @@ impl Reader for FeedReader {
 }
 
 struct ConfiguredChannel {
+    send_thread: SendThread,
+    to: Arc<Addressee>,
+}
+
+struct Addressee {
     channels: Channels,
     /// The configuration that `target` came from.
     config: Arc<Config>,
@@ -238,20 +248,24 @@ struct ConfiguredChannel {
 #[async_trait(?Send)]
 impl Channel for ConfiguredChannel {
     fn kind(&self) -> &'static str {
-        self.target.kind()
+        self.to.target.kind()
     }
 
     fn pace(&self, placement: &Placement) -> Pace {
-        channels::pace(&self.destination, &self.target, placement)
+        channels::pace(&self.to.destination, &self.to.target, placement)
     }
 
     fn hold_scope(&self) -> Option<HoldScope> {
-        channels::hold_scope(&self.config, &self.destination, &self.target)
+        channels::hold_scope(&self.to.config, &self.to.destination, &self.to.target)
     }
 
-    async fn send(&self, content: &Content) -> Result<Option<Posted>, SendError> {
-        self.channels
-            .send(&self.config, &self.destination, &self.target, content)
-            .await
+    async fn send(&self, content: Content) -> Result<Option<Posted>, SendError> {
+        let to = self.to.clone();
+        let send = async move {
+            to.channels
+                .send(&to.config, &to.destination, &to.target, &content)
+                .await
+        };
+        self.send_thread.run(send).await
     }
 }

@@ -14,6 +14,7 @@ use tokio::time::{Instant, timeout_at};
 
 use super::reload::Watcher;
 use super::{database, zones};
+use crate::app::send_thread::SendThread;
 use crate::app::wiring::{self, Outside};
 use crate::app::{App, Tasks};
 use crate::channels::Channels;
@@ -57,6 +58,7 @@ pub async fn run(
     let outside = Outside {
         client: client.clone(),
         channels: channels.clone(),
+        send_thread: SendThread::start()?,
         configs: configs.clone(),
     };
     let ports = wiring::ports(db.clone(), outside, private_server.is_some())?;

@@ -179,7 +179,7 @@ impl Delivery {
             let content = outgoing.content();
             self.write_and_confirm_claim().await?;
             let deadline = self.shared.watchdog.expect_within(HUNG_AFTER);
-            let sent = self.shared.load.watch(self.channel.send(&content)).await;
+            let sent = self.shared.load.watch(self.channel.send(content)).await;
             drop(deadline);
             let now = self.now();
             let after = self.work.settle(&mut outgoing, sent, now, fastrand::f64());

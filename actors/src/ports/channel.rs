@@ -17,5 +17,5 @@ pub trait Channel {
     }
 
     /// Makes one request. Only a channel with threads says where the message ended up.
-    async fn send(&self, content: &Content) -> Result<Option<Posted>, SendError>;
+    async fn send(&self, content: Content) -> Result<Option<Posted>, SendError>;
 }

@@ -303,7 +303,7 @@ impl Channel for ProbedChannel {
         Pace::default()
     }
 
-    async fn send(&self, _: &Content) -> Result<Option<Posted>, SendError> {
+    async fn send(&self, _: Content) -> Result<Option<Posted>, SendError> {
         self.probe.enter(&self.call).await;
         if self.call.starts_with("send hung") {
             tokio::time::sleep(std::time::Duration::from_secs(15)).await;

@@ -134,7 +134,7 @@ impl Channel for Recipient {
         })
     }
 
-    async fn send(&self, content: &Content) -> Result<Option<Posted>, SendError> {
+    async fn send(&self, content: Content) -> Result<Option<Posted>, SendError> {
         use ChannelFault::*;
         self.scene.sending[self.replica].notify_waiters();
         // If the sender freezes meanwhile, the request arrives only after the thaw.
@@ -148,7 +148,7 @@ impl Channel for Recipient {
             Some(Refuses | RefusesRichText | RefusesApp) => Answer::Refused,
             Some(Fails | TimesOut | Panics) => Answer::InDoubt,
         };
-        let request = self.read(content, answer);
+        let request = self.read(&content, answer);
         let posted = request.root.clone().map(|id| Posted {
             conversation: "channel".into(),
             id,
