@@ -40,6 +40,6 @@ async def timetable(postgres: Postgres) -> Figures:
         await asyncio.sleep(SETTLE_SECONDS)
         figures["linewatch MiB held"] = mebibytes(running.pid, "VmRSS") - without
         stored = """SELECT (octet_length(network) + octet_length(schedule)) / 1048576.0
-                    FROM timetables, schedules"""
+                    FROM networks, schedules"""
         figures["PostgreSQL MiB stored"] = float(running.sql(stored))
         return figures

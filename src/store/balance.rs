@@ -89,13 +89,16 @@ const KEEP_FAILING: &str = "
           SELECT incident FROM threads WHERE NOT done AND starts_with(incident, 'feed:'))";
 
 /// An owner of 0 is none. Riders may then be owed word that nobody polls the operator any more,
-/// which is timed from the poll that it misses.
+/// which is timed from the poll that it misses. If no replica stays to tell them, that is left to
+/// `announce_unowned`, so that a restart does not have everyone planned again.
 const MOVE: &str = "
     WITH moved AS (
         UPDATE operators o SET
             replica = nullif(new.owner, 0),
             epoch = epoch + 1,
-            unannounced = CASE WHEN new.owner = 0 THEN '{*}' ELSE unannounced END
+            unannounced = CASE
+                WHEN new.owner = 0 AND EXISTS (SELECT FROM replicas WHERE config <> 'draining')
+                THEN '{*}' ELSE unannounced END
         FROM unnest($1, $2) AS new (id, owner) WHERE o.id = new.id
         RETURNING o.id, o.replica
     ), never_scheduled AS (
@@ -103,6 +106,18 @@ const MOVE: &str = "
         WHERE next_poll IS NULL AND operator IN (SELECT id FROM moved WHERE replica IS NULL)
     )
     UPDATE replicas SET roster = roster + 1";
+
+/// For a replica that has joined. If it is the only one, it announces the operators that lost their
+/// owner when the last one left, and that it has not taken.
+pub async fn announce_unowned(session: &mut Session, replica: i64) -> Result<()> {
+    let sql = "
+        UPDATE operators o SET unannounced = '{*}'
+        WHERE replica IS NULL
+          AND NOT EXISTS (SELECT FROM replicas WHERE id <> $1 AND config <> 'draining')
+          AND (EXISTS (SELECT FROM subscriptions WHERE operator = o.id)
+               OR EXISTS (SELECT FROM subscriptions WHERE other_operators @> ARRAY[o.id]))";
+    session.execute(sql, &[&replica]).await
+}
 
 /// The caller holds the cluster's lock. A former owner is fenced at once, and learns of it at its
 /// next heartbeat.

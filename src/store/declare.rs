@@ -7,13 +7,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use linewatch_actors::ports::{Channel, OperatorSettings};
-use linewatch_core::commute::Spec;
 use serde_json::json;
 use tokio_postgres::types::Json;
 
-use super::db::{Columns, Param, Result, Session, column};
+use super::db::{Param, Result, Session, column};
 use super::declared_keys::{CHUNK, DeclaredKeys, fingerprint};
-use super::{aliases, clashes, records, renames, subscriptions, workspaces};
+use super::{aliases, clashes, file_subscriptions, renames, workspaces};
 use crate::config::{Config, DestinationConfig, OperatorConfig, Target};
 
 /// The subscriptions that a plan made with another file, past or present, had or lacked. Every file
@@ -22,12 +21,13 @@ const NOT_IN_EVERY_FILE: &str = "
     SELECT key FROM declarations WHERE kind = 'subscription' GROUP BY key HAVING count(*) < (
         SELECT count(DISTINCT config) FROM declarations WHERE kind IN ('operator', 'catalog'))";
 
-/// The destinations of the subscriptions with the content keys `$1`. One that is due already is
-/// locked too, so that nobody plans it until the file is declared.
+/// The destinations `$2`, and those of the subscriptions with the content keys `$1`. One that is due
+/// already is locked too, so that nobody plans it until the file is declared.
 const MARK_DUE: &str = "
     WITH locked AS MATERIALIZED (
         SELECT id, due_at <= now() AS is_due FROM destinations
-        WHERE id = ANY(ARRAY(SELECT destination FROM subscriptions WHERE content_key = ANY($1)))
+        WHERE id = ANY(
+            $2 || ARRAY(SELECT destination FROM subscriptions WHERE content_key = ANY($1)))
         ORDER BY id FOR NO KEY UPDATE)
     UPDATE destinations SET due_at = least(due_at, greatest(now(), not_before))
     WHERE id = ANY(ARRAY(SELECT id FROM locked WHERE is_due IS NOT TRUE))";
@@ -60,10 +60,12 @@ impl Declaration {
         Some(&self.config.destinations.get(index)?.target)
     }
 
-    /// The caller holds the cluster's lock. `previous` is what this process declared before.
+    /// The caller holds the cluster's lock. `previous` is what this process declared before, and
+    /// `replica` its row, if it still has one.
     pub async fn write(
         as_loaded: Arc<Config>,
         previous: Option<&Config>,
+        replica: Option<i64>,
         session: &mut Session,
     ) -> Result<Self> {
         let config = renames::channels::follow_moves(session, &as_loaded).await?;
@@ -76,14 +78,11 @@ impl Declaration {
         // Only now can the API no longer take one of the ids. A clash rolls everything back.
         clashes::check(session, &config, previous).await?;
         renames::destinations::rename_all(&config, session).await?;
-        let mut changed = write_subscriptions(&config, &keys.subscriptions.keys, session).await?;
-
         workspaces::declare_bot_token(session, &config.slack).await?;
 
         let digest = keys.digest();
         keys.write(session, &digest).await?;
-        changed.extend(column(&session.rows(NOT_IN_EVERY_FILE, &[]).await?, "key")?);
-        session.execute(MARK_DUE, &[&changed]).await?;
+        write_subscriptions(&config, &keys, &digest, replica, session).await?;
         let has_aliases = aliases::declare(session, &digest).await?;
         let unused = "DELETE FROM declarations
                       WHERE config <> $1 AND config NOT IN (SELECT config FROM replicas)";
@@ -197,51 +196,18 @@ async fn write_destinations(config: &Config, session: &mut Session) -> Result<()
     Ok(())
 }
 
-/// Gives the content keys of those that were new. One that is stored already keeps its id.
+/// Destinations are marked first, since they are locked before their subscriptions everywhere.
 async fn write_subscriptions(
     config: &Config,
-    content_keys: &[String],
+    keys: &DeclaredKeys,
+    digest: &str,
+    replica: Option<i64>,
     session: &mut Session,
-) -> Result<Vec<String>> {
-    let find_new = "
-        SELECT place FROM unnest($1, $2) WITH ORDINALITY AS file (destination, key, place)
-        WHERE (SELECT true FROM subscriptions
-               WHERE destination = file.destination AND content_key = key) IS NULL";
-    let mut new_keys = Vec::new();
-    let chunks = config.subscriptions.chunks(CHUNK);
-    for (specs, keys) in chunks.zip(content_keys.chunks(CHUNK)) {
-        let destinations = Vec::from_iter(specs.iter().map(|spec| spec.destination.as_str()));
-        let mut new = Vec::new();
-        for row in session.rows(find_new, &[&destinations, &keys]).await? {
-            let index = row.value::<i64>("place")? as usize - 1;
-            new.push((&specs[index], keys[index].as_str()));
-            new_keys.push(keys[index].clone());
-        }
-        if !new.is_empty() {
-            insert_subscriptions(&new, session).await?;
-        }
-    }
-    Ok(new_keys)
-}
-
-/// Each comes with its content key.
-async fn insert_subscriptions(new: &[(&Spec, &str)], session: &mut Session) -> Result<()> {
-    let sql = "
-        INSERT INTO subscriptions
-            (id, content_key, destination, operator, other_operators, body, origin)
-        SELECT id, key, destination, operator, nullif(string_to_array(others, ' '), '{}'), body,
-               'file'
-        FROM unnest($1, $2, $3, $4, $5, $6) AS new (id, key, destination, operator, others, body)
-        ON CONFLICT (destination, content_key) DO NOTHING";
-    let specs = || new.iter().map(|(spec, _)| *spec);
-    let columns: [&dyn Param; 6] = [
-        &Vec::from_iter(specs().map(|_| subscriptions::new_id())),
-        &Vec::from_iter(new.iter().map(|(_, key)| *key)),
-        &Vec::from_iter(specs().map(|spec| spec.destination.as_str())),
-        &Vec::from_iter(specs().map(Spec::home_operator)),
-        // No id has a space.
-        &Vec::from_iter(specs().map(|spec| spec.other_operators().join(" "))),
-        &Vec::from_iter(specs().map(|spec| Some(Json(records::wrap(spec))))),
-    ];
-    session.execute(sql, &columns).await
+) -> Result<()> {
+    let content_keys = &keys.subscriptions.keys;
+    let new = file_subscriptions::find_new(session, &config.subscriptions, content_keys).await?;
+    let gaining = Vec::from_iter(new.iter().map(|it| it.spec.destination.as_str()));
+    let differing: Vec<String> = column(&session.rows(NOT_IN_EVERY_FILE, &[]).await?, "key")?;
+    session.execute(MARK_DUE, &[&differing, &gaining]).await?;
+    file_subscriptions::write(session, &new, digest, replica).await
 }

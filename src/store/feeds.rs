@@ -24,6 +24,8 @@ pub const WATCHED: &str = "
     SELECT kind, key FROM declarations
     WHERE config IN (SELECT config FROM replicas) OR NOT EXISTS (TABLE replicas)";
 
+const OWN_NETWORK: &str = "FROM networks n WHERE o.has_timetable AND digest = o.network";
+
 /// What `read_shown_health` needs.
 pub fn shown_health() -> String {
     format!(
@@ -31,11 +33,11 @@ pub fn shown_health() -> String {
          (SELECT write_error FROM replicas WHERE id = o.replica) AS write_error,
          (SELECT write_error_since FROM replicas WHERE id = o.replica) AS write_error_since,
          o.timetable_error, ('operator', o.id) NOT IN ({WATCHED}) AS is_unwatched,
-         o.has_timetable AND (o.timetable IS NULL OR o.id IN (
+         o.has_timetable AND (o.network IS NULL OR o.id IN (
              SELECT owner FROM unreadable_records WHERE kind = 'timetable')) AS lacks_timetable,
-         coalesce((SELECT ARRAY[first_day, last_day, coalesce(t.timezone, 'UTC')] FROM timetables t
-                   WHERE o.has_timetable AND digest = o.timetable AND last_day IS NOT NULL), '{{}}')
-             AS timetable_days"
+         (SELECT first_day {OWN_NETWORK}) AS first_day,
+         (SELECT last_day {OWN_NETWORK}) AS last_day,
+         (SELECT n.timezone {OWN_NETWORK}) AS timetable_zone"
     )
 }
 
@@ -112,21 +114,19 @@ pub fn read_shown_health(rows: &[Row]) -> Result<Health> {
         is_unwatched: row.value("is_unwatched")?,
         lacks_timetable: row.value("lacks_timetable")?,
         timetable_error: row.value("timetable_error")?,
-        timetable_days: timetable_days(&row.value::<Vec<String>>("timetable_days")?),
+        timetable_days: timetable_days(row)?,
         trip_polls: read_trip_polls(row)?,
         ..Health::of_operator(feeds, Timestamp::now())
     })
 }
 
-fn timetable_days(columns: &[String]) -> Option<(ServiceDays, Zone)> {
-    let [first, last, zone] = columns else {
-        return None;
+fn timetable_days(row: &Row) -> Result<Option<(ServiceDays, Zone)>> {
+    let (Some(first), Some(last)) = (row.value("first_day")?, row.value("last_day")?) else {
+        return Ok(None);
     };
-    let days = ServiceDays {
-        first: first.parse().ok()?,
-        last: last.parse().ok()?,
-    };
-    Some((days, zone.parse().unwrap_or_default()))
+    let zone: Option<String> = row.value("timetable_zone")?;
+    let zone = zone.and_then(|name| name.parse().ok()).unwrap_or(Zone::UTC);
+    Ok(Some((ServiceDays { first, last }, zone)))
 }
 
 pub async fn save_health(db: &Db, reports: &[HealthReport]) -> Result<()> {

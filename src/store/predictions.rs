@@ -28,7 +28,7 @@ pub const TRIP_POLLS: &str = "
     (SELECT coalesce(json_agg(json_build_object(
                 'at', polled_at, 'as_of', as_of, 'tally', tally, 'error', error) ORDER BY number), '[]')
      FROM generate_series(0, o.trip_feeds - 1) number
-     LEFT JOIN predictions p ON p.operator = o.id AND p.feed = number) AS trip_polls";
+     LEFT JOIN predictions p ON p.operator = o.id AND p.trip_feed = number) AS trip_polls";
 
 /// The owners of those that were not wanted are told, since they look only once in an interval.
 const ASK: &str = "
@@ -50,7 +50,7 @@ const PUBLISH: &str = "
     INSERT INTO predictions AS p
     SELECT id, $3, $4, $5, $6, $7, $8, $9, $10, $11::bigint, nullif($12, '')
     FROM operators WHERE id = $1 AND epoch = $2
-    ON CONFLICT (operator, feed) DO UPDATE SET
+    ON CONFLICT (operator, trip_feed) DO UPDATE SET
         polled_at = excluded.polled_at, retry_after = excluded.retry_after, error = excluded.error,
         as_of = excluded.as_of, tally = excluded.tally, schedule = excluded.schedule,
         version = excluded.version, digest = excluded.digest, body = excluded.body
@@ -59,17 +59,17 @@ const PUBLISH: &str = "
 /// Spares sending a body that is stored already.
 const STILL_THE_SAME: &str = "
     UPDATE predictions p SET polled_at = $4, as_of = $5, tally = $6 FROM operators o
-    WHERE o.id = $1 AND epoch = $2 AND operator = $1 AND feed = $3
+    WHERE o.id = $1 AND epoch = $2 AND operator = $1 AND trip_feed = $3
       AND digest = $7 AND p.schedule = $8 AND p.version = $9
     RETURNING 1";
 
 const CURRENT: &str = "
-    SELECT o.id, o.schedule, feed, as_of, digest
+    SELECT o.id, o.schedule, trip_feed, as_of, digest
     FROM operators o LEFT JOIN predictions p
-        ON p.operator = o.id AND p.schedule = o.schedule AND feed < trip_feeds AND p.version = $2
-       AND as_of > now() - interval '10 minutes'
+        ON p.operator = o.id AND p.schedule = o.schedule AND trip_feed < trip_feeds
+       AND p.version = $2 AND as_of > now() - interval '10 minutes'
     WHERE o.id = ANY($1) AND has_timetable AND o.schedule IS NOT NULL
-    ORDER BY o.id, feed";
+    ORDER BY o.id, trip_feed";
 
 impl Db {
     /// Gives those that nobody had asked for, and whose owners will now poll.
@@ -127,14 +127,14 @@ impl Db {
         let Some(digest) = row.value::<Option<i64>>("digest")? else {
             return Ok(None);
         };
-        let feed: i32 = row.value("feed")?;
+        let feed: i32 = row.value("trip_feed")?;
         if let Some(predictions) = self.cache.predictions(operator, feed, digest) {
             let as_of = row.value("as_of")?;
             return Ok(Some(Published { as_of, predictions }));
         }
         // A later poll may have replaced them by now, and then serves as well.
         let sql = "SELECT as_of, digest, body FROM predictions
-                   WHERE operator = $1 AND feed = $2 AND schedule = $3 AND version = $4";
+                   WHERE operator = $1 AND trip_feed = $2 AND schedule = $3 AND version = $4";
         let schedule = text(row, "schedule")?;
         let params: [&dyn Param; 4] = [&operator, &feed, &schedule, &Predictions::VERSION];
         let Some(latest) = self.optional_row(sql, &params).await? else {
@@ -206,10 +206,10 @@ impl Db {
     }
 
     pub(super) async fn trip_waits(&self, operator: &str) -> Result<Vec<(usize, Timestamp)>> {
-        let sql = "SELECT feed, retry_after FROM predictions
+        let sql = "SELECT trip_feed, retry_after FROM predictions
                    WHERE operator = $1 AND retry_after IS NOT NULL";
         let wait = |row: &Row| {
-            let feed = row.value::<i32>("feed")?.unsigned_abs() as usize;
+            let feed = row.value::<i32>("trip_feed")?.unsigned_abs() as usize;
             Ok((feed, row.value("retry_after")?))
         };
         self.rows(sql, &[&operator])

@@ -1,4 +1,6 @@
 //! Deletes what is old, so that the database does not grow for ever.
+//!
+//! It runs hourly. However short `retention` is, an incident stays while its feed lists it.
 
 use std::time::Duration;
 
@@ -80,21 +82,21 @@ const DESTINATIONS: &str = "
 /// `Thread` lists the keys of notices. One of another form stays, since it may be a later release's.
 const LEFTOVERS: &str = "
     DELETE FROM incidents WHERE audience_unknown AND is_withheld(incidents);
-    DELETE FROM origins WHERE greatest(due_at, claimed_at) < now() - interval '7 days';
-    DELETE FROM origin_copies c USING origins o
-    WHERE o.id = c.origin AND o.loader IS NULL AND array_position(o.digests, c.digest) IS NULL;
-    DELETE FROM origin_readings r USING origins o
-    WHERE o.id = r.origin AND r.read_from <> o.content
-      AND NOT EXISTS (SELECT FROM operators WHERE timetable = r.timetable);
-    DELETE FROM timetables WHERE digest IN (
-        SELECT digest FROM timetables
-        WHERE digest NOT IN (SELECT timetable FROM operators WHERE timetable IS NOT NULL)
-          AND digest NOT IN (SELECT timetable FROM origin_readings WHERE timetable IS NOT NULL)
+    DELETE FROM timetable_sources WHERE greatest(due_at, claimed_at) < now() - interval '7 days';
+    DELETE FROM timetable_copies c USING timetable_sources s
+    WHERE s.id = c.source AND s.loader IS NULL AND array_position(s.digests, c.digest) IS NULL;
+    DELETE FROM timetable_readings r USING timetable_sources s
+    WHERE s.id = r.source AND r.read_from <> s.content
+      AND NOT EXISTS (SELECT FROM operators WHERE network = r.network);
+    DELETE FROM networks WHERE digest IN (
+        SELECT digest FROM networks
+        WHERE digest NOT IN (SELECT network FROM operators WHERE network IS NOT NULL)
+          AND digest NOT IN (SELECT network FROM timetable_readings WHERE network IS NOT NULL)
         FOR UPDATE SKIP LOCKED);
     DELETE FROM schedules WHERE digest IN (
         SELECT digest FROM schedules
         WHERE digest NOT IN (SELECT schedule FROM operators WHERE schedule IS NOT NULL)
-          AND digest NOT IN (SELECT schedule FROM origin_readings WHERE schedule IS NOT NULL)
+          AND digest NOT IN (SELECT schedule FROM timetable_readings WHERE schedule IS NOT NULL)
         FOR UPDATE SKIP LOCKED);
     DELETE FROM subscriptions s WHERE origin = 'file'
         AND destination NOT IN (SELECT id FROM destinations WHERE missing_since IS NOT NULL)

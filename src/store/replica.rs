@@ -15,7 +15,7 @@ use linewatch_core::transit::FeedId;
 use tokio::sync::watch;
 use tokio_postgres::Row;
 
-use super::balance::{lock_cluster, rebalance, try_lock_cluster};
+use super::balance::{announce_unowned, lock_cluster, rebalance, try_lock_cluster};
 use super::db::{Columns, Db, Param, Result, Session, column};
 use super::declare::{Connect, Declaration};
 use super::feeds::{HEALTH, WITH_FEEDS, by_operator, list_feeds, read_health};
@@ -235,7 +235,7 @@ impl Replica {
         }
         let member = self.membership().ok();
         let previous = member.as_ref().map(|member| &*member.declaration.config);
-        let declaration = Declaration::write(config, previous, &mut session).await?;
+        let declaration = Declaration::write(config, previous, known_id, &mut session).await?;
         let expiry = "clock_timestamp() + make_interval(secs => $2)";
         let sql = match known_id {
             None => format!(
@@ -259,6 +259,7 @@ impl Replica {
         demand::tend(&mut session, &declaration.config).await?;
         demand::rewrite_running(&mut session, &declaration.config).await?;
         rebalance(&mut session).await?;
+        announce_unowned(&mut session, id).await?;
         session.commit().await?;
         self.demand_tended_at.set(Instant::now());
         self.membership

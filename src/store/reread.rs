@@ -40,7 +40,7 @@ async fn can_read(db: &Db, kind: &str, owner: &str, id: &str) -> Result<bool> {
             can_read_json::<Thread>(db, sql, &[&owner, &id]).await
         }
         Network::KIND => {
-            let sql = "SELECT version, network AS body FROM timetables WHERE digest = $1";
+            let sql = "SELECT version, network AS body FROM networks WHERE digest = $1";
             can_read_bytes(db, sql, id, |version, body| decode(version, body).is_ok()).await
         }
         Schedule::KIND => {

@@ -16,7 +16,7 @@ use super::timetable_bodies::{decode, decode_schedule, off_thread};
 
 const PUT_IN_USE: &str = "
     UPDATE operators SET
-        timetable = $3, schedule = $4, timetable_digest = $5,
+        network = $3, schedule = $4, timetable_digest = $5,
         timetable_failing_since = NULL, timetable_error = NULL, unannounced = '{*}'
     WHERE id = $1 AND epoch = $2";
 
@@ -36,7 +36,7 @@ const NOTE_NOT_LOADED: &str = "
 #[async_trait(?Send)]
 impl Timetables for Db {
     async fn current(&self, operator: &str) -> Result<Option<StoredTimetable>> {
-        let sql = "SELECT timetable, schedule, timetable_digest FROM operators WHERE id = $1";
+        let sql = "SELECT network, schedule, timetable_digest FROM operators WHERE id = $1";
         match self.optional_row(sql, &[&operator]).await? {
             Some(row) => stored_timetable(&row),
             None => Ok(None),
@@ -51,7 +51,7 @@ impl Timetables for Db {
         if let Some(cached) = self.cache.network(operator, digest) {
             return Ok(Some(cached));
         }
-        let sql = "SELECT version, network FROM timetables WHERE digest = $1";
+        let sql = "SELECT version, network FROM networks WHERE digest = $1";
         let Some(row) = self.optional_row(sql, &[&digest]).await? else {
             return Ok(None);
         };
@@ -211,7 +211,7 @@ impl Db {
 }
 
 pub(super) fn stored_timetable(row: &Row) -> Result<Option<StoredTimetable>> {
-    let Some(network) = row.value("timetable")? else {
+    let Some(network) = row.value("network")? else {
         return Ok(None);
     };
     let schedule = row.value("schedule")?;

@@ -18,8 +18,8 @@ const OPERATORS: &str = "
            trip_feeds > 0 AS has_trip_feed, has_agencies,
            EXISTS (SELECT FROM feeds WHERE (operator, id) = (o.id, -1)) AS has_no_alerts,
            erased_at_version, timetable_error IS NOT NULL AS has_timetable_error,
-           CASE WHEN has_timetable THEN timetable END AS timetable, timetable_failing_since,
-           CASE WHEN has_timetable AND timetable IS NOT NULL THEN '{}' ELSE seen_routes END
+           CASE WHEN has_timetable THEN network END AS network, timetable_failing_since,
+           CASE WHEN has_timetable AND network IS NOT NULL THEN '{}' ELSE seen_routes END
                AS seen_routes,
            (SELECT min(coalesce(failing_since, CASE WHEN o.replica IS NULL THEN next_poll END))
             FROM feeds WHERE operator = o.id) AS failing_since,
@@ -34,10 +34,9 @@ const OPERATORS: &str = "
         WHERE $2 AND ('operator', operator) IN (TABLE declared) AND (
             failing_since IS NOT NULL OR frozen_since IS NOT NULL
             OR (own.has_timetable AND own.timetable_failing_since IS NOT NULL)
-            OR (own.has_timetable AND own.timetable IN (
-                SELECT digest FROM timetables
-                WHERE last_day <= to_char(now() + interval '1 day', 'YYYY-MM-DD')
-                   OR first_day >= to_char(now() - interval '1 day', 'YYYY-MM-DD'))))))";
+            OR (own.has_timetable AND own.network IN (
+                SELECT digest FROM networks
+                WHERE last_day <= current_date + 1 OR first_day >= current_date - 1)))))";
 
 /// A known version of -1 asks for all that are open. One that has ended comes with no body.
 const CHANGED_INCIDENTS: &str = "
@@ -136,7 +135,7 @@ impl Db {
     /// Everything but the incidents. Changing a view copies it, so one that is right is left alone.
     async fn refresh_details(&self, view: &mut Arc<OperatorView>, row: &Row) -> Result<()> {
         let id: String = row.value("id")?;
-        let network = match row.value::<Option<String>>("timetable")? {
+        let network = match row.value::<Option<String>>("network")? {
             Some(digest) => self.network(&id, &digest).await?,
             None => None,
         };

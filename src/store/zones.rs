@@ -10,13 +10,13 @@ use super::{records, timetable_bodies};
 
 /// An operator whose timetable has never loaded is left out: its zone is still to come.
 const OPERATORS: &str = "
-    SELECT id, CASE WHEN has_timetable THEN timetable END AS timetable FROM operators
-    WHERE timezone IS NULL AND (NOT has_timetable OR timetable IS NOT NULL)";
+    SELECT id, CASE WHEN has_timetable THEN network END AS network FROM operators
+    WHERE timezone IS NULL AND (NOT has_timetable OR network IS NOT NULL)";
 
 /// Runs before content keys are filled in. A file's subscriptions are its own to change.
 pub async fn keep_utc(session: &mut Session) -> Result<()> {
     for operator in session.rows(OPERATORS, &[]).await? {
-        if let Some(digest) = operator.value::<Option<String>>("timetable")?
+        if let Some(digest) = operator.value::<Option<String>>("network")?
             && !names_no_zone(session, &digest).await?
         {
             continue;
@@ -37,7 +37,7 @@ pub async fn keep_utc(session: &mut Session) -> Result<()> {
 }
 
 async fn names_no_zone(session: &mut Session, digest: &str) -> Result<bool> {
-    let sql = "SELECT version, network FROM timetables WHERE digest = $1";
+    let sql = "SELECT version, network FROM networks WHERE digest = $1";
     let row = session.row(sql, &[&digest]).await?;
     let network =
         timetable_bodies::decode(row.value("version")?, &row.value::<Vec<u8>>("network")?);

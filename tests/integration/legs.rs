@@ -237,7 +237,7 @@ fn a_report_that_is_due_at_a_start_waits_for_the_first_poll() {
 }
 
 /// Its zone is one in which it is about noon, so that a minute ago is today.
-fn report_of_a_minute_ago() -> String {
+pub fn report_of_a_minute_ago() -> String {
     let hour: i64 = Timestamp::now().strftime("%H").to_string().parse().unwrap();
     let zone = format!("Etc/GMT{:+}", hour - 12);
     let just_now = (Timestamp::now() - 1.minute()).in_tz(&zone).unwrap();

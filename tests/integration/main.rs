@@ -29,6 +29,7 @@ mod encryption;
 mod failing_destinations;
 mod feed_text;
 mod fetching;
+mod file_edits;
 mod frozen_feeds;
 mod full_disk;
 mod fuzz_seeds;

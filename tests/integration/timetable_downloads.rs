@@ -7,7 +7,7 @@ use crate::support::endpoint::{Endpoint, Refusal};
 use crate::support::feed::{HTML_PAGE, gtfs_zip, gzip};
 use crate::support::prelude::*;
 
-const MAKE_DUE: &str = "UPDATE origins SET due_at = now(), not_before = now()";
+const MAKE_DUE: &str = "UPDATE timetable_sources SET due_at = now(), not_before = now()";
 
 /// Serves one file at `/gtfs.zip`, only with gzip, and answers 304 to its `ETag`.
 struct Publisher {
@@ -137,7 +137,7 @@ fn an_unchanged_one_is_neither_downloaded_nor_read_again_and_a_bad_one_replaces_
     let config = publisher.operator(Config::fresh(), "metro", &feed, "");
     let mut service = Service::start(&config);
     wait_for_routes(&mut service, "metro", 1);
-    let written = || sql(&config, "SELECT xmin::text FROM origin_readings");
+    let written = || sql(&config, "SELECT xmin::text FROM timetable_readings");
     let at_first = written();
 
     restart_after(&mut service, &config, "SELECT 1");
@@ -154,7 +154,7 @@ fn an_unchanged_one_is_neither_downloaded_nor_read_again_and_a_bad_one_replaces_
     service.wait_for_log(&["the timetable is unchanged"]);
     assert_eq!((publisher.counts(), written()), ([3, 2], at_first));
 
-    let in_use = || sql(&config, "SELECT timetable FROM operators");
+    let in_use = || sql(&config, "SELECT network FROM operators");
     let good = in_use();
     publisher.publish(HTML_PAGE.into());
     restart_after(&mut service, &config, MAKE_DUE);
@@ -188,7 +188,7 @@ fn of_several_archives_only_the_one_that_changed_is_downloaded() {
     assert_eq!([rail.counts(), bus.counts()], [[2, 1], [2, 2]]);
 
     bus.publish(with_routes(&["b,A", "c,A", "d,A"]));
-    let damage = format!("{MAKE_DUE}; UPDATE origin_copies SET bytes = 'damaged'");
+    let damage = format!("{MAKE_DUE}; UPDATE timetable_copies SET bytes = 'damaged'");
     restart_after(&mut service, &config, &damage);
     wait_for_routes(&mut service, "metro", 4);
     assert_eq!(rail.counts()[1], 2);
@@ -205,7 +205,7 @@ fn a_wait_that_the_server_asks_for_outlasts_a_restart_and_holds_up_no_poll() {
     let mut service = Service::start(&config);
     wait_for_error(&mut service, &config, "HTTP 429");
 
-    let an_hour_passes = "UPDATE origins SET
+    let an_hour_passes = "UPDATE timetable_sources SET
         due_at = due_at - interval '1 hour', not_before = not_before - interval '1 hour'";
     restart_after(&mut service, &config, an_hour_passes);
     service.wait_for_log(&["the timetable could not be loaded", "HTTP 429"]);
@@ -245,7 +245,7 @@ fn one_download_serves_every_operator_and_agency_on_every_replica() {
     wait_for_error(&mut service, &later, "`agencies` names no agency");
     service.wait_for_log(&["nobody", "A, B and C"]);
     assert_eq!(publisher.counts(), [1, 1]);
-    assert_eq!(sql(&later, "SELECT count(*)::text FROM timetables"), ["4"]);
+    assert_eq!(sql(&later, "SELECT count(*)::text FROM networks"), ["4"]);
     assert_lacks(&later.command(&["routes", "cat"]).success(), &["b1"]);
 }
 

@@ -186,7 +186,7 @@ fn a_thread_starts_again() {
 #[test]
 fn a_timetable_is_downloaded_again() {
     let mut told = Told::start();
-    told.restart_after("UPDATE timetables SET network = 'damaged'");
+    told.restart_after("UPDATE networks SET network = 'damaged'");
     told.service.wait_for_log(&["timetable", "cannot be read"]);
     told.service.wait_for_timetable();
     told.metro.publish(&[&signal().revised()]);
@@ -226,7 +226,7 @@ fn what_only_another_release_failed_to_read_is_not_unreadable_and_is_never_prune
              SELECT 'incident', operator, id FROM incidents
              UNION SELECT 'thread', destination, incident FROM threads
              UNION SELECT 'subscription', destination, id FROM subscriptions
-             UNION SELECT 'timetable', id, timetable FROM operators WHERE timetable IS NOT NULL
+             UNION SELECT 'timetable', id, network FROM operators WHERE network IS NOT NULL
          ) AS good (kind, owner, id)
          RETURNING kind",
     );

@@ -11,6 +11,7 @@
 
 mod account;
 mod days_off;
+mod edits;
 mod ending;
 mod filter;
 mod follow_up;
@@ -58,6 +59,7 @@ mod written;
 
 pub use account::{Account, HeldAccount, Service};
 pub use days_off::{DaysOff, PauseEnd};
+pub use edits::predecessors;
 pub use filter::{Filter, MissingKind, MissingName, MissingRide};
 pub use headline::{Headline, Scope};
 pub use late::Late;

@@ -36,7 +36,7 @@ const SEVERITIES: &str = "it must be info, warning or severe";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Subscription {
-    /// Threads and API clients keep it, so it never changes.
+    /// Threads and API clients keep it, so an edit leaves it as it is.
     pub id: String,
     pub spec: Spec,
     /// For each leg. It is empty until a name has been found.
@@ -146,7 +146,7 @@ impl Spec {
         }
     }
 
-    fn identity(&self) -> String {
+    pub(super) fn identity(&self) -> String {
         fn as_set<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
             Vec::from_iter(BTreeSet::from_iter(items))
         }

@@ -3,6 +3,7 @@
 use std::error::Error;
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 use linewatch_actors::ports::StoreError;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -67,7 +68,7 @@ macro_rules! params {
 params! {
     bool => BOOL, i32 => INT4, i64 => INT8, Option<i64> => INT8, f64 => FLOAT8, Vec<u8> => BYTEA,
     &str => TEXT, String => TEXT, Option<&str> => TEXT,
-    Timestamp => TIMESTAMPTZ, Option<Timestamp> => TIMESTAMPTZ,
+    Timestamp => TIMESTAMPTZ, Option<Timestamp> => TIMESTAMPTZ, Option<Date> => DATE,
     Vec<&str> => TEXT_ARRAY, Vec<String> => TEXT_ARRAY, &[String] => TEXT_ARRAY,
     Vec<Option<String>> => TEXT_ARRAY, Vec<bool> => BOOL_ARRAY, Vec<i32> => INT4_ARRAY,
     &[Option<String>] => TEXT_ARRAY, Vec<Option<Vec<u8>>> => BYTEA_ARRAY,

@@ -34,9 +34,9 @@ const MOVE_OPERATOR: [&str; 4] = [
     "UPDATE operators SET id = $2
      WHERE id = $1 AND NOT EXISTS (SELECT FROM operators WHERE id = $2)",
     "UPDATE operators new SET
-         timetable = old.timetable, schedule = old.schedule,
+         network = old.network, schedule = old.schedule,
          timetable_digest = old.timetable_digest
-     FROM operators old WHERE old.id = $1 AND new.id = $2 AND new.timetable IS NULL",
+     FROM operators old WHERE old.id = $1 AND new.id = $2 AND new.network IS NULL",
     "UPDATE operators new
      SET seen_routes = ARRAY(SELECT DISTINCT unnest(new.seen_routes || old.seen_routes))
      FROM operators old WHERE old.id = $1 AND new.id = $2",

@@ -19,8 +19,10 @@ const ONE_LEG: [&str; 5] = ["routes", "stops", "from", "to", "direction"];
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Subscription {
-    /// No edit by the API or in chat changes it. One from the file gets a new id whenever its keys
-    /// change there, so know that one by its `name`.
+    /// No edit by the API or in chat changes it. An edit in the file keeps it if the subscription
+    /// has the same `destination` and is still the same commute, as `POST /subscriptions` judges
+    /// that. But it gets a new id if another replica still has the old file, as in a rollout, or
+    /// if the last one was killed with it. `name` lasts through those too.
     id: String,
     origin: Origin,
     created_at: Time,

@@ -203,7 +203,7 @@ fn status_gives_no_all_clear_while_a_name_does_not_resolve() {
     app.query("UPDATE subscriptions SET body = replace(body::text, 'Quay', 'Old Mill')::json");
     assert_says(&ana.say("status"), &["I cannot be sure", "⚠️"]);
 
-    app.query("UPDATE operators SET timetable = NULL");
+    app.query("UPDATE operators SET network = NULL");
     assert_says(&ana.say("status"), &["I cannot be sure", "has not loaded"]);
 }
 

@@ -1,4 +1,4 @@
-//! The origins of timetables: who is loading each, when it is due, and what it gave.
+//! The sources of timetables: who is loading each, when it is due, and what it gave.
 
 use std::time::Duration;
 
@@ -24,23 +24,23 @@ const FLAWS: [(Flaw, &str); 3] = [
     (Flaw::NoSuchAgency, "no-such-agency"),
 ];
 
-const ORIGIN: &str = "
-    SELECT o.*, read_from, flaw, r.error AS reading_error, timetable, schedule, timetable_digest
-    FROM origins o LEFT JOIN origin_readings r ON r.origin = o.id AND r.agencies = $2
-    WHERE o.id = $1";
+const SOURCE: &str = "
+    SELECT s.*, read_from, flaw, r.error AS reading_error, network, schedule, timetable_digest
+    FROM timetable_sources s LEFT JOIN timetable_readings r ON r.source = s.id AND r.agencies = $2
+    WHERE s.id = $1";
 
 const CLAIM: &str = "
-    INSERT INTO origins AS o (id, loader, loader_epoch)
+    INSERT INTO timetable_sources AS s (id, loader, loader_epoch)
     SELECT $1, id, epoch FROM operators WHERE id = $2 AND epoch = $3
     ON CONFLICT (id) DO UPDATE SET loader = $2, loader_epoch = $3, claimed_at = now()
-    WHERE o.loader IS NULL OR o.loader = $2 OR o.claimed_at < now() - interval '6 hours'
+    WHERE s.loader IS NULL OR s.loader = $2 OR s.claimed_at < now() - interval '6 hours'
        OR NOT EXISTS (
            SELECT FROM operators
-           WHERE id = o.loader AND epoch = o.loader_epoch AND replica IS NOT NULL AND has_timetable)
+           WHERE id = s.loader AND epoch = s.loader_epoch AND replica IS NOT NULL AND has_timetable)
     RETURNING 1";
 
 const SAVE_STATE: &str = "
-    UPDATE origins SET
+    UPDATE timetable_sources SET
         etags = $4, modified = $5, digests = $6, sizes = $7, are_at_hand = $8, content = $9,
         checked_at = $10, due_at = $11, not_before = $12, read_not_before = $13, failures = $14,
         unfinished_reads = $15, error = $16
@@ -50,7 +50,7 @@ const SAVE_STATE: &str = "
 /// Writing the same digest again mends a row that was damaged.
 const SAVE_TIMETABLE: &str = "
     WITH saved AS (
-        INSERT INTO timetables VALUES (encode(sha256($5), 'hex'), $6, $5, $7, $8, $9)
+        INSERT INTO networks VALUES (encode(sha256($5), 'hex'), $6, $5, $7, $8, $9)
         ON CONFLICT (digest) DO UPDATE SET version = $6, network = $5
         RETURNING digest
     ), saved_schedule AS (
@@ -58,23 +58,24 @@ const SAVE_TIMETABLE: &str = "
         ON CONFLICT (digest) DO UPDATE SET version = $11, schedule = $10
         RETURNING digest
     )
-    INSERT INTO origin_readings (origin, agencies, read_from, timetable, schedule, timetable_digest)
+    INSERT INTO timetable_readings
+        (source, agencies, read_from, network, schedule, timetable_digest)
     VALUES ($1, $2, $3, (TABLE saved), (TABLE saved_schedule), $4)
-    ON CONFLICT (origin, agencies) DO UPDATE SET
-        read_from = $3, flaw = NULL, error = NULL, timetable = excluded.timetable,
+    ON CONFLICT (source, agencies) DO UPDATE SET
+        read_from = $3, flaw = NULL, error = NULL, network = excluded.network,
         schedule = excluded.schedule, timetable_digest = $4
-    RETURNING timetable, schedule, timetable_digest";
+    RETURNING network, schedule, timetable_digest";
 
 const SAVE_FLAW: &str = "
-    INSERT INTO origin_readings (origin, agencies, read_from, flaw, error)
+    INSERT INTO timetable_readings (source, agencies, read_from, flaw, error)
     VALUES ($1, $2, $3, $4, $5)
-    ON CONFLICT (origin, agencies) DO UPDATE SET read_from = $3, flaw = $4, error = $5";
+    ON CONFLICT (source, agencies) DO UPDATE SET read_from = $3, flaw = $4, error = $5";
 
 #[async_trait(?Send)]
 impl Origins for Db {
     async fn origin(&self, settings: &TimetableSettings) -> Result<StoredOrigin> {
         let params: [&dyn Param; 2] = [&settings.origin.id, &settings.agencies];
-        let Some(row) = self.optional_row(ORIGIN, &params).await? else {
+        let Some(row) = self.optional_row(SOURCE, &params).await? else {
             return Ok(StoredOrigin::default());
         };
         let flaw: Option<String> = row.value("flaw")?;
@@ -95,7 +96,8 @@ impl Origins for Db {
     }
 
     async fn release_origin(&self, lease: &Lease) -> Result<()> {
-        let sql = "UPDATE origins SET loader = NULL WHERE loader = $1 AND loader_epoch <= $2";
+        let sql = "UPDATE timetable_sources SET loader = NULL
+                   WHERE loader = $1 AND loader_epoch <= $2";
         self.execute(sql, &[&lease.operator, &lease.epoch]).await
     }
 
@@ -159,7 +161,7 @@ impl Origins for Db {
     }
 
     async fn forget_reading(&self, settings: &TimetableSettings) -> Result<()> {
-        let sql = "DELETE FROM origin_readings WHERE origin = $1 AND agencies = $2";
+        let sql = "DELETE FROM timetable_readings WHERE source = $1 AND agencies = $2";
         self.execute(sql, &[&settings.origin.id, &settings.agencies])
             .await
     }
@@ -178,8 +180,8 @@ impl Db {
         let schedule_body = off_thread(move || schedule.as_deref().map(encode_schedule)).await?;
         let schedule_body = schedule_body.transpose().map_err(refused)?;
         let days = timetable.network.service_days;
-        let first_day = days.map(|days| days.first.to_string());
-        let last_day = days.map(|days| days.last.to_string());
+        let first_day = days.map(|days| days.first);
+        let last_day = days.map(|days| days.last);
         let params: [&dyn Param; 11] = [
             &settings.origin.id,
             &settings.agencies,
@@ -187,8 +189,8 @@ impl Db {
             &timetable.digest.cast_signed(),
             &network_body.map_err(refused)?,
             &Network::VERSION,
-            &first_day.as_deref(),
-            &last_day.as_deref(),
+            &first_day,
+            &last_day,
             &timetable.network.timezone.as_deref(),
             &schedule_body.unwrap_or_default(),
             &Schedule::VERSION,

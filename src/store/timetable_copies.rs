@@ -14,18 +14,18 @@ const PIECE_BYTES: u64 = 1 << 20;
 impl Db {
     pub(super) async fn write_pieces(
         &self,
-        origin: &str,
+        source: &str,
         digest: &str,
         bytes: &mut ArchiveBytes,
     ) -> Result<()> {
-        let sql = "INSERT INTO origin_copies VALUES ($1, $2, $3, $4)
-                   ON CONFLICT (origin, digest, piece) DO UPDATE SET bytes = $4";
+        let sql = "INSERT INTO timetable_copies VALUES ($1, $2, $3, $4)
+                   ON CONFLICT (source, digest, piece) DO UPDATE SET bytes = $4";
         for number in 0_i32.. {
             let piece = read_piece(bytes, number).await.map_err(refused)?;
             if piece.is_empty() {
                 break;
             }
-            self.execute(sql, &[&origin, &digest, &number, &piece])
+            self.execute(sql, &[&source, &digest, &number, &piece])
                 .await?;
         }
         Ok(())
@@ -34,14 +34,14 @@ impl Db {
     /// `None` if what the pieces make has another digest.
     pub(super) async fn join_pieces(
         &self,
-        origin: &str,
+        source: &str,
         digest: &str,
     ) -> Result<Option<ArchiveBytes>> {
-        let sql = "SELECT bytes FROM origin_copies WHERE (origin, digest, piece) = ($1, $2, $3)";
+        let sql = "SELECT bytes FROM timetable_copies WHERE (source, digest, piece) = ($1, $2, $3)";
         let mut file = tokio::fs::File::from_std(tempfile::tempfile().map_err(refused)?);
         let mut found = Box::new(Xxh3Default::new());
         for number in 0_i32.. {
-            let Some(row) = self.optional_row(sql, &[&origin, &digest, &number]).await? else {
+            let Some(row) = self.optional_row(sql, &[&source, &digest, &number]).await? else {
                 break;
             };
             let piece: Vec<u8> = row.value("bytes")?;
