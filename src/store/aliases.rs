@@ -27,6 +27,7 @@ const CAN_TAKE_OVER: &str = "
           WHERE destination = plain.id AND origin <> 'file' AND NOT EXISTS (
               SELECT FROM declarations WHERE (kind, key, config) = ('operator', followed, $1)))";
 
+/// `ID~DIGEST`, which is also what `status` and the log call an alias.
 pub fn id_for(destination: &str, recipient: &str) -> String {
     let digest = xxhash_rust::xxh3::xxh3_64(recipient.as_bytes());
     format!("{destination}{SEPARATOR}{digest:016x}")

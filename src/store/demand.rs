@@ -3,6 +3,8 @@
 //!
 //! A file declares as `catalog` the entries whose keys its process holds. While one is in demand,
 //! each such file also declares it as an `operator`, and all else treats it as one of the file's.
+//!
+//! Each replica looks for what to start or stop every two leases, and at least once a minute.
 
 use linewatch_core::conversation::{NotStarted, STARTS_IN_AN_HOUR};
 use xxhash_rust::xxh3::xxh3_128;

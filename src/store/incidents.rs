@@ -1,4 +1,9 @@
 //! An operator's ledger: loading it, and storing what a snapshot changed.
+//!
+//! After a restore from a backup, the next snapshot is compared with the restored ledger. So an
+//! unchanged incident is not told again, a changed or ended one is told in its thread, and one that
+//! began since is told as new, under a new id. `revision` goes back, and may then stand for another
+//! text.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

@@ -9,8 +9,8 @@ use regex::Regex;
 
 use super::db::{Result, Session, column};
 
-/// A `REVOKE` for each grant on the objects named in $1. Unless $2, only for what default
-/// privileges give, as they do again when a dump is restored.
+/// A `REVOKE` for each grant on the objects named in $1. Unless $2, only for those to PUBLIC
+/// and for what default privileges give, as they do again when a dump is restored.
 const REVOCATIONS: &str = "
     WITH named AS (
         SELECT oid FROM pg_class

@@ -1,5 +1,8 @@
 //! Destinations whose app, team or channel the service says was removed. Nothing is sent to them,
 //! and what people set up is kept for a while, in case it comes back.
+//!
+//! Only those made in chat are ever deleted. A removal that we never hear of ends in a hold (Slack)
+//! or a suspension (Teams), and deletes nothing.
 
 use jiff::Timestamp;
 

@@ -1,5 +1,8 @@
 //! The stored secrets as a whole: whether the configured keys fit them, and bringing them all under
 //! `encryption_key`.
+//!
+//! A damaged secret fails only its destinations, until its URL is `PUT` again or the Slack app is
+//! added again.
 
 use std::time::Duration;
 

@@ -1,4 +1,11 @@
 //! A record that cannot be read costs that record alone. It is left out, and reported.
+//!
+//! - An incident's threads get no all-clear, and alerts that are still listed open a new incident.
+//! - A thread's incident is told as new.
+//! - A subscription tells nothing. Adding it again mends it, and the API can delete it by its id.
+//!   After its row is mended by hand, `linewatch resume` has it planned.
+//! - A timetable is read again when its operator next starts, or after the next check of its files.
+//! - Any other record starts afresh, and shows only in the log.
 
 use std::sync::Arc;
 

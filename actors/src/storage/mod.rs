@@ -1,5 +1,7 @@
 //! Turns snapshots into stored incidents, a few transactions at a time, and writes the feeds'
 //! health in batches.
+//!
+//! While the database is away or refuses writes, each snapshot is held and tried again.
 
 mod actor;
 mod changes;

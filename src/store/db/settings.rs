@@ -21,6 +21,7 @@ pub struct Settings {
     pub login: tokio_postgres::Config,
     /// `None` with `sslmode=disable`, or if every host is a socket.
     pub tls: Option<Tls>,
+    /// For each address. Unset, it is the lease, kept within 2 to 10 seconds.
     pub connect_timeout: Option<Duration>,
     pub wanted: Wanted,
     pub shuffles_hosts: bool,

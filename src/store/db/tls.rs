@@ -1,4 +1,8 @@
 //! The `ssl` options of a connection string, with the meanings that libpq gives them.
+//!
+//! `prefer` and `require` check the issuer only if there is a root certificate. Unlike in libpq,
+//! `verify-ca` without one is `verify-full`, a client's key can have no passphrase, and a list of
+//! revocations is refused, since none is checked.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

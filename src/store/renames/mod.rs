@@ -2,6 +2,10 @@
 //!
 //! The new id may have been in use for a while before `renamed_from` was added. Then the two are
 //! merged. A rename is noted on the new row, and is not carried out again.
+//!
+//! The old id cannot still be in the file or be given twice (`config::checks`), nor belong to the
+//! API or to another deployment (`clashes`). A file that only goes back to the old id starts it
+//! afresh.
 
 pub mod channels;
 pub mod destinations;
