@@ -4,8 +4,11 @@
 //! hold for any schema.
 
 mod answers;
+mod proxy;
 mod saving;
 mod scene;
+mod since_0_2_0;
+mod tram;
 
 use std::fs;
 
@@ -102,6 +105,8 @@ fn only_what_was_in_flight_is_sent_again() {
             assert_eq!(kinds(&inbox), [], "{}", inbox.name());
         }
         assert_eq!(channels.slack_webhook.request_count(), 0);
+        assert_eq!(channels.ntfy.request_count(), 0);
+        assert_eq!(channels.mail.request_count(), 0);
         assert_eq!(scene.partner.request_count(), 0);
         assert_eq!(scene.pager.request_count(), 0);
         assert_eq!(service.output(), "");
@@ -233,7 +238,7 @@ fn a_station_that_is_renamed_during_the_upgrade_is_still_followed() {
 /// operators go on trying after that.
 #[test]
 fn the_writes_of_0_1_0_are_refused_after_the_upgrade() {
-    let release = Release::all().into_iter().next().unwrap();
+    let release = Release(dumps().join("0.1.0"));
     let (scene, _) = Scene::restore(&release);
     let query = |statement: &str| postgres::execute(&scene.database_url, statement);
     let old_routines = "SELECT proname FROM pg_proc WHERE proname ~ '_[0-9a-f]{16}_[0-9]+$'";

@@ -1,6 +1,6 @@
 //! Every built-in entry, and entries of a file.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::*;
 use crate::config::{Config, Format, parse};
@@ -131,6 +131,31 @@ fn the_ids_of_the_first_release_work_with_the_variables_that_they_had() {
             !operator.urls.is_empty() && operator.missing_gtfs_key.is_none(),
             "{line}"
         );
+    }
+}
+
+#[test]
+fn the_ids_of_0_2_0_work_with_the_variables_that_they_had() {
+    let released = include_str!("../../../tests/dumps/0.2.0-catalog.txt");
+    assert_eq!(released.lines().count(), 827);
+    let mut ids_by_variables: HashMap<&str, Vec<&str>> = HashMap::new();
+    for line in released.lines() {
+        let (id, variables) = line.split_once(' ').unwrap_or((line, ""));
+        ids_by_variables.entry(variables).or_default().push(id);
+    }
+    for (variables, ids) in ids_by_variables {
+        let environment = |name: &str| {
+            variables
+                .split(' ')
+                .any(|it| it == name)
+                .then(|| "k".into())
+        };
+        let catalog = Catalog::new(Vec::new(), &environment);
+        for id in ids {
+            let operator = catalog.operator(id).expect(id).expect(id);
+            assert!(operator.missing_gtfs_key.is_none(), "{id}");
+            assert!(operator.missing_trip_key.is_none(), "{id}");
+        }
     }
 }
 

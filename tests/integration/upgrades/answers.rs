@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::scene::{Release, Scene, admin_keys, events_at, input};
+use super::scene::{Release, Scene, events_at, input};
 use crate::support::api::values_of;
 use crate::support::endpoint::Endpoint;
 use crate::support::json_lines;
@@ -50,8 +50,14 @@ fn commands_print_the_saved_json() {
 fn resume_until_healthy(scene: &Scene) -> Service {
     let service = scene.resume();
     eventually("the feed's health is written", || {
-        service.public_get("/operators/metro")["state"] == "healthy"
+        let metro = service.public_get("/operators/metro");
+        metro["state"] == "healthy" && metro["timetable_error"].is_string()
     });
+    if scene.tram.is_some() {
+        eventually("both feeds' health is written", || {
+            service.public_get("/operators/tram")["state"] == "healthy"
+        });
+    }
     service
 }
 
@@ -151,14 +157,16 @@ pub fn events(release: &Release) -> Value {
     let config = scene.config_without_timetable().destination(
         "new-pager",
         "webhook",
-        &admin_keys(&new_pager),
+        &scene.admin_keys("new-pager", &new_pager),
     );
     let service = scene.resume_with(&config);
-    new_pager.wait_for_requests(1);
+    // The outage, and the hold if the dump has one.
+    let notices = 1 + usize::from(release.has_tram());
+    new_pager.wait_for_requests(notices);
     service.command(&["send-test", "new-pager"]).success();
     scene.rail.recover();
     service.admin("POST /operators/rail/poll", "", 202);
-    new_pager.wait_for_requests(3);
+    new_pager.wait_for_requests(notices + 2);
 
     let worse = alerts
         .signal

@@ -9,6 +9,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::proxy::Proxy;
+use super::tram::Tram;
 use crate::support::endpoint::Endpoint;
 use crate::support::inbox::Inbox;
 use crate::support::postgres;
@@ -17,6 +19,9 @@ use crate::support::slack::{HOME_TEAM, Person, Transport};
 
 /// The workspace that added the app by OAuth, so its token is stored encrypted.
 pub const OAUTH_TEAM: &str = "T0002";
+
+/// A workspace whose token Slack refuses, in the dumps of 0.2.0 and later.
+pub const HELD_TEAM: &str = "T0003";
 
 /// Each Slack conversation that has a thread about `Alerts::signal`, with its workspace.
 pub const SLACK_THREADS: [(&str, &str); 3] = [
@@ -47,6 +52,11 @@ impl Release {
             .collect();
         assert!(!releases.is_empty(), "no release has been saved");
         releases
+    }
+
+    /// Whether its dump has the operator `tram`, and all else that came with 0.2.0.
+    pub fn has_tram(&self) -> bool {
+        !self.0.ends_with("0.1.0")
     }
 
     pub fn read(&self, name: &str) -> String {
@@ -111,7 +121,9 @@ pub struct Scene {
     pub metro: Feed,
     /// The feed of a second operator, which is down in the dump.
     pub rail: Feed,
-    /// The file's destinations `commuters`, `office`, `depot` and `signage`.
+    pub tram: Option<Tram>,
+    /// The file's destinations `commuters`, `office`, `depot` and `signage`, and with `tram` also
+    /// `phone` and `inbox`.
     pub channels: Channels,
     /// The file's `admin` webhook.
     pub pager: Endpoint,
@@ -119,30 +131,48 @@ pub struct Scene {
     pub partner: Webhook,
     pub database_url: String,
     pub began: Timestamp,
+    proxy: Proxy,
 }
 
 impl Scene {
-    pub fn new() -> Self {
+    pub fn of(release: &Release) -> Self {
         let rail = Feed::start(&[]);
         rail.fail(Reply::status(503));
+        let proxy = Proxy::start();
+        let mut channels = Channels::start();
+        let mut partner = Webhook::signed();
+        for (name, webhook) in [
+            ("office", &mut channels.slack_webhook),
+            ("depot", &mut channels.teams),
+            ("signage", &mut channels.signed),
+            ("phone", &mut channels.ntfy),
+            ("partner", &mut partner),
+        ] {
+            webhook.url = proxy.name(name, &webhook.url);
+        }
         Self {
             alerts: Alerts::new(),
             metro: Feed::start(&[]),
             rail,
-            channels: Channels::start(),
+            tram: release.has_tram().then(|| Tram::start(&proxy)),
+            channels,
             pager: Endpoint::start("the pager", |_| Ok(Reply::status(204))),
-            partner: Webhook::signed(),
+            partner,
             database_url: Postgres::shared().create_database(),
             began: Timestamp::now(),
+            proxy,
         }
     }
 
     /// Puts the database, the feed and Slack back as they were when the dump was made.
     pub fn restore(release: &Release) -> (Self, Outside) {
-        let scene = Self::new();
+        let scene = Self::of(release);
         let outside: Outside = serde_json::from_str(&release.read("outside.json")).unwrap();
         postgres::execute(&scene.database_url, &release.read("database.sql"));
         scene.publish_as_dumped(&[]);
+        if let Some(tram) = &scene.tram {
+            tram.publish_as_dumped();
+        }
 
         let slack = &scene.channels.slack;
         slack.set_token(OAUTH_TEAM, &outside.oauth_token);
@@ -206,9 +236,7 @@ impl Scene {
         let mut config = Config::with_default_lease(&database)
             .with_admin_token()
             .adding_to("[server]", server)
-            // A stored URL cannot hold a stand-in's port, which differs in each run. So it names a
-            // host that does not exist, and the stand-in is the proxy that leads there.
-            .env("HTTP_PROXY", &self.partner.url(""))
+            .env("HTTP_PROXY", &self.proxy.url)
             .env("NO_PROXY", "127.0.0.1")
             .slack_app(&channels.slack, &slack_keys)
             .operator_at("metro", &self.metro.alerts_url(), &metro)
@@ -218,9 +246,22 @@ impl Scene {
             .webhook("depot", &channels.teams)
             .webhook("signage", &channels.signed)
             .destination("terminal", "console", "")
-            .destination("pager", "webhook", &admin_keys(&self.pager));
+            .destination("pager", "webhook", &self.admin_keys("pager", &self.pager));
         config.text += &subscriptions;
+        if let Some(tram) = &self.tram {
+            config = config
+                .table("[[operators]]", &tram.keys)
+                .ntfy("phone", &channels.ntfy)
+                .mail("inbox", &channels.mail);
+            config.text += &fs::read_to_string(input("subscriptions-since-0.2.0.toml")).unwrap();
+        }
         config
+    }
+
+    /// The keys of a `webhook` destination that is told when a feed is down.
+    pub fn admin_keys(&self, name: &str, endpoint: &Endpoint) -> String {
+        let url = self.proxy.name(name, &endpoint.url("/events"));
+        format!("url = {url:?}\nadmin = true")
     }
 
     pub fn person<'a>(&'a self, service: &Service, team: &str, id: &str) -> Person<'a> {
@@ -232,11 +273,6 @@ impl Scene {
     pub fn slack_inboxes(&self) -> [Inbox; 3] {
         SLACK_THREADS.map(|(team, channel)| self.channels.slack.channel_in(team, channel))
     }
-}
-
-/// The keys of a `webhook` destination that is told when a feed is down.
-pub fn admin_keys(endpoint: &Endpoint) -> String {
-    format!("url = {:?}\nadmin = true", endpoint.url("/events"))
 }
 
 /// The body of each request so far.

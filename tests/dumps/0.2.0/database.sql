@@ -1,0 +1,978 @@
+SET statement_timeout = 0;
+SET lock_timeout = 0;
+SET idle_in_transaction_session_timeout = 0;
+SET client_encoding = 'UTF8';
+SET standard_conforming_strings = on;
+SELECT pg_catalog.set_config('search_path', '', false);
+SET check_function_bodies = false;
+SET xmloption = content;
+SET client_min_messages = warning;
+SET row_security = off;
+CREATE FUNCTION public.announce(lock_ms text, marked_at timestamp with time zone) RETURNS boolean
+    LANGUAGE plpgsql
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET jit TO 'off'
+    SET enable_seqscan TO 'off'
+    SET enable_hashjoin TO 'off'
+    SET enable_mergejoin TO 'off'
+    SET enable_material TO 'off'
+    AS $$
+DECLARE
+    concerned text[];
+BEGIN
+    lock_ms := set_config('lock_timeout', lock_ms, true);
+    -- If a crash loses this, the changes are unannounced again. The claim that follows does wait
+    -- for the disk.
+    PERFORM set_config('synchronous_commit', 'off', true);
+    WITH pending AS MATERIALIZED (
+        SELECT id, unannounced FROM operators WHERE unannounced <> '{}'
+        FOR NO KEY UPDATE SKIP LOCKED
+    ), announced AS (
+        UPDATE operators SET unannounced = '{}' WHERE id = ANY(ARRAY(SELECT id FROM pending))
+    )
+    SELECT ARRAY(
+        SELECT destination FROM pending JOIN subscriptions s ON s.operator = pending.id
+        WHERE '*' = ANY(unannounced) OR interest && unannounced OR interest = '{*}'
+        UNION
+        SELECT destination FROM pending JOIN subscriptions s ON other_operators @> ARRAY[pending.id]
+        WHERE '*' = ANY(unannounced) OR interest && unannounced OR interest = '{*}'
+        UNION SELECT id FROM destinations
+        WHERE (admin OR alias_of IS NOT NULL) AND EXISTS (TABLE pending)
+        ORDER BY 1
+    ) INTO concerned;
+    -- One that is already first in line will be planned after this moment, and so needs no write.
+    -- News does not put a retry ahead of others.
+    UPDATE destinations SET due_at = least(due_at, greatest(marked_at, not_before)),
+                            priority = CASE WHEN priority = 2 THEN 2 ELSE 0 END
+    FROM unnest(concerned) AS each (destination)
+    WHERE id = each.destination AND (priority <> 1 AND due_at <= marked_at) IS NOT TRUE;
+    RETURN cardinality(concerned) > 0;
+END $$;
+CREATE FUNCTION public.backlog(file text, at timestamp with time zone, priorities integer[]) RETURNS TABLE(next_due timestamp with time zone, has_unannounced boolean, has_waiters boolean)
+    LANGUAGE plpgsql
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET jit TO 'off'
+    SET enable_seqscan TO 'off'
+    SET enable_hashjoin TO 'off'
+    SET enable_mergejoin TO 'off'
+    SET enable_material TO 'off'
+    AS $$
+BEGIN
+    -- The index is by priority first, so each priority is looked up by itself.
+    RETURN QUERY SELECT
+        (SELECT min(due_at) FROM unnest(priorities) AS level, LATERAL (
+             SELECT due_at FROM unclaimed_destinations
+             WHERE priority = level
+               AND (held_until <= at) IS NOT FALSE AND (file = ANY(files)) IS NOT FALSE
+             ORDER BY due_at LIMIT 1) AS earliest),
+        EXISTS (SELECT FROM operators WHERE unannounced <> '{}'),
+        EXISTS (SELECT FROM destinations WHERE waits_for IS NOT NULL);
+END $$;
+CREATE FUNCTION public.claim(owner bigint, file text, at timestamp with time zone, priorities integer[], most integer) RETURNS TABLE(id text, epoch bigint, was_due timestamp with time zone, admin boolean, failures integer, full_at timestamp with time zone, attempt text, doubted text[], held_by bigint, waits_for text, waiting_since timestamp with time zone, alias_of text, address text, target text, workspace text, token text, shared text)
+    LANGUAGE plpgsql
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET jit TO 'off'
+    SET enable_seqscan TO 'off'
+    SET enable_hashjoin TO 'off'
+    SET enable_mergejoin TO 'off'
+    SET enable_material TO 'off'
+    AS $$
+#variable_conflict use_column
+BEGIN
+    PERFORM FROM replicas WHERE id = owner FOR KEY SHARE;
+    IF NOT FOUND THEN
+        RETURN;
+    END IF;
+    RETURN QUERY
+    WITH chosen AS MATERIALIZED (
+        SELECT first.* FROM unnest(priorities) AS level, LATERAL (
+            SELECT id, due_at FROM unclaimed_destinations
+            WHERE priority = level AND due_at <= at
+              AND (held_until <= at) IS NOT FALSE AND (file = ANY(files)) IS NOT FALSE
+            ORDER BY due_at LIMIT most FOR NO KEY UPDATE SKIP LOCKED) AS first
+        LIMIT most
+    )
+    UPDATE destinations d SET
+        replica = owner, epoch = epoch + 1, step = 0, due_at = NULL, priority = 1, unreadable = NULL
+    FROM chosen WHERE d.id = chosen.id
+    RETURNING
+        d.id, epoch, chosen.due_at, admin, failures, full_at, attempt, doubted, held_by, waits_for,
+        waiting_since, alias_of, address, target, workspace,
+        CASE WHEN workspace IS NOT NULL THEN
+            (SELECT token FROM installations i WHERE i.workspace = d.workspace) END,
+        CASE WHEN told_through IS NOT NULL THEN recipient END;
+END $$;
+CREATE FUNCTION public.forget_destination() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    DELETE FROM threads WHERE destination = OLD.id;
+    DELETE FROM deliveries WHERE destination = OLD.id;
+    RETURN NULL;
+END $$;
+SET default_tablespace = '';
+SET default_table_access_method = heap;
+CREATE TABLE public.incidents (
+    id text NOT NULL COLLATE pg_catalog."C",
+    operator text NOT NULL COLLATE pg_catalog."C",
+    version bigint NOT NULL,
+    opened_at timestamp with time zone NOT NULL,
+    ended_at timestamp with time zone,
+    gone_at timestamp with time zone,
+    body json NOT NULL,
+    alert_ids text[] DEFAULT '{}'::text[] NOT NULL,
+    audience_unknown boolean DEFAULT false NOT NULL
+);
+CREATE FUNCTION public.is_withheld(i public.incidents) RETURNS boolean
+    LANGUAGE sql IMMUTABLE
+    AS $$
+    SELECT i.audience_unknown AND i.gone_at IS NOT NULL AND i.ended_at = i.opened_at
+$$;
+CREATE FUNCTION public.record_checksum(kind text, owner text, key text) RETURNS integer
+    LANGUAGE plpgsql STABLE
+    AS $$
+BEGIN
+    RETURN hashtext(CASE kind
+        WHEN 'incident' THEN (SELECT body::text FROM incidents WHERE id = key)
+        WHEN 'thread' THEN
+            (SELECT body::text FROM threads WHERE destination = owner AND incident = key)
+        WHEN 'subscription' THEN (SELECT body::text FROM subscriptions WHERE id = key)
+        WHEN 'schedule' THEN
+            (SELECT s.version || encode(sha256(s.schedule), 'hex')
+             FROM schedules s JOIN operators o ON o.schedule = digest
+             WHERE id = owner AND digest = key)
+        WHEN 'timetable' THEN
+            (SELECT n.version || encode(sha256(n.network), 'hex')
+             FROM networks n JOIN operators o ON o.network = digest
+             WHERE id = owner AND digest = key)
+    END);
+END $$;
+CREATE FUNCTION public.record_progress(lock_ms text, ids text[], epochs bigint[], steps integer[], attempts text[], attempt_incident_lines text[], taken_doubt_lines text[], full_ats timestamp with time zone[], failure_counts integer[], due_ats timestamp with time zone[], not_befores timestamp with time zone[], suspensions text[], hold_ids bigint[], bucket_keys text[], waiting_sinces timestamp with time zone[], log_times timestamp with time zone[], log_kinds text[], log_incident_lines text[], log_outcomes text[], log_details text[], thread_places integer[], thread_destinations text[], thread_incidents text[], thread_dones boolean[], thread_bodies json[], leg_places integer[], leg_subscriptions text[], leg_interests json[], leg_resolved json[]) RETURNS integer[]
+    LANGUAGE plpgsql
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET jit TO 'off'
+    SET enable_seqscan TO 'off'
+    SET enable_hashjoin TO 'off'
+    SET enable_mergejoin TO 'off'
+    SET enable_material TO 'off'
+    AS $$
+DECLARE
+    advanced integer[];
+    skipped integer[] := '{}';
+BEGIN
+    lock_ms := set_config('lock_timeout', lock_ms, true);
+    WITH updated AS (
+        UPDATE destinations d SET
+            step = p.step,
+            attempt = p.attempt,
+            attempt_incidents = string_to_array(p.incidents, E'\n'),
+            doubted =
+                CASE WHEN d.doubted = string_to_array(p.doubts, E'\n') THEN '{}' ELSE d.doubted END,
+            full_at = coalesce(p.full_at, d.full_at),
+            replica = CASE WHEN p.failures IS NULL THEN d.replica END,
+            failures = coalesce(p.failures, d.failures),
+            due_at = greatest(least(d.due_at, p.due_at), p.not_before),
+            not_before = p.not_before,
+            priority = CASE WHEN p.not_before IS NULL THEN d.priority ELSE 2 END,
+            suspended = p.suspended,
+            held_by = CASE WHEN p.failures IS NULL THEN d.held_by ELSE p.held_by END,
+            waits_for = p.waits_for,
+            waiting_since = p.waiting_since
+        FROM unnest(
+            ids, epochs, steps, attempts, attempt_incident_lines, taken_doubt_lines, full_ats,
+            failure_counts, due_ats, not_befores, suspensions, hold_ids, bucket_keys, waiting_sinces
+        ) WITH ORDINALITY AS p (
+            id, epoch, step, attempt, incidents, doubts, full_at,
+            failures, due_at, not_before, suspended, held_by, waits_for, waiting_since, place)
+        WHERE d.id = p.id AND d.epoch = p.epoch AND d.step < p.step
+        RETURNING p.place::integer
+    )
+    SELECT ARRAY(TABLE updated) INTO advanced;
+    IF cardinality(advanced) < cardinality(ids) THEN
+        skipped := ARRAY(SELECT generate_series(1, cardinality(ids)) EXCEPT SELECT unnest(advanced));
+    END IF;
+    IF cardinality(thread_places) > 0 THEN
+        INSERT INTO threads (destination, incident, done, body)
+        SELECT destination, incident, done, body
+        FROM unnest(thread_places, thread_destinations, thread_incidents, thread_dones, thread_bodies)
+            AS t (place, destination, incident, done, body)
+        WHERE body IS NOT NULL AND place <> ALL(skipped)
+        ON CONFLICT (destination, incident)
+        DO UPDATE SET done = excluded.done, body = excluded.body;
+    END IF;
+    -- A thread in which nothing was told comes with neither `done` nor a body.
+    IF array_position(thread_dones, NULL) IS NOT NULL THEN
+        DELETE FROM threads old
+        USING unnest(thread_places, thread_destinations, thread_incidents, thread_dones)
+            AS t (place, destination, incident, done)
+        WHERE t.done IS NULL AND place <> ALL(skipped)
+          AND old.destination = t.destination AND old.incident = t.incident;
+    END IF;
+    IF array_remove(log_times, NULL) <> '{}' THEN
+        INSERT INTO deliveries (destination, epoch, step, at, kind, incidents, outcome, detail)
+        SELECT id, epoch, step, at, kind, string_to_array(incidents, E'\n'), outcome, detail
+        FROM unnest(
+            ids, epochs, steps, log_times, log_kinds, log_incident_lines, log_outcomes, log_details
+        ) WITH ORDINALITY AS l (id, epoch, step, at, kind, incidents, outcome, detail, place)
+        WHERE at IS NOT NULL AND place <> ALL(skipped);
+    END IF;
+    -- A route's id may hold any character, so these lists are JSON.
+    IF cardinality(leg_places) > 0 THEN
+        UPDATE subscriptions s SET
+            interest = ARRAY(SELECT json_array_elements_text(l.interest)),
+            resolved = l.resolved
+        FROM unnest(leg_places, leg_subscriptions, leg_interests, leg_resolved)
+            AS l (place, id, interest, resolved)
+        WHERE s.id = l.id AND l.place <> ALL(skipped);
+    END IF;
+    IF cardinality(skipped) = 0 THEN
+        RETURN skipped;
+    END IF;
+    -- A skipped step that is the stored one got through before, and only its answer was lost.
+    RETURN ARRAY(
+        SELECT place FROM unnest(skipped) AS place WHERE NOT EXISTS (
+            SELECT FROM destinations
+            WHERE id = ids[place] AND epoch = epochs[place] AND step = steps[place]));
+END $$;
+CREATE FUNCTION public.save_changes(lock_ms text, operator_id text, known_version bigint, owned_epoch bigint, feed_id integer, new_clock json, new_vocabulary json, new_routes text[], interests text[], events json, ids text[], opened timestamp with time zone[], ended timestamp with time zone[], gone timestamp with time zone[], alert_id_lines text[], bodies json[]) RETURNS boolean
+    LANGUAGE plpgsql
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET jit TO 'off'
+    SET enable_seqscan TO 'off'
+    SET enable_hashjoin TO 'off'
+    SET enable_mergejoin TO 'off'
+    SET enable_material TO 'off'
+    AS $$
+BEGIN
+    lock_ms := set_config('lock_timeout', lock_ms, true);
+    UPDATE operators SET
+        version = version + 1,
+        vocabulary = coalesce(new_vocabulary, vocabulary),
+        seen_routes =
+            CASE WHEN new_routes = '{}' THEN seen_routes ELSE seen_routes || new_routes END,
+        unannounced =
+            CASE WHEN unannounced @> interests THEN unannounced ELSE unannounced || interests END
+    WHERE id = operator_id AND version = known_version AND epoch = owned_epoch;
+    IF NOT FOUND THEN
+        RETURN NULL;
+    END IF;
+    UPDATE feeds SET clock = new_clock WHERE operator = operator_id AND id = feed_id;
+    PERFORM save_incidents(
+        operator_id, known_version + 1, ids, opened, ended, gone, alert_id_lines, bodies);
+    INSERT INTO incident_events (incident, revision, at, kind, header, note)
+    SELECT * FROM json_to_recordset(events)
+        AS e (incident text, revision integer, at timestamptz, kind text, header text, note text)
+    ON CONFLICT DO NOTHING;
+    -- Of a run of changes that are churn, the history keeps the latest.
+    DELETE FROM incident_events old
+    USING json_to_recordset(events)
+        AS e (incident text, revision integer, replaces_previous boolean)
+    WHERE e.replaces_previous AND old.incident = e.incident AND old.revision = e.revision - 1;
+    -- With an OR between the two columns, the search could not stop at the first row.
+    RETURN EXISTS (
+        SELECT FROM subscriptions
+        WHERE operator = operator_id
+          AND ('*' = ANY(interests) OR interest && interests OR interest = '{*}')
+    ) OR EXISTS (
+        SELECT FROM subscriptions
+        WHERE other_operators @> ARRAY[operator_id]
+          AND ('*' = ANY(interests) OR interest && interests OR interest = '{*}'));
+END $$;
+CREATE FUNCTION public.save_incidents(operator_id text, new_version bigint, ids text[], opened timestamp with time zone[], ended timestamp with time zone[], gone timestamp with time zone[], alert_id_lines text[], bodies json[]) RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    INSERT INTO incidents (id, operator, version, opened_at, ended_at, gone_at, alert_ids, body)
+    SELECT i.id, operator_id, new_version, i.opened_at, i.ended_at, i.gone_at,
+           string_to_array(i.lines, E'\n'), i.body
+    FROM unnest(ids, opened, ended, gone, alert_id_lines, bodies)
+        AS i (id, opened_at, ended_at, gone_at, lines, body)
+    ON CONFLICT (id) DO UPDATE SET
+        version = excluded.version, ended_at = excluded.ended_at, gone_at = excluded.gone_at,
+        alert_ids = excluded.alert_ids, body = excluded.body;
+END $$;
+CREATE FUNCTION public.situation_parts(ids text[], in_doubt text[]) RETURNS TABLE(part text, owner text, id text, body json, interest text[], resolved json)
+    LANGUAGE plpgsql
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET jit TO 'off'
+    SET enable_seqscan TO 'off'
+    SET enable_hashjoin TO 'off'
+    SET enable_mergejoin TO 'off'
+    SET enable_material TO 'off'
+    AS $$
+#variable_conflict use_column
+BEGIN
+    RETURN QUERY
+    SELECT 'subscription', destination, id, body, interest, resolved
+    FROM active_subscriptions WHERE destination = ANY(ids)
+    UNION ALL
+    SELECT 'thread', destination, incident, body, NULL, NULL
+    FROM threads WHERE destination = ANY(ids) AND NOT done
+    UNION ALL
+    -- A late send can be reported while the owner is still at work, and then marks the thread done.
+    SELECT 'thread', destination, incident, body, NULL, NULL
+    FROM destinations d JOIN threads ON destination = d.id AND incident = ANY(doubted)
+    WHERE d.id = ANY(in_doubt) AND done
+    UNION ALL
+    SELECT 'mute', destination, incident, NULL, NULL, NULL FROM mutes WHERE destination = ANY(ids)
+    UNION ALL
+    SELECT 'mute', unnest(ids), incident, NULL, NULL, NULL FROM suppressions
+    UNION ALL
+    SELECT 'link', unnest(array_remove(ARRAY[id, alias_of, told_through], NULL)),
+           '', NULL, NULL, NULL
+    FROM destinations WHERE (alias_of IS NOT NULL OR told_through IS NOT NULL)
+                        AND ARRAY[id, alias_of, told_through] && ids;
+END $$;
+CREATE TABLE public.declarations (
+    config text NOT NULL COLLATE pg_catalog."C",
+    kind text NOT NULL COLLATE pg_catalog."C",
+    key text NOT NULL COLLATE pg_catalog."C",
+    leads_to text COLLATE pg_catalog."C",
+    CONSTRAINT declarations_kind_check CHECK ((kind = ANY (ARRAY['operator'::text, 'catalog'::text, 'destination'::text, 'subscription'::text, 'channel'::text])))
+);
+CREATE TABLE public.replicas (
+    id bigint NOT NULL,
+    config text NOT NULL COLLATE pg_catalog."C",
+    roster bigint DEFAULT 0 NOT NULL,
+    expires_at timestamp with time zone NOT NULL,
+    write_error text,
+    write_error_since timestamp with time zone
+);
+CREATE VIEW public.declared AS
+ SELECT declarations.kind,
+    declarations.key
+   FROM public.declarations
+  WHERE (declarations.config IN ( SELECT replicas.config
+           FROM public.replicas));
+CREATE TABLE public.subscriptions (
+    id text NOT NULL COLLATE pg_catalog."C",
+    destination text NOT NULL COLLATE pg_catalog."C",
+    operator text NOT NULL COLLATE pg_catalog."C",
+    origin text NOT NULL,
+    created_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    interest text[] DEFAULT '{*}'::text[] NOT NULL,
+    body json NOT NULL,
+    content_key text COLLATE pg_catalog."C",
+    resolved json,
+    other_operators text[] COLLATE pg_catalog."C"
+);
+CREATE VIEW public.active_subscriptions AS
+ SELECT s.id,
+    s.destination,
+    s.operator,
+    s.origin,
+    s.created_at,
+    s.interest,
+    s.body,
+    s.content_key,
+    s.resolved,
+    s.other_operators
+   FROM public.subscriptions s
+  WHERE ((s.origin <> 'file'::text) OR ( SELECT true
+           FROM public.declared
+          WHERE ((declared.kind = 'subscription'::text) AND (declared.key = s.content_key))
+         LIMIT 1));
+CREATE TABLE public.bot_tokens (
+    credential text NOT NULL,
+    first_used timestamp with time zone NOT NULL
+);
+CREATE TABLE public.bot_workspace (
+    id text NOT NULL
+);
+CREATE TABLE public.buckets (
+    key text NOT NULL,
+    full_at timestamp with time zone NOT NULL,
+    paused_until timestamp with time zone,
+    burst integer DEFAULT 1 NOT NULL,
+    period interval DEFAULT '00:00:01'::interval NOT NULL
+);
+CREATE TABLE public.conversations (
+    destination text NOT NULL COLLATE pg_catalog."C",
+    person text NOT NULL COLLATE pg_catalog."C",
+    workspace text,
+    body json NOT NULL,
+    expires_at timestamp with time zone NOT NULL
+);
+CREATE TABLE public.deliveries (
+    destination text NOT NULL COLLATE pg_catalog."C",
+    epoch bigint NOT NULL,
+    step integer NOT NULL,
+    at timestamp with time zone NOT NULL,
+    kind text NOT NULL,
+    incidents text[] NOT NULL,
+    outcome text NOT NULL,
+    detail text
+);
+CREATE TABLE public.destinations (
+    id text NOT NULL COLLATE pg_catalog."C",
+    origin text NOT NULL,
+    workspace text,
+    target text,
+    kind text NOT NULL,
+    address text NOT NULL,
+    fingerprint text NOT NULL,
+    replica bigint,
+    epoch bigint DEFAULT 0 NOT NULL,
+    step integer DEFAULT 0 NOT NULL,
+    admin boolean DEFAULT false NOT NULL,
+    due_at timestamp with time zone,
+    priority smallint DEFAULT 1 NOT NULL,
+    not_before timestamp with time zone,
+    full_at timestamp with time zone,
+    failures integer DEFAULT 0 NOT NULL,
+    suspended text,
+    unreadable text,
+    attempt text,
+    doubted text[] DEFAULT '{}'::text[] NOT NULL,
+    key_id text,
+    attempt_incidents text[],
+    person text COLLATE pg_catalog."C",
+    recipient text COLLATE pg_catalog."C",
+    alias_of text COLLATE pg_catalog."C",
+    told_through text COLLATE pg_catalog."C",
+    first_epoch bigint DEFAULT 0 NOT NULL,
+    missing_since timestamp with time zone,
+    renamed_from text,
+    held_by bigint,
+    retired_with text,
+    retired_cause text,
+    presence_changed_at timestamp with time zone,
+    waits_for text,
+    waiting_since timestamp with time zone,
+    other_workspaces text[]
+)
+WITH (fillfactor='70');
+CREATE TABLE public.feeds (
+    operator text NOT NULL COLLATE pg_catalog."C",
+    id integer NOT NULL,
+    "position" integer DEFAULT 1 NOT NULL,
+    next_poll timestamp with time zone,
+    failing_since timestamp with time zone,
+    frozen_since timestamp with time zone,
+    clock json,
+    health json
+)
+WITH (fillfactor='70');
+CREATE TABLE public.holds (
+    id bigint NOT NULL,
+    service text NOT NULL,
+    workspace text NOT NULL,
+    credential text NOT NULL,
+    cause text NOT NULL,
+    since timestamp with time zone NOT NULL,
+    next_trial timestamp with time zone
+);
+ALTER TABLE public.holds ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.holds_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+CREATE TABLE public.incident_events (
+    incident text NOT NULL COLLATE pg_catalog."C",
+    revision integer NOT NULL,
+    at timestamp with time zone NOT NULL,
+    kind text NOT NULL,
+    header text NOT NULL,
+    note text NOT NULL
+);
+CREATE TABLE public.installations (
+    workspace text NOT NULL,
+    token text NOT NULL,
+    key_id text,
+    installed_at timestamp with time zone DEFAULT '1970-01-01 00:00:00+00'::timestamp with time zone NOT NULL
+);
+CREATE VIEW public.live_declarations AS
+ SELECT declarations.config,
+    declarations.kind,
+    declarations.key,
+    declarations.leads_to
+   FROM public.declarations
+  WHERE (declarations.config IN ( SELECT replicas.config
+           FROM public.replicas));
+CREATE TABLE public.migrations (
+    version integer NOT NULL,
+    oldest_reader integer NOT NULL,
+    applied_at timestamp with time zone DEFAULT now() NOT NULL
+);
+CREATE TABLE public.moved_channels (
+    old text NOT NULL,
+    new text NOT NULL
+);
+CREATE TABLE public.mutes (
+    destination text NOT NULL COLLATE pg_catalog."C",
+    incident text NOT NULL COLLATE pg_catalog."C"
+);
+CREATE TABLE public.networks (
+    digest text NOT NULL COLLATE pg_catalog."C",
+    version integer NOT NULL,
+    network bytea NOT NULL,
+    first_day date,
+    last_day date,
+    timezone text
+);
+CREATE TABLE public.operator_demand (
+    operator text NOT NULL COLLATE pg_catalog."C",
+    until timestamp with time zone NOT NULL,
+    started_by text,
+    started_at timestamp with time zone
+);
+CREATE TABLE public.operators (
+    id text NOT NULL COLLATE pg_catalog."C",
+    name text NOT NULL,
+    timezone text,
+    has_timetable boolean DEFAULT false NOT NULL,
+    replica bigint,
+    epoch bigint DEFAULT 0 NOT NULL,
+    version bigint DEFAULT 0 NOT NULL,
+    unannounced text[] DEFAULT '{}'::text[] NOT NULL,
+    poll_requests bigint DEFAULT 0 NOT NULL,
+    vocabulary json,
+    network text COLLATE pg_catalog."C",
+    schedule text COLLATE pg_catalog."C",
+    timetable_digest bigint,
+    timetable_failing_since timestamp with time zone,
+    timetable_error text,
+    seen_routes text[] DEFAULT '{}'::text[] NOT NULL,
+    erased_at_version bigint,
+    renamed_from text,
+    trip_feeds integer DEFAULT 0 NOT NULL,
+    fetches text[] DEFAULT '{}'::text[] NOT NULL,
+    has_agencies boolean DEFAULT false NOT NULL
+)
+WITH (fillfactor='70');
+CREATE TABLE public.organisations (
+    workspace text NOT NULL,
+    organisation text NOT NULL
+);
+CREATE UNLOGGED TABLE public.predictions (
+    operator text NOT NULL COLLATE pg_catalog."C",
+    trip_feed integer NOT NULL,
+    polled_at timestamp with time zone NOT NULL,
+    retry_after timestamp with time zone,
+    error text,
+    as_of timestamp with time zone,
+    tally json,
+    schedule text COLLATE pg_catalog."C",
+    version integer,
+    digest bigint,
+    body bytea
+);
+ALTER TABLE ONLY public.predictions ALTER COLUMN body SET STORAGE EXTERNAL;
+CREATE TABLE public.read_failures (
+    kind text NOT NULL,
+    owner text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    checksum integer NOT NULL,
+    cause text NOT NULL,
+    failed_at timestamp with time zone DEFAULT now() NOT NULL
+);
+ALTER TABLE public.replicas ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.replicas_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+CREATE TABLE public.rides (
+    subscription text NOT NULL COLLATE pg_catalog."C",
+    key text NOT NULL COLLATE pg_catalog."C",
+    at timestamp with time zone NOT NULL,
+    body json NOT NULL
+);
+CREATE TABLE public.schedules (
+    digest text NOT NULL COLLATE pg_catalog."C",
+    version integer NOT NULL,
+    schedule bytea NOT NULL
+);
+CREATE TABLE public.seen_requests (
+    key text NOT NULL,
+    at timestamp with time zone DEFAULT now() NOT NULL
+);
+CREATE TABLE public.suppressions (
+    incident text NOT NULL COLLATE pg_catalog."C"
+);
+CREATE TABLE public.threads (
+    destination text NOT NULL COLLATE pg_catalog."C",
+    incident text NOT NULL COLLATE pg_catalog."C",
+    done boolean NOT NULL,
+    body json NOT NULL
+);
+CREATE TABLE public.timetable_copies (
+    source text NOT NULL COLLATE pg_catalog."C",
+    digest text NOT NULL COLLATE pg_catalog."C",
+    piece integer NOT NULL,
+    bytes bytea NOT NULL
+);
+ALTER TABLE ONLY public.timetable_copies ALTER COLUMN bytes SET STORAGE EXTERNAL;
+CREATE TABLE public.timetable_readings (
+    source text NOT NULL COLLATE pg_catalog."C",
+    agencies text[] NOT NULL COLLATE pg_catalog."C",
+    read_from text NOT NULL,
+    flaw text,
+    error text,
+    network text COLLATE pg_catalog."C",
+    schedule text COLLATE pg_catalog."C",
+    timetable_digest bigint
+);
+CREATE TABLE public.timetable_sources (
+    id text NOT NULL COLLATE pg_catalog."C",
+    loader text COLLATE pg_catalog."C",
+    loader_epoch bigint,
+    claimed_at timestamp with time zone DEFAULT now() NOT NULL,
+    etags bytea[] DEFAULT '{}'::bytea[] NOT NULL,
+    modified bytea[] DEFAULT '{}'::bytea[] NOT NULL,
+    digests text[] DEFAULT '{}'::text[] NOT NULL,
+    sizes bigint[] DEFAULT '{}'::bigint[] NOT NULL,
+    are_at_hand boolean[] DEFAULT '{}'::boolean[] NOT NULL,
+    content text,
+    checked_at timestamp with time zone DEFAULT '1970-01-01 00:00:00+00'::timestamp with time zone NOT NULL,
+    due_at timestamp with time zone DEFAULT '1970-01-01 00:00:00+00'::timestamp with time zone NOT NULL,
+    not_before timestamp with time zone DEFAULT '1970-01-01 00:00:00+00'::timestamp with time zone NOT NULL,
+    read_not_before timestamp with time zone DEFAULT '1970-01-01 00:00:00+00'::timestamp with time zone NOT NULL,
+    failures bigint DEFAULT 0 NOT NULL,
+    unfinished_reads bigint DEFAULT 0 NOT NULL,
+    error text
+);
+CREATE UNLOGGED TABLE public.trip_demand (
+    operator text NOT NULL COLLATE pg_catalog."C",
+    until timestamp with time zone NOT NULL
+);
+CREATE VIEW public.unclaimed_destinations AS
+ SELECT d.id,
+    d.priority,
+    d.due_at,
+        CASE
+            WHEN (d.held_by IS NOT NULL) THEN ( SELECT COALESCE(holds.next_trial, 'infinity'::timestamp with time zone) AS "coalesce"
+               FROM public.holds
+              WHERE (holds.id = d.held_by))
+            ELSE NULL::timestamp with time zone
+        END AS held_until,
+        CASE
+            WHEN (d.origin = 'file'::text) THEN ARRAY( SELECT declarations.config
+               FROM public.declarations
+              WHERE ((declarations.kind = 'destination'::text) AND (declarations.key = d.id) AND (declarations.leads_to = d.recipient)))
+            WHEN (d.kind = ANY (ARRAY['slack'::text, 'teams'::text])) THEN ARRAY( SELECT declarations.config
+               FROM public.declarations
+              WHERE ((declarations.kind = 'channel'::text) AND (declarations.key = d.kind)))
+            ELSE NULL::text[]
+        END AS files
+   FROM public.destinations d
+  WHERE ((d.due_at IS NOT NULL) AND (d.replica IS NULL) AND (d.suspended IS NULL) AND (d.retired_with IS NULL));
+CREATE VIEW public.unreadable_records AS
+ SELECT read_failures.kind,
+    read_failures.owner,
+    read_failures.id,
+    read_failures.checksum,
+    read_failures.cause,
+    read_failures.failed_at
+   FROM public.read_failures
+  WHERE (read_failures.checksum = public.record_checksum(read_failures.kind, read_failures.owner, read_failures.id));
+INSERT INTO public.bot_tokens VALUES ('d7ef115f', '2027-01-01 03:58:54.168385+00');
+INSERT INTO public.bot_workspace VALUES ('T0001');
+INSERT INTO public.buckets VALUES ('slack T0002 chat.postMessage', '2027-01-01 03:59:02.425+00', NULL, 20, '00:00:00.215');
+INSERT INTO public.buckets VALUES ('slack T0002 chat.update', '2027-01-01 03:59:03.721+00', NULL, 10, '00:00:01.5');
+INSERT INTO public.buckets VALUES ('slack chat.update', '2027-01-01 03:59:05.222+00', NULL, 10, '00:00:01.5');
+INSERT INTO public.buckets VALUES ('mail', '2027-01-01 03:59:08.973+00', NULL, 10, '00:00:00.1');
+INSERT INTO public.buckets VALUES ('slack T0003 chat.postMessage', '2027-01-01 03:59:11.106+00', NULL, 20, '00:00:00.215');
+INSERT INTO public.buckets VALUES ('ntfy 22cbb297', '2027-01-01 03:59:13.328+00', NULL, 50, '00:00:00.05');
+INSERT INTO public.buckets VALUES ('slack chat.postMessage', '2027-01-01 03:59:13.681+00', NULL, 20, '00:00:00.215');
+INSERT INTO public.conversations VALUES ('slack:T0001:UBO', 'slack:T0001:UBO', 'T0001', '{"v":1,"data":{"question":null,"recent":{"at":"2090-01-01T00:00:00Z","matter":"time-off"},"steps":[{"at":"2090-01-01T00:00:00Z","before":[],"digest":"d60cb17c15e23e7c","mute":null},{"at":"2090-01-01T00:00:00Z","before":[{"id":"d405c0607da6d406","spec":{"destination":"slack:T0001:UBO","operator":"metro","stops":["Museum"]},"resolved":[{"routes":{},"stops":{"Museum":[{"id":"museum","name":"Museum"}]}}]}],"digest":"c20785ae07493ce4","mute":null}]}}', '2090-01-02 00:00:00+00');
+INSERT INTO public.conversations VALUES ('slack:T0002:C0SHARED', 'slack:T0002:UCY', 'T0002', '{"v":1,"data":{"question":null,"steps":[{"at":"2090-01-01T00:00:00Z","before":[],"digest":"ed221ad5ca2be5ed","mute":null}]}}', '2090-01-02 00:00:00+00');
+INSERT INTO public.conversations VALUES ('slack:T0003:UED', 'slack:T0003:UED', 'T0003', '{"v":1,"data":{"question":null,"steps":[{"at":"2090-01-01T00:00:00Z","before":[],"digest":"b639f8a6312f78b9","mute":null}]}}', '2090-01-02 00:00:00+00');
+INSERT INTO public.conversations VALUES ('slack:T0001:UDI', 'slack:T0001:UDI', 'T0001', '{"v":1,"data":{"question":{"at":"2090-01-01T00:00:00Z","said":{"text":"subscribe metro from canal wharf","picked":[]},"text":"Where do you get off?","choices":[],"gap":"to"},"steps":[{"at":"2090-01-01T00:00:00Z","before":[],"digest":"be8ab7641cdb6002","mute":null}]}}', '2090-01-02 00:00:00+00');
+INSERT INTO public.conversations VALUES ('slack:T0001:UADA', 'slack:T0001:UADA', 'T0001', '{"v":1,"data":{"question":null,"steps":[{"at":"2090-01-01T00:00:00Z","before":[],"digest":"96a911ee528ce23a","mute":null},{"at":"2090-01-01T00:00:00Z","before":[{"id":"33c3719241828beb","spec":{"destination":"slack:T0001:UADA","operator":"metro","from":"Park Street","to":"Quay"},"resolved":[{"routes":{},"stops":{"Park Street":[{"id":"park","name":"Park Street"}],"Quay":[{"id":"quay","name":"Quay"}]}}]}],"digest":"4ca9b408cbb34635","mute":null},{"at":"2090-01-01T00:00:00Z","before":[{"id":"33c3719241828beb","spec":{"destination":"slack:T0001:UADA","operator":"metro","from":"Park Street","to":"Quay"},"resolved":[{"routes":{},"stops":{"Park Street":[{"id":"park","name":"Park Street"}],"Quay":[{"id":"quay","name":"Quay"}]}}]},{"id":"832b57784db2139a","spec":{"destination":"slack:T0001:UADA","operator":"metro","routes":["Blue"]},"resolved":[{"routes":{"Blue":[{"id":"Blue","name":"Blue Line"}]},"stops":{}}]}],"digest":"9d38aaa09293ce21","mute":null},{"at":"2090-01-01T00:00:00Z","before":[{"id":"33c3719241828beb","spec":{"destination":"slack:T0001:UADA","operator":"metro","from":"Park Street","to":"Quay"},"resolved":[{"routes":{},"stops":{"Park Street":[{"id":"park","name":"Park Street"}],"Quay":[{"id":"quay","name":"Quay"}]}}]},{"id":"832b57784db2139a","spec":{"destination":"slack:T0001:UADA","operator":"metro","routes":["Blue"]},"resolved":[{"routes":{"Blue":[{"id":"Blue","name":"Blue Line"}]},"stops":{}}]},{"id":"830d734d596e00f1","spec":{"destination":"slack:T0001:UADA","operator":"metro","routes":["Orange"],"when":["mon-fri 07:30-09:30"],"timezone":"Europe/Oslo","accessibility":true},"resolved":[{"routes":{"Orange":[{"id":"Orange","name":"Orange Line"}]},"stops":{}}]}],"digest":"9d38aaa09293ce21","mute":{"incident":"7mdgsvmavh71","is_muted":true}}]}}', '2090-01-02 00:00:00+00');
+INSERT INTO public.declarations VALUES ('8eb3ef694ce036dd36a07853720c40a5', 'channel', 'slack', NULL);
+INSERT INTO public.declarations VALUES ('8eb3ef694ce036dd36a07853720c40a5', 'operator', 'metro', '7EwGGxlxsIxDe2zuXvlB');
+INSERT INTO public.declarations VALUES ('8eb3ef694ce036dd36a07853720c40a5', 'operator', 'rail', 'T0CAXnw7tX+hXdN1d73g');
+INSERT INTO public.declarations VALUES ('8eb3ef694ce036dd36a07853720c40a5', 'operator', 'tram', 'diSM4Sa3gXxNReDDWa1j fwjZ2a0xBbUy/FHmyZwx');
+INSERT INTO public.declarations VALUES ('8eb3ef694ce036dd36a07853720c40a5', 'destination', 'commuters', 'slack C0COMMUTE');
+INSERT INTO public.declarations VALUES ('8eb3ef694ce036dd36a07853720c40a5', 'destination', 'office', 'slack-webhook otwPuWHjpqYs7BBzPGIV');
+INSERT INTO public.declarations VALUES ('8eb3ef694ce036dd36a07853720c40a5', 'destination', 'depot', 'teams-webhook NpsdIeKi5nnaXlNuqyyu');
+INSERT INTO public.declarations VALUES ('8eb3ef694ce036dd36a07853720c40a5', 'destination', 'signage', 'webhook x/C9M+X8iqz7XmiuU0We');
+INSERT INTO public.declarations VALUES ('8eb3ef694ce036dd36a07853720c40a5', 'destination', 'terminal', 'console');
+INSERT INTO public.declarations VALUES ('8eb3ef694ce036dd36a07853720c40a5', 'destination', 'pager', 'webhook XsKLulTRJKR0227pNcRc');
+INSERT INTO public.declarations VALUES ('8eb3ef694ce036dd36a07853720c40a5', 'destination', 'phone', 'ntfy 1aI99E9kh8d08v8gDPjB');
+INSERT INTO public.declarations VALUES ('8eb3ef694ce036dd36a07853720c40a5', 'destination', 'inbox', 'mail rider@home.example');
+INSERT INTO public.declarations VALUES ('8eb3ef694ce036dd36a07853720c40a5', 'subscription', 'a4fb694ebdf3cf4e', 'slack C0COMMUTE');
+INSERT INTO public.declarations VALUES ('8eb3ef694ce036dd36a07853720c40a5', 'subscription', 'cd183e2d4fc44df4', 'slack C0COMMUTE');
+INSERT INTO public.declarations VALUES ('8eb3ef694ce036dd36a07853720c40a5', 'subscription', 'ab50cf3422929448', 'slack-webhook otwPuWHjpqYs7BBzPGIV');
+INSERT INTO public.declarations VALUES ('8eb3ef694ce036dd36a07853720c40a5', 'subscription', 'b48b5d3cc59fbcb4', 'teams-webhook NpsdIeKi5nnaXlNuqyyu');
+INSERT INTO public.declarations VALUES ('8eb3ef694ce036dd36a07853720c40a5', 'subscription', '4289754bd1986aaa', 'webhook x/C9M+X8iqz7XmiuU0We');
+INSERT INTO public.declarations VALUES ('8eb3ef694ce036dd36a07853720c40a5', 'subscription', 'b4a3f68fd6d5d6d1', 'console');
+INSERT INTO public.declarations VALUES ('8eb3ef694ce036dd36a07853720c40a5', 'subscription', '3e2245318ae10f24', 'ntfy 1aI99E9kh8d08v8gDPjB');
+INSERT INTO public.declarations VALUES ('8eb3ef694ce036dd36a07853720c40a5', 'subscription', 'b99175ec724de84a', 'mail rider@home.example');
+INSERT INTO public.declarations VALUES ('8eb3ef694ce036dd36a07853720c40a5', 'subscription', 'e2d4d7b6bf38542d', 'ntfy 1aI99E9kh8d08v8gDPjB');
+INSERT INTO public.deliveries VALUES ('retired', 2, 2, '2027-01-01 03:58:57.241+00', 'new', '{dpw28q5gmfmv}', 'refused', 'the receiver answered HTTP 410: it wants no more events');
+INSERT INTO public.deliveries VALUES ('signage', 4, 2, '2027-01-01 03:58:57.242+00', 'new', '{dpw28q5gmfmv}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('signage', 5, 2, '2027-01-01 03:58:58.21+00', 'new', '{7mdgsvmavh71}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('slack:T0001:UADA', 4, 2, '2027-01-01 03:58:58.214+00', 'new', '{7mdgsvmavh71}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('signage', 6, 2, '2027-01-01 03:58:59.21+00', 'new', '{2rs4g9azhf7f}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('signage', 7, 2, '2027-01-01 03:59:00.212+00', 'new', '{g3epr3m9nx98}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('partner', 2, 2, '2027-01-01 03:59:01.217+00', 'new', '{c3qv9rhc4jkz}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('signage', 8, 2, '2027-01-01 03:59:01.219+00', 'new', '{c3qv9rhc4jkz}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('office', 4, 2, '2027-01-01 03:59:01.221+00', 'new', '{c3qv9rhc4jkz}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('commuters', 5, 2, '2027-01-01 03:59:01.222+00', 'new', '{c3qv9rhc4jkz}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('slack:T0001:UADA', 5, 2, '2027-01-01 03:59:01.225+00', 'new', '{c3qv9rhc4jkz}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('slack:T0002:C0SHARED', 2, 2, '2027-01-01 03:59:01.224+00', 'new', '{c3qv9rhc4jkz}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('signage', 9, 2, '2027-01-01 03:59:02.213+00', 'update', '{c3qv9rhc4jkz}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('office', 5, 2, '2027-01-01 03:59:02.214+00', 'update', '{c3qv9rhc4jkz}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('partner', 3, 2, '2027-01-01 03:59:02.214+00', 'update', '{c3qv9rhc4jkz}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('slack:T0002:C0SHARED', 3, 2, '2027-01-01 03:59:02.218+00', 'update', '{c3qv9rhc4jkz}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('commuters', 6, 2, '2027-01-01 03:59:02.219+00', 'update', '{c3qv9rhc4jkz}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('slack:T0001:UADA', 6, 2, '2027-01-01 03:59:02.221+00', 'update', '{c3qv9rhc4jkz}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('slack:T0002:C0SHARED', 3, 4, '2027-01-01 03:59:02.225+00', 'edit', '{c3qv9rhc4jkz}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('commuters', 6, 4, '2027-01-01 03:59:02.226+00', 'edit', '{c3qv9rhc4jkz}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('slack:T0001:UADA', 6, 4, '2027-01-01 03:59:02.228+00', 'edit', '{c3qv9rhc4jkz}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('signage', 10, 2, '2027-01-01 03:59:04.208+00', 'cleared', '{g3epr3m9nx98}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('inbox', 4, 2, '2027-01-01 03:59:07.881+00', 'new', '{gy2qmw3y7w7r}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('slack:T0003:UED', 2, 2, '2027-01-01 03:59:07.88+00', 'new', '{gy2qmw3y7w7r}', 'refused', 'Slack refuses the token; set `bot_token` to the app''s xoxb- token, or install the app again (account_inactive)');
+INSERT INTO public.deliveries VALUES ('phone', 6, 2, '2027-01-01 03:59:08.879+00', 'new', '{564hdvfhpqfj}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('inbox', 5, 2, '2027-01-01 03:59:08.881+00', 'new', '{564hdvfhpqfj}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('slack:T0003:UED', 3, 2, '2027-01-01 03:59:10.895+00', 'new', '{gy2qmw3y7w7r}', 'refused', 'Slack refuses the token; set `bot_token` to the app''s xoxb- token, or install the app again (account_inactive)');
+INSERT INTO public.deliveries VALUES ('pager', 15, 2, '2027-01-01 03:59:12.89+00', 'sending-held', '{hold:slack:T0003}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('phone', 8, 2, '2027-01-01 03:59:13.282+00', 'trip', '{trip:987946460130b5f9:1798777380}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('commuters', 8, 2, '2027-01-01 03:59:13.474+00', 'feed-down', '{feed:rail}', 'sent', NULL);
+INSERT INTO public.deliveries VALUES ('pager', 16, 2, '2027-01-01 03:59:13.477+00', 'feed-down', '{feed:rail}', 'sent', NULL);
+INSERT INTO public.destinations VALUES ('office', 'file', NULL, NULL, 'slack-webhook', 'slack-webhook', '0eacd1f9', NULL, 6, 1, false, NULL, 1, NULL, '2027-01-01 03:59:03.209+00', 0, NULL, NULL, NULL, '{}', NULL, NULL, NULL, 'slack-webhook otwPuWHjpqYs7BBzPGIV', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.destinations VALUES ('slack:T0001:UADA', 'chat', 'T0001', 'plain:{"channel":"UADA","kind":"slack"}', 'slack', 'slack UADA', '', NULL, 8, 1, false, NULL, 1, NULL, '2027-01-01 03:59:03.21+00', 0, NULL, NULL, NULL, '{}', '1K9yMp9Vorgv', NULL, 'slack:T0001:UADA', 'slack UADA', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.destinations VALUES ('terminal', 'file', NULL, NULL, 'console', 'console', '5f036eef', NULL, 6, 1, false, '2090-01-02 05:00:00+00', 1, NULL, NULL, 0, NULL, NULL, NULL, '{}', NULL, NULL, NULL, 'console', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.destinations VALUES ('inbox', 'file', NULL, NULL, 'mail', 'mail rider@home.example', 'fb97e0d7', NULL, 5, 2, false, NULL, 1, NULL, NULL, 0, NULL, NULL, NULL, '{}', NULL, NULL, NULL, 'mail rider@home.example', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.destinations VALUES ('commuters', 'file', NULL, NULL, 'slack', 'slack C0COMMUTE', 'f58e7827', NULL, 8, 2, false, NULL, 1, NULL, '2027-01-01 03:59:14.465+00', 0, NULL, NULL, NULL, '{}', NULL, NULL, NULL, 'slack C0COMMUTE', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.destinations VALUES ('phone', 'file', NULL, NULL, 'ntfy', 'ntfy', '7c9dc208', NULL, 9, 1, false, NULL, 1, NULL, NULL, 0, NULL, NULL, NULL, '{}', NULL, NULL, NULL, 'ntfy 1aI99E9kh8d08v8gDPjB', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.destinations VALUES ('signage', 'file', NULL, NULL, 'webhook', 'webhook', 'eb187ee0', 2, 12, 1, false, NULL, 1, NULL, NULL, 0, NULL, NULL, '{"v":1,"data":{"event":{"id":"msg_35c1daf76f0d547138ece38eb680dd78","kind":"new","body":"{\"type\":\"incident.new\",\"timestamp\":\"2027-01-01T03:59:16.454Z\",\"data\":{\"operator\":\"metro\",\"incident\":\"s6stb0a7kjp1\",\"revision\":1,\"header\":\"Swing bridge stuck open by Canal Wharf\",\"description\":null,\"also\":[],\"url\":null,\"effect\":\"significant-delays\",\"severity\":\"unknown\",\"routes\":[\"Silver\"],\"route_names\":[\"Silver Ferry\"],\"stops\":[],\"start\":null,\"end\":null,\"ending\":null}}","threads":[{"incident":"s6stb0a7kjp1","operator":"metro","told":{"at":"2027-01-01T03:59:16.454Z","subscriptions":["c0b0f627bfba9fb6"],"alerts":[{"id":"bridge","revision":1,"wording":14141343540476467485}],"header":"Swing bridge stuck open by Canal Wharf","wording":14141343540476467485,"sentences":[2833078557],"effect":"significant-delays","routes":["Silver"],"impact":{"start":null,"end":null},"reach":"for-good"},"shown":14570567059481397732,"notified":1}]}}}', '{}', NULL, '{s6stb0a7kjp1}', NULL, 'webhook x/C9M+X8iqz7XmiuU0We', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.destinations VALUES ('slack:T0001:UBO', 'chat', 'T0001', 'plain:{"channel":"UBO","kind":"slack"}', 'slack', 'slack UBO', '', NULL, 12, 1, false, '2090-01-02 00:00:00+00', 1, NULL, NULL, 0, NULL, NULL, NULL, '{}', '1K9yMp9Vorgv', NULL, 'slack:T0001:UBO', 'slack UBO', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.destinations VALUES ('depot', 'file', NULL, NULL, 'teams-webhook', 'teams-webhook', '0ae2bb60', 2, 5, 1, false, NULL, 1, NULL, '2027-01-01 03:59:36.454+00', 0, NULL, NULL, '{"v":1,"data":{"card":[{"incident":"s6stb0a7kjp1","operator":"metro","told":{"at":"2027-01-01T03:59:16.453Z","subscriptions":["c441a34821cc71cc"],"alerts":[{"id":"bridge","revision":1,"wording":14141343540476467485}],"header":"Swing bridge stuck open by Canal Wharf","wording":14141343540476467485,"sentences":[2833078557],"effect":"significant-delays","routes":["Silver"],"impact":{"start":null,"end":null},"reach":"for-good"},"notified":0,"doubt":true}]}}', '{}', NULL, '{s6stb0a7kjp1}', NULL, 'teams-webhook NpsdIeKi5nnaXlNuqyyu', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.destinations VALUES ('pager', 'file', NULL, NULL, 'webhook', 'webhook', '63befccc', NULL, 17, 1, true, NULL, 1, NULL, NULL, 0, NULL, NULL, NULL, '{}', NULL, NULL, NULL, 'webhook XsKLulTRJKR0227pNcRc', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.destinations VALUES ('retired', 'api', NULL, 'v1:Eu4JwbrCGv41U2oySzJorcshl4EV9EJr8bFf7jXmyys0IsMkdDRczZKSqby6fhW4OvADLxvvFZwdmi4+ZR3KiPbKz6lLXGeJRcWBLPmVuvfRzV5AUVIxW9ol6njC6SetDdDsV5fpfLc=', 'webhook', 'webhook', '', NULL, 2, 2, false, '2027-01-01 03:58:57.241+00', 1, NULL, NULL, 1, 'the receiver answered HTTP 410: it wants no more events', NULL, '{"v":1,"data":{"event":{"id":"msg_30204045e9e2cab8f402071311a1fe3c","kind":"new","body":"{\"type\":\"incident.new\",\"timestamp\":\"2027-01-01T03:58:57.237Z\",\"data\":{\"operator\":\"metro\",\"incident\":\"dpw28q5gmfmv\",\"revision\":1,\"header\":\"Police are attending an incident\",\"description\":null,\"also\":[],\"url\":null,\"effect\":\"significant-delays\",\"severity\":\"unknown\",\"routes\":[\"Yellow\"],\"route_names\":[\"12\"],\"stops\":[],\"start\":null,\"end\":null,\"ending\":null}}","threads":[{"incident":"dpw28q5gmfmv","operator":"metro","told":{"at":"2027-01-01T03:58:57.237Z","subscriptions":["f1aa3ce8a8a40db5"],"alerts":[{"id":"police","revision":1,"wording":9196670260716266770}],"header":"Police are attending an incident","wording":9196670260716266770,"sentences":[1180984594],"effect":"significant-delays","routes":["Yellow"],"impact":{"start":null,"end":null},"reach":"for-good"},"shown":3873435623229525889,"notified":1}]}}}', '{}', '1K9yMp9Vorgv', '{dpw28q5gmfmv}', NULL, 'webhook 774P9Uv2kYgvAFZjRfzs', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.destinations VALUES ('partner', 'api', NULL, 'v1:BvDZJtBggohc1oRCzvhEmgkxe4JQG7v837yGdLVvr0B5Xxu5wGdMUs+AEOaJNQ4Z+KFwvXUlwJ3z6Q+EQcRIx2IkjLe2ggQyZn8ranGBxhJY6yMjFid+TObk2+hXGaP5plHPIdOWkia5cAZoh0ggQCfQGP4H5qysilGHw1E9NyK9ME4k3XqJkl0pZWw=', 'webhook', 'webhook', '', NULL, 4, 1, false, NULL, 1, NULL, NULL, 0, NULL, NULL, NULL, '{}', '1K9yMp9Vorgv', NULL, NULL, 'webhook 774P9Uv2kYgvAFZjRfzs', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.destinations VALUES ('slack:T0002:C0SHARED', 'chat', 'T0002', 'plain:{"channel":"C0SHARED","kind":"slack"}', 'slack', 'slack C0SHARED', '', NULL, 4, 1, false, NULL, 1, NULL, '2027-01-01 03:59:03.21+00', 0, NULL, NULL, NULL, '{}', '1K9yMp9Vorgv', NULL, NULL, 'slack C0SHARED', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.destinations VALUES ('slack:T0003:UED', 'chat', 'T0003', 'plain:{"channel":"UED","kind":"slack"}', 'slack', 'slack UED', '', NULL, 3, 2, false, '2027-01-01 03:59:10.895+00', 1, NULL, '2027-01-01 03:59:11.89+00', 0, NULL, NULL, NULL, '{}', '1K9yMp9Vorgv', NULL, 'slack:T0003:UED', 'slack UED', NULL, NULL, 0, NULL, NULL, 1, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.destinations VALUES ('slack:T0001:UDI', 'chat', 'T0001', 'plain:{"channel":"UDI","kind":"slack"}', 'slack', 'slack UDI', '', NULL, 1, 1, false, NULL, 1, NULL, NULL, 0, NULL, NULL, NULL, '{}', '1K9yMp9Vorgv', NULL, 'slack:T0001:UDI', 'slack UDI', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.destinations VALUES ('slack:T0004:UFAY', 'chat', 'T0004', 'plain:{"channel":"UFAY","kind":"slack"}', 'slack', 'slack UFAY', '', NULL, 1, 1, false, '2027-01-01 03:59:07.867+00', 0, NULL, NULL, 0, NULL, NULL, NULL, '{}', '1K9yMp9Vorgv', NULL, 'slack:T0004:UFAY', 'slack UFAY', NULL, NULL, 0, NULL, NULL, NULL, 'app', 'the app was removed (app_uninstalled)', '2090-01-01 00:00:00+00', NULL, NULL, NULL);
+INSERT INTO public.destinations VALUES ('screen', 'api', NULL, 'plain:{"kind":"console"}', 'console', 'console', '', NULL, 12, 1, false, '2090-01-02 00:00:00+00', 1, NULL, NULL, 0, NULL, NULL, NULL, '{}', '1K9yMp9Vorgv', NULL, NULL, 'console', NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.feeds VALUES ('rail', 0, 1, '2027-01-01 03:59:27.525619+00', '2027-01-01 02:58:54.528+00', NULL, NULL, '{"v":1,"data":{"last_good_poll":null,"retry_after":null,"failures":7,"last_error":"HTTP 503 Service Unavailable","feed_time":null,"clock_watch":null,"unreadable_entries":0,"restarts":0,"recent":[["2027-01-01T03:58:54.526315922Z",1,false],["2027-01-01T03:58:55.527571746Z",1,false],["2027-01-01T03:58:56.527502822Z",1,false],["2027-01-01T03:58:57.526371936Z",1,false],["2027-01-01T03:58:59.526486408Z",1,false],["2027-01-01T03:59:03.526579808Z",1,false],["2027-01-01T03:59:11.52734127Z",1,false]]}}');
+INSERT INTO public.feeds VALUES ('tram', 84852837, 2, '2027-01-01 03:59:13.858929+00', NULL, NULL, '{"v":1,"data":{"latest":"2027-01-01T03:59:08Z","behind_since":null}}', '{"v":1,"data":{"last_good_poll":"2027-01-01T03:59:12.862Z","retry_after":null,"failures":0,"last_error":null,"feed_time":"2027-01-01T03:59:12Z","clock_watch":{"dating":"clock","ticks":17,"date":"2027-01-01T03:59:12Z","date_before":"2027-01-01T03:59:11Z","entries":17993657956382638402,"first_seen":"2027-01-01T03:59:12.862Z","last_seen":"2027-01-01T03:59:12.862Z"},"unreadable_entries":0,"restarts":0,"recent":[["2027-01-01T03:58:54.859450759Z",4,true],["2027-01-01T03:58:55.859269542Z",1,true],["2027-01-01T03:58:56.860076272Z",1,true],["2027-01-01T03:58:57.860316362Z",1,true],["2027-01-01T03:58:58.860363583Z",1,true],["2027-01-01T03:58:59.860356953Z",1,true],["2027-01-01T03:59:00.860292917Z",1,true],["2027-01-01T03:59:01.859321109Z",1,true],["2027-01-01T03:59:02.859133097Z",1,true],["2027-01-01T03:59:03.859772634Z",3,true],["2027-01-01T03:59:04.860178175Z",1,true],["2027-01-01T03:59:05.860236753Z",1,true],["2027-01-01T03:59:06.860309622Z",1,true],["2027-01-01T03:59:07.859163743Z",1,true],["2027-01-01T03:59:08.860110494Z",7,true],["2027-01-01T03:59:09.859240789Z",1,true],["2027-01-01T03:59:10.860123923Z",1,true],["2027-01-01T03:59:11.860219427Z",1,true],["2027-01-01T03:59:12.860138205Z",1,true]]}}');
+INSERT INTO public.feeds VALUES ('metro', 0, 1, '2027-01-01 03:59:14.192037+00', NULL, NULL, '{"v":1,"data":{"latest":"2027-01-01T03:59:16Z","behind_since":null}}', '{"v":1,"data":{"last_good_poll":"2027-01-01T03:59:13.195Z","retry_after":null,"failures":0,"last_error":null,"feed_time":"2027-01-01T03:59:13Z","clock_watch":{"dating":"clock","ticks":13,"date":"2027-01-01T03:59:13Z","date_before":"2027-01-01T03:59:12Z","entries":135511195422910444,"first_seen":"2027-01-01T03:59:13.195Z","last_seen":"2027-01-01T03:59:13.195Z"},"unreadable_entries":0,"restarts":0,"recent":[["2027-01-01T03:58:54.192809998Z",21,true],["2027-01-01T03:58:55.192125302Z",3,true],["2027-01-01T03:58:56.193359908Z",1,true],["2027-01-01T03:58:57.19293995Z",39,true],["2027-01-01T03:58:58.192538119Z",8,true],["2027-01-01T03:58:59.193340577Z",8,true],["2027-01-01T03:59:00.19325411Z",10,true],["2027-01-01T03:59:01.192974246Z",10,true],["2027-01-01T03:59:02.192305622Z",7,true],["2027-01-01T03:59:03.192255246Z",4,true],["2027-01-01T03:59:04.19221905Z",5,true],["2027-01-01T03:59:05.192306567Z",1,true],["2027-01-01T03:59:06.192277554Z",1,true],["2027-01-01T03:59:07.192273988Z",1,true],["2027-01-01T03:59:08.192287639Z",1,true],["2027-01-01T03:59:09.193233177Z",1,true],["2027-01-01T03:59:10.192700057Z",2,true],["2027-01-01T03:59:11.193266397Z",1,true],["2027-01-01T03:59:12.193172396Z",1,true],["2027-01-01T03:59:13.193206277Z",1,true]]}}');
+INSERT INTO public.feeds VALUES ('tram', 289144482, 1, '2027-01-01 03:59:13.858861+00', NULL, NULL, '{"v":1,"data":{"latest":"2027-01-01T03:59:07Z","behind_since":null}}', '{"v":1,"data":{"last_good_poll":"2027-01-01T03:59:12.862Z","retry_after":null,"failures":0,"last_error":null,"feed_time":"2027-01-01T03:59:12Z","clock_watch":{"dating":"clock","ticks":17,"date":"2027-01-01T03:59:12Z","date_before":"2027-01-01T03:59:11Z","entries":9505241400828804875,"first_seen":"2027-01-01T03:59:12.862Z","last_seen":"2027-01-01T03:59:12.862Z"},"unreadable_entries":0,"restarts":0,"recent":[["2027-01-01T03:58:54.859846051Z",5,true],["2027-01-01T03:58:55.860354379Z",1,true],["2027-01-01T03:58:56.859432827Z",1,true],["2027-01-01T03:58:57.860269021Z",1,true],["2027-01-01T03:58:58.860319097Z",1,true],["2027-01-01T03:58:59.860008079Z",1,true],["2027-01-01T03:59:00.860338686Z",1,true],["2027-01-01T03:59:01.860396873Z",1,true],["2027-01-01T03:59:02.860053297Z",1,true],["2027-01-01T03:59:03.859428839Z",2,true],["2027-01-01T03:59:04.860246548Z",1,true],["2027-01-01T03:59:05.860155129Z",1,true],["2027-01-01T03:59:06.860266206Z",1,true],["2027-01-01T03:59:07.859309233Z",7,true],["2027-01-01T03:59:08.86018876Z",1,true],["2027-01-01T03:59:09.859793988Z",2,true],["2027-01-01T03:59:10.860655239Z",2,true],["2027-01-01T03:59:11.860173648Z",1,true],["2027-01-01T03:59:12.860182521Z",1,true]]}}');
+INSERT INTO public.holds OVERRIDING SYSTEM VALUE VALUES (1, 'slack', 'T0003', 'b2fe14bd', 'Slack refuses the token; set `bot_token` to the app''s xoxb- token, or install the app again (account_inactive)', '2027-01-01 03:59:07.88+00', '2090-01-01 00:00:00+00');
+INSERT INTO public.incident_events VALUES ('dpw28q5gmfmv', 1, '2027-01-01 03:58:57.219+00', 'opened', 'Police are attending an incident', 'first seen');
+INSERT INTO public.incident_events VALUES ('7mdgsvmavh71', 1, '2027-01-01 03:58:58.196+00', 'opened', 'Flooding near Market Hall slows all journeys', 'first seen');
+INSERT INTO public.incident_events VALUES ('2rs4g9azhf7f', 1, '2027-01-01 03:58:59.196+00', 'opened', 'Orchard closes for platform works', 'first seen');
+INSERT INTO public.incident_events VALUES ('g3epr3m9nx98', 1, '2027-01-01 03:59:00.196+00', 'opened', 'A fallen tree blocks one track', 'first seen');
+INSERT INTO public.incident_events VALUES ('c3qv9rhc4jkz', 1, '2027-01-01 03:59:01.198+00', 'opened', 'Signal fault at Museum is holding trains', 'first seen');
+INSERT INTO public.incident_events VALUES ('c3qv9rhc4jkz', 2, '2027-01-01 03:59:02.196+00', 'updated', 'Signal fault at Museum is holding trains. Expect waits of 25 minutes', 'the text changed');
+INSERT INTO public.incident_events VALUES ('g3epr3m9nx98', 2, '2027-01-01 03:59:04.195+00', 'ended', 'A fallen tree blocks one track', 'no longer in the feed');
+INSERT INTO public.incident_events VALUES ('gy2qmw3y7w7r', 1, '2027-01-01 03:59:07.863+00', 'opened', 'No trams between Cedar and Elm', 'first seen');
+INSERT INTO public.incident_events VALUES ('564hdvfhpqfj', 1, '2027-01-01 03:59:08.863+00', 'opened', 'Power failure is holding trams', 'first seen');
+INSERT INTO public.incident_events VALUES ('s6stb0a7kjp1', 1, '2027-01-01 03:59:16.433+00', 'opened', 'Swing bridge stuck open by Canal Wharf', 'first seen');
+INSERT INTO public.incidents VALUES ('dpw28q5gmfmv', 'metro', 1, '2027-01-01 03:58:57.219+00', NULL, NULL, '{"v":1,"data":{"id":"dpw28q5gmfmv","operator":"metro","revision":1,"opened_at":"2027-01-01T03:58:57.219Z","changed_at":"2027-01-01T03:58:57.219Z","ended_at":null,"reopened":false,"alerts":[{"alert":{"id":"police","header":"Police are attending an incident","effect":"significant-delays","importance":"moderate","selectors":[{"route":"Yellow"}],"periods":[],"source":10965374606122051350},"wording":9196670260716266770,"revision":1,"first_seen":"2027-01-01T03:58:57.219Z","changed_at":"2027-01-01T03:58:57.219Z","end":{"trust":"firm","set_at":"2027-01-01T03:58:57.219Z"},"reach":{"parts":[{"route":"Yellow"}],"basis":{"timetable":3266569260522728935,"rules":1}}}]}}', '{police}', false);
+INSERT INTO public.incidents VALUES ('7mdgsvmavh71', 'metro', 2, '2027-01-01 03:58:58.196+00', NULL, NULL, '{"v":1,"data":{"id":"7mdgsvmavh71","operator":"metro","revision":1,"opened_at":"2027-01-01T03:58:58.196Z","changed_at":"2027-01-01T03:58:58.196Z","ended_at":null,"reopened":false,"alerts":[{"alert":{"id":"flood","header":"Flooding near Market Hall slows all journeys","effect":"significant-delays","importance":"moderate","selectors":[{"route":"Blue"}],"periods":[],"source":7163195865876828337},"wording":13521454574926576116,"revision":1,"first_seen":"2027-01-01T03:58:58.196Z","changed_at":"2027-01-01T03:58:58.196Z","end":{"trust":"firm","set_at":"2027-01-01T03:58:58.196Z"},"reach":{"parts":[{"route":"Blue"}],"basis":{"timetable":3266569260522728935,"rules":1}}}]}}', '{flood}', false);
+INSERT INTO public.incidents VALUES ('2rs4g9azhf7f', 'metro', 3, '2027-01-01 03:58:59.196+00', NULL, NULL, '{"v":1,"data":{"id":"2rs4g9azhf7f","operator":"metro","revision":1,"opened_at":"2027-01-01T03:58:59.196Z","changed_at":"2027-01-01T03:58:59.196Z","ended_at":null,"reopened":false,"alerts":[{"alert":{"id":"works","header":"Orchard closes for platform works","effect":"no-service","importance":"major","extent":"stops","selectors":[{"route":"Green","stop":"orchard"}],"periods":[],"source":449461207567955399},"wording":17845428914973605134,"revision":1,"first_seen":"2027-01-01T03:58:59.196Z","changed_at":"2027-01-01T03:58:59.196Z","end":{"trust":"firm","set_at":"2027-01-01T03:58:59.196Z"},"reach":{"parts":[{"route":"Green","place":{"stops":["orchard"]}}],"evidence":[{"rule":"at-stops","quote":"Orchard closes for platform works"}],"said":"dropped","basis":{"timetable":3266569260522728935,"rules":1}}}]}}', '{works}', false);
+INSERT INTO public.incidents VALUES ('c3qv9rhc4jkz', 'metro', 6, '2027-01-01 03:59:01.198+00', NULL, NULL, '{"v":1,"data":{"id":"c3qv9rhc4jkz","operator":"metro","revision":2,"opened_at":"2027-01-01T03:59:01.198Z","changed_at":"2027-01-01T03:59:02.196Z","ended_at":null,"reopened":false,"alerts":[{"alert":{"id":"signal","header":"Signal fault at Museum is holding trains. Expect waits of 25 minutes","description":"Engineers are on their way. Tickets are valid on bus 12.","url":"https://metro.example/alerts/signal","effect":"significant-delays","importance":"major","selectors":[{"route":"Red"}],"periods":[],"source":4223589565626974},"wording":17999137373401432535,"revision":2,"first_seen":"2027-01-01T03:59:01.198Z","changed_at":"2027-01-01T03:59:02.196Z","end":{"trust":"firm","set_at":"2027-01-01T03:59:01.198Z"},"reach":{"parts":[{"route":"Red"}],"evidence":[{"rule":"delay-spreads","quote":"Signal fault at Museum is holding trains"}],"said":"delayed","basis":{"timetable":3266569260522728935,"rules":1}}}],"churn":{"changes":1,"last_news":0,"interval":"PT1S","runs":[{"part":"header","length":1,"first_change":1,"last_change":1,"started_at":"2027-01-01T03:59:02.196Z","changed_at":"2027-01-01T03:59:02.196Z"},{"part":"header","only_new":true,"length":1,"first_change":1,"last_change":1,"started_at":"2027-01-01T03:59:02.196Z","changed_at":"2027-01-01T03:59:02.196Z"}],"lost":[],"delay_minutes":0,"history_line":0}}}', '{signal}', false);
+INSERT INTO public.incidents VALUES ('g3epr3m9nx98', 'metro', 8, '2027-01-01 03:59:00.196+00', '2027-01-01 03:59:04.195+00', '2027-01-01 03:59:04.195+00', '{"v":1,"data":{"id":"g3epr3m9nx98","operator":"metro","revision":2,"opened_at":"2027-01-01T03:59:00.196Z","changed_at":"2027-01-01T03:59:04.195Z","ended_at":"2027-01-01T03:59:04.195Z","reopened":false,"alerts":[{"alert":{"id":"tree","header":"A fallen tree blocks one track","effect":"significant-delays","importance":"moderate","selectors":[{"route":"Green"}],"periods":[],"source":3769215552349614452},"wording":7952269515193846914,"revision":1,"first_seen":"2027-01-01T03:59:00.196Z","changed_at":"2027-01-01T03:59:00.196Z","end":{"trust":"firm","set_at":"2027-01-01T03:59:00.196Z"},"absence":{"misses":3,"needed":3,"counted_at":"2027-01-01T03:59:04.195Z","since":"2027-01-01T03:59:02.196Z"},"ended":{"at":"2027-01-01T03:59:04.195Z","how":"withdrawn"},"reach":{"parts":[{"route":"Green"}],"said":"dropped","basis":{"timetable":3266569260522728935,"rules":1}}}]}}', '{tree}', false);
+INSERT INTO public.incidents VALUES ('gy2qmw3y7w7r', 'tram', 1, '2027-01-01 03:59:07.863+00', NULL, NULL, '{"v":1,"data":{"id":"gy2qmw3y7w7r","operator":"tram","revision":1,"opened_at":"2027-01-01T03:59:07.863Z","changed_at":"2027-01-01T03:59:07.863Z","ended_at":null,"reopened":false,"alerts":[{"alert":{"id":"closure","header":"No trams between Cedar and Elm","effect":"no-service","importance":"major","extent":"part","selectors":[{"route":"hill"}],"periods":[],"source":9505241400828804875},"feed":289144482,"wording":5086198882206683807,"revision":1,"first_seen":"2027-01-01T03:59:07.863Z","changed_at":"2027-01-01T03:59:07.863Z","end":{"trust":"firm","set_at":"2027-01-01T03:59:07.863Z"},"reach":{"parts":[{"route":"hill","place":{"track":{"stations":["cedar","elm"],"ends":["cedar","elm"]}},"cut":["cedar","elm"]}],"evidence":[{"rule":"on-the-track","quote":"No trams between Cedar and Elm"}],"said":"suspended","basis":{"timetable":5836381094488979726,"rules":1}}}]}}', '{closure}', false);
+INSERT INTO public.incidents VALUES ('564hdvfhpqfj', 'tram', 2, '2027-01-01 03:59:08.863+00', NULL, NULL, '{"v":1,"data":{"id":"564hdvfhpqfj","operator":"tram","revision":1,"opened_at":"2027-01-01T03:59:08.863Z","changed_at":"2027-01-01T03:59:08.863Z","ended_at":null,"reopened":false,"alerts":[{"alert":{"id":"power","header":"Power failure is holding trams","effect":"significant-delays","importance":"moderate","selectors":[{"route":"hill","stop":"elm"}],"periods":[],"source":17993657956382638402},"feed":84852837,"wording":3895441409714955146,"revision":1,"first_seen":"2027-01-01T03:59:08.863Z","changed_at":"2027-01-01T03:59:08.863Z","end":{"trust":"firm","set_at":"2027-01-01T03:59:08.863Z"},"reach":{"parts":[{"route":"hill"}],"evidence":[{"rule":"delay-spreads","quote":"Power failure is holding trams"}],"said":"delayed","basis":{"timetable":5836381094488979726,"rules":1}}}]}}', '{power}', false);
+INSERT INTO public.incidents VALUES ('s6stb0a7kjp1', 'metro', 9, '2027-01-01 03:59:16.433+00', NULL, NULL, '{"v":1,"data":{"id":"s6stb0a7kjp1","operator":"metro","revision":1,"opened_at":"2027-01-01T03:59:16.433Z","changed_at":"2027-01-01T03:59:16.433Z","ended_at":null,"reopened":false,"alerts":[{"alert":{"id":"bridge","header":"Swing bridge stuck open by Canal Wharf","effect":"significant-delays","importance":"moderate","selectors":[{"route":"Silver"}],"periods":[],"source":10292026403122422486},"wording":14141343540476467485,"revision":1,"first_seen":"2027-01-01T03:59:16.433Z","changed_at":"2027-01-01T03:59:16.433Z","end":{"trust":"firm","set_at":"2027-01-01T03:59:16.433Z"},"reach":{"parts":[{"route":"Silver"}],"basis":{"timetable":3266569260522728935,"rules":1}}}]}}', '{bridge}', false);
+INSERT INTO public.installations VALUES ('T0002', 'v1:1o33PckqQn5ekY3bbkZ2NHjJyxHD3mHzS/usg3k8WhCA8oDsQDWrW/EqKV8=', '1K9yMp9Vorgv', '2027-01-01 03:58:56.308991+00');
+INSERT INTO public.installations VALUES ('T0003', 'v1:Z445n6/ZXFpOY6+w0fG1xIuLlcwKqiJyp5/So1TQ2cisXO27f7ylFO7cicQ=', '1K9yMp9Vorgv', '2027-01-01 03:59:07.208547+00');
+INSERT INTO public.migrations VALUES (1, 1, '2027-01-01 03:58:54.077248+00');
+INSERT INTO public.migrations VALUES (2, 2, '2027-01-01 03:58:54.077248+00');
+INSERT INTO public.mutes VALUES ('slack:T0001:UADA', '7mdgsvmavh71');
+INSERT INTO public.networks VALUES ('2bbcbfc0e5e0070281f8464f99053af30dc0e6d774cf5c781ce347444c6545f3', 1, '\x1f8b08000000000004ffb555cb6edb3010fc1561cf0c10a72f40c70668736890b63e148561188cc4d88229d2a5a818aae07fef2c49c949dbd8ae81de48ee839cddd9614fbeaad54f6b14e5a6d55a90b3ad570de53dbdd72d4e7b6a56d6f9859135764482b435cb61cb3ed9a70ae182e45299a27b9667e1bb0da226820aab6deb06e3467aaf9cc135b39ecacaa9c257d6507e29a8f192d76ca25abab5f2b8f2472b3b9a0bda2ab5d6ddc2bb6a0387773b1c6db4f40fd6d5d8f74300e70921f9e56e27e8a3530ac90f23094ec7a1e0856741b1ae584957024b0285a7ff039a213c02ba73d22c51d7c388a2d77148e776670b400f00848e95555b9fd29fc1951b14c323a0afaa64c61d621a5cfe1f940d88062475db28001114c823685569fd3758e21969513fe0f2203038388b41638a3165b8e284a6b3df85c1c4adc238846d8399c476c2649e56fa51b963d58a5ed907e55c07602f8fe6eb334733764fd040cc13900daebf37ffbbd2da6eff4034b9c2c39f6acdb5b34de3edd6e0fc6540afce0494c632085079229d530c0302034214f319928377b242f5910d10d3249f5f5a898e64374c2cb80d097a4af65b1051f9ec4682786c8f84dcc7dfc60398c66a8eb17749626064d6704153d6cfc89a4d3d64d053b20e141ba39ffa084202653ce5bc588f318987a7c68429dabf1dd83b4e35966acc33f532140f6f8bbcda075d4b2375f62d480dd33f497f4ff7e177821c2f010bea8e29b44916af0439555edccb624d39f8c01b4c10e5207b93c6e78da02ef1ee2dae6d947bac0afef76633e24f8dc4e55cccd2d711d7514f9301724462c22e61159ce3d051f44eacc666befb05588a52db66070000', NULL, NULL, NULL);
+INSERT INTO public.networks VALUES ('e7142268f32b198a60436609ebde0eaeedc947849214d6e4bd366495a573a3c8', 1, '\x1f8b08000000000004ffb553c18ed33010fd1534e7a9e4a4b0a8b9c10a690f70024e9155b9e9b08dd6b123c7019528ffceb3932a0889d572408a638fdfd833efcd78a2d876f2d33ba18abe7eb927a641c2f7b691e3d95c07aa26fad68621022d55a976aac007276bd6bdc3615794bb7d41335363acb8b30938564ff443e4c95ea95a97cb75750ca3f0b33fcd2f0ea96738073f4641c8892eadb529e3e1e2433c3ad325522959ef1e6fe6037c5e7d6cc197c93c8a6b90a11bad65caf71ce3b5c7290532defa3150b580bd8951824318d039b7419ad87a7743876892995032c305214f6d68d2dc08f4802db623e43a48e3dd39f929de2bc5771807a5802c6a1d63687bc06f99865eacc5b2ae6bf86a565cbf79ad18436b3d6bc89d6822d789d2e26f7c3f430bf9af842f269c92524c1db4fd936551be805e91e9ed0b102d94063d9ee859917324a65b68e8f7bbb2ff10b3bcdb33468aa9e7a469f449ff299711cdbf36d13b1415e8295775db7e9f6d004b9937e03e971d80a0eedbf60758d8bca5bd010fab8600bb24e2867c4a66ca6ced8c894ea679a20a1d8abecff3d85355e0e4fa7073cfe49e10e2d4bd9aebe5692c969e7f018fdcad48f5030000', '2020-01-01', '2099-12-31', 'UTC');
+INSERT INTO public.operators VALUES ('tram', 'tram', NULL, true, 2, 3, 2, '{}', 0, '{"v":1,"data":{"alerts":2,"uses":{"688475562":1,"1070481531":1,"1741733757":1,"2197229053":1,"2767363775":1,"3013390823":1,"3070405352":1,"3335692246":1,"3657118494":1,"3772468502":2}}}', 'e7142268f32b198a60436609ebde0eaeedc947849214d6e4bd366495a573a3c8', '6151d5297163aadfffbc55327843ecda6053508d514cc5a7fe934d4efff14054', 5836381094488979726, NULL, NULL, '{hill}', NULL, NULL, 1, '{A3Huq9F+f8umoV+NPgOF,YRtrSgAE1FBlkiMEAokh,kzSfN8liREeG8DNuAFRv}', false);
+INSERT INTO public.operators VALUES ('rail', 'rail', NULL, false, 2, 3, 0, '{}', 0, NULL, NULL, NULL, NULL, NULL, NULL, '{}', NULL, NULL, 0, '{LuBVd7/xBFIN3D85RR3V}', false);
+INSERT INTO public.operators VALUES ('metro', 'Metro', 'Europe/London', true, 2, 3, 9, '{}', 0, '{"v":1,"data":{"alerts":6,"uses":{"159956216":1,"160251807":1,"167527158":1,"247299590":1,"415768583":1,"439514984":1,"465735030":1,"513166879":1,"562499396":1,"597361165":1,"676172399":1,"677030606":1,"684001212":1,"688475562":1,"747937652":1,"840950176":1,"843595691":1,"876421609":1,"1070481531":1,"1481992929":1,"1591919715":1,"1760670794":1,"1982122005":1,"2059502194":1,"2236842127":1,"2438735637":1,"2845388783":1,"2943791316":1,"3073348778":1,"3084974738":1,"3109287151":1,"3229005683":1,"3261979080":1,"3565478559":1,"3644415556":1,"3678899603":1,"3845116640":1,"3849001973":1,"3863395835":1,"3881520320":1,"3934602463":2,"4032694108":1,"4083440974":1,"4093459269":1,"4106315955":1}}}', '2bbcbfc0e5e0070281f8464f99053af30dc0e6d774cf5c781ce347444c6545f3', '0bbe133726be3987b6acc3cd07bfdbb5d0c7ef6ef914721945089ce2853b7338', 3266569260522728935, NULL, NULL, '{Yellow,Blue,Green,Red,Silver}', NULL, NULL, 0, '{EqS/1i8eE9dxkQ7hm4ln}', false);
+INSERT INTO public.replicas OVERRIDING SYSTEM VALUE VALUES (2, '8eb3ef694ce036dd36a07853720c40a5', 1, '2027-01-01 03:59:16.482217+00', NULL, NULL);
+INSERT INTO public.rides VALUES ('0434c676abe4de0d', 'trip:987946460130b5f9:1798777380', '2027-01-01 03:59:13.271+00', '{"v":1,"data":{"subscription":"0434c676abe4de0d","key":"trip:987946460130b5f9:1798777380","at":"2027-01-01T03:59:13.271Z","prospect":{"is_named":true,"legs":[{"operator":"tram","from":{"id":"mill","name":"Mill"},"to":{"id":"harbour","name":"Harbour"},"planned":{"trip":"out","route":"shore","route_name":"Shore Line","state":"cancelled","scheduled":"2027-01-01T04:23:00Z","expected":null,"scheduled_arrival":"2027-01-01T04:43:00Z","expected_arrival":null},"take":null}],"earlier":null,"seconds_lost":10800},"confirmed":{"seconds_lost":10800,"is_missing":true},"is_open":true,"stale_since":null}}');
+INSERT INTO public.schedules VALUES ('0bbe133726be3987b6acc3cd07bfdbb5d0c7ef6ef914721945089ce2853b7338', 1, '\x1f8b08000000000004ff258fc14bc33018c5bfaf491b1d82430f0e84e241410643c18b7899787137414f1eb3f5732d4b1b4d1bc7fe7b5f6ac2e37bbf9790474c963165444c4a4104a335934e86010c9344584c450111e23c67ca939907a9163e0e69aced66b77651b641a4f3c1765b3988737edf37ee578231a7e7b3f27abeac1be75a1b7632b4b197d8fab0a96da8be11252d3a1f867a743d5eae7fa23df483ad9ad8ee71ef6ba227d38bcb9bbb87a765f92ed50b1a5f53e3dbd8f839367efc372a654ece66e52a67667c948d62260d31b3c990810b3070642042e663044738c7e034132bb0995eddde3f3eaf88b189fe0063fed95a3d010000');
+INSERT INTO public.schedules VALUES ('6151d5297163aadfffbc55327843ecda6053508d514cc5a7fe934d4efff14054', 1, '\x1f8b08000000000004ff2d8d310ac2401045ffecb89a1584ed2cd2e40281245639ce2606369810d9b8f7116b0b8f61e9692cac1c83cc7fbccf30304c58e675538054e1f9262825105d3f0c33c54be3da533c336f4cea66dff4a1f56d7774a11b46ef4233c530f6c3b0e66467f7a999fd143a2f0bd6da641a442b12c45a0cb188e40531137162330b3c0c80bbfa4769fbbb59d8564555e44529915ad77959e58712f802231a571bbb000000');
+INSERT INTO public.seen_requests VALUES ('33f5cb6a5d96b44521b1fb108b141c3a', '2027-01-01 03:58:56.218388+00');
+INSERT INTO public.seen_requests VALUES ('533766da8d677f809fd9a0ba64cd72b1', '2027-01-01 03:58:56.235082+00');
+INSERT INTO public.seen_requests VALUES ('48f59a18e7d2a8a8e1bab9561012c273', '2027-01-01 03:58:56.252394+00');
+INSERT INTO public.seen_requests VALUES ('e8bc08353b17b3c9adc37adf241de741', '2027-01-01 03:58:56.272688+00');
+INSERT INTO public.seen_requests VALUES ('cc3ac8196b9af86e71b10141c4f6bf37', '2027-01-01 03:58:56.286994+00');
+INSERT INTO public.seen_requests VALUES ('f0850b95d34d2d014afac8788199ed89', '2027-01-01 03:58:56.307435+00');
+INSERT INTO public.seen_requests VALUES ('55f86ac29aaf810a46f16aa0f7ac036d', '2027-01-01 03:58:56.319283+00');
+INSERT INTO public.seen_requests VALUES ('b365ba5391148dc8495df7e865ad44d3', '2027-01-01 03:59:04.225678+00');
+INSERT INTO public.seen_requests VALUES ('7042866dd971262b1df684a02478e317', '2027-01-01 03:59:07.20623+00');
+INSERT INTO public.seen_requests VALUES ('e531d180434e93564cbda4a238820047', '2027-01-01 03:59:07.219727+00');
+INSERT INTO public.seen_requests VALUES ('e7a389ef458bc0a7934f0beaee78ba87', '2027-01-01 03:59:07.230759+00');
+INSERT INTO public.seen_requests VALUES ('f87f4a98a056a38ea325d973eff3da4f', '2027-01-01 03:59:07.243525+00');
+INSERT INTO public.seen_requests VALUES ('d00b57e292da39cc84f48adacb1795f5', '2027-01-01 03:59:07.256187+00');
+INSERT INTO public.seen_requests VALUES ('f3ea00eaa69710c7acd3bf4bab9b6fc1', '2027-01-01 03:59:13.311303+00');
+INSERT INTO public.seen_requests VALUES ('08b254305856cacd590ef58459e33b01', '2027-01-01 03:59:13.327083+00');
+INSERT INTO public.subscriptions VALUES ('c0ee293f0063f116', 'commuters', 'rail', 'file', '2027-01-01 03:58:54.178305+00', '{*}', '{"v":1,"data":{"destination":"commuters","operator":"rail"}}', 'cd183e2d4fc44df4', NULL, NULL);
+INSERT INTO public.subscriptions VALUES ('c0b0f627bfba9fb6', 'signage', 'metro', 'file', '2027-01-01 03:58:54.17832+00', '{*}', '{"v":1,"data":{"destination":"signage","operator":"metro"}}', '4289754bd1986aaa', NULL, NULL);
+INSERT INTO public.subscriptions VALUES ('d5faed99a69f5119', 'commuters', 'metro', 'file', '2027-01-01 03:58:54.178169+00', '{r:red}', '{"v":1,"data":{"destination":"commuters","operator":"metro","routes":["Red"],"lead":"30m","briefing_at":"16:00:00","operator_wide":true}}', 'a4fb694ebdf3cf4e', '{"v":1,"data":[{"routes":{"Red":[{"id":"Red","name":"Red Line"}]},"stops":{}}]}', NULL);
+INSERT INTO public.subscriptions VALUES ('c441a34821cc71cc', 'depot', 'metro', 'file', '2027-01-01 03:58:54.178317+00', '{r:silver}', '{"v":1,"data":{"destination":"depot","operator":"metro","routes":["Silver Ferry"]}}', 'b48b5d3cc59fbcb4', '{"v":1,"data":[{"routes":{"Silver Ferry":[{"id":"Silver","name":"Silver Ferry"}]},"stops":{}}]}', NULL);
+INSERT INTO public.subscriptions VALUES ('aeeab1b86f7707cf', 'office', 'metro', 'file', '2027-01-01 03:58:54.178312+00', '{r:red}', '{"v":1,"data":{"destination":"office","operator":"metro","from":"Park Street","to":"Quay","when":["mon-fri","sat,sun"],"lead":"30m"}}', 'ab50cf3422929448', '{"v":1,"data":[{"routes":{},"stops":{"Park Street":[{"id":"park","name":"Park Street"}],"Quay":[{"id":"quay","name":"Quay"}]}}]}', NULL);
+INSERT INTO public.subscriptions VALUES ('f46822417d727376', 'phone', 'metro', 'file', '2027-01-01 03:58:54.178328+00', '{r:orange,r:shore}', '{"v":1,"data":{"destination":"phone","operator":"metro","legs":[{"operator":"metro","routes":["Orange Line"]},{"operator":"tram","from":"Mill","to":"Harbour"}],"name":"work","when":["mon-fri 07:30-09:30"],"back":["mon-fri 17:00-18:30"],"skip":["2090-01-05","2090-02-01..2090-02-07"],"taking":["2090-01-09 08:15"],"level":"major","late":"off","language":"fr"}}', '3e2245318ae10f24', '{"v":1,"data":[{"routes":{"Orange Line":[{"id":"Orange","name":"Orange Line"}]},"stops":{}},{"routes":{},"stops":{"Harbour":[{"id":"harbour","name":"Harbour"}],"Mill":[{"id":"mill","name":"Mill"}]}}]}', '{tram}');
+INSERT INTO public.subscriptions VALUES ('5dc164d18d32fa93', 'phone', 'tram', 'file', '2027-01-01 03:58:54.178345+00', '{r:hill}', '{"v":1,"data":{"destination":"phone","operator":"tram","from":"Ash","to":"Birch"}}', 'e2d4d7b6bf38542d', '{"v":1,"data":[{"routes":{},"stops":{"Ash":[{"id":"ash","name":"Ash"}],"Birch":[{"id":"birch","name":"Birch"}]}}]}', NULL);
+INSERT INTO public.subscriptions VALUES ('2d48532a578e2fc5', 'terminal', 'metro', 'file', '2027-01-01 03:58:54.178324+00', '{+,r:red}', '{"v":1,"data":{"destination":"terminal","operator":"metro","routes":["Red Line"],"stops":["Museum"],"from":"Quay","to":"Park Street","direction":1,"when":["mon-fri 07:30-09:30","fri 23:00-01:00","2090-01-09"],"lead":"1h 30m","timezone":"America/New_York","briefing_at":"17:15:00","accessibility":true,"include":["parking","bikes"],"operator_wide":false,"min_effect":"detour","min_severity":"warning","exclude":["ball game"],"paused_until":"2090-01-02","mute":["7k2m9qd41xfe"]}}', 'b4a3f68fd6d5d6d1', '{"v":1,"data":[{"routes":{"Red Line":[{"id":"Red","name":"Red Line"}]},"stops":{"Museum":[{"id":"museum","name":"Museum"}],"Park Street":[{"id":"park","name":"Park Street"}],"Quay":[{"id":"quay","name":"Quay"}]}}]}', NULL);
+INSERT INTO public.subscriptions VALUES ('1dffc391a8f5d4f3', 'inbox', 'tram', 'file', '2027-01-01 03:58:54.178341+00', '{r:hill}', '{"v":1,"data":{"destination":"inbox","operator":"tram","from":"Cedar","to":"Elm"}}', 'b99175ec724de84a', '{"v":1,"data":[{"routes":{},"stops":{"Cedar":[{"id":"cedar","name":"Cedar"}],"Elm":[{"id":"elm","name":"Elm"}]}}]}', NULL);
+INSERT INTO public.subscriptions VALUES ('33c3719241828beb', 'slack:T0001:UADA', 'metro', 'chat', '2027-01-01 03:58:56.225792+00', '{r:red}', '{"v":1,"data":{"destination":"slack:T0001:UADA","operator":"metro","from":"Park Street","to":"Quay"}}', 'b08fcf18d8ad4e50', '{"v":1,"data":[{"routes":{},"stops":{"Park Street":[{"id":"park","name":"Park Street"}],"Quay":[{"id":"quay","name":"Quay"}]}}]}', NULL);
+INSERT INTO public.subscriptions VALUES ('832b57784db2139a', 'slack:T0001:UADA', 'metro', 'chat', '2027-01-01 03:58:56.241164+00', '{r:blue}', '{"v":1,"data":{"destination":"slack:T0001:UADA","operator":"metro","routes":["Blue"]}}', '488b52c2381bb53a', '{"v":1,"data":[{"routes":{"Blue":[{"id":"Blue","name":"Blue Line"}]},"stops":{}}]}', NULL);
+INSERT INTO public.subscriptions VALUES ('830d734d596e00f1', 'slack:T0001:UADA', 'metro', 'chat', '2027-01-01 03:58:56.260735+00', '{+,r:orange}', '{"v":1,"data":{"destination":"slack:T0001:UADA","operator":"metro","routes":["Orange"],"when":["mon-fri 07:30-09:30"],"timezone":"Europe/Oslo","accessibility":true}}', '3e441f84bbd2ae3d', '{"v":1,"data":[{"routes":{"Orange":[{"id":"Orange","name":"Orange Line"}]},"stops":{}}]}', NULL);
+INSERT INTO public.subscriptions VALUES ('f1aa3ce8a8a40db5', 'retired', 'metro', 'api', '2027-01-01 03:58:56.360219+00', '{r:yellow}', '{"v":1,"data":{"destination":"retired","operator":"metro","routes":["Yellow"]}}', 'c0dd87ddb0f85bcd', '{"v":1,"data":[{"routes":{"Yellow":[{"id":"Yellow","name":"12"}]},"stops":{}}]}', NULL);
+INSERT INTO public.subscriptions VALUES ('d405c0607da6d406', 'slack:T0001:UBO', 'metro', 'chat', '2027-01-01 03:58:56.277482+00', '{*}', '{"v":1,"data":{"destination":"slack:T0001:UBO","operator":"metro","stops":["Museum"],"paused_until":"2090-01-02"}}', '4f9d1c73fdd18ec9', '{"v":1,"data":[{"routes":{},"stops":{"Museum":[{"id":"museum","name":"Museum"}]}}]}', NULL);
+INSERT INTO public.subscriptions VALUES ('09f1af4dab963a2c', 'slack:T0002:C0SHARED', 'metro', 'chat', '2027-01-01 03:58:56.32555+00', '{r:red}', '{"v":1,"data":{"destination":"slack:T0002:C0SHARED","operator":"metro","routes":["Red"]}}', '0a7c183ace47718a', '{"v":1,"data":[{"routes":{"Red":[{"id":"Red","name":"Red Line"}]},"stops":{}}]}', NULL);
+INSERT INTO public.subscriptions VALUES ('a76ae7463fb6675e', 'partner', 'metro', 'api', '2027-01-01 03:58:56.351377+00', '{r:red}', '{"v":1,"data":{"destination":"partner","operator":"metro","from":"Park Street","to":"Quay"}}', '54552301d0f65d89', '{"v":1,"data":[{"routes":{},"stops":{"Park Street":[{"id":"park","name":"Park Street"}],"Quay":[{"id":"quay","name":"Quay"}]}}]}', NULL);
+INSERT INTO public.subscriptions VALUES ('ef04b39e8b0f8e23', 'screen', 'metro', 'api', '2027-01-01 03:58:56.369737+00', '{r:orange}', '{"v":1,"data":{"destination":"screen","operator":"metro","routes":["Orange Line"],"stops":["Canal Wharf"],"when":["sat 10:00-14:00","2090-01-09"],"lead":"30m"}}', 'e4fad4fddfd88726', '{"v":1,"data":[{"routes":{"Orange Line":[{"id":"Orange","name":"Orange Line"}]},"stops":{"Canal Wharf":[{"id":"wharf","name":"Canal Wharf"}]}}]}', NULL);
+INSERT INTO public.subscriptions VALUES ('f94b4de6f105a5fe', 'screen', 'metro', 'api', '2027-01-01 03:58:56.379065+00', '{*}', '{"v":1,"data":{"destination":"screen","operator":"metro","stops":["Museum","quay"],"paused_until":"2090-01-02"}}', 'c0372cb8da5ea2c6', '{"v":1,"data":[{"routes":{},"stops":{"Museum":[{"id":"museum","name":"Museum"}],"quay":[{"id":"quay","name":"Quay"}]}}]}', NULL);
+INSERT INTO public.subscriptions VALUES ('a72a76a0f0611075', 'screen', 'metro', 'api', '2027-01-01 03:59:04.242367+00', '{r:blue}', '{"v":1,"data":{"destination":"screen","operator":"metro","routes":["Blue"],"mute":["7mdgsvmavh71"]}}', 'b674312f14fd9594', '{"v":1,"data":[{"routes":{"Blue":[{"id":"Blue","name":"Blue Line"}]},"stops":{}}]}', NULL);
+INSERT INTO public.subscriptions VALUES ('dfd6d28aaf7a0898', 'slack:T0003:UED', 'tram', 'chat', '2027-01-01 03:59:07.225994+00', '{r:hill}', '{"v":1,"data":{"destination":"slack:T0003:UED","operator":"tram","routes":["hill"]}}', 'bb689e9f93e63ed8', '{"v":1,"data":[{"routes":{"hill":[{"id":"hill","name":"Hill Line"}]},"stops":{}}]}', NULL);
+INSERT INTO public.subscriptions VALUES ('00e5f1aab74b4fe1', 'slack:T0004:UFAY', 'tram', 'chat', '2027-01-01 03:59:07.250849+00', '{r:hill}', '{"v":1,"data":{"destination":"slack:T0004:UFAY","operator":"tram","routes":["hill"]}}', '6015fdf2b9e95ec3', '{"v":1,"data":[{"routes":{"hill":[{"id":"hill","name":"Hill Line"}]},"stops":{}}]}', NULL);
+INSERT INTO public.subscriptions VALUES ('0434c676abe4de0d', 'phone', 'tram', 'api', '2027-01-01 03:59:12.904257+00', '{*}', '{"v":1,"data":{"destination":"phone","operator":"tram","from":"Mill","to":"Harbour","when":["daily 04:23"],"late":"10m","paused_until":"2090-01-02"}}', '17994d1a09adaea7', '{"v":1,"data":[{"routes":{},"stops":{"Harbour":[{"id":"harbour","name":"Harbour"}],"Mill":[{"id":"mill","name":"Mill"}]}}]}', NULL);
+INSERT INTO public.subscriptions VALUES ('01db5a274b3e9fc3', 'slack:T0001:UDI', 'tram', 'chat', '2027-01-01 03:59:13.316764+00', '{r:shore}', '{"v":1,"data":{"destination":"slack:T0001:UDI","operator":"tram","routes":["shore"]}}', 'f505d37805b31e4a', '{"v":1,"data":[{"routes":{"shore":[{"id":"shore","name":"Shore Line"}]},"stops":{}}]}', NULL);
+INSERT INTO public.suppressions VALUES ('dpw28q5gmfmv');
+INSERT INTO public.threads VALUES ('signage', 'dpw28q5gmfmv', false, '{"v":1,"data":{"incident":"dpw28q5gmfmv","operator":"metro","told":{"at":"2027-01-01T03:58:57.236Z","subscriptions":["c0b0f627bfba9fb6"],"alerts":[{"id":"police","revision":1,"wording":9196670260716266770}],"header":"Police are attending an incident","wording":9196670260716266770,"sentences":[1180984594],"effect":"significant-delays","routes":["Yellow"],"impact":{"start":null,"end":null},"reach":"for-good"},"shown":3873435623229525889,"notified":1}}');
+INSERT INTO public.threads VALUES ('signage', '7mdgsvmavh71', false, '{"v":1,"data":{"incident":"7mdgsvmavh71","operator":"metro","told":{"at":"2027-01-01T03:58:58.206Z","subscriptions":["c0b0f627bfba9fb6"],"alerts":[{"id":"flood","revision":1,"wording":13521454574926576116}],"header":"Flooding near Market Hall slows all journeys","wording":13521454574926576116,"sentences":[3507763700],"effect":"significant-delays","routes":["Blue"],"impact":{"start":null,"end":null},"reach":"for-good"},"shown":16990405560018456214,"notified":1}}');
+INSERT INTO public.threads VALUES ('slack:T0001:UADA', '7mdgsvmavh71', false, '{"v":1,"data":{"incident":"7mdgsvmavh71","operator":"metro","told":{"at":"2027-01-01T03:58:58.207Z","subscriptions":["832b57784db2139a"],"alerts":[{"id":"flood","revision":1,"wording":13521454574926576116}],"header":"Flooding near Market Hall slows all journeys","wording":13521454574926576116,"sentences":[3507763700],"effect":"significant-delays","routes":["Blue"],"impact":{"start":null,"end":null},"reach":"for-good"},"root":{"conversation":"DADA","id":"1798775938.000010"},"shown":16990405560018456214,"notified":1}}');
+INSERT INTO public.threads VALUES ('signage', '2rs4g9azhf7f', false, '{"v":1,"data":{"incident":"2rs4g9azhf7f","operator":"metro","told":{"at":"2027-01-01T03:58:59.206Z","subscriptions":["c0b0f627bfba9fb6"],"alerts":[{"id":"works","revision":1,"wording":17845428914973605134}],"header":"Orchard closes for platform works","wording":17845428914973605134,"sentences":[2373745934],"effect":"no-service","routes":["Green"],"stations":[3863395835],"impact":{"start":null,"end":null},"reach":"for-good"},"shown":16976887038775314965,"notified":1}}');
+INSERT INTO public.threads VALUES ('signage', 'c3qv9rhc4jkz', false, '{"v":1,"data":{"incident":"c3qv9rhc4jkz","operator":"metro","told":{"at":"2027-01-01T03:59:02.207Z","subscriptions":["c0b0f627bfba9fb6"],"alerts":[{"id":"signal","revision":2,"wording":17999137373401432535}],"header":"Signal fault at Museum is holding trains. Expect waits of 25 minutes","wording":17999137373401432535,"sentences":[3331940185,3566707417,851302436],"effect":"significant-delays","routes":["Red"],"impact":{"start":null,"end":null},"reach":"for-good","seen":{"change":1,"at":"2027-01-01T03:59:02.207Z","gravity":{"is_major":true,"effect":"significant-delays","severity":"unknown","delay_minutes":0}}},"shown":11046186515291579889,"notified":2}}');
+INSERT INTO public.threads VALUES ('office', 'c3qv9rhc4jkz', false, '{"v":1,"data":{"incident":"c3qv9rhc4jkz","operator":"metro","told":{"at":"2027-01-01T03:59:02.206Z","subscriptions":["aeeab1b86f7707cf"],"alerts":[{"id":"signal","revision":2,"wording":17999137373401432535}],"header":"Signal fault at Museum is holding trains. Expect waits of 25 minutes","wording":17999137373401432535,"sentences":[3331940185,3566707417,851302436],"effect":"significant-delays","routes":["Red"],"impact":{"start":null,"end":null},"reach":"for-good","seen":{"change":1,"at":"2027-01-01T03:59:02.206Z","gravity":{"is_major":true,"effect":"significant-delays","severity":"unknown","delay_minutes":0}}},"shown":11046186515291579889,"notified":2}}');
+INSERT INTO public.threads VALUES ('commuters', 'c3qv9rhc4jkz', false, '{"v":1,"data":{"incident":"c3qv9rhc4jkz","operator":"metro","told":{"at":"2027-01-01T03:59:02.206Z","subscriptions":["d5faed99a69f5119"],"alerts":[{"id":"signal","revision":2,"wording":17999137373401432535}],"header":"Signal fault at Museum is holding trains. Expect waits of 25 minutes","wording":17999137373401432535,"sentences":[3331940185,3566707417,851302436],"effect":"significant-delays","routes":["Red"],"impact":{"start":null,"end":null},"reach":"for-good","seen":{"change":1,"at":"2027-01-01T03:59:02.206Z","gravity":{"is_major":true,"effect":"significant-delays","severity":"unknown","delay_minutes":0}}},"root":{"conversation":"C0COMMUTE","id":"1798775941.000020"},"shown":11046186515291579889,"notified":2,"edited":{"change":1,"at":"2027-01-01T03:59:02.206Z","gravity":{"is_major":true,"effect":"significant-delays","severity":"unknown","delay_minutes":0}}}}');
+INSERT INTO public.threads VALUES ('slack:T0001:UADA', 'c3qv9rhc4jkz', false, '{"v":1,"data":{"incident":"c3qv9rhc4jkz","operator":"metro","told":{"at":"2027-01-01T03:59:02.207Z","subscriptions":["33c3719241828beb"],"alerts":[{"id":"signal","revision":2,"wording":17999137373401432535}],"header":"Signal fault at Museum is holding trains. Expect waits of 25 minutes","wording":17999137373401432535,"sentences":[3331940185,3566707417,851302436],"effect":"significant-delays","routes":["Red"],"impact":{"start":null,"end":null},"reach":"for-good","seen":{"change":1,"at":"2027-01-01T03:59:02.207Z","gravity":{"is_major":true,"effect":"significant-delays","severity":"unknown","delay_minutes":0}}},"root":{"conversation":"DADA","id":"1798775941.000030"},"shown":11046186515291579889,"notified":2,"edited":{"change":1,"at":"2027-01-01T03:59:02.207Z","gravity":{"is_major":true,"effect":"significant-delays","severity":"unknown","delay_minutes":0}}}}');
+INSERT INTO public.threads VALUES ('signage', 'g3epr3m9nx98', true, '{"v":1,"data":{"incident":"g3epr3m9nx98","operator":"metro","told":{"at":"2027-01-01T03:59:04.204Z","subscriptions":["c0b0f627bfba9fb6"],"alerts":[{"id":"tree","revision":1,"wording":7952269515193846914}],"header":"A fallen tree blocks one track","wording":7952269515193846914,"sentences":[3142323330],"effect":"significant-delays","routes":["Green"],"impact":{"start":null,"end":null},"reach":"for-good","cleared":true},"shown":16487539307640742196,"notified":2,"done":true}}');
+INSERT INTO public.threads VALUES ('slack:T0002:C0SHARED', 'c3qv9rhc4jkz', false, '{"v":1,"data":{"incident":"c3qv9rhc4jkz","operator":"metro","told":{"at":"2027-01-01T03:59:02.209Z","subscriptions":["09f1af4dab963a2c"],"alerts":[{"id":"signal","revision":2,"wording":17999137373401432535}],"header":"Signal fault at Museum is holding trains. Expect waits of 25 minutes","wording":17999137373401432535,"sentences":[3331940185,3566707417,851302436],"effect":"significant-delays","routes":["Red"],"impact":{"start":null,"end":null},"reach":"for-good","seen":{"change":1,"at":"2027-01-01T03:59:02.209Z","gravity":{"is_major":true,"effect":"significant-delays","severity":"unknown","delay_minutes":0}}},"root":{"conversation":"C0SHARED","id":"1798775941.000020"},"shown":11046186515291579889,"notified":2,"edited":{"change":1,"at":"2027-01-01T03:59:02.209Z","gravity":{"is_major":true,"effect":"significant-delays","severity":"unknown","delay_minutes":0}}}}');
+INSERT INTO public.threads VALUES ('inbox', 'gy2qmw3y7w7r', false, '{"v":1,"data":{"incident":"gy2qmw3y7w7r","operator":"tram","told":{"at":"2027-01-01T03:59:07.872Z","subscriptions":["1dffc391a8f5d4f3"],"alerts":[{"id":"closure","revision":1,"wording":5086198882206683807}],"header":"No trams between Cedar and Elm","wording":5086198882206683807,"sentences":[2129334943],"effect":"no-service","routes":["hill"],"impact":{"start":null,"end":null},"reach":"for-good"},"root":{"conversation":"Hill Line: No service between Cedar and Elm","id":"a022d3dd4489554d4603599c78ebbb13"},"shown":974525427059960849,"notified":1}}');
+INSERT INTO public.threads VALUES ('phone', '564hdvfhpqfj', false, '{"v":1,"data":{"incident":"564hdvfhpqfj","operator":"tram","told":{"at":"2027-01-01T03:59:08.873Z","subscriptions":["5dc164d18d32fa93"],"alerts":[{"id":"power","revision":1,"wording":3895441409714955146}],"header":"Power failure is holding trams","wording":3895441409714955146,"sentences":[3177718666],"effect":"significant-delays","routes":["hill"],"impact":{"start":null,"end":null},"reach":"for-good"},"root":{"conversation":"Hill Line: Delays","id":"4b0dbad1f1aeec3ad654c66ce8b897de"},"shown":12166427461263871573,"notified":1}}');
+INSERT INTO public.threads VALUES ('partner', 'c3qv9rhc4jkz', false, '{"v":1,"data":{"incident":"c3qv9rhc4jkz","operator":"metro","told":{"at":"2027-01-01T03:59:02.208Z","subscriptions":["a76ae7463fb6675e"],"alerts":[{"id":"signal","revision":2,"wording":17999137373401432535}],"header":"Signal fault at Museum is holding trains. Expect waits of 25 minutes","wording":17999137373401432535,"sentences":[3331940185,3566707417,851302436],"effect":"significant-delays","routes":["Red"],"impact":{"start":null,"end":null},"reach":"for-good","seen":{"change":1,"at":"2027-01-01T03:59:02.208Z","gravity":{"is_major":true,"effect":"significant-delays","severity":"unknown","delay_minutes":0}}},"shown":11046186515291579889,"notified":2}}');
+INSERT INTO public.threads VALUES ('inbox', '564hdvfhpqfj', false, '{"v":1,"data":{"incident":"564hdvfhpqfj","operator":"tram","told":{"at":"2027-01-01T03:59:08.872Z","subscriptions":["1dffc391a8f5d4f3"],"alerts":[{"id":"power","revision":1,"wording":3895441409714955146}],"header":"Power failure is holding trams","wording":3895441409714955146,"sentences":[3177718666],"effect":"significant-delays","routes":["hill"],"stations":[1741733757],"impact":{"start":null,"end":null},"reach":"for-good"},"root":{"conversation":"Hill Line: Delays","id":"d30a16e9a16cb543cbe00972637dab97"},"shown":12166427461263871573,"notified":1}}');
+INSERT INTO public.threads VALUES ('pager', 'hold:slack:T0003', false, '{"v":1,"data":{"incident":"hold:slack:T0003","operator":"","told":{"at":"2027-01-01T03:59:12.887Z","subscriptions":[],"alerts":[],"header":"","wording":0,"sentences":[],"effect":"unknown","routes":[],"impact":null,"reach":"not-yet"},"notified":0}}');
+INSERT INTO public.threads VALUES ('phone', 'trip:987946460130b5f9:1798777380', false, '{"v":1,"data":{"incident":"trip:987946460130b5f9:1798777380","operator":"tram","told":{"at":"2027-01-01T03:59:13.276Z","subscriptions":["0434c676abe4de0d"],"alerts":[],"header":"","wording":0,"sentences":[],"effect":"unknown","routes":[],"impact":null,"last_end":"2027-01-01T10:23:00Z","reach":"not-yet","trip":{"trouble":{"seconds_lost":10800,"is_missing":true},"cancelled":{"trip":"out","due":"2027-01-01T04:23:00Z"},"is_reply":false,"recoveries":0}},"root":{"conversation":"Mill to Harbour: 4:23 cancelled","id":"003130cee6902644b14a3c9d5c1b9cee"},"shown":5583727661629926360,"notified":1}}');
+INSERT INTO public.threads VALUES ('commuters', 'feed:rail', false, '{"v":1,"data":{"incident":"feed:rail","operator":"rail","told":{"at":"2027-01-01T02:58:54.528Z","subscriptions":[],"alerts":[],"header":"","wording":0,"sentences":[],"effect":"unknown","routes":[],"impact":null,"reach":"not-yet"},"notified":1}}');
+INSERT INTO public.threads VALUES ('pager', 'feed:rail', false, '{"v":1,"data":{"incident":"feed:rail","operator":"rail","told":{"at":"2027-01-01T02:58:54.528Z","subscriptions":[],"alerts":[],"header":"","wording":0,"sentences":[],"effect":"unknown","routes":[],"impact":null,"reach":"not-yet"},"notified":1}}');
+INSERT INTO public.timetable_readings VALUES ('8ba5981a84ea4cf414b285e3fcc0723a', '{}', '69203b9c9340ff3f3eda37b53ea39749', NULL, NULL, '2bbcbfc0e5e0070281f8464f99053af30dc0e6d774cf5c781ce347444c6545f3', '0bbe133726be3987b6acc3cd07bfdbb5d0c7ef6ef914721945089ce2853b7338', 3266569260522728935);
+INSERT INTO public.timetable_readings VALUES ('a00b256c7b41f6a010e795a79b5d27dc', '{}', 'a7f97ebf526d291b64dcf49492fd52aa', NULL, NULL, 'e7142268f32b198a60436609ebde0eaeedc947849214d6e4bd366495a573a3c8', '6151d5297163aadfffbc55327843ecda6053508d514cc5a7fe934d4efff14054', 5836381094488979726);
+INSERT INTO public.timetable_sources VALUES ('a00b256c7b41f6a010e795a79b5d27dc', NULL, 1, '2027-01-01 03:58:54.214265+00', '{NULL}', '{NULL}', '{a7f97ebf526d291b64dcf49492fd52aa}', '{1071}', '{f}', 'a7f97ebf526d291b64dcf49492fd52aa', '2027-01-01 03:58:54.231+00', '2090-01-01 00:00:00+00', '2027-01-01 03:58:54.231+00', '1970-01-01 00:00:00+00', 0, 0, NULL);
+INSERT INTO public.timetable_sources VALUES ('8ba5981a84ea4cf414b285e3fcc0723a', NULL, 3, '2027-01-01 03:59:13.453626+00', '{NULL}', '{NULL}', '{69203b9c9340ff3f3eda37b53ea39749}', '{0}', '{t}', '69203b9c9340ff3f3eda37b53ea39749', '2027-01-01 03:59:13.458+00', '2027-01-02 02:02:17.458+00', '2027-01-01 03:59:13.458+00', '1970-01-01 00:00:00+00', 0, 0, NULL);
+SELECT pg_catalog.setval('public.holds_id_seq', 2, true);
+SELECT pg_catalog.setval('public.replicas_id_seq', 2, true);
+ALTER TABLE ONLY public.bot_tokens
+    ADD CONSTRAINT bot_tokens_pkey PRIMARY KEY (credential);
+ALTER TABLE ONLY public.buckets
+    ADD CONSTRAINT buckets_pkey PRIMARY KEY (key);
+ALTER TABLE ONLY public.conversations
+    ADD CONSTRAINT conversations_pkey PRIMARY KEY (destination, person);
+ALTER TABLE ONLY public.declarations
+    ADD CONSTRAINT declarations_pkey PRIMARY KEY (kind, key, config);
+ALTER TABLE ONLY public.deliveries
+    ADD CONSTRAINT deliveries_pkey PRIMARY KEY (destination, epoch, step);
+ALTER TABLE ONLY public.destinations
+    ADD CONSTRAINT destinations_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.feeds
+    ADD CONSTRAINT feeds_pkey PRIMARY KEY (operator, id);
+ALTER TABLE ONLY public.holds
+    ADD CONSTRAINT holds_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.holds
+    ADD CONSTRAINT holds_service_workspace_credential_key UNIQUE (service, workspace, credential);
+ALTER TABLE ONLY public.incident_events
+    ADD CONSTRAINT incident_events_pkey PRIMARY KEY (incident, revision);
+ALTER TABLE ONLY public.incidents
+    ADD CONSTRAINT incidents_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.installations
+    ADD CONSTRAINT installations_pkey PRIMARY KEY (workspace);
+ALTER TABLE ONLY public.migrations
+    ADD CONSTRAINT migrations_pkey PRIMARY KEY (version);
+ALTER TABLE ONLY public.moved_channels
+    ADD CONSTRAINT moved_channels_pkey PRIMARY KEY (old);
+ALTER TABLE ONLY public.mutes
+    ADD CONSTRAINT mutes_pkey PRIMARY KEY (incident, destination);
+ALTER TABLE ONLY public.networks
+    ADD CONSTRAINT networks_pkey PRIMARY KEY (digest);
+ALTER TABLE ONLY public.operator_demand
+    ADD CONSTRAINT operator_demand_pkey PRIMARY KEY (operator);
+ALTER TABLE ONLY public.operators
+    ADD CONSTRAINT operators_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.organisations
+    ADD CONSTRAINT organisations_pkey PRIMARY KEY (workspace);
+ALTER TABLE ONLY public.predictions
+    ADD CONSTRAINT predictions_pkey PRIMARY KEY (operator, trip_feed);
+ALTER TABLE ONLY public.read_failures
+    ADD CONSTRAINT read_failures_pkey PRIMARY KEY (kind, id, owner);
+ALTER TABLE ONLY public.replicas
+    ADD CONSTRAINT replicas_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.rides
+    ADD CONSTRAINT rides_pkey PRIMARY KEY (subscription, key);
+ALTER TABLE ONLY public.schedules
+    ADD CONSTRAINT schedules_pkey PRIMARY KEY (digest);
+ALTER TABLE ONLY public.seen_requests
+    ADD CONSTRAINT seen_requests_pkey PRIMARY KEY (key);
+ALTER TABLE ONLY public.subscriptions
+    ADD CONSTRAINT subscriptions_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.suppressions
+    ADD CONSTRAINT suppressions_pkey PRIMARY KEY (incident);
+ALTER TABLE ONLY public.threads
+    ADD CONSTRAINT threads_pkey PRIMARY KEY (destination, incident);
+ALTER TABLE ONLY public.timetable_copies
+    ADD CONSTRAINT timetable_copies_pkey PRIMARY KEY (source, digest, piece);
+ALTER TABLE ONLY public.timetable_readings
+    ADD CONSTRAINT timetable_readings_pkey PRIMARY KEY (source, agencies);
+ALTER TABLE ONLY public.timetable_sources
+    ADD CONSTRAINT timetable_sources_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.trip_demand
+    ADD CONSTRAINT trip_demand_pkey PRIMARY KEY (operator);
+CREATE INDEX conversations_by_person ON public.conversations USING btree (person);
+CREATE INDEX deliveries_by_time ON public.deliveries USING btree (at);
+CREATE INDEX destinations_always_concerned ON public.destinations USING btree (id) WHERE (admin OR (alias_of IS NOT NULL));
+CREATE INDEX destinations_by_person ON public.destinations USING btree (person) WHERE (person IS NOT NULL);
+CREATE INDEX destinations_by_recipient ON public.destinations USING btree (recipient) WHERE ((kind <> 'webhook'::text) AND (recipient <> kind));
+CREATE INDEX destinations_by_replica ON public.destinations USING btree (replica) WHERE (replica IS NOT NULL);
+CREATE INDEX destinations_by_workspace ON public.destinations USING btree (workspace) WHERE (workspace IS NOT NULL);
+CREATE INDEX destinations_due ON public.destinations USING btree (priority, due_at) WHERE ((due_at IS NOT NULL) AND (replica IS NULL) AND (suspended IS NULL) AND (retired_with IS NULL));
+CREATE INDEX destinations_held ON public.destinations USING btree (held_by) WHERE (held_by IS NOT NULL);
+CREATE INDEX destinations_linked ON public.destinations USING btree (id) WHERE ((alias_of IS NOT NULL) OR (told_through IS NOT NULL));
+CREATE INDEX destinations_queued ON public.destinations USING btree (waits_for, waiting_since) WHERE (waits_for IS NOT NULL);
+CREATE INDEX destinations_renamed ON public.destinations USING btree (id) WHERE (renamed_from IS NOT NULL);
+CREATE INDEX destinations_retired ON public.destinations USING btree (presence_changed_at) WHERE (retired_with IS NOT NULL);
+CREATE INDEX incidents_by_gone_at ON public.incidents USING btree (operator, gone_at);
+CREATE INDEX incidents_by_opened_at ON public.incidents USING btree (opened_at DESC, id);
+CREATE INDEX incidents_by_version ON public.incidents USING btree (operator, version);
+CREATE INDEX incidents_of_unknown_audience ON public.incidents USING btree (id) WHERE audience_unknown;
+CREATE INDEX incidents_to_prune ON public.incidents USING btree (gone_at) WHERE (gone_at IS NOT NULL);
+CREATE INDEX mutes_by_destination ON public.mutes USING btree (destination);
+CREATE INDEX operators_by_replica ON public.operators USING btree (replica);
+CREATE INDEX operators_unannounced ON public.operators USING btree (id) WHERE (unannounced <> '{}'::text[]);
+CREATE INDEX replicas_by_config ON public.replicas USING btree (config);
+CREATE UNIQUE INDEX subscriptions_by_destination ON public.subscriptions USING btree (destination, content_key);
+CREATE INDEX subscriptions_by_operator ON public.subscriptions USING btree (operator);
+CREATE INDEX subscriptions_by_other_operator ON public.subscriptions USING gin (other_operators) WITH (fastupdate=off) WHERE (other_operators IS NOT NULL);
+CREATE INDEX threads_open ON public.threads USING btree (destination) WHERE (NOT done);
+CREATE INDEX timetable_sources_by_loader ON public.timetable_sources USING btree (loader) WHERE (loader IS NOT NULL);
+CREATE TRIGGER forget_destination AFTER DELETE ON public.destinations FOR EACH ROW EXECUTE FUNCTION public.forget_destination();
+ALTER TABLE ONLY public.destinations
+    ADD CONSTRAINT destinations_alias_of_fkey FOREIGN KEY (alias_of) REFERENCES public.destinations(id) ON DELETE CASCADE;
+ALTER TABLE ONLY public.destinations
+    ADD CONSTRAINT destinations_told_through_fkey FOREIGN KEY (told_through) REFERENCES public.destinations(id) ON DELETE SET NULL;
+ALTER TABLE ONLY public.feeds
+    ADD CONSTRAINT feeds_operator_fkey FOREIGN KEY (operator) REFERENCES public.operators(id) ON UPDATE CASCADE ON DELETE CASCADE;
+ALTER TABLE ONLY public.incident_events
+    ADD CONSTRAINT incident_events_incident_fkey FOREIGN KEY (incident) REFERENCES public.incidents(id) ON DELETE CASCADE;
+ALTER TABLE ONLY public.mutes
+    ADD CONSTRAINT mutes_destination_fkey FOREIGN KEY (destination) REFERENCES public.destinations(id) ON DELETE CASCADE;
+ALTER TABLE ONLY public.mutes
+    ADD CONSTRAINT mutes_incident_fkey FOREIGN KEY (incident) REFERENCES public.incidents(id) ON DELETE CASCADE;
+ALTER TABLE ONLY public.operators
+    ADD CONSTRAINT operators_network_fkey FOREIGN KEY (network) REFERENCES public.networks(digest);
+ALTER TABLE ONLY public.operators
+    ADD CONSTRAINT operators_schedule_fkey FOREIGN KEY (schedule) REFERENCES public.schedules(digest);
+ALTER TABLE ONLY public.rides
+    ADD CONSTRAINT rides_subscription_fkey FOREIGN KEY (subscription) REFERENCES public.subscriptions(id) ON DELETE CASCADE;
+ALTER TABLE ONLY public.subscriptions
+    ADD CONSTRAINT subscriptions_destination_fkey FOREIGN KEY (destination) REFERENCES public.destinations(id) ON DELETE CASCADE;
+ALTER TABLE ONLY public.suppressions
+    ADD CONSTRAINT suppressions_incident_fkey FOREIGN KEY (incident) REFERENCES public.incidents(id) ON DELETE CASCADE;
+ALTER TABLE ONLY public.timetable_copies
+    ADD CONSTRAINT timetable_copies_source_fkey FOREIGN KEY (source) REFERENCES public.timetable_sources(id) ON DELETE CASCADE;
+ALTER TABLE ONLY public.timetable_readings
+    ADD CONSTRAINT timetable_readings_network_fkey FOREIGN KEY (network) REFERENCES public.networks(digest);
+ALTER TABLE ONLY public.timetable_readings
+    ADD CONSTRAINT timetable_readings_schedule_fkey FOREIGN KEY (schedule) REFERENCES public.schedules(digest);
+ALTER TABLE ONLY public.timetable_readings
+    ADD CONSTRAINT timetable_readings_source_fkey FOREIGN KEY (source) REFERENCES public.timetable_sources(id) ON DELETE CASCADE;
