@@ -172,7 +172,8 @@ fn a_late_send_reported_while_the_successor_is_still_sending_is_not_lost() {
     // marked done after it.
     sql(
         &config,
-        "UPDATE destinations SET doubted = ARRAY(SELECT incident FROM threads WHERE done)",
+        "UPDATE destinations
+         SET doubted = ARRAY(SELECT incident FROM threads WHERE done), due_at = now()",
     );
     service.start_again();
     eventually("the all-clear is said again", || {

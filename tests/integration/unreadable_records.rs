@@ -172,7 +172,11 @@ fn the_api_mends_a_subscription_by_adding_it_again_or_deletes_it() {
 #[test]
 fn a_thread_starts_again() {
     let mut told = Told::start();
-    told.restart_after("UPDATE threads SET body = '[]' WHERE body::text LIKE '%\"metro\"%'");
+    // A thread is read only when its destination is planned.
+    told.restart_after(
+        "UPDATE threads SET body = '[]' WHERE body::text LIKE '%\"metro\"%';
+         UPDATE destinations SET due_at = now()",
+    );
     told.service.wait_for_log(&["thread", "cannot be read"]);
     told.assert_the_ferry_is_unaffected();
     eventually("it is told again", || {
