@@ -172,7 +172,11 @@ fn the_api_mends_a_subscription_by_adding_it_again_or_deletes_it() {
 #[test]
 fn a_thread_starts_again() {
     let mut told = Told::start();
-    told.restart_after("UPDATE threads SET body = '[]' WHERE body::text LIKE '%\"metro\"%'");
+    // A thread is read only when its destination is planned.
+    told.restart_after(
+        "UPDATE threads SET body = '[]' WHERE body::text LIKE '%\"metro\"%';
+         UPDATE destinations SET due_at = now()",
+    );
     told.service.wait_for_log(&["thread", "cannot be read"]);
     told.assert_the_ferry_is_unaffected();
     eventually("it is told again", || {
@@ -186,7 +190,7 @@ fn a_thread_starts_again() {
 #[test]
 fn a_timetable_is_downloaded_again() {
     let mut told = Told::start();
-    told.restart_after("UPDATE timetables SET network = 'damaged'");
+    told.restart_after("UPDATE networks SET network = 'damaged'");
     told.service.wait_for_log(&["timetable", "cannot be read"]);
     told.service.wait_for_timetable();
     told.metro.publish(&[&signal().revised()]);
@@ -226,7 +230,7 @@ fn what_only_another_release_failed_to_read_is_not_unreadable_and_is_never_prune
              SELECT 'incident', operator, id FROM incidents
              UNION SELECT 'thread', destination, incident FROM threads
              UNION SELECT 'subscription', destination, id FROM subscriptions
-             UNION SELECT 'timetable', id, timetable FROM operators WHERE timetable IS NOT NULL
+             UNION SELECT 'timetable', id, network FROM operators WHERE network IS NOT NULL
          ) AS good (kind, owner, id)
          RETURNING kind",
     );
