@@ -130,6 +130,7 @@ class Service:
     async def settled(self) -> None:
         """Waits until linewatch has looked at every destination that is due."""
         busy = """SELECT count(*) = 0 OR bool_or(due_at <= now() OR replica IS NOT NULL)
+                      OR EXISTS (SELECT FROM operators WHERE unannounced <> '{}')
                   FROM destinations"""
         while await asyncio.to_thread(self.sql, busy) == "t":
             await asyncio.sleep(0.25)

@@ -49,7 +49,7 @@ pub(super) fn builder() -> Result<reqwest::ClientBuilder> {
     Ok(reqwest::Client::builder()
         // As many as the notifier has requests in flight. Thousands of feeds on one host must not
         // each keep a connection.
-        .pool_max_idle_per_host(512)
+        .pool_max_idle_per_host(1024)
         .tls_backend_preconfigured(tls_config()?)
         .redirect(reqwest::redirect::Policy::none())
         .referer(false)

@@ -129,7 +129,6 @@ impl Delivery {
             .max_by_key(|incident| incident.changed_at);
         let span = tracing::debug_span!(
             "message",
-            destination = %self.work.destination(),
             poll = cause.map(|incident| poll_id(&incident.operator, incident.changed_at))
         );
         let pace = self.channel.pace(&message.placement);

@@ -9,7 +9,7 @@ use tokio::sync::Notify;
 use tokio::time::timeout;
 
 /// Deliveries at once, with one request in flight each. A slow request does not count.
-const QUICK: usize = 512;
+const QUICK: usize = 1024;
 /// With the slow ones, each of which costs only a connection.
 const MOST: usize = 4096;
 /// With this many, the rest of the room is kept for destinations that have not been failing.

@@ -1,4 +1,8 @@
 //! Marks destinations as due, and sends each what it is owed. The backlog lives in the store.
+//!
+//! The dispatcher claims due destinations in batches, and starts a delivery for each. A delivery
+//! plans, has the recorder commit each attempt, makes the request, and has its outcome committed.
+//! Core's `Next` says what follows each kind of failure.
 
 mod clearance;
 mod delivery;

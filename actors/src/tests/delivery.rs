@@ -40,7 +40,7 @@ async fn told_beside_hung(count: usize) -> Vec<f64> {
 
 #[test]
 fn destinations_that_hang_hold_up_another_briefly_at_first_and_then_not_at_all() {
-    paused(async { assert_eq!(told_beside_hung(1100).await, [2.0, 60.0]) });
+    paused(async { assert_eq!(told_beside_hung(1100).await, [1.0, 60.0]) });
 }
 
 #[test]

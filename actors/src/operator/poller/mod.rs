@@ -1,4 +1,7 @@
 //! One poll of one feed: fetch, parse, and hand what is new to storage and then to the notifier.
+//!
+//! A poll with nothing changed, missing or expiring never reaches storage. A digest of the whole
+//! body settles most polls. Otherwise each entry is digested, and only changed ones are decoded.
 
 mod fetching;
 mod reading;
