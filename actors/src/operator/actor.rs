@@ -146,7 +146,7 @@ impl Operator {
         }
         self.assignment.feeds[index].is_being_polled.set(true);
         let operator = &self.assignment.lease.operator;
-        let span = tracing::info_span!("poll", %operator, poll = tracing::field::Empty);
+        let span = tracing::debug_span!("poll", %operator, poll = tracing::field::Empty);
         let run = async move {
             let polled = poller.poll().instrument(span).await;
             (poller, polled)
