@@ -38,7 +38,7 @@ pub use subscription::{
     day, days_off, describe, describe_legs, describe_stored, describe_times, name_problems,
     no_zone, unchecked_names,
 };
-pub use timetable::timetable_warnings;
+pub use timetable::{missing_heading, timetable_warnings};
 pub use title::route;
 pub use why::{choices, suspension, waiting, why};
 pub use why_trains::why_trains;

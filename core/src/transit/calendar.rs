@@ -72,6 +72,11 @@ impl Calendar {
         self.exceptions.get(&day).copied().unwrap_or(by_weekday)
     }
 
+    /// Days that are only taken away do not define a service: they refer to a row of calendar.txt.
+    pub(super) fn is_defined(&self) -> bool {
+        !self.weekly.is_empty() || self.exceptions.values().any(|runs| *runs)
+    }
+
     /// `None` if it names no day on which it runs.
     pub fn days(&self) -> Option<ServiceDays> {
         let added = self.exceptions.iter().filter(|(_, runs)| **runs);

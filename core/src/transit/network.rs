@@ -41,7 +41,8 @@ pub struct Network {
     #[serde(serialize_with = "in_order")]
     pub trips: HashMap<String, u32>,
     pub services: Vec<(String, Option<u8>)>,
-    /// By table, how many rows could not be used in full.
+    /// By table, how many rows could not be used in full. Those of a table that lacks a heading are
+    /// under both names: `agency.txt:agency_timezone`.
     #[serde(skip_serializing_if = "is_default")]
     pub bad_rows: BTreeMap<String, usize>,
     #[serde(skip)]

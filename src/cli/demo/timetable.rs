@@ -107,7 +107,7 @@ pub fn trip_id(route: &Route, direction: u8, number: i64) -> String {
 /// Trips run all day, each way on each route. A stop's name is also its id.
 pub fn write(folder: &Path, routes: &[&Route]) -> io::Result<()> {
     let mut route_rows = "route_id,route_long_name,route_type,route_color\n".to_owned();
-    let mut trips = "route_id,service_id,trip_id,direction_id\n".to_owned();
+    let mut trips = "route_id,trip_id,direction_id\n".to_owned();
     let mut stop_times = "trip_id,stop_id,stop_sequence,arrival_time,departure_time\n".to_owned();
     let mut stop_names = BTreeSet::new();
     for route in routes {
@@ -118,7 +118,7 @@ pub fn write(folder: &Path, routes: &[&Route]) -> io::Result<()> {
         for direction in [0, 1] {
             for number in 0..TRIPS_A_DAY {
                 let trip = trip_id(route, direction, number);
-                trips += &format!("{id},daily,{trip},{direction}\n");
+                trips += &format!("{id},{trip},{direction}\n");
                 let leaves = route.first_minute + number * MINUTES_BETWEEN_TRIPS;
                 for (call, stop) in (0..).zip(stops) {
                     let minute = leaves + call * MINUTES_BETWEEN_STOPS;

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use linewatch_core::transit::Network;
+use linewatch_core::transit::schedule::BadRow;
 
 use super::archive::Archive;
-use super::error::TimetableError;
+use super::error::{TimetableError, at_most};
 use super::table::Table;
 use super::trips::MAX_TRIPS;
 
@@ -16,6 +17,8 @@ pub struct Selection {
     trips: HashSet<String>,
     services: HashSet<String>,
     stops: HashSet<String>,
+    /// They are left out, though any of them may be of a kept agency.
+    pub trips_with_unknown_route: usize,
 }
 
 /// The ids of the agencies that run the network's routes. A route may leave out the only one.
@@ -40,13 +43,14 @@ impl Selection {
             routes: kept.map(|(id, _)| id.clone()).collect(),
             ..Self::default()
         };
-        network.routes.retain(|id, _| selection.routes.contains(id));
-        if network.routes.is_empty() {
+        if selection.is_empty() {
+            network.routes.clear();
             network.stops.clear();
             network.timezone = None;
             return Ok(selection);
         }
-        selection.find_trips(archive)?;
+        selection.find_trips(archive, network)?;
+        network.routes.retain(|id, _| selection.routes.contains(id));
         if let Some(stations) = selection.find_stations(archive, network)? {
             let all = network.stops.keys();
             let kept = all.filter(|id| stations.contains(network.station(id)));
@@ -58,19 +62,33 @@ impl Selection {
         Ok(selection)
     }
 
-    fn find_trips(&mut self, archive: &mut Archive) -> Result<(), TimetableError> {
-        let Some(mut table) = archive.table("trips.txt")? else {
+    /// `network` still has the routes of all agencies.
+    fn find_trips(
+        &mut self,
+        archive: &mut Archive,
+        network: &Network,
+    ) -> Result<(), TimetableError> {
+        let Some(table) = archive.table("trips.txt")? else {
             return Ok(());
         };
-        table.required("route_id")?;
-        table.keep_only("route_id", &self.routes);
-        let (trip, service) = (table.required("trip_id")?, table.column("service_id"));
-        table.each_row(MAX_TRIPS, "trips", |row| {
-            self.trips.extend(row.text(trip));
-            self.services.extend(row.text(service));
+        let route = table.required("route_id")?;
+        let trip = table.required("trip_id")?;
+        let service = table.column("service_id");
+        // Only the kept trips count against the limit.
+        let mut kept = 0;
+        self.trips_with_unknown_route = table.each_row(usize::MAX, "trips", |row| {
+            let route = row.get(route);
+            if !self.routes.contains(&*route) {
+                return network.routes.get(&*route).map(drop).ok_or(BadRow);
+            }
+            kept += 1;
+            if kept <= MAX_TRIPS {
+                self.trips.extend(row.text(trip));
+                self.services.extend(row.text(service));
+            }
             Ok(())
         })?;
-        Ok(())
+        at_most(MAX_TRIPS, kept, "trips")
     }
 
     /// Where the kept trips call. `None` if the archive does not say.

@@ -212,3 +212,19 @@ fn deflate64_is_read() {
     }
     assert_eq!(read(&[bytes], &[]).unwrap().network.route_name("r"), "Red");
 }
+
+#[test]
+fn trips_with_unknown_ids_are_counted_in_each_archive_and_among_the_kept_agencies() {
+    let flawed = zip(&[
+        ("routes.txt", "route_id,agency_id\na,A\nb,B"),
+        (
+            "trips.txt",
+            "trip_id,route_id,service_id\nta,a,s\ntb,b,s\nlost,c,s",
+        ),
+    ]);
+    // The service `s` of one archive is not that of another.
+    let zips = [line("r,Red", "Elm", 10), flawed, line("r,Red", "Elm", 11)];
+    let count = |agencies| read(&zips, agencies).unwrap().network.bad_rows["trips.txt"];
+    assert_eq!(count(&[]), 3);
+    assert_eq!(count(&["B"]), 2);
+}

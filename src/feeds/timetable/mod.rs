@@ -6,6 +6,9 @@ mod archive;
 mod archive_tests;
 mod download;
 mod error;
+#[cfg(test)]
+mod flaw_tests;
+mod headings;
 mod merge;
 mod nested;
 mod network;

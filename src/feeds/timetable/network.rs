@@ -58,7 +58,16 @@ pub fn routes(table: Table, network: &mut Network) -> Result<usize, TimetableErr
             colour: hex_colour(&row.get(colour)),
             ..Route::default()
         };
-        insert_new(&mut network.routes, id, route)
+        // The only agency of a timetable needs no id, so there may be none to compare with.
+        let agencies = &network.agencies;
+        let is_unknown = |id: &String| !agencies.is_empty() && !agencies.contains_key(id);
+        let has_unknown_agency = route.agency.as_ref().is_some_and(is_unknown);
+        insert_new(&mut network.routes, id, route)?;
+        if has_unknown_agency {
+            Err(BadRow)
+        } else {
+            Ok(())
+        }
     })
 }
 
@@ -108,6 +117,7 @@ pub fn stops(table: Table, network: &mut Network) -> Result<usize, TimetableErro
         .filter(|(id, stop)| has_bad_parent(id, stop))
         .map(|(id, _)| id.clone())
         .collect();
+    let bad_rows = bad_rows + orphans.len();
     for id in orphans {
         stops.entry(id).and_modify(|stop| stop.parent = None);
     }

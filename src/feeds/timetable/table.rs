@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use std::io::{self, Read};
 
 use csv::ByteRecord;
+use linewatch_core::message;
 use linewatch_core::transit::schedule::BadRow;
 
 use super::error::TimetableError;
@@ -76,12 +77,24 @@ impl<'a> Table<'a> {
     }
 
     pub fn required(&self, heading: &str) -> Result<Column, TimetableError> {
-        let missing = || {
-            self.refuse(format!(
-                "has no {heading} among the comma-separated headings of its first line"
-            ))
-        };
+        let missing = || self.refuse_for_lack_of(heading);
         self.column(heading).ok_or_else(missing).map(Some)
+    }
+
+    pub fn refuse_for_lack_of(&self, heading: &str) -> TimetableError {
+        self.refuse(message::missing_heading(heading))
+    }
+
+    /// For a table whose headings cannot be read, whatever separates its fields.
+    pub fn count_rows_of_data(mut self) -> Result<usize, TimetableError> {
+        // No heading has a digit, so such a table starts with data.
+        let starts_with_data = self.row.as_slice().iter().any(u8::is_ascii_digit);
+        let mut rows = usize::from(starts_with_data);
+        while self.advance()? {
+            let has_data = self.row.as_slice().iter().any(u8::is_ascii_alphanumeric);
+            rows += usize::from(has_data);
+        }
+        Ok(rows)
     }
 
     /// Skips the rows that have another id under `heading`. They count against no limit.

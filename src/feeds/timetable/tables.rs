@@ -12,9 +12,9 @@ use super::archive::Archive;
 use super::error::TimetableError;
 use super::merge::{self, Renames};
 use super::network::{self, LONGEST_NAME};
-use super::{nested, trips};
+use super::{headings, nested, trips};
 
-/// By table.
+/// As in `Network::bad_rows`.
 type BadRows = BTreeMap<String, usize>;
 
 /// Reads the archives, and those within them, as one timetable. With `kept_agencies`, it has only
@@ -70,6 +70,8 @@ fn read_network(
     bad_rows: &mut BadRows,
 ) -> Result<Network, TimetableError> {
     let mut network = Network::default();
+    // The agencies' names are read even if their zones cannot be.
+    check_headings(archive, "agency.txt", bad_rows)?;
     for (name, rows) in ["agency.txt", "routes.txt", "stops.txt"]
         .into_iter()
         .zip(rows)
@@ -124,7 +126,9 @@ fn read_schedule(
         return Ok(());
     }
     for ((name, read), rows) in trips::TABLES.into_iter().zip(rows) {
-        if let Some(mut table) = archive.table(name)? {
+        if check_headings(archive, name, bad_rows)?
+            && let Some(mut table) = archive.table(name)?
+        {
             table.count_in(rows);
             renames.apply(&mut table);
             if let Some(selection) = selection {
@@ -133,7 +137,25 @@ fn read_schedule(
             *bad_rows.entry(name.to_owned()).or_default() += read(table, builder)?;
         }
     }
+    let left_out = selection.map_or(0, |it| it.trips_with_unknown_route);
+    *bad_rows.entry("trips.txt".to_owned()).or_default() +=
+        builder.trips_with_unknown_ids() + left_out;
     Ok(())
+}
+
+/// False if the table lacks a heading, and the timetable can do without it.
+fn check_headings(
+    archive: &mut Archive,
+    name: &'static str,
+    bad_rows: &mut BadRows,
+) -> Result<bool, TimetableError> {
+    let Some(missing) = headings::check(archive, name)? else {
+        return Ok(true);
+    };
+    *bad_rows
+        .entry(format!("{name}:{}", missing.heading))
+        .or_default() += missing.rows;
+    Ok(false)
 }
 
 fn list_trips(network: &mut Network, schedule: &Schedule) {

@@ -14,7 +14,7 @@ pub const MAX_TRIPS: usize = 5_000_000;
 const MAX_STOP_TIMES: usize = 40_000_000;
 const MAX_OTHER_ROWS: usize = 5_000_000;
 const LONGEST_HEADSIGN: usize = 200;
-const WEEKDAYS: [&str; 7] = [
+pub const WEEKDAYS: [&str; 7] = [
     "monday",
     "tuesday",
     "wednesday",

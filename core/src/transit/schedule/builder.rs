@@ -1,6 +1,6 @@
 //! Takes the rows of a timetable's tables, and makes its schedule and its routes' patterns.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use jiff::civil::Date;
 
 use super::calls::{self, StopNumber, StopTime};
@@ -58,6 +58,10 @@ pub struct ScheduleBuilder {
     /// For each of those archives, how many trips there were at its end.
     archive_ends: Vec<u32>,
     earlier_calendars: u32,
+    /// Whether the archive that is being read names any service.
+    names_services: bool,
+    /// The routes of trips that the network lacks, as numbers in `texts`.
+    unknown_routes: HashSet<u32>,
     trips: Vec<TripRecord>,
     stop_times: StopTimes,
     texts: Numbering<String>,
@@ -77,6 +81,8 @@ impl ScheduleBuilder {
             earlier_trip_ids: Vec::new(),
             archive_ends: Vec::new(),
             earlier_calendars: 0,
+            names_services: false,
+            unknown_routes: HashSet::default(),
             trips: Vec::new(),
             stop_times: StopTimes::default(),
             texts: Numbering::default(),
@@ -93,6 +99,7 @@ impl ScheduleBuilder {
         self.archive_ends.push(self.trips.len() as u32);
         self.services = Numbering::default();
         self.earlier_calendars = self.calendars.len() as u32;
+        self.names_services = false;
     }
 
     fn put_trip_ids_aside(&mut self) {
@@ -115,6 +122,9 @@ impl ScheduleBuilder {
             direction: row.direction,
             ..TripRecord::default()
         };
+        if !self.network.routes.contains_key(row.route) {
+            self.unknown_routes.insert(record.route);
+        }
         self.trip_numbers.insert(row.id.into(), number);
         self.trips.push(record);
         self.stop_times.add_trip();
@@ -171,7 +181,21 @@ impl ScheduleBuilder {
         Ok(())
     }
 
+    /// Of the archive that was just read, how many trips have a route or a service that is not
+    /// listed. They are kept.
+    pub fn trips_with_unknown_ids(&self) -> usize {
+        let is_listed = Vec::from_iter(self.calendars.iter().map(Calendar::is_defined));
+        let has_unknown_id = |trip: &&TripRecord| {
+            let lacks_service = self.names_services && !is_listed[trip.calendar as usize];
+            lacks_service || self.unknown_routes.contains(&trip.route)
+        };
+        let first = self.archive_ends.last().copied().unwrap_or(0);
+        let trips = self.trips[first as usize..].iter();
+        trips.filter(has_unknown_id).count()
+    }
+
     fn calendar_number(&mut self, service: &str) -> u32 {
+        self.names_services |= !service.is_empty();
         let number = self.earlier_calendars + self.services.number(service);
         if number as usize == self.calendars.len() {
             self.calendars.push(Calendar::default());
