@@ -1,5 +1,5 @@
-//! linewatch tells commuters in Slack and Microsoft Teams about the transit disruptions that touch
-//! their ride.
+//! linewatch tells commuters about the transit disruptions that touch their ride: in Slack or
+//! Microsoft Teams, or by mail, ntfy or webhook.
 //!
 //! This crate joins the decisions of `linewatch-core` and the actors of `linewatch-actors` to the
 //! outside world.

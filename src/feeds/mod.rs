@@ -4,13 +4,8 @@
 //! decode it into a [`normal::Draft`]. Cleaning, ids, digests and warnings are the same for every
 //! format.
 //!
-//! To add a format, give it a variant of `Format` in `config/operator.rs`, and one file here:
-//! `json_formats/wmata.rs` is a short model. Recognise and call it in `json_formats/mod.rs`,
-//! `xml/mod.rs` or else `detect.rs`.
-//!
-//! It must return an error when the operator reports one, and when the list of alerts is missing.
-//! An empty snapshot ends incidents, so give one only when the feed says that all is well. Test
-//! those three cases in `tests`, and add the format to docs/operators.md.
+//! A format must return an error when the operator reports one, and when the list of alerts is
+//! missing, since an empty snapshot ends incidents. CONTRIBUTING.md has the steps to add one.
 
 mod bart;
 mod body;
