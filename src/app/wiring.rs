@@ -10,7 +10,7 @@ use linewatch_actors::ports::{
     AlertFeed, ArchiveBytes, BodyDigest, Channel, FetchedFile, NotRead, Opened, OperatorSettings,
     Parsed, Ports, Reader, Source,
 };
-use linewatch_core::commute::{self, Placement, Posted};
+use linewatch_core::commute::{Placement, Posted};
 use linewatch_core::delivery::{Content, HoldScope, Pace, SendError};
 use linewatch_core::live::TripPoll;
 use linewatch_core::message;
@@ -195,7 +195,7 @@ impl Source for ConfiguredSource {
                 let problem = message::no_zone(operator);
                 tracing::error!(%operator, "a subscription's `{key}` cannot be kept: {problem}");
             }
-            for problem in commute::name_problems(&config.subscriptions, operator, network) {
+            for problem in config.name_problems(operator, network) {
                 tracing::warn!(%operator, "{problem}");
             }
             return;

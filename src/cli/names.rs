@@ -87,7 +87,9 @@ fn stop_row(id: &str, network: &Network) -> Row {
 impl Args {
     async fn load(&self) -> Result<Timetable> {
         let (files, agencies) = self.source()?;
-        timetable::load(&files, &agencies).await
+        let loaded = timetable::load(&files, &agencies).await?;
+        timetable::log_warnings(&loaded.network);
+        Ok(loaded)
     }
 
     /// Where the timetable is, and the agencies to keep of it.

@@ -9,7 +9,6 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use futures_util::TryStreamExt;
 use linewatch_actors::ports::Opened;
-use linewatch_core::commute;
 use linewatch_core::polling::{Cadence, FetchError, Validators};
 use linewatch_core::transit::{Length, Network, Timetable};
 
@@ -100,7 +99,7 @@ pub async fn timetable(operator: &OperatorConfig, config: &Config) -> Result<Tim
     let loaded = timetable::load_own(operator).await?;
     let network = &loaded.network;
     zones::check(config, operator, network)?;
-    for problem in commute::name_problems(&config.subscriptions, &operator.id, network) {
+    for problem in config.name_problems(&operator.id, network) {
         terminal::without_progress(|| tracing::warn!("{problem}"));
     }
     Ok(loaded)

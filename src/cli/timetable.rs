@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use linewatch_core::transit::Timetable;
+use jiff::Timestamp;
+use linewatch_core::message;
+use linewatch_core::transit::{Network, Timetable};
 
 use super::terminal;
 use crate::config::{ConfigError, Location, OperatorConfig, TimetableFile};
@@ -32,6 +34,13 @@ pub async fn load(files: &[TimetableFile], agencies: &[String]) -> Result<Timeta
     };
     let loaded = timetable::load(&net::client()?, files, agencies, &show).await;
     loaded.with_context(|| format!("cannot load the timetable {}", places(files)))
+}
+
+/// For a command whose output has no place for them, or that fails for what they may explain.
+pub fn log_warnings(network: &Network) {
+    for warning in message::timetable_warnings(network, Timestamp::now()) {
+        terminal::without_progress(|| tracing::warn!("{warning}"));
+    }
 }
 
 /// Such as "from example.org" or "at gtfs.zip".

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use jiff::Timestamp;
 use linewatch_actors::ports::StoreError;
-use linewatch_core::commute::{self, Spec, World};
+use linewatch_core::commute::{Spec, World};
 use linewatch_core::message;
 use linewatch_core::transit::Zone;
 use linewatch_core::transit::text::count;
@@ -13,6 +13,7 @@ use linewatch_core::transit::text::count;
 use super::output;
 use super::{database, timetable, zones};
 use crate::config::{Config, ConfigError, DestinationConfig, Location, OperatorConfig};
+use crate::private_postgres;
 use crate::store::Db;
 
 const NO_ZONE: &str = "it has no time zone: times are shown in UTC, and local ones in its feed \
@@ -39,10 +40,8 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
         "The configuration is valid. linewatch would listen on {} and use {storage}.",
         config.server.listen
     )?;
-    if config.database.url.is_none()
-        && let Ok(Some(folder)) = database::known_folder(config)
-    {
-        writeln!(out, "Its data folder is {}.", folder.display())?;
+    if config.database.url.is_none() {
+        write_data_folder(&mut out, config)?;
     }
     if !is_key_checked && config.database.encryption_key.is_some() {
         let note = "`encryption_key` is checked against it at the start";
@@ -68,6 +67,20 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
     }
     for warning in config.warnings().into_iter().chain(timetable_warnings) {
         writeln!(out, "\nwarning: {warning}")?;
+    }
+    Ok(())
+}
+
+fn write_data_folder(out: &mut impl Write, config: &Config) -> io::Result<()> {
+    if let Ok(Some(folder)) = database::known_folder(config) {
+        writeln!(out, "Its data folder is {}.", folder.display())?;
+    } else if let Ok(root) = private_postgres::default_data_dir() {
+        let otherwise = "or one inside it if that is another file's";
+        writeln!(
+            out,
+            "Its data folder will be {}, {otherwise}.",
+            root.display()
+        )?;
     }
     Ok(())
 }
@@ -184,11 +197,13 @@ async fn check_timetables(config: &Config) -> anyhow::Result<(Zones<'_>, Vec<Str
         for warning in message::timetable_warnings(&network, Timestamp::now()) {
             warnings.push(format!("operator {id}: {warning}"));
         }
-        let problems = commute::name_problems(&config.subscriptions, &operator.id, &network);
+        let problems = config.name_problems(&operator.id, &network);
         if !problems.is_empty() {
+            timetable::log_warnings(&network);
             return Err(ConfigError(problems.join("\n")).into());
         }
-        zones::check(config, operator, &network)?;
+        zones::check(config, operator, &network)
+            .inspect_err(|_| timetable::log_warnings(&network))?;
         known.extend(operator.reading.zone(&network).map(|zone| (id, zone)));
     }
     Ok((known, warnings))

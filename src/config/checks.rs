@@ -100,14 +100,18 @@ fn check_destination(spec: &Spec, known: &HashSet<&str>) -> Result<(), Fault> {
 fn check_operators(spec: &Spec, known: &HashSet<&str>) -> Result<(), Fault> {
     for (index, id) in spec.operators().enumerate() {
         if let Some(problem) = why_unknown("operator", id, known) {
-            return Err(Fault::new(&spec.key_of_leg(index, "operator"), problem));
+            return Err(Fault::in_subscription(
+                &spec.key_of_leg(index, "operator"),
+                problem,
+            ));
         }
     }
     Ok(())
 }
 
 fn check_subscription(spec: &Spec, config: &Config) -> Result<(), Fault> {
-    spec.check().map_err(|(key, why)| Fault::new(&key, why))?;
+    spec.check()
+        .map_err(|(key, why)| Fault::in_subscription(&key, why))?;
     if let Some(operator) = config.operator(spec.home_operator())
         && operator.reading.timezone.is_none()
         && operator.gtfs.is_empty()
@@ -127,7 +131,10 @@ fn check_subscription(spec: &Spec, config: &Config) -> Result<(), Fault> {
                 None => format!("give the operator {id} a `gtfs`"),
             };
             let problem = format!("`from` and `to` need a timetable; {remedy}");
-            return Err(Fault::new(&spec.key_of_leg(index, "from"), problem));
+            return Err(Fault::in_subscription(
+                &spec.key_of_leg(index, "from"),
+                problem,
+            ));
         }
     }
     Ok(())

@@ -31,6 +31,17 @@ impl Fault {
         Self::without_key(problem).in_table(key)
     }
 
+    /// For a key of a subscription, which may be in one of its legs: `legs[1].from`.
+    pub(super) fn in_subscription(key: &str, problem: impl Into<String>) -> Self {
+        let in_leg = key.strip_prefix("legs[").and_then(|it| it.split_once("]."));
+        if let Some((index, key)) = in_leg
+            && let Ok(index) = index.parse()
+        {
+            return Self::new(key, problem).in_entry("legs", index);
+        }
+        Self::new(key, problem)
+    }
+
     pub(super) fn without_key(problem: impl Into<String>) -> Self {
         Self {
             path: Vec::new(),
@@ -121,10 +132,31 @@ impl Fault {
 
     /// Adds the file's name, and the line of `source` that holds the key.
     pub(super) fn in_file(self, file: &str, source: &str) -> ConfigError {
-        ConfigError(match offset_of(&self.path, source) {
-            Some(offset) => format!("{file}:{}: {self}", line_at(source, offset)),
+        let offset = parse_with_offsets(source).and_then(|root| self.offset_in(&root));
+        self.on_line(file, offset.map(|offset| line_at(source, offset)))
+    }
+
+    pub(super) fn on_line(self, file: &str, line: Option<usize>) -> ConfigError {
+        ConfigError(match line {
+            Some(line) => format!("{file}:{line}: {self}"),
             None => format!("{file}: {self}"),
         })
+    }
+
+    /// Where the deepest part of its path that is in the document starts.
+    pub(super) fn offset_in(&self, root: &DeValue) -> Option<usize> {
+        let mut value = root;
+        let mut offset = None;
+        for step in &self.path {
+            let child = match step {
+                Step::Key(key) => value.get(key.as_str()),
+                Step::Index(index) => value.get(*index),
+            };
+            let Some(child) = child else { break };
+            value = child.get_ref();
+            offset = Some(child.span().start);
+        }
+        offset
     }
 }
 
@@ -148,21 +180,9 @@ pub fn line_at(source: &str, offset: usize) -> usize {
     1 + before.filter(|byte| *byte == b'\n').count()
 }
 
-/// Where the deepest part of `path` that is in the file starts.
-fn offset_of(path: &[Step], source: &str) -> Option<usize> {
-    let root = DeValue::Table(DeTable::parse(source).ok()?.into_inner());
-    let mut value = &root;
-    let mut offset = None;
-    for step in path {
-        let child = match step {
-            Step::Key(key) => value.get(key.as_str()),
-            Step::Index(index) => value.get(*index),
-        };
-        let Some(child) = child else { break };
-        value = child.get_ref();
-        offset = Some(child.span().start);
-    }
-    offset
+/// The values of a document, each with its place in it.
+pub(super) fn parse_with_offsets(source: &str) -> Option<DeValue<'_>> {
+    Some(DeValue::Table(DeTable::parse(source).ok()?.into_inner()))
 }
 
 /// Puts one of serde's messages in the file's terms, and leaves out values that could be secrets.
@@ -184,6 +204,8 @@ fn reword(message: &str) -> Fault {
         && let Some((given, expected)) = message.rsplit_once(", expected ")
     {
         format!("it must be {}", describe_type(expected, given))
+    } else if message.starts_with("invalid value: integer") {
+        "the number is out of range".to_owned()
     } else {
         message.to_owned()
     };
@@ -208,6 +230,7 @@ fn describe_type<'a>(expected: &'a str, given: &str) -> &'a str {
         "a sequence" => "a list, such as [\"a\", \"b\"]",
         "a string" => "text in quotes",
         "a boolean" => "true or false, without quotes",
+        "u8" | "u16" | "u32" | "u64" | "usize" | "i32" | "i64" => "a whole number, without quotes",
         table if table.starts_with("struct") || table == "a map" => "a table of keys",
         other => other,
     }

@@ -157,10 +157,8 @@ fn parse_part(
     let folder = path.parent().unwrap_or(Path::new(""));
     let built = build(file, folder, environment, part);
     let mut config = built.map_err(|fault| fault.in_file(&name, source))?;
-    config.file = SourceFile {
-        path: path.to_owned(),
-        digest: xxh3_64(source.as_bytes()),
-    };
+    config.file.path = path.to_owned();
+    config.file.digest = xxh3_64(source.as_bytes());
     Ok(config)
 }
 
@@ -175,16 +173,22 @@ fn offset_of(error: &toml::de::Error) -> usize {
 
 fn syntax_error(error: &toml::de::Error, offset: usize, source: &str, file: &str) -> ConfigError {
     let line = line_at(source, offset);
-    let hint = pasting_hint(source.lines().nth(line - 1).unwrap_or_default());
     let cause = error.message().trim();
+    let hint = syntax_hint(source.lines().nth(line - 1).unwrap_or_default(), cause);
     ConfigError(format!(
         "{file}:{line}: this is not valid TOML: {cause}{hint}"
     ))
 }
 
-/// Names what copying from a web page or a chat leaves in a line, which is hard to see.
-fn pasting_hint(line: &str) -> &'static str {
-    if line.contains(['“', '”', '‘', '’']) {
+/// Names what a web page, a chat or Windows leaves in a line, which is hard to see.
+fn syntax_hint(line: &str, cause: &str) -> &'static str {
+    let is_about_an_escape = cause.contains("escape") || cause.contains("unicode");
+    if line.contains('\0') {
+        "; the line looks like UTF-16, which PowerShell's >> writes, so type it again and save \
+         the file as UTF-8"
+    } else if line.contains('\\') && is_about_an_escape {
+        "; put text that has backslashes in single quotes: 'C:\\data\\gtfs.zip'"
+    } else if line.contains(['“', '”', '‘', '’']) {
         "; use straight quotes (\") in place of curly ones"
     } else if line.contains('\u{a0}') {
         "; the line holds a no-break space, so type its spaces again"
@@ -239,9 +243,15 @@ fn build(file: File, folder: &Path, environment: Environment, part: Part) -> Res
 
     // Repeats go only now, so that a fault's index is that of its table in the file.
     let mut seen = HashSet::new();
-    config
-        .subscriptions
-        .retain(|subscription| seen.insert(subscription.content_key()));
+    let mut index = 0;
+    config.subscriptions.retain(|subscription| {
+        let is_first = seen.insert(subscription.content_key());
+        if is_first {
+            config.file.subscription_indexes.push(index);
+        }
+        index += 1;
+        is_first
+    });
     Ok(config)
 }
 

@@ -19,6 +19,7 @@ mod location;
 mod mail;
 pub mod mapping;
 mod model;
+mod name_problems;
 mod operator;
 mod pieces;
 mod rules;

@@ -42,6 +42,8 @@ pub struct SourceFile {
     pub path: PathBuf,
     /// Of its text as it is written.
     pub digest: u64,
+    /// Each subscription's index in the file, where repeats count too.
+    pub subscription_indexes: Vec<usize>,
 }
 
 impl Config {

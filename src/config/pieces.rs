@@ -17,6 +17,8 @@ const ENTRIES_IN_A_PIECE: usize = 500;
 pub struct Piece {
     /// Where its tables are in the file.
     spans: Vec<Range<usize>>,
+    /// `None` for the first piece.
+    pub list: Option<&'static str>,
     /// How many entries of its list come before it.
     pub entries_before: usize,
 }
@@ -59,6 +61,7 @@ pub fn split(source: &str) -> Vec<Piece> {
                 *last_piece = pieces.len();
                 pieces.push(Piece {
                     spans: Vec::new(),
+                    list: Some(LISTS[list]),
                     entries_before: *entries,
                 });
             }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::support::endpoint::Endpoint;
 use crate::support::feed::gtfs_zip;
 use crate::support::prelude::*;
-use crate::support::process::linewatch;
+use crate::support::process::{Process, linewatch};
 use crate::support::scratch;
 
 fn zipped() -> Vec<u8> {
@@ -102,7 +102,10 @@ fn an_unknown_name_gets_the_nearest_ones_in_the_log_and_from_validate() {
 
     misspelt(&timetable_file())
         .command(&["validate"])
-        .assert_failure(2, &["Red Lien", "did you mean", "Red Line"]);
+        .assert_failure(
+            2,
+            &["linewatch.toml:", "Red Lien", "did you mean", "Red Line"],
+        );
 }
 
 #[test]
@@ -193,4 +196,35 @@ fn a_command_needs_no_variable_from_a_table_that_it_does_not_use() {
     linewatch(&["health", "--config", &file]).success();
     linewatch(&["status", "--config", &file]).assert_failure(1, &["is not running"]);
     linewatch(&["validate", "--config", &file]).assert_failure(2, &["UNSET"]);
+}
+
+#[test]
+fn each_command_that_reads_a_timetable_says_what_is_wrong_with_it() {
+    let stop_times = [
+        "trip_id,stop_id,stop_sequence,departure_time",
+        "t,pk,1,7:42:00 AM",
+        "t,qy,2,8:00:00",
+    ];
+    let zip = gtfs_zip(&[
+        ("routes.txt", &["route_id", "r7"]),
+        ("stops.txt", &["stop_id,stop_name", "pk,Park", "qy,Quay"]),
+        ("trips.txt", &["route_id,trip_id", "r7,t"]),
+        ("stop_times.txt", &stop_times),
+    ]);
+    let gtfs = scratch::file("gtfs.zip", zip);
+    let warning = "the timetable's stop_times.txt has 1 row with a bad value";
+    for command in ["routes", "stops"] {
+        let mut process = Process::spawn(&[command, &gtfs], &[]);
+        process.wait_for_log(&[warning]);
+        assert_lacks(&process.finish().success(), &[warning]);
+    }
+    let keys = format!("gtfs = {gtfs:?}\ntimezone = 'UTC'");
+    let config = Config::default()
+        .operator_at("metro", "http://127.0.0.1/a", &keys)
+        .destination("desk", "console", "")
+        .subscribe_with("desk", "metro", "stops = ['Nowhere']");
+    let departures = |to| config.command(&["departures", "metro", "--from", "Park", "--to", to]);
+    assert_says(&departures("Quay").success(), &[warning]);
+    departures("Nowhere").assert_failure(2, &[warning]);
+    config.command(&["validate"]).assert_failure(2, &[warning]);
 }

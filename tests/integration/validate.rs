@@ -34,6 +34,16 @@ fn a_good_file_is_summed_up_without_its_secrets() {
 }
 
 #[test]
+fn the_data_folder_is_named_before_the_first_run() {
+    let state = scratch::folder().display().to_string();
+    let config = Config::from_text(GOOD)
+        .env("HOOK_KEY", SECRET)
+        .env("XDG_STATE_HOME", &state);
+    let expected = format!("Its data folder will be {state}/linewatch,");
+    assert_says(&config.command(&["validate"]).success(), &[&expected]);
+}
+
+#[test]
 fn a_mistake_is_refused_with_its_place_and_the_likely_fix() {
     let mistakes: [(&str, &str, &[&str]); 6] = [
         (

@@ -7,11 +7,13 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::subscription::Spec;
+use super::time_of_day;
 use crate::transit::Zone;
 
 /// No zone is further ahead of UTC.
 const LARGEST_OFFSET: SignedDuration = SignedDuration::from_hours(14);
 const EXAMPLE: &str = "write \"2027-01-05\", \"2027-02-01..2027-02-07\" or \"holidays\"";
+const NOT_AN_END: &str = "it must be a date; write \"2027-01-11\" or \"2027-01-11T14:30\"";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -57,7 +59,7 @@ impl From<DaysOff> for String {
 /// The local time from which a subscription is told again. It is written as a date if it is the
 /// start of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(from = "DateTime", into = "String")]
+#[serde(try_from = "String", into = "String")]
 pub struct PauseEnd(pub DateTime);
 
 impl PauseEnd {
@@ -72,6 +74,20 @@ impl PauseEnd {
             Some(zone) => zone.first_instant(self.0),
             None => (Zone::UTC.first_instant(self.0)?.checked_sub(LARGEST_OFFSET)).ok(),
         }
+    }
+}
+
+impl TryFrom<String> for PauseEnd {
+    type Error = &'static str;
+
+    fn try_from(typed: String) -> Result<Self, Self::Error> {
+        let with_short_hour = || {
+            let (day, time) = typed.split_once(['T', 't', ' '])?;
+            let day: Date = day.parse().ok()?;
+            Some(day.to_datetime(time_of_day::parse(time)?))
+        };
+        let local = typed.parse().ok().or_else(with_short_hour);
+        local.map(Self).ok_or(NOT_AN_END)
     }
 }
 

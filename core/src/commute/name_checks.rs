@@ -10,18 +10,6 @@ use super::routine::Way;
 use super::subscription::Spec;
 use crate::transit::{Network, text};
 
-/// Every name in an operator's subscriptions that its timetable lacks or has twice, with the
-/// nearest matches.
-pub fn name_problems(subscriptions: &[Spec], operator: &str, network: &Network) -> Vec<String> {
-    let mut problems = Vec::new();
-    for (index, spec) in subscriptions.iter().enumerate() {
-        for (key, problem) in spec.name_problems(operator, network) {
-            problems.push(format!("subscriptions[{index}].{key}: {problem}"));
-        }
-    }
-    problems
-}
-
 impl Spec {
     /// Each is a key and its problem, in the legs on this operator.
     pub fn name_problems(&self, operator: &str, network: &Network) -> Vec<(String, LegProblem)> {

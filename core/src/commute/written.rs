@@ -9,12 +9,13 @@ use super::leg::Leg;
 use super::level::Level;
 use super::subscription::Spec;
 use super::taking::Taking;
+use super::time_of_day;
 use super::window::Window;
 use crate::transit::{Effect, Language, Length, Severity, Topic, Zone, is_default};
 
 /// Declares the keys once, for `Written` and for the two conversions.
 macro_rules! written {
-    ($($key:ident: $type:ty,)*) => {
+    ($($(#[$attribute:meta])* $key:ident: $type:ty,)*) => {
         #[derive(Serialize, Deserialize)]
         #[serde(deny_unknown_fields)]
         pub struct Written {
@@ -35,6 +36,7 @@ macro_rules! written {
             legs: Vec<Leg>,
             $(
                 #[serde(default, skip_serializing_if = "is_default")]
+                $(#[$attribute])*
                 $key: $type,
             )*
         }
@@ -79,9 +81,11 @@ written! {
     back: Vec<Window>,
     skip: Vec<DaysOff>,
     taking: Vec<Taking>,
+    #[serde(deserialize_with = "time_of_day::deserialize")]
     report_at: Option<Time>,
     lead: Option<Length>,
     timezone: Option<Zone>,
+    #[serde(deserialize_with = "time_of_day::deserialize")]
     briefing_at: Option<Time>,
     level: Option<Level>,
     late: Option<Late>,

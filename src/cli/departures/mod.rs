@@ -9,6 +9,7 @@ use anyhow::{Result, bail};
 use jiff::{Timestamp, civil};
 use linewatch_core::commute::{Filter, Leg, Remedy, Spec};
 use linewatch_core::live::{Board, LiveTimes};
+use linewatch_core::message;
 use linewatch_core::transit::{Network, Ride, Zone};
 
 use self::listing::Listing;
@@ -66,11 +67,13 @@ pub async fn run(args: Args) -> Result<()> {
     let timetable = timetable::load_own(&operator).await?;
     let network = &*timetable.network;
     let Some(zone) = operator.reading.zone(network) else {
+        timetable::log_warnings(network);
         bail!(ConfigError(format!(
             "the timetable names no time zone; give the operator \"{id}\" a `timezone`"
         )));
     };
-    let ride = args.ride(network)?;
+    let ride = args.ride(network);
+    let ride = ride.inspect_err(|_| timetable::log_warnings(network))?;
 
     let bodies = trip_feeds::download_all(&operator).await;
     let now = args
@@ -91,9 +94,7 @@ pub async fn run(args: Args) -> Result<()> {
             }
         }
     }
-    if let Some(lapse) = network.lapse_at(now) {
-        warnings.push(format!("the timetable {}", lapse.describe()));
-    }
+    warnings.extend(message::timetable_warnings(network, now));
 
     let board = Board::new(network, &live, &zone, now);
     let departures = board.first_trains(&ride, now, args.count.into());
