@@ -149,7 +149,9 @@ fn parse_part(
     };
     let pieces = pieces::split(source);
     let mut file = read(&pieces[0])?;
-    for piece in pieces[1..].iter().filter(|_| part == Part::Whole) {
+    // A bracket or quote that is left open takes the rest of the file into its piece.
+    let is_needed = |piece: &&Piece| part == Part::Whole || piece.end() == source.len();
+    for piece in pieces[1..].iter().filter(is_needed) {
         let more = read(piece)?;
         file.destinations.extend(more.destinations);
         file.subscriptions.extend(more.subscriptions);

@@ -36,6 +36,10 @@ impl Piece {
             }
             offset -= span.len();
         }
+        self.end()
+    }
+
+    pub fn end(&self) -> usize {
         self.spans.last().map_or(0, |span| span.end)
     }
 }

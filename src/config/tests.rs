@@ -251,6 +251,15 @@ fn a_mistake_far_into_a_long_file_has_its_own_index_and_line() {
 }
 
 #[test]
+fn an_open_bracket_far_into_a_long_file_does_not_hide_the_tables_after_it() {
+    let (text, _) = long_file("routes = ['Red'");
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text + "[database]\nurl = 'postgres:///other'\n").unwrap();
+    let error = load_part(file.path(), Part::Database).unwrap_err();
+    assert!(error.to_string().contains("not valid TOML"), "{error}");
+}
+
+#[test]
 fn a_name_that_the_timetable_lacks_has_its_index_and_its_line_until_the_file_changes() {
     let mut network = Network::default();
     network.routes.insert("Red".to_owned(), Route::default());

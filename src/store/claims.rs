@@ -38,7 +38,7 @@ impl Outbox for Replica {
     }
 
     async fn backlog(&self, among: Among, now: Timestamp) -> Result<Backlog> {
-        let sql = "SELECT * FROM backlog($1, $2, $3)";
+        let sql = "SELECT * FROM destination_backlog($1, $2, $3)";
         let member = self.membership()?;
         let params: [&dyn Param; 3] = [&member.declaration.digest, &now, &priorities(among)];
         let mut row = self.db.row(sql, &params).await?;
@@ -62,7 +62,7 @@ impl Outbox for Replica {
             &priorities(among),
             &(limit as i32),
         ];
-        let sql = "SELECT * FROM claim($1, $2, $3, $4, $5)";
+        let sql = "SELECT * FROM claim_destinations($1, $2, $3, $4, $5)";
         let rows = self.db.rows(sql, &params).await?;
         let mut claims = Vec::new();
         for row in rows {

@@ -21,13 +21,17 @@ const NOT_IN_EVERY_FILE: &str = "
     SELECT key FROM declarations WHERE kind = 'subscription' GROUP BY key HAVING count(*) < (
         SELECT count(DISTINCT config) FROM declarations WHERE kind IN ('operator', 'catalog'))";
 
-/// The destinations `$2`, and those of the subscriptions with the content keys `$1`. One that is due
-/// already is locked too, so that nobody plans it until the file is declared.
+/// The destinations `$2`, those of the subscriptions with the content keys `$1`, and the admins, who
+/// have no timers for an operator that nobody polled. One that is due already is locked too, so that
+/// nobody plans it until the file is declared.
+///
+/// The changed destinations were locked earlier, so this can deadlock with a delivery. Both retry.
 const MARK_DUE: &str = "
     WITH locked AS MATERIALIZED (
         SELECT id, due_at <= now() AS is_due FROM destinations
-        WHERE id = ANY(
-            $2 || ARRAY(SELECT destination FROM subscriptions WHERE content_key = ANY($1)))
+        WHERE id = ANY($2 || ARRAY(
+            SELECT destination FROM subscriptions WHERE content_key = ANY($1)
+            UNION ALL SELECT id FROM destinations WHERE admin))
         ORDER BY id FOR NO KEY UPDATE)
     UPDATE destinations SET due_at = least(due_at, greatest(now(), not_before))
     WHERE id = ANY(ARRAY(SELECT id FROM locked WHERE is_due IS NOT TRUE))";
@@ -209,5 +213,10 @@ async fn write_subscriptions(
     let gaining = Vec::from_iter(new.iter().map(|it| it.spec.destination.as_str()));
     let differing: Vec<String> = column(&session.rows(NOT_IN_EVERY_FILE, &[]).await?, "key")?;
     session.execute(MARK_DUE, &[&differing, &gaining]).await?;
-    file_subscriptions::write(session, &new, digest, replica).await
+    file_subscriptions::write(session, &new, digest, replica).await?;
+    // The routines may hold plans for a table of a few rows, which would now take seconds a call.
+    if new.len() >= CHUNK {
+        session.script("ANALYZE destinations").await?;
+    }
+    Ok(())
 }

@@ -11,7 +11,13 @@ use super::db::{Columns, Db, Param, Result, text};
 use super::records::Record;
 use super::timetable_bodies::{decode, decode_schedule, off_thread};
 
+/// A plan that lacked a subscription set no timer for it. It may have been mended by hand too.
+const PLAN_AGAIN: &str = "
+    UPDATE destinations SET due_at = least(due_at, greatest(now(), not_before))
+    WHERE id IN (SELECT owner FROM read_failures WHERE kind = 'subscription')";
+
 pub async fn forget_false_failures(db: &Db) -> Result<()> {
+    db.execute(PLAN_AGAIN, &[]).await?;
     let forget = "DELETE FROM read_failures WHERE (kind, owner, id, checksum) = ($1, $2, $3, $4)";
     for failure in db.rows("TABLE unreadable_records", &[]).await? {
         let kind = text(&failure, "kind")?;

@@ -185,3 +185,20 @@ fn a_restart_without_an_operator_plans_those_who_follow_it_by_the_api() {
     service.start_again();
     eventually("the rider is told", || hook.inbox.has(&["ferry"]));
 }
+
+/// An admin has no timer for a feed that nobody polled, and no change of the feed may come.
+#[test]
+fn a_restart_plans_the_admins() {
+    let feed = Feed::start(&[]);
+    let pager = Webhook::slack();
+    let config = base()
+        .operator("metro", &feed)
+        .webhook("pager", &pager)
+        .adding_to("[[destinations]]", "admin = true");
+    let epoch = || sql(&config, "SELECT epoch FROM destinations");
+    let mut service = Service::start(&config);
+    settle(&feed, &config);
+    let before = epoch();
+    restart(&mut service, &feed, &config);
+    assert_ne!(epoch(), before);
+}

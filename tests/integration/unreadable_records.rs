@@ -223,6 +223,9 @@ fn what_only_another_release_failed_to_read_is_not_unreadable_and_is_never_prune
     eventually("the threads are stored", || {
         sql(&told.config, "SELECT count(*) FROM threads") == ["2"]
     });
+    // Each plan raises it.
+    let claims = || sql(&told.config, "SELECT sum(epoch) FROM destinations");
+    let claims_before = claims();
     let mut kinds = sql(
         &told.config,
         "INSERT INTO read_failures (kind, owner, id, checksum, cause)
@@ -240,4 +243,7 @@ fn what_only_another_release_failed_to_read_is_not_unreadable_and_is_never_prune
 
     eventually("they are read again", || told.unreadable_records() == "0");
     assert_eq!(incidents(), before);
+    eventually("the subscriptions get their timers back", || {
+        claims() != claims_before
+    });
 }

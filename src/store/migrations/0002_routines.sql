@@ -108,11 +108,7 @@ END $$;
 
 -- The destinations that wait for a replica.
 CREATE VIEW unclaimed_destinations AS
-SELECT id, priority, due_at,
-       -- Until then it is held, and no trial is due.
-       CASE WHEN held_by IS NOT NULL THEN
-           (SELECT coalesce(next_trial, 'infinity') FROM holds WHERE id = held_by)
-       END AS held_until,
+SELECT id, priority, due_at, held_by,
        -- The digests of the files that can send to it. Null if any can.
        CASE WHEN origin = 'file' THEN ARRAY(
                 SELECT config FROM declarations
@@ -123,8 +119,8 @@ SELECT id, priority, due_at,
 FROM destinations d
 WHERE due_at IS NOT NULL AND replica IS NULL AND suspended IS NULL AND retired_with IS NULL;
 
--- What a replica with this file could do next.
-CREATE FUNCTION backlog(file text, at timestamptz, priorities integer[])
+-- What a replica with this file could do next. One that is held counts only if a trial is due.
+CREATE FUNCTION destination_backlog(file text, at timestamptz, priorities integer[])
 RETURNS TABLE (next_due timestamptz, has_unannounced boolean, has_waiters boolean)
 LANGUAGE plpgsql AS $$
 BEGIN
@@ -133,15 +129,18 @@ BEGIN
         (SELECT min(due_at) FROM unnest(priorities) AS level, LATERAL (
              SELECT due_at FROM unclaimed_destinations
              WHERE priority = level
-               AND (held_until <= at) IS NOT FALSE AND (file = ANY(files)) IS NOT FALSE
+               AND (file = ANY(files)) IS NOT FALSE
+               AND (held_by IS NULL OR held_by NOT IN (
+                   SELECT id FROM holds WHERE next_trial IS NULL OR next_trial > at))
              ORDER BY due_at LIMIT 1) AS earliest),
         EXISTS (SELECT FROM operators WHERE unannounced <> '{}'),
         EXISTS (SELECT FROM destinations WHERE waits_for IS NOT NULL);
 END $$;
 
 -- Gives a replica the destinations that are first in line.
-CREATE FUNCTION claim(owner bigint, file text, at timestamptz, priorities integer[], most integer)
-RETURNS TABLE (
+CREATE FUNCTION claim_destinations(
+    owner bigint, file text, at timestamptz, priorities integer[], most integer
+) RETURNS TABLE (
     id text, epoch bigint, was_due timestamptz, admin boolean, failures integer,
     full_at timestamptz, attempt text, doubted text[], held_by bigint, waits_for text,
     waiting_since timestamptz, alias_of text, address text, target text, workspace text, token text,
@@ -159,7 +158,9 @@ BEGIN
         SELECT first.* FROM unnest(priorities) AS level, LATERAL (
             SELECT id, due_at FROM unclaimed_destinations
             WHERE priority = level AND due_at <= at
-              AND (held_until <= at) IS NOT FALSE AND (file = ANY(files)) IS NOT FALSE
+              AND (file = ANY(files)) IS NOT FALSE
+              AND (held_by IS NULL OR held_by NOT IN (
+                  SELECT id FROM holds WHERE next_trial IS NULL OR next_trial > at))
             ORDER BY due_at LIMIT most FOR NO KEY UPDATE SKIP LOCKED) AS first
         LIMIT most
     )
@@ -305,14 +306,15 @@ BEGIN
             WHERE id = ids[place] AND epoch = epochs[place] AND step = steps[place]));
 END $$;
 
--- With these settings each statement looks its rows up by index in the order given, whatever the
--- statistics say. That is also the order of its row locks.
+-- With these settings each statement looks its rows up by index in the order given, which is also
+-- the order of its row locks. Only statistics of a table with next to no rows can mislead it.
 DO $$
 DECLARE
     routine text;
 BEGIN
     FOREACH routine IN ARRAY ARRAY[
-        'save_changes', 'announce', 'backlog', 'claim', 'situation_parts', 'record_progress'
+        'save_changes', 'announce', 'destination_backlog', 'claim_destinations', 'situation_parts',
+        'record_progress'
     ] LOOP
         EXECUTE format(
             'ALTER FUNCTION %I SET plan_cache_mode = force_generic_plan SET jit = off
