@@ -35,6 +35,12 @@ pub async fn rename_destination(session: &mut Session, old: &str, new: &str) -> 
 }
 
 pub async fn rename_operator(session: &mut Session, old: &str, new: &str) -> Result<()> {
+    // Whoever adds a subscription meanwhile must wait, and then find its renamed twin.
+    let lock = "
+        SELECT FROM destinations WHERE id IN (
+            SELECT destination FROM subscriptions WHERE operator = $1 OR other_operators @> ARRAY[$1])
+        ORDER BY id FOR NO KEY UPDATE";
+    session.execute(lock, &[&old]).await?;
     let sql = "UPDATE subscriptions SET
                    operator = CASE WHEN operator = $1 THEN $2 ELSE operator END,
                    other_operators = array_replace(other_operators, $1, $2)
