@@ -114,6 +114,7 @@ async def cost_of_polls(
             f"{name} unchanged ms": unchanged,
             f"{name} changed ms": changed,
             f"{name} MiB": mebibytes(started.pid),
+            f"{name} MiB less code": mebibytes(started.pid, "RssAnon"),
         }
 
 

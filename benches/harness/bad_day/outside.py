@@ -69,7 +69,7 @@ class Outside:
                 await self.answers[path.split("/")[0]](writer)
 
     async def slack(self, writer: asyncio.StreamWriter) -> None:
-        result = {"ok": True, "team_id": "TBENCH", "ts": f"{time.time():.6f}"}
+        result = {"ok": True, "team_id": "TBENCH", "channel": "CBENCH", "ts": f"{time.time():.6f}"}
         await whole(json.dumps(result).encode())(writer)
 
 
