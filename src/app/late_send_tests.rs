@@ -39,13 +39,13 @@ async fn a_late_request_that_is_reported_twice_is_doubted_once() {
     // Later than the database's own clock, by which a report makes the destination due.
     let now = "2100-01-04T11:30:00Z".parse().unwrap();
     let incidents = vec!["incident".to_owned()];
-    let doubts_after_a_report = async |step| {
+    let doubts_after_a_report = async |step, kind| {
         let late = Progress {
             destination: "screen".into(),
             step,
             log_entry: Some(LogEntry {
                 at: now,
-                kind: Kind::New,
+                kind,
                 incidents: incidents.clone(),
                 outcome: Outcome::Sent,
                 detail: None,
@@ -60,13 +60,15 @@ async fn a_late_request_that_is_reported_twice_is_doubted_once() {
             .unwrap()
             .claims
             .pop()?;
-        let doubted = claim.doubted.clone();
+        let doubted = (claim.doubted.clone(), claim.only_edits_doubted);
         let (mut work, _) = Work::new(claim);
         work.release(Stop::Done { look_again: None }, now);
         assert_eq!(outbox.record(&[work.take_write()]).await.unwrap(), [true]);
         Some(doubted)
     };
-    assert_eq!(doubts_after_a_report(2).await.as_ref(), Some(&incidents));
-    assert_eq!(doubts_after_a_report(2).await, None);
-    assert_eq!(doubts_after_a_report(3).await.as_ref(), Some(&incidents));
+    let [of_a_post, of_an_edit] = [false, true].map(|it| Some((incidents.clone(), it)));
+    assert_eq!(doubts_after_a_report(2, Kind::New).await, of_a_post);
+    assert_eq!(doubts_after_a_report(2, Kind::New).await, None);
+    assert_eq!(doubts_after_a_report(3, Kind::Edit).await, of_an_edit);
+    assert_eq!(doubts_after_a_report(4, Kind::New).await, of_a_post);
 }

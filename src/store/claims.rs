@@ -177,5 +177,6 @@ fn read_claim(row: &Row, id: &str, target: &Target) -> Result<Claim> {
         failures: row.value::<i32>("failures")? as u32,
         attempt,
         doubted: row.value("doubted")?,
+        only_edits_doubted: row.value("only_edits_doubted")?,
     })
 }

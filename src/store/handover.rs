@@ -19,7 +19,9 @@ pub async fn move_threads(session: &mut Session, former: &str, heir: &str) -> Re
         UPDATE destinations heir SET
             attempt = coalesce(heir.attempt, former.attempt),
             attempt_incidents = heir.attempt_incidents || former.attempt_incidents,
-            doubted = heir.doubted || former.doubted
+            doubted = heir.doubted || former.doubted,
+            only_edits_doubted = (heir.doubted = '{}' OR heir.only_edits_doubted)
+                AND (former.doubted = '{}' OR former.only_edits_doubted)
         FROM destinations former WHERE heir.id = $2 AND former.id = $1";
     session.execute(sql, &[&former, &heir]).await?;
     forget_threads(session, former).await

@@ -50,7 +50,9 @@ pub async fn report_late_send(db: &Db, refused: &Progress, incidents: &[String])
             ON CONFLICT DO NOTHING RETURNING destination
         ), in_doubt AS (
             UPDATE destinations
-            SET doubted = doubted || $4, due_at = least(due_at, greatest(now(), not_before))
+            SET doubted = doubted || $4,
+                only_edits_doubted = $6 = 'edit' AND (doubted = '{}' OR only_edits_doubted),
+                due_at = least(due_at, greatest(now(), not_before))
             WHERE id IN (TABLE logged) RETURNING id
         )
         UPDATE threads SET done = false

@@ -182,6 +182,40 @@ fn a_late_send_reported_while_the_successor_is_still_sending_is_not_lost() {
 }
 
 #[test]
+fn an_edit_that_may_have_arrived_late_is_made_again_and_notifies_nobody() {
+    let [alert] = samples();
+    let feed = Feed::start(&[&alert]);
+    let channels = Channels::start();
+    let config = channels.following(&feed, Config::fresh());
+    let inbox = &channels.slack_channel;
+    let edits = || {
+        let sent = "SELECT destination FROM deliveries
+                    JOIN destinations d ON d.id = destination
+                    WHERE d.kind = 'slack' AND deliveries.kind = 'edit'";
+        sql(&config, sent).len()
+    };
+    let mut service = start("a", &config);
+    inbox.wait_for(New, &alert);
+    feed.publish(&[]);
+    inbox.wait_for(Cleared, &alert);
+    eventually("every thread is done", || {
+        sql(&config, "SELECT incident FROM threads WHERE NOT done").is_empty()
+    });
+    service.stop(SIGTERM);
+    let edits_before = edits();
+
+    sql(
+        &config,
+        "UPDATE destinations SET due_at = now(), only_edits_doubted = true,
+             doubted = ARRAY(SELECT DISTINCT incident FROM threads) WHERE kind = 'slack'",
+    );
+    service.start_again();
+    eventually("the edits are made again", || edits() == 2 * edits_before);
+    assert!(edits_before > 0);
+    assert_eq!(inbox.story(&alert), [New, Cleared]);
+}
+
+#[test]
 fn retry_after_from_a_destination_or_a_feed_holds_across_replicas() {
     const WAIT: Duration = Duration::from_secs(8);
     let [alert] = samples();

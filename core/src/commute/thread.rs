@@ -157,13 +157,20 @@ impl Thread {
         }
     }
 
+    /// The same thread, made to edit its first message again.
+    pub fn into_unshown(self) -> Self {
+        Self {
+            shown: None,
+            done: false,
+            ..self
+        }
+    }
+
     /// The same thread, made to say and show its present state again.
     pub fn into_unconfirmed(self) -> Self {
         Self {
             unconfirmed: true,
-            shown: None,
-            done: false,
-            ..self
+            ..self.into_unshown()
         }
     }
 

@@ -36,6 +36,8 @@ pub struct Claim {
     pub attempt: Option<Attempt>,
     /// Threads on which an earlier owner's request may have arrived after a later owner's.
     pub doubted: Vec<String>,
+    /// Each of those requests was an edit, so nobody need be notified again.
+    pub only_edits_doubted: bool,
     /// The hold that it last waited for, which may have ended.
     pub held_by: Option<i64>,
     pub waiting: Option<Waiting>,

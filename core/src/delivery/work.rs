@@ -134,7 +134,11 @@ impl Work {
         }
         for incident in &claim.doubted {
             if let Some(thread) = destination.threads.get_mut(incident) {
-                *thread = thread.clone().into_unconfirmed();
+                *thread = if claim.only_edits_doubted {
+                    thread.clone().into_unshown()
+                } else {
+                    thread.clone().into_unconfirmed()
+                };
                 unwritten.add_threads([thread.clone()]);
             }
         }

@@ -6,6 +6,8 @@ ALTER TABLE destinations
     -- The incidents that `attempt` is about. A first message has no thread yet to keep them from
     -- being pruned.
     ADD attempt_incidents text[],
+    -- Each late request in `doubted` was an edit, so nobody need be notified again.
+    ADD only_edits_doubted boolean NOT NULL DEFAULT false,
     -- Whose own chat with the bot it is, so that `forget me` finds it from anywhere.
     ADD person text COLLATE "C",
 

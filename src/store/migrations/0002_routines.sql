@@ -144,6 +144,7 @@ CREATE FUNCTION claim_destinations(
     id text, epoch bigint, was_due timestamptz, admin boolean, failures integer,
     full_at timestamptz, attempt text, doubted text[], held_by bigint, waits_for text,
     waiting_since timestamptz, alias_of text, address text, target text, workspace text, token text,
+    only_edits_doubted boolean,
     -- Its recipient, if another destination sends for it.
     shared text
 ) LANGUAGE plpgsql AS $$
@@ -172,6 +173,7 @@ BEGIN
         waiting_since, alias_of, address, target, workspace,
         CASE WHEN workspace IS NOT NULL THEN
             (SELECT token FROM installations i WHERE i.workspace = d.workspace) END,
+        only_edits_doubted,
         CASE WHEN told_through IS NOT NULL THEN recipient END;
 END $$;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use linewatch_core::commute::{Destination, Leg, Spec, Subscription, interest};
+use linewatch_core::commute::{Destination, Kind, Leg, Spec, Subscription, interest};
 use linewatch_core::delivery::{Attempt, Claim, Progress, Waiting};
 
 use super::database::MemberId;
@@ -33,6 +33,7 @@ struct Row {
     failures: u32,
     attempt: Option<Attempt>,
     doubted: Vec<String>,
+    only_edits_doubted: bool,
     held_by: Option<i64>,
     waiting: Option<Waiting>,
     /// The epoch and step of each write that logged a request.
@@ -99,6 +100,7 @@ impl Row {
             failures: self.failures,
             attempt: self.attempt.clone(),
             doubted: self.doubted.clone(),
+            only_edits_doubted: self.only_edits_doubted,
             held_by: self.held_by,
             waiting: self.waiting.clone(),
         }
@@ -219,6 +221,8 @@ impl Destinations {
         if self.scene.sabotage == Some(Sabotage::NoLateReport) {
             return;
         }
+        let is_edit = refused.log_entry.iter().all(|it| it.kind == Kind::Edit);
+        row.only_edits_doubted = is_edit && (row.doubted.is_empty() || row.only_edits_doubted);
         row.doubted.extend_from_slice(incidents);
         row.mark_due(self.scene.now());
         for thread in row.destination.threads.values_mut() {
